@@ -1,0 +1,43 @@
+wanted = get_option('recorder').require(host_machine.system() == 'linux' and host_machine.cpu_family() == 'x86_64',
+  error_message: 'tracerec runs on x86-64 Linux only')
+
+openmpi = dependency('ompi-c', required: wanted, include_type: 'system')
+libunwind = dependency('libunwind', required: wanted, include_type: 'system')
+libdw = dependency('libdw', required: wanted, include_type: 'system')
+libiberty = cc.find_library('iberty', has_headers: 'libiberty/demangle.h', required: wanted)
+python = find_program('python3', required: wanted)
+
+missing = []
+foreach name, requirement : {'Open MPI': openmpi, 'libunwind': libunwind, 'libdw': libdw, 'libiberty': libiberty,
+    'Python': python}
+  if not requirement.found()
+    missing += name
+  endif
+endforeach
+
+have_recorder = missing.length() == 0
+if not have_recorder
+  summary('tracerec', wanted.disabled() ? 'not built' : 'not built, for want of ' + ', '.join(missing))
+  subdir_done()
+endif
+summary('tracerec', 'built, for Open MPI ' + openmpi.version())
+
+process_identity_source = files('process_identity.c')
+subdir('inject')
+
+finisher_dependencies = [glib, otf2, libdw, libiberty, threads]
+finisher_library = static_library('finisher',
+  'finisher/archive.c', 'finisher/binary.c', 'finisher/catalog.c', 'finisher/clock.c', 'finisher/comms.c',
+  'finisher/convert.c', 'finisher/convert_mpi.c',
+  'finisher/definitions.c', 'finisher/finish.c', 'finisher/location.c', 'finisher/output.c', 'finisher/process.c',
+  'finisher/records.c', 'finisher/report.c', 'finisher/requests.c', 'finisher/sites.c', 'finisher/source.c',
+  'finisher/symbols.c', 'finisher/world.c', process_identity_source,
+  include_directories: root_include,
+  dependencies: finisher_dependencies)
+finisher = declare_dependency(link_with: finisher_library, include_directories: root_include,
+  dependencies: finisher_dependencies)
+
+tracerec = executable('tracerec', 'launcher/command.c', 'launcher/diagnosis.c', 'launcher/main.c',
+  dependencies: finisher,
+  install: true)
+install_man('../share/man/tracerec.1')

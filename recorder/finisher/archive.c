@@ -1,0 +1,188 @@
+#include "recorder/finisher/archive.h"
+
+#include "config.h"
+#include "recorder/finisher/catalog.h"
+#include "recorder/finisher/convert.h"
+#include "recorder/finisher/report.h"
+
+#include <otf2/OTF2_Pthread_Locks.h>
+
+/* A group must fit into one definition chunk. OTF2 spends up to this much on a member, and on the rest. */
+enum { BYTES_PER_MEMBER = 10, GROUP_OVERHEAD = 4096 };
+enum { MACHINE_NODE = 0 };
+
+/* OTF2 reports every failure to one callback, so the many calls that write need no checks of their own. */
+static OTF2_ErrorCode failure_keep_first(void *data, const char *file, uint64_t line, const char *function,
+                                         OTF2_ErrorCode code, const char *format, va_list arguments)
+{
+    (void)file, (void)line, (void)function;
+    if (code == OTF2_WARNING || code == OTF2_DEPRECATED)
+        return code;
+    g_autofree char *detail = g_strdup_vprintf(format, arguments);
+    char *message = g_strdup_printf("%s (%s)", OTF2_Error_GetDescription(code), detail);
+    if (!g_atomic_pointer_compare_and_exchange((char **)data, NULL, message))
+        g_free(message);
+    return code;
+}
+
+static OTF2_FlushType flush_always(void *data, OTF2_FileType type, OTF2_LocationRef location, void *writer, bool final)
+{
+    (void)data, (void)type, (void)location, (void)writer, (void) final;
+    return OTF2_FLUSH;
+}
+
+/* A writer that is refused a second chunk flushes its first. Left alone, it would gather 128 MiB. */
+static void *chunk_allocate(void *data, OTF2_FileType type, OTF2_LocationRef location, void **chunk, uint64_t size)
+{
+    (void)data, (void)type, (void)location;
+    return *chunk ? NULL : (*chunk = g_malloc(size));
+}
+
+static void chunk_free(void *data, OTF2_FileType type, OTF2_LocationRef location, void **chunk, bool final)
+{
+    (void)data, (void)type, (void)location, (void) final;
+    g_clear_pointer(chunk, g_free);
+}
+
+static OTF2_Archive *archive_open(const char *folder, const char *name, uint32_t world_size)
+{
+    static const OTF2_FlushCallbacks flush = {.otf2_pre_flush = flush_always};
+    static const OTF2_MemoryCallbacks memory = {chunk_allocate, chunk_free};
+    uint64_t definition_chunk = MAX(OTF2_CHUNK_SIZE_MIN, (uint64_t)world_size * BYTES_PER_MEMBER + GROUP_OVERHEAD);
+    OTF2_Archive *archive = OTF2_Archive_Open(folder, name, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN, definition_chunk,
+                                              OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    if (archive) {
+        OTF2_Archive_SetFlushCallbacks(archive, &flush, NULL);
+        OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL);
+        OTF2_Archive_SetSerialCollectiveCallbacks(archive);
+        OTF2_Pthread_Archive_SetLockingCallbacks(archive, NULL);
+        OTF2_Archive_SetCreator(archive, "tracerec " PRODUCT_VERSION);
+    }
+    return archive;
+}
+
+static struct rank *ranks_resolve(const struct world *world, struct definitions *definitions)
+{
+    struct symbols *symbols = symbols_new(definitions);
+    struct rank *ranks = g_new(struct rank, world->size);
+    for (uint32_t i = 0; i < world->size; i++) {
+        const struct process *process = world->ranks[i];
+        ranks[i] = (struct rank){.number = i,
+                                 .process = process,
+                                 .sites = process ? sites_resolve(process, symbols, definitions) : NULL,
+                                 .event_counts = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
+    }
+    symbols_free(symbols);
+    return ranks;
+}
+
+/* Events refer to global definitions directly, but readers expect a file of local ones for every location. */
+static void rank_write_files(void *data, void *shared)
+{
+    struct rank *rank = data;
+    const struct conversion *conversion = shared;
+    rank_convert(rank, conversion);
+    for (guint thread = 0; thread < rank->event_counts->len; thread++)
+        OTF2_Archive_CloseDefWriter(conversion->archive,
+                                    OTF2_Archive_GetDefWriter(conversion->archive, rank_location(rank, thread)));
+}
+
+static void ranks_write_files(struct rank *ranks, uint32_t count, struct conversion *conversion)
+{
+    OTF2_Archive_OpenEvtFiles(conversion->archive);
+    OTF2_Archive_OpenDefFiles(conversion->archive);
+    GThreadPool *pool = g_thread_pool_new(rank_write_files, conversion, g_get_num_processors(), FALSE, NULL);
+    for (uint32_t i = 0; i < count; i++)
+        g_thread_pool_push(pool, &ranks[i], NULL);
+    g_thread_pool_free(pool, FALSE, TRUE);
+    OTF2_Archive_CloseEvtFiles(conversion->archive);
+    OTF2_Archive_CloseDefFiles(conversion->archive);
+}
+
+static OTF2_SystemTreeNodeRef host_define(struct catalog *hosts, const char *host, struct definitions *definitions,
+                                          OTF2_GlobalDefWriter *writer)
+{
+    OTF2_StringRef name = string_define(definitions, host);
+    uint32_t known = catalog_count(hosts);
+    OTF2_SystemTreeNodeRef node = MACHINE_NODE + 1 + catalog_add(hosts, &name, sizeof name);
+    if (catalog_count(hosts) > known) {
+        OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, node, name, string_define(definitions, "node"), MACHINE_NODE);
+        OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(writer, node, OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY);
+    }
+    return node;
+}
+
+static void ranks_define(const struct rank *ranks, uint32_t count, struct definitions *definitions,
+                         OTF2_GlobalDefWriter *writer)
+{
+    OTF2_StringRef machine = string_define(definitions, "machine");
+    OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, MACHINE_NODE, machine, machine, OTF2_UNDEFINED_SYSTEM_TREE_NODE);
+    OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(writer, MACHINE_NODE, OTF2_SYSTEM_TREE_DOMAIN_MACHINE);
+
+    struct catalog hosts;
+    catalog_init(&hosts);
+    for (const struct rank *rank = ranks; rank < ranks + count; rank++) {
+        OTF2_SystemTreeNodeRef node =
+            host_define(&hosts, rank->process ? rank->process->identity->host : "unknown", definitions, writer);
+        g_autofree char *name = g_strdup_printf("MPI Rank %u", rank->number);
+        OTF2_GlobalDefWriter_WriteLocationGroup(writer, rank->number, string_define(definitions, name),
+                                                OTF2_LOCATION_GROUP_TYPE_PROCESS, node, OTF2_UNDEFINED_LOCATION_GROUP);
+    }
+    catalog_clear(&hosts);
+
+    for (const struct rank *rank = ranks; rank < ranks + count; rank++) {
+        for (guint thread = 0; thread < rank->event_counts->len; thread++) {
+            g_autofree char *name = thread ? g_strdup_printf("Thread %u", thread) : g_strdup("Master thread");
+            OTF2_GlobalDefWriter_WriteLocation(writer, rank_location(rank, thread), string_define(definitions, name),
+                                               OTF2_LOCATION_TYPE_CPU_THREAD,
+                                               g_array_index(rank->event_counts, uint64_t, thread), rank->number);
+        }
+    }
+}
+
+static void world_define(const struct world *world, const struct rank *ranks, const struct conversion *conversion)
+{
+    uint64_t length = 0;
+    for (uint32_t i = 0; i < world->size; i++)
+        length = MAX(length, ranks[i].end_time);
+    OTF2_GlobalDefWriter *writer = OTF2_Archive_GetGlobalDefWriter(conversion->archive);
+    OTF2_GlobalDefWriter_WriteClockProperties(writer, 1000000000, 0, length, world->origin_ns);
+    definitions_write(conversion->definitions, writer);
+    ranks_define(ranks, world->size, conversion->definitions, writer);
+    comms_write(conversion->comms, conversion->definitions, writer);
+}
+
+static void world_write(const struct world *world, OTF2_Archive *archive, bool enter_leave,
+                        struct archive_summary *summary)
+{
+    struct conversion conversion = {archive, definitions_new(), comms_new(world->size), enter_leave};
+    g_autofree struct rank *ranks = ranks_resolve(world, conversion.definitions);
+    ranks_write_files(ranks, world->size, &conversion);
+    world_define(world, ranks, &conversion);
+
+    for (struct rank *rank = ranks; rank < ranks + world->size; rank++) {
+        for (guint thread = 0; thread < rank->event_counts->len; thread++)
+            summary->event_count += g_array_index(rank->event_counts, uint64_t, thread);
+        summary->unknown_comm_count += rank->unknown_comm_count;
+        summary->freed_receive_count += rank->freed_receive_count;
+        summary->damaged |= rank->damaged;
+        g_array_unref(rank->event_counts);
+        g_clear_pointer(&rank->sites, g_array_unref);
+    }
+    comms_free(conversion.comms);
+    definitions_free(conversion.definitions);
+}
+
+bool archive_write(const struct world *world, const char *folder, const char *name, bool enter_leave,
+                   struct archive_summary *summary, GError **error)
+{
+    *summary = (struct archive_summary){0};
+    g_autofree char *failure = NULL;
+    OTF2_Error_RegisterCallback(failure_keep_first, &failure);
+    OTF2_Archive *archive = archive_open(folder, name, world->size);
+    if (archive && !failure)
+        world_write(world, archive, enter_leave, summary);
+    OTF2_Archive_Close(archive);
+    OTF2_Error_RegisterCallback(NULL, NULL);
+    return !failure || error_set(error, "cannot write the archive: %s", failure);
+}

@@ -1,0 +1,15 @@
+/* Writes one world as an OTF2 archive. */
+#pragma once
+
+#include "recorder/finisher/world.h"
+
+struct archive_summary {
+    uint64_t event_count;
+    uint64_t unknown_comm_count;
+    uint64_t freed_receive_count;
+    bool damaged; /* some journal could be read only in part */
+};
+
+/* Writes NAME.otf2, NAME.def and NAME/ into `folder`. */
+bool archive_write(const struct world *world, const char *folder, const char *name, bool enter_leave,
+                   struct archive_summary *summary, GError **error);

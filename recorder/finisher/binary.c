@@ -1,0 +1,113 @@
+#include "recorder/finisher/binary.h"
+
+#include "recorder/finisher/report.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct symbol {
+    uint64_t start;
+    uint64_t size;
+    const char *name;
+};
+
+struct binary {
+    Dwfl *session;
+    Dwfl_Module *module;
+    GArray *symbols; /* by start */
+};
+
+/* Among aliases, the last is the one that is found: the name with the fewest leading underscores. */
+static int symbol_compare(const void *a, const void *b)
+{
+    const struct symbol *left = a, *right = b;
+    if (left->start != right->start)
+        return left->start < right->start ? -1 : 1;
+    int underscores = (int)strspn(right->name, "_") - (int)strspn(left->name, "_");
+    return underscores ? underscores : strcmp(right->name, left->name);
+}
+
+static void binary_read_symbols(struct binary *binary)
+{
+    int count = dwfl_module_getsymtab(binary->module);
+    for (int i = 0; i < count; i++) {
+        GElf_Sym entry;
+        GElf_Addr start;
+        const char *name = dwfl_module_getsym_info(binary->module, i, &entry, &start, NULL, NULL, NULL);
+        if (name && *name && GELF_ST_TYPE(entry.st_info) == STT_FUNC && entry.st_shndx != SHN_UNDEF && entry.st_size) {
+            struct symbol symbol = {start, entry.st_size, name};
+            g_array_append_val(binary->symbols, symbol);
+        }
+    }
+    g_array_sort(binary->symbols, symbol_compare);
+}
+
+static bool binary_matches(const struct binary *binary, const struct journal_module *record, const struct stat *status)
+{
+    if (record->build_id_size == 0)
+        return record->file_size == (uint64_t)status->st_size &&
+               record->modified_ns == (uint64_t)status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec;
+
+    const unsigned char *id;
+    GElf_Addr address;
+    return dwfl_module_build_id(binary->module, &id, &address) == (int)record->build_id_size &&
+           memcmp(id, record->build_id, record->build_id_size) == 0;
+}
+
+/* Returns NULL, or what is wrong with the file. */
+static const char *binary_load(struct binary *binary, const struct journal_module *record)
+{
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
+    struct stat status;
+    if (stat(record->path, &status) != 0)
+        return g_strerror(errno);
+    if (!S_ISREG(status.st_mode))
+        return "it is not a regular file";
+
+    binary->session = dwfl_begin(&callbacks);
+    binary->module = dwfl_report_elf(binary->session, record->path, record->path, -1, 0, true);
+    if (!binary->module || dwfl_report_end(binary->session, NULL, NULL) != 0)
+        return dwfl_errmsg(-1);
+    return binary_matches(binary, record, &status) ? NULL : "it has changed since the run";
+}
+
+struct binary *binary_open(const struct journal_module *record)
+{
+    struct binary *binary = g_new0(struct binary, 1);
+    binary->symbols = g_array_new(FALSE, FALSE, sizeof(struct symbol));
+    const char *trouble = binary_load(binary, record);
+    if (trouble) {
+        report("warning: cannot take names from %s: %s. Its functions appear as module+offset.", record->path, trouble);
+        binary_close(binary);
+        return NULL;
+    }
+    binary_read_symbols(binary);
+    return binary;
+}
+
+void binary_close(struct binary *binary)
+{
+    dwfl_end(binary->session);
+    g_array_unref(binary->symbols);
+    g_free(binary);
+}
+
+Dwfl_Module *binary_module(const struct binary *binary)
+{
+    return binary->module;
+}
+
+const char *binary_find_symbol(const struct binary *binary, uint64_t address)
+{
+    const struct symbol *symbols = (const struct symbol *)binary->symbols->data;
+    guint low = 0, high = binary->symbols->len;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (symbols[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 && address - symbols[low - 1].start < symbols[low - 1].size ? symbols[low - 1].name : NULL;
+}

@@ -1,0 +1,14 @@
+/* A module's file, with its separate debug information if that is installed. Addresses are the file's own. */
+#pragma once
+
+#include "recorder/journal_format.h"
+
+#include <elfutils/libdwfl.h>
+
+/* Warns and returns NULL unless the file is the one that the process had loaded. */
+struct binary *binary_open(const struct journal_module *record);
+void binary_close(struct binary *binary);
+
+Dwfl_Module *binary_module(const struct binary *binary);
+/* The function symbol that covers the address, or NULL. */
+const char *binary_find_symbol(const struct binary *binary, uint64_t address);

@@ -1,0 +1,149 @@
+#include "recorder/finisher/comms.h"
+
+#include "recorder/finisher/catalog.h"
+
+#include <stdbool.h>
+
+enum { GROUP_LOCATIONS, GROUP_SELF, GROUP_FIRST_LISTED };
+enum { COMM_FIRST_CREATED = 2 };
+
+struct comms {
+    GMutex lock;
+    uint32_t world_size;
+    struct catalog groups; /* of runs of ranks; the first is the world */
+    struct catalog lineages;
+    struct catalog created;
+};
+
+/* What successive communicators may have in common. */
+struct lineage {
+    OTF2_CommRef parent;
+    uint32_t group;
+    int32_t tag;
+};
+
+struct comm_key {
+    uint32_t lineage;
+    uint32_t ordinal;
+};
+
+struct comms *comms_new(uint32_t world_size)
+{
+    struct comms *comms = g_new0(struct comms, 1);
+    g_mutex_init(&comms->lock);
+    comms->world_size = world_size;
+    catalog_init(&comms->groups);
+    catalog_init(&comms->lineages);
+    catalog_init(&comms->created);
+    struct journal_rank_run world = {0, world_size > 1, world_size};
+    catalog_add(&comms->groups, &world, sizeof world);
+    return comms;
+}
+
+void comms_free(struct comms *comms)
+{
+    g_mutex_clear(&comms->lock);
+    catalog_clear(&comms->groups);
+    catalog_clear(&comms->lineages);
+    catalog_clear(&comms->created);
+    g_free(comms);
+}
+
+static uint32_t group_expand(const struct comms *comms, uint32_t group, uint64_t *members)
+{
+    size_t size;
+    const struct journal_rank_run *runs = catalog_get(&comms->groups, group, &size);
+    uint32_t count = 0;
+    for (size_t run = 0; run < size / sizeof *runs; run++)
+        for (int32_t i = 0; i < runs[run].count; i++)
+            members[count++] = runs[run].first + i * runs[run].stride;
+    return count;
+}
+
+void comms_write(const struct comms *comms, struct definitions *definitions, OTF2_GlobalDefWriter *writer)
+{
+    OTF2_StringRef unnamed = string_define(definitions, "");
+    g_autofree uint64_t *members = g_new(uint64_t, comms->world_size);
+    OTF2_GlobalDefWriter_WriteGroup(writer, GROUP_LOCATIONS, unnamed, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI,
+                                    OTF2_GROUP_FLAG_NONE, group_expand(comms, 0, members), members);
+    OTF2_GlobalDefWriter_WriteGroup(writer, GROUP_SELF, unnamed, OTF2_GROUP_TYPE_COMM_SELF, OTF2_PARADIGM_MPI,
+                                    OTF2_GROUP_FLAG_NONE, 0, NULL);
+    for (uint32_t group = 0; group < catalog_count(&comms->groups); group++)
+        OTF2_GlobalDefWriter_WriteGroup(writer, GROUP_FIRST_LISTED + group, unnamed, OTF2_GROUP_TYPE_COMM_GROUP,
+                                        OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, group_expand(comms, group, members),
+                                        members);
+
+    OTF2_GlobalDefWriter_WriteComm(writer, COMM_WORLD, string_define(definitions, "MPI_COMM_WORLD"), GROUP_FIRST_LISTED,
+                                   OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
+    OTF2_GlobalDefWriter_WriteComm(writer, COMM_SELF, string_define(definitions, "MPI_COMM_SELF"), GROUP_SELF,
+                                   OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
+    for (uint32_t i = 0; i < catalog_count(&comms->created); i++) {
+        const struct comm_key *key = catalog_get(&comms->created, i, NULL);
+        const struct lineage *lineage = catalog_get(&comms->lineages, key->lineage, NULL);
+        OTF2_GlobalDefWriter_WriteComm(writer, COMM_FIRST_CREATED + i, unnamed, GROUP_FIRST_LISTED + lineage->group,
+                                       lineage->parent, OTF2_COMM_FLAG_NONE);
+    }
+}
+
+void comm_handles_init(struct comm_handles *handles, struct comms *comms)
+{
+    *handles = (struct comm_handles){comms, g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
+}
+
+void comm_handles_clear(struct comm_handles *handles)
+{
+    g_hash_table_unref(handles->ids);
+    g_hash_table_unref(handles->creation_counts);
+}
+
+OTF2_CommRef comm_handles_find(const struct comm_handles *handles, uint64_t handle)
+{
+    if (handle == JOURNAL_COMM_WORLD)
+        return COMM_WORLD;
+    if (handle == JOURNAL_COMM_SELF)
+        return COMM_SELF;
+    void *id = g_hash_table_lookup(handles->ids, GSIZE_TO_POINTER(handle));
+    return id ? GPOINTER_TO_UINT(id) : OTF2_UNDEFINED_COMM;
+}
+
+static bool group_fits_world(const struct journal_group *group, int64_t world_size)
+{
+    int64_t members = 0;
+    for (uint32_t i = 0; i < group->run_count; i++) {
+        struct journal_rank_run run = group->runs[i];
+        int64_t last = run.first + ((int64_t)run.count - 1) * run.stride;
+        if (run.count < 1 || MIN(run.first, last) < 0 || MAX(run.first, last) >= world_size)
+            return false;
+        members += run.count;
+    }
+    return members > 0 && members <= world_size;
+}
+
+OTF2_CommRef comm_handles_create(struct comm_handles *handles, const struct journal_comm_new *record,
+                                 const struct journal_group *group)
+{
+    struct comms *comms = handles->comms;
+    if (!group || !group_fits_world(group, comms->world_size)) {
+        g_hash_table_remove(handles->ids, GSIZE_TO_POINTER(record->handle));
+        return OTF2_UNDEFINED_COMM;
+    }
+
+    g_mutex_lock(&comms->lock);
+    struct lineage lineage = {comm_handles_find(handles, record->parent),
+                              catalog_add(&comms->groups, group->runs, group->run_count * sizeof *group->runs),
+                              record->tag};
+    struct comm_key key = {.lineage = catalog_add(&comms->lineages, &lineage, sizeof lineage)};
+    key.ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(handles->creation_counts, GUINT_TO_POINTER(key.lineage)));
+    OTF2_CommRef id = COMM_FIRST_CREATED + catalog_add(&comms->created, &key, sizeof key);
+    g_mutex_unlock(&comms->lock);
+
+    g_hash_table_insert(handles->creation_counts, GUINT_TO_POINTER(key.lineage), GUINT_TO_POINTER(key.ordinal + 1));
+    g_hash_table_insert(handles->ids, GSIZE_TO_POINTER(record->handle), GUINT_TO_POINTER(id));
+    return id;
+}
+
+void comm_handles_release(struct comm_handles *handles, uint64_t handle, OTF2_CommRef freed)
+{
+    if (comm_handles_find(handles, handle) == freed)
+        g_hash_table_remove(handles->ids, GSIZE_TO_POINTER(handle));
+}

@@ -1,0 +1,34 @@
+/*
+ * Unifies communicators without any help from the run. MPI makes all members create them in the same order, so a
+ * communicator is identified by its parent, its members, its tag, and how many like it the member has made before.
+ */
+#pragma once
+
+#include "recorder/finisher/definitions.h"
+#include "recorder/journal_format.h"
+
+enum { COMM_WORLD = 0, COMM_SELF = 1 };
+
+/* Those of a whole world. Thread-safe. */
+struct comms *comms_new(uint32_t world_size);
+void comms_free(struct comms *comms);
+/* A rank's main thread must be the location of the same number. */
+void comms_write(const struct comms *comms, struct definitions *definitions, OTF2_GlobalDefWriter *writer);
+
+/* Those of one process, by handle. */
+struct comm_handles {
+    struct comms *comms;
+    GHashTable *ids;
+    GHashTable *creation_counts;
+};
+
+void comm_handles_init(struct comm_handles *handles, struct comms *comms);
+void comm_handles_clear(struct comm_handles *handles);
+
+/* OTF2_UNDEFINED_COMM for a communicator that the archive does not describe. */
+OTF2_CommRef comm_handles_find(const struct comm_handles *handles, uint64_t handle);
+/* `group` is NULL if the journal does not know the members. */
+OTF2_CommRef comm_handles_create(struct comm_handles *handles, const struct journal_comm_new *record,
+                                 const struct journal_group *group);
+/* Forgets the handle, unless another thread has already got it for a new communicator. */
+void comm_handles_release(struct comm_handles *handles, uint64_t handle, OTF2_CommRef freed);

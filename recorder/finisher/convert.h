@@ -1,0 +1,33 @@
+/* Converts the thread files of one rank into OTF2 event files. Ranks can be converted in parallel. */
+#pragma once
+
+#include "recorder/finisher/comms.h"
+#include "recorder/finisher/sites.h"
+
+/* What all ranks share. */
+struct conversion {
+    OTF2_Archive *archive;
+    struct definitions *definitions;
+    struct comms *comms;
+    bool enter_leave;
+};
+
+struct rank {
+    uint32_t number;
+    const struct process *process; /* NULL if it left no journal */
+    GArray *sites;
+
+    /* Results. */
+    GArray *event_counts; /* uint64_t for each location, the main thread's first */
+    uint64_t end_time;
+    uint64_t unknown_comm_count;
+    uint64_t freed_receive_count;
+    bool damaged;
+};
+
+static inline OTF2_LocationRef rank_location(const struct rank *rank, uint32_t thread)
+{
+    return (uint64_t)thread << 32 | rank->number;
+}
+
+void rank_convert(struct rank *rank, const struct conversion *conversion);

@@ -1,0 +1,147 @@
+#include "recorder/finisher/definitions.h"
+
+#include "recorder/finisher/catalog.h"
+
+#include <string.h>
+
+struct definitions {
+    GMutex lock;
+    struct catalog strings;
+    struct catalog regions;
+    struct catalog positions;
+    struct catalog context_keys;
+    GPtrArray *contexts;
+    OTF2_GlobalDefWriter *writer;
+};
+
+/* Keys are compared as bytes, so they have no padding. */
+struct region_key {
+    uint32_t name, symbol, file, line, role, paradigm;
+};
+
+struct position_key {
+    uint32_t file, line;
+};
+
+static const struct {
+    const char *name;
+    const char *description;
+    OTF2_Type type;
+} attributes[] = {
+    [ATTRIBUTE_PEER] = {"tracerec::peer", "The source of the probed message, as a rank in its communicator",
+                        OTF2_TYPE_UINT32},
+    [ATTRIBUTE_TAG] = {"tracerec::tag", "The tag of the probed message", OTF2_TYPE_UINT32},
+    [ATTRIBUTE_COMM] = {"tracerec::comm", "The communicator of the probed message", OTF2_TYPE_COMM},
+    [ATTRIBUTE_UNFINISHED] = {"tracerec::unfinished", "The call was not seen to return", OTF2_TYPE_UINT8},
+};
+
+struct definitions *definitions_new(void)
+{
+    struct definitions *definitions = g_new0(struct definitions, 1);
+    g_mutex_init(&definitions->lock);
+    catalog_init(&definitions->strings);
+    catalog_init(&definitions->regions);
+    catalog_init(&definitions->positions);
+    catalog_init(&definitions->context_keys);
+    definitions->contexts = g_ptr_array_new_with_free_func(g_free);
+    string_define(definitions, "");
+    return definitions;
+}
+
+void definitions_free(struct definitions *definitions)
+{
+    g_mutex_clear(&definitions->lock);
+    catalog_clear(&definitions->strings);
+    catalog_clear(&definitions->regions);
+    catalog_clear(&definitions->positions);
+    catalog_clear(&definitions->context_keys);
+    g_ptr_array_unref(definitions->contexts);
+    g_free(definitions);
+}
+
+OTF2_StringRef string_define(struct definitions *definitions, const char *text)
+{
+    g_mutex_lock(&definitions->lock);
+    uint32_t count = catalog_count(&definitions->strings);
+    OTF2_StringRef id = catalog_add(&definitions->strings, text, strlen(text) + 1);
+    if (id == count && definitions->writer)
+        OTF2_GlobalDefWriter_WriteString(definitions->writer, id, text);
+    g_mutex_unlock(&definitions->lock);
+    return id;
+}
+
+static uint32_t definitions_add(struct definitions *definitions, struct catalog *catalog, const void *key, size_t size)
+{
+    g_mutex_lock(&definitions->lock);
+    uint32_t id = catalog_add(catalog, key, size);
+    g_mutex_unlock(&definitions->lock);
+    return id;
+}
+
+OTF2_RegionRef region_define(struct definitions *definitions, const struct region_description *region)
+{
+    struct region_key key = {.name = string_define(definitions, region->name),
+                             .line = region->line,
+                             .role = region->role,
+                             .paradigm = region->paradigm};
+    key.symbol = region->symbol ? string_define(definitions, region->symbol) : key.name;
+    key.file = region->file ? string_define(definitions, region->file) : OTF2_UNDEFINED_STRING;
+    return definitions_add(definitions, &definitions->regions, &key, sizeof key);
+}
+
+OTF2_SourceCodeLocationRef position_define(struct definitions *definitions, const char *file, uint32_t line)
+{
+    if (!file || line == 0)
+        return OTF2_UNDEFINED_SOURCE_CODE_LOCATION;
+    struct position_key key = {string_define(definitions, file), line};
+    return definitions_add(definitions, &definitions->positions, &key, sizeof key);
+}
+
+static OTF2_CallingContextRef context_id(const struct context *context)
+{
+    return context ? context->id : OTF2_UNDEFINED_CALLING_CONTEXT;
+}
+
+const struct context *context_define(struct definitions *definitions, const struct context *parent,
+                                     OTF2_RegionRef region, OTF2_SourceCodeLocationRef position)
+{
+    uint32_t key[] = {context_id(parent), region, position};
+    g_mutex_lock(&definitions->lock);
+    struct context context = {catalog_add(&definitions->context_keys, key, sizeof key), region, position,
+                              context_depth(parent) + 1, parent};
+    if (context.id == definitions->contexts->len)
+        g_ptr_array_add(definitions->contexts, g_memdup2(&context, sizeof context));
+    const struct context *defined = definitions->contexts->pdata[context.id];
+    g_mutex_unlock(&definitions->lock);
+    return defined;
+}
+
+void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *writer)
+{
+    for (uint32_t id = 0; id < catalog_count(&definitions->strings); id++)
+        OTF2_GlobalDefWriter_WriteString(writer, id, catalog_get(&definitions->strings, id, NULL));
+    definitions->writer = writer;
+
+    OTF2_GlobalDefWriter_WriteParadigm(writer, OTF2_PARADIGM_MPI, string_define(definitions, "MPI"),
+                                       OTF2_PARADIGM_CLASS_PROCESS);
+    for (uint32_t id = 0; id < G_N_ELEMENTS(attributes); id++) {
+        OTF2_StringRef name = string_define(definitions, attributes[id].name);
+        OTF2_GlobalDefWriter_WriteAttribute(writer, id, name, string_define(definitions, attributes[id].description),
+                                            attributes[id].type);
+    }
+    for (uint32_t id = 0; id < catalog_count(&definitions->regions); id++) {
+        const struct region_key *region = catalog_get(&definitions->regions, id, NULL);
+        OTF2_GlobalDefWriter_WriteRegion(writer, id, region->name, region->symbol, string_define(definitions, ""),
+                                         region->role, region->paradigm, OTF2_REGION_FLAG_NONE, region->file,
+                                         region->line, 0);
+    }
+    for (uint32_t id = 0; id < catalog_count(&definitions->positions); id++) {
+        const struct position_key *position = catalog_get(&definitions->positions, id, NULL);
+        OTF2_GlobalDefWriter_WriteSourceCodeLocation(writer, id, position->file, position->line);
+    }
+    for (uint32_t id = 0; id < definitions->contexts->len; id++) {
+        const struct context *context = definitions->contexts->pdata[id];
+        OTF2_GlobalDefWriter_WriteCallingContext(writer, id, context->region, context->position,
+                                                 context_id(context->parent));
+    }
+}

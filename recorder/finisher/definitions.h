@@ -1,0 +1,43 @@
+/* An archive's strings, regions and calling contexts. Equal definitions become one. All of it is thread-safe. */
+#pragma once
+
+#include <glib.h>
+#include <otf2/otf2.h>
+
+enum attribute { ATTRIBUTE_PEER, ATTRIBUTE_TAG, ATTRIBUTE_COMM, ATTRIBUTE_UNFINISHED };
+
+struct region_description {
+    const char *name;
+    const char *symbol; /* the mangled name, or NULL */
+    const char *file;   /* or NULL */
+    uint32_t line;
+    OTF2_RegionRole role;
+    OTF2_Paradigm paradigm;
+};
+
+/* A node of the call tree. It never moves or changes. NULL is the root, of depth 0. */
+struct context {
+    OTF2_CallingContextRef id;
+    OTF2_RegionRef region;
+    OTF2_SourceCodeLocationRef position; /* within the region, where it calls its child */
+    uint32_t depth;
+    const struct context *parent;
+};
+
+struct definitions *definitions_new(void);
+void definitions_free(struct definitions *definitions);
+
+OTF2_StringRef string_define(struct definitions *definitions, const char *text);
+OTF2_RegionRef region_define(struct definitions *definitions, const struct region_description *region);
+/* Undefined if there is no file or no line. */
+OTF2_SourceCodeLocationRef position_define(struct definitions *definitions, const char *file, uint32_t line);
+const struct context *context_define(struct definitions *definitions, const struct context *parent,
+                                     OTF2_RegionRef region, OTF2_SourceCodeLocationRef position);
+
+/* Writes the definitions. A string that is defined later is written at once, ahead of what refers to it. */
+void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *writer);
+
+static inline uint32_t context_depth(const struct context *context)
+{
+    return context ? context->depth : 0;
+}

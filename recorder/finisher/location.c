@@ -1,0 +1,67 @@
+#include "recorder/finisher/location.h"
+
+static const struct context *context_ancestor(const struct context *context, uint32_t depth)
+{
+    while (context_depth(context) > depth)
+        context = context->parent;
+    return context;
+}
+
+/* How many outer frames two paths share: as contexts, or else as functions wherever these make their calls. */
+static uint32_t contexts_shared_depth(const struct context *a, const struct context *b, bool by_region)
+{
+    uint32_t shared = MIN(context_depth(a), context_depth(b));
+    a = context_ancestor(a, shared);
+    b = context_ancestor(b, shared);
+    for (; a && b && a != b; a = a->parent, b = b->parent)
+        if (!by_region || a->region != b->region)
+            shared = a->depth - 1;
+    return shared;
+}
+
+static void location_leave_to(struct location *location, uint32_t depth)
+{
+    for (; context_depth(location->context) > depth; location->context = location->context->parent)
+        OTF2_EvtWriter_Leave(location->writer, NULL, location->time, location->context->region);
+}
+
+static void location_enter_from(struct location *location, uint32_t depth, const struct context *context)
+{
+    if (context_depth(context) <= depth)
+        return;
+    location_enter_from(location, depth, context->parent);
+    OTF2_EvtWriter_Enter(location->writer, NULL, location->time, context->region);
+}
+
+void location_enter(struct location *location, uint64_t time, const struct context *context)
+{
+    uint32_t shared = contexts_shared_depth(location->context, context->parent, location->enter_leave);
+    if (location->enter_leave) {
+        /* The time between two calls belongs to the frames that both share. */
+        location_leave_to(location, shared);
+        location_advance(location, time);
+        location_enter_from(location, shared, context);
+    } else {
+        location_advance(location, time);
+        OTF2_EvtWriter_CallingContextEnter(location->writer, NULL, location->time, context->id,
+                                           context->depth - shared + 1);
+    }
+    location->context = context;
+}
+
+void location_leave(struct location *location, const struct context *context)
+{
+    if (location->enter_leave) {
+        location_leave_to(location, context->depth);
+        OTF2_EvtWriter_Leave(location->writer, location->attributes, location->time, context->region);
+    } else {
+        OTF2_EvtWriter_CallingContextLeave(location->writer, location->attributes, location->time, context->id);
+    }
+    location->context = context->parent;
+}
+
+void location_leave_frames(struct location *location)
+{
+    if (location->enter_leave)
+        location_leave_to(location, 0);
+}

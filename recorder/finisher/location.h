@@ -1,0 +1,26 @@
+/* Writes one thread's way through the call tree, in either of OTF2's two forms. */
+#pragma once
+
+#include "recorder/finisher/definitions.h"
+
+#include <stdbool.h>
+
+struct location {
+    OTF2_EvtWriter *writer;
+    OTF2_AttributeList *attributes; /* for the next leave */
+    bool enter_leave;
+    const struct context *context; /* where the last event left the thread */
+    uint64_t time;                 /* of the last event */
+};
+
+/* OTF2 demands that a location's time never runs backwards. */
+static inline void location_advance(struct location *location, uint64_t time)
+{
+    location->time = MAX(location->time, time);
+}
+
+void location_enter(struct location *location, uint64_t time, const struct context *context);
+/* Leaves at the location's time. */
+void location_leave(struct location *location, const struct context *context);
+/* Leaves the frames that are known only from unwinding, after the last call. */
+void location_leave_frames(struct location *location);

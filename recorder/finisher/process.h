@@ -1,0 +1,34 @@
+/* One recorded process, as its process file describes it. */
+#pragma once
+
+#include "recorder/finisher/clock.h"
+#include "recorder/finisher/records.h"
+
+/* OTF2 keeps a group's members in one definition chunk, which is limited. */
+enum { WORLD_SIZE_MAX = 1 << 20 };
+
+/* The records point into `contents`. Their texts are terminated, and their references lead to earlier records. */
+struct process {
+    char *path_stem;
+    GBytes *contents;
+    const struct journal_process *identity; /* NULL if the process died before it wrote one */
+    const struct journal_world *world;      /* NULL if it never started MPI */
+    const struct journal_end *exit;
+    const struct journal_end *stop;
+    struct anchor_span anchors;
+    GPtrArray *threads; /* of struct journal_thread, by number */
+    GPtrArray *modules;
+    GPtrArray *frames;
+    GPtrArray *sites;
+    GPtrArray *groups;
+    bool damaged;
+    struct clock clock; /* set when the process joins its world */
+};
+
+struct process *process_read(const char *path, GError **error);
+void process_free(struct process *process);
+char *process_thread_path(const struct process *process, uint32_t number);
+
+enum process_fate { PROCESS_ENDED, PROCESS_RUNNING, PROCESS_OUT_OF_SIGHT };
+
+enum process_fate process_fate(const struct process *process);

@@ -1,0 +1,120 @@
+#include "recorder/finisher/symbols.h"
+
+#include "recorder/finisher/binary.h"
+#include "recorder/finisher/records.h"
+#include "recorder/finisher/source.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* libiberty would declare a basename of its own. */
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+struct symbols {
+    struct definitions *definitions;
+    GHashTable *modules; /* by their records, which are equal in all processes that loaded the same file */
+};
+
+struct named_module {
+    struct binary *binary; /* NULL if it cannot be trusted */
+    GHashTable *frames;    /* by address */
+};
+
+static void named_module_free(void *data)
+{
+    struct named_module *module = data;
+    if (module->binary)
+        binary_close(module->binary);
+    g_hash_table_unref(module->frames);
+    g_free(module);
+}
+
+struct symbols *symbols_new(struct definitions *definitions)
+{
+    struct symbols *symbols = g_new(struct symbols, 1);
+    *symbols = (struct symbols){definitions, g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
+                                                                   (GDestroyNotify)g_bytes_unref, named_module_free)};
+    return symbols;
+}
+
+void symbols_free(struct symbols *symbols)
+{
+    g_hash_table_unref(symbols->modules);
+    g_free(symbols);
+}
+
+static struct named_module *symbols_find_module(struct symbols *symbols, const struct journal_module *record)
+{
+    g_autoptr(GBytes) key = g_bytes_new(record, record ? record_size(&record->head) : 0);
+    struct named_module *module = g_hash_table_lookup(symbols->modules, key);
+    if (!module) {
+        module = g_new(struct named_module, 1);
+        module->binary = record ? binary_open(record) : NULL;
+        module->frames = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+        g_hash_table_insert(symbols->modules, g_steal_pointer(&key), module);
+    }
+    return module;
+}
+
+/* A compiler's clones and fragments of a function are that function, and a symbol's version is no part of its name. */
+static char *symbol_strip(const char *symbol)
+{
+    static const char *const suffixes[] = {".cold",      ".constprop.", ".isra.",      ".part.",
+                                           ".lto_priv.", ".llvm.",      ".localalias", "@"};
+    char *stripped = g_strdup(symbol);
+    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
+        char *suffix = strstr(stripped, suffixes[i]);
+        if (suffix && suffix != stripped)
+            *suffix = '\0';
+    }
+    return stripped;
+}
+
+static OTF2_RegionRef function_define(struct definitions *definitions, const char *symbol, const char *anonymous,
+                                      const struct source_frame *source)
+{
+    g_autofree char *stripped = symbol ? symbol_strip(symbol) : g_strdup(anonymous);
+    char *demangled = cplus_demangle(stripped, DMGL_PARAMS | DMGL_ANSI | DMGL_GNU_V3);
+    struct region_description description = {demangled ? demangled : stripped,
+                                             stripped,
+                                             source->function_file,
+                                             source->function_line,
+                                             OTF2_REGION_ROLE_FUNCTION,
+                                             OTF2_PARADIGM_SAMPLING};
+    OTF2_RegionRef region = region_define(definitions, &description);
+    free(demangled);
+    return region;
+}
+
+static GArray *frame_resolve(struct definitions *definitions, const struct binary *binary, const char *module_name,
+                             const struct journal_frame *frame)
+{
+    g_autoptr(GArray) sources = source_frames_find(binary ? binary_module(binary) : NULL, frame->address);
+    g_autofree char *anonymous = g_strdup_printf("%s+0x%" PRIx64, module_name, frame->function);
+    GArray *named = g_array_new(FALSE, FALSE, sizeof(struct named_frame));
+    for (guint i = 0; i < sources->len; i++) {
+        const struct source_frame *source = &g_array_index(sources, struct source_frame, i);
+        /* For a function with internal linkage, only the symbol table has the qualified name. */
+        const char *symbol = i == 0 && binary ? binary_find_symbol(binary, frame->address) : NULL;
+        struct named_frame result = {
+            .region = function_define(definitions, symbol ? symbol : source->symbol, anonymous, source)};
+        result.position = position_define(definitions, source->file, source->line);
+        g_array_append_val(named, result);
+    }
+    return named;
+}
+
+const GArray *symbols_name_frame(struct symbols *symbols, const struct journal_module *record,
+                                 const struct journal_frame *frame)
+{
+    struct named_module *module = symbols_find_module(symbols, record);
+    GArray *named = g_hash_table_lookup(module->frames, GSIZE_TO_POINTER(frame->address));
+    if (!named) {
+        named =
+            frame_resolve(symbols->definitions, module->binary, record ? basename(record->path) : "[unknown]", frame);
+        g_hash_table_insert(module->frames, GSIZE_TO_POINTER(frame->address), named);
+    }
+    return named;
+}

@@ -1,0 +1,20 @@
+/* Names for the addresses in modules. Each file is opened once and each address resolved once. Not thread-safe. */
+#pragma once
+
+#include "recorder/finisher/definitions.h"
+#include "recorder/journal_format.h"
+
+struct named_frame {
+    OTF2_RegionRef region;
+    OTF2_SourceCodeLocationRef position;
+};
+
+struct symbols *symbols_new(struct definitions *definitions);
+void symbols_free(struct symbols *symbols);
+
+/*
+ * Returns the struct named_frame of the function at the frame's address, then of those inlined there. `module` is
+ * NULL for code outside any module. Warns, once, if the module's file is not the one that ran.
+ */
+const GArray *symbols_name_frame(struct symbols *symbols, const struct journal_module *module,
+                                 const struct journal_frame *frame);

@@ -1,0 +1,81 @@
+/*
+ * What the core offers to adapters. An adapter may be a shared object of its own, and the core exports nothing but
+ * what it intercepts, so the functions come as a table. All of them preserve errno.
+ */
+#pragma once
+
+#include "recorder/journal_format.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <time.h>
+#include <x86intrin.h>
+
+/* An intercepted function. The address identifies it. */
+struct region {
+    const char *name;
+    uint8_t paradigm;
+    uint8_t role;
+};
+
+/* The open end of one thread's journal. */
+struct journal {
+    char *cursor;
+    char *end;
+    struct journal_thread_header *header;
+    uint64_t length;
+    enum journal_clock clock;
+    /* Empties the window. It cannot fail: once the file takes no more, records go nowhere. */
+    void (*move)(struct journal *journal);
+};
+
+/* No record in a thread's journal is larger. */
+enum { JOURNAL_APPEND_MAX = 4096 };
+
+struct core {
+    /*
+     * Journals the entry to a region. `frame` is the wrapper's __builtin_frame_address(0). Returns NULL if the call
+     * is not to be recorded: the recording has stopped, or a runtime is calling itself.
+     */
+    struct journal *(*enter)(const struct region *region, void *const *frame);
+    void (*world_define)(uint32_t rank, uint32_t size, const char *job);
+    /* Returns the group's number, or 0 if it could not be journalled. */
+    uint32_t (*group_define)(const int *world_ranks, int count);
+    /* Warns and ends the recording of this process. */
+    void (*stop)(const char *failed_action, int error);
+};
+
+static inline uint64_t clock_read_ns(clockid_t id)
+{
+    struct timespec now;
+    clock_gettime(id, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static inline uint64_t clock_read(enum journal_clock clock)
+{
+    return __builtin_expect(clock == JOURNAL_CLOCK_TSC, 1) ? __rdtsc() : clock_read_ns(CLOCK_MONOTONIC);
+}
+
+/* Returns room for one record, which counts only after journal_commit. */
+static inline void *journal_reserve(struct journal *journal, size_t size)
+{
+    if (__builtin_expect((size_t)(journal->end - journal->cursor) < size, 0))
+        journal->move(journal);
+    return journal->cursor;
+}
+
+static inline void journal_commit(struct journal *journal, size_t size)
+{
+    journal->cursor += size;
+    journal->length += size;
+    __atomic_store_n(&journal->header->length, journal->length, __ATOMIC_RELEASE);
+}
+
+/* Appends a `struct type` of a fixed size; the remaining arguments initialise its fields. */
+#define JOURNAL_APPEND(journal, type, kind, detail, ...)                                         \
+    do {                                                                                         \
+        struct type *record_ = journal_reserve(journal, sizeof *record_);                        \
+        *record_ = (struct type){journal_head_make(kind, detail, sizeof *record_), __VA_ARGS__}; \
+        journal_commit(journal, sizeof *record_);                                                \
+    } while (0)

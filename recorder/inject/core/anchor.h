@@ -1,0 +1,7 @@
+/* Choosing the clock of the events, and tying it to the system's clocks. */
+#pragma once
+
+#include "recorder/journal_format.h"
+
+enum journal_clock clock_choose(void);
+struct journal_anchor anchor_take(enum journal_clock clock);

@@ -1,0 +1,116 @@
+/* The threads of a recorded process, and the entry to a call. */
+#include "recorder/inject/core/core.h"
+
+#include "recorder/inject/core/modules.h"
+#include "recorder/inject/core/process.h"
+#include "recorder/inject/core/site_cache.h"
+#include "recorder/inject/core/sites.h"
+#include "recorder/inject/core/unwinder.h"
+#include "recorder/inject/core/window.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/mman.h>
+
+struct thread {
+    struct window window;
+    unsigned module_generation; /* for which the cache holds */
+    struct stack stack;         /* too large for the stacks that some programs give their threads */
+    struct site_cache cache;
+};
+
+static _Thread_local struct thread *current_thread __attribute__((tls_model("initial-exec")));
+static pthread_key_t thread_key;
+
+static void thread_close(void *data)
+{
+    struct thread *thread = data;
+    current_thread = NULL;
+    window_close(&thread->window);
+    munmap(thread, sizeof *thread);
+}
+
+static __attribute__((noinline)) struct thread *thread_open(void)
+{
+    int saved_errno = errno;
+    struct thread *thread = mmap(NULL, sizeof *thread, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (thread == MAP_FAILED) {
+        process_stop("allocate a thread's state", errno);
+    } else if (window_open(&thread->window)) {
+        current_thread = thread;
+        pthread_setspecific(thread_key, thread);
+    } else {
+        munmap(thread, sizeof *thread);
+    }
+    errno = saved_errno;
+    return current_thread;
+}
+
+static __attribute__((noinline)) uint32_t thread_learn_site(struct thread *thread, const struct region *region,
+                                                            void *const *frame)
+{
+    int saved_errno = errno;
+    unsigned generation = module_generation;
+    if (thread->module_generation != generation) {
+        thread->module_generation = generation;
+        site_cache_clear(&thread->cache);
+        unwinder_forget();
+    }
+
+    uint32_t site = SITE_INTERNAL;
+    if (module_is_runtime((uintptr_t)frame[1])) {
+        stack_take_caller(&thread->stack, frame);
+    } else {
+        stack_unwind(&thread->stack, frame);
+        site = site_define(region, &thread->stack);
+    }
+    site_cache_add(&thread->cache, region, frame, &thread->stack, site);
+    errno = saved_errno;
+    return site;
+}
+
+static struct journal *core_enter(const struct region *region, void *const *frame)
+{
+    if (!atomic_load_explicit(&process_recording, memory_order_relaxed))
+        return NULL;
+    struct thread *thread = current_thread ? current_thread : thread_open();
+    if (!thread)
+        return NULL;
+
+    uint32_t site;
+    if (thread->module_generation != atomic_load_explicit(&module_generation, memory_order_relaxed) ||
+        !site_cache_find(&thread->cache, region, frame, &site))
+        site = thread_learn_site(thread, region, frame);
+    if (site == SITE_INTERNAL)
+        return NULL;
+
+    /* With room for all records of a usual call, the window moves between calls and not within one. */
+    struct journal *journal = &thread->window.journal;
+    journal_reserve(journal, JOURNAL_APPEND_MAX);
+    JOURNAL_APPEND(journal, journal_moment, JOURNAL_ENTER, 0, .site = site, .time = clock_read(journal->clock));
+    return journal;
+}
+
+static void core_start_once(void)
+{
+    if (!process_start())
+        return;
+    int error = pthread_key_create(&thread_key, thread_close);
+    if (error)
+        process_stop("create a thread key", error);
+    else if (!unwinder_load())
+        process_stop("load " UNWINDER_LIBRARY, ELIBACC);
+}
+
+const struct core *core_start(void)
+{
+    static const struct core core = {core_enter, process_define_world, process_define_group, process_stop};
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, core_start_once);
+    return process_recording ? &core : NULL;
+}
+
+bool core_is_wanted(void)
+{
+    return process_has_folder();
+}

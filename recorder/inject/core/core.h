@@ -1,0 +1,13 @@
+/* The core as the adapters that are linked with it see it. */
+#pragma once
+
+#include "recorder/inject/core/adapter.h"
+
+/*
+ * Starts recording this process, once; until then the library is inert. Returns NULL if the process does not run
+ * under tracerec, or cannot be recorded.
+ */
+const struct core *core_start(void);
+
+/* Whether the process runs under tracerec. */
+bool core_is_wanted(void);

@@ -1,0 +1,67 @@
+#include "recorder/inject/core/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdbool.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The program may have closed our descriptor and opened a file of its own under the same number. */
+static bool file_is_ours(const struct file *file)
+{
+    struct stat status;
+    return fstat(file->fd, &status) == 0 && status.st_dev == file->device && status.st_ino == file->inode;
+}
+
+/* Going past `ulimit -f` would kill the program with SIGXFSZ. */
+static bool size_is_allowed(uint64_t size)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
+}
+
+int file_create(struct file *file, const char *path)
+{
+    int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return errno;
+
+    /* Were a standard stream closed, the program's output would land in our file. */
+    file->fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    struct stat status;
+    int error = file->fd < 0 || fstat(fd, &status) != 0 ? errno : 0;
+    close(fd);
+    if (error == 0) {
+        file->device = status.st_dev;
+        file->inode = status.st_ino;
+    }
+    return error;
+}
+
+int file_reserve(const struct file *file, size_t size)
+{
+    return size_is_allowed(size) ? posix_fallocate(file->fd, 0, size) : EFBIG;
+}
+
+int file_write(const struct file *file, const void *data, size_t size, uint64_t offset)
+{
+    if (!file_is_ours(file))
+        return EBADF;
+    if (!size_is_allowed(offset + size))
+        return EFBIG;
+    for (size_t done = 0; done < size;) {
+        ssize_t written = pwrite(file->fd, (const char *)data + done, size - done, offset + done);
+        if (written > 0)
+            done += written;
+        else if (written == 0 || errno != EINTR)
+            return written == 0 ? EIO : errno;
+    }
+    return 0;
+}
+
+void file_close(const struct file *file)
+{
+    if (file_is_ours(file))
+        close(file->fd);
+}

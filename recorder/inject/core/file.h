@@ -1,0 +1,18 @@
+/* A file of ours in someone else's process. Functions return 0 or an errno. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct file {
+    int fd;
+    dev_t device;
+    ino_t inode;
+};
+
+int file_create(struct file *file, const char *path);
+/* Makes the disk set aside the first `size` bytes, so that a store to their mapping cannot raise SIGBUS. */
+int file_reserve(const struct file *file, size_t size);
+int file_write(const struct file *file, const void *data, size_t size, uint64_t offset);
+void file_close(const struct file *file);

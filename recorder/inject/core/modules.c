@@ -1,0 +1,158 @@
+#include "recorder/inject/core/modules.h"
+
+#include "recorder/inject/core/process.h"
+
+#include <dlfcn.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Past this many, a module is journalled more than once, which does no harm. */
+enum { KNOWN_MODULES_MAX = 256 };
+
+atomic_uint module_generation;
+
+static struct {
+    const void *headers;
+    uint32_t number;
+} known_modules[KNOWN_MODULES_MAX];
+static unsigned known_count;
+
+static const struct {
+    const char *pattern;
+    enum journal_module_role role;
+} module_roles[] = {
+    {"libc.so*", JOURNAL_MODULE_SYSTEM},           {"libpthread.so*", JOURNAL_MODULE_SYSTEM},
+    {"ld-linux*", JOURNAL_MODULE_SYSTEM},          {"libmpi.so*", JOURNAL_MODULE_RUNTIME},
+    {"libopen-pal.so*", JOURNAL_MODULE_RUNTIME},   {"libopen-rte.so*", JOURNAL_MODULE_RUNTIME},
+    {"libmca_common_*", JOURNAL_MODULE_RUNTIME},   {"mca_*.so", JOURNAL_MODULE_RUNTIME},
+    {"libmpi_cxx.so*", JOURNAL_MODULE_BINDING},    {"libmpi_mpifh.so*", JOURNAL_MODULE_BINDING},
+    {"libmpi_usempi*", JOURNAL_MODULE_BINDING},    {"libtracerec.so", JOURNAL_MODULE_BINDING},
+    {"libtracerec-*.so", JOURNAL_MODULE_WRAPPERS},
+};
+
+struct module_search {
+    uintptr_t address;
+    struct dl_phdr_info module;
+};
+
+__attribute__((visibility("default"))) int dlclose(void *handle)
+{
+    static int (*_Atomic next_dlclose)(void *);
+    if (!next_dlclose)
+        next_dlclose = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
+    int result = next_dlclose(handle);
+    module_generation++;
+    return result;
+}
+
+const char *module_program_path(void)
+{
+    static char path[PATH_MAX];
+    if (!path[0] && readlink("/proc/self/exe", path, sizeof path - 1) < 0)
+        return (const char *)getauxval(AT_EXECFN);
+    return path;
+}
+
+static int module_search_visit(struct dl_phdr_info *module, size_t size, void *data)
+{
+    (void)size;
+    struct module_search *search = data;
+    for (int i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD && search->address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
+            search->module = *module;
+            return 1;
+        }
+    }
+    return 0;
+}
+
+static enum journal_module_role module_role(const struct dl_phdr_info *module)
+{
+    for (size_t i = 0; i < sizeof module_roles / sizeof *module_roles; i++)
+        if (fnmatch(module_roles[i].pattern, basename(module->dlpi_name), 0) == 0)
+            return module_roles[i].role;
+    return JOURNAL_MODULE_APPLICATION;
+}
+
+bool module_is_runtime(uintptr_t address)
+{
+    struct module_search search = {.address = address};
+    if (!dl_iterate_phdr(module_search_visit, &search))
+        return false;
+    /* A runtime's tail call seems to come from the wrapper that called the runtime. */
+    enum journal_module_role role = module_role(&search.module);
+    return role == JOURNAL_MODULE_RUNTIME || role == JOURNAL_MODULE_WRAPPERS;
+}
+
+static void notes_read_build_id(const char *notes, size_t size, size_t alignment, struct journal_module *record)
+{
+    for (size_t offset = 0; offset + sizeof(ElfW(Nhdr)) <= size;) {
+        const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(notes + offset);
+        size_t content = (offset + sizeof *note + note->n_namesz + alignment - 1) & -alignment;
+        if (content + note->n_descsz > size)
+            return;
+        if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof ELF_NOTE_GNU &&
+            memcmp(note + 1, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0 && note->n_descsz <= sizeof record->build_id) {
+            record->build_id_size = note->n_descsz;
+            memcpy(record->build_id, notes + content, note->n_descsz);
+        }
+        offset = (content + note->n_descsz + alignment - 1) & -alignment;
+    }
+}
+
+static uint32_t module_journal(const struct dl_phdr_info *module)
+{
+    struct journal_module record = {.head = {JOURNAL_MODULE, module_role(module), 0}};
+    for (int i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        if (segment->p_type == PT_NOTE)
+            notes_read_build_id((const char *)(module->dlpi_addr + segment->p_vaddr), segment->p_memsz,
+                                segment->p_align == 8 ? 8 : 4, &record);
+    }
+
+    static char absolute[PATH_MAX];
+    const char *path = module->dlpi_name;
+    if (!path[0]) {
+        path = module_program_path();
+        record.entry = getauxval(AT_ENTRY) - module->dlpi_addr;
+    } else if (path[0] != '/' && realpath(path, absolute)) {
+        path = absolute;
+    }
+    struct stat status;
+    if (stat(path, &status) == 0) {
+        record.file_size = status.st_size;
+        record.modified_ns = (uint64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+    }
+    return process_append(&record, offsetof(struct journal_module, path), path);
+}
+
+uint32_t module_define(uintptr_t address, uintptr_t *bias)
+{
+    struct module_search search = {.address = address};
+    bool found = dl_iterate_phdr(module_search_visit, &search);
+    *bias = search.module.dlpi_addr;
+    if (!found)
+        return 0;
+    for (unsigned i = 0; i < known_count; i++)
+        if (known_modules[i].headers == search.module.dlpi_phdr)
+            return known_modules[i].number;
+
+    uint32_t number = module_journal(&search.module);
+    if (known_count < KNOWN_MODULES_MAX) {
+        known_modules[known_count].headers = search.module.dlpi_phdr;
+        known_modules[known_count++].number = number;
+    }
+    return number;
+}
+
+void modules_forget(void)
+{
+    known_count = 0;
+}

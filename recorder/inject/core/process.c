@@ -1,0 +1,200 @@
+#include "recorder/inject/core/process.h"
+
+#include "recorder/inject/core/anchor.h"
+#include "recorder/inject/core/modules.h"
+#include "recorder/inject/core/warning.h"
+#include "recorder/process_identity.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+atomic_bool process_recording;
+enum journal_clock process_clock;
+
+static char folder[PATH_MAX]; /* copied at start-up, as the program may clear its environment */
+static char path_stem[PATH_MAX + 128];
+static struct journal_anchor first_anchor;
+
+static pthread_mutex_t file_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct file file;
+static uint64_t file_length;
+static uint32_t record_counts[UINT8_MAX + 1];
+
+/* A failed write leaves the length alone, so that the record that marks the stop replaces the torn one. */
+static int file_append(const void *data, size_t size)
+{
+    int error = file_write(&file, data, size, file_length);
+    if (error == 0)
+        file_length += size;
+    return error;
+}
+
+void process_stop(const char *failed_action, int error)
+{
+    if (!atomic_exchange(&process_recording, false))
+        return;
+    int saved_errno = errno;
+    warning_print("cannot %s: %s. Its recording in %s ends here; the program runs on.", failed_action, strerror(error),
+                  folder);
+    struct journal_end stop = {journal_head_make(JOURNAL_STOP, 0, sizeof stop), error, clock_read(process_clock)};
+    pthread_mutex_lock(&file_lock);
+    if (file_length > 0)
+        file_append(&stop, sizeof stop);
+    pthread_mutex_unlock(&file_lock);
+    errno = saved_errno;
+}
+
+uint32_t process_append(void *record, size_t size, const char *tail)
+{
+    static char buffer[JOURNAL_RECORD_MAX];
+    /* Tested before the lock too, which a forked child may have inherited in its locked state. */
+    if (!process_recording)
+        return 0;
+    size_t tail_size = tail ? strlen(tail) + 1 : 0;
+    size_t total = journal_size_align(size + tail_size);
+    if (total > sizeof buffer) {
+        process_stop("journal a definition", E2BIG);
+        return 0;
+    }
+    struct journal_head *head = record;
+    head->words = total / JOURNAL_ALIGNMENT;
+
+    int saved_errno = errno, error = 0;
+    uint32_t number = 0;
+    pthread_mutex_lock(&file_lock);
+    if (process_recording) {
+        memset(buffer + total - JOURNAL_ALIGNMENT, 0, JOURNAL_ALIGNMENT);
+        memcpy(buffer, record, size);
+        memcpy(buffer + size, tail ? tail : "", tail_size);
+        error = file_append(buffer, total);
+        number = error ? 0 : ++record_counts[head->kind];
+    }
+    pthread_mutex_unlock(&file_lock);
+    if (error)
+        process_stop("write its journal", error);
+    errno = saved_errno;
+    return number;
+}
+
+void process_anchor_clock(void)
+{
+    struct journal_anchor anchor = anchor_take(process_clock);
+    process_append(&anchor, sizeof anchor, NULL);
+}
+
+void process_define_world(uint32_t rank, uint32_t size, const char *job)
+{
+    struct journal_world world = {.head.kind = JOURNAL_WORLD, .rank = rank, .size = size};
+    process_append(&world, offsetof(struct journal_world, job), job);
+    process_anchor_clock();
+}
+
+uint32_t process_define_group(const int *world_ranks, int count)
+{
+    int saved_errno = errno;
+    /* Every run but the last has two members or more. */
+    struct journal_group *group = calloc(1, sizeof *group + (count / 2 + 1) * sizeof *group->runs);
+    errno = saved_errno;
+    if (!group) {
+        process_stop("journal a communicator", ENOMEM);
+        return 0;
+    }
+    group->head.kind = JOURNAL_GROUP;
+    for (int i = 0; i < count;) {
+        struct journal_rank_run run = {world_ranks[i], i + 1 < count ? world_ranks[i + 1] - world_ranks[i] : 0, 0};
+        for (; i < count && world_ranks[i] == run.first + run.count * run.stride; i++)
+            run.count++;
+        group->runs[group->run_count++] = run;
+    }
+    uint32_t number = process_append(group, sizeof *group + group->run_count * sizeof *group->runs, NULL);
+    free(group);
+    return number;
+}
+
+int process_create_thread_file(struct file *thread_file, uint32_t *number)
+{
+    static atomic_uint worker_count;
+    static atomic_flag main_is_taken = ATOMIC_FLAG_INIT;
+    *number = gettid() == getpid() && !atomic_flag_test_and_set(&main_is_taken) ? 0 : ++worker_count;
+
+    char path[sizeof path_stem + 32];
+    snprintf(path, sizeof path, "%s.%u" JOURNAL_THREAD_SUFFIX, path_stem, *number);
+    return file_create(thread_file, path);
+}
+
+static int process_create_file(const struct journal_process *identity)
+{
+    /* The time tells this program from one that it replaces by exec. */
+    snprintf(path_stem, sizeof path_stem, "%s/%s.%u.%" PRIx64, folder, identity->host, identity->pid,
+             first_anchor.realtime_ns);
+    char path[sizeof path_stem + 32];
+    snprintf(path, sizeof path, "%s" JOURNAL_PROCESS_SUFFIX, path_stem);
+
+    struct journal_file_header header = {JOURNAL_PROCESS_MAGIC, JOURNAL_VERSION, sizeof header};
+    int error = file_create(&file, path);
+    return error ? error : file_append(&header, sizeof header);
+}
+
+/* A forked child shares the parent's windows, and must not touch them. */
+static void process_leave_to_parent(void)
+{
+    process_recording = false;
+}
+
+bool process_has_folder(void)
+{
+    return folder[0] != '\0';
+}
+
+bool process_start(void)
+{
+    if (!process_has_folder())
+        return false;
+    process_clock = clock_choose();
+    if (process_clock == JOURNAL_CLOCK_MONOTONIC)
+        first_anchor.time = first_anchor.monotonic_ns;
+
+    struct journal_process identity = {.head = {JOURNAL_PROCESS, process_clock, 0},
+                                       .pid = getpid(),
+                                       .time = first_anchor.time,
+                                       .birth = process_birth_read(getpid())};
+    boot_id_read(identity.boot_id, sizeof identity.boot_id);
+    gethostname(identity.host, sizeof identity.host - 1);
+
+    process_recording = true;
+    pthread_atfork(NULL, NULL, process_leave_to_parent);
+    int error = process_create_file(&identity);
+    if (error)
+        process_stop("create its journal", error);
+    process_append(&identity, offsetof(struct journal_process, program), module_program_path());
+    process_append(&first_anchor, sizeof first_anchor, NULL);
+    process_anchor_clock();
+    return process_recording;
+}
+
+static void process_exit(int status, void *unused)
+{
+    (void)unused;
+    if (!process_recording)
+        return;
+    struct journal_end end = {.head.kind = JOURNAL_EXIT, .code = status & 0xff, .time = clock_read(process_clock)};
+    process_anchor_clock();
+    process_append(&end, sizeof end, NULL);
+}
+
+/* Runs in every launcher and shell too, so it only takes notes. The earliest exit handler is the last to run. */
+static __attribute__((constructor)) void process_load(void)
+{
+    const char *value = getenv(JOURNAL_FOLDER_VARIABLE);
+    if (!value)
+        return;
+    snprintf(folder, sizeof folder, "%s", value);
+    first_anchor = anchor_take(JOURNAL_CLOCK_TSC);
+    on_exit(process_exit, NULL);
+}

@@ -1,0 +1,25 @@
+/* The process file: identity, clock anchors and definitions. Nothing here is on the hot path. */
+#pragma once
+
+#include "recorder/inject/core/adapter.h"
+#include "recorder/inject/core/file.h"
+
+extern atomic_bool process_recording;
+extern enum journal_clock process_clock;
+
+bool process_has_folder(void);
+/* Returns false if the process does not run under tracerec, or after a warning. */
+bool process_start(void);
+void process_stop(const char *failed_action, int error);
+
+/*
+ * Appends a record: `size` bytes that start with a head, whose size is filled in, and `tail` unless that is NULL.
+ * Returns its number among the records of its kind, or 0 if the recording has stopped.
+ */
+uint32_t process_append(void *record, size_t size, const char *tail);
+void process_anchor_clock(void);
+void process_define_world(uint32_t rank, uint32_t size, const char *job);
+uint32_t process_define_group(const int *world_ranks, int count);
+
+/* Creates the calling thread's file, to be announced once its header is in place. Returns 0 or an errno. */
+int process_create_thread_file(struct file *file, uint32_t *number);

@@ -1,0 +1,91 @@
+#include "recorder/inject/core/sites.h"
+
+#include "recorder/inject/core/modules.h"
+#include "recorder/inject/core/process.h"
+
+#include <pthread.h>
+#include <string.h>
+
+/* When the table fills, it starts afresh. Nodes are then journalled again, and the finisher merges them. */
+enum { NODE_BITS = 15, NODE_SLOTS = 1 << NODE_BITS, NODES_MAX = NODE_SLOTS / 4 * 3 };
+
+/* Neither code nor a region lies at this address. */
+enum { TRUNCATION_KEY = 1 };
+
+/* A frame, keyed by its address, or a site, keyed by its region's. */
+struct node {
+    uintptr_t key;
+    uint32_t caller;
+    uint32_t number; /* 0 in a free slot */
+};
+
+static pthread_mutex_t tree_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct node nodes[NODE_SLOTS];
+static unsigned node_count;
+static unsigned tree_generation;
+
+static struct node *node_find(uint32_t caller, uintptr_t key)
+{
+    size_t slot = (key + ((uint64_t)caller << 32)) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - NODE_BITS);
+    while (nodes[slot].number && (nodes[slot].key != key || nodes[slot].caller != caller))
+        slot = (slot + 1) % NODE_SLOTS;
+    if (!nodes[slot].number) {
+        nodes[slot] = (struct node){key, caller, 0};
+        node_count++;
+    }
+    return &nodes[slot];
+}
+
+static uint32_t frame_define(uint32_t caller, const struct stack_frame *frame)
+{
+    struct node *node = node_find(caller, frame->address);
+    if (!node->number) {
+        uintptr_t bias;
+        struct journal_frame record = {.head.kind = JOURNAL_FRAME, .caller = caller};
+        record.module = module_define(frame->address, &bias);
+        record.address = frame->address - bias;
+        record.function = frame->function - bias;
+        node->number = process_append(&record, sizeof record, NULL);
+    }
+    return node->number;
+}
+
+static uint32_t truncation_define(void)
+{
+    struct node *node = node_find(0, TRUNCATION_KEY);
+    if (!node->number) {
+        struct journal_frame record = {.head = {JOURNAL_FRAME, JOURNAL_FRAME_TRUNCATED, 0}};
+        node->number = process_append(&record, sizeof record, NULL);
+    }
+    return node->number;
+}
+
+static void tree_refresh(void)
+{
+    unsigned generation = module_generation;
+    if (node_count > 0 && (generation != tree_generation || node_count > NODES_MAX)) {
+        memset(nodes, 0, sizeof nodes);
+        node_count = 0;
+        modules_forget();
+    }
+    tree_generation = generation;
+}
+
+uint32_t site_define(const struct region *region, const struct stack *stack)
+{
+    pthread_mutex_lock(&tree_lock);
+    tree_refresh();
+    uint32_t caller = stack->truncated ? truncation_define() : 0;
+    for (unsigned i = stack->frame_count; i-- > 0;)
+        caller = frame_define(caller, &stack->frames[i]);
+
+    struct node *node = node_find(caller, (uintptr_t)region);
+    if (!node->number) {
+        struct journal_site record = {
+            .head.kind = JOURNAL_SITE, .caller = caller, .paradigm = region->paradigm, .role = region->role};
+        node->number = process_append(&record, offsetof(struct journal_site, name), region->name);
+    }
+    uint32_t site = node->number;
+    pthread_mutex_unlock(&tree_lock);
+    return site;
+}

@@ -1,0 +1,42 @@
+/* The real unwinder, and the evidence by which a later call can tell that it has the same stack. x86-64 only. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define UNWINDER_LIBRARY "libunwind.so.8"
+
+enum { STACK_FRAMES_MAX = 256, STACK_WITNESSES_MAX = 4 * STACK_FRAMES_MAX };
+
+struct stack_frame {
+    uintptr_t address; /* within the call instruction */
+    uintptr_t function;
+};
+
+/* A word of the stack on which the unwinder's result depends. */
+struct stack_witness {
+    const uintptr_t *slot;
+    uintptr_t value;
+};
+
+/*
+ * Frames and witnesses go from the innermost outwards. Given the wrapper's frame address and return address, each
+ * witness is a live word of the stack provided that those before it hold, so they must be tested in order.
+ */
+struct stack {
+    unsigned frame_count;
+    unsigned witness_count;
+    bool truncated;
+    bool witnessed; /* the witnesses suffice to prove the frames */
+    struct stack_frame frames[STACK_FRAMES_MAX];
+    struct stack_witness witnesses[STACK_WITNESSES_MAX];
+};
+
+bool unwinder_load(void);
+/* Drops what the unwinder knows about modules. */
+void unwinder_forget(void);
+
+/* Finds the callers of the function whose __builtin_frame_address(0) is `frame`. */
+void stack_unwind(struct stack *stack, void *const *frame);
+/* Takes the direct caller alone. */
+void stack_take_caller(struct stack *stack, void *const *frame);

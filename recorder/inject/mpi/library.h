@@ -1,0 +1,33 @@
+/* The MPI library of this process, as a back end reaches it. */
+#pragma once
+
+#include MPI_ABI_HEADER
+
+#include "mpi_wrapped.h"
+#include "recorder/inject/mpi/backend.h"
+
+/* What the wrappers ask of MPI. All of it is local: the recorder never communicates. */
+#define MPI_QUERIES(X)                                                                                               \
+    X(Comm_group)                                                                                                    \
+    X(Comm_rank) X(Comm_size) X(Comm_test_inter) X(Error_class) X(Group_free) X(Group_size) X(Group_translate_ranks) \
+        X(Type_size_x)
+
+#define LIBRARY_FUNCTION(name) __typeof__(PMPI_##name) *(name);
+#define LIBRARY_VARIABLE(name) void *(name);
+
+struct mpi_library {
+    MPI_WRAPPED(LIBRARY_FUNCTION)
+    MPI_QUERIES(LIBRARY_FUNCTION)
+    ABI_VARIABLES(LIBRARY_VARIABLE)
+};
+
+struct mpi_wrapper {
+    const char *name;
+    mpi_function function;
+};
+
+extern struct mpi_library mpi;
+extern struct core core;
+
+/* Generated; the last one has no name. */
+extern const struct mpi_wrapper mpi_wrappers[];

@@ -1,0 +1,285 @@
+/*
+ * The journal: what the injected library writes and the finisher reads. docs/trace-format.md describes it.
+ *
+ * This is a stored format. Never renumber a kind or move a field. Add a kind, or add fields at the end of a record
+ * that has no trailing array: readers skip what they do not know. Roles, paradigms and collective operations are
+ * stored as OTF2's numbers for them.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define JOURNAL_FOLDER_VARIABLE "TRACEREC_JOURNAL"
+#define JOURNAL_PROCESS_SUFFIX ".process"
+#define JOURNAL_THREAD_SUFFIX ".thread"
+#define JOURNAL_PROCESS_MAGIC "TRECPROC"
+#define JOURNAL_THREAD_MAGIC "TRECTHRD"
+
+enum { JOURNAL_VERSION = 1, JOURNAL_ALIGNMENT = 8 };
+
+struct journal_file_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t size; /* of the whole header: the offset of a process file's records, or of a thread file's window */
+};
+
+/*
+ * A thread file is the header, the window, and the contents of all earlier windows. Its records are the `moved`
+ * bytes behind the window, then the first `length - moved` bytes of the window. Each counter changes by one store,
+ * after the data it announces, so the file is consistent whenever the process dies.
+ */
+struct journal_thread_header {
+    struct journal_file_header file;
+    uint64_t window_size;
+    uint64_t moved;
+    uint64_t length;
+};
+
+enum journal_kind {
+    /* In a process file. */
+    JOURNAL_PROCESS = 1,
+    JOURNAL_ANCHOR = 2,
+    JOURNAL_WORLD = 3,
+    JOURNAL_THREAD = 4,
+    JOURNAL_MODULE = 5,
+    JOURNAL_FRAME = 6,
+    JOURNAL_SITE = 7,
+    JOURNAL_GROUP = 8,
+    JOURNAL_EXIT = 9,
+    JOURNAL_STOP = 10,
+
+    /* In a thread file: the records that have a time. */
+    JOURNAL_ENTER = 32,
+    JOURNAL_RETURN = 33,
+    JOURNAL_FLUSH = 34,
+
+    /* A call's arguments, after its JOURNAL_ENTER. */
+    JOURNAL_SEND = 64,
+    JOURNAL_RECEIVE = 65,
+    JOURNAL_MESSAGE = 66,
+    JOURNAL_REQUESTS = 67,
+    JOURNAL_COLLECTIVE = 68,
+    JOURNAL_COMM_FREE = 69,
+
+    /* A call's results, after its JOURNAL_RETURN. */
+    JOURNAL_STATUS = 96,
+    JOURNAL_HANDLE = 97,
+    JOURNAL_COMM_NEW = 98,
+};
+
+/* Kinds that a reader does not know are classed by their range. */
+enum { JOURNAL_FIRST_ARGUMENT = 64, JOURNAL_FIRST_RESULT = 96, JOURNAL_LAST_RESULT = 127 };
+
+/* Starts every record. */
+struct journal_head {
+    uint8_t kind;
+    uint8_t detail; /* its meaning depends on the kind */
+    uint16_t words; /* the record's size in units of JOURNAL_ALIGNMENT, with this head */
+};
+
+#define JOURNAL_RECORD_MAX ((size_t)UINT16_MAX * JOURNAL_ALIGNMENT)
+
+static inline size_t journal_size_align(size_t size)
+{
+    return (size + JOURNAL_ALIGNMENT - 1) / JOURNAL_ALIGNMENT * JOURNAL_ALIGNMENT;
+}
+
+static inline struct journal_head journal_head_make(enum journal_kind kind, unsigned detail, size_t size)
+{
+    return (struct journal_head){kind, detail, journal_size_align(size) / JOURNAL_ALIGNMENT};
+}
+
+/* Process records. Modules, frames, sites and groups are each numbered from 1 in file order; 0 stands for none. */
+
+enum journal_clock { JOURNAL_CLOCK_MONOTONIC = 0, JOURNAL_CLOCK_TSC = 1 };
+
+struct journal_process {
+    struct journal_head head; /* detail: enum journal_clock, the unit of every `time` of this process */
+    uint32_t pid;
+    uint64_t time;
+    uint64_t birth; /* the kernel's start time of the process, which tells it from a later one with the same pid */
+    char boot_id[40];
+    char host[72];
+    char program[];
+};
+
+/* Three clocks read at one moment. */
+struct journal_anchor {
+    struct journal_head head;
+    uint32_t unused;
+    uint64_t time;
+    uint64_t monotonic_ns;
+    uint64_t realtime_ns;
+};
+
+/* The last one counts: the first is the launcher's word, for a process that dies within MPI_Init. */
+struct journal_world {
+    struct journal_head head;
+    uint32_t rank;
+    uint32_t size;
+    char job[];
+};
+
+struct journal_thread {
+    struct journal_head head;
+    uint32_t number; /* in the thread file's name; 0 is the main thread */
+    uint64_t tid;
+};
+
+enum journal_module_role {
+    JOURNAL_MODULE_APPLICATION = 0,
+    JOURNAL_MODULE_SYSTEM = 1,  /* the C library and the loader, which start programs and threads */
+    JOURNAL_MODULE_RUNTIME = 2, /* the MPI library: the MPI calls that it makes are not the application's */
+    JOURNAL_MODULE_BINDING = 3, /* makes MPI calls on the application's behalf */
+    JOURNAL_MODULE_WRAPPERS = 4,
+};
+
+struct journal_module {
+    struct journal_head head; /* detail: enum journal_module_role */
+    uint32_t build_id_size;
+    uint8_t build_id[32];
+    uint64_t file_size; /* with modified_ns, identifies a file that has no build id */
+    uint64_t modified_ns;
+    uint64_t entry; /* the program's entry point; 0 in a library */
+    char path[];
+};
+
+/* Stands for the outer frames of a stack that was too deep. */
+enum { JOURNAL_FRAME_TRUNCATED = 1 };
+
+/* Addresses are those of the module's file, without its load bias. */
+struct journal_frame {
+    struct journal_head head; /* detail: 0 or JOURNAL_FRAME_TRUNCATED */
+    uint32_t caller;
+    uint32_t module;
+    uint32_t unused;
+    uint64_t address;  /* within the call instruction */
+    uint64_t function; /* where the unwind tables start the function */
+};
+
+/* An intercepted function, reached by one call path. */
+struct journal_site {
+    struct journal_head head;
+    uint32_t caller;
+    uint8_t paradigm;
+    uint8_t role;
+    char name[];
+};
+
+struct journal_rank_run {
+    int32_t first;
+    int32_t stride;
+    int32_t count;
+};
+
+/* Ranks of MPI_COMM_WORLD. Equal groups have equal runs. */
+struct journal_group {
+    struct journal_head head;
+    uint32_t run_count;
+    struct journal_rank_run runs[];
+};
+
+/* JOURNAL_EXIT, with the exit status; JOURNAL_STOP, with the errno that ended the recording. */
+struct journal_end {
+    struct journal_head head;
+    int32_t code;
+    uint64_t time;
+};
+
+/* Thread records. Handles are the MPI library's own, widened to 64 bits, except for these: */
+enum { JOURNAL_COMM_NONE = 0, JOURNAL_COMM_WORLD = 1, JOURNAL_COMM_SELF = 2 };
+enum { JOURNAL_ANY = -1, JOURNAL_NO_PEER = -2 };
+
+enum { JOURNAL_RETURN_FAILED = 1 };
+
+/* JOURNAL_ENTER and JOURNAL_RETURN. */
+struct journal_moment {
+    struct journal_head head; /* detail of a return: 0 or JOURNAL_RETURN_FAILED */
+    uint32_t site;            /* of an enter */
+    uint64_t time;
+};
+
+struct journal_flush {
+    struct journal_head head;
+    uint32_t unused;
+    uint64_t time;
+    uint64_t end_time;
+};
+
+enum journal_mode {
+    JOURNAL_BLOCKING = 0,
+    JOURNAL_IMMEDIATE = 1,
+    JOURNAL_PERSISTENT = 2,
+    JOURNAL_PROBE = 3,
+    JOURNAL_MATCHED_PROBE = 4,
+};
+
+struct journal_send {
+    struct journal_head head; /* detail: enum journal_mode */
+    int32_t peer;
+    int32_t tag;
+    uint32_t unused;
+    uint64_t comm;
+    uint64_t bytes;
+};
+
+struct journal_receive {
+    struct journal_head head; /* detail: enum journal_mode */
+    int32_t peer;
+    int32_t tag;
+    uint32_t unused;
+    uint64_t comm;
+};
+
+/* JOURNAL_MESSAGE: a probed message to receive. JOURNAL_COMM_FREE: a communicator to free. */
+struct journal_object {
+    struct journal_head head; /* detail of a message: enum journal_mode */
+    uint32_t unused;
+    uint64_t handle;
+};
+
+enum journal_request_use { JOURNAL_COMPLETE = 0, JOURNAL_START = 1, JOURNAL_FREE = 2, JOURNAL_CANCEL = 3 };
+
+/* A long array is split over several records. */
+struct journal_requests {
+    struct journal_head head; /* detail: enum journal_request_use */
+    uint32_t stride;          /* bytes from one of the program's variables to the next */
+    uint64_t variable;        /* the address of the first */
+    uint64_t handles[];
+};
+
+struct journal_collective {
+    struct journal_head head; /* detail: the operation */
+    uint32_t root;
+    uint64_t comm; /* JOURNAL_COMM_NONE: collective over the communicator that the call creates */
+    uint64_t sent;
+    uint64_t received;
+};
+
+enum journal_outcome { JOURNAL_DONE = 0, JOURNAL_CANCELLED = 1, JOURNAL_BROKEN = 2 };
+
+/* A receive, a probe or a request has ended. For a send request only the index and the outcome mean anything. */
+struct journal_status {
+    struct journal_head head; /* detail: enum journal_outcome */
+    uint32_t index;           /* among the call's requests */
+    int32_t peer;
+    int32_t tag;
+    uint64_t bytes;
+};
+
+/* The request or the message that the call created. */
+struct journal_handle {
+    struct journal_head head;
+    uint32_t variable; /* the low half of the address at which the program got it */
+    uint64_t handle;
+};
+
+struct journal_comm_new {
+    struct journal_head head;
+    uint32_t group; /* 0 for an inter-communicator, or one that reaches into another world */
+    int32_t tag;    /* of MPI_Comm_create_group, else JOURNAL_ANY */
+    uint32_t unused;
+    uint64_t parent;
+    uint64_t handle;
+};
