@@ -1,0 +1,56 @@
+analyzer_sources = files(
+  'support/array.c',
+  'support/failure.c',
+  'support/id_map.c',
+  'support/parallel.c',
+  'support/text.c',
+  'exchange/shared_memory.c',
+  'catalog/base_metrics.c',
+  'catalog/catalog.c',
+  'catalog/module_loader.c',
+  'read/archive.c',
+  'read/call_tree.c',
+  'read/collective_events.c',
+  'read/communicators.c',
+  'read/damage.c',
+  'read/definitions.c',
+  'read/message_events.c',
+  'read/raw_definitions.c',
+  'read/read.c',
+  'read/reader.c',
+  'read/records.c',
+  'read/region_events.c',
+  'read/region_kinds.c',
+  'read/requests.c',
+  'read/rma_events.c',
+  'read/system.c',
+  'read/trace.c',
+  'match/collectives.c',
+  'match/messages.c',
+  'match/rendezvous.c',
+  'match/replay_order.c',
+  'replay/engine.c',
+  'replay/profile.c',
+  'replay/replay.c',
+  'replay/settle.c',
+  'cube/cube.c',
+  'findings/findings.c',
+  'findings/names.c',
+  'output/cube_json.c',
+  'output/outputs.c',
+  'output/pattern_list.c',
+  'output/summary.c',
+  'analysis.c',
+)
+
+analyzer_includes = [root_include, public_include]
+analyzer_needs = [glib, otf2, threads, dependency('jansson', version: '>=2.11'), dependency('dl'),
+  cc.find_library('m')]
+
+analyzer = declare_dependency(
+  link_with: static_library('analyzer', analyzer_sources,
+    include_directories: analyzer_includes, dependencies: analyzer_needs, link_with: builtin_patterns),
+  include_directories: analyzer_includes,
+  dependencies: analyzer_needs)
+
+patan = executable('patan', 'main.c', 'options.c', dependencies: analyzer, install: true)

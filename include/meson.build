@@ -1,0 +1,1 @@
+install_headers('patan/pattern.h', subdir: 'patan')

@@ -1,0 +1,15 @@
+# In catalog order: of two patterns that claim one instant, the earlier one gets it.
+families = ['point_to_point', 'collective', 'imbalance']
+
+builtin_patterns = []
+symbols = []
+foreach family : families
+  symbols += family + '_module'
+  builtin_patterns += static_library(family, family + '.c',
+    c_args: '-DPATAN_MODULE_SYMBOL=' + symbols[-1],
+    include_directories: public_include,
+    implicit_include_directories: false)
+endforeach
+
+configure_file(input: 'builtin_modules.h.in', output: 'builtin_modules.h',
+  configuration: {'SYMBOLS': ', '.join(symbols), 'ADDRESSES': '&' + ', &'.join(symbols)})

@@ -1,0 +1,25 @@
+/* The stages in their order, from an archive to a cube and its findings. */
+#pragma once
+
+#include "analyzer/findings/findings.h"
+#include "analyzer/match/match.h"
+
+struct analysis_options {
+    unsigned threads;
+    void (*progress)(const char *stage, uint32_t done, uint32_t total); /* Optional; called from any thread. */
+};
+
+struct analysis {
+    const struct catalog *catalog;
+    char *anchor;
+    struct trace *trace;
+    struct message_counts messages;
+    struct cube cube;
+    finding_array findings;
+    GPtrArray *warnings;
+};
+
+/* Free the analysis even if this fails. */
+bool analysis_run(struct analysis *analysis, const char *input, const struct catalog *catalog,
+                  const struct analysis_options *options, GError **error);
+void analysis_free(struct analysis *analysis);

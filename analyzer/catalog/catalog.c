@@ -1,0 +1,162 @@
+#include "analyzer/catalog/catalog.h"
+
+#include <string.h>
+
+#include "patterns/builtin_modules.h"
+
+enum { MAX_MODULE_METRICS = 1000, MAX_STATE_SIZE = 1 << 30 };
+
+/* The first release's structs end with these members. */
+#define OLDEST_MODULE_SIZE (offsetof(patan_module, profile) + sizeof(void (*)(void)))
+#define OLDEST_METRIC_SIZE (offsetof(patan_metric, diagram) + sizeof(char *))
+
+uint32_t catalog_find(const struct catalog *catalog, const char *id)
+{
+    gpointer index;
+    return g_hash_table_lookup_extended(catalog->metric_by_id, id, NULL, &index) ? GPOINTER_TO_UINT(index) : NONE;
+}
+
+const char *metric_unit_name(const struct metric *metric)
+{
+    return metric_is_time(metric) ? "s" : metric->declared.unit == PATAN_BYTES ? "bytes" : "occ";
+}
+
+static const char *catalog_keep(struct catalog *catalog, const char *text)
+{
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    return valid ? g_string_chunk_insert(catalog->strings, valid) : NULL;
+}
+
+/* The kinds of time share their parent out completely, which leaves nothing for a pattern beside them. */
+static const char *first_kind_below(const struct catalog *catalog, uint32_t parent)
+{
+    for (uint32_t kind = 0; kind < TIME_KIND_COUNT; kind++)
+        if (catalog->metrics.items[kind].parent == parent)
+            return catalog->metrics.items[kind].declared.id;
+    return NULL;
+}
+
+static bool metric_find_parent(const struct catalog *catalog, struct metric *metric, GError **error)
+{
+    const patan_metric *declared = &metric->declared;
+    metric->parent = declared->parent ? catalog_find(catalog, declared->parent) : NONE;
+    metric->part_of_time = catalog->metrics.count == METRIC_TIME;
+    if (!declared->parent)
+        return true;
+    if (metric->parent == NONE)
+        return fail(error,
+                    "the parent of metric '%s', '%s', is unknown; declare it first, or see patan --list-patterns",
+                    declared->id, declared->parent);
+    const struct metric *parent = &catalog->metrics.items[metric->parent];
+    if (strcmp(metric_unit_name(metric), metric_unit_name(parent)) != 0)
+        return fail(error, "metric '%s' is in %s but its parent '%s' is in %s; set .unit, or choose another parent",
+                    declared->id, metric_unit_name(metric), declared->parent, metric_unit_name(parent));
+    const char *kind = metric->module ? first_kind_below(catalog, metric->parent) : NULL;
+    if (kind)
+        return fail(error,
+                    "metric '%s' cannot go under '%s', which is divided into kinds of calls; choose one below "
+                    "it, such as '%s', or no parent",
+                    declared->id, declared->parent, kind);
+    metric->part_of_time = parent->part_of_time;
+    return true;
+}
+
+static bool catalog_add_metric(struct catalog *catalog, patan_metric declared, uint32_t module, GError **error)
+{
+    const char *id = declared.id;
+    if (!id || !*id || id[strspn(id, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")])
+        return fail(error, "'%s' is not a metric id; use letters, digits and _", id ?: "");
+    uint32_t twin = catalog_find(catalog, id);
+    if (twin != NONE)
+        return fail(error, "metric id '%s' is already taken by %s; give it another", id,
+                    catalog->modules.items[catalog->metrics.items[twin].module].origin ?: "a built-in metric");
+    if ((unsigned)declared.unit > PATAN_BYTES)
+        return fail(error, "metric '%s' has an unknown unit; use one of patan_unit", id);
+
+    declared.id = catalog_keep(catalog, id);
+    declared.name = catalog_keep(catalog, declared.name ?: id);
+    declared.meaning = catalog_keep(catalog, declared.meaning ?: "");
+    declared.advice = catalog_keep(catalog, declared.advice);
+    struct metric metric = {.declared = declared, .module = module, .instances = NONE};
+    if (!metric_find_parent(catalog, &metric, error))
+        return false;
+    g_hash_table_insert(catalog->metric_by_id, (char *)declared.id, GUINT_TO_POINTER(catalog->metrics.count));
+    *array_push(&catalog->metrics) = metric;
+    return true;
+}
+
+static bool catalog_add_instances(struct catalog *catalog, uint32_t index, GError **error)
+{
+    struct metric wait = catalog->metrics.items[index];
+    uint32_t above = wait.parent == NONE ? NONE : catalog->metrics.items[wait.parent].instances;
+    g_autofree char *id = g_strconcat(wait.declared.id, "_count", NULL);
+    g_autofree char *name = g_strconcat(wait.declared.name, " (instances)", NULL);
+    g_autofree char *meaning = g_strdup_printf("The number of calls in which %s was found.", wait.declared.id);
+    patan_metric declared = {.id = id,
+                             .parent = catalog->metrics.items[above == NONE ? METRIC_WAITS : above].declared.id,
+                             .unit = PATAN_COUNT,
+                             .name = name,
+                             .meaning = meaning};
+    catalog->metrics.items[index].instances = catalog->metrics.count;
+    return catalog_add_metric(catalog, declared, wait.module, error);
+}
+
+static bool module_check(const patan_module *module, GError **error)
+{
+    if (module->abi != PATAN_ABI || module->size < OLDEST_MODULE_SIZE || module->metric_size < OLDEST_METRIC_SIZE)
+        return fail(error,
+                    "it was built for pattern ABI %u, and this patan has ABI %d; rebuild it against this "
+                    "installation's patan/pattern.h",
+                    module->abi, PATAN_ABI);
+    if (module->size > sizeof(patan_module) || module->metric_size > sizeof(patan_metric))
+        return fail(error, "it was built for a newer patan; rebuild it against this installation's patan/pattern.h");
+    if (!module->metrics || !module->metric_count || module->metric_count > MAX_MODULE_METRICS)
+        return fail(error, "it must declare between 1 and %d metrics", MAX_MODULE_METRICS);
+    if (module->state_size > MAX_STATE_SIZE)
+        return fail(error, "its state_size is over 1 GiB; allocate large state in a callback instead");
+    return true;
+}
+
+bool catalog_add_module(struct catalog *catalog, const patan_module *declared, const char *origin, GError **error)
+{
+    if (!module_check(declared, error))
+        return false;
+    uint32_t index = catalog->modules.count, first = catalog->metrics.count;
+    struct module *module = array_push(&catalog->modules);
+    *module = (struct module){.origin = catalog_keep(catalog, origin), .first_metric = first};
+    memcpy(&module->declared, declared, declared->size);
+
+    for (size_t i = 0; i < declared->metric_count; i++) {
+        patan_metric metric = {0};
+        memcpy(&metric, (const char *)declared->metrics + i * declared->metric_size, declared->metric_size);
+        if (!catalog_add_metric(catalog, metric, index, error))
+            return false;
+    }
+    for (uint32_t i = first; i < first + declared->metric_count; i++)
+        if (catalog->metrics.items[i].declared.unit == PATAN_WAITING && !catalog_add_instances(catalog, i, error))
+            return false;
+    return true;
+}
+
+struct catalog *catalog_new(void)
+{
+    static const patan_module *const built_in[] = {&base_module, BUILTIN_MODULES};
+    struct catalog *catalog = g_new0(struct catalog, 1);
+    catalog->metric_by_id = g_hash_table_new(g_str_hash, g_str_equal);
+    catalog->strings = g_string_chunk_new(4096);
+    for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++) {
+        g_autoptr(GError) error = NULL;
+        if (!catalog_add_module(catalog, built_in[i], NULL, &error))
+            g_error("built-in module: %s", error->message);
+    }
+    return catalog;
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    array_free(&catalog->metrics);
+    array_free(&catalog->modules);
+    g_hash_table_destroy(catalog->metric_by_id);
+    g_string_chunk_free(catalog->strings);
+    g_free(catalog);
+}

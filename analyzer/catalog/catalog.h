@@ -1,0 +1,55 @@
+/* All metrics of an analysis, and the modules that declared them. A parent always has a lower index than its children.
+ */
+#pragma once
+
+#include "analyzer/catalog/base_metrics.h"
+#include "analyzer/support/array.h"
+#include "analyzer/support/failure.h"
+#include "analyzer/support/id_map.h"
+
+struct metric {
+    patan_metric declared; /* With a name and a meaning, even if the module gave none. */
+    uint32_t parent;
+    uint32_t module;
+    uint32_t instances; /* For waiting: the metric that counts the calls that waited. */
+    bool part_of_time;  /* It is "time" or lies below it. */
+};
+
+struct module {
+    patan_module declared; /* Padded with zeros if it was compiled against an earlier header. */
+    const char *origin;    /* The file, or NULL for a built-in one. */
+    uint32_t first_metric;
+};
+
+struct catalog {
+    ARRAY(struct metric) metrics;
+    ARRAY(struct module) modules;
+    GHashTable *metric_by_id;
+    GStringChunk *strings;
+};
+
+/* With the engine's own metrics and the built-in patterns. */
+struct catalog *catalog_new(void);
+void catalog_free(struct catalog *catalog);
+
+/* After a failure the catalog is fit only to be freed. */
+bool catalog_add_module(struct catalog *catalog, const patan_module *module, const char *origin, GError **error);
+
+/* NONE if there is no such metric. */
+uint32_t catalog_find(const struct catalog *catalog, const char *id);
+
+/* "s", "occ" or "bytes". */
+const char *metric_unit_name(const struct metric *metric);
+
+static inline bool metric_is_time(const struct metric *metric)
+{
+    return metric->declared.unit == PATAN_WAITING || metric->declared.unit == PATAN_SECONDS;
+}
+
+/* The parent, if an amount added to the metric goes to it as well; else NONE. */
+static inline uint32_t catalog_summing_parent(const struct catalog *catalog, uint32_t metric)
+{
+    const struct metric *child = &catalog->metrics.items[metric];
+    return child->parent != NONE && catalog->metrics.items[child->parent].module == child->module ? child->parent
+                                                                                                  : NONE;
+}

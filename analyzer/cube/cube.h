@@ -1,0 +1,32 @@
+/* The result: severities by metric, call path and location. All are integers, so no order of summing can change them.
+ */
+#pragma once
+
+#include "analyzer/catalog/catalog.h"
+#include "analyzer/exchange/exchange.h"
+#include "analyzer/read/trace.h"
+
+/* A value includes the metric's children and excludes the call path's callees. Times are in nanoseconds. */
+struct cell {
+    uint32_t metric, location;
+    int64_t value;
+};
+
+typedef ARRAY(struct cell) cell_array;
+
+struct cube {
+    size_t callpath_count;
+    cell_array
+        *callpaths;  /* By the nodes of the trace's call tree; each sorted by metric and location, without zeros. */
+    int64_t *totals; /* By metric. */
+};
+
+/* Takes the claims that the replay has just mailed. Free the cube even if this fails. */
+bool cube_build(struct cube *cube, const struct trace *trace, const struct catalog *catalog, struct exchange *exchange,
+                GPtrArray *warnings, GError **error);
+void cube_free(struct cube *cube);
+
+/* A view of one metric's cells at one call path. */
+cell_array cube_row(const struct cube *cube, uint32_t metric, uint32_t callpath);
+
+int64_t cells_sum(const cell_array *cells);

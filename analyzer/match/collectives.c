@@ -1,0 +1,182 @@
+/*
+ * The k-th operations on a communicator belong together. Its members take turns as the host, which gathers an
+ * operation's arrivals and answers each with a verdict, so that no process holds more than its share.
+ */
+#include <stdatomic.h>
+
+#include "analyzer/match/match.h"
+#include "analyzer/match/rendezvous.h"
+#include "analyzer/support/failure.h"
+#include "analyzer/support/sort.h"
+#include "analyzer/support/text.h"
+
+/* Operations in a row that have the same host, which keeps parcels few. */
+enum { TURN_LENGTH = 256 };
+
+struct matching {
+    struct trace *trace;
+    struct exchange *exchange;
+    atomic_uint_fast64_t incomplete, inconsistent;
+};
+
+struct operation {
+    uint32_t communicator;
+    uint32_t arrived;
+    size_t first_seat;
+};
+
+static bool start_before(const void *a, const void *b, const void *trace)
+{
+    return moment_before(trace, ((const struct collective *)a)->start, ((const struct collective *)b)->start);
+}
+
+static uint32_t member_address(const struct trace *trace, uint32_t communicator, uint32_t member)
+{
+    const struct group *group = &trace->groups.items[trace->communicators.items[communicator].group];
+    return trace->processes.items[group->processes.items[member]].first_location;
+}
+
+static void mail_arrivals(uint32_t rank, void *context)
+{
+    struct matching *matching = context;
+    const struct trace *trace = matching->trace;
+    struct process *process = &trace->processes.items[rank];
+    struct outbox outbox = {.from = process->first_location};
+    struct id_map count_by_communicator = {0};
+    array_sort(&process->records.collectives, start_before, trace);
+    array_each (op, &process->records.collectives) {
+        uint32_t size = op->communicator == NONE ? 0 : communicator_size(trace, op->communicator);
+        if (size < 2)
+            continue;
+        uint32_t sequence = id_map_get(&count_by_communicator, op->communicator) + 1;
+        id_map_put(&count_by_communicator, op->communicator, sequence);
+        /* Recording may have begun after MPI_Init, and that must not keep MPI_Finalize from matching. */
+        if (op->communicator == trace->world)
+            sequence = op->operation;
+        uint32_t host = member_address(trace, op->communicator, sequence / TURN_LENGTH % size);
+        *outbox_push(&outbox, host, struct arrival) =
+            (struct arrival){.begin = trace_time(trace, op->start.location, op->begin),
+                             .end = trace_time(trace, op->completion.location, op->end),
+                             .start = op->start,
+                             .communicator = op->communicator,
+                             .sequence = sequence,
+                             .member = op->member,
+                             .root = op->root,
+                             .record = op - process->records.collectives.items,
+                             .operation = op->operation,
+                             .sends = op->bytes_sent > 0,
+                             .receives = op->bytes_received > 0};
+    }
+    id_map_free(&count_by_communicator);
+    exchange_hand_in(matching->exchange, &outbox);
+}
+
+struct hosting {
+    ARRAY(struct operation) operations;
+    struct id_map operation_by_key;
+    ARRAY(const struct arrival *) seats; /* For each operation that has enough arrivals, one for each member. */
+    ARRAY(struct verdict) verdicts;
+};
+
+static struct operation *hosting_find(struct hosting *hosting, const struct arrival *arrival)
+{
+    uint64_t key = id_pair(arrival->communicator, arrival->sequence);
+    uint32_t index = id_map_get(&hosting->operation_by_key, key);
+    if (index == NONE) {
+        index = hosting->operations.count;
+        id_map_put(&hosting->operation_by_key, key, index);
+        *array_push(&hosting->operations) = (struct operation){arrival->communicator, 0, SIZE_MAX};
+    }
+    return &hosting->operations.items[index];
+}
+
+/* Afterwards an operation's `arrived` counts its distinct members. */
+static void hosting_seat(struct hosting *hosting, const struct trace *trace, const parcel_array *parcels)
+{
+    array_each (parcel, parcels)
+        parcel_each (const struct arrival, arrival, parcel)
+            hosting_find(hosting, arrival)->arrived++;
+    array_each (operation, &hosting->operations) {
+        uint32_t size = communicator_size(trace, operation->communicator);
+        if (operation->arrived >= size) {
+            operation->first_seat = hosting->seats.count;
+            for (uint32_t i = 0; i < size; i++)
+                *array_push(&hosting->seats) = NULL;
+        }
+        operation->arrived = 0;
+    }
+    array_each (parcel, parcels)
+        parcel_each (const struct arrival, arrival, parcel) {
+            struct operation *operation = hosting_find(hosting, arrival);
+            if (operation->first_seat != SIZE_MAX && !hosting->seats.items[operation->first_seat + arrival->member]) {
+                hosting->seats.items[operation->first_seat + arrival->member] = arrival;
+                operation->arrived++;
+            }
+        }
+}
+
+static void judge_operations(uint32_t rank, void *context)
+{
+    struct matching *matching = context;
+    const struct trace *trace = matching->trace;
+    struct outbox outbox = {.from = trace->processes.items[rank].first_location};
+    parcel_array parcels = exchange_collect(matching->exchange, outbox.from);
+    struct hosting hosting = {0};
+    hosting_seat(&hosting, trace, &parcels);
+    array_each (operation, &hosting.operations) {
+        uint32_t size = communicator_size(trace, operation->communicator);
+        if (operation->arrived < size) {
+            matching->incomplete++;
+            continue;
+        }
+        array_reserve(&hosting.verdicts, size);
+        if (!rendezvous_judge(hosting.seats.items + operation->first_seat, size,
+                              trace->communicators.items[operation->communicator].second_side,
+                              hosting.verdicts.items)) {
+            matching->inconsistent++;
+            continue;
+        }
+        for (uint32_t member = 0; member < size; member++)
+            *outbox_push(&outbox, member_address(trace, operation->communicator, member), struct verdict) =
+                hosting.verdicts.items[member];
+    }
+    array_free(&hosting.operations);
+    array_free(&hosting.seats);
+    array_free(&hosting.verdicts);
+    id_map_free(&hosting.operation_by_key);
+    parcels_free(&parcels);
+    exchange_hand_in(matching->exchange, &outbox);
+}
+
+static void file_verdicts(uint32_t rank, void *context)
+{
+    struct matching *matching = context;
+    struct process *process = &matching->trace->processes.items[rank];
+    parcel_array parcels = exchange_collect(matching->exchange, process->first_location);
+    array_each (parcel, &parcels)
+        parcel_each (const struct verdict, verdict, parcel) {
+            struct collective *collective = &process->records.collectives.items[verdict->record];
+            collective->matched = true;
+            collective->awaited = verdict->awaited;
+            collective->awaited_begin = verdict->awaited_begin;
+            collective->first_end = verdict->first_end;
+        }
+    parcels_free(&parcels);
+}
+
+static void report(uint64_t count, const char *trouble, GPtrArray *warnings)
+{
+    g_autofree char *operations = text_count(count, "collective operation");
+    if (count)
+        warn(warnings, "%s %s: waits in them are not counted", operations, trouble);
+}
+
+void match_collectives(struct trace *trace, struct exchange *exchange, GPtrArray *warnings)
+{
+    struct matching matching = {.trace = trace, .exchange = exchange};
+    exchange_step(exchange, trace->processes.count, mail_arrivals, &matching);
+    exchange_step(exchange, trace->processes.count, judge_operations, &matching);
+    exchange_step(exchange, trace->processes.count, file_verdicts, &matching);
+    report(matching.incomplete, "that not all members finished", warnings);
+    report(matching.inconsistent, "whose members disagree about the operation or its root", warnings);
+}

@@ -1,0 +1,16 @@
+/* The second stage: every record learns its other side. What stays unmatched is counted and left out. */
+#pragma once
+
+#include "analyzer/exchange/exchange.h"
+#include "analyzer/read/trace.h"
+
+struct message_counts {
+    uint64_t matched, unmatched_sends, unmatched_receives;
+};
+
+struct message_counts match_messages(struct trace *trace, struct exchange *exchange, GPtrArray *warnings);
+
+void match_collectives(struct trace *trace, struct exchange *exchange, GPtrArray *warnings);
+
+/* Gives each location the view of its records, in the order in which the replay meets them. */
+void records_order_for_replay(struct trace *trace, struct exchange *exchange);

@@ -1,0 +1,224 @@
+/* Each process mails its sends to their receivers, which pair them with their receives in posting order. */
+#include "analyzer/match/match.h"
+#include "analyzer/support/failure.h"
+#include "analyzer/support/sort.h"
+#include "analyzer/support/text.h"
+
+struct envelope {
+    uint32_t communicator, tag;
+    uint32_t event;
+    struct moment start, done;
+    uint32_t next; /* For the receiver: the following envelope of the parcel with this communicator and tag. */
+};
+
+/* What one source sent, as a queue for each communicator and tag. */
+struct source {
+    uint32_t rank, count;
+    struct envelope *envelopes;
+    struct id_map head_by_channel; /* An exhausted queue's head is `count`. */
+};
+
+struct inbox {
+    ARRAY(struct source) sources;
+    struct id_map source_by_rank;
+};
+
+/* The number of messages of which only one side is there, and one of them. */
+struct strays {
+    uint64_t count;
+    uint32_t sender, receiver, tag;
+};
+
+struct outcome {
+    uint64_t matched;
+    struct strays sends, receives;
+};
+
+struct matching {
+    struct trace *trace;
+    struct exchange *exchange;
+    struct outcome *outcomes; /* By process. */
+};
+
+static bool send_before(const void *a, const void *b, const void *trace)
+{
+    return moment_before(trace, ((const struct send *)a)->start, ((const struct send *)b)->start);
+}
+
+static bool receive_before(const void *a, const void *b, const void *trace)
+{
+    return moment_before(trace, ((const struct receive *)a)->post, ((const struct receive *)b)->post);
+}
+
+static bool probe_before(const void *a, const void *b, const void *trace)
+{
+    return moment_before(trace, ((const struct probe *)a)->call, ((const struct probe *)b)->call);
+}
+
+static void mail_sends(uint32_t rank, void *context)
+{
+    struct matching *matching = context;
+    const struct process *processes = matching->trace->processes.items;
+    struct records *records = &matching->trace->processes.items[rank].records;
+    struct outbox outbox = {.from = processes[rank].first_location};
+    array_sort(&records->sends, send_before, matching->trace);
+    array_each (send, &records->sends)
+        if (send->peer != NONE)
+            *outbox_push(&outbox, processes[send->peer].first_location, struct envelope) =
+                (struct envelope){send->communicator, send->tag, send->event, send->start, send->done, 0};
+    exchange_hand_in(matching->exchange, &outbox);
+}
+
+static void inbox_add(struct inbox *inbox, uint32_t rank, const struct parcel *parcel)
+{
+    struct source source = {.rank = rank,
+                            .count = parcel->bytes.count / sizeof(struct envelope),
+                            .envelopes = (struct envelope *)parcel->bytes.items};
+    for (uint32_t i = source.count; i-- > 0;) {
+        struct envelope *envelope = &source.envelopes[i];
+        uint32_t next = id_map_put(&source.head_by_channel, id_pair(envelope->communicator, envelope->tag), i);
+        envelope->next = MIN(next, source.count);
+    }
+    id_map_put(&inbox->source_by_rank, rank, inbox->sources.count);
+    *array_push(&inbox->sources) = source;
+}
+
+/* The oldest send that fits the receive, or NULL. */
+static inline struct envelope *inbox_find(struct inbox *inbox, const struct receive *receive, bool take)
+{
+    uint32_t index = id_map_get(&inbox->source_by_rank, receive->peer);
+    if (index == NONE)
+        return NULL;
+    struct source *source = &inbox->sources.items[index];
+    struct id_slot *head = id_map_find(&source->head_by_channel, id_pair(receive->communicator, receive->tag));
+    if (head->value >= source->count)
+        return NULL;
+    struct envelope *envelope = &source->envelopes[head->value];
+    if (take) {
+        head->value = envelope->next;
+        envelope->next = NONE;
+    }
+    return envelope;
+}
+
+static void strays_note(struct strays *strays, uint32_t sender, uint32_t receiver, uint32_t tag)
+{
+    if (!strays->count++)
+        *strays = (struct strays){1, sender, receiver, tag};
+}
+
+static void inbox_close(struct inbox *inbox, uint32_t rank, struct strays *never_received)
+{
+    array_each (source, &inbox->sources) {
+        for (uint32_t i = 0; i < source->count; i++)
+            if (source->envelopes[i].next != NONE)
+                strays_note(never_received, source->rank, rank, source->envelopes[i].tag);
+        id_map_free(&source->head_by_channel);
+    }
+    array_free(&inbox->sources);
+    id_map_free(&inbox->source_by_rank);
+}
+
+/*
+ * A probe sees the oldest message that no receive posted before it takes. Only the first probe of a message can have
+ * waited for it, but all are kept, chained from the message until its receive turns up.
+ */
+struct probing {
+    size_t done;
+    struct id_map last_probe_by_envelope;
+    uint32_t *earlier_probe;
+};
+
+static void probes_look(struct probing *probing, const struct trace *trace, struct records *records,
+                        struct inbox *inbox, struct moment until)
+{
+    for (; probing->done < records->probes.count; probing->done++) {
+        const struct probe *probe = &records->probes.items[probing->done];
+        if (moment_before(trace, until, probe->call))
+            return;
+        const struct envelope *seen = inbox_find(inbox, &probe->found, false);
+        if (seen)
+            probing->earlier_probe[probing->done] =
+                id_map_put(&probing->last_probe_by_envelope, (uintptr_t)seen, probing->done);
+    }
+}
+
+static void probes_resolve(struct probing *probing, struct records *records, const struct envelope *envelope,
+                           const struct receive *receive)
+{
+    uint32_t probe = id_map_take(&probing->last_probe_by_envelope, (uintptr_t)envelope);
+    for (; probe != NONE; probe = probing->earlier_probe[probe])
+        records->probes.items[probe].found = *receive;
+}
+
+static void pair_receives(uint32_t rank, void *context)
+{
+    struct matching *matching = context;
+    const struct trace *trace = matching->trace;
+    struct process *process = &trace->processes.items[rank];
+    struct records *records = &process->records;
+    parcel_array parcels = exchange_collect(matching->exchange, process->first_location);
+    struct inbox inbox = {0};
+    array_each (parcel, &parcels)
+        inbox_add(&inbox, trace->locations.items[parcel->from].info.rank, parcel);
+    array_sort(&records->receives, receive_before, trace);
+    array_sort(&records->probes, probe_before, trace);
+
+    struct outcome outcome = {0};
+    struct probing probing = {.earlier_probe = g_new(uint32_t, records->probes.count)};
+    array_each (receive, &records->receives) {
+        if (receive->peer == NONE)
+            continue;
+        probes_look(&probing, trace, records, &inbox, receive->post);
+        const struct envelope *envelope = inbox_find(&inbox, receive, true);
+        if (!envelope) {
+            strays_note(&outcome.receives, receive->peer, rank, receive->tag);
+            continue;
+        }
+        receive->send = envelope->start;
+        receive->send_done = envelope->done;
+        receive->send_event = envelope->event;
+        outcome.matched++;
+        if (probing.last_probe_by_envelope.count)
+            probes_resolve(&probing, records, envelope, receive);
+    }
+    inbox_close(&inbox, rank, &outcome.sends);
+    matching->outcomes[rank] = outcome;
+    id_map_free(&probing.last_probe_by_envelope);
+    g_free(probing.earlier_probe);
+    parcels_free(&parcels);
+}
+
+static void strays_merge(struct strays *all, struct strays more)
+{
+    if (all->count)
+        all->count += more.count;
+    else
+        *all = more;
+}
+
+static void strays_report(struct strays strays, const char *trouble, GPtrArray *warnings)
+{
+    g_autofree char *count = text_count(strays.count, "message");
+    if (strays.count)
+        warn(warnings, "%s %s, such as from rank %u to rank %u with tag %u: waits for them are not counted", count,
+             trouble, strays.sender, strays.receiver, strays.tag);
+}
+
+struct message_counts match_messages(struct trace *trace, struct exchange *exchange, GPtrArray *warnings)
+{
+    g_autofree struct outcome *outcomes = g_new0(struct outcome, trace->processes.count);
+    struct matching matching = {trace, exchange, outcomes};
+    exchange_step(exchange, trace->processes.count, mail_sends, &matching);
+    exchange_step(exchange, trace->processes.count, pair_receives, &matching);
+
+    struct outcome all = {0};
+    for (size_t rank = 0; rank < trace->processes.count; rank++) {
+        all.matched += outcomes[rank].matched;
+        strays_merge(&all.sends, outcomes[rank].sends);
+        strays_merge(&all.receives, outcomes[rank].receives);
+    }
+    strays_report(all.sends, "sent but never received", warnings);
+    strays_report(all.receives, "received but never sent", warnings);
+    return (struct message_counts){all.matched, all.sends.count, all.receives.count};
+}

@@ -1,0 +1,14 @@
+/* patan's command line. */
+#pragma once
+
+#include "analyzer/support/failure.h"
+
+struct options {
+    GStrv inputs, outputs, modules; /* NULL if there are none. */
+    int threads;
+    gboolean list_patterns, version;
+};
+
+/* Prints the help and exits if asked to. Free the options even if this fails. */
+bool options_parse(struct options *options, int argc, char **argv, GError **error);
+void options_free(struct options *options);

@@ -1,0 +1,34 @@
+/* A tree of call paths in which a parent precedes its children. Each location has one, and so has the whole trace. */
+#pragma once
+
+#include "analyzer/support/array.h"
+#include "analyzer/support/id_map.h"
+
+/* Node 0 is no call path: it is the parent of the roots, and stands for time outside all regions. */
+enum { OUTSIDE = 0 };
+
+struct call_node {
+    uint32_t parent, depth;
+    uint32_t region;
+    uint32_t site;     /* Where the parent calls it, or NONE. */
+    uint32_t kind;     /* The kind of time (enum base_metric) that is spent in it. */
+    uint32_t callpath; /* In a location's tree: the node of the whole trace's tree. */
+};
+
+struct call_tree {
+    ARRAY(struct call_node) nodes;
+    struct id_map callees;  /* (region, site) to a number that fits half a key. */
+    struct id_map children; /* (parent, callee) to node. */
+    struct id_map variants; /* (node, kind) to node. */
+};
+
+void call_tree_init(struct call_tree *tree);
+void call_tree_free(struct call_tree *tree);
+
+/* Finds the child, or adds it with the given kind of time. */
+uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t region, uint32_t site, uint32_t kind);
+
+/* The same call path with another kind of time: an MPI_Wait is collective time when it completes a collective. */
+uint32_t call_tree_variant(struct call_tree *tree, uint32_t node, uint32_t kind);
+
+uint32_t call_tree_common_ancestor(const struct call_tree *tree, uint32_t a, uint32_t b);

@@ -1,0 +1,157 @@
+/* Collective operations, blocking or not, and the file operations that a Wait can complete beside them. */
+#include "analyzer/read/reader.h"
+
+static patan_operation operation_of(OTF2_CollectiveOp operation)
+{
+    switch (operation) {
+    case OTF2_COLLECTIVE_OP_BARRIER:
+        return PATAN_BARRIER;
+    case OTF2_COLLECTIVE_OP_BCAST:
+    case OTF2_COLLECTIVE_OP_SCATTER:
+    case OTF2_COLLECTIVE_OP_SCATTERV:
+        return PATAN_ONE_TO_ALL;
+    case OTF2_COLLECTIVE_OP_REDUCE:
+    case OTF2_COLLECTIVE_OP_GATHER:
+    case OTF2_COLLECTIVE_OP_GATHERV:
+        return PATAN_ALL_TO_ONE;
+    case OTF2_COLLECTIVE_OP_SCAN:
+    case OTF2_COLLECTIVE_OP_EXSCAN:
+        return PATAN_SCAN;
+    case OTF2_COLLECTIVE_OP_CREATE_HANDLE:
+    case OTF2_COLLECTIVE_OP_ALLOCATE:
+    case OTF2_COLLECTIVE_OP_CREATE_HANDLE_AND_ALLOCATE:
+        return PATAN_CREATE;
+    case OTF2_COLLECTIVE_OP_DESTROY_HANDLE:
+    case OTF2_COLLECTIVE_OP_DEALLOCATE:
+    case OTF2_COLLECTIVE_OP_DESTROY_HANDLE_AND_DEALLOCATE:
+        return PATAN_DESTROY;
+    default:
+        return PATAN_ALL_TO_ALL;
+    }
+}
+
+/* An operation that begins and ends now. Its communicator is NONE unless this process is a member. */
+static struct collective collective_here(struct reader *reader, patan_operation operation, uint32_t communicator)
+{
+    struct moment call = reader_call(reader);
+    uint32_t now = reader_mark(reader), member = NONE;
+    if (communicator != NONE) {
+        uint32_t group = reader->trace->communicators.items[communicator].group;
+        member = group == NONE
+                     ? 0
+                     : id_map_get(&reader->trace->groups.items[group].member_by_process, reader->location->info.rank);
+    }
+    return (struct collective){.communicator = member == NONE ? NONE : communicator,
+                               .member = member,
+                               .root = NONE,
+                               .operation = operation,
+                               .start = call,
+                               .completion = call,
+                               .begin = now,
+                               .end = now,
+                               .awaited.location = NONE};
+}
+
+static uint32_t root_member(const struct reader *reader, const struct collective *collective, uint32_t root)
+{
+    if (root == OTF2_COLLECTIVE_ROOT_SELF)
+        return collective->member;
+    uint32_t process = reader_peer(reader, collective->communicator, root);
+    if (process == NONE)
+        return NONE;
+    uint32_t group = reader->trace->communicators.items[collective->communicator].group;
+    return group == NONE ? 0 : id_map_get(&reader->trace->groups.items[group].member_by_process, process);
+}
+
+static struct collective collective_end(struct reader *reader, OTF2_CollectiveOp operation, OTF2_CommRef communicator,
+                                        uint32_t root, uint64_t sent, uint64_t received)
+{
+    struct collective collective = collective_here(reader, operation_of(operation),
+                                                   id_map_get(&reader->definitions->communicator_by_id, communicator));
+    reader->damage->counts[DAMAGE_UNDEFINED_PARTNER] += collective.communicator == NONE;
+    collective.root = root_member(reader, &collective, root);
+    collective.bytes_sent = sent;
+    collective.bytes_received = received;
+    return collective;
+}
+
+static OTF2_CallbackCode on_begin(EVENT)
+{
+    struct reader *reader = reader_at(data, tick);
+    if (reader->stack.count)
+        array_last(&reader->stack)->collective_begin = reader_mark(reader);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_end(EVENT, OTF2_CollectiveOp operation, OTF2_CommRef communicator, uint32_t root,
+                                uint64_t sent, uint64_t received)
+{
+    struct reader *reader = reader_at(data, tick);
+    struct collective collective = collective_end(reader, operation, communicator, root, sent, received);
+    if (reader->stack.count)
+        collective.begin = array_last(&reader->stack)->collective_begin;
+    *array_push(&reader->location->records.collectives) = collective;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_request(EVENT, uint64_t request)
+{
+    struct reader *reader = reader_at(data, tick);
+    struct records *records = &reader->location->records;
+    struct collective collective = collective_here(reader, PATAN_BARRIER, NONE);
+    collective.begin = collective.start.position;
+    *array_push(&records->collectives) = collective;
+    requests_start(reader->requests, reader->location, request, REQUEST_COLLECTIVE, records->collectives.count - 1);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_complete(EVENT, OTF2_CollectiveOp operation, OTF2_CommRef communicator, uint32_t root,
+                                     uint64_t sent, uint64_t received, uint64_t request)
+{
+    struct reader *reader = reader_at(data, tick);
+    struct completion completion = {.request = request,
+                                    .kind = REQUEST_COLLECTIVE,
+                                    .collective =
+                                        collective_end(reader, operation, communicator, root, sent, received)};
+    completion.call = completion.collective.completion;
+    patan_operation family = completion.collective.operation;
+    reader_note_completed(reader, family == PATAN_BARRIER  ? METRIC_MPI_SYNC_COLLECTIVE
+                                  : family == PATAN_CREATE ? METRIC_MPI_MGMT_COMM
+                                                           : METRIC_MPI_COLLECTIVE);
+    requests_complete(reader->requests, reader->location, &completion);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+void collective_events_end_init_or_finalize(struct reader *reader, patan_operation operation)
+{
+    struct collective collective = collective_here(reader, operation, reader->trace->world);
+    collective.begin = collective.start.position;
+    *array_push(&reader->location->records.collectives) = collective;
+}
+
+static OTF2_CallbackCode on_file_issued(EVENT, OTF2_IoHandleRef handle, uint64_t id)
+{
+    struct reader *reader = reader_at(data, tick);
+    uint32_t kind = reader->location->tree.nodes.items[reader->node].kind;
+    if (kind == METRIC_MPI_IO_COLLECTIVE)
+        id_map_put(&reader->requests->file_operations, id ^ id_pair(handle, 0), kind);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_file_complete(EVENT, OTF2_IoHandleRef handle, G_GNUC_UNUSED uint64_t bytes, uint64_t id)
+{
+    struct reader *reader = reader_at(data, tick);
+    uint32_t kind = id_map_take(&reader->requests->file_operations, id ^ id_pair(handle, 0));
+    reader_note_completed(reader, kind == NONE ? METRIC_MPI_IO_INDIVIDUAL : kind);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+void collective_events_register(OTF2_EvtReaderCallbacks *callbacks)
+{
+    OTF2_EvtReaderCallbacks_SetMpiCollectiveBeginCallback(callbacks, on_begin);
+    OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback(callbacks, on_end);
+    OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveRequestCallback(callbacks, on_request);
+    OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback(callbacks, on_complete);
+    OTF2_EvtReaderCallbacks_SetIoOperationIssuedCallback(callbacks, on_file_issued);
+    OTF2_EvtReaderCallbacks_SetIoOperationCompleteCallback(callbacks, on_file_complete);
+}

@@ -1,0 +1,120 @@
+#include "analyzer/read/definitions.h"
+
+#include <string.h>
+
+#include "analyzer/read/communicators.h"
+#include "analyzer/read/region_kinds.h"
+#include "analyzer/read/system.h"
+
+static uint32_t trace_add_region(struct trace *trace, const char *name, enum base_metric kind)
+{
+    *array_push(&trace->regions) = (struct region){.name = name, .kind = kind};
+    return trace->regions.count - 1;
+}
+
+/* The index that an equal definition got before, or else `next`. Takes over the key. */
+static uint32_t index_of_equal(GHashTable *seen, char *key, uint32_t next)
+{
+    gpointer index;
+    if (g_hash_table_lookup_extended(seen, key, NULL, &index)) {
+        g_free(key);
+        return GPOINTER_TO_UINT(index);
+    }
+    g_hash_table_insert(seen, key, GUINT_TO_POINTER(next));
+    return next;
+}
+
+/* Some recorders define a region once for each process; it has to be one region in the cube. */
+static void resolve_regions(struct definitions *definitions)
+{
+    struct trace *trace = definitions->trace;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    array_each (raw, &definitions->raw.regions) {
+        struct region region = {.name = raw_string(&definitions->raw, raw->name, "(unnamed)"),
+                                .file = raw_string(&definitions->raw, raw->file, NULL),
+                                .line = raw->line};
+        region_classify(&region, raw->paradigm, raw->role);
+        char *key = g_strdup_printf("%p %p %u %d", (void *)region.name, (void *)region.file, region.line, region.kind);
+        uint32_t index = index_of_equal(seen, key, trace->regions.count);
+        if (index == trace->regions.count)
+            *array_push(&trace->regions) = region;
+        id_map_put(&definitions->region_by_id, raw->id, index);
+    }
+    definitions->unknown_region = trace_add_region(trace, "(unknown)", METRIC_COMP);
+    definitions->flush_region = trace_add_region(trace, BUFFER_FLUSH_NAME, METRIC_OVERHEAD);
+}
+
+static void resolve_sites(struct definitions *definitions)
+{
+    struct trace *trace = definitions->trace;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    array_each (raw, &definitions->raw.sites) {
+        struct site site = {raw_string(&definitions->raw, raw->file, NULL), raw->line};
+        if (!site.file)
+            continue;
+        uint32_t index =
+            index_of_equal(seen, g_strdup_printf("%p %u", (void *)site.file, site.line), trace->sites.count);
+        if (index == trace->sites.count)
+            *array_push(&trace->sites) = site;
+        id_map_put(&definitions->site_by_id, raw->id, index);
+    }
+}
+
+static void resolve_attributes(struct definitions *definitions)
+{
+    static const char *const names[KNOWN_ATTRIBUTE_COUNT] = {
+        [ATTRIBUTE_PEER] = "tracerec::peer",
+        [ATTRIBUTE_TAG] = "tracerec::tag",
+        [ATTRIBUTE_COMMUNICATOR] = "tracerec::comm",
+        [ATTRIBUTE_SITE] = "SOURCE_CODE_LOCATION",
+    };
+    for (size_t i = 0; i < KNOWN_ATTRIBUTE_COUNT; i++) {
+        definitions->attributes[i] = OTF2_UNDEFINED_ATTRIBUTE;
+        array_each (attribute, &definitions->raw.attributes)
+            if (strcmp(raw_string(&definitions->raw, attribute->name, ""), names[i]) == 0)
+                definitions->attributes[i] = attribute->id;
+    }
+}
+
+bool definitions_read(struct definitions *definitions, const char *anchor, struct trace *trace, GError **error)
+{
+    *definitions = (struct definitions){.trace = trace};
+    if (!raw_definitions_read(&definitions->raw, anchor, trace->strings, error))
+        return false;
+    uint64_t rate = definitions->raw.ticks_per_second;
+    definitions->whole_nanoseconds = PATAN_SECOND / rate;
+    /* Rounded up, so that a whole number of nanoseconds does not come out one short. */
+    definitions->nanosecond_fraction = (((unsigned __int128)(PATAN_SECOND % rate) << 64) + rate - 1) / rate;
+    resolve_regions(definitions);
+    resolve_sites(definitions);
+    resolve_attributes(definitions);
+    system_resolve(definitions);
+    communicators_resolve(definitions);
+    return true;
+}
+
+void definitions_name_programs(struct definitions *definitions)
+{
+    struct trace *trace = definitions->trace;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    array_each (location, &trace->locations) {
+        array_each (node, &location->tree.nodes) {
+            if (node->region == NONE || node->region < PROGRAM_REGION)
+                continue;
+            g_autofree char *name = g_path_get_basename(definitions->raw.strings.items[node->region - PROGRAM_REGION]);
+            node->region = index_of_equal(seen, g_strdup(name), trace->regions.count);
+            if (node->region == trace->regions.count)
+                *array_push(&trace->regions) = (struct region){
+                    .name = g_string_chunk_insert(trace->strings, name), .kind = METRIC_COMP, .role = ROLE_PROGRAM};
+        }
+    }
+}
+
+void definitions_free(struct definitions *definitions)
+{
+    raw_definitions_free(&definitions->raw);
+    id_map_free(&definitions->region_by_id);
+    id_map_free(&definitions->site_by_id);
+    id_map_free(&definitions->communicator_by_id);
+    id_map_free(&definitions->location_by_id);
+}

@@ -1,0 +1,37 @@
+/* Turns an archive's definitions into the trace's, and keeps what is needed to translate the ids in its events. */
+#pragma once
+
+#include "analyzer/read/raw_definitions.h"
+#include "analyzer/read/trace.h"
+
+enum known_attribute { ATTRIBUTE_PEER, ATTRIBUTE_TAG, ATTRIBUTE_COMMUNICATOR, ATTRIBUTE_SITE, KNOWN_ATTRIBUTE_COUNT };
+
+struct definitions {
+    struct raw_definitions raw;
+    struct trace *trace;
+    uint64_t whole_nanoseconds, nanosecond_fraction; /* A tick's length, in 64.64 fixed point. */
+    struct id_map region_by_id, site_by_id, communicator_by_id, location_by_id;
+    OTF2_AttributeRef attributes[KNOWN_ATTRIBUTE_COUNT];
+    uint32_t unknown_region, flush_region;
+};
+
+/* Free the definitions even if this fails. */
+bool definitions_read(struct definitions *definitions, const char *anchor, struct trace *trace, GError **error);
+void definitions_free(struct definitions *definitions);
+
+/*
+ * A program's name is known only from its first event, when the table of regions must no longer change. So readers put
+ * PROGRAM_REGION plus the index of the name's string into their call trees, and this makes real regions of those.
+ */
+#define PROGRAM_REGION (UINT32_C(1) << 30)
+void definitions_name_programs(struct definitions *definitions);
+
+/* Ticks beyond any real trace are held to a range in which differences and sums of a few cannot overflow. */
+static inline patan_time definitions_time(const struct definitions *definitions, OTF2_TimeStamp tick)
+{
+    const uint64_t limit = UINT64_C(1) << 61;
+    bool early = tick < definitions->raw.first_tick;
+    unsigned __int128 ticks = early ? definitions->raw.first_tick - tick : tick - definitions->raw.first_tick;
+    unsigned __int128 time = ticks * definitions->whole_nanoseconds + (ticks * definitions->nanosecond_fraction >> 64);
+    return (early ? -1 : 1) * (patan_time)MIN(time, limit);
+}

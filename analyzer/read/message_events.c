@@ -1,0 +1,141 @@
+/* Point-to-point events. */
+#include "analyzer/read/reader.h"
+
+/* Translates the communicator in place, and returns the peer's process or NONE. */
+static uint32_t envelope_resolve(struct reader *reader, uint32_t *communicator, uint32_t rank)
+{
+    *communicator = id_map_get(&reader->definitions->communicator_by_id, *communicator);
+    uint32_t peer = reader_peer(reader, *communicator, rank);
+    reader->damage->counts[DAMAGE_UNDEFINED_PARTNER] += peer == NONE;
+    return peer;
+}
+
+static uint32_t add_send(struct reader *reader, uint32_t receiver, OTF2_CommRef communicator, uint32_t tag,
+                         uint64_t bytes)
+{
+    uint32_t peer = envelope_resolve(reader, &communicator, receiver);
+    struct moment call = reader_call(reader);
+    struct records *records = &reader->location->records;
+    *array_push(&records->sends) = (struct send){.bytes = bytes,
+                                                 .communicator = communicator,
+                                                 .tag = tag,
+                                                 .peer = peer,
+                                                 .event = reader_mark(reader),
+                                                 .start = call,
+                                                 .done = call};
+    return records->sends.count - 1;
+}
+
+static struct receive receive_here(struct reader *reader, uint32_t sender, OTF2_CommRef communicator, uint32_t tag,
+                                   uint64_t bytes)
+{
+    uint32_t peer = envelope_resolve(reader, &communicator, sender);
+    struct moment call = reader_call(reader);
+    return (struct receive){.bytes = bytes,
+                            .communicator = communicator,
+                            .tag = tag,
+                            .peer = peer,
+                            .order = reader->completions++,
+                            .post = call,
+                            .completion = call,
+                            .send.location = NONE};
+}
+
+static OTF2_CallbackCode on_send(EVENT, uint32_t receiver, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes)
+{
+    add_send(reader_at(data, tick), receiver, communicator, tag, bytes);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_isend(EVENT, uint32_t receiver, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes,
+                                  uint64_t request)
+{
+    struct reader *reader = reader_at(data, tick);
+    uint32_t record = add_send(reader, receiver, communicator, tag, bytes);
+    requests_start(reader->requests, reader->location, request, REQUEST_SEND, record);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static void end_request(struct reader *reader, uint64_t request, enum request_kind kind)
+{
+    struct completion completion; /* Its union is not read for these kinds, and is too large to clear each time. */
+    completion.request = request;
+    completion.kind = kind;
+    completion.call = reader_call(reader);
+    reader_note_completed(reader, METRIC_MPI_POINT2POINT);
+    requests_complete(reader->requests, reader->location, &completion);
+}
+
+static OTF2_CallbackCode on_isend_complete(EVENT, uint64_t request)
+{
+    end_request(reader_at(data, tick), request, REQUEST_SEND);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_cancelled(EVENT, uint64_t request)
+{
+    end_request(reader_at(data, tick), request, REQUEST_CANCELLED);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_recv(EVENT, uint32_t sender, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes)
+{
+    struct reader *reader = reader_at(data, tick);
+    struct receive receive = receive_here(reader, sender, communicator, tag, bytes);
+    *array_push(&reader->location->records.receives) = receive;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_irecv_request(EVENT, uint64_t request)
+{
+    struct reader *reader = reader_at(data, tick);
+    struct records *records = &reader->location->records;
+    struct moment call = reader_call(reader);
+    struct receive *receive = array_push(&records->receives);
+    receive->peer = NONE;
+    receive->order = 0;
+    receive->post = receive->completion = call;
+    receive->send.location = NONE;
+    requests_start(reader->requests, reader->location, request, REQUEST_RECEIVE, records->receives.count - 1);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_irecv(EVENT, uint32_t sender, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes,
+                                  uint64_t request)
+{
+    struct reader *reader = reader_at(data, tick);
+    struct completion completion;
+    completion.request = request;
+    completion.kind = REQUEST_RECEIVE;
+    completion.receive = receive_here(reader, sender, communicator, tag, bytes);
+    completion.call = completion.receive.completion;
+    reader_note_completed(reader, METRIC_MPI_POINT2POINT);
+    requests_complete(reader->requests, reader->location, &completion);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+void message_events_end_probe(struct reader *reader, OTF2_AttributeList *attributes)
+{
+    const OTF2_AttributeRef *ids = reader->definitions->attributes;
+    uint32_t sender, tag;
+    OTF2_CommRef communicator;
+    if (!OTF2_AttributeList_TestAttributeByID(attributes, ids[ATTRIBUTE_PEER]) ||
+        OTF2_AttributeList_GetUint32(attributes, ids[ATTRIBUTE_PEER], &sender) != OTF2_SUCCESS ||
+        OTF2_AttributeList_GetUint32(attributes, ids[ATTRIBUTE_TAG], &tag) != OTF2_SUCCESS ||
+        OTF2_AttributeList_GetCommRef(attributes, ids[ATTRIBUTE_COMMUNICATOR], &communicator) != OTF2_SUCCESS)
+        return;
+    struct receive found = receive_here(reader, sender, communicator, tag, 0);
+    if (found.peer != NONE)
+        *array_push(&reader->location->records.probes) = (struct probe){found.post, found};
+}
+
+void message_events_register(OTF2_EvtReaderCallbacks *callbacks)
+{
+    OTF2_EvtReaderCallbacks_SetMpiSendCallback(callbacks, on_send);
+    OTF2_EvtReaderCallbacks_SetMpiIsendCallback(callbacks, on_isend);
+    OTF2_EvtReaderCallbacks_SetMpiIsendCompleteCallback(callbacks, on_isend_complete);
+    OTF2_EvtReaderCallbacks_SetMpiRequestCancelledCallback(callbacks, on_cancelled);
+    OTF2_EvtReaderCallbacks_SetMpiRecvCallback(callbacks, on_recv);
+    OTF2_EvtReaderCallbacks_SetMpiIrecvRequestCallback(callbacks, on_irecv_request);
+    OTF2_EvtReaderCallbacks_SetMpiIrecvCallback(callbacks, on_irecv);
+}

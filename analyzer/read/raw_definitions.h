@@ -1,0 +1,101 @@
+/* The global definitions as the archive has them: with its own ids, in any order, and possibly twice. */
+#pragma once
+
+#include "analyzer/read/archive.h"
+#include "analyzer/support/array.h"
+#include "analyzer/support/id_map.h"
+
+/* Definitions of one type in the order of their first appearance. */
+#define DEFINITIONS(type)       \
+    struct {                    \
+        type *items;            \
+        size_t count, capacity; \
+        struct id_map by_id;    \
+    }
+
+/* NULL if the id is not defined. */
+#define definition_find(table, id)                         \
+    __extension__({                                        \
+        uint32_t index_ = id_map_get(&(table)->by_id, id); \
+        index_ == NONE ? NULL : &(table)->items[index_];   \
+    })
+
+struct raw_region {
+    OTF2_RegionRef id;
+    OTF2_StringRef name, file;
+    uint32_t line;
+    OTF2_RegionRole role;
+    OTF2_Paradigm paradigm;
+};
+
+struct raw_site {
+    OTF2_SourceCodeLocationRef id;
+    OTF2_StringRef file;
+    uint32_t line;
+};
+
+struct raw_context {
+    OTF2_RegionRef region;
+    OTF2_SourceCodeLocationRef site;
+    OTF2_CallingContextRef parent;
+};
+
+struct raw_node {
+    OTF2_StringRef name;
+};
+
+struct raw_process {
+    OTF2_LocationGroupRef id, creator;
+    OTF2_SystemTreeNodeRef node;
+};
+
+struct raw_location {
+    OTF2_LocationRef id;
+    OTF2_StringRef name;
+    OTF2_LocationType type;
+    OTF2_LocationGroupRef process;
+    uint64_t event_count;
+};
+
+struct raw_group {
+    OTF2_GroupType type;
+    OTF2_Paradigm paradigm;
+    OTF2_GroupFlag flags;
+    ARRAY(uint64_t) members;
+};
+
+struct raw_communicator {
+    OTF2_CommRef id;
+    OTF2_StringRef name;
+    OTF2_GroupRef group, second_group;
+};
+
+struct raw_attribute {
+    OTF2_AttributeRef id;
+    OTF2_StringRef name;
+    OTF2_Type type;
+};
+
+struct raw_definitions {
+    uint64_t ticks_per_second, first_tick;
+    GStringChunk *text; /* Not owned. */
+    DEFINITIONS(const char *) strings;
+    DEFINITIONS(struct raw_region) regions;
+    DEFINITIONS(struct raw_site) sites;
+    DEFINITIONS(struct raw_context) contexts;
+    DEFINITIONS(struct raw_node) nodes;
+    DEFINITIONS(struct raw_process) processes;
+    DEFINITIONS(struct raw_location) locations;
+    DEFINITIONS(struct raw_group) groups;
+    DEFINITIONS(struct raw_communicator) communicators;
+    DEFINITIONS(struct raw_attribute) attributes;
+    /* By paradigm: the locations that the members of its groups are indices into. */
+    ARRAY(uint64_t) paradigm_locations[UINT8_MAX + 1];
+};
+
+/* Equal strings get equal pointers, and all are valid UTF-8. */
+bool raw_definitions_read(struct raw_definitions *raw, const char *anchor, GStringChunk *text, GError **error);
+void raw_definitions_free(struct raw_definitions *raw);
+
+/* `otherwise` if the string is undefined or empty. */
+const char *raw_string(const struct raw_definitions *raw, OTF2_StringRef id, const char *otherwise);

@@ -1,0 +1,162 @@
+#include "analyzer/read/read.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "analyzer/read/reader.h"
+#include "analyzer/support/parallel.h"
+
+/* An event adds at most three entries and one record, so positions and request handles fit their 32 bits. */
+#define MAX_EVENTS ((UINT64_C(1) << 30) - 1)
+
+struct reading {
+    const char *anchor;
+    const struct read_options *options;
+    struct definitions definitions;
+    OTF2_EvtReaderCallbacks *callbacks;
+    struct damage *damage;
+    struct requests *requests;
+    bool has_local_definitions;
+    atomic_uint done;
+    struct first_failure failure;
+};
+
+static bool local_definitions_exist(const struct reading *reading, const struct location *location)
+{
+    int stem = (int)(strrchr(reading->anchor, '.') - reading->anchor);
+    g_autofree char *path = g_strdup_printf("%.*s/%" PRIu64 ".def", stem, reading->anchor, location->archive_id);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+/* They hold the location's id mappings and clock offsets, which libotf2 then applies. An archive may have none at all.
+ */
+static bool read_local_definitions(const struct reading *reading, OTF2_Reader *archive, OTF2_LocationRef id)
+{
+    if (!reading->has_local_definitions)
+        return true;
+    OTF2_DefReader *reader = OTF2_Reader_OpenDefFiles(archive) ? NULL : OTF2_Reader_GetDefReader(archive, id);
+    uint64_t count;
+    return reader && OTF2_Reader_ReadAllLocalDefinitions(archive, reader, &count) == OTF2_SUCCESS &&
+           OTF2_Reader_CloseDefReader(archive, reader) == OTF2_SUCCESS;
+}
+
+static bool read_events(struct reading *reading, struct reader *reader, GError **error)
+{
+    struct location *location = reader->location;
+    g_autoptr(OTF2_Reader) archive = archive_open(reading->anchor, error);
+    if (!archive)
+        return false;
+    OTF2_Reader_SelectLocation(archive, location->archive_id);
+    OTF2_Reader_OpenEvtFiles(archive);
+    OTF2_EvtReader *events = OTF2_Reader_GetEvtReader(archive, location->archive_id);
+    if (!events) {
+        reader->damage->counts[DAMAGE_MISSING_FILE] +=
+            definition_find(&reading->definitions.raw.locations, location->archive_id)->event_count > 0;
+        return true;
+    }
+    if (!read_local_definitions(reading, archive, location->archive_id)) {
+        reader->damage->counts[DAMAGE_LOCAL_DEFINITIONS]++;
+        return true;
+    }
+    OTF2_Reader_RegisterEvtCallbacks(archive, events, reading->callbacks, reader);
+    if (OTF2_Reader_ReadLocalEvents(archive, events, MAX_EVENTS, &location->event_count) != OTF2_SUCCESS)
+        reader->damage->counts[DAMAGE_CUT_FILE]++;
+    if (location->event_count == MAX_EVENTS)
+        return fail(error,
+                    "rank %u has over a billion events on one thread, which is patan's limit; trace a shorter run",
+                    location->info.rank);
+    return true;
+}
+
+static void read_location(uint32_t index, void *context)
+{
+    struct reading *reading = context;
+    struct trace *trace = reading->definitions.trace;
+    /* Neighbouring locations share cache lines, so each is built up in a private copy. */
+    struct location location = trace->locations.items[index];
+    struct damage damage = {0};
+    struct requests requests = {0};
+    struct reader reader = {.definitions = &reading->definitions,
+                            .trace = trace,
+                            .location = &location,
+                            .index = index,
+                            .damage = &damage,
+                            .requests = &requests,
+                            .index_all_calls = reading->options->index_all_calls,
+                            .now = INT64_MIN,
+                            .flush_begin = INT64_MAX};
+    call_tree_init(&location.tree);
+    GError *error = NULL;
+    read_events(reading, &reader, &error);
+    reader_finish(&reader);
+
+    trace->locations.items[index] = location;
+    reading->damage[index] = damage;
+    reading->requests[index] = requests;
+    first_failure_note(&reading->failure, index, error);
+    if (reading->options->progress)
+        reading->options->progress("reading", atomic_fetch_add(&reading->done, 1) + 1, trace->locations.count);
+}
+
+static void join_threads(uint32_t process, void *context)
+{
+    struct reading *reading = context;
+    struct trace *trace = reading->definitions.trace;
+    requests_join_threads(trace, process, reading->requests, reading->damage);
+    for (uint32_t thread = 0; thread < trace->processes.items[process].location_count; thread++)
+        records_move(&trace->processes.items[process].records, &process_location(trace, process, thread)->records);
+}
+
+static bool check_not_empty(const struct reading *reading, const struct trace *trace, GError **error)
+{
+    bool unreadable = false;
+    for (size_t i = 0; i < trace->locations.count; i++) {
+        if (trace->locations.items[i].timeline.entries.count)
+            return true;
+        const uint64_t *counts = reading->damage[i].counts;
+        unreadable |= counts[DAMAGE_MISSING_FILE] || counts[DAMAGE_CUT_FILE] || counts[DAMAGE_LOCAL_DEFINITIONS];
+    }
+    if (unreadable)
+        return fail(error,
+                    "none of the event files of %s can be read; they belong in the folder of the same name, so "
+                    "copy that too",
+                    reading->anchor);
+    return fail(error, "%s holds no calls; record the trace again", reading->anchor);
+}
+
+static bool read_locations(struct reading *reading, struct trace *trace, GPtrArray *warnings, GError **error)
+{
+    g_autofree struct damage *damage = reading->damage = g_new0(struct damage, trace->locations.count);
+    g_autofree struct requests *requests = reading->requests = g_new0(struct requests, trace->locations.count);
+    reading->callbacks = OTF2_EvtReaderCallbacks_New();
+    region_events_register(reading->callbacks);
+    message_events_register(reading->callbacks);
+    collective_events_register(reading->callbacks);
+    rma_events_register(reading->callbacks);
+    for (size_t i = 0; i < trace->locations.count && !reading->has_local_definitions; i++)
+        reading->has_local_definitions = local_definitions_exist(reading, &trace->locations.items[i]);
+
+    parallel_for(reading->options->threads, trace->locations.count, read_location, reading);
+    parallel_for(reading->options->threads, trace->processes.count, join_threads, reading);
+    OTF2_EvtReaderCallbacks_Delete(reading->callbacks);
+    definitions_name_programs(&reading->definitions);
+    damage_report(trace, damage, warnings);
+    return first_failure_report(&reading->failure, error) && check_not_empty(reading, trace, error);
+}
+
+struct trace *trace_read(const char *anchor, const struct read_options *options, GPtrArray *warnings, GError **error)
+{
+    struct trace *trace = g_new0(struct trace, 1);
+    trace->strings = g_string_chunk_new(1 << 16);
+    struct reading reading = {.anchor = anchor, .options = options};
+    bool ok = definitions_read(&reading.definitions, anchor, trace, error) &&
+              read_locations(&reading, trace, warnings, error);
+    definitions_free(&reading.definitions);
+    if (!ok) {
+        trace_free(trace);
+        return NULL;
+    }
+    trace_unify_call_trees(trace);
+    return trace;
+}

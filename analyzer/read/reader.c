@@ -1,0 +1,114 @@
+#include "analyzer/read/reader.h"
+
+void reader_enter(struct reader *reader, uint32_t node)
+{
+    reader->node = node;
+    reader->gap = reader_append(reader, ENTRY_ENTER);
+    *array_push(&reader->stack) = (struct frame){.node = node,
+                                                 .region = reader->location->tree.nodes.items[node].region,
+                                                 .enter = reader->gap,
+                                                 .collective_begin = reader->gap,
+                                                 .completed = NONE,
+                                                 .referred_to = reader->index_all_calls};
+}
+
+static void reader_relabel(struct reader *reader, uint32_t first, uint32_t old_node, uint32_t new_node)
+{
+    struct timeline *timeline = &reader->location->timeline;
+    for (size_t i = first; i < timeline->entries.count; i++)
+        if (timeline->entries.items[i].node == old_node)
+            timeline->entries.items[i].node = new_node;
+}
+
+void reader_leave(struct reader *reader)
+{
+    struct location *location = reader->location;
+    struct timeline *timeline = &location->timeline;
+    struct frame frame = reader->stack.items[--reader->stack.count];
+    if (G_UNLIKELY(frame.completed != NONE && frame.completed != METRIC_MPI_POINT2POINT) &&
+        reader_region(reader, frame.region)->role == ROLE_COMPLETION)
+        reader_relabel(reader, frame.enter, frame.node,
+                       call_tree_variant(&location->tree, frame.node, frame.completed));
+
+    /* A mark at this very moment can just as well be the leave. */
+    const struct entry *last = array_last(&timeline->entries);
+    if (last->kind == ENTRY_MARK && last->time == reader->now)
+        timeline->entries.count--;
+    reader->node = location->tree.nodes.items[frame.node].parent;
+    reader->gap = reader_append(reader, ENTRY_LEAVE);
+    if (frame.referred_to && timeline_nearby_leave(timeline, frame.enter) != reader->gap)
+        id_map_put(&timeline->distant_leaves, frame.enter, reader->gap);
+}
+
+void reader_share_gap(struct reader *reader, uint32_t node)
+{
+    if (reader->node == node)
+        return;
+    /* The innermost open call is known to last, whatever the unwinder says. */
+    const struct call_tree *tree = &reader->location->tree;
+    uint32_t open = reader->stack.count ? array_last(&reader->stack)->node : OUTSIDE;
+    uint32_t shared = call_tree_common_ancestor(tree, reader->node, node);
+    if (tree->nodes.items[shared].depth < tree->nodes.items[open].depth)
+        shared = open;
+    if (shared != reader->node)
+        reader_relabel(reader, reader->gap, reader->node, shared);
+    reader->node = shared;
+}
+
+/* Puts a finished call below the innermost open one, without disturbing what is known of the gap that it falls into. */
+static uint32_t reader_interject(struct reader *reader, uint32_t region, patan_time end)
+{
+    uint32_t node = reader->node, open = reader->stack.count ? array_last(&reader->stack)->node : OUTSIDE;
+    reader->node = reader_child(reader, open, region, NONE);
+    uint32_t enter = reader_append(reader, ENTRY_ENTER);
+    reader->node = node;
+    reader->now = MAX(reader->now, end);
+    reader_append(reader, ENTRY_LEAVE);
+    return enter;
+}
+
+/* libotf2 writes a flush before the event that caused it, with that event's time. So it goes in before the next later
+ * one. */
+void reader_insert_flush(struct reader *reader, patan_time next_event)
+{
+    reader_interject(reader, reader->definitions->flush_region, MIN(reader->flush_end, next_event));
+    reader->flush_begin = INT64_MAX;
+}
+
+struct moment reader_invent_call(struct reader *reader)
+{
+    reader->damage->counts[DAMAGE_OUTSIDE_CALL]++;
+    return (struct moment){reader->index, reader_interject(reader, reader->definitions->unknown_region, reader->now)};
+}
+
+void reader_finish(struct reader *reader)
+{
+    if (reader->flush_begin != INT64_MAX)
+        reader_insert_flush(reader, INT64_MAX);
+    while (reader->stack.count) {
+        reader->damage->counts[DAMAGE_LEFT_OPEN] += array_last(&reader->stack)->region < PROGRAM_REGION;
+        reader_share_gap(reader, array_last(&reader->stack)->node);
+        reader_leave(reader);
+    }
+    array_free(&reader->stack);
+    id_map_free(&reader->node_by_context);
+}
+
+uint32_t reader_peer(const struct reader *reader, uint32_t index, uint32_t rank)
+{
+    if (index == NONE)
+        return NONE;
+    const struct communicator *communicator = &reader->trace->communicators.items[index];
+    uint32_t self = reader->location->info.rank;
+    if (communicator->group == NONE)
+        return rank == 0 ? self : NONE;
+    const struct group *group = &reader->trace->groups.items[communicator->group];
+    uint32_t first = 0, end = group->processes.count;
+    if (communicator->second_side) {
+        if (id_map_get(&group->member_by_process, self) < communicator->second_side)
+            first = communicator->second_side;
+        else
+            end = communicator->second_side;
+    }
+    return rank < end - first ? group->processes.items[first + rank] : NONE;
+}

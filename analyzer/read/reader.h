@@ -1,0 +1,128 @@
+/* The state of reading one location, and the operations on its call stack that all kinds of event share. */
+#pragma once
+
+#include "analyzer/read/damage.h"
+#include "analyzer/read/definitions.h"
+#include "analyzer/read/requests.h"
+
+enum { MAX_DEPTH = 10000 };
+
+/* A call that has been entered and not yet left. */
+struct frame {
+    uint32_t node;
+    uint32_t region;
+    uint32_t enter;            /* Its position. */
+    uint32_t collective_begin; /* The position of its collective operation's begin; its own until then. */
+    uint32_t completed;        /* For Wait and Test: the kind of time of what it completed so far, or NONE. */
+    bool referred_to;          /* By a record, so its leave has to be found later. */
+};
+
+struct reader {
+    const struct definitions *definitions;
+    const struct trace *trace;
+    struct location *location;
+    uint32_t index; /* The location's. */
+    struct damage *damage;
+    struct requests *requests;
+    bool index_all_calls;
+
+    patan_time now;
+    patan_time flush_begin, flush_end; /* Of a buffer flush that is not in the timeline yet; else INT64_MAX. */
+    ARRAY(struct frame) stack;
+    uint64_t skipped_depth; /* Open calls beyond MAX_DEPTH. */
+    uint32_t node;          /* Where the location is now. */
+    uint32_t root;          /* What calling contexts hang from. */
+    uint32_t gap;           /* The position of the last enter or leave. */
+    struct id_map node_by_context;
+    uint32_t completions;
+};
+
+void reader_insert_flush(struct reader *reader, patan_time next_event);
+
+/* Every event starts with this. */
+static inline struct reader *reader_at(void *data, OTF2_TimeStamp tick)
+{
+    struct reader *reader = data;
+    patan_time time = definitions_time(reader->definitions, tick);
+    if (G_UNLIKELY(time > reader->flush_begin))
+        reader_insert_flush(reader, time);
+    if (G_LIKELY(time >= reader->now))
+        reader->now = time;
+    else
+        reader->damage->counts[DAMAGE_TIME_REVERSED]++;
+    return reader;
+}
+
+static inline uint32_t reader_append(struct reader *reader, enum entry_kind kind)
+{
+    struct timeline *timeline = &reader->location->timeline;
+    *array_push(&timeline->entries) = (struct entry){reader->now, reader->node, kind};
+    return timeline->entries.count - 1;
+}
+
+/* The position of the present moment. */
+static inline uint32_t reader_mark(struct reader *reader)
+{
+    const struct timeline *timeline = &reader->location->timeline;
+    if (timeline->entries.count && array_last(&timeline->entries)->time == reader->now)
+        return timeline->entries.count - 1;
+    return reader_append(reader, ENTRY_MARK);
+}
+
+static inline const struct region *reader_region(const struct reader *reader, uint32_t region)
+{
+    return &reader->trace->regions.items[region >= PROGRAM_REGION ? reader->definitions->unknown_region : region];
+}
+
+static inline uint32_t reader_child(struct reader *reader, uint32_t parent, uint32_t region, uint32_t site)
+{
+    return call_tree_child(&reader->location->tree, parent, region, site, reader_region(reader, region)->kind);
+}
+
+void reader_enter(struct reader *reader, uint32_t node);
+
+/* Leaves the innermost call. */
+void reader_leave(struct reader *reader);
+
+/* The time since the last enter or leave belongs to the frames that the place then and `node` share. */
+void reader_share_gap(struct reader *reader, uint32_t node);
+
+struct moment reader_invent_call(struct reader *reader);
+
+/* The call that holds the present event. */
+static inline struct moment reader_call(struct reader *reader)
+{
+    if (G_UNLIKELY(!reader->stack.count))
+        return reader_invent_call(reader);
+    struct frame *frame = array_last(&reader->stack);
+    frame->referred_to = true;
+    return (struct moment){reader->index, frame->enter};
+}
+
+/* Notes what the present call completed. One that completes a message stays point-to-point whatever else it does. */
+static inline void reader_note_completed(struct reader *reader, enum base_metric kind)
+{
+    if (reader->stack.count && (array_last(&reader->stack)->completed == NONE || kind == METRIC_MPI_POINT2POINT))
+        array_last(&reader->stack)->completed = kind;
+}
+
+/* Ends the timeline, and frees the reader's own memory. */
+void reader_finish(struct reader *reader);
+
+/* Each family of events registers its callbacks, whose user data is the reader. */
+void region_events_register(OTF2_EvtReaderCallbacks *callbacks);
+void message_events_register(OTF2_EvtReaderCallbacks *callbacks);
+void collective_events_register(OTF2_EvtReaderCallbacks *callbacks);
+void rma_events_register(OTF2_EvtReaderCallbacks *callbacks);
+
+/* What is known only when a call is left. */
+void message_events_end_probe(struct reader *reader, OTF2_AttributeList *attributes);
+void collective_events_end_init_or_finalize(struct reader *reader, patan_operation operation);
+
+/* The process that a rank in a communicator means here, which is in the remote group of an inter-communicator. */
+uint32_t reader_peer(const struct reader *reader, uint32_t communicator, uint32_t rank);
+
+/* The parameters that every event callback of libotf2 starts with. */
+#define EVENT                                                                                                \
+    G_GNUC_UNUSED OTF2_LocationRef location, OTF2_TimeStamp tick, G_GNUC_UNUSED uint64_t number, void *data, \
+        G_GNUC_UNUSED OTF2_AttributeList *attributes

@@ -1,0 +1,69 @@
+/* One small record for each side of each operation. Peers are process indices. */
+#pragma once
+
+#include "analyzer/read/timeline.h"
+
+struct send {
+    uint64_t bytes;
+    uint32_t communicator, tag;
+    uint32_t peer;  /* NONE if the send was cancelled. */
+    uint32_t event; /* The position of the send event, on the location of start. */
+    struct moment start, done;
+};
+
+struct receive {
+    uint64_t bytes;
+    uint32_t communicator, tag;
+    uint32_t peer;  /* NONE if the receive was cancelled or never completed. */
+    uint32_t order; /* Among the completions on its location. */
+    struct moment post, completion;
+    /* The other side, once it is matched. Until then send.location is NONE. */
+    struct moment send, send_done;
+    uint32_t send_event;
+};
+
+struct probe {
+    struct moment call;
+    struct receive found; /* The envelope that it saw; after matching, the whole receive of that message. */
+};
+
+struct collective {
+    uint64_t bytes_sent, bytes_received;
+    uint32_t communicator; /* NONE if a non-blocking operation never completed. */
+    uint32_t member, root; /* Indices into the communicator's members. */
+    patan_operation operation;
+    struct moment start, completion; /* The same call, unless the operation is non-blocking. */
+    uint32_t begin, end;             /* Positions within those calls. */
+    /* What matching finds; see patan_collective. */
+    bool matched;
+    struct moment awaited;
+    patan_time awaited_begin, first_end;
+};
+
+enum transfer_kind { TRANSFER_PUT, TRANSFER_GET, TRANSFER_ATOMIC };
+
+/* A one-sided operation, at its origin. */
+struct transfer {
+    uint64_t bytes_put, bytes_fetched;
+    struct moment call;
+    enum transfer_kind kind;
+};
+
+struct records {
+    ARRAY(struct send) sends;
+    ARRAY(struct receive) receives;
+    ARRAY(struct probe) probes;
+    ARRAY(struct collective) collectives;
+    ARRAY(struct transfer) transfers;
+};
+
+/* Applies a macro to each array of struct records, and to the moment at which the replay meets its records. */
+#define EACH_RECORD_ARRAY(apply)    \
+    apply(sends, start);            \
+    apply(receives, completion);    \
+    apply(probes, call);            \
+    apply(collectives, completion); \
+    apply(transfers, call)
+
+void records_move(struct records *to, struct records *from);
+void records_free(struct records *records);

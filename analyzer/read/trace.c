@@ -1,0 +1,56 @@
+#include "analyzer/read/trace.h"
+
+void trace_free(struct trace *trace)
+{
+    array_each (location, &trace->locations) {
+        call_tree_free(&location->tree);
+        array_free(&location->timeline.entries);
+        id_map_free(&location->timeline.distant_leaves);
+    }
+    array_each (process, &trace->processes)
+        records_free(&process->records);
+    array_each (group, &trace->groups) {
+        array_free(&group->processes);
+        id_map_free(&group->member_by_process);
+    }
+    array_free(&trace->regions);
+    array_free(&trace->sites);
+    array_free(&trace->groups);
+    array_free(&trace->communicators);
+    array_free(&trace->processes);
+    array_free(&trace->locations);
+    call_tree_free(&trace->tree);
+    g_string_chunk_free(trace->strings);
+    g_free(trace);
+}
+
+void trace_unify_call_trees(struct trace *trace)
+{
+    call_tree_init(&trace->tree);
+    array_each (location, &trace->locations) {
+        struct call_node *nodes = location->tree.nodes.items;
+        for (size_t i = 1; i < location->tree.nodes.count; i++)
+            nodes[i].callpath = call_tree_child(&trace->tree, nodes[nodes[i].parent].callpath, nodes[i].region,
+                                                nodes[i].site, trace->regions.items[nodes[i].region].kind);
+    }
+}
+
+patan_time trace_duration(const struct trace *trace)
+{
+    patan_time first = INT64_MAX, last = INT64_MIN;
+    array_each (location, &trace->locations) {
+        if (location->timeline.entries.count) {
+            first = MIN(first, location->timeline.entries.items[0].time);
+            last = MAX(last, array_last(&location->timeline.entries)->time);
+        }
+    }
+    return first < last ? last - first : 0;
+}
+
+uint64_t trace_event_count(const struct trace *trace)
+{
+    uint64_t count = 0;
+    array_each (location, &trace->locations)
+        count += location->event_count;
+    return count;
+}

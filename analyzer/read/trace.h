@@ -1,0 +1,125 @@
+/* A trace in memory: its definitions with dense indices, and each location's timeline and records. */
+#pragma once
+
+#include <glib.h>
+
+#include "analyzer/catalog/base_metrics.h"
+#include "analyzer/read/call_tree.h"
+#include "analyzer/read/records.h"
+
+enum region_role {
+    ROLE_PLAIN,
+    ROLE_PROBE,
+    ROLE_COMPLETION, /* Wait or Test: its kind of time depends on what it completes. */
+    ROLE_INIT,
+    ROLE_FINALIZE,
+    ROLE_PARALLEL,
+    ROLE_PROGRAM
+};
+
+struct region {
+    const char *name;
+    const char *file; /* Or NULL. */
+    uint32_t line;
+    enum base_metric kind;
+    enum region_role role;
+    bool may_block;
+};
+
+struct site {
+    const char *file;
+    uint32_t line;
+};
+
+struct group {
+    ARRAY(uint32_t) processes;
+    struct id_map member_by_process;
+};
+
+struct communicator {
+    const char *name;
+    uint32_t group; /* NONE for a self-communicator. */
+    /* An inter-communicator's group holds both sides, and the second starts at this member. Otherwise 0. */
+    uint32_t second_side;
+};
+
+/* A process's index is its rank in MPI_COMM_WORLD; processes outside MPI follow. Its locations are consecutive. */
+struct process {
+    uint32_t first_location, location_count;
+    struct records records; /* Of all its threads, since MPI matches by process. */
+};
+
+struct location {
+    patan_location info;
+    const char *name;
+    uint64_t archive_id;
+    uint64_t event_count;
+    struct call_tree tree;
+    struct timeline timeline;
+    struct records records; /* Its own while it is read; after matching, a view of its part of the process's. */
+};
+
+struct trace {
+    GStringChunk *strings;
+    ARRAY(struct region) regions;
+    ARRAY(struct site) sites;
+    ARRAY(struct group) groups;
+    ARRAY(struct communicator) communicators;
+    uint32_t world; /* The communicator of all ranks, or NONE without MPI. */
+    ARRAY(struct process) processes;
+    ARRAY(struct location) locations;
+    struct call_tree tree;
+};
+
+void trace_free(struct trace *trace);
+
+/* Builds trace->tree from the locations' trees, the same whatever the order in which they were read. */
+void trace_unify_call_trees(struct trace *trace);
+
+/* From the first event to the last. */
+patan_time trace_duration(const struct trace *trace);
+
+static inline uint32_t communicator_size(const struct trace *trace, uint32_t communicator)
+{
+    uint32_t group = trace->communicators.items[communicator].group;
+    return group == NONE ? 1 : trace->groups.items[group].processes.count;
+}
+
+static inline struct location *process_location(const struct trace *trace, uint32_t process, uint32_t thread)
+{
+    return &trace->locations.items[trace->processes.items[process].first_location + thread];
+}
+
+static inline patan_time trace_time(const struct trace *trace, uint32_t location, uint32_t position)
+{
+    return trace->locations.items[location].timeline.entries.items[position].time;
+}
+
+/* A total order that agrees with time. */
+static inline bool moment_before(const struct trace *trace, struct moment a, struct moment b)
+{
+    if (a.location == b.location)
+        return a.position < b.position;
+    patan_time first = trace_time(trace, a.location, a.position), second = trace_time(trace, b.location, b.position);
+    return first < second || (first == second && a.location < b.location);
+}
+
+/* The call as a pattern sees it. The replay looks at another process's timeline through this and trace_time alone. */
+static inline void trace_describe_call(const struct trace *trace, struct moment moment, patan_call *call)
+{
+    const struct location *location = &trace->locations.items[moment.location];
+    const struct entry *entries = location->timeline.entries.items;
+    const struct call_node *node = &location->tree.nodes.items[entries[moment.position].node];
+    const struct region *region = &trace->regions.items[node->region];
+    *call = (patan_call){.size = sizeof *call,
+                         .location = moment.location,
+                         .rank = location->info.rank,
+                         .callpath = node->callpath - 1,
+                         .position = moment.position,
+                         .may_block = region->may_block,
+                         .name = region->name,
+                         .enter = entries[moment.position].time,
+                         .leave = entries[timeline_leave(&location->timeline, moment.position)].time};
+}
+
+uint64_t trace_event_count(const struct trace *trace);

@@ -1,0 +1,16 @@
+/* What a pattern reported about a call, on its way to the location of that call. */
+#pragma once
+
+#include "analyzer/read/timeline.h"
+
+/* In place of `from`: `until` is an amount to add. */
+#define CLAIM_AMOUNT INT64_MIN
+
+struct claim {
+    patan_time from, until;
+    uint32_t position; /* Of the call. */
+    uint32_t metric;
+    struct moment cause; /* Its location is NONE if there is none. */
+};
+
+typedef ARRAY(struct claim) claim_array;

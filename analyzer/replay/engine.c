@@ -1,0 +1,135 @@
+#include "analyzer/replay/engine.h"
+
+#include "analyzer/replay/claim.h"
+
+/* A module's mistake ends the analysis, since its numbers could not be trusted. */
+static bool misuse(struct module_run *run, const char *function, const char *mistake)
+{
+    if (!run->error)
+        fail(&run->error, "pattern module %s calls %s %s", run->module->origin ?: "(built-in)", function, mistake);
+    return false;
+}
+
+static const struct metric *run_metric(const struct module_run *run, unsigned metric)
+{
+    return &run->catalog->metrics.items[run->module->first_metric + metric];
+}
+
+static bool check_metric(struct module_run *run, const char *function, unsigned metric)
+{
+    return metric < run->module->declared.metric_count ||
+           misuse(run, function, "with a metric that it does not declare; pass an index into its array of metrics");
+}
+
+static bool check_call(struct module_run *run, const char *function, const patan_call *call)
+{
+    if (!run->claims)
+        return misuse(run, function, "in the profile callback; use patan_add_at there");
+    return (call && call->location < run->trace->locations.count &&
+            call->position < run->trace->locations.items[call->location].timeline.entries.count) ||
+           misuse(run, function,
+                  "with a call that patan did not give it; check for NULL, and copy calls that it keeps");
+}
+
+static bool check_amount(struct module_run *run, const char *function, unsigned metric, int64_t amount)
+{
+    if (!check_metric(run, function, metric))
+        return false;
+    if (run_metric(run, metric)->part_of_time || run_metric(run, metric)->declared.unit == PATAN_WAITING)
+        return misuse(run, function, "on a metric made of intervals; use patan_wait or patan_charge, or set its .unit");
+    return amount >= 0 || misuse(run, function, "with a negative amount; metrics only grow");
+}
+
+static bool check_profile(struct module_run *run, const char *function)
+{
+    return run->profile || misuse(run, function, "outside the profile callback; move the call there");
+}
+
+static void claim_interval(struct module_run *run, const char *function, unsigned metric, const patan_call *call,
+                           patan_time from, patan_time until, const patan_call *cause)
+{
+    if (!check_metric(run, function, metric) || !check_call(run, function, call) ||
+        (cause && !check_call(run, function, cause)))
+        return;
+    if (!metric_is_time(run_metric(run, metric))) {
+        misuse(run, function, "on a metric that is not time; use patan_add");
+        return;
+    }
+    from = MAX(from, call->enter);
+    until = MIN(until, call->leave);
+    if (from < until)
+        *outbox_push(run->claims, call->location, struct claim) =
+            (struct claim){from, until, call->position, run->module->first_metric + metric,
+                           cause ? (struct moment){cause->location, cause->position} : (struct moment){NONE, 0}};
+}
+
+static void engine_wait(patan_context *context, unsigned metric, const patan_call *call, patan_time from,
+                        patan_time until, const patan_call *cause)
+{
+    claim_interval((struct module_run *)context, "patan_wait", metric, call, from, until, cause);
+}
+
+static void engine_charge(patan_context *context, unsigned metric, const patan_call *call, patan_time from,
+                          patan_time until)
+{
+    claim_interval((struct module_run *)context, "patan_charge", metric, call, from, until, NULL);
+}
+
+static void engine_add(patan_context *context, unsigned metric, const patan_call *call, int64_t amount)
+{
+    struct module_run *run = (struct module_run *)context;
+    if (check_amount(run, "patan_add", metric, amount) && check_call(run, "patan_add", call))
+        *outbox_push(run->claims, call->location, struct claim) =
+            (struct claim){CLAIM_AMOUNT, amount, call->position, run->module->first_metric + metric, {NONE, 0}};
+}
+
+static const int64_t *engine_values(patan_context *context, const char *id)
+{
+    struct module_run *run = (struct module_run *)context;
+    uint32_t metric = check_profile(run, "patan_values") && id ? catalog_find(run->catalog, id) : NONE;
+    return metric == NONE ? NULL : tally_row(run->profile, metric);
+}
+
+static int64_t engine_total(patan_context *context, const char *id)
+{
+    struct module_run *run = (struct module_run *)context;
+    uint32_t metric = check_profile(run, "patan_total") && id ? catalog_find(run->catalog, id) : NONE;
+    return metric == NONE ? 0 : run->totals[metric];
+}
+
+static void engine_add_at(patan_context *context, unsigned metric, uint32_t location, int64_t amount)
+{
+    struct module_run *run = (struct module_run *)context;
+    if (!check_profile(run, "patan_add_at") || !check_amount(run, "patan_add_at", metric, amount))
+        return;
+    if (location < run->trace->locations.count)
+        tally_add_upwards(run->profile, run->module->first_metric + metric, location, amount);
+    else
+        misuse(run, "patan_add_at", "with a location that does not exist; stay below context->location_count");
+}
+
+static const patan_location *engine_location_at(patan_context *context, uint32_t location)
+{
+    const struct trace *trace = ((struct module_run *)context)->trace;
+    return location < trace->locations.count ? &trace->locations.items[location].info : NULL;
+}
+
+void module_run_init(struct module_run *run, const struct module *module, const struct catalog *catalog,
+                     const struct trace *trace, uint32_t location)
+{
+    static const patan_engine engine = {.size = sizeof engine,
+                                        .wait = engine_wait,
+                                        .charge = engine_charge,
+                                        .add = engine_add,
+                                        .values = engine_values,
+                                        .total = engine_total,
+                                        .add_at = engine_add_at,
+                                        .location_at = engine_location_at};
+    *run = (struct module_run){.context = {.size = sizeof run->context,
+                                           .location = location,
+                                           .location_count = trace->locations.count,
+                                           .engine = &engine},
+                               .module = module,
+                               .catalog = catalog,
+                               .trace = trace};
+}

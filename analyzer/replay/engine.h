@@ -1,0 +1,21 @@
+/* The engine's side of patan/pattern.h: one module at work on one location, or on one call path of the cube. */
+#pragma once
+
+#include "analyzer/catalog/catalog.h"
+#include "analyzer/exchange/exchange.h"
+#include "analyzer/read/trace.h"
+#include "analyzer/replay/tally.h"
+
+struct module_run {
+    patan_context context; /* First, so that the module's pointer leads back here. */
+    const struct module *module;
+    const struct catalog *catalog;
+    const struct trace *trace;
+    struct outbox *claims; /* During the replay. */
+    struct tally *profile; /* In the profile callback: the call path's values by location. */
+    const int64_t *totals; /* Likewise: by metric. */
+    GError *error;         /* The module's first misuse of the interface. */
+};
+
+void module_run_init(struct module_run *run, const struct module *module, const struct catalog *catalog,
+                     const struct trace *trace, uint32_t location);

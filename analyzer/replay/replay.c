@@ -1,0 +1,179 @@
+#include "analyzer/replay/replay.h"
+
+#include "analyzer/replay/engine.h"
+
+struct replay {
+    const struct trace *trace;
+    const struct catalog *catalog;
+    struct exchange *exchange;
+    struct first_failure failure;
+};
+
+/* One location's replay. */
+struct player {
+    const struct trace *trace;
+    const struct location *location;
+    uint32_t index;
+    ARRAY(struct module_run) runs;
+};
+
+#define player_tell(player, callback, ...)  \
+    array_each (run, &(player)->runs)       \
+        if (run->module->declared.callback) \
+    run->module->declared.callback(&run->context, ##__VA_ARGS__)
+
+struct message_view {
+    patan_message message;
+    patan_call send, send_done, post, receive;
+};
+
+/* `known` is the description of `other`, which serves for `moment` too if they are the same call. */
+static inline const patan_call *describe_unless_known(const struct trace *trace, struct moment moment, patan_call *call,
+                                                      struct moment other, const patan_call *known)
+{
+    if (moment_equal(moment, other))
+        return known;
+    trace_describe_call(trace, moment, call);
+    return call;
+}
+
+static inline void message_describe(const struct trace *trace, const struct receive *receive, struct message_view *view)
+{
+    trace_describe_call(trace, receive->send, &view->send);
+    trace_describe_call(trace, receive->completion, &view->receive);
+    view->message = (patan_message){
+        .size = sizeof view->message,
+        .communicator = receive->communicator,
+        .tag = receive->tag,
+        .bytes = receive->bytes,
+        .sent_at = trace_time(trace, receive->send.location, receive->send_event),
+        .send = &view->send,
+        .send_done = describe_unless_known(trace, receive->send_done, &view->send_done, receive->send, &view->send),
+        .post = describe_unless_known(trace, receive->post, &view->post, receive->completion, &view->receive),
+        .receive = &view->receive};
+}
+
+static void play_visit(struct player *player, uint32_t position)
+{
+    patan_call call;
+    trace_describe_call(player->trace, (struct moment){player->index, position}, &call);
+    player_tell(player, visit, &call);
+}
+
+static void play_receive(struct player *player, const struct receive *receive)
+{
+    if (receive->send.location == NONE)
+        return;
+    struct message_view view;
+    message_describe(player->trace, receive, &view);
+    player_tell(player, message, &view.message);
+}
+
+static void play_probe(struct player *player, const struct probe *probe)
+{
+    if (probe->found.send.location == NONE)
+        return;
+    struct message_view view;
+    patan_call call;
+    message_describe(player->trace, &probe->found, &view);
+    trace_describe_call(player->trace, probe->call, &call);
+    player_tell(player, probe, &call, &view.message);
+}
+
+static void play_collective(struct player *player, const struct collective *record)
+{
+    if (!record->matched)
+        return;
+    const struct trace *trace = player->trace;
+    patan_call call, awaited;
+    trace_describe_call(trace, record->completion, &call);
+    if (record->awaited.location != NONE)
+        trace_describe_call(trace, record->awaited, &awaited);
+    patan_collective collective = {.size = sizeof collective,
+                                   .operation = record->operation,
+                                   .communicator = record->communicator,
+                                   .member_count = communicator_size(trace, record->communicator),
+                                   .member = record->member,
+                                   .root = record->root,
+                                   .bytes_sent = record->bytes_sent,
+                                   .bytes_received = record->bytes_received,
+                                   .call = &call,
+                                   .begin = MAX(call.enter, trace_time(trace, record->start.location, record->begin)),
+                                   .end = trace_time(trace, record->completion.location, record->end),
+                                   .awaited = record->awaited.location == NONE ? NULL : &awaited,
+                                   .awaited_begin = record->awaited_begin,
+                                   .first_end = record->first_end};
+    player_tell(player, collective, &collective);
+}
+
+static uint32_t next_visit(const struct timeline *timeline, size_t position)
+{
+    while (position < timeline->entries.count && timeline->entries.items[position].kind != ENTRY_ENTER)
+        position++;
+    return position < timeline->entries.count ? position : NONE;
+}
+
+#define next_position(array, cursor, moment) ((cursor) < (array).count ? (array).items[cursor].moment.position : NONE)
+
+/* Merges the streams by the position of their calls. */
+static void player_play(struct player *player, bool with_visits)
+{
+    const struct records *records = &player->location->records;
+    const struct timeline *timeline = &player->location->timeline;
+    size_t probes = 0, receives = 0, collectives = 0;
+    for (uint32_t visit = with_visits ? next_visit(timeline, 0) : NONE;;) {
+        uint32_t probe = next_position(records->probes, probes, call);
+        uint32_t receive = next_position(records->receives, receives, completion);
+        uint32_t collective = next_position(records->collectives, collectives, completion);
+        uint32_t first = MIN(MIN(visit, probe), MIN(receive, collective));
+        if (first == NONE)
+            break;
+        if (first == visit) {
+            play_visit(player, visit);
+            visit = next_visit(timeline, visit + 1);
+        } else if (first == probe) {
+            play_probe(player, &records->probes.items[probes++]);
+        } else if (first == receive) {
+            play_receive(player, &records->receives.items[receives++]);
+        } else {
+            play_collective(player, &records->collectives.items[collectives++]);
+        }
+    }
+    player_tell(player, finish);
+}
+
+static void replay_location(uint32_t index, void *context)
+{
+    struct replay *replay = context;
+    struct outbox claims = {.from = index};
+    struct player player = {.trace = replay->trace, .location = &replay->trace->locations.items[index], .index = index};
+    array_each (module, &replay->catalog->modules) {
+        struct module_run *run = array_push(&player.runs);
+        module_run_init(run, module, replay->catalog, replay->trace, index);
+        run->claims = &claims;
+        run->context.state = g_malloc0(module->declared.state_size);
+    }
+    player_play(&player, replay_needs_all_calls(replay->catalog));
+    array_each (run, &player.runs) {
+        first_failure_note(&replay->failure, index, run->error);
+        g_free(run->context.state);
+    }
+    array_free(&player.runs);
+    exchange_hand_in(replay->exchange, &claims);
+}
+
+bool replay_patterns(const struct trace *trace, const struct catalog *catalog, struct exchange *exchange,
+                     GError **error)
+{
+    struct replay replay = {.trace = trace, .catalog = catalog, .exchange = exchange};
+    exchange_step(exchange, trace->locations.count, replay_location, &replay);
+    return first_failure_report(&replay.failure, error);
+}
+
+bool replay_needs_all_calls(const struct catalog *catalog)
+{
+    array_each (module, &catalog->modules)
+        if (module->declared.visit)
+            return true;
+    return false;
+}

@@ -1,0 +1,13 @@
+/* Runs every location's records through the pattern modules, and mails their claims to the locations concerned. */
+#pragma once
+
+#include "analyzer/catalog/catalog.h"
+#include "analyzer/exchange/exchange.h"
+#include "analyzer/read/trace.h"
+
+/* Fails if a module misuses the interface. */
+bool replay_patterns(const struct trace *trace, const struct catalog *catalog, struct exchange *exchange,
+                     GError **error);
+
+/* Whether the trace has to be read with index_all_calls. */
+bool replay_needs_all_calls(const struct catalog *catalog);

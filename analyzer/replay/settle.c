@@ -1,0 +1,142 @@
+#include "analyzer/replay/settle.h"
+
+#include "analyzer/support/sort.h"
+
+/* Appends the part of the claim that lies between the two times, if there is one. */
+static inline void append_part(claim_array *parts, const struct claim *claim, patan_time from, patan_time until)
+{
+    from = MAX(from, claim->from);
+    until = MIN(until, claim->until);
+    if (from < until) {
+        struct claim *part = array_push(parts);
+        *part = *claim;
+        part->from = from;
+        part->until = until;
+    }
+}
+
+/* Leaves out the time that the call spent in others: a callback, a task, a buffer flush. */
+static void append_own_time(claim_array *parts, const struct claim *claim, const struct timeline *timeline)
+{
+    const struct entry *entries = timeline->entries.items;
+    uint32_t node = entries[claim->position].node, leave = timeline_leave(timeline, claim->position);
+    uint32_t i = timeline_search(timeline, claim->position, leave, claim->from);
+    while (i < leave && entries[i].time < claim->until) {
+        uint32_t first = i;
+        while (i < leave && entries[i].node == node && entries[i].time < claim->until)
+            i++;
+        if (i > first)
+            append_part(parts, claim, entries[first].time, entries[i].time);
+        else
+            i++;
+    }
+}
+
+/* Of two that start together the longer comes first, so that its cause, the later one, is the cause of the whole. */
+static bool claim_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
+{
+    const struct claim *a = first, *b = second;
+    return a->from != b->from ? a->from < b->from : a->until > b->until;
+}
+
+static void claims_unite(claim_array *claims)
+{
+    array_sort(claims, claim_before, NULL);
+    size_t kept = 0;
+    patan_time covered = INT64_MIN;
+    array_each (claim, claims) {
+        if (claim->until <= covered)
+            continue;
+        claim->from = MAX(claim->from, covered);
+        covered = claim->until;
+        claims->items[kept++] = *claim;
+    }
+    claims->count = kept;
+}
+
+enum keep { KEEP_INSIDE, KEEP_OUTSIDE };
+
+/* Both lists are sorted and free of overlaps, and the result is too. */
+static void claims_mask(claim_array *claims, const claim_array *mask, enum keep keep)
+{
+    if (!claims->count || (keep == KEEP_OUTSIDE && !mask->count))
+        return;
+    claim_array parts = {0};
+    size_t first = 0;
+    array_each (claim, claims) {
+        while (first < mask->count && mask->items[first].until <= claim->from)
+            first++;
+        patan_time free_from = claim->from;
+        for (size_t i = first; i < mask->count && mask->items[i].from < claim->until; i++) {
+            if (keep == KEEP_INSIDE)
+                append_part(&parts, claim, mask->items[i].from, mask->items[i].until);
+            else
+                append_part(&parts, claim, free_from, mask->items[i].from);
+            free_from = mask->items[i].until;
+        }
+        if (keep == KEEP_OUTSIDE)
+            append_part(&parts, claim, free_from, claim->until);
+    }
+    array_free(claims);
+    *claims = parts;
+}
+
+static void claims_confine(claim_array *by_metric, uint32_t metric, const struct catalog *catalog)
+{
+    uint32_t parent = catalog->metrics.items[metric].parent;
+    claims_unite(&by_metric[metric]);
+    if (parent == NONE)
+        return;
+    if (parent >= TIME_KIND_COUNT)
+        claims_mask(&by_metric[metric], &by_metric[parent], KEEP_INSIDE);
+    for (uint32_t sibling = parent + 1; sibling < metric; sibling++)
+        if (catalog->metrics.items[sibling].parent == parent)
+            claims_mask(&by_metric[metric], &by_metric[sibling], KEEP_OUTSIDE);
+}
+
+static void claims_tally(const claim_array *claims, uint32_t index, const struct location *location,
+                         struct tally *tally)
+{
+    const struct metric *metrics = tally->catalog->metrics.items;
+    uint32_t instances = metrics[index].instances;
+    bool outermost = instances != NONE && metrics[instances].parent == METRIC_WAITS;
+    /* The parts of one call's wait follow each other at its node, though calls within it may wait in between. */
+    g_autofree uint32_t *counted = g_new0(uint32_t, tally->width);
+    array_each (claim, claims) {
+        uint32_t node = location->timeline.entries.items[claim->position].node;
+        tally_add(tally, index, node, claim->until - claim->from);
+        if (instances != NONE && counted[node] != claim->position + 1) {
+            counted[node] = claim->position + 1;
+            tally_add(tally, instances, node, 1);
+            if (outermost)
+                tally_add(tally, METRIC_WAITS, node, 1);
+        }
+    }
+}
+
+void settle_claims(const struct location *location, parcel_array *parcels, struct tally *tally)
+{
+    const struct catalog *catalog = tally->catalog;
+    g_autofree claim_array *by_metric = g_new0(claim_array, catalog->metrics.count);
+    array_each (parcel, parcels) {
+        parcel_each (const struct claim, claim, parcel) {
+            uint32_t node = location->timeline.entries.items[claim->position].node;
+            uint32_t parent = catalog->metrics.items[claim->metric].parent;
+            if (claim->from == CLAIM_AMOUNT)
+                tally_add_upwards(tally, claim->metric, node, claim->until);
+            else if (parent >= TIME_KIND_COUNT || parent == location->tree.nodes.items[node].kind)
+                append_own_time(&by_metric[claim->metric], claim, &location->timeline);
+        }
+        array_free(&parcel->bytes);
+    }
+    parcels_free(parcels);
+
+    for (uint32_t metric = 0; metric < catalog->metrics.count; metric++) {
+        if (by_metric[metric].count) {
+            claims_confine(by_metric, metric, catalog);
+            claims_tally(&by_metric[metric], metric, location, tally);
+        }
+    }
+    for (uint32_t metric = 0; metric < catalog->metrics.count; metric++)
+        array_free(&by_metric[metric]);
+}

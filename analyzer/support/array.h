@@ -1,0 +1,57 @@
+/*
+ * Growable arrays for everything whose size follows the trace's. Unlike GArray they are typed, append inline and hold
+ * more than 4 GiB. All their memory comes from array_resize, the one place that decides where it lives.
+ */
+#pragma once
+
+#include <stddef.h>
+
+#define ARRAY(type)      \
+    struct {             \
+        type *items;     \
+        size_t count;    \
+        size_t capacity; \
+    }
+
+/* Returns storage for `capacity` items that starts with the old ones; none, if that is 0. */
+void *array_resize(void *items, size_t old_capacity, size_t capacity, size_t item_size);
+
+static inline void *array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
+{
+    size_t old_capacity = *capacity;
+    *capacity = needed > 2 * old_capacity ? needed : 2 * old_capacity;
+    return array_resize(items, old_capacity, *capacity, item_size);
+}
+
+#define array_reserve(array, needed)                             \
+    ((void)(__builtin_expect((needed) > (array)->capacity, 0) && \
+            ((array)->items = array_grow((array)->items, &(array)->capacity, needed, sizeof *(array)->items))))
+
+/* A pointer to a new, uninitialised last item. */
+#define array_push(array) (array_reserve(array, (array)->count + 1), &(array)->items[(array)->count++])
+
+#define array_last(array) (&(array)->items[(array)->count - 1])
+
+#define array_free(array)                                                                                 \
+    ((void)((array)->items = array_resize((array)->items, (array)->capacity, 0, sizeof *(array)->items)), \
+     (void)((array)->count = (array)->capacity = 0))
+
+#define array_each(item, array)                              \
+    for (__typeof__(*(array)->items) *item = (array)->items; \
+         (array)->count && (item) < (array)->items + (array)->count; (item)++)
+
+/* Moves all of `from` to the end of `to`. */
+#define array_move(to, from)                      \
+    do {                                          \
+        if ((to)->capacity == 0) {                \
+            (to)->items = (from)->items;          \
+            (to)->count = (from)->count;          \
+            (to)->capacity = (from)->capacity;    \
+            (from)->items = NULL;                 \
+            (from)->count = (from)->capacity = 0; \
+        } else {                                  \
+            array_each (moved_, from)             \
+                *array_push(to) = *moved_;        \
+            array_free(from);                     \
+        }                                         \
+    } while (0)

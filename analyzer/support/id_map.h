@@ -1,0 +1,51 @@
+/* A hash map from 64-bit keys to 32-bit indices, for look-ups that happen once per event. All zero is an empty map. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define NONE UINT32_MAX
+
+struct id_slot {
+    uint64_t key;
+    uint32_t value; /* NONE in a free slot. */
+};
+
+struct id_map {
+    struct id_slot *slots;
+    size_t capacity; /* A power of two. */
+    size_t count;
+};
+
+static inline uint64_t id_pair(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+static inline size_t id_map_home(const struct id_map *map, uint64_t key)
+{
+    return ((key ^ key >> 29) * UINT64_C(0x9e3779b97f4a7c15) >> 32) & (map->capacity - 1);
+}
+
+/* The slot that holds the key, or the free one where it belongs. The map must have slots. */
+static inline struct id_slot *id_map_find(const struct id_map *map, uint64_t key)
+{
+    size_t i = id_map_home(map, key);
+    while (map->slots[i].value != NONE && map->slots[i].key != key)
+        i = (i + 1) & (map->capacity - 1);
+    return &map->slots[i];
+}
+
+/* NONE if the key is absent. */
+static inline uint32_t id_map_get(const struct id_map *map, uint64_t key)
+{
+    return map->count ? id_map_find(map, key)->value : NONE;
+}
+
+/* Returns the value that it replaced, or NONE. `value` must not be NONE. */
+uint32_t id_map_put(struct id_map *map, uint64_t key, uint32_t value);
+
+/* Removes the key and returns its value, or NONE. */
+uint32_t id_map_take(struct id_map *map, uint64_t key);
+
+void id_map_free(struct id_map *map);

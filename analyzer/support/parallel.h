@@ -1,0 +1,9 @@
+#pragma once
+
+#include <stdint.h>
+
+typedef void parallel_task(uint32_t index, void *context);
+
+/* Runs task(0) to task(count - 1) on up to `threads` threads, the caller's among them, and returns when all are done.
+ */
+void parallel_for(unsigned threads, uint32_t count, parallel_task *task, void *context);

@@ -1,0 +1,93 @@
+#include "analyzer/support/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MAX_RANGES = 6 };
+
+char *text_printable(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *out = g_string_new(NULL);
+    for (const char *p = valid; *p; p = g_utf8_next_char(p)) {
+        gunichar c = g_utf8_get_char(p);
+        if (g_unichar_iscntrl(c))
+            g_string_append_printf(out, "\\x%02x", c);
+        else if (g_unichar_type(c) == G_UNICODE_FORMAT)
+            g_string_append_printf(out, "\\u%04x", c);
+        else
+            g_string_append_unichar(out, c);
+    }
+    return g_string_free(out, FALSE);
+}
+
+char *text_shell_word(const char *text)
+{
+    gboolean plain = *text && !text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+./:,@")];
+    return plain ? g_strdup(text) : g_shell_quote(text);
+}
+
+char *text_duration(int64_t nanoseconds)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    double value = (double)nanoseconds;
+    size_t unit = 0;
+    for (; value >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        value /= 1000;
+    int decimals = unit == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
+    return g_strdup_printf("%.*f %s", decimals, value, nanoseconds ? units[unit] : "s");
+}
+
+char *text_number(uint64_t number)
+{
+    GString *out = g_string_new(NULL);
+    g_string_printf(out, "%" PRIu64, number);
+    for (gssize i = (gssize)out->len - 3; i > 0; i -= 3)
+        g_string_insert_c(out, i, ',');
+    return g_string_free(out, FALSE);
+}
+
+char *text_count(uint64_t count, const char *noun)
+{
+    g_autofree char *number = text_number(count);
+    return g_strdup_printf("%s %s%s", number, noun, count == 1 ? "" : "s");
+}
+
+char *text_ranges(const char *noun, const uint32_t *numbers, size_t count)
+{
+    GString *out = g_string_new(noun);
+    g_string_append(out, count == 1 ? " " : "s ");
+    size_t i = 0;
+    for (int ranges = 0; i < count && ranges < MAX_RANGES; ranges++, i++) {
+        size_t first = i;
+        while (i + 1 < count && numbers[i + 1] == numbers[i] + 1)
+            i++;
+        g_string_append_printf(out, "%s%u", ranges ? ", " : "", numbers[first]);
+        if (i > first)
+            g_string_append_printf(out, "-%u", numbers[i]);
+    }
+    if (i < count)
+        g_string_append_printf(out, " and %zu more", count - i);
+    return g_string_free(out, FALSE);
+}
+
+void text_append_wrapped(GString *out, const char *lead, const char *text, int width)
+{
+    g_autofree char *printable = text_printable(text);
+    g_auto(GStrv) words = g_strsplit(printable, " ", -1);
+    int indent = (int)g_utf8_strlen(lead, -1), column = indent;
+    g_string_append(out, lead);
+    for (char **word = words; *word; word++) {
+        int length = (int)g_utf8_strlen(*word, -1);
+        if (column > indent && column + 1 + length > width) {
+            g_string_append_printf(out, "\n%*s", indent, "");
+            column = indent;
+        } else if (column > indent) {
+            g_string_append_c(out, ' ');
+            column++;
+        }
+        g_string_append(out, *word);
+        column += length;
+    }
+    g_string_append_c(out, '\n');
+}

@@ -1,0 +1,26 @@
+/* Numbers and foreign text, made fit for people to read. Every function that returns text returns a new string. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+/* Valid UTF-8 with control characters escaped, so that a name from a trace cannot steer a terminal. */
+char *text_printable(const char *text);
+
+/* One word for a shell, quoted only where that is needed. */
+char *text_shell_word(const char *text);
+
+/* Three digits and a unit: "41.2 ms". */
+char *text_duration(int64_t nanoseconds);
+
+/* "1,234,567". */
+char *text_number(uint64_t number);
+
+/* "1 rank", "1,024 ranks". */
+char *text_count(uint64_t count, const char *noun);
+
+/* "rank 3", "ranks 0-2, 7", "ranks 1, 3, 5 and 20 more". The numbers must be sorted and distinct. */
+char *text_ranges(const char *noun, const uint32_t *numbers, size_t count);
+
+/* Appends the words in lines of at most `width` columns, the first after `lead` and the others indented as far. */
+void text_append_wrapped(GString *out, const char *lead, const char *text, int width);

@@ -1,0 +1,161 @@
+/* Waiting for the other members of a collective operation. */
+#include <patan/pattern.h>
+
+enum {
+    BARRIER_WAIT,
+    BARRIER_COMPLETION,
+    NXN_WAIT,
+    NXN_COMPLETION,
+    LATE_BROADCAST,
+    EARLY_REDUCE,
+    EARLY_SCAN,
+    INIT_COMPLETION,
+    FINALIZE_WAIT
+};
+
+static const patan_metric metrics[] = {
+    [BARRIER_WAIT] =
+        {
+            .id = "mpi_barrier_wait",
+            .parent = "mpi_sync_collective",
+            .name = "Wait at barrier",
+            .meaning = "Time spent in a barrier before its last member has arrived.",
+            .advice = "Even out the work before the barrier, or remove the barrier: MPI programs rarely need one.",
+            .diagram = "rank 0  ----[############  Barrier ]\n"
+                       "rank 1  -----------------[ Barrier ]\n",
+        },
+    [BARRIER_COMPLETION] =
+        {
+            .id = "mpi_barrier_completion",
+            .parent = "mpi_sync_collective",
+            .unit = PATAN_SECONDS,
+            .name = "Barrier completion",
+            .meaning = "Time spent in a barrier after its first member has left.",
+            .advice = "Check that each rank has a core of its own and is pinned to it, and use fewer barriers.",
+            .diagram = "rank 0  ----[ Barrier ]\n"
+                       "rank 1  ----[ Barrier  ########]\n",
+        },
+    [NXN_WAIT] =
+        {
+            .id = "mpi_wait_nxn",
+            .parent = "mpi_collective",
+            .name = "Wait at N x N",
+            .meaning =
+                "Time spent in an all-to-all operation, such as MPI_Allreduce, before the last member whose data is "
+                "needed has arrived.",
+            .advice =
+                "Even out the work before the operation, call it less often, or overlap it with computation through "
+                "its non-blocking form.",
+            .diagram = "rank 0  ----[############  Allreduce ]\n"
+                       "rank 1  -----------------[ Allreduce ]\n",
+        },
+    [NXN_COMPLETION] =
+        {
+            .id = "mpi_nxn_completion",
+            .parent = "mpi_collective",
+            .unit = PATAN_SECONDS,
+            .name = "N x N completion",
+            .meaning = "Time spent in an all-to-all operation after its first member has left.",
+            .advice = "Check that each rank has a core of its own, and that all ranks move about as much data.",
+            .diagram = "rank 0  ----[ Allreduce ]\n"
+                       "rank 1  ----[ Allreduce  ########]\n",
+        },
+    [LATE_BROADCAST] =
+        {
+            .id = "mpi_latebroadcast",
+            .parent = "mpi_collective",
+            .name = "Late broadcast",
+            .meaning = "Time spent in a broadcast or a scatter before the root has arrived.",
+            .advice =
+                "Give the root less to do before the operation, or let the others compute meanwhile with MPI_Ibcast.",
+            .diagram = "root    -----------------[ Bcast ]\n"
+                       "rank 1  ----[############  Bcast ]\n",
+        },
+    [EARLY_REDUCE] =
+        {
+            .id = "mpi_earlyreduce",
+            .parent = "mpi_collective",
+            .name = "Early reduce",
+            .meaning = "Time that the root of a reduction or a gather spends before the last contributor has arrived.",
+            .advice = "Even out the work before the operation, or let the root compute meanwhile with MPI_Ireduce.",
+            .diagram = "root    ----[############  Reduce ]\n"
+                       "rank 1  -----------------[ Reduce ]\n",
+        },
+    [EARLY_SCAN] =
+        {
+            .id = "mpi_earlyscan",
+            .parent = "mpi_collective",
+            .name = "Early scan",
+            .meaning = "Time spent in a prefix reduction before the last of the lower ranks has arrived.",
+            .advice = "Move work from the lower ranks to the higher ones, or overlap the operation with MPI_Iscan.",
+            .diagram = "rank 0  -----------------[ Scan ]\n"
+                       "rank 1  ----[############  Scan ]\n",
+        },
+    [INIT_COMPLETION] =
+        {
+            .id = "mpi_init_completion",
+            .parent = "mpi_init_exit",
+            .unit = PATAN_SECONDS,
+            .name = "Init completion",
+            .meaning = "Time spent in MPI_Init after the first rank has left it.",
+            .diagram = "rank 0  [ Init ]\n"
+                       "rank 1  [ Init  ########]\n",
+        },
+    [FINALIZE_WAIT] =
+        {
+            .id = "mpi_finalize_wait",
+            .parent = "mpi_init_exit",
+            .name = "Wait at finalize",
+            .meaning = "Time spent in MPI_Finalize before the last rank has arrived.",
+            .advice = "Share out the work after the last communication, such as writing the results, among all ranks.",
+            .diagram = "rank 0  ----[############  Finalize ]\n"
+                       "rank 1  -----------------[ Finalize ]\n",
+        },
+};
+
+static void report_wait(patan_context *context, unsigned metric, const patan_collective *op)
+{
+    patan_time until = op->awaited_begin < op->end ? op->awaited_begin : op->end;
+    patan_wait(context, metric, op->call, op->begin, until, op->awaited);
+}
+
+static void report_completion(patan_context *context, unsigned metric, const patan_collective *op)
+{
+    patan_time from = op->first_end > op->awaited_begin ? op->first_end : op->awaited_begin;
+    patan_charge(context, metric, op->call, from, op->end);
+}
+
+static void on_collective(patan_context *context, const patan_collective *op)
+{
+    if (!op->awaited || !op->call->may_block)
+        return;
+    switch (op->operation) {
+    case PATAN_BARRIER:
+        report_wait(context, BARRIER_WAIT, op);
+        report_completion(context, BARRIER_COMPLETION, op);
+        break;
+    case PATAN_ALL_TO_ALL:
+        report_wait(context, NXN_WAIT, op);
+        report_completion(context, NXN_COMPLETION, op);
+        break;
+    case PATAN_ONE_TO_ALL:
+        report_wait(context, LATE_BROADCAST, op);
+        break;
+    case PATAN_ALL_TO_ONE:
+        report_wait(context, EARLY_REDUCE, op);
+        break;
+    case PATAN_SCAN:
+        report_wait(context, EARLY_SCAN, op);
+        break;
+    case PATAN_INIT:
+        report_completion(context, INIT_COMPLETION, op);
+        break;
+    case PATAN_FINALIZE:
+        report_wait(context, FINALIZE_WAIT, op);
+        break;
+    default:
+        break;
+    }
+}
+
+PATAN_MODULE(metrics, .collective = on_collective);
