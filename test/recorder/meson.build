@@ -1,0 +1,22 @@
+if not have_recorder
+  subdir_done()
+endif
+
+foreach name : ['clock', 'comms', 'records', 'requests']
+  test('recorder ' + name, executable('test_' + name, 'test_' + name + '.c', dependencies: [finisher, cmocka]),
+    suite: 'recorder')
+endforeach
+
+# The test lays out stacks by hand, so it sets the options that shape them.
+test('recorder site cache',
+  executable('test_site_cache', 'test_site_cache.c', call_path_sources,
+    c_args: ['-fomit-frame-pointer', '-fno-optimize-sibling-calls'],
+    include_directories: root_include,
+    dependencies: [inject_dependencies, cmocka],
+    override_options: inject_options + ['optimization=2']),
+  suite: 'recorder')
+
+halo = executable('halo', '../bench/halo.c', dependencies: openmpi, override_options: inject_options)
+benchmark('recorder overhead', python,
+  args: [files('../bench/recorder_overhead.py'), tracerec, halo],
+  verbose: true, timeout: 600)

@@ -50,6 +50,9 @@ static __attribute__((noinline)) uint32_t thread_learn_site(struct thread *threa
                                                             void *const *frame)
 {
     int saved_errno = errno;
+    struct journal *journal = &thread->window.journal;
+    journal_reserve(journal, JOURNAL_APPEND_MAX);
+    uint64_t start = clock_read(journal->clock);
     unsigned generation = module_generation;
     if (thread->module_generation != generation) {
         thread->module_generation = generation;
@@ -63,6 +66,8 @@ static __attribute__((noinline)) uint32_t thread_learn_site(struct thread *threa
     } else {
         stack_unwind(&thread->stack, frame);
         site = site_define(region, &thread->stack);
+        /* This took far longer than a call, and must not pass for the program's own work. */
+        JOURNAL_APPEND(journal, journal_flush, JOURNAL_FLUSH, 0, .time = start, .end_time = clock_read(journal->clock));
     }
     site_cache_add(&thread->cache, region, frame, &thread->stack, site);
     errno = saved_errno;

@@ -36,15 +36,15 @@ static struct node *node_find(uint32_t caller, uintptr_t key)
     return &nodes[slot];
 }
 
-static uint32_t frame_define(uint32_t caller, const struct stack_frame *frame)
+static uint32_t frame_define(uint32_t caller, uintptr_t address)
 {
-    struct node *node = node_find(caller, frame->address);
+    struct node *node = node_find(caller, address);
     if (!node->number) {
         uintptr_t bias;
         struct journal_frame record = {.head.kind = JOURNAL_FRAME, .caller = caller};
-        record.module = module_define(frame->address, &bias);
-        record.address = frame->address - bias;
-        record.function = frame->function - bias;
+        record.module = module_define(address, &bias);
+        record.address = address - bias;
+        record.function = unwinder_find_function(address) - bias;
         node->number = process_append(&record, sizeof record, NULL);
     }
     return node->number;
@@ -77,7 +77,7 @@ uint32_t site_define(const struct region *region, const struct stack *stack)
     tree_refresh();
     uint32_t caller = stack->truncated ? truncation_define() : 0;
     for (unsigned i = stack->frame_count; i-- > 0;)
-        caller = frame_define(caller, &stack->frames[i]);
+        caller = frame_define(caller, stack->frames[i]);
 
     struct node *node = node_find(caller, (uintptr_t)region);
     if (!node->number) {

@@ -15,7 +15,7 @@ static struct {
     __typeof__(unw_step) *step;
     __typeof__(unw_get_reg) *get_reg;
     __typeof__(unw_get_save_loc) *get_save_loc;
-    __typeof__(unw_get_proc_info) *get_proc_info;
+    __typeof__(unw_get_proc_info_by_ip) *get_proc_info;
     __typeof__(unw_flush_cache) *flush_cache;
     unw_addr_space_t *address_space;
 } unwind;
@@ -29,7 +29,7 @@ bool unwinder_load(void)
     return library && UNWIND_BIND(library, get_context, unw_tdep_getcontext) &&
            UNWIND_BIND(library, init_local, unw_init_local) && UNWIND_BIND(library, step, unw_step) &&
            UNWIND_BIND(library, get_reg, unw_get_reg) && UNWIND_BIND(library, get_save_loc, unw_get_save_loc) &&
-           UNWIND_BIND(library, get_proc_info, unw_get_proc_info) &&
+           UNWIND_BIND(library, get_proc_info, unw_get_proc_info_by_ip) &&
            UNWIND_BIND(library, flush_cache, unw_flush_cache) &&
            UNWIND_BIND(library, address_space, unw_local_addr_space);
 }
@@ -37,6 +37,12 @@ bool unwinder_load(void)
 void unwinder_forget(void)
 {
     unwind.flush_cache(*unwind.address_space, 0, 0);
+}
+
+uintptr_t unwinder_find_function(uintptr_t address)
+{
+    unw_proc_info_t procedure;
+    return unwind.get_proc_info(*unwind.address_space, address, &procedure, NULL) == 0 ? procedure.start_ip : address;
 }
 
 static uintptr_t cursor_read(unw_cursor_t *cursor, int reg)
@@ -98,8 +104,7 @@ static void stack_witness_extent(struct stack *stack, unw_cursor_t *cursor, uint
 
 void stack_take_caller(struct stack *stack, void *const *frame)
 {
-    uintptr_t address = (uintptr_t)frame[1] - 1;
-    stack->frames[0] = (struct stack_frame){address, address};
+    stack->frames[0] = (uintptr_t)frame[1] - 1;
     stack->frame_count = 1;
     stack->witness_count = 0;
     stack->truncated = false;
@@ -122,11 +127,6 @@ void stack_unwind(struct stack *stack, void *const *frame)
     }
 
     for (;;) {
-        struct stack_frame *current = &stack->frames[stack->frame_count - 1];
-        unw_proc_info_t procedure;
-        if (unwind.get_proc_info(&cursor, &procedure) == 0 && procedure.start_ip <= current->address)
-            current->function = procedure.start_ip;
-
         unw_cursor_t callee = cursor;
         int stepped = unwind.step(&cursor);
         uintptr_t return_address = cursor_read(&cursor, UNW_REG_IP);
@@ -143,6 +143,6 @@ void stack_unwind(struct stack *stack, void *const *frame)
             stack->truncated = true;
             return;
         }
-        stack->frames[stack->frame_count++] = (struct stack_frame){return_address - 1, return_address - 1};
+        stack->frames[stack->frame_count++] = return_address - 1;
     }
 }

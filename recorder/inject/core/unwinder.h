@@ -8,11 +8,6 @@
 
 enum { STACK_FRAMES_MAX = 256, STACK_WITNESSES_MAX = 4 * STACK_FRAMES_MAX };
 
-struct stack_frame {
-    uintptr_t address; /* within the call instruction */
-    uintptr_t function;
-};
-
 /* A word of the stack on which the unwinder's result depends. */
 struct stack_witness {
     const uintptr_t *slot;
@@ -27,14 +22,16 @@ struct stack {
     unsigned frame_count;
     unsigned witness_count;
     bool truncated;
-    bool witnessed; /* the witnesses suffice to prove the frames */
-    struct stack_frame frames[STACK_FRAMES_MAX];
+    bool witnessed;                     /* the witnesses suffice to prove the frames */
+    uintptr_t frames[STACK_FRAMES_MAX]; /* addresses within the call instructions */
     struct stack_witness witnesses[STACK_WITNESSES_MAX];
 };
 
 bool unwinder_load(void);
 /* Drops what the unwinder knows about modules. */
 void unwinder_forget(void);
+/* Where the unwind tables start the function at an address; the address itself if they do not cover it. */
+uintptr_t unwinder_find_function(uintptr_t address);
 
 /* Finds the callers of the function whose __builtin_frame_address(0) is `frame`. */
 void stack_unwind(struct stack *stack, void *const *frame);

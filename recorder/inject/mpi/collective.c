@@ -7,6 +7,7 @@ struct volume {
 
 static uint64_t block_bytes(const struct blocks *blocks, int rank)
 {
+    /* A missing array leaves a count of 0 or no type, and is MPI's to complain about. */
     return bytes_count(blocks->counts ? blocks->counts[rank] : blocks->count,
                        blocks->types ? blocks->types[rank] : blocks->type);
 }

@@ -7,10 +7,10 @@
 #include "recorder/inject/mpi/backend.h"
 
 /* What the wrappers ask of MPI. All of it is local: the recorder never communicates. */
-#define MPI_QUERIES(X)                                                                                               \
-    X(Comm_group)                                                                                                    \
-    X(Comm_rank) X(Comm_size) X(Comm_test_inter) X(Error_class) X(Group_free) X(Group_size) X(Group_translate_ranks) \
-        X(Type_size_x)
+#define MPI_QUERIES(X) \
+    X(Comm_group)      \
+    X(Comm_rank)       \
+    X(Comm_size) X(Comm_test_inter) X(Error_class) X(Group_free) X(Group_size) X(Group_translate_ranks) X(Type_size_x)
 
 #define LIBRARY_FUNCTION(name) __typeof__(PMPI_##name) *(name);
 #define LIBRARY_VARIABLE(name) void *(name);

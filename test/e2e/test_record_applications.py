@@ -1,0 +1,51 @@
+"""Programs as the distribution ships them."""
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from commands import SOURCE, run
+from recordings import build, needs_recorder, record  # noqa: F401
+
+MELT = Path("/usr/share/lammps/examples/melt/in.melt")
+HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
+
+
+@pytest.mark.skipif(not shutil.which("lmp") or not MELT.exists(), reason="needs lammps and lammps-examples")
+def test_lammps():
+    def thermodynamics(output):
+        return re.search(r"Step +Temp.*?(?=Loop time)", output, re.S)[0]
+
+    command = ("lmp", "-in", MELT, "-log", "none")
+    trace = record(2, *command)
+    assert thermodynamics(trace.result.stdout) == thermodynamics(run("mpirun", "-n", 2, *command).stdout)
+    assert "warning" not in trace.result.stderr
+    assert trace.check_matching() > 1000
+    assert any(path[-3:] == ("LAMMPS_NS::Verlet::run(int)", "LAMMPS_NS::CommBrick::forward_comm(int)", "MPI_Send")
+               for path in trace.visits())
+
+
+@pytest.mark.skipif(not shutil.which("hpcc") or not HPCC_INPUT.exists(), reason="needs hpcc")
+def test_hpcc():
+    def results():
+        output = Path("hpccoutf.txt")
+        values = dict(re.findall(r"^(Success|HPL_.norm.|\w+_residual|MPI\w+_Errors|MPIFFT_maxErr)=(.*)",
+                                 output.read_text(), re.M))
+        output.unlink()
+        return values
+
+    small = re.sub(r"^\d+( +Ns)", r"100\1", HPCC_INPUT.read_text(), flags=re.M)
+    Path("hpccinf.txt").write_text(re.sub(r"^\d+( +Ps)", r"1\1", small, flags=re.M))
+    run("mpirun", "-n", 2, "hpcc")
+    untraced = results()
+    trace = record(2, "hpcc", only="MPI_")
+    assert results() == untraced and untraced["Success"] == "1"
+    assert "warning" not in trace.result.stderr
+    assert trace.check_matching() > 1000
+
+
+def test_64_ranks():
+    trace = record(64, build(SOURCE / "test/bench/halo.c"), 10)
+    assert trace.check_matching() == 64 * 2 * 10
+    assert trace.visits()["main", "residual_reduce", "MPI_Allreduce"] == 64

@@ -1,0 +1,88 @@
+"""Call paths and their names."""
+import re
+from collections import Counter
+
+import pytest
+
+from commands import run
+from recordings import FLAGS, PROGRAMS, Trace, build, needs_recorder, record  # noqa: F401
+
+EXPECTED_VISITS = {
+    ("main", "MPI_Init"): 1,
+    ("main", "left", "exchange", "MPI_Barrier"): 6,
+    ("main", "right", "exchange", "MPI_Barrier"): 4,
+    ("main", "host", "inlined", "exchange", "MPI_Barrier"): 1,
+    ("main", *["descend"] * 4, "MPI_Bcast"): 1,
+    ("[truncated]", *["descend"] * 256, "MPI_Bcast"): 1,
+    ("main", "growing", "MPI_Allreduce"): 100,
+    ("main", "jump_out", "MPI_Send"): 1,
+    ("main", "MPI_Finalize"): 1,
+    ("main", "MPI_Finalize", "on_delete", "exchange", "MPI_Barrier"): 1,
+}
+
+
+def marked_line(name):
+    lines = (PROGRAMS / "paths.c").read_text().splitlines()
+    return f"{PROGRAMS}/paths.c:{next(i for i, line in enumerate(lines, 1) if f'line: {name} ' in line)}"
+
+
+@pytest.mark.parametrize("flags", [FLAGS, ("-O0", "-g")], ids=["optimised", "frame pointers"])
+def test_paths_have_their_counts_and_lines(flags):
+    trace = record(1, build("paths.c", *flags))
+    assert trace.visits() == EXPECTED_VISITS
+    paths = set(trace.frames.values())
+    leaf = (("exchange", marked_line("exchange")), ("MPI_Barrier", None))
+    assert (("main", marked_line("main")), ("left", marked_line("left")), *leaf) in paths
+    assert (("host", marked_line("host")), ("inlined", marked_line("inlined")), *leaf) in {path[1:] for path in paths}
+
+    assert trace.select("MPI_SEND") == []
+    assert [event.call for event in trace.events if event.attributes == {"unfinished": "1"}] == ["MPI_Send"]
+
+
+def test_enter_and_leave_in_place_of_calling_contexts():
+    run("tracerec", "--enter-leave", "mpirun", "-n", 1, build("paths.c"))
+    trace = Trace()
+    assert trace.select("CALLING_CONTEXT.*") == []
+    visits = trace.visits()
+    assert {path: count for path, count in visits.items() if path[-1].startswith("MPI_")} == EXPECTED_VISITS
+    assert visits["main", "growing"] == 1
+
+
+def test_a_function_without_a_symbol_is_named_by_its_start():
+    program = build("paths.c")
+    starts = {name: f"paths+0x{int(address, 16):x}"
+              for address, name in re.findall(r"^(\w+) [tT] (\w+)$", run("nm", program).stdout, re.M)}
+    run("strip", "--strip-all", "--keep-symbol=left", program)
+    visits = record(1, program).visits()
+    assert visits[starts["main"], "left", starts["exchange"], "MPI_Barrier"] == 6
+    assert visits[starts["main"], starts["right"], starts["exchange"], "MPI_Barrier"] == 4
+    assert visits[starts["main"], "MPI_Init"] == 1
+
+
+def test_names_come_from_separate_debug_information():
+    program = build("behaviour.c", *FLAGS, "-no-pie")
+    run("objcopy", "--only-keep-debug", program, "behaviour.debug")
+    run("objcopy", "--strip-all", "--add-gnu-debuglink=behaviour.debug", program)
+    assert record(1, program, 1, "none").visits()["main", "barriers", "MPI_Barrier"] == 2
+
+
+@pytest.mark.parametrize("build_id", ["sha1", "none"])
+def test_a_rebuilt_binary_gives_no_wrong_name(build_id):
+    build("behaviour.c", *FLAGS, f"-Wl,--build-id={build_id}")
+    build("paths.c", *FLAGS, f"-Wl,--build-id={build_id}")
+    result = run("tracerec", "sh", "-c", "mpirun -n 1 ./behaviour 1 none && mv paths behaviour")
+    assert "behaviour: it has changed since the run" in result.stderr
+    assert {re.sub("0x[0-9a-f]+", "N", name) for name in Trace().regions.values()} == \
+        {"behaviour+N", "MPI_Init", "MPI_Barrier", "MPI_Finalize"}
+
+
+def test_cxx_names_are_demangled_and_exceptions_work():
+    visits = record(1, build("solver.cpp", *FLAGS, "-DOMPI_SKIP_MPICXX", compiler="mpicxx")).visits()
+    assert visits["main", "physics::Solver<double>::step(double)", "MPI_Barrier"] == 1
+
+
+def test_plugins_that_replace_each_other_keep_their_names():
+    kept, first, other = (build("plugin.c", *FLAGS, "-shared", "-fPIC", f"-DSTEP={name}", output=f"{name}.so")
+                          for name in ("kept", "first", "other"))
+    trace = record(1, build("plugin_host.c", compiler="cc"), kept, first, other, "./first.so")
+    assert Counter(event.path[-2] for event in trace.select("MPI_COLLECTIVE_END")) == {"first": 2, "other": 1}
