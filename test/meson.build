@@ -1,11 +1,17 @@
 cmocka = dependency('cmocka', required: get_option('tests'), disabler: true)
 pytest = find_program('pytest-3', 'pytest', required: get_option('tests'), disabler: true)
 
+subdir('builder')
 subdir('analyzer')
 subdir('recorder')
 subdir('bench')
 
-test('end to end', pytest,
-  args: ['-q', '-p', 'no:cacheprovider', meson.current_source_dir() / 'e2e'],
-  env: {'PATAN_BUILD': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1'},
-  suite: 'e2e', is_parallel: false, timeout: 900)
+# The files named test_patan_* need no recorder, and so also run in a build with sanitizers.
+pytest_arguments = ['-q', '-p', 'no:cacheprovider', meson.current_source_dir() / 'e2e']
+pytest_environment = {'PATAN_BUILD': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1'}
+test('patan as installed', pytest, args: [pytest_arguments, '-k', 'test_patan_'], env: pytest_environment,
+  suite: 'analyzer', verbose: true, timeout: 300)
+if have_recorder
+  test('end to end', pytest, args: [pytest_arguments, '-k', 'not test_patan_'], env: pytest_environment,
+    suite: 'e2e', verbose: true, is_parallel: false, timeout: 1800)
+endif

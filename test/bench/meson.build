@@ -1,0 +1,6 @@
+if have_recorder
+  benchmark('analyzer speed', python,
+    args: [files('analyzer_speed.py'), meson.project_build_root(), executable('halo', 'halo.c', dependencies: openmpi),
+      executable('decode', 'decode.c', dependencies: [glib, otf2])],
+    verbose: true, timeout: 900)
+endif

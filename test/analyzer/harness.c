@@ -1,0 +1,108 @@
+#include "harness.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "test/builder/builder.h"
+
+static ARRAY(struct CMUnitTest) tests;
+static struct catalog *catalog;
+static struct analysis result;
+static GError *error;
+
+void test_register(struct CMUnitTest test)
+{
+    *array_push(&tests) = test;
+}
+
+static void result_free(void)
+{
+    if (result.catalog)
+        analysis_free(&result);
+    result = (struct analysis){0};
+    g_clear_pointer(&catalog, catalog_free);
+    g_clear_error(&error);
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int type,
+                        G_GNUC_UNUSED struct FTW *walk)
+{
+    return remove(path);
+}
+
+static void attempt(const patan_module *module, unsigned threads, const char *script)
+{
+    result_free();
+    catalog = catalog_new();
+    if (module && !catalog_add_module(catalog, module, "test.so", &error))
+        return;
+    g_autofree char *folder = g_dir_make_tmp("patan-test-XXXXXX", NULL);
+    build_trace(folder, script);
+    analysis_run(&result, folder, catalog, &(struct analysis_options){.threads = threads}, &error);
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+const struct analysis *analyse_with(const patan_module *module, unsigned threads, const char *script)
+{
+    attempt(module, threads, script);
+    assert_string_equal(error ? error->message : "", "");
+    return &result;
+}
+
+const struct analysis *analyse(const char *script)
+{
+    return analyse_with(NULL, 2, script);
+}
+
+const char *refusal(const patan_module *module, const char *script)
+{
+    attempt(module, 1, script);
+    return error ? error->message : "(no error)";
+}
+
+static bool callpath_ends_in(uint32_t callpath, const char *path)
+{
+    const struct trace *trace = result.trace;
+    g_auto(GStrv) frames = g_strsplit(path + (*path == '^'), ">", -1);
+    for (guint i = g_strv_length(frames); i-- > 0; callpath = trace->tree.nodes.items[callpath].parent) {
+        const struct call_node *node = &trace->tree.nodes.items[callpath];
+        g_auto(GStrv) frame = g_strsplit(frames[i], "@", 2);
+        if (callpath == OUTSIDE || strcmp(frame[0], trace->regions.items[node->region].name) != 0)
+            return false;
+        if (frame[1] &&
+            (node->site == NONE || trace->sites.items[node->site].line != g_ascii_strtoull(frame[1], NULL, 10)))
+            return false;
+    }
+    return *path != '^' || callpath == OUTSIDE;
+}
+
+int64_t severity(const char *id, const char *path, int location)
+{
+    uint32_t metric = catalog_find(catalog, id);
+    assert_string_equal(metric == NONE ? "(no such metric)" : id, id);
+    int64_t sum = 0;
+    for (uint32_t callpath = OUTSIDE + 1; callpath < result.cube.callpath_count; callpath++) {
+        cell_array row = cube_row(&result.cube, metric, callpath);
+        if (row.count && callpath_ends_in(callpath, path))
+            array_each (cell, &row)
+                sum += location == EVERYWHERE || (int)cell->location == location ? cell->value : 0;
+    }
+    return sum;
+}
+
+bool warned(const char *text)
+{
+    for (guint i = 0; i < result.warnings->len; i++)
+        if (strstr(result.warnings->pdata[i], text))
+            return true;
+    return false;
+}
+
+int main(void)
+{
+    int failed = _cmocka_run_group_tests("analyzer", tests.items, tests.count, NULL, NULL);
+    result_free();
+    array_free(&tests);
+    return failed != 0;
+}

@@ -1,0 +1,50 @@
+/* Analyses a scripted trace (see test/builder/builder.h) and looks into the result. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#undef fail /* cmocka's; the analyzer has a function of that name. */
+
+#include "analyzer/analysis.h"
+
+enum { EVERYWHERE = -1 };
+
+/* The result replaces the one before, and is what the other functions look at. */
+const struct analysis *analyse(const char *script);
+const struct analysis *analyse_with(const patan_module *module, unsigned threads, const char *script);
+
+/* The error that the module or its analysis must end in. */
+const char *refusal(const patan_module *module, const char *script);
+
+/*
+ * A metric's sum over the call paths that end in `path`, such as "solve>MPI_Recv" or "MPI_Recv@12" ("" for all; "^"
+ * anchors it at the root), on a location or EVERYWHERE.
+ */
+int64_t severity(const char *metric, const char *path, int location);
+
+/* Whether a warning contains the text; any warning, for "". */
+bool warned(const char *text);
+
+#define assert_severity(metric, path, location, expected) assert_int_equal(severity(metric, path, location), expected)
+#define assert_total(metric, expected) assert_severity(metric, "", EVERYWHERE, expected)
+
+#define assert_contains(text, part)                             \
+    do {                                                        \
+        if (!strstr(text, part))                                \
+            assert_string_equal(text, "something with: " part); \
+    } while (0)
+
+/* Defines a test and enters it in the program's list. */
+#define TEST(name)                                                 \
+    static void name(void **state);                                \
+    __attribute__((constructor)) static void name##_register(void) \
+    {                                                              \
+        test_register((struct CMUnitTest)cmocka_unit_test(name));  \
+    }                                                              \
+    static void name(G_GNUC_UNUSED void **state)
+
+void test_register(struct CMUnitTest test);

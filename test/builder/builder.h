@@ -1,0 +1,21 @@
+/*
+ * Writes an OTF2 archive from a script with exact times, in nanoseconds:
+ *
+ *     rank 0; 0-100 main { 50-52 MPI_Send send to=1 tag=7 }
+ *     rank 1; 0-100 main { 10-55 MPI_Recv recv from=0 tag=7 }
+ *
+ * Statements end with ";" or a line break.
+ *
+ *     rank R [thread=T] [node=N] [skew=NS]   what follows happens on that location, whose clock is ahead by skew
+ *     comm ID R... [/ R...]                  a communicator, with a second side or no members at all; 0 is the world
+ *     clock TICKS                            ticks per second, in which all times then are
+ *     FROM-TO NAME ACTION, ... [{ ... }]     a call; "FROM-" is never left; "main@3>f@9>MPI_Send" is a calling context
+ *     TIME ACTION, ...                       events outside the enter or leave of a call
+ *
+ * An action is a word from actions.c with key=value arguments. It happens at its call's enter or leave, as in a real
+ * trace, unless at=TIME says otherwise. A name's prefix gives its paradigm; see definitions.c.
+ */
+#pragma once
+
+/* Writes FOLDER/trace.otf2. A mistake in the script ends the program. */
+void build_trace(const char *folder, const char *script);

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <glib.h>
+#include <otf2/otf2.h>
+#include <stdbool.h>
+
+enum { ATTRIBUTE_PEER, ATTRIBUTE_TAG, ATTRIBUTE_COMM };
+
+struct builder {
+    OTF2_Archive *archive;
+    OTF2_GlobalDefWriter *definitions;
+    GHashTable *strings, *regions, *contexts; /* Names to ids. */
+    GArray *locations;                        /* Of struct built_location. */
+    uint32_t rank_count, group_count;
+    uint64_t ticks_per_second;
+
+    OTF2_EvtWriter *events; /* The present location's. */
+    int64_t skew;
+    OTF2_AttributeList *attributes; /* For its next enter or leave. */
+};
+
+struct built_location {
+    uint32_t rank, thread, node;
+    OTF2_EvtWriter *events;
+};
+
+/* So that a clock can be behind without running below zero. */
+#define FIRST_TICK INT64_C(1000000000000)
+
+static inline OTF2_TimeStamp builder_tick(const struct builder *builder, int64_t time)
+{
+    return FIRST_TICK + time + builder->skew;
+}
+
+static inline OTF2_LocationRef location_id(uint32_t rank, uint32_t thread)
+{
+    return (uint64_t)thread << 32 | rank;
+}
+
+/* The value of key=value among the words. */
+int64_t argument(char **words, const char *key, int64_t otherwise);
+
+OTF2_StringRef define_string(struct builder *builder, const char *text);
+OTF2_RegionRef define_region(struct builder *builder, const char *name);
+OTF2_CallingContextRef define_context(struct builder *builder, const char *path);
+void define_communicator(struct builder *builder, char **words);
+void define_system(struct builder *builder);
+
+enum phase { AT_ENTER, AT_LEAVE };
+
+/* Writes what the action does in that phase of its call. */
+void action_write(struct builder *builder, char **words, enum phase phase, int64_t time);

@@ -1,0 +1,42 @@
+"""Making and reading cube.json."""
+import json
+import os
+import re
+from pathlib import Path
+
+from commands import run
+
+
+def build_trace(script, folder="."):
+    """Write trace.otf2 from a script; see test/builder/builder.h."""
+    run(Path(os.environ["PATAN_BUILD"]) / "test/builder/build-trace", folder, script)
+
+
+class Cube:
+    def __init__(self, trace="trace.otf2", *options):
+        result = run("patan", trace, "-o", "cube.json", *options)
+        self.summary, self.stderr = result.stdout, result.stderr
+        self.data = json.loads(Path("cube.json").read_text())
+        self.warnings = self.data["warnings"]
+        self.messages = self.data["run"]["messages"]
+        self.paths = []
+        for node in self.data["callpaths"]:
+            name = self.data["regions"][node["region"]]["name"]
+            self.paths.append(name if node["parent"] is None else f"{self.paths[node['parent']]} > {name}")
+
+    def value(self, metric, path="", rank=None, thread=None):
+        """The sum over the call paths that the regular expression is found in."""
+        assert metric in [known["id"] for known in self.data["metrics"]]
+        total = 0
+        for row in self.data["severity"]:
+            if row["metric"] == metric and re.search(path, self.paths[row["callpath"]]):
+                for index, value in zip(row["locations"], row["values"], strict=True):
+                    location = self.data["locations"][index]
+                    if rank in (None, location["rank"]) and thread in (None, location["thread"]):
+                        total += value
+        return total
+
+    def assert_all_matched(self):
+        assert self.messages["matched"] > 0
+        assert self.messages["unmatched_sends"] == self.messages["unmatched_receives"] == 0
+        assert self.warnings == []

@@ -1,0 +1,127 @@
+"""patan's command line, its summary, and what it makes of bad input."""
+import os
+import re
+import resource
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+
+from commands import run
+from cubes import Cube, build_trace
+
+LATE_SENDER = """clock 1000
+rank 0; 0 program; 800-801 main@7>produce@20>MPI_Send send to=1; 1000 exit
+rank 1; 0 program; 100-802 main@9>consume@31>MPI_Recv recv from=0; 1000 exit"""
+
+
+def refusal(*arguments, status=1):
+    result = run("patan", *arguments, status=status)
+    assert result.stdout == ""
+    assert re.fullmatch(r"patan: [^\n]+\n", result.stderr)
+    return result.stderr
+
+
+def test_the_summary_names_share_path_line_ranks_and_advice():
+    build_trace(LATE_SENDER)
+    cube = Cube()
+    assert "2 ranks, 1.00 s" in cube.summary
+    assert "1 message (all matched)" in cube.summary
+    assert re.search(r"MPI, waiting for other ranks +35.0%", cube.summary)
+    assert "Late sender: 35.0% of the run (700 ms) on rank 1" in cube.summary
+    assert "main > consume > MPI_Recv (app.c:31)" in cube.summary
+    assert "post the receive early" in cube.summary
+    assert cube.stderr == ""
+    assert {"parent": cube.paths.index("app > main > consume"), "region": 5, "file": "src/app.c", "line": 31} \
+        in cube.data["callpaths"]
+
+
+def test_the_summary_fits_a_screen_whatever_the_names():
+    deep = ">".join(f"{'very_long_name_' * 9}{depth}@1" for depth in range(50))
+    build_trace("\n".join(f"rank {rank}; " + "; ".join(f"{100 * i + rank}-{100 * i + 99} {deep}>f{i}@2>MPI_Barrier barrier"
+                                                       for i in range(9)) for rank in (0, 1)))
+    lines = Cube().summary.splitlines()
+    assert 10 < len(lines) <= 40
+    assert max(map(len, lines)) <= 100
+
+
+def test_a_run_without_waits_has_no_findings():
+    build_trace("rank 0; 0-100 main")
+    assert "No findings" in Cube().summary
+
+
+def test_names_stay_text():
+    build_trace(r'rank 0; 0-100 \033[2J\"\\\n\377; rank 1; 0-100 main')
+    cube = Cube()
+    assert '\x1b[2J"\\\n\ufffd' in cube.paths
+    assert "\x1b" not in cube.summary
+    assert r"\x1b[2J" in cube.summary
+    assert "\x1b" not in refusal("\x1b[2J\n.otf2")
+
+
+@pytest.mark.parametrize("name", ["my runs", "my runs/", "my runs/trace", "my runs/trace.otf2"])
+def test_a_folder_stands_for_its_anchor(name):
+    build_trace(LATE_SENDER, "my runs")
+    assert Cube(name, "-j3").value("mpi_latesender") == 0.7
+
+
+def test_missing_empty_and_foreign_input():
+    assert "No such file" in refusal("absent.otf2")
+    assert "holds no .otf2 file" in refusal(".")
+    Path("empty.otf2").touch()
+    assert "is empty" in refusal("empty.otf2")
+    Path("notes.txt").write_text("hello")
+    assert "not an OTF2 trace" in refusal("notes.txt")
+    Path("notes.otf2").write_text("hello, world" * 100)
+    assert "not the anchor file of an OTF2 trace" in refusal("notes.otf2")
+    assert "holds 2 traces" in refusal(".")
+    os.mkfifo("pipe.otf2")
+    assert "not an OTF2 trace" in refusal("pipe.otf2")
+
+
+def test_an_archive_with_parts_missing():
+    build_trace(LATE_SENDER)
+    os.remove("trace/0.evt")
+    cube = Cube()
+    assert "1 event file missing or unreadable (rank 0)" in cube.warnings[0]
+    assert all(warning in cube.stderr for warning in cube.warnings)
+    shutil.rmtree("trace")
+    assert "none of the event files" in refusal("trace.otf2")
+    os.remove("trace.def")
+    assert "cannot read trace.def" in refusal("trace.otf2")
+
+
+@pytest.mark.parametrize("name", ["my run.otf2", "my run.journal", "."])
+def test_an_unfinished_archive_names_the_command_that_finishes_it(name):
+    os.mkdir("my run.journal")
+    assert re.search(r"tracerec --finish '.*my run\.otf2'", refusal(name))
+
+
+@pytest.mark.parametrize("arguments", [[], ["a.otf2", "b.json"], ["a.otf2", "-j", "0"], ["a.otf2", "-j", "many"],
+                                       ["a.otf2", "-o", "cube.txt"], ["--no-such-option"]])
+def test_wrong_usage(arguments):
+    assert "patan --help" in refusal(*arguments, status=2)
+
+
+def test_help_and_manual_agree(prefix):
+    options = set(re.findall(r"--[a-z-]+", run("patan", "--help").stdout))
+    assert "--list-patterns" in options
+    manual = run("man", "-l", prefix / "share/man/man1/patan.1", env={**os.environ, "MANWIDTH": "200"}).stdout
+    assert options == set(re.findall(r"--[a-z-]+", manual))
+
+
+def test_an_unusable_output_is_reported_before_the_analysis():
+    assert "cannot write absent/cube.json" in refusal("absent.otf2", "-o", "absent/cube.json")
+
+
+def test_a_failed_write_keeps_the_old_output():
+    def limit_file_size():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    build_trace(LATE_SENDER)
+    Path("cube.json").write_text("old")
+    assert "cannot write cube.json" in run("patan", ".", "-o", "cube.json", status=1, preexec_fn=limit_file_size).stderr
+    assert Path("cube.json").read_text() == "old"
+    assert sorted(os.listdir()) == ["cube.json", "trace", "trace.def", "trace.otf2"]
