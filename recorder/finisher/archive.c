@@ -156,7 +156,7 @@ static void world_write(const struct world *world, OTF2_Archive *archive, bool e
                         struct archive_summary *summary)
 {
     struct conversion conversion = {archive, definitions_new(), comms_new(world->size), enter_leave};
-    g_autofree struct rank *ranks = ranks_resolve(world, conversion.definitions);
+    struct rank *ranks = ranks_resolve(world, conversion.definitions);
     ranks_write_files(ranks, world->size, &conversion);
     world_define(world, ranks, &conversion);
 
@@ -169,6 +169,7 @@ static void world_write(const struct world *world, OTF2_Archive *archive, bool e
         g_array_unref(rank->event_counts);
         g_clear_pointer(&rank->sites, g_array_unref);
     }
+    g_free(ranks);
     comms_free(conversion.comms);
     definitions_free(conversion.definitions);
 }

@@ -63,7 +63,7 @@ static uint32_t group_expand(const struct comms *comms, uint32_t group, uint64_t
 void comms_write(const struct comms *comms, struct definitions *definitions, OTF2_GlobalDefWriter *writer)
 {
     OTF2_StringRef unnamed = string_define(definitions, "");
-    g_autofree uint64_t *members = g_new(uint64_t, comms->world_size);
+    uint64_t *members = g_new(uint64_t, comms->world_size);
     OTF2_GlobalDefWriter_WriteGroup(writer, GROUP_LOCATIONS, unnamed, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI,
                                     OTF2_GROUP_FLAG_NONE, group_expand(comms, 0, members), members);
     OTF2_GlobalDefWriter_WriteGroup(writer, GROUP_SELF, unnamed, OTF2_GROUP_TYPE_COMM_SELF, OTF2_PARADIGM_MPI,
@@ -72,6 +72,7 @@ void comms_write(const struct comms *comms, struct definitions *definitions, OTF
         OTF2_GlobalDefWriter_WriteGroup(writer, GROUP_FIRST_LISTED + group, unnamed, OTF2_GROUP_TYPE_COMM_GROUP,
                                         OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, group_expand(comms, group, members),
                                         members);
+    g_free(members);
 
     OTF2_GlobalDefWriter_WriteComm(writer, COMM_WORLD, string_define(definitions, "MPI_COMM_WORLD"), GROUP_FIRST_LISTED,
                                    OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);

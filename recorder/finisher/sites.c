@@ -49,7 +49,7 @@ static struct path path_extend(struct path path, const struct journal_frame *fra
 
 GArray *sites_resolve(const struct process *process, struct symbols *symbols, struct definitions *definitions)
 {
-    g_autofree struct path *paths = g_new0(struct path, process->frames->len + 1);
+    struct path *paths = g_new0(struct path, process->frames->len + 1);
     for (guint i = 0; i < process->frames->len; i++) {
         const struct journal_frame *frame = process->frames->pdata[i];
         const struct journal_module *module = frame->module ? process->modules->pdata[frame->module - 1] : NULL;
@@ -65,6 +65,7 @@ GArray *sites_resolve(const struct process *process, struct symbols *symbols, st
                                       OTF2_UNDEFINED_SOURCE_CODE_LOCATION);
         g_array_append_val(sites, site);
     }
+    g_free(paths);
     return sites;
 }
 

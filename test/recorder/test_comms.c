@@ -25,11 +25,13 @@ static int world_tear_down(void **state)
 /* A communicator of the ranks 0 to size - 1. */
 static OTF2_CommRef create(struct comm_handles *process, uint64_t parent, int size, int tag, uint64_t handle)
 {
-    g_autofree struct journal_group *group = g_malloc0(sizeof *group + sizeof *group->runs);
+    struct journal_group *group = g_malloc0(sizeof *group + sizeof *group->runs);
     group->run_count = 1;
     group->runs[0] = (struct journal_rank_run){0, 1, size};
-    return comm_handles_create(process, &(struct journal_comm_new){.tag = tag, .parent = parent, .handle = handle},
-                               group);
+    OTF2_CommRef id =
+        comm_handles_create(process, &(struct journal_comm_new){.tag = tag, .parent = parent, .handle = handle}, group);
+    g_free(group);
+    return id;
 }
 
 TEST(like_communicators_pair_up_in_the_order_of_creation)

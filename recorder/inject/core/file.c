@@ -29,13 +29,11 @@ int file_create(struct file *file, const char *path)
 
     /* Were a standard stream closed, the program's output would land in our file. */
     file->fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    struct stat status;
+    struct stat status = {0};
     int error = file->fd < 0 || fstat(fd, &status) != 0 ? errno : 0;
     close(fd);
-    if (error == 0) {
-        file->device = status.st_dev;
-        file->inode = status.st_ino;
-    }
+    file->device = status.st_dev;
+    file->inode = status.st_ino;
     return error;
 }
 
