@@ -22,8 +22,9 @@ def measure(*command):
 
 def compare(bindir, halo, decode, ranks):
     trace = f"halo{ranks}.otf2"
-    subprocess.run([bindir / "tracerec", "-o", trace, "mpirun", "--oversubscribe", "--allow-run-as-root", "-n", str(ranks),
-                    halo, str(int(EVENTS / EVENTS_PER_STEP / ranks))], check=True, capture_output=True)
+    subprocess.run([bindir / "tracerec", "-o", trace, "mpirun", "--oversubscribe", "--allow-run-as-root",
+                    "-n", str(ranks), halo, str(int(EVENTS / EVENTS_PER_STEP / ranks))],
+                   check=True, capture_output=True)
     events = int(subprocess.check_output([decode, trace]))
     runs = [(measure(decode, trace), measure(bindir / "patan", trace, "-j", "2", "-o", "cube.json"))
             for _ in range(REPEATS)]

@@ -39,8 +39,9 @@ def test_the_summary_names_share_path_line_ranks_and_advice():
 
 def test_the_summary_fits_a_screen_whatever_the_names():
     deep = ">".join(f"{'very_long_name_' * 9}{depth}@1" for depth in range(50))
-    build_trace("\n".join(f"rank {rank}; " + "; ".join(f"{100 * i + rank}-{100 * i + 99} {deep}>f{i}@2>MPI_Barrier barrier"
-                                                       for i in range(9)) for rank in (0, 1)))
+    build_trace("\n".join(f"rank {rank}; " + "; ".join(
+        f"{100 * i + 50 * rank}-{100 * i + 99} {deep}>f{i}@2>MPI_Barrier barrier" for i in range(9))
+        for rank in (0, 1)))
     lines = Cube().summary.splitlines()
     assert 10 < len(lines) <= 40
     assert max(map(len, lines)) <= 100

@@ -1,6 +1,8 @@
 """The same numbers as Scalasca's, on reference traces and on other people's archives."""
 import json
+import os
 import sys
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -10,7 +12,7 @@ from cubes import Cube
 
 ORACLE = SOURCE / "test/oracle"
 # Their licences keep them out of the project.
-PUBLIC = sorted((SOURCE.parent / "shared/public-traces").glob("*/traces.otf2"))
+PUBLIC = sorted(Path(os.environ.get("PATAN_ARCHIVES", "/nonexistent")).glob("*/*.otf2"))
 EXACT_TIER = "(?!delay|critical_path).*"
 
 
