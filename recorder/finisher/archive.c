@@ -6,23 +6,27 @@
 #include "recorder/finisher/report.h"
 
 #include <otf2/OTF2_Pthread_Locks.h>
+#include <unistd.h>
 
 /* A group must fit into one definition chunk. OTF2 spends up to this much on a member, and on the rest. */
 enum { BYTES_PER_MEMBER = 10, GROUP_OVERHEAD = 4096 };
 enum { MACHINE_NODE = 0 };
 
-/* OTF2 reports every failure to one callback, so the many calls that write need no checks of their own. */
-static OTF2_ErrorCode failure_keep_first(void *data, const char *file, uint64_t line, const char *function,
-                                         OTF2_ErrorCode code, const char *format, va_list arguments)
+/*
+ * OTF2 reports every failure here, so the many calls that write need no checks of their own. There is no way back:
+ * after a failed write, the library goes on to use a buffer that it has freed.
+ */
+static OTF2_ErrorCode failure_exit(void *data, const char *file, uint64_t line, const char *function,
+                                   OTF2_ErrorCode code, const char *format, va_list arguments)
 {
-    (void)file, (void)line, (void)function;
+    (void)data, (void)file, (void)line, (void)function;
     if (code == OTF2_WARNING || code == OTF2_DEPRECATED)
         return code;
+    static GMutex first_to_fail;
+    g_mutex_lock(&first_to_fail);
     g_autofree char *detail = g_strdup_vprintf(format, arguments);
-    char *message = g_strdup_printf("%s (%s)", OTF2_Error_GetDescription(code), detail);
-    if (!g_atomic_pointer_compare_and_exchange((char **)data, NULL, message))
-        g_free(message);
-    return code;
+    report("cannot write the archive: %s (%s)", OTF2_Error_GetDescription(code), detail);
+    _exit(EXIT_FAILURE);
 }
 
 static OTF2_FlushType flush_always(void *data, OTF2_FileType type, OTF2_LocationRef location, void *writer, bool final)
@@ -51,13 +55,11 @@ static OTF2_Archive *archive_open(const char *folder, const char *name, uint32_t
     uint64_t definition_chunk = MAX(OTF2_CHUNK_SIZE_MIN, (uint64_t)world_size * BYTES_PER_MEMBER + GROUP_OVERHEAD);
     OTF2_Archive *archive = OTF2_Archive_Open(folder, name, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN, definition_chunk,
                                               OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-    if (archive) {
-        OTF2_Archive_SetFlushCallbacks(archive, &flush, NULL);
-        OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL);
-        OTF2_Archive_SetSerialCollectiveCallbacks(archive);
-        OTF2_Pthread_Archive_SetLockingCallbacks(archive, NULL);
-        OTF2_Archive_SetCreator(archive, "tracerec " PRODUCT_VERSION);
-    }
+    OTF2_Archive_SetFlushCallbacks(archive, &flush, NULL);
+    OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL);
+    OTF2_Archive_SetSerialCollectiveCallbacks(archive);
+    OTF2_Pthread_Archive_SetLockingCallbacks(archive, NULL);
+    OTF2_Archive_SetCreator(archive, "tracerec " PRODUCT_VERSION);
     return archive;
 }
 
@@ -174,16 +176,12 @@ static void world_write(const struct world *world, OTF2_Archive *archive, bool e
     definitions_free(conversion.definitions);
 }
 
-bool archive_write(const struct world *world, const char *folder, const char *name, bool enter_leave,
-                   struct archive_summary *summary, GError **error)
+struct archive_summary archive_write(const struct world *world, const char *folder, const char *name, bool enter_leave)
 {
-    *summary = (struct archive_summary){0};
-    g_autofree char *failure = NULL;
-    OTF2_Error_RegisterCallback(failure_keep_first, &failure);
+    struct archive_summary summary = {0};
+    OTF2_Error_RegisterCallback(failure_exit, NULL);
     OTF2_Archive *archive = archive_open(folder, name, world->size);
-    if (archive && !failure)
-        world_write(world, archive, enter_leave, summary);
+    world_write(world, archive, enter_leave, &summary);
     OTF2_Archive_Close(archive);
-    OTF2_Error_RegisterCallback(NULL, NULL);
-    return !failure || error_set(error, "cannot write the archive: %s", failure);
+    return summary;
 }

@@ -10,6 +10,5 @@ struct archive_summary {
     bool damaged; /* some journal could be read only in part */
 };
 
-/* Writes NAME.otf2, NAME.def and NAME/ into `folder`. */
-bool archive_write(const struct world *world, const char *folder, const char *name, bool enter_leave,
-                   struct archive_summary *summary, GError **error);
+/* Writes NAME.otf2, NAME.def and NAME/ into `folder`. If that fails, it reports why and exits with EXIT_FAILURE. */
+struct archive_summary archive_write(const struct world *world, const char *folder, const char *name, bool enter_leave);

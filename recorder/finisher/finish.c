@@ -4,8 +4,13 @@
 #include "recorder/finisher/output.h"
 #include "recorder/finisher/report.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 /* A launcher may return while the ranks that it has killed are still dying. */
 enum { DYING_PATIENCE_US = 3 * G_USEC_PER_SEC, DYING_POLL_US = 20000 };
@@ -14,6 +19,7 @@ enum { RANK_LIST_LENGTH_MAX = 60 };
 struct finisher {
     const char *stem;
     const char *journal;
+    const char *staging; /* where an archive is written, until it is whole */
     bool enter_leave;
     bool keeps_journals;
 };
@@ -116,14 +122,10 @@ static void world_warn(const struct world *world, const struct archive_summary *
 
 static bool world_finish(struct finisher *finisher, const struct world *world, const char *stem, GError **error)
 {
-    g_autofree char *staging = g_build_filename(finisher->journal, "staging", NULL);
-    struct archive_summary summary;
+    folder_remove(finisher->staging);
+    struct archive_summary summary = archive_write(world, finisher->staging, basename(stem), finisher->enter_leave);
     uint64_t size;
-    folder_remove(staging);
-    bool published = archive_write(world, staging, basename(stem), finisher->enter_leave, &summary, error) &&
-                     output_publish(stem, staging, &size, error);
-    folder_remove(staging);
-    if (!published)
+    if (!output_publish(stem, finisher->staging, &size, error))
         return false;
 
     world_warn(world, &summary);
@@ -174,23 +176,53 @@ static enum finish_result finisher_run(struct finisher *finisher, GError **error
     return worlds->len > 0 ? FINISH_DONE : FINISH_FOUND_NOTHING;
 }
 
-enum finish_result journals_finish(const char *stem, bool enter_leave)
+static G_NORETURN void finisher_main(struct finisher *finisher)
 {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* Going past `ulimit -f` is then an error to report. */
+    signal(SIGXFSZ, SIG_IGN);
     /* With this set, libdw would ask the network about every module, where compute nodes often get no answer. */
     g_unsetenv("DEBUGINFOD_URLS");
 
+    GError *error = NULL;
+    enum finish_result result = finisher_run(finisher, &error);
+    if (error)
+        report("%s", error->message);
+    else if (result == FINISH_DONE && !finisher->keeps_journals)
+        folder_remove(finisher->journal);
+    g_clear_error(&error);
+    exit(result);
+}
+
+/* However the child ends, the user learns how to go on, and the command's exit status is not lost. */
+static enum finish_result finisher_run_in_child(struct finisher *finisher)
+{
+    signal(SIGCHLD, SIG_DFL);
+    pid_t child = fork();
+    if (child == 0)
+        finisher_main(finisher);
+
+    int status;
+    if (child < 0 || waitpid(child, &status, 0) < 0)
+        report("cannot start writing the archive: %s", g_strerror(errno));
+    else if (WIFSIGNALED(status))
+        report("writing the archive ended with a signal: %s", g_strsignal(WTERMSIG(status)));
+    else if (WEXITSTATUS(status) <= FINISH_FOUND_NOTHING)
+        return WEXITSTATUS(status);
+    return FINISH_FAILED;
+}
+
+enum finish_result journals_finish(const char *stem, bool enter_leave)
+{
     g_autofree char *journal = g_strconcat(stem, JOURNAL_FOLDER_SUFFIX, NULL);
-    struct finisher finisher = {stem, journal, enter_leave, false};
-    g_autoptr(GError) error = NULL;
-    enum finish_result result = finisher_run(&finisher, &error);
+    g_autofree char *staging = g_build_filename(journal, "staging", NULL);
+    enum finish_result result = finisher_run_in_child(&(struct finisher){stem, journal, staging, enter_leave, false});
+    folder_remove(staging);
     if (result == FINISH_FAILED) {
         g_autofree char *anchor = g_strconcat(stem, ANCHOR_SUFFIX, NULL);
         g_autofree char *word = word_quote(anchor);
-        report("%s", error->message);
         report("the journals are kept. When that is resolved, run: tracerec %s--finish %s",
                enter_leave ? "--enter-leave " : "", word);
-    } else if (result == FINISH_DONE && !finisher.keeps_journals) {
-        folder_remove(journal);
     }
     return result;
 }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdlib.h>
 
-enum finish_result { FINISH_DONE, FINISH_FOUND_NOTHING, FINISH_FAILED };
+/* These serve as exit statuses too. */
+enum finish_result { FINISH_DONE = EXIT_SUCCESS, FINISH_FAILED = EXIT_FAILURE, FINISH_FOUND_NOTHING };
 
 /* The journals are deleted only once all that they hold is in an archive. */
 enum finish_result journals_finish(const char *stem, bool enter_leave);

@@ -8,7 +8,6 @@
 #include "recorder/launcher/diagnosis.h"
 
 #include <locale.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,13 +56,6 @@ static int failure_report(const GError *error, int status)
     return status;
 }
 
-static enum finish_result finish_run(const char *stem, const struct options *options)
-{
-    /* Going past `ulimit -f` is then an error to report. */
-    signal(SIGXFSZ, SIG_IGN);
-    return journals_finish(stem, options->enter_leave);
-}
-
 static int finish_main(const char *stem, const char *journal, const struct options *options)
 {
     if (!g_file_test(journal, G_FILE_TEST_IS_DIR)) {
@@ -78,7 +70,7 @@ static int finish_main(const char *stem, const char *journal, const struct optio
     g_autoptr(GError) error = NULL;
     if (!output_claim(stem, &error))
         return failure_report(error, EXIT_FAILURE);
-    enum finish_result result = finish_run(stem, options);
+    enum finish_result result = journals_finish(stem, options->enter_leave);
     if (result == FINISH_FOUND_NOTHING)
         report("cannot finish %s: %s holds no journal of an MPI process. Record the run again.", options->finish,
                journal);
@@ -105,7 +97,7 @@ static int record_main(const char *stem, const char *journal, const struct optio
         return failure_report(error, EXIT_FAILURE);
 
     int wait_status = command_run(options->command, environment);
-    enum finish_result result = finish_run(stem, options);
+    enum finish_result result = journals_finish(stem, options->enter_leave);
     if (result == FINISH_FOUND_NOTHING) {
         folder_remove(journal);
         diagnosis_report(options->command);

@@ -186,6 +186,14 @@ def test_finishing_can_fail_and_be_repeated(unfinished):
     assert "finished already" in run("tracerec", "--finish", "trace.otf2").stderr
 
 
+def test_a_write_that_fails_amid_a_large_archive_spares_the_journals_and_the_status(behaviour):
+    command = f"ulimit -S -f unlimited; mpirun -n 1 {behaviour} 150000 none; exit 5"
+    result = run("sh", "-c", 'ulimit -S -f 2000; exec tracerec sh -c "$0"', command, status=5)
+    assert "cannot write the archive: File is too large" in result.stderr
+    assert result.stderr.endswith("run: tracerec --finish trace.otf2\n")
+    run("tracerec", "--finish", "trace.otf2")
+
+
 def test_a_journal_of_a_later_release_is_refused_and_kept(unfinished):
     shutil.copytree(unfinished, "trace.journal")
     with next(Path("trace.journal").glob("*.process")).open("r+b") as file:
@@ -208,4 +216,5 @@ def test_damaged_journals_bring_no_crash(unfinished, seed):
 
     result = run("tracerec", "--finish", "trace.otf2", status=None, timeout=30)
     assert result.returncode in (0, 1)
+    assert not re.search("signal|Sanitizer|runtime error|CRITICAL", result.stderr)
     assert Path("trace.otf2" if result.returncode == 0 else "trace.journal").exists()

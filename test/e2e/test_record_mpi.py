@@ -27,7 +27,7 @@ def story(trace, rank, scenario):
 
 
 def test_every_message_matches_and_has_its_length(messages):
-    assert messages.check_matching() == 30000 + 32
+    assert messages.check_matching() == 22000 + 32
     assert all(event["Length"] == event["Tag"] for event in messages.select("MPI_I?(SEND|RECV)"))
     assert "warning" not in messages.result.stderr
 

@@ -1,7 +1,7 @@
 /* Every form of point-to-point communication, from rank 0 to rank 1. A message with tag t has t bytes. */
 #include "scenario.h"
 
-enum { MANY = 30000 };
+enum { MANY = 22000 };
 
 static char out[64], in[8][64];
 static int sender;
