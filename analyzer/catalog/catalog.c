@@ -88,6 +88,8 @@ static bool catalog_add_metric(struct catalog *catalog, patan_metric declared, u
 static bool catalog_add_instances(struct catalog *catalog, uint32_t index, GError **error)
 {
     struct metric wait = catalog->metrics.items[index];
+    if (wait.declared.unit != PATAN_WAITING)
+        return true;
     uint32_t above = wait.parent == NONE ? NONE : catalog->metrics.items[wait.parent].instances;
     g_autofree char *id = g_strconcat(wait.declared.id, "_count", NULL);
     g_autofree char *name = g_strconcat(wait.declared.name, " (instances)", NULL);
@@ -132,8 +134,8 @@ bool catalog_add_module(struct catalog *catalog, const patan_module *declared, c
         if (!catalog_add_metric(catalog, metric, index, error))
             return false;
     }
-    for (uint32_t i = first; i < first + declared->metric_count; i++)
-        if (catalog->metrics.items[i].declared.unit == PATAN_WAITING && !catalog_add_instances(catalog, i, error))
+    for (size_t i = first, end = catalog->metrics.count; i < end; i++)
+        if (!catalog_add_instances(catalog, i, error))
             return false;
     return true;
 }
@@ -146,8 +148,8 @@ struct catalog *catalog_new(void)
     catalog->strings = g_string_chunk_new(4096);
     for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++) {
         g_autoptr(GError) error = NULL;
-        if (!catalog_add_module(catalog, built_in[i], NULL, &error))
-            g_error("built-in module: %s", error->message);
+        catalog_add_module(catalog, built_in[i], NULL, &error);
+        g_assert_no_error(error);
     }
     return catalog;
 }

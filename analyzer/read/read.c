@@ -51,8 +51,7 @@ static bool read_events(struct reading *reading, struct reader *reader, GError *
     OTF2_Reader_OpenEvtFiles(archive);
     OTF2_EvtReader *events = OTF2_Reader_GetEvtReader(archive, location->archive_id);
     if (!events) {
-        reader->damage->counts[DAMAGE_MISSING_FILE] +=
-            definition_find(&reading->definitions.raw.locations, location->archive_id)->event_count > 0;
+        reader->damage->counts[DAMAGE_MISSING_FILE] += location->declared_events > 0;
         return true;
     }
     if (!read_local_definitions(reading, archive, location->archive_id)) {
@@ -127,8 +126,8 @@ static bool check_not_empty(const struct reading *reading, const struct trace *t
 
 static bool read_locations(struct reading *reading, struct trace *trace, GPtrArray *warnings, GError **error)
 {
-    g_autofree struct damage *damage = reading->damage = g_new0(struct damage, trace->locations.count);
-    g_autofree struct requests *requests = reading->requests = g_new0(struct requests, trace->locations.count);
+    reading->damage = g_new0(struct damage, trace->locations.count);
+    reading->requests = g_new0(struct requests, trace->locations.count);
     reading->callbacks = OTF2_EvtReaderCallbacks_New();
     region_events_register(reading->callbacks);
     message_events_register(reading->callbacks);
@@ -141,7 +140,7 @@ static bool read_locations(struct reading *reading, struct trace *trace, GPtrArr
     parallel_for(reading->options->threads, trace->processes.count, join_threads, reading);
     OTF2_EvtReaderCallbacks_Delete(reading->callbacks);
     definitions_name_programs(&reading->definitions);
-    damage_report(trace, damage, warnings);
+    damage_report(trace, reading->damage, warnings);
     return first_failure_report(&reading->failure, error) && check_not_empty(reading, trace, error);
 }
 
@@ -153,6 +152,8 @@ struct trace *trace_read(const char *anchor, const struct read_options *options,
     bool ok = definitions_read(&reading.definitions, anchor, trace, error) &&
               read_locations(&reading, trace, warnings, error);
     definitions_free(&reading.definitions);
+    g_free(reading.damage);
+    g_free(reading.requests);
     if (!ok) {
         trace_free(trace);
         return NULL;

@@ -65,7 +65,8 @@ void system_resolve(struct definitions *definitions)
                                                                     .kind = location_kind(location->type),
                                                                     .node = node_name(raw, process)},
                                                            .name = raw_string(raw, location->name, ""),
-                                                           .archive_id = location->id};
+                                                           .archive_id = location->id,
+                                                           .declared_events = location->event_count};
     }
     id_map_free(&rank_by_process);
 

@@ -53,7 +53,7 @@ struct location {
     patan_location info;
     const char *name;
     uint64_t archive_id;
-    uint64_t event_count;
+    uint64_t event_count, declared_events; /* Some recorders declare a wrong number. */
     struct call_tree tree;
     struct timeline timeline;
     struct records records; /* Its own while it is read; after matching, a view of its part of the process's. */
