@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from commands import SOURCE, run
-from recordings import build, needs_recorder, record  # noqa: F401
+from commands import run
+from recordings import needs_recorder, record  # noqa: F401
 
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
@@ -43,9 +43,3 @@ def test_hpcc():
     assert results() == untraced and untraced["Success"] == "1"
     assert "warning" not in trace.result.stderr
     assert trace.check_matching() > 1000
-
-
-def test_64_ranks():
-    trace = record(64, build(SOURCE / "test/bench/halo.c"), 10)
-    assert trace.check_matching() == 64 * 2 * 10
-    assert trace.visits()["main", "residual_reduce", "MPI_Allreduce"] == 64

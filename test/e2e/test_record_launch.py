@@ -68,6 +68,7 @@ def test_a_static_binary_is_named_as_the_reason():
     assert "./static is statically linked" in run("tracerec", "env", "./static").stderr
 
 
+@pytest.mark.skipif(not shutil.which("mpicc.mpich"), reason="needs MPICH")
 def test_another_mpi_runs_unharmed():
     result = run("tracerec", build("behaviour.c", compiler="mpicc.mpich"), 0, "none")
     assert "kB" in result.stdout and "no back end for" in result.stderr
