@@ -3,6 +3,7 @@
 #include "analyzer/read/archive.h"
 #include "analyzer/read/read.h"
 #include "analyzer/replay/replay.h"
+#include "analyzer/teams/teams.h"
 
 static void announce(const struct analysis_options *options, const char *stage)
 {
@@ -10,11 +11,29 @@ static void announce(const struct analysis_options *options, const char *stage)
         options->progress(stage, 0, 0);
 }
 
+static void add_counters(struct trace *trace, struct catalog *catalog, GPtrArray *warnings)
+{
+    g_autofree bool *was_read = g_new0(bool, trace->counters.count + 1);
+    array_each (location, &trace->locations)
+        array_each (reading, &location->readings)
+            was_read[reading->counter] = true;
+    array_each (counter, &trace->counters) {
+        if (!was_read[counter - trace->counters.items])
+            continue;
+        counter->metric = catalog_add_counter(catalog, counter->name, counter->meaning);
+        if (counter->metric == NONE)
+            warn(warnings, "the counter '%s' has the id of another metric, and is left out", counter->name);
+    }
+}
+
 static bool analyse_trace(struct analysis *analysis, struct exchange *exchange, const struct analysis_options *options,
                           GError **error)
 {
     struct trace *trace = analysis->trace;
     announce(options, "matching");
+    teams_graft(trace, exchange);
+    trace_unify_call_trees(trace);
+    match_syncs(trace, exchange);
     analysis->messages = match_messages(trace, exchange, analysis->warnings);
     match_collectives(trace, exchange, analysis->warnings);
     records_order_for_replay(trace, exchange);
@@ -30,7 +49,7 @@ static bool analyse_trace(struct analysis *analysis, struct exchange *exchange, 
     return true;
 }
 
-bool analysis_run(struct analysis *analysis, const char *input, const struct catalog *catalog,
+bool analysis_run(struct analysis *analysis, const char *input, struct catalog *catalog,
                   const struct analysis_options *options, GError **error)
 {
     *analysis = (struct analysis){.catalog = catalog,
@@ -39,6 +58,7 @@ bool analysis_run(struct analysis *analysis, const char *input, const struct cat
     struct read_options reading = {options->threads, replay_needs_all_calls(catalog), options->progress};
     if (!analysis->anchor || !(analysis->trace = trace_read(analysis->anchor, &reading, analysis->warnings, error)))
         return false;
+    add_counters(analysis->trace, catalog, analysis->warnings);
     struct exchange *exchange = exchange_new(options->threads, analysis->trace->locations.count);
     bool ok = analyse_trace(analysis, exchange, options, error);
     exchange_free(exchange);

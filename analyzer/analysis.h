@@ -19,7 +19,7 @@ struct analysis {
     GPtrArray *warnings;
 };
 
-/* Free the analysis even if this fails. */
-bool analysis_run(struct analysis *analysis, const char *input, const struct catalog *catalog,
+/* Adds the trace's counters to the catalog. Free the analysis even if this fails. */
+bool analysis_run(struct analysis *analysis, const char *input, struct catalog *catalog,
                   const struct analysis_options *options, GError **error);
 void analysis_free(struct analysis *analysis);

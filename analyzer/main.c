@@ -49,7 +49,7 @@ static bool report(const struct analysis *analysis, const struct options *option
     return print(summary_render(analysis), error);
 }
 
-static bool analyse(const struct catalog *catalog, const struct options *options, GError **error)
+static bool analyse(struct catalog *catalog, const struct options *options, GError **error)
 {
     for (char **output = options->outputs; output && *output; output++)
         if (!output_check_writable(*output, error))

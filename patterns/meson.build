@@ -1,5 +1,5 @@
 # In catalog order: of two patterns that claim one instant, the earlier one gets it.
-families = ['point_to_point', 'collective', 'imbalance']
+families = ['point_to_point', 'collective', 'threads', 'imbalance', 'counters']
 
 builtin_patterns = []
 symbols = []

@@ -61,6 +61,22 @@ static bool metric_find_parent(const struct catalog *catalog, struct metric *met
     return true;
 }
 
+static void catalog_append(struct catalog *catalog, struct metric metric)
+{
+    g_hash_table_insert(catalog->metric_by_id, (char *)metric.declared.id, GUINT_TO_POINTER(catalog->metrics.count));
+    *array_push(&catalog->metrics) = metric;
+}
+
+uint32_t catalog_add_counter(struct catalog *catalog, const char *name, const char *meaning)
+{
+    if (catalog_find(catalog, name) != NONE)
+        return NONE;
+    name = catalog_keep(catalog, name);
+    patan_metric declared = {.id = name, .unit = PATAN_COUNT, .name = name, .meaning = catalog_keep(catalog, meaning)};
+    catalog_append(catalog, (struct metric){.declared = declared, .parent = NONE, .instances = NONE});
+    return catalog->metrics.count - 1;
+}
+
 static bool catalog_add_metric(struct catalog *catalog, patan_metric declared, uint32_t module, GError **error)
 {
     const char *id = declared.id;
@@ -80,8 +96,7 @@ static bool catalog_add_metric(struct catalog *catalog, patan_metric declared, u
     struct metric metric = {.declared = declared, .module = module, .instances = NONE};
     if (!metric_find_parent(catalog, &metric, error))
         return false;
-    g_hash_table_insert(catalog->metric_by_id, (char *)declared.id, GUINT_TO_POINTER(catalog->metrics.count));
-    *array_push(&catalog->metrics) = metric;
+    catalog_append(catalog, metric);
     return true;
 }
 

@@ -35,6 +35,9 @@ void catalog_free(struct catalog *catalog);
 /* After a failure the catalog is fit only to be freed. */
 bool catalog_add_module(struct catalog *catalog, const patan_module *module, const char *origin, GError **error);
 
+/* A counter of the trace, whose id is its name. Returns its index, or NONE if the id is taken. */
+uint32_t catalog_add_counter(struct catalog *catalog, const char *name, const char *meaning);
+
 /* NONE if there is no such metric. */
 uint32_t catalog_find(const struct catalog *catalog, const char *id);
 

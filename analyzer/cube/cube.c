@@ -14,8 +14,7 @@ struct building {
     const struct trace *trace;
     const struct catalog *catalog;
     struct exchange *exchange;
-    bool *in_parallel_region; /* By call path. */
-    atomic_bool *clamped;     /* By metric. */
+    atomic_bool *clamped; /* By metric. */
     struct first_failure failure;
 };
 
@@ -25,24 +24,37 @@ struct severity {
     int64_t value;
 };
 
+/* Frees the tally, which is by the nodes of `tree`. */
+static void tally_mail(struct tally *tally, const struct call_tree *tree, struct outbox *outbox)
+{
+    for (uint32_t metric = 0; metric < tally->catalog->metrics.count; metric++) {
+        /* Execution is sent even where it is zero: it shows that the location ran the call path. */
+        for (uint32_t node = 0; tally->rows[metric] && node < tally->width; node++)
+            if (tree->nodes.items[node].callpath != OUTSIDE &&
+                (tally->rows[metric][node] || metric == METRIC_EXECUTION))
+                *outbox_push(outbox, COLLECTOR, struct severity) =
+                    (struct severity){metric, tree->nodes.items[node].callpath, tally->rows[metric][node]};
+    }
+    tally_free(tally);
+}
+
 static void sum_location(uint32_t index, void *context)
 {
     struct building *building = context;
-    const struct location *location = &building->trace->locations.items[index];
+    const struct trace *trace = building->trace;
+    const struct location *location = &trace->locations.items[index];
+    struct outbox outbox = {.from = index};
     struct tally tally = tally_new(building->catalog, location->tree.nodes.count);
     parcel_array claims = exchange_collect(building->exchange, index);
-    profile_location(location, &tally);
+    profile_location(trace, location, &tally);
     settle_claims(location, &claims, &tally);
-
-    struct outbox outbox = {.from = index};
-    for (uint32_t metric = 0; metric < building->catalog->metrics.count; metric++) {
-        /* Time is sent even where it is zero: it shows that the location ran the call path. */
-        for (uint32_t node = OUTSIDE + 1; tally.rows[metric] && node < tally.width; node++)
-            if (tally.rows[metric][node] || metric == METRIC_TIME)
-                *outbox_push(&outbox, COLLECTOR, struct severity) =
-                    (struct severity){metric, location->tree.nodes.items[node].callpath, tally.rows[metric][node]};
+    tally_mail(&tally, &location->tree, &outbox);
+    if (location->master != NONE) {
+        const struct call_tree *tree = &trace->locations.items[location->master].tree;
+        struct tally idle = tally_new(building->catalog, tree->nodes.count);
+        profile_idle_worker(trace, location, &idle);
+        tally_mail(&idle, tree, &outbox);
     }
-    tally_free(&tally);
     exchange_hand_in(building->exchange, &outbox);
 }
 
@@ -58,12 +70,17 @@ static void cube_collect(struct cube *cube, struct exchange *exchange)
     parcels_free(&parcels);
 }
 
-static void cube_sum_totals(struct cube *cube, const struct catalog *catalog)
+static void cube_sum_totals(struct cube *cube, const struct trace *trace, const struct catalog *catalog)
 {
     memset(cube->totals, 0, catalog->metrics.count * sizeof *cube->totals);
-    for (size_t callpath = 0; callpath < cube->callpath_count; callpath++)
-        array_each (cell, &cube->callpaths[callpath])
+    memset(cube->compute_totals, 0, catalog->metrics.count * sizeof *cube->totals);
+    for (size_t callpath = 0; callpath < cube->callpath_count; callpath++) {
+        array_each (cell, &cube->callpaths[callpath]) {
             cube->totals[cell->metric] = sum_saturated(cube->totals[cell->metric], cell->value);
+            if (trace->tree.nodes.items[callpath].kind == METRIC_COMP)
+                cube->compute_totals[cell->metric] = sum_saturated(cube->compute_totals[cell->metric], cell->value);
+        }
+    }
 }
 
 static void run_profile_callbacks(struct building *building, const patan_profile *profile, struct tally *tally)
@@ -75,6 +92,7 @@ static void run_profile_callbacks(struct building *building, const patan_profile
         module_run_init(&run, module, building->catalog, building->trace, NONE);
         run.profile = tally;
         run.totals = building->cube->totals;
+        run.compute_totals = building->cube->compute_totals;
         module->declared.profile(&run.context, profile);
         first_failure_note(&building->failure, profile->callpath, run.error);
     }
@@ -109,12 +127,12 @@ static void finish_callpath(uint32_t index, void *context)
     patan_profile profile = {.size = sizeof profile,
                              .callpath = index,
                              .name = trace->regions.items[trace->tree.nodes.items[callpath].region].name,
-                             .threaded = building->in_parallel_region[callpath],
+                             .threaded = trace->tree.nodes.items[callpath].in_team,
                              .ran = ran};
     array_each (cell, cells) {
         const patan_location *location = &trace->locations.items[cell->location].info;
         tally_add(&tally, cell->metric, cell->location, cell->value);
-        ran[cell->location] = true;
+        ran[cell->location] |= cell->metric == METRIC_EXECUTION;
         profile.threaded |= cell->metric == METRIC_COMP && location->thread > 0 && location->kind == PATAN_THREAD;
     }
     run_profile_callbacks(building, &profile, &tally);
@@ -128,34 +146,21 @@ static void finish_callpath(uint32_t index, void *context)
     tally_free(&tally);
 }
 
-static bool *find_parallel_callpaths(const struct trace *trace)
-{
-    const struct call_node *nodes = trace->tree.nodes.items;
-    bool *parallel = g_new0(bool, trace->tree.nodes.count);
-    for (size_t i = OUTSIDE + 1; i < trace->tree.nodes.count; i++)
-        parallel[i] = parallel[nodes[i].parent] || trace->regions.items[nodes[i].region].role == ROLE_PARALLEL;
-    return parallel;
-}
-
 bool cube_build(struct cube *cube, const struct trace *trace, const struct catalog *catalog, struct exchange *exchange,
                 GPtrArray *warnings, GError **error)
 {
     *cube = (struct cube){.callpath_count = trace->tree.nodes.count,
                           .callpaths = g_new0(cell_array, trace->tree.nodes.count),
-                          .totals = g_new0(int64_t, catalog->metrics.count)};
-    g_autofree bool *parallel = find_parallel_callpaths(trace);
+                          .totals = g_new0(int64_t, catalog->metrics.count),
+                          .compute_totals = g_new0(int64_t, catalog->metrics.count)};
     g_autofree atomic_bool *clamped = g_new0(atomic_bool, catalog->metrics.count);
-    struct building building = {.cube = cube,
-                                .trace = trace,
-                                .catalog = catalog,
-                                .exchange = exchange,
-                                .in_parallel_region = parallel,
-                                .clamped = clamped};
+    struct building building = {
+        .cube = cube, .trace = trace, .catalog = catalog, .exchange = exchange, .clamped = clamped};
     exchange_step(exchange, trace->locations.count, sum_location, &building);
     cube_collect(cube, exchange);
-    cube_sum_totals(cube, catalog);
+    cube_sum_totals(cube, trace, catalog);
     exchange_step(exchange, cube->callpath_count - 1, finish_callpath, &building);
-    cube_sum_totals(cube, catalog);
+    cube_sum_totals(cube, trace, catalog);
 
     array_each (metric, &catalog->metrics)
         if (clamped[metric - catalog->metrics.items])
@@ -170,6 +175,7 @@ void cube_free(struct cube *cube)
         array_free(&cube->callpaths[callpath]);
     g_free(cube->callpaths);
     g_free(cube->totals);
+    g_free(cube->compute_totals);
 }
 
 static size_t cells_lower_bound(const cell_array *cells, uint32_t metric)

@@ -19,6 +19,7 @@ struct cube {
     cell_array
         *callpaths;  /* By the nodes of the trace's call tree; each sorted by metric and location, without zeros. */
     int64_t *totals; /* By metric. */
+    int64_t *compute_totals; /* Likewise, over the call paths that compute. */
 };
 
 /* Takes the claims that the replay has just mailed. Free the cube even if this fails. */

@@ -12,5 +12,8 @@ struct message_counts match_messages(struct trace *trace, struct exchange *excha
 
 void match_collectives(struct trace *trace, struct exchange *exchange, GPtrArray *warnings);
 
+/* Finds what ended each thread's wait for a lock, a barrier, tasks or another thread. */
+void match_syncs(struct trace *trace, struct exchange *exchange);
+
 /* Gives each location the view of its records, in the order in which the replay meets them. */
 void records_order_for_replay(struct trace *trace, struct exchange *exchange);

@@ -107,8 +107,8 @@ static void append_decimal(GString *out, uint64_t value, int decimals)
 
 static void append_row(GString *out, const struct metric *metric, uint32_t callpath, const cell_array *row)
 {
-    g_string_append_printf(out, "{\"metric\": \"%s\", \"callpath\": %u, \"locations\": [", metric->declared.id,
-                           callpath - 1);
+    append_json(g_string_append(out, "{\"metric\": "), json_string(metric->declared.id));
+    g_string_append_printf(out, ", \"callpath\": %u, \"locations\": [", callpath - 1);
     array_each (cell, row) {
         append_decimal(out, cell->location, 0);
         g_string_append_c(out, ',');

@@ -1,6 +1,8 @@
 /* A tree of call paths in which a parent precedes its children. Each location has one, and so has the whole trace. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "analyzer/support/array.h"
 #include "analyzer/support/id_map.h"
 
@@ -13,6 +15,7 @@ struct call_node {
     uint32_t site;     /* Where the parent calls it, or NONE. */
     uint32_t kind;     /* The kind of time (enum base_metric) that is spent in it. */
     uint32_t callpath; /* In a location's tree: the node of the whole trace's tree. */
+    bool in_team;      /* In the whole trace's tree: it is a parallel region or lies in one. */
 };
 
 struct call_tree {

@@ -42,6 +42,26 @@ static void resolve_regions(struct definitions *definitions)
     }
     definitions->unknown_region = trace_add_region(trace, "(unknown)", METRIC_COMP);
     definitions->flush_region = trace_add_region(trace, BUFFER_FLUSH_NAME, METRIC_OVERHEAD);
+    definitions->placeholder_region = trace_add_region(trace, "", METRIC_COMP);
+    array_last(&trace->regions)->role = ROLE_PLACEHOLDER;
+}
+
+/* Only what a thread counts up as it runs can be divided among its call paths. */
+static void resolve_counters(struct definitions *definitions)
+{
+    struct trace *trace = definitions->trace;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    array_each (raw, &definitions->raw.metric_members) {
+        struct counter counter = {raw_string(&definitions->raw, raw->name, NULL),
+                                  raw_string(&definitions->raw, raw->description, ""), NONE};
+        if (!counter.name || raw->mode != OTF2_METRIC_ACCUMULATED_START ||
+            (raw->type != OTF2_TYPE_UINT64 && raw->type != OTF2_TYPE_INT64))
+            continue;
+        uint32_t index = index_of_equal(seen, g_strdup(counter.name), trace->counters.count);
+        if (index == trace->counters.count)
+            *array_push(&trace->counters) = counter;
+        id_map_put(&definitions->counter_by_member, raw->id, index);
+    }
 }
 
 static void resolve_sites(struct definitions *definitions)
@@ -63,10 +83,9 @@ static void resolve_sites(struct definitions *definitions)
 static void resolve_attributes(struct definitions *definitions)
 {
     static const char *const names[KNOWN_ATTRIBUTE_COUNT] = {
-        [ATTRIBUTE_PEER] = "tracerec::peer",
-        [ATTRIBUTE_TAG] = "tracerec::tag",
-        [ATTRIBUTE_COMMUNICATOR] = "tracerec::comm",
-        [ATTRIBUTE_SITE] = "SOURCE_CODE_LOCATION",
+        [ATTRIBUTE_PEER] = "tracerec::peer",         [ATTRIBUTE_TAG] = "tracerec::tag",
+        [ATTRIBUTE_COMMUNICATOR] = "tracerec::comm", [ATTRIBUTE_OBJECT] = "tracerec::object",
+        [ATTRIBUTE_LOCK_NAME] = "tracerec::lock",    [ATTRIBUTE_SITE] = "SOURCE_CODE_LOCATION",
     };
     for (size_t i = 0; i < KNOWN_ATTRIBUTE_COUNT; i++) {
         definitions->attributes[i] = OTF2_UNDEFINED_ATTRIBUTE;
@@ -87,6 +106,7 @@ bool definitions_read(struct definitions *definitions, const char *anchor, struc
     definitions->nanosecond_fraction = (((unsigned __int128)(PATAN_SECOND % rate) << 64) + rate - 1) / rate;
     resolve_regions(definitions);
     resolve_sites(definitions);
+    resolve_counters(definitions);
     resolve_attributes(definitions);
     system_resolve(definitions);
     communicators_resolve(definitions);
@@ -115,6 +135,7 @@ void definitions_free(struct definitions *definitions)
     raw_definitions_free(&definitions->raw);
     id_map_free(&definitions->region_by_id);
     id_map_free(&definitions->site_by_id);
+    id_map_free(&definitions->counter_by_member);
     id_map_free(&definitions->communicator_by_id);
     id_map_free(&definitions->location_by_id);
 }

@@ -4,7 +4,15 @@
 #include "analyzer/read/raw_definitions.h"
 #include "analyzer/read/trace.h"
 
-enum known_attribute { ATTRIBUTE_PEER, ATTRIBUTE_TAG, ATTRIBUTE_COMMUNICATOR, ATTRIBUTE_SITE, KNOWN_ATTRIBUTE_COUNT };
+enum known_attribute {
+    ATTRIBUTE_PEER,
+    ATTRIBUTE_TAG,
+    ATTRIBUTE_COMMUNICATOR,
+    ATTRIBUTE_SITE,
+    ATTRIBUTE_OBJECT,
+    ATTRIBUTE_LOCK_NAME,
+    KNOWN_ATTRIBUTE_COUNT
+};
 
 struct definitions {
     struct raw_definitions raw;
@@ -12,7 +20,8 @@ struct definitions {
     uint64_t whole_nanoseconds, nanosecond_fraction; /* A tick's length, in 64.64 fixed point. */
     struct id_map region_by_id, site_by_id, communicator_by_id, location_by_id;
     OTF2_AttributeRef attributes[KNOWN_ATTRIBUTE_COUNT];
-    uint32_t unknown_region, flush_region;
+    uint32_t unknown_region, flush_region, placeholder_region;
+    struct id_map counter_by_member;
 };
 
 /* Free the definitions even if this fails. */
@@ -27,11 +36,12 @@ void definitions_free(struct definitions *definitions);
 void definitions_name_programs(struct definitions *definitions);
 
 /* Ticks beyond any real trace are held to a range in which differences and sums of a few cannot overflow. */
+#define TIME_LIMIT (INT64_C(1) << 61)
+
 static inline patan_time definitions_time(const struct definitions *definitions, OTF2_TimeStamp tick)
 {
-    const uint64_t limit = UINT64_C(1) << 61;
     bool early = tick < definitions->raw.first_tick;
     unsigned __int128 ticks = early ? definitions->raw.first_tick - tick : tick - definitions->raw.first_tick;
     unsigned __int128 time = ticks * definitions->whole_nanoseconds + (ticks * definitions->nanosecond_fraction >> 64);
-    return (early ? -1 : 1) * (patan_time)MIN(time, limit);
+    return (early ? -1 : 1) * (patan_time)MIN(time, TIME_LIMIT);
 }

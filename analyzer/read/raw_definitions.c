@@ -116,6 +116,28 @@ static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef id, OTF2_Str
     return OTF2_CALLBACK_SUCCESS;
 }
 
+static OTF2_CallbackCode on_metric_member(void *data, OTF2_MetricMemberRef id, OTF2_StringRef name,
+                                          OTF2_StringRef description, OTF2_MetricType source, OTF2_MetricMode mode,
+                                          OTF2_Type type, OTF2_Base base, int64_t exponent, OTF2_StringRef unit)
+{
+    definition_add(&((struct raw_definitions *)data)->metric_members, id, id, name, description, mode, type);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_metric_class(void *data, OTF2_MetricRef id, uint8_t count,
+                                         const OTF2_MetricMemberRef *members, OTF2_MetricOccurrence occurrence,
+                                         OTF2_RecorderKind recorder)
+{
+    struct raw_definitions *raw = data;
+    if (occurrence != OTF2_METRIC_ASYNCHRONOUS && id_map_get(&raw->metric_classes.by_id, id) == NONE) {
+        definition_add(&raw->metric_classes, id, .members = {0});
+        struct raw_metric_class *class = array_last(&raw->metric_classes);
+        for (uint8_t i = 0; i < count; i++)
+            *array_push(&class->members) = members[i];
+    }
+    return OTF2_CALLBACK_SUCCESS;
+}
+
 /* NOLINTEND(misc-unused-parameters) */
 
 static void register_callbacks(OTF2_Reader *archive, OTF2_GlobalDefReader *reader, struct raw_definitions *raw)
@@ -133,6 +155,8 @@ static void register_callbacks(OTF2_Reader *archive, OTF2_GlobalDefReader *reade
     OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_communicator);
     OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(callbacks, on_inter_communicator);
     OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
+    OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_metric_member);
+    OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_metric_class);
     OTF2_Reader_RegisterGlobalDefCallbacks(archive, reader, callbacks, raw);
     OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
 }
@@ -177,6 +201,10 @@ void raw_definitions_free(struct raw_definitions *raw)
     definitions_free(&raw->groups);
     definitions_free(&raw->communicators);
     definitions_free(&raw->attributes);
+    array_each (class, &raw->metric_classes)
+        array_free(&class->members);
+    definitions_free(&raw->metric_members);
+    definitions_free(&raw->metric_classes);
 }
 
 const char *raw_string(const struct raw_definitions *raw, OTF2_StringRef id, const char *otherwise)

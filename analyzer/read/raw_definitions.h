@@ -76,6 +76,18 @@ struct raw_attribute {
     OTF2_Type type;
 };
 
+struct raw_metric_member {
+    OTF2_MetricMemberRef id;
+    OTF2_StringRef name, description;
+    OTF2_MetricMode mode;
+    OTF2_Type type;
+};
+
+/* Only those that are read together with the events of a thread. */
+struct raw_metric_class {
+    ARRAY(OTF2_MetricMemberRef) members;
+};
+
 struct raw_definitions {
     uint64_t ticks_per_second, first_tick;
     GStringChunk *text; /* Not owned. */
@@ -89,6 +101,8 @@ struct raw_definitions {
     DEFINITIONS(struct raw_group) groups;
     DEFINITIONS(struct raw_communicator) communicators;
     DEFINITIONS(struct raw_attribute) attributes;
+    DEFINITIONS(struct raw_metric_member) metric_members;
+    DEFINITIONS(struct raw_metric_class) metric_classes;
     /* By paradigm: the locations that the members of its groups are indices into. */
     ARRAY(uint64_t) paradigm_locations[UINT8_MAX + 1];
 };

@@ -29,16 +29,21 @@ static bool local_definitions_exist(const struct reading *reading, const struct 
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-/* They hold the location's id mappings and clock offsets, which libotf2 then applies. An archive may have none at all.
- */
-static bool read_local_definitions(const struct reading *reading, OTF2_Reader *archive, OTF2_LocationRef id)
+/* They hold the location's id mappings and clock offsets, which libotf2 applies. An archive may have none at all. */
+static bool read_local_definitions(const struct reading *reading, OTF2_Reader *archive, OTF2_EvtReader *events,
+                                   OTF2_LocationRef id)
 {
-    if (!reading->has_local_definitions)
-        return true;
-    OTF2_DefReader *reader = OTF2_Reader_OpenDefFiles(archive) ? NULL : OTF2_Reader_GetDefReader(archive, id);
-    uint64_t count;
-    return reader && OTF2_Reader_ReadAllLocalDefinitions(archive, reader, &count) == OTF2_SUCCESS &&
-           OTF2_Reader_CloseDefReader(archive, reader) == OTF2_SUCCESS;
+    uint64_t count = 0;
+    if (reading->has_local_definitions) {
+        OTF2_DefReader *reader = OTF2_Reader_OpenDefFiles(archive) ? NULL : OTF2_Reader_GetDefReader(archive, id);
+        if (!reader || OTF2_Reader_ReadAllLocalDefinitions(archive, reader, &count) != OTF2_SUCCESS)
+            return false;
+        OTF2_Reader_CloseDefReader(archive, reader);
+    }
+    /* libotf2 would search for them at every event. */
+    OTF2_EvtReader_ApplyMappingTables(events, count > 0);
+    OTF2_EvtReader_ApplyClockOffsets(events, count > 0);
+    return true;
 }
 
 static bool read_events(struct reading *reading, struct reader *reader, GError **error)
@@ -54,7 +59,7 @@ static bool read_events(struct reading *reading, struct reader *reader, GError *
         reader->damage->counts[DAMAGE_MISSING_FILE] += location->declared_events > 0;
         return true;
     }
-    if (!read_local_definitions(reading, archive, location->archive_id)) {
+    if (!read_local_definitions(reading, archive, events, location->archive_id)) {
         reader->damage->counts[DAMAGE_LOCAL_DEFINITIONS]++;
         return true;
     }
@@ -83,9 +88,13 @@ static void read_location(uint32_t index, void *context)
                             .damage = &damage,
                             .requests = &requests,
                             .index_all_calls = reading->options->index_all_calls,
-                            .now = INT64_MIN,
-                            .flush_begin = INT64_MAX};
+                            .tick = OTF2_UNDEFINED_TIMESTAMP,
+                            .now = -TIME_LIMIT,
+                            .flush_begin = INT64_MAX,
+                            .fork = NONE,
+                            .joiner = NONE};
     call_tree_init(&location.tree);
+    reader.tasking.current = team_events_implicit_task(&reader);
     GError *error = NULL;
     read_events(reading, &reader, &error);
     reader_finish(&reader);
@@ -133,6 +142,10 @@ static bool read_locations(struct reading *reading, struct trace *trace, GPtrArr
     message_events_register(reading->callbacks);
     collective_events_register(reading->callbacks);
     rma_events_register(reading->callbacks);
+    team_events_register(reading->callbacks);
+    task_events_register(reading->callbacks);
+    sync_events_register(reading->callbacks);
+    counter_events_register(reading->callbacks);
     for (size_t i = 0; i < trace->locations.count && !reading->has_local_definitions; i++)
         reading->has_local_definitions = local_definitions_exist(reading, &trace->locations.items[i]);
 
@@ -158,6 +171,5 @@ struct trace *trace_read(const char *anchor, const struct read_options *options,
         trace_free(trace);
         return NULL;
     }
-    trace_unify_call_trees(trace);
     return trace;
 }

@@ -6,18 +6,11 @@ void reader_enter(struct reader *reader, uint32_t node)
     reader->gap = reader_append(reader, ENTRY_ENTER);
     *array_push(&reader->stack) = (struct frame){.node = node,
                                                  .region = reader->location->tree.nodes.items[node].region,
+                                                 .context = OTF2_UNDEFINED_CALLING_CONTEXT,
                                                  .enter = reader->gap,
                                                  .collective_begin = reader->gap,
                                                  .completed = NONE,
                                                  .referred_to = reader->index_all_calls};
-}
-
-static void reader_relabel(struct reader *reader, uint32_t first, uint32_t old_node, uint32_t new_node)
-{
-    struct timeline *timeline = &reader->location->timeline;
-    for (size_t i = first; i < timeline->entries.count; i++)
-        if (timeline->entries.items[i].node == old_node)
-            timeline->entries.items[i].node = new_node;
 }
 
 void reader_leave(struct reader *reader)
@@ -27,8 +20,8 @@ void reader_leave(struct reader *reader)
     struct frame frame = reader->stack.items[--reader->stack.count];
     if (G_UNLIKELY(frame.completed != NONE && frame.completed != METRIC_MPI_POINT2POINT) &&
         reader_region(reader, frame.region)->role == ROLE_COMPLETION)
-        reader_relabel(reader, frame.enter, frame.node,
-                       call_tree_variant(&location->tree, frame.node, frame.completed));
+        timeline_relabel(timeline, frame.enter, timeline->entries.count, frame.node,
+                         call_tree_variant(&location->tree, frame.node, frame.completed));
 
     /* A mark at this very moment can just as well be the leave. */
     const struct entry *last = array_last(&timeline->entries);
@@ -38,6 +31,13 @@ void reader_leave(struct reader *reader)
     reader->gap = reader_append(reader, ENTRY_LEAVE);
     if (frame.referred_to && timeline_nearby_leave(timeline, frame.enter) != reader->gap)
         id_map_put(&timeline->distant_leaves, frame.enter, reader->gap);
+}
+
+void reader_relabel_gap(struct reader *reader, uint32_t node)
+{
+    struct timeline *timeline = &reader->location->timeline;
+    timeline_relabel(timeline, reader->gap, timeline->entries.count, reader->node, node);
+    reader->node = node;
 }
 
 void reader_share_gap(struct reader *reader, uint32_t node)
@@ -51,8 +51,7 @@ void reader_share_gap(struct reader *reader, uint32_t node)
     if (tree->nodes.items[shared].depth < tree->nodes.items[open].depth)
         shared = open;
     if (shared != reader->node)
-        reader_relabel(reader, reader->gap, reader->node, shared);
-    reader->node = shared;
+        reader_relabel_gap(reader, shared);
 }
 
 /* Puts a finished call below the innermost open one, without disturbing what is known of the gap that it falls into. */
@@ -85,12 +84,15 @@ void reader_finish(struct reader *reader)
 {
     if (reader->flush_begin != INT64_MAX)
         reader_insert_flush(reader, INT64_MAX);
+    task_events_finish(reader);
     while (reader->stack.count) {
         reader->damage->counts[DAMAGE_LEFT_OPEN] += array_last(&reader->stack)->region < PROGRAM_REGION;
         reader_share_gap(reader, array_last(&reader->stack)->node);
         reader_leave(reader);
     }
+    team_events_finish(reader);
     array_free(&reader->stack);
+    g_free(reader->counter_values);
     id_map_free(&reader->node_by_context);
 }
 

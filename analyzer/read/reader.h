@@ -11,10 +11,34 @@ enum { MAX_DEPTH = 10000 };
 struct frame {
     uint32_t node;
     uint32_t region;
-    uint32_t enter;            /* Its position. */
-    uint32_t collective_begin; /* The position of its collective operation's begin; its own until then. */
-    uint32_t completed;        /* For Wait and Test: the kind of time of what it completed so far, or NONE. */
-    bool referred_to;          /* By a record, so its leave has to be found later. */
+    OTF2_CallingContextRef context; /* If it was entered as one. */
+    uint32_t enter;                 /* Its position. */
+    uint32_t collective_begin;      /* The position of its collective operation's begin; its own until then. */
+    uint32_t completed;             /* For Wait and Test: the kind of time of what it completed so far, or NONE. */
+    bool referred_to;               /* By a record, so its leave has to be found later. */
+};
+
+typedef ARRAY(struct frame) frame_array;
+
+/* What a thread has to remember of a team that it is in. */
+struct team_frame {
+    uint32_t membership;
+    uint32_t barriers;
+    uint64_t outer_task;
+};
+
+struct suspended_task {
+    frame_array stack;
+    uint32_t node;
+    uint32_t switched_away; /* A position. */
+};
+
+struct tasking {
+    uint64_t current;
+    ARRAY(struct suspended_task) suspended;
+    ARRAY(uint32_t) unused; /* Indices into suspended. */
+    struct id_map suspended_by_task;
+    bool is_unknown; /* The current task was just switched to, and either begins now or comes from another thread. */
 };
 
 struct reader {
@@ -26,15 +50,21 @@ struct reader {
     struct requests *requests;
     bool index_all_calls;
 
+    OTF2_TimeStamp tick; /* The last event's, which most events share. */
     patan_time now;
     patan_time flush_begin, flush_end; /* Of a buffer flush that is not in the timeline yet; else INT64_MAX. */
-    ARRAY(struct frame) stack;
-    uint64_t skipped_depth; /* Open calls beyond MAX_DEPTH. */
-    uint32_t node;          /* Where the location is now. */
-    uint32_t root;          /* What calling contexts hang from. */
-    uint32_t gap;           /* The position of the last enter or leave. */
+    frame_array stack;                 /* The current task's. */
+    uint64_t skipped_depth;            /* Open calls beyond MAX_DEPTH. */
+    uint32_t node;                     /* Where the location is now. */
+    uint32_t root;                     /* What calling contexts hang from. */
+    uint32_t gap;                      /* The position of the last enter or leave. */
     struct id_map node_by_context;
     uint32_t completions;
+    ARRAY(struct team_frame) teams;
+    uint32_t fork;   /* The position of a fork whose team has not begun yet, or NONE. */
+    uint32_t joiner; /* The membership that the next join ends, or NONE. */
+    struct tasking tasking;
+    uint64_t *counter_values; /* The last reading of each counter. */
 };
 
 void reader_insert_flush(struct reader *reader, patan_time next_event);
@@ -43,6 +73,9 @@ void reader_insert_flush(struct reader *reader, patan_time next_event);
 static inline struct reader *reader_at(void *data, OTF2_TimeStamp tick)
 {
     struct reader *reader = data;
+    if (tick == reader->tick)
+        return reader;
+    reader->tick = tick;
     patan_time time = definitions_time(reader->definitions, tick);
     if (G_UNLIKELY(time > reader->flush_begin))
         reader_insert_flush(reader, time);
@@ -84,6 +117,9 @@ void reader_enter(struct reader *reader, uint32_t node);
 /* Leaves the innermost call. */
 void reader_leave(struct reader *reader);
 
+/* Says that the location has been at `node` since the last enter or leave. */
+void reader_relabel_gap(struct reader *reader, uint32_t node);
+
 /* The time since the last enter or leave belongs to the frames that the place then and `node` share. */
 void reader_share_gap(struct reader *reader, uint32_t node);
 
@@ -114,15 +150,32 @@ void region_events_register(OTF2_EvtReaderCallbacks *callbacks);
 void message_events_register(OTF2_EvtReaderCallbacks *callbacks);
 void collective_events_register(OTF2_EvtReaderCallbacks *callbacks);
 void rma_events_register(OTF2_EvtReaderCallbacks *callbacks);
+void team_events_register(OTF2_EvtReaderCallbacks *callbacks);
+void task_events_register(OTF2_EvtReaderCallbacks *callbacks);
+void sync_events_register(OTF2_EvtReaderCallbacks *callbacks);
+void counter_events_register(OTF2_EvtReaderCallbacks *callbacks);
+
+void team_events_entered(struct reader *reader);
+void team_events_left(struct reader *reader, uint32_t enter);
+void team_events_finish(struct reader *reader);
+/* The node of the innermost parallel region, or else the root. */
+uint32_t team_events_construct(const struct reader *reader);
+/* A thread's own task in the innermost team. */
+uint64_t team_events_implicit_task(const struct reader *reader);
+
+/* Before the enter of a task's region, whose context or parent is then settled. */
+void task_events_begin(struct reader *reader, uint32_t region);
+void task_events_finish(struct reader *reader);
 
 /* What is known only when a call is left. */
 void message_events_end_probe(struct reader *reader, OTF2_AttributeList *attributes);
+void sync_events_end_call(struct reader *reader, enum region_role role, OTF2_AttributeList *attributes);
 void collective_events_end_init_or_finalize(struct reader *reader, patan_operation operation);
 
 /* The process that a rank in a communicator means here, which is in the remote group of an inter-communicator. */
 uint32_t reader_peer(const struct reader *reader, uint32_t communicator, uint32_t rank);
 
 /* The parameters that every event callback of libotf2 starts with. */
-#define EVENT                                                                                                \
-    G_GNUC_UNUSED OTF2_LocationRef location, OTF2_TimeStamp tick, G_GNUC_UNUSED uint64_t number, void *data, \
+#define EVENT                                                                                              \
+    G_GNUC_UNUSED OTF2_LocationRef source, OTF2_TimeStamp tick, G_GNUC_UNUSED uint64_t number, void *data, \
         G_GNUC_UNUSED OTF2_AttributeList *attributes

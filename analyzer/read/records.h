@@ -49,12 +49,39 @@ struct transfer {
     enum transfer_kind kind;
 };
 
+/* A call that may have waited for another thread. */
+struct sync {
+    uint64_t object; /* For an OpenMP barrier, its location's membership; for a wait for tasks, the task that waits. */
+    uint32_t order;  /* Of a lock's acquisition, or of a barrier within its team. */
+    patan_sync_kind kind;
+    const char *name; /* Of a lock, or NULL. */
+    struct moment call;
+    uint32_t end;          /* A position. */
+    struct moment awaited; /* Its location is NONE until, and unless, matching finds one. */
+};
+
+/* What may end a sync with the same object: a release, a signal, the end of a thread. Every lock's kind is OMP_LOCK. */
+struct signal {
+    uint64_t object;
+    uint32_t order;
+    patan_sync_kind kind;
+    struct moment moment;
+};
+
+struct task {
+    uint64_t id, parent;
+    struct moment created;
+};
+
 struct records {
     ARRAY(struct send) sends;
     ARRAY(struct receive) receives;
     ARRAY(struct probe) probes;
     ARRAY(struct collective) collectives;
     ARRAY(struct transfer) transfers;
+    ARRAY(struct sync) syncs;
+    ARRAY(struct signal) signals;
+    ARRAY(struct task) tasks;
 };
 
 /* Applies a macro to each array of struct records, and to the moment at which the replay meets its records. */
@@ -63,7 +90,10 @@ struct records {
     apply(receives, completion);    \
     apply(probes, call);            \
     apply(collectives, completion); \
-    apply(transfers, call)
+    apply(transfers, call);         \
+    apply(syncs, call);             \
+    apply(signals, moment);         \
+    apply(tasks, created)
 
 void records_move(struct records *to, struct records *from);
 void records_free(struct records *records);

@@ -47,23 +47,41 @@ static void leave_region(struct reader *reader, uint32_t region, OTF2_AttributeL
         reader->skipped_depth--;
         return;
     }
+    enum region_role role = reader_region(reader, region)->role;
+    if (role == ROLE_TASK && reader->stack.count &&
+        reader->stack.items[0].region == reader->definitions->placeholder_region)
+        region = reader->definitions->placeholder_region;
     if (G_UNLIKELY(!reader->stack.count || array_last(&reader->stack)->region != region) && !unwind_to(reader, region))
         return;
+    uint32_t enter = array_last(&reader->stack)->enter;
     reader_share_gap(reader, array_last(&reader->stack)->node);
-    enum region_role role = reader_region(reader, region)->role;
     if (role == ROLE_PROBE)
         message_events_end_probe(reader, attributes);
     else if (role == ROLE_INIT || role == ROLE_FINALIZE)
         collective_events_end_init_or_finalize(reader, role == ROLE_INIT ? PATAN_INIT : PATAN_FINALIZE);
+    else if (role >= ROLE_TEAM_BARRIER)
+        sync_events_end_call(reader, role, attributes);
     reader_leave(reader);
+    if (reader->teams.count)
+        team_events_left(reader, enter);
 }
 
-static OTF2_CallbackCode on_enter(EVENT, OTF2_RegionRef region)
+static void enter_node(struct reader *reader, uint32_t node)
+{
+    reader_enter(reader, node);
+    if (reader->teams.count)
+        team_events_entered(reader);
+}
+
+static OTF2_CallbackCode on_enter(EVENT, OTF2_RegionRef id)
 {
     struct reader *reader = reader_at(data, tick);
-    if (!too_deep(reader))
-        reader_enter(reader,
-                     reader_child(reader, reader->node, region_of(reader, region), site_of(reader, attributes)));
+    if (!too_deep(reader)) {
+        uint32_t region = region_of(reader, id);
+        if (reader->tasking.is_unknown)
+            task_events_begin(reader, region);
+        enter_node(reader, reader_child(reader, reader->node, region, site_of(reader, attributes)));
+    }
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -114,8 +132,11 @@ static OTF2_CallbackCode on_context_enter(EVENT, OTF2_CallingContextRef context,
     struct reader *reader = reader_at(data, tick);
     if (!too_deep(reader)) {
         uint32_t node = context_node(reader, context);
+        if (reader->tasking.is_unknown)
+            task_events_begin(reader, reader->location->tree.nodes.items[node].region);
         reader_share_gap(reader, reader->location->tree.nodes.items[node].parent);
-        reader_enter(reader, node);
+        enter_node(reader, node);
+        array_last(&reader->stack)->context = context;
     }
     return OTF2_CALLBACK_SUCCESS;
 }
@@ -123,7 +144,8 @@ static OTF2_CallbackCode on_context_enter(EVENT, OTF2_CallingContextRef context,
 static OTF2_CallbackCode on_context_leave(EVENT, OTF2_CallingContextRef context)
 {
     struct reader *reader = reader_at(data, tick);
-    uint32_t node = context_node(reader, context);
+    bool is_innermost = reader->stack.count && array_last(&reader->stack)->context == context;
+    uint32_t node = is_innermost ? array_last(&reader->stack)->node : context_node(reader, context);
     leave_region(reader, reader->location->tree.nodes.items[node].region, attributes);
     return OTF2_CALLBACK_SUCCESS;
 }

@@ -51,8 +51,10 @@ static const struct rule mpi_rules[] = {
 static const struct rule pthread_rules[] = {
     {"(mutex|spin|rwlock)_try.*", METRIC_PTHREAD_LOCK_API, RETURNS, ROLE_PLAIN},
     {"(mutex|spin|rwlock)_.*", METRIC_PTHREAD_LOCK_API, BLOCKS, ROLE_PLAIN},
+    {"cond_(timed|clock)?wait", METRIC_PTHREAD_CONDITIONAL, BLOCKS, ROLE_CONDITION_WAIT},
+    {"cond_(signal|broadcast)", METRIC_PTHREAD_CONDITIONAL, RETURNS, ROLE_CONDITION_SIGNAL},
     {"cond_.*", METRIC_PTHREAD_CONDITIONAL, BLOCKS, ROLE_PLAIN},
-    {"barrier_.*", METRIC_PTHREAD_SYNCHRONIZATION, BLOCKS, ROLE_PLAIN},
+    {"barrier_wait", METRIC_PTHREAD_BARRIER, BLOCKS, ROLE_THREAD_BARRIER},
     {".*", METRIC_PTHREAD_MANAGEMENT, BLOCKS, ROLE_PLAIN},
 };
 
@@ -104,28 +106,38 @@ static bool family_classify(struct family *family, struct region *region)
     return false;
 }
 
-/* The roles that are missing here are the bodies of constructs, which are computation. */
-static enum base_metric openmp_kind(OTF2_RegionRole role)
+/* The roles that are missing here are the bodies of constructs, which are plain computation. */
+static const struct {
+    OTF2_RegionRole construct;
+    enum base_metric kind;
+    enum region_role role;
+} openmp_constructs[] = {
+    {OTF2_REGION_ROLE_PARALLEL, METRIC_COMP, ROLE_PARALLEL},
+    {OTF2_REGION_ROLE_SINGLE, METRIC_COMP, ROLE_SINGLE},
+    {OTF2_REGION_ROLE_TASK, METRIC_COMP, ROLE_TASK},
+    {OTF2_REGION_ROLE_TASK_UNTIED, METRIC_COMP, ROLE_TASK},
+    {OTF2_REGION_ROLE_BARRIER, METRIC_OMP_EBARRIER, ROLE_TEAM_BARRIER},
+    {OTF2_REGION_ROLE_IMPLICIT_BARRIER, METRIC_OMP_IBARRIER, ROLE_TEAM_BARRIER},
+    {OTF2_REGION_ROLE_CRITICAL, METRIC_OMP_CRITICAL, ROLE_PLAIN},
+    {OTF2_REGION_ROLE_ATOMIC, METRIC_OMP_CRITICAL, ROLE_PLAIN},
+    {OTF2_REGION_ROLE_ORDERED, METRIC_OMP_ORDERED, ROLE_PLAIN},
+    {OTF2_REGION_ROLE_TASK_WAIT, METRIC_OMP_TASKWAIT, ROLE_TASKWAIT},
+    {OTF2_REGION_ROLE_FLUSH, METRIC_OMP_FLUSH, ROLE_PLAIN},
+    {OTF2_REGION_ROLE_TASK_CREATE, METRIC_OMP_MANAGEMENT, ROLE_PLAIN},
+};
+
+static void construct_classify(struct region *region, OTF2_RegionRole construct)
 {
-    switch (role) {
-    case OTF2_REGION_ROLE_BARRIER:
-        return METRIC_OMP_EBARRIER;
-    case OTF2_REGION_ROLE_IMPLICIT_BARRIER:
-        return METRIC_OMP_IBARRIER;
-    case OTF2_REGION_ROLE_CRITICAL:
-    case OTF2_REGION_ROLE_ATOMIC:
-        return METRIC_OMP_CRITICAL;
-    case OTF2_REGION_ROLE_ORDERED:
-        return METRIC_OMP_ORDERED;
-    case OTF2_REGION_ROLE_TASK_WAIT:
-        return METRIC_OMP_TASKWAIT;
-    case OTF2_REGION_ROLE_FLUSH:
-        return METRIC_OMP_FLUSH;
-    case OTF2_REGION_ROLE_TASK_CREATE:
-        return METRIC_OMP_MANAGEMENT;
-    default:
-        return METRIC_COMP;
+    for (size_t i = 0; i < G_N_ELEMENTS(openmp_constructs); i++) {
+        if (openmp_constructs[i].construct == construct) {
+            region->kind = openmp_constructs[i].kind;
+            region->role = openmp_constructs[i].role;
+        }
     }
+    region->untied = construct == OTF2_REGION_ROLE_TASK_UNTIED;
+    /* OTF2 has no role for the end of a task group. */
+    if (region->role == ROLE_TASKWAIT && strstr(region->name, "taskgroup"))
+        region->role = ROLE_TASKGROUP;
 }
 
 void region_classify(struct region *region, OTF2_Paradigm paradigm, OTF2_RegionRole role)
@@ -139,9 +151,7 @@ void region_classify(struct region *region, OTF2_Paradigm paradigm, OTF2_RegionR
         break;
     case OTF2_PARADIGM_OPENMP:
         if (!family_classify(&openmp, region))
-            region->kind = openmp_kind(role);
-        if (role == OTF2_REGION_ROLE_PARALLEL)
-            region->role = ROLE_PARALLEL;
+            construct_classify(region, role);
         break;
     case OTF2_PARADIGM_PTHREAD:
         family_classify(&pthreads, region);

@@ -65,6 +65,7 @@ void system_resolve(struct definitions *definitions)
                                                                     .kind = location_kind(location->type),
                                                                     .node = node_name(raw, process)},
                                                            .name = raw_string(raw, location->name, ""),
+                                                           .master = NONE,
                                                            .archive_id = location->id,
                                                            .declared_events = location->event_count};
     }

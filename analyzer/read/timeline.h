@@ -25,7 +25,12 @@ struct __attribute__((packed, aligned(4))) entry {
 
 struct timeline {
     ARRAY(struct entry) entries;
-    struct id_map distant_leaves; /* The position of an enter to that of its leave, where a short scan misses it. */
+    /*
+     * The position of an enter to that of its leave, where a short scan misses it; and that of a switch away from a
+     * task to that of the switch back to it.
+     */
+    struct id_map distant_leaves;
+    bool has_tasks;
 };
 
 /* A position on some location's timeline. A call is named by the moment at which it is entered. */
@@ -56,6 +61,14 @@ static inline uint32_t timeline_leave(const struct timeline *timeline, uint32_t 
     if (leave == NONE)
         leave = id_map_get(&timeline->distant_leaves, position);
     return leave == NONE ? position : leave;
+}
+
+/* Moves the entries in [first, end) that are at one node to another. */
+static inline void timeline_relabel(struct timeline *timeline, size_t first, size_t end, uint32_t from, uint32_t to)
+{
+    for (size_t i = first; i < end; i++)
+        if (timeline->entries.items[i].node == from)
+            timeline->entries.items[i].node = to;
 }
 
 /* The last position in [first, last] whose time is not after `time`; `first` if there is none. */

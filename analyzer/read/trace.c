@@ -6,6 +6,10 @@ void trace_free(struct trace *trace)
         call_tree_free(&location->tree);
         array_free(&location->timeline.entries);
         id_map_free(&location->timeline.distant_leaves);
+        array_free(&location->memberships);
+        array_free(&location->resumptions);
+        id_map_free(&location->start_by_task);
+        array_free(&location->readings);
     }
     array_each (process, &trace->processes)
         records_free(&process->records);
@@ -15,6 +19,7 @@ void trace_free(struct trace *trace)
     }
     array_free(&trace->regions);
     array_free(&trace->sites);
+    array_free(&trace->counters);
     array_free(&trace->groups);
     array_free(&trace->communicators);
     array_free(&trace->processes);
@@ -29,10 +34,18 @@ void trace_unify_call_trees(struct trace *trace)
     call_tree_init(&trace->tree);
     array_each (location, &trace->locations) {
         struct call_node *nodes = location->tree.nodes.items;
-        for (size_t i = 1; i < location->tree.nodes.count; i++)
-            nodes[i].callpath = call_tree_child(&trace->tree, nodes[nodes[i].parent].callpath, nodes[i].region,
-                                                nodes[i].site, trace->regions.items[nodes[i].region].kind);
+        for (size_t i = OUTSIDE + 1; i < location->tree.nodes.count; i++) {
+            /* Nothing refers to a placeholder's subtree any more; its nodes keep OUTSIDE as their call path. */
+            const struct region *region = &trace->regions.items[nodes[i].region];
+            uint32_t parent = nodes[nodes[i].parent].callpath;
+            if (region->role != ROLE_PLACEHOLDER && (parent != OUTSIDE || nodes[i].parent == OUTSIDE))
+                nodes[i].callpath = call_tree_child(&trace->tree, parent, nodes[i].region, nodes[i].site, region->kind);
+        }
     }
+    struct call_node *callpaths = trace->tree.nodes.items;
+    for (size_t i = OUTSIDE + 1; i < trace->tree.nodes.count; i++)
+        callpaths[i].in_team =
+            callpaths[callpaths[i].parent].in_team || trace->regions.items[callpaths[i].region].role == ROLE_PARALLEL;
 }
 
 patan_time trace_duration(const struct trace *trace)

@@ -14,6 +14,15 @@ enum region_role {
     ROLE_INIT,
     ROLE_FINALIZE,
     ROLE_PARALLEL,
+    ROLE_SINGLE,
+    ROLE_TEAM_BARRIER,
+    ROLE_TASK,
+    ROLE_TASKWAIT,
+    ROLE_TASKGROUP,
+    ROLE_CONDITION_WAIT,
+    ROLE_CONDITION_SIGNAL,
+    ROLE_THREAD_BARRIER,
+    ROLE_PLACEHOLDER, /* Stands for a call path that only another location knows, until the teams are grafted. */
     ROLE_PROGRAM
 };
 
@@ -24,6 +33,7 @@ struct region {
     enum base_metric kind;
     enum region_role role;
     bool may_block;
+    bool untied;
 };
 
 struct site {
@@ -49,6 +59,33 @@ struct process {
     struct records records; /* Of all its threads, since MPI matches by process. */
 };
 
+/* A thread's part in one run of a parallel region. All but `team` and `enclosing` are positions, or NONE. */
+struct membership {
+    uint32_t team;      /* The archive's id; the k-th memberships of a team belong together. */
+    uint32_t enclosing; /* The membership that it is nested in on this location, or NONE. */
+    uint32_t begin, enter, leave, end;
+    bool is_master;
+    uint32_t run;       /* Numbers the runs of the process's teams; set by grafting, as is the fork. */
+    struct moment fork; /* The master's begin. */
+};
+
+/* At `position` the location switches to a task that began on another one. */
+struct resumption {
+    uint64_t task;
+    uint32_t position;
+};
+
+/* How much a counter grew from its previous reading to one taken during the entry at `position`. */
+struct counter_reading {
+    uint64_t growth;
+    uint32_t position, counter;
+};
+
+struct counter {
+    const char *name, *meaning;
+    uint32_t metric; /* In the catalog, or NONE. */
+};
+
 struct location {
     patan_location info;
     const char *name;
@@ -56,6 +93,11 @@ struct location {
     uint64_t event_count, declared_events; /* Some recorders declare a wrong number. */
     struct call_tree tree;
     struct timeline timeline;
+    ARRAY(struct membership) memberships;
+    ARRAY(struct resumption) resumptions;
+    struct id_map start_by_task; /* The position at which an untied task entered its region. */
+    uint32_t master;             /* For a worker, the location whose serial time leaves it idle; else NONE. */
+    ARRAY(struct counter_reading) readings;
     struct records records; /* Its own while it is read; after matching, a view of its part of the process's. */
 };
 
@@ -63,6 +105,7 @@ struct trace {
     GStringChunk *strings;
     ARRAY(struct region) regions;
     ARRAY(struct site) sites;
+    ARRAY(struct counter) counters;
     ARRAY(struct group) groups;
     ARRAY(struct communicator) communicators;
     uint32_t world; /* The communicator of all ranks, or NONE without MPI. */
@@ -105,12 +148,14 @@ static inline bool moment_before(const struct trace *trace, struct moment a, str
 }
 
 /* The call as a pattern sees it. The replay looks at another process's timeline through this and trace_time alone. */
-static inline void trace_describe_call(const struct trace *trace, struct moment moment, patan_call *call)
+static inline __attribute__((always_inline)) void trace_describe_call(const struct trace *trace, struct moment moment,
+                                                                      patan_call *call)
 {
     const struct location *location = &trace->locations.items[moment.location];
     const struct entry *entries = location->timeline.entries.items;
     const struct call_node *node = &location->tree.nodes.items[entries[moment.position].node];
-    const struct region *region = &trace->regions.items[node->region];
+    static const struct region outside = {.name = ""};
+    const struct region *region = node->region == NONE ? &outside : &trace->regions.items[node->region];
     *call = (patan_call){.size = sizeof *call,
                          .location = moment.location,
                          .rank = location->info.rank,

@@ -83,18 +83,30 @@ static void engine_add(patan_context *context, unsigned metric, const patan_call
             (struct claim){CLAIM_AMOUNT, amount, call->position, run->module->first_metric + metric, {NONE, 0}};
 }
 
+static uint32_t profile_metric(struct module_run *run, const char *function, const char *id)
+{
+    return check_profile(run, function) && id ? catalog_find(run->catalog, id) : NONE;
+}
+
 static const int64_t *engine_values(patan_context *context, const char *id)
 {
     struct module_run *run = (struct module_run *)context;
-    uint32_t metric = check_profile(run, "patan_values") && id ? catalog_find(run->catalog, id) : NONE;
+    uint32_t metric = profile_metric(run, "patan_values", id);
     return metric == NONE ? NULL : tally_row(run->profile, metric);
 }
 
 static int64_t engine_total(patan_context *context, const char *id)
 {
     struct module_run *run = (struct module_run *)context;
-    uint32_t metric = check_profile(run, "patan_total") && id ? catalog_find(run->catalog, id) : NONE;
+    uint32_t metric = profile_metric(run, "patan_total", id);
     return metric == NONE ? 0 : run->totals[metric];
+}
+
+static int64_t engine_compute_total(patan_context *context, const char *id)
+{
+    struct module_run *run = (struct module_run *)context;
+    uint32_t metric = profile_metric(run, "patan_compute_total", id);
+    return metric == NONE ? 0 : run->compute_totals[metric];
 }
 
 static void engine_add_at(patan_context *context, unsigned metric, uint32_t location, int64_t amount)
@@ -124,7 +136,8 @@ void module_run_init(struct module_run *run, const struct module *module, const 
                                         .values = engine_values,
                                         .total = engine_total,
                                         .add_at = engine_add_at,
-                                        .location_at = engine_location_at};
+                                        .location_at = engine_location_at,
+                                        .compute_total = engine_compute_total};
     *run = (struct module_run){.context = {.size = sizeof run->context,
                                            .location = location,
                                            .location_count = trace->locations.count,

@@ -11,10 +11,10 @@ struct module_run {
     const struct module *module;
     const struct catalog *catalog;
     const struct trace *trace;
-    struct outbox *claims; /* During the replay. */
-    struct tally *profile; /* In the profile callback: the call path's values by location. */
-    const int64_t *totals; /* Likewise: by metric. */
-    GError *error;         /* The module's first misuse of the interface. */
+    struct outbox *claims;                  /* During the replay. */
+    struct tally *profile;                  /* In the profile callback: the call path's values by location. */
+    const int64_t *totals, *compute_totals; /* Likewise: by metric. */
+    GError *error;                          /* The module's first misuse of the interface. */
 };
 
 void module_run_init(struct module_run *run, const struct module *module, const struct catalog *catalog,

@@ -62,8 +62,59 @@ static void profile_transfers(const struct location *location, struct tally *tal
     }
 }
 
-void profile_location(const struct location *location, struct tally *tally)
+/* Between two readings a location can be at several nodes, as around a fork. The longest stay gets the count. */
+static void profile_counters(const struct trace *trace, const struct location *location, struct tally *tally)
 {
+    const struct entry *entries = location->timeline.entries.items;
+    uint32_t previous = NONE, node = OUTSIDE;
+    array_each (reading, &location->readings) {
+        if (reading->position != previous) {
+            patan_time longest = -1;
+            for (size_t i = previous + 1; i <= reading->position; i++) {
+                patan_time stay = i + 1 < location->timeline.entries.count ? entries[i + 1].time - entries[i].time : 0;
+                if (stay >= longest) {
+                    longest = stay;
+                    node = entries[i].node;
+                }
+            }
+            previous = reading->position;
+        }
+        if (trace->counters.items[reading->counter].metric != NONE)
+            tally_add(tally, trace->counters.items[reading->counter].metric, node, reading->growth);
+    }
+}
+
+static void add_idle_time(const struct trace *trace, const struct location *master, patan_time from, patan_time until,
+                          struct tally *tally)
+{
+    const struct entry *entries = master->timeline.entries.items;
+    size_t last = master->timeline.entries.count - 1;
+    for (size_t i = timeline_search(&master->timeline, 0, last, from); i < last && entries[i].time < until; i++) {
+        patan_time time = MIN(entries[i + 1].time, until) - MAX(entries[i].time, from);
+        bool in_team = trace->tree.nodes.items[master->tree.nodes.items[entries[i].node].callpath].in_team;
+        if (time > 0)
+            tally_add_upwards(tally, in_team ? METRIC_OMP_LIMITED_PARALLELISM : METRIC_OMP_IDLE_THREADS,
+                              entries[i].node, time);
+    }
+}
+
+void profile_idle_worker(const struct trace *trace, const struct location *worker, struct tally *tally)
+{
+    patan_time idle_since = INT64_MIN;
+    bool idle = true;
+    array_each (entry, &worker->timeline.entries) {
+        if (idle && entry->node != OUTSIDE)
+            add_idle_time(trace, &trace->locations.items[worker->master], idle_since, entry->time, tally);
+        if (!idle)
+            idle_since = entry->time;
+        idle = entry->node == OUTSIDE;
+    }
+    add_idle_time(trace, &trace->locations.items[worker->master], idle ? idle_since : INT64_MAX, INT64_MAX, tally);
+}
+
+void profile_location(const struct trace *trace, const struct location *location, struct tally *tally)
+{
+    profile_counters(trace, location, tally);
     profile_time(location, tally);
     profile_messages(location, tally);
     profile_collectives(location, tally);

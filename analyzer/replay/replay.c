@@ -106,6 +106,21 @@ static void play_collective(struct player *player, const struct collective *reco
     player_tell(player, collective, &collective);
 }
 
+static void play_sync(struct player *player, const struct sync *record)
+{
+    patan_call call, awaited;
+    trace_describe_call(player->trace, record->call, &call);
+    if (record->awaited.location != NONE)
+        trace_describe_call(player->trace, record->awaited, &awaited);
+    patan_sync sync = {.size = sizeof sync,
+                       .kind = record->kind,
+                       .object = record->object,
+                       .call = &call,
+                       .end = trace_time(player->trace, player->index, record->end),
+                       .awaited = record->awaited.location == NONE ? NULL : &awaited};
+    player_tell(player, sync, &sync);
+}
+
 static uint32_t next_visit(const struct timeline *timeline, size_t position)
 {
     while (position < timeline->entries.count && timeline->entries.items[position].kind != ENTRY_ENTER)
@@ -120,12 +135,13 @@ static void player_play(struct player *player, bool with_visits)
 {
     const struct records *records = &player->location->records;
     const struct timeline *timeline = &player->location->timeline;
-    size_t probes = 0, receives = 0, collectives = 0;
+    size_t probes = 0, receives = 0, collectives = 0, syncs = 0;
     for (uint32_t visit = with_visits ? next_visit(timeline, 0) : NONE;;) {
         uint32_t probe = next_position(records->probes, probes, call);
         uint32_t receive = next_position(records->receives, receives, completion);
         uint32_t collective = next_position(records->collectives, collectives, completion);
-        uint32_t first = MIN(MIN(visit, probe), MIN(receive, collective));
+        uint32_t sync = next_position(records->syncs, syncs, call);
+        uint32_t first = MIN(MIN(MIN(visit, probe), sync), MIN(receive, collective));
         if (first == NONE)
             break;
         if (first == visit) {
@@ -135,6 +151,8 @@ static void player_play(struct player *player, bool with_visits)
             play_probe(player, &records->probes.items[probes++]);
         } else if (first == receive) {
             play_receive(player, &records->receives.items[receives++]);
+        } else if (first == sync) {
+            play_sync(player, &records->syncs.items[syncs++]);
         } else {
             play_collective(player, &records->collectives.items[collectives++]);
         }

@@ -20,15 +20,18 @@ static void append_own_time(claim_array *parts, const struct claim *claim, const
 {
     const struct entry *entries = timeline->entries.items;
     uint32_t node = entries[claim->position].node, leave = timeline_leave(timeline, claim->position);
-    uint32_t i = timeline_search(timeline, claim->position, leave, claim->from);
+    /* Another task may be at the same node while this one is suspended, so with tasks no part can be skipped unseen. */
+    uint32_t i = timeline->has_tasks ? claim->position : timeline_search(timeline, claim->position, leave, claim->from);
     while (i < leave && entries[i].time < claim->until) {
-        uint32_t first = i;
-        while (i < leave && entries[i].node == node && entries[i].time < claim->until)
-            i++;
-        if (i > first)
+        uint32_t back = entries[i].kind == ENTRY_SWITCH ? id_map_get(&timeline->distant_leaves, i) : NONE, first = i++;
+        if (back != NONE) {
+            i = back;
+        } else if (entries[first].node == node) {
+            while (i < leave && entries[i].node == node && entries[i].kind != ENTRY_SWITCH &&
+                   entries[i].time < claim->until)
+                i++;
             append_part(parts, claim, entries[first].time, entries[i].time);
-        else
-            i++;
+        }
     }
 }
 
@@ -100,13 +103,13 @@ static void claims_tally(const claim_array *claims, uint32_t index, const struct
     const struct metric *metrics = tally->catalog->metrics.items;
     uint32_t instances = metrics[index].instances;
     bool outermost = instances != NONE && metrics[instances].parent == METRIC_WAITS;
-    /* The parts of one call's wait follow each other at its node, though calls within it may wait in between. */
-    g_autofree uint32_t *counted = g_new0(uint32_t, tally->width);
+    g_autofree uint8_t *counted = g_malloc0(location->timeline.entries.count / 8 + 1); /* A bit for each call. */
     array_each (claim, claims) {
         uint32_t node = location->timeline.entries.items[claim->position].node;
         tally_add(tally, index, node, claim->until - claim->from);
-        if (instances != NONE && counted[node] != claim->position + 1) {
-            counted[node] = claim->position + 1;
+        uint8_t bit = 1U << claim->position % 8;
+        if (instances != NONE && !(counted[claim->position / 8] & bit)) {
+            counted[claim->position / 8] |= bit;
             tally_add(tally, instances, node, 1);
             if (outermost)
                 tally_add(tally, METRIC_WAITS, node, 1);

@@ -72,7 +72,7 @@ typedef struct patan_call {
     uint32_t size;
     uint32_t location; /* An index for patan_location_at. */
     uint32_t rank;     /* In MPI_COMM_WORLD. */
-    uint32_t callpath; /* The index that the call path has in the cube. */
+    uint32_t callpath; /* The index that the call path has in the cube; PATAN_NONE outside all regions. */
     uint32_t position; /* Grows along the location's timeline, and so identifies the call on its location. */
     bool may_block;    /* False for calls that return without a partner: MPI_Test, MPI_Iprobe, MPI_Bsend, ... */
     const char *name;
@@ -121,6 +121,32 @@ typedef struct patan_collective {
     patan_time first_end; /* When the first of those who take part was done. */
 } patan_collective;
 
+typedef enum patan_sync_kind {
+    PATAN_OMP_BARRIER,          /* Awaits the team's last thread to enter. */
+    PATAN_OMP_IMPLICIT_BARRIER, /* Likewise. */
+    PATAN_OMP_CRITICAL,         /* Awaits the previous holder's release, as do the next two. */
+    PATAN_OMP_LOCK,
+    PATAN_OMP_ORDERED,
+    PATAN_OMP_TASKWAIT,  /* Awaits the last child task that another thread completed. */
+    PATAN_OMP_TASKGROUP, /* Likewise, with their descendants. */
+    PATAN_PTHREAD_LOCK,  /* A mutex or a read-write lock. */
+    PATAN_PTHREAD_CONDITION,
+    PATAN_PTHREAD_BARRIER,
+    PATAN_PTHREAD_JOIN
+    /* Later releases may add kinds. */
+} patan_sync_kind;
+
+/* A call in which a thread depends on another thread of its process: a barrier, a lock, a wait for tasks, a join. */
+typedef struct patan_sync {
+    uint32_t size;
+    patan_sync_kind kind;
+    uint64_t object;        /* Tells a process's locks, conditions and pthread barriers apart. */
+    const patan_call *call; /* On the location being replayed. */
+    patan_time end;         /* When it got the lock; otherwise the call's leave. */
+    /* What let it go on, or NULL. A release or a task's end is a call of no length. */
+    const patan_call *awaited;
+} patan_sync;
+
 /* One call path of the finished cube. */
 typedef struct patan_profile {
     uint32_t size;
@@ -142,6 +168,7 @@ typedef struct patan_engine {
     int64_t (*total)(patan_context *, const char *);
     void (*add_at)(patan_context *, unsigned, uint32_t, int64_t);
     const patan_location *(*location_at)(patan_context *, uint32_t);
+    int64_t (*compute_total)(patan_context *, const char *);
 } patan_engine;
 
 struct patan_context {
@@ -168,6 +195,8 @@ typedef struct patan_module {
     void (*probe)(patan_context *, const patan_call *probe, const patan_message *);
     /* Every collective operation, once for each member. */
     void (*collective)(patan_context *, const patan_collective *);
+    /* Every synchronisation among threads, once for each thread that may have waited. */
+    void (*sync)(patan_context *, const patan_sync *);
     /* After the location's last event. */
     void (*finish)(patan_context *);
     /* Every call path, after all locations have been replayed. */
@@ -219,6 +248,12 @@ static inline const int64_t *patan_values(patan_context *context, const char *me
 static inline int64_t patan_total(patan_context *context, const char *metric_id)
 {
     return context->engine->total(context, metric_id);
+}
+
+/* As patan_total, over the call paths that compute. A counter's total then leaves out what ran in MPI and OpenMP. */
+static inline int64_t patan_compute_total(patan_context *context, const char *metric_id)
+{
+    return context->engine->compute_total(context, metric_id);
 }
 
 /* As patan_add, at this call path. */

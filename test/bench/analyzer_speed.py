@@ -1,5 +1,6 @@
 """Time patan on two threads against a loop that only decodes the same trace on one."""
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -8,7 +9,7 @@ from pathlib import Path
 
 EVENTS = 8_200_000
 EVENTS_PER_STEP = 18.4
-REPEATS = 7
+REPEATS = 9
 
 
 def measure(*command):
@@ -28,10 +29,13 @@ def compare(bindir, halo, decode, ranks):
     events = int(subprocess.check_output([decode, trace]))
     runs = [(measure(decode, trace), measure(bindir / "patan", trace, "-j", "2", "-o", "cube.json"))
             for _ in range(REPEATS)]
-    decoding = min(decoded[0] for decoded, _ in runs)
-    analysis, memory = min(analysed for _, analysed in runs)
+    decoding = statistics.median(decoded[0] for decoded, _ in runs)
+    analysis, memory = statistics.median_low(analysed for _, analysed in runs)
+    # Each run is compared with its neighbour in time, which had the same noise.
+    ratios = sorted(analysed[0] / decoded[0] for decoded, analysed in runs)
     print(f"{ranks} ranks, {events:,} events: decoding {decoding:.2f} s, patan -j 2 {analysis:.2f} s "
-          f"in {memory / events:.1f} bytes per event; ratio {analysis / decoding:.2f}")
+          f"in {memory / events:.1f} bytes per event; ratio {statistics.median(ratios):.2f} "
+          f"({ratios[0]:.2f} to {ratios[-1]:.2f})")
 
 
 def main(build, halo, decode):

@@ -20,7 +20,7 @@ def check_schema(cube, prefix):
     jsonschema.validate(cube.data, json.loads((prefix / "share/patan/cube.schema.json").read_text()))
 
 
-@pytest.mark.parametrize("name", ["p2p", "collectives", "pipeline", "rma", "unwound"])
+@pytest.mark.parametrize("name", ["p2p", "collectives", "pipeline", "rma", "unwound", "openmp", "hybrid"])
 def test_oracle(name, prefix):
     cube = Cube(ORACLE / name)
     run(sys.executable, ORACLE / "compare-cube", "cube.json", ORACLE / name / "expected.tsv", EXACT_TIER)

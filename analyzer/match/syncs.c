@@ -1,0 +1,190 @@
+/* Threads wait only for threads of their own process, so this needs no mail. */
+#include "analyzer/match/match.h"
+#include "analyzer/support/sort.h"
+
+static patan_time moment_time(const struct trace *trace, struct moment moment)
+{
+    return trace_time(trace, moment.location, moment.position);
+}
+
+static patan_time sync_end(const struct trace *trace, const struct sync *sync)
+{
+    return trace_time(trace, sync->call.location, sync->end);
+}
+
+/* ---- Barriers ---- */
+
+static void match_team_barriers(const struct trace *trace, struct records *records)
+{
+    struct id_map last_by_barrier = {0};
+    for (int pass = 0; pass < 2; pass++) {
+        array_each (sync, &records->syncs) {
+            if (sync->kind != PATAN_OMP_BARRIER && sync->kind != PATAN_OMP_IMPLICIT_BARRIER)
+                continue;
+            uint32_t run = trace->locations.items[sync->call.location].memberships.items[sync->object].run;
+            uint32_t last = id_map_get(&last_by_barrier, id_pair(run, sync->order));
+            if (pass == 1)
+                sync->awaited = records->syncs.items[last].call;
+            else if (last == NONE || moment_before(trace, records->syncs.items[last].call, sync->call))
+                id_map_put(&last_by_barrier, id_pair(run, sync->order), sync - records->syncs.items);
+        }
+    }
+    id_map_free(&last_by_barrier);
+}
+
+static bool arrival_before(const void *first, const void *second, const void *trace)
+{
+    const struct sync *a = *(struct sync *const *)first, *b = *(struct sync *const *)second;
+    return a->object != b->object ? a->object < b->object : moment_before(trace, a->call, b->call);
+}
+
+/* A round consists of all who arrive before the first of them leaves, each thread once. */
+static void match_thread_barriers(const struct trace *trace, struct records *records)
+{
+    ARRAY(struct sync *) arrivals = {0};
+    struct id_map round_by_location = {0};
+    array_each (sync, &records->syncs)
+        if (sync->kind == PATAN_PTHREAD_BARRIER)
+            *array_push(&arrivals) = sync;
+    array_sort(&arrivals, arrival_before, trace);
+    for (size_t first = 0, end = 0; first < arrivals.count; first = end) {
+        for (patan_time over = INT64_MAX; end < arrivals.count; end++) {
+            const struct sync *next = arrivals.items[end];
+            if (next->object != arrivals.items[first]->object || moment_time(trace, next->call) > over ||
+                id_map_put(&round_by_location, next->call.location, first) == first)
+                break;
+            over = MIN(over, sync_end(trace, next));
+        }
+        for (size_t i = first; i < end; i++)
+            arrivals.items[i]->awaited = arrivals.items[end - 1]->call;
+    }
+    id_map_free(&round_by_location);
+    array_free(&arrivals);
+}
+
+/* ---- Tasks ---- */
+
+static bool created_later(const void *a, const void *b, const void *trace)
+{
+    return moment_before(trace, ((const struct task *)b)->created, ((const struct task *)a)->created);
+}
+
+/* Keeps the later of two signals for an id. */
+static void signal_keep_later(const struct trace *trace, const struct records *records, struct id_map *map, uint64_t id,
+                              uint32_t signal)
+{
+    uint32_t known = id_map_get(map, id);
+    if (known == NONE ||
+        moment_before(trace, records->signals.items[known].moment, records->signals.items[signal].moment))
+        id_map_put(map, id, signal);
+}
+
+/* A task's completion becomes a signal to its parent; so does, for task groups, that of its last descendant. */
+static void signals_address_parents(const struct trace *trace, struct records *records)
+{
+    struct id_map completion = {0}, last_in_subtree = {0};
+    array_each (signal, &records->signals)
+        if (signal->kind == PATAN_OMP_TASKWAIT)
+            id_map_put(&completion, signal->object, signal - records->signals.items);
+    bool has_groups = false;
+    array_each (sync, &records->syncs)
+        has_groups |= sync->kind == PATAN_OMP_TASKGROUP;
+    if (has_groups)
+        array_sort(&records->tasks, created_later, trace);
+
+    array_each (task, &records->tasks) {
+        uint32_t own = id_map_get(&completion, task->id);
+        if (own == NONE)
+            continue;
+        records->signals.items[own].object = task->parent;
+        if (has_groups) {
+            signal_keep_later(trace, records, &last_in_subtree, task->id, own);
+            uint32_t last = id_map_get(&last_in_subtree, task->id);
+            signal_keep_later(trace, records, &last_in_subtree, task->parent, last);
+            struct signal signal = {task->parent, 0, PATAN_OMP_TASKGROUP, records->signals.items[last].moment};
+            *array_push(&records->signals) = signal;
+        }
+    }
+    id_map_free(&completion);
+    id_map_free(&last_in_subtree);
+}
+
+/* ---- Whatever a signal ends ---- */
+
+static bool is_lock(patan_sync_kind kind)
+{
+    return kind == PATAN_OMP_CRITICAL || kind == PATAN_OMP_LOCK || kind == PATAN_OMP_ORDERED ||
+           kind == PATAN_PTHREAD_LOCK;
+}
+
+static int signal_compare_key(const struct signal *a, const struct signal *b)
+{
+    if (a->kind != b->kind)
+        return a->kind < b->kind ? -1 : 1;
+    if (a->object != b->object)
+        return a->object < b->object ? -1 : 1;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+static bool signal_before(const void *first, const void *second, const void *trace)
+{
+    const struct signal *a = first, *b = second;
+    int order = signal_compare_key(a, b);
+    return order ? order < 0 : moment_before(trace, a->moment, b->moment);
+}
+
+/* The number of signals that come before the key, or have it and are not later than `time`. */
+static size_t signals_count_until(const struct trace *trace, const struct records *records, const struct signal *key,
+                                  patan_time time)
+{
+    size_t first = 0, end = records->signals.count;
+    while (first < end) {
+        size_t middle = first + (end - first) / 2;
+        int order = signal_compare_key(&records->signals.items[middle], key);
+        if (order < 0 || (order == 0 && moment_time(trace, records->signals.items[middle].moment) <= time))
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
+/* A lock awaits the last release of an earlier acquisition; anything else, another thread's last signal before its end.
+ */
+static void sync_find_signal(const struct trace *trace, const struct records *records, struct sync *sync)
+{
+    bool lock = is_lock(sync->kind);
+    struct signal key = {.object = sync->object, .order = sync->order, .kind = lock ? PATAN_OMP_LOCK : sync->kind};
+    size_t i = signals_count_until(trace, records, &key, lock ? INT64_MIN : sync_end(trace, sync));
+    while (i-- > 0) {
+        const struct signal *signal = &records->signals.items[i];
+        if (signal->kind != key.kind || signal->object != key.object)
+            return;
+        if (lock || signal->moment.location != sync->call.location) {
+            sync->awaited = signal->moment;
+            return;
+        }
+        if (moment_before(trace, signal->moment, sync->call))
+            return;
+    }
+}
+
+static void match_process(uint32_t rank, void *context)
+{
+    const struct trace *trace = context;
+    struct records *records = &trace->processes.items[rank].records;
+    match_team_barriers(trace, records);
+    match_thread_barriers(trace, records);
+    signals_address_parents(trace, records);
+    array_sort(&records->signals, signal_before, trace);
+    array_each (sync, &records->syncs)
+        if (sync->awaited.location == NONE)
+            sync_find_signal(trace, records, sync);
+    array_free(&records->signals);
+    array_free(&records->tasks);
+}
+
+void match_syncs(struct trace *trace, struct exchange *exchange)
+{
+    exchange_step(exchange, trace->processes.count, match_process, trace);
+}

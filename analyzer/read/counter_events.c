@@ -1,0 +1,35 @@
+/* Readings of a thread's counters. Each comes just before the event at whose time it was taken. */
+#include <string.h>
+
+#include "analyzer/read/reader.h"
+
+static OTF2_CallbackCode on_metric(EVENT, OTF2_MetricRef metric, uint8_t count, G_GNUC_UNUSED const OTF2_Type *types,
+                                   const OTF2_MetricValue *values)
+{
+    struct reader *reader = data;
+    const struct raw_metric_class *class = definition_find(&reader->definitions->raw.metric_classes, metric);
+    size_t counters = reader->trace->counters.count;
+    if (!class || !counters || reader->location->info.kind != PATAN_THREAD)
+        return OTF2_CALLBACK_SUCCESS;
+    if (!reader->counter_values)
+        reader->counter_values = memset(g_new(uint64_t, counters), 0xff, counters * sizeof(uint64_t));
+    size_t entries = reader_at(data, tick)->location->timeline.entries.count;
+
+    for (size_t i = 0; i < MIN(count, class->members.count); i++) {
+        uint32_t counter = id_map_get(&reader->definitions->counter_by_member, class->members.items[i]);
+        if (counter == NONE)
+            continue;
+        uint64_t last = reader->counter_values[counter], value = values[i].unsigned_int;
+        reader->counter_values[counter] = value;
+        /* The values start out as the largest, so the first reading only sets the base. */
+        if (entries)
+            *array_push(&reader->location->readings) =
+                (struct counter_reading){value > last ? value - last : 0, entries - 1, counter};
+    }
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+void counter_events_register(OTF2_EvtReaderCallbacks *callbacks)
+{
+    OTF2_EvtReaderCallbacks_SetMetricCallback(callbacks, on_metric);
+}
