@@ -20,18 +20,18 @@ if not have_recorder
   summary('tracerec', wanted.disabled() ? 'not built' : 'not built, for want of ' + ', '.join(missing))
   subdir_done()
 endif
-summary('tracerec', 'built, for Open MPI ' + openmpi.version())
+summary('tracerec', 'built')
 
 process_identity_source = files('process_identity.c')
 subdir('inject')
+subdir('finisher')
+subdir('finisher/naming')
 
 finisher_dependencies = [glib, otf2, libdw, libiberty, threads]
 finisher_library = static_library('finisher',
-  'finisher/archive.c', 'finisher/binary.c', 'finisher/catalog.c', 'finisher/clock.c', 'finisher/comms.c',
-  'finisher/convert.c', 'finisher/convert_mpi.c',
-  'finisher/definitions.c', 'finisher/finish.c', 'finisher/location.c', 'finisher/output.c', 'finisher/process.c',
-  'finisher/records.c', 'finisher/report.c', 'finisher/requests.c', 'finisher/sites.c', 'finisher/source.c',
-  'finisher/symbols.c', 'finisher/world.c', process_identity_source,
+  conversion_sources, naming_sources, process_identity_source,
+  'finisher/archive.c', 'finisher/clock.c', 'finisher/finish.c', 'finisher/output.c', 'finisher/process.c',
+  'finisher/report.c', 'finisher/source.c', 'finisher/world.c',
   include_directories: root_include,
   dependencies: finisher_dependencies)
 finisher = declare_dependency(link_with: finisher_library, include_directories: root_include,

@@ -1,8 +1,8 @@
 /* From a process's journalled frames to calling contexts. */
 #pragma once
 
+#include "recorder/finisher/naming/symbols.h"
 #include "recorder/finisher/process.h"
-#include "recorder/finisher/symbols.h"
 
 struct site {
     const struct context *context;

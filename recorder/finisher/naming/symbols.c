@@ -1,6 +1,6 @@
-#include "recorder/finisher/symbols.h"
+#include "recorder/finisher/naming/symbols.h"
 
-#include "recorder/finisher/binary.h"
+#include "recorder/finisher/naming/binary.h"
 #include "recorder/finisher/records.h"
 #include "recorder/finisher/source.h"
 

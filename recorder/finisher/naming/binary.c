@@ -1,4 +1,4 @@
-#include "recorder/finisher/binary.h"
+#include "recorder/finisher/naming/binary.h"
 
 #include "recorder/finisher/report.h"
 

@@ -1,0 +1,1 @@
+naming_sources = files('binary.c', 'symbols.c')
