@@ -1,3 +1,4 @@
+subdir('abis')
 subdir('core')
 subdir('mpi')
 
@@ -18,12 +19,12 @@ inject_library = shared_library('tracerec',
   override_options: inject_options,
   install: true, install_dir: private_libdir)
 
-foreach abi, mpi : {'openmpi': openmpi}
+foreach abi, mpi : mpi_abis
   shared_library('tracerec-' + abi,
     mpi_policy_sources, 'mpi/library.c', 'mpi/world.c', mpi_generated[1], mpi_generated[2],
     c_args: '-DMPI_ABI_HEADER="recorder/inject/mpi/abi_@0@.h"'.format(abi),
     include_directories: root_include,
-    dependencies: [inject_dependencies, mpi.partial_dependency(compile_args: true, includes: true)],
+    dependencies: [inject_dependencies, mpi],
     gnu_symbol_visibility: 'hidden',
     override_options: inject_options,
     install: true, install_dir: private_libdir)

@@ -22,6 +22,7 @@ static struct {
     uint32_t number;
 } known_modules[KNOWN_MODULES_MAX];
 static unsigned known_count;
+static const void *_Atomic runtime_headers;
 
 static const struct {
     const char *pattern;
@@ -33,6 +34,8 @@ static const struct {
     {"libmca_common_*", JOURNAL_MODULE_RUNTIME},   {"mca_*.so", JOURNAL_MODULE_RUNTIME},
     {"libmpi_cxx.so*", JOURNAL_MODULE_BINDING},    {"libmpi_mpifh.so*", JOURNAL_MODULE_BINDING},
     {"libmpi_usempi*", JOURNAL_MODULE_BINDING},    {"libtracerec.so", JOURNAL_MODULE_BINDING},
+    {"libmpichfort.so*", JOURNAL_MODULE_BINDING},  {"libmpifort*", JOURNAL_MODULE_BINDING},
+    {"libmpichcxx.so*", JOURNAL_MODULE_BINDING},   {"libmpicxx.so*", JOURNAL_MODULE_BINDING},
     {"libtracerec-*.so", JOURNAL_MODULE_WRAPPERS},
 };
 
@@ -75,10 +78,19 @@ static int module_search_visit(struct dl_phdr_info *module, size_t size, void *d
 
 static enum journal_module_role module_role(const struct dl_phdr_info *module)
 {
+    if (module->dlpi_phdr == runtime_headers)
+        return JOURNAL_MODULE_RUNTIME;
     for (size_t i = 0; i < sizeof module_roles / sizeof *module_roles; i++)
         if (fnmatch(module_roles[i].pattern, basename(module->dlpi_name), 0) == 0)
             return module_roles[i].role;
     return JOURNAL_MODULE_APPLICATION;
+}
+
+void module_declare_runtime(uintptr_t address)
+{
+    struct module_search search = {.address = address};
+    if (dl_iterate_phdr(module_search_visit, &search))
+        runtime_headers = search.module.dlpi_phdr;
 }
 
 bool module_is_runtime(uintptr_t address)

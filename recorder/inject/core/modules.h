@@ -9,6 +9,8 @@
 extern atomic_uint module_generation;
 
 const char *module_program_path(void);
+/* Marks the module at an address as the MPI library, which vendors give many names. */
+void module_declare_runtime(uintptr_t address);
 bool module_is_runtime(uintptr_t address);
 
 /* Returns the number and the load bias of the module at an address; both are 0 if there is none. Not thread-safe. */

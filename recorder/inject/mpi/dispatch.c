@@ -3,11 +3,13 @@
  * wrapper for the MPI library that the process has loaded, or else to where the call would have gone without us.
  */
 #include "recorder/inject/core/core.h"
+#include "recorder/inject/core/modules.h"
 #include "recorder/inject/core/warning.h"
 #include "recorder/inject/mpi/backend.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <link.h>
 #include <pthread.h>
@@ -30,6 +32,7 @@ static const struct {
     const char *file;
 } abis[] = {
     {"ompi_mpi_comm_world", "libtracerec-openmpi.so"},
+    {"MPIR_Dup_fn", "libtracerec-mpich.so"},
 };
 
 static const struct mpi_backend *backend;
@@ -82,11 +85,28 @@ static void *symbol_find_hidden(const char *name)
     return symbol;
 }
 
-static const struct mpi_backend *backend_open(const char *file)
+/* NULL for an unknown ABI. The standard ABI's library may be built from either family's code, with other handles. */
+static const char *backend_choose(void *library, const char *library_path)
+{
+    if (fnmatch("libmpi_abi.*", basename(library_path), 0) == 0)
+        return NULL;
+    for (size_t i = 0; i < sizeof abis / sizeof *abis; i++)
+        if (strcmp(address_describe(dlsym(library, abis[i].marker)).dli_fname, library_path) == 0)
+            return abis[i].file;
+    return NULL;
+}
+
+static const struct mpi_backend *backend_open(const char *file, const char *library_path)
 {
     const char *own_path = address_describe(&backend).dli_fname;
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*s%s", (int)(basename(own_path) - own_path), own_path, file);
+    if (access(path, F_OK) != 0) {
+        warning_print("not recorded: tracerec was built without a back end for %s. Build it with -Dmpicc= and that "
+                      "MPI's mpicc.",
+                      library_path);
+        return NULL;
+    }
     void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     const struct mpi_backend *opened = module ? dlsym(module, MPI_BACKEND_SYMBOL) : NULL;
     if (!opened)
@@ -106,19 +126,21 @@ static void backend_load(void)
         return;
     }
 
-    for (size_t i = 0; i < sizeof abis / sizeof *abis; i++) {
-        if (!dlsym(library, abis[i].marker))
-            continue;
-        const struct mpi_backend *candidate = backend_open(abis[i].file);
-        const struct core *core = candidate ? core_start() : NULL;
-        const char *missing = core ? candidate->bind(core, library) : NULL;
-        if (missing)
-            warning_print("not recorded: %s lacks %s. Build tracerec against this MPI.", path, missing);
-        else if (core)
-            backend = candidate;
+    const char *file = backend_choose(library, path);
+    if (!file) {
+        warning_print("not recorded: tracerec has no back end for %s. It supports Open MPI, MPICH and the MPIs that "
+                      "share their ABIs.",
+                      path);
         return;
     }
-    warning_print("not recorded: tracerec has no back end for %s. It supports Open MPI.", path);
+    module_declare_runtime((uintptr_t)init);
+    const struct mpi_backend *candidate = backend_open(file, path);
+    const struct core *core = candidate ? core_start() : NULL;
+    const char *missing = core ? candidate->bind(core, library) : NULL;
+    if (missing)
+        warning_print("not recorded: %s lacks %s. Build tracerec with -Dmpicc= and that MPI's mpicc.", path, missing);
+    else if (core)
+        backend = candidate;
 }
 
 /* Another profiling tool's MPI_X keeps its turn: we see the call when the tool passes it on to PMPI_X. */

@@ -7,14 +7,17 @@ struct mpi_library mpi;
 struct core core;
 
 /* A program that uses a library's variable gets a copy of it, and the copy is then the one that counts. */
-static void *variable_find(void *library, const char *name)
+__attribute__((unused)) static void *variable_find(void *library, const char *name)
 {
     void *variable = dlsym(RTLD_DEFAULT, name);
     return variable ? variable : dlsym(library, name);
 }
 
-#define FUNCTION_BIND(name)                                                \
-    if (!(mpi.name = (__typeof__(mpi.name))dlsym(library, "PMPI_" #name))) \
+/* The library may be older than our mpi.h. A function that it lacks cannot be called, so its wrapper never runs. */
+#define FUNCTION_BIND(name) mpi.name = (__typeof__(mpi.name))dlsym(library, "PMPI_" #name);
+#define QUERY_BIND(name) \
+    FUNCTION_BIND(name)  \
+    if (!mpi.name)       \
         return "PMPI_" #name;
 #define VARIABLE_BIND(name)                          \
     if (!(mpi.name = variable_find(library, #name))) \
@@ -24,7 +27,7 @@ static const char *library_bind(const struct core *services, void *library)
 {
     core = *services;
     MPI_WRAPPED(FUNCTION_BIND)
-    MPI_QUERIES(FUNCTION_BIND)
+    MPI_QUERIES(QUERY_BIND)
     ABI_VARIABLES(VARIABLE_BIND)
     return NULL;
 }
