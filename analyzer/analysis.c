@@ -45,6 +45,7 @@ static bool analyse_trace(struct analysis *analysis, struct exchange *exchange, 
     announce(options, "summing");
     if (!cube_build(&analysis->cube, trace, analysis->catalog, exchange, analysis->warnings, error))
         return false;
+    post_mortem_examine(&analysis->post_mortem, trace, analysis->warnings);
     analysis->findings = findings_collect(&analysis->cube, trace, analysis->catalog);
     return true;
 }
@@ -68,6 +69,7 @@ bool analysis_run(struct analysis *analysis, const char *input, struct catalog *
 void analysis_free(struct analysis *analysis)
 {
     findings_free(&analysis->findings);
+    post_mortem_free(&analysis->post_mortem);
     cube_free(&analysis->cube);
     if (analysis->trace)
         trace_free(analysis->trace);

@@ -3,6 +3,7 @@
 
 #include "analyzer/findings/findings.h"
 #include "analyzer/match/match.h"
+#include "analyzer/postmortem/post_mortem.h"
 
 struct analysis_options {
     unsigned threads;
@@ -15,6 +16,7 @@ struct analysis {
     struct trace *trace;
     struct message_counts messages;
     struct cube cube;
+    struct post_mortem post_mortem;
     finding_array findings;
     GPtrArray *warnings;
 };

@@ -82,3 +82,8 @@ enum base_metric {
 };
 
 extern const patan_module base_module;
+
+static inline bool kind_is_mpi(uint32_t kind)
+{
+    return kind >= METRIC_MPI && kind < METRIC_OMP_TIME;
+}

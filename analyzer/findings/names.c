@@ -65,3 +65,12 @@ char *name_of_source(const struct trace *trace, uint32_t callpath)
     g_autofree char *file = g_path_get_basename(site.file);
     return g_strdup_printf("%s:%u", file, site.line);
 }
+
+char *name_of_place(const struct trace *trace, uint32_t callpath, size_t width)
+{
+    g_autofree char *source = name_of_source(trace, callpath);
+    if (!source)
+        return name_of_callpath(trace, callpath, width);
+    g_autofree char *path = name_of_callpath(trace, callpath, width - MIN(strlen(source) + strlen(" ()"), width / 2));
+    return g_strdup_printf("%s (%s)", path, source);
+}

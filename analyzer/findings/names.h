@@ -11,3 +11,6 @@ char *name_of_callpath(const struct trace *trace, uint32_t callpath, size_t widt
 
 /* "halo.c:42": where the call path's region is called, or else where it is defined. NULL if neither is known. */
 char *name_of_source(const struct trace *trace, uint32_t callpath);
+
+/* The two together: "main > solve > MPI_Recv (halo.c:42)". */
+char *name_of_place(const struct trace *trace, uint32_t callpath, size_t width);

@@ -50,6 +50,8 @@ static void mail_arrivals(uint32_t rank, void *context)
             continue;
         uint32_t sequence = id_map_get(&count_by_communicator, op->communicator) + 1;
         id_map_put(&count_by_communicator, op->communicator, sequence);
+        if (!op->completed)
+            continue;
         /* Recording may have begun after MPI_Init, and that must not keep MPI_Finalize from matching. */
         if (op->communicator == trace->world)
             sequence = op->operation;

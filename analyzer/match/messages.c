@@ -107,12 +107,17 @@ static void strays_note(struct strays *strays, uint32_t sender, uint32_t receive
         *strays = (struct strays){1, sender, receiver, tag};
 }
 
-static void inbox_close(struct inbox *inbox, uint32_t rank, struct strays *never_received)
+static void inbox_close(struct inbox *inbox, uint32_t rank, struct process *process, struct strays *never_received)
 {
     array_each (source, &inbox->sources) {
-        for (uint32_t i = 0; i < source->count; i++)
-            if (source->envelopes[i].next != NONE)
-                strays_note(never_received, source->rank, rank, source->envelopes[i].tag);
+        for (const struct envelope *envelope = source->envelopes; envelope < source->envelopes + source->count;
+             envelope++) {
+            if (envelope->next != NONE) {
+                strays_note(never_received, source->rank, rank, envelope->tag);
+                *array_push(&process->unreceived) =
+                    (struct unreceived){source->rank, envelope->communicator, envelope->tag};
+            }
+        }
         id_map_free(&source->head_by_channel);
     }
     array_free(&inbox->sources);
@@ -182,7 +187,7 @@ static void pair_receives(uint32_t rank, void *context)
         if (probing.last_probe_by_envelope.count)
             probes_resolve(&probing, records, envelope, receive);
     }
-    inbox_close(&inbox, rank, &outcome.sends);
+    inbox_close(&inbox, rank, process, &outcome.sends);
     matching->outcomes[rank] = outcome;
     id_map_free(&probing.last_probe_by_envelope);
     g_free(probing.earlier_probe);

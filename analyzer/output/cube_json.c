@@ -2,6 +2,7 @@
 
 #include <jansson.h>
 
+#include "analyzer/output/post_mortem_json.h"
 #include "config.h"
 
 enum { FORMAT_VERSION = 1, SECOND_DIGITS = 9 };
@@ -161,6 +162,9 @@ GString *cube_json_render(const struct analysis *analysis)
                     FORMAT_VERSION, PRODUCT_VERSION);
     append_json(out, describe_run(analysis));
     append_list(out, "warnings", list_warnings(analysis->warnings));
+    if (analysis->post_mortem.places.count)
+        append_json(g_string_append(out, ",\n\"post_mortem\": "),
+                    post_mortem_json(&analysis->post_mortem, analysis->trace));
     append_list(out, "metrics", list_metrics(analysis->catalog));
     append_call_tree(out, analysis->trace);
     append_list(out, "locations", list_locations(analysis->trace));

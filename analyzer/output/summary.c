@@ -1,6 +1,7 @@
 #include "analyzer/output/summary.h"
 
 #include "analyzer/findings/names.h"
+#include "analyzer/output/post_mortem_text.h"
 #include "analyzer/support/text.h"
 
 enum { MAX_FINDINGS = 5, BAR_WIDTH = 40 };
@@ -90,11 +91,8 @@ static void append_finding(GString *out, const struct analysis *analysis, size_t
         g_string_append_printf(line, "; most on rank %u (%s)", finding->worst_rank, worst);
     text_append_wrapped(out, lead, line->str, SCREEN_WIDTH);
 
-    g_autofree char *source = name_of_source(analysis->trace, finding->callpath);
-    g_autofree char *path =
-        name_of_callpath(analysis->trace, finding->callpath, SCREEN_WIDTH - 7 - MIN(source ? strlen(source) : 0, 40));
-    g_string_printf(line, source ? "%s (%s)" : "%s", path, source);
-    text_append_wrapped(out, "    ", line->str, SCREEN_WIDTH);
+    g_autofree char *place = name_of_place(analysis->trace, finding->callpath, SCREEN_WIDTH - 4);
+    text_append_wrapped(out, "    ", place, SCREEN_WIDTH);
 
     size_t first = 0;
     while (findings[first].detail != finding->detail)
@@ -108,6 +106,7 @@ GString *summary_render(const struct analysis *analysis)
 {
     GString *out = g_string_new(NULL);
     append_heading(out, analysis);
+    post_mortem_append_text(out, &analysis->post_mortem, analysis->trace);
     append_breakdown(out, analysis);
     g_string_append(out, analysis->findings.count
                              ? "\nTop findings\n"

@@ -45,6 +45,7 @@ static struct collective collective_here(struct reader *reader, patan_operation 
                                .member = member,
                                .root = NONE,
                                .operation = operation,
+                               .completed = true,
                                .start = call,
                                .completion = call,
                                .begin = now,
@@ -98,7 +99,8 @@ static OTF2_CallbackCode on_request(EVENT, uint64_t request)
 {
     struct reader *reader = reader_at(data, tick);
     struct records *records = &reader->location->records;
-    struct collective collective = collective_here(reader, PATAN_BARRIER, NONE);
+    struct collective collective = collective_here(reader, PATAN_BARRIER, attribute_communicator(reader, attributes));
+    collective.completed = false;
     collective.begin = collective.start.position;
     *array_push(&records->collectives) = collective;
     requests_start(reader->requests, reader->location, request, REQUEST_COLLECTIVE, records->collectives.count - 1);

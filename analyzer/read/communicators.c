@@ -55,7 +55,8 @@ static void world_resolve(struct definitions *definitions)
         group_add(everyone, definitions, *id);
     trace->world = everyone->processes.count ? trace->communicators.count : NONE;
     if (trace->world != NONE)
-        *array_push(&trace->communicators) = (struct communicator){"MPI_COMM_WORLD", trace->groups.count - 1, 0};
+        *array_push(&trace->communicators) =
+            (struct communicator){"MPI_COMM_WORLD", trace->groups.count - 1, 0, trace->world};
 }
 
 void communicators_resolve(struct definitions *definitions)
@@ -66,7 +67,10 @@ void communicators_resolve(struct definitions *definitions)
         const struct raw_group *first = definition_find(&definitions->raw.groups, raw->group);
         if (!first || first->paradigm != OTF2_PARADIGM_MPI)
             continue;
-        struct communicator communicator = {.name = raw_string(&definitions->raw, raw->name, ""), .group = NONE};
+        g_autofree char *number = g_strdup_printf("communicator %u", raw->id);
+        const char *name =
+            raw_string(&definitions->raw, raw->name, NULL) ?: g_string_chunk_insert(trace->strings, number);
+        struct communicator communicator = {.name = name, .group = NONE, .base = trace->communicators.count};
         if (first->type != OTF2_GROUP_TYPE_COMM_SELF) {
             communicator.group = group_resolve(definitions, raw, &known_groups);
             if (communicator.group == NONE)

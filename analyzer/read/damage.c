@@ -18,6 +18,8 @@ static const struct {
     [DAMAGE_UNDEFINED_PARTNER] = {"operation", "with an undefined communicator or rank", "they are left out"},
     [DAMAGE_UNKNOWN_REQUEST] = {"request", "completed but never started", "waits for them may be missing"},
     [DAMAGE_OUTSIDE_CALL] = {"operation", "outside any call", "they appear as (unknown), and cannot wait"},
+    [DAMAGE_STOPPED] = {"thread", "whose recording stopped early", "the rest of the run is missing"},
+    [DAMAGE_JUMPED_OUT] = {"call", "left by a jump or an exception", "their time goes to their callers"},
     [DAMAGE_PAUSED] = {"pause", "in the recording",
                        "what happened meanwhile is missing, and messages across them "
                        "may be paired wrongly"},
@@ -31,12 +33,12 @@ void damage_report(const struct trace *trace, const struct damage *damage, GPtrA
         for (size_t i = 0; i < trace->locations.count; i++) {
             uint32_t rank = trace->locations.items[i].info.rank;
             total += damage[i].counts[kind];
-            if (damage[i].counts[kind] && (!ranks.count || *array_last(&ranks) != rank))
+            if (damage[i].counts[kind])
                 *array_push(&ranks) = rank;
         }
         if (total) {
             g_autofree char *count = text_count(total, descriptions[kind].noun);
-            g_autofree char *where = text_ranges("rank", ranks.items, ranks.count);
+            g_autofree char *where = text_ranks(ranks.items, ranks.count);
             warn(warnings, "%s %s (%s): %s", count, descriptions[kind].trouble, where, descriptions[kind].consequence);
         }
         array_free(&ranks);

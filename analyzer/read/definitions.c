@@ -84,8 +84,11 @@ static void resolve_attributes(struct definitions *definitions)
 {
     static const char *const names[KNOWN_ATTRIBUTE_COUNT] = {
         [ATTRIBUTE_PEER] = "tracerec::peer",         [ATTRIBUTE_TAG] = "tracerec::tag",
-        [ATTRIBUTE_COMMUNICATOR] = "tracerec::comm", [ATTRIBUTE_OBJECT] = "tracerec::object",
-        [ATTRIBUTE_LOCK_NAME] = "tracerec::lock",    [ATTRIBUTE_SITE] = "SOURCE_CODE_LOCATION",
+        [ATTRIBUTE_COMMUNICATOR] = "tracerec::comm", [ATTRIBUTE_UNFINISHED] = "tracerec::unfinished",
+        [ATTRIBUTE_PENDING] = "tracerec::pending",   [ATTRIBUTE_POLLS] = "tracerec::polls",
+        [ATTRIBUTE_SPAN] = "tracerec::span",         [ATTRIBUTE_SOURCES] = "tracerec::sources",
+        [ATTRIBUTE_OBJECT] = "tracerec::object",     [ATTRIBUTE_LOCK_NAME] = "tracerec::lock",
+        [ATTRIBUTE_SITE] = "SOURCE_CODE_LOCATION",
     };
     for (size_t i = 0; i < KNOWN_ATTRIBUTE_COUNT; i++) {
         definitions->attributes[i] = OTF2_UNDEFINED_ATTRIBUTE;

@@ -116,15 +116,11 @@ static OTF2_CallbackCode on_irecv(EVENT, uint32_t sender, OTF2_CommRef communica
 
 void message_events_end_probe(struct reader *reader, OTF2_AttributeList *attributes)
 {
-    const OTF2_AttributeRef *ids = reader->definitions->attributes;
-    uint32_t sender, tag;
-    OTF2_CommRef communicator;
-    if (!OTF2_AttributeList_TestAttributeByID(attributes, ids[ATTRIBUTE_PEER]) ||
-        OTF2_AttributeList_GetUint32(attributes, ids[ATTRIBUTE_PEER], &sender) != OTF2_SUCCESS ||
-        OTF2_AttributeList_GetUint32(attributes, ids[ATTRIBUTE_TAG], &tag) != OTF2_SUCCESS ||
-        OTF2_AttributeList_GetCommRef(attributes, ids[ATTRIBUTE_COMMUNICATOR], &communicator) != OTF2_SUCCESS)
+    uint32_t sender = attribute_value(reader, attributes, ATTRIBUTE_PEER);
+    if (sender == NONE)
         return;
-    struct receive found = receive_here(reader, sender, communicator, tag, 0);
+    struct receive found = receive_here(reader, sender, attribute_value(reader, attributes, ATTRIBUTE_COMMUNICATOR),
+                                        attribute_value(reader, attributes, ATTRIBUTE_TAG), 0);
     if (found.peer != NONE)
         *array_push(&reader->location->records.probes) = (struct probe){found.post, found};
 }

@@ -91,6 +91,7 @@ static void read_location(uint32_t index, void *context)
                             .tick = OTF2_UNDEFINED_TIMESTAMP,
                             .now = -TIME_LIMIT,
                             .flush_begin = INT64_MAX,
+                            .unfinished = NONE,
                             .fork = NONE,
                             .joiner = NONE};
     call_tree_init(&location.tree);
@@ -142,6 +143,7 @@ static bool read_locations(struct reading *reading, struct trace *trace, GPtrArr
     message_events_register(reading->callbacks);
     collective_events_register(reading->callbacks);
     rma_events_register(reading->callbacks);
+    ending_events_register(reading->callbacks);
     team_events_register(reading->callbacks);
     task_events_register(reading->callbacks);
     sync_events_register(reading->callbacks);

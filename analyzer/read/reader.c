@@ -11,6 +11,8 @@ void reader_enter(struct reader *reader, uint32_t node)
                                                  .collective_begin = reader->gap,
                                                  .completed = NONE,
                                                  .referred_to = reader->index_all_calls};
+    if (reader->teams.count)
+        team_events_entered(reader);
 }
 
 void reader_leave(struct reader *reader)
@@ -31,6 +33,8 @@ void reader_leave(struct reader *reader)
     reader->gap = reader_append(reader, ENTRY_LEAVE);
     if (frame.referred_to && timeline_nearby_leave(timeline, frame.enter) != reader->gap)
         id_map_put(&timeline->distant_leaves, frame.enter, reader->gap);
+    if (reader->teams.count)
+        team_events_left(reader, frame.enter);
 }
 
 void reader_relabel_gap(struct reader *reader, uint32_t node)
@@ -84,6 +88,7 @@ void reader_finish(struct reader *reader)
 {
     if (reader->flush_begin != INT64_MAX)
         reader_insert_flush(reader, INT64_MAX);
+    ending_events_finish(reader);
     task_events_finish(reader);
     while (reader->stack.count) {
         reader->damage->counts[DAMAGE_LEFT_OPEN] += array_last(&reader->stack)->region < PROGRAM_REGION;
@@ -94,6 +99,23 @@ void reader_finish(struct reader *reader)
     array_free(&reader->stack);
     g_free(reader->counter_values);
     id_map_free(&reader->node_by_context);
+}
+
+uint64_t attribute_value(const struct reader *reader, const OTF2_AttributeList *attributes, enum known_attribute which)
+{
+    OTF2_AttributeRef id = reader->definitions->attributes[which];
+    OTF2_Type type;
+    OTF2_AttributeValue value;
+    if (id == OTF2_UNDEFINED_ATTRIBUTE || !OTF2_AttributeList_TestAttributeByID(attributes, id) ||
+        OTF2_AttributeList_GetAttributeByID(attributes, id, &type, &value) != OTF2_SUCCESS)
+        return NO_VALUE;
+    return type == OTF2_TYPE_UINT8 ? value.uint8 : type == OTF2_TYPE_UINT64 ? value.uint64 : value.uint32;
+}
+
+uint32_t attribute_communicator(const struct reader *reader, const OTF2_AttributeList *attributes)
+{
+    return id_map_get(&reader->definitions->communicator_by_id,
+                      attribute_value(reader, attributes, ATTRIBUTE_COMMUNICATOR));
 }
 
 uint32_t reader_peer(const struct reader *reader, uint32_t index, uint32_t rank)

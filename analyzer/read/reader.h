@@ -60,6 +60,8 @@ struct reader {
     uint32_t gap;                      /* The position of the last enter or leave. */
     struct id_map node_by_context;
     uint32_t completions;
+    uint32_t pending_call; /* The position of the call that the ending's pending operations belong to. */
+    uint32_t unfinished;   /* That of the last call that never returned, or NONE. */
     ARRAY(struct team_frame) teams;
     uint32_t fork;   /* The position of a fork whose team has not begun yet, or NONE. */
     uint32_t joiner; /* The membership that the next join ends, or NONE. */
@@ -150,6 +152,7 @@ void region_events_register(OTF2_EvtReaderCallbacks *callbacks);
 void message_events_register(OTF2_EvtReaderCallbacks *callbacks);
 void collective_events_register(OTF2_EvtReaderCallbacks *callbacks);
 void rma_events_register(OTF2_EvtReaderCallbacks *callbacks);
+void ending_events_register(OTF2_EvtReaderCallbacks *callbacks);
 void team_events_register(OTF2_EvtReaderCallbacks *callbacks);
 void task_events_register(OTF2_EvtReaderCallbacks *callbacks);
 void sync_events_register(OTF2_EvtReaderCallbacks *callbacks);
@@ -168,9 +171,20 @@ void task_events_begin(struct reader *reader, uint32_t region);
 void task_events_finish(struct reader *reader);
 
 /* What is known only when a call is left. */
+/* Returns whether the call really returned. */
+bool ending_events_end_call(struct reader *reader, const OTF2_AttributeList *attributes);
+void ending_events_finish(struct reader *reader);
 void message_events_end_probe(struct reader *reader, OTF2_AttributeList *attributes);
 void sync_events_end_call(struct reader *reader, enum region_role role, OTF2_AttributeList *attributes);
 void collective_events_end_init_or_finalize(struct reader *reader, patan_operation operation);
+
+#define NO_VALUE UINT64_MAX
+
+/* The value of an attribute that is a number or a reference, or NO_VALUE. Cut to 32 bits, that is NONE. */
+uint64_t attribute_value(const struct reader *reader, const OTF2_AttributeList *attributes, enum known_attribute which);
+
+/* The index of the communicator that the attributes name, or NONE. */
+uint32_t attribute_communicator(const struct reader *reader, const OTF2_AttributeList *attributes);
 
 /* The process that a rank in a communicator means here, which is in the remote group of an inter-communicator. */
 uint32_t reader_peer(const struct reader *reader, uint32_t communicator, uint32_t rank);

@@ -29,15 +29,23 @@ struct probe {
 
 struct collective {
     uint64_t bytes_sent, bytes_received;
-    uint32_t communicator; /* NONE if a non-blocking operation never completed. */
+    uint32_t communicator; /* NONE if it is unknown. */
     uint32_t member, root; /* Indices into the communicator's members. */
     patan_operation operation;
     struct moment start, completion; /* The same call, unless the operation is non-blocking. */
     uint32_t begin, end;             /* Positions within those calls. */
+    bool completed;
     /* What matching finds; see patan_collective. */
     bool matched;
     struct moment awaited;
     patan_time awaited_begin, first_end;
+};
+
+/* Calls of MPI_Test or its kin that found nothing, folded into one. */
+struct poll {
+    struct moment call;
+    uint64_t count;
+    patan_time span; /* Of the whole run of polls, on one of its calls; else 0. */
 };
 
 enum transfer_kind { TRANSFER_PUT, TRANSFER_GET, TRANSFER_ATOMIC };
@@ -79,6 +87,7 @@ struct records {
     ARRAY(struct probe) probes;
     ARRAY(struct collective) collectives;
     ARRAY(struct transfer) transfers;
+    ARRAY(struct poll) polls;
     ARRAY(struct sync) syncs;
     ARRAY(struct signal) signals;
     ARRAY(struct task) tasks;
@@ -91,6 +100,7 @@ struct records {
     apply(probes, call);            \
     apply(collectives, completion); \
     apply(transfers, call);         \
+    apply(polls, call);             \
     apply(syncs, call);             \
     apply(signals, moment);         \
     apply(tasks, created)

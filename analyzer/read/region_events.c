@@ -12,12 +12,7 @@ static uint32_t region_of(struct reader *reader, OTF2_RegionRef id)
 
 static uint32_t site_of(const struct reader *reader, OTF2_AttributeList *attributes)
 {
-    OTF2_AttributeRef attribute = reader->definitions->attributes[ATTRIBUTE_SITE];
-    OTF2_SourceCodeLocationRef site;
-    if (attribute == OTF2_UNDEFINED_ATTRIBUTE || !OTF2_AttributeList_TestAttributeByID(attributes, attribute) ||
-        OTF2_AttributeList_GetSourceCodeLocationRef(attributes, attribute, &site) != OTF2_SUCCESS)
-        return NONE;
-    return id_map_get(&reader->definitions->site_by_id, site);
+    return id_map_get(&reader->definitions->site_by_id, attribute_value(reader, attributes, ATTRIBUTE_SITE));
 }
 
 static bool too_deep(struct reader *reader)
@@ -53,8 +48,9 @@ static void leave_region(struct reader *reader, uint32_t region, OTF2_AttributeL
         region = reader->definitions->placeholder_region;
     if (G_UNLIKELY(!reader->stack.count || array_last(&reader->stack)->region != region) && !unwind_to(reader, region))
         return;
-    uint32_t enter = array_last(&reader->stack)->enter;
     reader_share_gap(reader, array_last(&reader->stack)->node);
+    if (G_UNLIKELY(OTF2_AttributeList_GetNumberOfElements(attributes)) && !ending_events_end_call(reader, attributes))
+        role = ROLE_PLAIN;
     if (role == ROLE_PROBE)
         message_events_end_probe(reader, attributes);
     else if (role == ROLE_INIT || role == ROLE_FINALIZE)
@@ -62,15 +58,6 @@ static void leave_region(struct reader *reader, uint32_t region, OTF2_AttributeL
     else if (role >= ROLE_TEAM_BARRIER)
         sync_events_end_call(reader, role, attributes);
     reader_leave(reader);
-    if (reader->teams.count)
-        team_events_left(reader, enter);
-}
-
-static void enter_node(struct reader *reader, uint32_t node)
-{
-    reader_enter(reader, node);
-    if (reader->teams.count)
-        team_events_entered(reader);
 }
 
 static OTF2_CallbackCode on_enter(EVENT, OTF2_RegionRef id)
@@ -80,7 +67,7 @@ static OTF2_CallbackCode on_enter(EVENT, OTF2_RegionRef id)
         uint32_t region = region_of(reader, id);
         if (reader->tasking.is_unknown)
             task_events_begin(reader, region);
-        enter_node(reader, reader_child(reader, reader->node, region, site_of(reader, attributes)));
+        reader_enter(reader, reader_child(reader, reader->node, region, site_of(reader, attributes)));
     }
     return OTF2_CALLBACK_SUCCESS;
 }
@@ -135,7 +122,7 @@ static OTF2_CallbackCode on_context_enter(EVENT, OTF2_CallingContextRef context,
         if (reader->tasking.is_unknown)
             task_events_begin(reader, reader->location->tree.nodes.items[node].region);
         reader_share_gap(reader, reader->location->tree.nodes.items[node].parent);
-        enter_node(reader, node);
+        reader_enter(reader, node);
         array_last(&reader->stack)->context = context;
     }
     return OTF2_CALLBACK_SUCCESS;
@@ -162,9 +149,11 @@ static OTF2_CallbackCode on_program_begin(EVENT, OTF2_StringRef path, G_GNUC_UNU
     return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_program_end(EVENT, G_GNUC_UNUSED int64_t status)
+static OTF2_CallbackCode on_program_end(EVENT, int64_t status)
 {
     struct reader *reader = reader_at(data, tick);
+    reader->location->ending.exited = status != OTF2_UNDEFINED_INT64;
+    reader->location->ending.exit_status = status;
     while (reader->root != OUTSIDE && reader->stack.count) {
         reader->damage->counts[DAMAGE_LEFT_OPEN] += reader->stack.count > 1;
         reader_share_gap(reader, array_last(&reader->stack)->node);
@@ -182,12 +171,6 @@ static OTF2_CallbackCode on_buffer_flush(EVENT, OTF2_TimeStamp end)
     return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_measurement(EVENT, OTF2_MeasurementMode mode)
-{
-    reader_at(data, tick)->damage->counts[DAMAGE_PAUSED] += mode == OTF2_MEASUREMENT_OFF;
-    return OTF2_CALLBACK_SUCCESS;
-}
-
 void region_events_register(OTF2_EvtReaderCallbacks *callbacks)
 {
     OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks, on_enter);
@@ -197,5 +180,4 @@ void region_events_register(OTF2_EvtReaderCallbacks *callbacks)
     OTF2_EvtReaderCallbacks_SetProgramBeginCallback(callbacks, on_program_begin);
     OTF2_EvtReaderCallbacks_SetProgramEndCallback(callbacks, on_program_end);
     OTF2_EvtReaderCallbacks_SetBufferFlushCallback(callbacks, on_buffer_flush);
-    OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(callbacks, on_measurement);
 }

@@ -104,6 +104,10 @@ void requests_join_threads(struct trace *trace, uint32_t process, struct request
     array_sort(&open, start_before, trace);
     array_sort(&orphans, completion_before, trace);
 
+    uint32_t *open_receives = &trace->processes.items[process].open_receives;
+    array_each (request, &open)
+        *open_receives += (request->handle & KIND_MASK) == REQUEST_RECEIVE;
+
     size_t next = 0;
     array_each (orphan, &orphans) {
         while (next < open.count && open.items[next].request < orphan->request)
@@ -111,7 +115,7 @@ void requests_join_threads(struct trace *trace, uint32_t process, struct request
         const struct open_request *start = next < open.count ? &open.items[next] : NULL;
         if (start && start->request == orphan->request &&
             handle_complete(&trace->locations.items[start->start.location].records, start->handle, orphan))
-            next++;
+            *open_receives -= (open.items[next++].handle & KIND_MASK) == REQUEST_RECEIVE;
         else
             orphan_keep(trace, orphan, damage);
     }

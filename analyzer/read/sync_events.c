@@ -39,12 +39,8 @@ static OTF2_CallbackCode on_acquire(EVENT, OTF2_Paradigm model, uint32_t lock, u
     default:
         return OTF2_CALLBACK_SUCCESS;
     }
-    struct sync *sync = add_sync(reader, kind, id_pair(model, lock), order);
-    OTF2_AttributeRef attribute = reader->definitions->attributes[ATTRIBUTE_LOCK_NAME];
-    OTF2_StringRef name;
-    if (OTF2_AttributeList_TestAttributeByID(attributes, attribute) &&
-        OTF2_AttributeList_GetStringRef(attributes, attribute, &name) == OTF2_SUCCESS)
-        sync->name = raw_string(&reader->definitions->raw, name, NULL);
+    add_sync(reader, kind, id_pair(model, lock), order)->name =
+        raw_string(&reader->definitions->raw, attribute_value(reader, attributes, ATTRIBUTE_LOCK_NAME), NULL);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -71,10 +67,8 @@ static OTF2_CallbackCode on_thread_wait(EVENT, OTF2_CommRef contingent, uint64_t
 
 static void end_pthread_call(struct reader *reader, enum region_role role, OTF2_AttributeList *attributes)
 {
-    OTF2_AttributeRef attribute = reader->definitions->attributes[ATTRIBUTE_OBJECT];
-    uint64_t object;
-    if (!OTF2_AttributeList_TestAttributeByID(attributes, attribute) ||
-        OTF2_AttributeList_GetUint64(attributes, attribute, &object) != OTF2_SUCCESS)
+    uint64_t object = attribute_value(reader, attributes, ATTRIBUTE_OBJECT);
+    if (object == NO_VALUE)
         return;
     if (role == ROLE_CONDITION_SIGNAL)
         add_signal(reader, PATAN_PTHREAD_CONDITION, object, 0, reader_call(reader).position);

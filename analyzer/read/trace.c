@@ -10,9 +10,12 @@ void trace_free(struct trace *trace)
         array_free(&location->resumptions);
         id_map_free(&location->start_by_task);
         array_free(&location->readings);
+        array_free(&location->ending.pending);
     }
-    array_each (process, &trace->processes)
+    array_each (process, &trace->processes) {
         records_free(&process->records);
+        array_free(&process->unreceived);
+    }
     array_each (group, &trace->groups) {
         array_free(&group->processes);
         id_map_free(&group->member_by_process);

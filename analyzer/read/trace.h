@@ -51,12 +51,20 @@ struct communicator {
     uint32_t group; /* NONE for a self-communicator. */
     /* An inter-communicator's group holds both sides, and the second starts at this member. Otherwise 0. */
     uint32_t second_side;
+    uint32_t base; /* Itself; or, if it stands for a window or a file, the communicator that this was made on. */
+};
+
+/* A message that was sent to a process and never received. */
+struct unreceived {
+    uint32_t sender, communicator, tag;
 };
 
 /* A process's index is its rank in MPI_COMM_WORLD; processes outside MPI follow. Its locations are consecutive. */
 struct process {
     uint32_t first_location, location_count;
     struct records records; /* Of all its threads, since MPI matches by process. */
+    uint32_t open_receives; /* Posted and never completed. */
+    ARRAY(struct unreceived) unreceived;
 };
 
 /* A thread's part in one run of a parallel region. All but `team` and `enclosing` are positions, or NONE. */
@@ -86,6 +94,27 @@ struct counter {
     uint32_t metric; /* In the catalog, or NONE. */
 };
 
+enum pending_kind { PENDING_SEND = 1, PENDING_RECEIVE, PENDING_COLLECTIVE };
+
+/* An operation that a call which never returned, or the last of a run of polls, was waiting for. */
+struct pending {
+    enum pending_kind kind;
+    uint32_t communicator;
+    uint32_t peer, tag; /* NONE for a wildcard. */
+    bool is_request;
+};
+
+/* How a location's events end. */
+struct ending {
+    uint32_t last_call; /* A position, or NONE. */
+    bool in_call;       /* It never returned. */
+    bool polling;       /* It was a poll that found nothing. */
+    bool stopped;       /* The recording, not the program. */
+    bool exited;
+    int64_t exit_status;
+    ARRAY(struct pending) pending;
+};
+
 struct location {
     patan_location info;
     const char *name;
@@ -98,6 +127,7 @@ struct location {
     struct id_map start_by_task; /* The position at which an untied task entered its region. */
     uint32_t master;             /* For a worker, the location whose serial time leaves it idle; else NONE. */
     ARRAY(struct counter_reading) readings;
+    struct ending ending;
     struct records records; /* Its own while it is read; after matching, a view of its part of the process's. */
 };
 

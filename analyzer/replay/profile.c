@@ -9,6 +9,8 @@ static void profile_time(const struct location *location, struct tally *tally)
         times[entries[i].node] += entries[i + 1].time - entries[i].time;
         visits[entries[i].node] += entries[i].kind == ENTRY_ENTER;
     }
+    array_each (poll, &location->records.polls)
+        tally_add(tally, METRIC_VISITS, entries[poll->call.position].node, poll->count - 1);
     for (uint32_t node = OUTSIDE + 1; node < tally->width; node++)
         tally_add(tally, location->tree.nodes.items[node].kind, node, times[node]);
 }
@@ -40,7 +42,7 @@ static void profile_collectives(const struct location *location, struct tally *t
     static const enum base_metric counts[2][2] = {{METRIC_SYNCS_COLL, METRIC_COMMS_CDST},
                                                   {METRIC_COMMS_CSRC, METRIC_COMMS_CXCH}};
     array_each (collective, &location->records.collectives) {
-        if (collective->communicator == NONE || collective->operation > PATAN_SCAN)
+        if (collective->communicator == NONE || !collective->completed || collective->operation > PATAN_SCAN)
             continue;
         uint32_t node = node_of(location, collective->completion);
         tally_add(tally, METRIC_BYTES_COUT, node, collective->bytes_sent);

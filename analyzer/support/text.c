@@ -53,8 +53,21 @@ char *text_count(uint64_t count, const char *noun)
     return g_strdup_printf("%s %s%s", number, noun, count == 1 ? "" : "s");
 }
 
-char *text_ranges(const char *noun, const uint32_t *numbers, size_t count)
+static int compare_numbers(const void *first, const void *second)
 {
+    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
+    return (a > b) - (a < b);
+}
+
+char *text_ranges(const char *noun, const uint32_t *unsorted, size_t total)
+{
+    g_autofree uint32_t *numbers = g_memdup2(unsorted, total * sizeof *unsorted);
+    size_t count = 0;
+    qsort(numbers, total, sizeof *numbers, compare_numbers);
+    for (size_t i = 0; i < total; i++)
+        if (!count || numbers[i] != numbers[count - 1])
+            numbers[count++] = numbers[i];
+
     GString *out = g_string_new(noun);
     g_string_append(out, count == 1 ? " " : "s ");
     size_t i = 0;

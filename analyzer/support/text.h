@@ -19,8 +19,13 @@ char *text_number(uint64_t number);
 /* "1 rank", "1,024 ranks". */
 char *text_count(uint64_t count, const char *noun);
 
-/* "rank 3", "ranks 0-2, 7", "ranks 1, 3, 5 and 20 more". The numbers must be sorted and distinct. */
+/* "rank 3", "ranks 0-2, 7", "ranks 1, 3, 5 and 20 more", from numbers in any order and with repeats. */
 char *text_ranges(const char *noun, const uint32_t *numbers, size_t count);
+
+static inline char *text_ranks(const uint32_t *ranks, size_t count)
+{
+    return text_ranges("rank", ranks, count);
+}
 
 /* Appends the words in lines of at most `width` columns, the first after `lead` and the others indented as far. */
 void text_append_wrapped(GString *out, const char *lead, const char *text, int width);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "analyzer/output/summary.h"
 #include "test/builder/builder.h"
 
 static ARRAY(struct CMUnitTest) tests;
@@ -97,6 +98,15 @@ bool warned(const char *text)
         if (strstr(result.warnings->pdata[i], text))
             return true;
     return false;
+}
+
+const char *summary(void)
+{
+    static char *text;
+    g_autoptr(GString) rendered = summary_render(&result);
+    g_auto(GStrv) words = g_regex_split_simple("\\s+", rendered->str, 0, 0);
+    g_free(text);
+    return text = g_strjoinv(" ", words);
 }
 
 int main(void)

@@ -29,8 +29,13 @@ int64_t severity(const char *metric, const char *path, int location);
 /* Whether a warning contains the text; any warning, for "". */
 bool warned(const char *text);
 
+/* The summary, with each run of white space made one space. Valid until the next call. */
+const char *summary(void);
+
 #define assert_severity(metric, path, location, expected) assert_int_equal(severity(metric, path, location), expected)
 #define assert_total(metric, expected) assert_severity(metric, "", EVERYWHERE, expected)
+
+#define assert_lacks(text, part) assert_string_equal(strstr(text, part) ?: "", "")
 
 #define assert_contains(text, part)                             \
     do {                                                        \

@@ -55,7 +55,7 @@ TEST(every_call_has_its_kind_of_time)
 TEST(a_wait_takes_the_kind_of_what_it_completes)
 {
     analyse("rank 0; 0-100 main { 0-1 MPI_Ibarrier start req=1; 1-2 MPI_Iallreduce start req=2\n"
-            "  2-3 MPI_File_iwrite_all issue req=3; 3-4 MPI_File_iread issue req=4\n"
+            "  2-3 MPI_File_iwrite_all issue all=1 req=3; 3-4 MPI_File_iread issue req=4\n"
             "  10-20 MPI_Wait barrier req=1; 20-40 MPI_Wait allreduce req=2\n"
             "  40-43 MPI_Wait transferred req=3; 50-54 MPI_Wait transferred req=4; 60-65 MPI_Wait }");
     assert_severity("mpi_sync_collective", "MPI_Wait", 0, 10);

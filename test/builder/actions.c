@@ -1,13 +1,7 @@
 /* The records that a script's actions stand for. */
 #include <string.h>
 
-#include "state.h"
-
-#define EVENT builder->events, NULL, tick
-#define ARGUMENT(key, otherwise) argument(words, key, otherwise)
-#define ENVELOPE(peer) ARGUMENT(peer, 0), ARGUMENT("comm", 0), ARGUMENT("tag", 0), ARGUMENT("bytes", 8)
-#define REQUEST ARGUMENT("req", 1)
-#define IS(word) (strcmp(words[0], word) == 0)
+#include "actions.h"
 
 static const char *const collectives[] = {
     [OTF2_COLLECTIVE_OP_BARRIER] = "barrier",
@@ -32,6 +26,9 @@ static bool write_collective(struct builder *builder, char **words, enum phase p
     int64_t bytes = op == OTF2_COLLECTIVE_OP_BARRIER ? 0 : 8, request = ARGUMENT("req", 0);
     uint32_t communicator = ARGUMENT("comm", 0), root = ARGUMENT("root", OTF2_COLLECTIVE_ROOT_NONE);
     uint64_t sent = ARGUMENT("sent", bytes), received = ARGUMENT("received", bytes);
+    if (phase == AT_LEAVE && argument_text(words, "sources"))
+        OTF2_AttributeList_AddGroupRef(builder->attributes, ATTRIBUTE_SOURCES,
+                                       define_ranks(builder, argument_text(words, "sources")));
     if (phase == AT_ENTER && !request)
         OTF2_EvtWriter_MpiCollectiveBegin(EVENT);
     else if (phase == AT_LEAVE && !request)
@@ -44,9 +41,6 @@ static bool write_collective(struct builder *builder, char **words, enum phase p
 /* These return whether they know the action, and write it if `now`. */
 static bool write_opening(struct builder *builder, char **words, bool now, OTF2_TimeStamp tick)
 {
-#define ACTION(word, ...) \
-    if (IS(word))         \
-    return !now || (__VA_ARGS__) == OTF2_SUCCESS
     ACTION("program", OTF2_EvtWriter_ProgramBegin(EVENT, define_string(builder, "/usr/bin/app"), 0, NULL));
     ACTION("flush", OTF2_EvtWriter_BufferFlush(EVENT, builder_tick(builder, ARGUMENT("until", 0))));
     ACTION("enter", OTF2_EvtWriter_Enter(EVENT, define_region(builder, words[1])));
@@ -54,29 +48,51 @@ static bool write_opening(struct builder *builder, char **words, bool now, OTF2_
     ACTION("isend", OTF2_EvtWriter_MpiIsend(EVENT, ENVELOPE("to"), REQUEST));
     ACTION("post", OTF2_EvtWriter_MpiIrecvRequest(EVENT, REQUEST));
     ACTION("start", OTF2_EvtWriter_NonBlockingCollectiveRequest(EVENT, REQUEST));
-    ACTION("issue", OTF2_EvtWriter_IoOperationIssued(EVENT, 0, REQUEST));
-    ACTION("put", OTF2_EvtWriter_RmaPut(EVENT, 0, ARGUMENT("to", 0), ARGUMENT("bytes", 8), REQUEST));
-    ACTION("get", OTF2_EvtWriter_RmaGet(EVENT, 0, ARGUMENT("to", 0), ARGUMENT("bytes", 8), REQUEST));
-    ACTION("atomic", OTF2_EvtWriter_RmaAtomic(EVENT, 0, ARGUMENT("to", 0), OTF2_RMA_ATOMIC_TYPE_SWAP, 8, 8, REQUEST));
     return false;
 }
 
+/* A negative peer or tag is a wildcard. */
 static OTF2_ErrorCode add_envelope(struct builder *builder, char **words)
 {
-    OTF2_AttributeList_AddUint32(builder->attributes, ATTRIBUTE_PEER, ARGUMENT("from", 0));
-    OTF2_AttributeList_AddUint32(builder->attributes, ATTRIBUTE_TAG, ARGUMENT("tag", 0));
+    int64_t peer = ARGUMENT("from", ARGUMENT("to", -1)), tag = ARGUMENT("tag", 0);
+    if (peer >= 0)
+        OTF2_AttributeList_AddUint32(builder->attributes, ATTRIBUTE_PEER, peer);
+    if (tag >= 0)
+        OTF2_AttributeList_AddUint32(builder->attributes, ATTRIBUTE_TAG, tag);
     return OTF2_AttributeList_AddCommRef(builder->attributes, ATTRIBUTE_COMM, ARGUMENT("comm", 0));
+}
+
+/* "pending to=1" is a send, "pending from=1" a receive, and "pending" alone a collective. */
+static OTF2_ErrorCode write_pending(struct builder *builder, char **words, OTF2_TimeStamp tick)
+{
+    add_envelope(builder, words);
+    OTF2_AttributeList_AddUint8(builder->attributes, ATTRIBUTE_PENDING,
+                                ARGUMENT("to", -2) > -2     ? 1
+                                : ARGUMENT("from", -2) > -2 ? 2
+                                                            : 3);
+    return OTF2_EvtWriter_MpiRequestTest(EVENT, ARGUMENT("req", 0));
+}
+
+static OTF2_ErrorCode add_polls(struct builder *builder, char **words)
+{
+    if (ARGUMENT("span", 0))
+        OTF2_AttributeList_AddUint64(builder->attributes, ATTRIBUTE_SPAN, ARGUMENT("span", 0));
+    return OTF2_AttributeList_AddUint64(builder->attributes, ATTRIBUTE_POLLS, ARGUMENT("count", 1));
 }
 
 static bool write_closing(struct builder *builder, char **words, bool now, OTF2_TimeStamp tick)
 {
-    ACTION("exit", OTF2_EvtWriter_ProgramEnd(EVENT, 0));
+    ACTION("exit", OTF2_EvtWriter_ProgramEnd(EVENT, ARGUMENT("status", OTF2_UNDEFINED_INT64)));
+    ACTION("tested", OTF2_EvtWriter_MpiRequestTest(EVENT, REQUEST));
+    ACTION("stop", OTF2_EvtWriter_MeasurementOnOff(EVENT, OTF2_MEASUREMENT_OFF));
+    ACTION("pending", write_pending(builder, words, tick));
+    ACTION("unfinished", OTF2_AttributeList_AddUint8(builder->attributes, ATTRIBUTE_UNFINISHED, 1));
+    ACTION("polls", add_polls(builder, words));
     ACTION("leave", OTF2_EvtWriter_Leave(EVENT, define_region(builder, words[1])));
     ACTION("recv", OTF2_EvtWriter_MpiRecv(EVENT, ENVELOPE("from")));
     ACTION("irecv", OTF2_EvtWriter_MpiIrecv(EVENT, ENVELOPE("from"), REQUEST));
     ACTION("done", OTF2_EvtWriter_MpiIsendComplete(EVENT, REQUEST));
     ACTION("cancelled", OTF2_EvtWriter_MpiRequestCancelled(EVENT, REQUEST));
-    ACTION("transferred", OTF2_EvtWriter_IoOperationComplete(EVENT, 0, 8, REQUEST));
     ACTION("found", add_envelope(builder, words));
     return false;
 }
@@ -85,6 +101,7 @@ void action_write(struct builder *builder, char **words, enum phase phase, int64
 {
     OTF2_TimeStamp tick = builder_tick(builder, ARGUMENT("at", time));
     if (!write_collective(builder, words, phase, tick) && !write_opening(builder, words, phase == AT_ENTER, tick) &&
-        !write_closing(builder, words, phase == AT_LEAVE, tick))
+        !write_closing(builder, words, phase == AT_LEAVE, tick) && !thread_action_write(builder, words, phase, tick) &&
+        !object_action_write(builder, words, phase, tick))
         g_error("trace script: cannot write '%s' at %" G_GINT64_FORMAT, words[0], time);
 }

@@ -4,13 +4,19 @@
 
 #include "state.h"
 
-int64_t argument(char **words, const char *key, int64_t otherwise)
+const char *argument_text(char **words, const char *key)
 {
     size_t length = strlen(key);
     for (; *words; words++)
         if (strncmp(*words, key, length) == 0 && (*words)[length] == '=')
-            return g_ascii_strtoll(*words + length + 1, NULL, 10);
-    return otherwise;
+            return *words + length + 1;
+    return NULL;
+}
+
+int64_t argument(char **words, const char *key, int64_t otherwise)
+{
+    const char *text = argument_text(words, key);
+    return text ? g_ascii_strtoll(text, NULL, 10) : otherwise;
 }
 
 static char **split_words(const char *text)
@@ -36,6 +42,7 @@ static void select_location(struct builder *builder, char **words)
     builder->rank_count = MAX(builder->rank_count, location.rank + 1);
     builder->events = location.events;
     builder->skew = argument(words, "skew", 0);
+    builder->drift = argument(words, "drift", 0);
 }
 
 static void write_actions(struct builder *builder, char **words, enum phase phase, int64_t time)
@@ -99,6 +106,8 @@ static void write_block(struct builder *builder, const char **script)
             select_location(builder, words);
         else if (strcmp(words[0], "comm") == 0)
             define_communicator(builder, words + 1);
+        else if (strcmp(words[0], "counters") == 0)
+            define_counters(builder, words + 1);
         else if (strcmp(words[0], "clock") == 0)
             builder->ticks_per_second = g_ascii_strtoull(words[1], NULL, 10);
         else if (g_ascii_isdigit(words[0][0]) && words[1])

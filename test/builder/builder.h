@@ -6,13 +6,15 @@
  *
  * Statements end with ";" or a line break.
  *
- *     rank R [thread=T] [node=N] [skew=NS]   what follows happens on that location, whose clock is ahead by skew
+ *     rank R [thread=T] [node=N]             what follows happens on that location,
+ *            [skew=NS] [drift=PPM]           whose clock is ahead by skew and gains by drift
+ *     counters NAME...                       what the action "count" gives values for
  *     comm ID R... [/ R...]                  a communicator, with a second side or no members at all; 0 is the world
  *     clock TICKS                            ticks per second, in which all times then are
  *     FROM-TO NAME ACTION, ... [{ ... }]     a call; "FROM-" is never left; "main@3>f@9>MPI_Send" is a calling context
  *     TIME ACTION, ...                       events outside the enter or leave of a call
  *
- * An action is a word from actions.c with key=value arguments. It happens at its call's enter or leave, as in a real
+ * An action is a word from *actions.c with key=value arguments. It happens at its call's enter or leave, as in a real
  * trace, unless at=TIME says otherwise. A name's prefix gives its paradigm; see definitions.c.
  */
 #pragma once

@@ -21,6 +21,9 @@ static const struct {
     {"$flush", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_FLUSH},
     {"$taskwait", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_TASK_WAIT},
     {"$create", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_TASK_CREATE},
+    {"$taskgroup", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_TASK_WAIT},
+    {"$untied", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_TASK_UNTIED},
+    {"$single", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_SINGLE},
     {"$task", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_TASK},
     {"", OTF2_PARADIGM_COMPILER, OTF2_REGION_ROLE_FUNCTION},
 };
@@ -89,23 +92,46 @@ static OTF2_GroupRef define_group(struct builder *builder, OTF2_GroupType type, 
 }
 
 /* Of the ranks up to the end or a "/", which *words is left at. */
-static OTF2_GroupRef define_side(struct builder *builder, char ***words)
+static OTF2_GroupRef define_side(struct builder *builder, char ***words, OTF2_GroupType if_empty)
 {
     GArray *members = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     for (; **words && ***words != '/'; ++*words) {
         uint64_t rank = g_ascii_strtoull(**words, NULL, 10);
         g_array_append_val(members, rank);
     }
-    return define_group(builder, members->len ? OTF2_GROUP_TYPE_COMM_GROUP : OTF2_GROUP_TYPE_COMM_SELF, members);
+    return define_group(builder, members->len ? OTF2_GROUP_TYPE_COMM_GROUP : if_empty, members);
+}
+
+OTF2_GroupRef define_ranks(struct builder *builder, const char *ranks)
+{
+    g_auto(GStrv) list = g_strsplit(ranks, "+", -1);
+    char **words = list;
+    return define_side(builder, &words, OTF2_GROUP_TYPE_COMM_GROUP);
+}
+
+void define_counters(struct builder *builder, char **names)
+{
+    OTF2_MetricMemberRef members[UINT8_MAX];
+    uint8_t count = 0;
+    for (; names[count]; count++) {
+        OTF2_StringRef name = define_string(builder, names[count]);
+        members[count] = count;
+        OTF2_GlobalDefWriter_WriteMetricMember(builder->definitions, count, name, name, OTF2_METRIC_TYPE_PAPI,
+                                               OTF2_METRIC_ACCUMULATED_START, OTF2_TYPE_UINT64, OTF2_BASE_DECIMAL, 0,
+                                               name);
+    }
+    OTF2_GlobalDefWriter_WriteMetricClass(builder->definitions, 0, count, members, OTF2_METRIC_SYNCHRONOUS_STRICT,
+                                          OTF2_RECORDER_KIND_CPU);
 }
 
 void define_communicator(struct builder *builder, char **words)
 {
     OTF2_CommRef id = g_ascii_strtoull(*words++, NULL, 10);
     OTF2_StringRef name = define_string(builder, "");
-    OTF2_GroupRef first = define_side(builder, &words);
+    OTF2_GroupRef first = define_side(builder, &words, OTF2_GROUP_TYPE_COMM_SELF);
     if (*words++)
-        OTF2_GlobalDefWriter_WriteInterComm(builder->definitions, id, name, first, define_side(builder, &words), 0,
+        OTF2_GlobalDefWriter_WriteInterComm(builder->definitions, id, name, first,
+                                            define_side(builder, &words, OTF2_GROUP_TYPE_COMM_SELF), 0,
                                             OTF2_COMM_FLAG_NONE);
     else
         OTF2_GlobalDefWriter_WriteComm(builder->definitions, id, name, first, 0, OTF2_COMM_FLAG_NONE);
@@ -152,7 +178,18 @@ void define_system(struct builder *builder)
     OTF2_GlobalDefWriter_WriteComm(builder->definitions, 0, define_string(builder, "MPI_COMM_WORLD"),
                                    define_group(builder, OTF2_GROUP_TYPE_COMM_GROUP, all_ranks(builder)),
                                    OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
+    OTF2_StringRef blank = define_string(builder, "");
+    OTF2_GlobalDefWriter_WriteRmaWin(builder->definitions, 0, blank, 0, OTF2_RMA_WIN_FLAG_NONE);
+    OTF2_GlobalDefWriter_WriteIoHandle(builder->definitions, 0, blank, OTF2_UNDEFINED_IO_FILE, 0,
+                                       OTF2_IO_HANDLE_FLAG_NONE, 0, OTF2_UNDEFINED_IO_HANDLE);
     define_attribute(builder, ATTRIBUTE_PEER, "tracerec::peer", OTF2_TYPE_UINT32);
     define_attribute(builder, ATTRIBUTE_TAG, "tracerec::tag", OTF2_TYPE_UINT32);
     define_attribute(builder, ATTRIBUTE_COMM, "tracerec::comm", OTF2_TYPE_COMM);
+    define_attribute(builder, ATTRIBUTE_UNFINISHED, "tracerec::unfinished", OTF2_TYPE_UINT8);
+    define_attribute(builder, ATTRIBUTE_PENDING, "tracerec::pending", OTF2_TYPE_UINT8);
+    define_attribute(builder, ATTRIBUTE_POLLS, "tracerec::polls", OTF2_TYPE_UINT64);
+    define_attribute(builder, ATTRIBUTE_SPAN, "tracerec::span", OTF2_TYPE_UINT64);
+    define_attribute(builder, ATTRIBUTE_SOURCES, "tracerec::sources", OTF2_TYPE_GROUP);
+    define_attribute(builder, ATTRIBUTE_OBJECT, "tracerec::object", OTF2_TYPE_UINT64);
+    define_attribute(builder, ATTRIBUTE_LOCK, "tracerec::lock", OTF2_TYPE_STRING);
 }

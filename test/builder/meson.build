@@ -1,5 +1,6 @@
 builder = declare_dependency(
-  link_with: static_library('builder', 'builder.c', 'definitions.c', 'actions.c', dependencies: [glib, otf2]),
+  link_with: static_library('builder', 'builder.c', 'definitions.c', 'actions.c', 'thread_actions.c',
+    'object_actions.c', dependencies: [glib, otf2]),
   include_directories: root_include)
 
 executable('build-trace', 'main.c', dependencies: builder)

@@ -4,7 +4,18 @@
 #include <otf2/otf2.h>
 #include <stdbool.h>
 
-enum { ATTRIBUTE_PEER, ATTRIBUTE_TAG, ATTRIBUTE_COMM };
+enum {
+    ATTRIBUTE_PEER,
+    ATTRIBUTE_TAG,
+    ATTRIBUTE_COMM,
+    ATTRIBUTE_UNFINISHED,
+    ATTRIBUTE_PENDING,
+    ATTRIBUTE_POLLS,
+    ATTRIBUTE_SPAN,
+    ATTRIBUTE_SOURCES,
+    ATTRIBUTE_OBJECT,
+    ATTRIBUTE_LOCK
+};
 
 struct builder {
     OTF2_Archive *archive;
@@ -15,8 +26,8 @@ struct builder {
     uint64_t ticks_per_second;
 
     OTF2_EvtWriter *events; /* The present location's. */
-    int64_t skew;
-    OTF2_AttributeList *attributes; /* For its next enter or leave. */
+    int64_t skew, drift;
+    OTF2_AttributeList *attributes; /* For its next event. */
 };
 
 struct built_location {
@@ -29,7 +40,7 @@ struct built_location {
 
 static inline OTF2_TimeStamp builder_tick(const struct builder *builder, int64_t time)
 {
-    return FIRST_TICK + time + builder->skew;
+    return FIRST_TICK + time + builder->skew + time * builder->drift / 1000000;
 }
 
 static inline OTF2_LocationRef location_id(uint32_t rank, uint32_t thread)
@@ -38,12 +49,16 @@ static inline OTF2_LocationRef location_id(uint32_t rank, uint32_t thread)
 }
 
 /* The value of key=value among the words. */
+const char *argument_text(char **words, const char *key);
 int64_t argument(char **words, const char *key, int64_t otherwise);
 
 OTF2_StringRef define_string(struct builder *builder, const char *text);
 OTF2_RegionRef define_region(struct builder *builder, const char *name);
 OTF2_CallingContextRef define_context(struct builder *builder, const char *path);
 void define_communicator(struct builder *builder, char **words);
+/* From "0+2+3". */
+OTF2_GroupRef define_ranks(struct builder *builder, const char *ranks);
+void define_counters(struct builder *builder, char **names);
 void define_system(struct builder *builder);
 
 enum phase { AT_ENTER, AT_LEAVE };

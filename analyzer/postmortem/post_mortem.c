@@ -1,0 +1,75 @@
+#include "analyzer/postmortem/post_mortem.h"
+
+#include "analyzer/support/failure.h"
+
+static bool process_did(const struct process *process, patan_operation operation)
+{
+    array_each (collective, &process->records.collectives)
+        if (collective->operation == operation)
+            return true;
+    return false;
+}
+
+static struct place place_of(const struct trace *trace, const struct location *location, bool finalized)
+{
+    const struct ending *ending = &location->ending;
+    struct place place = {.location = location - trace->locations.items, .rank = location->info.rank};
+    if (ending->last_call != NONE)
+        place.callpath = location->tree.nodes.items[location->timeline.entries.items[ending->last_call].node].callpath;
+    bool in_mpi = ending->in_call && kind_is_mpi(trace->tree.nodes.items[place.callpath].kind);
+    place.state = ending->stopped             ? PLACE_RECORDING_STOPPED
+                  : in_mpi                    ? PLACE_IN_CALL
+                  : finalized                 ? PLACE_FINALIZED
+                  : ending->exited            ? PLACE_EXITED
+                  : ending->polling           ? PLACE_POLLING
+                  : place.callpath == OUTSIDE ? PLACE_NO_EVENTS
+                                              : PLACE_AFTER_CALL;
+    return place;
+}
+
+/* Returns whether the process was cut off. One that never initialised MPI may be from a trace that began later. */
+static bool places_add(struct post_mortem *result, const struct trace *trace, uint32_t rank)
+{
+    const struct process *process = &trace->processes.items[rank];
+    bool finalized = process_did(process, PATAN_FINALIZE), cut_off = false;
+    for (uint32_t thread = 0; thread < process->location_count; thread++) {
+        struct place place = place_of(trace, process_location(trace, rank, thread), finalized);
+        if (thread == 0 || place.state == PLACE_IN_CALL || place.state == PLACE_POLLING)
+            *array_push(&result->places) = place;
+        if (place.state == PLACE_RECORDING_STOPPED)
+            return false;
+        cut_off |= place.state == PLACE_IN_CALL;
+    }
+    return !finalized && (cut_off || process_did(process, PATAN_INIT));
+}
+
+void post_mortem_examine(struct post_mortem *result, const struct trace *trace, GPtrArray *warnings)
+{
+    *result = (struct post_mortem){0};
+    uint32_t ranks = trace->world == NONE ? 0 : communicator_size(trace, trace->world), cut_off = 0;
+    for (uint32_t rank = 0; rank < ranks; rank++)
+        cut_off += places_add(result, trace, rank);
+    if (!cut_off) {
+        array_free(&result->places);
+        return;
+    }
+    obstacles_find(result, trace);
+    deadlocks_find(result, trace);
+    warn(warnings,
+         "the run was cut off, and %u of %u ranks did not finish MPI_Finalize: the figures cover the calls "
+         "that returned",
+         cut_off, ranks);
+}
+
+void post_mortem_free(struct post_mortem *result)
+{
+    array_each (place, &result->places)
+        array_free(&place->obstacles);
+    array_each (absence, &result->absences)
+        array_free(&absence->ranks);
+    array_each (deadlock, &result->deadlocks)
+        array_free(&deadlock->places);
+    array_free(&result->places);
+    array_free(&result->absences);
+    array_free(&result->deadlocks);
+}

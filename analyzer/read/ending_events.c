@@ -1,0 +1,87 @@
+/* How a location's events end: calls that never returned, polls that found nothing, a recording that was switched off.
+ */
+#include "analyzer/read/reader.h"
+
+static OTF2_CallbackCode on_request_test(EVENT, uint64_t request)
+{
+    uint64_t kind = attribute_value(data, attributes, ATTRIBUTE_PENDING);
+    if (kind < PENDING_SEND || kind > PENDING_COLLECTIVE)
+        return OTF2_CALLBACK_SUCCESS;
+    struct reader *reader = reader_at(data, tick);
+    struct ending *ending = &reader->location->ending;
+    uint32_t call = reader_call(reader).position, communicator = attribute_communicator(reader, attributes);
+    if (call != reader->pending_call)
+        ending->pending.count = 0;
+    reader->pending_call = call;
+    if (communicator != NONE)
+        *array_push(&ending->pending) = (struct pending){
+            .kind = kind,
+            .communicator = communicator,
+            .peer = reader_peer(reader, communicator, attribute_value(reader, attributes, ATTRIBUTE_PEER)),
+            .tag = attribute_value(reader, attributes, ATTRIBUTE_TAG),
+            .is_request = request != 0};
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_measurement(EVENT, OTF2_MeasurementMode mode)
+{
+    struct reader *reader = reader_at(data, tick);
+    reader->damage->counts[DAMAGE_PAUSED] += reader->location->ending.stopped && mode == OTF2_MEASUREMENT_ON;
+    reader->location->ending.stopped = mode == OTF2_MEASUREMENT_OFF;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+bool ending_events_end_call(struct reader *reader, const OTF2_AttributeList *attributes)
+{
+    uint64_t polls = attribute_value(reader, attributes, ATTRIBUTE_POLLS);
+    if (polls != NO_VALUE) {
+        uint64_t span = attribute_value(reader, attributes, ATTRIBUTE_SPAN);
+        struct moment call = reader_call(reader);
+        *array_push(&reader->location->records.polls) =
+            (struct poll){call, MAX(polls, 1), span < TIME_LIMIT ? span : 0};
+    }
+    if (attribute_value(reader, attributes, ATTRIBUTE_UNFINISHED) == NO_VALUE)
+        return true;
+    /* The calls around an unfinished one are unfinished too, and come later with earlier positions. */
+    uint32_t call = reader_call(reader).position;
+    if (reader->unfinished == NONE || call > reader->unfinished) {
+        reader->damage->counts[DAMAGE_JUMPED_OUT]++;
+        reader->unfinished = call;
+    }
+    return false;
+}
+
+static uint32_t find_last_call(const struct reader *reader)
+{
+    const struct location *location = reader->location;
+    for (size_t i = location->timeline.entries.count; i-- > 0;) {
+        const struct entry *entry = &location->timeline.entries.items[i];
+        const struct call_node *node = &location->tree.nodes.items[entry->node];
+        if (entry->kind == ENTRY_ENTER && node->kind != METRIC_OVERHEAD && node->region < PROGRAM_REGION)
+            return i;
+    }
+    return NONE;
+}
+
+void ending_events_finish(struct reader *reader)
+{
+    struct ending *ending = &reader->location->ending;
+    const struct records *records = &reader->location->records;
+    ending->last_call = find_last_call(reader);
+    reader->damage->counts[DAMAGE_STOPPED] += ending->stopped;
+    if (ending->last_call == NONE)
+        return;
+    /* Other recorders just leave the call open. */
+    bool left_open = reader->stack.count && array_last(&reader->stack)->enter == ending->last_call;
+    ending->in_call = left_open || reader->unfinished == ending->last_call;
+    ending->polling = records->polls.count && array_last(&records->polls)->call.position == ending->last_call;
+    reader->damage->counts[DAMAGE_JUMPED_OUT] -= reader->unfinished == ending->last_call;
+    if (reader->pending_call != ending->last_call)
+        ending->pending.count = 0;
+}
+
+void ending_events_register(OTF2_EvtReaderCallbacks *callbacks)
+{
+    OTF2_EvtReaderCallbacks_SetMpiRequestTestCallback(callbacks, on_request_test);
+    OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(callbacks, on_measurement);
+}
