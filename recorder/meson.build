@@ -1,15 +1,14 @@
 wanted = get_option('recorder').require(host_machine.system() == 'linux' and host_machine.cpu_family() == 'x86_64',
   error_message: 'tracerec runs on x86-64 Linux only')
 
-openmpi = dependency('ompi-c', required: wanted, include_type: 'system')
+openmpi = dependency('ompi-c', required: false, disabler: true, include_type: 'system')
 libunwind = dependency('libunwind', required: wanted, include_type: 'system')
 libdw = dependency('libdw', required: wanted, include_type: 'system')
 libiberty = cc.find_library('iberty', has_headers: 'libiberty/demangle.h', required: wanted)
 python = find_program('python3', required: wanted)
 
 missing = []
-foreach name, requirement : {'Open MPI': openmpi, 'libunwind': libunwind, 'libdw': libdw, 'libiberty': libiberty,
-    'Python': python}
+foreach name, requirement : {'libunwind': libunwind, 'libdw': libdw, 'libiberty': libiberty, 'Python': python}
   if not requirement.found()
     missing += name
   endif
@@ -30,14 +29,16 @@ subdir('finisher/naming')
 finisher_dependencies = [glib, otf2, libdw, libiberty, threads]
 finisher_library = static_library('finisher',
   conversion_sources, naming_sources, process_identity_source,
-  'finisher/archive.c', 'finisher/clock.c', 'finisher/finish.c', 'finisher/output.c', 'finisher/process.c',
-  'finisher/report.c', 'finisher/source.c', 'finisher/world.c',
+  'finisher/archive.c', 'finisher/clock.c', 'finisher/finish.c', 'finisher/node_local.c', 'finisher/outcome.c',
+  'finisher/output.c', 'finisher/process.c', 'finisher/report.c', 'finisher/source.c', 'finisher/world.c',
   include_directories: root_include,
   dependencies: finisher_dependencies)
 finisher = declare_dependency(link_with: finisher_library, include_directories: root_include,
   dependencies: finisher_dependencies)
 
-tracerec = executable('tracerec', 'launcher/command.c', 'launcher/diagnosis.c', 'launcher/main.c',
+tracerec = executable('tracerec', 'job_place.c', 'launcher/agent.c',
+  'launcher/command.c', 'launcher/diagnosis.c', 'launcher/environment.c', 'launcher/main.c', 'launcher/options.c',
+  'launcher/recording.c', 'launcher/setting.c', 'launcher/team.c', 'launcher/witness.c',
   dependencies: finisher,
   install: true)
 install_man('../share/man/tracerec.1')

@@ -114,7 +114,7 @@ static OTF2_SystemTreeNodeRef host_define(struct catalog *hosts, const char *hos
     return node;
 }
 
-static void ranks_define(const struct rank *ranks, uint32_t count, struct definitions *definitions,
+static void ranks_define(const struct rank *ranks, uint32_t count, const char *title, struct definitions *definitions,
                          OTF2_GlobalDefWriter *writer)
 {
     OTF2_StringRef machine = string_define(definitions, "machine");
@@ -126,7 +126,7 @@ static void ranks_define(const struct rank *ranks, uint32_t count, struct defini
     for (const struct rank *rank = ranks; rank < ranks + count; rank++) {
         OTF2_SystemTreeNodeRef node =
             host_define(&hosts, rank->process ? rank->process->identity->host : "unknown", definitions, writer);
-        g_autofree char *name = g_strdup_printf("MPI Rank %u", rank->number);
+        g_autofree char *name = g_strdup_printf("%s %u", title, rank->number);
         OTF2_GlobalDefWriter_WriteLocationGroup(writer, rank->number, string_define(definitions, name),
                                                 OTF2_LOCATION_GROUP_TYPE_PROCESS, node, OTF2_UNDEFINED_LOCATION_GROUP);
     }
@@ -142,25 +142,26 @@ static void ranks_define(const struct rank *ranks, uint32_t count, struct defini
     }
 }
 
-static void world_define(const struct world *world, const struct rank *ranks, const struct conversion *conversion)
+static void world_define(const struct world *world, const struct rank *ranks, uint64_t length,
+                         const struct conversion *conversion)
 {
-    uint64_t length = 0;
-    for (uint32_t i = 0; i < world->size; i++)
-        length = MAX(length, ranks[i].end_time);
     OTF2_GlobalDefWriter *writer = OTF2_Archive_GetGlobalDefWriter(conversion->archive);
     OTF2_GlobalDefWriter_WriteClockProperties(writer, 1000000000, 0, length, world->origin_ns);
     definitions_write(conversion->definitions, writer);
-    ranks_define(ranks, world->size, conversion->definitions, writer);
-    comms_write(conversion->comms, conversion->definitions, writer);
+    ranks_define(ranks, world->size, world->job ? "MPI Rank" : "Process", conversion->definitions, writer);
+    if (world->job)
+        comms_write(conversion->comms, conversion->definitions, writer);
 }
 
-static void world_write(const struct world *world, OTF2_Archive *archive, bool enter_leave,
+static void world_write(const struct world *world, OTF2_Archive *archive, const struct archive_options *options,
                         struct archive_summary *summary)
 {
-    struct conversion conversion = {archive, definitions_new(), comms_new(world->size), enter_leave};
+    struct conversion conversion = {archive, definitions_new(), comms_new(world->size), options->enter_leave};
     struct rank *ranks = ranks_resolve(world, conversion.definitions);
     ranks_write_files(ranks, world->size, &conversion);
-    world_define(world, ranks, &conversion);
+    for (uint32_t i = 0; i < world->size; i++)
+        summary->duration_ns = MAX(summary->duration_ns, ranks[i].end_time);
+    world_define(world, ranks, summary->duration_ns, &conversion);
 
     for (struct rank *rank = ranks; rank < ranks + world->size; rank++) {
         for (guint thread = 0; thread < rank->event_counts->len; thread++)
@@ -176,12 +177,13 @@ static void world_write(const struct world *world, OTF2_Archive *archive, bool e
     definitions_free(conversion.definitions);
 }
 
-struct archive_summary archive_write(const struct world *world, const char *folder, const char *name, bool enter_leave)
+struct archive_summary archive_write(const struct world *world, const char *folder, const char *name,
+                                     const struct archive_options *options)
 {
     struct archive_summary summary = {0};
     OTF2_Error_RegisterCallback(failure_exit, NULL);
     OTF2_Archive *archive = archive_open(folder, name, world->size);
-    world_write(world, archive, enter_leave, &summary);
+    world_write(world, archive, options, &summary);
     OTF2_Archive_Close(archive);
     return summary;
 }

@@ -3,7 +3,13 @@
 
 #include "recorder/finisher/world.h"
 
+struct archive_options {
+    gboolean enter_leave;
+    char **symbol_path; /* further folders with binaries and debug files; NULL-terminated, or NULL */
+};
+
 struct archive_summary {
+    uint64_t duration_ns;
     uint64_t event_count;
     uint64_t unknown_comm_count;
     uint64_t freed_receive_count;
@@ -11,4 +17,5 @@ struct archive_summary {
 };
 
 /* Writes NAME.otf2, NAME.def and NAME/ into `folder`. If that fails, it reports why and exits with EXIT_FAILURE. */
-struct archive_summary archive_write(const struct world *world, const char *folder, const char *name, bool enter_leave);
+struct archive_summary archive_write(const struct world *world, const char *folder, const char *name,
+                                     const struct archive_options *options);

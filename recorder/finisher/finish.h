@@ -1,11 +1,23 @@
 /* Turns the journals in STEM.journal/ into archives, however the run ended, and tells the user. */
 #pragma once
 
-#include <stdbool.h>
+#include "recorder/finisher/archive.h"
+
 #include <stdlib.h>
 
 /* These serve as exit statuses too. */
-enum finish_result { FINISH_DONE = EXIT_SUCCESS, FINISH_FAILED = EXIT_FAILURE, FINISH_FOUND_NOTHING };
+enum finish_result {
+    FINISH_DONE = EXIT_SUCCESS,
+    FINISH_FAILED = EXIT_FAILURE,
+    FINISH_DONE_WITHOUT_MPI,
+    FINISH_FOUND_NOTHING,
+};
 
 /* The journals are deleted only once all that they hold is in an archive. */
-enum finish_result journals_finish(const char *stem, bool enter_leave);
+enum finish_result journals_finish(const char *stem, const struct archive_options *options);
+
+/* Deletes the journals, or what an interrupted deletion has left of them. */
+void journals_remove(const char *stem);
+
+/* Reports the commands that complete the archive, after the words in `lead`. */
+void finish_advise(const char *stem, const struct archive_options *options, const char *lead);

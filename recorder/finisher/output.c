@@ -1,5 +1,6 @@
 #include "recorder/finisher/output.h"
 
+#include "recorder/finisher/node_local.h"
 #include "recorder/finisher/report.h"
 
 #include <errno.h>
@@ -35,6 +36,17 @@ char *output_stem(const char *anchor, GError **error)
     }
     error_set(error, "'%s' cannot name an archive. Give it the form NAME" ANCHOR_SUFFIX ".", anchor);
     return NULL;
+}
+
+char *output_journal(const char *stem)
+{
+    return g_strconcat(stem, JOURNAL_FOLDER_SUFFIX, NULL);
+}
+
+char *path_make_absolute(const char *path)
+{
+    g_autofree char *current = g_get_current_dir();
+    return g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(current, path, NULL);
 }
 
 static bool path_exists(const char *path)
@@ -99,24 +111,41 @@ static bool output_move_aside(const char *stem, int part_count, GError **error)
 }
 
 /* The descriptor stays open, and with it the lock. A file system without locks goes unguarded. */
-bool output_claim(const char *stem, GError **error)
+static int lock_fd = -1;
+
+static bool journal_lock(const char *journal, int operation)
 {
-    g_autofree char *journal = g_strconcat(stem, JOURNAL_FOLDER_SUFFIX, NULL);
-    int fd = open(journal, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        return error_set(error, "another tracerec is at work in %s. Wait for it, or record under another name with -o.",
-                         journal);
-    return true;
+    close(lock_fd);
+    lock_fd = open(journal, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return lock_fd < 0 || flock(lock_fd, operation | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
-bool output_prepare(const char *stem, GError **error)
+bool output_claim(const char *stem, GError **error)
+{
+    g_autofree char *journal = output_journal(stem);
+    return journal_lock(journal, LOCK_EX) ||
+           error_set(error, "another tracerec is at work in %s. Wait for it, or record under another name with -o.",
+                     journal);
+}
+
+void output_share(const char *stem)
+{
+    g_autofree char *journal = output_journal(stem);
+    journal_lock(journal, LOCK_SH);
+}
+
+bool output_prepare(const char *stem, const char *journal_dir, GError **error)
 {
     if (!output_claim(stem, error) || !output_move_aside(stem, ALL_PARTS, error))
         return false;
-    g_autofree char *journal = g_strconcat(stem, JOURNAL_FOLDER_SUFFIX, NULL);
+    g_autofree char *journal = output_journal(stem);
     if (mkdir(journal, 0777) != 0)
         return error_set(error, "cannot create %s: %s. Choose a place in a writable folder with -o.", journal,
                          g_strerror(errno));
+    if (journal_dir && !node_local_create(journal, journal_dir, error)) {
+        rmdir(journal);
+        return false;
+    }
     return output_claim(stem, error);
 }
 
@@ -134,18 +163,21 @@ static uint64_t path_size(const char *path)
     return size;
 }
 
-bool output_publish(const char *stem, const char *staging, uint64_t *size, GError **error)
+bool output_publish(const char *stem, const char *staging, struct output_size *size, GError **error)
 {
     if (!output_move_aside(stem, ARCHIVE_PARTS, error))
         return false;
-    *size = 0;
+    *size = (struct output_size){0};
     for (int i = ARCHIVE_PARTS; i-- > 0;) {
         g_autofree char *to = g_strconcat(stem, part_suffixes[i], NULL);
         g_autofree char *from = g_build_filename(staging, basename(to), NULL);
-        *size += path_size(from);
+        uint64_t part_size = path_size(from);
+        size->total += part_size;
+        size->events += *part_suffixes[i] ? 0 : part_size;
         if (!part_move(from, to, error))
             return false;
     }
+    rmdir(staging);
     return true;
 }
 

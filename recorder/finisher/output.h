@@ -13,13 +13,28 @@
 /* Fails if the anchor's name does not have the form NAME.otf2. */
 char *output_stem(const char *anchor, GError **error);
 
-/* Moves an earlier archive and its journals aside, then creates the journal folder and claims it. */
-bool output_prepare(const char *stem, GError **error);
+char *output_journal(const char *stem);
+
+/*
+ * Moves an earlier archive and its journals aside, then creates the journal folder and claims it. `journal_dir` is
+ * NULL, or where each node is to keep its journals.
+ */
+bool output_prepare(const char *stem, const char *journal_dir, GError **error);
 /* Marks the journal folder as in use until this process ends. */
 bool output_claim(const char *stem, GError **error);
+/* Does the same for one of several processes that use the folder together. */
+void output_share(const char *stem);
+
+struct output_size {
+    uint64_t total;
+    uint64_t events;
+};
 
 /* Moves the archive of the same name from `staging` into place, its anchor last, and gives its size. */
-bool output_publish(const char *stem, const char *staging, uint64_t *size, GError **error);
+bool output_publish(const char *stem, const char *staging, struct output_size *size, GError **error);
+
+/* Keeps any "..", since that may follow a link. */
+char *path_make_absolute(const char *path);
 
 /* Removes a folder of ours with all that it holds. */
 void folder_remove(const char *path);

@@ -1,5 +1,6 @@
 #include "recorder/finisher/process.h"
 
+#include "recorder/journal_launch.h"
 #include "recorder/process_identity.h"
 
 #include <string.h>
@@ -16,9 +17,10 @@ static bool record_is_sound(const struct process *process, const struct journal_
     switch (head->kind) {
     case JOURNAL_PROCESS:
         return identity_is_sound(record);
+    case JOURNAL_PLACE:
     case JOURNAL_WORLD: {
         const struct journal_world *world = record;
-        return record_text(head, world->job) && world->rank < world->size;
+        return record_size(head) >= sizeof *world && record_text(head, world->job) && world->rank < world->size;
     }
     case JOURNAL_MODULE: {
         const struct journal_module *module = record;
@@ -53,6 +55,9 @@ static void process_take_record(struct process *process, const struct journal_he
         break;
     case JOURNAL_WORLD:
         process->world = record;
+        break;
+    case JOURNAL_PLACE:
+        process->place = record;
         break;
     case JOURNAL_THREAD:
         g_ptr_array_add(process->threads, record);
@@ -129,6 +134,44 @@ void process_free(struct process *process)
     g_bytes_unref(process->contents);
     g_free(process->path_stem);
     g_free(process);
+}
+
+bool processes_read(GPtrArray *processes, const char *folder, GError **error)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
+    if (!listing)
+        return false;
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < processes->len; i++) {
+        const struct process *process = processes->pdata[i];
+        g_hash_table_add(known, g_strconcat(basename(process->path_stem), JOURNAL_PROCESS_SUFFIX, NULL));
+    }
+    for (const char *name; (name = g_dir_read_name(listing));) {
+        if (!g_str_has_suffix(name, JOURNAL_PROCESS_SUFFIX) || g_hash_table_contains(known, name))
+            continue;
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        struct process *process = process_read(path, error);
+        if (!process) {
+            g_prefix_error(error, "cannot read %s: ", path);
+            return false;
+        }
+        g_ptr_array_add(processes, process);
+    }
+    return true;
+}
+
+uint64_t process_record_bytes(const struct process *process)
+{
+    uint64_t bytes = 0;
+    for (guint i = 0; i < process->threads->len; i++) {
+        const struct journal_thread *thread = process->threads->pdata[i];
+        g_autofree char *path = process_thread_path(process, thread->number);
+        g_autoptr(GBytes) contents = journal_file_map(path, NULL);
+        struct record_stream stream;
+        if (contents && record_stream_open_thread(&stream, contents, NULL))
+            bytes += (stream.end - stream.cursor) + (stream.window_end - stream.window);
+    }
+    return bytes;
 }
 
 char *process_thread_path(const struct process *process, uint32_t number)

@@ -13,6 +13,7 @@ struct process {
     GBytes *contents;
     const struct journal_process *identity; /* NULL if the process died before it wrote one */
     const struct journal_world *world;      /* NULL if it never started MPI */
+    const struct journal_world *place;      /* the launcher's word, if it gave one */
     const struct journal_end *exit;
     const struct journal_end *stop;
     struct anchor_span anchors;
@@ -27,6 +28,10 @@ struct process {
 
 struct process *process_read(const char *path, GError **error);
 void process_free(struct process *process);
+/* Adds the processes of a folder to an array that frees them, except those whose file name is in it already. */
+bool processes_read(GPtrArray *processes, const char *folder, GError **error);
+/* The bytes of its threads' records. */
+uint64_t process_record_bytes(const struct process *process);
 char *process_thread_path(const struct process *process, uint32_t number);
 
 enum process_fate { PROCESS_ENDED, PROCESS_RUNNING, PROCESS_OUT_OF_SIGHT };

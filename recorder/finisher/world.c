@@ -72,21 +72,75 @@ static void world_set_clocks(struct world *world)
     }
 }
 
+/* A rank that ended before MPI_Init is known by the launcher's word. */
+static bool worlds_take_early_ender(GPtrArray *worlds, struct process *process)
+{
+    const struct journal_world *place = process->place;
+    for (guint i = 0; place && i < worlds->len; i++) {
+        struct world *world = worlds->pdata[i];
+        if (world->size == place->size && strcmp(world->job, place->job) == 0 && !world->ranks[place->rank]) {
+            world->ranks[place->rank] = process;
+            return true;
+        }
+    }
+    return false;
+}
+
+static int process_compare_position(const void *a, const void *b)
+{
+    const struct process *left = *(struct process *const *)a, *right = *(struct process *const *)b;
+    uint32_t left_rank = left->place ? left->place->rank : 0, right_rank = right->place ? right->place->rank : 0;
+    return left_rank != right_rank ? (left_rank > right_rank) - (left_rank < right_rank) : process_compare_start(a, b);
+}
+
+/* The latest come first: a wrapper starts before the program that it runs, or that replaces it by exec. */
+static void worlds_add_others(GPtrArray *worlds, const GPtrArray *others)
+{
+    g_autoptr(GPtrArray) active = g_ptr_array_new();
+    g_autoptr(GPtrArray) idle = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = others->len; i-- > 0;) {
+        struct process *process = others->pdata[i];
+        const struct journal_process *identity = process->identity;
+        bool was_replaced = !g_hash_table_add(
+            seen, g_strdup_printf("%s %u %" G_GUINT64_FORMAT, identity->host, identity->pid, identity->birth));
+        if (worlds_take_early_ender(worlds, process))
+            continue;
+        if (process->threads->len > 0)
+            g_ptr_array_add(active, process);
+        else if (!was_replaced)
+            g_ptr_array_add(idle, process);
+    }
+
+    GPtrArray *members = active->len > 0 || worlds->len > 0 ? active : idle;
+    if (members->len == 0)
+        return;
+    g_ptr_array_sort(members, process_compare_position);
+    struct world *world = g_new(struct world, 1);
+    *world = (struct world){NULL, members->len, g_memdup2(members->pdata, members->len * sizeof(void *)), UINT64_MAX};
+    g_ptr_array_add(worlds, world);
+}
+
 GPtrArray *worlds_form(GPtrArray *processes, GError **error)
 {
     g_autoptr(GPtrArray) worlds = g_ptr_array_new_with_free_func(world_free);
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
     g_ptr_array_sort(processes, process_compare_start);
     for (guint i = 0; i < processes->len; i++) {
         struct process *process = processes->pdata[i];
-        if (!process->identity || !process->world || !process->anchors.first)
+        if (!process->identity || !process->anchors.first)
             continue;
-        if (process->world->size > WORLD_SIZE_MAX) {
+        if (!process->world) {
+            g_ptr_array_add(others, process);
+        } else if (process->world->size <= WORLD_SIZE_MAX) {
+            world_find(worlds, process->world)->ranks[process->world->rank] = process;
+        } else {
             error_set(error, "%s" JOURNAL_PROCESS_SUFFIX " belongs to a job of %u ranks, and the limit is %d",
                       process->path_stem, process->world->size, WORLD_SIZE_MAX);
             return NULL;
         }
-        world_find(worlds, process->world)->ranks[process->world->rank] = process;
     }
+    worlds_add_others(worlds, others);
     for (guint i = 0; i < worlds->len; i++)
         world_set_clocks(worlds->pdata[i]);
     return g_steal_pointer(&worlds);

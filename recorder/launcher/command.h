@@ -1,4 +1,4 @@
-/* Runs the user's command with the recorder preloaded. */
+/* Runs the user's command as if we were not there. */
 #pragma once
 
 #include <glib.h>
@@ -7,14 +7,18 @@
 /* The shell's statuses for a command that cannot be run. */
 enum { EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127 };
 
-/* Reports a command that cannot be run, and returns one of the statuses above; otherwise 0. */
-int command_check(const char *name);
+struct command {
+    char *program;
+    char **words;
+    char **environment;
+    bool is_rank; /* a launcher takes us for it */
+};
 
-/* Our environment, with what makes a process record itself into `journal`. */
-char **command_environment(const char *journal, GError **error);
+/* Sets the program. If there is none that can be run, it reports that and returns a status from above; otherwise 0. */
+int command_find_program(struct command *command, const char *name);
 
-/* Returns the command's wait status. Signals that are sent to us meanwhile are passed on. */
-int command_run(char **words, char **environment);
+/* Returns the command's wait status. Signals that are sent to us alone meanwhile are passed on. */
+int command_run(const struct command *command);
 
 /* Ends this process the way the command ended. */
 G_NORETURN void command_exit_alike(int wait_status);

@@ -54,7 +54,7 @@ static const char *program_find_obstacle(const char *path)
     return obstacle;
 }
 
-void diagnosis_report(char **words)
+bool diagnosis_report(char **words)
 {
     for (; *words; words++) {
         /* mpirun looks in the current folder too. */
@@ -62,10 +62,9 @@ void diagnosis_report(char **words)
         const char *path = found ? found : *words;
         const char *obstacle = g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) ? program_find_obstacle(path) : NULL;
         if (obstacle) {
-            report("nothing was recorded: %s %s", *words, obstacle);
-            return;
+            report("no MPI call was recorded: %s %s", *words, obstacle);
+            return true;
         }
     }
-    report("nothing was recorded: no process called MPI_Init of a shared Open MPI library with LD_PRELOAD intact, "
-           "or none could write its journal. See the messages above, if any, and `man tracerec`.");
+    return false;
 }

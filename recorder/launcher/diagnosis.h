@@ -1,4 +1,6 @@
 #pragma once
 
-/* Says why a command left no journal, as far as its files tell. */
-void diagnosis_report(char **words);
+#include <stdbool.h>
+
+/* Says why no MPI call of a command was recorded, as far as its files tell. Returns false if they tell nothing. */
+bool diagnosis_report(char **words);

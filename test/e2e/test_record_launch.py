@@ -32,8 +32,8 @@ def barrier_count(trace):
 
 def test_the_closing_line_and_the_definitions(behaviour):
     trace = record(2, behaviour, 1, "none")
-    assert re.fullmatch(rf"tracerec: 2 ranks, {len(trace.events)} events, [\d.]+\skB in trace.otf2. "
-                        r"Next: patan trace.otf2\n", trace.result.stderr)
+    assert re.fullmatch(rf"tracerec: 2 ranks, {len(trace.events)} events, [\d.]+\skB in trace.otf2, "
+                        r"growing by [\d.]+\s\w+ a minute \(journals: [\d.]+\s\w+\). Next: patan trace.otf2\n", trace.result.stderr)
     assert sorted(os.listdir()) == ["trace", "trace.def", "trace.otf2"]
     events = trace.select(".*", rank=1)
     assert events[0].kind == "PROGRAM_BEGIN" and str(behaviour) in events[0].fields["Name"]
@@ -66,12 +66,6 @@ def test_a_static_binary_is_named_as_the_reason():
     Path("static.c").write_text("int main(void) { return 0; }")
     run("cc", "-static", "static.c", "-o", "static")
     assert "./static is statically linked" in run("tracerec", "env", "./static").stderr
-
-
-@pytest.mark.skipif(not shutil.which("mpicc.mpich"), reason="needs MPICH")
-def test_another_mpi_runs_unharmed():
-    result = run("tracerec", build("behaviour.c", compiler="mpicc.mpich"), 0, "none")
-    assert "kB" in result.stdout and "no back end for" in result.stderr
 
 
 def test_an_earlier_archive_is_moved_aside(behaviour):

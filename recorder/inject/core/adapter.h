@@ -38,7 +38,9 @@ struct core {
      * is not to be recorded: the recording has stopped, or a runtime is calling itself.
      */
     struct journal *(*enter)(const struct region *region, void *const *frame);
-    void (*world_define)(uint32_t rank, uint32_t size, const char *job);
+    /* Before MPI starts: takes the launcher's word for the rank, in case the process dies before it is known. */
+    void (*world_announce)(void);
+    void (*world_define)(uint32_t rank, uint32_t size);
     /* Returns the group's number, or 0 if it could not be journalled. */
     uint32_t (*group_define)(const int *world_ranks, int count);
     /* Warns and ends the recording of this process. */

@@ -109,7 +109,11 @@ static void core_start_once(void)
 
 const struct core *core_start(void)
 {
-    static const struct core core = {core_enter, process_define_world, process_define_group, process_stop};
+    static const struct core core = {.enter = core_enter,
+                                     .world_announce = process_announce_world,
+                                     .world_define = process_define_world,
+                                     .group_define = process_define_group,
+                                     .stop = process_stop};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, core_start_once);
     return process_recording ? &core : NULL;

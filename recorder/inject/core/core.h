@@ -4,8 +4,8 @@
 #include "recorder/inject/core/adapter.h"
 
 /*
- * Starts recording this process, once; until then the library is inert. Returns NULL if the process does not run
- * under tracerec, or cannot be recorded.
+ * Starts recording this process's calls, once. Any adapter may be the first to ask, so no MPI is needed. Returns NULL
+ * if the process does not run under tracerec, or cannot be recorded.
  */
 const struct core *core_start(void);
 

@@ -21,9 +21,9 @@ static bool size_is_allowed(uint64_t size)
     return getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
 }
 
-int file_create(struct file *file, const char *path)
+static int file_open(struct file *file, const char *path, int flags)
 {
-    int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int fd = open(path, O_RDWR | O_CLOEXEC | flags, 0666);
     if (fd < 0)
         return errno;
 
@@ -35,6 +35,16 @@ int file_create(struct file *file, const char *path)
     file->device = status.st_dev;
     file->inode = status.st_ino;
     return error;
+}
+
+int file_create(struct file *file, const char *path)
+{
+    return file_open(file, path, O_CREAT | O_EXCL);
+}
+
+int file_reopen(struct file *file, const char *path)
+{
+    return file_open(file, path, 0);
 }
 
 int file_reserve(const struct file *file, size_t size)

@@ -12,6 +12,7 @@ struct file {
 };
 
 int file_create(struct file *file, const char *path);
+int file_reopen(struct file *file, const char *path);
 /* Makes the disk set aside the first `size` bytes, so that a store to their mapping cannot raise SIGBUS. */
 int file_reserve(const struct file *file, size_t size);
 int file_write(const struct file *file, const void *data, size_t size, uint64_t offset);

@@ -2,7 +2,11 @@
 
 #include "recorder/inject/core/anchor.h"
 #include "recorder/inject/core/modules.h"
+#include "recorder/inject/core/program.h"
+#include "recorder/inject/core/space.h"
 #include "recorder/inject/core/warning.h"
+#include "recorder/job_place.h"
+#include "recorder/journal_launch.h"
 #include "recorder/process_identity.h"
 
 #include <errno.h>
@@ -12,27 +16,50 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 atomic_bool process_recording;
 enum journal_clock process_clock;
 
 static char folder[PATH_MAX]; /* copied at start-up, as the program may clear its environment */
+static bool folder_is_node_local;
 static char path_stem[PATH_MAX + 128];
+static char file_path[sizeof path_stem + 32];
 static struct journal_anchor first_anchor;
+static struct job_place place;
+static bool has_place;
+static bool has_started;
 
 static pthread_mutex_t file_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct file file;
+static struct file file = {.fd = -1};
 static uint64_t file_length;
 static uint32_t record_counts[UINT8_MAX + 1];
 
-/* A failed write leaves the length alone, so that the record that marks the stop replaces the torn one. */
-static int file_append(const void *data, size_t size)
+static int file_put(const void *data, size_t size)
 {
-    int error = file_write(&file, data, size, file_length);
+    int error = file.fd < 0 ? file_reopen(&file, file_path) : 0;
+    return error ? error : file_write(&file, data, size, file_length);
+}
+
+/*
+ * `data` has room for a spare record behind it. A failed write leaves the length alone, so that the record that marks
+ * the stop replaces the torn one, in blocks that the file has already.
+ */
+static int file_append(char *data, size_t size)
+{
+    struct journal_end spare = {.head = {JOURNAL_SPARE, 0, sizeof spare / JOURNAL_ALIGNMENT}};
+    memcpy(data + size, &spare, sizeof spare);
+    int error = file_put(data, size + sizeof spare);
     if (error == 0)
         file_length += size;
     return error;
+}
+
+static void file_release(void)
+{
+    file_close(&file);
+    file.fd = -1;
 }
 
 void process_stop(const char *failed_action, int error)
@@ -40,25 +67,28 @@ void process_stop(const char *failed_action, int error)
     if (!atomic_exchange(&process_recording, false))
         return;
     int saved_errno = errno;
-    warning_print("cannot %s: %s. Its recording in %s ends here; the program runs on.", failed_action, strerror(error),
-                  folder);
+    if (error == JOURNAL_STOP_AT_MAX_SIZE)
+        warning_print("it has used its share of --max-size. Its recording ends here; the program runs on.");
+    else
+        warning_print("cannot %s: %s. Its recording in %s ends here; the program runs on.", failed_action,
+                      strerror(error), folder);
     struct journal_end stop = {journal_head_make(JOURNAL_STOP, 0, sizeof stop), error, clock_read(process_clock)};
     pthread_mutex_lock(&file_lock);
     if (file_length > 0)
-        file_append(&stop, sizeof stop);
+        file_put(&stop, sizeof stop);
     pthread_mutex_unlock(&file_lock);
     errno = saved_errno;
 }
 
 uint32_t process_append(void *record, size_t size, const char *tail)
 {
-    static char buffer[JOURNAL_RECORD_MAX];
+    static char buffer[JOURNAL_RECORD_MAX + sizeof(struct journal_end)];
     /* Tested before the lock too, which a forked child may have inherited in its locked state. */
     if (!process_recording)
         return 0;
     size_t tail_size = tail ? strlen(tail) + 1 : 0;
     size_t total = journal_size_align(size + tail_size);
-    if (total > sizeof buffer) {
+    if (total > JOURNAL_RECORD_MAX) {
         process_stop("journal a definition", E2BIG);
         return 0;
     }
@@ -88,10 +118,22 @@ void process_anchor_clock(void)
     process_append(&anchor, sizeof anchor, NULL);
 }
 
-void process_define_world(uint32_t rank, uint32_t size, const char *job)
+static void world_append(uint8_t kind, uint32_t rank, uint32_t size)
 {
-    struct journal_world world = {.head.kind = JOURNAL_WORLD, .rank = rank, .size = size};
-    process_append(&world, offsetof(struct journal_world, job), job);
+    struct journal_world world = {.head.kind = kind, .rank = rank, .size = size};
+    process_append(&world, offsetof(struct journal_world, job), place.job);
+}
+
+void process_announce_world(void)
+{
+    if (has_place)
+        world_append(JOURNAL_WORLD, place.rank, place.size);
+}
+
+void process_define_world(uint32_t rank, uint32_t size)
+{
+    world_append(JOURNAL_WORLD, rank, size);
+    space_divide(size);
     process_anchor_clock();
 }
 
@@ -128,23 +170,47 @@ int process_create_thread_file(struct file *thread_file, uint32_t *number)
     return file_create(thread_file, path);
 }
 
+/* A folder on a node's own disk is made by the first process that runs there. Trouble shows when it is used. */
+static void folder_create(void)
+{
+    if (access(folder, F_OK) == 0)
+        return;
+    for (char *slash = folder; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(folder, 0777);
+        *slash = '/';
+    }
+    mkdir(folder, 0777);
+}
+
 static int process_create_file(const struct journal_process *identity)
 {
     /* The time tells this program from one that it replaces by exec. */
     snprintf(path_stem, sizeof path_stem, "%s/%s.%u.%" PRIx64, folder, identity->host, identity->pid,
              first_anchor.realtime_ns);
-    char path[sizeof path_stem + 32];
-    snprintf(path, sizeof path, "%s" JOURNAL_PROCESS_SUFFIX, path_stem);
+    snprintf(file_path, sizeof file_path, "%s" JOURNAL_PROCESS_SUFFIX, path_stem);
 
     struct journal_file_header header = {JOURNAL_PROCESS_MAGIC, JOURNAL_VERSION, sizeof header};
-    int error = file_create(&file, path);
-    return error ? error : file_append(&header, sizeof header);
+    char data[sizeof header + sizeof(struct journal_end)];
+    memcpy(data, &header, sizeof header);
+    if (folder_is_node_local)
+        folder_create();
+    int error = file_create(&file, file_path);
+    return error ? error : file_append(data, sizeof header);
 }
 
-/* A forked child shares the parent's windows, and must not touch them. */
+/*
+ * A forked child shares the parent's files and windows, and must not touch them. If no adapter had started by then,
+ * the first one to start in the child gives it a journal of its own.
+ */
 static void process_leave_to_parent(void)
 {
-    process_recording = false;
+    int saved_errno = errno;
+    process_recording = has_started = false;
+    file_release();
+    file_length = 0;
+    first_anchor = anchor_take(JOURNAL_CLOCK_TSC);
+    errno = saved_errno;
 }
 
 bool process_has_folder(void)
@@ -154,8 +220,10 @@ bool process_has_folder(void)
 
 bool process_start(void)
 {
-    if (!process_has_folder())
-        return false;
+    if (!process_has_folder() || has_started)
+        return process_recording;
+    has_started = true;
+    has_place = job_place_read(&place);
     process_clock = clock_choose();
     if (process_clock == JOURNAL_CLOCK_MONOTONIC)
         first_anchor.time = first_anchor.monotonic_ns;
@@ -168,12 +236,13 @@ bool process_start(void)
     gethostname(identity.host, sizeof identity.host - 1);
 
     process_recording = true;
-    pthread_atfork(NULL, NULL, process_leave_to_parent);
     int error = process_create_file(&identity);
     if (error)
         process_stop("create its journal", error);
     process_append(&identity, offsetof(struct journal_process, program), module_program_path());
     process_append(&first_anchor, sizeof first_anchor, NULL);
+    if (has_place)
+        world_append(JOURNAL_PLACE, place.rank, place.size);
     process_anchor_clock();
     return process_recording;
 }
@@ -188,13 +257,23 @@ static void process_exit(int status, void *unused)
     process_append(&end, sizeof end, NULL);
 }
 
-/* Runs in every launcher and shell too, so it only takes notes. The earliest exit handler is the last to run. */
+/* Runs in every launcher and shell too, where it only takes notes. The earliest exit handler is the last to run. */
 static __attribute__((constructor)) void process_load(void)
 {
     const char *value = getenv(JOURNAL_FOLDER_VARIABLE);
     if (!value)
         return;
+    int saved_errno = errno;
     snprintf(folder, sizeof folder, "%s", value);
+    folder_is_node_local = getenv(NODE_LOCAL_VARIABLE);
+    space_load();
     first_anchor = anchor_take(JOURNAL_CLOCK_TSC);
     on_exit(process_exit, NULL);
+    pthread_atfork(NULL, NULL, process_leave_to_parent);
+    if (program_is_subject(module_program_path())) {
+        process_start();
+        /* Many programs begin by closing descriptors that they do not know. */
+        file_release();
+    }
+    errno = saved_errno;
 }

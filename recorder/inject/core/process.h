@@ -8,8 +8,10 @@ extern atomic_bool process_recording;
 extern enum journal_clock process_clock;
 
 bool process_has_folder(void);
-/* Returns false if the process does not run under tracerec, or after a warning. */
+/* Creates the file, unless that is done. Returns false if the process does not run under tracerec, or after a warning.
+ */
 bool process_start(void);
+/* `error` is an errno or JOURNAL_STOP_AT_MAX_SIZE. */
 void process_stop(const char *failed_action, int error);
 
 /*
@@ -18,7 +20,8 @@ void process_stop(const char *failed_action, int error);
  */
 uint32_t process_append(void *record, size_t size, const char *tail);
 void process_anchor_clock(void);
-void process_define_world(uint32_t rank, uint32_t size, const char *job);
+void process_announce_world(void);
+void process_define_world(uint32_t rank, uint32_t size);
 uint32_t process_define_group(const int *world_ranks, int count);
 
 /* Creates the calling thread's file, to be announced once its header is in place. Returns 0 or an errno. */

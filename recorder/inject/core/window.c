@@ -1,6 +1,7 @@
 #include "recorder/inject/core/window.h"
 
 #include "recorder/inject/core/process.h"
+#include "recorder/inject/core/space.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -30,7 +31,9 @@ static void window_move(struct journal *journal)
     int saved_errno = errno;
     uint64_t start = clock_read(journal->clock);
     char *records = window->mapping + HEADER_SIZE;
-    int error = file_write(&window->file, records, journal->cursor - records, MAPPING_SIZE + header->moved);
+    int error = space_claim(&window->file, journal->cursor - records);
+    if (error == 0)
+        error = file_write(&window->file, records, journal->cursor - records, MAPPING_SIZE + header->moved);
     if (error) {
         process_stop("write its journal", error);
         window_detach(window);
@@ -46,7 +49,9 @@ static void window_move(struct journal *journal)
 
 static int window_map(struct window *window)
 {
-    int error = file_reserve(&window->file, MAPPING_SIZE);
+    int error = space_claim_window(&window->file, MAPPING_SIZE);
+    if (error == 0)
+        error = file_reserve(&window->file, MAPPING_SIZE);
     if (error)
         return error;
     window->mapping = mmap(NULL, MAPPING_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, window->file.fd, 0);

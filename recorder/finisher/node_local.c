@@ -1,0 +1,98 @@
+#include "recorder/finisher/node_local.h"
+
+#include "recorder/finisher/output.h"
+#include "recorder/finisher/process.h"
+#include "recorder/finisher/report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#define LINK_NAME "node-local"
+#define FOLDER_PREFIX "tracerec-"
+
+bool node_local_create(const char *journal, const char *parent, GError **error)
+{
+    g_autofree char *absolute = path_make_absolute(parent);
+    g_autofree char *folder = g_build_filename(absolute, FOLDER_PREFIX "XXXXXX", NULL);
+    if (g_mkdir_with_parents(absolute, 0777) != 0 || !g_mkdtemp_full(folder, 0777))
+        return error_set(error, "cannot create a folder in %s: %s. Give --journal-dir a writable place.", parent,
+                         g_strerror(errno));
+    g_autofree char *link = g_build_filename(journal, LINK_NAME, NULL);
+    return symlink(folder, link) == 0 || error_set(error, "cannot create %s: %s", link, g_strerror(errno));
+}
+
+/* The folder will be deleted, so one that does not have our kind of name is not taken. */
+char *node_local_find(const char *journal)
+{
+    g_autofree char *link = g_build_filename(journal, LINK_NAME, NULL);
+    g_autofree char *folder = g_file_read_link(link, NULL);
+    return folder && g_pattern_match_simple(FOLDER_PREFIX "??????", basename(folder)) ? g_steal_pointer(&folder) : NULL;
+}
+
+static bool file_copy(const char *path, const char *folder, GError **error)
+{
+    g_autoptr(GBytes) contents = journal_file_map(path, error);
+    if (!contents)
+        return false;
+    size_t size;
+    const char *data = g_bytes_get_data(contents, &size);
+    g_autofree char *target = g_build_filename(folder, basename(path), NULL);
+    return g_file_set_contents(target, size ? data : "", size, error);
+}
+
+/* The process file is the last to come and the first to go, so wherever it is, its threads' files are too. */
+static bool process_move(const struct process *process, const char *journal, GError **error)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < process->threads->len; i++) {
+        const struct journal_thread *thread = process->threads->pdata[i];
+        g_ptr_array_add(paths, process_thread_path(process, thread->number));
+    }
+    g_ptr_array_add(paths, g_strconcat(process->path_stem, JOURNAL_PROCESS_SUFFIX, NULL));
+    for (guint i = 0; i < paths->len; i++)
+        if (!file_copy(paths->pdata[i], journal, error))
+            return false;
+    for (guint i = paths->len; i-- > 0;)
+        unlink(paths->pdata[i]);
+    return true;
+}
+
+static bool folder_collect(const char *folder, const char *journal, struct collection *collection, GError **error)
+{
+    g_autoptr(GPtrArray) processes = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
+    if (!processes_read(processes, folder, error))
+        return false;
+    for (guint i = 0; i < processes->len; i++) {
+        const struct process *process = processes->pdata[i];
+        enum process_fate fate = process_fate(process);
+        /* The folder may be shared after all, and then holds the open journals of other nodes. */
+        if (!process->identity ||
+            (fate == PROCESS_OUT_OF_SIGHT && strcmp(process->identity->host, g_get_host_name()) != 0))
+            continue;
+        if (fate == PROCESS_RUNNING)
+            collection->running++;
+        else if (process_move(process, journal, error))
+            collection->moved++;
+        else
+            return false;
+    }
+    rmdir(folder);
+    return true;
+}
+
+bool node_local_collect(const char *journal, struct collection *collection, GError **error)
+{
+    g_autofree char *folder = node_local_find(journal);
+    int fd = folder ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return !folder || errno == ENOENT || error_set(error, "cannot read %s: %s", folder, g_strerror(errno));
+    flock(fd, LOCK_EX);
+    bool collected = !g_file_test(folder, G_FILE_TEST_EXISTS) || folder_collect(folder, journal, collection, error);
+    close(fd);
+    if (!collected)
+        g_prefix_error(error, "journals remain in %s on %s, for --collect to try again: ", folder, g_get_host_name());
+    return collected;
+}

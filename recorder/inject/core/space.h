@@ -1,0 +1,14 @@
+/* How much of the disk this process's journals may take. */
+#pragma once
+
+#include "recorder/inject/core/file.h"
+
+/* Reads the limit for the whole job. */
+void space_load(void);
+/* Ranks cannot ask each other what they have used, so each gets an equal share of the limit. */
+void space_divide(uint32_t rank_count);
+
+/* Counts a thread's window, which the limit never refuses. Returns 0 or ENOSPC. */
+int space_claim_window(const struct file *file, size_t size);
+/* Returns 0, ENOSPC or JOURNAL_STOP_AT_MAX_SIZE. */
+int space_claim(const struct file *file, size_t size);

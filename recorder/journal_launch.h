@@ -1,0 +1,21 @@
+/* The part of the journal that concerns a process's launch, and the variables that tell a process how to record. */
+#pragma once
+
+#include "recorder/journal_format.h"
+
+/* The bytes that the journals of one MPI job may take. */
+#define MAX_SIZE_VARIABLE "TRACEREC_MAX_SIZE"
+/* Set if the journal folder is on each node's own disk, where it must be created. */
+#define NODE_LOCAL_VARIABLE "TRACEREC_NODE_LOCAL"
+/* The executables that the command line names, by their real paths, each followed by a newline. */
+#define PROGRAMS_VARIABLE "TRACEREC_PROGRAMS"
+
+enum {
+    /* Ends a process file, and is overwritten by the next record. It keeps room for a stop on a full disk. */
+    JOURNAL_SPARE = 11,
+    /* A struct journal_world with the launcher's word, in a process that may never start MPI. */
+    JOURNAL_PLACE = 12,
+};
+
+/* In a stop record, in place of an errno. */
+enum { JOURNAL_STOP_AT_MAX_SIZE = -1 };

@@ -1,0 +1,19 @@
+/* tracerec's command line. */
+#pragma once
+
+#include "recorder/finisher/finish.h"
+
+struct options {
+    char *output;
+    char *finish;
+    char *collect;
+    char *journal_dir;
+    uint64_t max_size; /* 0 for none */
+    gboolean no_finish;
+    gboolean version;
+    struct archive_options archive;
+    char **command; /* points into argv */
+};
+
+bool options_parse(struct options *options, int argc, char **argv, GError **error);
+void options_clear(struct options *options);

@@ -1,0 +1,104 @@
+#include "recorder/launcher/recording.h"
+
+#include "recorder/finisher/node_local.h"
+#include "recorder/finisher/output.h"
+#include "recorder/finisher/report.h"
+#include "recorder/launcher/command.h"
+#include "recorder/launcher/diagnosis.h"
+#include "recorder/launcher/environment.h"
+#include "recorder/launcher/team.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void recording_finish(const struct options *options, const char *stem)
+{
+    signal(SIGPIPE, SIG_IGN);
+    if (options->no_finish) {
+        finish_advise(stem, &options->archive, "the journals are kept. To write the archive");
+        return;
+    }
+    enum finish_result result = journals_finish(stem, &options->archive);
+    if (result == FINISH_DONE_WITHOUT_MPI)
+        diagnosis_report(options->command);
+    if (result != FINISH_FOUND_NOTHING)
+        return;
+    journals_remove(stem);
+    if (!diagnosis_report(options->command))
+        report("nothing was recorded: no process called MPI_Init with LD_PRELOAD intact and a journal that it could "
+               "write. Launchers, shells and system utilities are left out. See the messages above, if any.");
+}
+
+/*
+ * When one rank fails, launchers kill the process groups of all. So what follows a rank's end is done by a process in
+ * a session of its own, which learns of that end when `leash` closes.
+ */
+static G_NORETURN void heir_main(const struct options *options, const char *stem, const struct job_place *place,
+                                 const int leash[2])
+{
+    setsid();
+    signal(SIGPIPE, SIG_IGN);
+    close(leash[1]);
+    while (read(leash[0], &(char){0}, 1) < 0 && errno == EINTR)
+        continue;
+
+    g_autofree char *journal = output_journal(stem);
+    g_autoptr(GError) error = NULL;
+    if (!node_local_collect(journal, &(struct collection){0}, &error))
+        report("warning: %s", error->message);
+    if (team_leave(place, stem))
+        recording_finish(options, stem);
+    _exit(EXIT_SUCCESS);
+}
+
+static int rank_run(const struct command *command, const struct options *options, const char *stem,
+                    const struct job_place *place)
+{
+    int leash[2] = {-1, -1};
+    pid_t heir = pipe2(leash, O_CLOEXEC) == 0 ? fork() : -1;
+    if (heir == 0)
+        heir_main(options, stem, place, leash);
+    if (heir < 0)
+        report("cannot start a process: %s. Write the archive with --finish once the job has ended.",
+               g_strerror(errno));
+    close(leash[0]);
+    int wait_status = command_run(command);
+    close(leash[1]);
+    if (heir > 0)
+        waitpid(heir, NULL, 0);
+    return wait_status;
+}
+
+static bool nesting_check(GError **error)
+{
+    return !g_getenv(JOURNAL_FOLDER_VARIABLE) ||
+           error_set(error, "this already runs under tracerec. Remove one of the two.");
+}
+
+int recording_run(const struct options *options, const char *stem)
+{
+    struct job_place place;
+    struct command command = {.is_rank = job_place_read(&place) && place.size > 1};
+    int status = command_find_program(&command, options->command[0]);
+    if (status != 0)
+        return status;
+
+    g_autoptr(GError) error = NULL;
+    g_autofree char *library_folder = nesting_check(&error) ? library_folder_find(&error) : NULL;
+    if (!library_folder || !(command.is_rank ? team_join(&place, stem, options, &error)
+                                             : output_prepare(stem, options->journal_dir, &error))) {
+        report("%s", error->message);
+        g_free(command.program);
+        return EXIT_FAILURE;
+    }
+
+    command.words = command_keep_preload(options->command, library_folder);
+    command.environment = environment_build(options, library_folder, stem);
+    int wait_status = command.is_rank ? rank_run(&command, options, stem, &place) : command_run(&command);
+    if (!command.is_rank)
+        recording_finish(options, stem);
+    command_exit_alike(wait_status);
+}
