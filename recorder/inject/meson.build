@@ -11,7 +11,7 @@ inject_options = ['b_sanitize=none']
 call_path_sources = files('core/site_cache.c', 'core/unwinder.c')
 
 inject_library = shared_library('tracerec',
-  core_sources, 'core/modules.c', 'core/sites.c', call_path_sources, process_identity_source,
+  core_sources, 'core/callers.c', 'core/modules.c', 'core/sites.c', call_path_sources, process_identity_source,
   'mpi/dispatch.c', 'mpi/first_call.S', mpi_generated[0],
   include_directories: root_include,
   dependencies: inject_dependencies,

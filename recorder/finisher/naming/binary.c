@@ -1,5 +1,7 @@
 #include "recorder/finisher/naming/binary.h"
 
+#include "recorder/finisher/naming/fortran.h"
+#include "recorder/finisher/naming/search.h"
 #include "recorder/finisher/report.h"
 
 #include <errno.h>
@@ -16,6 +18,7 @@ struct binary {
     Dwfl *session;
     Dwfl_Module *module;
     GArray *symbols; /* by start */
+    bool has_fortran;
 };
 
 /* Among aliases, the last is the one that is found: the name with the fewest leading underscores. */
@@ -35,6 +38,8 @@ static void binary_read_symbols(struct binary *binary)
         GElf_Sym entry;
         GElf_Addr start;
         const char *name = dwfl_module_getsym_info(binary->module, i, &entry, &start, NULL, NULL, NULL);
+        if (name && fortran_marks_symbol(name))
+            binary->has_fortran = true;
         if (name && *name && GELF_ST_TYPE(entry.st_info) == STT_FUNC && entry.st_shndx != SHN_UNDEF && entry.st_size) {
             struct symbol symbol = {start, entry.st_size, name};
             g_array_append_val(binary->symbols, symbol);
@@ -56,33 +61,63 @@ static bool binary_matches(const struct binary *binary, const struct journal_mod
 }
 
 /* Returns NULL, or what is wrong with the file. */
-static const char *binary_load(struct binary *binary, const struct journal_module *record)
+static const char *binary_load(struct binary *binary, const char *path, const struct journal_module *record)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
     struct stat status;
-    if (stat(record->path, &status) != 0)
+    if (stat(path, &status) != 0)
         return g_strerror(errno);
     if (!S_ISREG(status.st_mode))
         return "it is not a regular file";
 
     binary->session = dwfl_begin(&callbacks);
-    binary->module = dwfl_report_elf(binary->session, record->path, record->path, -1, 0, true);
+    binary->module = dwfl_report_elf(binary->session, path, path, -1, 0, true);
     if (!binary->module || dwfl_report_end(binary->session, NULL, NULL) != 0)
         return dwfl_errmsg(-1);
     return binary_matches(binary, record, &status) ? NULL : "it has changed since the run";
 }
 
-struct binary *binary_open(const struct journal_module *record)
+static struct binary *binary_open_at(const char *path, const struct journal_module *record, const char **trouble)
 {
     struct binary *binary = g_new0(struct binary, 1);
     binary->symbols = g_array_new(FALSE, FALSE, sizeof(struct symbol));
-    const char *trouble = binary_load(binary, record);
-    if (trouble) {
-        report("warning: cannot take names from %s: %s. Its functions appear as module+offset.", record->path, trouble);
+    *trouble = binary_load(binary, path, record);
+    if (*trouble) {
         binary_close(binary);
         return NULL;
     }
     binary_read_symbols(binary);
+    return binary;
+}
+
+static bool binary_has_dwarf(const struct binary *binary)
+{
+    Dwarf_Addr bias;
+    return binary && dwfl_module_getdwarf(binary->module, &bias);
+}
+
+/* Of two files of one build, either of which may be NULL, keeps the one that was stripped less. */
+static struct binary *binary_keep_better(struct binary *first, struct binary *second)
+{
+    if (!first || !second)
+        return first ? first : second;
+    bool second_is_better = binary_has_dwarf(second) || second->symbols->len > first->symbols->len;
+    binary_close(second_is_better ? first : second);
+    return second_is_better ? second : first;
+}
+
+struct binary *binary_open(const struct journal_module *record)
+{
+    const char *trouble, *ignored;
+    struct binary *binary = binary_open_at(record->path, record, &trouble);
+    g_autoptr(GPtrArray) candidates = symbol_path_list_candidates(record);
+    for (guint i = 0; i < candidates->len && !binary_has_dwarf(binary); i++)
+        binary = binary_keep_better(binary, binary_open_at(candidates->pdata[i], record, &ignored));
+    if (!binary)
+        report("warning: cannot take names from %s: %s. Its functions appear as module+offset. %s", record->path,
+               trouble,
+               candidates->len > 0 ? "No folder of --symbol-path has the build that ran."
+                                   : "Next time, name a folder with a copy of it in --symbol-path.");
     return binary;
 }
 
@@ -96,6 +131,11 @@ void binary_close(struct binary *binary)
 Dwfl_Module *binary_module(const struct binary *binary)
 {
     return binary->module;
+}
+
+bool binary_has_fortran(const struct binary *binary)
+{
+    return binary->has_fortran;
 }
 
 const char *binary_find_symbol(const struct binary *binary, uint64_t address)

@@ -4,11 +4,13 @@
 #include "recorder/journal_format.h"
 
 #include <elfutils/libdwfl.h>
+#include <stdbool.h>
 
-/* Warns and returns NULL unless the file is the one that the process had loaded. */
+/* Looks in its place and on the symbol path. Warns and returns NULL if no file is the one that the process loaded. */
 struct binary *binary_open(const struct journal_module *record);
 void binary_close(struct binary *binary);
 
 Dwfl_Module *binary_module(const struct binary *binary);
+bool binary_has_fortran(const struct binary *binary);
 /* The function symbol that covers the address, or NULL. */
 const char *binary_find_symbol(const struct binary *binary, uint64_t address);

@@ -1,1 +1,1 @@
-naming_sources = files('binary.c', 'symbols.c')
+naming_sources = files('binary.c', 'fortran.c', 'search.c', 'symbols.c')

@@ -1,6 +1,7 @@
 #include "recorder/finisher/naming/symbols.h"
 
 #include "recorder/finisher/naming/binary.h"
+#include "recorder/finisher/naming/fortran.h"
 #include "recorder/finisher/records.h"
 #include "recorder/finisher/source.h"
 
@@ -72,20 +73,32 @@ static char *symbol_strip(const char *symbol)
     return stripped;
 }
 
-static OTF2_RegionRef function_define(struct definitions *definitions, const char *symbol, const char *anonymous,
-                                      const struct source_frame *source)
+static char *symbol_demangle(const char *symbol, const struct binary *binary, const struct source_frame *source)
+{
+    if (source->function_file ? fortran_marks_source(source->function_file) : binary_has_fortran(binary)) {
+        char *name = fortran_demangle(symbol, source->symbol);
+        if (strcmp(name, symbol) != 0)
+            return name;
+        g_free(name);
+    }
+    char *demangled = cplus_demangle(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_GNU_V3);
+    char *name = g_strdup(demangled ? demangled : symbol);
+    free(demangled);
+    return name;
+}
+
+static OTF2_RegionRef function_define(struct definitions *definitions, const struct binary *binary, const char *symbol,
+                                      const char *anonymous, const struct source_frame *source)
 {
     g_autofree char *stripped = symbol ? symbol_strip(symbol) : g_strdup(anonymous);
-    char *demangled = cplus_demangle(stripped, DMGL_PARAMS | DMGL_ANSI | DMGL_GNU_V3);
-    struct region_description description = {demangled ? demangled : stripped,
+    g_autofree char *name = symbol ? symbol_demangle(stripped, binary, source) : g_strdup(anonymous);
+    struct region_description description = {name,
                                              stripped,
                                              source->function_file,
                                              source->function_line,
                                              OTF2_REGION_ROLE_FUNCTION,
                                              OTF2_PARADIGM_SAMPLING};
-    OTF2_RegionRef region = region_define(definitions, &description);
-    free(demangled);
-    return region;
+    return region_define(definitions, &description);
 }
 
 static GArray *frame_resolve(struct definitions *definitions, const struct binary *binary, const char *module_name,
@@ -99,7 +112,7 @@ static GArray *frame_resolve(struct definitions *definitions, const struct binar
         /* For a function with internal linkage, only the symbol table has the qualified name. */
         const char *symbol = i == 0 && binary ? binary_find_symbol(binary, frame->address) : NULL;
         struct named_frame result = {
-            .region = function_define(definitions, symbol ? symbol : source->symbol, anonymous, source)};
+            .region = function_define(definitions, binary, symbol ? symbol : source->symbol, anonymous, source)};
         result.position = position_define(definitions, source->file, source->line);
         g_array_append_val(named, result);
     }

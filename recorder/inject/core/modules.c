@@ -36,6 +36,7 @@ static const struct {
     {"libmpi_usempi*", JOURNAL_MODULE_BINDING},    {"libtracerec.so", JOURNAL_MODULE_BINDING},
     {"libmpichfort.so*", JOURNAL_MODULE_BINDING},  {"libmpifort*", JOURNAL_MODULE_BINDING},
     {"libmpichcxx.so*", JOURNAL_MODULE_BINDING},   {"libmpicxx.so*", JOURNAL_MODULE_BINDING},
+    {"MPI.*.so", JOURNAL_MODULE_BINDING}, /* mpi4py */
     {"libtracerec-*.so", JOURNAL_MODULE_WRAPPERS},
 };
 
@@ -93,14 +94,34 @@ void module_declare_runtime(uintptr_t address)
         runtime_headers = search.module.dlpi_phdr;
 }
 
-bool module_is_runtime(uintptr_t address)
+enum journal_module_role module_role_at(uintptr_t address)
+{
+    struct module_search search = {.address = address};
+    return dl_iterate_phdr(module_search_visit, &search) ? module_role(&search.module) : JOURNAL_MODULE_APPLICATION;
+}
+
+/* The two ways to call an imported function: `call rel32` to the PLT, and `call *rel32(%rip)` through the GOT. */
+static bool call_names_callee(uintptr_t return_address)
+{
+    const uint8_t *end = (const uint8_t *)return_address;
+    return end[-5] == 0xe8 || (end[-6] == 0xff && end[-5] == 0x15);
+}
+
+bool module_is_runtime(uintptr_t return_address)
+{
+    /* A runtime's tail call seems to come from the wrapper that called the runtime, and a callback's from the runtime.
+     */
+    enum journal_module_role role = module_role_at(return_address);
+    return role == JOURNAL_MODULE_WRAPPERS || (role == JOURNAL_MODULE_RUNTIME && call_names_callee(return_address));
+}
+
+bool module_is_interpreter(uintptr_t address)
 {
     struct module_search search = {.address = address};
     if (!dl_iterate_phdr(module_search_visit, &search))
         return false;
-    /* A runtime's tail call seems to come from the wrapper that called the runtime. */
-    enum journal_module_role role = module_role(&search.module);
-    return role == JOURNAL_MODULE_RUNTIME || role == JOURNAL_MODULE_WRAPPERS;
+    const char *name = basename(search.module.dlpi_name[0] ? search.module.dlpi_name : module_program_path());
+    return fnmatch("python[0-9]*", name, 0) == 0 || fnmatch("libpython[0-9]*", name, 0) == 0;
 }
 
 static void notes_read_build_id(const char *notes, size_t size, size_t alignment, struct journal_module *record)

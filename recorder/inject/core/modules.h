@@ -1,6 +1,8 @@
 /* The program and its shared objects. A module is journalled when a call path first runs through it. */
 #pragma once
 
+#include "recorder/journal_format.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -11,7 +13,11 @@ extern atomic_uint module_generation;
 const char *module_program_path(void);
 /* Marks the module at an address as the MPI library, which vendors give many names. */
 void module_declare_runtime(uintptr_t address);
-bool module_is_runtime(uintptr_t address);
+enum journal_module_role module_role_at(uintptr_t address);
+/* Whether a return address alone proves that the MPI library made the call. */
+bool module_is_runtime(uintptr_t return_address);
+/* Whether an address lies in Python's interpreter, whose functions say nothing about the script. */
+bool module_is_interpreter(uintptr_t address);
 
 /* Returns the number and the load bias of the module at an address; both are 0 if there is none. Not thread-safe. */
 uint32_t module_define(uintptr_t address, uintptr_t *bias);

@@ -1,5 +1,6 @@
 #include "recorder/inject/core/sites.h"
 
+#include "recorder/inject/core/callers.h"
 #include "recorder/inject/core/modules.h"
 #include "recorder/inject/core/process.h"
 
@@ -17,6 +18,7 @@ struct node {
     uintptr_t key;
     uint32_t caller;
     uint32_t number; /* 0 in a free slot */
+    bool in_interpreter;
 };
 
 static pthread_mutex_t tree_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -30,24 +32,31 @@ static struct node *node_find(uint32_t caller, uintptr_t key)
     while (nodes[slot].number && (nodes[slot].key != key || nodes[slot].caller != caller))
         slot = (slot + 1) % NODE_SLOTS;
     if (!nodes[slot].number) {
-        nodes[slot] = (struct node){key, caller, 0};
+        nodes[slot] = (struct node){.key = key, .caller = caller};
         node_count++;
     }
     return &nodes[slot];
 }
 
-static uint32_t frame_define(uint32_t caller, uintptr_t address)
+/* The outermost of adjacent frames in an interpreter stands for them all. */
+static struct node frame_define(struct node caller, uintptr_t address)
 {
-    struct node *node = node_find(caller, address);
-    if (!node->number) {
+    struct node *node = node_find(caller.number, address);
+    if (node->number)
+        return *node;
+
+    node->in_interpreter = module_is_interpreter(address);
+    if (node->in_interpreter && caller.in_interpreter) {
+        node->number = caller.number;
+    } else {
         uintptr_t bias;
-        struct journal_frame record = {.head.kind = JOURNAL_FRAME, .caller = caller};
+        struct journal_frame record = {.head.kind = JOURNAL_FRAME, .caller = caller.number};
         record.module = module_define(address, &bias);
         record.address = address - bias;
         record.function = unwinder_find_function(address) - bias;
         node->number = process_append(&record, sizeof record, NULL);
     }
-    return node->number;
+    return *node;
 }
 
 static uint32_t truncation_define(void)
@@ -73,16 +82,19 @@ static void tree_refresh(void)
 
 uint32_t site_define(const struct region *region, const struct stack *stack)
 {
+    if (callers_are_internal(region, stack))
+        return SITE_INTERNAL;
+
     pthread_mutex_lock(&tree_lock);
     tree_refresh();
-    uint32_t caller = stack->truncated ? truncation_define() : 0;
+    struct node caller = {.number = stack->truncated ? truncation_define() : 0};
     for (unsigned i = stack->frame_count; i-- > 0;)
         caller = frame_define(caller, stack->frames[i]);
 
-    struct node *node = node_find(caller, (uintptr_t)region);
+    struct node *node = node_find(caller.number, (uintptr_t)region);
     if (!node->number) {
         struct journal_site record = {
-            .head.kind = JOURNAL_SITE, .caller = caller, .paradigm = region->paradigm, .role = region->role};
+            .head.kind = JOURNAL_SITE, .caller = caller.number, .paradigm = region->paradigm, .role = region->role};
         node->number = process_append(&record, offsetof(struct journal_site, name), region->name);
     }
     uint32_t site = node->number;

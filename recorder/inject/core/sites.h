@@ -7,5 +7,5 @@
 /* The site of a call that is not recorded. */
 enum { SITE_INTERNAL = 0 };
 
-/* Journals the site and those of its frames that are new. Returns SITE_INTERNAL if the recording has stopped. */
+/* Journals the site and its new frames. Returns SITE_INTERNAL if the call is not the program's or recording stopped. */
 uint32_t site_define(const struct region *region, const struct stack *stack);

@@ -2,6 +2,7 @@
  * Every exported MPI_X and PMPI_X is a jump through a slot. A slot first leads here, where it is pointed to the
  * wrapper for the MPI library that the process has loaded, or else to where the call would have gone without us.
  */
+#include "recorder/inject/core/callers.h"
 #include "recorder/inject/core/core.h"
 #include "recorder/inject/core/modules.h"
 #include "recorder/inject/core/warning.h"
@@ -160,6 +161,8 @@ mpi_function mpi_slot_resolve(struct mpi_slot *slot)
     }
     pthread_once(&once, backend_load);
 
+    if (slot->name[0] == 'P')
+        callers_note_profiling_call(slot->name + 1);
     mpi_function target = NULL;
     if (backend && !symbol_belongs_to_tool(hidden))
         target = backend->find_wrapper(slot->name + (slot->name[0] == 'P'));

@@ -1,0 +1,81 @@
+#include "recorder/inject/core/callers.h"
+
+#include "recorder/inject/core/modules.h"
+
+#include <dlfcn.h>
+#include <fnmatch.h>
+#include <string.h>
+
+/* Several times the number of functions in MPI. */
+enum { PROFILING_NAMES_MAX = 4096 };
+
+static const char *_Atomic profiling_names[PROFILING_NAMES_MAX];
+static atomic_uint profiling_count;
+
+/*
+ * What Fortran bindings call to convert arguments: they ask for the lengths of arrays, and describe array sections
+ * with datatypes. The program's own call of such a function enters the binding through a procedure of like name.
+ */
+static const char *const helper_prefixes[] = {
+    "MPI_Type_",
+    "MPI_Comm_size",
+    "MPI_Comm_rank",
+    "MPI_Comm_remote_size",
+    "MPI_Comm_test_inter",
+    "MPI_Cartdim_get",
+    "MPI_Topo_test",
+    "MPI_Graph_neighbors_count",
+    "MPI_Dist_graph_neighbors_count",
+};
+
+void callers_note_profiling_call(const char *name)
+{
+    unsigned index = profiling_count++;
+    if (index < PROFILING_NAMES_MAX)
+        profiling_names[index] = name;
+}
+
+static bool region_had_profiling_call(const struct region *region)
+{
+    for (unsigned i = 0; i < PROFILING_NAMES_MAX && i < profiling_count; i++) {
+        const char *name = profiling_names[i];
+        if (name && strcmp(name, region->name) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The exported procedure through which the program entered a binding; NULL if it is not known. */
+static const char *stack_find_binding_entry(const struct stack *stack)
+{
+    unsigned count = 0;
+    while (count < stack->frame_count && module_role_at(stack->frames[count]) == JOURNAL_MODULE_BINDING)
+        count++;
+    Dl_info info;
+    return count > 0 && dladdr((const void *)stack->frames[count - 1], &info) ? info.dli_sname : NULL;
+}
+
+static bool call_helps_binding(const struct region *region, const struct stack *stack)
+{
+    for (size_t i = 0; i < sizeof helper_prefixes / sizeof *helper_prefixes; i++) {
+        const char *prefix = helper_prefixes[i];
+        if (strncmp(region->name, prefix, strlen(prefix)) != 0)
+            continue;
+        /* A procedure has many aliases, such as mpi_send_, PMPI_SEND, ompi_send_f and pmpir_send_f08ts_. */
+        const char *entry = stack_find_binding_entry(stack);
+        return entry && (fnmatch("mpi*", entry, FNM_CASEFOLD) == 0 || fnmatch("[op]mpi*", entry, FNM_CASEFOLD) == 0) &&
+               !strcasestr(entry, prefix + strlen("MPI"));
+    }
+    return false;
+}
+
+bool callers_are_internal(const struct region *region, const struct stack *stack)
+{
+    /*
+     * The library has called through a pointer, and the callee has jumped here. If that was the library's own code, it
+     * used the name PMPI_X. So while nobody has used that name, it was a callback of the program.
+     */
+    if (module_role_at(stack->frames[0]) == JOURNAL_MODULE_RUNTIME)
+        return region_had_profiling_call(region);
+    return call_helps_binding(region, stack);
+}
