@@ -1,4 +1,5 @@
 """C, C++, Fortran and Python, on Open MPI and on MPICH."""
+import re
 import shutil
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -120,7 +121,7 @@ def test_an_mpi_whose_back_end_was_not_built_runs_unharmed(prefix):
 def test_a_sites_mpicc_gets_a_back_end():
     output = run("meson", "setup", "build", SOURCE, "-Dopenmpi=disabled", "-Dmpich=disabled", "-Dmpicc=mpicc.mpich",
                  "-Dtests=disabled", "-Dbuildtype=plain").stdout
-    assert "Open MPI: not built" in output and "built, for mpicc.mpich" in output
+    assert re.search(r"Open MPI *: not built\s+MPICH *: built, for mpicc.mpich", output)
     run("ninja", "-C", "build", "recorder/inject/libtracerec-mpich.so")
     assert not list(Path("build").rglob("libtracerec-openmpi*"))
 

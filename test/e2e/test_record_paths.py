@@ -1,10 +1,13 @@
 """Call paths and their names."""
 import re
+import shutil
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from commands import run
+from cubes import Cube
 from recordings import FLAGS, PROGRAMS, Trace, build, needs_recorder, record  # noqa: F401
 
 EXPECTED_VISITS = {
@@ -74,6 +77,41 @@ def test_a_rebuilt_binary_gives_no_wrong_name(build_id):
     assert "behaviour: it has changed since the run" in result.stderr
     assert {re.sub("0x[0-9a-f]+", "N", name) for name in Trace().regions.values()} == \
         {"behaviour+N", "MPI_Init", "MPI_Barrier", "MPI_Finalize"}
+
+
+def record_unfinished(program):
+    run("tracerec", "--no-finish", "mpirun", "-n", 1, program, 1, "none")
+
+
+def test_a_binary_rebuilt_before_the_finish_gives_no_wrong_name():
+    record_unfinished(build("behaviour.c"))
+    Path("symbols").mkdir()
+    shutil.copy(build("paths.c", output="behaviour"), "symbols")
+    result = run("tracerec", "--finish", "trace.otf2", "--symbol-path", "symbols")
+    assert "behaviour: it has changed since the run" in result.stderr and "--symbol-path" in result.stderr
+    cube = Cube()
+    assert cube.value("visits", r"behaviour\+0x\w+ > behaviour\+0x\w+ > MPI_Barrier$") == 2
+    assert all(re.fullmatch(r"behaviour\+0x\w+|MPI_\w+", name) for name in Trace().regions.values())
+
+
+@pytest.mark.parametrize("place", ["behaviour", "behaviour.debug", ".build-id/01/23456789abcdef.debug"])
+def test_the_symbol_path_finds_the_build_that_ran(place):
+    program = build("behaviour.c", *FLAGS, "-Wl,--build-id=0x0123456789abcdef")
+    kept = Path("my symbols") / place
+    kept.parent.mkdir(parents=True)
+    run("objcopy", *(["--only-keep-debug"] if kept.suffix else []), program, kept)
+    run("strip", program)
+    record_unfinished(program)
+    if not kept.suffix:
+        program.unlink()
+    Path("stale").mkdir()
+    build("paths.c", output="stale/behaviour")
+
+    result = run("tracerec", "--finish", "trace.otf2", "--symbol-path", "stale", "--symbol-path", "my symbols")
+    assert "warning" not in result.stderr
+    trace = Trace()
+    assert trace.visits()["main", "barriers", "MPI_Barrier"] == 2
+    assert all(path[0][1].startswith(f"{PROGRAMS}/behaviour.c:") for path in trace.frames.values() if path)
 
 
 def test_cxx_names_are_demangled_and_exceptions_work():

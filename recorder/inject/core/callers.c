@@ -12,22 +12,6 @@ enum { PROFILING_NAMES_MAX = 4096 };
 static const char *_Atomic profiling_names[PROFILING_NAMES_MAX];
 static atomic_uint profiling_count;
 
-/*
- * What Fortran bindings call to convert arguments: they ask for the lengths of arrays, and describe array sections
- * with datatypes. The program's own call of such a function enters the binding through a procedure of like name.
- */
-static const char *const helper_prefixes[] = {
-    "MPI_Type_",
-    "MPI_Comm_size",
-    "MPI_Comm_rank",
-    "MPI_Comm_remote_size",
-    "MPI_Comm_test_inter",
-    "MPI_Cartdim_get",
-    "MPI_Topo_test",
-    "MPI_Graph_neighbors_count",
-    "MPI_Dist_graph_neighbors_count",
-};
-
 void callers_note_profiling_call(const char *name)
 {
     unsigned index = profiling_count++;
@@ -55,18 +39,18 @@ static const char *stack_find_binding_entry(const struct stack *stack)
     return count > 0 && dladdr((const void *)stack->frames[count - 1], &info) ? info.dli_sname : NULL;
 }
 
+/*
+ * A Fortran binding describes an array section with a datatype of its own making. The program's own call of such a
+ * function enters the binding through a procedure of like name. The bindings' other helpers are not intercepted.
+ */
 static bool call_helps_binding(const struct region *region, const struct stack *stack)
 {
-    for (size_t i = 0; i < sizeof helper_prefixes / sizeof *helper_prefixes; i++) {
-        const char *prefix = helper_prefixes[i];
-        if (strncmp(region->name, prefix, strlen(prefix)) != 0)
-            continue;
-        /* A procedure has many aliases, such as mpi_send_, PMPI_SEND, ompi_send_f and pmpir_send_f08ts_. */
-        const char *entry = stack_find_binding_entry(stack);
-        return entry && (fnmatch("mpi*", entry, FNM_CASEFOLD) == 0 || fnmatch("[op]mpi*", entry, FNM_CASEFOLD) == 0) &&
-               !strcasestr(entry, prefix + strlen("MPI"));
-    }
-    return false;
+    if (fnmatch("MPI_Type_*", region->name, 0) != 0)
+        return false;
+    /* A procedure has many aliases, such as mpi_send_, PMPI_SEND, ompi_send_f and pmpir_send_f08ts_. */
+    const char *entry = stack_find_binding_entry(stack);
+    return entry && (fnmatch("mpi*", entry, FNM_CASEFOLD) == 0 || fnmatch("[op]mpi*", entry, FNM_CASEFOLD) == 0) &&
+           !strcasestr(entry, "_type_");
 }
 
 bool callers_are_internal(const struct region *region, const struct stack *stack)

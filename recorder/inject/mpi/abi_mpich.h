@@ -5,11 +5,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* What the launcher tells a process. */
-#define ABI_JOB_VARIABLE "PMI_JOBID"
-#define ABI_RANK_VARIABLE "PMI_RANK"
-#define ABI_SIZE_VARIABLE "PMI_SIZE"
-
 /* Predefined handles are constants. */
 #define ABI_VARIABLES(X)
 

@@ -6,11 +6,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* What the launcher tells a process. */
-#define ABI_JOB_VARIABLE "PMIX_NAMESPACE"
-#define ABI_RANK_VARIABLE "OMPI_COMM_WORLD_RANK"
-#define ABI_SIZE_VARIABLE "OMPI_COMM_WORLD_SIZE"
-
 /* Predefined handles are addresses of the library's variables. We are not linked with it, so we look them up. */
 #define ABI_VARIABLES(X) X(ompi_mpi_comm_world) X(ompi_mpi_comm_self) X(ompi_mpi_comm_null) X(ompi_mpi_datatype_null)
 
