@@ -30,7 +30,8 @@ static bool place_read_rank(struct job_place *place, const char *rank, const cha
 
 static void place_name_job(struct job_place *place, const char *first, const char *second)
 {
-    snprintf(place->job, sizeof place->job, "%.120s %.120s", first, second);
+    /* A job that Slurm has requeued keeps its id. */
+    snprintf(place->job, sizeof place->job, "%.110s %.110s %.10s", first, second, variable_text("SLURM_RESTART_COUNT"));
 }
 
 static const char *words_find_value(const char *words, const char *end, const char *option)

@@ -1,5 +1,6 @@
 #include "recorder/launcher/options.h"
 
+#include "recorder/finisher/naming/search.h"
 #include "recorder/finisher/report.h"
 
 #include <string.h>
@@ -33,7 +34,7 @@ static bool size_parse(const char *text, uint64_t *size, GError **error)
 static bool options_check(const struct options *options, GError **error)
 {
     for (char **folder = options->archive.symbol_path; folder && *folder; folder++)
-        if (!g_file_test(*folder, G_FILE_TEST_IS_DIR))
+        if (!symbol_path_add(*folder))
             return error_set(error, "--symbol-path takes a folder, and '%s' is none", *folder);
     if (options->journal_dir && !*options->journal_dir)
         return error_set(error, "--journal-dir takes a folder, not an empty name");

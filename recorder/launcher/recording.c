@@ -81,15 +81,16 @@ static bool nesting_check(GError **error)
 int recording_run(const struct options *options, const char *stem)
 {
     struct job_place place;
-    struct command command = {.is_rank = job_place_read(&place) && place.size > 1};
+    struct command command = {.is_rank = job_place_read(&place)};
     int status = command_find_program(&command, options->command[0]);
     if (status != 0)
         return status;
 
+    bool has_team = command.is_rank && place.size > 1;
     g_autoptr(GError) error = NULL;
     g_autofree char *library_folder = nesting_check(&error) ? library_folder_find(&error) : NULL;
-    if (!library_folder || !(command.is_rank ? team_join(&place, stem, options, &error)
-                                             : output_prepare(stem, options->journal_dir, &error))) {
+    if (!library_folder ||
+        !(has_team ? team_join(&place, stem, options, &error) : output_prepare(stem, options->journal_dir, &error))) {
         report("%s", error->message);
         g_free(command.program);
         return EXIT_FAILURE;
@@ -97,8 +98,8 @@ int recording_run(const struct options *options, const char *stem)
 
     command.words = command_keep_preload(options->command, library_folder);
     command.environment = environment_build(options, library_folder, stem);
-    int wait_status = command.is_rank ? rank_run(&command, options, stem, &place) : command_run(&command);
-    if (!command.is_rank)
+    int wait_status = has_team ? rank_run(&command, options, stem, &place) : command_run(&command);
+    if (!has_team)
         recording_finish(options, stem);
     command_exit_alike(wait_status);
 }

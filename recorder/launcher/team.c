@@ -64,10 +64,11 @@ bool team_join(const struct job_place *place, const char *stem, const struct opt
         if (failure != EEXIST && !team_try_prepare(place, stem, options, error))
             return false;
         if (g_get_monotonic_time() > deadline)
-            return error_set(error,
-                             "%s" JOURNAL_FOLDER_SUFFIX " is still in use by this job. Give each of its "
-                             "programs another name with -o.",
-                             stem);
+            return error_set(
+                error,
+                "%s" JOURNAL_FOLDER_SUFFIX
+                " is still in use by a job of this name. Complete it with --finish, or choose another name with -o.",
+                stem);
     }
     output_share(stem);
     return true;

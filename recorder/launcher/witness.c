@@ -37,6 +37,9 @@ struct witness witness_start(void)
 int witness_dismiss(struct witness witness)
 {
     close(witness.leash);
+    if (witness.pid < 0)
+        return 0;
+    kill(witness.pid, SIGCONT);
     int status;
-    return witness.pid > 0 && waitpid(witness.pid, &status, 0) > 0 && WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    return waitpid(witness.pid, &status, 0) > 0 && WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 }

@@ -33,7 +33,8 @@ def barrier_count(trace):
 def test_the_closing_line_and_the_definitions(behaviour):
     trace = record(2, behaviour, 1, "none")
     assert re.fullmatch(rf"tracerec: 2 ranks, {len(trace.events)} events, [\d.]+\skB in trace.otf2, "
-                        r"growing by [\d.]+\s\w+ a minute \(journals: [\d.]+\s\w+\). Next: patan trace.otf2\n", trace.result.stderr)
+                        r"growing by [\d.]+\s\w+ a minute \(journals: [\d.]+\s\w+\). Next: patan trace.otf2\n",
+                        trace.result.stderr)
     assert sorted(os.listdir()) == ["trace", "trace.def", "trace.otf2"]
     events = trace.select(".*", rank=1)
     assert events[0].kind == "PROGRAM_BEGIN" and str(behaviour) in events[0].fields["Name"]
@@ -80,6 +81,10 @@ def test_an_earlier_archive_is_moved_aside(behaviour):
     (["-o", "trace.json"], 2, "NAME.otf2"),
     (["-o", "source/.otf2"], 2, "NAME.otf2"),
     (["-o", "x" * 250 + ".otf2"], 2, "longer than"),
+    (["--max-size", "lots"], 2, "a size such as"),
+    (["--max-size", "20"], 2, "1MB or more"),
+    (["--symbol-path", "missing"], 2, "takes a folder"),
+    (["--journal-dir", "source/main.c/x"], 1, "Give --journal-dir a writable place"),
     (["--bogus"], 2, "--help"),
     (["--finish", "trace.otf2"], 2, "neither a command"),
     (["no-such-\x1b[31m"], 127, r"no-such-\x1b[31m: there is no such command"),

@@ -1,0 +1,50 @@
+"""What the tests of launches and endings share. It is also a plugin, for its fixtures. PYTEST_DONT_REWRITE"""
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+
+from cubes import Cube
+from recordings import build
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory):
+    return build("launches.c", output=tmp_path_factory.mktemp("launches") / "app")
+
+
+@pytest.fixture(scope="module")
+def mpich_app(tmp_path_factory):
+    if not shutil.which("mpicc.mpich"):
+        pytest.skip("needs MPICH")
+    return build("launches.c", output=tmp_path_factory.mktemp("launches") / "app", compiler="mpicc.mpich")
+
+
+@pytest.fixture(params=["openmpi", "mpich"])
+def any_mpi(request):
+    """A launcher, and the program built for it."""
+    if request.param == "mpich":
+        return "mpiexec.mpich", request.getfixturevalue("mpich_app")
+    return "mpirun", request.getfixturevalue("app")
+
+
+def script(name, text):
+    path = Path(name).absolute()
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+    return path
+
+
+def barriers(anchor="trace.otf2"):
+    """How many barriers the cube has for each rank."""
+    cube = Cube(anchor)
+    return [cube.value("visits", "MPI_Barrier$", rank=rank)
+            for rank in sorted({location["rank"] for location in cube.data["locations"]})]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
