@@ -13,12 +13,14 @@ struct comms {
     struct catalog groups; /* of runs of ranks; the first is the world */
     struct catalog lineages;
     struct catalog created;
+    struct resources *resources;
 };
 
 /* What successive communicators may have in common. */
 struct lineage {
     OTF2_CommRef parent;
-    uint32_t group;
+    OTF2_GroupRef group;
+    OTF2_GroupRef second_group; /* undefined in an intra-communicator */
     int32_t tag;
 };
 
@@ -35,6 +37,7 @@ struct comms *comms_new(uint32_t world_size)
     catalog_init(&comms->groups);
     catalog_init(&comms->lineages);
     catalog_init(&comms->created);
+    comms->resources = resources_new();
     struct journal_rank_run world = {0, world_size > 1, world_size};
     catalog_add(&comms->groups, &world, sizeof world);
     return comms;
@@ -46,7 +49,13 @@ void comms_free(struct comms *comms)
     catalog_clear(&comms->groups);
     catalog_clear(&comms->lineages);
     catalog_clear(&comms->created);
+    resources_free(comms->resources);
     g_free(comms);
+}
+
+struct resources *comms_resources(const struct comms *comms)
+{
+    return comms->resources;
 }
 
 static uint32_t group_expand(const struct comms *comms, uint32_t group, uint64_t *members)
@@ -81,9 +90,14 @@ void comms_write(const struct comms *comms, struct definitions *definitions, OTF
     for (uint32_t i = 0; i < catalog_count(&comms->created); i++) {
         const struct comm_key *key = catalog_get(&comms->created, i, NULL);
         const struct lineage *lineage = catalog_get(&comms->lineages, key->lineage, NULL);
-        OTF2_GlobalDefWriter_WriteComm(writer, COMM_FIRST_CREATED + i, unnamed, GROUP_FIRST_LISTED + lineage->group,
-                                       lineage->parent, OTF2_COMM_FLAG_NONE);
+        if (lineage->second_group == OTF2_UNDEFINED_GROUP)
+            OTF2_GlobalDefWriter_WriteComm(writer, COMM_FIRST_CREATED + i, unnamed, lineage->group, lineage->parent,
+                                           OTF2_COMM_FLAG_NONE);
+        else
+            OTF2_GlobalDefWriter_WriteInterComm(writer, COMM_FIRST_CREATED + i, unnamed, lineage->group,
+                                                lineage->second_group, OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
     }
+    resources_write(comms->resources, definitions, writer);
 }
 
 void comm_handles_init(struct comm_handles *handles, struct comms *comms)
@@ -107,32 +121,50 @@ OTF2_CommRef comm_handles_find(const struct comm_handles *handles, uint64_t hand
     return id ? GPOINTER_TO_UINT(id) : OTF2_UNDEFINED_COMM;
 }
 
-static bool group_fits_world(const struct journal_group *group, int64_t world_size)
+static bool runs_fit_world(const struct journal_rank_run *runs, uint32_t run_count, int64_t world_size)
 {
     int64_t members = 0;
-    for (uint32_t i = 0; i < group->run_count; i++) {
-        struct journal_rank_run run = group->runs[i];
+    for (uint32_t i = 0; i < run_count; i++) {
+        struct journal_rank_run run = runs[i];
         int64_t last = run.first + ((int64_t)run.count - 1) * run.stride;
         if (run.count < 1 || MIN(run.first, last) < 0 || MAX(run.first, last) >= world_size)
             return false;
         members += run.count;
     }
-    return members > 0 && members <= world_size;
+    return members <= world_size;
+}
+
+OTF2_GroupRef comms_define_group(struct comms *comms, const struct journal_rank_run *runs, uint32_t run_count)
+{
+    if (!runs_fit_world(runs, run_count, comms->world_size))
+        return OTF2_UNDEFINED_GROUP;
+    g_mutex_lock(&comms->lock);
+    OTF2_GroupRef group = GROUP_FIRST_LISTED + catalog_add(&comms->groups, runs, run_count * sizeof *runs);
+    g_mutex_unlock(&comms->lock);
+    return group;
+}
+
+static OTF2_GroupRef members_define(struct comms *comms, const struct journal_group *group)
+{
+    return group && group->run_count > 0 ? comms_define_group(comms, group->runs, group->run_count)
+                                         : OTF2_UNDEFINED_GROUP;
 }
 
 OTF2_CommRef comm_handles_create(struct comm_handles *handles, const struct journal_comm_new *record,
-                                 const struct journal_group *group)
+                                 const struct journal_group *group, const struct journal_group *remote_group)
 {
     struct comms *comms = handles->comms;
-    if (!group || !group_fits_world(group, comms->world_size)) {
+    OTF2_GroupRef local = members_define(comms, group), remote = members_define(comms, remote_group);
+    if (local == OTF2_UNDEFINED_GROUP || (record->remote_group && remote == OTF2_UNDEFINED_GROUP)) {
         g_hash_table_remove(handles->ids, GSIZE_TO_POINTER(record->handle));
         return OTF2_UNDEFINED_COMM;
     }
+    /* Both sides of an inter-communicator must name the same group first. */
+    bool swapped = remote != OTF2_UNDEFINED_GROUP && remote_group->runs[0].first < group->runs[0].first;
+    struct lineage lineage = {comm_handles_find(handles, record->parent), swapped ? remote : local,
+                              swapped ? local : remote, record->tag};
 
     g_mutex_lock(&comms->lock);
-    struct lineage lineage = {comm_handles_find(handles, record->parent),
-                              catalog_add(&comms->groups, group->runs, group->run_count * sizeof *group->runs),
-                              record->tag};
     struct comm_key key = {.lineage = catalog_add(&comms->lineages, &lineage, sizeof lineage)};
     key.ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(handles->creation_counts, GUINT_TO_POINTER(key.lineage)));
     OTF2_CommRef id = COMM_FIRST_CREATED + catalog_add(&comms->created, &key, sizeof key);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "recorder/finisher/definitions.h"
+#include "recorder/finisher/resources.h"
 #include "recorder/journal_format.h"
 
 enum { COMM_WORLD = 0, COMM_SELF = 1 };
@@ -14,6 +14,11 @@ struct comms *comms_new(uint32_t world_size);
 void comms_free(struct comms *comms);
 /* A rank's main thread must be the location of the same number. */
 void comms_write(const struct comms *comms, struct definitions *definitions, OTF2_GlobalDefWriter *writer);
+
+/* The windows and files on these communicators. */
+struct resources *comms_resources(const struct comms *comms);
+/* A group of world ranks, which may be empty. OTF2_UNDEFINED_GROUP if it does not fit the world. */
+OTF2_GroupRef comms_define_group(struct comms *comms, const struct journal_rank_run *runs, uint32_t run_count);
 
 /* Those of one process, by handle. */
 struct comm_handles {
@@ -27,8 +32,8 @@ void comm_handles_clear(struct comm_handles *handles);
 
 /* OTF2_UNDEFINED_COMM for a communicator that the archive does not describe. */
 OTF2_CommRef comm_handles_find(const struct comm_handles *handles, uint64_t handle);
-/* `group` is NULL if the journal does not know the members. */
+/* `group` is NULL if the journal does not know the members. `remote_group` is NULL in an intra-communicator. */
 OTF2_CommRef comm_handles_create(struct comm_handles *handles, const struct journal_comm_new *record,
-                                 const struct journal_group *group);
+                                 const struct journal_group *group, const struct journal_group *remote_group);
 /* Forgets the handle, unless another thread has already got it for a new communicator. */
 void comm_handles_release(struct comm_handles *handles, uint64_t handle, OTF2_CommRef freed);

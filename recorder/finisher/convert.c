@@ -1,10 +1,12 @@
 #include "recorder/finisher/convert.h"
 
 #include "recorder/finisher/convert_mpi.h"
+#include "recorder/finisher/poll_run.h"
 #include "recorder/finisher/report.h"
 
 struct call {
     const struct context *context;
+    uint64_t poll_end; /* of a call that stands for fruitless polls: the tick at which it is left; else 0 */
     struct mpi_call mpi;
 };
 
@@ -14,6 +16,7 @@ struct thread {
     struct location location;
     GArray *calls; /* the first `depth` are in progress; the others wait to be used again */
     uint32_t depth;
+    struct poll_layout polls;
 };
 
 struct converter {
@@ -96,11 +99,12 @@ static void thread_enter(struct converter *converter, struct thread *thread, con
         record_stream_reject(&thread->stream);
         return;
     }
+    if (enter == thread->polls.stray_enter)
+        return;
     thread_abandon_calls(converter, thread, site->nesting);
     const struct context *context = site->context;
     if (thread->depth > 0)
         context = site_nest(site, thread_call(thread)->context, converter->conversion->definitions);
-    location_enter(&thread->location, converter_time(converter, enter->time), context);
 
     if (thread->depth++ == thread->calls->len) {
         struct call unused = {.mpi.taken = g_ptr_array_new()};
@@ -108,8 +112,19 @@ static void thread_enter(struct converter *converter, struct thread *thread, con
     }
     const struct journal_head *first_result;
     enum call_ending ending = thread_foresee(converter, thread, &first_result);
-    thread_call(thread)->context = context;
-    mpi_call_begin(&thread_call(thread)->mpi, ending, first_result);
+    struct call *call = thread_call(thread);
+    call->context = context;
+    call->poll_end = 0;
+    uint64_t time = enter->time;
+    bool stuck = ending == CALL_IS_CUT_OFF;
+    if (first_result && first_result->kind == JOURNAL_POLLS) {
+        const struct journal_polls *polls = (const struct journal_polls *)first_result;
+        time = poll_layout_place(&thread->polls, enter, polls);
+        call->poll_end = time + polls->duration;
+        stuck = !converter->rank->process->exit && poll_is_last(thread->stream, &thread->polls, polls);
+    }
+    location_enter(&thread->location, converter_time(converter, time), context);
+    mpi_call_begin(&call->mpi, ending, first_result, stuck);
 }
 
 static void thread_write_flush(struct converter *converter, struct thread *thread, const struct journal_flush *flush)
@@ -125,12 +140,16 @@ static void thread_return(struct converter *converter, struct thread *thread, co
 {
     if (thread->depth == 0)
         return;
-    location_advance(&thread->location, converter_time(converter, record->time));
+    uint64_t poll_end = thread_call(thread)->poll_end;
+    location_advance(&thread->location, converter_time(converter, poll_end ? poll_end : record->time));
 
     /* The window may have moved amid the results. That was after the return, so it is written after the leave. */
     struct journal_flush flush = {0};
     for (const struct journal_head *head; (head = record_peek(&thread->stream)); record_next(&thread->stream)) {
-        if (record_is_result(head)) {
+        if (head->kind == JOURNAL_POLLS) {
+            polls_describe((const struct journal_polls *)head, poll_end, &converter->rank->process->clock,
+                           &thread->location);
+        } else if (record_is_result(head)) {
             mpi_call_take_result(&thread_call(thread)->mpi, &converter->mpi, &thread->location, head);
         } else if (head->kind == JOURNAL_FLUSH) {
             const struct journal_flush *next = (const struct journal_flush *)head;

@@ -2,65 +2,68 @@
 
 void mpi_state_init(struct mpi_state *state, const struct process *process, struct comms *comms)
 {
-    *state = (struct mpi_state){.process = process, .requests = requests_new(), .messages = requests_new()};
+    *state = (struct mpi_state){.process = process,
+                                .requests = requests_new(),
+                                .messages = requests_new(),
+                                .sources = g_hash_table_new(NULL, NULL),
+                                .windows = windows_new(),
+                                .files = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     comm_handles_init(&state->comms, comms);
+    resource_counts_init(&state->resource_counts, comms_resources(comms));
+    transfers_init(&state->transfers);
 }
 
 void mpi_state_clear(struct mpi_state *state)
 {
     comm_handles_clear(&state->comms);
+    resource_counts_clear(&state->resource_counts);
+    transfers_clear(&state->transfers);
     g_hash_table_unref(state->requests);
     g_hash_table_unref(state->messages);
+    g_hash_table_unref(state->sources);
+    g_hash_table_unref(state->windows);
+    g_hash_table_unref(state->files);
 }
 
-void mpi_call_begin(struct mpi_call *call, enum call_ending ending, const struct journal_head *first_result)
+void mpi_call_begin(struct mpi_call *call, enum call_ending ending, const struct journal_head *first_result, bool stuck)
 {
-    *call = (struct mpi_call){.taken = call->taken, .ending = ending, .first_result = first_result};
+    bool fruitless = first_result && first_result->kind == JOURNAL_POLLS;
+    *call = (struct mpi_call){.taken = call->taken,
+                              .ending = ending,
+                              .fruitless = fruitless,
+                              .stuck = stuck,
+                              .first_result = fruitless ? NULL : first_result};
 }
 
-static bool call_creates_known_comm(const struct mpi_call *call)
+OTF2_CommRef mpi_call_find_comm(const struct mpi_call *call, struct mpi_state *state, uint64_t handle)
 {
-    const struct journal_head *result = call->first_result;
-    return result && result->kind == JOURNAL_COMM_NEW && ((const struct journal_comm_new *)result)->group != 0;
+    OTF2_CommRef comm = comm_handles_find(&state->comms, handle);
+    state->unknown_comm_count += comm == OTF2_UNDEFINED_COMM && !call->fruitless;
+    return comm;
 }
 
-static struct transfer transfer_describe(struct mpi_state *state, enum request_kind kind, enum journal_mode mode,
-                                         uint64_t comm, int32_t peer)
+void mpi_call_await_members(const struct mpi_call *call, struct mpi_state *state, struct location *location,
+                            OTF2_CommRef comm)
 {
-    struct transfer transfer = {
-        .persistent = mode == JOURNAL_PERSISTENT, .comm = comm_handles_find(&state->comms, comm), .peer = peer};
-    if (transfer.comm == OTF2_UNDEFINED_COMM)
-        state->unknown_comm_count++;
-    else if (peer != JOURNAL_NO_PEER)
-        transfer.kind = kind;
-    return transfer;
+    if (call->stuck && comm != OTF2_UNDEFINED_COMM)
+        transfer_write_pending(&(struct transfer){.kind = REQUEST_COLLECTIVE, .comm = comm}, &state->transfers,
+                               location);
 }
 
-static void transfer_start(struct transfer *transfer, struct mpi_state *state, struct location *location)
+static bool call_has_subject(const struct mpi_call *call, enum journal_kind kind)
 {
-    transfer->active = true;
-    transfer->cancelling = false;
-    transfer->id = ++state->last_request_id;
-    if (transfer->kind == REQUEST_SEND)
-        OTF2_EvtWriter_MpiIsend(location->writer, NULL, location->time, transfer->peer, transfer->comm, transfer->tag,
-                                transfer->bytes, transfer->id);
-    else if (transfer->kind == REQUEST_RECEIVE)
-        OTF2_EvtWriter_MpiIrecvRequest(location->writer, NULL, location->time, transfer->id);
+    return call->subject && call->subject->kind == kind;
 }
 
-static void transfer_complete(struct transfer *transfer, struct location *location, const struct journal_status *status)
+static void call_describe_message(struct mpi_call *call, struct mpi_state *state, enum request_kind kind, uint64_t comm,
+                                  int32_t peer, int32_t tag)
 {
-    bool visible = transfer->active && transfer->kind != REQUEST_SILENT;
-    transfer->active = false;
-    if (!visible || status->head.detail == JOURNAL_BROKEN)
-        return;
-    if (status->head.detail == JOURNAL_CANCELLED)
-        OTF2_EvtWriter_MpiRequestCancelled(location->writer, NULL, location->time, transfer->id);
-    else if (transfer->kind == REQUEST_SEND)
-        OTF2_EvtWriter_MpiIsendComplete(location->writer, NULL, location->time, transfer->id);
-    else
-        OTF2_EvtWriter_MpiIrecv(location->writer, NULL, location->time, status->peer, transfer->comm, status->tag,
-                                status->bytes, transfer->id);
+    call->transfer = (struct transfer){.persistent = call->mode == JOURNAL_PERSISTENT,
+                                       .comm = mpi_call_find_comm(call, state, comm),
+                                       .peer = peer,
+                                       .tag = tag};
+    if (call->transfer.comm != OTF2_UNDEFINED_COMM && peer != JOURNAL_NO_PEER)
+        call->transfer.kind = kind;
 }
 
 /* A blocking send that was cut off counts, as its message may have arrived. */
@@ -68,35 +71,41 @@ static void call_take_send(struct mpi_call *call, struct mpi_state *state, struc
                            const struct journal_send *send)
 {
     call->mode = send->head.detail;
-    call->transfer = transfer_describe(state, REQUEST_SEND, call->mode, send->comm, send->peer);
-    call->transfer.tag = send->tag;
+    call_describe_message(call, state, REQUEST_SEND, send->comm, send->peer, send->tag);
     call->transfer.bytes = send->bytes;
-    if (call->mode == JOURNAL_IMMEDIATE)
-        transfer_start(&call->transfer, state, location);
-    else if (call->mode == JOURNAL_BLOCKING && call->transfer.kind == REQUEST_SEND)
+    if (call->mode == JOURNAL_IMMEDIATE) {
+        transfer_start(&call->transfer, &state->transfers, location);
+    } else if (call->mode == JOURNAL_BLOCKING && call->transfer.kind == REQUEST_SEND) {
         OTF2_EvtWriter_MpiSend(location->writer, NULL, location->time, send->peer, call->transfer.comm, send->tag,
                                send->bytes);
+        if (call->stuck)
+            transfer_write_pending(&call->transfer, &state->transfers, location);
+    }
 }
 
 static void call_take_receive(struct mpi_call *call, struct mpi_state *state, struct location *location,
                               const struct journal_receive *receive)
 {
-    if (!call->first_result)
-        return;
-    call->receives = true;
     call->mode = receive->head.detail;
-    call->transfer = transfer_describe(state, REQUEST_RECEIVE, call->mode, receive->comm, receive->peer);
-    if (call->mode == JOURNAL_IMMEDIATE || call->mode == JOURNAL_MATCHED_PROBE)
-        transfer_start(&call->transfer, state, location);
+    uint64_t send_id = call->transfer.kind == REQUEST_SEND ? call->transfer.id : 0;
+    call_describe_message(call, state, REQUEST_RECEIVE, receive->comm, receive->peer, receive->tag);
+    if (call_has_subject(call, JOURNAL_EXCHANGE))
+        transfer_make_exchange(&call->transfer, send_id, ((const struct journal_exchange *)call->subject)->capacity);
+    if (call->first_result && (call->mode == JOURNAL_IMMEDIATE || call->mode == JOURNAL_MATCHED_PROBE))
+        transfer_start(&call->transfer, &state->transfers, location);
+    else if (call->stuck && call->mode != JOURNAL_IMMEDIATE && call->mode != JOURNAL_PERSISTENT)
+        transfer_write_pending(&call->transfer, &state->transfers, location);
 }
 
-static void call_take_message(struct mpi_call *call, struct mpi_state *state, const struct journal_object *message)
+static void call_take_message(struct mpi_call *call, struct mpi_state *state, struct location *location,
+                              const struct journal_object *message)
 {
     g_autofree struct request *probed = requests_take(state->messages, message->handle, 0);
-    call->receives = true;
     call->mode = message->head.detail;
     if (probed)
         call->transfer = probed->transfer;
+    if (call->stuck && call->mode == JOURNAL_BLOCKING)
+        transfer_write_pending(&call->transfer, &state->transfers, location);
 }
 
 static void call_take_requests(struct mpi_call *call, struct mpi_state *state, struct location *location,
@@ -109,29 +118,15 @@ static void call_take_requests(struct mpi_call *call, struct mpi_state *state, s
             requests_take(state->requests, record->handles[i], record->variable + i * record->stride);
         g_ptr_array_add(call->taken, request);
         if (request && call->use == JOURNAL_START)
-            transfer_start(&request->transfer, state, location);
+            transfer_start(&request->transfer, &state->transfers, location);
         else if (request && call->use == JOURNAL_CANCEL)
             request->transfer.cancelling = true;
+        else if (request && call->stuck && call->use != JOURNAL_FREE && request->transfer.active)
+            transfer_write_pending(&request->transfer, &state->transfers, location);
     }
     /* Another thread may be about to wait for a request that this one cancels. */
     if (call->use == JOURNAL_CANCEL && count == 1 && call->taken->pdata[0])
         request_put_back(g_steal_pointer(&call->taken->pdata[0]));
-}
-
-static void call_take_collective(struct mpi_call *call, struct mpi_state *state, struct location *location,
-                                 const struct journal_collective *collective)
-{
-    if (call->ending == CALL_IS_CUT_OFF)
-        return;
-    if (collective->comm == JOURNAL_COMM_NONE) {
-        if (!call_creates_known_comm(call))
-            return;
-    } else if ((call->comm = comm_handles_find(&state->comms, collective->comm)) == OTF2_UNDEFINED_COMM) {
-        state->unknown_comm_count++;
-        return;
-    }
-    call->collective = collective;
-    OTF2_EvtWriter_MpiCollectiveBegin(location->writer, NULL, location->time);
 }
 
 void mpi_call_take_argument(struct mpi_call *call, struct mpi_state *state, struct location *location,
@@ -148,45 +143,74 @@ void mpi_call_take_argument(struct mpi_call *call, struct mpi_state *state, stru
         call_take_receive(call, state, location, record);
         break;
     case JOURNAL_MESSAGE:
-        call_take_message(call, state, record);
+        call_take_message(call, state, location, record);
         break;
     case JOURNAL_REQUESTS:
         call_take_requests(call, state, location, record);
         break;
     case JOURNAL_COLLECTIVE:
-        call_take_collective(call, state, location, record);
+        collective_begin(call, state, location, record);
         break;
     case JOURNAL_COMM_FREE:
-        call->freed_handle = ((const struct journal_object *)record)->handle;
-        call->comm = comm_handles_find(&state->comms, call->freed_handle);
+        call->subject = head;
+        call->comm = comm_handles_find(&state->comms, ((const struct journal_object *)record)->handle);
+        break;
+    case JOURNAL_EXCHANGE:
+        call->subject = head;
+        break;
+    case JOURNAL_MANNER:
+        call->mode = head->detail;
+        call->among_neighbours = ((const struct journal_manner *)record)->among_neighbours;
+        break;
+    case JOURNAL_FINALIZE:
+        mpi_call_await_members(call, state, location,
+                               comm_handles_find(&state->comms, ((const struct journal_object *)record)->handle));
+        break;
+    case JOURNAL_RANKS:
+        window_take_ranks(call, record);
+        break;
+    case JOURNAL_WINDOW:
+        window_call_begin(call, state, location, record);
+        break;
+    case JOURNAL_ACCESS:
+        window_access(call, state, location, record);
+        break;
+    case JOURNAL_FILE:
+        file_call_begin(call, state, location, record);
+        break;
+    case JOURNAL_FILE_OPEN:
+        file_open_begin(call, state, location, record);
         break;
     default:
         break;
     }
 }
 
-static void call_end_receive(struct mpi_call *call, struct location *location, const struct journal_status *status)
+static void call_end_transfer(struct mpi_call *call, struct mpi_state *state, struct location *location,
+                              const struct journal_status *status)
 {
-    if (call->transfer.kind != REQUEST_RECEIVE)
-        return;
-    if (call->mode == JOURNAL_PROBE || call->mode == JOURNAL_MATCHED_PROBE) {
+    struct transfer *transfer = &call->transfer;
+    if (transfer->kind == REQUEST_RECEIVE && (call->mode == JOURNAL_PROBE || call->mode == JOURNAL_MATCHED_PROBE)) {
+        transfer->peer = status->peer;
+        transfer->tag = status->tag;
         OTF2_AttributeList_AddUint32(location->attributes, ATTRIBUTE_PEER, status->peer);
         OTF2_AttributeList_AddUint32(location->attributes, ATTRIBUTE_TAG, status->tag);
-        OTF2_AttributeList_AddCommRef(location->attributes, ATTRIBUTE_COMM, call->transfer.comm);
-    } else if (call->transfer.active) {
-        transfer_complete(&call->transfer, location, status);
-    } else {
-        OTF2_EvtWriter_MpiRecv(location->writer, NULL, location->time, status->peer, call->transfer.comm, status->tag,
+        OTF2_AttributeList_AddCommRef(location->attributes, ATTRIBUTE_COMM, transfer->comm);
+    } else if (transfer->active) {
+        transfer_complete(transfer, &state->transfers, location, status);
+    } else if (transfer->kind == REQUEST_RECEIVE) {
+        OTF2_EvtWriter_MpiRecv(location->writer, NULL, location->time, status->peer, transfer->comm, status->tag,
                                status->bytes);
     }
 }
 
-static void call_end_request(struct mpi_call *call, struct location *location, const struct journal_status *status)
+static void call_end_request(struct mpi_call *call, struct mpi_state *state, struct location *location,
+                             const struct journal_status *status)
 {
     struct request *request = status->index < call->taken->len ? call->taken->pdata[status->index] : NULL;
     if (!request)
         return;
-    transfer_complete(&request->transfer, location, status);
+    transfer_complete(&request->transfer, &state->transfers, location, status);
     if (!request->transfer.persistent)
         g_clear_pointer(&call->taken->pdata[status->index], g_free);
 }
@@ -195,27 +219,30 @@ void mpi_call_take_result(struct mpi_call *call, struct mpi_state *state, struct
                           const struct journal_head *head)
 {
     const void *record = head;
-    if (head->kind == JOURNAL_STATUS && call->receives) {
-        call_end_receive(call, location, record);
+    if (head->kind == JOURNAL_STATUS && call->taken->len > 0) {
+        call_end_request(call, state, location, record);
     } else if (head->kind == JOURNAL_STATUS) {
-        call_end_request(call, location, record);
+        call_end_transfer(call, state, location, record);
     } else if (head->kind == JOURNAL_HANDLE) {
         const struct journal_handle *created = record;
         requests_add(call->mode == JOURNAL_MATCHED_PROBE ? state->messages : state->requests, created->handle,
                      created->variable, &call->transfer);
     } else if (head->kind == JOURNAL_COMM_NEW) {
-        const struct journal_comm_new *created = record;
-        const GPtrArray *groups = state->process->groups;
-        OTF2_CommRef comm = comm_handles_create(
-            &state->comms, created, created->group - 1 < groups->len ? groups->pdata[created->group - 1] : NULL);
-        if (call->collective && call->collective->comm == JOURNAL_COMM_NONE)
-            call->comm = comm;
+        collective_take_comm(call, state, record);
+    } else if (head->kind == JOURNAL_SOURCES) {
+        collective_take_sources(call, state, record);
+    } else if (head->kind == JOURNAL_RESOURCE && call_has_subject(call, JOURNAL_WINDOW)) {
+        window_create(call, state, location, ((const struct journal_object *)record)->handle);
+    } else if (head->kind == JOURNAL_RESOURCE && call_has_subject(call, JOURNAL_FILE_OPEN)) {
+        file_create(call, state, location, ((const struct journal_object *)record)->handle);
     }
 }
 
 static void request_discard(struct request *request, struct mpi_state *state, struct location *location)
 {
     const struct transfer *transfer = &request->transfer;
+    if (transfer->send_id)
+        OTF2_EvtWriter_MpiIsendComplete(location->writer, NULL, location->time, transfer->send_id);
     if (transfer->active && transfer->kind == REQUEST_SEND)
         OTF2_EvtWriter_MpiIsendComplete(location->writer, NULL, location->time, transfer->id);
     else if (transfer->active && transfer->kind == REQUEST_RECEIVE && !transfer->cancelling)
@@ -232,11 +259,15 @@ void mpi_call_end(struct mpi_call *call, struct mpi_state *state, struct locatio
         else if (request)
             request_put_back(request);
     }
-    if (call->freed_handle)
-        comm_handles_release(&state->comms, call->freed_handle, call->comm);
+    if (call->epoch_group)
+        g_array_unref(call->epoch_group);
 
-    const struct journal_collective *collective = call->collective;
-    if (collective && call->comm != OTF2_UNDEFINED_COMM)
-        OTF2_EvtWriter_MpiCollectiveEnd(location->writer, NULL, location->time, collective->head.detail, call->comm,
-                                        collective->root, collective->sent, collective->received);
+    if (call_has_subject(call, JOURNAL_COMM_FREE))
+        comm_handles_release(&state->comms, ((const struct journal_object *)call->subject)->handle, call->comm);
+    else if (call_has_subject(call, JOURNAL_COLLECTIVE))
+        transfer_write_collective_end(&call->transfer, &state->transfers, location);
+    else if (call_has_subject(call, JOURNAL_WINDOW))
+        window_call_end(call, state, location);
+    else if (call_has_subject(call, JOURNAL_FILE))
+        OTF2_EvtWriter_IoDestroyHandle(location->writer, NULL, location->time, call->transfer.resource);
 }

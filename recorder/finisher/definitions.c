@@ -28,11 +28,16 @@ static const struct {
     const char *description;
     OTF2_Type type;
 } attributes[] = {
-    [ATTRIBUTE_PEER] = {"tracerec::peer", "The source of the probed message, as a rank in its communicator",
+    [ATTRIBUTE_PEER] = {"tracerec::peer", "The peer of a probed or awaited message, as a rank in its communicator",
                         OTF2_TYPE_UINT32},
-    [ATTRIBUTE_TAG] = {"tracerec::tag", "The tag of the probed message", OTF2_TYPE_UINT32},
-    [ATTRIBUTE_COMM] = {"tracerec::comm", "The communicator of the probed message", OTF2_TYPE_COMM},
+    [ATTRIBUTE_TAG] = {"tracerec::tag", "The tag of a probed or awaited message", OTF2_TYPE_UINT32},
+    [ATTRIBUTE_COMM] = {"tracerec::comm", "The communicator of the message or collective", OTF2_TYPE_COMM},
     [ATTRIBUTE_UNFINISHED] = {"tracerec::unfinished", "The call was not seen to return", OTF2_TYPE_UINT8},
+    [ATTRIBUTE_SOURCES] = {"tracerec::sources", "The in-neighbours in a neighbourhood collective", OTF2_TYPE_GROUP},
+    [ATTRIBUTE_POLLS] = {"tracerec::polls", "How many fruitless polls the call stands for", OTF2_TYPE_UINT64},
+    [ATTRIBUTE_SPAN] = {"tracerec::span", "Nanoseconds from the start to the end of a run of polls", OTF2_TYPE_UINT64},
+    [ATTRIBUTE_PENDING] = {"tracerec::pending", "Awaited at the end: 1 a send, 2 a receive, 3 a collective",
+                           OTF2_TYPE_UINT8},
 };
 
 struct definitions *definitions_new(void)

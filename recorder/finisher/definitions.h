@@ -4,7 +4,16 @@
 #include <glib.h>
 #include <otf2/otf2.h>
 
-enum attribute { ATTRIBUTE_PEER, ATTRIBUTE_TAG, ATTRIBUTE_COMM, ATTRIBUTE_UNFINISHED };
+enum attribute {
+    ATTRIBUTE_PEER,
+    ATTRIBUTE_TAG,
+    ATTRIBUTE_COMM,
+    ATTRIBUTE_UNFINISHED,
+    ATTRIBUTE_SOURCES,
+    ATTRIBUTE_POLLS,
+    ATTRIBUTE_SPAN,
+    ATTRIBUTE_PENDING,
+};
 
 struct region_description {
     const char *name;

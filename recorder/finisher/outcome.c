@@ -71,7 +71,7 @@ void outcome_warn(const struct world *world, const struct archive_summary *summa
     world_warn_of_ranks(world, rank_was_stopped, "stopped recording early; the trace lacks the rest of the run.");
     world_warn_of_ranks(world, rank_was_cut_off, "did not exit normally; the trace goes up to the last recorded call.");
     if (summary->unknown_comm_count > 0)
-        report("warning: %" PRIu64 " operation%s on inter-communicators or across worlds: timed, but not matched.",
+        report("warning: %" PRIu64 " operation%s on spawned or connected communicators: timed, but not matched.",
                summary->unknown_comm_count, plural(summary->unknown_comm_count));
     if (summary->freed_receive_count > 0)
         report("warning: %" PRIu64 " receive request%s freed while active: what arrived there cannot be matched.",

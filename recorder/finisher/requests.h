@@ -5,24 +5,7 @@
  */
 #pragma once
 
-#include <glib.h>
-#include <otf2/OTF2_GeneralDefinitions.h>
-#include <stdbool.h>
-
-/* A silent request leaves no records: its peer is MPI_PROC_NULL, or its communicator is unknown. */
-enum request_kind { REQUEST_SILENT, REQUEST_SEND, REQUEST_RECEIVE };
-
-struct transfer {
-    enum request_kind kind;
-    bool persistent;
-    bool active;
-    bool cancelling;
-    uint64_t id; /* of the present activation */
-    OTF2_CommRef comm;
-    uint32_t peer;
-    uint32_t tag;
-    uint64_t bytes;
-};
+#include "recorder/finisher/transfer.h"
 
 struct request {
     GList link;

@@ -12,7 +12,7 @@ call_path_sources = files('core/site_cache.c', 'core/unwinder.c')
 
 inject_library = shared_library('tracerec',
   core_sources, 'core/callers.c', 'core/modules.c', 'core/sites.c', call_path_sources, process_identity_source,
-  'mpi/dispatch.c', 'mpi/first_call.S', mpi_generated[0],
+  'mpi/dispatch.c', 'mpi/first_call.S', mpi_stubs,
   include_directories: root_include,
   dependencies: inject_dependencies,
   gnu_symbol_visibility: 'hidden',
@@ -21,10 +21,10 @@ inject_library = shared_library('tracerec',
 
 foreach abi, mpi : mpi_abis
   shared_library('tracerec-' + abi,
-    mpi_policy_sources, 'mpi/library.c', 'mpi/world.c', mpi_generated[1], mpi_generated[2],
+    'mpi/library.c', 'mpi/world.c',
     c_args: '-DMPI_ABI_HEADER="recorder/inject/mpi/abi_@0@.h"'.format(abi),
     include_directories: root_include,
-    dependencies: [inject_dependencies, mpi],
+    dependencies: [inject_dependencies, mpi, mpi_wrappers[abi]],
     gnu_symbol_visibility: 'hidden',
     override_options: inject_options,
     install: true, install_dir: private_libdir)

@@ -106,34 +106,43 @@ class Trace:
     def visits(self, rank=None):
         return Counter(event.path for event in self.select("(CALLING_CONTEXT_)?ENTER", rank))
 
+    def group(self, field):
+        return [int(rank) for rank in re.findall(r'(\d+) \("', self.definitions["GROUP"][reference(field)]["line"])]
+
+    def sides(self, comm):
+        """The one group of a communicator, or the two of an inter-communicator."""
+        if comm in self.definitions["COMM"]:
+            return [self.group(self.definitions["COMM"][comm]["Group"])]
+        return [self.group(self.definitions["INTER_COMM"][comm][side]) for side in ("Group A", "Group B")]
+
     def members(self, comm):
-        group = self.definitions["GROUP"][reference(self.definitions["COMM"][comm]["Group"])]
-        return [int(rank) for rank in re.findall(r'(\d+) \("', group["line"])]
+        return sum(self.sides(comm), [])
 
     def check_matching(self):
         """Messages pair up and do not arrive before they leave, requests end, and all members join each collective.
 
         Returns the number of messages.
         """
-        members = {comm: self.members(comm) for comm in self.definitions["COMM"]}
+        sides = {comm: self.sides(comm) for comm in (*self.definitions["COMM"], *self.definitions["INTER_COMM"])}
+        members = {comm: self.members(comm) for comm in sides}
         sends, receives, collectives = defaultdict(list), defaultdict(list), defaultdict(lambda: defaultdict(list))
         posted = {}
-        for event in self.select("MPI_.*"):
+        for event in self.select("MPI_.*|NON_BLOCKING_.*"):
             start = event
-            if event.kind in ("MPI_ISEND", "MPI_IRECV_REQUEST"):
+            if event.kind in ("MPI_ISEND", "MPI_IRECV_REQUEST", "NON_BLOCKING_COLLECTIVE_REQUEST"):
                 assert posted.setdefault((event.rank, event["Request"]), event) is event
             elif "Request" in event.fields:
                 start = posted.pop((event.rank, event["Request"]))
             if "Communicator" not in event.fields:
                 continue
             comm = event["Communicator"]
-            ranks = members[comm] or [event.rank]
+            ranks = sides[comm][-1 if event.rank in sides[comm][0] else 0] or [event.rank]
             if event.kind in ("MPI_SEND", "MPI_ISEND"):
                 sends[comm, event.rank, ranks[event["Receiver"]], event["Tag"]].append(event)
             elif event.kind in ("MPI_RECV", "MPI_IRECV"):
                 receives[comm, ranks[event["Sender"]], event.rank, event["Tag"]].append((start.time, event))
             elif members[comm]:
-                collectives[comm][event.rank].append(event.fields["Operation"])
+                collectives[comm][event.rank].append((start.time, event.fields["Operation"]))
         assert not posted
         assert sends.keys() == receives.keys()
         for channel, sent in sends.items():
@@ -142,6 +151,7 @@ class Trace:
             assert all(send.time <= receive.time for send, receive in zip(sent, received)), channel
         for comm, operations in collectives.items():
             assert sorted(operations) == sorted(members[comm])
-            assert len(set(map(tuple, operations.values()))) == 1
+            assert len({tuple(name for _, name in sorted(started, key=lambda pair: pair[0]))
+                        for started in operations.values()}) == 1
         assert len(self.select("MPI_COLLECTIVE_BEGIN")) == len(self.select("MPI_COLLECTIVE_END"))
         return sum(map(len, sends.values()))

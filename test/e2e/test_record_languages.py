@@ -66,6 +66,9 @@ def test_fortran_calls_are_recorded_once_under_readable_names(late_senders, mpi,
         ("halo_mod::overlap", "MPI_Waitall"): 1,
         ("collect", "MPI_Allgatherv"): 1,
         ("collect", "MPI_Bcast"): 1,
+        ("make_type", "MPI_Type_contiguous"): 1,
+        ("make_type", "MPI_Type_commit"): 1,
+        ("make_type", "MPI_Type_free"): 1,
         ("MPI_Finalize",): 1,
     }.items()}
 

@@ -67,7 +67,8 @@ def test_a_failed_collective_leaves_no_record(messages):
 
 
 def test_successful_probes_name_their_message(messages):
-    found = [(event.call, event.attributes) for event in messages.select("CALLING_CONTEXT_LEAVE") if event.attributes]
+    found = [(event.call, event.attributes) for event in messages.select("CALLING_CONTEXT_LEAVE")
+             if "peer" in event.attributes]
     assert found == [(call, {"peer": "0", "tag": str(tag), "comm": '"MPI_COMM_WORLD" <0>'})
                      for tag, call in enumerate(("MPI_Probe", "MPI_Iprobe", "MPI_Mprobe", "MPI_Improbe"), 15)]
 
@@ -133,12 +134,9 @@ def test_creation_is_collective_over_those_who_take_part(collectives):
     assert over["MPI_Intercomm_merge"] == [2, 0, 1]
 
 
-def test_operations_on_an_inter_communicator_are_reported(collectives):
-    assert "3 operations on inter-communicators" in collectives.result.stderr
-
-
 def test_calls_of_the_mpi_library_are_not_the_programs(collectives):
-    assert collectives.select(".*", within="unrecorded") == []
+    assert [event.call for event in collectives.select("CALLING_CONTEXT_ENTER", 0, "unrecorded")] == \
+        ["MPI_File_open", "MPI_File_write_at_all", "MPI_File_close"]
 
 
 def test_requests_are_completed_by_other_threads():

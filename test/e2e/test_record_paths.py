@@ -18,7 +18,11 @@ EXPECTED_VISITS = {
     ("main", *["descend"] * 4, "MPI_Bcast"): 1,
     ("[truncated]", *["descend"] * 256, "MPI_Bcast"): 1,
     ("main", "growing", "MPI_Allreduce"): 100,
+    ("main", "jump_out", "MPI_Comm_create_errhandler"): 1,
+    ("main", "jump_out", "MPI_Comm_set_errhandler"): 1,
     ("main", "jump_out", "MPI_Send"): 1,
+    ("main", "MPI_Comm_create_keyval"): 1,
+    ("main", "MPI_Comm_set_attr"): 1,
     ("main", "MPI_Finalize"): 1,
     ("main", "MPI_Finalize", "on_delete", "exchange", "MPI_Barrier"): 1,
 }

@@ -28,8 +28,8 @@ static OTF2_CommRef create(struct comm_handles *process, uint64_t parent, int si
     struct journal_group *group = g_malloc0(sizeof *group + sizeof *group->runs);
     group->run_count = 1;
     group->runs[0] = (struct journal_rank_run){0, 1, size};
-    OTF2_CommRef id =
-        comm_handles_create(process, &(struct journal_comm_new){.tag = tag, .parent = parent, .handle = handle}, group);
+    OTF2_CommRef id = comm_handles_create(
+        process, &(struct journal_comm_new){.tag = tag, .parent = parent, .handle = handle}, group, NULL);
     g_free(group);
     return id;
 }

@@ -18,6 +18,16 @@ struct region {
     uint8_t role;
 };
 
+/* The latest run of fruitless polls. It is open only while it is the very end of the journal. */
+struct poll_run {
+    const char *end_cursor;
+    uint64_t end_length;
+    uint64_t start_time;
+    unsigned site_count;
+    uint32_t sites[JOURNAL_POLL_SITES_MAX];
+    struct journal_polls *records[JOURNAL_POLL_SITES_MAX];
+};
+
 /* The open end of one thread's journal. */
 struct journal {
     char *cursor;
@@ -27,6 +37,7 @@ struct journal {
     enum journal_clock clock;
     /* Empties the window. It cannot fail: once the file takes no more, records go nowhere. */
     void (*move)(struct journal *journal);
+    struct poll_run polls;
 };
 
 /* No record in a thread's journal is larger. */
@@ -72,6 +83,15 @@ static inline void journal_commit(struct journal *journal, size_t size)
     journal->cursor += size;
     journal->length += size;
     __atomic_store_n(&journal->header->length, journal->length, __ATOMIC_RELEASE);
+}
+
+/* Takes back the last records, which must lie in the window. */
+static inline void journal_retract(struct journal *journal, size_t size)
+{
+    journal->cursor -= size;
+    journal->length -= size;
+    __atomic_store_n(&journal->header->length, journal->length, __ATOMIC_RELEASE);
+    atomic_signal_fence(memory_order_seq_cst);
 }
 
 /* Appends a `struct type` of a fixed size; the remaining arguments initialise its fields. */

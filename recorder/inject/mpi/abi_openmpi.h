@@ -7,7 +7,9 @@
 #include <stdint.h>
 
 /* Predefined handles are addresses of the library's variables. We are not linked with it, so we look them up. */
-#define ABI_VARIABLES(X) X(ompi_mpi_comm_world) X(ompi_mpi_comm_self) X(ompi_mpi_comm_null) X(ompi_mpi_datatype_null)
+#define ABI_VARIABLES(X)   \
+    X(ompi_mpi_comm_world) \
+    X(ompi_mpi_comm_self) X(ompi_mpi_comm_null) X(ompi_mpi_datatype_null) X(ompi_mpi_group_null) X(ompi_mpi_op_no_op)
 
 #undef OMPI_PREDEFINED_GLOBAL
 #define OMPI_PREDEFINED_GLOBAL(type, variable) ((type)mpi.variable)

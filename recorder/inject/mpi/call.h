@@ -22,13 +22,29 @@ static inline uint64_t comm_encode(MPI_Comm comm)
     return comm == MPI_COMM_SELF ? JOURNAL_COMM_SELF : HANDLE_ENCODE(comm);
 }
 
-/* Arguments are read before MPI has checked them. A query about a null handle would raise an error of its own. */
-static inline bool comm_is_intra(MPI_Comm comm)
+static inline int32_t peer_encode(int rank)
 {
-    int inter = 1;
-    if (comm && comm != MPI_COMM_NULL)
-        mpi.Comm_test_inter(comm, &inter);
-    return !inter;
+    if (rank == MPI_PROC_NULL)
+        return JOURNAL_NO_PEER;
+    return rank == MPI_ANY_SOURCE ? JOURNAL_ANY : rank;
+}
+
+/* Arguments are read before MPI has checked them. A query about a null handle would raise an error of its own. */
+static inline bool comm_is_null(MPI_Comm comm)
+{
+    return !comm || comm == MPI_COMM_NULL;
+}
+
+static inline bool comm_is_inter(MPI_Comm comm)
+{
+    int inter = 0;
+    mpi.Comm_test_inter(comm, &inter);
+    return inter;
+}
+
+static inline void object_note(struct journal *journal, enum journal_kind kind, uint64_t handle)
+{
+    JOURNAL_APPEND(journal, journal_object, kind, 0, .handle = handle);
 }
 
 static inline uint64_t bytes_count(MPI_Count count, MPI_Datatype type)
@@ -49,6 +65,12 @@ static inline bool error_has_class(int error, int expected)
 static inline bool error_spares_message(int error)
 {
     return error == MPI_SUCCESS || error_has_class(error, MPI_ERR_TRUNCATE);
+}
+
+/* For a call that is only timed. Its result need not be an error code that MPI can be asked about. */
+static inline void call_return_plainly(struct journal *journal)
+{
+    JOURNAL_APPEND(journal, journal_moment, JOURNAL_RETURN, 0, .time = clock_read(journal->clock));
 }
 
 /* Journals the return. Returns whether the call took effect, so that its results can be read. */

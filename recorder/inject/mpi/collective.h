@@ -8,15 +8,18 @@
 
 /* One side's blocks, one for each rank. Only what the standard calls significant is ever read. */
 struct blocks {
-    int count;
+    MPI_Count count;
     MPI_Datatype type;
-    const int *counts;         /* in place of count */
-    const MPI_Datatype *types; /* in place of type */
+    const int *counts;             /* in place of count */
+    const MPI_Count *large_counts; /* likewise */
+    const MPI_Datatype *types;     /* in place of type */
 };
 
+#define BLOCK_COUNTS(array) \
+    .counts = _Generic((array), const int *: (array), default: NULL), .large_counts = _Generic((array), const int *: NULL, default: (array))
 #define BLOCKS(each, datatype) (&(struct blocks){.count = (each), .type = (datatype)})
-#define BLOCKS_V(array, datatype) (&(struct blocks){.counts = (array), .type = (datatype)})
-#define BLOCKS_W(array, datatypes) (&(struct blocks){.counts = (array), .types = (datatypes)})
+#define BLOCKS_V(array, datatype) (&(struct blocks){BLOCK_COUNTS(array), .type = (datatype)})
+#define BLOCKS_W(array, datatypes) (&(struct blocks){BLOCK_COUNTS(array), .types = (datatypes)})
 
 /* Who gives data to whom. */
 enum flow {
@@ -28,10 +31,12 @@ enum flow {
     FLOW_SPLIT_TO_ALL, /* everyone sends block i to rank i */
     FLOW_UPWARDS,      /* to the same and all higher ranks */
     FLOW_ONLY_UPWARDS,
+    FLOW_NEIGHBOURS, /* a block for each edge of the topology */
 };
 
 struct collective {
     OTF2_CollectiveOp operation;
+    enum journal_mode mode;
     enum flow flow;
     MPI_Comm comm;
     int root;
@@ -39,5 +44,11 @@ struct collective {
     const struct blocks *send;
     const struct blocks *receive;
 };
+
+static inline void manner_note(struct journal *journal, enum journal_mode mode, bool among_neighbours)
+{
+    if (mode != JOURNAL_BLOCKING || among_neighbours)
+        JOURNAL_APPEND(journal, journal_manner, JOURNAL_MANNER, mode, .among_neighbours = among_neighbours);
+}
 
 void collective_note(struct journal *journal, const struct collective *call);

@@ -1,41 +1,34 @@
 #include "recorder/inject/mpi/communicator.h"
 
-#include <errno.h>
-#include <stdlib.h>
+#include "recorder/inject/mpi/group.h"
+#include "recorder/inject/mpi/topology.h"
 
-/* Returns false if a member belongs to another world. */
-static bool group_translate(MPI_Group group, int size, int *ranks, int *world_ranks)
+/* `get_group` is the query for the local group or for the remote one. Returns 0 if it is not all in this world. */
+static uint32_t comm_define_group(MPI_Comm comm, int (*get_group)(MPI_Comm, MPI_Group *))
 {
-    MPI_Group world;
-    mpi.Comm_group(MPI_COMM_WORLD, &world);
-    for (int i = 0; i < size; i++)
-        ranks[i] = i;
-    mpi.Group_translate_ranks(group, size, ranks, world, world_ranks);
-    mpi.Group_free(&world);
-
-    for (int i = 0; i < size; i++)
-        if (world_ranks[i] == MPI_UNDEFINED)
-            return false;
-    return true;
+    MPI_Group group;
+    get_group(comm, &group);
+    struct ranks members = ranks_of_group(group);
+    uint32_t number = ranks_translate(&members, group) ? core.group_define(members.items, members.count) : 0;
+    ranks_free(&members);
+    mpi.Group_free(&group);
+    return number;
 }
 
-static uint32_t comm_define_group(MPI_Comm comm)
+static void comm_sources_note(struct journal *journal, MPI_Comm comm)
 {
-    int saved_errno = errno, size;
+    struct topology topology = topology_describe(comm);
+    if (topology.kind == MPI_UNDEFINED)
+        return;
     MPI_Group group;
     mpi.Comm_group(comm, &group);
-    mpi.Group_size(group, &size);
-
-    uint32_t number = 0;
-    int *ranks = calloc(size, 2 * sizeof *ranks);
-    if (!ranks)
-        core.stop("journal a communicator", ENOMEM);
-    else if (group_translate(group, size, ranks, ranks + size))
-        number = core.group_define(ranks + size, size);
-    free(ranks);
+    struct ranks sources = topology_list_sources(&topology);
+    if (ranks_translate(&sources, group)) {
+        uint32_t number = core.group_define(sources.items, sources.count);
+        JOURNAL_APPEND(journal, journal_sources, JOURNAL_SOURCES, 0, .group = number);
+    }
+    ranks_free(&sources);
     mpi.Group_free(&group);
-    errno = saved_errno;
-    return number;
 }
 
 void comm_creation_note(struct journal *journal, uint64_t comm)
@@ -44,17 +37,21 @@ void comm_creation_note(struct journal *journal, uint64_t comm)
                    .root = OTF2_COLLECTIVE_ROOT_NONE, .comm = comm);
 }
 
-void comm_new_note(struct journal *journal, MPI_Comm parent, int tag, MPI_Comm created, MPI_Comm model)
+void comm_new_note(struct journal *journal, uint64_t parent, int tag, MPI_Comm created, MPI_Comm model)
 {
     if (created == MPI_COMM_NULL)
         return;
-    uint32_t group = comm_is_intra(model) ? comm_define_group(model) : 0;
+    bool is_inter = comm_is_inter(model);
+    uint32_t remote_group = is_inter ? comm_define_group(model, mpi.Comm_remote_group) : 0;
+    uint32_t group = is_inter && !remote_group ? 0 : comm_define_group(model, mpi.Comm_group);
     JOURNAL_APPEND(journal, journal_comm_new, JOURNAL_COMM_NEW, 0, .group = group, .tag = tag,
-                   .parent = comm_encode(parent), .handle = comm_encode(created));
+                   .remote_group = remote_group, .parent = parent, .handle = comm_encode(created));
+    if (group && !is_inter)
+        comm_sources_note(journal, model);
 }
 
 void comm_free_note(struct journal *journal, const MPI_Comm *comm)
 {
     if (comm)
-        JOURNAL_APPEND(journal, journal_object, JOURNAL_COMM_FREE, 0, .handle = comm_encode(*comm));
+        object_note(journal, JOURNAL_COMM_FREE, comm_encode(*comm));
 }

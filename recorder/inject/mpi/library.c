@@ -14,10 +14,9 @@ __attribute__((unused)) static void *variable_find(void *library, const char *na
 }
 
 /* The library may be older than our mpi.h. A function that it lacks cannot be called, so its wrapper never runs. */
-#define FUNCTION_BIND(name) mpi.name = (__typeof__(mpi.name))dlsym(library, "PMPI_" #name);
-#define QUERY_BIND(name) \
-    FUNCTION_BIND(name)  \
-    if (!mpi.name)       \
+#define FUNCTION_BIND(name, symbol) mpi.name = (__typeof__(mpi.name))dlsym(library, #symbol);
+#define QUERY_CHECK(name) \
+    if (!mpi.name)        \
         return "PMPI_" #name;
 #define VARIABLE_BIND(name)                          \
     if (!(mpi.name = variable_find(library, #name))) \
@@ -27,7 +26,7 @@ static const char *library_bind(const struct core *services, void *library)
 {
     core = *services;
     MPI_WRAPPED(FUNCTION_BIND)
-    MPI_QUERIES(QUERY_BIND)
+    MPI_QUERIES(QUERY_CHECK)
     ABI_VARIABLES(VARIABLE_BIND)
     return NULL;
 }

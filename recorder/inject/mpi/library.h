@@ -3,21 +3,23 @@
 
 #include MPI_ABI_HEADER
 
-#include "mpi_wrapped.h"
 #include "recorder/inject/mpi/backend.h"
+#include "recorder/inject/mpi/mpi_wrapped.h"
 
 /* What the wrappers ask of MPI. All of it is local: the recorder never communicates. */
-#define MPI_QUERIES(X) \
-    X(Comm_group)      \
-    X(Comm_rank)       \
-    X(Comm_size) X(Comm_test_inter) X(Error_class) X(Group_free) X(Group_size) X(Group_translate_ranks) X(Type_size_x)
+#define MPI_QUERIES(X)                                                                                        \
+    X(Comm_group)                                                                                             \
+    X(Comm_rank)                                                                                              \
+    X(Comm_size)                                                                                              \
+    X(Comm_test_inter) X(Error_class) X(Group_free) X(Group_size) X(Group_translate_ranks) X(Type_size_x)     \
+        X(Comm_remote_group) X(Comm_remote_size) X(Topo_test) X(Cartdim_get) X(Cart_shift) X(Graph_neighbors) \
+            X(Graph_neighbors_count) X(Dist_graph_neighbors) X(Dist_graph_neighbors_count)
 
-#define LIBRARY_FUNCTION(name) __typeof__(PMPI_##name) *(name);
+#define LIBRARY_FUNCTION(name, symbol) __typeof__(symbol) *(name);
 #define LIBRARY_VARIABLE(name) void *(name);
 
 struct mpi_library {
     MPI_WRAPPED(LIBRARY_FUNCTION)
-    MPI_QUERIES(LIBRARY_FUNCTION)
     ABI_VARIABLES(LIBRARY_VARIABLE)
 };
 

@@ -14,13 +14,6 @@ struct spare_statuses {
     MPI_Status on_stack[STATUSES_ON_STACK];
 };
 
-static inline int32_t peer_encode(int rank)
-{
-    if (rank == MPI_PROC_NULL)
-        return JOURNAL_NO_PEER;
-    return rank == MPI_ANY_SOURCE ? JOURNAL_ANY : rank;
-}
-
 static inline void send_note(struct journal *journal, enum journal_mode mode, MPI_Count count, MPI_Datatype type,
                              int dest, int tag, MPI_Comm comm)
 {
@@ -33,6 +26,12 @@ static inline void receive_note(struct journal *journal, enum journal_mode mode,
 {
     JOURNAL_APPEND(journal, journal_receive, JOURNAL_RECEIVE, mode, .peer = peer_encode(source),
                    .tag = tag == MPI_ANY_TAG ? JOURNAL_ANY : tag, .comm = comm_encode(comm));
+}
+
+static inline void exchange_note(struct journal *journal, MPI_Count count, MPI_Datatype type)
+{
+    uint64_t capacity = bytes_count(count, type);
+    JOURNAL_APPEND(journal, journal_exchange, JOURNAL_EXCHANGE, 0, .capacity = capacity);
 }
 
 static inline void message_note(struct journal *journal, enum journal_mode mode, const MPI_Message *message)

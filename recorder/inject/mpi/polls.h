@@ -1,0 +1,31 @@
+/*
+ * Folds runs of fruitless polls. A poll is journalled like any call, since it may succeed or never return. If it finds
+ * nothing, and the open run already has a call from its site, it is taken back and added to that call.
+ */
+#pragma once
+
+#include "recorder/inject/core/adapter.h"
+
+struct poll {
+    uint32_t site;
+    uint64_t time;
+    bool follows_run;
+    const char *start;     /* of its records */
+    uint64_t start_length; /* the journal's, before its enter */
+    uint64_t call_length;  /* and after its arguments */
+};
+
+/* To be called while the poll's enter is the last record. */
+static inline struct poll poll_begin(const struct journal *journal)
+{
+    const struct journal_moment *enter = (const struct journal_moment *)journal->cursor - 1;
+    struct poll poll = {.site = enter->site,
+                        .time = enter->time,
+                        .start = (const char *)enter,
+                        .start_length = journal->length - sizeof *enter};
+    poll.follows_run = poll.start == journal->polls.end_cursor && poll.start_length == journal->polls.end_length;
+    return poll;
+}
+
+/* Journals the return of a poll that has found nothing. */
+void poll_return_fruitless(struct journal *journal, const struct poll *poll);
