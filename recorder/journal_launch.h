@@ -5,8 +5,12 @@
 
 /* The bytes that the journals of one MPI job may take. */
 #define MAX_SIZE_VARIABLE "TRACEREC_MAX_SIZE"
-/* Set if the journal folder is on each node's own disk, where it must be created. */
+/*
+ * The shared journal folder, if the journals go to each node's own disk. Whoever creates a node's folder puts an empty
+ * HOST.PID.node into both, so that the finisher knows of journals that it cannot see.
+ */
 #define NODE_LOCAL_VARIABLE "TRACEREC_NODE_LOCAL"
+#define NODE_MARKER_SUFFIX ".node"
 /* The executables that the command line names, by their real paths, each followed by a newline. */
 #define PROGRAMS_VARIABLE "TRACEREC_PROGRAMS"
 

@@ -21,7 +21,8 @@ if not have_recorder
 endif
 summary('tracerec', 'built')
 
-process_identity_source = files('process_identity.c')
+# These serve both inside the application and outside it.
+process_identity_source = files('job_place.c', 'node_folder.c', 'process_identity.c')
 subdir('inject')
 subdir('finisher')
 subdir('finisher/naming')
@@ -36,7 +37,7 @@ finisher_library = static_library('finisher',
 finisher = declare_dependency(link_with: finisher_library, include_directories: root_include,
   dependencies: finisher_dependencies)
 
-tracerec = executable('tracerec', 'job_place.c', 'launcher/agent.c',
+tracerec = executable('tracerec', 'launcher/agent.c',
   'launcher/command.c', 'launcher/diagnosis.c', 'launcher/environment.c', 'launcher/main.c', 'launcher/options.c',
   'launcher/recording.c', 'launcher/setting.c', 'launcher/team.c', 'launcher/witness.c',
   dependencies: finisher,

@@ -18,13 +18,13 @@ enum { DYING_PATIENCE_US = 3 * G_USEC_PER_SEC, DYING_POLL_US = 20000 };
 struct finisher {
     const char *stem;
     const char *journal;
-    const char *node_local; /* NULL if the run had no such folder */
-    const char *staging;    /* where an archive is written, until it is whole */
+    const char *node_local;       /* NULL if the run had no such folder */
+    const char *uncollected_host; /* one of those that still hold journals, or NULL */
+    const char *staging;          /* where an archive is written, until it is whole */
     const struct archive_options *options;
     GPtrArray *processes;
     GPtrArray *worlds;
     bool keeps_journals;
-    bool awaits_collection;
 };
 
 static bool finisher_read(struct finisher *finisher, GError **error)
@@ -72,7 +72,7 @@ static const char *finisher_explain_missing(const struct finisher *finisher)
     for (guint i = 0; i < finisher->processes->len; i++)
         if (!((const struct process *)finisher->processes->pdata[i])->identity)
             return "Some journals are empty, so the disk was probably full.";
-    if (finisher->node_local)
+    if (finisher->uncollected_host)
         return "It is probably still on another node's disk.";
     return "Such a rank never started, lost LD_PRELOAD or " JOURNAL_FOLDER_VARIABLE " on its way (as through env -i, "
            "-genvnone, --export=NONE or a container), or ran on a host that does not share this folder.";
@@ -86,8 +86,7 @@ static bool world_finish(struct finisher *finisher, const struct world *world, c
     if (!output_publish(stem, finisher->staging, &size, error))
         return false;
 
-    if (outcome_warn_of_missing(world, finisher_explain_missing(finisher)) && finisher->node_local)
-        finisher->keeps_journals = finisher->awaits_collection = true;
+    outcome_warn_of_missing(world, finisher_explain_missing(finisher));
     outcome_warn(world, &summary);
     if (summary.damaged) {
         report("warning: a thread's journal is damaged, and was read up to the damage. %s is kept.", finisher->journal);
@@ -121,8 +120,8 @@ static enum finish_result finisher_run(struct finisher *finisher, GError **error
         return FINISH_FAILED;
     finisher_check_processes(finisher);
     const GPtrArray *worlds = finisher->worlds;
-    if (worlds->len == 0 && finisher->node_local) {
-        error_set(error, "there is no journal in %s on this node", finisher->node_local);
+    if (worlds->len == 0 && finisher->uncollected_host) {
+        error_set(error, "the journals are still on other nodes, such as %s.", finisher->uncollected_host);
         return FINISH_FAILED;
     }
 
@@ -133,10 +132,12 @@ static enum finish_result finisher_run(struct finisher *finisher, GError **error
     }
     if (worlds->len == 0)
         return FINISH_FOUND_NOTHING;
-    if (finisher->awaits_collection)
-        finish_advise(finisher->stem, finisher->options, "the journals are kept. To add the missing ranks");
-    if (!finisher->keeps_journals)
+    if (finisher->uncollected_host) {
+        report("warning: some journals are still on other nodes, such as %s.", finisher->uncollected_host);
+        finish_advise(finisher->stem, finisher->options, "to add them");
+    } else if (!finisher->keeps_journals) {
         journals_remove(finisher->stem);
+    }
     return ((const struct world *)worlds->pdata[0])->job ? FINISH_DONE : FINISH_DONE_WITHOUT_MPI;
 }
 
@@ -192,9 +193,14 @@ enum finish_result journals_finish(const char *stem, const struct archive_option
 {
     g_autofree char *journal = output_journal(stem);
     g_autofree char *node_local = node_local_find(journal);
+    g_autofree char *uncollected_host = node_local_find_uncollected(journal);
     g_autofree char *staging = g_build_filename(journal, "staging", NULL);
-    struct finisher finisher = {
-        .stem = stem, .journal = journal, .node_local = node_local, .staging = staging, .options = options};
+    struct finisher finisher = {.stem = stem,
+                                .journal = journal,
+                                .node_local = node_local,
+                                .uncollected_host = uncollected_host,
+                                .staging = staging,
+                                .options = options};
     enum finish_result result = finisher_run_in_child(&finisher);
     if (result == FINISH_FAILED) {
         folder_remove(staging);

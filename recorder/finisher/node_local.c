@@ -3,6 +3,8 @@
 #include "recorder/finisher/output.h"
 #include "recorder/finisher/process.h"
 #include "recorder/finisher/report.h"
+#include "recorder/journal_launch.h"
+#include "recorder/node_folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,7 +23,10 @@ bool node_local_create(const char *journal, const char *parent, GError **error)
         return error_set(error, "cannot create a folder in %s: %s. Give --journal-dir a writable place.", parent,
                          g_strerror(errno));
     g_autofree char *link = g_build_filename(journal, LINK_NAME, NULL);
-    return symlink(folder, link) == 0 || error_set(error, "cannot create %s: %s", link, g_strerror(errno));
+    if (symlink(folder, link) != 0)
+        return error_set(error, "cannot create %s: %s", link, g_strerror(errno));
+    node_folder_mark(folder, journal);
+    return true;
 }
 
 /* The folder will be deleted, so one that does not have our kind of name is not taken. */
@@ -30,6 +35,37 @@ char *node_local_find(const char *journal)
     g_autofree char *link = g_build_filename(journal, LINK_NAME, NULL);
     g_autofree char *folder = g_file_read_link(link, NULL);
     return folder && g_pattern_match_simple(FOLDER_PREFIX "??????", basename(folder)) ? g_steal_pointer(&folder) : NULL;
+}
+
+char *node_local_find_uncollected(const char *journal)
+{
+    g_autofree char *folder = node_local_find(journal);
+    g_autoptr(GDir) listing = folder ? g_dir_open(journal, 0, NULL) : NULL;
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *twin = g_build_filename(folder, name, NULL);
+        if (!g_str_has_suffix(name, NODE_MARKER_SUFFIX) || g_file_test(twin, G_FILE_TEST_EXISTS))
+            continue;
+        char *host = g_strndup(name, strlen(name) - strlen(NODE_MARKER_SUFFIX));
+        char *pid = strrchr(host, '.');
+        if (pid)
+            *pid = '\0';
+        return host;
+    }
+    return NULL;
+}
+
+static void folder_retire(const char *folder, const char *journal)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        if (!g_str_has_suffix(name, NODE_MARKER_SUFFIX))
+            continue;
+        g_autofree char *marker = g_build_filename(journal, name, NULL);
+        g_autofree char *twin = g_build_filename(folder, name, NULL);
+        unlink(marker);
+        unlink(twin);
+    }
+    rmdir(folder);
 }
 
 static bool file_copy(const char *path, const char *folder, GError **error)
@@ -72,14 +108,16 @@ static bool folder_collect(const char *folder, const char *journal, struct colle
         if (!process->identity ||
             (fate == PROCESS_OUT_OF_SIGHT && strcmp(process->identity->host, g_get_host_name()) != 0))
             continue;
-        if (fate == PROCESS_RUNNING)
+        if (fate == PROCESS_RUNNING) {
             collection->running++;
-        else if (process_move(process, journal, error))
-            collection->moved++;
-        else
+            continue;
+        }
+        if (!process_move(process, journal, error))
             return false;
+        collection->moved++;
     }
-    rmdir(folder);
+    if (collection->running == 0)
+        folder_retire(folder, journal);
     return true;
 }
 

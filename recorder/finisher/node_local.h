@@ -10,6 +10,9 @@ bool node_local_create(const char *journal, const char *parent, GError **error);
 /* Returns the folder, which need not exist on this node, or NULL if the run had none. */
 char *node_local_find(const char *journal);
 
+/* Returns the name of a host whose journals are neither collected nor to be seen from here, or NULL. */
+char *node_local_find_uncollected(const char *journal);
+
 struct collection {
     unsigned moved;
     unsigned running; /* left alone */

@@ -33,7 +33,7 @@ static bool rank_was_cut_off(const struct process *process)
     return process && !process->stop && !process->exit;
 }
 
-static bool world_warn_of_ranks(const struct world *world, bool (*concerns)(const struct process *), const char *text)
+static void world_warn_of_ranks(const struct world *world, bool (*concerns)(const struct process *), const char *text)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     uint32_t count = 0;
@@ -54,13 +54,12 @@ static bool world_warn_of_ranks(const struct world *world, bool (*concerns)(cons
     }
     if (count > 0)
         report("warning: rank%s %s %s", plural(count), list->str, text);
-    return count > 0;
 }
 
-bool outcome_warn_of_missing(const struct world *world, const char *reason)
+void outcome_warn_of_missing(const struct world *world, const char *reason)
 {
     g_autofree char *text = g_strconcat("left no journal. ", reason, NULL);
-    return world_warn_of_ranks(world, rank_is_missing, text);
+    world_warn_of_ranks(world, rank_is_missing, text);
 }
 
 void outcome_warn(const struct world *world, const struct archive_summary *summary)

@@ -79,8 +79,9 @@ static GPtrArray *settings_list(const struct options *options, const char *libra
     g_autofree char *local = node_local_find(shared);
     g_autofree char *journal = path_make_absolute(local ? local : shared);
     settings_add(settings, JOURNAL_FOLDER_VARIABLE "=%s", journal);
+    g_autofree char *absolute_shared = path_make_absolute(shared);
     if (local)
-        settings_add(settings, NODE_LOCAL_VARIABLE "=1");
+        settings_add(settings, NODE_LOCAL_VARIABLE "=%s", absolute_shared);
 
     g_autofree char *programs = programs_list(options->command);
     settings_add(settings, PROGRAMS_VARIABLE "=%s", programs);

@@ -172,6 +172,14 @@ def test_journals_are_collected_from_each_nodes_disk(app, own_disk):
     assert os.listdir("disk/new") == os.listdir("other-disk/new") == []
 
 
+def test_a_job_that_ran_wholly_on_another_node_is_not_forgotten(app, own_disk):
+    jobs = f"mpirun -n 1 {app} 1 none; {own_disk} mpirun -n 1 {app} 2 none"
+    assert "still on other nodes" in run("tracerec", "--journal-dir", "disk", "sh", "-c", jobs).stderr
+    run(*own_disk.split(), "tracerec", "--collect", "trace.otf2")
+    run("tracerec", "--finish", "trace.otf2")
+    assert [barriers(), barriers("trace-2.otf2")] == [[1], [2]] and not Path("trace.journal").exists()
+
+
 def test_one_tracerec_for_each_rank_collects_by_itself(app, own_disk):
     run(*second_host(setup=own_disk), shutil.which("tracerec"), "--journal-dir", "disk", app, 5, "none")
     assert barriers() == [5, 5] and os.listdir("disk") == os.listdir("other-disk") == []

@@ -1,2 +1,1 @@
-core_sources = files('anchor.c', 'core.c', 'file.c', 'process.c', 'program.c', 'space.c', 'warning.c', 'window.c',
-  '../../job_place.c')
+core_sources = files('anchor.c', 'core.c', 'file.c', 'process.c', 'program.c', 'space.c', 'warning.c', 'window.c')

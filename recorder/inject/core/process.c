@@ -7,6 +7,7 @@
 #include "recorder/inject/core/warning.h"
 #include "recorder/job_place.h"
 #include "recorder/journal_launch.h"
+#include "recorder/node_folder.h"
 #include "recorder/process_identity.h"
 
 #include <errno.h>
@@ -16,14 +17,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 atomic_bool process_recording;
 enum journal_clock process_clock;
 
-static char folder[PATH_MAX]; /* copied at start-up, as the program may clear its environment */
-static bool folder_is_node_local;
+static char folder[PATH_MAX];        /* copied at start-up, as the program may clear its environment */
+static char shared_folder[PATH_MAX]; /* empty unless the other is on the node's own disk */
 static char path_stem[PATH_MAX + 128];
 static char file_path[sizeof path_stem + 32];
 static struct journal_anchor first_anchor;
@@ -170,19 +170,6 @@ int process_create_thread_file(struct file *thread_file, uint32_t *number)
     return file_create(thread_file, path);
 }
 
-/* A folder on a node's own disk is made by the first process that runs there. Trouble shows when it is used. */
-static void folder_create(void)
-{
-    if (access(folder, F_OK) == 0)
-        return;
-    for (char *slash = folder; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(folder, 0777);
-        *slash = '/';
-    }
-    mkdir(folder, 0777);
-}
-
 static int process_create_file(const struct journal_process *identity)
 {
     /* The time tells this program from one that it replaces by exec. */
@@ -193,8 +180,8 @@ static int process_create_file(const struct journal_process *identity)
     struct journal_file_header header = {JOURNAL_PROCESS_MAGIC, JOURNAL_VERSION, sizeof header};
     char data[sizeof header + sizeof(struct journal_end)];
     memcpy(data, &header, sizeof header);
-    if (folder_is_node_local)
-        folder_create();
+    if (shared_folder[0])
+        node_folder_create(folder, shared_folder);
     int error = file_create(&file, file_path);
     return error ? error : file_append(data, sizeof header);
 }
@@ -265,7 +252,8 @@ static __attribute__((constructor)) void process_load(void)
         return;
     int saved_errno = errno;
     snprintf(folder, sizeof folder, "%s", value);
-    folder_is_node_local = getenv(NODE_LOCAL_VARIABLE);
+    const char *shared = getenv(NODE_LOCAL_VARIABLE);
+    snprintf(shared_folder, sizeof shared_folder, "%s", shared ? shared : "");
     space_load();
     first_anchor = anchor_take(JOURNAL_CLOCK_TSC);
     on_exit(process_exit, NULL);

@@ -44,5 +44,6 @@ int space_claim_window(const struct file *file, size_t size)
 
 int space_claim(const struct file *file, size_t size)
 {
-    return (used += size) > share ? JOURNAL_STOP_AT_MAX_SIZE : disk_check_room(file, size);
+    used += size;
+    return used > share ? JOURNAL_STOP_AT_MAX_SIZE : disk_check_room(file, size);
 }
