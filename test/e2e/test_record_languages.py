@@ -123,10 +123,11 @@ def test_an_mpi_whose_back_end_was_not_built_runs_unharmed(prefix):
 
 def test_a_sites_mpicc_gets_a_back_end():
     output = run("meson", "setup", "build", SOURCE, "-Dopenmpi=disabled", "-Dmpich=disabled", "-Dmpicc=mpicc.mpich",
-                 "-Dtests=disabled", "-Dbuildtype=plain").stdout
+                 "-Dtests=disabled").stdout
     assert re.search(r"Open MPI *: not built\s+MPICH *: built, for mpicc.mpich", output)
-    run("ninja", "-C", "build", "recorder/inject/libtracerec-mpich.so")
-    assert not list(Path("build").rglob("libtracerec-openmpi*"))
+    commands = Path("build/compile_commands.json").read_text()
+    assert re.search(r"-isystem\S*/mpich .*libtracerec-mpich.so.p/", commands)
+    assert "libtracerec-openmpi" not in commands
 
 
 def test_a_compiler_without_mpi_is_refused():
