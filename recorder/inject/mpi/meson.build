@@ -28,4 +28,4 @@ mpi_stubs = custom_target('mpi stubs',
   input: mpi_headers,
   output: 'mpi_stubs.S',
   depend_files: mpi_generator_modules,
-  command: [mpi_generator, 'stubs', '@OUTPUT@', '@INPUT@'])
+  command: [mpi_generator, 'stubs', '@OUTPUT@', mpi_headers.length() > 0 ? '@INPUT@' : []])
