@@ -121,7 +121,8 @@ static void thread_enter(struct converter *converter, struct thread *thread, con
         const struct journal_polls *polls = (const struct journal_polls *)first_result;
         time = poll_layout_place(&thread->polls, enter, polls);
         call->poll_end = time + polls->duration;
-        stuck = !converter->rank->process->exit && poll_is_last(thread->stream, &thread->polls, polls);
+        const struct process *process = converter->rank->process;
+        stuck = !process->exit && !process->stop && poll_is_last(thread->stream, &thread->polls, polls);
     }
     location_enter(&thread->location, converter_time(converter, time), context);
     mpi_call_begin(&call->mpi, ending, first_result, stuck);

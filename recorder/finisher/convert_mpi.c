@@ -87,10 +87,10 @@ static void call_take_receive(struct mpi_call *call, struct mpi_state *state, st
                               const struct journal_receive *receive)
 {
     call->mode = receive->head.detail;
-    uint64_t send_id = call->transfer.kind == REQUEST_SEND ? call->transfer.id : 0;
+    struct transfer send = call->transfer;
     call_describe_message(call, state, REQUEST_RECEIVE, receive->comm, receive->peer, receive->tag);
     if (call_has_subject(call, JOURNAL_EXCHANGE))
-        transfer_make_exchange(&call->transfer, send_id, ((const struct journal_exchange *)call->subject)->capacity);
+        transfer_make_exchange(&call->transfer, &send, ((const struct journal_exchange *)call->subject)->capacity);
     if (call->first_result && (call->mode == JOURNAL_IMMEDIATE || call->mode == JOURNAL_MATCHED_PROBE))
         transfer_start(&call->transfer, &state->transfers, location);
     else if (call->stuck && call->mode != JOURNAL_IMMEDIATE && call->mode != JOURNAL_PERSISTENT)

@@ -15,10 +15,12 @@ void transfers_clear(struct transfers *transfers)
 }
 
 /* MPICH leaves the status of an exchange unset, so its message is known only as far as the arguments tell. */
-void transfer_make_exchange(struct transfer *transfer, uint64_t send_id, uint64_t capacity)
+void transfer_make_exchange(struct transfer *transfer, const struct transfer *send, uint64_t capacity)
 {
     transfer->exchanging = true;
-    transfer->send_id = send_id;
+    transfer->send_id = send->kind == REQUEST_SEND ? send->id : 0;
+    transfer->send_peer = send->peer;
+    transfer->send_tag = send->tag;
     transfer->bytes = capacity;
     if (transfer->peer == JOURNAL_ANY || transfer->tag == JOURNAL_ANY)
         transfer->kind = REQUEST_SILENT;
@@ -112,6 +114,14 @@ void transfer_complete(struct transfer *transfer, struct transfers *transfers, s
 
 void transfer_write_pending(const struct transfer *transfer, struct transfers *transfers, struct location *location)
 {
+    if (transfer->send_id) {
+        struct transfer send = {.kind = REQUEST_SEND,
+                                .id = transfer->send_id,
+                                .comm = transfer->comm,
+                                .peer = transfer->send_peer,
+                                .tag = transfer->send_tag};
+        transfer_write_pending(&send, transfers, location);
+    }
     if (transfer->kind == REQUEST_SILENT || transfer->kind == REQUEST_RMA || transfer->comm == OTF2_UNDEFINED_COMM)
         return;
     OTF2_AttributeList *attributes = transfers->attributes;

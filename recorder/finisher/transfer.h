@@ -18,6 +18,8 @@ struct transfer {
     OTF2_CommRef comm; /* undefined in a file access that is not collective */
     int32_t peer;
     int32_t tag;
+    int32_t send_peer; /* of an exchange, as is the next */
+    int32_t send_tag;
     uint32_t resource; /* the window, the file, or the group of in-neighbours, which may be undefined */
     uint64_t bytes;
     const struct journal_collective *collective;
@@ -34,7 +36,7 @@ void transfers_init(struct transfers *transfers);
 void transfers_clear(struct transfers *transfers);
 
 /* Makes a receive that of an MPI_Isendrecv. */
-void transfer_make_exchange(struct transfer *transfer, uint64_t send_id, uint64_t capacity);
+void transfer_make_exchange(struct transfer *transfer, const struct transfer *send, uint64_t capacity);
 /* Gives the transfer its id. It writes the start of a message or a collective; the others' is the caller's to write. */
 void transfer_start(struct transfer *transfer, struct transfers *transfers, struct location *location);
 void transfer_complete(struct transfer *transfer, struct transfers *transfers, struct location *location,

@@ -7,6 +7,11 @@ foreach name : ['clock', 'comms', 'records', 'requests']
     suite: 'recorder')
 endforeach
 
+test('recorder polls',
+  executable('test_polls', 'test_polls.c', '../../recorder/inject/mpi/polls.c', include_directories: root_include,
+    dependencies: cmocka),
+  suite: 'recorder')
+
 # The test lays out stacks by hand, so it sets the options that shape them.
 test('recorder site cache',
   executable('test_site_cache', 'test_site_cache.c', call_path_sources,
