@@ -130,6 +130,12 @@ def test_a_sites_mpicc_gets_a_back_end():
     assert "libtracerec-openmpi" not in commands
 
 
+def test_no_mpi_is_needed_to_build():
+    output = run("meson", "setup", "build", SOURCE, "-Dopenmpi=disabled", "-Dmpich=disabled", "-Dtests=disabled").stdout
+    assert re.search(r"Open MPI *: not built\s+MPICH *: not built", output)
+    run("ninja", "-C", "build", "recorder/inject/libtracerec.so")
+
+
 def test_a_compiler_without_mpi_is_refused():
     result = run("meson", "setup", "build", SOURCE, "-Dmpicc=cc", status=1)
     assert "cc cannot include mpi.h" in result.stdout
