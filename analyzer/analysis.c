@@ -36,6 +36,7 @@ static bool analyse_trace(struct analysis *analysis, struct exchange *exchange, 
     match_syncs(trace, exchange);
     analysis->messages = match_messages(trace, exchange, analysis->warnings);
     match_collectives(trace, exchange, analysis->warnings);
+    match_epochs(trace, exchange);
     records_order_for_replay(trace, exchange);
 
     announce(options, "replaying");

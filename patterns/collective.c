@@ -10,13 +10,17 @@ enum {
     EARLY_REDUCE,
     EARLY_SCAN,
     INIT_COMPLETION,
-    FINALIZE_WAIT
+    FINALIZE_WAIT,
+    CREATE_WAIT,
+    FILE_MANAGE_WAIT,
+    FILE_TRANSFER_WAIT
 };
 
 static const patan_metric metrics[] = {
     [BARRIER_WAIT] =
         {
             .id = "mpi_barrier_wait",
+            .delay = "barrier",
             .parent = "mpi_sync_collective",
             .name = "Wait at barrier",
             .meaning = "Time spent in a barrier before its last member has arrived.",
@@ -38,6 +42,7 @@ static const patan_metric metrics[] = {
     [NXN_WAIT] =
         {
             .id = "mpi_wait_nxn",
+            .delay = "n2n",
             .parent = "mpi_collective",
             .name = "Wait at N x N",
             .meaning =
@@ -63,6 +68,7 @@ static const patan_metric metrics[] = {
     [LATE_BROADCAST] =
         {
             .id = "mpi_latebroadcast",
+            .delay = "12n",
             .parent = "mpi_collective",
             .name = "Late broadcast",
             .meaning = "Time spent in a broadcast or a scatter before the root has arrived.",
@@ -74,6 +80,7 @@ static const patan_metric metrics[] = {
     [EARLY_REDUCE] =
         {
             .id = "mpi_earlyreduce",
+            .delay = "n21",
             .parent = "mpi_collective",
             .name = "Early reduce",
             .meaning = "Time that the root of a reduction or a gather spends before the last contributor has arrived.",
@@ -84,6 +91,7 @@ static const patan_metric metrics[] = {
     [EARLY_SCAN] =
         {
             .id = "mpi_earlyscan",
+            .delay = "scan",
             .parent = "mpi_collective",
             .name = "Early scan",
             .meaning = "Time spent in a prefix reduction before the last of the lower ranks has arrived.",
@@ -104,12 +112,46 @@ static const patan_metric metrics[] = {
     [FINALIZE_WAIT] =
         {
             .id = "mpi_finalize_wait",
+            .delay = "finalize",
             .parent = "mpi_init_exit",
             .name = "Wait at finalize",
             .meaning = "Time spent in MPI_Finalize before the last rank has arrived.",
             .advice = "Share out the work after the last communication, such as writing the results, among all ranks.",
             .diagram = "rank 0  ----[############  Finalize ]\n"
                        "rank 1  -----------------[ Finalize ]\n",
+        },
+    [CREATE_WAIT] =
+        {
+            .id = "mpi_comm_create_wait",
+            .delay = "commcreate",
+            .parent = "mpi_mgmt_comm",
+            .name = "Wait at communicator creation",
+            .meaning = "Time spent creating a communicator before the last rank has arrived.",
+            .advice = "Create communicators once at the start and keep them, or even out the work before the call.",
+            .diagram = "rank 0  ----[############  Comm_split ]\n"
+                       "rank 1  -----------------[ Comm_split ]\n",
+        },
+    [FILE_MANAGE_WAIT] =
+        {
+            .id = "mpi_file_manage_wait",
+            .delay = "filemanage",
+            .parent = "mpi_mgmt_file",
+            .name = "Wait at file open or close",
+            .meaning = "Time spent opening or closing a shared file before the last rank has arrived.",
+            .advice = "Keep the file open between outputs, or even out the work and the writing before the call.",
+            .diagram = "rank 0  ----[############  File_close ]\n"
+                       "rank 1  -----------------[ File_close ]\n",
+        },
+    [FILE_TRANSFER_WAIT] =
+        {
+            .id = "mpi_io_collective_wait",
+            .delay = "fileio",
+            .parent = "mpi_io_collective",
+            .name = "Wait at collective I/O",
+            .meaning = "Time spent in a collective read or write before the last rank has arrived.",
+            .advice = "Even out the work before the call, or overlap it with computation through MPI_File_iwrite_all.",
+            .diagram = "rank 0  ----[############  File_write_all ]\n"
+                       "rank 1  -----------------[ File_write_all ]\n",
         },
 };
 
@@ -152,6 +194,18 @@ static void on_collective(patan_context *context, const patan_collective *op)
         break;
     case PATAN_FINALIZE:
         report_wait(context, FINALIZE_WAIT, op);
+        break;
+    case PATAN_NEIGHBOURHOOD:
+        report_wait(context, NXN_WAIT, op);
+        break;
+    case PATAN_CREATE:
+        report_wait(context, CREATE_WAIT, op);
+        break;
+    case PATAN_FILE_MANAGE:
+        report_wait(context, FILE_MANAGE_WAIT, op);
+        break;
+    case PATAN_FILE_TRANSFER:
+        report_wait(context, FILE_TRANSFER_WAIT, op);
         break;
     default:
         break;

@@ -8,6 +8,7 @@ static const patan_metric metrics[] = {
     [LATE_SENDER] =
         {
             .id = "mpi_latesender",
+            .delay = "latesender",
             .parent = "mpi_point2point",
             .name = "Late sender",
             .meaning = "Time that a receive, a blocking probe or a wait spends before the matching send has started.",
@@ -49,6 +50,7 @@ static const patan_metric metrics[] = {
     [LATE_RECEIVER] =
         {
             .id = "mpi_latereceiver",
+            .delay = "latereceiver",
             .parent = "mpi_point2point",
             .name = "Late receiver",
             .meaning =

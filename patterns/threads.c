@@ -16,6 +16,7 @@ static const patan_metric metrics[] = {
     [PATAN_OMP_BARRIER] =
         {
             .id = "omp_ebarrier_wait",
+            .delay = "ompbarrier",
             .parent = "omp_ebarrier",
             .name = "Wait at explicit barrier",
             .meaning =
@@ -26,6 +27,7 @@ static const patan_metric metrics[] = {
     [PATAN_OMP_IMPLICIT_BARRIER] =
         {
             .id = "omp_ibarrier_wait",
+            .delay = "ompbarrier",
             .parent = "omp_ibarrier",
             .name = "Wait at implicit barrier",
             .meaning =
@@ -38,6 +40,7 @@ static const patan_metric metrics[] = {
     [PATAN_OMP_CRITICAL] =
         {
             .id = "omp_lock_contention_critical",
+            .delay = "omplock",
             .parent = "omp_critical",
             .name = "Critical section contention",
             .meaning = "Time spent before a critical section while another thread is in it.",
@@ -48,6 +51,7 @@ static const patan_metric metrics[] = {
     [PATAN_OMP_LOCK] =
         {
             .id = "omp_lock_contention_api",
+            .delay = "omplock",
             .parent = "omp_lock_api",
             .name = "OpenMP lock contention",
             .meaning = "Time spent setting a lock while another thread holds it.",
@@ -57,6 +61,7 @@ static const patan_metric metrics[] = {
     [PATAN_OMP_ORDERED] =
         {
             .id = "omp_ordered_wait",
+            .delay = "ompordered",
             .parent = "omp_ordered",
             .name = "Wait at ordered",
             .meaning = "Time spent before an ordered section until the previous iteration has left it.",
@@ -67,6 +72,7 @@ static const patan_metric metrics[] = {
     [PATAN_OMP_TASKWAIT] =
         {
             .id = "omp_taskwait_wait",
+            .delay = "omptask",
             .parent = "omp_taskwait",
             .name = "Wait at taskwait",
             .meaning =
@@ -77,6 +83,7 @@ static const patan_metric metrics[] = {
     [PATAN_OMP_TASKGROUP] =
         {
             .id = "omp_taskgroup_wait",
+            .delay = "omptask",
             .parent = "omp_taskwait",
             .name = "Wait at end of task group",
             .meaning =
@@ -88,6 +95,7 @@ static const patan_metric metrics[] = {
     [PATAN_PTHREAD_LOCK] =
         {
             .id = "pthread_lock_contention_mutex_lock",
+            .delay = "mutex",
             .parent = "pthread_lock_api",
             .name = "Mutex contention",
             .meaning = "Time spent locking a mutex or a read-write lock while another thread holds it.",
@@ -97,6 +105,7 @@ static const patan_metric metrics[] = {
     [PATAN_PTHREAD_CONDITION] =
         {
             .id = "pthread_condition_wait",
+            .delay = "condition",
             .parent = "pthread_conditional",
             .name = "Wait for signal",
             .meaning = "Time spent waiting on a condition variable until another thread signals it.",
@@ -107,6 +116,7 @@ static const patan_metric metrics[] = {
     [PATAN_PTHREAD_BARRIER] =
         {
             .id = "pthread_barrier_wait",
+            .delay = "threadbarrier",
             .parent = "pthread_barrier",
             .name = "Wait at pthread barrier",
             .meaning = "Time spent in pthread_barrier_wait before the last thread has arrived.",
@@ -116,6 +126,7 @@ static const patan_metric metrics[] = {
     [PATAN_PTHREAD_JOIN] =
         {
             .id = "pthread_join_wait",
+            .delay = "join",
             .parent = "pthread_management",
             .name = "Wait at join",
             .meaning = "Time spent in pthread_join until the other thread ends.",

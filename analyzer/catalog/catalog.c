@@ -8,7 +8,7 @@ enum { MAX_MODULE_METRICS = 1000, MAX_STATE_SIZE = 1 << 30 };
 
 /* The first release's structs end with these members. */
 #define OLDEST_MODULE_SIZE (offsetof(patan_module, profile) + sizeof(void (*)(void)))
-#define OLDEST_METRIC_SIZE (offsetof(patan_metric, diagram) + sizeof(char *))
+#define OLDEST_METRIC_SIZE (offsetof(patan_metric, delay) + sizeof(char *))
 
 uint32_t catalog_find(const struct catalog *catalog, const char *id)
 {

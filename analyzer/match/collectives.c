@@ -55,6 +55,10 @@ static void mail_arrivals(uint32_t rank, void *context)
         /* Recording may have begun after MPI_Init, and that must not keep MPI_Finalize from matching. */
         if (op->communicator == trace->world)
             sequence = op->operation;
+        op->sequence = sequence;
+        if (op->end == NONE)
+            op->end =
+                timeline_leave(&trace->locations.items[op->completion.location].timeline, op->completion.position);
         uint32_t host = member_address(trace, op->communicator, sequence / TURN_LENGTH % size);
         *outbox_push(&outbox, host, struct arrival) =
             (struct arrival){.begin = trace_time(trace, op->start.location, op->begin),
@@ -64,6 +68,7 @@ static void mail_arrivals(uint32_t rank, void *context)
                              .sequence = sequence,
                              .member = op->member,
                              .root = op->root,
+                             .sources = op->sources,
                              .record = op - process->records.collectives.items,
                              .operation = op->operation,
                              .sends = op->bytes_sent > 0,
@@ -132,9 +137,7 @@ static void judge_operations(uint32_t rank, void *context)
             continue;
         }
         array_reserve(&hosting.verdicts, size);
-        if (!rendezvous_judge(hosting.seats.items + operation->first_seat, size,
-                              trace->communicators.items[operation->communicator].second_side,
-                              hosting.verdicts.items)) {
+        if (!rendezvous_judge(trace, hosting.seats.items + operation->first_seat, hosting.verdicts.items)) {
             matching->inconsistent++;
             continue;
         }
@@ -169,7 +172,7 @@ static void file_verdicts(uint32_t rank, void *context)
 static void report(uint64_t count, const char *trouble, GPtrArray *warnings)
 {
     g_autofree char *operations = text_count(count, "collective operation");
-    if (count)
+    if (count && warnings)
         warn(warnings, "%s %s: waits in them are not counted", operations, trouble);
 }
 

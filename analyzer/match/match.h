@@ -10,7 +10,11 @@ struct message_counts {
 
 struct message_counts match_messages(struct trace *trace, struct exchange *exchange, GPtrArray *warnings);
 
+/* May be repeated after the clocks have moved, and then needs no warnings. */
 void match_collectives(struct trace *trace, struct exchange *exchange, GPtrArray *warnings);
+
+/* Finds what each call on a window had to wait for. */
+void match_epochs(struct trace *trace, struct exchange *exchange);
 
 /* Finds what ended each thread's wait for a lock, a barrier, tasks or another thread. */
 void match_syncs(struct trace *trace, struct exchange *exchange);

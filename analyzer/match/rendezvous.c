@@ -98,9 +98,27 @@ static void judge_side(struct side waiters, struct side providers, const struct 
         waiters.verdicts[i].first_end = first_end == INT64_MAX ? waiters.arrivals[i]->end : first_end;
 }
 
-bool rendezvous_judge(const struct arrival *const *arrivals, uint32_t count, uint32_t second_side,
-                      struct verdict *verdicts)
+static void judge_neighbourhood(const struct trace *trace, struct side all, const struct group *members)
 {
+    for (uint32_t i = 0; i < all.count; i++) {
+        const struct arrival *last = NULL;
+        if (all.arrivals[i]->sources != NONE) {
+            array_each (source, &trace->groups.items[all.arrivals[i]->sources].processes) {
+                uint32_t member = id_map_get(&members->member_by_process, *source);
+                if (member != NONE)
+                    last = later(last, all.arrivals[member]);
+            }
+        }
+        await(&all.verdicts[i], last);
+        all.verdicts[i].first_end = all.arrivals[i]->end;
+    }
+}
+
+bool rendezvous_judge(const struct trace *trace, const struct arrival *const *arrivals, struct verdict *verdicts)
+{
+    const struct communicator *communicator = &trace->communicators.items[arrivals[0]->communicator];
+    const struct group *members = &trace->groups.items[communicator->group];
+    uint32_t count = members->processes.count, second_side = communicator->second_side;
     uint8_t operation = arrivals[0]->operation;
     bool rooted = operation == PATAN_ONE_TO_ALL || operation == PATAN_ALL_TO_ONE;
     uint32_t root = NONE;
@@ -116,6 +134,10 @@ bool rendezvous_judge(const struct arrival *const *arrivals, uint32_t count, uin
     const struct arrival *root_arrival = root < count ? arrivals[root] : NULL;
     struct side first = {arrivals, verdicts, second_side ?: count};
     struct side second = {arrivals + second_side, verdicts + second_side, count - second_side};
+    if (operation == PATAN_NEIGHBOURHOOD) {
+        judge_neighbourhood(trace, (struct side){arrivals, verdicts, count}, members);
+        return true;
+    }
     judge_side(first, second, root_arrival);
     if (second_side)
         judge_side(second, first, root_arrival);

@@ -2,14 +2,14 @@
  */
 #pragma once
 
-#include "analyzer/read/timeline.h"
+#include "analyzer/read/trace.h"
 
 /* What a member tells the process that hosts the operation. */
 struct arrival {
     patan_time begin, end;
     struct moment start;
     uint32_t communicator, sequence; /* Together they identify the operation. */
-    uint32_t member, root;
+    uint32_t member, root, sources;
     uint32_t record; /* Among its process's collectives. */
     uint8_t operation;
     bool sends, receives;
@@ -22,9 +22,6 @@ struct verdict {
     uint32_t record;
 };
 
-/*
- * Fills a verdict for each arrival; both are in member order. `second_side` is as in struct communicator. Fails if the
- * members disagree about the operation or its root.
- */
-bool rendezvous_judge(const struct arrival *const *arrivals, uint32_t count, uint32_t second_side,
-                      struct verdict *verdicts);
+/* Fills a verdict for each arrival; both are in member order. Fails if the members disagree about the operation or its
+ * root. */
+bool rendezvous_judge(const struct trace *trace, const struct arrival *const *arrivals, struct verdict *verdicts);

@@ -1,7 +1,7 @@
-/* Collective operations, blocking or not, and the file operations that a Wait can complete beside them. */
+/* Collective operations, blocking or not. */
 #include "analyzer/read/reader.h"
 
-static patan_operation operation_of(OTF2_CollectiveOp operation)
+patan_operation operation_of(OTF2_CollectiveOp operation)
 {
     switch (operation) {
     case OTF2_COLLECTIVE_OP_BARRIER:
@@ -30,11 +30,10 @@ static patan_operation operation_of(OTF2_CollectiveOp operation)
     }
 }
 
-/* An operation that begins and ends now. Its communicator is NONE unless this process is a member. */
-static struct collective collective_here(struct reader *reader, patan_operation operation, uint32_t communicator)
+struct collective collective_of_call(struct reader *reader, patan_operation operation, uint32_t communicator)
 {
     struct moment call = reader_call(reader);
-    uint32_t now = reader_mark(reader), member = NONE;
+    uint32_t member = NONE;
     if (communicator != NONE) {
         uint32_t group = reader->trace->communicators.items[communicator].group;
         member = group == NONE
@@ -48,9 +47,16 @@ static struct collective collective_here(struct reader *reader, patan_operation 
                                .completed = true,
                                .start = call,
                                .completion = call,
-                               .begin = now,
-                               .end = now,
+                               .begin = call.position,
+                               .end = NONE,
+                               .sources = NONE,
                                .awaited.location = NONE};
+}
+
+void reader_add_collective(struct reader *reader, patan_operation operation, uint32_t communicator)
+{
+    struct collective collective = collective_of_call(reader, operation, communicator);
+    *array_push(&reader->location->records.collectives) = collective;
 }
 
 static uint32_t root_member(const struct reader *reader, const struct collective *collective, uint32_t root)
@@ -64,13 +70,21 @@ static uint32_t root_member(const struct reader *reader, const struct collective
     return group == NONE ? 0 : id_map_get(&reader->trace->groups.items[group].member_by_process, process);
 }
 
-static struct collective collective_end(struct reader *reader, OTF2_CollectiveOp operation, OTF2_CommRef communicator,
-                                        uint32_t root, uint64_t sent, uint64_t received)
+static struct collective collective_end(struct reader *reader, const OTF2_AttributeList *attributes,
+                                        OTF2_CollectiveOp operation, OTF2_CommRef communicator, uint32_t root,
+                                        uint64_t sent, uint64_t received)
 {
-    struct collective collective = collective_here(reader, operation_of(operation),
-                                                   id_map_get(&reader->definitions->communicator_by_id, communicator));
+    struct collective collective = collective_of_call(
+        reader, operation_of(operation), id_map_get(&reader->definitions->communicator_by_id, communicator));
     reader->damage->counts[DAMAGE_UNDEFINED_PARTNER] += collective.communicator == NONE;
     collective.root = root_member(reader, &collective, root);
+    collective.end = reader_mark(reader);
+    collective.is_irregular = operation == OTF2_COLLECTIVE_OP_ALLTOALLV || operation == OTF2_COLLECTIVE_OP_ALLTOALLW;
+    uint64_t sources = attribute_value(reader, attributes, ATTRIBUTE_SOURCES);
+    if (sources != NO_VALUE) {
+        collective.operation = PATAN_NEIGHBOURHOOD;
+        collective.sources = id_map_get(&reader->definitions->group_by_id, sources);
+    }
     collective.bytes_sent = sent;
     collective.bytes_received = received;
     return collective;
@@ -88,7 +102,7 @@ static OTF2_CallbackCode on_end(EVENT, OTF2_CollectiveOp operation, OTF2_CommRef
                                 uint64_t sent, uint64_t received)
 {
     struct reader *reader = reader_at(data, tick);
-    struct collective collective = collective_end(reader, operation, communicator, root, sent, received);
+    struct collective collective = collective_end(reader, attributes, operation, communicator, root, sent, received);
     if (reader->stack.count)
         collective.begin = array_last(&reader->stack)->collective_begin;
     *array_push(&reader->location->records.collectives) = collective;
@@ -99,9 +113,9 @@ static OTF2_CallbackCode on_request(EVENT, uint64_t request)
 {
     struct reader *reader = reader_at(data, tick);
     struct records *records = &reader->location->records;
-    struct collective collective = collective_here(reader, PATAN_BARRIER, attribute_communicator(reader, attributes));
+    struct collective collective =
+        collective_of_call(reader, PATAN_BARRIER, attribute_communicator(reader, attributes));
     collective.completed = false;
-    collective.begin = collective.start.position;
     *array_push(&records->collectives) = collective;
     requests_start(reader->requests, reader->location, request, REQUEST_COLLECTIVE, records->collectives.count - 1);
     return OTF2_CALLBACK_SUCCESS;
@@ -111,10 +125,10 @@ static OTF2_CallbackCode on_complete(EVENT, OTF2_CollectiveOp operation, OTF2_Co
                                      uint64_t sent, uint64_t received, uint64_t request)
 {
     struct reader *reader = reader_at(data, tick);
-    struct completion completion = {.request = request,
-                                    .kind = REQUEST_COLLECTIVE,
-                                    .collective =
-                                        collective_end(reader, operation, communicator, root, sent, received)};
+    struct completion completion = {
+        .request = request,
+        .kind = REQUEST_COLLECTIVE,
+        .collective = collective_end(reader, attributes, operation, communicator, root, sent, received)};
     completion.call = completion.collective.completion;
     patan_operation family = completion.collective.operation;
     reader_note_completed(reader, family == PATAN_BARRIER  ? METRIC_MPI_SYNC_COLLECTIVE
@@ -124,36 +138,10 @@ static OTF2_CallbackCode on_complete(EVENT, OTF2_CollectiveOp operation, OTF2_Co
     return OTF2_CALLBACK_SUCCESS;
 }
 
-void collective_events_end_init_or_finalize(struct reader *reader, patan_operation operation)
-{
-    struct collective collective = collective_here(reader, operation, reader->trace->world);
-    collective.begin = collective.start.position;
-    *array_push(&reader->location->records.collectives) = collective;
-}
-
-static OTF2_CallbackCode on_file_issued(EVENT, OTF2_IoHandleRef handle, uint64_t id)
-{
-    struct reader *reader = reader_at(data, tick);
-    uint32_t kind = reader->location->tree.nodes.items[reader->node].kind;
-    if (kind == METRIC_MPI_IO_COLLECTIVE)
-        id_map_put(&reader->requests->file_operations, id ^ id_pair(handle, 0), kind);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static OTF2_CallbackCode on_file_complete(EVENT, OTF2_IoHandleRef handle, G_GNUC_UNUSED uint64_t bytes, uint64_t id)
-{
-    struct reader *reader = reader_at(data, tick);
-    uint32_t kind = id_map_take(&reader->requests->file_operations, id ^ id_pair(handle, 0));
-    reader_note_completed(reader, kind == NONE ? METRIC_MPI_IO_INDIVIDUAL : kind);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
 void collective_events_register(OTF2_EvtReaderCallbacks *callbacks)
 {
     OTF2_EvtReaderCallbacks_SetMpiCollectiveBeginCallback(callbacks, on_begin);
     OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback(callbacks, on_end);
     OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveRequestCallback(callbacks, on_request);
     OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback(callbacks, on_complete);
-    OTF2_EvtReaderCallbacks_SetIoOperationIssuedCallback(callbacks, on_file_issued);
-    OTF2_EvtReaderCallbacks_SetIoOperationCompleteCallback(callbacks, on_file_complete);
 }

@@ -17,7 +17,7 @@ static bool group_add(struct group *group, const struct definitions *definitions
 static bool group_add_members(struct group *group, const struct definitions *definitions, const struct raw_group *raw)
 {
     const __auto_type ranks = &definitions->raw.paradigm_locations[OTF2_PARADIGM_MPI];
-    if (!raw || raw->type != OTF2_GROUP_TYPE_COMM_GROUP || !raw->members.count)
+    if (raw->type != OTF2_GROUP_TYPE_COMM_GROUP)
         return false;
     array_each (member, &raw->members)
         if (*member >= ranks->count || !group_add(group, definitions, ranks->items[*member]))
@@ -32,18 +32,36 @@ static struct group *trace_add_group(struct trace *trace)
     return group;
 }
 
-/* Communicators share their group where the archive's do, or else every duplicate of the world would cost its size. */
-static uint32_t group_resolve(struct definitions *definitions, const struct raw_communicator *raw, struct id_map *known)
+/* Returns NONE if a member is amiss. */
+static uint32_t group_resolve(struct definitions *definitions, const struct raw_group *first,
+                              const struct raw_group *second)
 {
-    uint64_t key = id_pair(raw->group, raw->second_group);
-    if (id_map_get(known, key) == NONE) {
-        struct group *group = trace_add_group(definitions->trace);
-        if (group_add_members(group, definitions, definition_find(&definitions->raw.groups, raw->group)) &&
-            (raw->second_group == OTF2_UNDEFINED_GROUP ||
-             group_add_members(group, definitions, definition_find(&definitions->raw.groups, raw->second_group))))
-            id_map_put(known, key, definitions->trace->groups.count - 1);
+    struct group *group = trace_add_group(definitions->trace);
+    bool whole =
+        group_add_members(group, definitions, first) && (!second || group_add_members(group, definitions, second));
+    return whole ? definitions->trace->groups.count - 1 : NONE;
+}
+
+static void groups_resolve(struct definitions *definitions)
+{
+    array_each (raw, &definitions->raw.groups) {
+        uint32_t group = raw->paradigm == OTF2_PARADIGM_MPI ? group_resolve(definitions, raw, NULL) : NONE;
+        if (group != NONE)
+            id_map_put(&definitions->group_by_id, raw->id, group);
     }
-    return id_map_get(known, key);
+}
+
+/* The operations on a window or a file are numbered apart from its communicator's, so it gets a copy of that. */
+static void shared_object_resolve(struct definitions *definitions, const struct raw_shared_object *raw,
+                                  struct id_map *map)
+{
+    struct trace *trace = definitions->trace;
+    uint32_t base = id_map_get(&definitions->communicator_by_id, raw->communicator);
+    if (base != NONE) {
+        struct communicator copy = trace->communicators.items[base];
+        id_map_put(map, raw->id, trace->communicators.count);
+        *array_push(&trace->communicators) = copy;
+    }
 }
 
 /* MPI_Init and MPI_Finalize are matched on a communicator of their own, whatever the archive calls the world. */
@@ -62,7 +80,7 @@ static void world_resolve(struct definitions *definitions)
 void communicators_resolve(struct definitions *definitions)
 {
     struct trace *trace = definitions->trace;
-    struct id_map known_groups = {0};
+    groups_resolve(definitions);
     array_each (raw, &definitions->raw.communicators) {
         const struct raw_group *first = definition_find(&definitions->raw.groups, raw->group);
         if (!first || first->paradigm != OTF2_PARADIGM_MPI)
@@ -72,15 +90,19 @@ void communicators_resolve(struct definitions *definitions)
             raw_string(&definitions->raw, raw->name, NULL) ?: g_string_chunk_insert(trace->strings, number);
         struct communicator communicator = {.name = name, .group = NONE, .base = trace->communicators.count};
         if (first->type != OTF2_GROUP_TYPE_COMM_SELF) {
-            communicator.group = group_resolve(definitions, raw, &known_groups);
-            if (communicator.group == NONE)
+            const struct raw_group *second = definition_find(&definitions->raw.groups, raw->second_group);
+            communicator.group =
+                second ? group_resolve(definitions, first, second) : id_map_get(&definitions->group_by_id, raw->group);
+            if (communicator.group == NONE || !first->members.count || (second && !second->members.count))
                 continue;
-            if (raw->second_group != OTF2_UNDEFINED_GROUP)
-                communicator.second_side = first->members.count;
+            communicator.second_side = second ? first->members.count : 0;
         }
         id_map_put(&definitions->communicator_by_id, raw->id, trace->communicators.count);
         *array_push(&trace->communicators) = communicator;
     }
-    id_map_free(&known_groups);
+    array_each (window, &definitions->raw.windows)
+        shared_object_resolve(definitions, window, &definitions->communicator_by_window);
+    array_each (file, &definitions->raw.files)
+        shared_object_resolve(definitions, file, &definitions->communicator_by_file);
     world_resolve(definitions);
 }

@@ -86,9 +86,8 @@ static void resolve_attributes(struct definitions *definitions)
         [ATTRIBUTE_PEER] = "tracerec::peer",         [ATTRIBUTE_TAG] = "tracerec::tag",
         [ATTRIBUTE_COMMUNICATOR] = "tracerec::comm", [ATTRIBUTE_UNFINISHED] = "tracerec::unfinished",
         [ATTRIBUTE_PENDING] = "tracerec::pending",   [ATTRIBUTE_POLLS] = "tracerec::polls",
-        [ATTRIBUTE_SPAN] = "tracerec::span",         [ATTRIBUTE_SOURCES] = "tracerec::sources",
-        [ATTRIBUTE_OBJECT] = "tracerec::object",     [ATTRIBUTE_LOCK_NAME] = "tracerec::lock",
-        [ATTRIBUTE_SITE] = "SOURCE_CODE_LOCATION",
+        [ATTRIBUTE_SOURCES] = "tracerec::sources",   [ATTRIBUTE_OBJECT] = "tracerec::object",
+        [ATTRIBUTE_LOCK_NAME] = "tracerec::lock",    [ATTRIBUTE_SITE] = "SOURCE_CODE_LOCATION",
     };
     for (size_t i = 0; i < KNOWN_ATTRIBUTE_COUNT; i++) {
         definitions->attributes[i] = OTF2_UNDEFINED_ATTRIBUTE;
@@ -138,6 +137,9 @@ void definitions_free(struct definitions *definitions)
     raw_definitions_free(&definitions->raw);
     id_map_free(&definitions->region_by_id);
     id_map_free(&definitions->site_by_id);
+    id_map_free(&definitions->group_by_id);
+    id_map_free(&definitions->communicator_by_window);
+    id_map_free(&definitions->communicator_by_file);
     id_map_free(&definitions->counter_by_member);
     id_map_free(&definitions->communicator_by_id);
     id_map_free(&definitions->location_by_id);

@@ -12,7 +12,7 @@ enum known_attribute {
     ATTRIBUTE_UNFINISHED,
     ATTRIBUTE_PENDING,
     ATTRIBUTE_POLLS,
-    ATTRIBUTE_SPAN,
+
     ATTRIBUTE_SOURCES,
     ATTRIBUTE_OBJECT,
     ATTRIBUTE_LOCK_NAME,
@@ -23,9 +23,10 @@ struct definitions {
     struct raw_definitions raw;
     struct trace *trace;
     uint64_t whole_nanoseconds, nanosecond_fraction; /* A tick's length, in 64.64 fixed point. */
-    struct id_map region_by_id, site_by_id, communicator_by_id, location_by_id;
+    struct id_map region_by_id, site_by_id, group_by_id, communicator_by_id, location_by_id;
     OTF2_AttributeRef attributes[KNOWN_ATTRIBUTE_COUNT];
     uint32_t unknown_region, flush_region, placeholder_region;
+    struct id_map communicator_by_window, communicator_by_file;
     struct id_map counter_by_member;
 };
 

@@ -5,9 +5,12 @@
 static OTF2_CallbackCode on_request_test(EVENT, uint64_t request)
 {
     uint64_t kind = attribute_value(data, attributes, ATTRIBUTE_PENDING);
-    if (kind < PENDING_SEND || kind > PENDING_COLLECTIVE)
-        return OTF2_CALLBACK_SUCCESS;
     struct reader *reader = reader_at(data, tick);
+    if (kind < PENDING_SEND || kind > PENDING_COLLECTIVE) {
+        if (reader->stack.count)
+            array_last(&reader->stack)->tested = true;
+        return OTF2_CALLBACK_SUCCESS;
+    }
     struct ending *ending = &reader->location->ending;
     uint32_t call = reader_call(reader).position, communicator = attribute_communicator(reader, attributes);
     if (call != reader->pending_call)
@@ -34,12 +37,8 @@ static OTF2_CallbackCode on_measurement(EVENT, OTF2_MeasurementMode mode)
 bool ending_events_end_call(struct reader *reader, const OTF2_AttributeList *attributes)
 {
     uint64_t polls = attribute_value(reader, attributes, ATTRIBUTE_POLLS);
-    if (polls != NO_VALUE) {
-        uint64_t span = attribute_value(reader, attributes, ATTRIBUTE_SPAN);
-        struct moment call = reader_call(reader);
-        *array_push(&reader->location->records.polls) =
-            (struct poll){call, MAX(polls, 1), span < TIME_LIMIT ? span : 0};
-    }
+    if (polls != NO_VALUE)
+        reader_add_poll(reader, MAX(polls, 1));
     if (attribute_value(reader, attributes, ATTRIBUTE_UNFINISHED) == NO_VALUE)
         return true;
     /* The calls around an unfinished one are unfinished too, and come later with earlier positions. */

@@ -87,7 +87,7 @@ static OTF2_CallbackCode on_group(void *data, OTF2_GroupRef id, OTF2_StringRef n
             for (uint32_t i = 0; i < count; i++)
                 *array_push(&raw->paradigm_locations[paradigm]) = members[i];
     } else if (id_map_get(&raw->groups.by_id, id) == NONE) {
-        definition_add(&raw->groups, id, .type = type, .paradigm = paradigm, .flags = flags);
+        definition_add(&raw->groups, id, .id = id, .type = type, .paradigm = paradigm, .flags = flags);
         struct raw_group *group = array_last(&raw->groups);
         for (uint32_t i = 0; i < count; i++)
             *array_push(&group->members) = members[i];
@@ -106,6 +106,21 @@ static OTF2_CallbackCode on_inter_communicator(void *data, OTF2_CommRef id, OTF2
                                                OTF2_GroupRef second, OTF2_CommRef common, OTF2_CommFlag flags)
 {
     definition_add(&((struct raw_definitions *)data)->communicators, id, id, name, first, second);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_window(void *data, OTF2_RmaWinRef id, OTF2_StringRef name, OTF2_CommRef communicator,
+                                   OTF2_RmaWinFlag flags)
+{
+    definition_add(&((struct raw_definitions *)data)->windows, id, id, communicator);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_file(void *data, OTF2_IoHandleRef id, OTF2_StringRef name, OTF2_IoFileRef file,
+                                 OTF2_IoParadigmRef paradigm, OTF2_IoHandleFlag flags, OTF2_CommRef communicator,
+                                 OTF2_IoHandleRef parent)
+{
+    definition_add(&((struct raw_definitions *)data)->files, id, id, communicator);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -157,6 +172,8 @@ static void register_callbacks(OTF2_Reader *archive, OTF2_GlobalDefReader *reade
     OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
     OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_metric_member);
     OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_metric_class);
+    OTF2_GlobalDefReaderCallbacks_SetRmaWinCallback(callbacks, on_window);
+    OTF2_GlobalDefReaderCallbacks_SetIoHandleCallback(callbacks, on_file);
     OTF2_Reader_RegisterGlobalDefCallbacks(archive, reader, callbacks, raw);
     OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
 }
@@ -201,6 +218,8 @@ void raw_definitions_free(struct raw_definitions *raw)
     definitions_free(&raw->groups);
     definitions_free(&raw->communicators);
     definitions_free(&raw->attributes);
+    definitions_free(&raw->windows);
+    definitions_free(&raw->files);
     array_each (class, &raw->metric_classes)
         array_free(&class->members);
     definitions_free(&raw->metric_members);

@@ -58,6 +58,7 @@ struct raw_location {
 };
 
 struct raw_group {
+    OTF2_GroupRef id;
     OTF2_GroupType type;
     OTF2_Paradigm paradigm;
     OTF2_GroupFlag flags;
@@ -68,6 +69,12 @@ struct raw_communicator {
     OTF2_CommRef id;
     OTF2_StringRef name;
     OTF2_GroupRef group, second_group;
+};
+
+/* A window or a file. */
+struct raw_shared_object {
+    uint32_t id;
+    OTF2_CommRef communicator;
 };
 
 struct raw_attribute {
@@ -100,6 +107,7 @@ struct raw_definitions {
     DEFINITIONS(struct raw_location) locations;
     DEFINITIONS(struct raw_group) groups;
     DEFINITIONS(struct raw_communicator) communicators;
+    DEFINITIONS(struct raw_shared_object) windows, files;
     DEFINITIONS(struct raw_attribute) attributes;
     DEFINITIONS(struct raw_metric_member) metric_members;
     DEFINITIONS(struct raw_metric_class) metric_classes;

@@ -142,6 +142,7 @@ static bool read_locations(struct reading *reading, struct trace *trace, GPtrArr
     region_events_register(reading->callbacks);
     message_events_register(reading->callbacks);
     collective_events_register(reading->callbacks);
+    file_events_register(reading->callbacks);
     rma_events_register(reading->callbacks);
     ending_events_register(reading->callbacks);
     team_events_register(reading->callbacks);

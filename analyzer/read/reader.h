@@ -15,6 +15,7 @@ struct frame {
     uint32_t enter;                 /* Its position. */
     uint32_t collective_begin;      /* The position of its collective operation's begin; its own until then. */
     uint32_t completed;             /* For Wait and Test: the kind of time of what it completed so far, or NONE. */
+    bool tested;                    /* It found a request incomplete. */
     bool referred_to;               /* By a record, so its leave has to be found later. */
 };
 
@@ -137,6 +138,12 @@ static inline struct moment reader_call(struct reader *reader)
     return (struct moment){reader->index, frame->enter};
 }
 
+static inline void reader_add_poll(struct reader *reader, uint64_t count)
+{
+    struct moment call = reader_call(reader);
+    *array_push(&reader->location->records.polls) = (struct poll){call, count};
+}
+
 /* Notes what the present call completed. One that completes a message stays point-to-point whatever else it does. */
 static inline void reader_note_completed(struct reader *reader, enum base_metric kind)
 {
@@ -151,6 +158,7 @@ void reader_finish(struct reader *reader);
 void region_events_register(OTF2_EvtReaderCallbacks *callbacks);
 void message_events_register(OTF2_EvtReaderCallbacks *callbacks);
 void collective_events_register(OTF2_EvtReaderCallbacks *callbacks);
+void file_events_register(OTF2_EvtReaderCallbacks *callbacks);
 void rma_events_register(OTF2_EvtReaderCallbacks *callbacks);
 void ending_events_register(OTF2_EvtReaderCallbacks *callbacks);
 void team_events_register(OTF2_EvtReaderCallbacks *callbacks);
@@ -176,7 +184,15 @@ bool ending_events_end_call(struct reader *reader, const OTF2_AttributeList *att
 void ending_events_finish(struct reader *reader);
 void message_events_end_probe(struct reader *reader, OTF2_AttributeList *attributes);
 void sync_events_end_call(struct reader *reader, enum region_role role, OTF2_AttributeList *attributes);
-void collective_events_end_init_or_finalize(struct reader *reader, patan_operation operation);
+
+/* An operation that begins with the present call and ends with it. Its communicator is NONE unless this process is a
+ * member. */
+struct collective collective_of_call(struct reader *reader, patan_operation operation, uint32_t communicator);
+
+patan_operation operation_of(OTF2_CollectiveOp operation);
+
+/* Adds the operation of collective_of_call. */
+void reader_add_collective(struct reader *reader, patan_operation operation, uint32_t communicator);
 
 #define NO_VALUE UINT64_MAX
 

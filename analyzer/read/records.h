@@ -33,8 +33,11 @@ struct collective {
     uint32_t member, root; /* Indices into the communicator's members. */
     patan_operation operation;
     struct moment start, completion; /* The same call, unless the operation is non-blocking. */
-    uint32_t begin, end;             /* Positions within those calls. */
+    uint32_t begin, end; /* Positions within those calls; an end of NONE stands for the leave until matching. */
+    uint32_t sources;    /* For a neighbourhood collective, a group. */
+    uint32_t sequence;   /* Among the operations on its communicator; set by matching. */
     bool completed;
+    bool is_irregular; /* Its members need not all need each other, as in MPI_Alltoallv. */
     /* What matching finds; see patan_collective. */
     bool matched;
     struct moment awaited;
@@ -45,17 +48,41 @@ struct collective {
 struct poll {
     struct moment call;
     uint64_t count;
-    patan_time span; /* Of the whole run of polls, on one of its calls; else 0. */
 };
 
-enum transfer_kind { TRANSFER_PUT, TRANSFER_GET, TRANSFER_ATOMIC };
+enum rma_action {
+    RMA_PUT,
+    RMA_GET,
+    RMA_ATOMIC,
+    RMA_FENCE,
+    RMA_POST,
+    RMA_START,
+    RMA_COMPLETE,
+    RMA_WAIT,
+    RMA_LOCK,
+    RMA_FLUSH,
+    RMA_UNLOCK
+};
 
-/* A one-sided operation, at its origin. */
-struct transfer {
+/* A call on a window. */
+struct rma_call {
     uint64_t bytes_put, bytes_fetched;
     struct moment call;
-    enum transfer_kind kind;
+    enum rma_action action;
+    uint32_t window;  /* The communicator that stands for it, or NONE. */
+    uint32_t target;  /* NONE for all. For post, start, complete and wait, a group. */
+    uint32_t release; /* For an unlock, a position. */
+    bool is_exclusive;
+    /* What matching finds; see patan_rma. */
+    bool in_epoch;
+    patan_epoch epoch;
+    struct moment awaited, last_transfer, progress;
 };
+
+static inline bool rma_is_transfer(const struct rma_call *call)
+{
+    return call->action <= RMA_ATOMIC;
+}
 
 /* A call that may have waited for another thread. */
 struct sync {
@@ -86,7 +113,7 @@ struct records {
     ARRAY(struct receive) receives;
     ARRAY(struct probe) probes;
     ARRAY(struct collective) collectives;
-    ARRAY(struct transfer) transfers;
+    ARRAY(struct rma_call) rma_calls;
     ARRAY(struct poll) polls;
     ARRAY(struct sync) syncs;
     ARRAY(struct signal) signals;
@@ -99,7 +126,7 @@ struct records {
     apply(receives, completion);    \
     apply(probes, call);            \
     apply(collectives, completion); \
-    apply(transfers, call);         \
+    apply(rma_calls, call);         \
     apply(polls, call);             \
     apply(syncs, call);             \
     apply(signals, moment);         \

@@ -54,7 +54,10 @@ static void leave_region(struct reader *reader, uint32_t region, OTF2_AttributeL
     if (role == ROLE_PROBE)
         message_events_end_probe(reader, attributes);
     else if (role == ROLE_INIT || role == ROLE_FINALIZE)
-        collective_events_end_init_or_finalize(reader, role == ROLE_INIT ? PATAN_INIT : PATAN_FINALIZE);
+        reader_add_collective(reader, role == ROLE_INIT ? PATAN_INIT : PATAN_FINALIZE, reader->trace->world);
+    else if (role == ROLE_COMPLETION && array_last(&reader->stack)->tested &&
+             array_last(&reader->stack)->completed == NONE)
+        reader_add_poll(reader, 1);
     else if (role >= ROLE_TEAM_BARRIER)
         sync_events_end_call(reader, role, attributes);
     reader_leave(reader);

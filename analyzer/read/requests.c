@@ -99,7 +99,6 @@ void requests_join_threads(struct trace *trace, uint32_t process, struct request
                     map->slots[slot].key, handle_start(&trace->locations.items[i].records, handle), handle};
         }
         id_map_free(map);
-        id_map_free(&requests[i].file_operations);
     }
     array_sort(&open, start_before, trace);
     array_sort(&orphans, completion_before, trace);

@@ -29,7 +29,6 @@ struct requests {
     struct id_map handle_by_request;
     ARRAY(struct open_request) superseded; /* Those whose id was used again. */
     ARRAY(struct completion) orphans;
-    struct id_map file_operations; /* To their kind of time. */
 };
 
 /* `record` is the operation's index among the location's records of that kind. */

@@ -13,6 +13,10 @@ enum region_role {
     ROLE_COMPLETION, /* Wait or Test: its kind of time depends on what it completes. */
     ROLE_INIT,
     ROLE_FINALIZE,
+    ROLE_WINDOW_POST,
+    ROLE_WINDOW_START,
+    ROLE_WINDOW_COMPLETE,
+    ROLE_WINDOW_WAIT,
     ROLE_PARALLEL,
     ROLE_SINGLE,
     ROLE_TEAM_BARRIER,

@@ -42,7 +42,8 @@ static void profile_collectives(const struct location *location, struct tally *t
     static const enum base_metric counts[2][2] = {{METRIC_SYNCS_COLL, METRIC_COMMS_CDST},
                                                   {METRIC_COMMS_CSRC, METRIC_COMMS_CXCH}};
     array_each (collective, &location->records.collectives) {
-        if (collective->communicator == NONE || !collective->completed || collective->operation > PATAN_SCAN)
+        if (collective->communicator == NONE || !collective->completed ||
+            (collective->operation > PATAN_SCAN && collective->operation != PATAN_NEIGHBOURHOOD))
             continue;
         uint32_t node = node_of(location, collective->completion);
         tally_add(tally, METRIC_BYTES_COUT, node, collective->bytes_sent);
@@ -53,14 +54,15 @@ static void profile_collectives(const struct location *location, struct tally *t
 
 static void profile_transfers(const struct location *location, struct tally *tally)
 {
-    static const enum base_metric counts[] = {[TRANSFER_PUT] = METRIC_COMMS_RMA_PUTS,
-                                              [TRANSFER_GET] = METRIC_COMMS_RMA_GETS,
-                                              [TRANSFER_ATOMIC] = METRIC_COMMS_RMA_ATOMICS};
-    array_each (transfer, &location->records.transfers) {
+    static const enum base_metric counts[] = {
+        [RMA_PUT] = METRIC_COMMS_RMA_PUTS, [RMA_GET] = METRIC_COMMS_RMA_GETS, [RMA_ATOMIC] = METRIC_COMMS_RMA_ATOMICS};
+    array_each (transfer, &location->records.rma_calls) {
+        if (!rma_is_transfer(transfer))
+            continue;
         uint32_t node = node_of(location, transfer->call);
         tally_add(tally, METRIC_BYTES_PUT, node, transfer->bytes_put);
         tally_add(tally, METRIC_BYTES_GET, node, transfer->bytes_fetched);
-        tally_add(tally, counts[transfer->kind], node, 1);
+        tally_add(tally, counts[transfer->action], node, 1);
     }
 }
 

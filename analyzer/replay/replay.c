@@ -80,6 +80,15 @@ static void play_probe(struct player *player, const struct probe *probe)
     player_tell(player, probe, &call, &view.message);
 }
 
+/* NULL if there is no such moment. */
+static const patan_call *describe_if_any(const struct trace *trace, struct moment moment, patan_call *call)
+{
+    if (moment.location == NONE)
+        return NULL;
+    trace_describe_call(trace, moment, call);
+    return call;
+}
+
 static void play_collective(struct player *player, const struct collective *record)
 {
     if (!record->matched)
@@ -87,8 +96,6 @@ static void play_collective(struct player *player, const struct collective *reco
     const struct trace *trace = player->trace;
     patan_call call, awaited;
     trace_describe_call(trace, record->completion, &call);
-    if (record->awaited.location != NONE)
-        trace_describe_call(trace, record->awaited, &awaited);
     patan_collective collective = {.size = sizeof collective,
                                    .operation = record->operation,
                                    .communicator = record->communicator,
@@ -100,7 +107,7 @@ static void play_collective(struct player *player, const struct collective *reco
                                    .call = &call,
                                    .begin = MAX(call.enter, trace_time(trace, record->start.location, record->begin)),
                                    .end = trace_time(trace, record->completion.location, record->end),
-                                   .awaited = record->awaited.location == NONE ? NULL : &awaited,
+                                   .awaited = describe_if_any(player->trace, record->awaited, &awaited),
                                    .awaited_begin = record->awaited_begin,
                                    .first_end = record->first_end};
     player_tell(player, collective, &collective);
@@ -110,15 +117,36 @@ static void play_sync(struct player *player, const struct sync *record)
 {
     patan_call call, awaited;
     trace_describe_call(player->trace, record->call, &call);
-    if (record->awaited.location != NONE)
-        trace_describe_call(player->trace, record->awaited, &awaited);
     patan_sync sync = {.size = sizeof sync,
                        .kind = record->kind,
                        .object = record->object,
                        .call = &call,
                        .end = trace_time(player->trace, player->index, record->end),
-                       .awaited = record->awaited.location == NONE ? NULL : &awaited};
+                       .awaited = describe_if_any(player->trace, record->awaited, &awaited)};
     player_tell(player, sync, &sync);
+}
+
+static void play_rma(struct player *player, const struct rma_call *record)
+{
+    if (!record->in_epoch)
+        return;
+    patan_call call, awaited, last_transfer, progress;
+    patan_rma rma = {.size = sizeof rma,
+                     .epoch = record->epoch,
+                     .window = record->window,
+                     .is_transfer = rma_is_transfer(record),
+                     .call = describe_if_any(player->trace, record->call, &call),
+                     .awaited = describe_if_any(player->trace, record->awaited, &awaited),
+                     .last_transfer = describe_if_any(player->trace, record->last_transfer, &last_transfer),
+                     .progress = describe_if_any(player->trace, record->progress, &progress)};
+    player_tell(player, rma, &rma);
+}
+
+static void play_poll(struct player *player, const struct poll *record)
+{
+    patan_call call;
+    trace_describe_call(player->trace, record->call, &call);
+    player_tell(player, poll, &call, record->count);
 }
 
 static uint32_t next_visit(const struct timeline *timeline, size_t position)
@@ -128,34 +156,36 @@ static uint32_t next_visit(const struct timeline *timeline, size_t position)
     return position < timeline->entries.count ? position : NONE;
 }
 
-#define next_position(array, cursor, moment) ((cursor) < (array).count ? (array).items[cursor].moment.position : NONE)
+/* Applies a macro to each stream of records, its player, and the moment at which its records are met. */
+#define EACH_STREAM(apply)                           \
+    apply(probes, play_probe, call);                 \
+    apply(receives, play_receive, completion);       \
+    apply(collectives, play_collective, completion); \
+    apply(rma_calls, play_rma, call);                \
+    apply(polls, play_poll, call);                   \
+    apply(syncs, play_sync, call)
+
+#define FIND_FIRST(stream, play, moment) \
+    first = left.stream.count ? MIN(first, left.stream.items->moment.position) : first
+#define PLAY_FIRST(stream, play, moment)                                                          \
+    for (; left.stream.count && left.stream.items->moment.position == first; left.stream.count--) \
+    play(player, left.stream.items++)
 
 /* Merges the streams by the position of their calls. */
 static void player_play(struct player *player, bool with_visits)
 {
-    const struct records *records = &player->location->records;
+    struct records left = player->location->records;
     const struct timeline *timeline = &player->location->timeline;
-    size_t probes = 0, receives = 0, collectives = 0, syncs = 0;
     for (uint32_t visit = with_visits ? next_visit(timeline, 0) : NONE;;) {
-        uint32_t probe = next_position(records->probes, probes, call);
-        uint32_t receive = next_position(records->receives, receives, completion);
-        uint32_t collective = next_position(records->collectives, collectives, completion);
-        uint32_t sync = next_position(records->syncs, syncs, call);
-        uint32_t first = MIN(MIN(MIN(visit, probe), sync), MIN(receive, collective));
+        uint32_t first = visit;
+        EACH_STREAM(FIND_FIRST);
         if (first == NONE)
             break;
         if (first == visit) {
             play_visit(player, visit);
             visit = next_visit(timeline, visit + 1);
-        } else if (first == probe) {
-            play_probe(player, &records->probes.items[probes++]);
-        } else if (first == receive) {
-            play_receive(player, &records->receives.items[receives++]);
-        } else if (first == sync) {
-            play_sync(player, &records->syncs.items[syncs++]);
-        } else {
-            play_collective(player, &records->collectives.items[collectives++]);
         }
+        EACH_STREAM(PLAY_FIRST);
     }
     player_tell(player, finish);
 }

@@ -53,6 +53,7 @@ typedef struct patan_metric {
     const char *meaning; /* What is measured. */
     const char *advice;  /* What to change. A metric of time that has advice can appear among the findings. */
     const char *diagram; /* A few lines of plain text that show the timeline; optional. */
+    const char *delay;   /* For waiting: the K of the metrics delay_K that hold its root causes; by default its id. */
 } patan_metric;
 
 /* ---- What a module is given ---- */
@@ -101,7 +102,13 @@ typedef enum patan_operation {
     PATAN_INIT,
     PATAN_FINALIZE,
     PATAN_CREATE, /* Of a communicator. */
-    PATAN_DESTROY
+    PATAN_DESTROY,
+    PATAN_NEIGHBOURHOOD,
+    PATAN_WINDOW_CREATE,
+    PATAN_WINDOW_FREE,
+    PATAN_FENCE,
+    PATAN_FILE_MANAGE, /* Open and close. */
+    PATAN_FILE_TRANSFER
     /* Later releases may add operations. */
 } patan_operation;
 
@@ -109,7 +116,7 @@ typedef enum patan_operation {
 typedef struct patan_collective {
     uint32_t size;
     patan_operation operation;
-    uint32_t communicator;
+    uint32_t communicator; /* Each window and each file has a number of its own. */
     uint32_t member_count;
     uint32_t member; /* The rank in the communicator. */
     uint32_t root;   /* Likewise, or PATAN_NONE. */
@@ -120,6 +127,25 @@ typedef struct patan_collective {
     patan_time awaited_begin;
     patan_time first_end; /* When the first of those who take part was done. */
 } patan_collective;
+
+typedef enum patan_epoch {
+    PATAN_FENCE_EPOCH,    /* The fence that closes it. */
+    PATAN_ACCESS_EPOCH,   /* Win_start, a transfer or Win_complete. Awaits the last target's Win_post. */
+    PATAN_EXPOSURE_EPOCH, /* Win_wait, or the Win_test that ends it. Awaits the last origin's Win_complete. */
+    PATAN_LOCK_EPOCH      /* Lock, a transfer, flush or unlock. Awaits the release of the previous conflicting lock. */
+} patan_epoch;
+
+/* A call in an epoch of one-sided communication. Each of the last three members may be NULL. */
+typedef struct patan_rma {
+    uint32_t size;
+    patan_epoch epoch;
+    uint32_t window;
+    bool is_transfer;
+    const patan_call *call; /* On the location being replayed. */
+    const patan_call *awaited;
+    const patan_call *last_transfer; /* In a fence or exposure epoch: the last to return of those aimed at this rank. */
+    const patan_call *progress; /* In a lock epoch: with this call a target, outside MPI until then, entered MPI. */
+} patan_rma;
 
 typedef enum patan_sync_kind {
     PATAN_OMP_BARRIER,          /* Awaits the team's last thread to enter. */
@@ -195,6 +221,11 @@ typedef struct patan_module {
     void (*probe)(patan_context *, const patan_call *probe, const patan_message *);
     /* Every collective operation, once for each member. */
     void (*collective)(patan_context *, const patan_collective *);
+    /* Every call that is part of a one-sided epoch. */
+    void (*rma)(patan_context *, const patan_rma *);
+    /* Every call of MPI_Test or its kin that found nothing. It may stand for `count` of them, with their summed time.
+     */
+    void (*poll)(patan_context *, const patan_call *, uint64_t count);
     /* Every synchronisation among threads, once for each thread that may have waited. */
     void (*sync)(patan_context *, const patan_sync *);
     /* After the location's last event. */

@@ -116,3 +116,64 @@ TEST(incomplete_and_inconsistent_operations_are_reported_and_cost_nothing)
     assert_true(warned("1 collective operation that not all members finished"));
     assert_true(warned("2 collective operations whose members disagree"));
 }
+
+TEST(a_non_blocking_operation_waits_in_its_wait_for_the_others_starts)
+{
+    analyse("rank 0; 0-1 MPI_Iallreduce start req=1; 2-3 MPI_Ibarrier start req=2\n"
+            "  20-72 MPI_Wait barrier req=2; 73-74 MPI_Wait allreduce req=1\n"
+            "rank 1; 10-11 MPI_Iallreduce start req=1; 70-71 MPI_Ibarrier start req=2\n"
+            "  90-91 MPI_Wait allreduce req=1; 92-93 MPI_Wait barrier req=2");
+    assert_severity("mpi_barrier_wait", "MPI_Wait", 0, 50);
+    assert_total("waits", 1);
+    analyse("rank 0; 0-1 MPI_Ibcast start; 20-72 MPI_Test bcast root=1 req=1\n"
+            "rank 1; 70-71 MPI_Ibcast start; 72-73 MPI_Wait bcast root=1 req=1");
+    assert_total("waits", 0);
+}
+
+TEST(a_neighbourhood_waits_for_its_sources_only)
+{
+    analyse("rank 0; 10-99 MPI_Neighbor_alltoallv alltoallv sources=1\n"
+            "rank 1; 40-99 MPI_Neighbor_alltoallv alltoallv sources=0+2\n"
+            "rank 2; 90-99 MPI_Neighbor_alltoallv alltoallv sources=1\n"
+            "rank 3; 0-99 MPI_Neighbor_alltoallv alltoallv sources=");
+    assert_severity("mpi_wait_nxn", "", 0, 30);
+    assert_severity("mpi_wait_nxn", "", 1, 50);
+    assert_total("mpi_wait_nxn", 80);
+    assert_total("bytes_cout", 32);
+}
+
+TEST(an_inter_communicator_waits_for_the_remote_group)
+{
+    analyse("comm 1 0 1 / 2\n"
+            "rank 0; 10-91 MPI_Barrier barrier comm=1; 150-151 MPI_Bcast bcast comm=1 root=-2 received=0\n"
+            "rank 1; 90-91 MPI_Barrier barrier comm=1; 100-151 MPI_Bcast bcast comm=1 root=-3 received=0\n"
+            "rank 2; 40-91 MPI_Barrier barrier comm=1; 110-152 MPI_Bcast bcast comm=1 root=0");
+    assert_severity("mpi_barrier_wait", "", 0, 30);
+    assert_severity("mpi_barrier_wait", "", 2, 50);
+    assert_severity("mpi_latebroadcast", "", 2, 40);
+    assert_total("waits", 3);
+}
+
+TEST(communicators_and_files_wait_as_a_barrier_does)
+{
+    analyse("rank 0; 0-11 MPI_Comm_split create; 20-41 MPI_File_open open; 50-81 MPI_File_write_all write all=1\n"
+            "  82-83 MPI_File_iwrite_all issue all=1 req=2; 90-131 MPI_Wait transferred req=2; 132-133 MPI_File_close "
+            "close\n"
+            "rank 1; 10-11 MPI_Comm_split create; 40-41 MPI_File_open open; 80-81 MPI_File_write_all write all=1\n"
+            "  130-131 MPI_File_iwrite_all issue all=1 req=2; 131-132 MPI_Wait transferred req=2; 132-133 "
+            "MPI_File_close close");
+    assert_total("mpi_comm_create_wait", 10);
+    assert_total("mpi_file_manage_wait", 20);
+    assert_severity("mpi_io_collective_wait", "MPI_File_write_all", 0, 30);
+    assert_severity("mpi_io_collective_wait", "MPI_Wait", 0, 40);
+    assert_false(warned(""));
+}
+
+TEST(individual_file_operations_and_freeing_a_communicator_do_not_wait)
+{
+    analyse("rank 0; 0-1 MPI_Comm_dup create; 2-3 MPI_File_open open; 5-81 MPI_File_write write; 82-99 MPI_Comm_free "
+            "destroy\n"
+            "rank 1; 0-1 MPI_Comm_dup create; 2-3 MPI_File_open open; 80-81 MPI_File_write write; 98-99 MPI_Comm_free "
+            "destroy");
+    assert_total("waits", 0);
+}

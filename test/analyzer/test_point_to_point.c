@@ -189,3 +189,43 @@ TEST(unmatched_messages_are_reported_and_cost_nothing)
     assert_true(warned("1 message received but never sent, such as from rank 0 to rank 1 with tag 5"));
     assert_true(warned("1 operation with an undefined communicator or rank"));
 }
+
+TEST(polls_that_find_nothing)
+{
+    analyse("rank 0; 0-1 MPI_Irecv post; 10-30 MPI_Test polls count=500; 31-33 MPI_Test tested; 40-47 MPI_Test irecv "
+            "from=1\n"
+            "rank 1; 35-36 MPI_Send send to=0");
+    assert_total("mpi_polling", 22);
+    assert_total("mpi_failed_polls", 501);
+}
+
+static void analyse_stream(int messages, int gap, int bytes)
+{
+    g_autoptr(GString) script = g_string_new(NULL);
+    for (int rank = 0; rank < 2; rank++) {
+        g_string_append_printf(script, "rank %d\n", rank);
+        for (int i = 0; i < messages; i++)
+            g_string_append_printf(script, "%d-%d %s bytes=%d\n", i * gap, i * gap + 3,
+                                   rank ? "MPI_Recv recv from=0" : "MPI_Send send to=1", bytes);
+    }
+    analyse(script->str);
+}
+
+TEST(a_burst_of_small_messages)
+{
+    analyse_stream(1500, 10, 8);
+    assert_severity("mpi_small_messages", "MPI_Send", 0, 1500);
+    assert_total("mpi_small_message_time", 4500);
+    assert_total("mpi_polling", 0);
+    assert_total("mpi_failed_polls", 0);
+}
+
+TEST(few_rare_or_large_messages_are_no_burst)
+{
+    const int streams[][3] = {{15, 10, 8}, {50, 200000, 8}, {50, 10, 513}};
+    for (size_t i = 0; i < G_N_ELEMENTS(streams); i++) {
+        analyse_stream(streams[i][0], streams[i][1], streams[i][2]);
+        assert_total("mpi_small_messages", 0);
+        assert_total("mpi_small_message_time", 0);
+    }
+}

@@ -98,11 +98,12 @@ TEST(a_flush_starts_after_the_event_that_caused_it)
 
 TEST(bytes_and_operations_are_counted_where_their_events_are)
 {
-    analyse("rank 0; 0-1 MPI_Isend isend to=1 bytes=100; 2-3 MPI_Wait done; 4-5 MPI_Send send to=1 bytes=0\n"
-            "  6-9 MPI_Bcast bcast root=0 sent=16 received=0; 10-11 MPI_Barrier barrier\n"
-            "  12-13 MPI_Put put bytes=5; 14-15 MPI_Get get bytes=6; 16-17 MPI_Fetch_and_op atomic; 18-19 copy put\n"
-            "rank 1; 0-1 MPI_Irecv post; 2-3 MPI_Wait irecv from=0 bytes=100; 4-5 MPI_Recv recv from=0 bytes=0\n"
-            "  6-9 MPI_Bcast bcast root=0 sent=0 received=8; 10-11 MPI_Barrier barrier");
+    analyse(
+        "rank 0; 0-1 MPI_Isend isend to=1 bytes=100; 2-3 MPI_Wait done; 4-5 MPI_Send send to=1 bytes=0\n"
+        "  6-9 MPI_Bcast bcast root=0 sent=16 received=0; 10-11 MPI_Barrier barrier\n"
+        "  12-13 MPI_Put put to=1 bytes=5; 14-15 MPI_Get get bytes=6; 16-17 MPI_Fetch_and_op atomic; 18-19 copy put\n"
+        "rank 1; 0-1 MPI_Irecv post; 2-3 MPI_Wait irecv from=0 bytes=100; 4-5 MPI_Recv recv from=0 bytes=0\n"
+        "  6-9 MPI_Bcast bcast root=0 sent=0 received=8; 10-11 MPI_Barrier barrier");
     assert_severity("bytes_sent", "MPI_Isend", 0, 100);
     assert_severity("bytes_rcvd", "MPI_Wait", 1, 100);
     assert_total("bytes_coll", 24);

@@ -73,13 +73,6 @@ static OTF2_ErrorCode write_pending(struct builder *builder, char **words, OTF2_
     return OTF2_EvtWriter_MpiRequestTest(EVENT, ARGUMENT("req", 0));
 }
 
-static OTF2_ErrorCode add_polls(struct builder *builder, char **words)
-{
-    if (ARGUMENT("span", 0))
-        OTF2_AttributeList_AddUint64(builder->attributes, ATTRIBUTE_SPAN, ARGUMENT("span", 0));
-    return OTF2_AttributeList_AddUint64(builder->attributes, ATTRIBUTE_POLLS, ARGUMENT("count", 1));
-}
-
 static bool write_closing(struct builder *builder, char **words, bool now, OTF2_TimeStamp tick)
 {
     ACTION("exit", OTF2_EvtWriter_ProgramEnd(EVENT, ARGUMENT("status", OTF2_UNDEFINED_INT64)));
@@ -87,7 +80,7 @@ static bool write_closing(struct builder *builder, char **words, bool now, OTF2_
     ACTION("stop", OTF2_EvtWriter_MeasurementOnOff(EVENT, OTF2_MEASUREMENT_OFF));
     ACTION("pending", write_pending(builder, words, tick));
     ACTION("unfinished", OTF2_AttributeList_AddUint8(builder->attributes, ATTRIBUTE_UNFINISHED, 1));
-    ACTION("polls", add_polls(builder, words));
+    ACTION("polls", OTF2_AttributeList_AddUint64(builder->attributes, ATTRIBUTE_POLLS, ARGUMENT("count", 1)));
     ACTION("leave", OTF2_EvtWriter_Leave(EVENT, define_region(builder, words[1])));
     ACTION("recv", OTF2_EvtWriter_MpiRecv(EVENT, ENVELOPE("from")));
     ACTION("irecv", OTF2_EvtWriter_MpiIrecv(EVENT, ENVELOPE("from"), REQUEST));

@@ -188,7 +188,6 @@ void define_system(struct builder *builder)
     define_attribute(builder, ATTRIBUTE_UNFINISHED, "tracerec::unfinished", OTF2_TYPE_UINT8);
     define_attribute(builder, ATTRIBUTE_PENDING, "tracerec::pending", OTF2_TYPE_UINT8);
     define_attribute(builder, ATTRIBUTE_POLLS, "tracerec::polls", OTF2_TYPE_UINT64);
-    define_attribute(builder, ATTRIBUTE_SPAN, "tracerec::span", OTF2_TYPE_UINT64);
     define_attribute(builder, ATTRIBUTE_SOURCES, "tracerec::sources", OTF2_TYPE_GROUP);
     define_attribute(builder, ATTRIBUTE_OBJECT, "tracerec::object", OTF2_TYPE_UINT64);
     define_attribute(builder, ATTRIBUTE_LOCK, "tracerec::lock", OTF2_TYPE_STRING);

@@ -1,0 +1,15 @@
+/* The two halves of matching one-sided communication. Each expects a process's rma_calls in the order of time. */
+#pragma once
+
+#include "analyzer/match/match.h"
+
+/* Finds the lock epochs. The calls outside them are left for the other half. */
+void match_passive_epochs(struct trace *trace, struct exchange *exchange);
+
+void match_active_epochs(struct trace *trace, struct exchange *exchange);
+
+static inline patan_time call_leave_time(const struct trace *trace, struct moment call)
+{
+    return trace_time(trace, call.location,
+                      timeline_leave(&trace->locations.items[call.location].timeline, call.position));
+}
