@@ -153,6 +153,14 @@ def test_the_forms_of_mpi_4(trace, mpi):
         ["Isendrecv mpi_isend 1 12", "Isendrecv mpi_irecv_request", "Wait mpi_isend_complete", "Wait mpi_irecv 2 12"]
 
 
+def test_operations_across_worlds_are_only_timed():
+    parent = record(1, build("two_worlds.c"))
+    assert parent.result.stderr.count("2 operations on") == 2
+    for world in (parent, Trace("trace-2.otf2")):
+        assert world.visits()["main", "MPI_Barrier"] == 2
+        assert world.select("MPI_.*") == []
+
+
 def pending(trace, rank):
     return [(event.call, event["Request"] > 0, *(event.attributes.get(name) for name in ("pending", "peer", "tag")))
             for event in trace.select("MPI_REQUEST_TEST", rank)]
