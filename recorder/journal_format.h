@@ -82,6 +82,9 @@ enum journal_kind {
 /* Kinds that a reader does not know are classed by their range. */
 enum { JOURNAL_FIRST_ARGUMENT = 64, JOURNAL_FIRST_RESULT = 96, JOURNAL_LAST_RESULT = 127 };
 
+/* The further adapters' kinds, in either file, start at these. Each has a journal_NAME.h. */
+enum { JOURNAL_FIRST_OPENMP = 128, JOURNAL_FIRST_PTHREAD = 160, JOURNAL_FIRST_COUNTER = 192 };
+
 /* Starts every record. */
 struct journal_head {
     uint8_t kind;

@@ -1,8 +1,8 @@
 #include "recorder/finisher/archive.h"
 
 #include "config.h"
+#include "recorder/finisher/adapters.h"
 #include "recorder/finisher/catalog.h"
-#include "recorder/finisher/convert.h"
 #include "recorder/finisher/report.h"
 
 #include <otf2/OTF2_Pthread_Locks.h>
@@ -149,15 +149,23 @@ static void world_define(const struct world *world, const struct rank *ranks, ui
     OTF2_GlobalDefWriter_WriteClockProperties(writer, 1000000000, 0, length, world->origin_ns);
     definitions_write(conversion->definitions, writer);
     ranks_define(ranks, world->size, world->job ? "MPI Rank" : "Process", conversion->definitions, writer);
-    if (world->job)
+    struct free_ids ids = {0};
+    if (world->job) {
         comms_write(conversion->comms, conversion->definitions, writer);
+        ids = (struct free_ids){comms_count_groups(conversion->comms), comms_count(conversion->comms)};
+    }
+    for (size_t row = 0; adapters[row]; row++)
+        if (conversion->adapter_states[row] && adapters[row]->world_close)
+            adapters[row]->world_close(conversion->adapter_states[row], writer, &ids);
 }
 
 static void world_write(const struct world *world, OTF2_Archive *archive, const struct archive_options *options,
                         struct archive_summary *summary)
 {
-    struct conversion conversion = {archive, definitions_new(), comms_new(world->size), options->enter_leave};
+    struct conversion conversion = {archive, definitions_new(), comms_new(world->size), options->enter_leave, {0}};
     struct rank *ranks = ranks_resolve(world, conversion.definitions);
+    for (size_t row = 0; adapters[row]; row++)
+        conversion.adapter_states[row] = adapters[row]->world_open(&conversion, ranks, world->size);
     ranks_write_files(ranks, world->size, &conversion);
     for (uint32_t i = 0; i < world->size; i++)
         summary->duration_ns = MAX(summary->duration_ns, ranks[i].end_time);

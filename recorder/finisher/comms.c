@@ -43,6 +43,16 @@ struct comms *comms_new(uint32_t world_size)
     return comms;
 }
 
+uint32_t comms_count(const struct comms *comms)
+{
+    return COMM_FIRST_CREATED + catalog_count(&comms->created);
+}
+
+uint32_t comms_count_groups(const struct comms *comms)
+{
+    return GROUP_FIRST_LISTED + catalog_count(&comms->groups);
+}
+
 void comms_free(struct comms *comms)
 {
     g_mutex_clear(&comms->lock);

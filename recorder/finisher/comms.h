@@ -14,6 +14,9 @@ struct comms *comms_new(uint32_t world_size);
 void comms_free(struct comms *comms);
 /* A rank's main thread must be the location of the same number. */
 void comms_write(const struct comms *comms, struct definitions *definitions, OTF2_GlobalDefWriter *writer);
+/* How many ids they take. */
+uint32_t comms_count(const struct comms *comms);
+uint32_t comms_count_groups(const struct comms *comms);
 
 /* The windows and files on these communicators. */
 struct resources *comms_resources(const struct comms *comms);

@@ -4,12 +4,15 @@
 #include "recorder/finisher/comms.h"
 #include "recorder/finisher/sites.h"
 
+enum { ADAPTERS_MAX = 4 };
+
 /* What all ranks share. */
 struct conversion {
     OTF2_Archive *archive;
     struct definitions *definitions;
     struct comms *comms;
     bool enter_leave;
+    void *adapter_states[ADAPTERS_MAX];
 };
 
 struct rank {

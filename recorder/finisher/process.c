@@ -81,6 +81,8 @@ static void process_take_record(struct process *process, const struct journal_he
         process->stop = record;
         break;
     default:
+        if (head->kind > JOURNAL_LAST_RESULT)
+            g_ptr_array_add(process->adapter_records, record);
         break;
     }
 }
@@ -111,7 +113,8 @@ struct process *process_read(const char *path, GError **error)
                                 .modules = g_ptr_array_new(),
                                 .frames = g_ptr_array_new(),
                                 .sites = g_ptr_array_new(),
-                                .groups = g_ptr_array_new()};
+                                .groups = g_ptr_array_new(),
+                                .adapter_records = g_ptr_array_new()};
     /* What follows a stop is the rest of the record that could not be written. */
     for (const struct journal_head *head; !process->stop && (head = record_next(&stream));) {
         if (record_is_sound(process, head))
@@ -131,6 +134,7 @@ void process_free(struct process *process)
     g_ptr_array_unref(process->frames);
     g_ptr_array_unref(process->sites);
     g_ptr_array_unref(process->groups);
+    g_ptr_array_unref(process->adapter_records);
     g_bytes_unref(process->contents);
     g_free(process->path_stem);
     g_free(process);

@@ -22,6 +22,7 @@ struct process {
     GPtrArray *frames;
     GPtrArray *sites;
     GPtrArray *groups;
+    GPtrArray *adapter_records; /* of struct journal_head, in file order; their sizes are unchecked */
     bool damaged;
     struct clock clock; /* set when the process joins its world */
 };

@@ -1,6 +1,5 @@
 subdir('abis')
 subdir('core')
-subdir('mpi')
 
 # This code runs inside the application, so of its dependencies it takes the headers and links none.
 inject_dependencies = [threads, cc.find_library('dl'), otf2.partial_dependency(compile_args: true, includes: true),
@@ -8,13 +7,18 @@ inject_dependencies = [threads, cc.find_library('dl'), otf2.partial_dependency(c
 # A sanitizer's runtime cannot be preloaded into a program that was built without it.
 inject_options = ['b_sanitize=none']
 
+# Each adapter adds what it has in the preloaded library.
+adapter_sources = []
+adapter_dependencies = []
+subdir('mpi')
+
 call_path_sources = files('core/site_cache.c', 'core/unwinder.c')
 
 inject_library = shared_library('tracerec',
   core_sources, 'core/callers.c', 'core/modules.c', 'core/sites.c', call_path_sources, process_identity_source,
-  'mpi/dispatch.c', 'mpi/first_call.S', mpi_stubs,
+  'mpi/dispatch.c', 'mpi/first_call.S', mpi_stubs, adapter_sources,
   include_directories: root_include,
-  dependencies: inject_dependencies,
+  dependencies: [inject_dependencies, adapter_dependencies],
   gnu_symbol_visibility: 'hidden',
   override_options: inject_options,
   install: true, install_dir: private_libdir)

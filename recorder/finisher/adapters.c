@@ -1,0 +1,5 @@
+#include "recorder/finisher/adapters.h"
+
+const struct adapter *const adapters[ADAPTERS_MAX + 1] = {
+    NULL,
+};

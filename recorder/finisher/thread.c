@@ -1,0 +1,195 @@
+#include "recorder/finisher/thread.h"
+
+static bool record_is_result(const struct journal_head *head)
+{
+    return head->kind >= JOURNAL_FIRST_RESULT && head->kind <= JOURNAL_LAST_RESULT;
+}
+
+/* Reads ahead to the end of the call that the thread has just entered. */
+static enum call_ending thread_foresee(const struct thread *thread, const struct journal_head **first_result)
+{
+    struct record_stream stream = thread->stream;
+    uint32_t depth = thread->nesting;
+    *first_result = NULL;
+    for (const struct journal_head *head; (head = record_next(&stream));) {
+        if (head->kind == JOURNAL_ENTER) {
+            const struct site *site = converter_site(thread->converter, ((const struct journal_moment *)head)->site);
+            if (!site)
+                break;
+            if (site->nesting < thread->nesting)
+                return CALL_FAILS;
+            depth = MIN(depth, site->nesting) + 1;
+        } else if (head->kind == JOURNAL_RETURN && depth-- == thread->nesting) {
+            const struct journal_head *next = record_next(&stream);
+            if (next && next->kind == JOURNAL_FLUSH)
+                next = record_next(&stream);
+            *first_result = next && record_is_result(next) ? next : NULL;
+            return head->detail == JOURNAL_RETURN_FAILED ? CALL_FAILS : CALL_RETURNS;
+        }
+    }
+    return CALL_IS_CUT_OFF;
+}
+
+void thread_leave(struct thread *thread)
+{
+    struct call *call = thread_call(thread);
+    if (!call->is_scope) {
+        mpi_call_end(&call->mpi, &thread->converter->mpi, &thread->location);
+        thread->nesting--;
+    }
+    location_leave(&thread->location, call->context);
+    thread->depth--;
+}
+
+void thread_abandon(struct thread *thread, uint32_t depth)
+{
+    while (thread->depth > depth) {
+        OTF2_AttributeList_AddUint8(thread->location.attributes, ATTRIBUTE_UNFINISHED, 1);
+        thread_leave(thread);
+    }
+}
+
+const struct context *thread_place(const struct thread *thread, const struct site *site)
+{
+    if (thread->depth == 0)
+        return site->context;
+    return site_nest(site, thread_call(thread)->context, thread->converter->conversion->definitions);
+}
+
+static struct call *thread_push(struct thread *thread, const struct context *context, bool is_scope)
+{
+    if (thread->depth++ == thread->calls->len) {
+        struct call unused = {.mpi.taken = g_ptr_array_new()};
+        g_array_append_val(thread->calls, unused);
+    }
+    thread->nesting += !is_scope;
+    struct call *call = thread_call(thread);
+    call->context = context;
+    call->is_scope = is_scope;
+    call->poll_end = 0;
+    return call;
+}
+
+void thread_enter_scope(struct thread *thread, uint64_t time, const struct context *context)
+{
+    thread_push(thread, context, true);
+    location_enter(&thread->location, time, context);
+}
+
+static void thread_enter(struct thread *thread, const struct journal_moment *enter)
+{
+    const struct site *site = converter_site(thread->converter, enter->site);
+    if (!site) {
+        record_stream_reject(&thread->stream);
+        return;
+    }
+    if (enter == thread->polls.stray_enter)
+        return;
+    /* Some calls never return: an error handler throws or jumps out. */
+    while (thread->nesting > site->nesting)
+        thread_abandon(thread, thread->depth - 1);
+
+    struct call *call = thread_push(thread, thread_place(thread, site), false);
+    const struct journal_head *first_result;
+    enum call_ending ending = thread_foresee(thread, &first_result);
+    uint64_t time = enter->time;
+    bool stuck = ending == CALL_IS_CUT_OFF;
+    if (first_result && first_result->kind == JOURNAL_POLLS) {
+        const struct journal_polls *polls = (const struct journal_polls *)first_result;
+        time = poll_layout_place(&thread->polls, enter, polls);
+        call->poll_end = time + polls->duration;
+        const struct process *process = thread->converter->rank->process;
+        stuck = !process->exit && !process->stop && poll_is_last(thread->stream, &thread->polls, polls);
+    }
+    location_enter(&thread->location, converter_time(thread->converter, time), call->context);
+    mpi_call_begin(&call->mpi, ending, first_result, stuck);
+}
+
+static void thread_write_flush(struct thread *thread, const struct journal_flush *flush)
+{
+    struct location *location = &thread->location;
+    location_advance(location, converter_time(thread->converter, flush->time));
+    uint64_t start = location->time;
+    location_advance(location, converter_time(thread->converter, flush->end_time));
+    OTF2_EvtWriter_BufferFlush(location->writer, NULL, start, location->time);
+}
+
+static void thread_return(struct thread *thread, const struct journal_moment *record)
+{
+    if (thread->nesting == 0)
+        return;
+    if (thread_call(thread)->is_scope)
+        location_advance(&thread->location, converter_time(thread->converter, record->time));
+    while (thread_call(thread)->is_scope)
+        thread_abandon(thread, thread->depth - 1);
+    uint64_t poll_end = thread_call(thread)->poll_end;
+    location_advance(&thread->location, converter_time(thread->converter, poll_end ? poll_end : record->time));
+
+    /* The window may have moved amid the results. That was after the return, so it is written after the leave. */
+    struct journal_flush flush = {0};
+    for (const struct journal_head *head; (head = record_peek(&thread->stream)); record_next(&thread->stream)) {
+        if (head->kind == JOURNAL_POLLS) {
+            polls_describe((const struct journal_polls *)head, poll_end, &thread->converter->rank->process->clock,
+                           &thread->location);
+        } else if (record_is_result(head)) {
+            mpi_call_take_result(&thread_call(thread)->mpi, &thread->converter->mpi, &thread->location, head);
+        } else if (head->kind == JOURNAL_FLUSH) {
+            const struct journal_flush *next = (const struct journal_flush *)head;
+            flush.time = flush.time ? flush.time : next->time;
+            flush.end_time = next->end_time;
+        } else {
+            break;
+        }
+    }
+    thread_leave(thread);
+    if (flush.time)
+        thread_write_flush(thread, &flush);
+}
+
+/* The row in `adapters`, which is the closing NULL for a kind of a later release. */
+static size_t adapter_find(uint8_t kind)
+{
+    size_t row = 0;
+    while (adapters[row] && (kind < adapters[row]->first_kind || kind > adapters[row]->last_kind))
+        row++;
+    return row;
+}
+
+uint64_t record_tick(const struct journal_head *head)
+{
+    bool is_timed = head->kind == JOURNAL_ENTER || head->kind == JOURNAL_RETURN;
+    if (head->kind > JOURNAL_LAST_RESULT && record_size(head) >= sizeof(struct journal_moment)) {
+        const struct adapter *adapter = adapters[adapter_find(head->kind)];
+        is_timed = adapter && head->kind <= adapter->last_timed_kind;
+    }
+    return is_timed ? ((const struct journal_moment *)head)->time : 0;
+}
+
+static void thread_hand_over(struct thread *thread, const struct journal_head *head)
+{
+    size_t row = adapter_find(head->kind);
+    const struct adapter *adapter = adapters[row];
+    if (!adapter || !thread->adapter_states[row])
+        return;
+    if (record_size(head) < adapter->sizes[head->kind])
+        record_stream_reject(&thread->stream);
+    else
+        adapter->thread_take(thread->adapter_states[row], thread, head);
+}
+
+void thread_convert_until(struct thread *thread, uint64_t limit)
+{
+    for (const struct journal_head *head; (head = record_peek(&thread->stream)) && record_tick(head) <= limit;) {
+        const void *record = record_next(&thread->stream);
+        if (head->kind == JOURNAL_ENTER)
+            thread_enter(thread, record);
+        else if (head->kind == JOURNAL_RETURN)
+            thread_return(thread, record);
+        else if (head->kind == JOURNAL_FLUSH)
+            thread_write_flush(thread, record);
+        else if (head->kind > JOURNAL_LAST_RESULT)
+            thread_hand_over(thread, head);
+        else if (thread->depth > 0 && !thread_call(thread)->is_scope)
+            mpi_call_take_argument(&thread_call(thread)->mpi, &thread->converter->mpi, &thread->location, head);
+    }
+}

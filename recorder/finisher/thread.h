@@ -1,0 +1,70 @@
+/* One thread while it is converted: its records, its calls in progress, and the location that they are written to. */
+#pragma once
+
+#include "recorder/finisher/adapters.h"
+#include "recorder/finisher/convert_mpi.h"
+#include "recorder/finisher/poll_run.h"
+
+/* A call, from JOURNAL_ENTER to JOURNAL_RETURN, or a scope, which an adapter enters and leaves. */
+struct call {
+    const struct context *context;
+    bool is_scope;
+    uint64_t poll_end; /* of a call that stands for fruitless polls: the tick at which it is left; else 0 */
+    struct mpi_call mpi;
+};
+
+struct thread {
+    struct converter *converter;
+    uint32_t index;                       /* for rank_location */
+    const struct journal_thread *journal; /* NULL for a main thread that has none */
+    GBytes *contents;
+    struct record_stream stream;
+    struct location location;
+    GArray *calls; /* the first `depth` are in progress; the others wait to be used again */
+    uint32_t depth;
+    uint32_t nesting; /* how many of those are not scopes */
+    struct poll_layout polls;
+    void *adapter_states[ADAPTERS_MAX];
+};
+
+/* One rank while it is converted. */
+struct converter {
+    const struct conversion *conversion;
+    struct rank *rank;
+    struct mpi_state mpi;
+    struct thread *threads;
+    uint32_t thread_count;
+    void *adapter_states[ADAPTERS_MAX];
+};
+
+static inline uint64_t converter_time(const struct converter *converter, uint64_t tick)
+{
+    return clock_convert(&converter->rank->process->clock, tick);
+}
+
+/* NULL if the process has no site of that number. */
+static inline const struct site *converter_site(const struct converter *converter, uint32_t number)
+{
+    const GArray *sites = converter->rank->sites;
+    return number - 1 < sites->len ? &g_array_index(sites, struct site, number - 1) : NULL;
+}
+
+/* The innermost call or scope. There must be one. */
+static inline struct call *thread_call(const struct thread *thread)
+{
+    return &g_array_index(thread->calls, struct call, thread->depth - 1);
+}
+
+/* The tick by which the thread's next record is ordered among other threads'; 0 if it has no time of its own. */
+uint64_t record_tick(const struct journal_head *head);
+/* Converts the thread's records until it reaches one whose tick is later than `limit`. */
+void thread_convert_until(struct thread *thread, uint64_t limit);
+
+/* Where a site lies beneath the innermost call or scope. */
+const struct context *thread_place(const struct thread *thread, const struct site *site);
+/* Calls that are made within a scope are placed beneath it. */
+void thread_enter_scope(struct thread *thread, uint64_t time, const struct context *context);
+/* Leaves the innermost call or scope, at the location's time. */
+void thread_leave(struct thread *thread);
+/* Leaves calls and scopes as unfinished, until `depth` are left. */
+void thread_abandon(struct thread *thread, uint32_t depth);
