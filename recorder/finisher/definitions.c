@@ -38,6 +38,8 @@ static const struct {
     [ATTRIBUTE_SPAN] = {"tracerec::span", "Nanoseconds from the start to the end of a run of polls", OTF2_TYPE_UINT64},
     [ATTRIBUTE_PENDING] = {"tracerec::pending", "Awaited at the end: 1 a send, 2 a receive, 3 a collective",
                            OTF2_TYPE_UINT8},
+    [ATTRIBUTE_LOCK] = {"tracerec::lock", "The name of the lock", OTF2_TYPE_STRING},
+    [ATTRIBUTE_OBJECT] = {"tracerec::object", "Tells a process's conditions and barriers apart", OTF2_TYPE_UINT64},
 };
 
 struct definitions *definitions_new(void)
@@ -92,6 +94,15 @@ OTF2_RegionRef region_define(struct definitions *definitions, const struct regio
     key.symbol = region->symbol ? string_define(definitions, region->symbol) : key.name;
     key.file = region->file ? string_define(definitions, region->file) : OTF2_UNDEFINED_STRING;
     return definitions_add(definitions, &definitions->regions, &key, sizeof key);
+}
+
+const char *region_name(struct definitions *definitions, OTF2_RegionRef region)
+{
+    g_mutex_lock(&definitions->lock);
+    const struct region_key *key = catalog_get(&definitions->regions, region, NULL);
+    const char *name = catalog_get(&definitions->strings, key->name, NULL);
+    g_mutex_unlock(&definitions->lock);
+    return name;
 }
 
 OTF2_SourceCodeLocationRef position_define(struct definitions *definitions, const char *file, uint32_t line)

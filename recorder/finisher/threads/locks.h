@@ -1,0 +1,12 @@
+/* Gives one process's locks their ids, acquisition orders and names. */
+#pragma once
+
+#include "recorder/finisher/location.h"
+#include "recorder/finisher/process.h"
+#include "recorder/journal_threads.h"
+
+struct locks *locks_new(const struct process *process, struct definitions *definitions);
+void locks_free(struct locks *locks);
+
+/* Writes an acquisition or a release at the location's time. The records of all threads come in the order of time. */
+void locks_write(struct locks *locks, struct location *location, const struct journal_lock *record);

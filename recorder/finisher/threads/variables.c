@@ -1,0 +1,75 @@
+#include "recorder/finisher/threads/variables.h"
+
+#include "recorder/finisher/naming/binary.h"
+#include "recorder/journal_threads.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* libiberty would declare a basename of its own. */
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+static GMutex binaries_lock;
+static GHashTable *binaries; /* by their records; each is opened once for all ranks, and stays open */
+
+/* NULL also if different modules were loaded there in turn. */
+static const struct journal_module_span *span_find(const struct process *process, uint64_t address)
+{
+    const struct journal_module_span *found = NULL;
+    for (guint i = 0; i < process->adapter_records->len; i++) {
+        const struct journal_module_span *span = process->adapter_records->pdata[i];
+        if (span->head.kind != JOURNAL_MODULE_SPAN || record_size(&span->head) < sizeof *span ||
+            span->module - 1 >= process->modules->len || address < span->start || address >= span->end)
+            continue;
+        const struct journal_module *module = process->modules->pdata[span->module - 1];
+        const struct journal_module *earlier = found ? process->modules->pdata[found->module - 1] : NULL;
+        if (earlier && (found->bias != span->bias || !g_str_equal(earlier->path, module->path)))
+            return NULL;
+        found = span;
+    }
+    return found;
+}
+
+static const struct binary *binary_find(const struct journal_module *module)
+{
+    if (!binaries)
+        binaries = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+    g_autoptr(GBytes) key = g_bytes_new(module, record_size(&module->head));
+    void *binary;
+    if (!g_hash_table_lookup_extended(binaries, key, NULL, &binary)) {
+        binary = binary_open(module);
+        g_hash_table_insert(binaries, g_steal_pointer(&key), binary);
+    }
+    return binary;
+}
+
+/* A C compiler numbers the static variables of functions, as in "lock.0". */
+static char *symbol_present(const char *symbol, uint64_t offset)
+{
+    g_autofree char *plain = g_regex_match_simple("^[^.]+\\.\\d+$", symbol, 0, 0)
+                                 ? g_strndup(symbol, strcspn(symbol, "."))
+                                 : g_strndup(symbol, strcspn(symbol, "@"));
+    char *demangled = cplus_demangle(plain, DMGL_PARAMS | DMGL_ANSI | DMGL_GNU_V3);
+    const char *name = demangled ? demangled : plain;
+    char *text = offset ? g_strdup_printf("%s+%" PRIu64, name, offset) : g_strdup(name);
+    free(demangled);
+    return text;
+}
+
+char *variable_name(const struct process *process, uint64_t address)
+{
+    const struct journal_module_span *span = span_find(process, address);
+    if (!span)
+        return NULL;
+    g_mutex_lock(&binaries_lock);
+    const struct binary *binary = binary_find(process->modules->pdata[span->module - 1]);
+    GElf_Off offset = 0;
+    GElf_Sym entry = {0};
+    const char *symbol =
+        binary ? dwfl_module_addrinfo(binary_module(binary), address - span->bias, &offset, &entry, NULL, NULL, NULL)
+               : NULL;
+    char *name = symbol && offset < entry.st_size ? symbol_present(symbol, offset) : NULL;
+    g_mutex_unlock(&binaries_lock);
+    return name;
+}
