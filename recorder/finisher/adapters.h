@@ -6,12 +6,6 @@
 struct converter;
 struct thread;
 
-/* The first ids that no definition has taken yet. Whoever writes one counts on. */
-struct free_ids {
-    OTF2_GroupRef group;
-    OTF2_CommRef comm;
-};
-
 /*
  * Only world_open and thread_take must be there; a level that is not opened has the state of the one above. A state
  * that is NULL turns off all that lies beneath it. Ranks are converted in parallel and share the world's state. One
@@ -25,7 +19,7 @@ struct adapter {
 
     void *(*world_open)(const struct conversion *conversion, const struct rank *ranks, uint32_t rank_count);
     /* After all other definitions: writes its own, and frees the state. */
-    void (*world_close)(void *world, OTF2_GlobalDefWriter *writer, struct free_ids *ids);
+    void (*world_close)(void *world, OTF2_GlobalDefWriter *writer);
 
     /* The threads' streams are open, and copies of them may be read ahead. */
     void *(*process_open)(void *world, struct converter *converter);

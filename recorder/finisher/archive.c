@@ -48,11 +48,12 @@ static void chunk_free(void *data, OTF2_FileType type, OTF2_LocationRef location
     g_clear_pointer(chunk, g_free);
 }
 
-static OTF2_Archive *archive_open(const char *folder, const char *name, uint32_t world_size)
+static OTF2_Archive *archive_open(const char *folder, const char *name, uint64_t group_size)
 {
     static const OTF2_FlushCallbacks flush = {.otf2_pre_flush = flush_always};
     static const OTF2_MemoryCallbacks memory = {chunk_allocate, chunk_free};
-    uint64_t definition_chunk = MAX(OTF2_CHUNK_SIZE_MIN, (uint64_t)world_size * BYTES_PER_MEMBER + GROUP_OVERHEAD);
+    uint64_t definition_chunk =
+        CLAMP(group_size * BYTES_PER_MEMBER + GROUP_OVERHEAD, OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_MAX);
     OTF2_Archive *archive = OTF2_Archive_Open(folder, name, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN, definition_chunk,
                                               OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
     OTF2_Archive_SetFlushCallbacks(archive, &flush, NULL);
@@ -149,20 +150,17 @@ static void world_define(const struct world *world, const struct rank *ranks, ui
     OTF2_GlobalDefWriter_WriteClockProperties(writer, 1000000000, 0, length, world->origin_ns);
     definitions_write(conversion->definitions, writer);
     ranks_define(ranks, world->size, world->job ? "MPI Rank" : "Process", conversion->definitions, writer);
-    struct free_ids ids = {0};
-    if (world->job) {
-        comms_write(conversion->comms, conversion->definitions, writer);
-        ids = (struct free_ids){comms_count_groups(conversion->comms), comms_count(conversion->comms)};
-    }
+    comms_write(conversion->comms, conversion->definitions, writer);
     for (size_t row = 0; adapters[row]; row++)
         if (conversion->adapter_states[row] && adapters[row]->world_close)
-            adapters[row]->world_close(conversion->adapter_states[row], writer, &ids);
+            adapters[row]->world_close(conversion->adapter_states[row], writer);
 }
 
 static void world_write(const struct world *world, OTF2_Archive *archive, const struct archive_options *options,
                         struct archive_summary *summary)
 {
-    struct conversion conversion = {archive, definitions_new(), comms_new(world->size), options->enter_leave, {0}};
+    struct conversion conversion = {
+        archive, definitions_new(), comms_new(world->size, world->job), options->enter_leave, {0}};
     struct rank *ranks = ranks_resolve(world, conversion.definitions);
     for (size_t row = 0; adapters[row]; row++)
         conversion.adapter_states[row] = adapters[row]->world_open(&conversion, ranks, world->size);
@@ -185,12 +183,20 @@ static void world_write(const struct world *world, OTF2_Archive *archive, const 
     definitions_free(conversion.definitions);
 }
 
+static uint64_t world_count_locations(const struct world *world)
+{
+    uint64_t count = world->size;
+    for (uint32_t i = 0; i < world->size; i++)
+        count += world->ranks[i] ? world->ranks[i]->threads->len : 0;
+    return count;
+}
+
 struct archive_summary archive_write(const struct world *world, const char *folder, const char *name,
                                      const struct archive_options *options)
 {
     struct archive_summary summary = {0};
     OTF2_Error_RegisterCallback(failure_exit, NULL);
-    OTF2_Archive *archive = archive_open(folder, name, world->size);
+    OTF2_Archive *archive = archive_open(folder, name, world_count_locations(world));
     world_write(world, archive, options, &summary);
     OTF2_Archive_Close(archive);
     return summary;

@@ -1,6 +1,7 @@
 #include "recorder/finisher/comms.h"
 
 #include "recorder/finisher/catalog.h"
+#include "recorder/finisher/thread_groups.h"
 
 #include <stdbool.h>
 
@@ -10,10 +11,13 @@ enum { COMM_FIRST_CREATED = 2 };
 struct comms {
     GMutex lock;
     uint32_t world_size;
+    bool has_mpi;
+    OTF2_CommRef first_created;
     struct catalog groups; /* of runs of ranks; the first is the world */
     struct catalog lineages;
     struct catalog created;
     struct resources *resources;
+    struct thread_groups *thread_groups;
 };
 
 /* What successive communicators may have in common. */
@@ -22,6 +26,7 @@ struct lineage {
     OTF2_GroupRef group;
     OTF2_GroupRef second_group; /* undefined in an intra-communicator */
     int32_t tag;
+    OTF2_StringRef threads_name; /* undefined among ranks; else `group` is a number among the thread groups */
 };
 
 struct comm_key {
@@ -29,11 +34,14 @@ struct comm_key {
     uint32_t ordinal;
 };
 
-struct comms *comms_new(uint32_t world_size)
+struct comms *comms_new(uint32_t world_size, bool has_mpi)
 {
     struct comms *comms = g_new0(struct comms, 1);
     g_mutex_init(&comms->lock);
     comms->world_size = world_size;
+    comms->has_mpi = has_mpi;
+    comms->first_created = has_mpi ? COMM_FIRST_CREATED : 0;
+    comms->thread_groups = thread_groups_new();
     catalog_init(&comms->groups);
     catalog_init(&comms->lineages);
     catalog_init(&comms->created);
@@ -43,16 +51,6 @@ struct comms *comms_new(uint32_t world_size)
     return comms;
 }
 
-uint32_t comms_count(const struct comms *comms)
-{
-    return COMM_FIRST_CREATED + catalog_count(&comms->created);
-}
-
-uint32_t comms_count_groups(const struct comms *comms)
-{
-    return GROUP_FIRST_LISTED + catalog_count(&comms->groups);
-}
-
 void comms_free(struct comms *comms)
 {
     g_mutex_clear(&comms->lock);
@@ -60,6 +58,7 @@ void comms_free(struct comms *comms)
     catalog_clear(&comms->lineages);
     catalog_clear(&comms->created);
     resources_free(comms->resources);
+    thread_groups_free(comms->thread_groups);
     g_free(comms);
 }
 
@@ -79,7 +78,9 @@ static uint32_t group_expand(const struct comms *comms, uint32_t group, uint64_t
     return count;
 }
 
-void comms_write(const struct comms *comms, struct definitions *definitions, OTF2_GlobalDefWriter *writer)
+/* Returns the first id that is left for other groups. */
+static OTF2_GroupRef comms_write_mpi(const struct comms *comms, struct definitions *definitions,
+                                     OTF2_GlobalDefWriter *writer)
 {
     OTF2_StringRef unnamed = string_define(definitions, "");
     uint64_t *members = g_new(uint64_t, comms->world_size);
@@ -97,17 +98,41 @@ void comms_write(const struct comms *comms, struct definitions *definitions, OTF
                                    OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
     OTF2_GlobalDefWriter_WriteComm(writer, COMM_SELF, string_define(definitions, "MPI_COMM_SELF"), GROUP_SELF,
                                    OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
+    return GROUP_FIRST_LISTED + catalog_count(&comms->groups);
+}
+
+void comms_write(const struct comms *comms, struct definitions *definitions, OTF2_GlobalDefWriter *writer)
+{
+    OTF2_StringRef unnamed = string_define(definitions, "");
+    OTF2_GroupRef next_group = comms->has_mpi ? comms_write_mpi(comms, definitions, writer) : 0;
+    OTF2_GroupRef first_thread_group = thread_groups_write(comms->thread_groups, next_group, definitions, writer);
     for (uint32_t i = 0; i < catalog_count(&comms->created); i++) {
         const struct comm_key *key = catalog_get(&comms->created, i, NULL);
         const struct lineage *lineage = catalog_get(&comms->lineages, key->lineage, NULL);
-        if (lineage->second_group == OTF2_UNDEFINED_GROUP)
-            OTF2_GlobalDefWriter_WriteComm(writer, COMM_FIRST_CREATED + i, unnamed, lineage->group, lineage->parent,
-                                           OTF2_COMM_FLAG_NONE);
+        OTF2_CommRef id = comms->first_created + i;
+        if (lineage->threads_name != OTF2_UNDEFINED_STRING)
+            OTF2_GlobalDefWriter_WriteComm(writer, id, lineage->threads_name, first_thread_group + lineage->group,
+                                           lineage->parent, OTF2_COMM_FLAG_NONE);
+        else if (lineage->second_group == OTF2_UNDEFINED_GROUP)
+            OTF2_GlobalDefWriter_WriteComm(writer, id, unnamed, lineage->group, lineage->parent, OTF2_COMM_FLAG_NONE);
         else
-            OTF2_GlobalDefWriter_WriteInterComm(writer, COMM_FIRST_CREATED + i, unnamed, lineage->group,
-                                                lineage->second_group, OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
+            OTF2_GlobalDefWriter_WriteInterComm(writer, id, unnamed, lineage->group, lineage->second_group,
+                                                OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
     }
-    resources_write(comms->resources, definitions, writer);
+    if (comms->has_mpi)
+        resources_write(comms->resources, definitions, writer);
+}
+
+OTF2_CommRef comms_define_threads(struct comms *comms, OTF2_Paradigm paradigm, OTF2_StringRef name, OTF2_CommRef parent,
+                                  const OTF2_LocationRef *members, uint32_t count)
+{
+    g_mutex_lock(&comms->lock);
+    struct lineage lineage = {parent, thread_groups_add(comms->thread_groups, paradigm, members, count),
+                              OTF2_UNDEFINED_GROUP, 0, name};
+    struct comm_key key = {.lineage = catalog_add(&comms->lineages, &lineage, sizeof lineage)};
+    OTF2_CommRef id = comms->first_created + catalog_add(&comms->created, &key, sizeof key);
+    g_mutex_unlock(&comms->lock);
+    return id;
 }
 
 void comm_handles_init(struct comm_handles *handles, struct comms *comms)
@@ -172,12 +197,12 @@ OTF2_CommRef comm_handles_create(struct comm_handles *handles, const struct jour
     /* Both sides of an inter-communicator must name the same group first. */
     bool swapped = remote != OTF2_UNDEFINED_GROUP && remote_group->runs[0].first < group->runs[0].first;
     struct lineage lineage = {comm_handles_find(handles, record->parent), swapped ? remote : local,
-                              swapped ? local : remote, record->tag};
+                              swapped ? local : remote, record->tag, OTF2_UNDEFINED_STRING};
 
     g_mutex_lock(&comms->lock);
     struct comm_key key = {.lineage = catalog_add(&comms->lineages, &lineage, sizeof lineage)};
     key.ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(handles->creation_counts, GUINT_TO_POINTER(key.lineage)));
-    OTF2_CommRef id = COMM_FIRST_CREATED + catalog_add(&comms->created, &key, sizeof key);
+    OTF2_CommRef id = comms->first_created + catalog_add(&comms->created, &key, sizeof key);
     g_mutex_unlock(&comms->lock);
 
     g_hash_table_insert(handles->creation_counts, GUINT_TO_POINTER(key.lineage), GUINT_TO_POINTER(key.ordinal + 1));

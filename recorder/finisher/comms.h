@@ -7,16 +7,19 @@
 #include "recorder/finisher/resources.h"
 #include "recorder/journal_format.h"
 
+#include <stdbool.h>
+
 enum { COMM_WORLD = 0, COMM_SELF = 1 };
 
 /* Those of a whole world. Thread-safe. */
-struct comms *comms_new(uint32_t world_size);
+struct comms *comms_new(uint32_t world_size, bool has_mpi);
 void comms_free(struct comms *comms);
 /* A rank's main thread must be the location of the same number. */
 void comms_write(const struct comms *comms, struct definitions *definitions, OTF2_GlobalDefWriter *writer);
-/* How many ids they take. */
-uint32_t comms_count(const struct comms *comms);
-uint32_t comms_count_groups(const struct comms *comms);
+
+/* An OpenMP team or a Pthread contingent. Equal ones become one. `parent` may be undefined. */
+OTF2_CommRef comms_define_threads(struct comms *comms, OTF2_Paradigm paradigm, OTF2_StringRef name, OTF2_CommRef parent,
+                                  const OTF2_LocationRef *members, uint32_t count);
 
 /* The windows and files on these communicators. */
 struct resources *comms_resources(const struct comms *comms);

@@ -7,7 +7,7 @@ static struct comm_handles first, second;
 static int world_set_up(void **state)
 {
     (void)state;
-    comms = comms_new(4);
+    comms = comms_new(4, true);
     comm_handles_init(&first, comms);
     comm_handles_init(&second, comms);
     return 0;

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "recorder/journal_format.h"
+#include "recorder/journal_counters.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -26,6 +26,7 @@ struct poll_run {
     unsigned site_count;
     uint32_t sites[JOURNAL_POLL_SITES_MAX];
     struct journal_polls *records[JOURNAL_POLL_SITES_MAX];
+    struct journal_reading *readings[2 * JOURNAL_POLL_SITES_MAX]; /* at each call's enter and return */
 };
 
 /* The open end of one thread's journal. */
@@ -37,6 +38,9 @@ struct journal {
     enum journal_clock clock;
     /* Empties the window. It cannot fail: once the file takes no more, records go nowhere. */
     void (*move)(struct journal *journal);
+    uint32_t counter_count; /* 0 without --counters */
+    /* Reads the calling thread's counters. */
+    void (*read_counters)(uint64_t *values);
     struct poll_run polls;
 };
 
@@ -83,6 +87,24 @@ static inline void journal_commit(struct journal *journal, size_t size)
     journal->cursor += size;
     journal->length += size;
     __atomic_store_n(&journal->header->length, journal->length, __ATOMIC_RELEASE);
+}
+
+/* 0 without --counters. */
+static inline size_t journal_reading_size(const struct journal *journal)
+{
+    return journal->counter_count ? sizeof(struct journal_reading) + journal->counter_count * sizeof(uint64_t) : 0;
+}
+
+/* Journals the counters, if there are any. It comes just before each record that becomes an enter or a leave. */
+static inline void journal_count(struct journal *journal)
+{
+    if (__builtin_expect(journal->counter_count == 0, 1))
+        return;
+    size_t size = journal_reading_size(journal);
+    struct journal_reading *reading = journal_reserve(journal, size);
+    *reading = (struct journal_reading){.head = journal_head_make((enum journal_kind)JOURNAL_READING, 0, size)};
+    journal->read_counters(reading->values);
+    journal_commit(journal, size);
 }
 
 /* Takes back the last records, which must lie in the window. */
