@@ -147,6 +147,7 @@ enum journal_module_role {
     JOURNAL_MODULE_RUNTIME = 2, /* the MPI library: the MPI calls that it makes are not the application's */
     JOURNAL_MODULE_BINDING = 3, /* makes MPI calls on the application's behalf */
     JOURNAL_MODULE_WRAPPERS = 4,
+    JOURNAL_MODULE_OPENMP = 5, /* calls the bodies of parallel regions and tasks */
 };
 
 struct journal_module {

@@ -7,8 +7,7 @@ static const struct context *context_ancestor(const struct context *context, uin
     return context;
 }
 
-/* How many outer frames two paths share: as contexts, or else as functions wherever these make their calls. */
-static uint32_t contexts_shared_depth(const struct context *a, const struct context *b, bool by_region)
+uint32_t contexts_shared_depth(const struct context *a, const struct context *b, bool by_region)
 {
     uint32_t shared = MIN(context_depth(a), context_depth(b));
     a = context_ancestor(a, shared);
@@ -47,6 +46,18 @@ void location_enter(struct location *location, uint64_t time, const struct conte
                                            context->depth - shared + 1);
     }
     location->context = context;
+}
+
+void location_enter_frames(struct location *location, uint64_t time, const struct context *frames)
+{
+    if (location->enter_leave) {
+        uint32_t shared = contexts_shared_depth(location->context, frames, true);
+        location_leave_to(location, shared);
+        location_advance(location, time);
+        location_enter_from(location, shared, frames);
+        location->context = frames;
+    }
+    location_advance(location, time);
 }
 
 void location_leave(struct location *location, const struct context *context)

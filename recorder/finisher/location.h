@@ -19,6 +19,11 @@ static inline void location_advance(struct location *location, uint64_t time)
     location->time = MAX(location->time, time);
 }
 
+/* How many outer frames two paths share: as contexts, or else as functions wherever these make their calls. */
+uint32_t contexts_shared_depth(const struct context *a, const struct context *b, bool by_region);
+
+/* Enters the frames that are known only from unwinding, ahead of an event that is no enter. */
+void location_enter_frames(struct location *location, uint64_t time, const struct context *frames);
 void location_enter(struct location *location, uint64_t time, const struct context *context);
 /* Leaves at the location's time. */
 void location_leave(struct location *location, const struct context *context);

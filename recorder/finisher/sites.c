@@ -1,10 +1,15 @@
 #include "recorder/finisher/sites.h"
 
+#include "recorder/finisher/location.h"
+
+#include <string.h>
+
 /* A call path up to and including some frame. */
 struct path {
     struct site site;
     bool in_program; /* past the frames that start a program or a thread */
     bool in_call;    /* within a recorded call, and not yet called back */
+    bool in_openmp;  /* within the OpenMP runtime */
 };
 
 static bool frame_is_start_up(const struct journal_frame *frame, const struct journal_module *module)
@@ -20,8 +25,36 @@ static const struct context *truncation_define(struct definitions *definitions)
     return context_define(definitions, NULL, region_define(definitions, &region), OTF2_UNDEFINED_SOURCE_CODE_LOCATION);
 }
 
+/* What GCC and Clang call the functions that they make of a construct's body. */
+static bool symbol_is_outlined(const char *symbol)
+{
+    return symbol &&
+           (strstr(symbol, "._omp_fn.") || strstr(symbol, ".omp_outlined") || strstr(symbol, ".omp_task_entry"));
+}
+
+static struct path path_enter_openmp(struct path path, const struct named_frame *frame)
+{
+    if (!path.in_openmp)
+        path.site.entry = frame->symbol;
+    path.in_openmp = true;
+    return path;
+}
+
+static struct path path_add_function(struct path path, const struct named_frame *frame, bool has_openmp,
+                                     struct definitions *definitions)
+{
+    /* The runtime calls only outlined functions, but one of them may have jumped on to a function that has a name. */
+    bool is_outlined = (has_openmp && symbol_is_outlined(frame->symbol)) || (path.in_openmp && !frame->symbol);
+    if (is_outlined || path.in_openmp)
+        path = (struct path){.in_program = true};
+    if (!is_outlined)
+        path.site.context = context_define(definitions, path.site.context, frame->region, frame->position);
+    path.site.caller = *frame;
+    return path;
+}
+
 static struct path path_extend(struct path path, const struct journal_frame *frame, const struct journal_module *module,
-                               struct symbols *symbols, struct definitions *definitions)
+                               bool has_openmp, struct symbols *symbols, struct definitions *definitions)
 {
     if (frame->head.detail == JOURNAL_FRAME_TRUNCATED)
         return (struct path){.site.context = truncation_define(definitions), .in_program = true};
@@ -30,6 +63,9 @@ static struct path path_extend(struct path path, const struct journal_frame *fra
     path.in_program = true;
 
     enum journal_module_role role = module ? module->head.detail : JOURNAL_MODULE_APPLICATION;
+    if (role == JOURNAL_MODULE_OPENMP)
+        return path_enter_openmp(path,
+                                 &g_array_index(symbols_name_frame(symbols, module, frame), struct named_frame, 0));
     if (role == JOURNAL_MODULE_WRAPPERS && !path.in_call) {
         path.in_call = true;
         path.site.nesting++;
@@ -40,20 +76,27 @@ static struct path path_extend(struct path path, const struct journal_frame *fra
 
     path.in_call = false;
     const GArray *named = symbols_name_frame(symbols, module, frame);
-    for (guint i = 0; i < named->len; i++) {
-        struct named_frame step = g_array_index(named, struct named_frame, i);
-        path.site.context = context_define(definitions, path.site.context, step.region, step.position);
-    }
+    for (guint i = 0; i < named->len; i++)
+        path = path_add_function(path, &g_array_index(named, struct named_frame, i), has_openmp, definitions);
     return path;
+}
+
+static bool process_has_openmp(const struct process *process)
+{
+    for (guint i = 0; i < process->modules->len; i++)
+        if (((const struct journal_module *)process->modules->pdata[i])->head.detail == JOURNAL_MODULE_OPENMP)
+            return true;
+    return false;
 }
 
 GArray *sites_resolve(const struct process *process, struct symbols *symbols, struct definitions *definitions)
 {
+    bool has_openmp = process_has_openmp(process);
     struct path *paths = g_new0(struct path, process->frames->len + 1);
     for (guint i = 0; i < process->frames->len; i++) {
         const struct journal_frame *frame = process->frames->pdata[i];
         const struct journal_module *module = frame->module ? process->modules->pdata[frame->module - 1] : NULL;
-        paths[i + 1] = path_extend(paths[frame->caller], frame, module, symbols, definitions);
+        paths[i + 1] = path_extend(paths[frame->caller], frame, module, has_openmp, symbols, definitions);
     }
 
     GArray *sites = g_array_new(FALSE, FALSE, sizeof(struct site));
@@ -78,7 +121,10 @@ static const struct context *context_graft(const struct context *context, uint32
                           context->position);
 }
 
-const struct context *site_nest(const struct site *site, const struct context *outer, struct definitions *definitions)
+const struct context *site_nest(const struct site *site, const struct context *outer,
+                                const struct context *outer_frames, struct definitions *definitions)
 {
-    return context_graft(site->context, site->outer_depth, outer, definitions);
+    uint32_t repeated =
+        outer_frames ? contexts_shared_depth(site->context->parent, outer_frames, true) : site->outer_depth;
+    return context_graft(site->context, repeated, outer, definitions);
 }

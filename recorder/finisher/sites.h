@@ -10,10 +10,18 @@ struct site {
     uint32_t nesting;
     /* The innermost of them was made at this depth of `context`. */
     uint32_t outer_depth;
+    /* The program's innermost frame; all zeros if the path has none. */
+    struct named_frame caller;
+    /* The symbol by which it called the OpenMP runtime, or NULL. */
+    const char *entry;
 };
 
 /* Returns the process's struct site, in the journal's order. */
 GArray *sites_resolve(const struct process *process, struct symbols *symbols, struct definitions *definitions);
 
-/* The context of a nested call: its own frames, beneath the call that it is nested in. */
-const struct context *site_nest(const struct site *site, const struct context *outer, struct definitions *definitions);
+/*
+ * The context of a nested call: its own frames, beneath the call or scope that it is nested in. `outer_frames` are
+ * those in which a scope was opened, which are not repeated; it may be NULL.
+ */
+const struct context *site_nest(const struct site *site, const struct context *outer,
+                                const struct context *outer_frames, struct definitions *definitions);

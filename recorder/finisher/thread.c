@@ -49,11 +49,17 @@ void thread_abandon(struct thread *thread, uint32_t depth)
     }
 }
 
-const struct context *thread_place(const struct thread *thread, const struct site *site)
+const struct context *thread_place(struct thread *thread, const struct site *site)
 {
     if (thread->depth == 0)
         return site->context;
-    return site_nest(site, thread_call(thread)->context, thread->converter->conversion->definitions);
+    const struct call *outer = thread_call(thread);
+    struct placement *known = &thread->placements[(site->context->id * 31 + outer->context->id) % PLACEMENT_SLOTS];
+    if (known->site != site || known->outer != outer->context)
+        *known = (struct placement){
+            site, outer->context,
+            site_nest(site, outer->context, outer->frames, thread->converter->conversion->definitions)};
+    return known->context;
 }
 
 static struct call *thread_push(struct thread *thread, const struct context *context, bool is_scope)
@@ -66,6 +72,7 @@ static struct call *thread_push(struct thread *thread, const struct context *con
     struct call *call = thread_call(thread);
     call->context = context;
     call->is_scope = is_scope;
+    call->frames = NULL;
     call->poll_end = 0;
     return call;
 }

@@ -9,8 +9,18 @@
 struct call {
     const struct context *context;
     bool is_scope;
-    uint64_t poll_end; /* of a call that stands for fruitless polls: the tick at which it is left; else 0 */
+    const struct context *frames; /* of a scope: those of the site at which it was opened, or NULL */
+    uint64_t poll_end;            /* of a call that stands for fruitless polls: the tick at which it is left; else 0 */
     struct mpi_call mpi;
+};
+
+enum { PLACEMENT_SLOTS = 256 };
+
+/* A recent result of thread_place, which would otherwise take the definitions' lock for each frame. */
+struct placement {
+    const struct site *site;
+    const struct context *outer;
+    const struct context *context;
 };
 
 struct thread {
@@ -24,6 +34,7 @@ struct thread {
     uint32_t depth;
     uint32_t nesting; /* how many of those are not scopes */
     struct poll_layout polls;
+    struct placement placements[PLACEMENT_SLOTS];
     void *adapter_states[ADAPTERS_MAX];
 };
 
@@ -61,7 +72,7 @@ uint64_t record_tick(const struct journal_head *head);
 void thread_convert_until(struct thread *thread, uint64_t limit);
 
 /* Where a site lies beneath the innermost call or scope. */
-const struct context *thread_place(const struct thread *thread, const struct site *site);
+const struct context *thread_place(struct thread *thread, const struct site *site);
 /* Calls that are made within a scope are placed beneath it. */
 void thread_enter_scope(struct thread *thread, uint64_t time, const struct context *context);
 /* Leaves the innermost call or scope, at the location's time. */

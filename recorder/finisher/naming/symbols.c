@@ -101,6 +101,19 @@ static OTF2_RegionRef function_define(struct definitions *definitions, const str
     return region_define(definitions, &description);
 }
 
+static const char *frame_label(const struct named_frame *named, const char *module_name,
+                               const struct journal_frame *frame)
+{
+    g_autofree char *label = NULL;
+    if (named->file)
+        label = g_strdup_printf("%s:%u", basename(named->file), named->line);
+    else if (named->symbol)
+        label = g_strdup_printf("%s+0x%" PRIx64, named->symbol, frame->address - frame->function);
+    else
+        label = g_strdup_printf("%s+0x%" PRIx64, module_name, frame->address);
+    return g_intern_string(label);
+}
+
 static GArray *frame_resolve(struct definitions *definitions, const struct binary *binary, const char *module_name,
                              const struct journal_frame *frame)
 {
@@ -111,8 +124,11 @@ static GArray *frame_resolve(struct definitions *definitions, const struct binar
         const struct source_frame *source = &g_array_index(sources, struct source_frame, i);
         /* For a function with internal linkage, only the symbol table has the qualified name. */
         const char *symbol = i == 0 && binary ? binary_find_symbol(binary, frame->address) : NULL;
-        struct named_frame result = {
-            .region = function_define(definitions, binary, symbol ? symbol : source->symbol, anonymous, source)};
+        struct named_frame result = {.symbol = g_intern_string(symbol ? symbol : source->symbol),
+                                     .file = source->line > 0 ? g_intern_string(source->file) : NULL,
+                                     .line = source->line};
+        result.region = function_define(definitions, binary, result.symbol, anonymous, source);
+        result.label = frame_label(&result, module_name, frame);
         result.position = position_define(definitions, source->file, source->line);
         g_array_append_val(named, result);
     }

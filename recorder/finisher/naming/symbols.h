@@ -7,6 +7,11 @@
 struct named_frame {
     OTF2_RegionRef region;
     OTF2_SourceCodeLocationRef position;
+    /* The texts are interned. */
+    const char *symbol; /* NULL if the function has no name */
+    const char *file;   /* NULL without debug information */
+    uint32_t line;
+    const char *label; /* "file.c:12", or else "function+0x1a" */
 };
 
 struct symbols *symbols_new(struct definitions *definitions);

@@ -74,24 +74,47 @@ static __attribute__((noinline)) uint32_t thread_learn_site(struct thread *threa
     return site;
 }
 
-static struct journal *core_enter(const struct region *region, void *const *frame)
+static inline struct thread *thread_find(void)
 {
     if (!atomic_load_explicit(&process_recording, memory_order_relaxed))
         return NULL;
-    struct thread *thread = current_thread ? current_thread : thread_open();
+    return current_thread ? current_thread : thread_open();
+}
+
+struct journal *core_thread_journal(void)
+{
+    struct thread *thread = thread_find();
+    return thread ? &thread->window.journal : NULL;
+}
+
+static inline __attribute__((always_inline)) struct journal *call_locate(const struct region *region,
+                                                                         void *const *frame, uint32_t *site)
+{
+    struct thread *thread = thread_find();
     if (!thread)
         return NULL;
-
-    uint32_t site;
     if (thread->module_generation != atomic_load_explicit(&module_generation, memory_order_relaxed) ||
-        !site_cache_find(&thread->cache, region, frame, &site))
-        site = thread_learn_site(thread, region, frame);
-    if (site == SITE_INTERNAL)
+        !site_cache_find(&thread->cache, region, frame, site))
+        *site = thread_learn_site(thread, region, frame);
+    if (*site == SITE_INTERNAL)
         return NULL;
 
     /* With room for all records of a usual call, the window moves between calls and not within one. */
-    struct journal *journal = &thread->window.journal;
-    journal_reserve(journal, JOURNAL_APPEND_MAX);
+    journal_reserve(&thread->window.journal, JOURNAL_APPEND_MAX);
+    return &thread->window.journal;
+}
+
+struct journal *core_locate(const struct region *region, void *const *frame, uint32_t *site)
+{
+    return call_locate(region, frame, site);
+}
+
+static struct journal *core_enter(const struct region *region, void *const *frame)
+{
+    uint32_t site;
+    struct journal *journal = call_locate(region, frame, &site);
+    if (!journal)
+        return NULL;
     JOURNAL_APPEND(journal, journal_moment, JOURNAL_ENTER, 0, .site = site, .time = clock_read(journal->clock));
     return journal;
 }

@@ -11,3 +11,8 @@ const struct core *core_start(void);
 
 /* Whether the process runs under tracerec. */
 bool core_is_wanted(void);
+
+/* The calling thread's journal, which is opened on first use. NULL if the recording has stopped. */
+struct journal *core_thread_journal(void);
+/* Like core.enter, but only finds the site, for an adapter that has records of its own. */
+struct journal *core_locate(const struct region *region, void *const *frame, uint32_t *site);

@@ -1,6 +1,7 @@
 #include "recorder/inject/core/modules.h"
 
 #include "recorder/inject/core/process.h"
+#include "recorder/inject/core/unwinder.h"
 
 #include <dlfcn.h>
 #include <fnmatch.h>
@@ -23,6 +24,7 @@ static struct {
 } known_modules[KNOWN_MODULES_MAX];
 static unsigned known_count;
 static const void *_Atomic runtime_headers;
+static const void *_Atomic openmp_headers;
 
 static const struct {
     const char *pattern;
@@ -81,6 +83,8 @@ static enum journal_module_role module_role(const struct dl_phdr_info *module)
 {
     if (module->dlpi_phdr == runtime_headers)
         return JOURNAL_MODULE_RUNTIME;
+    if (module->dlpi_phdr == openmp_headers)
+        return JOURNAL_MODULE_OPENMP;
     for (size_t i = 0; i < sizeof module_roles / sizeof *module_roles; i++)
         if (fnmatch(module_roles[i].pattern, basename(module->dlpi_name), 0) == 0)
             return module_roles[i].role;
@@ -92,6 +96,23 @@ void module_declare_runtime(uintptr_t address)
     struct module_search search = {.address = address};
     if (dl_iterate_phdr(module_search_visit, &search))
         runtime_headers = search.module.dlpi_phdr;
+}
+
+void module_declare_openmp(uintptr_t address, uintptr_t (*find_exit_frame)(void))
+{
+    struct module_search search = {.address = address};
+    /* A runtime that is linked into the program cannot be told from it. */
+    if (!dl_iterate_phdr(module_search_visit, &search) || !search.module.dlpi_name[0])
+        return;
+    openmp_headers = search.module.dlpi_phdr;
+    static struct stack_boundary boundary;
+    boundary = (struct stack_boundary){.start = search.module.dlpi_addr, .find_exit_frame = find_exit_frame};
+    for (int i = 0; i < search.module.dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &search.module.dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD)
+            boundary.size = segment->p_vaddr + segment->p_memsz;
+    }
+    unwinder_set_boundary(&boundary);
 }
 
 enum journal_module_role module_role_at(uintptr_t address)

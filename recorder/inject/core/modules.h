@@ -13,6 +13,8 @@ extern atomic_uint module_generation;
 const char *module_program_path(void);
 /* Marks the module at an address as the MPI library, which vendors give many names. */
 void module_declare_runtime(uintptr_t address);
+/* Marks the module as the OpenMP runtime, and makes it the unwinder's boundary. */
+void module_declare_openmp(uintptr_t address, uintptr_t (*find_exit_frame)(void));
 enum journal_module_role module_role_at(uintptr_t address);
 /* Whether a return address alone proves that the MPI library made the call. */
 bool module_is_runtime(uintptr_t return_address);

@@ -20,6 +20,8 @@ static struct {
     unw_addr_space_t *address_space;
 } unwind;
 
+static const struct stack_boundary *_Atomic openmp_boundary;
+
 #define QUOTE(symbol) #symbol
 #define UNWIND_BIND(library, member, symbol) (unwind.member = (__typeof__(unwind.member))dlsym(library, QUOTE(symbol)))
 
@@ -32,6 +34,11 @@ bool unwinder_load(void)
            UNWIND_BIND(library, get_proc_info, unw_get_proc_info_by_ip) &&
            UNWIND_BIND(library, flush_cache, unw_flush_cache) &&
            UNWIND_BIND(library, address_space, unw_local_addr_space);
+}
+
+void unwinder_set_boundary(const struct stack_boundary *boundary)
+{
+    openmp_boundary = boundary;
 }
 
 void unwinder_forget(void)
@@ -126,7 +133,14 @@ void stack_unwind(struct stack *stack, void *const *frame)
         return;
     }
 
-    for (;;) {
+    const struct stack_boundary *boundary = openmp_boundary;
+    uintptr_t exit_frame = boundary ? boundary->find_exit_frame() : 0;
+    for (bool was_in_program = false;;) {
+        bool in_runtime = boundary && stack->frames[stack->frame_count - 1] - boundary->start < boundary->size;
+        if (in_runtime && was_in_program)
+            return;
+        was_in_program = !in_runtime;
+
         unw_cursor_t callee = cursor;
         int stepped = unwind.step(&cursor);
         uintptr_t return_address = cursor_read(&cursor, UNW_REG_IP);
@@ -135,6 +149,8 @@ void stack_unwind(struct stack *stack, void *const *frame)
             return;
         }
         uintptr_t top = cursor_read(&cursor, UNW_REG_SP);
+        if (in_runtime && exit_frame >= cursor_read(&callee, UNW_REG_SP) && exit_frame < top)
+            return;
         stack_witness_extent(stack, &callee, top, frame);
         /* This fails for a signal's frame, which is then unwound every time. */
         stack_add_witness(stack, (const uintptr_t *)top - 1, return_address);

@@ -27,7 +27,18 @@ struct stack {
     struct stack_witness witnesses[STACK_WITNESSES_MAX];
 };
 
+/*
+ * The OpenMP runtime. A call path ends at its frame that runs the current task: what lies further out is the
+ * scheduler's choice, and would make the paths of a recursive program countless.
+ */
+struct stack_boundary {
+    uintptr_t start;
+    uintptr_t size;
+    uintptr_t (*find_exit_frame)(void); /* an address in that frame, or 0; it tells when the task made a tail call */
+};
+
 bool unwinder_load(void);
+void unwinder_set_boundary(const struct stack_boundary *boundary);
 /* Drops what the unwinder knows about modules. */
 void unwinder_forget(void);
 /* Where the unwind tables start the function at an address; the address itself if they do not cover it. */
