@@ -3,6 +3,7 @@
 #include "analyzer/read/archive.h"
 #include "analyzer/read/read.h"
 #include "analyzer/replay/replay.h"
+#include "analyzer/replay/sums.h"
 #include "analyzer/teams/teams.h"
 
 static void announce(const struct analysis_options *options, const char *stage)
@@ -26,28 +27,43 @@ static void add_counters(struct trace *trace, struct catalog *catalog, GPtrArray
     }
 }
 
-static bool analyse_trace(struct analysis *analysis, struct exchange *exchange, const struct analysis_options *options,
-                          GError **error)
+static void match_trace(struct analysis *analysis, struct exchange *exchange, const struct analysis_options *options)
 {
     struct trace *trace = analysis->trace;
     announce(options, "matching");
     teams_graft(trace, exchange);
     trace_unify_call_trees(trace);
-    match_syncs(trace, exchange);
     analysis->messages = match_messages(trace, exchange, analysis->warnings);
     match_collectives(trace, exchange, analysis->warnings);
+    clocks_correct(&analysis->clocks, trace, exchange, !options->keep_clocks, analysis->warnings);
+    /* These compare times, and so come after the correction. */
+    match_syncs(trace, exchange);
     match_epochs(trace, exchange);
     records_order_for_replay(trace, exchange);
+}
+
+static bool analyse_trace(struct analysis *analysis, struct exchange *exchange, const struct analysis_options *options,
+                          GError **error)
+{
+    struct trace *trace = analysis->trace;
+    const struct catalog *catalog = analysis->catalog;
+    match_trace(analysis, exchange, options);
+    post_mortem_examine(&analysis->post_mortem, trace, analysis->warnings);
 
     announce(options, "replaying");
-    if (!replay_patterns(trace, analysis->catalog, exchange, error))
+    if (!replay_patterns(trace, catalog, exchange, error))
         return false;
+    cube_init(&analysis->cube, trace, catalog);
+    claim_array *waits = sum_locations(trace, catalog, exchange);
+    cube_collect(&analysis->cube, exchange);
+    trace_drop_receives(trace);
 
-    announce(options, "summing");
-    if (!cube_build(&analysis->cube, trace, analysis->catalog, exchange, analysis->warnings, error))
+    announce(options, "finding causes");
+    blame_run(&analysis->blame, waits, trace, catalog, exchange);
+    cube_collect(&analysis->cube, exchange);
+    if (!cube_finish(&analysis->cube, trace, catalog, exchange, analysis->warnings, error))
         return false;
-    post_mortem_examine(&analysis->post_mortem, trace, analysis->warnings);
-    analysis->findings = findings_collect(&analysis->cube, trace, analysis->catalog);
+    diagnosis_make(&analysis->diagnosis, &(struct evidence){trace, catalog, &analysis->cube, &analysis->blame});
     return true;
 }
 
@@ -69,7 +85,9 @@ bool analysis_run(struct analysis *analysis, const char *input, struct catalog *
 
 void analysis_free(struct analysis *analysis)
 {
-    findings_free(&analysis->findings);
+    diagnosis_free(&analysis->diagnosis);
+    blame_free(&analysis->blame);
+    array_free(&analysis->clocks.nodes);
     post_mortem_free(&analysis->post_mortem);
     cube_free(&analysis->cube);
     if (analysis->trace)

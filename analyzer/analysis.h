@@ -1,12 +1,14 @@
 /* The stages in their order, from an archive to a cube and its findings. */
 #pragma once
 
-#include "analyzer/findings/findings.h"
+#include "analyzer/correct/clocks.h"
+#include "analyzer/findings/diagnosis.h"
 #include "analyzer/match/match.h"
 #include "analyzer/postmortem/post_mortem.h"
 
 struct analysis_options {
     unsigned threads;
+    bool keep_clocks;
     void (*progress)(const char *stage, uint32_t done, uint32_t total); /* Optional; called from any thread. */
 };
 
@@ -17,7 +19,9 @@ struct analysis {
     struct message_counts messages;
     struct cube cube;
     struct post_mortem post_mortem;
-    finding_array findings;
+    struct clock_report clocks;
+    struct blame blame;
+    struct diagnosis diagnosis;
     GPtrArray *warnings;
 };
 

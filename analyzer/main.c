@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "analyzer/catalog/module_loader.h"
+#include "analyzer/gate.h"
 #include "analyzer/options.h"
 #include "analyzer/output/outputs.h"
 #include "analyzer/output/pattern_list.h"
@@ -11,7 +12,7 @@
 #include "analyzer/support/text.h"
 #include "config.h"
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, EXIT_ABOVE_LIMIT = 3 };
 
 #define CLEAR_LINE "\r\033[K"
 
@@ -49,33 +50,53 @@ static bool report(const struct analysis *analysis, const struct options *option
     return print(summary_render(analysis), error);
 }
 
-static bool analyse(struct catalog *catalog, const struct options *options, GError **error)
+static int gates_check(const struct gate *gates, size_t count, const struct analysis *analysis)
 {
+    int status = EXIT_SUCCESS;
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *breach = gate_check(&gates[i], analysis);
+        if (breach) {
+            complain("", breach, "");
+            status = EXIT_ABOVE_LIMIT;
+        }
+    }
+    return status;
+}
+
+static int analyse(struct catalog *catalog, const struct options *options, GError **error)
+{
+    size_t gate_count = options->limits ? g_strv_length(options->limits) : 0;
+    g_autofree struct gate *gates = g_new(struct gate, gate_count);
+    for (size_t i = 0; i < gate_count; i++)
+        if (!gate_parse(&gates[i], options->limits[i], catalog, error))
+            return EXIT_USAGE;
     for (char **output = options->outputs; output && *output; output++)
         if (!output_check_writable(*output, error))
-            return false;
+            return EXIT_FAILURE;
+
     struct analysis_options settings = {.threads = options->threads,
+                                        .keep_clocks = options->keep_clocks,
                                         .progress = isatty(STDERR_FILENO) ? show_progress : NULL};
     struct analysis analysis;
     bool ok = analysis_run(&analysis, options->inputs[0], catalog, &settings, error);
     if (settings.progress)
         fputs(CLEAR_LINE, stderr);
-    ok = ok && report(&analysis, options, error);
+    int status = ok && report(&analysis, options, error) ? gates_check(gates, gate_count, &analysis) : EXIT_FAILURE;
     analysis_free(&analysis);
-    return ok;
+    return status;
 }
 
-static bool run(const struct options *options, GError **error)
+static int run_with(struct catalog *catalog, const struct options *options, GError **error)
 {
-    if (options->version)
-        return print(g_string_new("patan " PRODUCT_VERSION "\n"), error);
-    struct catalog *catalog = catalog_new();
-    bool ok = true;
-    for (char **module = options->modules; ok && module && *module; module++)
-        ok = module_load(catalog, *module, error);
-    ok = ok && (options->list_patterns ? print(pattern_list_render(catalog), error) : analyse(catalog, options, error));
-    catalog_free(catalog);
-    return ok;
+    for (char **module = options->modules; module && *module; module++)
+        if (!module_load(catalog, *module, error))
+            return EXIT_FAILURE;
+    if (!options->version && !options->list_patterns)
+        return analyse(catalog, options, error);
+    GString *text = options->version    ? g_string_new("patan " PRODUCT_VERSION "\n")
+                    : options->markdown ? pattern_reference_render(catalog)
+                                        : pattern_list_render(catalog);
+    return print(text, error) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv)
@@ -84,9 +105,9 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "");
     g_autoptr(GError) error = NULL;
     struct options options;
-    int status = !options_parse(&options, argc, argv, &error) ? EXIT_USAGE
-                 : run(&options, &error)                      ? EXIT_SUCCESS
-                                                              : EXIT_FAILURE;
+    struct catalog *catalog = catalog_new();
+    int status = options_parse(&options, argc, argv, &error) ? run_with(catalog, &options, &error) : EXIT_USAGE;
+    catalog_free(catalog);
     if (error)
         complain("", error->message, status == EXIT_USAGE ? " (see patan --help)" : "");
     options_free(&options);

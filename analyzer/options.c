@@ -11,6 +11,8 @@ static bool options_check(const struct options *options, GError **error)
     for (char **output = options->outputs; output && *output; output++)
         if (!output_check_format(*output, error))
             return false;
+    if (options->markdown && !options->list_patterns)
+        return fail(error, "--markdown goes with --list-patterns");
     if (options->version || options->list_patterns)
         return true;
     if (!options->inputs)
@@ -29,7 +31,13 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
         {"threads", 'j', 0, G_OPTION_ARG_INT, &options->threads, "Use N threads (default: one per core)", "N"},
         {"pattern", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->modules, "Load a pattern module; may be repeated",
          "MODULE.so"},
+        {"no-clock-correction", 0, 0, G_OPTION_ARG_NONE, &options->keep_clocks,
+         "Take the times as the archive has them", NULL},
+        {"fail-above", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->limits,
+         "Exit with status 3 if the metric takes more of the run; may be repeated", "METRIC=PERCENT"},
         {"list-patterns", 0, 0, G_OPTION_ARG_NONE, &options->list_patterns, "Explain every metric, and exit", NULL},
+        {"markdown", 0, 0, G_OPTION_ARG_NONE, &options->markdown, "With --list-patterns: as a page, with diagrams",
+         NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &options->version, "Print the version, and exit", NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->inputs, NULL, "TRACE"},
         {0}};
@@ -38,7 +46,7 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
                                          "its folder).");
     g_option_context_set_description(parser,
                                      "Example:\n  tracerec mpirun -n 64 ./app\n  patan trace.otf2 -o cube.json\n\n"
-                                     "Exit status: 0 with a result, 1 without, 2 for wrong usage.");
+                                     "Exit status: 0 with a result, 1 without, 2 for wrong usage, 3 above a limit.");
     g_option_context_add_main_entries(parser, entries, NULL);
 
     /* GLib does not know "-j4", which is how people type it. */
@@ -58,4 +66,5 @@ void options_free(struct options *options)
     g_strfreev(options->inputs);
     g_strfreev(options->outputs);
     g_strfreev(options->modules);
+    g_strfreev(options->limits);
 }

@@ -4,9 +4,9 @@
 #include "analyzer/support/failure.h"
 
 struct options {
-    GStrv inputs, outputs, modules; /* NULL if there are none. */
+    GStrv inputs, outputs, modules, limits; /* NULL if there are none. */
     int threads;
-    gboolean list_patterns, version;
+    gboolean keep_clocks, list_patterns, markdown, version;
 };
 
 /* Prints the help and exits if asked to. Free the options even if this fails. */

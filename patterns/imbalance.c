@@ -20,7 +20,6 @@ static const patan_metric metrics[] = {
             .unit = PATAN_SECONDS,
             .name = "Overload",
             .meaning = "Computation above the mean.",
-            .advice = "Move work from these ranks to the others, with a finer or a weighted decomposition.",
             .diagram = "rank 0  ---------------########\n"
                        "rank 1  -------        ^ mean\n",
         },
@@ -31,7 +30,6 @@ static const patan_metric metrics[] = {
             .unit = PATAN_SECONDS,
             .name = "Serial work",
             .meaning = "Overload at a call path that only one location runs.",
-            .advice = "Only one location does this work: share it out, or let it overlap with the others' work.",
         },
     [BELOW] =
         {

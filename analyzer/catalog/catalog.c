@@ -73,7 +73,7 @@ uint32_t catalog_add_counter(struct catalog *catalog, const char *name, const ch
         return NONE;
     name = catalog_keep(catalog, name);
     patan_metric declared = {.id = name, .unit = PATAN_COUNT, .name = name, .meaning = catalog_keep(catalog, meaning)};
-    catalog_append(catalog, (struct metric){.declared = declared, .parent = NONE, .instances = NONE});
+    catalog_append(catalog, (struct metric){.declared = declared, .parent = NONE, .instances = NONE, .delay = NONE});
     return catalog->metrics.count - 1;
 }
 
@@ -93,7 +93,7 @@ static bool catalog_add_metric(struct catalog *catalog, patan_metric declared, u
     declared.name = catalog_keep(catalog, declared.name ?: id);
     declared.meaning = catalog_keep(catalog, declared.meaning ?: "");
     declared.advice = catalog_keep(catalog, declared.advice);
-    struct metric metric = {.declared = declared, .module = module, .instances = NONE};
+    struct metric metric = {.declared = declared, .module = module, .instances = NONE, .delay = NONE};
     if (!metric_find_parent(catalog, &metric, error))
         return false;
     catalog_append(catalog, metric);
@@ -116,6 +116,60 @@ static bool catalog_add_instances(struct catalog *catalog, uint32_t index, GErro
                              .meaning = meaning};
     catalog->metrics.items[index].instances = catalog->metrics.count;
     return catalog_add_metric(catalog, declared, wait.module, error);
+}
+
+static uint32_t delay_parent(const struct catalog *catalog, uint32_t wait)
+{
+    static const enum base_metric parents[][2] = {{METRIC_MPI_POINT2POINT, METRIC_DELAY_P2P},
+                                                  {METRIC_MPI_COLLECTIVE, METRIC_DELAY_COLLECTIVE},
+                                                  {METRIC_MPI_SYNC_COLLECTIVE, METRIC_DELAY_COLLECTIVE},
+                                                  {METRIC_MPI_INIT_EXIT, METRIC_DELAY_COLLECTIVE},
+                                                  {METRIC_MPI_MGMT_COMM, METRIC_DELAY_COLLECTIVE},
+                                                  {METRIC_MPI, METRIC_DELAY_MPI},
+                                                  {METRIC_OMP_TIME, METRIC_DELAY_OMP},
+                                                  {METRIC_OMP_IDLE_THREADS, METRIC_DELAY_OMP},
+                                                  {METRIC_PTHREAD_TIME, METRIC_DELAY_PTHREAD}};
+    for (size_t i = 0; i < G_N_ELEMENTS(parents); i++)
+        if (catalog_is_within(catalog, wait, parents[i][0]))
+            return parents[i][1];
+    return METRIC_DELAY;
+}
+
+/* They count as the engine's own metrics, so that what is added to them reaches "delay". */
+static bool catalog_add_delay_kind(struct catalog *catalog, const char *id, uint32_t wait, GError **error)
+{
+    static const char *const forms[][3] = {
+        {"_aggregate", "delay costs", "All such time, at its root causes."},
+        {"", "short-term costs", "The part that the cause brought about directly."},
+        {"_longterm", "long-term costs", "The part that the cause brought about through other waits."}};
+    const char *title = catalog->metrics.items[wait].declared.name;
+    uint32_t first = catalog->metrics.count;
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
+        g_autofree char *form_id = g_strconcat(id, forms[i][0], NULL);
+        g_autofree char *name = g_strconcat(title, ": ", forms[i][1], NULL);
+        const char *parent = catalog->metrics.items[i ? first : delay_parent(catalog, wait)].declared.id;
+        patan_metric declared = {form_id, parent, PATAN_SECONDS, name, .meaning = forms[i][2]};
+        if (!catalog_add_metric(catalog, declared, 0, error))
+            return false;
+    }
+    *array_push(&catalog->delays) = (struct delay_kind){first, first + 1, first + 2};
+    return true;
+}
+
+static bool catalog_add_delay(struct catalog *catalog, uint32_t index, GError **error)
+{
+    const struct metric *metrics = catalog->metrics.items;
+    if (metrics[index].declared.unit != PATAN_WAITING && index != METRIC_OMP_IDLE_THREADS)
+        return true;
+    for (uint32_t above = metrics[index].parent; above != NONE; above = metrics[above].parent)
+        if (metrics[above].declared.unit == PATAN_WAITING)
+            return true;
+    g_autofree char *id = g_strconcat("delay_", metrics[index].declared.delay ?: metrics[index].declared.id, NULL);
+    uint32_t kind = 0;
+    while (kind < catalog->delays.count && catalog->delays.items[kind].short_term != catalog_find(catalog, id))
+        kind++;
+    catalog->metrics.items[index].delay = kind;
+    return kind < catalog->delays.count || catalog_add_delay_kind(catalog, id, index, error);
 }
 
 static bool module_check(const patan_module *module, GError **error)
@@ -150,7 +204,7 @@ bool catalog_add_module(struct catalog *catalog, const patan_module *declared, c
             return false;
     }
     for (size_t i = first, end = catalog->metrics.count; i < end; i++)
-        if (!catalog_add_instances(catalog, i, error))
+        if (!catalog_add_instances(catalog, i, error) || !catalog_add_delay(catalog, i, error))
             return false;
     return true;
 }
@@ -173,6 +227,7 @@ void catalog_free(struct catalog *catalog)
 {
     array_free(&catalog->metrics);
     array_free(&catalog->modules);
+    array_free(&catalog->delays);
     g_hash_table_destroy(catalog->metric_by_id);
     g_string_chunk_free(catalog->strings);
     g_free(catalog);

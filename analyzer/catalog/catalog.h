@@ -12,6 +12,7 @@ struct metric {
     uint32_t parent;
     uint32_t module;
     uint32_t instances; /* For waiting: the metric that counts the calls that waited. */
+    uint32_t delay;     /* For waiting that is not a part of other waiting: its index in the catalog's delays. */
     bool part_of_time;  /* It is "time" or lies below it. */
 };
 
@@ -21,7 +22,13 @@ struct module {
     uint32_t first_metric;
 };
 
+/* A kind of waiting, with the metrics for its root causes. */
+struct delay_kind {
+    uint32_t aggregate, short_term, long_term;
+};
+
 struct catalog {
+    ARRAY(struct delay_kind) delays;
     ARRAY(struct metric) metrics;
     ARRAY(struct module) modules;
     GHashTable *metric_by_id;
@@ -47,6 +54,13 @@ const char *metric_unit_name(const struct metric *metric);
 static inline bool metric_is_time(const struct metric *metric)
 {
     return metric->declared.unit == PATAN_WAITING || metric->declared.unit == PATAN_SECONDS;
+}
+
+static inline bool catalog_is_within(const struct catalog *catalog, uint32_t metric, uint32_t ancestor)
+{
+    while (metric != NONE && metric != ancestor)
+        metric = catalog->metrics.items[metric].parent;
+    return metric != NONE;
 }
 
 /* The parent, if an amount added to the metric goes to it as well; else NONE. */

@@ -4,61 +4,25 @@
 #include <string.h>
 
 #include "analyzer/replay/engine.h"
-#include "analyzer/replay/profile.h"
-#include "analyzer/replay/settle.h"
-
-enum { COLLECTOR = 0 };
+#include "analyzer/replay/sums.h"
 
 struct building {
     struct cube *cube;
     const struct trace *trace;
     const struct catalog *catalog;
-    struct exchange *exchange;
     atomic_bool *clamped; /* By metric. */
     struct first_failure failure;
 };
 
-/* A cell on its way from its location to the cube. */
-struct severity {
-    uint32_t metric, callpath;
-    int64_t value;
-};
-
-/* Frees the tally, which is by the nodes of `tree`. */
-static void tally_mail(struct tally *tally, const struct call_tree *tree, struct outbox *outbox)
+void cube_init(struct cube *cube, const struct trace *trace, const struct catalog *catalog)
 {
-    for (uint32_t metric = 0; metric < tally->catalog->metrics.count; metric++) {
-        /* Execution is sent even where it is zero: it shows that the location ran the call path. */
-        for (uint32_t node = 0; tally->rows[metric] && node < tally->width; node++)
-            if (tree->nodes.items[node].callpath != OUTSIDE &&
-                (tally->rows[metric][node] || metric == METRIC_EXECUTION))
-                *outbox_push(outbox, COLLECTOR, struct severity) =
-                    (struct severity){metric, tree->nodes.items[node].callpath, tally->rows[metric][node]};
-    }
-    tally_free(tally);
+    *cube = (struct cube){.callpath_count = trace->tree.nodes.count,
+                          .callpaths = g_new0(cell_array, trace->tree.nodes.count),
+                          .totals = g_new0(int64_t, catalog->metrics.count),
+                          .compute_totals = g_new0(int64_t, catalog->metrics.count)};
 }
 
-static void sum_location(uint32_t index, void *context)
-{
-    struct building *building = context;
-    const struct trace *trace = building->trace;
-    const struct location *location = &trace->locations.items[index];
-    struct outbox outbox = {.from = index};
-    struct tally tally = tally_new(building->catalog, location->tree.nodes.count);
-    parcel_array claims = exchange_collect(building->exchange, index);
-    profile_location(trace, location, &tally);
-    settle_claims(location, &claims, &tally);
-    tally_mail(&tally, &location->tree, &outbox);
-    if (location->master != NONE) {
-        const struct call_tree *tree = &trace->locations.items[location->master].tree;
-        struct tally idle = tally_new(building->catalog, tree->nodes.count);
-        profile_idle_worker(trace, location, &idle);
-        tally_mail(&idle, tree, &outbox);
-    }
-    exchange_hand_in(building->exchange, &outbox);
-}
-
-static void cube_collect(struct cube *cube, struct exchange *exchange)
+void cube_collect(struct cube *cube, struct exchange *exchange)
 {
     parcel_array parcels = exchange_collect(exchange, COLLECTOR);
     array_each (parcel, &parcels) {
@@ -116,6 +80,22 @@ static void clamp_to_parents(struct building *building, struct tally *tally)
     }
 }
 
+/* The path's time on the critical path less its mean working time, shared out as the critical time is. */
+static void add_critical_imbalance(const struct trace *trace, struct tally *tally)
+{
+    const int64_t *critical = tally->rows[METRIC_CRITICAL_PATH];
+    __int128 all_critical = 0, work = 0, threads = 0;
+    for (size_t i = 0; critical && i < tally->width; i++) {
+        all_critical += critical[i];
+        threads += trace->locations.items[i].info.kind == PATAN_THREAD;
+        work += (__int128)tally_row(tally, METRIC_TIME)[i] - tally_row(tally, METRIC_OMP_IDLE_THREADS)[i] -
+                tally_row(tally, METRIC_WAIT_DIRECTNESS)[i];
+    }
+    __int128 excess = all_critical - (threads ? MAX(work, 0) / threads : 0);
+    for (size_t i = 0; excess > 0 && i < tally->width; i++)
+        tally_add(tally, METRIC_CRITICAL_PATH_IMBALANCE, i, excess * critical[i] / all_critical);
+}
+
 static void finish_callpath(uint32_t index, void *context)
 {
     struct building *building = context;
@@ -135,6 +115,7 @@ static void finish_callpath(uint32_t index, void *context)
         ran[cell->location] |= cell->metric == METRIC_EXECUTION;
         profile.threaded |= cell->metric == METRIC_COMP && location->thread > 0 && location->kind == PATAN_THREAD;
     }
+    add_critical_imbalance(trace, &tally);
     run_profile_callbacks(building, &profile, &tally);
     clamp_to_parents(building, &tally);
 
@@ -146,18 +127,11 @@ static void finish_callpath(uint32_t index, void *context)
     tally_free(&tally);
 }
 
-bool cube_build(struct cube *cube, const struct trace *trace, const struct catalog *catalog, struct exchange *exchange,
-                GPtrArray *warnings, GError **error)
+bool cube_finish(struct cube *cube, const struct trace *trace, const struct catalog *catalog, struct exchange *exchange,
+                 GPtrArray *warnings, GError **error)
 {
-    *cube = (struct cube){.callpath_count = trace->tree.nodes.count,
-                          .callpaths = g_new0(cell_array, trace->tree.nodes.count),
-                          .totals = g_new0(int64_t, catalog->metrics.count),
-                          .compute_totals = g_new0(int64_t, catalog->metrics.count)};
     g_autofree atomic_bool *clamped = g_new0(atomic_bool, catalog->metrics.count);
-    struct building building = {
-        .cube = cube, .trace = trace, .catalog = catalog, .exchange = exchange, .clamped = clamped};
-    exchange_step(exchange, trace->locations.count, sum_location, &building);
-    cube_collect(cube, exchange);
+    struct building building = {.cube = cube, .trace = trace, .catalog = catalog, .clamped = clamped};
     cube_sum_totals(cube, trace, catalog);
     exchange_step(exchange, cube->callpath_count - 1, finish_callpath, &building);
     cube_sum_totals(cube, trace, catalog);

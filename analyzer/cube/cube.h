@@ -22,12 +22,23 @@ struct cube {
     int64_t *compute_totals; /* Likewise, over the call paths that compute. */
 };
 
-/* Takes the claims that the replay has just mailed. Free the cube even if this fails. */
-bool cube_build(struct cube *cube, const struct trace *trace, const struct catalog *catalog, struct exchange *exchange,
-                GPtrArray *warnings, GError **error);
+void cube_init(struct cube *cube, const struct trace *trace, const struct catalog *catalog);
+
+/* Takes the severities that a stage has just mailed. */
+void cube_collect(struct cube *cube, struct exchange *exchange);
+
+/* Runs the profile callbacks, and brings the cells into their order. */
+bool cube_finish(struct cube *cube, const struct trace *trace, const struct catalog *catalog, struct exchange *exchange,
+                 GPtrArray *warnings, GError **error);
 void cube_free(struct cube *cube);
 
 /* A view of one metric's cells at one call path. */
 cell_array cube_row(const struct cube *cube, uint32_t metric, uint32_t callpath);
 
 int64_t cells_sum(const cell_array *cells);
+
+static inline int64_t cube_sum(const struct cube *cube, uint32_t metric, uint32_t callpath)
+{
+    cell_array row = cube_row(cube, metric, callpath);
+    return cells_sum(&row);
+}

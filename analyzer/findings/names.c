@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analyzer/support/text.h"
+
 enum { LONGEST_NAME = 60 };
 
 /* Removes the bracketed text that directly follows a name: "f(int)" and "v<T>", but not "(unknown)" or "operator<". */
@@ -73,4 +75,36 @@ char *name_of_place(const struct trace *trace, uint32_t callpath, size_t width)
         return name_of_callpath(trace, callpath, width);
     g_autofree char *path = name_of_callpath(trace, callpath, width - MIN(strlen(source) + strlen(" ()"), width / 2));
     return g_strdup_printf("%s (%s)", path, source);
+}
+
+char *name_with_source(const struct trace *trace, uint32_t callpath)
+{
+    g_autofree char *name = name_of_region(&trace->regions.items[trace->tree.nodes.items[callpath].region]);
+    g_autofree char *source = name_of_source(trace, callpath);
+    /* An OpenMP construct has its position in its name. */
+    return source && !strchr(name, '@') ? g_strdup_printf("`%s` (%s)", name, source) : g_strdup_printf("`%s`", name);
+}
+
+char *name_of_caller(const struct trace *trace, uint32_t callpath)
+{
+    const struct call_node *nodes = trace->tree.nodes.items;
+    while (nodes[callpath].kind != METRIC_COMP && nodes[callpath].parent != OUTSIDE)
+        callpath = nodes[callpath].parent;
+    return name_of_region(&trace->regions.items[nodes[callpath].region]);
+}
+
+char *name_of_locations(const struct trace *trace, const uint32_t *locations, size_t count, bool with_threads)
+{
+    g_autofree uint32_t *ranks = g_new(uint32_t, count);
+    g_autofree uint32_t *threads = g_new(uint32_t, count);
+    for (size_t i = 0; i < count; i++) {
+        ranks[i] = trace->locations.items[locations[i]].info.rank;
+        threads[i] = trace->locations.items[locations[i]].info.thread;
+    }
+    g_autofree char *of_ranks = text_ranks(ranks, count);
+    g_autofree char *of_threads = text_ranges("thread", threads, count);
+    if (!with_threads)
+        return g_steal_pointer(&of_ranks);
+    return trace->processes.count == 1 ? g_steal_pointer(&of_threads)
+                                       : g_strdup_printf("%s of %s", of_threads, of_ranks);
 }

@@ -14,3 +14,14 @@ char *name_of_source(const struct trace *trace, uint32_t callpath);
 
 /* The two together: "main > solve > MPI_Recv (halo.c:42)". */
 char *name_of_place(const struct trace *trace, uint32_t callpath, size_t width);
+
+enum { NAME_WIDTH = 70 };
+
+/* "`refine` (mesh.c:88)". */
+char *name_with_source(const struct trace *trace, uint32_t callpath);
+
+/* The innermost function or construct of the program's own that holds the call path. */
+char *name_of_caller(const struct trace *trace, uint32_t callpath);
+
+/* "ranks 0-3", or with threads "thread 1 of rank 2". */
+char *name_of_locations(const struct trace *trace, const uint32_t *locations, size_t count, bool with_threads);

@@ -2,11 +2,6 @@
 #include "analyzer/match/match.h"
 #include "analyzer/support/sort.h"
 
-static patan_time moment_time(const struct trace *trace, struct moment moment)
-{
-    return trace_time(trace, moment.location, moment.position);
-}
-
 static patan_time sync_end(const struct trace *trace, const struct sync *sync)
 {
     return trace_time(trace, sync->call.location, sync->end);

@@ -2,6 +2,7 @@
 
 #include <jansson.h>
 
+#include "analyzer/output/diagnosis_json.h"
 #include "analyzer/output/post_mortem_json.h"
 #include "config.h"
 
@@ -30,6 +31,21 @@ static void append_list(GString *out, const char *key, json_t *list)
     }
     g_string_append_c(out, ']');
     json_decref(list);
+}
+
+static void append_fields(GString *out, json_t *object)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (object, key, value) {
+        if (json_is_array(value)) {
+            append_list(out, key, json_incref(value));
+        } else {
+            g_string_append_printf(out, ",\n\"%s\": ", key);
+            append_json(out, json_incref(value));
+        }
+    }
+    json_decref(object);
 }
 
 static json_t *with_position(json_t *object, const char *file, uint32_t line)
@@ -165,6 +181,7 @@ GString *cube_json_render(const struct analysis *analysis)
     if (analysis->post_mortem.places.count)
         append_json(g_string_append(out, ",\n\"post_mortem\": "),
                     post_mortem_json(&analysis->post_mortem, analysis->trace));
+    append_fields(out, diagnosis_json(analysis));
     append_list(out, "metrics", list_metrics(analysis->catalog));
     append_call_tree(out, analysis->trace);
     append_list(out, "locations", list_locations(analysis->trace));

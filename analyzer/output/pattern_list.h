@@ -4,3 +4,6 @@
 
 /* The tree of all metrics, with their meaning and advice. */
 GString *pattern_list_render(const struct catalog *catalog);
+
+/* The same as a page of the manual, with the diagrams. */
+GString *pattern_reference_render(const struct catalog *catalog);

@@ -1,15 +1,12 @@
 #include "analyzer/output/summary.h"
 
 #include "analyzer/findings/names.h"
+#include "analyzer/output/findings_text.h"
 #include "analyzer/output/post_mortem_text.h"
 #include "analyzer/support/text.h"
+#include "patterns/counter_ratios.h"
 
-enum { MAX_FINDINGS = 5, BAR_WIDTH = 40 };
-
-static double share(const struct analysis *analysis, int64_t time)
-{
-    return 100.0 * (double)time / (double)MAX(analysis->cube.totals[METRIC_TIME], 1);
-}
+enum { BAR_WIDTH = 40 };
 
 static void append_heading(GString *out, const struct analysis *analysis)
 {
@@ -37,6 +34,7 @@ static void append_heading(GString *out, const struct analysis *analysis)
 static int64_t waiting_below(const struct analysis *analysis, enum base_metric kind)
 {
     const struct metric *metrics = analysis->catalog->metrics.items;
+    const int64_t *totals = analysis->diagnosis.phase.totals;
     int64_t sum = 0;
     for (uint32_t metric = BASE_METRIC_COUNT; metric < analysis->catalog->metrics.count; metric++) {
         if (metrics[metric].declared.unit != PATAN_WAITING)
@@ -45,14 +43,14 @@ static int64_t waiting_below(const struct analysis *analysis, enum base_metric k
         while (above != NONE && above != kind && metrics[above].declared.unit != PATAN_WAITING)
             above = metrics[above].parent;
         if (above == kind)
-            sum += MIN(analysis->cube.totals[metric], analysis->cube.totals[kind] - sum);
+            sum += MIN(totals[metric], totals[kind] - sum);
     }
     return sum;
 }
 
 static void append_bar(GString *out, const struct analysis *analysis, const char *label, int64_t time)
 {
-    double percent = share(analysis, time);
+    double percent = 100 * working_phase_share(&analysis->diagnosis.phase, time);
     if (percent < 0.05)
         return;
     g_autofree char *duration = text_duration(time);
@@ -62,56 +60,89 @@ static void append_bar(GString *out, const struct analysis *analysis, const char
 
 static void append_breakdown(GString *out, const struct analysis *analysis)
 {
-    const int64_t *totals = analysis->cube.totals;
-    int64_t waiting = waiting_below(analysis, METRIC_MPI) - waiting_below(analysis, METRIC_MPI_INIT_EXIT);
+    const int64_t *totals = analysis->diagnosis.phase.totals;
+    int64_t for_ranks = waiting_below(analysis, METRIC_MPI);
+    int64_t for_threads = waiting_below(analysis, METRIC_OMP_TIME) + waiting_below(analysis, METRIC_PTHREAD_TIME);
     g_autofree char *total = text_duration(totals[METRIC_TIME]);
-    g_string_append_printf(out, "\nWhere the time went (%s, summed over all %s)\n", total,
+    g_autofree char *outside = text_duration(analysis->cube.totals[METRIC_TIME] - totals[METRIC_TIME]);
+    g_string_append_printf(out, "\nWhere the time went (%s over all %s", total,
                            analysis->trace->locations.count > analysis->trace->processes.count ? "threads" : "ranks");
+    if (analysis->cube.totals[METRIC_TIME] > totals[METRIC_TIME])
+        g_string_append_printf(out, ", apart from %s of start-up and shutdown", outside);
+    g_string_append(out, ")\n");
     append_bar(out, analysis, "Computation", totals[METRIC_COMP]);
-    append_bar(out, analysis, "MPI, waiting for other ranks", waiting);
-    append_bar(out, analysis, "MPI, not waiting", totals[METRIC_MPI] - totals[METRIC_MPI_INIT_EXIT] - waiting);
-    static const enum base_metric others[] = {METRIC_MPI_INIT_EXIT, METRIC_OMP_TIME, METRIC_PTHREAD_TIME,
-                                              METRIC_OMP_IDLE_THREADS, METRIC_OVERHEAD};
-    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-        append_bar(out, analysis, analysis->catalog->metrics.items[others[i]].declared.name, totals[others[i]]);
+    append_bar(out, analysis, "MPI, waiting for other ranks", for_ranks);
+    append_bar(out, analysis, "MPI, not waiting", totals[METRIC_MPI] - for_ranks);
+    append_bar(out, analysis, "Waiting for other threads", for_threads);
+    append_bar(out, analysis, "Thread runtime, not waiting",
+               totals[METRIC_OMP_TIME] + totals[METRIC_PTHREAD_TIME] - for_threads);
+    append_bar(out, analysis, "Idle threads", totals[METRIC_OMP_IDLE_THREADS]);
+    append_bar(out, analysis, "Recording overhead", totals[METRIC_OVERHEAD]);
 }
 
-static void append_finding(GString *out, const struct analysis *analysis, size_t index)
+static void append_clocks(GString *out, const struct clock_report *clocks)
 {
-    const struct finding *findings = analysis->findings.items, *finding = &findings[index];
-    const struct metric *metrics = analysis->catalog->metrics.items;
-    g_autofree char *lead = g_strdup_printf("%2zu. ", index + 1);
-    g_autofree char *time = text_duration(finding->time);
-    g_autofree char *worst = text_duration(finding->worst_time);
-    g_autofree char *ranks = text_ranges("rank", finding->ranks.items, finding->ranks.count);
-    g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "%s: %.1f%% of the run (%s) on %s", metrics[finding->metric].declared.name,
-                    share(analysis, finding->time), time, ranks);
-    if (finding->ranks.count > 1)
-        g_string_append_printf(line, "; most on rank %u (%s)", finding->worst_rank, worst);
-    text_append_wrapped(out, lead, line->str, SCREEN_WIDTH);
+    if (!clocks->corrected)
+        return;
+    g_autofree char *violations = text_count(clocks->violations, "effect");
+    g_autofree char *shift = text_duration(clocks->largest_shift);
+    g_string_append_printf(out, "Clocks corrected: %s came before a cause; times moved by up to %s.\n", violations,
+                           shift);
+}
 
-    g_autofree char *place = name_of_place(analysis->trace, finding->callpath, SCREEN_WIDTH - 4);
-    text_append_wrapped(out, "    ", place, SCREEN_WIDTH);
+static void append_efficiency(GString *out, const struct diagnosis *diagnosis)
+{
+    const struct efficiency *efficiency = &diagnosis->efficiency;
+    if (efficiency->is_known && diagnosis->phase.threads > 1) {
+        g_string_append_printf(out, "Parallel efficiency %.0f%% = load balance %.0f%% x communication %.0f%%",
+                               100 * efficiency->all.parallel, 100 * efficiency->all.load_balance,
+                               100 * efficiency->all.communication);
+        if (efficiency->is_hybrid)
+            g_string_append_printf(out, " = MPI %.0f%% x threads %.0f%%", 100 * efficiency->mpi.parallel,
+                                   100 * efficiency->openmp.parallel);
+        g_string_append_c(out, '\n');
+    }
+    g_autoptr(GString) ratios = g_string_new(NULL);
+    array_each (ratio, &diagnosis->ratios)
+        g_string_append_printf(ratios, "%s%s %.3g", ratios->len ? "; " : "", ratio->definition->name, ratio->value);
+    if (ratios->len)
+        text_append_wrapped(out, "While computing: ", ratios->str, SCREEN_WIDTH);
+}
 
-    size_t first = 0;
-    while (findings[first].detail != finding->detail)
-        first++;
-    g_string_printf(line, "Advice as for %zu.", first + 1);
-    text_append_wrapped(out, "    ", first < index ? line->str : metrics[finding->detail].declared.advice,
-                        SCREEN_WIDTH);
+/* The three with the most overhead, if that is a hundredth of the run. */
+static void append_parallel_regions(GString *out, const struct analysis *analysis)
+{
+    enum { MAX_REGIONS = 3, NAME_COLUMNS = 44 };
+    const struct diagnosis *diagnosis = &analysis->diagnosis;
+    for (size_t i = 0; i < MIN(diagnosis->parallel_regions.count, MAX_REGIONS); i++) {
+        const struct parallel_region *region = &diagnosis->parallel_regions.items[i];
+        if (working_phase_share(&diagnosis->phase, parallel_region_overhead(region)) < 0.01)
+            break;
+        if (i == 0)
+            g_string_append_printf(out, "%-*s%12s%12s%12s%12s\n", NAME_COLUMNS + 2, "OpenMP overhead", "synchronise",
+                                   "imbalance", "limited", "manage");
+        g_autofree char *name = name_of_caller(analysis->trace, region->callpath);
+        g_autofree char *printable = text_printable(name);
+        glong length = g_utf8_strlen(printable, -1);
+        g_string_append_printf(out, "  %s%*s", g_utf8_offset_to_pointer(printable, MAX(0, length - NAME_COLUMNS)),
+                               (int)MAX(0, NAME_COLUMNS - length), "");
+        const patan_time classes[] = {region->synchronisation, region->imbalance, region->limited_parallelism,
+                                      region->management};
+        for (size_t class = 0; class < G_N_ELEMENTS(classes); class ++)
+            g_string_append_printf(out, "%11.1f%%", 100 * working_phase_share(&diagnosis->phase, classes[class]));
+        g_string_append_c(out, '\n');
+    }
 }
 
 GString *summary_render(const struct analysis *analysis)
 {
     GString *out = g_string_new(NULL);
     append_heading(out, analysis);
+    append_clocks(out, &analysis->clocks);
     post_mortem_append_text(out, &analysis->post_mortem, analysis->trace);
     append_breakdown(out, analysis);
-    g_string_append(out, analysis->findings.count
-                             ? "\nTop findings\n"
-                             : "\nNo findings: no wait state or imbalance takes 0.5% of the run.\n");
-    for (size_t i = 0; i < MIN(analysis->findings.count, MAX_FINDINGS); i++)
-        append_finding(out, analysis, i);
+    append_efficiency(out, &analysis->diagnosis);
+    append_parallel_regions(out, analysis);
+    findings_append_text(out, analysis);
     return out;
 }

@@ -62,21 +62,27 @@ static uint32_t pending_communicator(const struct trace *trace, const struct loc
     return trace->regions.items[ending_region(location)].role == ROLE_FINALIZE ? trace->world : op->communicator;
 }
 
-/* The operations that a rank has begun on a communicator. The one that it is inside of counts if it is the right call.
+/*
+ * The operations that a rank has begun on a communicator. The one that it is inside of counts if it is the right call;
+ * a last one that it has merely started cannot be the partner of a blocking call.
  */
 static uint32_t count_arrivals(const struct trace *trace, uint32_t rank, uint32_t communicator, uint32_t region)
 {
     uint32_t count = 0;
-    array_each (collective, &trace->processes.items[rank].records.collectives)
-        count += collective->communicator != NONE &&
-                 trace->communicators.items[collective->communicator].base == communicator;
+    bool last_is_open = false, is_inside = false;
+    array_each (op, &trace->processes.items[rank].records.collectives) {
+        if (op->communicator != NONE && trace->communicators.items[op->communicator].base == communicator) {
+            count++;
+            last_is_open = !op->completed;
+        }
+    }
     for (uint32_t thread = 0; thread < trace->processes.items[rank].location_count; thread++) {
         const struct location *location = process_location(trace, rank, thread);
         array_each (op, &location->ending.pending)
-            count += op->kind == PENDING_COLLECTIVE && !op->is_request && ending_region(location) == region &&
-                     pending_communicator(trace, location, op) == communicator;
+            is_inside |= op->kind == PENDING_COLLECTIVE && !op->is_request && ending_region(location) == region &&
+                         pending_communicator(trace, location, op) == communicator;
     }
-    return count;
+    return is_inside ? count + 1 : count - (last_is_open && trace->regions.items[region].role != ROLE_COMPLETION);
 }
 
 /* Shared by all who wait in the operation, or it would cost the square of its size. */

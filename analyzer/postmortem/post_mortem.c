@@ -15,7 +15,7 @@ static struct place place_of(const struct trace *trace, const struct location *l
     const struct ending *ending = &location->ending;
     struct place place = {.location = location - trace->locations.items, .rank = location->info.rank};
     if (ending->last_call != NONE)
-        place.callpath = location->tree.nodes.items[location->timeline.entries.items[ending->last_call].node].callpath;
+        place.callpath = location_callpath(location, ending->last_call);
     bool in_mpi = ending->in_call && kind_is_mpi(trace->tree.nodes.items[place.callpath].kind);
     place.state = ending->stopped             ? PLACE_RECORDING_STOPPED
                   : in_mpi                    ? PLACE_IN_CALL

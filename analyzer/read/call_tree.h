@@ -14,7 +14,7 @@ struct call_node {
     uint32_t region;
     uint32_t site;     /* Where the parent calls it, or NONE. */
     uint32_t kind;     /* The kind of time (enum base_metric) that is spent in it. */
-    uint32_t callpath; /* In a location's tree: the node of the whole trace's tree. */
+    uint32_t callpath; /* The node of the whole trace's tree. */
     bool in_team;      /* In the whole trace's tree: it is a parallel region or lies in one. */
 };
 

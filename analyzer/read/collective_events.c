@@ -78,7 +78,8 @@ static struct collective collective_end(struct reader *reader, const OTF2_Attrib
         reader, operation_of(operation), id_map_get(&reader->definitions->communicator_by_id, communicator));
     reader->damage->counts[DAMAGE_UNDEFINED_PARTNER] += collective.communicator == NONE;
     collective.root = root_member(reader, &collective, root);
-    collective.end = reader_mark(reader);
+    /* An entry of its own, so that a clock can move the end without the begin. */
+    collective.end = reader_append(reader, ENTRY_MARK);
     collective.is_irregular = operation == OTF2_COLLECTIVE_OP_ALLTOALLV || operation == OTF2_COLLECTIVE_OP_ALLTOALLW;
     uint64_t sources = attribute_value(reader, attributes, ATTRIBUTE_SOURCES);
     if (sources != NO_VALUE) {

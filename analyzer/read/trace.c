@@ -46,9 +46,11 @@ void trace_unify_call_trees(struct trace *trace)
         }
     }
     struct call_node *callpaths = trace->tree.nodes.items;
-    for (size_t i = OUTSIDE + 1; i < trace->tree.nodes.count; i++)
+    for (size_t i = OUTSIDE + 1; i < trace->tree.nodes.count; i++) {
+        callpaths[i].callpath = i;
         callpaths[i].in_team =
             callpaths[callpaths[i].parent].in_team || trace->regions.items[callpaths[i].region].role == ROLE_PARALLEL;
+    }
 }
 
 patan_time trace_duration(const struct trace *trace)
@@ -69,4 +71,12 @@ uint64_t trace_event_count(const struct trace *trace)
     array_each (location, &trace->locations)
         count += location->event_count;
     return count;
+}
+
+void trace_drop_receives(struct trace *trace)
+{
+    array_each (process, &trace->processes)
+        array_free(&process->records.receives);
+    array_each (location, &trace->locations)
+        location->records.receives.count = 0;
 }

@@ -172,6 +172,16 @@ static inline patan_time trace_time(const struct trace *trace, uint32_t location
     return trace->locations.items[location].timeline.entries.items[position].time;
 }
 
+static inline patan_time moment_time(const struct trace *trace, struct moment moment)
+{
+    return trace_time(trace, moment.location, moment.position);
+}
+
+static inline uint32_t location_callpath(const struct location *location, uint32_t position)
+{
+    return location->tree.nodes.items[location->timeline.entries.items[position].node].callpath;
+}
+
 /* A total order that agrees with time. */
 static inline bool moment_before(const struct trace *trace, struct moment a, struct moment b)
 {
@@ -181,7 +191,7 @@ static inline bool moment_before(const struct trace *trace, struct moment a, str
     return first < second || (first == second && a.location < b.location);
 }
 
-/* The call as a pattern sees it. The replay looks at another process's timeline through this and trace_time alone. */
+/* The call as a pattern sees it.  */
 static inline __attribute__((always_inline)) void trace_describe_call(const struct trace *trace, struct moment moment,
                                                                       patan_call *call)
 {
@@ -202,3 +212,6 @@ static inline __attribute__((always_inline)) void trace_describe_call(const stru
 }
 
 uint64_t trace_event_count(const struct trace *trace);
+
+/* They are the largest records, and of no more use once they are summed. */
+void trace_drop_receives(struct trace *trace);

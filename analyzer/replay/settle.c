@@ -117,7 +117,24 @@ static void claims_tally(const claim_array *claims, uint32_t index, const struct
     }
 }
 
-void settle_claims(const struct location *location, parcel_array *parcels, struct tally *tally)
+/* The built-in patterns' waits lie in different kinds of time, or are siblings, and so never overlap. */
+static claim_array waits_take(claim_array *by_metric, const struct catalog *catalog)
+{
+    claim_array waits = {0};
+    array_each (metric, &catalog->metrics) {
+        claim_array *claims = &by_metric[metric - catalog->metrics.items];
+        if (metric->delay != NONE && claims->count) {
+            if (catalog->modules.items[metric->module].origin)
+                claims_mask(claims, &waits, KEEP_OUTSIDE);
+            array_move(&waits, claims);
+            array_sort(&waits, claim_before, NULL);
+        }
+        array_free(claims);
+    }
+    return waits;
+}
+
+claim_array settle_claims(const struct location *location, parcel_array *parcels, struct tally *tally)
 {
     const struct catalog *catalog = tally->catalog;
     g_autofree claim_array *by_metric = g_new0(claim_array, catalog->metrics.count);
@@ -140,6 +157,5 @@ void settle_claims(const struct location *location, parcel_array *parcels, struc
             claims_tally(&by_metric[metric], metric, location, tally);
         }
     }
-    for (uint32_t metric = 0; metric < catalog->metrics.count; metric++)
-        array_free(&by_metric[metric]);
+    return waits_take(by_metric, catalog);
 }

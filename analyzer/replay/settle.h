@@ -10,5 +10,8 @@
 #include "analyzer/replay/claim.h"
 #include "analyzer/replay/tally.h"
 
-/* Takes the location's parcels of claims. The tally is by the nodes of its call tree. */
-void settle_claims(const struct location *location, parcel_array *parcels, struct tally *tally);
+/*
+ * Takes the location's parcels of claims. The tally is by the nodes of its call tree. Returns the waits that enter the
+ * causal graph: in order, and each instant once.
+ */
+claim_array settle_claims(const struct location *location, parcel_array *parcels, struct tally *tally);

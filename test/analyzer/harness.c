@@ -11,6 +11,7 @@ static ARRAY(struct CMUnitTest) tests;
 static struct catalog *catalog;
 static struct analysis result;
 static GError *error;
+static GHashTable *expected[2]; /* Metric ids, by whether they had to fire. */
 
 void test_register(struct CMUnitTest test)
 {
@@ -32,7 +33,7 @@ static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *statu
     return remove(path);
 }
 
-static void attempt(const patan_module *module, unsigned threads, const char *script)
+static void attempt(const patan_module *module, struct analysis_options options, const char *script)
 {
     result_free();
     catalog = catalog_new();
@@ -40,13 +41,13 @@ static void attempt(const patan_module *module, unsigned threads, const char *sc
         return;
     g_autofree char *folder = g_dir_make_tmp("patan-test-XXXXXX", NULL);
     build_trace(folder, script);
-    analysis_run(&result, folder, catalog, &(struct analysis_options){.threads = threads}, &error);
+    analysis_run(&result, folder, catalog, &options, &error);
     nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 const struct analysis *analyse_with(const patan_module *module, unsigned threads, const char *script)
 {
-    attempt(module, threads, script);
+    attempt(module, (struct analysis_options){.threads = threads}, script);
     assert_string_equal(error ? error->message : "", "");
     return &result;
 }
@@ -56,9 +57,16 @@ const struct analysis *analyse(const char *script)
     return analyse_with(NULL, 2, script);
 }
 
+const struct analysis *analyse_keeping_clocks(const char *script)
+{
+    attempt(NULL, (struct analysis_options){.threads = 2, .keep_clocks = true}, script);
+    assert_null(error);
+    return &result;
+}
+
 const char *refusal(const patan_module *module, const char *script)
 {
-    attempt(module, 1, script);
+    attempt(module, (struct analysis_options){.threads = 1}, script);
     return error ? error->message : "(no error)";
 }
 
@@ -92,6 +100,25 @@ int64_t severity(const char *id, const char *path, int location)
     return sum;
 }
 
+int64_t expect(const char *metric, const char *path, int location, int64_t value)
+{
+    if (value || (!*path && location == EVERYWHERE))
+        g_hash_table_add(expected[value != 0], g_strdup(metric));
+    return value;
+}
+
+bool was_expected(const char *metric, bool to_fire)
+{
+    return g_hash_table_contains(expected[to_fire], metric);
+}
+
+void assert_total_upwards(const char *id, int64_t value)
+{
+    for (uint32_t metric = catalog_find(catalog, id); metric != NONE; metric = catalog->metrics.items[metric].parent)
+        assert_total(catalog->metrics.items[metric].declared.id, value);
+    assert_total(id, value);
+}
+
 bool warned(const char *text)
 {
     for (guint i = 0; i < result.warnings->len; i++)
@@ -109,8 +136,13 @@ const char *summary(void)
     return text = g_strjoinv(" ", words);
 }
 
-int main(void)
+/* An argument selects the tests whose names match it, such as "*barrier*". */
+int main(int argc, char **argv)
 {
+    for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
+        expected[i] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     int failed = _cmocka_run_group_tests("analyzer", tests.items, tests.count, NULL, NULL);
     result_free();
     array_free(&tests);

@@ -17,6 +17,8 @@ enum { EVERYWHERE = -1 };
 const struct analysis *analyse(const char *script);
 const struct analysis *analyse_with(const patan_module *module, unsigned threads, const char *script);
 
+const struct analysis *analyse_keeping_clocks(const char *script);
+
 /* The error that the module or its analysis must end in. */
 const char *refusal(const patan_module *module, const char *script);
 
@@ -32,8 +34,16 @@ bool warned(const char *text);
 /* The summary, with each run of white space made one space. Valid until the next call. */
 const char *summary(void);
 
-#define assert_severity(metric, path, location, expected) assert_int_equal(severity(metric, path, location), expected)
+/* Notes, for test_coverage.c, that a metric has been checked against an exact value. Returns that value. */
+int64_t expect(const char *metric, const char *path, int location, int64_t value);
+bool was_expected(const char *metric, bool to_fire);
+
+#define assert_severity(metric, path, location, expected) \
+    assert_int_equal(severity(metric, path, location), expect(metric, path, location, expected))
 #define assert_total(metric, expected) assert_severity(metric, "", EVERYWHERE, expected)
+
+/* The metric and each of its ancestors. */
+void assert_total_upwards(const char *metric, int64_t expected);
 
 #define assert_lacks(text, part) assert_string_equal(strstr(text, part) ?: "", "")
 
@@ -42,6 +52,12 @@ const char *summary(void);
         if (!strstr(text, part))                                \
             assert_string_equal(text, "something with: " part); \
     } while (0)
+
+#define MODULE(metric_array, ...)                                                                                     \
+    (&(patan_module){sizeof(patan_module), PATAN_ABI, sizeof(patan_metric), G_N_ELEMENTS(metric_array), metric_array, \
+                     __VA_ARGS__})
+
+#define ONE_METRIC(...) ((const patan_metric[]){{__VA_ARGS__}})
 
 /* Defines a test and enters it in the program's list. */
 #define TEST(name)                                                 \

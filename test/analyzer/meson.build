@@ -1,6 +1,8 @@
-harness = static_library('harness', 'harness.c', 'random_trace.c', dependencies: [analyzer, builder, cmocka])
-
-foreach name : ['support', 'profile', 'point_to_point', 'collectives', 'one_sided', 'post_mortem', 'threads', 'counters', 'modules', 'properties']
-  test(name, executable('test_' + name, 'test_' + name + '.c', link_with: harness,
-    dependencies: [analyzer, builder, cmocka]), suite: 'analyzer', timeout: 300)
-endforeach
+# test_coverage.c comes last, as it looks at what the others have checked.
+test('analyzer',
+  executable('test_analyzer', 'harness.c', 'random_trace.c',
+    'test_support.c', 'test_profile.c', 'test_point_to_point.c', 'test_collectives.c', 'test_one_sided.c',
+    'test_threads.c', 'test_counters.c', 'test_post_mortem.c', 'test_modules.c', 'test_clocks.c', 'test_blame.c',
+    'test_findings.c', 'test_properties.c', 'test_coverage.c',
+    dependencies: [analyzer, builder, cmocka]),
+  suite: 'analyzer', timeout: 600)

@@ -101,7 +101,7 @@ static void collective(struct simulation *run)
     }
 }
 
-char *random_trace_script(uint32_t seed)
+char *random_trace_script(uint32_t seed, enum clocks clocks)
 {
     static void (*const steps[])(struct simulation *) = {
         compute, compute, send_one, send_one, gather_in_rank_order, shift_around_ring, collective};
@@ -118,8 +118,10 @@ char *random_trace_script(uint32_t seed)
     int last = latest(&run, run.ranks);
     for (int rank = 0; rank < run.ranks; rank++) {
         call(&run, rank, last, "MPI_Finalize");
-        g_string_append_printf(script, "rank %d node=%d\n0-%d main {\n%s}\n", rank, rank, run.now[rank],
-                               run.scripts[rank]->str);
+        int skew = clocks == TRUE_CLOCKS ? 0 : draw(&run, 3000) - 1500,
+            drift = clocks == TRUE_CLOCKS ? 0 : draw(&run, 20000);
+        g_string_append_printf(script, "rank %d node=%d skew=%d drift=%d\n0-%d main {\n%s}\n", rank,
+                               clocks == SKEWED_RANKS ? 0 : rank, skew, drift, run.now[rank], run.scripts[rank]->str);
         g_string_free(run.scripts[rank], TRUE);
     }
     g_rand_free(run.random);

@@ -2,5 +2,11 @@
 
 #include <stdint.h>
 
+enum clocks {
+    TRUE_CLOCKS,
+    SKEWED_NODES, /* With more drift than a fit will follow. */
+    SKEWED_RANKS  /* All on one node, so that no fit helps at all. */
+};
+
 /* The script of a simulated run: free of deadlock, and with no effect before its cause. The caller frees it. */
-char *random_trace_script(uint32_t seed);
+char *random_trace_script(uint32_t seed, enum clocks clocks);

@@ -1,12 +1,6 @@
 /* What the engine does for a user's module, and what it refuses. */
 #include "harness.h"
 
-#define MODULE(metric_array, ...)                                                                                     \
-    (&(patan_module){sizeof(patan_module), PATAN_ABI, sizeof(patan_metric), G_N_ELEMENTS(metric_array), metric_array, \
-                     __VA_ARGS__})
-
-#define ONE_METRIC(...) ((const patan_metric[]){{__VA_ARGS__}})
-
 static const char late_message[] = "rank 0; 0-100 main { 50-60 MPI_Send send to=1 tag=3 bytes=20 }\n"
                                    "rank 1; 0-100 main { 10-70 MPI_Recv recv from=0 tag=3 bytes=20 }";
 

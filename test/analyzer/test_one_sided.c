@@ -20,6 +20,7 @@ TEST(a_fence_is_early_until_the_last_operation_aimed_at_it)
     assert_severity("mpi_rma_early_fence", "", 0, 35);
     assert_severity("mpi_rma_wait_at_fence", "", 2, 10);
     assert_severity("mpi_rma_early_fence", "", 2, 0);
+    assert_total("mpi_rma_early_fence_count", 1);
 }
 
 TEST(a_late_post_is_charged_to_the_call_in_progress)
@@ -42,6 +43,7 @@ TEST(early_wait_and_late_complete)
             "rank 2; 2-3 MPI_Win_start group 0; 50-60 MPI_Put put to=0; 61-62 MPI_Win_complete group 0");
     assert_total("mpi_rma_early_wait", 80);
     assert_total("mpi_rma_late_complete", 30);
+    assert_total("mpi_rma_late_complete_count", 1);
 }
 
 TEST(lock_competition_in_whichever_call_blocks)

@@ -134,6 +134,7 @@ TEST(wrong_order_from_the_same_source)
     assert_total("mpi_lswo_same", 40);
     assert_total("mpi_lswo_different", 0);
     assert_total("mpi_lswo_same_count", 1);
+    assert_total("mpi_latesender_wo_count", 1);
     assert_total("waits", 1);
 }
 
@@ -144,6 +145,7 @@ TEST(the_first_older_message_decides_the_source)
             "rank 2; 20-21 MPI_Send send to=0");
     assert_total("mpi_latesender_wo", 40);
     assert_total("mpi_lswo_different", 40);
+    assert_total("mpi_lswo_different_count", 1);
     assert_total("mpi_lswo_same", 0);
 }
 

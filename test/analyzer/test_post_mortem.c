@@ -109,3 +109,11 @@ TEST(a_finished_run_and_a_stopped_recording_have_no_post_mortem)
     assert_int_equal(analyse(RANK(0) "5 stop")->post_mortem.places.count, 0);
     assert_true(warned("recording stopped early"));
 }
+
+TEST(a_non_blocking_collective_is_no_partner_for_a_blocking_one)
+{
+    analyse(RANK(0) "5-5 MPI_Barrier pending, unfinished" RANK(
+        1) "2-3 MPI_Ibarrier start; 5-5 MPI_Wait pending req=1, unfinished");
+    assert_contains(summary(), "rank 0: in MPI_Barrier on MPI_COMM_WORLD; missing: rank 1");
+    assert_contains(summary(), "rank 1: in MPI_Wait on MPI_COMM_WORLD; missing: rank 0");
+}

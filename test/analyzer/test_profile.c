@@ -40,13 +40,14 @@ TEST(every_call_has_its_kind_of_time)
         {"$create", "omp_management"},
         {"pthread_create", "pthread_management"},
         {"pthread_mutex_lock", "pthread_lock_api"},
+        {"pthread_barrier_wait", "pthread_barrier"},
         {"pthread_cond_wait", "pthread_conditional"},
         {"mpi_send_helper", "comp"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         g_autofree char *script = g_strdup_printf("rank 0; 3-10 %s", kinds[i][0]);
         analyse(script);
-        assert_total(kinds[i][1], 7);
+        assert_total_upwards(kinds[i][1], 7);
         assert_total("comp", strcmp(kinds[i][1], "comp") == 0 ? 7 : 0);
         assert_total("time", 7);
     }
@@ -116,6 +117,19 @@ TEST(bytes_and_operations_are_counted_where_their_events_are)
     assert_severity("comms_csrc", "", 0, 1);
     assert_severity("comms_cdst", "", 1, 1);
     assert_total("comms_rma", 3);
+    assert_total("bytes_p2p", 200);
+    assert_total("bytes_rma", 27);
+    assert_total("bytes_cout", 16);
+    assert_total("bytes_cin", 8);
+    assert_total("comms_coll", 2);
+    assert_total("comms", 7);
+    assert_total("syncs", 4);
+    static const char *const once[] = {"syncs_send",     "syncs_recv",     "comms_send",       "comms_recv",
+                                       "comms_rma_puts", "comms_rma_gets", "comms_rma_atomics"};
+    for (size_t i = 0; i < G_N_ELEMENTS(once); i++)
+        assert_total(once[i], 1);
+    analyse("rank 0; 0-1 MPI_Allreduce allreduce");
+    assert_total("comms_cxch", 1);
 }
 
 TEST(ticks_become_nanoseconds_without_drift)

@@ -47,7 +47,8 @@ static bool write_opening(struct builder *builder, char **words, bool now, OTF2_
     ACTION("send", OTF2_EvtWriter_MpiSend(EVENT, ENVELOPE("to")));
     ACTION("isend", OTF2_EvtWriter_MpiIsend(EVENT, ENVELOPE("to"), REQUEST));
     ACTION("post", OTF2_EvtWriter_MpiIrecvRequest(EVENT, REQUEST));
-    ACTION("start", OTF2_EvtWriter_NonBlockingCollectiveRequest(EVENT, REQUEST));
+    ACTION("start", OTF2_AttributeList_AddCommRef(builder->attributes, ATTRIBUTE_COMM, ARGUMENT("comm", 0))
+                        ?: OTF2_EvtWriter_NonBlockingCollectiveRequest(EVENT, REQUEST));
     return false;
 }
 

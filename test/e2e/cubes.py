@@ -2,7 +2,10 @@
 import json
 import os
 import re
+import shutil
 from pathlib import Path
+
+import jsonschema
 
 from commands import run
 
@@ -40,3 +43,7 @@ class Cube:
         assert self.messages["matched"] > 0
         assert self.messages["unmatched_sends"] == self.messages["unmatched_receives"] == 0
         assert self.warnings == []
+
+    def assert_fits_schema(self):
+        schema = Path(shutil.which("patan")).parents[1] / "share/patan/cube.schema.json"
+        jsonschema.validate(self.data, json.loads(schema.read_text()))

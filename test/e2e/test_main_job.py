@@ -2,12 +2,17 @@
 import os
 import re
 import shutil
+import signal
+import subprocess
+import time
 from pathlib import Path
 
 import pytest
 
 from commands import SOURCE, run
 from cubes import Cube
+
+PROGRAMS = SOURCE / "test/e2e/programs"
 
 
 def test_pipeline_on_64_ranks():
@@ -18,7 +23,7 @@ def test_pipeline_on_64_ranks():
     assert cube.messages["matched"] == 6 * 63
     # Rank 2 adds 40 ms to each of 6 sweeps, and the token takes 3 ms for each rank.
     assert cube.value("mpi_latesender", "main > sweep > MPI_Recv$", rank=63) > 6 * (0.040 + 63 * 0.003) / 2
-    assert "main > sweep > MPI_Recv (pipeline.c:13)" in cube.summary
+    assert "in `sweep`" in " ".join(cube.summary.split())
 
 
 @pytest.mark.parametrize("program", ["p2p", "collectives"])
@@ -33,7 +38,10 @@ def test_a_recorded_oracle_program_moves_what_score_p_saw(program):
 
 
 def test_lammps_findings_name_its_functions():
-    run("tracerec", "mpirun", "-n", 4, "lmp", "-in", "/usr/share/lammps/examples/melt/in.melt")
+    # An uneven decomposition, so that there is something to find on any machine.
+    melt = Path("/usr/share/lammps/examples/melt/in.melt").read_text()
+    Path("in.melt").write_text(re.sub(r"^run", "balance 1.0 z 0.8\nrun", "processors 1 1 2\n" + melt, flags=re.M))
+    run("tracerec", "mpirun", "-n", 2, "lmp", "-in", "in.melt")
     cube = Cube()
     cube.assert_all_matched()
     assert re.search(r"LAMMPS_NS::\w+::\w+", cube.summary)
@@ -53,4 +61,33 @@ def test_a_copy_installed_from_the_release_archive_works_without_its_source():
 
     run("mpicc", "-g", "moved/share/patan/examples/imbalanced.c", "-o", "app")
     run("moved/bin/tracerec", "mpirun", "-n", 4, "./app")
-    assert "exchange_halo > MPI_Sendrecv" in run("moved/bin/patan", "trace.otf2", "-p", "stalled_send").stdout
+    assert "on rank 2 than elsewhere" in run("moved/bin/patan", "trace.otf2", "-p", "stalled_send").stdout
+
+
+def test_a_deadlock_that_is_interrupted_names_both_lines():
+    run("mpicc", "-g", PROGRAMS / "crossed_receives.c", "-o", "app")
+    job = subprocess.Popen(["tracerec", "mpirun", "-n", "2", "./app"], stdout=subprocess.PIPE, start_new_session=True)
+    assert job.stdout.readline() and job.stdout.readline()
+    time.sleep(1)
+    os.killpg(job.pid, signal.SIGINT)
+    job.communicate(timeout=60)
+    cube = Cube()
+    summary = " ".join(cube.summary.split())
+    assert ("Deadlock: rank 0 in MPI_Recv (crossed_receives.c:13) waits for rank 1 in MPI_Recv (crossed_receives.c:16)"
+            in summary)
+    assert "waiting to receive from rank 0, tag 8, MPI_COMM_WORLD" in summary
+    cube.assert_fits_schema()
+
+
+@pytest.mark.parametrize("shape", ["reduction", "halo", "master"])
+def test_the_predicted_saving_is_what_balancing_saves(shape):
+    def analyse(balance):
+        run("tracerec", "mpirun", "-n", 4, "./app", shape, balance)
+        data = Cube().data
+        return data["findings"], data["working_phase"]["until"] - data["working_phase"]["from"]
+
+    run("mpicc", "-g", PROGRAMS / "planted_imbalance.c", "-o", "app")
+    (findings, before), (_, after) = analyse("uneven"), analyse("even")
+    print(f"{shape}: predicted {findings[0]['gain']:.3f} s, saved {before - after:.3f} s")
+    assert findings[0]["kind"] == "cause"
+    assert findings[0]["gain"] == pytest.approx(before - after, rel=0.2)

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from commands import run
+from commands import SOURCE, run
 from cubes import Cube, build_trace
 
 LATE_SENDER = """clock 1000
-rank 0; 0 program; 800-801 main@7>produce@20>MPI_Send send to=1; 1000 exit
+rank 0; 0 program; 100-100 main@7>produce@19>MPI_Comm_rank; 800-801 main@7>produce@20>MPI_Send send to=1; 1000 exit
 rank 1; 0 program; 100-802 main@9>consume@31>MPI_Recv recv from=0; 1000 exit"""
 
 
@@ -29,12 +29,17 @@ def test_the_summary_names_share_path_line_ranks_and_advice():
     assert "2 ranks, 1.00 s" in cube.summary
     assert "1 message (all matched)" in cube.summary
     assert re.search(r"MPI, waiting for other ranks +35.0%", cube.summary)
-    assert "Late sender: 35.0% of the run (700 ms) on rank 1" in cube.summary
-    assert "main > consume > MPI_Recv (app.c:31)" in cube.summary
-    assert "post the receive early" in cube.summary
+    summary = " ".join(cube.summary.split())
+    assert "`produce` (app.c:7) runs 700 ms longer on rank 0 than elsewhere" in summary
+    assert "(35.0% of the run), seen as Late sender in `consume`" in summary
+    assert "Where: main > produce (app.c:7)" in summary
+    assert "rank 1 waited 700 ms for rank 0 in `MPI_Recv` (app.c:31)" in summary
+    assert cube.data["findings"][0]["worst"] == {
+        "metric": "mpi_latesender", "from": 0.1, "until": 0.8, "location": 1, "cause_location": 0,
+        "callpath": cube.paths.index("app > main > consume > MPI_Recv")}
     assert cube.stderr == ""
-    assert {"parent": cube.paths.index("app > main > consume"), "region": 5, "file": "src/app.c", "line": 31} \
-        in cube.data["callpaths"]
+    receive = cube.data["callpaths"][cube.paths.index("app > main > consume > MPI_Recv")]
+    assert (receive["file"], receive["line"]) == ("src/app.c", 31)
 
 
 def test_the_summary_fits_a_screen_whatever_the_names():
@@ -53,7 +58,7 @@ def test_a_run_without_waits_has_no_findings():
 
 
 def test_names_stay_text():
-    build_trace(r'rank 0; 0-100 \033[2J\"\\\n\377; rank 1; 0-100 main')
+    build_trace(r'rank 0; 0-100 \033[2J\"\\\n\377; 100-101 MPI_Finalize; rank 1; 0-101 MPI_Finalize')
     cube = Cube()
     assert '\x1b[2J"\\\n\ufffd' in cube.paths
     assert "\x1b" not in cube.summary
@@ -100,7 +105,8 @@ def test_an_unfinished_archive_names_the_command_that_finishes_it(name):
 
 
 @pytest.mark.parametrize("arguments", [[], ["a.otf2", "b.json"], ["a.otf2", "-j", "0"], ["a.otf2", "-j", "many"],
-                                       ["a.otf2", "-o", "cube.txt"], ["--no-such-option"]])
+                                       ["a.otf2", "-o", "cube.txt"], ["--no-such-option"], ["a.otf2", "--markdown"],
+                                       ["a.otf2", "--fail-above", "mpi"], ["a.otf2", "--fail-above", "visits=3"]])
 def test_wrong_usage(arguments):
     assert "patan --help" in refusal(*arguments, status=2)
 
@@ -126,3 +132,18 @@ def test_a_failed_write_keeps_the_old_output():
     assert "cannot write cube.json" in run("patan", ".", "-o", "cube.json", status=1, preexec_fn=limit_file_size).stderr
     assert Path("cube.json").read_text() == "old"
     assert sorted(os.listdir()) == ["cube.json", "trace", "trace.def", "trace.otf2"]
+
+
+def test_the_gate_has_its_own_status_and_keeps_the_outputs():
+    build_trace(LATE_SENDER)
+    run("patan", ".", "--fail-above", "mpi_latesender=35.5", "--fail-above", "omp_time=0")
+    result = run("patan", ".", "--fail-above", " MPI_LateSender = 34.5% ", "-o", "cube.json", status=3)
+    assert "mpi_latesender takes 35.00% of the run, which is above the limit of 34.5%" in result.stderr
+    assert Path("cube.json").exists()
+
+
+def test_the_pattern_reference_is_what_the_descriptors_say():
+    reference = (SOURCE / "docs/pattern-reference.md").read_text()
+    assert reference == run("patan", "--list-patterns", "--markdown").stdout
+    for entry in reference.split("## The engine")[0].split("### ")[1:]:
+        assert "causes in" not in entry or ("```" in entry and "**Remedy.**" in entry)

@@ -12,7 +12,7 @@ from cubes import Cube, build_trace
 
 STALL = """clock 1000
 rank 0; 10-95 MPI_Send send to=1
-rank 1; 30-31 MPI_Irecv post; 90-96 MPI_Wait irecv from=0"""
+rank 1; 30-31 MPI_Irecv post; 31-90 busy; 90-96 MPI_Wait irecv from=0"""
 
 
 @pytest.fixture
@@ -30,6 +30,7 @@ def test_the_example_s_metric_is_in_the_cube_and_the_findings(compile_module):
     cube = Cube("trace.otf2", "-p", "mine.so")
     assert cube.value("mpi_latereceiver") == 0.020
     assert cube.value("stalled_send", "MPI_Send", rank=0) == 0.059
+    assert cube.value("delay_stalled_send", "busy", rank=1) == 0.059
     assert "Stalled send" in cube.summary
 
 

@@ -1,0 +1,42 @@
+/* The stage that walks the waits backwards, to their root causes and along the critical path. It knows no pattern. */
+#pragma once
+
+#include "analyzer/catalog/catalog.h"
+#include "analyzer/exchange/exchange.h"
+#include "analyzer/read/trace.h"
+#include "analyzer/replay/claim.h"
+
+/* One wait. */
+struct instance {
+    patan_time from, until;
+    uint32_t metric, location, callpath;
+    uint32_t cause_location; /* Or NONE. */
+};
+
+/* What a call path on one location did to one kind of waiting, directly. */
+struct culprit {
+    uint32_t callpath, delay;
+    uint32_t occasions; /* How often it was the main reason why its location was late. */
+    double worst_cost;
+    struct instance worst;
+};
+
+struct stretch {
+    patan_time from, until;
+};
+
+struct location_blame {
+    ARRAY(struct culprit) culprits;
+    ARRAY(struct instance) longest_waits; /* One for each metric and call path. */
+    ARRAY(struct stretch) critical;       /* Its parts of the critical path, the last first. */
+};
+
+struct blame {
+    struct location_blame *locations;
+    size_t location_count;
+};
+
+/* Takes over each location's waits, and mails severities. */
+void blame_run(struct blame *blame, claim_array *waits, const struct trace *trace, const struct catalog *catalog,
+               struct exchange *exchange);
+void blame_free(struct blame *blame);

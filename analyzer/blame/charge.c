@@ -1,0 +1,137 @@
+/* Turns the accounts into severities: delay costs where a location was the cause, and the kinds of its own waiting. */
+#include <math.h>
+
+#include "analyzer/blame/work.h"
+
+/* Fractions of a nanosecond are kept until the end. */
+struct ledger {
+    const struct graph *graph;
+    struct location_blame *result;
+    double **rows; /* By metric and call path. */
+    struct id_map culprit_by_key;
+    ARRAY(uint32_t) last_occasions; /* By culprit: the position of the causing call. */
+};
+
+static inline void ledger_add(struct ledger *ledger, uint32_t metric, uint32_t callpath, double amount)
+{
+    if (!ledger->rows[metric])
+        ledger->rows[metric] = g_new0(double, ledger->graph->trace->tree.nodes.count);
+    ledger->rows[metric][callpath] += amount;
+}
+
+static struct instance instance_of(const struct graph *graph, uint32_t location, const struct claim *wait)
+{
+    return (struct instance){wait->from,
+                             wait->until,
+                             wait->metric,
+                             location,
+                             location_callpath(&graph->trace->locations.items[location], wait->position),
+                             wait->cause.location};
+}
+
+static void culprit_note(struct ledger *ledger, const struct link *link, uint32_t callpath, double cost,
+                         bool is_main_reason)
+{
+    const struct claim *wait = &ledger->graph->vertices[link->waiter].waits.items[link->wait];
+    uint32_t delay = ledger->graph->catalog->metrics.items[wait->metric].delay;
+    uint32_t index = id_map_get(&ledger->culprit_by_key, id_pair(callpath, delay));
+    if (index == NONE) {
+        index = ledger->result->culprits.count;
+        id_map_put(&ledger->culprit_by_key, id_pair(callpath, delay), index);
+        *array_push(&ledger->result->culprits) = (struct culprit){.callpath = callpath, .delay = delay};
+        *array_push(&ledger->last_occasions) = NONE;
+    }
+    struct culprit *culprit = &ledger->result->culprits.items[index];
+    if (is_main_reason && ledger->last_occasions.items[index] != link->interval.end.position) {
+        ledger->last_occasions.items[index] = link->interval.end.position;
+        culprit->occasions++;
+    }
+    if (cost > culprit->worst_cost) {
+        culprit->worst_cost = cost;
+        culprit->worst = instance_of(ledger->graph, link->waiter, wait);
+    }
+}
+
+static void charge_link(struct ledger *ledger, struct comparison *comparison, const struct link *link)
+{
+    const struct graph *graph = ledger->graph;
+    const struct vertex *waiter = &graph->vertices[link->waiter];
+    const struct claim *wait = &waiter->waits.items[link->wait];
+    const struct account *account = &waiter->accounts.items[link->wait];
+    const struct delay_kind *delays = graph->catalog->delays.items;
+    const double *inherited = waiter->inherited.items + (size_t)link->wait * graph->kind_count;
+    if (!account->direct)
+        return;
+    comparison_make(comparison, link);
+    double per_nanosecond = 1 / (double)account->total;
+    array_each (excess, &comparison->excesses) {
+        double share = (double)excess->time * per_nanosecond, cost = share * (double)(wait->until - wait->from);
+        ledger_add(ledger, delays[graph->catalog->metrics.items[wait->metric].delay].short_term, excess->callpath,
+                   cost);
+        culprit_note(ledger, link, excess->callpath, cost, excess->time > account->total / 2);
+        for (uint32_t kind = 0; kind < graph->kind_count; kind++)
+            if (inherited[kind] > 0)
+                ledger_add(ledger, delays[graph->delay_by_kind[kind]].long_term, excess->callpath,
+                           share * inherited[kind]);
+    }
+}
+
+static void longest_wait_note(struct location_blame *result, struct id_map *index_by_key, struct instance instance)
+{
+    uint32_t index = id_map_get(index_by_key, id_pair(instance.metric, instance.callpath));
+    if (index == NONE) {
+        id_map_put(index_by_key, id_pair(instance.metric, instance.callpath), result->longest_waits.count);
+        *array_push(&result->longest_waits) = instance;
+    } else if (instance.until - instance.from >
+               result->longest_waits.items[index].until - result->longest_waits.items[index].from) {
+        result->longest_waits.items[index] = instance;
+    }
+}
+
+static void charge_own_waits(struct ledger *ledger, uint32_t index, struct tally *tally)
+{
+    const struct graph *graph = ledger->graph;
+    const struct vertex *vertex = &graph->vertices[index];
+    struct id_map longest_by_key = {0};
+    for (size_t i = 0; i < vertex->waits.count; i++) {
+        const struct account *account = &vertex->accounts.items[i];
+        struct instance wait = instance_of(graph, index, &vertex->waits.items[i]);
+        patan_time length = wait.until - wait.from;
+        double inherited = 0;
+        for (uint32_t kind = 0; kind < graph->kind_count; kind++)
+            inherited += vertex->inherited.items[i * graph->kind_count + kind];
+        if (!account->total)
+            ledger_add(ledger, METRIC_DELAY_UNEXPLAINED, wait.callpath, (double)length + inherited);
+        if (wait_is_idle(&vertex->waits.items[i]))
+            continue;
+        patan_time direct = account->total > account->direct
+                                ? llround((double)length * (double)account->direct / (double)account->total)
+                                : length;
+        tally_add_upwards(tally, METRIC_WAIT_DIRECT, wait.callpath, MIN(direct, length));
+        tally_add_upwards(tally, METRIC_WAIT_INDIRECT, wait.callpath, length - MIN(direct, length));
+        tally_add_upwards(tally, inherited > 0 ? METRIC_WAIT_PROPAGATING : METRIC_WAIT_TERMINAL, wait.callpath, length);
+        longest_wait_note(ledger->result, &longest_by_key, wait);
+    }
+    id_map_free(&longest_by_key);
+}
+
+void costs_charge(const struct graph *graph, uint32_t index, struct tally *tally)
+{
+    g_autofree double **rows = g_new0(double *, graph->catalog->metrics.count);
+    struct ledger ledger = {.graph = graph, .result = &graph->result->locations[index], .rows = rows};
+    struct comparison comparison;
+    comparison_init(&comparison, graph, index);
+    array_each (link, &graph->vertices[index].links)
+        charge_link(&ledger, &comparison, link);
+    comparison_free(&comparison);
+    charge_own_waits(&ledger, index, tally);
+
+    for (uint32_t metric = 0; metric < graph->catalog->metrics.count; metric++) {
+        for (size_t callpath = 0; rows[metric] && callpath < tally->width; callpath++)
+            if (rows[metric][callpath] >= 0.5)
+                tally_add_upwards(tally, metric, callpath, llround(fmin(rows[metric][callpath], 0x1p62)));
+        g_free(rows[metric]);
+    }
+    id_map_free(&ledger.culprit_by_key);
+    array_free(&ledger.last_occasions);
+}

@@ -1,0 +1,84 @@
+/* The causal graph. Each location holds its own waits, and a link to each wait that it caused. */
+#pragma once
+
+#include "analyzer/blame/blame.h"
+#include "analyzer/replay/tally.h"
+
+/* A place on a timeline, with the number of the location's waits that are over by then. */
+struct mark {
+    uint32_t position, waits;
+};
+
+/* From where two locations last synchronised to the call in question. */
+struct interval {
+    struct mark start, end;
+};
+
+struct link {
+    uint32_t waiter, wait;
+    struct interval interval; /* On the cause's side. */
+};
+
+/* How a wait is explained, in the terms of docs/metrics.md. */
+struct account {
+    struct interval interval; /* On the waiter's side. */
+    patan_time direct;        /* D */
+    patan_time total;         /* D + Omega; if it is 0, nothing explains the wait. */
+};
+
+struct vertex {
+    claim_array waits;
+    ARRAY(struct account) accounts;  /* By wait. */
+    ARRAY(double) inherited;         /* By wait and kind. */
+    ARRAY(patan_time) waited_before; /* By wait, and one more. */
+    ARRAY(struct link) links;        /* In the order of their causing calls. */
+    ARRAY(patan_time) checkpoints; /* Work by node up to every stride-th entry, so that no interval is walked twice. */
+    ARRAY(uint32_t) checkpoint_waits;
+    uint32_t stride;
+    struct id_map thread_groups; /* The teams and pthread barriers that it takes part in. */
+};
+
+struct graph {
+    const struct trace *trace;
+    const struct catalog *catalog;
+    struct exchange *exchange;
+    struct vertex *vertices; /* By location. */
+    struct blame *result;
+    uint32_t *kind_by_delay; /* Only the catalog's delays that occur get a kind. */
+    uint32_t *delay_by_kind;
+    uint32_t kind_count;
+};
+
+static inline uint32_t wait_kind(const struct graph *graph, const struct claim *wait)
+{
+    return graph->kind_by_delay[graph->catalog->metrics.items[wait->metric].delay];
+}
+
+static inline bool wait_is_idle(const struct claim *wait)
+{
+    return wait->metric == METRIC_OMP_IDLE_THREADS;
+}
+
+/* The number of waits that end at or before the time. */
+static inline uint32_t waits_over_by(const claim_array *waits, patan_time time)
+{
+    size_t first = 0, end = waits->count;
+    while (first < end) {
+        size_t middle = first + (end - first) / 2;
+        if (waits->items[middle].until <= time)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
+/* The steps, in their order. Those with an index are parallel tasks for one location. */
+void links_mail(uint32_t index, void *graph);
+void intervals_find(uint32_t index, void *graph);
+void work_index(uint32_t index, void *graph);
+void accounts_open(uint32_t index, void *graph);
+void costs_propagate(struct graph *graph);
+void costs_charge(const struct graph *graph, uint32_t index, struct tally *tally);
+void critical_path_walk(struct graph *graph);
+void critical_path_charge(const struct graph *graph, uint32_t index, struct tally *tally);

@@ -1,0 +1,63 @@
+/* Tells each location which waits it caused. A worker's idle time is a wait too, for the fork that ends it. */
+#include "analyzer/blame/graph.h"
+#include "analyzer/support/sort.h"
+
+static void add_idle_wait(claim_array *waits, patan_time from, patan_time until, uint32_t position, struct moment cause)
+{
+    if (from < until)
+        *array_push(waits) = (struct claim){from, until, position, METRIC_OMP_IDLE_THREADS, cause};
+}
+
+static bool starts_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
+{
+    return ((const struct claim *)a)->from < ((const struct claim *)b)->from;
+}
+
+static void add_idle_waits(claim_array *waits, const struct trace *trace, const struct location *worker)
+{
+    const struct entry *entries = worker->timeline.entries.items;
+    struct moment end = {worker->master, trace->locations.items[worker->master].timeline.entries.count - 1};
+    patan_time first = trace_time(trace, worker->master, 0), last = moment_time(trace, end);
+    uint32_t position = 0;
+    array_each (membership, &worker->memberships) {
+        if (membership->is_master)
+            continue;
+        uint32_t gap = position = membership->begin;
+        while (gap && entries[gap - 1].node == OUTSIDE)
+            gap--;
+        add_idle_wait(waits, gap ? MAX(first, entries[gap].time) : first, MIN(entries[position].time, last), position,
+                      membership->fork);
+    }
+    add_idle_wait(waits, MAX(first, array_last(&worker->timeline.entries)->time), last, position, end);
+    array_sort(waits, starts_before, NULL);
+}
+
+void links_mail(uint32_t index, void *context)
+{
+    struct graph *graph = context;
+    const struct location *location = &graph->trace->locations.items[index];
+    struct vertex *vertex = &graph->vertices[index];
+    if (location->master != NONE)
+        add_idle_waits(&vertex->waits, graph->trace, location);
+
+    struct outbox outbox = {.from = index};
+    *array_push(&vertex->waited_before) = 0;
+    array_reserve(&vertex->accounts, vertex->waits.count);
+    array_each (wait, &vertex->waits) {
+        patan_time waited = *array_last(&vertex->waited_before) + wait->until - wait->from;
+        *array_push(&vertex->waited_before) = waited;
+        *array_push(&vertex->accounts) = (struct account){0};
+        if (wait->cause.location == index)
+            wait->cause.location = NONE;
+        if (wait->cause.location != NONE)
+            *outbox_push(&outbox, wait->cause.location, struct link) =
+                (struct link){index, wait - vertex->waits.items, .interval.end.position = wait->cause.position};
+    }
+    exchange_hand_in(graph->exchange, &outbox);
+
+    array_each (membership, &location->memberships)
+        id_map_put(&vertex->thread_groups, membership->team, 0);
+    array_each (sync, &location->records.syncs)
+        if (sync->kind == PATAN_PTHREAD_BARRIER)
+            id_map_put(&vertex->thread_groups, ~sync->object, 0);
+}

@@ -1,0 +1,147 @@
+#include "analyzer/blame/work.h"
+
+#include <string.h>
+
+/* A checkpoint every few entries for each node keeps them to 2 bytes an entry, and an interval's cost to that many
+ * steps. */
+enum { ENTRIES_PER_NODE = 4, SHORTEST_STRIDE = 64 };
+
+static inline void work_add(struct work *work, uint32_t callpath, patan_time time)
+{
+    if (!work->is_listed[callpath]) {
+        work->is_listed[callpath] = true;
+        *array_push(&work->callpaths) = callpath;
+    }
+    work->times[callpath] += time;
+}
+
+static void work_clear(struct work *work)
+{
+    array_each (callpath, &work->callpaths) {
+        work->times[*callpath] = 0;
+        work->is_listed[*callpath] = false;
+    }
+    work->callpaths.count = 0;
+}
+
+static inline uint32_t wait_node(const struct location *location, const struct claim *wait)
+{
+    return wait_is_idle(wait) ? OUTSIDE : location->timeline.entries.items[wait->position].node;
+}
+
+static void work_walk(struct work *work, const struct location *location, const struct vertex *vertex,
+                      struct mark start, struct mark end)
+{
+    const struct entry *entries = location->timeline.entries.items;
+    const struct call_node *nodes = location->tree.nodes.items;
+    for (uint32_t i = start.position; i < end.position; i++)
+        work_add(work, nodes[entries[i].node].callpath, entries[i + 1].time - entries[i].time);
+    for (const struct claim *wait = vertex->waits.items + start.waits; start.waits++ < end.waits; wait++)
+        work_add(work, nodes[wait_node(location, wait)].callpath, wait->from - wait->until);
+}
+
+static void work_measure(struct work *work, const struct graph *graph, uint32_t index, struct interval interval)
+{
+    const struct location *location = &graph->trace->locations.items[index];
+    const struct vertex *vertex = &graph->vertices[index];
+    work_clear(work);
+    if (interval.end.position - interval.start.position <= 2 * vertex->stride) {
+        work_walk(work, location, vertex, interval.start, interval.end);
+        return;
+    }
+    uint32_t first = interval.start.position / vertex->stride + 1, last = interval.end.position / vertex->stride;
+    size_t width = location->tree.nodes.count;
+    const patan_time *before = vertex->checkpoints.items + first * width,
+                     *after = vertex->checkpoints.items + last * width;
+    work_walk(work, location, vertex, interval.start,
+              (struct mark){first * vertex->stride, vertex->checkpoint_waits.items[first]});
+    for (size_t node = 0; node < width; node++)
+        if (after[node] != before[node])
+            work_add(work, location->tree.nodes.items[node].callpath, after[node] - before[node]);
+    work_walk(work, location, vertex, (struct mark){last * vertex->stride, vertex->checkpoint_waits.items[last]},
+              interval.end);
+}
+
+static bool has_long_interval(const struct vertex *vertex)
+{
+    uint32_t longest = 0;
+    array_each (account, &vertex->accounts)
+        longest = MAX(longest, account->interval.end.position - account->interval.start.position);
+    array_each (link, &vertex->links)
+        longest = MAX(longest, link->interval.end.position - link->interval.start.position);
+    return longest > 2 * vertex->stride;
+}
+
+void work_index(uint32_t index, void *context)
+{
+    struct graph *graph = context;
+    const struct location *location = &graph->trace->locations.items[index];
+    struct vertex *vertex = &graph->vertices[index];
+    const struct entry *entries = location->timeline.entries.items;
+    size_t width = location->tree.nodes.count;
+    vertex->stride = MIN(MAX(ENTRIES_PER_NODE * width, SHORTEST_STRIDE), INT32_MAX);
+    if (!has_long_interval(vertex))
+        return;
+    g_autofree patan_time *sums = g_new0(patan_time, width);
+    uint32_t over = 0;
+    for (size_t i = 0; i < location->timeline.entries.count; i++) {
+        if (i)
+            sums[entries[i - 1].node] += entries[i].time - entries[i - 1].time;
+        if (i % vertex->stride)
+            continue;
+        for (; over < vertex->waits.count && vertex->waits.items[over].until <= entries[i].time; over++)
+            sums[wait_node(location, &vertex->waits.items[over])] -=
+                vertex->waits.items[over].until - vertex->waits.items[over].from;
+        *array_push(&vertex->checkpoint_waits) = over;
+        for (size_t node = 0; node < width; node++)
+            *array_push(&vertex->checkpoints) = sums[node];
+    }
+}
+
+static struct work work_new(size_t callpaths)
+{
+    return (struct work){g_new0(patan_time, callpaths), g_new0(bool, callpaths), {0}};
+}
+
+static void work_free(struct work *work)
+{
+    g_free(work->times);
+    g_free(work->is_listed);
+    array_free(&work->callpaths);
+}
+
+void comparison_init(struct comparison *comparison, const struct graph *graph, uint32_t location)
+{
+    size_t callpaths = graph->trace->tree.nodes.count;
+    *comparison = (struct comparison){
+        .graph = graph, .location = location, .cause = work_new(callpaths), .waiter = work_new(callpaths)};
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    work_free(&comparison->cause);
+    work_free(&comparison->waiter);
+    array_free(&comparison->excesses);
+}
+
+patan_time comparison_make(struct comparison *comparison, const struct link *link)
+{
+    const struct graph *graph = comparison->graph;
+    /* All who wait in one collective operation have the same cause, and most the same interval there. */
+    if (memcmp(&comparison->cause_interval, &link->interval, sizeof link->interval) != 0)
+        work_measure(&comparison->cause, graph, comparison->location, link->interval);
+    comparison->cause_interval = link->interval;
+    work_measure(&comparison->waiter, graph, link->waiter,
+                 graph->vertices[link->waiter].accounts.items[link->wait].interval);
+
+    patan_time sum = 0;
+    comparison->excesses.count = 0;
+    array_each (callpath, &comparison->cause.callpaths) {
+        patan_time excess = comparison->cause.times[*callpath] - MAX(comparison->waiter.times[*callpath], 0);
+        if (excess > 0 && *callpath != OUTSIDE) {
+            *array_push(&comparison->excesses) = (struct excess){*callpath, excess};
+            sum += excess;
+        }
+    }
+    return sum;
+}

@@ -1,0 +1,104 @@
+#include "analyzer/findings/diagnosis.h"
+
+#include <string.h>
+
+#include "analyzer/findings/names.h"
+#include "analyzer/replay/tally.h"
+#include "analyzer/support/sort.h"
+#include "analyzer/support/text.h"
+#include "patterns/counter_ratios.h"
+
+uint32_t finding_set_ranks(struct finding *finding, const struct trace *trace, const cell_array *row)
+{
+    enum { NOTABLE_PART = 4 };
+    g_autofree int64_t *by_rank = g_new0(int64_t, trace->processes.count);
+    uint32_t worst = 0;
+    array_each (cell, row) {
+        uint32_t rank = trace->locations.items[cell->location].info.rank;
+        by_rank[rank] = sum_saturated(by_rank[rank], cell->value);
+        worst = by_rank[rank] > by_rank[worst] ? rank : worst;
+    }
+    for (uint32_t rank = 0; rank < trace->processes.count; rank++)
+        if (by_rank[rank] && by_rank[rank] >= by_rank[worst] / NOTABLE_PART)
+            *array_push(&finding->ranks) = rank;
+    return worst;
+}
+
+/* With tasks, a barrier is also where threads wait for work, so its time then says nothing about the region's grain. */
+static void grain_find(struct diagnosis *diagnosis, const struct evidence *evidence,
+                       const struct parallel_region *region)
+{
+    patan_time overhead = region->tasks ? region->task_overhead : region->team_overhead;
+    patan_time work = region->tasks ? region->task_work : region->work;
+    int64_t count = region->tasks ?: region->runs;
+    struct finding finding = {.kind = FINDING_GRAIN,
+                              .metric = METRIC_OMP_MANAGEMENT,
+                              .callpath = region->callpath,
+                              .time = overhead,
+                              .gain = overhead / diagnosis->phase.threads,
+                              .worst.location = NONE};
+    /* Starting the threads makes any region that runs only a few times look too fine. */
+    enum { FEWEST_REPEATS = 10 };
+    if (overhead <= work || count < FEWEST_REPEATS || !gain_matters(&diagnosis->phase, finding.gain))
+        return;
+    cell_array row = cube_row(evidence->cube, METRIC_EXECUTION, region->callpath);
+    finding_set_ranks(&finding, evidence->trace, &row);
+    g_autofree char *name = name_with_source(evidence->trace, region->callpath);
+    g_autofree char *repeats = text_count(count, region->tasks ? "task" : "run");
+    g_autofree char *each_work = text_duration(work / count);
+    g_autofree char *each_overhead = text_duration(overhead / count);
+    finding.text = g_strdup_printf(
+        "Too fine a grain: the %s of %s compute for %s each, and take %s to manage (%.1f%% of the run).", repeats, name,
+        each_work, each_overhead, 100 * working_phase_share(&diagnosis->phase, overhead));
+    finding.advice =
+        region->tasks ? "Make the tasks larger: stop creating them below some size, or use taskloop with a grainsize."
+                      : "Move the parallel region to an outer loop, merge it with its neighbours, or add an if clause.";
+    *array_push(&diagnosis->findings) = finding;
+}
+
+static void ratios_find(struct diagnosis *diagnosis, const struct evidence *evidence)
+{
+    for (const struct counter_ratio *ratio = counter_ratios; ratio < counter_ratios + COUNTER_RATIO_COUNT; ratio++) {
+        uint32_t above = catalog_find(evidence->catalog, ratio->numerator),
+                 below = catalog_find(evidence->catalog, ratio->denominator);
+        bool is_known =
+            diagnosis->ratios.count && strcmp(array_last(&diagnosis->ratios)->definition->id, ratio->id) == 0;
+        if (is_known || above == NONE || below == NONE || !evidence->cube->compute_totals[below])
+            continue;
+        double value = (double)evidence->cube->compute_totals[above] / (double)evidence->cube->compute_totals[below];
+        *array_push(&diagnosis->ratios) =
+            (struct ratio){ratio, ratio->kind == RATIO_FLOPS ? value * PATAN_SECOND : value};
+    }
+}
+
+static bool gains_more(const void *a, const void *b, G_GNUC_UNUSED const void *context)
+{
+    return ((const struct finding *)a)->gain > ((const struct finding *)b)->gain;
+}
+
+void diagnosis_make(struct diagnosis *diagnosis, const struct evidence *evidence)
+{
+    *diagnosis = (struct diagnosis){.parallel_regions = parallel_regions_measure(evidence)};
+    working_phase_find(&diagnosis->phase, evidence);
+    diagnosis->efficiency = efficiency_measure(evidence->trace, &diagnosis->phase);
+    ratios_find(diagnosis, evidence);
+
+    g_autofree int64_t *explained = g_new0(int64_t, evidence->catalog->delays.count);
+    causes_find(diagnosis, evidence, explained);
+    symptoms_find(diagnosis, evidence, explained);
+    array_each (region, &diagnosis->parallel_regions)
+        grain_find(diagnosis, evidence, region);
+    array_sort(&diagnosis->findings, gains_more, NULL);
+}
+
+void diagnosis_free(struct diagnosis *diagnosis)
+{
+    array_each (finding, &diagnosis->findings) {
+        array_free(&finding->ranks);
+        g_free(finding->text);
+    }
+    array_free(&diagnosis->findings);
+    array_free(&diagnosis->ratios);
+    array_free(&diagnosis->parallel_regions);
+    working_phase_free(&diagnosis->phase);
+}

@@ -1,0 +1,53 @@
+/* What the numbers mean for the user: the findings, ranked by what fixing them would gain, and the efficiencies. */
+#pragma once
+
+#include "analyzer/findings/efficiency.h"
+
+enum finding_kind {
+    FINDING_CAUSE,   /* A call path that makes others wait. */
+    FINDING_SERIAL,  /* One that leaves threads idle. */
+    FINDING_SYMPTOM, /* A pattern's time, where no cause that is reported accounts for it. */
+    FINDING_GRAIN    /* A parallel region, or its tasks, that cost more to manage than to run. */
+};
+
+struct finding {
+    enum finding_kind kind;
+    uint32_t metric, callpath;
+    int64_t time;    /* What it costs, summed over all threads. */
+    patan_time gain; /* An estimate of how much sooner the run would end without it. */
+    ARRAY(uint32_t) ranks;
+    char *text;
+    const char *advice;
+    struct instance worst; /* Its location is NONE if there is none. */
+};
+
+struct ratio {
+    const struct counter_ratio *definition;
+    double value; /* Over the computation. */
+};
+
+struct diagnosis {
+    struct working_phase phase;
+    struct efficiency efficiency;
+    parallel_region_array parallel_regions;
+    ARRAY(struct ratio) ratios;
+    ARRAY(struct finding) findings; /* The largest gain first. */
+};
+
+void diagnosis_make(struct diagnosis *diagnosis, const struct evidence *evidence);
+void diagnosis_free(struct diagnosis *diagnosis);
+
+/* Smaller gains than this part of the working phase are not reported. */
+enum { SMALLEST_GAIN_PERCENT = 2 };
+
+static inline bool gain_matters(const struct working_phase *phase, patan_time gain)
+{
+    return gain > 0 && (double)gain * 100 >= (double)(phase->end - phase->begin) * SMALLEST_GAIN_PERCENT;
+}
+
+/* The steps that add findings. The first fills `explained`, by the catalog's delays, with the costs that it reports. */
+void causes_find(struct diagnosis *diagnosis, const struct evidence *evidence, int64_t *explained);
+void symptoms_find(struct diagnosis *diagnosis, const struct evidence *evidence, const int64_t *explained);
+
+/* Sets the ranks to those with at least a quarter of the worst rank's part of a row. Returns the worst. */
+uint32_t finding_set_ranks(struct finding *finding, const struct trace *trace, const cell_array *row);

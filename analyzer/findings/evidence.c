@@ -1,0 +1,60 @@
+#include "analyzer/findings/evidence.h"
+
+#include "analyzer/replay/tally.h"
+
+static bool find_bounds(struct working_phase *phase, const struct trace *trace)
+{
+    patan_time first = INT64_MAX, last = INT64_MIN, initialised = INT64_MAX, finalising = INT64_MIN;
+    array_each (location, &trace->locations) {
+        if (!location->timeline.entries.count || location->info.kind != PATAN_THREAD)
+            continue;
+        phase->threads++;
+        first = MIN(first, location->timeline.entries.items[0].time);
+        last = MAX(last, array_last(&location->timeline.entries)->time);
+        array_each (op, &location->records.collectives) {
+            if (op->operation == PATAN_INIT)
+                initialised = MIN(initialised, trace_time(trace, op->start.location,
+                                                          timeline_leave(&location->timeline, op->start.position)));
+            if (op->operation == PATAN_FINALIZE && (op->matched || trace->processes.count == 1))
+                finalising = MAX(finalising, moment_time(trace, op->start));
+        }
+    }
+    phase->begin = initialised != INT64_MAX ? initialised : phase->threads ? first : 0;
+    phase->end = MAX(phase->begin, finalising != INT64_MIN ? finalising : last);
+    phase->threads = MAX(phase->threads, 1);
+    return initialised != INT64_MAX;
+}
+
+int64_t working_phase_sum(const struct working_phase *phase, const struct evidence *evidence, uint32_t metric,
+                          uint32_t callpath)
+{
+    if (!phase->is_outside[callpath])
+        return cube_sum(evidence->cube, metric, callpath);
+    uint32_t wait = catalog_find(evidence->catalog, "mpi_finalize_wait");
+    return catalog_is_within(evidence->catalog, wait, metric) ? cube_sum(evidence->cube, wait, callpath) : 0;
+}
+
+void working_phase_find(struct working_phase *phase, const struct evidence *evidence)
+{
+    const struct trace *trace = evidence->trace;
+    const struct call_node *nodes = trace->tree.nodes.items;
+    *phase = (struct working_phase){.is_outside = g_new0(bool, trace->tree.nodes.count),
+                                    .totals = g_new0(int64_t, evidence->catalog->metrics.count)};
+    bool has_init = find_bounds(phase, trace);
+    for (uint32_t callpath = OUTSIDE + 1; callpath < trace->tree.nodes.count; callpath++) {
+        phase->is_outside[callpath] = nodes[callpath].kind == METRIC_MPI_INIT_EXIT ||
+                                      (has_init && trace->regions.items[nodes[callpath].region].role == ROLE_PROGRAM);
+        for (uint32_t metric = 0; phase->is_outside[callpath] && metric < evidence->catalog->metrics.count; metric++)
+            phase->totals[metric] =
+                sum_saturated(phase->totals[metric], working_phase_sum(phase, evidence, metric, callpath));
+        array_each (cell, &evidence->cube->callpaths[callpath])
+            if (!phase->is_outside[callpath])
+                phase->totals[cell->metric] = sum_saturated(phase->totals[cell->metric], cell->value);
+    }
+}
+
+void working_phase_free(struct working_phase *phase)
+{
+    g_free(phase->is_outside);
+    g_free(phase->totals);
+}

@@ -1,0 +1,199 @@
+/* Findings straight from the metrics that have advice. Their gain is their time spread over all threads. */
+#include <string.h>
+
+#include "analyzer/findings/diagnosis.h"
+#include "analyzer/findings/names.h"
+#include "analyzer/support/text.h"
+
+static bool gives_advice(const struct catalog *catalog, uint32_t metric)
+{
+    return metric != NONE && catalog->metrics.items[metric].declared.advice &&
+           metric_is_time(&catalog->metrics.items[metric]);
+}
+
+/* The most specific metric that makes up most of the finding. */
+static uint32_t find_detail(const struct evidence *evidence, uint32_t metric, uint32_t callpath)
+{
+    int64_t time = cube_sum(evidence->cube, metric, callpath);
+    for (uint32_t child = metric + 1; child < evidence->catalog->metrics.count; child++)
+        if (evidence->catalog->metrics.items[child].parent == metric && gives_advice(evidence->catalog, child) &&
+            cube_sum(evidence->cube, child, callpath) > time / 2)
+            metric = child;
+    return metric;
+}
+
+static struct instance longest_wait(const struct blame *blame, uint32_t metric, uint32_t callpath)
+{
+    struct instance longest = {.location = NONE};
+    for (size_t i = 0; i < blame->location_count; i++)
+        array_each (wait, &blame->locations[i].longest_waits)
+            if (wait->metric == metric && wait->callpath == callpath &&
+                wait->until - wait->from > longest.until - longest.from)
+                longest = *wait;
+    return longest;
+}
+
+/* The key with the largest sum, for sums that are added up one by one. */
+struct contest {
+    struct id_map index_by_key;
+    ARRAY(int64_t) sums;
+    int64_t best;
+};
+
+/* Returns whether the key is in the lead now. */
+static bool contest_add(struct contest *contest, uint64_t key, int64_t amount)
+{
+    if (id_map_get(&contest->index_by_key, key) == NONE) {
+        id_map_put(&contest->index_by_key, key, contest->sums.count);
+        *array_push(&contest->sums) = 0;
+    }
+    int64_t sum = contest->sums.items[id_map_get(&contest->index_by_key, key)] += amount;
+    bool leads = sum > contest->best;
+    contest->best = MAX(contest->best, sum);
+    return leads;
+}
+
+static void contest_free(struct contest *contest)
+{
+    id_map_free(&contest->index_by_key);
+    array_free(&contest->sums);
+}
+
+static bool is_lock_metric(const struct catalog *catalog, uint32_t metric)
+{
+    uint32_t parent = catalog->metrics.items[metric].parent;
+    return parent == METRIC_OMP_CRITICAL || parent == METRIC_OMP_LOCK_API || parent == METRIC_PTHREAD_LOCK_API;
+}
+
+/* Names the lock, and the call path holding it, that the call path waited longest for. */
+static void append_lock(GString *text, const struct trace *trace, uint32_t callpath)
+{
+    struct contest contest = {0};
+    const struct sync *worst = NULL;
+    array_each (location, &trace->locations) {
+        array_each (sync, &location->records.syncs) {
+            if (sync->awaited.location == NONE || location_callpath(location, sync->call.position) != callpath)
+                continue;
+            patan_time until =
+                MIN(moment_time(trace, sync->awaited), trace_time(trace, sync->call.location, sync->end));
+            uint32_t holder =
+                location_callpath(&trace->locations.items[sync->awaited.location], sync->awaited.position);
+            if (contest_add(&contest, id_pair(holder, sync->object), MAX(0, until - moment_time(trace, sync->call))))
+                worst = sync;
+        }
+    }
+    contest_free(&contest);
+    if (!worst)
+        return;
+    uint32_t release = location_callpath(&trace->locations.items[worst->awaited.location], worst->awaited.position);
+    g_autofree char *holder = name_of_place(trace, release, NAME_WIDTH);
+    if (worst->name)
+        g_string_append_printf(text, " The lock is `%s`", worst->name);
+    else
+        g_string_append_printf(text, " The lock is number %u", (uint32_t)worst->object);
+    g_string_append_printf(text, ", mostly held until %s.", holder);
+}
+
+static void append_busiest_pair(GString *text, const struct trace *trace, uint32_t callpath, uint32_t rank)
+{
+    struct contest contest = {0};
+    uint32_t peer = NONE;
+    array_each (send, &trace->processes.items[rank].records.sends)
+        if (send->peer != NONE &&
+            location_callpath(&trace->locations.items[send->start.location], send->start.position) == callpath &&
+            contest_add(&contest, send->peer, 1))
+            peer = send->peer;
+    g_autofree char *count = text_count(contest.best, "message");
+    g_string_append_printf(text, " Rank %u sends %s from here to rank %u.", rank, count, peer);
+    contest_free(&contest);
+}
+
+/* `time` exceeds the call path's own if it is only the largest of many small ones. */
+static void symptom_add(struct diagnosis *diagnosis, const struct evidence *evidence, uint32_t metric,
+                        uint32_t callpath, int64_t time)
+{
+    const struct trace *trace = evidence->trace;
+    const struct metric *metrics = evidence->catalog->metrics.items;
+    uint32_t detail = find_detail(evidence, metric, callpath);
+    struct finding finding = {FINDING_SYMPTOM,
+                              metric,
+                              callpath,
+                              time,
+                              time / diagnosis->phase.threads,
+                              .advice = metrics[detail].declared.advice,
+                              .worst = longest_wait(evidence->blame, metric, callpath)};
+    cell_array row = cube_row(evidence->cube, metric, callpath);
+    uint32_t worst_rank = finding_set_ranks(&finding, trace, &row);
+    ARRAY(uint32_t) waiters = {0};
+    bool on_threads = false;
+    array_each (cell, &row) {
+        *array_push(&waiters) = cell->location;
+        on_threads |= trace->locations.items[cell->location].info.thread > 0;
+    }
+    g_autofree char *who = on_threads ? name_of_locations(trace, waiters.items, waiters.count, true)
+                                      : text_ranks(finding.ranks.items, finding.ranks.count);
+    g_autofree char *duration = text_duration(time);
+    g_autofree char *caller = name_of_caller(trace, callpath);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s: %.1f%% of the run (%s), %s `%s` on %s", metrics[detail].declared.name,
+                    100 * working_phase_share(&diagnosis->phase, time), duration,
+                    time > cells_sum(&row) ? "in many places; most in" : "in", caller, who);
+    if (finding.ranks.count > 1)
+        g_string_append_printf(text, ", most on rank %u", worst_rank);
+    g_string_append_c(text, '.');
+    if (is_lock_metric(evidence->catalog, metric))
+        append_lock(text, trace, callpath);
+    if (strcmp(metrics[metric].declared.id, "mpi_small_message_time") == 0)
+        append_busiest_pair(text, trace, callpath, worst_rank);
+    finding.text = g_string_free(text, FALSE);
+    *array_push(&diagnosis->findings) = finding;
+    array_free(&waiters);
+}
+
+/* A lock, and a user's own pattern, are worth naming even where the cause is known. */
+static bool is_explained(const struct diagnosis *diagnosis, const struct catalog *catalog, uint32_t index,
+                         const int64_t *explained)
+{
+    const struct metric *metric = &catalog->metrics.items[index];
+    if (metric->delay == NONE || is_lock_metric(catalog, index) || catalog->modules.items[metric->module].origin)
+        return false;
+    int64_t waiting = 0;
+    array_each (other, &catalog->metrics)
+        waiting += other->delay == metric->delay ? diagnosis->phase.totals[other - catalog->metrics.items] : 0;
+    return explained[metric->delay] > waiting / 2;
+}
+
+static void metric_examine(struct diagnosis *diagnosis, const struct evidence *evidence, uint32_t metric,
+                           bool is_accounted_for)
+{
+    const struct working_phase *phase = &diagnosis->phase;
+    size_t found_before = diagnosis->findings.count;
+    uint32_t largest = OUTSIDE;
+    int64_t largest_time = 0;
+    for (uint32_t callpath = OUTSIDE + 1; callpath < evidence->cube->callpath_count; callpath++) {
+        int64_t time = working_phase_sum(phase, evidence, metric, callpath);
+        if (time > largest_time) {
+            largest_time = time;
+            largest = callpath;
+        }
+        /* A refinement that a user's module makes has advice of its own, whatever the cause. */
+        if (gain_matters(phase, time / phase->threads) &&
+            (!is_accounted_for ||
+             evidence->catalog->modules
+                 .items[evidence->catalog->metrics.items[find_detail(evidence, metric, callpath)].module]
+                 .origin))
+            symptom_add(diagnosis, evidence, metric, callpath, time);
+    }
+    if (!is_accounted_for && diagnosis->findings.count == found_before &&
+        gain_matters(phase, phase->totals[metric] / phase->threads))
+        symptom_add(diagnosis, evidence, metric, largest, phase->totals[metric]);
+}
+
+void symptoms_find(struct diagnosis *diagnosis, const struct evidence *evidence, const int64_t *explained)
+{
+    const struct catalog *catalog = evidence->catalog;
+    for (uint32_t metric = 0; metric < catalog->metrics.count; metric++)
+        if (gives_advice(catalog, metric) && !gives_advice(catalog, catalog->metrics.items[metric].parent) &&
+            gain_matters(&diagnosis->phase, diagnosis->phase.totals[metric] / diagnosis->phase.threads))
+            metric_examine(diagnosis, evidence, metric, is_explained(diagnosis, catalog, metric, explained));
+}

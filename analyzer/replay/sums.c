@@ -1,0 +1,51 @@
+#include "analyzer/replay/sums.h"
+
+#include "analyzer/replay/profile.h"
+#include "analyzer/replay/settle.h"
+
+struct summing {
+    const struct trace *trace;
+    const struct catalog *catalog;
+    struct exchange *exchange;
+    claim_array *waits;
+};
+
+void tally_mail(struct tally *tally, const struct call_tree *tree, struct outbox *outbox)
+{
+    for (uint32_t metric = 0; metric < tally->catalog->metrics.count; metric++) {
+        /* Execution is sent even where it is zero: it shows that the location ran the call path. */
+        for (uint32_t node = 0; tally->rows[metric] && node < tally->width; node++)
+            if (tree->nodes.items[node].callpath != OUTSIDE &&
+                (tally->rows[metric][node] || metric == METRIC_EXECUTION))
+                *outbox_push(outbox, COLLECTOR, struct severity) =
+                    (struct severity){metric, tree->nodes.items[node].callpath, tally->rows[metric][node]};
+    }
+    tally_free(tally);
+}
+
+static void sum_location(uint32_t index, void *context)
+{
+    struct summing *summing = context;
+    const struct trace *trace = summing->trace;
+    const struct location *location = &trace->locations.items[index];
+    struct outbox outbox = {.from = index};
+    struct tally tally = tally_new(summing->catalog, location->tree.nodes.count);
+    parcel_array claims = exchange_collect(summing->exchange, index);
+    profile_location(trace, location, &tally);
+    summing->waits[index] = settle_claims(location, &claims, &tally);
+    tally_mail(&tally, &location->tree, &outbox);
+    if (location->master != NONE) {
+        const struct call_tree *tree = &trace->locations.items[location->master].tree;
+        struct tally idle = tally_new(summing->catalog, tree->nodes.count);
+        profile_idle_worker(trace, location, &idle);
+        tally_mail(&idle, tree, &outbox);
+    }
+    exchange_hand_in(summing->exchange, &outbox);
+}
+
+claim_array *sum_locations(const struct trace *trace, const struct catalog *catalog, struct exchange *exchange)
+{
+    struct summing summing = {trace, catalog, exchange, g_new(claim_array, trace->locations.count)};
+    exchange_step(exchange, trace->locations.count, sum_location, &summing);
+    return summing.waits;
+}

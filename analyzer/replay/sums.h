@@ -1,0 +1,22 @@
+/* Sums up each location once the patterns have spoken. */
+#pragma once
+
+#include "analyzer/exchange/exchange.h"
+#include "analyzer/read/trace.h"
+#include "analyzer/replay/claim.h"
+#include "analyzer/replay/tally.h"
+
+/* The address that severities are mailed to. */
+enum { COLLECTOR = 0 };
+
+/* A cell on its way from its location to the cube. */
+struct severity {
+    uint32_t metric, callpath;
+    int64_t value;
+};
+
+/* Frees the tally, which is by the nodes of `tree`. */
+void tally_mail(struct tally *tally, const struct call_tree *tree, struct outbox *outbox);
+
+/* Takes the claims that the replay has just mailed, and mails the severities. Returns each location's waits. */
+claim_array *sum_locations(const struct trace *trace, const struct catalog *catalog, struct exchange *exchange);
