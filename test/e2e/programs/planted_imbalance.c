@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { RANKS = 4, STEPS = 8, MILLISECOND = 1000 };
+enum { RANKS = 4, STEPS = 20, MILLISECOND = 1000 };
 
 static int rank;
 
@@ -19,7 +19,7 @@ static void work(const int *milliseconds, bool even)
 static void reduction(bool even)
 {
     int value = 0;
-    work((int[]){20, 20, 180, 20}, even);
+    work((int[]){10, 10, 90, 10}, even);
     MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
 }
 
@@ -27,7 +27,7 @@ static void halo(bool even)
 {
     int edges[2] = {0}, halos[2];
     MPI_Request requests[4];
-    work((int[]){0, 20, 60, 200}, even);
+    work((int[]){0, 10, 30, 100}, even);
     for (int side = 0; side < 2; side++) {
         int peer = (rank + (side ? 1 : RANKS - 1)) % RANKS;
         MPI_Irecv(&halos[side], 1, MPI_INT, peer, side, MPI_COMM_WORLD, &requests[side]);
@@ -39,7 +39,7 @@ static void halo(bool even)
 static void master(bool even)
 {
     int order = 0, results[RANKS];
-    work((int[]){200, 0, 0, 40}, even);
+    work((int[]){100, 0, 0, 20}, even);
     MPI_Bcast(&order, 1, MPI_INT, 0, MPI_COMM_WORLD);
     MPI_Gather(&order, 1, MPI_INT, results, 1, MPI_INT, 0, MPI_COMM_WORLD);
 }
