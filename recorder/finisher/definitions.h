@@ -53,3 +53,10 @@ static inline uint32_t context_depth(const struct context *context)
 {
     return context ? context->depth : 0;
 }
+
+static inline const struct context *context_root(const struct context *context)
+{
+    while (context->parent)
+        context = context->parent;
+    return context;
+}

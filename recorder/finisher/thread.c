@@ -51,6 +51,9 @@ void thread_abandon(struct thread *thread, uint32_t depth)
 
 const struct context *thread_place(struct thread *thread, const struct site *site)
 {
+    /* A start routine that makes a tail call is missing from the stack. */
+    if (thread->depth == 0 && thread->routine && context_root(site->context)->region != thread->routine->region)
+        return site_nest(site, thread->routine, NULL, thread->converter->conversion->definitions);
     if (thread->depth == 0)
         return site->context;
     const struct call *outer = thread_call(thread);

@@ -33,6 +33,7 @@ struct thread {
     GArray *calls; /* the first `depth` are in progress; the others wait to be used again */
     uint32_t depth;
     uint32_t nesting; /* how many of those are not scopes */
+    const struct context *routine; /* the start routine of a POSIX thread, while it runs */
     struct poll_layout polls;
     struct placement placements[PLACEMENT_SLOTS];
     void *adapter_states[ADAPTERS_MAX];

@@ -2,6 +2,7 @@
 
 #include "recorder/finisher/report.h"
 
+#include <otf2/OTF2_Definitions.h>
 #include <string.h>
 
 static void world_free(void *data)
@@ -93,6 +94,15 @@ static int process_compare_position(const void *a, const void *b)
     return left_rank != right_rank ? (left_rank > right_rank) - (left_rank < right_rank) : process_compare_start(a, b);
 }
 
+/* Beside an MPI job, such a process is a launcher or a tool. */
+static bool process_has_only_pthreads(const struct process *process)
+{
+    for (guint i = 0; i < process->sites->len; i++)
+        if (((const struct journal_site *)process->sites->pdata[i])->paradigm != OTF2_PARADIGM_PTHREAD)
+            return false;
+    return true;
+}
+
 /* The latest come first: a wrapper starts before the program that it runs, or that replaces it by exec. */
 static void worlds_add_others(GPtrArray *worlds, const GPtrArray *others)
 {
@@ -106,7 +116,7 @@ static void worlds_add_others(GPtrArray *worlds, const GPtrArray *others)
             seen, g_strdup_printf("%s %u %" G_GUINT64_FORMAT, identity->host, identity->pid, identity->birth));
         if (worlds_take_early_ender(worlds, process))
             continue;
-        if (process->threads->len > 0)
+        if (process->threads->len > 0 && (worlds->len == 0 || !process_has_only_pthreads(process)))
             g_ptr_array_add(active, process);
         else if (!was_replaced)
             g_ptr_array_add(idle, process);

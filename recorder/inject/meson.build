@@ -11,12 +11,13 @@ inject_options = ['b_sanitize=none']
 adapter_sources = []
 adapter_dependencies = []
 subdir('mpi')
+subdir('pthread')
 
 call_path_sources = files('core/site_cache.c', 'core/unwinder.c')
 
 inject_library = shared_library('tracerec',
-  core_sources, 'core/callers.c', 'core/modules.c', 'core/sites.c', call_path_sources, process_identity_source,
-  'mpi/dispatch.c', 'mpi/first_call.S', mpi_stubs, adapter_sources,
+  core_sources, 'core/callers.c', 'core/modules.c', 'core/runtimes.c', 'core/sites.c', call_path_sources,
+  process_identity_source, 'mpi/dispatch.c', 'mpi/first_call.S', mpi_stubs, adapter_sources,
   include_directories: root_include,
   dependencies: [inject_dependencies, adapter_dependencies],
   gnu_symbol_visibility: 'hidden',

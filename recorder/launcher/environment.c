@@ -5,6 +5,7 @@
 #include "recorder/finisher/output.h"
 #include "recorder/finisher/report.h"
 #include "recorder/journal_launch.h"
+#include "recorder/journal_threads.h"
 #include "recorder/launcher/agent.h"
 #include "recorder/launcher/setting.h"
 
@@ -87,6 +88,8 @@ static GPtrArray *settings_list(const struct options *options, const char *libra
     settings_add(settings, PROGRAMS_VARIABLE "=%s", programs);
     if (options->max_size)
         settings_add(settings, MAX_SIZE_VARIABLE "=%" PRIu64, options->max_size);
+    if (options->no_pthreads)
+        settings_add(settings, NO_PTHREADS_VARIABLE "=1");
     return settings;
 }
 

@@ -46,6 +46,8 @@ static bool options_check(const struct options *options, GError **error)
     const char *mode = options->finish ? "--finish" : "--collect";
     if (*options->command || options->output)
         return error_set(error, "%s takes neither a command nor -o", mode);
+    if (options->no_pthreads)
+        return error_set(error, "--no-pthreads belongs to the run, not to %s", mode);
     return !(options->journal_dir || options->max_size || options->no_finish) ||
            error_set(error, "--journal-dir, --max-size and --no-finish belong to the run, not to %s", mode);
 }
@@ -61,6 +63,7 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
         {"journal-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->journal_dir,
          "Keep the journals under DIR, on each node's own disk", "DIR"},
         {"no-finish", 0, 0, G_OPTION_ARG_NONE, &options->no_finish, "Leave the journals for a later --finish", NULL},
+        {"no-pthreads", 0, 0, G_OPTION_ARG_NONE, &options->no_pthreads, "Record no pthread calls", NULL},
         {"symbol-path", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->archive.symbol_path,
          "Look for binaries and debug files in DIR too; may be repeated", "DIR"},
         {"enter-leave", 0, 0, G_OPTION_ARG_NONE, &options->archive.enter_leave,

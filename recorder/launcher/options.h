@@ -10,6 +10,7 @@ struct options {
     char *journal_dir;
     uint64_t max_size; /* 0 for none */
     gboolean no_finish;
+    gboolean no_pthreads;
     gboolean version;
     struct archive_options archive;
     char **command; /* points into argv */

@@ -70,6 +70,13 @@ static OTF2_StringRef locks_name(struct locks *locks, uint64_t address, const st
     return string_define(locks->definitions, name);
 }
 
+void locks_name_as(struct locks *locks, uint64_t address, const char *name)
+{
+    struct lock *lock = locks_find(locks, address);
+    if (lock->name == OTF2_UNDEFINED_STRING)
+        lock->name = string_define(locks->definitions, name);
+}
+
 /* Readers that follow each other share an order. */
 static uint32_t lock_advance(struct lock *lock, bool shared)
 {

@@ -1,9 +1,11 @@
 #include "recorder/inject/core/callers.h"
 
 #include "recorder/inject/core/modules.h"
+#include "recorder/inject/core/runtimes.h"
 
 #include <dlfcn.h>
 #include <fnmatch.h>
+#include <otf2/OTF2_Definitions.h>
 #include <string.h>
 
 /* Several times the number of functions in MPI. */
@@ -55,6 +57,8 @@ static bool call_helps_binding(const struct region *region, const struct stack *
 
 bool callers_are_internal(const struct region *region, const struct stack *stack)
 {
+    if (region->paradigm == OTF2_PARADIGM_PTHREAD)
+        return runtime_is_on_stack(stack);
     /*
      * The library has called through a pointer, and the callee has jumped here. If that was the library's own code, it
      * used the name PMPI_X. So while nobody has used that name, it was a callback of the program.

@@ -119,6 +119,11 @@ static struct journal *core_enter(const struct region *region, void *const *fram
     return journal;
 }
 
+bool core_thread_has_journal(void)
+{
+    return current_thread;
+}
+
 static void core_start_once(void)
 {
     if (!process_start())

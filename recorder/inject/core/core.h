@@ -12,6 +12,8 @@ const struct core *core_start(void);
 /* Whether the process runs under tracerec. */
 bool core_is_wanted(void);
 
+/* Whether the calling thread has opened a journal, and not closed it yet. */
+bool core_thread_has_journal(void);
 /* The calling thread's journal, which is opened on first use. NULL if the recording has stopped. */
 struct journal *core_thread_journal(void);
 /* Like core.enter, but only finds the site, for an adapter that has records of its own. */

@@ -1,5 +1,6 @@
 #include "recorder/inject/core/modules.h"
 
+#include "recorder/inject/core/module_span.h"
 #include "recorder/inject/core/process.h"
 #include "recorder/inject/core/unwinder.h"
 
@@ -121,6 +122,12 @@ enum journal_module_role module_role_at(uintptr_t address)
     return dl_iterate_phdr(module_search_visit, &search) ? module_role(&search.module) : JOURNAL_MODULE_APPLICATION;
 }
 
+const char *module_name_at(uintptr_t address)
+{
+    struct module_search search = {.address = address};
+    return dl_iterate_phdr(module_search_visit, &search) ? basename(search.module.dlpi_name) : "";
+}
+
 /* The two ways to call an imported function: `call rel32` to the PLT, and `call *rel32(%rip)` through the GOT. */
 static bool call_names_callee(uintptr_t return_address)
 {
@@ -199,6 +206,7 @@ uint32_t module_define(uintptr_t address, uintptr_t *bias)
             return known_modules[i].number;
 
     uint32_t number = module_journal(&search.module);
+    module_span_journal(&search.module, number);
     if (known_count < KNOWN_MODULES_MAX) {
         known_modules[known_count].headers = search.module.dlpi_phdr;
         known_modules[known_count++].number = number;

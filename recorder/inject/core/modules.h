@@ -16,6 +16,8 @@ void module_declare_runtime(uintptr_t address);
 /* Marks the module as the OpenMP runtime, and makes it the unwinder's boundary. */
 void module_declare_openmp(uintptr_t address, uintptr_t (*find_exit_frame)(void));
 enum journal_module_role module_role_at(uintptr_t address);
+/* The file name of the shared object at an address; empty for the program, or if there is none. */
+const char *module_name_at(uintptr_t address);
 /* Whether a return address alone proves that the MPI library made the call. */
 bool module_is_runtime(uintptr_t return_address);
 /* Whether an address lies in Python's interpreter, whose functions say nothing about the script. */
