@@ -67,6 +67,7 @@ analyzer_sources = files(
   'findings/evidence.c',
   'findings/names.c',
   'findings/symptoms.c',
+  'findings/transfers.c',
   'output/cube_json.c',
   'output/diagnosis_json.c',
   'output/findings_text.c',

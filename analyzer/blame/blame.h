@@ -17,6 +17,7 @@ struct instance {
 struct culprit {
     uint32_t callpath, delay;
     uint32_t occasions; /* How often it was the main reason why its location was late. */
+    patan_time excess;  /* Over those occasions. */
     double worst_cost;
     struct instance worst;
 };

@@ -29,11 +29,11 @@ static struct instance instance_of(const struct graph *graph, uint32_t location,
                              wait->cause.location};
 }
 
-static void culprit_note(struct ledger *ledger, const struct link *link, uint32_t callpath, double cost,
+static void culprit_note(struct ledger *ledger, const struct link *link, const struct excess *excess, double cost,
                          bool is_main_reason)
 {
     const struct claim *wait = &ledger->graph->vertices[link->waiter].waits.items[link->wait];
-    uint32_t delay = ledger->graph->catalog->metrics.items[wait->metric].delay;
+    uint32_t callpath = excess->callpath, delay = ledger->graph->catalog->metrics.items[wait->metric].delay;
     uint32_t index = id_map_get(&ledger->culprit_by_key, id_pair(callpath, delay));
     if (index == NONE) {
         index = ledger->result->culprits.count;
@@ -45,6 +45,7 @@ static void culprit_note(struct ledger *ledger, const struct link *link, uint32_
     if (is_main_reason && ledger->last_occasions.items[index] != link->interval.end.position) {
         ledger->last_occasions.items[index] = link->interval.end.position;
         culprit->occasions++;
+        culprit->excess += excess->time;
     }
     if (cost > culprit->worst_cost) {
         culprit->worst_cost = cost;
@@ -68,7 +69,7 @@ static void charge_link(struct ledger *ledger, struct comparison *comparison, co
         double share = (double)excess->time * per_nanosecond, cost = share * (double)(wait->until - wait->from);
         ledger_add(ledger, delays[graph->catalog->metrics.items[wait->metric].delay].short_term, excess->callpath,
                    cost);
-        culprit_note(ledger, link, excess->callpath, cost, excess->time > account->total / 2);
+        culprit_note(ledger, link, excess, cost, excess->time > account->total / 2);
         for (uint32_t kind = 0; kind < graph->kind_count; kind++)
             if (inherited[kind] > 0)
                 ledger_add(ledger, delays[graph->delay_by_kind[kind]].long_term, excess->callpath,

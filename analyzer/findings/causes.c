@@ -132,16 +132,19 @@ static void append_symptoms(GString *text, const struct suspect *suspect)
     }
 }
 
-/* Visits where the trace counts them; else how often the call path made the slowest location late. */
-static int64_t count_steps(const struct suspect *suspect)
+/*
+ * Visits where the trace counts them. Otherwise how often the call path made the slowest location late, provided that
+ * those occasions add up to about its whole excess; else 1.
+ */
+static int64_t count_steps(const struct suspect *suspect, patan_time excess)
 {
     cell_array visits = cube_row(suspect->evidence->cube, METRIC_VISITS, suspect->callpath);
     array_each (cell, &visits)
         if (cell->location == suspect->slowest)
             return cell->value;
-    int64_t steps = 0;
+    int64_t steps = 1;
     array_each (culprit, &suspect->evidence->blame->locations[suspect->slowest].culprits)
-        if (culprit->callpath == suspect->callpath)
+        if (culprit->callpath == suspect->callpath && ABS(culprit->excess - excess) <= excess / 10)
             steps = MAX(steps, culprit->occasions);
     return steps;
 }
@@ -152,14 +155,19 @@ static void describe_imbalance(struct finding *finding, const struct suspect *su
     const struct working_phase *phase = suspect->phase;
     g_autofree char *name = name_with_source(trace, suspect->callpath);
     GString *text = g_string_new(name);
+    if (!suspect->computes) {
+        g_autofree char *caller = name_of_caller(trace, suspect->callpath);
+        g_string_append_printf(text, " in `%s`", caller);
+    }
     bool is_steady = suspect->longest - suspect->mean >= finding->gain / 2 && suspect->slow.count;
     if (is_steady) {
-        int64_t steps = count_steps(suspect);
-        g_autofree char *excess = text_duration((suspect->longest - suspect->mean_of_rest) / MAX(steps, 1));
+        int64_t steps = count_steps(suspect, suspect->longest - suspect->mean_of_rest);
+        g_autofree char *excess = text_duration((suspect->longest - suspect->mean_of_rest) / steps);
         g_autofree char *where =
             name_of_locations(trace, suspect->slow.items, suspect->slow.count, suspect->is_threaded);
         g_string_append_printf(text, " runs %s%s longer%s on %s than elsewhere.",
-                               suspect->slow.count > 1 ? "up to " : "", excess, steps > 1 ? " per step" : "", where);
+                               suspect->slow.count > 1 ? "up to " : "", excess, steps > 1 ? " per step" : " in all",
+                               where);
         array_each (location, &suspect->slow)
             if (!finding->ranks.count || *array_last(&finding->ranks) != trace->locations.items[*location].info.rank)
                 *array_push(&finding->ranks) = trace->locations.items[*location].info.rank;

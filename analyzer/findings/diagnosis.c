@@ -86,6 +86,7 @@ void diagnosis_make(struct diagnosis *diagnosis, const struct evidence *evidence
     g_autofree int64_t *explained = g_new0(int64_t, evidence->catalog->delays.count);
     causes_find(diagnosis, evidence, explained);
     symptoms_find(diagnosis, evidence, explained);
+    transfers_find(diagnosis, evidence);
     array_each (region, &diagnosis->parallel_regions)
         grain_find(diagnosis, evidence, region);
     array_sort(&diagnosis->findings, gains_more, NULL);

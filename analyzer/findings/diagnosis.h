@@ -4,10 +4,11 @@
 #include "analyzer/findings/efficiency.h"
 
 enum finding_kind {
-    FINDING_CAUSE,   /* A call path that makes others wait. */
-    FINDING_SERIAL,  /* One that leaves threads idle. */
-    FINDING_SYMPTOM, /* A pattern's time, where no cause that is reported accounts for it. */
-    FINDING_GRAIN    /* A parallel region, or its tasks, that cost more to manage than to run. */
+    FINDING_CAUSE,    /* A call path that makes others wait. */
+    FINDING_SERIAL,   /* One that leaves threads idle. */
+    FINDING_SYMPTOM,  /* A pattern's time, where no cause that is reported accounts for it. */
+    FINDING_TRANSFER, /* An MPI call that is slow without waiting for anyone. */
+    FINDING_GRAIN     /* A parallel region, or its tasks, that cost more to manage than to run. */
 };
 
 struct finding {
@@ -47,6 +48,7 @@ static inline bool gain_matters(const struct working_phase *phase, patan_time ga
 
 /* The steps that add findings. The first fills `explained`, by the catalog's delays, with the costs that it reports. */
 void causes_find(struct diagnosis *diagnosis, const struct evidence *evidence, int64_t *explained);
+void transfers_find(struct diagnosis *diagnosis, const struct evidence *evidence);
 void symptoms_find(struct diagnosis *diagnosis, const struct evidence *evidence, const int64_t *explained);
 
 /* Sets the ranks to those with at least a quarter of the worst rank's part of a row. Returns the worst. */

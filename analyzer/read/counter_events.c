@@ -13,7 +13,12 @@ static OTF2_CallbackCode on_metric(EVENT, OTF2_MetricRef metric, uint8_t count, 
         return OTF2_CALLBACK_SUCCESS;
     if (!reader->counter_values)
         reader->counter_values = memset(g_new(uint64_t, counters), 0xff, counters * sizeof(uint64_t));
-    size_t entries = reader_at(data, tick)->location->timeline.entries.count;
+    const struct timeline *timeline = &reader_at(data, tick)->location->timeline;
+    size_t entries = timeline->entries.count;
+    /* A mark at this very moment gives its place to the leave that follows, whose stay comes after the reading. */
+    if (entries && array_last(&timeline->entries)->kind == ENTRY_MARK &&
+        array_last(&timeline->entries)->time == reader->now)
+        entries--;
 
     for (size_t i = 0; i < MIN(count, class->members.count); i++) {
         uint32_t counter = id_map_get(&reader->definitions->counter_by_member, class->members.items[i]);

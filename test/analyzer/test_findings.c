@@ -165,3 +165,20 @@ TEST(polling_small_messages_and_ratios_are_reported)
         "counters PAPI_TOT_INS PAPI_TOT_CYC PAPI_DP_OPS; rank 0; 0 count 0 0 0; 0-100 main { 100 count 300 200 50 }");
     assert_contains(summary(), "While computing: Instructions per cycle 1.5; FLOP/s per thread 5e+08");
 }
+
+TEST(an_mpi_call_that_is_slow_without_waiting)
+{
+    analyse("rank 0; 0-100 main { 20-100 MPI_Send send to=1 bytes=3000000 }\n"
+            "rank 1; 0-100 main { 20-100 MPI_Recv recv from=0 bytes=3000000 }");
+    assert_contains(summary(),
+                    "`MPI_Send` in `main` takes 40.0% of the run (80 ns) on rank 0 without waiting for a partner, "
+                    "and moves 3,000,000 bytes.");
+}
+
+TEST(an_excess_is_per_step_only_if_the_steps_account_for_it)
+{
+    analyse("rank 0; 0-0 main@1>MPI_Comm_rank; 30-30 main@2>MPI_Barrier barrier; 60-60 main@2>MPI_Barrier barrier\n"
+            "  90-90 main@3>MPI_Comm_rank\n"
+            "rank 1; 0-0 main@1>MPI_Comm_rank; 0-30 main@2>MPI_Barrier barrier; 30-60 main@2>MPI_Barrier barrier");
+    assert_contains(summary(), "`main` runs 90 ns longer in all on rank 0");
+}

@@ -4,3 +4,6 @@ if have_recorder
       executable('decode', 'decode.c', dependencies: [glib, otf2])],
     verbose: true, timeout: 900)
 endif
+
+benchmark('analyzer scaling', find_program('python3'), args: [files('analyzer_scaling.py'), patan, build_trace],
+  verbose: true, timeout: 900)

@@ -3,4 +3,4 @@ builder = declare_dependency(
     'object_actions.c', dependencies: [glib, otf2]),
   include_directories: root_include)
 
-executable('build-trace', 'main.c', dependencies: builder)
+build_trace = executable('build-trace', 'main.c', dependencies: [builder, glib])

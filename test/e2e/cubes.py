@@ -12,7 +12,7 @@ from commands import run
 
 def build_trace(script, folder="."):
     """Write trace.otf2 from a script; see test/builder/builder.h."""
-    run(Path(os.environ["PATAN_BUILD"]) / "test/builder/build-trace", folder, script)
+    run(Path(os.environ["PATAN_BUILD"]) / "test/builder/build-trace", folder, input=script)
 
 
 class Cube:

@@ -30,7 +30,7 @@ def test_the_summary_names_share_path_line_ranks_and_advice():
     assert "1 message (all matched)" in cube.summary
     assert re.search(r"MPI, waiting for other ranks +35.0%", cube.summary)
     summary = " ".join(cube.summary.split())
-    assert "`produce` (app.c:7) runs 700 ms longer on rank 0 than elsewhere" in summary
+    assert "`produce` (app.c:7) runs 700 ms longer in all on rank 0 than elsewhere" in summary
     assert "(35.0% of the run), seen as Late sender in `consume`" in summary
     assert "Where: main > produce (app.c:7)" in summary
     assert "rank 1 waited 700 ms for rank 0 in `MPI_Recv` (app.c:31)" in summary

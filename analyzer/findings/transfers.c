@@ -1,0 +1,51 @@
+/* MPI calls that take long although no pattern fits. Without these a run that is bound by its network would look
+ * healthy. */
+#include "analyzer/findings/diagnosis.h"
+#include "analyzer/findings/names.h"
+#include "analyzer/support/text.h"
+
+/* Some time in MPI is the price of any parallel program, so the bar is higher than for a wait. */
+#define SMALLEST_SHARE 0.05
+
+static int64_t unclaimed_time(const struct evidence *evidence, uint32_t callpath)
+{
+    static const char *const claims[] = {"mpi_barrier_completion", "mpi_nxn_completion", "mpi_polling",
+                                         "mpi_small_message_time"};
+    int64_t time =
+        cube_sum(evidence->cube, METRIC_MPI, callpath) - cube_sum(evidence->cube, METRIC_WAIT_DIRECTNESS, callpath);
+    for (size_t i = 0; i < G_N_ELEMENTS(claims) && time > 0; i++)
+        time -= cube_sum(evidence->cube, catalog_find(evidence->catalog, claims[i]), callpath);
+    return time;
+}
+
+static void transfer_add(struct diagnosis *diagnosis, const struct evidence *evidence, uint32_t callpath, int64_t time)
+{
+    uint32_t kind = evidence->trace->tree.nodes.items[callpath].kind;
+    bool is_io = catalog_is_within(evidence->catalog, kind, METRIC_MPI_IO) || kind == METRIC_MPI_MGMT_FILE;
+    struct finding finding = {FINDING_TRANSFER,      kind, callpath, time, time / diagnosis->phase.threads,
+                              .worst.location = NONE};
+    cell_array row = cube_row(evidence->cube, METRIC_MPI, callpath);
+    finding_set_ranks(&finding, evidence->trace, &row);
+    int64_t bytes = cube_sum(evidence->cube, METRIC_BYTES, callpath);
+    g_autofree char *call = name_with_source(evidence->trace, callpath);
+    g_autofree char *caller = name_of_caller(evidence->trace, callpath);
+    g_autofree char *duration = text_duration(time);
+    g_autofree char *ranks = text_ranks(finding.ranks.items, finding.ranks.count);
+    g_autofree char *volume = text_count(bytes, "byte");
+    finding.text = g_strdup_printf("%s in `%s` takes %.1f%% of the run (%s) on %s without waiting for a partner%s%s.",
+                                   call, caller, 100 * working_phase_share(&diagnosis->phase, time), duration, ranks,
+                                   bytes ? ", and moves " : "", bytes ? volume : "");
+    finding.advice = is_io ? "Write less or less often, in large collective operations, and check the file's striping."
+                           : "Check that each rank has a core of its own. Then call it less often, move less data, or "
+                             "overlap the transfer with computation.";
+    *array_push(&diagnosis->findings) = finding;
+}
+
+void transfers_find(struct diagnosis *diagnosis, const struct evidence *evidence)
+{
+    for (uint32_t callpath = OUTSIDE + 1; callpath < evidence->cube->callpath_count; callpath++) {
+        int64_t time = diagnosis->phase.is_outside[callpath] ? 0 : unclaimed_time(evidence, callpath);
+        if (working_phase_share(&diagnosis->phase, time) >= SMALLEST_SHARE)
+            transfer_add(diagnosis, evidence, callpath, time);
+    }
+}
