@@ -21,6 +21,11 @@ test('recorder site cache',
     override_options: inject_options + ['optimization=2']),
   suite: 'recorder')
 
+benchmark('mutex overhead', python,
+  args: [files('../bench/mutex_overhead.py'), tracerec,
+    executable('mutex', '../bench/mutex.c', dependencies: threads, override_options: inject_options)],
+  verbose: true)
+
 halo = executable('halo', '../bench/halo.c', dependencies: openmpi, override_options: inject_options)
 benchmark('recorder overhead', python,
   args: [files('../bench/recorder_overhead.py'), tracerec, halo],
