@@ -105,6 +105,15 @@ const char *region_name(struct definitions *definitions, OTF2_RegionRef region)
     return name;
 }
 
+const char *region_file(struct definitions *definitions, OTF2_RegionRef region)
+{
+    g_mutex_lock(&definitions->lock);
+    const struct region_key *key = catalog_get(&definitions->regions, region, NULL);
+    const char *file = key->file == OTF2_UNDEFINED_STRING ? NULL : catalog_get(&definitions->strings, key->file, NULL);
+    g_mutex_unlock(&definitions->lock);
+    return file;
+}
+
 OTF2_SourceCodeLocationRef position_define(struct definitions *definitions, const char *file, uint32_t line)
 {
     if (!file || line == 0)

@@ -41,6 +41,8 @@ void definitions_free(struct definitions *definitions);
 OTF2_StringRef string_define(struct definitions *definitions, const char *text);
 OTF2_RegionRef region_define(struct definitions *definitions, const struct region_description *region);
 const char *region_name(struct definitions *definitions, OTF2_RegionRef region);
+/* NULL if it is not known. */
+const char *region_file(struct definitions *definitions, OTF2_RegionRef region);
 /* Undefined if there is no file or no line. */
 OTF2_SourceCodeLocationRef position_define(struct definitions *definitions, const char *file, uint32_t line);
 const struct context *context_define(struct definitions *definitions, const struct context *parent,

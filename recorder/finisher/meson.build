@@ -2,4 +2,4 @@
 conversion_sources = files('adapters.c', 'catalog.c', 'comms.c', 'convert.c', 'convert_collective.c', 'convert_io.c',
   'convert_mpi.c', 'convert_rma.c', 'definitions.c', 'location.c', 'poll_run.c', 'records.c', 'requests.c',
   'resources.c', 'sites.c', 'thread.c', 'thread_groups.c', 'transfer.c')
-conversion_sources += files('threads/adapter.c', 'threads/locks.c', 'threads/variables.c')
+conversion_sources += files('threads/adapter.c', 'threads/cxx_layers.c', 'threads/locks.c', 'threads/variables.c')

@@ -10,12 +10,12 @@ from cubes import Cube
 from recordings import FLAGS, PROGRAMS, Trace, build, needs_recorder  # noqa: F401
 
 LOCK_WAIT = "pthread_lock_contention_mutex_lock"
-WAITS = {"mutex": (LOCK_WAIT, "want_queue.*pthread_mutex_lock$"),
+WAITS = {"mutex": (LOCK_WAIT, "want_queue[^>]* > pthread_mutex_lock$"),
          "wrlock": (LOCK_WAIT, "want_table.*pthread_rwlock_wrlock$"),
          "rdlock": (LOCK_WAIT, "want_table.*pthread_rwlock_rdlock$"),
          "condition": ("pthread_condition_wait", "consume.*pthread_cond_(clock)?wait$"),
          "barrier": ("pthread_barrier_wait", "main.*pthread_barrier_wait$"),
-         "join": ("pthread_join_wait", "main.*pthread_join$")}
+         "join": ("pthread_join_wait", "main > pthread_join$")}
 
 
 @pytest.fixture(scope="module")
@@ -40,8 +40,7 @@ def thread_count(trace):
     ("pthread_waits.cpp", "mpicxx", "mpirun", ())])
 def test_planted_waits_are_found(source, compiler, launcher, options):
     is_cxx = source.endswith(".cpp")
-    program = build(source, *FLAGS, "-pthread", *["-std=c++17"] * is_cxx, *["-DWITH_MPI"] * bool(launcher),
-                    compiler=compiler)
+    program = build(source, *FLAGS, "-pthread", *["-DWITH_MPI"] * bool(launcher), compiler=compiler)
     result = run("tracerec", *options, *((launcher, "-n", 2) if launcher else ()), program)
     planted = Counter()
     for kind, seconds in re.findall(r"^([a-z]+) ([\d.]+)$", result.stdout, re.M):
@@ -56,6 +55,8 @@ def test_planted_waits_are_found(source, compiler, launcher, options):
     assert thread_count(trace) == (4 if launcher else 2)
     assert not [path for path in trace.visits() if path[-1].startswith("pthread_") and "MPI_" in " ".join(path)]
     assert [len(trace.select(f"THREAD_{kind}", rank=0)) for kind in ("CREATE", "BEGIN", "END", "WAIT")] == [1] * 4
+    release = trace.select("THREAD_RELEASE_LOCK", rank=0)[0]
+    assert release.path[0] == ("std::thread" if is_cxx else "worker") and len(release.path) == 3 + is_cxx
     queue, table, table_again = [event.attributes["lock"] for event in trace.select("THREAD_ACQUIRE_LOCK", rank=0)
                                  if "want_" in " ".join(event.path)]
     assert queue.startswith('"shop::queue_lock"' if is_cxx else '"queue_lock"')
@@ -143,3 +144,8 @@ def test_the_threads_of_python_and_libgomp_are_left_out():
               "[thread.start() for thread in threads], [thread.join() for thread in threads]\n")
     run("tracerec", "/usr/bin/python3", "-c", script)
     assert not [name for name in Trace().regions.values() if name.startswith("pthread_")]
+
+
+def test_cxx_without_optimisation_or_debug_information_keeps_its_callers():
+    run("tracerec", build("pthread_waits.cpp", "-O0", "-pthread", compiler="c++"))
+    assert Cube().value(LOCK_WAIT, r"main > want_queue\(\) > pthread_mutex_lock$") > 0.3

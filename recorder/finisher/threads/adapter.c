@@ -1,6 +1,7 @@
 #include "recorder/finisher/threads/adapter.h"
 
 #include "recorder/finisher/thread.h"
+#include "recorder/finisher/threads/cxx_layers.h"
 #include "recorder/finisher/threads/locks.h"
 
 struct process_state {
@@ -11,7 +12,9 @@ struct process_state {
 
 static void *world_open(const struct conversion *conversion, const struct rank *ranks, uint32_t rank_count)
 {
-    (void)ranks, (void)rank_count;
+    for (const struct rank *rank = ranks; rank < ranks + rank_count; rank++)
+        if (rank->process)
+            sites_drop_cxx_layers(rank->sites, rank->process, conversion->definitions);
     return conversion->definitions;
 }
 

@@ -51,22 +51,16 @@ static struct lock *locks_find(struct locks *locks, uint64_t address)
     return lock;
 }
 
-/* The innermost caller that is not one of the C++ library's layers around a lock. */
-static const char *context_name_user(const struct context *call, struct definitions *definitions)
+static const char *context_name_caller(const struct context *call, struct definitions *definitions)
 {
-    for (const struct context *frame = call ? call->parent : NULL; frame; frame = frame->parent) {
-        const char *name = region_name(definitions, frame->region);
-        if (!g_regex_match_simple("^((void|bool) )?(std::|__gthread_|__glibcxx_|__libcpp_)", name, 0, 0))
-            return name;
-    }
-    return "an unknown function";
+    return call && call->parent ? region_name(definitions, call->parent->region) : "an unknown function";
 }
 
 static OTF2_StringRef locks_name(struct locks *locks, uint64_t address, const struct context *call)
 {
     g_autofree char *name = variable_name(locks->process, address);
     if (!name)
-        name = g_strdup_printf("a lock taken in %s", context_name_user(call, locks->definitions));
+        name = g_strdup_printf("a lock taken in %s", context_name_caller(call, locks->definitions));
     return string_define(locks->definitions, name);
 }
 

@@ -22,7 +22,7 @@ namespace shop
 std::mutex queue_lock;
 }
 
-static std::unique_ptr<std::shared_mutex> table_lock;
+static std::unique_ptr<std::shared_timed_mutex> table_lock;
 static pthread_barrier_t phase_end;
 static sem_t may_wait, will_wait;
 static bool is_filled;
@@ -45,14 +45,14 @@ static void waiter_delay(const char *kind)
 
 STEP hold_queue()
 {
-    const std::lock_guard guard(shop::queue_lock);
+    const std::lock_guard<std::mutex> guard(shop::queue_lock);
     waiter_delay("mutex");
 }
 
 STEP want_queue()
 {
     waiter_begin();
-    const std::lock_guard guard(shop::queue_lock);
+    const std::lock_guard<std::mutex> guard(shop::queue_lock);
 }
 
 template <typename Guard> STEP hold_table(const char *kind)
@@ -73,7 +73,7 @@ STEP produce(std::condition_variable &filled)
 {
     waiter_delay("condition");
     {
-        const std::lock_guard guard(shop::queue_lock);
+        const std::lock_guard<std::mutex> guard(shop::queue_lock);
         is_filled = true;
     }
     filled.notify_all();
@@ -82,7 +82,7 @@ STEP produce(std::condition_variable &filled)
 STEP consume(std::condition_variable &filled)
 {
     waiter_begin();
-    std::unique_lock guard(shop::queue_lock);
+    std::unique_lock<std::mutex> guard(shop::queue_lock);
     filled.wait_for(guard, std::chrono::minutes(1), [] { return is_filled; });
 }
 
@@ -92,10 +92,10 @@ int main()
     int provided;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
 #endif
-    using Reader = std::shared_lock<std::shared_mutex>;
-    using Writer = std::unique_lock<std::shared_mutex>;
+    using Reader = std::shared_lock<std::shared_timed_mutex>;
+    using Writer = std::unique_lock<std::shared_timed_mutex>;
     std::condition_variable filled;
-    table_lock = std::make_unique<std::shared_mutex>();
+    table_lock = std::make_unique<std::shared_timed_mutex>();
     pthread_barrier_init(&phase_end, nullptr, 2);
     sem_init(&may_wait, 0, 0);
     sem_init(&will_wait, 0, 0);
