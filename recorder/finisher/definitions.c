@@ -36,6 +36,8 @@ static const struct {
     [ATTRIBUTE_SOURCES] = {"tracerec::sources", "The in-neighbours in a neighbourhood collective", OTF2_TYPE_GROUP},
     [ATTRIBUTE_POLLS] = {"tracerec::polls", "How many fruitless polls the call stands for", OTF2_TYPE_UINT64},
     [ATTRIBUTE_SPAN] = {"tracerec::span", "Nanoseconds from the start to the end of a run of polls", OTF2_TYPE_UINT64},
+    [ATTRIBUTE_DEPENDENCES] = {"tracerec::dependences", "A task's depend clauses, as in \"in:1 out:2\"",
+                               OTF2_TYPE_STRING},
     [ATTRIBUTE_PENDING] = {"tracerec::pending", "Awaited at the end: 1 a send, 2 a receive, 3 a collective",
                            OTF2_TYPE_UINT8},
     [ATTRIBUTE_LOCK] = {"tracerec::lock", "The name of the lock", OTF2_TYPE_STRING},

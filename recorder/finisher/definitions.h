@@ -15,6 +15,7 @@ enum attribute {
     ATTRIBUTE_PENDING,
     ATTRIBUTE_LOCK,
     ATTRIBUTE_OBJECT,
+    ATTRIBUTE_DEPENDENCES,
 };
 
 struct region_description {

@@ -12,6 +12,7 @@ adapter_sources = []
 adapter_dependencies = []
 subdir('mpi')
 subdir('pthread')
+subdir('omp')
 
 call_path_sources = files('core/site_cache.c', 'core/unwinder.c')
 
@@ -22,6 +23,7 @@ inject_library = shared_library('tracerec',
   dependencies: [inject_dependencies, adapter_dependencies],
   gnu_symbol_visibility: 'hidden',
   override_options: inject_options,
+  install_rpath: '$ORIGIN',
   install: true, install_dir: private_libdir)
 
 foreach abi, mpi : mpi_abis

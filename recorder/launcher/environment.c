@@ -6,6 +6,7 @@
 #include "recorder/finisher/report.h"
 #include "recorder/journal_launch.h"
 #include "recorder/journal_threads.h"
+#include "recorder/journal_omp.h"
 #include "recorder/launcher/agent.h"
 #include "recorder/launcher/setting.h"
 
@@ -86,6 +87,8 @@ static GPtrArray *settings_list(const struct options *options, const char *libra
 
     g_autofree char *programs = programs_list(options->command);
     settings_add(settings, PROGRAMS_VARIABLE "=%s", programs);
+    if (options->keep_libgomp)
+        settings_add(settings, KEEP_LIBGOMP_VARIABLE "=1");
     if (options->max_size)
         settings_add(settings, MAX_SIZE_VARIABLE "=%" PRIu64, options->max_size);
     if (options->no_pthreads)

@@ -64,6 +64,8 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
          "Keep the journals under DIR, on each node's own disk", "DIR"},
         {"no-finish", 0, 0, G_OPTION_ARG_NONE, &options->no_finish, "Leave the journals for a later --finish", NULL},
         {"no-pthreads", 0, 0, G_OPTION_ARG_NONE, &options->no_pthreads, "Record no pthread calls", NULL},
+        {"keep-libgomp", 0, 0, G_OPTION_ARG_NONE, &options->keep_libgomp,
+         "Leave GCC programs on libgomp, and their OpenMP unrecorded", NULL},
         {"symbol-path", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->archive.symbol_path,
          "Look for binaries and debug files in DIR too; may be repeated", "DIR"},
         {"enter-leave", 0, 0, G_OPTION_ARG_NONE, &options->archive.enter_leave,

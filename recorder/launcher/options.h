@@ -11,6 +11,7 @@ struct options {
     uint64_t max_size; /* 0 for none */
     gboolean no_finish;
     gboolean no_pthreads;
+    gboolean keep_libgomp;
     gboolean version;
     struct archive_options archive;
     char **command; /* points into argv */
