@@ -7,3 +7,4 @@ endif
 
 benchmark('analyzer scaling', find_program('python3'), args: [files('analyzer_scaling.py'), patan, build_trace],
   verbose: true, timeout: 900)
+subdir('openmp')

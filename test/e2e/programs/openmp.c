@@ -14,7 +14,7 @@ static atomic_int arrivals;
 
 static void ticks_sleep(int ticks)
 {
-    usleep(ticks * 100000);
+    usleep(ticks * 150000);
 }
 
 static void arrivals_await(int count)
@@ -149,7 +149,7 @@ SCENARIO pinning(void)
         }
     }
     for (char **variable = environ; *variable; variable++)
-        if (strncmp(*variable, "OMP_", 4) == 0 || strstr(*variable, "libgomp"))
+        if (strncmp(*variable, "OMP_", 4) == 0 || strstr(*variable, "tracerec-libgomp"))
             puts(*variable);
 }
 

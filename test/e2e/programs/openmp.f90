@@ -1,0 +1,51 @@
+! The waits of openmp.c.
+program waits
+    use, intrinsic :: iso_c_binding, only: c_int
+    use omp_lib
+    implicit none
+    interface
+        subroutine usleep(microseconds) bind(c)
+            import :: c_int
+            integer(c_int), value :: microseconds
+        end subroutine
+    end interface
+    integer(omp_lock_kind), save :: ledger_lock
+    integer, volatile :: arrivals = 0
+
+    !$omp parallel num_threads(2)
+    if (omp_get_thread_num() == 0) call ticks_sleep(4)
+    !$omp barrier
+    if (omp_get_thread_num() == 1) call ticks_sleep(4)
+    !$omp end parallel
+
+    call ticks_sleep(10)
+
+    call omp_init_lock(ledger_lock)
+    !$omp parallel num_threads(2)
+    call arrivals_await(omp_get_thread_num())
+    call omp_set_lock(ledger_lock)
+    arrivals = arrivals + 1
+    if (omp_get_thread_num() == 0) call ticks_sleep(4)
+    call omp_unset_lock(ledger_lock)
+
+    call arrivals_await(2 + omp_get_thread_num())
+    !$omp critical
+    arrivals = arrivals + 1
+    if (omp_get_thread_num() == 0) call ticks_sleep(4)
+    !$omp end critical
+    !$omp end parallel
+
+contains
+
+    subroutine ticks_sleep(ticks)
+        integer, intent(in) :: ticks
+        call usleep(ticks * 150000)
+    end subroutine
+
+    subroutine arrivals_await(count)
+        integer, intent(in) :: count
+        do while (arrivals < count)
+            call usleep(200)
+        end do
+    end subroutine
+end program

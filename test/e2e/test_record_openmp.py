@@ -1,0 +1,201 @@
+"""OpenMP programs, built by each compiler and left as they are."""
+import os
+import re
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from commands import SOURCE, run
+from cubes import Cube
+from recordings import FLAGS, PROGRAMS, Trace, build, needs_recorder, text  # noqa: F401
+from test_record_clusters import second_host
+
+TICK = 0.15
+NOTICE = "ran on LLVM's libomp"
+
+
+@pytest.fixture(scope="module")
+def program(prefix, tmp_path_factory):
+    """Builds the scenarios with a compiler, once."""
+    folder = tmp_path_factory.mktemp("openmp")
+
+    def find(compiler):
+        if not shutil.which(compiler):
+            pytest.skip(f"needs {compiler}")
+        source = "openmp.f90" if compiler == "gfortran" else "openmp.c"
+        if not (folder / compiler).exists():
+            build(source, *FLAGS, "-fopenmp", "-D_GNU_SOURCE", output=folder / compiler, compiler=compiler)
+        return folder / compiler
+    return find
+
+
+@pytest.fixture(scope="module", autouse=True)
+def needs_openmp(prefix):
+    if not any(prefix.rglob("libtracerec-libgomp.so")):
+        pytest.skip("tracerec was built without OpenMP")
+
+
+def analyse(*command, **options):
+    """Records a run that must be without fault."""
+    trace = Trace(result=run("tracerec", *command, **options))
+    assert "warning" not in trace.result.stderr
+    cube = Cube()
+    assert cube.warnings == []
+    duration = max(event.time for event in trace.events) / 1e9
+    for location in cube.data["locations"]:
+        assert 0 < cube.value("time", rank=location["rank"], thread=location["thread"]) <= duration + 1e-6
+    assert not [path for path in cube.paths if re.search(r"_omp_fn|omp_outlined|omp_task_entry|GOMP_|__kmp", path)]
+    return trace, cube
+
+
+def shapes(trace):
+    """The visits of each path, without the places of its constructs."""
+    return Counter(" > ".join(re.sub(r"^!\$omp | @.*", "", name) for name in event.path)
+                   for event in trace.select("CALLING_CONTEXT_ENTER"))
+
+
+def ticks(count):
+    return pytest.approx(count * TICK, rel=0.1)
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "gfortran", "clang"])
+def test_planted_waits(program, compiler):
+    trace, cube = analyse(program(compiler), "waits")
+    assert trace.result.stderr.count(NOTICE) == (compiler != "clang")
+    assert cube.value("omp_ebarrier_wait", thread=1) == ticks(4)
+    assert cube.value("omp_ibarrier_wait", thread=0) == ticks(4)
+    assert cube.value("omp_lock_contention_api", "omp_set_lock$", thread=1) == ticks(4)
+    assert cube.value("omp_lock_contention_critical", thread=1) == ticks(4)
+    # The serial section.
+    assert cube.value("omp_idle_threads", thread=1) == ticks(10)
+    assert cube.value("time", "implicit barrier", thread=1) < 2 * TICK
+
+    source = PROGRAMS / ("openmp.f90" if compiler == "gfortran" else "openmp.c")
+    line = 1 + next(i for i, words in enumerate(source.read_text().splitlines()) if words.endswith("omp barrier"))
+    assert cube.value("visits", rf"!\$omp parallel @[^>]*> !\$omp barrier @{source.name}:{line}$") == 2
+    routine, critical = dict.fromkeys(text(event.attributes["lock"]) for event in trace.select("THREAD_ACQUIRE_LOCK"))
+    assert routine == "ledger_lock" and critical.startswith(f"!$omp critical @{source.name}:")
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_worksharing_and_lock_routines(program, compiler):
+    trace, cube = analyse(program(compiler), "worksharing")
+    assert trace.result.stdout == "0 1 2 3 "
+    inside = {path.partition("parallel > ")[2]: count for path, count in shapes(trace).items() if "parallel > " in path}
+    # A GCC program's thread that is preempted between a construct and its barrier has them side by side.
+    assert sum(inside.pop(path) for path in list(inside) if path.endswith("implicit barrier")) == 6
+    assert inside == {"single": 2, "for": 2, "for > ordered": 4, "for > ordered > ordered sblock": 4,
+                      "omp_set_nest_lock": 4, "omp_unset_nest_lock": 2, "omp_test_lock": 1}
+    assert cube.value("visits", "single @[^>]*> ..omp implicit barrier @[^>]*$") >= 1 + (compiler == "clang")
+    assert len(trace.select("THREAD_ACQUIRE_LOCK")) == len(trace.select("THREAD_RELEASE_LOCK")) == 7
+
+
+@pytest.mark.parametrize("compiler, options", [("gcc", []), ("clang", []), ("gcc", ["--enter-leave"])])
+def test_nested_teams_and_changing_sizes(program, compiler, options):
+    trace, cube = analyse(*options, program(compiler), "teams")
+    assert trace.result.stdout == "24\n"
+    assert [event.fields["Requested Threads"] for event in trace.select("THREAD_FORK")] == list("24132" + 9 * "2")
+    assert cube.value("visits", "main > teams > ..omp parallel @[^>]*$") == 12 + 6
+    assert cube.value("visits", "main > teams > ..omp parallel @[^>]*> ..omp parallel @[^>]*$") == 12
+    assert cube.value("omp_ibarrier_wait", "parallel.*parallel") == pytest.approx(6 * TICK, rel=0.3)
+    # Threads are numbered as OpenMP first numbered them.
+    begins = Counter(event.location >> 32 for event in trace.select("THREAD_TEAM_BEGIN")[:12])
+    assert begins == {0: 5, 1: 4, 2: 2, 3: 1}
+
+
+@pytest.mark.parametrize("compiler, options", [("gcc", []), ("clang", []), ("clang", ["--enter-leave"])])
+def test_recursive_tasks(program, compiler, options):
+    trace, cube = analyse(*options, program(compiler), "tasks")
+    assert trace.result.stdout == "610\n5\n"
+    calls = 986 + 7  # of fibonacci, with n >= 2
+    created, completed = ([tuple(event.fields.values()) for event in trace.select(kind)]
+                          for kind in ("THREAD_TASK_CREATE", "THREAD_TASK_COMPLETE"))
+    assert len(set(created)) == 2 * calls + 2 and sorted(created) == sorted(completed)
+    assert cube.value("visits", "fibonacci > ..omp taskwait @[^>]*$") == calls
+    assert cube.value("visits", "taskgroup @[^>]*$") == 1
+    assert not [path for path in cube.paths if re.search("(task|taskwait|barrier|single) @.*omp task @", path)]
+    assert "TASK_UNTIED" in {region["Role"] for region in trace.definitions["REGION"].values()}
+    first, second = (text(event.attributes["dependences"])
+                     for event in trace.select("THREAD_TASK_CREATE") if event.attributes)
+    assert first in ("out:1", "inout:1") and second == "in:1"
+
+
+def test_a_death_within_a_task(program):
+    trace = Trace(result=run("tracerec", program("gcc"), "death", status=-6))
+    assert len(trace.select("THREAD_TEAM_BEGIN")) == len(trace.select("THREAD_TEAM_END")) == 2
+    assert Cube().value("visits", "omp task @[^>]*$") == 1
+
+
+@pytest.mark.parametrize("variables", [{"OMP_PROC_BIND": "true"}, {"OMP_PLACES": "threads"},
+                                       {"OMP_PROC_BIND": "spread", "OMP_PLACES": "cores", "OMP_NUM_THREADS": "2"}, {}])
+def test_threads_pinning_and_environment_stay(program, variables):
+    environment = os.environ | variables
+    untraced = run(program("gcc"), "pinning", env=environment).stdout
+    trace, cube = analyse(program("gcc"), "pinning", env=environment)
+    assert NOTICE in trace.result.stderr
+    assert sorted(trace.result.stdout.splitlines()) == sorted(untraced.splitlines())
+    assert len(cube.data["locations"]) == len(set(re.findall(r"thread \d+", untraced)))
+
+
+def test_libgomp_is_kept_on_request(program):
+    trace = Trace(result=run("tracerec", "--keep-libgomp", program("gcc"), "tasks"))
+    assert trace.result.stdout == "610\n5\n" and "OpenMP" not in trace.result.stderr
+    assert not trace.select("THREAD_(FORK|TASK_CREATE)")
+
+
+def test_libgomp_is_kept_for_a_library_that_needs_it():
+    Path("device.c").write_text("int answer(void) { int x;\n#pragma omp target map(from: x)\nx = 42; return x; }\n")
+    Path("main.c").write_text("int answer(void);\nint main(void) { int x = 0;\n"
+                              "#pragma omp parallel num_threads(2) reduction(+: x)\nx++; return x + answer(); }\n")
+    run("gcc", "-fopenmp", "-foffload=disable", "-shared", "-fPIC", "device.c", "-o", "libdevice.so")
+    run("gcc", "-fopenmp", "main.c", Path("libdevice.so").absolute())
+    trace = Trace(result=run("tracerec", "./a.out", status=44))
+    assert re.search("warning: OpenMP .* not recorded: libdevice.so needs GOMP_target_ext", trace.result.stderr)
+    assert not trace.select("THREAD_FORK")
+
+
+def test_a_stripped_program_behind_a_script(program):
+    run("strip", program("gcc"), "-o", "bare")
+    trace, _ = analyse("sh", "-c", "./bare tasks; true")
+    assert any(re.fullmatch(r"!\$omp parallel @bare\+0x\w+", name) for name in trace.regions.values())
+    assert len(trace.select("THREAD_TEAM_BEGIN")) == 3
+
+
+def test_mpi_calls_from_workers_on_two_hosts():
+    trace, cube = analyse(*second_host(), "--bind-to", "none", build("hybrid.c", *FLAGS, "-fopenmp"))
+    assert trace.result.stderr.count(NOTICE) == 1
+    assert trace.check_matching() == 4
+    cube.assert_all_matched()
+    assert {path: count for path, count in shapes(trace).items() if re.search("MPI_(Send|Recv)", path)} == {
+        "main > parallel > exchange > critical > critical sblock > value_send > MPI_Send": 2,
+        "main > parallel > task > value_send > MPI_Send": 2,
+        "main > parallel > exchange > value_receive > MPI_Recv": 4}
+    assert cube.value("mpi_latesender", rank=1, thread=1) == pytest.approx(0.6, rel=0.25)
+
+
+@pytest.mark.skipif(not shutil.which("gmx") or not shutil.which("gmx_mpi"), reason="needs gromacs")
+def test_gromacs_with_threads():
+    Path("topol.top").write_text('#include "oplsaa.ff/forcefield.itp"\n#include "oplsaa.ff/spce.itp"\n'
+                                 "[ system ]\nWater\n[ molecules ]\n")
+    Path("grompp.mdp").write_text("nsteps = 20\ndt = 0.001\ncoulombtype = PME\nrcoulomb = 0.8\nrvdw = 0.8\n")
+    run("gmx", "solvate", "-cs", "spc216.gro", "-box", 2.5, "-o", "conf.gro", "-p", "topol.top")
+    run("gmx", "grompp")
+    result = run("tracerec", "mpirun", "--bind-to", "none", "-n", 2, "gmx_mpi", "mdrun", "-ntomp", 2, "-nb", "cpu",
+                 "-pin", "off", env=os.environ | {"OMP_WAIT_POLICY": "passive"})
+    assert "tracerec: warning" not in result.stderr and result.stderr.count(NOTICE) == 1
+    assert run("otf2-print", "--silent", "-Werror", "trace.otf2").stderr == ""
+    cube = Cube()
+    cube.assert_all_matched()
+    for rank in (0, 1):
+        assert cube.value("visits", "do_force.*omp parallel @[^>]*$", rank=rank, thread=1) > 100
+        assert cube.value("omp_idle_threads", rank=rank, thread=1) > 0
+        assert cube.value("time", rank=rank, thread=1) <= cube.value("time", rank=rank, thread=0) * (1 + 1e-6)
+
+
+def test_a_missing_libomp_drops_the_feature():
+    output = run("meson", "setup", "build", SOURCE, "-Dlibomp=/missing/libomp.so", "-Dtests=disabled",
+                 "-Dopenmpi=disabled", "-Dmpich=disabled").stdout
+    assert re.search("OpenMP *: not recorded, for want of LLVM's libomp", output)
+    assert "tracerec-choice" not in Path("build/build.ninja").read_text()
