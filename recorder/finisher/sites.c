@@ -12,6 +12,16 @@ struct path {
     bool in_openmp;  /* within the OpenMP runtime */
 };
 
+struct openmp_use {
+    bool by_process;
+    bool by_frame;
+};
+
+static const struct journal_module *frame_module(const struct process *process, const struct journal_frame *frame)
+{
+    return frame->module ? process->modules->pdata[frame->module - 1] : NULL;
+}
+
 static bool frame_is_start_up(const struct journal_frame *frame, const struct journal_module *module)
 {
     return module && (module->head.detail == JOURNAL_MODULE_SYSTEM ||
@@ -54,7 +64,7 @@ static struct path path_add_function(struct path path, const struct named_frame 
 }
 
 static struct path path_extend(struct path path, const struct journal_frame *frame, const struct journal_module *module,
-                               bool has_openmp, struct symbols *symbols, struct definitions *definitions)
+                               struct openmp_use use, struct symbols *symbols, struct definitions *definitions)
 {
     if (frame->head.detail == JOURNAL_FRAME_TRUNCATED)
         return (struct path){.site.context = truncation_define(definitions), .in_program = true};
@@ -64,8 +74,8 @@ static struct path path_extend(struct path path, const struct journal_frame *fra
 
     enum journal_module_role role = module ? module->head.detail : JOURNAL_MODULE_APPLICATION;
     if (role == JOURNAL_MODULE_OPENMP)
-        return path_enter_openmp(path,
-                                 &g_array_index(symbols_name_frame(symbols, module, frame), struct named_frame, 0));
+        return path_enter_openmp(
+            path, &g_array_index(symbols_name_frame(symbols, module, frame, false), struct named_frame, 0));
     if (role == JOURNAL_MODULE_WRAPPERS && !path.in_call) {
         path.in_call = true;
         path.site.nesting++;
@@ -75,28 +85,36 @@ static struct path path_extend(struct path path, const struct journal_frame *fra
         return path;
 
     path.in_call = false;
-    const GArray *named = symbols_name_frame(symbols, module, frame);
+    const GArray *named = symbols_name_frame(symbols, module, frame, use.by_frame);
     for (guint i = 0; i < named->len; i++)
-        path = path_add_function(path, &g_array_index(named, struct named_frame, i), has_openmp, definitions);
+        path = path_add_function(path, &g_array_index(named, struct named_frame, i), use.by_process, definitions);
     return path;
 }
 
-static bool process_has_openmp(const struct process *process)
+/* By frame number. Returns NULL if no call path runs through the OpenMP runtime. */
+static bool *frames_find_openmp_callers(const struct process *process)
 {
-    for (guint i = 0; i < process->modules->len; i++)
-        if (((const struct journal_module *)process->modules->pdata[i])->head.detail == JOURNAL_MODULE_OPENMP)
-            return true;
-    return false;
+    bool *callers = NULL;
+    for (guint i = 0; i < process->frames->len; i++) {
+        const struct journal_frame *frame = process->frames->pdata[i];
+        const struct journal_module *module = frame_module(process, frame);
+        if (!module || module->head.detail != JOURNAL_MODULE_OPENMP)
+            continue;
+        callers = callers ? callers : g_new0(bool, process->frames->len + 1);
+        callers[frame->caller] = true;
+    }
+    return callers;
 }
 
 GArray *sites_resolve(const struct process *process, struct symbols *symbols, struct definitions *definitions)
 {
-    bool has_openmp = process_has_openmp(process);
+    g_autofree bool *openmp_callers = frames_find_openmp_callers(process);
     struct path *paths = g_new0(struct path, process->frames->len + 1);
     for (guint i = 0; i < process->frames->len; i++) {
         const struct journal_frame *frame = process->frames->pdata[i];
-        const struct journal_module *module = frame->module ? process->modules->pdata[frame->module - 1] : NULL;
-        paths[i + 1] = path_extend(paths[frame->caller], frame, module, has_openmp, symbols, definitions);
+        struct openmp_use use = {.by_process = openmp_callers, .by_frame = openmp_callers && openmp_callers[i + 1]};
+        paths[i + 1] =
+            path_extend(paths[frame->caller], frame, frame_module(process, frame), use, symbols, definitions);
     }
 
     GArray *sites = g_array_new(FALSE, FALSE, sizeof(struct site));

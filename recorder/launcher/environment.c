@@ -5,8 +5,8 @@
 #include "recorder/finisher/output.h"
 #include "recorder/finisher/report.h"
 #include "recorder/journal_launch.h"
-#include "recorder/journal_threads.h"
 #include "recorder/journal_omp.h"
+#include "recorder/journal_threads.h"
 #include "recorder/launcher/agent.h"
 #include "recorder/launcher/setting.h"
 

@@ -9,9 +9,10 @@ import pytest
 
 from commands import SOURCE, run
 from cubes import Cube
-from recordings import FLAGS, PROGRAMS, Trace, build, needs_recorder, text  # noqa: F401
+from recordings import PROGRAMS, Trace, build, needs_recorder, text  # noqa: F401
 from test_record_clusters import second_host
 
+FLAGS = ("-O2", "-g", "-fopenmp", "-fno-optimize-sibling-calls")
 TICK = 0.15
 NOTICE = "ran on LLVM's libomp"
 
@@ -26,7 +27,7 @@ def program(prefix, tmp_path_factory):
             pytest.skip(f"needs {compiler}")
         source = "openmp.f90" if compiler == "gfortran" else "openmp.c"
         if not (folder / compiler).exists():
-            build(source, *FLAGS, "-fopenmp", "-D_GNU_SOURCE", output=folder / compiler, compiler=compiler)
+            build(source, *FLAGS, "-D_GNU_SOURCE", output=folder / compiler, compiler=compiler)
         return folder / compiler
     return find
 
@@ -73,8 +74,10 @@ def test_planted_waits(program, compiler):
     assert cube.value("time", "implicit barrier", thread=1) < 2 * TICK
 
     source = PROGRAMS / ("openmp.f90" if compiler == "gfortran" else "openmp.c")
-    line = 1 + next(i for i, words in enumerate(source.read_text().splitlines()) if words.endswith("omp barrier"))
-    assert cube.value("visits", rf"!\$omp parallel @[^>]*> !\$omp barrier @{source.name}:{line}$") == 2
+    lines = list(enumerate(source.read_text().splitlines(), 1))
+    parallel, barrier = (next(f"{source.name}:{number}" for number, words in lines if directive in words)
+                         for directive in ("omp parallel", "omp barrier"))
+    assert cube.value("visits", f"omp parallel @{parallel} > ..omp barrier @{barrier}$") == 2
     routine, critical = dict.fromkeys(text(event.attributes["lock"]) for event in trace.select("THREAD_ACQUIRE_LOCK"))
     assert routine == "ledger_lock" and critical.startswith(f"!$omp critical @{source.name}:")
 
@@ -164,7 +167,7 @@ def test_a_stripped_program_behind_a_script(program):
 
 
 def test_mpi_calls_from_workers_on_two_hosts():
-    trace, cube = analyse(*second_host(), "--bind-to", "none", build("hybrid.c", *FLAGS, "-fopenmp"))
+    trace, cube = analyse(*second_host(), "--bind-to", "none", build("hybrid.c", *FLAGS))
     assert trace.result.stderr.count(NOTICE) == 1
     assert trace.check_matching() == 4
     cube.assert_all_matched()

@@ -114,10 +114,41 @@ static const char *frame_label(const struct named_frame *named, const char *modu
     return g_intern_string(label);
 }
 
+/* Whether two symbols are of one function of the source, or of bodies that GCC has outlined from it. */
+static bool symbols_share_origin(const char *a, const char *b)
+{
+    size_t length = strcspn(a, ".");
+    return b && strcspn(b, ".") == length && strncmp(a, b, length) == 0;
+}
+
+/*
+ * GCC gives a call that starts a parallel region or a task the place of whatever code precedes it, even in another
+ * inlined function. The body that the call passes has the directive's place, and is named after the right function.
+ */
+static void sources_correct_construct(GArray *sources, const struct binary *binary, uint64_t address)
+{
+    struct source_frame body = source_argument_find(binary_module(binary), address);
+    if (!body.file || !body.symbol || !strstr(body.symbol, "._omp_fn."))
+        return;
+    for (guint count = sources->len; count > 0; count--) {
+        const char *symbol = count == 1 ? binary_find_symbol(binary, address)
+                                        : g_array_index(sources, struct source_frame, count - 1).symbol;
+        if (symbols_share_origin(body.symbol, symbol)) {
+            g_array_set_size(sources, count);
+            break;
+        }
+    }
+    struct source_frame *innermost = &g_array_index(sources, struct source_frame, sources->len - 1);
+    innermost->file = body.file;
+    innermost->line = body.line;
+}
+
 static GArray *frame_resolve(struct definitions *definitions, const struct binary *binary, const char *module_name,
-                             const struct journal_frame *frame)
+                             const struct journal_frame *frame, bool calls_openmp)
 {
     g_autoptr(GArray) sources = source_frames_find(binary ? binary_module(binary) : NULL, frame->address);
+    if (binary && calls_openmp)
+        sources_correct_construct(sources, binary, frame->address);
     g_autofree char *anonymous = g_strdup_printf("%s+0x%" PRIx64, module_name, frame->function);
     GArray *named = g_array_new(FALSE, FALSE, sizeof(struct named_frame));
     for (guint i = 0; i < sources->len; i++) {
@@ -136,13 +167,13 @@ static GArray *frame_resolve(struct definitions *definitions, const struct binar
 }
 
 const GArray *symbols_name_frame(struct symbols *symbols, const struct journal_module *record,
-                                 const struct journal_frame *frame)
+                                 const struct journal_frame *frame, bool calls_openmp)
 {
     struct named_module *module = symbols_find_module(symbols, record);
     GArray *named = g_hash_table_lookup(module->frames, GSIZE_TO_POINTER(frame->address));
     if (!named) {
-        named =
-            frame_resolve(symbols->definitions, module->binary, record ? basename(record->path) : "[unknown]", frame);
+        named = frame_resolve(symbols->definitions, module->binary, record ? basename(record->path) : "[unknown]",
+                              frame, calls_openmp);
         g_hash_table_insert(module->frames, GSIZE_TO_POINTER(frame->address), named);
     }
     return named;

@@ -22,4 +22,4 @@ void symbols_free(struct symbols *symbols);
  * NULL for code outside any module. Warns, once, if the module's file is not the one that ran.
  */
 const GArray *symbols_name_frame(struct symbols *symbols, const struct journal_module *module,
-                                 const struct journal_frame *frame);
+                                 const struct journal_frame *frame, bool calls_openmp);
