@@ -8,7 +8,8 @@ subdir('bench')
 
 # The files named test_patan_* need no recorder, and so also run in a build with sanitizers.
 pytest_arguments = ['-q', '-p', 'no:cacheprovider', meson.current_source_dir() / 'e2e']
-pytest_environment = {'PATAN_BUILD': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1'}
+pytest_environment = {'PATAN_BUILD': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1',
+  'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp'}
 test('patan as installed', pytest, args: [pytest_arguments, '-k', 'test_patan_'], env: pytest_environment,
   suite: 'analyzer', verbose: true, timeout: 300)
 if have_recorder

@@ -6,7 +6,7 @@
 void call_tree_init(struct call_tree *tree)
 {
     *tree = (struct call_tree){0};
-    *array_push(&tree->nodes) = (struct call_node){.region = NONE, .site = NONE, .kind = NONE};
+    *array_push(&tree->nodes) = (struct call_node){.site = NONE, .kind = NONE};
 }
 
 void call_tree_free(struct call_tree *tree)
@@ -46,7 +46,7 @@ uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t regio
 uint32_t call_tree_variant(struct call_tree *tree, uint32_t node, uint32_t kind)
 {
     struct call_node copy = tree->nodes.items[node];
-    if (copy.kind == kind)
+    if (copy.kind == kind || node == OUTSIDE)
         return node;
     uint32_t variant = id_map_get(&tree->variants, id_pair(node, kind));
     if (variant == NONE) {

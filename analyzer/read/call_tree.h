@@ -6,7 +6,8 @@
 #include "analyzer/support/array.h"
 #include "analyzer/support/id_map.h"
 
-/* Node 0 is no call path: it is the parent of the roots, and stands for time outside all regions. */
+/* Node 0 is no call path: it is the parent of the roots, and stands for time outside all regions. Region 0 is its own.
+ */
 enum { OUTSIDE = 0 };
 
 struct call_node {

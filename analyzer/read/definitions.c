@@ -29,6 +29,7 @@ static void resolve_regions(struct definitions *definitions)
 {
     struct trace *trace = definitions->trace;
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    trace_add_region(trace, "(outside)", METRIC_COMP);
     array_each (raw, &definitions->raw.regions) {
         struct region region = {.name = raw_string(&definitions->raw, raw->name, "(unnamed)"),
                                 .file = raw_string(&definitions->raw, raw->file, NULL),
@@ -121,7 +122,7 @@ void definitions_name_programs(struct definitions *definitions)
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     array_each (location, &trace->locations) {
         array_each (node, &location->tree.nodes) {
-            if (node->region == NONE || node->region < PROGRAM_REGION)
+            if (node->region < PROGRAM_REGION)
                 continue;
             g_autofree char *name = g_path_get_basename(definitions->raw.strings.items[node->region - PROGRAM_REGION]);
             node->region = index_of_equal(seen, g_strdup(name), trace->regions.count);

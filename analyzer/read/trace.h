@@ -198,8 +198,7 @@ static inline __attribute__((always_inline)) void trace_describe_call(const stru
     const struct location *location = &trace->locations.items[moment.location];
     const struct entry *entries = location->timeline.entries.items;
     const struct call_node *node = &location->tree.nodes.items[entries[moment.position].node];
-    static const struct region outside = {.name = ""};
-    const struct region *region = node->region == NONE ? &outside : &trace->regions.items[node->region];
+    const struct region *region = &trace->regions.items[node->region];
     *call = (patan_call){.size = sizeof *call,
                          .location = moment.location,
                          .rank = location->info.rank,

@@ -53,3 +53,11 @@ TEST(like_ratios_and_tiny_miss_rates_are_not_reported)
     analyse(TWO_PHASES("PAPI_L2_TCM PAPI_L2_TCA", "1 100000", "500 200000"));
     assert_total("comp_cache_misses", 0);
 }
+
+TEST(counts_within_a_collective_stay_there)
+{
+    analyse("counters C; rank 0; 0 count 0; 0-90 main { 10 count 1; 10 enter MPI_Barrier; 20 barrier; 20 count 51\n"
+            "  20 leave MPI_Barrier; 90 count 58 }");
+    assert_severity("C", "MPI_Barrier", 0, 50);
+    assert_severity("C", "main", 0, 8);
+}
