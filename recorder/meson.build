@@ -37,7 +37,7 @@ finisher_library = static_library('finisher',
 finisher = declare_dependency(link_with: finisher_library, include_directories: root_include,
   dependencies: finisher_dependencies)
 
-tracerec = executable('tracerec', 'launcher/agent.c',
+tracerec = executable('tracerec', 'launcher/agent.c', 'launcher/counter_list.c',
   'launcher/command.c', 'launcher/diagnosis.c', 'launcher/environment.c', 'launcher/main.c', 'launcher/options.c',
   'launcher/recording.c', 'launcher/setting.c', 'launcher/team.c', 'launcher/witness.c',
   dependencies: finisher,

@@ -1,5 +1,7 @@
 #include "recorder/finisher/location.h"
 
+#include <string.h>
+
 static const struct context *context_ancestor(const struct context *context, uint32_t depth)
 {
     while (context_depth(context) > depth)
@@ -16,6 +18,30 @@ uint32_t contexts_shared_depth(const struct context *a, const struct context *b,
         if (!by_region || a->region != b->region)
             shared = a->depth - 1;
     return shared;
+}
+
+static void reading_write(const struct reading *reading, const struct location *location)
+{
+    OTF2_Type types[COUNTERS_MAX];
+    memset(types, OTF2_TYPE_UINT64, sizeof types);
+    OTF2_EvtWriter_Metric(location->writer, NULL, location->time, COUNTER_CLASS, reading->count, types,
+                          reading->values);
+}
+
+void location_count_at(struct location *location, uint64_t time)
+{
+    const struct reading *reading = location->reading;
+    if (reading && !location->has_counted) {
+        /* Readers take the first reading as the base. If the thread has begun before it, it began with zeros. */
+        uint64_t event_count = 0;
+        OTF2_EvtWriter_GetNumberOfEvents(location->writer, &event_count);
+        if (event_count > 0)
+            reading_write(&(struct reading){.count = reading->count}, location);
+        location->has_counted = true;
+    }
+    location_advance(location, time);
+    if (reading)
+        reading_write(reading, location);
 }
 
 static void location_leave_to(struct location *location, uint32_t depth)
@@ -38,10 +64,10 @@ void location_enter(struct location *location, uint64_t time, const struct conte
     if (location->enter_leave) {
         /* The time between two calls belongs to the frames that both share. */
         location_leave_to(location, shared);
-        location_advance(location, time);
+        location_count_at(location, time);
         location_enter_from(location, shared, context);
     } else {
-        location_advance(location, time);
+        location_count_at(location, time);
         OTF2_EvtWriter_CallingContextEnter(location->writer, NULL, location->time, context->id,
                                            context->depth - shared + 1);
     }
@@ -64,8 +90,10 @@ void location_leave(struct location *location, const struct context *context)
 {
     if (location->enter_leave) {
         location_leave_to(location, context->depth);
+        location_count(location);
         OTF2_EvtWriter_Leave(location->writer, location->attributes, location->time, context->region);
     } else {
+        location_count(location);
         OTF2_EvtWriter_CallingContextLeave(location->writer, location->attributes, location->time, context->id);
     }
     location->context = context->parent;

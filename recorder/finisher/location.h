@@ -2,8 +2,16 @@
 #pragma once
 
 #include "recorder/finisher/definitions.h"
+#include "recorder/journal_counters.h"
 
 #include <stdbool.h>
+
+enum { COUNTER_CLASS = 0 };
+
+struct reading {
+    uint8_t count;
+    OTF2_MetricValue values[COUNTERS_MAX];
+};
 
 struct location {
     OTF2_EvtWriter *writer;
@@ -11,6 +19,9 @@ struct location {
     bool enter_leave;
     const struct context *context; /* where the last event left the thread */
     uint64_t time;                 /* of the last event */
+    const struct reading *reading; /* the counters' latest, or NULL */
+    bool has_counted;
+    bool has_ended; /* set by whoever writes its ThreadEnd */
 };
 
 /* OTF2 demands that a location's time never runs backwards. */
@@ -24,6 +35,15 @@ uint32_t contexts_shared_depth(const struct context *a, const struct context *b,
 
 /* Enters the frames that are known only from unwinding, ahead of an event that is no enter. */
 void location_enter_frames(struct location *location, uint64_t time, const struct context *frames);
+
+/* Advances, and writes any counters for the event that follows. Enters and leaves do that themselves. */
+void location_count_at(struct location *location, uint64_t time);
+
+static inline void location_count(struct location *location)
+{
+    location_count_at(location, location->time);
+}
+
 void location_enter(struct location *location, uint64_t time, const struct context *context);
 /* Leaves at the location's time. */
 void location_leave(struct location *location, const struct context *context);

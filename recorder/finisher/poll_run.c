@@ -20,6 +20,8 @@ bool poll_is_last(struct record_stream stream, struct poll_layout *layout, const
     while (head && head != &polls->head);
 
     head = record_next(&stream);
+    if (head && head->kind == JOURNAL_READING)
+        head = record_next(&stream);
     if (!head)
         return true;
     if (head->kind != JOURNAL_ENTER || record_peek(&stream))

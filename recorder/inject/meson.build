@@ -10,6 +10,7 @@ inject_options = ['b_sanitize=none']
 # Each adapter adds what it has in the preloaded library.
 adapter_sources = []
 adapter_dependencies = []
+subdir('counters')
 subdir('mpi')
 subdir('pthread')
 subdir('omp')

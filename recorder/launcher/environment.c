@@ -4,6 +4,7 @@
 #include "recorder/finisher/node_local.h"
 #include "recorder/finisher/output.h"
 #include "recorder/finisher/report.h"
+#include "recorder/journal_counters.h"
 #include "recorder/journal_launch.h"
 #include "recorder/journal_omp.h"
 #include "recorder/journal_threads.h"
@@ -93,6 +94,8 @@ static GPtrArray *settings_list(const struct options *options, const char *libra
         settings_add(settings, MAX_SIZE_VARIABLE "=%" PRIu64, options->max_size);
     if (options->no_pthreads)
         settings_add(settings, NO_PTHREADS_VARIABLE "=1");
+    if (options->counters)
+        settings_add(settings, COUNTERS_VARIABLE "=%s", options->counters);
     return settings;
 }
 

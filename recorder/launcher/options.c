@@ -2,6 +2,7 @@
 
 #include "recorder/finisher/naming/search.h"
 #include "recorder/finisher/report.h"
+#include "recorder/launcher/counter_list.h"
 
 #include <string.h>
 
@@ -48,16 +49,19 @@ static bool options_check(const struct options *options, GError **error)
         return error_set(error, "%s takes neither a command nor -o", mode);
     if (options->no_pthreads)
         return error_set(error, "--no-pthreads belongs to the run, not to %s", mode);
-    return !(options->journal_dir || options->max_size || options->no_finish) ||
-           error_set(error, "--journal-dir, --max-size and --no-finish belong to the run, not to %s", mode);
+    return !(options->counters || options->journal_dir || options->max_size || options->no_finish) ||
+           error_set(error, "--counters, --journal-dir, --max-size and --no-finish belong to the run, not to %s", mode);
 }
 
 bool options_parse(struct options *options, int argc, char **argv, GError **error)
 {
     g_autofree char *max_size = NULL;
+    g_auto(GStrv) counters = NULL;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output, "Name the archive (default: trace.otf2)",
          "NAME.otf2"},
+        {"counters", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &counters,
+         "Read these PAPI events on each thread at each event", "A,B"},
         {"max-size", 0, 0, G_OPTION_ARG_FILENAME, &max_size,
          "Stop recording a job when its journals take SIZE, as in 20GB", "SIZE"},
         {"journal-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->journal_dir,
@@ -88,12 +92,15 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
 
     argv[argc] = NULL;
     options->command = argv + 1 + (argc > 1 && strcmp(argv[1], "--") == 0);
+    if (counters && !(options->counters = counter_list_parse(counters, error)))
+        return false;
     return (!max_size || size_parse(max_size, &options->max_size, error)) && options_check(options, error);
 }
 
 void options_clear(struct options *options)
 {
     g_free(options->output);
+    g_free(options->counters);
     g_free(options->finish);
     g_free(options->collect);
     g_free(options->journal_dir);

@@ -8,6 +8,7 @@ struct options {
     char *finish;
     char *collect;
     char *journal_dir;
+    char *counters;    /* with commas between them, or NULL */
     uint64_t max_size; /* 0 for none */
     gboolean no_finish;
     gboolean no_pthreads;

@@ -7,6 +7,7 @@
 #include "recorder/inject/core/sites.h"
 #include "recorder/inject/core/unwinder.h"
 #include "recorder/inject/core/window.h"
+#include "recorder/inject/counters/counters.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -26,6 +27,7 @@ static void thread_close(void *data)
 {
     struct thread *thread = data;
     current_thread = NULL;
+    counters_detach();
     window_close(&thread->window);
     munmap(thread, sizeof *thread);
 }
@@ -33,12 +35,14 @@ static void thread_close(void *data)
 static __attribute__((noinline)) struct thread *thread_open(void)
 {
     int saved_errno = errno;
+    counters_pause();
     struct thread *thread = mmap(NULL, sizeof *thread, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (thread == MAP_FAILED) {
         process_stop("allocate a thread's state", errno);
     } else if (window_open(&thread->window)) {
         current_thread = thread;
         pthread_setspecific(thread_key, thread);
+        counters_attach(&thread->window.journal);
     } else {
         munmap(thread, sizeof *thread);
     }
@@ -53,6 +57,7 @@ static __attribute__((noinline)) uint32_t thread_learn_site(struct thread *threa
     struct journal *journal = &thread->window.journal;
     journal_reserve(journal, JOURNAL_APPEND_MAX);
     uint64_t start = clock_read(journal->clock);
+    counters_pause();
     unsigned generation = module_generation;
     if (thread->module_generation != generation) {
         thread->module_generation = generation;
@@ -70,6 +75,7 @@ static __attribute__((noinline)) uint32_t thread_learn_site(struct thread *threa
         JOURNAL_APPEND(journal, journal_flush, JOURNAL_FLUSH, 0, .time = start, .end_time = clock_read(journal->clock));
     }
     site_cache_add(&thread->cache, region, frame, &thread->stack, site);
+    counters_resume();
     errno = saved_errno;
     return site;
 }
@@ -115,6 +121,7 @@ static struct journal *core_enter(const struct region *region, void *const *fram
     struct journal *journal = call_locate(region, frame, &site);
     if (!journal)
         return NULL;
+    journal_count(journal);
     JOURNAL_APPEND(journal, journal_moment, JOURNAL_ENTER, 0, .site = site, .time = clock_read(journal->clock));
     return journal;
 }
@@ -128,11 +135,13 @@ static void core_start_once(void)
 {
     if (!process_start())
         return;
+    counters_pause();
     int error = pthread_key_create(&thread_key, thread_close);
     if (error)
         process_stop("create a thread key", error);
     else if (!unwinder_load())
         process_stop("load " UNWINDER_LIBRARY, ELIBACC);
+    counters_resume();
 }
 
 const struct core *core_start(void)

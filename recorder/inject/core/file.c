@@ -2,13 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdbool.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The program may have closed our descriptor and opened a file of its own under the same number. */
-static bool file_is_ours(const struct file *file)
+bool file_is_ours(const struct file *file)
 {
     struct stat status;
     return fstat(file->fd, &status) == 0 && status.st_dev == file->device && status.st_ino == file->inode;
@@ -21,14 +20,14 @@ static bool size_is_allowed(uint64_t size)
     return getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
 }
 
-static int file_open(struct file *file, const char *path, int flags)
+/* Takes the result of the call that opened it. */
+static int file_adopt(struct file *file, int fd)
 {
-    int fd = open(path, O_RDWR | O_CLOEXEC | flags, 0666);
     if (fd < 0)
         return errno;
 
     /* Were a standard stream closed, the program's output would land in our file. */
-    file->fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    file->fd = fcntl(fd, F_DUPFD_CLOEXEC, fd > STDERR_FILENO ? fd : STDERR_FILENO + 1);
     struct stat status = {0};
     int error = file->fd < 0 || fstat(fd, &status) != 0 ? errno : 0;
     close(fd);
@@ -39,12 +38,17 @@ static int file_open(struct file *file, const char *path, int flags)
 
 int file_create(struct file *file, const char *path)
 {
-    return file_open(file, path, O_CREAT | O_EXCL);
+    return file_adopt(file, open(path, O_RDWR | O_CLOEXEC | O_CREAT | O_EXCL, 0666));
+}
+
+int file_create_anonymous(struct file *file)
+{
+    return file_adopt(file, memfd_create("tracerec", MFD_CLOEXEC));
 }
 
 int file_reopen(struct file *file, const char *path)
 {
-    return file_open(file, path, 0);
+    return file_adopt(file, open(path, O_RDWR | O_CLOEXEC));
 }
 
 int file_reserve(const struct file *file, size_t size)

@@ -1,6 +1,7 @@
 /* A file of ours in someone else's process. Functions return 0 or an errno. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -12,8 +13,11 @@ struct file {
 };
 
 int file_create(struct file *file, const char *path);
+int file_create_anonymous(struct file *file);
 int file_reopen(struct file *file, const char *path);
 /* Makes the disk set aside the first `size` bytes, so that a store to their mapping cannot raise SIGBUS. */
 int file_reserve(const struct file *file, size_t size);
 int file_write(const struct file *file, const void *data, size_t size, uint64_t offset);
+/* The program may have closed our descriptor and opened a file of its own under the same number. */
+bool file_is_ours(const struct file *file);
 void file_close(const struct file *file);

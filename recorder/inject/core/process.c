@@ -5,6 +5,7 @@
 #include "recorder/inject/core/program.h"
 #include "recorder/inject/core/space.h"
 #include "recorder/inject/core/warning.h"
+#include "recorder/inject/counters/counters.h"
 #include "recorder/job_place.h"
 #include "recorder/journal_launch.h"
 #include "recorder/node_folder.h"
@@ -258,10 +259,10 @@ static __attribute__((constructor)) void process_load(void)
     first_anchor = anchor_take(JOURNAL_CLOCK_TSC);
     on_exit(process_exit, NULL);
     pthread_atfork(NULL, NULL, process_leave_to_parent);
-    if (program_is_subject(module_program_path())) {
+    if (program_is_subject(module_program_path()))
         process_start();
-        /* Many programs begin by closing descriptors that they do not know. */
-        file_release();
-    }
+    counters_load();
+    /* Many programs begin by closing descriptors that they do not know. */
+    file_release();
     errno = saved_errno;
 }

@@ -2,6 +2,7 @@
 
 #include "recorder/inject/core/process.h"
 #include "recorder/inject/core/space.h"
+#include "recorder/inject/counters/counters.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -30,6 +31,7 @@ static void window_move(struct journal *journal)
 
     int saved_errno = errno;
     uint64_t start = clock_read(journal->clock);
+    counters_pause();
     char *records = window->mapping + HEADER_SIZE;
     int error = space_claim(&window->file, journal->cursor - records);
     if (error == 0)
@@ -44,6 +46,7 @@ static void window_move(struct journal *journal)
         process_anchor_clock();
         JOURNAL_APPEND(journal, journal_flush, JOURNAL_FLUSH, 0, .time = start, .end_time = clock_read(journal->clock));
     }
+    counters_resume();
     errno = saved_errno;
 }
 

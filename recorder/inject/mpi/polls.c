@@ -9,6 +9,18 @@ struct poll_ending {
     struct journal_polls polls;
 };
 
+/* The calls of a run lie end to end in their counts too, so those behind the one that grows move up. */
+static void poll_fold_counts(struct journal *journal, const struct poll *poll, unsigned position)
+{
+    struct poll_run *run = &journal->polls;
+    const struct journal_reading *at_enter = (const struct journal_reading *)poll->start;
+    uint64_t values[COUNTERS_MAX];
+    journal->read_counters(values);
+    for (unsigned reading = 2 * run->site_count - 1; reading > 2 * position; reading--)
+        for (uint32_t i = 0; i < journal->counter_count; i++)
+            run->readings[reading]->values[i] += values[i] - at_enter->values[i];
+}
+
 static bool poll_fold(struct journal *journal, const struct poll *poll, uint64_t time)
 {
     struct poll_run *run = &journal->polls;
@@ -21,6 +33,8 @@ static bool poll_fold(struct journal *journal, const struct poll *poll, uint64_t
         atomic_signal_fence(memory_order_seq_cst);
         run->records[i]->duration += time - poll->time;
         run->records[i]->count++;
+        if (journal->counter_count > 0)
+            poll_fold_counts(journal, poll, i);
         return true;
     }
     return false;
@@ -41,8 +55,11 @@ void poll_return_fruitless(struct journal *journal, const struct poll *poll)
     if (joins && poll_is_whole(journal, poll) && poll_fold(journal, poll, time))
         return;
 
-    struct poll_ending *ending = journal_reserve(journal, sizeof *ending);
+    struct journal_reading *at_return =
+        journal_reserve(journal, journal_reading_size(journal) + sizeof(struct poll_ending));
     bool whole = poll_is_whole(journal, poll);
+    journal_count(journal);
+    struct poll_ending *ending = (struct poll_ending *)journal->cursor;
     joins = joins && whole && run->site_count < JOURNAL_POLL_SITES_MAX;
     ending->moment = (struct journal_moment){journal_head_make(JOURNAL_RETURN, 0, sizeof ending->moment), .time = time};
     ending->polls = (struct journal_polls){
@@ -56,6 +73,8 @@ void poll_return_fruitless(struct journal *journal, const struct poll *poll)
     }
     journal_commit(journal, sizeof *ending);
 
+    run->readings[2 * (size_t)run->site_count] = (struct journal_reading *)poll->start;
+    run->readings[2 * run->site_count + 1] = at_return;
     run->sites[run->site_count] = poll->site;
     run->records[run->site_count++] = &ending->polls;
     run->end_cursor = whole ? journal->cursor : NULL;

@@ -10,8 +10,8 @@ struct poll {
     uint32_t site;
     uint64_t time;
     bool follows_run;
-    const char *start;     /* of its records */
-    uint64_t start_length; /* the journal's, before its enter */
+    char *start;           /* of its records, the first of which is the reading of any counters */
+    uint64_t start_length; /* the journal's, before them */
     uint64_t call_length;  /* and after its arguments */
 };
 
@@ -19,10 +19,11 @@ struct poll {
 static inline struct poll poll_begin(const struct journal *journal)
 {
     const struct journal_moment *enter = (const struct journal_moment *)journal->cursor - 1;
+    size_t size = journal_reading_size(journal) + sizeof *enter;
     struct poll poll = {.site = enter->site,
                         .time = enter->time,
-                        .start = (const char *)enter,
-                        .start_length = journal->length - sizeof *enter};
+                        .start = journal->cursor - size,
+                        .start_length = journal->length - size};
     poll.follows_run = poll.start == journal->polls.end_cursor && poll.start_length == journal->polls.end_length;
     return poll;
 }
