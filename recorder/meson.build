@@ -30,7 +30,7 @@ subdir('finisher/naming')
 finisher_dependencies = [glib, otf2, libdw, libiberty, threads]
 finisher_library = static_library('finisher',
   conversion_sources, naming_sources, process_identity_source,
-  'finisher/archive.c', 'finisher/clock.c', 'finisher/finish.c', 'finisher/node_local.c', 'finisher/outcome.c',
+  'finisher/alignment.c', 'finisher/archive.c', 'finisher/clock.c', 'finisher/finish.c', 'finisher/node_local.c', 'finisher/outcome.c',
   'finisher/output.c', 'finisher/process.c', 'finisher/report.c', 'finisher/source.c', 'finisher/world.c',
   include_directories: root_include,
   dependencies: finisher_dependencies)

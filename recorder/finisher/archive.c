@@ -2,6 +2,7 @@
 
 #include "config.h"
 #include "recorder/finisher/adapters.h"
+#include "recorder/finisher/alignment.h"
 #include "recorder/finisher/catalog.h"
 #include "recorder/finisher/report.h"
 
@@ -79,27 +80,47 @@ static struct rank *ranks_resolve(const struct world *world, struct definitions 
     return ranks;
 }
 
-/* Events refer to global definitions directly, but readers expect a file of local ones for every location. */
-static void rank_write_files(void *data, void *shared)
+static void ranks_run(GFunc function, struct rank *ranks, uint32_t count, void *shared)
 {
-    struct rank *rank = data;
-    const struct conversion *conversion = shared;
-    rank_convert(rank, conversion);
-    for (guint thread = 0; thread < rank->event_counts->len; thread++)
-        OTF2_Archive_CloseDefWriter(conversion->archive,
-                                    OTF2_Archive_GetDefWriter(conversion->archive, rank_location(rank, thread)));
-}
-
-static void ranks_write_files(struct rank *ranks, uint32_t count, struct conversion *conversion)
-{
-    OTF2_Archive_OpenEvtFiles(conversion->archive);
-    OTF2_Archive_OpenDefFiles(conversion->archive);
-    GThreadPool *pool = g_thread_pool_new(rank_write_files, conversion, g_get_num_processors(), FALSE, NULL);
+    GThreadPool *pool = g_thread_pool_new(function, shared, g_get_num_processors(), FALSE, NULL);
     for (uint32_t i = 0; i < count; i++)
         g_thread_pool_push(pool, &ranks[i], NULL);
     g_thread_pool_free(pool, FALSE, TRUE);
+}
+
+static void rank_write_events(void *rank, void *conversion)
+{
+    rank_convert(rank, conversion);
+}
+
+struct local_definitions {
+    OTF2_Archive *archive;
+    const struct alignment *alignment;
+};
+
+/* Readers expect a file of local definitions for every location, even if it is empty. */
+static void rank_write_definitions(void *data, void *shared)
+{
+    const struct rank *rank = data;
+    const struct local_definitions *local = shared;
+    for (guint thread = 0; thread < rank->event_counts->len; thread++) {
+        OTF2_DefWriter *writer = OTF2_Archive_GetDefWriter(local->archive, rank_location(rank, thread));
+        alignment_write(local->alignment, rank, writer);
+        OTF2_Archive_CloseDefWriter(local->archive, writer);
+    }
+}
+
+static struct alignment ranks_write_files(const struct world *world, struct rank *ranks, struct conversion *conversion)
+{
+    OTF2_Archive_OpenEvtFiles(conversion->archive);
+    ranks_run(rank_write_events, ranks, world->size, conversion);
     OTF2_Archive_CloseEvtFiles(conversion->archive);
+
+    struct alignment alignment = alignment_find(world, ranks, conversion->meetings);
+    OTF2_Archive_OpenDefFiles(conversion->archive);
+    ranks_run(rank_write_definitions, ranks, world->size, &(struct local_definitions){conversion->archive, &alignment});
     OTF2_Archive_CloseDefFiles(conversion->archive);
+    return alignment;
 }
 
 static OTF2_SystemTreeNodeRef host_define(struct catalog *hosts, const char *host, struct definitions *definitions,
@@ -143,11 +164,12 @@ static void ranks_define(const struct rank *ranks, uint32_t count, const char *t
     }
 }
 
-static void world_define(const struct world *world, const struct rank *ranks, uint64_t length,
+static void world_define(const struct world *world, const struct rank *ranks, const struct alignment *alignment,
                          const struct conversion *conversion)
 {
     OTF2_GlobalDefWriter *writer = OTF2_Archive_GetGlobalDefWriter(conversion->archive);
-    OTF2_GlobalDefWriter_WriteClockProperties(writer, 1000000000, 0, length, world->origin_ns);
+    OTF2_GlobalDefWriter_WriteClockProperties(writer, 1000000000, alignment->start, alignment->end - alignment->start,
+                                              alignment->start_realtime_ns);
     definitions_write(conversion->definitions, writer);
     ranks_define(ranks, world->size, world->job ? "MPI Rank" : "Process", conversion->definitions, writer);
     comms_write(conversion->comms, conversion->definitions, writer);
@@ -159,15 +181,19 @@ static void world_define(const struct world *world, const struct rank *ranks, ui
 static void world_write(const struct world *world, OTF2_Archive *archive, const struct archive_options *options,
                         struct archive_summary *summary)
 {
-    struct conversion conversion = {
-        archive, definitions_new(), comms_new(world->size, world->job), options->enter_leave, {0}};
+    struct conversion conversion = {.archive = archive,
+                                    .definitions = definitions_new(),
+                                    .comms = comms_new(world->size, world->job),
+                                    .meetings = world->host_count > 1 ? meetings_new(world->host_count) : NULL,
+                                    .enter_leave = options->enter_leave};
     struct rank *ranks = ranks_resolve(world, conversion.definitions);
     for (size_t row = 0; adapters[row]; row++)
         conversion.adapter_states[row] = adapters[row]->world_open(&conversion, ranks, world->size);
-    ranks_write_files(ranks, world->size, &conversion);
-    for (uint32_t i = 0; i < world->size; i++)
-        summary->duration_ns = MAX(summary->duration_ns, ranks[i].end_time);
-    world_define(world, ranks, summary->duration_ns, &conversion);
+    struct alignment alignment = ranks_write_files(world, ranks, &conversion);
+    summary->duration_ns = alignment.end - alignment.start;
+    world_define(world, ranks, &alignment, &conversion);
+    g_free(alignment.skews);
+    g_clear_pointer(&conversion.meetings, meetings_free);
 
     for (struct rank *rank = ranks; rank < ranks + world->size; rank++) {
         for (guint thread = 0; thread < rank->event_counts->len; thread++)

@@ -62,6 +62,17 @@ void comms_free(struct comms *comms)
     g_free(comms);
 }
 
+bool comms_is_inter(struct comms *comms, OTF2_CommRef comm)
+{
+    if (comm < comms->first_created)
+        return false;
+    g_mutex_lock(&comms->lock);
+    const struct comm_key *key = catalog_get(&comms->created, comm - comms->first_created, NULL);
+    const struct lineage *lineage = catalog_get(&comms->lineages, key->lineage, NULL);
+    g_mutex_unlock(&comms->lock);
+    return lineage->second_group != OTF2_UNDEFINED_GROUP;
+}
+
 struct resources *comms_resources(const struct comms *comms)
 {
     return comms->resources;

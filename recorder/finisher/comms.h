@@ -21,6 +21,7 @@ void comms_write(const struct comms *comms, struct definitions *definitions, OTF
 OTF2_CommRef comms_define_threads(struct comms *comms, OTF2_Paradigm paradigm, OTF2_StringRef name, OTF2_CommRef parent,
                                   const OTF2_LocationRef *members, uint32_t count);
 
+bool comms_is_inter(struct comms *comms, OTF2_CommRef comm);
 /* The windows and files on these communicators. */
 struct resources *comms_resources(const struct comms *comms);
 /* A group of world ranks, which may be empty. OTF2_UNDEFINED_GROUP if it does not fit the world. */

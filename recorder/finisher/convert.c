@@ -141,7 +141,7 @@ static void converter_write_program(struct converter *converter)
 void rank_convert(struct rank *rank, const struct conversion *conversion)
 {
     struct converter converter = {.conversion = conversion, .rank = rank};
-    mpi_state_init(&converter.mpi, rank->process, conversion->comms);
+    mpi_state_init(&converter.mpi, rank->process, conversion->comms, conversion->meetings);
     converter_open_threads(&converter);
     if (rank->process)
         converter_write_program(&converter);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "recorder/finisher/comms.h"
+#include "recorder/finisher/meetings.h"
 #include "recorder/finisher/sites.h"
 
 enum { ADAPTERS_MAX = 4 };
@@ -11,6 +12,7 @@ struct conversion {
     OTF2_Archive *archive;
     struct definitions *definitions;
     struct comms *comms;
+    struct meetings *meetings; /* NULL if there is one host */
     bool enter_leave;
     void *adapter_states[ADAPTERS_MAX];
 };

@@ -41,8 +41,38 @@ void collective_begin(struct mpi_call *call, struct mpi_state *state, struct loc
         transfer_start(&call->transfer, &state->transfers, location);
     } else if (call->mode == JOURNAL_BLOCKING) {
         call->subject = &collective->head;
+        call->begin_time = location->time;
         OTF2_EvtWriter_MpiCollectiveBegin(location->writer, NULL, location->time);
     }
+}
+
+/* Whether every member needs every other's entry. All members come to the same answer. */
+static bool call_is_meeting(const struct mpi_call *call)
+{
+    const struct journal_collective *collective = call->transfer.collective;
+    switch (collective->head.detail) {
+    case OTF2_COLLECTIVE_OP_BARRIER:
+        return true;
+    case OTF2_COLLECTIVE_OP_ALLGATHER:
+    case OTF2_COLLECTIVE_OP_ALLREDUCE:
+    case OTF2_COLLECTIVE_OP_ALLTOALL:
+    case OTF2_COLLECTIVE_OP_REDUCE_SCATTER_BLOCK:
+        return collective->received > 0 && !call->among_neighbours;
+    default:
+        return false;
+    }
+}
+
+void collective_end(const struct mpi_call *call, struct mpi_state *state, struct location *location)
+{
+    transfer_write_collective_end(&call->transfer, &state->transfers, location);
+    OTF2_CommRef comm = call->transfer.comm;
+    if (!state->meetings || comm == COMM_SELF || !call_is_meeting(call) || comms_is_inter(state->comms.comms, comm))
+        return;
+    uint32_t ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(state->meeting_counts, GUINT_TO_POINTER(comm)));
+    g_hash_table_insert(state->meeting_counts, GUINT_TO_POINTER(comm), GUINT_TO_POINTER(ordinal + 1));
+    meetings_add(state->meetings, state->process->host, comm, ordinal,
+                 (struct meeting_times){(int64_t)call->begin_time, (int64_t)location->time});
 }
 
 void collective_take_comm(struct mpi_call *call, struct mpi_state *state, const struct journal_comm_new *created)

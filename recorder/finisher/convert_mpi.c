@@ -1,8 +1,11 @@
 #include "recorder/finisher/convert_mpi.h"
 
-void mpi_state_init(struct mpi_state *state, const struct process *process, struct comms *comms)
+void mpi_state_init(struct mpi_state *state, const struct process *process, struct comms *comms,
+                    struct meetings *meetings)
 {
     *state = (struct mpi_state){.process = process,
+                                .meetings = meetings,
+                                .meeting_counts = g_hash_table_new(NULL, NULL),
                                 .requests = requests_new(),
                                 .messages = requests_new(),
                                 .sources = g_hash_table_new(NULL, NULL),
@@ -18,6 +21,7 @@ void mpi_state_clear(struct mpi_state *state)
     comm_handles_clear(&state->comms);
     resource_counts_clear(&state->resource_counts);
     transfers_clear(&state->transfers);
+    g_hash_table_unref(state->meeting_counts);
     g_hash_table_unref(state->requests);
     g_hash_table_unref(state->messages);
     g_hash_table_unref(state->sources);
@@ -265,7 +269,7 @@ void mpi_call_end(struct mpi_call *call, struct mpi_state *state, struct locatio
     if (call_has_subject(call, JOURNAL_COMM_FREE))
         comm_handles_release(&state->comms, ((const struct journal_object *)call->subject)->handle, call->comm);
     else if (call_has_subject(call, JOURNAL_COLLECTIVE))
-        transfer_write_collective_end(&call->transfer, &state->transfers, location);
+        collective_end(call, state, location);
     else if (call_has_subject(call, JOURNAL_WINDOW))
         window_call_end(call, state, location);
     else if (call_has_subject(call, JOURNAL_FILE))

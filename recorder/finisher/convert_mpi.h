@@ -3,6 +3,7 @@
 
 #include "recorder/finisher/comms.h"
 #include "recorder/finisher/location.h"
+#include "recorder/finisher/meetings.h"
 #include "recorder/finisher/process.h"
 #include "recorder/finisher/requests.h"
 
@@ -17,6 +18,8 @@ struct mpi_state {
     GHashTable *sources;          /* the group of in-neighbours, by communicator */
     GHashTable *windows;          /* by handle */
     GHashTable *files;            /* by handle */
+    struct meetings *meetings;    /* NULL if there is one host */
+    GHashTable *meeting_counts;   /* by communicator */
     uint64_t unknown_comm_count;  /* operations left out for their communicator */
     uint64_t freed_receive_count; /* receives whose completion nobody saw */
 };
@@ -35,12 +38,14 @@ struct mpi_call {
     bool among_neighbours;
     struct transfer transfer;           /* the call's own operation; of an exchange, the receive */
     const struct journal_head *subject; /* the argument that is needed again at the call's end */
+    uint64_t begin_time;                /* of a blocking collective */
     struct window *window;
     GArray *epoch_group; /* of struct journal_rank_run, or NULL */
     OTF2_CommRef comm;   /* the one that it frees or has created */
 };
 
-void mpi_state_init(struct mpi_state *state, const struct process *process, struct comms *comms);
+void mpi_state_init(struct mpi_state *state, const struct process *process, struct comms *comms,
+                    struct meetings *meetings);
 void mpi_state_clear(struct mpi_state *state);
 
 /* Records are written at the location's time: the enter's for arguments, the return's for results. */
@@ -62,6 +67,7 @@ void mpi_call_await_members(const struct mpi_call *call, struct mpi_state *state
 
 void collective_begin(struct mpi_call *call, struct mpi_state *state, struct location *location,
                       const struct journal_collective *collective);
+void collective_end(const struct mpi_call *call, struct mpi_state *state, struct location *location);
 void collective_take_comm(struct mpi_call *call, struct mpi_state *state, const struct journal_comm_new *created);
 void collective_take_sources(const struct mpi_call *call, struct mpi_state *state,
                              const struct journal_sources *sources);

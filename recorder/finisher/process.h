@@ -24,7 +24,8 @@ struct process {
     GPtrArray *groups;
     GPtrArray *adapter_records; /* of struct journal_head, in file order; their sizes are unchecked */
     bool damaged;
-    struct clock clock; /* set when the process joins its world */
+    struct clock clock; /* set when the process joins its world, as is the next */
+    uint32_t host;      /* numbers the clocks, in the order of the ranks */
 };
 
 struct process *process_read(const char *path, GError **error);

@@ -36,22 +36,28 @@ static struct world *world_find(GPtrArray *worlds, const struct journal_world *c
         }
     }
     struct world *world = g_new(struct world, 1);
-    *world = (struct world){claim->job, claim->size, g_new0(struct process *, claim->size), UINT64_MAX};
+    *world = (struct world){claim->job, claim->size, g_new0(struct process *, claim->size), UINT64_MAX, 0};
     g_ptr_array_add(worlds, world);
     return world;
 }
 
+struct host {
+    uint32_t number;
+    struct anchor_span anchors;
+};
+
 /* Processes that read the same counter share one conversion, so that it adds no skew between them. */
-static struct anchor_span *host_anchors(GHashTable *hosts, const struct journal_process *identity)
+static struct host *host_find(GHashTable *hosts, const struct journal_process *identity)
 {
     g_autofree char *key =
         g_strdup_printf("%u %s", identity->head.detail, identity->boot_id[0] ? identity->boot_id : identity->host);
-    struct anchor_span *span = g_hash_table_lookup(hosts, key);
-    if (!span) {
-        span = g_new0(struct anchor_span, 1);
-        g_hash_table_insert(hosts, g_steal_pointer(&key), span);
+    struct host *host = g_hash_table_lookup(hosts, key);
+    if (!host) {
+        host = g_new0(struct host, 1);
+        host->number = g_hash_table_size(hosts);
+        g_hash_table_insert(hosts, g_steal_pointer(&key), host);
     }
-    return span;
+    return host;
 }
 
 static void world_set_clocks(struct world *world)
@@ -60,7 +66,7 @@ static void world_set_clocks(struct world *world)
     for (uint32_t rank = 0; rank < world->size; rank++) {
         const struct process *process = world->ranks[rank];
         if (process) {
-            struct anchor_span *span = host_anchors(hosts, process->identity);
+            struct anchor_span *span = &host_find(hosts, process->identity)->anchors;
             anchor_span_add(span, process->anchors.first);
             anchor_span_add(span, process->anchors.last);
             world->origin_ns = MIN(world->origin_ns, process_start_ns(process));
@@ -68,9 +74,13 @@ static void world_set_clocks(struct world *world)
     }
     for (uint32_t rank = 0; rank < world->size; rank++) {
         struct process *process = world->ranks[rank];
-        if (process)
-            process->clock = clock_fit(*host_anchors(hosts, process->identity), world->origin_ns);
+        if (process) {
+            const struct host *host = host_find(hosts, process->identity);
+            process->clock = clock_fit(host->anchors, world->origin_ns);
+            process->host = host->number;
+        }
     }
+    world->host_count = g_hash_table_size(hosts);
 }
 
 /* A rank that ended before MPI_Init is known by the launcher's word. */
@@ -127,7 +137,8 @@ static void worlds_add_others(GPtrArray *worlds, const GPtrArray *others)
         return;
     g_ptr_array_sort(members, process_compare_position);
     struct world *world = g_new(struct world, 1);
-    *world = (struct world){NULL, members->len, g_memdup2(members->pdata, members->len * sizeof(void *)), UINT64_MAX};
+    *world =
+        (struct world){NULL, members->len, g_memdup2(members->pdata, members->len * sizeof(void *)), UINT64_MAX, 0};
     g_ptr_array_add(worlds, world);
 }
 

@@ -8,6 +8,7 @@ struct world {
     uint32_t size;
     struct process **ranks; /* NULL for a rank that left no journal */
     uint64_t origin_ns;     /* the real time at which the archive's clock is 0 */
+    uint32_t host_count;
 };
 
 /*

@@ -2,7 +2,7 @@ if not have_recorder
   subdir_done()
 endif
 
-foreach name : ['clock', 'comms', 'records', 'requests']
+foreach name : ['clock', 'comms', 'records', 'requests', 'skews']
   test('recorder ' + name, executable('test_' + name, 'test_' + name + '.c', dependencies: [finisher, cmocka]),
     suite: 'recorder')
 endforeach

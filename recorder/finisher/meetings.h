@@ -1,0 +1,19 @@
+/*
+ * A meeting is a collective that no rank leaves before all have entered. Those between hosts show how their clocks
+ * differ. Each host keeps a bounded sample, chosen by a hash, so that all hosts keep much the same ones.
+ */
+#pragma once
+
+#include "recorder/finisher/skew_fit.h"
+
+#include <glib.h>
+
+struct meetings *meetings_new(uint32_t host_count);
+void meetings_free(struct meetings *meetings);
+
+/* One rank's part in the meeting with that ordinal on that communicator. Thread-safe. */
+void meetings_add(struct meetings *meetings, uint32_t host, uint32_t comm, uint32_t ordinal,
+                  struct meeting_times times);
+
+/* Each host's skew against host 0, directly or through other hosts. The caller frees the array. */
+struct skew *meetings_fit(const struct meetings *meetings);
