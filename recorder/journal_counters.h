@@ -11,7 +11,7 @@ enum { COUNTERS_MAX = 16, COUNTER_NAME_MAX = 127 };
 enum {
     /* In a thread file, just before the record of the event at which the counters were read. */
     JOURNAL_READING = JOURNAL_FIRST_COUNTER,
-    /* At a thread's end. It is in the process file if the main thread has no file. */
+    /* At the main thread's end. It is in the process file if that thread has no file. */
     JOURNAL_LAST_READING = JOURNAL_FIRST_COUNTER + 1,
     /* In a process file. */
     JOURNAL_COUNTER = JOURNAL_FIRST_COUNTER + 2,

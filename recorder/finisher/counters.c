@@ -162,7 +162,7 @@ static void thread_take(void *state, struct thread *thread, const struct journal
 static void thread_close(void *state, struct thread *thread)
 {
     g_autofree struct thread_counters *counters = state;
-    if (counters->last && !thread->location.has_ended) {
+    if (counters->last) {
         thread_set_reading(counters, thread, counters->last->values);
         location_count_at(&thread->location, converter_time(thread->converter, counters->last->time));
     }

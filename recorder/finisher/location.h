@@ -21,7 +21,6 @@ struct location {
     uint64_t time;                 /* of the last event */
     const struct reading *reading; /* the counters' latest, or NULL */
     bool has_counted;
-    bool has_ended; /* set by whoever writes its ThreadEnd */
 };
 
 /* OTF2 demands that a location's time never runs backwards. */

@@ -5,6 +5,7 @@
 #include "recorder/inject/counters/event_set.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,15 +29,19 @@ static _Atomic pid_t setter; /* the process in which a thread is setting up or t
 static _Thread_local struct thread_counters own __attribute__((tls_model("initial-exec")));
 
 /* Unlike a mutex, this is free in a child that was forked while it was held. */
-static void setup_lock(void)
+static int setup_lock(void)
 {
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     for (pid_t self = getpid(); atomic_exchange(&setter, self) == self;)
         usleep(100);
+    return cancel_state;
 }
 
-static void setup_unlock(void)
+static void setup_unlock(int cancel_state)
 {
     setter = 0;
+    pthread_setcancelstate(cancel_state, NULL);
 }
 
 static void counter_describe(uint8_t kind, uint32_t index, const char *text)
@@ -85,7 +90,7 @@ static void counters_start_set(bool is_first)
 static void counters_start(void)
 {
     own = (struct thread_counters){.process = getpid(), .sentinel.fd = -1};
-    setup_lock();
+    int cancel_state = setup_lock();
     bool is_first = announcer != own.process;
     announcer = own.process;
     for (uint32_t i = 0; is_first && i < name_count; i++) {
@@ -93,7 +98,7 @@ static void counters_start(void)
         counter_describe(JOURNAL_COUNTER, i, names[i]);
     }
     counters_start_set(is_first);
-    setup_unlock();
+    setup_unlock(cancel_state);
 }
 
 static void counters_read(uint64_t *values)
@@ -101,13 +106,16 @@ static void counters_read(uint64_t *values)
     memset(values, 0, name_count * sizeof *values);
     if (!own.running || !process_recording)
         return;
-    int saved_errno = errno;
+    /* PAPI calls read, which must not make a cancellation point of the program's call. */
+    int saved_errno = errno, cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     if (!file_is_ours(&own.sentinel))
         counters_fail("the program closed the descriptors that PAPI reads it from");
     else if (!event_set_read(&own.set, values))
         counters_fail("it could no longer be read. Something else may have taken the processor's counters");
     for (uint32_t i = 0; i < name_count; i++)
         values[i] -= own.excluded[i];
+    pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
 }
 
@@ -140,8 +148,11 @@ void counters_attach(struct journal *journal)
     journal->read_counters = counters_read;
 }
 
+/* Any other thread ends with an event, which has a reading of its own. */
 static void counters_journal_last(void)
 {
+    if (!own.running || own.process != gettid() || !process_recording)
+        return;
     union {
         struct journal_last_reading record;
         char room[sizeof(struct journal_last_reading) + COUNTERS_MAX * sizeof(uint64_t)];
@@ -162,13 +173,12 @@ void counters_detach(void)
 {
     if (!own.running || own.process != getpid())
         return;
-    if (process_recording)
-        counters_journal_last();
+    counters_journal_last();
     if (file_is_ours(&own.sentinel)) {
-        setup_lock();
+        int cancel_state = setup_lock();
         event_set_destroy(&own.set);
-        setup_unlock();
         file_close(&own.sentinel);
+        setup_unlock(cancel_state);
     }
     own = (struct thread_counters){0};
 }
@@ -177,8 +187,7 @@ void counters_detach(void)
 static void counters_exit(int status, void *unused)
 {
     (void)status, (void)unused;
-    if (own.running && own.process == getpid() && process_recording)
-        counters_journal_last();
+    counters_journal_last();
 }
 
 void counters_load(void)

@@ -8,7 +8,7 @@ void counters_load(void);
 
 /* Starts the counters or resumes those that run, and has journal_count read them. */
 void counters_attach(struct journal *journal);
-/* Journals the last reading, and stops them. */
+/* Stops them, as the thread ends. */
 void counters_detach(void);
 
 /* What is counted between these two is the recorder's, and is left out of all later readings. They do not nest. */
