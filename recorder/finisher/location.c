@@ -20,6 +20,13 @@ uint32_t contexts_shared_depth(const struct context *a, const struct context *b,
     return shared;
 }
 
+static uint64_t location_event_count(const struct location *location)
+{
+    uint64_t count = 0;
+    OTF2_EvtWriter_GetNumberOfEvents(location->writer, &count);
+    return count;
+}
+
 static void reading_write(const struct reading *reading, const struct location *location)
 {
     OTF2_Type types[COUNTERS_MAX];
@@ -33,9 +40,7 @@ void location_count_at(struct location *location, uint64_t time)
     const struct reading *reading = location->reading;
     if (reading && !location->has_counted) {
         /* Readers take the first reading as the base. If the thread has begun before it, it began with zeros. */
-        uint64_t event_count = 0;
-        OTF2_EvtWriter_GetNumberOfEvents(location->writer, &event_count);
-        if (event_count > 0)
+        if (location_event_count(location) > 0)
             reading_write(&(struct reading){.count = reading->count}, location);
         location->has_counted = true;
     }
@@ -89,9 +94,15 @@ void location_enter_frames(struct location *location, uint64_t time, const struc
 void location_leave(struct location *location, const struct context *context)
 {
     if (location->enter_leave) {
+        /* The frames within end with their last call, unless a later event has been written. */
+        uint64_t time = location->time;
+        if (location_event_count(location) == location->leave_event_count)
+            location->time = location->leave_time;
         location_leave_to(location, context->depth);
-        location_count(location);
-        OTF2_EvtWriter_Leave(location->writer, location->attributes, location->time, context->region);
+        location_count_at(location, time);
+        OTF2_EvtWriter_Leave(location->writer, location->attributes, time, context->region);
+        location->leave_time = time;
+        location->leave_event_count = location_event_count(location);
     } else {
         location_count(location);
         OTF2_EvtWriter_CallingContextLeave(location->writer, location->attributes, location->time, context->id);

@@ -21,6 +21,8 @@ struct location {
     uint64_t time;                 /* of the last event */
     const struct reading *reading; /* the counters' latest, or NULL */
     bool has_counted;
+    uint64_t leave_time; /* with enter_leave: of the latest leave, and how many events there were after it */
+    uint64_t leave_event_count;
 };
 
 /* OTF2 demands that a location's time never runs backwards. */

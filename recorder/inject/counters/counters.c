@@ -139,6 +139,8 @@ void counters_attach(struct journal *journal)
 {
     if (name_count == 0)
         return;
+    /* Or the first store to each page of the window would count for the program. */
+    memset(journal->cursor, 0, journal->end - journal->cursor);
     if (own.process == getpid())
         counters_resume();
     else
