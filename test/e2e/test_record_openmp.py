@@ -99,8 +99,10 @@ def test_worksharing_and_lock_routines(program, compiler):
 def test_nested_teams_and_changing_sizes(program, compiler, options):
     trace, cube = analyse(*options, program(compiler), "teams")
     assert trace.result.stdout == "24\n"
-    assert [event.fields["Requested Threads"] for event in trace.select("THREAD_FORK")] == list("24132" + 9 * "2")
-    assert cube.value("visits", "main > teams > ..omp parallel @[^>]*$") == 12 + 6
+    assert [event.fields["Requested Threads"] for event in trace.select("THREAD_FORK")] == list("241321" + 9 * "2")
+    assert cube.value("visits", "main > teams > ..omp parallel @[^>]*$") == 12 + 1 + 6
+    parallel, barrier = re.search(r"parallel @\S+:(\d+) > ..omp barrier @\S+:(\d+)", "\n".join(cube.paths)).groups()
+    assert int(barrier) == int(parallel) + 2
     assert cube.value("visits", "main > teams > ..omp parallel @[^>]*> ..omp parallel @[^>]*$") == 12
     assert cube.value("omp_ibarrier_wait", "parallel.*parallel") == pytest.approx(6 * TICK, rel=0.3)
     # Threads are numbered as OpenMP first numbered them.
@@ -191,6 +193,7 @@ def test_gromacs_with_threads():
     assert run("otf2-print", "--silent", "-Werror", "trace.otf2").stderr == ""
     cube = Cube()
     cube.assert_all_matched()
+    assert not [path for path in cube.paths if "@_Z" in path]
     for rank in (0, 1):
         assert cube.value("visits", "do_force.*omp parallel @[^>]*$", rank=rank, thread=1) > 100
         assert cube.value("omp_idle_threads", rank=rank, thread=1) > 0

@@ -101,6 +101,16 @@ static OTF2_RegionRef function_define(struct definitions *definitions, const str
     return region_define(definitions, &description);
 }
 
+/* A C++ function's parameters would drown the rest. */
+static char *function_label(const char *symbol, uint64_t offset)
+{
+    g_autofree char *stripped = symbol_strip(symbol);
+    char *demangled = cplus_demangle(stripped, DMGL_GNU_V3);
+    char *label = g_strdup_printf("%s+0x%" PRIx64, demangled ? demangled : stripped, offset);
+    free(demangled);
+    return label;
+}
+
 static const char *frame_label(const struct named_frame *named, const char *module_name,
                                const struct journal_frame *frame)
 {
@@ -108,7 +118,7 @@ static const char *frame_label(const struct named_frame *named, const char *modu
     if (named->file)
         label = g_strdup_printf("%s:%u", basename(named->file), named->line);
     else if (named->symbol)
-        label = g_strdup_printf("%s+0x%" PRIx64, named->symbol, frame->address - frame->function);
+        label = function_label(named->symbol, frame->address - frame->function);
     else
         label = g_strdup_printf("%s+0x%" PRIx64, module_name, frame->address);
     return g_intern_string(label);

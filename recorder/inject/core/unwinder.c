@@ -118,6 +118,11 @@ void stack_take_caller(struct stack *stack, void *const *frame)
     stack->witnessed = true;
 }
 
+static bool boundary_holds(const struct stack_boundary *boundary, uintptr_t address)
+{
+    return boundary && address - boundary->start < boundary->size;
+}
+
 void stack_unwind(struct stack *stack, void *const *frame)
 {
     stack_take_caller(stack, frame);
@@ -136,7 +141,7 @@ void stack_unwind(struct stack *stack, void *const *frame)
     const struct stack_boundary *boundary = openmp_boundary;
     uintptr_t exit_frame = boundary ? boundary->find_exit_frame() : 0;
     for (bool was_in_program = false;;) {
-        bool in_runtime = boundary && stack->frames[stack->frame_count - 1] - boundary->start < boundary->size;
+        bool in_runtime = boundary_holds(boundary, stack->frames[stack->frame_count - 1]);
         if (in_runtime && was_in_program)
             return;
         was_in_program = !in_runtime;
@@ -149,12 +154,14 @@ void stack_unwind(struct stack *stack, void *const *frame)
             return;
         }
         uintptr_t top = cursor_read(&cursor, UNW_REG_SP);
-        if (in_runtime && exit_frame >= cursor_read(&callee, UNW_REG_SP) && exit_frame < top)
-            return;
         stack_witness_extent(stack, &callee, top, frame);
         /* This fails for a signal's frame, which is then unwound every time. */
         stack_add_witness(stack, (const uintptr_t *)top - 1, return_address);
 
+        /* A body that the program calls itself has a stale exit frame, where its next call to the runtime lies. */
+        if (in_runtime && boundary_holds(boundary, return_address) && exit_frame >= cursor_read(&callee, UNW_REG_SP) &&
+            exit_frame < top)
+            return;
         if (stack->frame_count == STACK_FRAMES_MAX) {
             stack->truncated = true;
             return;

@@ -94,6 +94,11 @@ SCENARIO teams(void)
 #pragma omp parallel num_threads(sizes[i])
         arrivals++;
     }
+#pragma omp parallel if (arrivals < 0)
+    {
+#pragma omp barrier
+        usleep(1);
+    }
     omp_set_max_active_levels(2);
     for (int i = 0; i < 3; i++) {
 #pragma omp parallel num_threads(2)
