@@ -98,6 +98,7 @@ TEST(nonsense_gets_a_result)
         const struct analysis *result =
             analyse_with(MODULE(ONE_METRIC(.id = "mine"), .visit = look_at_visit), 1, script->str);
         g_autoptr(GString) cube = cube_json_render(result);
+        assert_contains(cube->str, "\"findings\": [");
         assert_contains(summary(), "Where the time went");
         assert_in_range(result->cube.totals[METRIC_TIME], 1, 6 * trace_duration(result->trace));
     }

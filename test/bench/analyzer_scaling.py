@@ -1,4 +1,4 @@
-"""analyzer_scaling.py PATAN BUILD_TRACE: what ten times the ranks cost, in the shapes that tempt a quadratic analysis."""
+"""analyzer_scaling.py PATAN BUILD_TRACE: what ten times the ranks cost, in shapes that tempt a quadratic analysis."""
 import os
 import subprocess
 import sys
