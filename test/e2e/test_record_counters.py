@@ -52,6 +52,17 @@ def test_counts_land_on_the_call_paths_and_threads_that_caused_them(counted, for
     assert int(run("sh", "-c", "otf2-print trace.otf2 | grep -c 'ENTER.*MPI_Iprobe'").stdout) < 4000
 
 
+def test_openmp_threads_have_their_own_counts(counted):
+    run("tracerec", "--counters", FAULTS, build("counted_team.c", *FLAGS, "-fopenmp", compiler="cc"))
+    cube = Cube()
+    if not any("omp parallel" in path for path in cube.paths):
+        pytest.skip("tracerec was built without OpenMP")
+    for thread in (0, 1):
+        assert cube.value(FAULTS, "omp parallel[^>]*$", thread=thread) == approx(2000 * (1 + thread), abs=100)
+        assert cube.value(FAULTS, "omp critical", thread=thread) == approx(600, abs=50)
+    assert cube.value(FAULTS, "^(?!.*omp )", thread=0) == approx(10000, abs=1000)
+
+
 def test_names_are_respelled_and_reach_a_second_host(counted):
     run("tracerec", "--counters", " PERF::page-faults ,,perf::Page-Faults\r\n", "--counters", "perf::task-clock:U=1",
         *second_host(), counted)
