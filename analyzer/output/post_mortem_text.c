@@ -12,7 +12,8 @@ enum { MAX_GROUPS = 8, MAX_DEADLOCKS = 2, MAX_CYCLE = 6 };
 /* Places that differ in nothing but their peers. */
 struct alike {
     const struct place *first;
-    ARRAY(uint32_t) ranks, peers;
+    ARRAY(uint32_t) locations, peers;
+    bool has_threads;
     bool same_offset; /* Each waits for the rank at the same distance around the ring. */
 };
 
@@ -30,13 +31,13 @@ static char *place_key(const struct trace *trace, const struct place *place)
 
 static uint32_t peer_offset(const struct trace *trace, const struct place *place)
 {
-    uint32_t ranks = communicator_size(trace, trace->world);
+    uint32_t ranks = trace->processes.count;
     return (place->obstacles.items[0].operation.peer + ranks - place->rank) % ranks;
 }
 
 static bool fewer_ranks(const void *a, const void *b, G_GNUC_UNUSED const void *context)
 {
-    return ((const struct alike *)a)->ranks.count < ((const struct alike *)b)->ranks.count;
+    return ((const struct alike *)a)->locations.count < ((const struct alike *)b)->locations.count;
 }
 
 /* The odd ones out come first, since they are usually the cause. */
@@ -51,7 +52,8 @@ static alike_array places_group(const struct post_mortem *result, const struct t
         if (number > groups.count)
             *array_push(&groups) = (struct alike){.first = place, .same_offset = true};
         struct alike *group = &groups.items[number - 1];
-        *array_push(&group->ranks) = place->rank;
+        *array_push(&group->locations) = place->location;
+        group->has_threads |= trace->processes.items[place->rank].location_count > 1;
         if (place->obstacles.count && place->obstacles.items[0].operation.peer != NONE) {
             *array_push(&group->peers) = place->obstacles.items[0].operation.peer;
             group->same_offset &= peer_offset(trace, place) == peer_offset(trace, group->first);
@@ -67,7 +69,7 @@ static char *describe_peers(const struct trace *trace, const struct alike *group
         return g_strdup("any rank");
     if (group->peers.count < 3 || !group->same_offset)
         return text_ranks(group->peers.items, group->peers.count);
-    uint32_t ahead = peer_offset(trace, group->first), behind = communicator_size(trace, trace->world) - ahead;
+    uint32_t ahead = peer_offset(trace, group->first), behind = trace->processes.count - ahead;
     return g_strdup_printf("its own rank %c %u", ahead <= behind ? '+' : '-', MIN(ahead, behind));
 }
 
@@ -96,7 +98,7 @@ static void append_group(GString *out, const struct post_mortem *result, const s
 {
     static const char *const states[] = {[PLACE_IN_CALL] = "in",
                                          [PLACE_POLLING] = "polling with",
-                                         [PLACE_AFTER_CALL] = "outside MPI, some time after",
+                                         [PLACE_AFTER_CALL] = "computing, some time after",
                                          [PLACE_EXITED] = "exited without MPI_Finalize, after",
                                          [PLACE_FINALIZED] = "past MPI_Finalize",
                                          [PLACE_RECORDING_STOPPED] = "unknown, as the recording had stopped",
@@ -104,7 +106,8 @@ static void append_group(GString *out, const struct post_mortem *result, const s
     const struct place *place = group->first;
     const struct ending *ending = &trace->locations.items[place->location].ending;
     bool has_call = place->state <= PLACE_EXITED && place->callpath != OUTSIDE;
-    g_autofree char *ranks = text_ranks(group->ranks.items, group->ranks.count);
+    g_autofree char *ranks =
+        name_of_locations(trace, group->locations.items, group->locations.count, group->has_threads);
     g_autofree char *call = has_call ? name_of_region(place_region(trace, place)) : NULL;
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "%s: %s%s%s", ranks, states[place->state], call ? " " : "", call ?: "");
@@ -156,7 +159,7 @@ void post_mortem_append_text(GString *out, const struct post_mortem *result, con
     array_each (group, &groups) {
         if (group - groups.items < MAX_GROUPS)
             append_group(out, result, trace, group);
-        array_free(&group->ranks);
+        array_free(&group->locations);
         array_free(&group->peers);
     }
     if (groups.count > MAX_GROUPS)

@@ -56,13 +56,18 @@ static bool uses_mpi(const struct location *location)
     return records->sends.count || records->receives.count || records->collectives.count;
 }
 
+static bool concerns_mpi(const struct graph *graph, const struct place *place)
+{
+    return graph->trace->locations.items[place->location].ending.pending.count;
+}
+
 /* A rank with several threads in MPI is stuck only if none of them is free to send what the others wait for. */
 static void graph_init(struct graph *graph)
 {
     for (size_t rank = 0; rank < graph->trace->processes.count; rank++)
         graph->stuck_place[rank] = NONE;
     array_each (place, &graph->result->places)
-        if (!is_stuck(graph, place->rank))
+        if (!is_stuck(graph, place->rank) && concerns_mpi(graph, place))
             graph->stuck_place[place->rank] = place - graph->result->places.items;
     array_each (location, &graph->trace->locations)
         if (!location->ending.pending.count && uses_mpi(location))
@@ -77,7 +82,7 @@ static void graph_free_movable(struct graph *graph)
         changed = false;
         for (size_t step = 0; step < 2 * count; step++) {
             const struct place *place = &graph->result->places.items[step < count ? step : 2 * count - 1 - step];
-            if (is_stuck(graph, place->rank) && place_blocker(graph, place) == NONE) {
+            if (is_stuck(graph, place->rank) && concerns_mpi(graph, place) && place_blocker(graph, place) == NONE) {
                 graph->stuck_place[place->rank] = NONE;
                 changed = true;
             }

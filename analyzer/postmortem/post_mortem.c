@@ -16,9 +16,8 @@ static struct place place_of(const struct trace *trace, const struct location *l
     struct place place = {.location = location - trace->locations.items, .rank = location->info.rank};
     if (ending->last_call != NONE)
         place.callpath = location_callpath(location, ending->last_call);
-    bool in_mpi = ending->in_call && kind_is_mpi(trace->tree.nodes.items[place.callpath].kind);
     place.state = ending->stopped             ? PLACE_RECORDING_STOPPED
-                  : in_mpi                    ? PLACE_IN_CALL
+                  : ending->in_call           ? PLACE_IN_CALL
                   : finalized                 ? PLACE_FINALIZED
                   : ending->exited            ? PLACE_EXITED
                   : ending->polling           ? PLACE_POLLING
@@ -34,11 +33,12 @@ static bool places_add(struct post_mortem *result, const struct trace *trace, ui
     bool finalized = process_did(process, PATAN_FINALIZE), cut_off = false;
     for (uint32_t thread = 0; thread < process->location_count; thread++) {
         struct place place = place_of(trace, process_location(trace, rank, thread), finalized);
-        if (thread == 0 || place.state == PLACE_IN_CALL || place.state == PLACE_POLLING)
+        if ((thread == 0 && process_location(trace, rank, 0)->info.kind == PATAN_THREAD) ||
+            place.state == PLACE_IN_CALL || place.state == PLACE_POLLING)
             *array_push(&result->places) = place;
         if (place.state == PLACE_RECORDING_STOPPED)
             return false;
-        cut_off |= place.state == PLACE_IN_CALL;
+        cut_off |= process_location(trace, rank, thread)->ending.is_cut;
     }
     return !finalized && (cut_off || process_did(process, PATAN_INIT));
 }
@@ -46,7 +46,7 @@ static bool places_add(struct post_mortem *result, const struct trace *trace, ui
 void post_mortem_examine(struct post_mortem *result, const struct trace *trace, GPtrArray *warnings)
 {
     *result = (struct post_mortem){0};
-    uint32_t ranks = trace->world == NONE ? 0 : communicator_size(trace, trace->world), cut_off = 0;
+    uint32_t ranks = trace->processes.count, cut_off = 0;
     for (uint32_t rank = 0; rank < ranks; rank++)
         cut_off += places_add(result, trace, rank);
     if (!cut_off) {
@@ -56,7 +56,7 @@ void post_mortem_examine(struct post_mortem *result, const struct trace *trace, 
     obstacles_find(result, trace);
     deadlocks_find(result, trace);
     warn(warnings,
-         "the run was cut off, and %u of %u ranks did not finish MPI_Finalize: the figures cover the calls "
+         "the run was cut off, and %u of %u ranks did not finish: the figures cover the calls "
          "that returned",
          cut_off, ranks);
 }

@@ -41,7 +41,7 @@ struct deadlock {
 
 /* Empty for a run that came to its end. */
 struct post_mortem {
-    ARRAY(struct place) places; /* Each master thread, and each other thread that was in MPI. */
+    ARRAY(struct place) places; /* Each master thread, and each other thread that was in a call. */
     ARRAY(struct absence) absences;
     ARRAY(struct deadlock) deadlocks;
 };

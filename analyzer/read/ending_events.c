@@ -43,6 +43,7 @@ bool ending_events_end_call(struct reader *reader, const OTF2_AttributeList *att
         return true;
     /* The calls around an unfinished one are unfinished too, and come later with earlier positions. */
     uint32_t call = reader_call(reader).position;
+    reader->unfinished_leave = reader->location->timeline.entries.count;
     if (reader->unfinished == NONE || call > reader->unfinished) {
         reader->damage->counts[DAMAGE_JUMPED_OUT]++;
         reader->unfinished = call;
@@ -71,10 +72,14 @@ void ending_events_finish(struct reader *reader)
     if (ending->last_call == NONE)
         return;
     /* Other recorders just leave the call open. */
-    bool left_open = reader->stack.count && array_last(&reader->stack)->enter == ending->last_call;
-    ending->in_call = left_open || reader->unfinished == ending->last_call;
+    uint32_t node = reader->location->timeline.entries.items[ending->last_call].node;
+    uint32_t kind = reader->location->tree.nodes.items[node].kind;
+    bool left_open = reader->stack.count && array_last(&reader->stack)->enter == ending->last_call && kind_is_mpi(kind);
+    ending->in_call = left_open || (reader->unfinished == ending->last_call && kind != METRIC_COMP);
+    /* An outer call that is unfinished at the end, such as a parallel region, was not jumped out of either. */
+    ending->is_cut = left_open || (reader->unfinished != NONE && reader->unfinished_leave > ending->last_call);
     ending->polling = records->polls.count && array_last(&records->polls)->call.position == ending->last_call;
-    reader->damage->counts[DAMAGE_JUMPED_OUT] -= reader->unfinished == ending->last_call;
+    reader->damage->counts[DAMAGE_JUMPED_OUT] -= ending->is_cut && !left_open;
     if (reader->pending_call != ending->last_call)
         ending->pending.count = 0;
 }

@@ -62,7 +62,8 @@ struct reader {
     struct id_map node_by_context;
     uint32_t completions;
     uint32_t pending_call; /* The position of the call that the ending's pending operations belong to. */
-    uint32_t unfinished;   /* That of the last call that never returned, or NONE. */
+    uint32_t unfinished_leave;
+    uint32_t unfinished; /* That of the last call that never returned, or NONE. */
     ARRAY(struct team_frame) teams;
     uint32_t fork;   /* The position of a fork whose team has not begun yet, or NONE. */
     uint32_t joiner; /* The membership that the next join ends, or NONE. */

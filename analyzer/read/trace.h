@@ -111,7 +111,8 @@ struct pending {
 /* How a location's events end. */
 struct ending {
     uint32_t last_call; /* A position, or NONE. */
-    bool in_call;       /* It never returned. */
+    bool in_call;       /* It is a runtime's, and never returned. */
+    bool is_cut;        /* The events end within some call. */
     bool polling;       /* It was a poll that found nothing. */
     bool stopped;       /* The recording, not the program. */
     bool exited;

@@ -41,7 +41,7 @@ TEST(a_send_that_may_be_buffered_closes_no_cycle_beside_a_receive)
         RANK(0) "2-3 MPI_Isend isend to=1; 5-5 MPI_Waitall pending to=1 req=1, pending from=2 req=2, unfinished" RANK(
             1) "5-5 MPI_Recv pending from=0 tag=2, unfinished" RANK(2));
     assert_contains(summary(), "rank 0: in MPI_Waitall, waiting to receive from rank 2");
-    assert_contains(summary(), "rank 2: outside MPI, some time after MPI_Init");
+    assert_contains(summary(), "rank 2: computing, some time after MPI_Init");
     assert_lacks(summary(), "eadlock");
 }
 
@@ -116,4 +116,22 @@ TEST(a_non_blocking_collective_is_no_partner_for_a_blocking_one)
         1) "2-3 MPI_Ibarrier start; 5-5 MPI_Wait pending req=1, unfinished");
     assert_contains(summary(), "rank 0: in MPI_Barrier on MPI_COMM_WORLD; missing: rank 1");
     assert_contains(summary(), "rank 1: in MPI_Wait on MPI_COMM_WORLD; missing: rank 0");
+}
+
+TEST(threads_that_were_stuck_are_listed_and_the_run_is_not_called_healthy)
+{
+    analyse("rank 0; 0-5 main unfinished { 5-5 pthread_mutex_lock unfinished }\n"
+            "rank 0 thread=1; 0-5 worker unfinished { 1-5 pthread_mutex_lock }");
+    assert_contains(summary(), "thread 0: in pthread_mutex_lock");
+    assert_lacks(summary(), "healthy");
+    assert_false(warned("jump"));
+}
+
+TEST(workers_in_a_barrier_do_not_hide_a_deadlock)
+{
+    analyse(RANK(0) "2 fork, begin; 2-5 $parallel unfinished { 5-5 MPI_Recv pending from=1, unfinished }\n"
+                    "rank 0 thread=1; 2 begin; 2-3 $parallel unfinished { 3-3 $ibarrier unfinished }" RANK(
+                        1) "5-5 MPI_Recv pending from=0, unfinished");
+    assert_contains(summary(), "thread 1 of rank 0: in $ibarrier");
+    assert_contains(summary(), "Deadlock: rank 0 in MPI_Recv");
 }

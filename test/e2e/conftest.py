@@ -16,7 +16,9 @@ def prefix(tmp_path_factory):
                       OMPI_ALLOW_RUN_AS_ROOT="1",
                       OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
                       OMPI_MCA_rmaps_base_oversubscribe="1",
-                      OMPI_MCA_mpi_yield_when_idle="1")
+                      OMPI_MCA_mpi_yield_when_idle="1",
+                      # Open MPI's treematch component now and then hangs in MPI_Dist_graph_create.
+                      OMPI_MCA_topo="basic")
     return bindir.parent
 
 
