@@ -47,12 +47,18 @@ static void grain_find(struct diagnosis *diagnosis, const struct evidence *evide
     g_autofree char *repeats = text_count(count, region->tasks ? "task" : "run");
     g_autofree char *each_work = text_duration(work / count);
     g_autofree char *each_overhead = text_duration(overhead / count);
-    finding.text = g_strdup_printf(
-        "Too fine a grain: the %s of %s compute for %s each, and take %s to manage (%.1f%% of the run).", repeats, name,
-        each_work, each_overhead, 100 * working_phase_share(&diagnosis->phase, overhead));
+    /* No runtime needs this long by itself: the threads must have been asleep, or without a core. */
+    bool is_sluggish = !region->tasks && overhead / MAX(cube_sum(evidence->cube, METRIC_VISITS, region->callpath), 1) >
+                                             50 * PATAN_MICROSECOND;
+    finding.text = g_strdup_printf("%s: the %s of %s compute for %s each, and take %s to manage (%.1f%% of the run).",
+                                   is_sluggish ? "Threads are slow to respond" : "Too fine a grain", repeats, name,
+                                   each_work, each_overhead, 100 * working_phase_share(&diagnosis->phase, overhead));
     finding.advice =
-        region->tasks ? "Make the tasks larger: stop creating them below some size, or use taskloop with a grainsize."
-                      : "Move the parallel region to an outer loop, merge it with its neighbours, or add an if clause.";
+        is_sluggish ? "Give each thread a core of its own and pin it there (OMP_PROC_BIND, the launcher's binding), "
+                      "and check OMP_WAIT_POLICY."
+        : region->tasks
+            ? "Make the tasks larger: stop creating them below some size, or use taskloop with a grainsize."
+            : "Move the parallel region to an outer loop, merge it with its neighbours, or add an if clause.";
     *array_push(&diagnosis->findings) = finding;
 }
 

@@ -1,5 +1,7 @@
 #include "analyzer/output/summary.h"
 
+#include <string.h>
+
 #include "analyzer/findings/names.h"
 #include "analyzer/output/findings_text.h"
 #include "analyzer/output/post_mortem_text.h"
@@ -119,13 +121,14 @@ static void append_parallel_regions(GString *out, const struct analysis *analysi
         if (working_phase_share(&diagnosis->phase, parallel_region_overhead(region)) < 0.01)
             break;
         if (i == 0)
-            g_string_append_printf(out, "%-*s%12s%12s%12s%12s\n", NAME_COLUMNS + 2, "OpenMP overhead", "synchronise",
-                                   "imbalance", "limited", "manage");
+            g_string_append_printf(out, "%-*s%12s%12s%12s%12s\n", NAME_COLUMNS + 2,
+                                   "Overhead of the parallel region at", "synchronise", "imbalance", "limited",
+                                   "manage");
         g_autofree char *name = name_of_caller(analysis->trace, region->callpath);
-        g_autofree char *printable = text_printable(name);
-        glong length = g_utf8_strlen(printable, -1);
-        g_string_append_printf(out, "  %s%*s", g_utf8_offset_to_pointer(printable, MAX(0, length - NAME_COLUMNS)),
-                               (int)MAX(0, NAME_COLUMNS - length), "");
+        g_autofree char *printable = text_printable(strchr(name, '@') ? strchr(name, '@') + 1 : name);
+        glong length = MIN(g_utf8_strlen(printable, -1), NAME_COLUMNS);
+        *g_utf8_offset_to_pointer(printable, length) = 0;
+        g_string_append_printf(out, "  %s%*s", printable, (int)(NAME_COLUMNS - length), "");
         const patan_time classes[] = {region->synchronisation, region->imbalance, region->limited_parallelism,
                                       region->management};
         for (size_t class = 0; class < G_N_ELEMENTS(classes); class ++)

@@ -182,3 +182,10 @@ TEST(an_excess_is_per_step_only_if_the_steps_account_for_it)
             "rank 1; 0-0 main@1>MPI_Comm_rank; 0-30 main@2>MPI_Barrier barrier; 30-60 main@2>MPI_Barrier barrier");
     assert_contains(summary(), "`main` runs 90 ns longer in all on rank 0");
 }
+
+TEST(a_fork_of_milliseconds_is_not_blamed_on_the_grain)
+{
+    analyse_repeated("clock 1000; rank 0; 0-300 main {", "}", 4, false);
+    assert_contains(summary(), "Threads are slow to respond: the 20 runs");
+    assert_contains(summary(), "Give each thread a core");
+}
