@@ -32,7 +32,7 @@ struct thread {
     struct location location;
     GArray *calls; /* the first `depth` are in progress; the others wait to be used again */
     uint32_t depth;
-    uint32_t nesting; /* how many of those are not scopes */
+    uint32_t nesting;              /* how many of those are not scopes */
     const struct context *routine; /* the start routine of a POSIX thread, while it runs */
     struct poll_layout polls;
     struct placement placements[PLACEMENT_SLOTS];

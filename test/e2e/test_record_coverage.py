@@ -2,13 +2,13 @@
 import re
 import shutil
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
 from commands import run
 from cubes import Cube
 from recordings import Trace, build, needs_recorder, record, reference, text  # noqa: F401
+from water_box import prepare_water_box
 
 # As docs/mpi-coverage.md states them.
 LEFT_OUT = set("""Wtime Wtick Aint_add Aint_diff Address Get_address Initialized Finalized Query_thread Is_thread_main
@@ -202,11 +202,7 @@ def test_a_call_that_never_returned_says_what_it_waited_for():
 
 @pytest.mark.skipif(not shutil.which("gmx") or not shutil.which("gmx_mpi"), reason="needs gromacs")
 def test_gromacs():
-    Path("topol.top").write_text('#include "oplsaa.ff/forcefield.itp"\n#include "oplsaa.ff/spce.itp"\n'
-                                 "[ system ]\nWater\n[ molecules ]\n")
-    Path("grompp.mdp").write_text("nsteps = 200\ndt = 0.001\ncoulombtype = PME\nrcoulomb = 0.8\nrvdw = 0.8\n")
-    run("gmx", "solvate", "-cs", "spc216.gro", "-box", 2.5, "-o", "conf.gro", "-p", "topol.top")
-    run("gmx", "grompp")
+    prepare_water_box(200)
     result = run("tracerec", "mpirun", "-n", 2, "gmx_mpi", "mdrun", "-ntomp", 1, "-nb", "cpu", "-pin", "off")
     assert "tracerec: warning" not in result.stderr
     cube = Cube()

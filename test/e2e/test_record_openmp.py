@@ -11,6 +11,7 @@ from commands import SOURCE, run
 from cubes import Cube
 from recordings import PROGRAMS, Trace, build, needs_recorder, text  # noqa: F401
 from test_record_clusters import second_host
+from water_box import prepare_water_box
 
 FLAGS = ("-O2", "-g", "-fopenmp", "-fno-optimize-sibling-calls")
 TICK = 0.15
@@ -182,11 +183,7 @@ def test_mpi_calls_from_workers_on_two_hosts():
 
 @pytest.mark.skipif(not shutil.which("gmx") or not shutil.which("gmx_mpi"), reason="needs gromacs")
 def test_gromacs_with_threads():
-    Path("topol.top").write_text('#include "oplsaa.ff/forcefield.itp"\n#include "oplsaa.ff/spce.itp"\n'
-                                 "[ system ]\nWater\n[ molecules ]\n")
-    Path("grompp.mdp").write_text("nsteps = 20\ndt = 0.001\ncoulombtype = PME\nrcoulomb = 0.8\nrvdw = 0.8\n")
-    run("gmx", "solvate", "-cs", "spc216.gro", "-box", 2.5, "-o", "conf.gro", "-p", "topol.top")
-    run("gmx", "grompp")
+    prepare_water_box(20)
     result = run("tracerec", "mpirun", "--bind-to", "none", "-n", 2, "gmx_mpi", "mdrun", "-ntomp", 2, "-nb", "cpu",
                  "-pin", "off", env=os.environ | {"OMP_WAIT_POLICY": "passive"})
     assert "tracerec: warning" not in result.stderr and result.stderr.count(NOTICE) == 1
