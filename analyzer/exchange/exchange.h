@@ -42,8 +42,8 @@ static inline void *outbox_add(struct outbox *outbox, uint32_t to, size_t size)
 
 #define outbox_push(outbox, to, type) ((type *)outbox_add(outbox, to, sizeof(type)))
 
-#define parcel_each(type, record, parcel)                                \
-    for (__typeof__(type) *record = (const void *)(parcel)->bytes.items; \
+#define parcel_each(type, record, parcel)                                  \
+    for (__typeof__(type) *(record) = (const void *)(parcel)->bytes.items; \
          (const char *)(record) < (parcel)->bytes.items + (parcel)->bytes.count; (record)++)
 
 static inline void parcels_free(parcel_array *parcels)

@@ -36,8 +36,8 @@ static inline void *array_grow(void *items, size_t *capacity, size_t needed, siz
     ((void)((array)->items = array_resize((array)->items, (array)->capacity, 0, sizeof *(array)->items)), \
      (void)((array)->count = (array)->capacity = 0))
 
-#define array_each(item, array)                              \
-    for (__typeof__(*(array)->items) *item = (array)->items; \
+#define array_each(item, array)                                \
+    for (__typeof__(*(array)->items) *(item) = (array)->items; \
          (array)->count && (item) < (array)->items + (array)->count; (item)++)
 
 /* Moves all of `from` to the end of `to`. */

@@ -9,7 +9,7 @@
 /* What the wrappers ask of MPI. All of it is local: the recorder never communicates. */
 /* clang-format off */
 #define MPI_QUERIES(X)                                                                             \
-    X(Comm_group) X(Comm_rank) X(Comm_size) X(Comm_test_inter) X(Comm_remote_group)               \
+    X(Comm_group) X(Comm_rank) X(Comm_size) X(Comm_test_inter) X(Comm_remote_group)                \
     X(Comm_remote_size) X(Error_class) X(Group_free) X(Group_size) X(Group_translate_ranks)        \
     X(Type_size_x) X(Topo_test) X(Cartdim_get) X(Cart_shift) X(Graph_neighbors)                    \
     X(Graph_neighbors_count) X(Dist_graph_neighbors) X(Dist_graph_neighbors_count)
