@@ -83,8 +83,7 @@ static void add_group_rendezvous(struct sweep *sweep)
     array_each (op, &trace->processes.items[location->info.rank].records.collectives) {
         if (!sweep->has_remote_partner || !synchronises_all(op))
             continue;
-        uint32_t leave =
-            timeline_leave(&trace->locations.items[op->completion.location].timeline, op->completion.position);
+        uint32_t leave = call_leave(trace, op->completion).position;
         if (op->completion.location != sweep->index)
             leave = timeline_search(&location->timeline, 0, location->timeline.entries.count - 1,
                                     trace_time(trace, op->completion.location, leave));

@@ -37,16 +37,9 @@ static bool is_effect(const struct collective *op)
     }
 }
 
-static struct moment leave_of(const struct trace *trace, struct moment call)
-{
-    return (struct moment){call.location,
-                           timeline_leave(&trace->locations.items[call.location].timeline, call.position)};
-}
-
 static bool is_received_too_early(const struct trace *trace, const struct receive *receive, struct moment call)
 {
-    return receive->send.location != NONE &&
-           moment_time(trace, leave_of(trace, call)) < moment_time(trace, receive->send);
+    return receive->send.location != NONE && call_leave_time(trace, call) < moment_time(trace, receive->send);
 }
 
 struct search {
@@ -99,7 +92,7 @@ static void add_message(struct constraints *constraints, const struct trace *tra
         return;
     uint32_t meeting = meetings_add(constraints, 1, false);
     party_add(constraints, trace, receive->send, meeting, false);
-    party_add(constraints, trace, leave_of(trace, call), meeting, true);
+    party_add(constraints, trace, call_leave(trace, call), meeting, true);
 }
 
 static void add_collective(struct constraints *constraints, const struct trace *trace, const struct collective *op,

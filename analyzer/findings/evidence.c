@@ -13,8 +13,7 @@ static bool find_bounds(struct working_phase *phase, const struct trace *trace)
         last = MAX(last, array_last(&location->timeline.entries)->time);
         array_each (op, &location->records.collectives) {
             if (op->operation == PATAN_INIT)
-                initialised = MIN(initialised, trace_time(trace, op->start.location,
-                                                          timeline_leave(&location->timeline, op->start.position)));
+                initialised = MIN(initialised, call_leave_time(trace, op->start));
             if (op->operation == PATAN_FINALIZE && (op->matched || trace->processes.count == 1))
                 finalising = MAX(finalising, moment_time(trace, op->start));
         }

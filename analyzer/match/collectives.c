@@ -57,8 +57,7 @@ static void mail_arrivals(uint32_t rank, void *context)
             sequence = op->operation;
         op->sequence = sequence;
         if (op->end == NONE)
-            op->end =
-                timeline_leave(&trace->locations.items[op->completion.location].timeline, op->completion.position);
+            op->end = call_leave(trace, op->completion).position;
         uint32_t host = member_address(trace, op->communicator, sequence / TURN_LENGTH % size);
         *outbox_push(&outbox, host, struct arrival) =
             (struct arrival){.begin = trace_time(trace, op->start.location, op->begin),

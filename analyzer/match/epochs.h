@@ -7,9 +7,3 @@
 void match_passive_epochs(struct trace *trace, struct exchange *exchange);
 
 void match_active_epochs(struct trace *trace, struct exchange *exchange);
-
-static inline patan_time call_leave_time(const struct trace *trace, struct moment call)
-{
-    return trace_time(trace, call.location,
-                      timeline_leave(&trace->locations.items[call.location].timeline, call.position));
-}

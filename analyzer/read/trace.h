@@ -178,6 +178,17 @@ static inline patan_time moment_time(const struct trace *trace, struct moment mo
     return trace_time(trace, moment.location, moment.position);
 }
 
+static inline struct moment call_leave(const struct trace *trace, struct moment call)
+{
+    return (struct moment){call.location,
+                           timeline_leave(&trace->locations.items[call.location].timeline, call.position)};
+}
+
+static inline patan_time call_leave_time(const struct trace *trace, struct moment call)
+{
+    return moment_time(trace, call_leave(trace, call));
+}
+
 static inline uint32_t location_callpath(const struct location *location, uint32_t position)
 {
     return location->tree.nodes.items[location->timeline.entries.items[position].node].callpath;
