@@ -1,0 +1,73 @@
+/* What cube.json holds, whether it comes from an analysis or from such a file. Every output is written from it. */
+#pragma once
+
+#include <jansson.h>
+
+#include "analyzer/cube/cube.h"
+
+/* The texts point into the result's fields. A parent is an index, or NONE. */
+struct result_metric {
+    const char *id, *name, *unit, *meaning;
+    uint32_t parent;
+    bool is_time; /* Its values are nanoseconds here, and seconds in a file. */
+};
+
+struct result_callpath {
+    uint32_t parent, region;
+    const char *name;
+    const char *file; /* Where its parent calls it, or NULL. */
+    uint32_t line;
+};
+
+struct result_location {
+    const char *node, *name, *kind;
+    uint32_t rank, thread;
+};
+
+/* A metric's severities at a call path, by ascending location and without zeros. */
+struct result_row {
+    uint32_t metric, callpath;
+    const struct cell *cells;
+    size_t count;
+};
+
+/* A metric's values in each time slice. */
+struct result_series {
+    uint32_t metric;
+    uint32_t callpath; /* NONE for all together. */
+    uint32_t location; /* With a call path, the first of a group of locations. */
+    const int64_t *values;
+};
+
+struct result_slices {
+    uint32_t count;      /* 0 if there are none. */
+    uint32_t group_size; /* Of consecutive locations. */
+    ARRAY(struct result_series) by_callpath, by_location; /* Each sorted by metric, call path and location. */
+};
+
+struct result {
+    json_t *fields; /* All of cube.json but "severity", and the "by_callpath" and "by_location" of its "slices". */
+    ARRAY(struct result_metric) metrics;
+    ARRAY(struct result_callpath) callpaths;
+    ARRAY(struct result_location) locations;
+    ARRAY(struct result_row) rows; /* Sorted by metric and call path; none is empty. */
+    struct result_slices slices;
+    const struct analysis *analysis; /* NULL if the result was read from a file. */
+    /* What the rows and the series of a file point into. */
+    cell_array stored_cells;
+    ARRAY(int64_t) stored_values;
+};
+
+/* The result points into the analysis, which has to outlive it. */
+void result_from_analysis(struct result *result, const struct analysis *analysis);
+
+/* Fills the metrics, call paths and locations from the fields. Fails if those break the format's rules. */
+bool result_index(struct result *result, GError **error);
+
+void result_free(struct result *result);
+
+/* NONE if there is no such metric. */
+uint32_t result_find_metric(const struct result *result, const char *id);
+
+/* Appends a value as files have it: a time as seconds, exactly. */
+void result_append_value(GString *out, const struct result_metric *metric, int64_t value);
