@@ -32,6 +32,7 @@ subdir('include')
 subdir('patterns')
 subdir('analyzer')
 subdir('share')
+subdir('share/completion')
 if not get_option('tests').disabled()
   subdir('test')
 endif

@@ -53,9 +53,11 @@ static bool analyse_trace(struct analysis *analysis, struct exchange *exchange, 
     announce(options, "replaying");
     if (!replay_patterns(trace, catalog, exchange, error))
         return false;
+    analysis->slicing = slicing_even(trace, options->slices);
     cube_init(&analysis->cube, trace, catalog);
     claim_array *waits = sum_locations(trace, catalog, exchange);
     cube_collect(&analysis->cube, exchange);
+    activity_note_messages(&analysis->activity, trace, catalog, waits, &analysis->slicing, exchange);
     trace_drop_receives(trace);
 
     announce(options, "finding causes");
@@ -63,7 +65,10 @@ static bool analyse_trace(struct analysis *analysis, struct exchange *exchange, 
     cube_collect(&analysis->cube, exchange);
     if (!cube_finish(&analysis->cube, trace, catalog, exchange, analysis->warnings, error))
         return false;
-    diagnosis_make(&analysis->diagnosis, &(struct evidence){trace, catalog, &analysis->cube, &analysis->blame});
+    struct evidence evidence = {trace, catalog, &analysis->cube, &analysis->blame};
+    diagnosis_make(&analysis->diagnosis, &evidence);
+    activity_depict(&analysis->activity, &evidence, &analysis->diagnosis, options->windows, options->window_count,
+                    exchange);
     return true;
 }
 
@@ -85,6 +90,8 @@ bool analysis_run(struct analysis *analysis, const char *input, struct catalog *
 
 void analysis_free(struct analysis *analysis)
 {
+    activity_free(&analysis->activity);
+    g_free(analysis->slicing.bounds);
     diagnosis_free(&analysis->diagnosis);
     blame_free(&analysis->blame);
     array_free(&analysis->clocks.nodes);

@@ -1,6 +1,7 @@
 /* The stages in their order, from an archive to a cube and its findings. */
 #pragma once
 
+#include "analyzer/activity/activity.h"
 #include "analyzer/correct/clocks.h"
 #include "analyzer/findings/diagnosis.h"
 #include "analyzer/match/match.h"
@@ -9,6 +10,9 @@
 struct analysis_options {
     unsigned threads;
     bool keep_clocks;
+    uint32_t slices;
+    const struct stretch *windows; /* Where the user wants the timeline in detail. */
+    size_t window_count;
     void (*progress)(const char *stage, uint32_t done, uint32_t total); /* Optional; called from any thread. */
 };
 
@@ -17,11 +21,13 @@ struct analysis {
     char *anchor;
     struct trace *trace;
     struct message_counts messages;
+    struct slicing slicing;
     struct cube cube;
     struct post_mortem post_mortem;
     struct clock_report clocks;
     struct blame blame;
     struct diagnosis diagnosis;
+    struct activity activity;
     GPtrArray *warnings;
 };
 

@@ -1,28 +1,17 @@
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "analyzer/catalog/module_loader.h"
+#include "analyzer/diff/diff.h"
 #include "analyzer/gate.h"
-#include "analyzer/options.h"
+#include "analyzer/input.h"
 #include "analyzer/output/outputs.h"
 #include "analyzer/output/pattern_list.h"
-#include "analyzer/output/summary.h"
 #include "analyzer/support/text.h"
 #include "config.h"
 
 enum { EXIT_USAGE = 2, EXIT_ABOVE_LIMIT = 3 };
-
-#define CLEAR_LINE "\r\033[K"
-
-static void show_progress(const char *stage, uint32_t done, uint32_t total)
-{
-    if (!total)
-        fprintf(stderr, CLEAR_LINE "%s", stage);
-    else if (100ULL * done / total != 100ULL * (done - 1) / total)
-        fprintf(stderr, CLEAR_LINE "%s %llu%%", stage, 100ULL * done / total);
-}
 
 static void complain(const char *label, const char *message, const char *hint)
 {
@@ -39,22 +28,44 @@ static bool print(GString *text, GError **error)
     return printed || fail(error, "cannot write to the standard output: %s", g_strerror(cause));
 }
 
-static bool report(const struct analysis *analysis, const struct options *options, GError **error)
+static void print_warnings(const struct result *result, const char *label)
 {
-    for (guint i = 0; i < analysis->warnings->len; i++)
-        complain("warning: ", analysis->warnings->pdata[i], "");
-    /* The files come first: a reader that closes the pipe, such as head, must not cost them. */
-    for (char **output = options->outputs; output && *output; output++)
-        if (!output_write(*output, analysis, error))
-            return false;
-    return print(summary_render(analysis), error);
+    const json_t *warnings = json_object_get(result->fields, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        complain(label, json_string_value(json_array_get(warnings, i)) ?: "", "");
 }
 
-static int gates_check(const struct gate *gates, size_t count, const struct analysis *analysis)
+static bool report(const struct input *input, const struct options *options, GError **error)
+{
+    print_warnings(&input->result, "warning: ");
+    /* The files come first: a reader that closes the pipe, such as head, must not cost them. */
+    for (char **output = options->outputs; output && *output; output++)
+        if (!output_write(*output, &input->result, error))
+            return false;
+    return print(input_summarise(input), error);
+}
+
+typedef ARRAY(struct gate) gate_array;
+
+static bool gates_parse(gate_array *gates, const struct options *options, const struct catalog *catalog, GError **error)
+{
+    for (char **limit = options->limits; limit && *limit; limit++) {
+        struct gate *gate = array_push(gates);
+        *gate = (struct gate){0};
+        if (!gate_parse(gate, *limit, error) ||
+            (!input_is_cube(options->inputs[0]) && !gate_check_metric(gate, catalog, error)))
+            return false;
+    }
+    return true;
+}
+
+static int gates_judge(const gate_array *gates, const struct result *result, GError **error)
 {
     int status = EXIT_SUCCESS;
-    for (size_t i = 0; i < count; i++) {
-        g_autofree char *breach = gate_check(&gates[i], analysis);
+    array_each (gate, gates) {
+        g_autofree char *breach = NULL;
+        if (!gate_judge(gate, result, &breach, error))
+            return EXIT_USAGE;
         if (breach) {
             complain("", breach, "");
             status = EXIT_ABOVE_LIMIT;
@@ -65,34 +76,61 @@ static int gates_check(const struct gate *gates, size_t count, const struct anal
 
 static int analyse(struct catalog *catalog, const struct options *options, GError **error)
 {
-    size_t gate_count = options->limits ? g_strv_length(options->limits) : 0;
-    g_autofree struct gate *gates = g_new(struct gate, gate_count);
-    for (size_t i = 0; i < gate_count; i++)
-        if (!gate_parse(&gates[i], options->limits[i], catalog, error))
-            return EXIT_USAGE;
+    gate_array gates = {0};
+    int status = EXIT_USAGE;
+    if (gates_parse(&gates, options, catalog, error)) {
+        struct input input;
+        bool ok = input_load(&input, options->inputs[0], catalog, options, error) && report(&input, options, error);
+        status = ok ? gates_judge(&gates, &input.result, error) : EXIT_FAILURE;
+        input_free(&input);
+    }
+    array_each (gate, &gates)
+        g_free(gate->metric);
+    array_free(&gates);
+    return status;
+}
+
+static bool modules_load(struct catalog *catalog, const struct options *options, GError **error)
+{
+    for (char **module = options->modules; module && *module; module++)
+        if (!module_load(catalog, *module, error))
+            return false;
+    return true;
+}
+
+/* Each trace adds its counters to a catalog of its own. */
+static int compare(struct catalog *catalog, const struct options *options, GError **error)
+{
+    struct catalog *second_catalog = catalog_new();
+    struct input before, after = {0};
+    GString *text = NULL;
+    if (input_load(&before, options->inputs[0], catalog, options, error) &&
+        modules_load(second_catalog, options, error) &&
+        input_load(&after, options->inputs[1], second_catalog, options, error)) {
+        print_warnings(&before.result, "warning: before: ");
+        print_warnings(&after.result, "warning: after: ");
+        text = diff_run(&before.result, &after.result, options->inputs, options->outputs, error);
+    }
+    input_free(&before);
+    input_free(&after);
+    catalog_free(second_catalog);
+    return text && print(text, error) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int run_on_inputs(struct catalog *catalog, const struct options *options, GError **error)
+{
     for (char **output = options->outputs; output && *output; output++)
         if (!output_check_writable(*output, error))
             return EXIT_FAILURE;
-
-    struct analysis_options settings = {.threads = options->threads,
-                                        .keep_clocks = options->keep_clocks,
-                                        .progress = isatty(STDERR_FILENO) ? show_progress : NULL};
-    struct analysis analysis;
-    bool ok = analysis_run(&analysis, options->inputs[0], catalog, &settings, error);
-    if (settings.progress)
-        fputs(CLEAR_LINE, stderr);
-    int status = ok && report(&analysis, options, error) ? gates_check(gates, gate_count, &analysis) : EXIT_FAILURE;
-    analysis_free(&analysis);
-    return status;
+    return options->diff ? compare(catalog, options, error) : analyse(catalog, options, error);
 }
 
 static int run_with(struct catalog *catalog, const struct options *options, GError **error)
 {
-    for (char **module = options->modules; module && *module; module++)
-        if (!module_load(catalog, *module, error))
-            return EXIT_FAILURE;
+    if (!modules_load(catalog, options, error))
+        return EXIT_FAILURE;
     if (!options->version && !options->list_patterns)
-        return analyse(catalog, options, error);
+        return run_on_inputs(catalog, options, error);
     GString *text = options->version    ? g_string_new("patan " PRODUCT_VERSION "\n")
                     : options->markdown ? pattern_reference_render(catalog)
                                         : pattern_list_render(catalog);

@@ -49,6 +49,7 @@ analyzer_sources = files(
   'replay/profile.c',
   'replay/replay.c',
   'replay/settle.c',
+  'replay/slicing.c',
   'replay/sums.c',
   'blame/blame.c',
   'blame/charge.c',
@@ -61,6 +62,7 @@ analyzer_sources = files(
   'postmortem/deadlocks.c',
   'postmortem/obstacles.c',
   'postmortem/post_mortem.c',
+  'findings/breakdown.c',
   'findings/causes.c',
   'findings/diagnosis.c',
   'findings/efficiency.c',
@@ -68,6 +70,8 @@ analyzer_sources = files(
   'findings/names.c',
   'findings/symptoms.c',
   'findings/transfers.c',
+  'result/result.c',
+  'output/analysis_result.c',
   'output/cube_json.c',
   'output/diagnosis_json.c',
   'output/findings_text.c',
@@ -84,10 +88,15 @@ analyzer_includes = [root_include, public_include]
 analyzer_needs = [glib, otf2, threads, dependency('jansson', version: '>=2.11'), dependency('dl'),
   cc.find_library('m')]
 
+subdir('activity')
+subdir('export')
+subdir('diff')
+subdir('report')
+
 analyzer = declare_dependency(
   link_with: static_library('analyzer', analyzer_sources,
     include_directories: analyzer_includes, dependencies: analyzer_needs, link_with: builtin_patterns),
   include_directories: analyzer_includes,
   dependencies: analyzer_needs)
 
-patan = executable('patan', 'main.c', 'options.c', 'gate.c', dependencies: analyzer, install: true)
+patan = executable('patan', 'main.c', 'options.c', 'input.c', 'gate.c', dependencies: analyzer, install: true)

@@ -31,7 +31,6 @@ static void charge_location(uint32_t index, void *context)
 
 static void vertex_free(struct vertex *vertex)
 {
-    array_free(&vertex->waits);
     array_free(&vertex->accounts);
     array_free(&vertex->inherited);
     array_free(&vertex->waited_before);
@@ -62,13 +61,16 @@ void blame_run(struct blame *blame, claim_array *waits, const struct trace *trac
     costs_propagate(&graph);
     critical_path_walk(&graph);
     exchange_step(exchange, count, charge_location, &graph);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        blame->locations[i].waits = vertices[i].waits;
         vertex_free(&vertices[i]);
+    }
 }
 
 void blame_free(struct blame *blame)
 {
     for (size_t i = 0; i < blame->location_count; i++) {
+        array_free(&blame->locations[i].waits);
         array_free(&blame->locations[i].culprits);
         array_free(&blame->locations[i].longest_waits);
         array_free(&blame->locations[i].critical);

@@ -22,11 +22,8 @@ struct culprit {
     struct instance worst;
 };
 
-struct stretch {
-    patan_time from, until;
-};
-
 struct location_blame {
+    claim_array waits; /* In order, with a worker's idle time among them. */
     ARRAY(struct culprit) culprits;
     ARRAY(struct instance) longest_waits; /* One for each metric and call path. */
     ARRAY(struct stretch) critical;       /* Its parts of the critical path, the last first. */

@@ -86,6 +86,7 @@ void diagnosis_make(struct diagnosis *diagnosis, const struct evidence *evidence
 {
     *diagnosis = (struct diagnosis){.parallel_regions = parallel_regions_measure(evidence)};
     working_phase_find(&diagnosis->phase, evidence);
+    diagnosis->breakdown = breakdown_make(evidence->catalog, diagnosis->phase.totals);
     diagnosis->efficiency = efficiency_measure(evidence->trace, &diagnosis->phase);
     ratios_find(diagnosis, evidence);
 
@@ -105,6 +106,7 @@ void diagnosis_free(struct diagnosis *diagnosis)
         g_free(finding->text);
     }
     array_free(&diagnosis->findings);
+    array_free(&diagnosis->breakdown);
     array_free(&diagnosis->ratios);
     array_free(&diagnosis->parallel_regions);
     working_phase_free(&diagnosis->phase);

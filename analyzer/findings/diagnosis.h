@@ -1,6 +1,7 @@
 /* What the numbers mean for the user: the findings, ranked by what fixing them would gain, and the efficiencies. */
 #pragma once
 
+#include "analyzer/findings/breakdown.h"
 #include "analyzer/findings/efficiency.h"
 
 enum finding_kind {
@@ -29,6 +30,7 @@ struct ratio {
 
 struct diagnosis {
     struct working_phase phase;
+    breakdown_array breakdown;
     struct efficiency efficiency;
     parallel_region_array parallel_regions;
     ARRAY(struct ratio) ratios;

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "analyzer/analysis.h"
+#include <stdio.h>
+
+#include "analyzer/result/result.h"
 
 /* The format is described by share/cube.schema.json. */
-GString *cube_json_render(const struct analysis *analysis);
+bool cube_json_write(FILE *file, const struct result *result, GError **error);

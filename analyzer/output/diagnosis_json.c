@@ -64,6 +64,29 @@ static json_t *parallel_region_json(const struct parallel_region *region)
                      "management", json_seconds(region->management));
 }
 
+static json_t *phase_json(const struct working_phase *phase, const struct catalog *catalog)
+{
+    json_t *totals = json_object();
+    array_each (metric, &catalog->metrics) {
+        int64_t total = phase->totals[metric - catalog->metrics.items];
+        if (total)
+            json_object_set_new(totals, metric->declared.id,
+                                metric_is_time(metric) ? json_seconds(total) : json_integer(total));
+    }
+    return json_pack("{so so so so}", "from", json_seconds(phase->begin), "until", json_seconds(phase->end), "time",
+                     json_seconds(phase->totals[METRIC_TIME]), "totals", totals);
+}
+
+static json_t *breakdown_json(const breakdown_array *breakdown, const struct catalog *catalog)
+{
+    json_t *parts = json_array();
+    array_each (part, breakdown)
+        json_array_append_new(parts, json_pack("{ss ss so}", "name", part->name, "metric",
+                                               catalog->metrics.items[part->metric].declared.id, "time",
+                                               json_seconds(part->time)));
+    return parts;
+}
+
 json_t *diagnosis_json(const struct analysis *analysis)
 {
     const struct diagnosis *diagnosis = &analysis->diagnosis;
@@ -78,10 +101,9 @@ json_t *diagnosis_json(const struct analysis *analysis)
                                                 "numerator", definition->numerator, "denominator",
                                                 definition->denominator, "value", ratio->value));
     }
-    json_t *phase =
-        json_pack("{so so so}", "from", json_seconds(diagnosis->phase.begin), "until",
-                  json_seconds(diagnosis->phase.end), "time", json_seconds(diagnosis->phase.totals[METRIC_TIME]));
-    return json_pack("{so so so* so so so}", "clocks", clocks_json(&analysis->clocks), "working_phase", phase,
-                     "efficiency", efficiency_json(&diagnosis->efficiency), "findings", findings, "parallel_regions",
-                     regions, "ratios", ratios);
+    return json_pack("{so so so so* so so so}", "clocks", clocks_json(&analysis->clocks), "working_phase",
+                     phase_json(&diagnosis->phase, analysis->catalog), "breakdown",
+                     breakdown_json(&diagnosis->breakdown, analysis->catalog), "efficiency",
+                     efficiency_json(&diagnosis->efficiency), "findings", findings, "parallel_regions", regions,
+                     "ratios", ratios);
 }

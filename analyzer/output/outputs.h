@@ -1,12 +1,23 @@
 /* The files that patan can write. A file's ending picks its format. */
 #pragma once
 
-#include "analyzer/analysis.h"
+#include <stdio.h>
 
-bool output_check_format(const char *path, GError **error);
+#include "analyzer/result/result.h"
+
+bool output_has_ending(const char *path, const char *ending);
+
+/* Whether the ending is known, and fits the input. */
+bool output_check_format(const char *path, bool has_trace, GError **error);
 
 /* Meant for before the analysis, so that a mistyped path costs no time. */
 bool output_check_writable(const char *path, GError **error);
 
+/* A writer need not check its writes. */
+typedef bool output_writer(FILE *file, const void *content, GError **error);
+
 /* The file appears whole or not at all. */
-bool output_write(const char *path, const struct analysis *analysis, GError **error);
+bool output_create(const char *path, output_writer *writer, const void *content, GError **error);
+
+/* In the format that the path's ending names. */
+bool output_write(const char *path, const struct result *result, GError **error);

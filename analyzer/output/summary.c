@@ -14,14 +14,13 @@ static void append_heading(GString *out, const struct analysis *analysis)
 {
     const struct trace *trace = analysis->trace;
     const struct message_counts *messages = &analysis->messages;
-    g_autofree char *anchor = text_printable(analysis->anchor);
     g_autofree char *ranks = text_count(trace->processes.count, "rank");
     g_autofree char *threads = text_count(trace->locations.count, "thread");
     g_autofree char *duration = text_duration(trace_duration(trace));
     g_autofree char *events = text_count(trace_event_count(trace), "event");
     g_autofree char *matched = text_count(messages->matched, "message");
     g_autofree char *unmatched = text_number(messages->unmatched_sends + messages->unmatched_receives);
-    g_string_append_printf(out, "%s: %s", anchor, ranks);
+    g_string_append(out, ranks);
     if (trace->locations.count > trace->processes.count)
         g_string_append_printf(out, ", %s", threads);
     g_string_append_printf(out, ", %s, %s", duration, events);
@@ -30,24 +29,6 @@ static void append_heading(GString *out, const struct analysis *analysis)
     else if (messages->matched)
         g_string_append_printf(out, ", %s (all matched)", matched);
     g_string_append_c(out, '\n');
-}
-
-/* The time of all outermost wait states below a kind of time. */
-static int64_t waiting_below(const struct analysis *analysis, enum base_metric kind)
-{
-    const struct metric *metrics = analysis->catalog->metrics.items;
-    const int64_t *totals = analysis->diagnosis.phase.totals;
-    int64_t sum = 0;
-    for (uint32_t metric = BASE_METRIC_COUNT; metric < analysis->catalog->metrics.count; metric++) {
-        if (metrics[metric].declared.unit != PATAN_WAITING)
-            continue;
-        uint32_t above = metrics[metric].parent;
-        while (above != NONE && above != kind && metrics[above].declared.unit != PATAN_WAITING)
-            above = metrics[above].parent;
-        if (above == kind)
-            sum += MIN(totals[metric], totals[kind] - sum);
-    }
-    return sum;
 }
 
 static void append_bar(GString *out, const struct analysis *analysis, const char *label, int64_t time)
@@ -63,8 +44,6 @@ static void append_bar(GString *out, const struct analysis *analysis, const char
 static void append_breakdown(GString *out, const struct analysis *analysis)
 {
     const int64_t *totals = analysis->diagnosis.phase.totals;
-    int64_t for_ranks = waiting_below(analysis, METRIC_MPI);
-    int64_t for_threads = waiting_below(analysis, METRIC_OMP_TIME) + waiting_below(analysis, METRIC_PTHREAD_TIME);
     g_autofree char *total = text_duration(totals[METRIC_TIME]);
     g_autofree char *outside = text_duration(analysis->cube.totals[METRIC_TIME] - totals[METRIC_TIME]);
     g_string_append_printf(out, "\nWhere the time went (%s over all %s", total,
@@ -72,14 +51,8 @@ static void append_breakdown(GString *out, const struct analysis *analysis)
     if (analysis->cube.totals[METRIC_TIME] > totals[METRIC_TIME])
         g_string_append_printf(out, ", apart from %s of start-up and shutdown", outside);
     g_string_append(out, ")\n");
-    append_bar(out, analysis, "Computation", totals[METRIC_COMP]);
-    append_bar(out, analysis, "MPI, waiting for other ranks", for_ranks);
-    append_bar(out, analysis, "MPI, not waiting", totals[METRIC_MPI] - for_ranks);
-    append_bar(out, analysis, "Waiting for other threads", for_threads);
-    append_bar(out, analysis, "Thread runtime, not waiting",
-               totals[METRIC_OMP_TIME] + totals[METRIC_PTHREAD_TIME] - for_threads);
-    append_bar(out, analysis, "Idle threads", totals[METRIC_OMP_IDLE_THREADS]);
-    append_bar(out, analysis, "Recording overhead", totals[METRIC_OVERHEAD]);
+    array_each (part, &analysis->diagnosis.breakdown)
+        append_bar(out, analysis, part->name, part->time);
 }
 
 static void append_clocks(GString *out, const struct clock_report *clocks)

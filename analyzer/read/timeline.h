@@ -33,6 +33,10 @@ struct timeline {
     bool has_tasks;
 };
 
+struct stretch {
+    patan_time from, until;
+};
+
 /* A position on some location's timeline. A call is named by the moment at which it is entered. */
 struct moment {
     uint32_t location, position;

@@ -53,7 +53,7 @@ void trace_unify_call_trees(struct trace *trace)
     }
 }
 
-patan_time trace_duration(const struct trace *trace)
+struct stretch trace_extent(const struct trace *trace)
 {
     patan_time first = INT64_MAX, last = INT64_MIN;
     array_each (location, &trace->locations) {
@@ -62,7 +62,7 @@ patan_time trace_duration(const struct trace *trace)
             last = MAX(last, array_last(&location->timeline.entries)->time);
         }
     }
-    return first < last ? last - first : 0;
+    return first <= last ? (struct stretch){first, last} : (struct stretch){0, 0};
 }
 
 uint64_t trace_event_count(const struct trace *trace)

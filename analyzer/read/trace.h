@@ -155,7 +155,13 @@ void trace_free(struct trace *trace);
 void trace_unify_call_trees(struct trace *trace);
 
 /* From the first event to the last. */
-patan_time trace_duration(const struct trace *trace);
+struct stretch trace_extent(const struct trace *trace);
+
+static inline patan_time trace_duration(const struct trace *trace)
+{
+    struct stretch run = trace_extent(trace);
+    return run.until - run.from;
+}
 
 static inline uint32_t communicator_size(const struct trace *trace, uint32_t communicator)
 {

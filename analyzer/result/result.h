@@ -5,6 +5,8 @@
 
 #include "analyzer/cube/cube.h"
 
+enum { CUBE_FORMAT_VERSION = 1 };
+
 /* The texts point into the result's fields. A parent is an index, or NONE. */
 struct result_metric {
     const char *id, *name, *unit, *meaning;
@@ -40,14 +42,15 @@ struct result_series {
 };
 
 struct result_slices {
-    uint32_t count;      /* 0 if there are none. */
-    uint32_t group_size; /* Of consecutive locations. */
+    uint32_t count;                                       /* 0 if there are none. */
+    uint32_t group_size;                                  /* Of consecutive locations. */
     ARRAY(struct result_series) by_callpath, by_location; /* Each sorted by metric, call path and location. */
 };
 
 struct result {
     json_t *fields; /* All of cube.json but "severity", and the "by_callpath" and "by_location" of its "slices". */
     ARRAY(struct result_metric) metrics;
+    GHashTable *metric_by_id;
     ARRAY(struct result_callpath) callpaths;
     ARRAY(struct result_location) locations;
     ARRAY(struct result_row) rows; /* Sorted by metric and call path; none is empty. */
@@ -58,9 +61,6 @@ struct result {
     ARRAY(int64_t) stored_values;
 };
 
-/* The result points into the analysis, which has to outlive it. */
-void result_from_analysis(struct result *result, const struct analysis *analysis);
-
 /* Fills the metrics, call paths and locations from the fields. Fails if those break the format's rules. */
 bool result_index(struct result *result, GError **error);
 
@@ -69,5 +69,5 @@ void result_free(struct result *result);
 /* NONE if there is no such metric. */
 uint32_t result_find_metric(const struct result *result, const char *id);
 
-/* Appends a value as files have it: a time as seconds, exactly. */
+/* Appends a value as files have it: a time as seconds, exactly. Without a metric it is a plain number. */
 void result_append_value(GString *out, const struct result_metric *metric, int64_t value);

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "analyzer/output/analysis_result.h"
+#include "analyzer/output/cube_json.h"
 #include "analyzer/output/summary.h"
 #include "test/builder/builder.h"
 
@@ -147,4 +149,17 @@ int main(int argc, char **argv)
     result_free();
     array_free(&tests);
     return failed != 0;
+}
+
+GString *cube_text(const struct analysis *analysis)
+{
+    struct result written;
+    g_autofree char *text = NULL;
+    size_t size;
+    FILE *file = open_memstream(&text, &size);
+    result_from_analysis(&written, analysis);
+    assert_true(cube_json_write(file, &written, NULL));
+    result_free(&written);
+    fclose(file);
+    return g_string_new(text);
 }

@@ -34,6 +34,9 @@ bool warned(const char *text);
 /* The summary, with each run of white space made one space. Valid until the next call. */
 const char *summary(void);
 
+/* The analysis as cube.json. */
+GString *cube_text(const struct analysis *analysis);
+
 /* Notes, for test_coverage.c, that a metric has been checked against an exact value. Returns that value. */
 int64_t expect(const char *metric, const char *path, int location, int64_t value);
 bool was_expected(const char *metric, bool to_fire);

@@ -1,6 +1,5 @@
 /* Valid OTF2 whose events come in no sensible order. Whatever the numbers then mean, the analysis has to end, and
  * cleanly. */
-#include "analyzer/output/cube_json.h"
 #include "harness.h"
 
 enum { SEEDS = 300, EVENTS = 60 };
@@ -97,7 +96,7 @@ TEST(nonsense_gets_a_result)
         }
         const struct analysis *result =
             analyse_with(MODULE(ONE_METRIC(.id = "mine"), .visit = look_at_visit), 1, script->str);
-        g_autoptr(GString) cube = cube_json_render(result);
+        g_autoptr(GString) cube = cube_text(result);
         assert_contains(cube->str, "\"findings\": [");
         assert_contains(summary(), "Where the time went");
         assert_in_range(result->cube.totals[METRIC_TIME], 1, 6 * trace_duration(result->trace));

@@ -1,5 +1,4 @@
 /* What must hold for every trace, on seeded random ones. */
-#include "analyzer/output/cube_json.h"
 #include "analyzer/support/sort.h"
 #include "harness.h"
 #include "random_trace.h"
@@ -51,8 +50,8 @@ TEST(the_cube_is_the_same_for_any_number_of_threads)
 {
     for (uint32_t seed = 0; seed < SEEDS; seed++) {
         g_autofree char *script = random_trace_script(seed, seed % 3);
-        g_autoptr(GString) serial = cube_json_render(analyse_with(NULL, 1, script));
-        g_autoptr(GString) parallel = cube_json_render(analyse_with(NULL, 2 + seed % 6, script));
+        g_autoptr(GString) serial = cube_text(analyse_with(NULL, 1, script));
+        g_autoptr(GString) parallel = cube_text(analyse_with(NULL, 2 + seed % 6, script));
         assert_string_equal(serial->str, parallel->str);
     }
 }
@@ -158,8 +157,8 @@ TEST(a_clean_trace_is_left_untouched)
 {
     for (uint32_t seed = 0; seed < SEEDS; seed++) {
         g_autofree char *script = random_trace_script(seed, TRUE_CLOCKS);
-        g_autoptr(GString) kept = cube_json_render(analyse_keeping_clocks(script));
-        g_autoptr(GString) corrected = cube_json_render(analyse(script));
+        g_autoptr(GString) kept = cube_text(analyse_keeping_clocks(script));
+        g_autoptr(GString) corrected = cube_text(analyse(script));
         assert_string_equal(kept->str, corrected->str);
     }
 }

@@ -1,0 +1,7 @@
+#pragma once
+
+#include <stdio.h>
+
+#include "analyzer/result/result.h"
+
+bool csv_write(FILE *file, const struct result *result, GError **error);

@@ -1,0 +1,7 @@
+#pragma once
+
+#include <stdio.h>
+
+#include "analyzer/result/result.h"
+
+bool cubex_write(FILE *file, const struct result *result, GError **error);

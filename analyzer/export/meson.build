@@ -1,0 +1,1 @@
+analyzer_sources += files('csv.c', 'cubex.c', '../result/read.c')

@@ -1,0 +1,39 @@
+#include "analyzer/findings/breakdown.h"
+
+/* The time of all outermost wait states below a kind of time. */
+static int64_t waiting_below(const struct catalog *catalog, const int64_t *totals, enum base_metric kind)
+{
+    const struct metric *metrics = catalog->metrics.items;
+    int64_t sum = 0;
+    for (uint32_t metric = BASE_METRIC_COUNT; metric < catalog->metrics.count; metric++) {
+        if (metrics[metric].declared.unit != PATAN_WAITING)
+            continue;
+        uint32_t above = metrics[metric].parent;
+        while (above != NONE && above != kind && metrics[above].declared.unit != PATAN_WAITING)
+            above = metrics[above].parent;
+        if (above == kind)
+            sum += MIN(totals[metric], totals[kind] - sum);
+    }
+    return sum;
+}
+
+breakdown_array breakdown_make(const struct catalog *catalog, const int64_t *totals)
+{
+    int64_t for_ranks = waiting_below(catalog, totals, METRIC_MPI);
+    int64_t for_threads =
+        waiting_below(catalog, totals, METRIC_OMP_TIME) + waiting_below(catalog, totals, METRIC_PTHREAD_TIME);
+    uint32_t threading = totals[METRIC_PTHREAD_TIME] > totals[METRIC_OMP_TIME] ? METRIC_PTHREAD_TIME : METRIC_OMP_TIME;
+    const struct breakdown_part parts[] = {
+        {"Computation", METRIC_COMP, totals[METRIC_COMP]},
+        {"MPI, waiting for other ranks", METRIC_MPI, for_ranks},
+        {"MPI, not waiting", METRIC_MPI, totals[METRIC_MPI] - for_ranks},
+        {"Waiting for other threads", threading, for_threads},
+        {"Thread runtime, not waiting", threading, totals[METRIC_OMP_TIME] + totals[METRIC_PTHREAD_TIME] - for_threads},
+        {"Idle threads", METRIC_OMP_IDLE_THREADS, totals[METRIC_OMP_IDLE_THREADS]},
+        {"Recording overhead", METRIC_OVERHEAD, totals[METRIC_OVERHEAD]}};
+    breakdown_array breakdown = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        if (parts[i].time > 0)
+            *array_push(&breakdown) = parts[i];
+    return breakdown;
+}

@@ -1,0 +1,15 @@
+/* Where the time went, in a few parts that add up to all of it. */
+#pragma once
+
+#include "analyzer/catalog/catalog.h"
+
+struct breakdown_part {
+    const char *name;
+    uint32_t metric; /* The one that holds it, or most of it. */
+    int64_t time;
+};
+
+typedef ARRAY(struct breakdown_part) breakdown_array;
+
+/* From the totals by metric. */
+breakdown_array breakdown_make(const struct catalog *catalog, const int64_t *totals);

@@ -1,0 +1,126 @@
+#include "analyzer/output/analysis_result.h"
+
+#include "analyzer/output/activity_json.h"
+#include "analyzer/output/diagnosis_json.h"
+#include "analyzer/output/json_values.h"
+#include "analyzer/output/post_mortem_json.h"
+#include "analyzer/output/summary.h"
+#include "config.h"
+
+static json_t *with_position(json_t *object, const char *file, uint32_t line)
+{
+    if (file)
+        json_object_set_new(object, "file", json_string(file));
+    if (file && line)
+        json_object_set_new(object, "line", json_integer(line));
+    return object;
+}
+
+static json_t *list_metrics(const struct catalog *catalog)
+{
+    json_t *list = json_array();
+    array_each (metric, &catalog->metrics) {
+        const patan_metric *declared = &metric->declared;
+        const char *parent = metric->parent == NONE ? NULL : catalog->metrics.items[metric->parent].declared.id;
+        json_array_append_new(list, json_pack("{ss ss? ss ss sb ss ss*}", "id", declared->id, "parent", parent, "name",
+                                              declared->name, "unit", metric_unit_name(metric), "waiting",
+                                              declared->unit == PATAN_WAITING, "meaning", declared->meaning, "advice",
+                                              declared->advice));
+    }
+    return list;
+}
+
+/* Only the regions that some call path uses are listed. */
+static void add_call_tree(json_t *fields, const struct trace *trace)
+{
+    json_t *regions = json_array(), *callpaths = json_array();
+    struct id_map listed = {0};
+    for (size_t i = OUTSIDE + 1; i < trace->tree.nodes.count; i++) {
+        const struct call_node *node = &trace->tree.nodes.items[i];
+        const struct region *region = &trace->regions.items[node->region];
+        if (id_map_get(&listed, node->region) == NONE) {
+            id_map_put(&listed, node->region, listed.count);
+            json_array_append_new(regions,
+                                  with_position(json_pack("{ss}", "name", region->name), region->file, region->line));
+        }
+        json_t *callpath =
+            json_pack("{so si}", "parent", node->parent == OUTSIDE ? json_null() : json_integer(node->parent - 1),
+                      "region", id_map_get(&listed, node->region));
+        if (node->site != NONE)
+            with_position(callpath, trace->sites.items[node->site].file, trace->sites.items[node->site].line);
+        json_array_append_new(callpaths, callpath);
+    }
+    id_map_free(&listed);
+    json_object_set_new(fields, "regions", regions);
+    json_object_set_new(fields, "callpaths", callpaths);
+}
+
+static json_t *list_locations(const struct trace *trace)
+{
+    static const char *const kinds[] = {
+        [PATAN_THREAD] = "thread", [PATAN_ACCELERATOR] = "accelerator", [PATAN_SENSOR] = "sensor"};
+    json_t *list = json_array();
+    array_each (location, &trace->locations)
+        json_array_append_new(list, json_pack("{ss si si ss ss}", "node", location->info.node, "rank",
+                                              location->info.rank, "thread", location->info.thread, "name",
+                                              location->name, "kind", kinds[location->info.kind]));
+    return list;
+}
+
+static json_t *describe_run(const struct analysis *analysis)
+{
+    return json_pack("{sf sI s{sI sI sI}}", "duration", (double)trace_duration(analysis->trace) / PATAN_SECOND,
+                     "events", (json_int_t)trace_event_count(analysis->trace), "messages", "matched",
+                     (json_int_t)analysis->messages.matched, "unmatched_sends",
+                     (json_int_t)analysis->messages.unmatched_sends, "unmatched_receives",
+                     (json_int_t)analysis->messages.unmatched_receives);
+}
+
+static json_t *list_warnings(const GPtrArray *warnings)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < warnings->len; i++)
+        json_array_append_new(list, json_string(warnings->pdata[i]));
+    return list;
+}
+
+static json_t *list_summary(const struct analysis *analysis)
+{
+    g_autoptr(GString) summary = summary_render(analysis);
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(summary->str), "\n", -1);
+    json_t *list = json_array();
+    for (char **line = lines; *line; line++)
+        json_array_append_new(list, json_string(*line));
+    return list;
+}
+
+static json_t *describe_analysis(const struct analysis *analysis)
+{
+    json_t *fields = json_pack("{ss si ss so so so}", "format", "patan-cube", "version", CUBE_FORMAT_VERSION, "creator",
+                               "patan " PRODUCT_VERSION, "run", describe_run(analysis), "warnings",
+                               list_warnings(analysis->warnings), "summary", list_summary(analysis));
+    if (analysis->post_mortem.places.count)
+        json_object_set_new(fields, "post_mortem", post_mortem_json(&analysis->post_mortem, analysis->trace));
+    json_object_update_new(fields, diagnosis_json(analysis));
+    json_object_set_new(fields, "metrics", list_metrics(analysis->catalog));
+    add_call_tree(fields, analysis->trace);
+    json_object_set_new(fields, "locations", list_locations(analysis->trace));
+    json_object_update_new(fields, activity_json(analysis));
+    return fields;
+}
+
+void result_from_analysis(struct result *result, const struct analysis *analysis)
+{
+    const struct cube *cube = &analysis->cube;
+    g_autoptr(GError) error = NULL;
+    *result = (struct result){.fields = describe_analysis(analysis), .analysis = analysis};
+    result_index(result, &error);
+    g_assert_no_error(error);
+    for (uint32_t metric = 0; metric < result->metrics.count; metric++) {
+        for (uint32_t callpath = OUTSIDE + 1; cube->totals[metric] && callpath < cube->callpath_count; callpath++) {
+            cell_array row = cube_row(cube, metric, callpath);
+            if (row.count)
+                *array_push(&result->rows) = (struct result_row){metric, callpath - 1, row.items, row.count};
+        }
+    }
+}

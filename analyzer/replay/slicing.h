@@ -1,0 +1,46 @@
+/* How the run is divided in time. */
+#pragma once
+
+#include "analyzer/read/trace.h"
+
+enum { DEFAULT_SLICES = 32, MAX_SLICES = 1000 };
+
+/* Slice i is [bounds[i], bounds[i + 1]). The first also takes whatever is earlier, and the last whatever is later. */
+struct slicing {
+    uint32_t count; /* At least 1. */
+    patan_time *bounds;
+};
+
+/* Slices of equal length, from the trace's first event to its last. */
+struct slicing slicing_even(const struct trace *trace, uint32_t count);
+
+static inline uint32_t slicing_find(const struct slicing *slicing, patan_time time)
+{
+    uint32_t first = 0, last = slicing->count - 1;
+    while (first < last) {
+        uint32_t middle = first + (last - first + 1) / 2;
+        if (slicing->bounds[middle] <= time)
+            first = middle;
+        else
+            last = middle - 1;
+    }
+    return first;
+}
+
+/* For times that come nearly in order. A cursor starts with all but its slicing zero. */
+struct slice_cursor {
+    const struct slicing *slicing;
+    uint32_t slice;
+    patan_time from, until;
+};
+
+static inline uint32_t slice_cursor_move(struct slice_cursor *cursor, patan_time time)
+{
+    if (G_UNLIKELY(time < cursor->from || time >= cursor->until)) {
+        cursor->slice = slicing_find(cursor->slicing, time);
+        cursor->from = cursor->slice ? cursor->slicing->bounds[cursor->slice] : INT64_MIN;
+        cursor->until =
+            cursor->slice + 1 < cursor->slicing->count ? cursor->slicing->bounds[cursor->slice + 1] : INT64_MAX;
+    }
+    return cursor->slice;
+}

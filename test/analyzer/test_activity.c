@@ -1,0 +1,1 @@
+#include "test/analyzer/harness.h"
