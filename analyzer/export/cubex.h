@@ -4,4 +4,5 @@
 
 #include "analyzer/result/result.h"
 
+/* The format of Cube 4, for CubeGUI, Extra-P and Hatchet. */
 bool cubex_write(FILE *file, const struct result *result, GError **error);
