@@ -20,7 +20,7 @@ void test_register(struct CMUnitTest test)
     *array_push(&tests) = test;
 }
 
-static void result_free(void)
+static void forget_result(void)
 {
     if (result.catalog)
         analysis_free(&result);
@@ -37,7 +37,7 @@ static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *statu
 
 static void attempt(const patan_module *module, struct analysis_options options, const char *script)
 {
-    result_free();
+    forget_result();
     catalog = catalog_new();
     if (module && !catalog_add_module(catalog, module, "test.so", &error))
         return;
@@ -146,7 +146,7 @@ int main(int argc, char **argv)
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
     int failed = _cmocka_run_group_tests("analyzer", tests.items, tests.count, NULL, NULL);
-    result_free();
+    forget_result();
     array_free(&tests);
     return failed != 0;
 }
