@@ -1,0 +1,8 @@
+# Each folder adds its modules and style sheets.
+viewer_files = []
+foreach folder : ['shell', 'model', 'overview', 'cube', 'over_time', 'timeline', 'messages', 'diff']
+  subdir(folder)
+endforeach
+
+viewer_source = custom_target('viewer', input: viewer_files, output: 'viewer.c',
+  command: [find_program('bundle.py'), '@OUTPUT@', '@INPUT@'])

@@ -1,0 +1,58 @@
+/* The types of cube.json's fields; cube.schema.json describes them. */
+
+/**
+ * @typedef {{parallel: number, load_balance: number, communication: number}} Factors
+ *
+ * @typedef {object} Finding
+ * @property {string} kind
+ * @property {string} metric
+ * @property {number} [callpath]
+ * @property {number} time
+ * @property {number} share
+ * @property {number} gain
+ * @property {number[]} ranks
+ * @property {string} text
+ * @property {string} advice
+ * @property {{kind: string, from: number, until: number}} [trend]
+ * @property {{metric: string, from: number, until: number, location: number, callpath?: number,
+ *     cause_location?: number}} [worst]
+ *
+ * @typedef {{operation: string, communicator: string, peer?: number, tag?: number, absence?: number}} Obstacle
+ * @typedef {{location: number, state: string, callpath?: number, exit_status?: number, waits: Obstacle[]}} Place
+ * @typedef {{places: Place[], absences: number[][], deadlocks: {ranks: number[], certain: boolean}[]}} PostMortem
+ *
+ * @typedef {{callpath?: number, runs: number, tasks: number, work: number, synchronisation: number, imbalance: number,
+ *     limited_parallelism: number, management: number}} ParallelRegion
+ * @typedef {{corrected: boolean, violations: number, remaining_violations: number, largest_shift: number,
+ *     nodes: {node: string, offset: number, drift: number}[]}} Clocks
+ * @typedef {{node: string, rank: number, thread: number, name?: string, kind?: string}} Location
+ *
+ * @typedef {object} Fields
+ * @property {string} [creator]
+ * @property {{duration: number, events: number,
+ *     messages?: {matched: number, unmatched_sends: number, unmatched_receives: number}}} [run]
+ * @property {string[]} [warnings]
+ * @property {string[]} [summary]
+ * @property {{name: string, metric: string, time: number}[]} [breakdown]
+ * @property {{from: number, until: number, time: number, totals?: Record<string, number>}} [working_phase]
+ * @property {Factors & {mpi?: Factors, openmp?: Factors}} [efficiency]
+ * @property {Finding[]} [findings]
+ * @property {PostMortem} [post_mortem]
+ * @property {ParallelRegion[]} [parallel_regions]
+ * @property {{name: string, numerator: string, denominator: string, value: number}[]} [ratios]
+ * @property {Clocks} [clocks]
+ * @property {{id: string, parent: string | null, name: string, unit: string, waiting?: boolean, meaning?: string,
+ *     advice?: string}[]} [metrics]
+ * @property {{name: string, file?: string, line?: number}[]} [regions]
+ * @property {{parent: number | null, region: number, file?: string, line?: number}[]} [callpaths]
+ * @property {Location[]} [locations]
+ * @property {{bounds: number[], group_size: number}} [slices]
+ * @property {any} [timeline] Typed by its view, like the next two.
+ * @property {any} [messages]
+ * @property {any} [comparison]
+ */
+
+/** Times are packed as whole nanoseconds. @param {string} unit */
+export function packedPerUnit(unit) {
+    return unit === 's' ? 1e9 : 1;
+}

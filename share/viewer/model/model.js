@@ -1,0 +1,135 @@
+/* The cube as the views see it. Values are in their metric's unit, times in seconds. */
+import {packedPerUnit} from './fields.js';
+import {Table, sumRows} from './rows.js';
+import {Slices} from './slices.js';
+import {inclusiveValues, linkChildren, pathTo, rootsOf, subtree} from './trees.js';
+
+/**
+ * @typedef {import('./rows.js').PackedRow} PackedRow
+ * @typedef {Record<'severity' | 'subtrees' | 'regions' | 'slices_by_location' | 'slices_by_callpath', PackedRow[]>} Tables
+ * @typedef {{metric: number, metricInclusive: boolean, callpath: number, callpathInclusive: boolean}} Selection
+ */
+
+export class Model {
+    /**
+     * @param {import('./fields.js').Fields} fields
+     * @param {Tables | null} tables Null in a page that has only fields.
+     * @param {Record<string, Record<number, string>>} sources Lines by file and number.
+     */
+    constructor(fields, tables, sources) {
+        this.fields = fields;
+        this.sources = new Map(Object.entries(sources));
+        this.hasCube = tables !== null;
+        this.findings = fields.findings ?? [];
+        this.regions = fields.regions ?? [];
+        this.locations = fields.locations ?? [];
+        this.rankCount = new Set(this.locations.map(location => location.rank)).size;
+        this.hasThreads = this.locations.length > this.rankCount;
+        this.callpaths = linkChildren((fields.callpaths ?? []).map(callpath =>
+            ({...callpath, parent: callpath.parent ?? -1, name: this.regions[callpath.region].name})));
+        this.metricIndices = new Map(fields.metrics?.map((metric, index) => [metric.id, index]));
+        this.metrics = linkChildren((fields.metrics ?? []).map(metric =>
+            ({...metric, parent: this.metricIndices.get(metric.parent ?? '') ?? -1, own: 0, total: 0})));
+
+        this.severity = new Table(tables?.severity ?? []);
+        this.subtreeSums = new Table(tables?.subtrees ?? []);
+        this.regionSums = new Table(tables?.regions ?? []);
+        const own = Float64Array.from(this.metrics, (_, metric) =>
+            this.severity.rows(metric).reduce((sum, row) => sum + row[2], 0));
+        inclusiveValues(this.metrics, own).forEach((total, index) => {
+            const metric = this.metrics[index];
+            metric.own = own[index] / packedPerUnit(metric.unit);
+            metric.total = total / packedPerUnit(metric.unit);
+        });
+        /** @type {Slices | null} */
+        this.slices = tables && fields.slices ? new Slices(this, fields.slices, tables) : null;
+    }
+
+    /** -1 if there is no such metric. @param {string} id */
+    metricIndex(id) {
+        return this.metricIndices.get(id) ?? -1;
+    }
+
+    /**
+     * The metrics whose own values make up a selection.
+     * @param {number} metric
+     * @param {boolean} inclusive
+     */
+    metricParts(metric, inclusive) {
+        return inclusive ? subtree(this.metrics, metric) : [metric];
+    }
+
+    /**
+     * Likewise for a call path, or the whole program for -1.
+     * @param {number} callpath
+     * @param {boolean} inclusive
+     */
+    callpathParts(callpath, inclusive) {
+        return inclusive || callpath < 0 ? subtree(this.callpaths, callpath) : [callpath];
+    }
+
+    /** The call paths from the root down to this one. @param {number} callpath */
+    pathTo(callpath) {
+        return pathTo(this.callpaths, callpath);
+    }
+
+    /**
+     * Each call path's value without its callees, over all locations. Always exact.
+     * @param {number} metric
+     * @param {boolean} inclusive
+     */
+    byCallpath(metric, inclusive) {
+        const values = new Float64Array(this.callpaths.length), divisor = packedPerUnit(this.metrics[metric].unit);
+        for (const part of this.metricParts(metric, inclusive)) {
+            for (const [, callpath, total] of this.severity.rows(part))
+                values[callpath] += total;
+        }
+        return values.map(value => value / divisor);
+    }
+
+    /** Each location's value. @param {Selection} selection Such as the state. */
+    byLocation({metric, metricInclusive, callpath, callpathInclusive}) {
+        return this.sumParts(metric, metricInclusive, part =>
+            callpathInclusive || callpath < 0 ? this.subtreeRows(part, callpath) : [this.severity.row(part, callpath)]);
+    }
+
+    /**
+     * Each location's value in a region, wherever it is called from and without its callees.
+     * @param {number} metric
+     * @param {boolean} inclusive
+     * @param {number} region
+     */
+    byLocationInRegion(metric, inclusive, region) {
+        return this.sumParts(metric, inclusive, part => {
+            const stored = this.regionSums.row(part, region);
+            return stored ? [stored] : this.severity.rows(part).filter(row => this.callpaths[row[1]].region === region);
+        });
+    }
+
+    /**
+     * @param {number} metric
+     * @param {boolean} inclusive
+     * @param {(part: number) => (PackedRow | undefined)[]} rowsOf
+     */
+    sumParts(metric, inclusive, rowsOf) {
+        const parts = this.metricParts(metric, inclusive).filter(part => this.severity.byMetric[part]);
+        return sumRows(parts.flatMap(rowsOf),
+            {width: this.locations.length, stride: 1, divisor: packedPerUnit(this.metrics[metric].unit)});
+    }
+
+    /**
+     * Rows that add up to a subtree. Large subtrees come ready summed, which bounds the work for a click.
+     * @param {number} metric
+     * @param {number} top
+     */
+    subtreeRows(metric, top) {
+        const rows = [], pending = [top];
+        for (const callpath of pending) {
+            const stored = this.subtreeSums.row(metric, callpath);
+            rows.push(stored ?? this.severity.row(metric, callpath));
+            if (!stored)
+                (this.callpaths[callpath]?.children ?? rootsOf(this.callpaths)).forEach(child => pending.push(child));
+        }
+        return rows;
+    }
+}

@@ -1,0 +1,48 @@
+/**
+ * @typedef {Node | string | null | undefined | false} Child A string stays text; the empty kinds are left out.
+ * @typedef {Record<string, string | number | boolean | undefined | ((event: any) => void)>} Attributes
+ */
+
+/** @param {Child[]} children */
+function present(children) {
+    return /** @type {(Node | string)[]} */ (children.filter(child => child));
+}
+
+/**
+ * Makes an element. A function among the attributes is a listener (`onclick`), and false leaves one out.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} [attributes]
+ * @param {Child[]} children
+ */
+export function element(tag, attributes = {}, ...children) {
+    const node = document.createElement(tag);
+    for (const [name, value] of Object.entries(attributes)) {
+        if (typeof value === 'function')
+            node.addEventListener(name.slice('on'.length), value);
+        else if (name === 'style') // The page's security policy forbids the attribute, but not the property.
+            node.style.cssText = String(value);
+        else if (value !== false && value !== undefined)
+            node.setAttribute(name, value === true ? '' : String(value));
+    }
+    node.append(...present(children));
+    return node;
+}
+
+/**
+ * Replaces an element's content.
+ * @param {Element} parent
+ * @param {Child[]} children
+ */
+export function fill(parent, ...children) {
+    parent.replaceChildren(...present(children));
+}
+
+/**
+ * The analyzer's sentences mark names with backticks.
+ * @param {string} text
+ * @returns {Child[]}
+ */
+export function prose(text) {
+    return text.split('`').map((part, index) => index % 2 ? element('code', {}, part) : part);
+}

@@ -1,0 +1,66 @@
+/*
+ * The shell: it reads the page's data, and shows a tab for each view that the data allows.
+ *
+ * A view is a folder whose view.js exports `view`, and whose meson.build lists its modules and style sheets.
+ * `mount` runs when its tab is first opened. It fills `root`, which scrolls and has the window's remaining size, and
+ * returns the function that draws. The shell calls that while the view is shown: after mounting, and whenever the
+ * state, the theme or the window's size changes. A view changes the selection only through `setState`.
+ *
+ * Text enters the page through `element` or `textContent`, never as markup. Colours come from theme.css.
+ */
+import {view as cube} from '../cube/view.js';
+import {view as diff} from '../diff/view.js';
+import {view as messages} from '../messages/view.js';
+import {Model} from '../model/model.js';
+import {view as overTime} from '../over_time/view.js';
+import {view as overview} from '../overview/view.js';
+import {view as timeline} from '../timeline/view.js';
+import {element} from './dom.js';
+import {createHeader} from './header.js';
+import {getState, watchState} from './state.js';
+import {hideTooltip} from './tooltip.js';
+
+/**
+ * @typedef {(state: import('./state.js').State) => void} Draw
+ *
+ * @typedef {object} View
+ * @property {string} id Its name in the URL. Its root is `#view-ID`.
+ * @property {string} title
+ * @property {(model: Model) => boolean} isOffered
+ * @property {(root: HTMLElement, model: Model) => Draw} mount
+ */
+
+/** @param {string} id */
+function takeData(id) {
+    const holder = document.getElementById(id);
+    holder?.remove();
+    return JSON.parse(holder?.textContent ?? 'null');
+}
+
+if (!document.getElementById('end')) {
+    document.body.append(element('p', {class: 'card'}, 'This report is cut short. Copy the file again.'));
+    throw new Error('the file is incomplete');
+}
+const model = new Model(takeData('fields'), takeData('tables'), takeData('sources') ?? {});
+const views = [diff, overview, cube, overTime, timeline, messages].filter(view => view.isOffered(model));
+const roots = views.map(view => element('section', {id: `view-${view.id}`, class: 'view', role: 'tabpanel'}));
+const header = createHeader(model, views, redraw);
+/** @type {Map<View, Draw>} */
+const mounted = new Map();
+
+function redraw() {
+    const state = getState();
+    const shown = Math.max(0, views.findIndex(view => view.id === state.view));
+    const view = views[shown];
+    hideTooltip();
+    header.select(view);
+    roots.forEach((root, index) => root.toggleAttribute('hidden', index !== shown));
+    const draw = mounted.get(view) ?? view.mount(roots[shown], model);
+    mounted.set(view, draw);
+    draw(state);
+}
+
+document.body.append(header.root, element('main', {}, ...roots));
+watchState(model, redraw);
+window.addEventListener('resize', redraw);
+redraw();

@@ -1,0 +1,2 @@
+viewer_files += files('canvas.js', 'colour.js', 'controls.js', 'dom.js', 'format.js', 'header.js', 'main.js', 'names.js',
+  'state.js', 'tooltip.js', 'theme.css', 'shell.css')

@@ -1,0 +1,122 @@
+/* What the views share. It is kept in the URL's fragment, so that a link or a reload shows the same. */
+
+/**
+ * An index is -1 where nothing is selected.
+ * @typedef {object} State
+ * @property {string} view
+ * @property {number} metric
+ * @property {boolean} metricInclusive Collapsed, so with its child metrics.
+ * @property {number} callpath -1 for the whole program.
+ * @property {boolean} callpathInclusive Collapsed, so with its callees.
+ * @property {number} location
+ * @property {number} finding
+ * @property {number | null} from The time filter, in seconds.
+ * @property {number | null} until
+ * @property {string} ranks The rank filter as typed, such as "0-3, 7".
+ * @property {string} call The call filter as typed.
+ * @property {number | null} minSize The message size filter, in bytes.
+ * @property {number | null} maxSize
+ * @property {Record<string, string>} options Settings of single views; see `setOption`.
+ *
+ * @typedef {import('../model/model.js').Model} Model
+ */
+
+/** @type {State} */
+const DEFAULTS = {
+    view: '', metric: 0, metricInclusive: true, callpath: -1, callpathInclusive: true, location: -1, finding: -1,
+    from: null, until: null, ranks: '', call: '', minSize: null, maxSize: null, options: {},
+};
+
+/** Browsers refuse a page that rewrites its URL as often as a drag changes the state. */
+const URL_INTERVAL_MS = 350;
+
+let state = DEFAULTS;
+/** @type {(previous: State) => void} */
+let publish = () => {};
+
+export function getState() {
+    return state;
+}
+
+/** @param {Partial<State>} changes */
+export function setState(changes) {
+    const previous = state;
+    state = {...state, ...changes};
+    publish(previous);
+}
+
+/**
+ * @param {string} key
+ * @param {string} value Empty for the default.
+ */
+export function setOption(key, value) {
+    setState({options: {...state.options, [key]: value}});
+}
+
+/**
+ * A fragment may have been edited, or belong to another report: what does not fit is ignored.
+ * @param {Model} model
+ * @returns {State}
+ */
+function readFragment(model) {
+    const given = new URLSearchParams(window.location.hash.slice(1));
+    const text = (/** @type {string} */ key) => given.get(key) ?? '';
+    const number = (/** @type {string} */ key) => text(key) && Number.isFinite(+text(key)) ? +text(key) : null;
+    const index = (/** @type {string} */ key, /** @type {unknown[]} */ list) =>
+        list[number(key) ?? -1] ? +text(key) : -1;
+    return {
+        view: text('view'),
+        metric: Math.max(0, model.metricIndex(text('metric'))),
+        metricInclusive: text('metricInclusive') !== 'false',
+        callpath: index('callpath', model.callpaths),
+        callpathInclusive: text('callpathInclusive') !== 'false',
+        location: index('location', model.locations),
+        finding: index('finding', model.findings),
+        from: number('from'), until: number('until'), ranks: text('ranks'), call: text('call'),
+        minSize: number('minSize'), maxSize: number('maxSize'),
+        options: Object.fromEntries([...given].filter(([key]) => !(key in DEFAULTS))),
+    };
+}
+
+/** @param {Model} model */
+function fragment(model) {
+    const changed = new URLSearchParams();
+    for (const [key, value] of Object.entries(state)) {
+        if (key !== 'options' && value !== DEFAULTS[/** @type {keyof State} */ (key)])
+            changed.set(key, key === 'metric' ? model.metrics[state.metric].id : String(value));
+    }
+    for (const [key, value] of Object.entries(state.options)) {
+        if (value)
+            changed.set(key, value);
+    }
+    return `#${changed}`;
+}
+
+/**
+ * @param {Model} model
+ * @param {() => void} onChange
+ */
+export function watchState(model, onChange) {
+    let lastWrite = -Infinity, timer = 0;
+    publish = previous => {
+        window.clearTimeout(timer);
+        const write = () => {
+            lastWrite = performance.now();
+            window.history.replaceState(null, '', fragment(model));
+        };
+        // Only another tab is a step for the Back button.
+        if (state.view !== previous.view)
+            window.history.pushState(null, '', fragment(model));
+        else if (performance.now() - lastWrite > URL_INTERVAL_MS)
+            write();
+        else
+            timer = window.setTimeout(write, URL_INTERVAL_MS);
+        onChange();
+    };
+    state = readFragment(model);
+    window.addEventListener('hashchange', () => {
+        window.clearTimeout(timer);
+        state = readFragment(model);
+        onChange();
+    });
+}
