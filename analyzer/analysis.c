@@ -53,15 +53,15 @@ static bool analyse_trace(struct analysis *analysis, struct exchange *exchange, 
     announce(options, "replaying");
     if (!replay_patterns(trace, catalog, exchange, error))
         return false;
-    analysis->slicing = slicing_even(trace, options->slices);
-    cube_init(&analysis->cube, trace, catalog);
-    claim_array *waits = sum_locations(trace, catalog, exchange);
+    cube_init(&analysis->cube, trace, catalog, slicing_even(trace, options->slices));
+    struct slices *slices = &analysis->cube.slices;
+    claim_array *waits = sum_locations(trace, catalog, slices, exchange);
     cube_collect(&analysis->cube, exchange);
-    activity_note_messages(&analysis->activity, trace, catalog, waits, &analysis->slicing, exchange);
+    activity_note_messages(&analysis->activity, trace, catalog, waits, &slices->slicing, exchange);
     trace_drop_receives(trace);
 
     announce(options, "finding causes");
-    blame_run(&analysis->blame, waits, trace, catalog, exchange);
+    blame_run(&analysis->blame, waits, trace, catalog, slices, exchange);
     cube_collect(&analysis->cube, exchange);
     if (!cube_finish(&analysis->cube, trace, catalog, exchange, analysis->warnings, error))
         return false;
@@ -91,7 +91,6 @@ bool analysis_run(struct analysis *analysis, const char *input, struct catalog *
 void analysis_free(struct analysis *analysis)
 {
     activity_free(&analysis->activity);
-    g_free(analysis->slicing.bounds);
     diagnosis_free(&analysis->diagnosis);
     blame_free(&analysis->blame);
     array_free(&analysis->clocks.nodes);

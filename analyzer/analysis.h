@@ -21,7 +21,6 @@ struct analysis {
     char *anchor;
     struct trace *trace;
     struct message_counts messages;
-    struct slicing slicing;
     struct cube cube;
     struct post_mortem post_mortem;
     struct clock_report clocks;

@@ -21,11 +21,11 @@ static void kinds_find(struct graph *graph)
 static void charge_location(uint32_t index, void *context)
 {
     struct graph *graph = context;
-    struct tally tally = tally_new(graph->catalog, graph->trace->tree.nodes.count);
+    struct tally tally = tally_new(graph->catalog, graph->trace->tree.nodes.count, &graph->slices->slicing);
     struct outbox outbox = {.from = index};
     costs_charge(graph, index, &tally);
     critical_path_charge(graph, index, &tally);
-    tally_mail(&tally, &graph->trace->tree, &outbox);
+    tally_mail(&tally, &graph->trace->tree, graph->slices, &outbox);
     exchange_hand_in(graph->exchange, &outbox);
 }
 
@@ -41,14 +41,14 @@ static void vertex_free(struct vertex *vertex)
 }
 
 void blame_run(struct blame *blame, claim_array *waits, const struct trace *trace, const struct catalog *catalog,
-               struct exchange *exchange)
+               struct slices *slices, struct exchange *exchange)
 {
     size_t count = trace->locations.count;
     *blame = (struct blame){g_new0(struct location_blame, count), count};
     g_autofree struct vertex *vertices = g_new0(struct vertex, count);
     g_autofree uint32_t *kind_by_delay = g_new(uint32_t, catalog->delays.count);
     g_autofree uint32_t *delay_by_kind = g_new(uint32_t, catalog->delays.count);
-    struct graph graph = {trace, catalog, exchange, vertices, blame, kind_by_delay, delay_by_kind, 0};
+    struct graph graph = {trace, catalog, slices, exchange, vertices, blame, kind_by_delay, delay_by_kind, 0};
     for (size_t i = 0; i < count; i++)
         vertices[i].waits = waits[i];
     g_free(waits);

@@ -5,6 +5,7 @@
 #include "analyzer/exchange/exchange.h"
 #include "analyzer/read/trace.h"
 #include "analyzer/replay/claim.h"
+#include "analyzer/replay/slices.h"
 
 /* One wait. */
 struct instance {
@@ -36,5 +37,5 @@ struct blame {
 
 /* Takes over each location's waits, and mails severities. */
 void blame_run(struct blame *blame, claim_array *waits, const struct trace *trace, const struct catalog *catalog,
-               struct exchange *exchange);
+               struct slices *slices, struct exchange *exchange);
 void blame_free(struct blame *blame);

@@ -7,16 +7,49 @@
 struct ledger {
     const struct graph *graph;
     struct location_blame *result;
-    double **rows; /* By metric and call path. */
+    double ***cells; /* By metric and call path: an amount for each slice, and then their sum. */
+    struct slice_cursor cursor;
     struct id_map culprit_by_key;
     ARRAY(uint32_t) last_occasions; /* By culprit: the position of the causing call. */
 };
 
-static inline void ledger_add(struct ledger *ledger, uint32_t metric, uint32_t callpath, double amount)
+/* A cost arises while the wait that it is charged for goes on. */
+static inline void ledger_add(struct ledger *ledger, uint32_t metric, uint32_t callpath, double amount,
+                              const struct claim *wait)
 {
-    if (!ledger->rows[metric])
-        ledger->rows[metric] = g_new0(double, ledger->graph->trace->tree.nodes.count);
-    ledger->rows[metric][callpath] += amount;
+    struct slice_cursor *cursor = &ledger->cursor;
+    if (!ledger->cells[metric])
+        ledger->cells[metric] = g_new0(double *, ledger->graph->trace->tree.nodes.count);
+    double *cell = ledger->cells[metric][callpath]
+                       ?: (ledger->cells[metric][callpath] = g_new0(double, cursor->slicing->count + 1));
+    cell[cursor->slicing->count] += amount;
+    patan_time from = wait->from;
+    for (slice_cursor_move(cursor, from); G_UNLIKELY(wait->until > cursor->until); slice_cursor_move(cursor, from)) {
+        double part = amount * (double)(cursor->until - from) / (double)(wait->until - from);
+        cell[cursor->slice] += part;
+        amount = fmax(amount - part, 0);
+        from = cursor->until;
+    }
+    cell[cursor->slice] += amount;
+}
+
+/* Rounds the amounts into the tally, and frees them. */
+static void ledger_close(struct ledger *ledger, struct tally *tally)
+{
+    uint32_t count = ledger->cursor.slicing->count;
+    g_autofree int64_t *series = g_new(int64_t, count);
+    for (uint32_t metric = 0; metric < tally->catalog->metrics.count; metric++) {
+        for (size_t callpath = 0; ledger->cells[metric] && callpath < tally->width; callpath++) {
+            g_autofree double *cell = ledger->cells[metric][callpath];
+            if (!cell || cell[count] < 0.5)
+                continue;
+            int64_t total = llround(fmin(cell[count], 0x1p62));
+            series_apportion(series, total, cell, count);
+            for (uint32_t above = metric; above != NONE; above = catalog_summing_parent(tally->catalog, above))
+                tally_add_series(tally, above, callpath, total, series);
+        }
+        g_free(ledger->cells[metric]);
+    }
 }
 
 static struct instance instance_of(const struct graph *graph, uint32_t location, const struct claim *wait)
@@ -67,13 +100,13 @@ static void charge_link(struct ledger *ledger, struct comparison *comparison, co
     double per_nanosecond = 1 / (double)account->total;
     array_each (excess, &comparison->excesses) {
         double share = (double)excess->time * per_nanosecond, cost = share * (double)(wait->until - wait->from);
-        ledger_add(ledger, delays[graph->catalog->metrics.items[wait->metric].delay].short_term, excess->callpath,
-                   cost);
+        ledger_add(ledger, delays[graph->catalog->metrics.items[wait->metric].delay].short_term, excess->callpath, cost,
+                   wait);
         culprit_note(ledger, link, excess, cost, excess->time > account->total / 2);
         for (uint32_t kind = 0; kind < graph->kind_count; kind++)
             if (inherited[kind] > 0)
                 ledger_add(ledger, delays[graph->delay_by_kind[kind]].long_term, excess->callpath,
-                           share * inherited[kind]);
+                           share * inherited[kind], wait);
     }
 }
 
@@ -102,37 +135,35 @@ static void charge_own_waits(struct ledger *ledger, uint32_t index, struct tally
         for (uint32_t kind = 0; kind < graph->kind_count; kind++)
             inherited += vertex->inherited.items[i * graph->kind_count + kind];
         if (!account->total)
-            ledger_add(ledger, METRIC_DELAY_UNEXPLAINED, wait.callpath, (double)length + inherited);
+            ledger_add(ledger, METRIC_DELAY_UNEXPLAINED, wait.callpath, (double)length + inherited,
+                       &vertex->waits.items[i]);
         if (wait_is_idle(&vertex->waits.items[i]))
             continue;
         patan_time direct = account->total > account->direct
                                 ? llround((double)length * (double)account->direct / (double)account->total)
                                 : length;
-        tally_add_upwards(tally, METRIC_WAIT_DIRECT, wait.callpath, MIN(direct, length));
-        tally_add_upwards(tally, METRIC_WAIT_INDIRECT, wait.callpath, length - MIN(direct, length));
-        tally_add_upwards(tally, inherited > 0 ? METRIC_WAIT_PROPAGATING : METRIC_WAIT_TERMINAL, wait.callpath, length);
+        struct stretch when = {wait.from, wait.until};
+        tally_spread(tally, METRIC_WAIT_DIRECT, wait.callpath, MIN(direct, length), when);
+        tally_spread(tally, METRIC_WAIT_INDIRECT, wait.callpath, length - MIN(direct, length), when);
+        tally_add_time(tally, inherited > 0 ? METRIC_WAIT_PROPAGATING : METRIC_WAIT_TERMINAL, wait.callpath, when);
         longest_wait_note(ledger->result, &longest_by_key, wait);
     }
+    tally_sum_upwards(tally, METRIC_WAIT_DIRECTNESS, METRIC_WAIT_TERMINAL + 1);
     id_map_free(&longest_by_key);
 }
 
 void costs_charge(const struct graph *graph, uint32_t index, struct tally *tally)
 {
-    g_autofree double **rows = g_new0(double *, graph->catalog->metrics.count);
-    struct ledger ledger = {.graph = graph, .result = &graph->result->locations[index], .rows = rows};
+    g_autofree double ***cells = g_new0(double **, graph->catalog->metrics.count);
+    struct ledger ledger = {
+        .graph = graph, .result = &graph->result->locations[index], .cells = cells, .cursor = tally->cursor};
     struct comparison comparison;
     comparison_init(&comparison, graph, index);
     array_each (link, &graph->vertices[index].links)
         charge_link(&ledger, &comparison, link);
     comparison_free(&comparison);
     charge_own_waits(&ledger, index, tally);
-
-    for (uint32_t metric = 0; metric < graph->catalog->metrics.count; metric++) {
-        for (size_t callpath = 0; rows[metric] && callpath < tally->width; callpath++)
-            if (rows[metric][callpath] >= 0.5)
-                tally_add_upwards(tally, metric, callpath, llround(fmin(rows[metric][callpath], 0x1p62)));
-        g_free(rows[metric]);
-    }
+    ledger_close(&ledger, tally);
     id_map_free(&ledger.culprit_by_key);
     array_free(&ledger.last_occasions);
 }

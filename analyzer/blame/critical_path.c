@@ -61,7 +61,8 @@ void critical_path_charge(const struct graph *graph, uint32_t index, struct tall
         while (end && entries[end - 1].time >= stretch->until)
             end--;
         for (size_t i = end; i && entries[i].time > stretch->from; i--)
-            tally_add(tally, METRIC_CRITICAL_PATH, location_callpath(location, i - 1),
-                      MIN(entries[i].time, stretch->until) - MAX(entries[i - 1].time, stretch->from));
+            tally_add_time(
+                tally, METRIC_CRITICAL_PATH, location_callpath(location, i - 1),
+                (struct stretch){MAX(entries[i - 1].time, stretch->from), MIN(entries[i].time, stretch->until)});
     }
 }

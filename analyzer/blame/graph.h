@@ -41,6 +41,7 @@ struct vertex {
 struct graph {
     const struct trace *trace;
     const struct catalog *catalog;
+    struct slices *slices;
     struct exchange *exchange;
     struct vertex *vertices; /* By location. */
     struct blame *result;

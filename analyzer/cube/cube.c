@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "analyzer/replay/engine.h"
+#include "analyzer/cube/derive.h"
 #include "analyzer/replay/sums.h"
 
 struct building {
@@ -14,12 +14,13 @@ struct building {
     struct first_failure failure;
 };
 
-void cube_init(struct cube *cube, const struct trace *trace, const struct catalog *catalog)
+void cube_init(struct cube *cube, const struct trace *trace, const struct catalog *catalog, struct slicing slicing)
 {
     *cube = (struct cube){.callpath_count = trace->tree.nodes.count,
                           .callpaths = g_new0(cell_array, trace->tree.nodes.count),
                           .totals = g_new0(int64_t, catalog->metrics.count),
                           .compute_totals = g_new0(int64_t, catalog->metrics.count)};
+    slices_init(&cube->slices, slicing, trace);
 }
 
 void cube_collect(struct cube *cube, struct exchange *exchange)
@@ -47,21 +48,6 @@ static void cube_sum_totals(struct cube *cube, const struct trace *trace, const 
     }
 }
 
-static void run_profile_callbacks(struct building *building, const patan_profile *profile, struct tally *tally)
-{
-    array_each (module, &building->catalog->modules) {
-        if (!module->declared.profile)
-            continue;
-        struct module_run run;
-        module_run_init(&run, module, building->catalog, building->trace, NONE);
-        run.profile = tally;
-        run.totals = building->cube->totals;
-        run.compute_totals = building->cube->compute_totals;
-        module->declared.profile(&run.context, profile);
-        first_failure_note(&building->failure, profile->callpath, run.error);
-    }
-}
-
 /* An amount that a user's module adds below another module's metric is not part of any sum, and could exceed it. */
 static void clamp_to_parents(struct building *building, struct tally *tally)
 {
@@ -80,51 +66,73 @@ static void clamp_to_parents(struct building *building, struct tally *tally)
     }
 }
 
-/* The path's time on the critical path less its mean working time, shared out as the critical time is. */
-static void add_critical_imbalance(const struct trace *trace, struct tally *tally)
+/* The series of a metric that was cut down keep their shape. */
+static void series_refit(struct series_table *table, uint32_t metric, uint32_t column, int64_t total, uint32_t count)
 {
-    const int64_t *critical = tally->rows[METRIC_CRITICAL_PATH];
-    __int128 all_critical = 0, work = 0, threads = 0;
-    for (size_t i = 0; critical && i < tally->width; i++) {
-        all_critical += critical[i];
-        threads += trace->locations.items[i].info.kind == PATAN_THREAD;
-        work += (__int128)tally_row(tally, METRIC_TIME)[i] - tally_row(tally, METRIC_OMP_IDLE_THREADS)[i] -
-                tally_row(tally, METRIC_WAIT_DIRECTNESS)[i];
+    int64_t *series = series_table_find(table, metric, column, count);
+    g_autofree double *weights = g_new(double, count);
+    for (uint32_t slice = 0; series && slice < count; slice++)
+        weights[slice] = (double)series[slice];
+    if (series)
+        series_apportion(series, total, weights, count);
+}
+
+static void slices_refit(struct cube *cube, uint32_t metric)
+{
+    struct slices *slices = &cube->slices;
+    g_autofree int64_t *by_location = g_new0(int64_t, slices->location_count);
+    for (uint32_t callpath = 0; slices->group_count && callpath < cube->callpath_count; callpath++) {
+        g_autofree int64_t *by_group = g_new0(int64_t, slices->group_count);
+        cell_array row = cube_row(cube, metric, callpath);
+        array_each (cell, &row) {
+            series_add(&by_location[cell->location], &cell->value, 1);
+            series_add(&by_group[cell->location / slices->group_size], &cell->value, 1);
+        }
+        for (uint32_t group = 0; group < slices->group_count; group++)
+            series_refit(&slices->by_group[group], metric, callpath, by_group[group], slices->slicing.count);
     }
-    __int128 excess = all_critical - (threads ? MAX(work, 0) / threads : 0);
-    for (size_t i = 0; excess > 0 && i < tally->width; i++)
-        tally_add(tally, METRIC_CRITICAL_PATH_IMBALANCE, i, excess * critical[i] / all_critical);
+    for (uint32_t location = 0; location < slices->location_count; location++)
+        series_refit(&slices->by_location[location], metric, 0, by_location[location], slices->slicing.count);
+}
+
+static void cells_assign(cell_array *cells, const struct tally *tally)
+{
+    cells->count = 0;
+    for (uint32_t metric = 0; metric < tally->catalog->metrics.count; metric++)
+        for (uint32_t location = 0; tally->rows[metric] && location < tally->width; location++)
+            if (tally->rows[metric][location])
+                *array_push(cells) = (struct cell){metric, location, tally->rows[metric][location]};
 }
 
 static void finish_callpath(uint32_t index, void *context)
 {
     struct building *building = context;
     const struct trace *trace = building->trace;
-    uint32_t callpath = index + 1;
-    cell_array *cells = &building->cube->callpaths[callpath];
-    struct tally tally = tally_new(building->catalog, trace->locations.count);
+    const struct call_node *node = &trace->tree.nodes.items[index + 1];
+    cell_array *cells = &building->cube->callpaths[index + 1];
     g_autofree bool *ran = g_new0(bool, trace->locations.count);
-    patan_profile profile = {.size = sizeof profile,
-                             .callpath = index,
-                             .name = trace->regions.items[trace->tree.nodes.items[callpath].region].name,
-                             .threaded = trace->tree.nodes.items[callpath].in_team,
-                             .ran = ran};
+    struct derivation derivation = {
+        building->cube,
+        trace,
+        {sizeof(patan_profile), index, trace->regions.items[node->region].name, node->in_team, ran, PATAN_NONE},
+        tally_new(building->catalog, trace->locations.count, NULL),
+        tally_new(building->catalog, trace->locations.count, NULL)};
     array_each (cell, cells) {
         const patan_location *location = &trace->locations.items[cell->location].info;
-        tally_add(&tally, cell->metric, cell->location, cell->value);
+        tally_add(&derivation.values, cell->metric, cell->location, cell->value);
         ran[cell->location] |= cell->metric == METRIC_EXECUTION;
-        profile.threaded |= cell->metric == METRIC_COMP && location->thread > 0 && location->kind == PATAN_THREAD;
+        derivation.profile.threaded |=
+            cell->metric == METRIC_COMP && location->thread > 0 && location->kind == PATAN_THREAD;
     }
-    add_critical_imbalance(trace, &tally);
-    run_profile_callbacks(building, &profile, &tally);
-    clamp_to_parents(building, &tally);
-
-    cells->count = 0;
-    for (uint32_t metric = 0; metric < building->catalog->metrics.count; metric++)
-        for (uint32_t location = 0; tally.rows[metric] && location < tally.width; location++)
-            if (tally.rows[metric][location])
-                *array_push(cells) = (struct cell){metric, location, tally.rows[metric][location]};
-    tally_free(&tally);
+    cells_assign(cells, &derivation.values);
+    GError *error = NULL;
+    derivation_run(&derivation, &error);
+    first_failure_note(&building->failure, index, error);
+    derivation_slice(&derivation, cells, &building->cube->slices);
+    clamp_to_parents(building, &derivation.values);
+    cells_assign(cells, &derivation.values);
+    tally_free(&derivation.values);
+    tally_free(&derivation.added);
 }
 
 bool cube_finish(struct cube *cube, const struct trace *trace, const struct catalog *catalog, struct exchange *exchange,
@@ -136,10 +144,13 @@ bool cube_finish(struct cube *cube, const struct trace *trace, const struct cata
     exchange_step(exchange, cube->callpath_count - 1, finish_callpath, &building);
     cube_sum_totals(cube, trace, catalog);
 
-    array_each (metric, &catalog->metrics)
-        if (clamped[metric - catalog->metrics.items])
-            warn(warnings, "metric '%s' exceeded its parent '%s' and was cut down to it; give it another parent",
-                 metric->declared.id, catalog->metrics.items[metric->parent].declared.id);
+    array_each (metric, &catalog->metrics) {
+        if (!clamped[metric - catalog->metrics.items])
+            continue;
+        slices_refit(cube, metric - catalog->metrics.items);
+        warn(warnings, "metric '%s' exceeded its parent '%s' and was cut down to it; give it another parent",
+             metric->declared.id, catalog->metrics.items[metric->parent].declared.id);
+    }
     return first_failure_report(&building.failure, error);
 }
 
@@ -147,6 +158,7 @@ void cube_free(struct cube *cube)
 {
     for (size_t callpath = 0; callpath < cube->callpath_count; callpath++)
         array_free(&cube->callpaths[callpath]);
+    slices_free(&cube->slices);
     g_free(cube->callpaths);
     g_free(cube->totals);
     g_free(cube->compute_totals);

@@ -4,7 +4,7 @@
 
 #include "analyzer/catalog/catalog.h"
 #include "analyzer/exchange/exchange.h"
-#include "analyzer/read/trace.h"
+#include "analyzer/replay/slices.h"
 
 /* A value includes the metric's children and excludes the call path's callees. Times are in nanoseconds. */
 struct cell {
@@ -20,9 +20,10 @@ struct cube {
         *callpaths;  /* By the nodes of the trace's call tree; each sorted by metric and location, without zeros. */
     int64_t *totals; /* By metric. */
     int64_t *compute_totals; /* Likewise, over the call paths that compute. */
+    struct slices slices;
 };
 
-void cube_init(struct cube *cube, const struct trace *trace, const struct catalog *catalog);
+void cube_init(struct cube *cube, const struct trace *trace, const struct catalog *catalog, struct slicing slicing);
 
 /* Takes the severities that a stage has just mailed. */
 void cube_collect(struct cube *cube, struct exchange *exchange);

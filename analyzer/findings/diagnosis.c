@@ -96,6 +96,7 @@ void diagnosis_make(struct diagnosis *diagnosis, const struct evidence *evidence
     transfers_find(diagnosis, evidence);
     array_each (region, &diagnosis->parallel_regions)
         grain_find(diagnosis, evidence, region);
+    trends_find(diagnosis, evidence);
     array_sort(&diagnosis->findings, gains_more, NULL);
 }
 

@@ -12,6 +12,8 @@ enum finding_kind {
     FINDING_GRAIN     /* A parallel region, or its tasks, that cost more to manage than to run. */
 };
 
+enum trend { TREND_NONE, TREND_PHASE, TREND_GROWING };
+
 struct finding {
     enum finding_kind kind;
     uint32_t metric, callpath;
@@ -21,6 +23,8 @@ struct finding {
     char *text;
     const char *advice;
     struct instance worst; /* Its location is NONE if there is none. */
+    enum trend trend;
+    struct stretch when; /* Of a trend. */
 };
 
 struct ratio {
@@ -52,6 +56,9 @@ static inline bool gain_matters(const struct working_phase *phase, patan_time ga
 void causes_find(struct diagnosis *diagnosis, const struct evidence *evidence, int64_t *explained);
 void transfers_find(struct diagnosis *diagnosis, const struct evidence *evidence);
 void symptoms_find(struct diagnosis *diagnosis, const struct evidence *evidence, const int64_t *explained);
+
+/* Adds to the findings' texts how they change over time. */
+void trends_find(struct diagnosis *diagnosis, const struct evidence *evidence);
 
 /* Sets the ranks to those with at least a quarter of the worst rank's part of a row. Returns the worst. */
 uint32_t finding_set_ranks(struct finding *finding, const struct trace *trace, const cell_array *row);

@@ -5,6 +5,7 @@
 #include "analyzer/output/json_values.h"
 #include "analyzer/output/post_mortem_json.h"
 #include "analyzer/output/summary.h"
+#include "analyzer/support/sort.h"
 #include "config.h"
 
 static json_t *with_position(json_t *object, const char *file, uint32_t line)
@@ -109,6 +110,43 @@ static json_t *describe_analysis(const struct analysis *analysis)
     return fields;
 }
 
+static void series_list(series_array *list, const struct series_table *table, uint32_t location, uint32_t count)
+{
+    for (size_t row = 0; row < table->keys.count; row++) {
+        const int64_t *values = table->values.items + row * count;
+        uint32_t zeros = 0;
+        while (zeros < count && !values[zeros])
+            zeros++;
+        /* A table's column is a node of the call tree, or OUTSIDE for all of them. */
+        if (zeros < count)
+            *array_push(list) = (struct result_series){table->keys.items[row] >> 32,
+                                                       (uint32_t)table->keys.items[row] - 1, location, values};
+    }
+}
+
+static bool series_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
+{
+    const struct result_series *a = first, *b = second;
+    return id_pair(a->metric, a->callpath) < id_pair(b->metric, b->callpath);
+}
+
+static void add_slices(struct result *result, const struct slices *slices)
+{
+    uint32_t count = result->slices.count = slices->slicing.count;
+    result->slices.group_size = slices->group_size;
+    for (uint32_t group = 0; group < slices->group_count; group++)
+        series_list(&result->slices.by_callpath, &slices->by_group[group], group * slices->group_size, count);
+    for (uint32_t location = 0; location < slices->location_count; location++)
+        series_list(&result->slices.by_location, &slices->by_location[location], location, count);
+    array_sort(&result->slices.by_callpath, series_before, NULL);
+    array_sort(&result->slices.by_location, series_before, NULL);
+    json_t *bounds = json_array();
+    for (uint32_t i = 0; i <= count; i++)
+        json_array_append_new(bounds, json_seconds(slices->slicing.bounds[i]));
+    json_object_set_new(result->fields, "slices",
+                        json_pack("{so si}", "bounds", bounds, "group_size", slices->group_size));
+}
+
 void result_from_analysis(struct result *result, const struct analysis *analysis)
 {
     const struct cube *cube = &analysis->cube;
@@ -123,4 +161,6 @@ void result_from_analysis(struct result *result, const struct analysis *analysis
                 *array_push(&result->rows) = (struct result_row){metric, callpath - 1, row.items, row.count};
         }
     }
+    if (cube->slices.group_count)
+        add_slices(result, &cube->slices);
 }

@@ -40,6 +40,14 @@ static json_t *instance_json(const struct instance *instance, const struct catal
                      json_index(instance->cause_location));
 }
 
+static json_t *trend_json(const struct finding *finding)
+{
+    if (finding->trend == TREND_NONE)
+        return NULL;
+    return json_pack("{ss so so}", "kind", finding->trend == TREND_PHASE ? "phase" : "growing", "from",
+                     json_seconds(finding->when.from), "until", json_seconds(finding->when.until));
+}
+
 static json_t *finding_json(const struct finding *finding, const struct analysis *analysis)
 {
     static const char *const kinds[] = {[FINDING_CAUSE] = "cause",
@@ -47,12 +55,13 @@ static json_t *finding_json(const struct finding *finding, const struct analysis
                                         [FINDING_SYMPTOM] = "symptom",
                                         [FINDING_TRANSFER] = "transfer",
                                         [FINDING_GRAIN] = "grain"};
-    return json_pack(
-        "{ss ss so so sf so so ss ss so*}", "kind", kinds[finding->kind], "metric",
-        analysis->catalog->metrics.items[finding->metric].declared.id, "callpath", json_callpath(finding->callpath),
-        "time", json_seconds(finding->time), "share", working_phase_share(&analysis->diagnosis.phase, finding->time),
-        "gain", json_seconds(finding->gain), "ranks", json_indices(finding->ranks.items, finding->ranks.count), "text",
-        finding->text, "advice", finding->advice, "worst", instance_json(&finding->worst, analysis->catalog));
+    return json_pack("{ss ss so so sf so so ss ss so* so*}", "kind", kinds[finding->kind], "metric",
+                     analysis->catalog->metrics.items[finding->metric].declared.id, "callpath",
+                     json_callpath(finding->callpath), "time", json_seconds(finding->time), "share",
+                     working_phase_share(&analysis->diagnosis.phase, finding->time), "gain",
+                     json_seconds(finding->gain), "ranks", json_indices(finding->ranks.items, finding->ranks.count),
+                     "text", finding->text, "advice", finding->advice, "worst",
+                     instance_json(&finding->worst, analysis->catalog), "trend", trend_json(finding));
 }
 
 static json_t *parallel_region_json(const struct parallel_region *region)

@@ -114,10 +114,12 @@ static void engine_add_at(patan_context *context, unsigned metric, uint32_t loca
     struct module_run *run = (struct module_run *)context;
     if (!check_profile(run, "patan_add_at") || !check_amount(run, "patan_add_at", metric, amount))
         return;
-    if (location < run->trace->locations.count)
-        tally_add_upwards(run->profile, run->module->first_metric + metric, location, amount);
-    else
+    if (location >= run->trace->locations.count) {
         misuse(run, "patan_add_at", "with a location that does not exist; stay below context->location_count");
+        return;
+    }
+    tally_add_upwards(run->profile, run->module->first_metric + metric, location, amount);
+    tally_add(run->added, run->module->first_metric + metric, location, amount);
 }
 
 static const patan_location *engine_location_at(patan_context *context, uint32_t location)

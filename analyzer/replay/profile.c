@@ -1,36 +1,53 @@
 #include "analyzer/replay/profile.h"
 
+/* What a location did in the tally's present slice; adding it entry by entry would take twice as long. */
+struct stay {
+    patan_time time;
+    int64_t visits;
+};
+
+static void stays_flush(struct stay *stays, const struct location *location, struct tally *tally)
+{
+    for (uint32_t node = OUTSIDE + 1; node < tally->width; node++) {
+        tally_add(tally, location->tree.nodes.items[node].kind, node, stays[node].time);
+        tally_add(tally, METRIC_VISITS, node, stays[node].visits);
+        stays[node] = (struct stay){0};
+    }
+}
+
 static void profile_time(const struct location *location, struct tally *tally)
 {
     const struct entry *entries = location->timeline.entries.items;
-    g_autofree patan_time *times = g_new0(patan_time, tally->width);
-    int64_t *visits = tally_row(tally, METRIC_VISITS);
+    g_autofree struct stay *stays = g_new0(struct stay, tally->width);
+    tally_seek(tally, location->timeline.entries.count ? entries[0].time : 0);
     for (size_t i = 0; i + 1 < location->timeline.entries.count; i++) {
-        times[entries[i].node] += entries[i + 1].time - entries[i].time;
-        visits[entries[i].node] += entries[i].kind == ENTRY_ENTER;
+        struct stay *stay = &stays[entries[i].node];
+        patan_time from = entries[i].time;
+        stay->visits += entries[i].kind == ENTRY_ENTER;
+        for (; G_UNLIKELY(entries[i + 1].time >= tally->cursor.until); tally_seek(tally, from)) {
+            stay->time += tally->cursor.until - from;
+            from = tally->cursor.until;
+            stays_flush(stays, location, tally);
+        }
+        stay->time += entries[i + 1].time - from;
     }
+    stays_flush(stays, location, tally);
     array_each (poll, &location->records.polls)
-        tally_add(tally, METRIC_VISITS, entries[poll->call.position].node, poll->count - 1);
-    for (uint32_t node = OUTSIDE + 1; node < tally->width; node++)
-        tally_add(tally, location->tree.nodes.items[node].kind, node, times[node]);
-}
-
-static uint32_t node_of(const struct location *location, struct moment call)
-{
-    return location->timeline.entries.items[call.position].node;
+        tally_add(tally, METRIC_VISITS, tally_seek_call(tally, location, poll->call.position), poll->count - 1);
 }
 
 static void profile_messages(const struct location *location, struct tally *tally)
 {
     array_each (send, &location->records.sends) {
         if (send->peer != NONE) {
-            tally_add(tally, METRIC_BYTES_SENT, node_of(location, send->start), send->bytes);
-            tally_add(tally, send->bytes ? METRIC_COMMS_SEND : METRIC_SYNCS_SEND, node_of(location, send->start), 1);
+            uint32_t node = tally_seek_call(tally, location, send->start.position);
+            tally_add(tally, METRIC_BYTES_SENT, node, send->bytes);
+            tally_add(tally, send->bytes ? METRIC_COMMS_SEND : METRIC_SYNCS_SEND, node, 1);
         }
     }
     array_each (receive, &location->records.receives) {
         if (receive->peer != NONE) {
-            uint32_t node = node_of(location, receive->completion);
+            uint32_t node = tally_seek_call(tally, location, receive->completion.position);
             tally_add(tally, METRIC_BYTES_RCVD, node, receive->bytes);
             tally_add(tally, receive->bytes ? METRIC_COMMS_RECV : METRIC_SYNCS_RECV, node, 1);
         }
@@ -45,7 +62,7 @@ static void profile_collectives(const struct location *location, struct tally *t
         if (collective->communicator == NONE || !collective->completed ||
             (collective->operation > PATAN_SCAN && collective->operation != PATAN_NEIGHBOURHOOD))
             continue;
-        uint32_t node = node_of(location, collective->completion);
+        uint32_t node = tally_seek_call(tally, location, collective->completion.position);
         tally_add(tally, METRIC_BYTES_COUT, node, collective->bytes_sent);
         tally_add(tally, METRIC_BYTES_CIN, node, collective->bytes_received);
         tally_add(tally, counts[collective->bytes_sent > 0][collective->bytes_received > 0], node, 1);
@@ -59,7 +76,7 @@ static void profile_transfers(const struct location *location, struct tally *tal
     array_each (transfer, &location->records.rma_calls) {
         if (!rma_is_transfer(transfer))
             continue;
-        uint32_t node = node_of(location, transfer->call);
+        uint32_t node = tally_seek_call(tally, location, transfer->call.position);
         tally_add(tally, METRIC_BYTES_PUT, node, transfer->bytes_put);
         tally_add(tally, METRIC_BYTES_GET, node, transfer->bytes_fetched);
         tally_add(tally, counts[transfer->action], node, 1);
@@ -71,6 +88,7 @@ static void profile_counters(const struct trace *trace, const struct location *l
 {
     const struct entry *entries = location->timeline.entries.items;
     uint32_t previous = NONE, node = OUTSIDE;
+    struct stretch when = {0, 0};
     array_each (reading, &location->readings) {
         if (reading->position != previous) {
             patan_time longest = -1;
@@ -79,12 +97,13 @@ static void profile_counters(const struct trace *trace, const struct location *l
                 if (stay >= longest) {
                     longest = stay;
                     node = entries[i].node;
+                    when = (struct stretch){entries[i].time, entries[i].time + stay};
                 }
             }
             previous = reading->position;
         }
         if (trace->counters.items[reading->counter].metric != NONE)
-            tally_add(tally, trace->counters.items[reading->counter].metric, node, reading->growth);
+            tally_spread(tally, trace->counters.items[reading->counter].metric, node, reading->growth, when);
     }
 }
 
@@ -94,11 +113,11 @@ static void add_idle_time(const struct trace *trace, const struct location *mast
     const struct entry *entries = master->timeline.entries.items;
     size_t last = master->timeline.entries.count - 1;
     for (size_t i = timeline_search(&master->timeline, 0, last, from); i < last && entries[i].time < until; i++) {
-        patan_time time = MIN(entries[i + 1].time, until) - MAX(entries[i].time, from);
+        struct stretch idle = {MAX(entries[i].time, from), MIN(entries[i + 1].time, until)};
         bool in_team = trace->tree.nodes.items[master->tree.nodes.items[entries[i].node].callpath].in_team;
-        if (time > 0)
-            tally_add_upwards(tally, in_team ? METRIC_OMP_LIMITED_PARALLELISM : METRIC_OMP_IDLE_THREADS,
-                              entries[i].node, time);
+        if (idle.from < idle.until)
+            tally_add_time(tally, in_team ? METRIC_OMP_LIMITED_PARALLELISM : METRIC_OMP_IDLE_THREADS, entries[i].node,
+                           idle);
     }
 }
 
@@ -114,6 +133,7 @@ void profile_idle_worker(const struct trace *trace, const struct location *worke
         idle = entry->node == OUTSIDE;
     }
     add_idle_time(trace, &trace->locations.items[worker->master], idle ? idle_since : INT64_MAX, INT64_MAX, tally);
+    tally_sum_upwards(tally, 0, TIME_KIND_COUNT);
 }
 
 void profile_location(const struct trace *trace, const struct location *location, struct tally *tally)
@@ -123,9 +143,5 @@ void profile_location(const struct trace *trace, const struct location *location
     profile_messages(location, tally);
     profile_collectives(location, tally);
     profile_transfers(location, tally);
-    for (uint32_t metric = BASE_METRIC_COUNT; metric-- > 0;) {
-        uint32_t parent = tally->catalog->metrics.items[metric].parent;
-        for (uint32_t node = 0; parent != NONE && tally->rows[metric] && node < tally->width; node++)
-            tally_add(tally, parent, node, tally->rows[metric][node]);
-    }
+    tally_sum_upwards(tally, 0, BASE_METRIC_COUNT);
 }

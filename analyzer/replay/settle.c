@@ -106,7 +106,7 @@ static void claims_tally(const claim_array *claims, uint32_t index, const struct
     g_autofree uint8_t *counted = g_malloc0(location->timeline.entries.count / 8 + 1); /* A bit for each call. */
     array_each (claim, claims) {
         uint32_t node = location->timeline.entries.items[claim->position].node;
-        tally_add(tally, index, node, claim->until - claim->from);
+        tally_add_time(tally, index, node, (struct stretch){claim->from, claim->until});
         uint8_t bit = 1U << claim->position % 8;
         if (instances != NONE && !(counted[claim->position / 8] & bit)) {
             counted[claim->position / 8] |= bit;
@@ -143,7 +143,8 @@ claim_array settle_claims(const struct location *location, parcel_array *parcels
             uint32_t node = location->timeline.entries.items[claim->position].node;
             uint32_t parent = catalog->metrics.items[claim->metric].parent;
             if (claim->from == CLAIM_AMOUNT)
-                tally_add_upwards(tally, claim->metric, node, claim->until);
+                tally_add_upwards(tally, claim->metric, tally_seek_call(tally, location, claim->position),
+                                  claim->until);
             else if (parent >= TIME_KIND_COUNT || parent == location->tree.nodes.items[node].kind)
                 append_own_time(&by_metric[claim->metric], claim, &location->timeline);
         }

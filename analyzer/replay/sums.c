@@ -6,19 +6,23 @@
 struct summing {
     const struct trace *trace;
     const struct catalog *catalog;
+    struct slices *slices;
     struct exchange *exchange;
     claim_array *waits;
 };
 
-void tally_mail(struct tally *tally, const struct call_tree *tree, struct outbox *outbox)
+void tally_mail(struct tally *tally, const struct call_tree *tree, struct slices *slices, struct outbox *outbox)
 {
     for (uint32_t metric = 0; metric < tally->catalog->metrics.count; metric++) {
-        /* Execution is sent even where it is zero: it shows that the location ran the call path. */
-        for (uint32_t node = 0; tally->rows[metric] && node < tally->width; node++)
-            if (tree->nodes.items[node].callpath != OUTSIDE &&
-                (tally->rows[metric][node] || metric == METRIC_EXECUTION))
-                *outbox_push(outbox, COLLECTOR, struct severity) =
-                    (struct severity){metric, tree->nodes.items[node].callpath, tally->rows[metric][node]};
+        for (uint32_t node = 0; tally->rows[metric] && node < tally->width; node++) {
+            struct severity severity = {metric, tree->nodes.items[node].callpath, tally->rows[metric][node]};
+            /* Execution is sent even where it is zero: it shows that the location ran the call path. */
+            if (severity.callpath == OUTSIDE || (!severity.value && metric != METRIC_EXECUTION))
+                continue;
+            *outbox_push(outbox, COLLECTOR, struct severity) = severity;
+            if (tally->series && severity.value)
+                slices_add(slices, metric, severity.callpath, outbox->from, tally->series[metric][node]);
+        }
     }
     tally_free(tally);
 }
@@ -29,23 +33,24 @@ static void sum_location(uint32_t index, void *context)
     const struct trace *trace = summing->trace;
     const struct location *location = &trace->locations.items[index];
     struct outbox outbox = {.from = index};
-    struct tally tally = tally_new(summing->catalog, location->tree.nodes.count);
+    struct tally tally = tally_new(summing->catalog, location->tree.nodes.count, &summing->slices->slicing);
     parcel_array claims = exchange_collect(summing->exchange, index);
     profile_location(trace, location, &tally);
     summing->waits[index] = settle_claims(location, &claims, &tally);
-    tally_mail(&tally, &location->tree, &outbox);
+    tally_mail(&tally, &location->tree, summing->slices, &outbox);
     if (location->master != NONE) {
         const struct call_tree *tree = &trace->locations.items[location->master].tree;
-        struct tally idle = tally_new(summing->catalog, tree->nodes.count);
+        struct tally idle = tally_new(summing->catalog, tree->nodes.count, &summing->slices->slicing);
         profile_idle_worker(trace, location, &idle);
-        tally_mail(&idle, tree, &outbox);
+        tally_mail(&idle, tree, summing->slices, &outbox);
     }
     exchange_hand_in(summing->exchange, &outbox);
 }
 
-claim_array *sum_locations(const struct trace *trace, const struct catalog *catalog, struct exchange *exchange)
+claim_array *sum_locations(const struct trace *trace, const struct catalog *catalog, struct slices *slices,
+                           struct exchange *exchange)
 {
-    struct summing summing = {trace, catalog, exchange, g_new(claim_array, trace->locations.count)};
+    struct summing summing = {trace, catalog, slices, exchange, g_new(claim_array, trace->locations.count)};
     exchange_step(exchange, trace->locations.count, sum_location, &summing);
     return summing.waits;
 }

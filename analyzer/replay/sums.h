@@ -4,7 +4,7 @@
 #include "analyzer/exchange/exchange.h"
 #include "analyzer/read/trace.h"
 #include "analyzer/replay/claim.h"
-#include "analyzer/replay/tally.h"
+#include "analyzer/replay/slices.h"
 
 /* The address that severities are mailed to. */
 enum { COLLECTOR = 0 };
@@ -15,8 +15,9 @@ struct severity {
     int64_t value;
 };
 
-/* Frees the tally, which is by the nodes of `tree`. */
-void tally_mail(struct tally *tally, const struct call_tree *tree, struct outbox *outbox);
+/* Mails the sums, adds the series to the slices, and frees the tally, which is by the nodes of `tree`. */
+void tally_mail(struct tally *tally, const struct call_tree *tree, struct slices *slices, struct outbox *outbox);
 
 /* Takes the claims that the replay has just mailed, and mails the severities. Returns each location's waits. */
-claim_array *sum_locations(const struct trace *trace, const struct catalog *catalog, struct exchange *exchange);
+claim_array *sum_locations(const struct trace *trace, const struct catalog *catalog, struct slices *slices,
+                           struct exchange *exchange);

@@ -41,10 +41,12 @@ struct result_series {
     const int64_t *values;
 };
 
+typedef ARRAY(struct result_series) series_array;
+
 struct result_slices {
-    uint32_t count;                                       /* 0 if there are none. */
-    uint32_t group_size;                                  /* Of consecutive locations. */
-    ARRAY(struct result_series) by_callpath, by_location; /* Each sorted by metric, call path and location. */
+    uint32_t count;                        /* 0 if there are none. */
+    uint32_t group_size;                   /* Of consecutive locations. */
+    series_array by_callpath, by_location; /* Each sorted by metric, call path and location. */
 };
 
 struct result {

@@ -180,6 +180,7 @@ typedef struct patan_profile {
     const char *name;
     bool threaded;   /* It lies in a parallel region, or a thread other than a master computes in it. */
     const bool *ran; /* By location: whether it was ever in this call path. */
+    uint32_t slice;  /* PATAN_NONE for the whole run; else the values are those of one time slice. */
 } patan_profile;
 
 typedef struct patan_context patan_context;
@@ -230,7 +231,10 @@ typedef struct patan_module {
     void (*sync)(patan_context *, const patan_sync *);
     /* After the location's last event. */
     void (*finish)(patan_context *);
-    /* Every call path, after all locations have been replayed. */
+    /*
+     * Every call path, after all locations have been replayed. If it adds anything it is called again for each time
+     * slice, and what it adds then only decides how the whole run's amounts are divided among the slices.
+     */
     void (*profile)(patan_context *, const patan_profile *);
 } patan_module;
 

@@ -35,6 +35,37 @@ static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *statu
     return remove(path);
 }
 
+static int64_t series_sum(const struct series_table *table, uint32_t metric, uint32_t column)
+{
+    uint32_t count = result.cube.slices.slicing.count;
+    const int64_t *series = series_table_find(table, metric, column, count);
+    int64_t sum = 0;
+    for (uint32_t slice = 0; series && slice < count; slice++) {
+        assert_true(series[slice] >= 0);
+        sum = sum_saturated(sum, series[slice]);
+    }
+    return sum;
+}
+
+/* Checked on every trace of every test. */
+static void assert_slices_add_up(uint32_t metric)
+{
+    const struct slices *slices = &result.cube.slices;
+    g_autofree int64_t *by_location = g_new0(int64_t, slices->location_count);
+    for (uint32_t callpath = 0; callpath < result.cube.callpath_count; callpath++) {
+        g_autofree int64_t *by_group = g_new0(int64_t, slices->group_count);
+        cell_array row = cube_row(&result.cube, metric, callpath);
+        array_each (cell, &row) {
+            series_add(&by_location[cell->location], &cell->value, 1);
+            series_add(&by_group[cell->location / slices->group_size], &cell->value, 1);
+        }
+        for (uint32_t group = 0; group < slices->group_count; group++)
+            assert_int_equal(series_sum(&slices->by_group[group], metric, callpath), by_group[group]);
+    }
+    for (uint32_t location = 0; location < slices->location_count; location++)
+        assert_int_equal(series_sum(&slices->by_location[location], metric, 0), by_location[location]);
+}
+
 static void attempt(const patan_module *module, struct analysis_options options, const char *script)
 {
     forget_result();
@@ -43,8 +74,11 @@ static void attempt(const patan_module *module, struct analysis_options options,
         return;
     g_autofree char *folder = g_dir_make_tmp("patan-test-XXXXXX", NULL);
     build_trace(folder, script);
+    options.slices = options.slices ?: 5;
     analysis_run(&result, folder, catalog, &options, &error);
     nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    for (uint32_t metric = 0; !error && result.cube.slices.group_count && metric < catalog->metrics.count; metric++)
+        assert_slices_add_up(metric);
 }
 
 const struct analysis *analyse_with(const patan_module *module, unsigned threads, const char *script)
@@ -59,11 +93,17 @@ const struct analysis *analyse(const char *script)
     return analyse_with(NULL, 2, script);
 }
 
+const struct analysis *analyse_as(struct analysis_options options, const char *script)
+{
+    options.threads = options.threads ?: 2;
+    attempt(NULL, options, script);
+    assert_string_equal(error ? error->message : "", "");
+    return &result;
+}
+
 const struct analysis *analyse_keeping_clocks(const char *script)
 {
-    attempt(NULL, (struct analysis_options){.threads = 2, .keep_clocks = true}, script);
-    assert_null(error);
-    return &result;
+    return analyse_as((struct analysis_options){.keep_clocks = true}, script);
 }
 
 const char *refusal(const patan_module *module, const char *script)

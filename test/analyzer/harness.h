@@ -17,6 +17,7 @@ enum { EVERYWHERE = -1 };
 const struct analysis *analyse(const char *script);
 const struct analysis *analyse_with(const patan_module *module, unsigned threads, const char *script);
 
+const struct analysis *analyse_as(struct analysis_options options, const char *script);
 const struct analysis *analyse_keeping_clocks(const char *script);
 
 /* The error that the module or its analysis must end in. */

@@ -1,0 +1,44 @@
+#include "analyzer/cube/derive.h"
+
+#include "analyzer/replay/engine.h"
+
+/* The path's time on the critical path less its mean working time, shared out as the critical time is. */
+static void add_critical_imbalance(struct derivation *derivation)
+{
+    struct tally *tally = &derivation->values;
+    const int64_t *critical = tally->rows[METRIC_CRITICAL_PATH];
+    __int128 all_critical = 0, work = 0, threads = 0;
+    for (size_t i = 0; critical && i < tally->width; i++) {
+        all_critical += critical[i];
+        threads += derivation->trace->locations.items[i].info.kind == PATAN_THREAD;
+        work += (__int128)tally_row(tally, METRIC_TIME)[i] - tally_row(tally, METRIC_OMP_IDLE_THREADS)[i] -
+                tally_row(tally, METRIC_WAIT_DIRECTNESS)[i];
+    }
+    __int128 excess = all_critical - (threads ? MAX(work, 0) / threads : 0);
+    for (size_t i = 0; excess > 0 && i < tally->width; i++) {
+        int64_t part = critical[i] ? (int64_t)(excess * critical[i] / all_critical) : 0;
+        tally_add(tally, METRIC_CRITICAL_PATH_IMBALANCE, i, part);
+        tally_add(&derivation->added, METRIC_CRITICAL_PATH_IMBALANCE, i, part);
+    }
+}
+
+void derivation_run(struct derivation *derivation, GError **error)
+{
+    const struct catalog *catalog = derivation->values.catalog;
+    add_critical_imbalance(derivation);
+    array_each (module, &catalog->modules) {
+        if (!module->declared.profile)
+            continue;
+        struct module_run run;
+        module_run_init(&run, module, catalog, derivation->trace, NONE);
+        run.profile = &derivation->values;
+        run.added = &derivation->added;
+        run.totals = derivation->cube->totals;
+        run.compute_totals = derivation->cube->compute_totals;
+        module->declared.profile(&run.context, &derivation->profile);
+        if (run.error) {
+            g_propagate_error(error, run.error);
+            return;
+        }
+    }
+}

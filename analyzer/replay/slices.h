@@ -1,0 +1,46 @@
+/*
+ * Every metric over time. All four dimensions in full would dwarf the cube, so there are two tables: one by location,
+ * and one by call path and group of locations. The groups are single locations unless the run is large.
+ */
+#pragma once
+
+#include "analyzer/replay/tally.h"
+
+/* Series by metric and column. Locations add theirs at once, since mailing them would take a series for every cell. */
+struct series_table {
+    GMutex lock;
+    struct id_map row_by_key;
+    ARRAY(uint64_t) keys;
+    ARRAY(int64_t) values;
+};
+
+/* Has no tables if there is only one slice. */
+struct slices {
+    struct slicing slicing;
+    uint32_t group_size, group_count, location_count;
+    struct series_table *by_group;    /* Their columns are call paths. */
+    struct series_table *by_location; /* Their only column is 0. */
+};
+
+/* Takes over the slicing. */
+void slices_init(struct slices *slices, struct slicing slicing, const struct trace *trace);
+void slices_free(struct slices *slices);
+
+/* From any thread. */
+void slices_add(struct slices *slices, uint32_t metric, uint32_t callpath, uint32_t location, const int64_t *series);
+
+/* Adds a call path's series on all locations to `sums`, while nothing is being added. */
+void slices_sum(const struct slices *slices, uint32_t metric, uint32_t callpath, double *sums);
+
+/* Finds a series, or adds one of zeros. The pointer is valid until the table grows. */
+int64_t *series_table_open(struct series_table *table, uint32_t metric, uint32_t column, uint32_t count);
+
+/* NULL if there is none. */
+static inline int64_t *series_table_find(const struct series_table *table, uint32_t metric, uint32_t column,
+                                         uint32_t count)
+{
+    uint32_t row = id_map_get(&table->row_by_key, id_pair(metric, column));
+    return row == NONE ? NULL : table->values.items + (size_t)row * count;
+}
+
+void series_table_free(struct series_table *table);
