@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from browser import page  # noqa: F401
+
 
 @pytest.fixture(scope="session", autouse=True)
 def prefix(tmp_path_factory):

@@ -1,7 +1,95 @@
+/* The selected metric and call path over time: in their largest parts, and by location. */
+import {createSwitch} from '../shell/controls.js';
+import {element, fill} from '../shell/dom.js';
+import {formatTime} from '../shell/format.js';
+import {callpathName, shortName} from '../shell/names.js';
+import {setOption, setState} from '../shell/state.js';
+import {callpathParts, course, locationGrid, metricParts, ownCourses} from './courses.js';
+import {createHeat} from './heat.js';
+import {createMetricList} from './metric_list.js';
+import {createStack} from './stack.js';
+
+/**
+ * @typedef {import('../model/model.js').Model} Model
+ * @typedef {import('../shell/state.js').State} State
+ */
+
+/**
+ * Keeps a result until its key changes.
+ * @template Value
+ * @param {(state: State) => unknown[]} keyOf
+ * @param {(state: State) => Value} make
+ */
+function remembered(keyOf, make) {
+    /** @type {{key: string, value: Value} | undefined} */
+    let last;
+    return (/** @type {State} */ state) => {
+        const key = keyOf(state).join();
+        last = last?.key === key ? last : {key, value: make(state)};
+        return last.value;
+    };
+}
+
+/**
+ * The selected call path's ancestors, each of which widens the selection, and the choice of a callee.
+ * @param {Model} model
+ * @param {State} state
+ */
+function breadcrumbs(model, state) {
+    const choose = (/** @type {number} */ callpath) => setState({callpath, callpathInclusive: true, finding: -1});
+    const crumb = (/** @type {number} */ callpath) => element('button',
+        {class: 'link', title: callpathName(model, callpath), onclick: () => choose(callpath)},
+        callpath < 0 ? 'Whole program' : shortName(model.callpaths[callpath].name));
+    const callees = [...model.callpaths.keys()].filter(callpath => model.callpaths[callpath].parent === state.callpath);
+    const menu = element('select', {'aria-label': 'Callee', onchange: event => choose(+event.target.value)},
+        element('option', {}, state.callpathInclusive || state.callpath < 0 ? 'with all callees' : 'without callees'),
+        ...callees.map(callpath => element('option', {value: callpath}, shortName(model.callpaths[callpath].name))));
+    return [...[-1, ...model.pathTo(state.callpath)].flatMap(callpath => [' › ', crumb(callpath)]).slice(1),
+        callees.length > 0 && menu];
+}
+
+/** @param {State} state */
+function filterButton({from, until}) {
+    return from === null && until === null ? element('span', {class: 'muted'}, 'Drag to choose a stretch of time') :
+        element('button', {title: 'Show the whole run', onclick: () => setState({from: null, until: null})},
+            `${formatTime(from ?? 0)} to ${until === null ? 'the end' : formatTime(until)} ×`);
+}
+
+/** @type {import('../shell/main.js').View['mount']} */
+function mount(root, model) {
+    const slices = /** @type {import('../model/slices.js').Slices} */ (model.slices);
+    const list = createMetricList(model), stack = createStack(slices.bounds), heat = createHeat(slices.bounds);
+    const title = element('h2'), path = element('div', {class: 'path'}), filter = element('div', {class: 'filter'});
+    const division = createSwitch('Divide by', {'': 'By metric', callpath: 'By call path'}, by => setOption('parts', by));
+    root.append(element('section', {class: 'card'}, element('h2', {}, 'Metrics'), list.root),
+        element('section', {class: 'card'}, element('div', {class: 'toolbar'}, title, division.root, filter), path, stack.root),
+        element('section', {class: 'card'},
+            element('div', {class: 'toolbar'}, element('h2', {}, 'By location'), heat.scale), heat.canvas, heat.note));
+
+    const where = (/** @type {State} */ state) => [state.callpath, state.callpathInclusive];
+    const what = (/** @type {State} */ state) => [...where(state), state.metric, state.metricInclusive];
+    const own = remembered(where, state => ownCourses(slices, state));
+    const rebuildList = remembered(state => [...where(state), document.documentElement.dataset.theme],
+        state => list.rebuild(own(state)));
+    const grid = remembered(what, state => locationGrid(slices, state));
+    const bars = remembered(state => [...what(state), state.options.parts], state => {
+        const whole = course(slices, state);
+        return {whole, unit: model.metrics[state.metric].unit, parts: state.options.parts ?
+            callpathParts(slices, state, whole) : metricParts(model, state, whole, own(state))};
+    });
+
+    return state => {
+        const metric = model.metrics[state.metric];
+        title.textContent = `${metric.name}${state.metricInclusive ? '' : ', without its parts'}`;
+        fill(path, ...breadcrumbs(model, state));
+        fill(filter, filterButton(state));
+        division.select(state.options.parts ?? '');
+        rebuildList(state);
+        list.select(state.metric);
+        stack.draw(bars(state), state, model.findings[state.finding]?.trend);
+        heat.draw(grid(state), metric.unit, state);
+    };
+}
+
 /** @type {import('../shell/main.js').View} */
-export const view = {
-    id: 'time',
-    title: 'Over time',
-    isOffered: () => false,
-    mount: () => () => {},
-};
+export const view = {id: 'time', title: 'Over time', isOffered: model => model.slices !== null, mount};
