@@ -1,4 +1,5 @@
 /* What the view draws: a selection's values by slice, as a whole, in parts, and by location. */
+import {pathTo} from '../model/trees.js';
 import {locationName, shortName, siteName} from '../shell/names.js';
 
 /**
@@ -9,6 +10,7 @@ import {locationName, shortName, siteName} from '../shell/names.js';
  * @typedef {object} Part
  * @property {string} name
  * @property {Float64Array} values By slice.
+ * @property {string} [colour] A variable of the theme, for a part whose kind has one.
  * @property {Partial<Selection>} [selection] What a click on it selects; the rest has none.
  */
 
@@ -57,7 +59,20 @@ function largestParts(whole, candidates, sizeOf, partOf) {
     const sized = candidates.filter(candidate => sizeOf(candidate) > 0).sort((a, b) => sizeOf(b) - sizeOf(a));
     const parts = sized.slice(0, MOST_PARTS).map(partOf);
     const rest = whole.map((value, slice) => Math.max(0, parts.reduce((left, part) => left - part.values[slice], value)));
-    return sized.length > MOST_PARTS ? [...parts, {name: `${sized.length - MOST_PARTS} more`, values: rest}] : parts;
+    return sized.length > MOST_PARTS ? [...parts, {name: `${sized.length - MOST_PARTS} more`, values: rest, colour: '--idle'}] : parts;
+}
+
+/**
+ * The colour that the other views give this kind of time.
+ * @param {Model} model
+ * @param {number} metric
+ */
+function kindColour(model, metric) {
+    const kinds = {comp: ['--computation'], mpi: ['--mpi', '--mpi-wait'], omp_time: ['--threads', '--thread-wait'],
+        pthread_time: ['--threads', '--thread-wait'], omp_idle_threads: ['--idle'], overhead: ['--overhead']};
+    const lineage = pathTo(model.metrics, metric).map(index => model.metrics[index]);
+    const colours = Object.entries(kinds).find(([id]) => lineage.some(above => above.id === id))?.[1];
+    return colours?.[lineage.some(above => above.waiting) ? colours.length - 1 : 0];
 }
 
 /**
@@ -71,7 +86,7 @@ export function metricParts(model, selection, whole, own) {
     const partOf = (/** @type {number} */ metric) => {
         const {name, children} = model.metrics[metric];
         const isDivided = children.some(child => model.metrics[child].total);
-        return {name: isDivided ? `${name}, rest` : name, values: own[metric],
+        return {name: isDivided ? `${name}, rest` : name, values: own[metric], colour: kindColour(model, metric),
             selection: {metric, metricInclusive: !isDivided}};
     };
     return largestParts(whole, model.metricParts(selection.metric, selection.metricInclusive),
@@ -109,7 +124,11 @@ export function locationGrid(slices, {metric, metricInclusive, callpath, callpat
         ...grid,
         perRow,
         rows: grid.values.length / slices.count,
-        /** The locations of the rows from `first` up to `end`. @param {number} first @param {number} end */
+        /**
+         * The locations of the rows from `first` up to `end`.
+         * @param {number} first
+         * @param {number} end
+         */
         name(first, end) {
             const last = Math.min(end * perRow, model.locations.length) - 1;
             return locationName(model, first * perRow) + (last > first * perRow ? ` to ${locationName(model, last)}` : '');

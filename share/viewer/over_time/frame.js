@@ -32,13 +32,19 @@ export class Frame {
         return LEFT + (this.right - LEFT) * Math.max(0, Math.min(1, (time - first) / (last - first)));
     }
 
-    /** A slice's left edge and width, in whole pixels. @param {number} slice */
+    /**
+     * A slice's left edge and width, in whole pixels.
+     * @param {number} slice
+     */
     column(slice) {
         const left = Math.round(this.x(this.bounds[slice]));
         return {left, width: Math.max(1, Math.round(this.x(this.bounds[slice + 1])) - left)};
     }
 
-    /** The slice under the pointer, and how far down the plot it is from 0 to 1; null outside. @param {MouseEvent} event */
+    /**
+     * The slice under the pointer, and how far down the plot it is from 0 to 1; null outside.
+     * @param {MouseEvent} event
+     */
     locate(event) {
         const {x, y} = pointerPosition(this.canvas, event);
         const slice = this.bounds.findIndex(bound => this.x(bound) > x) - 1;

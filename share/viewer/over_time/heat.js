@@ -20,7 +20,11 @@ export function createHeat(bounds) {
     let grid;
     let unit = 's', perLine = 1, lines = 1;
 
-    /** The row with the largest value among a line's. @param {number} line @param {number} slice */
+    /**
+     * The row with the largest value among a line's.
+     * @param {number} line
+     * @param {number} slice
+     */
     function worstRow(line, slice) {
         let worst = line * perLine;
         for (let row = worst + 1; row < Math.min((line + 1) * perLine, grid.rows); row++)

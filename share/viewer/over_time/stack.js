@@ -10,11 +10,24 @@ import {Frame} from './frame.js';
 
 /** @typedef {import('./courses.js').Part} Part */
 
-const PALETTE = ['--computation', '--mpi-wait', '--mpi', '--threads', '--thread-wait', '--overhead', '--idle'];
+const PALETTE = ['--computation', '--threads', '--mpi', '--thread-wait', '--mpi-wait', '--overhead'];
 
-/** @param {number} index */
-function swatch(index) {
-    return element('span', {class: 'swatch', style: `background: var(${PALETTE[index]})`});
+/**
+ * Parts of one kind get ever paler shades of its colour.
+ * @param {Part[]} parts
+ * @param {number} index
+ */
+function shade(parts, index) {
+    const colour = parts[index].colour, earlier = parts.slice(0, index).filter(part => colour && part.colour === colour);
+    return themeColour(colour ?? PALETTE[index]) + Math.round(255 * 0.62 ** earlier.length).toString(16);
+}
+
+/**
+ * @param {Part[]} parts
+ * @param {number} index
+ */
+function swatch(parts, index) {
+    return element('span', {class: 'swatch', style: `background: ${shade(parts, index)}`});
 }
 
 /**
@@ -40,7 +53,7 @@ export function createStack(bounds) {
         const slice = frame.locate(event)?.slice;
         return slice === undefined ? null : [`${frame.sliceName(slice)}: ${formatValue(shown.whole[slice], shown.unit)}`,
             ...shown.parts.map((part, index) => part.values[slice] > 0 &&
-                element('span', {}, swatch(index), ` ${part.name}: ${formatValue(part.values[slice], shown.unit)}`))];
+                element('span', {}, swatch(shown.parts, index), ` ${part.name}: ${formatValue(part.values[slice], shown.unit)}`))];
     });
 
     /**
@@ -54,7 +67,7 @@ export function createStack(bounds) {
             bounds[slice + 1] > (state.from ?? -Infinity) && bounds[slice] < (state.until ?? Infinity);
         fill(legend, ...parts.map(({name, values, selection}, index) =>
             element('button', {disabled: !selection, title: name, onclick: () => setState({...selection, finding: -1})},
-                swatch(index), element('span', {class: 'name'}, name), element('span', {class: 'value'},
+                swatch(parts, index), element('span', {class: 'name'}, name), element('span', {class: 'value'},
                     formatValue(total(values.filter((_, slice) => isChosen(slice))), unit)))));
 
         const context = frame.begin(), most = largest(whole) || 1;
@@ -69,7 +82,7 @@ export function createStack(bounds) {
         }
         const below = new Float64Array(whole.length);
         parts.forEach((part, index) => {
-            context.fillStyle = themeColour(PALETTE[index]);
+            context.fillStyle = shade(parts, index);
             part.values.forEach((value, slice) => {
                 const {left, width} = frame.column(slice), base = y(below[slice]);
                 below[slice] += value;
