@@ -1,7 +1,53 @@
+/* Three linked trees: the selection in each decides what the next one distributes. */
+import {severityLegend} from '../shell/colour.js';
+import {createSwitch} from '../shell/controls.js';
+import {element, fill} from '../shell/dom.js';
+import {formatValue} from '../shell/format.js';
+import {setOption} from '../shell/state.js';
+import {createCallPane, selectedCalls} from './call_pane.js';
+import {createExplanation, createSource} from './details.js';
+import {createHeatMap} from './heat_map.js';
+import {createMetricPane, selectedMetric} from './metric_pane.js';
+import {createSystemPane} from './system_pane.js';
+
+/** @typedef {ReturnType<typeof distribute>} Distribution */
+
+const KEYS = [['↑ ↓', 'move'], ['← →', 'collapse, expand'], ['*', 'expand all'], ['h', 'hottest'], ['/', 'search']];
+
+/**
+ * The selection by location. Its colours span the values, so that small differences show too.
+ * @param {import('../model/model.js').Model} model
+ * @param {import('../shell/state.js').State} state
+ */
+function distribute(model, state) {
+    const {name, unit} = selectedMetric(model, state), calls = selectedCalls(model, state), {values} = calls;
+    const total = values.reduce((sum, value) => sum + value, 0);
+    const low = values.reduce((least, value) => Math.min(least, value), values[0] ?? 0);
+    const high = values.reduce((most, value) => Math.max(most, value), low);
+    return {...calls, unit, total, low, high, caption: `${formatValue(total, unit)} of ${name} in ${calls.name}`,
+        severity: (/** @type {number} */ value) => high > low ? (value - low) / (high - low) : Number(value > 0)};
+}
+
 /** @type {import('../shell/main.js').View} */
 export const view = {
     id: 'cube',
     title: 'Cube',
-    isOffered: () => false,
-    mount: () => () => {},
+    isOffered: model => model.hasCube && model.metrics.length > 0,
+    mount(root, model) {
+        const values = createSwitch('Values', {absolute: 'Absolute', percent: 'Percent'},
+            value => setOption('values', value === 'percent' ? value : ''));
+        const legend = element('div');
+        const parts = [createMetricPane, createCallPane, createSystemPane, createExplanation, createSource, createHeatMap]
+            .map(create => create(model));
+        root.append(element('div', {class: 'toolbar'}, values.root, legend,
+            element('span', {class: 'hint'}, 'A collapsed node shows all that is below it, an expanded one only its own.'),
+            element('span', {class: 'keys'}, ...KEYS.flatMap(([key, action]) => [element('kbd', {}, key), action]))),
+        ...parts.map(part => part.root));
+        return state => {
+            const distribution = distribute(model, state);
+            values.select(state.options.values === 'percent' ? 'percent' : 'absolute');
+            fill(legend, severityLegend('mild', 'severe'));
+            parts.forEach(part => part.draw(state, distribution));
+        };
+    },
 };

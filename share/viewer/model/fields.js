@@ -52,7 +52,10 @@
  * @property {any} [comparison]
  */
 
-/** Times are packed as whole nanoseconds. @param {string} unit */
+/**
+ * Times are packed as whole nanoseconds.
+ * @param {string} unit
+ */
 export function packedPerUnit(unit) {
     return unit === 's' ? 1e9 : 1;
 }

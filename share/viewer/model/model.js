@@ -45,7 +45,10 @@ export class Model {
         this.slices = tables && fields.slices ? new Slices(this, fields.slices, tables) : null;
     }
 
-    /** -1 if there is no such metric. @param {string} id */
+    /**
+     * -1 if there is no such metric.
+     * @param {string} id
+     */
     metricIndex(id) {
         return this.metricIndices.get(id) ?? -1;
     }
@@ -68,7 +71,10 @@ export class Model {
         return inclusive || callpath < 0 ? subtree(this.callpaths, callpath) : [callpath];
     }
 
-    /** The call paths from the root down to this one. @param {number} callpath */
+    /**
+     * The call paths from the root down to this one.
+     * @param {number} callpath
+     */
     pathTo(callpath) {
         return pathTo(this.callpaths, callpath);
     }
@@ -87,7 +93,10 @@ export class Model {
         return values.map(value => value / divisor);
     }
 
-    /** Each location's value. @param {Selection} selection Such as the state. */
+    /**
+     * Each location's value.
+     * @param {Selection} selection Such as the state.
+     */
     byLocation({metric, metricInclusive, callpath, callpathInclusive}) {
         return this.sumParts(metric, metricInclusive, part =>
             callpathInclusive || callpath < 0 ? this.subtreeRows(part, callpath) : [this.severity.row(part, callpath)]);

@@ -18,7 +18,10 @@ function interpolate(stops) {
 
 const SCALES = {light: interpolate(STOPS.light), dark: interpolate(STOPS.dark)};
 
-/** Red, green and blue. @param {number} fraction From 0 to 1. */
+/**
+ * Red, green and blue.
+ * @param {number} fraction From 0 to 1.
+ */
 export function severityRgb(fraction) {
     const scale = document.documentElement.dataset.theme === 'dark' ? SCALES.dark : SCALES.light;
     return scale[Math.round(Math.max(0, Math.min(1, fraction || 0)) * (LEVELS - 1))];
@@ -29,7 +32,10 @@ export function severityColour(fraction) {
     return `rgb(${severityRgb(fraction)})`;
 }
 
-/** The present value of one of theme.css's variables. @param {string} name Such as "--text". */
+/**
+ * The present value of one of theme.css's variables.
+ * @param {string} name Such as "--text".
+ */
 export function themeColour(name) {
     return getComputedStyle(document.documentElement).getPropertyValue(name).trim();
 }

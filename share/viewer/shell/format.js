@@ -14,22 +14,34 @@ function scaled(value, units) {
 
 const INTEGER = new Intl.NumberFormat('en-US', {maximumFractionDigits: 0});
 
-/** "1,234,567". @param {number} value */
+/**
+ * "1,234,567".
+ * @param {number} value
+ */
 export function formatInteger(value) {
     return INTEGER.format(value);
 }
 
-/** "41.2 ms". @param {number} seconds */
+/**
+ * "41.2 ms".
+ * @param {number} seconds
+ */
 export function formatTime(seconds) {
     return Math.abs(seconds) < 5e-10 ? '0' : scaled(Math.round(seconds * 1e9), ['ns', 'µs', 'ms', 's']);
 }
 
-/** "1.50 MB". @param {number} bytes */
+/**
+ * "1.50 MB".
+ * @param {number} bytes
+ */
 export function formatBytes(bytes) {
     return scaled(bytes, ['B', 'kB', 'MB', 'GB', 'TB', 'PB']);
 }
 
-/** "2.50", "1,234", "1.23 M". @param {number} count */
+/**
+ * "2.50", "1,234", "1.23 M".
+ * @param {number} count
+ */
 export function formatCount(count) {
     if (Math.abs(count) >= 1e6)
         return scaled(count, ['', 'k', 'M', 'G', 'T', 'P']);
@@ -46,7 +58,10 @@ export function formatValue(value, unit) {
     return unit === 'bytes' && value ? formatBytes(value) : formatCount(value);
 }
 
-/** "27.2%". @param {number} fraction */
+/**
+ * "27.2%".
+ * @param {number} fraction
+ */
 export function formatPercent(fraction) {
     if (!fraction || !Number.isFinite(fraction))
         return '0%';
@@ -62,7 +77,10 @@ export function formatPlural(count, noun) {
     return `${formatInteger(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** "rank 3", "ranks 0–2, 7", "ranks 1, 3, 5, 7, 9, 11 and 20 more". @param {number[]} ranks */
+/**
+ * "rank 3", "ranks 0–2, 7", "ranks 1, 3, 5, 7, 9, 11 and 20 more".
+ * @param {number[]} ranks
+ */
 export function formatRanks(ranks) {
     const MAX_RANGES = 6;
     const sorted = [...new Set(ranks)].sort((a, b) => a - b), ranges = [];

@@ -5,7 +5,10 @@ import {getState, setOption, setState} from './state.js';
 
 /** @typedef {import('./main.js').View} View */
 
-/** The program's name, if the call tree has it as its root. @param {import('../model/model.js').Model} model */
+/**
+ * The program's name, if the call tree has it as its root.
+ * @param {import('../model/model.js').Model} model
+ */
 function programName(model) {
     const roots = model.callpaths.filter(callpath => callpath.parent < 0);
     return roots.length && roots[0].children.length && roots[0].name !== 'main' ? roots[0].name : '';

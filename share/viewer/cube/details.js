@@ -1,0 +1,84 @@
+/* What the selected metric means, and the source lines of the selected call path. */
+import {pathTo} from '../model/trees.js';
+import {element, fill, prose} from '../shell/dom.js';
+import {callpathName, shortName, siteName} from '../shell/names.js';
+
+/**
+ * @typedef {import('../model/model.js').Model} Model
+ * @typedef {import('../shell/state.js').State} State
+ */
+
+const CONTEXT_LINES = 8;
+
+/** @param {Model} model */
+export function createExplanation(model) {
+    const root = element('section', {id: 'explanation', class: 'card'});
+    return {
+        root,
+        /** @param {State} state */
+        draw(state) {
+            const {id, name, meaning} = model.metrics[state.metric], finding = model.findings[state.finding];
+            const advice = pathTo(model.metrics, state.metric).reverse().map(metric => model.metrics[metric].advice)
+                .find(text => text);
+            const isOfFinding = finding?.metric === id && (finding.callpath ?? -1) === state.callpath;
+            fill(root, element('div', {class: 'heading'}, element('h2', {}, name), element('code', {}, id)),
+                element('p', {class: 'meaning'}, ...prose(meaning ?? '')),
+                isOfFinding && element('p', {class: 'of-finding'},
+                    element('b', {}, `Finding ${state.finding + 1}. `), ...prose(finding.text)),
+                (isOfFinding || advice) && element('p', {class: 'advice'}, element('b', {}, 'Try: '),
+                    ...prose(isOfFinding ? finding.advice : advice ?? '')));
+        },
+    };
+}
+
+/**
+ * The call itself if its file was readable, or else the start of what it calls.
+ * @param {Model} model
+ * @param {number} callpath
+ */
+function findSource(model, callpath) {
+    const call = model.callpaths[callpath], region = model.regions[call.region];
+    const places = [{...call, verb: 'Called at'}, {...region, verb: 'Begins at'}].filter(place => place.line);
+    const readable = places.find(({file, line}) => model.sources.get(file ?? '')?.[line ?? 0] !== undefined);
+    return readable ?? places[0];
+}
+
+/**
+ * @param {Record<number, string>} lines
+ * @param {number} centre
+ */
+function listing(lines, centre) {
+    const numbers = Array.from({length: 2 * CONTEXT_LINES + 1}, (_, i) => centre - CONTEXT_LINES + i);
+    return element('div', {class: 'listing'}, ...numbers.filter(number => number in lines).map(number =>
+        element('div', {class: number === centre && 'current'}, element('span', {}, String(number)), lines[number])));
+}
+
+/** @param {Model} model */
+export function createSource(model) {
+    const root = element('section', {id: 'source', class: 'card'});
+    return {
+        root,
+        /** @param {State} state */
+        draw({callpath}) {
+            if (callpath < 0) {
+                fill(root, element('h2', {}, 'Source'),
+                    element('p', {class: 'muted'}, 'Select a call path to see its full name and its source lines.'));
+                return;
+            }
+            const {name} = model.callpaths[callpath], place = findSource(model, callpath);
+            const lines = model.sources.get(place?.file ?? ''), centre = place?.line ?? 0;
+            const isReadable = lines !== undefined && centre in lines;
+            fill(root,
+                element('div', {class: 'heading'}, element('h2', {}, 'Source'),
+                    place && element('span', {class: 'muted', title: place.file}, `${place.verb} ${siteName(place)}`)),
+                (!isReadable || name !== shortName(name)) && element('p', {class: 'full-name'}, name),
+                isReadable ? listing(lines, centre) : element('div', {},
+                    element('p', {class: 'path'}, callpathName(model, callpath)),
+                    element('p', {class: 'note'}, place ? `The report does not have these lines of ${place.file}. ` +
+                        'patan takes them from the source files that it can read.' :
+                        'The trace has no line for this call. Compile with -g to get one.')));
+            const current = /** @type {HTMLElement | null} */ (root.querySelector('.current'));
+            current?.parentElement?.scrollTo(0, current.offsetTop - (current.parentElement.clientHeight - current.clientHeight) / 2);
+        },
+    };
+}

@@ -1,0 +1,139 @@
+/* Every location as a cell, in reading order. */
+import {pointerPosition, prepareCanvas} from '../shell/canvas.js';
+import {severityColour, severityLegend, severityRgb, themeColour} from '../shell/colour.js';
+import {element, fill} from '../shell/dom.js';
+import {formatPrecision, formatValue} from '../shell/format.js';
+import {locationName} from '../shell/names.js';
+import {setState} from '../shell/state.js';
+import {attachTooltip} from '../shell/tooltip.js';
+
+/** @typedef {import('./view.js').Distribution} Distribution */
+
+const AXIS_WIDTH = 62, MARGIN = 5, MAX_CELL_HEIGHT = 56, LABEL_HEIGHT = 18, VALUE_WIDTH = 54;
+
+/**
+ * The number of columns that makes cells about square, and puts equal places of each process and node in one column.
+ * @param {import('../model/model.js').Model} model
+ * @param {number} aspect
+ */
+function columnCount({locations, rankCount}, aspect) {
+    const count = locations.length, ideal = Math.min(count, Math.sqrt(count * aspect));
+    const [perRank, perNode] = [rankCount, new Set(locations.map(location => location.node)).size]
+        .map(parts => count % parts ? 1 : count / parts);
+    if (perRank > 1 && rankCount <= 8 && perRank <= 32)
+        return perRank;
+    const misfit = (/** @type {number} */ columns) => Math.abs(Math.log(columns / ideal)) +
+        (columns % perRank && perRank % columns ? 1 : 0) + (columns % perNode && perNode % columns ? 0.5 : 0);
+    return Array.from({length: Math.min(count, Math.ceil(2 * ideal))}, (_, i) => i + 1)
+        .reduce((best, columns) => misfit(columns) < misfit(best) ? columns : best, 1);
+}
+
+/**
+ * @param {import('../model/model.js').Model} model
+ * @param {number} width
+ * @param {number} height
+ */
+function layOut(model, width, height) {
+    const room = Math.max(1, width - AXIS_WIDTH - MARGIN), depth = Math.max(1, height - 2 * MARGIN);
+    const columns = columnCount(model, room / depth), rows = Math.ceil(model.locations.length / columns);
+    const cellWidth = room / columns, cellHeight = Math.min(MAX_CELL_HEIGHT, depth / rows);
+    const gap = Math.min(cellWidth, cellHeight) >= 20 ? 2 : Number(Math.min(cellWidth, cellHeight) >= 7);
+    const snap = (/** @type {number} */ at) => Math.round(at * window.devicePixelRatio) / window.devicePixelRatio;
+    return {
+        columns, rows, cellWidth, cellHeight,
+        /**
+         * @param {number} location
+         * @returns {[number, number, number, number]}
+         */
+        box(location) {
+            const x = AXIS_WIDTH + location % columns * cellWidth, y = MARGIN + Math.floor(location / columns) * cellHeight;
+            return [snap(x), snap(y), snap(x + cellWidth) - snap(x) - gap, snap(y + cellHeight) - snap(y) - gap];
+        },
+        /** @param {{x: number, y: number}} point */
+        locationAt({x, y}) {
+            const column = Math.floor((x - AXIS_WIDTH) / cellWidth), row = Math.floor((y - MARGIN) / cellHeight);
+            return column >= 0 && column < columns && model.locations[row * columns + column] ? row * columns + column : -1;
+        },
+    };
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {ReturnType<typeof layOut>} layout
+ * @param {Distribution} distribution
+ */
+function drawCells(context, layout, {values, unit, severity}) {
+    const hasText = layout.cellWidth >= VALUE_WIDTH && layout.cellHeight >= LABEL_HEIGHT, empty = themeColour('--grid');
+    context.textAlign = 'center';
+    values.forEach((value, location) => {
+        const [x, y, width, height] = layout.box(location);
+        context.fillStyle = value ? severityColour(severity(value)) : empty;
+        context.fillRect(x, y, width, height);
+        if (hasText) {
+            const [red, green, blue] = severityRgb(severity(value));
+            context.fillStyle = 0.3 * red + 0.6 * green + 0.1 * blue > 140 ? '#000' : '#fff';
+            context.fillText(formatValue(value, unit), x + width / 2, y + height / 2);
+        }
+    });
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {[number, number, number, number]} box
+ * @param {string} colour
+ */
+function drawFrame(context, [x, y, width, height], colour) {
+    const grow = width < 10 ? 3 : 0;
+    for (const [style, lineWidth] of /** @type {const} */ ([[themeColour('--surface'), 4], [colour, 2]])) {
+        Object.assign(context, {strokeStyle: style, lineWidth});
+        context.strokeRect(x - grow, y - grow, width + 2 * grow, height + 2 * grow);
+    }
+}
+
+/** @param {import('../model/model.js').Model} model */
+export function createHeatMap(model) {
+    let layout = layOut(model, 1, 1), describe = (/** @type {number} */ location) => String(location);
+    const locationAt = (/** @type {MouseEvent} */ event) => layout.locationAt(pointerPosition(canvas, event));
+    const canvas = element('canvas', {role: 'img', 'aria-label': 'The values of the system tree as a heat map',
+        onclick: event => setState({location: locationAt(event)})});
+    attachTooltip(canvas, event => {
+        const location = locationAt(event);
+        return location < 0 ? null :
+            [`${locationName(model, location)} on ${model.locations[location].node}`, describe(location)];
+    });
+    const heading = element('div', {class: 'heading'}), statistics = element('div', {class: 'statistics'});
+    const precision = element('p', {id: 'precision', class: 'note'});
+    return {
+        root: element('section', {id: 'heat-map', class: 'card'}, heading, element('div', {class: 'plot'}, canvas),
+            statistics, precision),
+        /**
+         * @param {import('../shell/state.js').State} state
+         * @param {Distribution} distribution
+         */
+        draw(state, distribution) {
+            const {values, unit, low, high, total} = distribution, hottest = values.indexOf(high);
+            const mean = total / values.length, format = (/** @type {number} */ value) => formatValue(value, unit);
+            describe = location => format(values[location]);
+            fill(heading, element('h2', {}, 'Heat map'), severityLegend(format(low < high ? low : 0), format(high)));
+            fill(statistics, element('span', {}, `Mean ${format(mean)}`), low < high && element('span', {},
+                `Most ${format(high)}${mean > 0 ? ` (${(high / mean).toFixed(2)} × mean)` : ''} on `,
+                element('button', {class: 'link', onclick: () => setState({location: hottest})},
+                    locationName(model, hottest))));
+            precision.textContent = formatPrecision(distribution);
+
+            const {context, width, height} = prepareCanvas(canvas);
+            layout = layOut(model, width, height);
+            drawCells(context, layout, distribution);
+            Object.assign(context, {fillStyle: themeColour('--muted'), textAlign: 'right'});
+            const step = 2 ** Math.max(0, Math.ceil(Math.log2(LABEL_HEIGHT / layout.cellHeight)));
+            for (let row = 0; row < layout.rows; row += step) {
+                context.fillText(`rank ${model.locations[row * layout.columns].rank}`, AXIS_WIDTH - 6,
+                    MARGIN + (row + 0.5) * layout.cellHeight);
+            }
+            if (low < high && layout.cellWidth < 10)
+                drawFrame(context, layout.box(hottest), themeColour('--text'));
+            if (state.location >= 0)
+                drawFrame(context, layout.box(state.location), themeColour('--accent'));
+        },
+    };
+}

@@ -1,0 +1,60 @@
+/* Machine, node, process and thread. A process with one thread is a leaf. */
+import {inclusiveValues, linkChildren, pathTo} from '../model/trees.js';
+import {largest} from './outline.js';
+import {Pane} from './pane.js';
+
+/** So many leaves are all listed at first. */
+const FEW_LOCATIONS = 32;
+
+/** @param {import('../model/fields.js').Location[]} locations */
+function buildSystem(locations) {
+    const nodes = [{parent: -1, name: 'Machine', detail: '', location: -1}];
+    /** @type {Map<string, number>} */
+    const known = new Map();
+    const child = (/** @type {number} */ parent, /** @type {string} */ name) => {
+        const node = known.get(`${parent} ${name}`) ?? nodes.push({parent, name, detail: '', location: -1}) - 1;
+        known.set(`${parent} ${name}`, node);
+        return node;
+    };
+    const threadCounts = new Map();
+    locations.forEach(({rank}) => threadCounts.set(rank, (threadCounts.get(rank) ?? 0) + 1));
+    const leaves = locations.map(({node, rank, thread, name}, location) => {
+        const process = child(child(0, node), `Rank ${rank}`);
+        if (threadCounts.get(rank) > 1)
+            return nodes.push({parent: process, name: `Thread ${thread}`, detail: name ?? '', location}) - 1;
+        nodes[process].location = location;
+        return process;
+    });
+    return {nodes: linkChildren(nodes), leaves};
+}
+
+/** @param {import('../model/model.js').Model} model */
+export function createSystemPane(model) {
+    const {nodes, leaves} = buildSystem(model.locations), pane = new Pane('system', 'System');
+    const spread = (/** @type {ArrayLike<number>} */ values) =>
+        Float64Array.from(nodes, ({location}) => values[location] ?? 0);
+    const sizes = inclusiveValues(nodes, spread(leaves.map(() => 1)));
+    return {
+        root: pane.root,
+        /**
+         * @param {import('../shell/state.js').State} state
+         * @param {import('./view.js').Distribution} distribution
+         */
+        draw(state, {values, unit, caption, severity}) {
+            const own = spread(values), inclusive = inclusiveValues(nodes, own), inner = +state.options.system;
+            pane.draw({
+                nodes, own, inclusive, caption, hasOnlyLeafValues: true,
+                selected: leaves[state.location] ?? (nodes[inner] ? inner : 0),
+                firstOpen: () => leaves.length <= FEW_LOCATIONS ? [...nodes.keys()] :
+                    pathTo(nodes, nodes[0].children.length === 1 ? 1 : 0),
+                hottest: () => largest(leaves, own),
+                label: node => nodes[node],
+                searchText: node => `${nodes[node].name} ${nodes[node].detail}`,
+                scale: () => ({unit, whole: inclusive[0]}),
+                severity: (node, value) => severity(value / sizes[node]),
+                select: node => ({location: nodes[node].location,
+                    options: {system: node && nodes[node].location < 0 ? String(node) : ''}}),
+            });
+        },
+    };
+}

@@ -1,0 +1,106 @@
+/* The findings, each of which leads to the other views. */
+import {element, prose} from '../shell/dom.js';
+import {formatPercent, formatRanks, formatTime} from '../shell/format.js';
+import {callpathName, locationName, shortName, siteName} from '../shell/names.js';
+import {getState, setState} from '../shell/state.js';
+
+/**
+ * @typedef {import('../model/model.js').Model} Model
+ * @typedef {import('../model/fields.js').Finding} Finding
+ */
+
+/** @type {Record<string, string>} */
+const KINDS = {cause: 'Cause of waiting', serial: 'Serial section', symptom: 'Waiting', transfer: 'Data transfer',
+    grain: 'Too fine a grain'};
+const PATH_STEPS = 4;
+
+/**
+ * Opens a view on a metric and a call path, without the filters and searches that could hide them.
+ * @param {Model} model
+ * @param {string} metric
+ * @param {Partial<import('../shell/state.js').State>} [selection]
+ */
+export function navigate(model, metric, selection) {
+    const {theme = '', values = ''} = getState().options;
+    setState({view: 'cube', metric: Math.max(0, model.metricIndex(metric)), metricInclusive: true, callpath: -1,
+        callpathInclusive: true, location: -1, finding: -1, from: null, until: null, ranks: '', call: '',
+        minSize: null, maxSize: null, ...selection, options: {theme, values, ...selection?.options}});
+}
+
+/**
+ * @param {Model} model
+ * @param {number} index
+ * @param {string} view
+ */
+function selectFinding(model, index, view) {
+    const {metric, callpath = -1, ranks} = model.findings[index];
+    navigate(model, metric, {view, finding: index, callpath, callpathInclusive: callpath < 0,
+        location: ranks.length === 1 ? model.locations.findIndex(({rank}) => rank === ranks[0]) : -1});
+}
+
+/**
+ * @param {Model} model
+ * @param {number} callpath
+ */
+export function placeOf(model, callpath) {
+    const path = model.pathTo(callpath), site = siteName(model.callpaths[callpath]);
+    const steps = path.slice(-PATH_STEPS).map(step => shortName(model.callpaths[step].name));
+    return element('span', {title: callpathName(model, callpath)},
+        [...path.length > PATH_STEPS ? ['…'] : [], ...steps].join(' › '), site && ` (${site})`);
+}
+
+/**
+ * @param {Model} model
+ * @param {NonNullable<Finding['worst']>} worst
+ */
+function describeWorst(model, {from, until, location, cause_location: cause, callpath}) {
+    return `At ${formatTime(from)}, ${locationName(model, location)} waited ${formatTime(until - from)}` +
+        (cause === undefined ? '' : ` for ${locationName(model, cause)}`) +
+        (callpath === undefined ? '.' : ` in ${shortName(model.callpaths[callpath].name)}.`);
+}
+
+/** @param {NonNullable<Finding['trend']>} trend */
+function describeTrend({kind, from, until}) {
+    return kind === 'growing' ? 'Keeps growing' : `From ${formatTime(from)} to ${formatTime(until)}`;
+}
+
+/**
+ * @param {Model} model
+ * @param {Finding} finding
+ * @param {number} index
+ */
+function findingItem(model, finding, index) {
+    const fact = (/** @type {string} */ term, /** @type {import('../shell/dom.js').Child[]} */ ...text) =>
+        [element('dt', {}, term), element('dd', {class: term === 'Try' && 'advice'}, ...text)];
+    const tabs = [...document.querySelectorAll('#tab-cube, #tab-time, #tab-timeline')];
+    const links = tabs.map(tab => element('button', {class: 'link', value: tab.id.slice('tab-'.length)}, tab.textContent));
+    return element('li', {class: 'card finding',
+        onclick: event => !String(window.getSelection()) && selectFinding(model, index, event.target.value ?? 'cube')},
+    element('span', {class: 'order'}, String(index + 1)),
+    element('div', {},
+        element('div', {class: 'tags'}, element('b', {}, KINDS[finding.kind] ?? finding.kind),
+            finding.ranks.length > 0 && element('span', {class: 'tag'}, formatRanks(finding.ranks)),
+            finding.trend && element('span', {class: 'tag trend'}, describeTrend(finding.trend)),
+            element('span', {class: 'links'}, ...links)),
+        element('p', {}, ...prose(finding.text)),
+        element('dl', {}, ...fact('Try', ...prose(finding.advice)),
+            ...finding.callpath === undefined ? [] : fact('Where', placeOf(model, finding.callpath)),
+            ...finding.worst ? fact('Worst', describeWorst(model, finding.worst)) : [])),
+    element('div', {class: 'cost'}, element('b', {}, formatPercent(finding.share)), 'of the run',
+        finding.gain > 0 && element('span', {class: 'gain'}, `up to ${formatTime(finding.gain)} to gain`)));
+}
+
+/** @param {Model} model */
+export function createFindings(model) {
+    const items = model.findings.map((finding, index) => findingItem(model, finding, index));
+    return {
+        root: model.fields.findings && element('section', {id: 'findings'},
+            element('h2', {}, 'Findings', items.length > 1 && element('small', {}, 'by what fixing them would gain')),
+            items.length ? element('ol', {}, ...items) :
+                element('p', {class: 'card muted'}, 'No wait or overhead is large enough to report.')),
+        /** @param {number} selected */
+        select(selected) {
+            items.forEach((item, index) => item.classList.toggle('selected', index === selected));
+        },
+    };
+}

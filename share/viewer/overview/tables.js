@@ -1,0 +1,77 @@
+/* The overview's smaller cards. Each is null if the run has nothing for it. */
+import {card, table} from '../shell/controls.js';
+import {element} from '../shell/dom.js';
+import {formatInteger, formatPercent, formatPlural, formatTime} from '../shell/format.js';
+import {shortName} from '../shell/names.js';
+import {navigate} from './findings.js';
+
+/** @typedef {import('../model/model.js').Model} Model */
+
+const MAX_ROWS = 8;
+
+/**
+ * @param {string} name
+ * @param {() => void} onclick
+ */
+function nameLink(name, onclick) {
+    return element('button', {class: 'link', title: name, onclick}, shortName(name));
+}
+
+/**
+ * @param {number} count
+ * @param {string} field
+ */
+function restNote(count, field) {
+    return count > MAX_ROWS && element('p', {class: 'note'}, `${count - MAX_ROWS} more are in cube.json's ${field}.`);
+}
+
+/** @param {Model} model */
+export function hottestRegionsCard(model) {
+    const time = model.metricIndex('time');
+    if (time < 0 || !model.metrics[time].total)
+        return null;
+    const values = model.byCallpath(time, true), regions = model.regions.map(({name}) => ({name, sum: 0, callpath: -1}));
+    model.callpaths.forEach(({region}, callpath) => {
+        regions[region].sum += values[callpath];
+        if (values[callpath] > (values[regions[region].callpath] ?? 0))
+            regions[region].callpath = callpath;
+    });
+    const rows = regions.filter(({sum}) => sum > 0).sort((a, b) => b.sum - a.sum).slice(0, MAX_ROWS)
+        .map(({name, sum, callpath}) => [
+            nameLink(name, () => navigate(model, 'time', {callpath, callpathInclusive: false, options: {calls: 'flat'}})),
+            formatTime(sum), formatPercent(sum / model.metrics[time].total)]);
+    return card('Hottest regions', table(['Region', 'Own time', 'Share'], rows),
+        element('p', {class: 'note'}, 'Over the whole run, with start-up and shutdown.'));
+}
+
+/** @param {Model} model */
+export function parallelRegionsCard(model) {
+    const regions = model.fields.parallel_regions ?? [];
+    const rows = regions.slice(0, MAX_ROWS).map(({callpath = -1, ...region}) => [
+        nameLink(model.callpaths[callpath]?.name ?? 'Unknown', () => navigate(model, 'time', {callpath})),
+        ...[region.runs, region.tasks].map(formatInteger),
+        ...[region.work, region.imbalance, region.synchronisation, region.limited_parallelism, region.management]
+            .map(formatTime)]);
+    return rows.length ? card('Parallel regions', table(['Region', 'Runs', 'Tasks', 'Work', 'Imbalance', 'Synchronising',
+        'Limited', 'Managing'], rows), restNote(regions.length, 'parallel_regions')) : null;
+}
+
+/** @param {Model} model */
+export function ratiosCard({fields: {ratios = []}}) {
+    const rows = ratios.map(({name, numerator, denominator, value}) =>
+        [element('span', {title: `${numerator} / ${denominator}`}, name), value.toPrecision(3)]);
+    return rows.length ? card('While computing', table(['Ratio of counters', 'Value'], rows)) : null;
+}
+
+/** @param {Model} model */
+export function clocksCard({fields: {clocks}}) {
+    if (!clocks?.violations)
+        return null;
+    const outcome = clocks.corrected ? `Times were moved by up to ${formatTime(clocks.largest_shift)}, which leaves ` +
+        `${clocks.remaining_violations ? formatInteger(clocks.remaining_violations) : 'none'}.` :
+        'The clocks were not corrected.';
+    const rows = [...clocks.nodes].sort((a, b) => Math.abs(b.offset) - Math.abs(a.offset)).slice(0, MAX_ROWS)
+        .map(({node, offset, drift}) => [node, formatTime(offset), `${(drift * 1e6).toFixed(1)} ppm`]);
+    return card('Clocks', element('p', {}, `${formatPlural(clocks.violations, 'effect')} came before a cause. ${outcome}`),
+        rows.length > 0 && table(['Node', 'Offset', 'Drift'], rows), restNote(clocks.nodes.length, 'clocks'));
+}

@@ -1,0 +1,66 @@
+/* Where the time went, and the efficiencies. */
+import {card, table} from '../shell/controls.js';
+import {element} from '../shell/dom.js';
+import {formatPercent, formatTime} from '../shell/format.js';
+import {attachTooltip} from '../shell/tooltip.js';
+import {navigate} from './findings.js';
+
+/** @typedef {import('../model/model.js').Model} Model */
+
+/** @type {Record<string, string>} */
+const COLOURS = {comp: 'computation', mpi: 'mpi', omp_idle_threads: 'idle', overhead: 'overhead'};
+
+const FACTORS = /** @type {const} */ ([
+    ['parallel', 'Parallel efficiency', 'The share of all time that is computation'],
+    ['load_balance', 'Load balance', 'Mean computation over the largest'],
+    ['communication', 'Communication', 'The largest computation over the duration'],
+]);
+
+/** @param {{name: string, metric: string}} part */
+function partColour({name, metric}) {
+    const isWaiting = /waiting for/i.test(name);
+    return `var(--${isWaiting ? metric === 'mpi' ? 'mpi-wait' : 'thread-wait' : COLOURS[metric] ?? 'threads'})`;
+}
+
+/** @param {Model} model */
+export function breakdownCard(model) {
+    const {breakdown = [], working_phase: phase} = model.fields, parts = breakdown.filter(part => part.time > 0);
+    if (!parts.length || !phase)
+        return null;
+    const outside = (model.metrics[model.metricIndex('time')]?.total ?? 0) - phase.time;
+    const bar = parts.map(part => {
+        const segment = element('span', {style: `flex-grow: ${1000 * part.time / phase.time}; background: ${partColour(part)}`});
+        attachTooltip(segment, () => [part.name, `${formatTime(part.time)} (${formatPercent(part.time / phase.time)})`]);
+        return segment;
+    });
+    const entries = parts.map(part => element('button', {class: 'part', onclick: () => navigate(model, part.metric)},
+        element('span', {class: 'swatch', style: `background: ${partColour(part)}`}), element('span', {}, part.name),
+        element('b', {}, formatPercent(part.time / phase.time)), element('span', {class: 'muted'}, formatTime(part.time))));
+    return card('Where the time went', element('div', {class: 'stack'}, ...bar),
+        element('div', {id: 'breakdown'}, ...entries),
+        element('p', {class: 'note'}, `${formatTime(phase.time)} over all ${model.hasThreads ? 'threads' : 'ranks'}`,
+            outside > 5e-10 ? `, apart from ${formatTime(outside)} of start-up and shutdown.` : '.'));
+}
+
+/** @param {number} factor */
+function wholePercent(factor) {
+    return `${(100 * factor).toFixed(0)}%`;
+}
+
+/** @param {Model} model */
+export function efficiencyCard({fields: {efficiency}, locations}) {
+    if (!efficiency || locations.length < 2)
+        return null;
+    const [parallel, balance, communication] = FACTORS.map(([key, name, meaning]) => {
+        const factor = efficiency[key], grade = factor >= 0.8 ? 'good' : factor >= 0.6 ? 'fair' : 'bad';
+        return element('div', {class: `factor ${grade}`}, element('b', {}, wholePercent(factor)),
+            element('div', {class: 'meter'}, element('span', {style: `width: ${100 * factor}%`})),
+            element('div', {}, name), element('p', {class: 'note'}, meaning));
+    });
+    const level = (/** @type {string} */ name, /** @type {import('../model/fields.js').Factors} */ factors) =>
+        [name, ...FACTORS.map(([key]) => wholePercent(factors[key]))];
+    const sign = (/** @type {string} */ text) => element('span', {class: 'sign'}, text);
+    return card('Efficiency', element('div', {id: 'efficiency'}, parallel, sign('='), balance, sign('×'), communication),
+        efficiency.mpi && efficiency.openmp && table(['', 'Parallel', 'Load balance', 'Communication'],
+            [level('MPI', efficiency.mpi), level('Threads', efficiency.openmp)]));
+}
