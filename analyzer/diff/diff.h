@@ -1,3 +1,4 @@
+/* patan --diff: how a run differs from an earlier one. */
 #pragma once
 
 #include "analyzer/result/result.h"

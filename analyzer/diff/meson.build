@@ -1,1 +1,9 @@
-analyzer_sources += files('diff.c')
+analyzer_sources += files(
+  'comparison.c',
+  'comparison_json.c',
+  'comparison_text.c',
+  'diff.c',
+  'measures.c',
+  'pair_callpaths.c',
+  'pair_findings.c',
+)
