@@ -1,1 +1,1 @@
-viewer_files += files('view.js')
+viewer_files += files('change.js', 'diff.css', 'summary.js', 'tree.js', 'view.js')

@@ -1,7 +1,92 @@
+/* Two runs compared: the page of patan --diff. */
+import {card, createSwitch} from '../shell/controls.js';
+import {element, fill} from '../shell/dom.js';
+import {setOption} from '../shell/state.js';
+import {changeTexts} from './change.js';
+import {breakdownCard, findingsCard, runsCard} from './summary.js';
+import {ChangeTree} from './tree.js';
+
+/** @typedef {import('./change.js').Comparison} Comparison */
+
+/** The choices of a list, depth first and indented. @param {import('./change.js').Metric[]} metrics */
+function metricOptions(metrics) {
+    /** @type {Map<string | null, number[]>} */
+    const paths = new Map();
+    metrics.forEach((metric, index) => paths.set(metric.id, [...paths.get(metric.parent) ?? [], index]));
+    const order = (/** @type {number[]} */ a, /** @type {number[]} */ b) =>
+        a.map((step, depth) => step - (b[depth] ?? -1)).find(difference => difference) ?? a.length - b.length;
+    return [...paths.values()].sort(order).map(path => {
+        const {id, name} = metrics[path[path.length - 1]];
+        return element('option', {value: id}, '\u2003'.repeat(path.length - 1) + name);
+    });
+}
+
+/**
+ * @param {import('./change.js').Metric} metric
+ * @param {import('./change.js').Divisors} divisors
+ */
+function totalSentence(metric, divisors) {
+    const sum = (/** @type {'before' | 'after'} */ side) => metric[side].reduce((a, b) => a + b, 0) / divisors[side];
+    const [before, after, change, relative] = changeTexts(sum('before'), sum('after'), metric.unit);
+    return `${before} → ${after} (${relative || change})`;
+}
+
+/**
+ * @param {HTMLElement} root
+ * @param {Comparison} comparison
+ * @returns {import('../shell/main.js').Draw}
+ */
+function mountComparison(root, comparison) {
+    const {before, after, metrics} = comparison;
+    const tree = new ChangeTree(comparison.callpaths);
+    const choice = element('select', {id: 'diff-metric', onchange: () => setOption('compare', choice.value)},
+        ...metricOptions(metrics));
+    const search = element('input', {id: 'diff-search', type: 'search', placeholder: 'Search', 'aria-label': 'Search',
+        oninput: () => setOption('search', search.value)});
+    const scope = createSwitch('Over the threads', {sum: 'Sum', mean: 'Mean'}, value => setOption('threads', value));
+    const total = element('strong', {id: 'diff-total'}), meaning = element('p', {class: 'note'});
+    const breakdown = element('div');
+    /** Every call path with a finding takes time, whatever it has of the present metric. @param {number} callpath */
+    const reveal = callpath => {
+        setOption('search', '');
+        setOption('compare', '');
+        tree.reveal(callpath);
+    };
+    fill(root, element('div', {class: 'diff-side'}, runsCard(comparison), breakdown, findingsCard(comparison, reveal)),
+        metrics.length > 0 && card('What changed where',
+            element('div', {class: 'toolbar'}, element('label', {}, 'Metric', choice), scope.root, search, total),
+            meaning, tree.root));
+
+    let measured = '', searched = '';
+    return ({options}) => {
+        const showsMeans = options.threads ? options.threads === 'mean' : before.threads !== after.threads;
+        const sums = {before: 1, after: 1}, means = {before: before.threads || 1, after: after.threads || 1};
+        scope.select(showsMeans ? 'mean' : 'sum');
+        fill(breakdown, breakdownCard(comparison, showsMeans ? means : sums, showsMeans ? 'mean of a thread' : 'all threads together'));
+        const metric = metrics.find(({id}) => id === options.compare) ?? metrics[0];
+        if (!metric)
+            return;
+        // The critical path is on one thread at a time, so its sum is the run time already.
+        const isAveraged = showsMeans && !metric.id.startsWith('critical_path'), divisors = isAveraged ? means : sums;
+        const wanted = `${metric.id} ${isAveraged}`, query = options.search ?? '';
+        if (wanted !== measured)
+            tree.measure(metric, divisors);
+        if (wanted !== measured || query !== searched)
+            tree.search(query);
+        [measured, searched] = [wanted, query];
+        choice.value = metric.id;
+        search.value = query;
+        total.textContent = totalSentence(metric, divisors);
+        meaning.textContent = `${metric.meaning} ${isAveraged ? 'Shown as the mean of a thread' : 'Summed over all threads'}; `
+            + 'a collapsed call path includes its callees.';
+        tree.draw();
+    };
+}
+
 /** @type {import('../shell/main.js').View} */
 export const view = {
     id: 'comparison',
     title: 'Comparison',
-    isOffered: () => false,
-    mount: () => () => {},
+    isOffered: model => Boolean(model.fields.comparison),
+    mount: (root, model) => mountComparison(root, model.fields.comparison),
 };

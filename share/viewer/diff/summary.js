@@ -1,0 +1,75 @@
+/* The cards beside the call tree: the runs, where their time went, and their findings. */
+import {card, table} from '../shell/controls.js';
+import {element, prose} from '../shell/dom.js';
+import {formatPercent, formatPlural} from '../shell/format.js';
+import {changeBar, changeTexts, signOf} from './change.js';
+
+/** @typedef {import('./change.js').Comparison} Comparison */
+
+const HEADINGS = ['', 'Before', 'After', 'Change', ''];
+
+/**
+ * @param {string} label
+ * @param {import('./change.js').Run} run
+ */
+function runLine(label, {name, ranks, threads}) {
+    const size = formatPlural(ranks, 'rank') + (threads > ranks ? `, ${formatPlural(threads, 'thread')}` : '');
+    return [element('dt', {}, label), element('dd', {}, element('code', {}, name), ` ${size}`)];
+}
+
+/** @param {import('./change.js').Measure} measure */
+function measureCells({name, unit, before, after}) {
+    if (unit !== 'fraction')
+        return [name, ...changeTexts(before, after, unit)];
+    const points = Math.round(1000 * (after - before)) / 10;
+    return [name, formatPercent(before), formatPercent(after), `${signOf(points)}${Math.abs(points).toFixed(1)} pt`, ''];
+}
+
+/** @param {Comparison} comparison */
+export function runsCard({before, after, notes, overall}) {
+    const remarks = [...notes, ...before.warnings.map(text => `Before: ${text}`),
+        ...after.warnings.map(text => `After: ${text}`)];
+    return card('The two runs', element('dl', {}, ...runLine('Before', before), ...runLine('After', after)),
+        overall.length > 0 && element('div', {id: 'diff-overall'}, table(HEADINGS, overall.map(measureCells))),
+        ...remarks.map(text => element('p', {class: 'remark'}, text)));
+}
+
+/**
+ * @param {Comparison} comparison
+ * @param {import('./change.js').Divisors} divisors
+ * @param {string} scope
+ */
+export function breakdownCard({breakdown}, divisors, scope) {
+    const parts = breakdown.map(part =>
+        ({...part, before: part.before / divisors.before, after: part.after / divisors.after}));
+    const largest = parts.reduce((most, part) => Math.max(most, Math.abs(part.after - part.before)), 0);
+    return parts.length > 0 && card(`Where the time went, ${scope}`, element('div', {id: 'diff-breakdown'},
+        table([...HEADINGS, ''], parts.map(part => [...measureCells(part), changeBar((part.after - part.before) / largest)]))));
+}
+
+/**
+ * @param {import('./change.js').FindingPair} pair
+ * @param {(callpath: number) => void} reveal
+ */
+function findingItem({callpath, before, after}, reveal) {
+    const fate = !after ? 'Gone' : !before ? 'New' : 'Stays';
+    const cost = before && after ? `Cost ${formatPercent(before.share)} of the time, and now ${formatPercent(after.share)}. ` : '';
+    return element('li', {}, element('span', {class: `fate ${fate.toLowerCase()}`}, fate), element('div', {},
+        element('p', {}, ...prose((after ?? before)?.text ?? '')),
+        after && element('p', {class: 'note'}, ...prose(`Try: ${after.advice}`)),
+        element('p', {class: 'note'}, cost, callpath !== undefined &&
+            element('button', {class: 'link', onclick: () => reveal(callpath)}, 'Show in the call tree'))));
+}
+
+/**
+ * @param {Comparison} comparison
+ * @param {(callpath: number) => void} reveal
+ */
+export function findingsCard({findings}, reveal) {
+    const share = (/** @type {import('./change.js').FindingPair} */ pair) =>
+        Math.max(pair.before?.share ?? 0, pair.after?.share ?? 0);
+    return findings && card('Findings', findings.length
+        ? element('ul', {id: 'diff-findings'},
+            ...[...findings].sort((a, b) => share(b) - share(a)).map(pair => findingItem(pair, reveal)))
+        : element('p', {class: 'muted'}, 'Neither run has findings.'));
+}
