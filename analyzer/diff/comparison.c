@@ -28,10 +28,10 @@ static const struct result_row *first_row(const struct result *result, uint32_t 
     return low < result->rows.count && result->rows.items[low].metric == metric ? &result->rows.items[low] : NULL;
 }
 
-int64_t *comparison_sum(const struct comparison *comparison, enum side side, const char *metric)
+int64_t *diff_sum(const struct diff *diff, enum side side, const char *metric)
 {
-    const struct compared_run *run = &comparison->runs[side];
-    int64_t *sums = g_new0(int64_t, comparison->callpaths.count);
+    const struct compared_run *run = &diff->runs[side];
+    int64_t *sums = g_new0(int64_t, diff->callpaths.count);
     const struct result_row *first = first_row(run->result, result_find_metric(run->result, metric));
     for (const struct result_row *row = first;
          row && row <= array_last(&run->result->rows) && row->metric == first->metric; row++)
@@ -47,9 +47,9 @@ static uint32_t find_alike(const struct result *result, const struct result_metr
     return index != NONE && g_str_equal(result->metrics.items[index].unit, metric->unit) ? index : NONE;
 }
 
-static void add_metrics(struct comparison *comparison)
+static void add_metrics(struct diff *diff)
 {
-    const struct result *before = comparison->runs[BEFORE].result, *after = comparison->runs[AFTER].result;
+    const struct result *before = diff->runs[BEFORE].result, *after = diff->runs[AFTER].result;
     g_autofree uint32_t *nearest_kept = g_new(uint32_t, after->metrics.count); /* Itself, or an ancestor. */
     for (uint32_t i = 0; i < after->metrics.count; i++) {
         struct result_metric metric = after->metrics.items[i];
@@ -57,21 +57,21 @@ static void add_metrics(struct comparison *comparison)
         nearest_kept[i] = metric.parent = metric.parent == NONE ? NONE : nearest_kept[metric.parent];
         if (earlier == NONE || (!first_row(before, earlier) && !first_row(after, i)))
             continue;
-        nearest_kept[i] = comparison->metrics.count;
-        *array_push(&comparison->metrics) = metric;
-        g_autofree int64_t *was = comparison_sum(comparison, BEFORE, metric.id);
-        g_autofree int64_t *is = comparison_sum(comparison, AFTER, metric.id);
-        for (uint32_t callpath = 0; callpath < comparison->callpaths.count; callpath++)
+        nearest_kept[i] = diff->metrics.count;
+        *array_push(&diff->metrics) = metric;
+        g_autofree int64_t *was = diff_sum(diff, BEFORE, metric.id);
+        g_autofree int64_t *is = diff_sum(diff, AFTER, metric.id);
+        for (uint32_t callpath = 0; callpath < diff->callpaths.count; callpath++)
             if (was[callpath] || is[callpath])
-                *array_push(&comparison->values) =
+                *array_push(&diff->values) =
                     (struct compared_value){nearest_kept[i], callpath, {was[callpath], is[callpath]}};
     }
 }
 
-static void note_lone_metrics(struct comparison *comparison, enum side side)
+static void note_lone_metrics(struct diff *diff, enum side side)
 {
     enum { MAX_NAMED = 4 };
-    const struct result *own = comparison->runs[side].result, *other = comparison->runs[!side].result;
+    const struct result *own = diff->runs[side].result, *other = diff->runs[!side].result;
     g_autoptr(GString) ids = g_string_new(NULL);
     uint32_t count = 0;
     for (uint32_t i = 0; i < own->metrics.count; i++)
@@ -80,67 +80,64 @@ static void note_lone_metrics(struct comparison *comparison, enum side side)
     if (count > MAX_NAMED)
         g_string_append_printf(ids, " and %u more", count - MAX_NAMED);
     if (count)
-        warn(comparison->notes, "Measured only %s, and so not compared: %s.", side == BEFORE ? "before" : "after",
-             ids->str);
+        warn(diff->notes, "Measured only %s, and so not compared: %s.", side == BEFORE ? "before" : "after", ids->str);
 }
 
-static void note_lone_callpaths(struct comparison *comparison)
+static void note_lone_callpaths(struct diff *diff)
 {
     double shares[SIDES];
     for (enum side side = BEFORE; side < SIDES; side++) {
-        g_autofree int64_t *times = comparison_sum(comparison, side, "time");
+        g_autofree int64_t *times = diff_sum(diff, side, "time");
         int64_t all = 0, shared = 0;
-        for (size_t i = 0; i < comparison->callpaths.count; i++) {
+        for (size_t i = 0; i < diff->callpaths.count; i++) {
             all += times[i];
-            shared += comparison->counterparts.items[i].sites[!side] ? times[i] : 0;
+            shared += diff->counterparts.items[i].sites[!side] ? times[i] : 0;
         }
         shares[side] = all ? (double)shared / (double)all : 1;
     }
     if (MAX(shares[BEFORE], shares[AFTER]) < 0.5)
-        warn(comparison->notes, "Most of the time is in call paths that only one run has. "
-                                "Are these the same program, built and recorded in the same way?");
+        warn(diff->notes, "Most of the time is in call paths that only one run has. "
+                          "Are these the same program, built and recorded in the same way?");
 }
 
-static void add_notes(struct comparison *comparison)
+static void add_notes(struct diff *diff)
 {
-    if (comparison_shows_means(comparison))
-        warn(comparison->notes,
-             "The runs differ in size, so their times are compared as means over each run's threads.");
+    if (diff_shows_means(diff))
+        warn(diff->notes, "The runs differ in size, so their times are compared as means over each run's threads.");
     for (enum side side = BEFORE; side < SIDES; side++) {
-        if (json_object_get(comparison->runs[side].result->fields, "post_mortem"))
-            warn(comparison->notes, "%s is of a run that was cut off, so its times cover only a part of the work.",
-                 comparison->runs[side].name);
-        note_lone_metrics(comparison, side);
+        if (json_object_get(diff->runs[side].result->fields, "post_mortem"))
+            warn(diff->notes, "%s is of a run that was cut off, so its times cover only a part of the work.",
+                 diff->runs[side].name);
+        note_lone_metrics(diff, side);
     }
-    note_lone_callpaths(comparison);
+    note_lone_callpaths(diff);
 }
 
-void comparison_make(struct comparison *comparison, const struct result *const *results, char *const *names)
+void diff_make(struct diff *diff, const struct result *const *results, char *const *names)
 {
-    *comparison =
-        (struct comparison){.notes = g_ptr_array_new_with_free_func(g_free), .strings = g_string_chunk_new(4096)};
+    *diff = (struct diff){.notes = g_ptr_array_new_with_free_func(g_free), .strings = g_string_chunk_new(4096)};
     for (enum side side = BEFORE; side < SIDES; side++)
-        describe_run(&comparison->runs[side], results[side], names[side]);
-    comparison_pair_callpaths(comparison);
-    add_metrics(comparison);
-    comparison_measure(comparison);
-    comparison_pair_findings(comparison);
-    add_notes(comparison);
+        describe_run(&diff->runs[side], results[side], names[side]);
+    diff_pair_callpaths(diff);
+    add_metrics(diff);
+    diff_measure(diff);
+    diff_pair_findings(diff);
+    add_notes(diff);
 }
 
-void comparison_free(struct comparison *comparison)
+void diff_free(struct diff *diff)
 {
     for (enum side side = BEFORE; side < SIDES; side++) {
-        g_free(comparison->runs[side].name);
-        g_free(comparison->runs[side].shared_callpaths);
+        g_free(diff->runs[side].name);
+        g_free(diff->runs[side].shared_callpaths);
     }
-    array_free(&comparison->metrics);
-    array_free(&comparison->callpaths);
-    array_free(&comparison->counterparts);
-    array_free(&comparison->values);
-    array_free(&comparison->overall);
-    array_free(&comparison->breakdown);
-    array_free(&comparison->findings);
-    g_ptr_array_unref(comparison->notes);
-    g_string_chunk_free(comparison->strings);
+    array_free(&diff->metrics);
+    array_free(&diff->callpaths);
+    array_free(&diff->counterparts);
+    array_free(&diff->values);
+    array_free(&diff->overall);
+    array_free(&diff->breakdown);
+    array_free(&diff->findings);
+    g_ptr_array_unref(diff->notes);
+    g_string_chunk_free(diff->strings);
 }

@@ -40,7 +40,7 @@ struct compared_finding {
     uint32_t callpath;
 };
 
-struct comparison {
+struct diff {
     struct compared_run runs[SIDES];
     ARRAY(struct result_metric) metrics;     /* Those that both runs measure, and that are not zero in both. */
     ARRAY(struct result_callpath) callpaths; /* Of either run, parents first. They have no region. */
@@ -53,22 +53,22 @@ struct comparison {
     GStringChunk *strings;
 };
 
-void comparison_make(struct comparison *comparison, const struct result *const *results, char *const *names);
-void comparison_free(struct comparison *comparison);
+void diff_make(struct diff *diff, const struct result *const *results, char *const *names);
+void diff_free(struct diff *diff);
 
 /* Sums over different numbers of threads say little about the run time, so means are shown instead. */
-static inline bool comparison_shows_means(const struct comparison *comparison)
+static inline bool diff_shows_means(const struct diff *diff)
 {
-    return comparison->runs[BEFORE].threads != comparison->runs[AFTER].threads;
+    return diff->runs[BEFORE].threads != diff->runs[AFTER].threads;
 }
 
-/* The steps of comparison_make. */
-void comparison_pair_callpaths(struct comparison *comparison);
-void comparison_measure(struct comparison *comparison);
-void comparison_pair_findings(struct comparison *comparison);
+/* The steps of diff_make. */
+void diff_pair_callpaths(struct diff *diff);
+void diff_measure(struct diff *diff);
+void diff_pair_findings(struct diff *diff);
 
 /* A metric's value at each call path of the comparison, in one run; all zero if it has no such metric. Free it. */
-int64_t *comparison_sum(const struct comparison *comparison, enum side side, const char *metric);
+int64_t *diff_sum(const struct diff *diff, enum side side, const char *metric);
 
-GString *comparison_text(const struct comparison *comparison);
-json_t *comparison_json(const struct comparison *comparison);
+GString *diff_text(const struct diff *diff);
+json_t *diff_json(const struct diff *diff);

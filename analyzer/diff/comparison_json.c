@@ -19,10 +19,10 @@ static json_t *measures_json(const measure_array *measures)
     return list;
 }
 
-static json_t *findings_json(const struct comparison *comparison)
+static json_t *findings_json(const struct diff *diff)
 {
     json_t *list = json_array();
-    array_each (pair, &comparison->findings) {
+    array_each (pair, &diff->findings) {
         json_t *item = json_pack("{so*}", "callpath", json_index(pair->callpath));
         for (enum side side = BEFORE; side < SIDES; side++) {
             if (!pair->findings[side])
@@ -38,12 +38,12 @@ static json_t *findings_json(const struct comparison *comparison)
     return list;
 }
 
-static json_t *callpaths_json(const struct comparison *comparison)
+static json_t *callpaths_json(const struct diff *diff)
 {
     json_t *list = json_array();
-    for (size_t i = 0; i < comparison->callpaths.count; i++) {
-        const struct result_callpath *callpath = &comparison->callpaths.items[i];
-        const char *const *names = comparison->counterparts.items[i].names;
+    for (size_t i = 0; i < diff->callpaths.count; i++) {
+        const struct result_callpath *callpath = &diff->callpaths.items[i];
+        const char *const *names = diff->counterparts.items[i].names;
         const char *only = !names[AFTER] ? "before" : !names[BEFORE] ? "after" : NULL;
         json_array_append_new(
             list, json_pack("{so? ss ss* ss* ss* so*}", "parent", json_index(callpath->parent), "name", callpath->name,
@@ -58,20 +58,20 @@ static json_t *value_json(const struct result_metric *metric, int64_t value)
     return metric->is_time ? json_seconds(value) : json_integer(value);
 }
 
-static json_t *metrics_json(const struct comparison *comparison)
+static json_t *metrics_json(const struct diff *diff)
 {
     json_t *list = json_array();
-    const struct compared_value *values = comparison->values.items;
+    const struct compared_value *values = diff->values.items;
     size_t next = 0;
-    for (uint32_t i = 0; i < comparison->metrics.count; i++) {
-        const struct result_metric *metric = &comparison->metrics.items[i];
+    for (uint32_t i = 0; i < diff->metrics.count; i++) {
+        const struct result_metric *metric = &diff->metrics.items[i];
         json_t *callpaths = json_array(), *before = json_array(), *after = json_array();
-        for (; next < comparison->values.count && values[next].metric == i; next++) {
+        for (; next < diff->values.count && values[next].metric == i; next++) {
             json_array_append_new(callpaths, json_integer(values[next].callpath));
             json_array_append_new(before, value_json(metric, values[next].values[BEFORE]));
             json_array_append_new(after, value_json(metric, values[next].values[AFTER]));
         }
-        const char *parent = metric->parent == NONE ? NULL : comparison->metrics.items[metric->parent].id;
+        const char *parent = metric->parent == NONE ? NULL : diff->metrics.items[metric->parent].id;
         json_array_append_new(list, json_pack("{ss ss? ss ss ss so so so}", "id", metric->id, "parent", parent, "name",
                                               metric->name, "unit", metric->unit, "meaning", metric->meaning,
                                               "callpaths", callpaths, "before", before, "after", after));
@@ -79,15 +79,15 @@ static json_t *metrics_json(const struct comparison *comparison)
     return list;
 }
 
-json_t *comparison_json(const struct comparison *comparison)
+json_t *diff_json(const struct diff *diff)
 {
     json_t *notes = json_array();
-    for (guint i = 0; i < comparison->notes->len; i++)
-        json_array_append_new(notes, json_string(comparison->notes->pdata[i]));
+    for (guint i = 0; i < diff->notes->len; i++)
+        json_array_append_new(notes, json_string(diff->notes->pdata[i]));
     return json_pack("{ss si so so so so so so* so so}", "format", "patan-comparison", "version",
-                     COMPARISON_FORMAT_VERSION, "before", run_json(&comparison->runs[BEFORE]), "after",
-                     run_json(&comparison->runs[AFTER]), "notes", notes, "overall", measures_json(&comparison->overall),
-                     "breakdown", measures_json(&comparison->breakdown), "findings",
-                     comparison->has_findings ? findings_json(comparison) : NULL, "callpaths",
-                     callpaths_json(comparison), "metrics", metrics_json(comparison));
+                     COMPARISON_FORMAT_VERSION, "before", run_json(&diff->runs[BEFORE]), "after",
+                     run_json(&diff->runs[AFTER]), "notes", notes, "overall", measures_json(&diff->overall),
+                     "breakdown", measures_json(&diff->breakdown), "findings",
+                     diff->has_findings ? findings_json(diff) : NULL, "callpaths", callpaths_json(diff), "metrics",
+                     metrics_json(diff));
 }

@@ -53,9 +53,9 @@ static void append_measure(GString *out, const struct measure *measure)
 }
 
 /* A sum over a run's threads as it is shown. */
-static double as_shown(const struct comparison *comparison, enum side side, double sum)
+static double as_shown(const struct diff *diff, enum side side, double sum)
 {
-    return comparison_shows_means(comparison) ? sum / MAX(comparison->runs[side].threads, 1) : sum;
+    return diff_shows_means(diff) ? sum / MAX(diff->runs[side].threads, 1) : sum;
 }
 
 static void append_run(GString *out, const char *lead, const struct compared_run *run)
@@ -67,27 +67,27 @@ static void append_run(GString *out, const char *lead, const struct compared_run
                            has_threads ? threads : "");
 }
 
-static void append_breakdown(GString *out, const struct comparison *comparison)
+static void append_breakdown(GString *out, const struct diff *diff)
 {
     double total = 0;
-    array_each (part, &comparison->breakdown)
-        total += as_shown(comparison, BEFORE, part->values[BEFORE]) + as_shown(comparison, AFTER, part->values[AFTER]);
-    if (comparison->breakdown.count)
+    array_each (part, &diff->breakdown)
+        total += as_shown(diff, BEFORE, part->values[BEFORE]) + as_shown(diff, AFTER, part->values[AFTER]);
+    if (diff->breakdown.count)
         g_string_append_printf(out, "\nWhere the time went (%s)\n",
-                               comparison_shows_means(comparison) ? "mean of a thread" : "all threads together");
-    array_each (part, &comparison->breakdown) {
+                               diff_shows_means(diff) ? "mean of a thread" : "all threads together");
+    array_each (part, &diff->breakdown) {
         struct measure shown = *part;
         for (enum side side = BEFORE; side < SIDES; side++)
-            shown.values[side] = as_shown(comparison, side, part->values[side]);
+            shown.values[side] = as_shown(diff, side, part->values[side]);
         if (shown.values[BEFORE] + shown.values[AFTER] >= SMALLEST_SHARE * total)
             append_measure(out, &shown);
     }
 }
 
 /* As many of the last names as fit. */
-static char *name_callpath(const struct comparison *comparison, uint32_t callpath, const char *suffix)
+static char *name_callpath(const struct diff *diff, uint32_t callpath, const char *suffix)
 {
-    const struct result_callpath *callpaths = comparison->callpaths.items;
+    const struct result_callpath *callpaths = diff->callpaths.items;
     GString *path = g_string_new(suffix);
     for (uint32_t node = callpath; node != NONE; node = callpaths[node].parent) {
         g_autofree char *name = name_of_region(&(struct region){.name = callpaths[node].name});
@@ -115,10 +115,10 @@ static bool change_before(const void *a, const void *b, G_GNUC_UNUSED const void
     return fabs(change_size(a)) > fabs(change_size(b));
 }
 
-static void append_change(GString *out, const struct comparison *comparison, const struct change *change)
+static void append_change(GString *out, const struct diff *diff, const struct change *change)
 {
-    const uint32_t *sites = comparison->counterparts.items[change->callpath].sites;
-    g_autofree char *name = name_callpath(comparison, change->callpath,
+    const uint32_t *sites = diff->counterparts.items[change->callpath].sites;
+    g_autofree char *name = name_callpath(diff, change->callpath,
                                           !sites[BEFORE]  ? " (new)"
                                           : !sites[AFTER] ? " (gone)"
                                                           : "");
@@ -126,20 +126,20 @@ static void append_change(GString *out, const struct comparison *comparison, con
 }
 
 /* MPI_Init and MPI_Finalize vary from run to run by more than a short program changes, so they are left out. */
-static void append_callpaths(GString *out, const struct comparison *comparison)
+static void append_callpaths(GString *out, const struct diff *diff)
 {
-    g_autofree int64_t *before = comparison_sum(comparison, BEFORE, "time");
-    g_autofree int64_t *after = comparison_sum(comparison, AFTER, "time");
-    g_autofree int64_t *start_before = comparison_sum(comparison, BEFORE, "mpi_init_exit");
-    g_autofree int64_t *start_after = comparison_sum(comparison, AFTER, "mpi_init_exit");
+    g_autofree int64_t *before = diff_sum(diff, BEFORE, "time");
+    g_autofree int64_t *after = diff_sum(diff, AFTER, "time");
+    g_autofree int64_t *start_before = diff_sum(diff, BEFORE, "mpi_init_exit");
+    g_autofree int64_t *start_after = diff_sum(diff, AFTER, "mpi_init_exit");
     ARRAY(struct change) changes = {0};
     double total = 0;
-    for (uint32_t i = 0; i < comparison->callpaths.count; i++) {
+    for (uint32_t i = 0; i < diff->callpaths.count; i++) {
         if (start_before[i] || start_after[i])
             continue;
         *array_push(&changes) = (struct change){i,
-                                                {as_shown(comparison, BEFORE, (double)before[i] / PATAN_SECOND),
-                                                 as_shown(comparison, AFTER, (double)after[i] / PATAN_SECOND)}};
+                                                {as_shown(diff, BEFORE, (double)before[i] / PATAN_SECOND),
+                                                 as_shown(diff, AFTER, (double)after[i] / PATAN_SECOND)}};
         total += array_last(&changes)->times[BEFORE];
     }
     array_sort(&changes, change_before, NULL);
@@ -152,7 +152,7 @@ static void append_callpaths(GString *out, const struct comparison *comparison)
             if (!shown++)
                 g_string_append_printf(out, "\nCall paths that take %s time (without their callees)\n",
                                        sign < 0 ? "less" : "more");
-            append_change(out, comparison, change);
+            append_change(out, diff, change);
         }
     }
     if (out->len == start && total > 0)
@@ -171,10 +171,10 @@ static bool finding_before(const void *a, const void *b, G_GNUC_UNUSED const voi
            fmax(finding_percent(b, BEFORE), finding_percent(b, AFTER));
 }
 
-static void append_findings(GString *out, const struct comparison *comparison)
+static void append_findings(GString *out, const struct diff *diff)
 {
-    size_t count = comparison->findings.count;
-    g_autofree struct compared_finding *pairs = g_memdup2(comparison->findings.items, count * sizeof *pairs);
+    size_t count = diff->findings.count;
+    g_autofree struct compared_finding *pairs = g_memdup2(diff->findings.items, count * sizeof *pairs);
     sort_stable(pairs, count, sizeof *pairs, finding_before, NULL);
     g_string_append(out, count ? "\nFindings\n" : "\nNeither run has findings.\n");
     for (size_t i = 0; i < MIN(count, MAX_FINDINGS); i++) {
@@ -189,20 +189,20 @@ static void append_findings(GString *out, const struct comparison *comparison)
         g_string_append_printf(out, "... and %zu more in the report (-o comparison.html)\n", count - MAX_FINDINGS);
 }
 
-GString *comparison_text(const struct comparison *comparison)
+GString *diff_text(const struct diff *diff)
 {
     GString *out = g_string_new(NULL);
-    append_run(out, "Before: ", &comparison->runs[BEFORE]);
-    append_run(out, "After:  ", &comparison->runs[AFTER]);
-    for (guint i = 0; i < comparison->notes->len; i++)
-        text_append_wrapped(out, "Note:   ", comparison->notes->pdata[i], SCREEN_WIDTH);
+    append_run(out, "Before: ", &diff->runs[BEFORE]);
+    append_run(out, "After:  ", &diff->runs[AFTER]);
+    for (guint i = 0; i < diff->notes->len; i++)
+        text_append_wrapped(out, "Note:   ", diff->notes->pdata[i], SCREEN_WIDTH);
     g_string_append_printf(out, "%*s%*s%*s\n", 2 + LABEL_WIDTH + NUMBER_WIDTH, "before", NUMBER_WIDTH, "after",
                            NUMBER_WIDTH, "change");
-    array_each (measure, &comparison->overall)
+    array_each (measure, &diff->overall)
         append_measure(out, measure);
-    append_breakdown(out, comparison);
-    append_callpaths(out, comparison);
-    if (comparison->has_findings)
-        append_findings(out, comparison);
+    append_breakdown(out, diff);
+    append_callpaths(out, diff);
+    if (diff->has_findings)
+        append_findings(out, diff);
     return out;
 }

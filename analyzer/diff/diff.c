@@ -7,15 +7,15 @@
 #include "analyzer/output/outputs.h"
 #include "analyzer/report/report.h"
 
-static bool write_page(FILE *file, const void *comparison, GError **error)
+static bool write_page(FILE *file, const void *diff, GError **error)
 {
-    json_auto_t *fields = json_pack("{so}", "comparison", comparison_json(comparison));
+    json_auto_t *fields = json_pack("{so}", "comparison", diff_json(diff));
     return report_write_page(file, fields, error);
 }
 
-static bool write_json(FILE *file, const void *comparison, G_GNUC_UNUSED GError **error)
+static bool write_json(FILE *file, const void *diff, G_GNUC_UNUSED GError **error)
 {
-    json_auto_t *object = comparison_json(comparison);
+    json_auto_t *object = diff_json(diff);
     json_dumpf(object, file, JSON_REAL_PRECISION(15));
     fputc('\n', file);
     return true;
@@ -23,14 +23,14 @@ static bool write_json(FILE *file, const void *comparison, G_GNUC_UNUSED GError 
 
 static bool write_table(FILE *file, const void *content, G_GNUC_UNUSED GError **error)
 {
-    const struct comparison *comparison = content;
+    const struct diff *diff = content;
     g_autoptr(GString) record = g_string_new("metric,unit,callpath,region,file,line,before,after,change,");
     csv_write_record(file, record);
-    array_each (value, &comparison->values) {
-        const struct result_metric *metric = &comparison->metrics.items[value->metric];
+    array_each (value, &diff->values) {
+        const struct result_metric *metric = &diff->metrics.items[value->metric];
         csv_append_text(record, metric->id);
         csv_append_text(record, metric->unit);
-        csv_append_callpath(record, comparison->callpaths.items, value->callpath);
+        csv_append_callpath(record, diff->callpaths.items, value->callpath);
         csv_append_value(record, metric, value->values[BEFORE]);
         csv_append_value(record, metric, value->values[AFTER]);
         csv_append_value(record, metric, value->values[AFTER] - value->values[BEFORE]);
@@ -69,12 +69,12 @@ GString *diff_run(const struct result *before, const struct result *after, char 
             return NULL;
         }
     }
-    struct comparison comparison;
-    comparison_make(&comparison, (const struct result *[SIDES]){before, after}, names);
+    struct diff diff;
+    diff_make(&diff, (const struct result *[SIDES]){before, after}, names);
     bool ok = true;
     for (char *const *output = outputs; ok && output && *output; output++)
-        ok = output_create(*output, writer_for(*output), &comparison, error);
-    GString *text = ok ? comparison_text(&comparison) : NULL;
-    comparison_free(&comparison);
+        ok = output_create(*output, writer_for(*output), &diff, error);
+    GString *text = ok ? diff_text(&diff) : NULL;
+    diff_free(&diff);
     return text;
 }

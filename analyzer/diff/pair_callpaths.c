@@ -19,7 +19,7 @@ struct member {
 };
 
 struct pairing {
-    struct comparison *comparison;
+    struct diff *diff;
     struct forest forests[SIDES];
     ARRAY(struct member) members; /* Those of each merged call path together, in the order of these. */
 };
@@ -40,11 +40,11 @@ static void split_name(struct member *member, GStringChunk *strings)
 
 static void add_siblings(struct pairing *pairing, enum side side, uint32_t first)
 {
-    const struct result *result = pairing->comparison->runs[side].result;
+    const struct result *result = pairing->diff->runs[side].result;
     for (uint32_t node = first; node != NONE; node = pairing->forests[side].nodes[node].next_sibling) {
         struct member *member = array_push(&pairing->members);
         *member = (struct member){.side = side, .callpath = node, .name = result->callpaths.items[node].name};
-        split_name(member, pairing->comparison->strings);
+        split_name(member, pairing->diff->strings);
     }
 }
 
@@ -81,16 +81,15 @@ static void assign_slots(struct member *first, const struct member *end)
     }
 }
 
-static void add_callpath(struct comparison *comparison, uint32_t parent, const struct member *first,
-                         const struct member *end)
+static void add_callpath(struct diff *diff, uint32_t parent, const struct member *first, const struct member *end)
 {
     struct counterparts counterparts = {0};
     struct result_callpath sources[SIDES] = {0};
     for (const struct member *member = first; member < end; member++) {
-        struct compared_run *run = &comparison->runs[member->side];
+        struct compared_run *run = &diff->runs[member->side];
         const struct result_callpath *own = &run->result->callpaths.items[member->callpath];
         struct result_callpath *source = &sources[member->side];
-        run->shared_callpaths[member->callpath] = comparison->callpaths.count;
+        run->shared_callpaths[member->callpath] = diff->callpaths.count;
         if (!counterparts.sites[member->side]++)
             *source = *own;
         if (strcmp(source->name, own->name) != 0)
@@ -102,8 +101,8 @@ static void add_callpath(struct comparison *comparison, uint32_t parent, const s
         counterparts.names[member->side] = source->name;
     }
     const struct result_callpath *shown = &sources[counterparts.sites[AFTER] ? AFTER : BEFORE];
-    *array_push(&comparison->callpaths) = (struct result_callpath){parent, NONE, shown->name, shown->file, shown->line};
-    *array_push(&comparison->counterparts) = counterparts;
+    *array_push(&diff->callpaths) = (struct result_callpath){parent, NONE, shown->name, shown->file, shown->line};
+    *array_push(&diff->counterparts) = counterparts;
 }
 
 /* Merges the members from `start` on, which are the callees of one call path. */
@@ -123,7 +122,7 @@ static void merge_siblings(struct pairing *pairing, uint32_t parent, size_t star
     for (struct member *first = members; first < end; first = next) {
         for (next = first; next < end && next->stem == first->stem && next->slot == first->slot;)
             next++;
-        add_callpath(pairing->comparison, parent, first, next);
+        add_callpath(pairing->diff, parent, first, next);
     }
 }
 
@@ -151,7 +150,7 @@ static void pair_programs(struct pairing *pairing)
     struct member *roots[SIDES] = {find_lone_root(pairing, BEFORE), find_lone_root(pairing, AFTER)};
     if (!roots[BEFORE] || !roots[AFTER])
         return;
-    struct pairing callees = {pairing->comparison, {pairing->forests[BEFORE], pairing->forests[AFTER]}, {0}};
+    struct pairing callees = {pairing->diff, {pairing->forests[BEFORE], pairing->forests[AFTER]}, {0}};
     for (enum side side = BEFORE; side < SIDES; side++)
         add_siblings(&callees, side, pairing->forests[side].nodes[roots[side]->callpath].first_child);
     g_autoptr(GHashTable) earlier = g_hash_table_new(NULL, NULL);
@@ -164,11 +163,11 @@ static void pair_programs(struct pairing *pairing)
     array_free(&callees.members);
 }
 
-void comparison_pair_callpaths(struct comparison *comparison)
+void diff_pair_callpaths(struct diff *diff)
 {
-    struct pairing pairing = {.comparison = comparison};
+    struct pairing pairing = {.diff = diff};
     for (enum side side = BEFORE; side < SIDES; side++) {
-        struct compared_run *run = &comparison->runs[side];
+        struct compared_run *run = &diff->runs[side];
         run->shared_callpaths = g_new(uint32_t, run->result->callpaths.count);
         pairing.forests[side] = forest_of_callpaths(run->result);
         add_siblings(&pairing, side, pairing.forests[side].first_root);
@@ -176,8 +175,8 @@ void comparison_pair_callpaths(struct comparison *comparison)
     pair_programs(&pairing);
     merge_siblings(&pairing, NONE, 0);
     size_t next_member = 0;
-    for (uint32_t parent = 0; parent < comparison->callpaths.count; parent++) {
-        const uint32_t *sites = comparison->counterparts.items[parent].sites;
+    for (uint32_t parent = 0; parent < diff->callpaths.count; parent++) {
+        const uint32_t *sites = diff->counterparts.items[parent].sites;
         size_t start = pairing.members.count;
         for (size_t end = next_member + sites[BEFORE] + sites[AFTER]; next_member < end; next_member++) {
             struct member member = pairing.members.items[next_member];

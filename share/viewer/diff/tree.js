@@ -53,7 +53,10 @@ export class ChangeTree {
         [...metric.callpaths].sort((a, b) => sizes[b] - sizes[a]).slice(0, OPENED_CHANGES).forEach(node => this.open(node));
     }
 
-    /** Opens the way to every call path whose name or file has the text, and hides the others. @param {string} text */
+    /**
+     * Opens the way to every call path whose name or file has the text, and hides the others.
+     * @param {string} text
+     */
     search(text) {
         this.query = text.trim().toLowerCase();
         this.limit = PAGE_ROWS;

@@ -8,7 +8,10 @@ import {ChangeTree} from './tree.js';
 
 /** @typedef {import('./change.js').Comparison} Comparison */
 
-/** The choices of a list, depth first and indented. @param {import('./change.js').Metric[]} metrics */
+/**
+ * The choices of a list, depth first and indented.
+ * @param {import('./change.js').Metric[]} metrics
+ */
 function metricOptions(metrics) {
     /** @type {Map<string | null, number[]>} */
     const paths = new Map();
@@ -39,14 +42,17 @@ function totalSentence(metric, divisors) {
 function mountComparison(root, comparison) {
     const {before, after, metrics} = comparison;
     const tree = new ChangeTree(comparison.callpaths);
-    const choice = element('select', {id: 'diff-metric', onchange: () => setOption('compare', choice.value)},
-        ...metricOptions(metrics));
-    const search = element('input', {id: 'diff-search', type: 'search', placeholder: 'Search', 'aria-label': 'Search',
-        oninput: () => setOption('search', search.value)});
+    const choice = element('select', {id: 'diff-metric'}, ...metricOptions(metrics));
+    const search = element('input', {id: 'diff-search', type: 'search', placeholder: 'Search', 'aria-label': 'Search'});
+    choice.addEventListener('change', () => setOption('compare', choice.value));
+    search.addEventListener('input', () => setOption('search', search.value));
     const scope = createSwitch('Over the threads', {sum: 'Sum', mean: 'Mean'}, value => setOption('threads', value));
     const total = element('strong', {id: 'diff-total'}), meaning = element('p', {class: 'note'});
     const breakdown = element('div');
-    /** Every call path with a finding takes time, whatever it has of the present metric. @param {number} callpath */
+    /**
+     * Every call path with a finding takes time, whatever it has of the present metric.
+     * @param {number} callpath
+     */
     const reveal = callpath => {
         setOption('search', '');
         setOption('compare', '');
