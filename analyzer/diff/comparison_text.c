@@ -8,7 +8,10 @@
 #include "analyzer/support/sort.h"
 #include "analyzer/support/text.h"
 
-enum { NUMBER_WIDTH = 10, LABEL_WIDTH = SCREEN_WIDTH - 4 * NUMBER_WIDTH - 2, MAX_CALLPATHS = 4, MAX_FINDINGS = 5 };
+enum { NUMBER_WIDTH = 10, LABEL_WIDTH = SCREEN_WIDTH - 4 * NUMBER_WIDTH - 2, MAX_CALLPATHS = 4 };
+
+/* Beyond the first few, no finding starts below this line. */
+enum { MIN_FINDINGS = 2, SCREEN_LINES = 36 };
 
 /* Less than this part of the time is not worth a line. */
 static const double SMALLEST_SHARE = 0.001;
@@ -171,13 +174,20 @@ static bool finding_before(const void *a, const void *b, G_GNUC_UNUSED const voi
            fmax(finding_percent(b, BEFORE), finding_percent(b, AFTER));
 }
 
+static size_t count_lines(const GString *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
+    return g_strv_length(lines) - 1;
+}
+
 static void append_findings(GString *out, const struct diff *diff)
 {
     size_t count = diff->findings.count;
     g_autofree struct compared_finding *pairs = g_memdup2(diff->findings.items, count * sizeof *pairs);
     sort_stable(pairs, count, sizeof *pairs, finding_before, NULL);
     g_string_append(out, count ? "\nFindings\n" : "\nNeither run has findings.\n");
-    for (size_t i = 0; i < MIN(count, MAX_FINDINGS); i++) {
+    size_t i = 0;
+    for (; i < count && (i < MIN_FINDINGS || count_lines(out) < SCREEN_LINES); i++) {
         const json_t *before = pairs[i].findings[BEFORE], *after = pairs[i].findings[AFTER];
         g_autoptr(GString) text = g_string_new(json_string_value(json_object_get(after ?: before, "text")));
         if (before && after)
@@ -185,8 +195,8 @@ static void append_findings(GString *out, const struct diff *diff)
                                    finding_percent(&pairs[i], BEFORE), finding_percent(&pairs[i], AFTER));
         text_append_wrapped(out, !after ? "  Gone:  " : !before ? "  New:   " : "  Stays: ", text->str, SCREEN_WIDTH);
     }
-    if (count > MAX_FINDINGS)
-        g_string_append_printf(out, "... and %zu more in the report (-o comparison.html)\n", count - MAX_FINDINGS);
+    if (i < count)
+        g_string_append_printf(out, "... and %zu more in the report (-o comparison.html)\n", count - i);
 }
 
 GString *diff_text(const struct diff *diff)

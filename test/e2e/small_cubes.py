@@ -38,5 +38,6 @@ def write_cube(name, times, **fields):
 def late_sender(delay, line=20):
     """A trace in which rank 1 waits for `delay` ms of `produce`, whose calls start at this line."""
     return f"""clock 1000
-    rank 0; 0 program; {100 + delay}-{101 + delay} main@{line}>produce@{line + 1}>MPI_Send send to=1; {300 + delay} exit
+    rank 0; 0 program; 100-100 main@{line}>produce@{line}>MPI_Comm_rank
+    {100 + delay}-{101 + delay} main@{line}>produce@{line + 1}>MPI_Send send to=1; {300 + delay} exit
     rank 1; 0 program; 100-{102 + delay} main@{line + 5}>consume@{line + 9}>MPI_Recv recv from=0; {300 + delay} exit"""

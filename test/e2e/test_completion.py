@@ -1,6 +1,7 @@
 """Completion, by pressing Tab in an interactive bash."""
 import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -12,9 +13,10 @@ LINE_START = "\x01"
 
 
 def completed(*lines):
-    """The words that each line has after its keys were typed. bash-completion finds our files through PATH."""
+    """The words that each line has after its keys were typed."""
     typed = "".join(f"{line}{LINE_START}printf '%s|' \necho\n" for line in lines)
-    result = run("bash", "--norc", "-i", input=f". /usr/share/bash-completion/bash_completion\n{typed}",
+    ours = Path(shutil.which("patan")).parents[1] / "share/bash-completion/completions/tracerec"
+    result = run("bash", "--norc", "-i", input=f". /usr/share/bash-completion/bash_completion; . '{ours}'\n{typed}",
                  env={**os.environ, "INPUTRC": os.devnull, "HISTFILE": ""}, start_new_session=True)
     return [line.split("|")[:-1] for line in result.stdout.splitlines()]
 
