@@ -1,0 +1,154 @@
+/* What is under the pointer, and what the view holds, in words. */
+import {secondsText} from '../messages/filters.js';
+import {element} from '../shell/dom.js';
+import {formatBytes, formatInteger, formatPercent, formatPlural, formatTime} from '../shell/format.js';
+import {callpathName, locationName, shortName, siteName} from '../shell/names.js';
+import {SHARE, SHARES, indexAt, overlaps} from './data.js';
+import {AXIS_HEIGHT} from './frame.js';
+import {MOST_ARROWS, messageAt} from './links.js';
+import {timeText} from './scales.js';
+import {callAround} from './stacks.js';
+
+/**
+ * @typedef {import('./data.js').Span} Span
+ * @typedef {import('./frame.js').Frame} Frame
+ * @typedef {import('../shell/dom.js').Child} Child
+ * @typedef {{frame: Frame, arrows: import('./data.js').Message[], lanes: import('./stacks.js').Lanes | null}} Picture
+ * @typedef {{span: Span, location: number, callpath: number, lines: Child[]}} Hit
+ */
+
+/** @param {Span} span */
+function duration({from, until}) {
+    return formatTime((until - from) / 1e9);
+}
+
+/**
+ * @param {Frame} frame
+ * @param {number} location
+ * @param {Span} span
+ */
+function whereAndWhen({model}, location, {from, until}) {
+    const [start, end] = [from, until].map(time => timeText(time, (until - from) / 100, until));
+    return element('span', {class: 'muted'}, `${locationName(model, location)}, ${start} to ${end}`);
+}
+
+/**
+ * "MPI_Send at halo.c:42".
+ * @param {Frame} frame
+ * @param {number} callpath
+ */
+function callName({model}, callpath) {
+    const call = model.callpaths[callpath];
+    return call ? shortName(call.name) + (siteName(call) && ` at ${siteName(call)}`) : 'no call';
+}
+
+/**
+ * @param {Frame} frame
+ * @param {import('./data.js').Message} message
+ * @returns {Hit}
+ */
+function hitMessage(frame, message) {
+    const {model} = frame, {sender, receiver, callpath} = message;
+    return {span: message, location: receiver, callpath, lines: [`Message of ${formatBytes(message.bytes)}`,
+        `From ${locationName(model, sender)}: ${callName(frame, message.sendCallpath)}`,
+        `To ${locationName(model, receiver)}: ${callName(frame, callpath)}`,
+        `${duration(message)} from the start of the send to the end of the receive`]};
+}
+
+/**
+ * @param {Frame} frame
+ * @param {import('./data.js').Wait} wait
+ * @returns {Hit}
+ */
+function hitWait(frame, wait) {
+    const {model} = frame, {location, callpath, cause, causeCallpath} = wait;
+    return {span: wait, location, callpath, lines: [`${model.metrics[wait.metric].name}: ${duration(wait)}`,
+        cause >= 0 && `Waits for ${locationName(model, cause)}${causeCallpath < 0 ? '' : `: ${callName(frame, causeCallpath)}`}`,
+        callpath >= 0 && callpathName(model, callpath), whereAndWhen(frame, location, wait)]};
+}
+
+/**
+ * @param {Frame} frame
+ * @param {number} location
+ * @param {number} time
+ * @returns {Hit}
+ */
+function hitBin(frame, location, time) {
+    const {timeline} = frame, bin = Math.min(indexAt(timeline.bounds, time), timeline.bounds.length - 2);
+    const span = {from: timeline.bounds[bin], until: timeline.bounds[bin + 1]}, callpath = timeline.outlines[location].callpaths[bin];
+    const shares = SHARES.map(({name, colour}, share) => {
+        const fraction = timeline.fraction(share, location, bin);
+        return fraction > 0 && element('span', {}, element('span', {class: 'swatch', style: `background: var(${colour})`}),
+            ` ${name}: about ${Math.round(100 * fraction)}%`);
+    });
+    return {span, location, callpath, lines: [`Outline of ${duration(span)}`, ...shares,
+        callpath < 0 ? 'Idle' : `Most in ${callpathName(frame.model, callpath)}`, whereAndWhen(frame, location, span)]};
+}
+
+/**
+ * @param {Picture} picture
+ * @param {{x: number, y: number}} point
+ * @returns {Hit | null}
+ */
+export function hitTest({frame, arrows, lanes}, point) {
+    const time = frame.timeAt(point.x), location = frame.rows[Math.floor(frame.rowAt(point.y))];
+    if (point.y < AXIS_HEIGHT || location === undefined || time < frame.span.from || time > frame.span.until)
+        return null;
+    const message = messageAt(frame, arrows, point), holds = (/** @type {Span} */ span) => span.from <= time && time < span.until;
+    const stretch = frame.timeline.stretches[location].find(holds);
+    if (message || !stretch)
+        return message ? hitMessage(frame, message) : hitBin(frame, location, time);
+    const below = point.y - frame.top(location) - frame.bandHeight - 2, step = indexAt(stretch.times, time);
+    const isInStack = lanes && below >= 0, wait = stretch.waits.find(holds);
+    if (wait && !isInStack)
+        return hitWait(frame, wait);
+    const depth = isInStack ? lanes.skipped + Math.floor(below / lanes.height) : frame.timeline.depths[stretch.callpaths[step]];
+    const call = time >= stretch.times[0] && callAround(frame, stretch, step, depth);
+    return call ? {span: call, location, callpath: call.callpath, lines: [
+        `${callName(frame, call.callpath)}: ${call.isCut ? 'at least ' : ''}${duration(call)}`,
+        callpathName(frame.model, call.callpath), stretch.critical.some(holds) && 'On the critical path here',
+        whereAndWhen(frame, location, call)]} : null;
+}
+
+/**
+ * Says whether there is detail in view, what it holds, and how to get more.
+ * @param {Frame} frame
+ * @param {number | null} messages How many are in view, unless the user has hidden them.
+ * @returns {Child[]}
+ */
+export function describeView({timeline, span, shown, passesCall}, messages) {
+    const parts = shown.flatMap(location => timeline.parts(location, span)), length = span.until - span.from;
+    const covered = parts.reduce((sum, part) => sum + (part.stretch ? part.until - part.from : 0), 0);
+    const badge = (/** @type {string} */ text) => element('b', {class: covered ? 'badge detail' : 'badge'}, text);
+    if (!shown.length)
+        return ['No location passes the rank filter.'];
+    if (parts.some(part => !part.stretch)) {
+        const window = [span.from, span.until].map(time => secondsText(Math.max(0, time) / 1e9, length / 1e9)).join('-');
+        const isWhole = length === timeline.span.until - timeline.span.from;
+        return [badge(covered ? `Outline, ${formatPercent(covered / length / shown.length)} in detail` : 'Outline'),
+            ` Shares of time in steps of ${duration({from: timeline.bounds[0], until: timeline.bounds[1]})}. `,
+            timeline.windows.length > 0 && 'Blue marks show where the detail is. ',
+            ...isWhole ? [] : ['For every call in view, run patan with ', element('code', {}, `--window ${window}`)]];
+    }
+    const waits = parts.flatMap(({stretch}) => stretch?.waits ?? [])
+        .filter(wait => wait.callpath >= 0 && overlaps(wait, span) && passesCall(wait.callpath));
+    const waited = waits.reduce((sum, wait) => sum + Math.min(wait.until, span.until) - Math.max(wait.from, span.from), 0);
+    return [badge('Full detail'), ` ${duration(span)} on ${formatPlural(shown.length, 'location')}, with ` +
+        `${formatPlural(waits.length, 'wait')} (${formatTime(waited / 1e9)})`,
+    messages !== null && ` and ${formatPlural(messages, 'message')}`, '.',
+    (messages ?? 0) > MOST_ARROWS && ` Zoom in or filter to at most ${formatInteger(MOST_ARROWS)} to see their arrows.`];
+}
+
+/**
+ * The colours that occur.
+ * @param {import('./data.js').Timeline} timeline
+ */
+export function createLegend(timeline) {
+    const occurs = (/** @type {number} */ share) => timeline.digits[share].some(digits => digits) ||
+        timeline.stretches.some(stretches => stretches.some(stretch => stretch.kinds.includes(share)));
+    const entry = (/** @type {string} */ name, /** @type {string} */ colour, shape = '') =>
+        element('span', {class: 'legend'}, element('span', {class: `swatch ${shape}`, style: `background: var(${colour})`}), name);
+    return element('div', {class: 'key'},
+        ...SHARES.map(({name, colour}, share) => occurs(share) && entry(name, colour, share === SHARE.critical ? 'line' : '')),
+        entry('Idle', '--raised', 'empty'));
+}

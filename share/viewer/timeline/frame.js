@@ -1,0 +1,144 @@
+/* Where a time and a location lie on the canvas. */
+import {callFilter, rankFilter} from '../messages/filters.js';
+import {setOption, setState} from '../shell/state.js';
+
+/** @typedef {import('./data.js').Span} Span */
+
+export const AXIS_HEIGHT = 28;
+const RIGHT_MARGIN = 2, TALLEST_ROW = 260, STACKED_ROW = 48, STACKED_BAND = 20, TALLEST_BAND = 72, SHORTEST_SPAN = 20;
+
+/**
+ * @param {number} value
+ * @param {number} low
+ * @param {number} high
+ */
+export function clamp(value, low, high) {
+    return Math.max(low, Math.min(high, value));
+}
+
+/**
+ * The span moved, and if need be shortened, to lie within another.
+ * @param {Span} span
+ * @param {Span} within
+ * @param {number} shortest
+ */
+function confined(span, within, shortest) {
+    const length = Math.min(Math.max(span.until - span.from, shortest), within.until - within.from);
+    const from = clamp(span.from, within.from, within.until - length);
+    return {from, until: from + length};
+}
+
+/**
+ * The time filter that shows a span.
+ * @param {Span} span
+ * @param {Span} run
+ */
+export function timeFilter(span, run) {
+    const {from, until} = confined(span, run, SHORTEST_SPAN);
+    const isAll = from <= run.from && until >= run.until;
+    return isAll ? {from: null, until: null} : {from: Math.round(from) / 1e9, until: Math.round(until) / 1e9};
+}
+
+export class Frame {
+    /**
+     * @param {import('../model/model.js').Model} model
+     * @param {import('./data.js').Timeline} timeline
+     * @param {import('../shell/state.js').State} state
+     * @param {{width: number, height: number}} size
+     */
+    constructor(model, timeline, state, {width, height}) {
+        const run = timeline.span, passesRank = rankFilter(state);
+        this.model = model;
+        this.timeline = timeline;
+        this.state = state;
+        this.passesCall = callFilter(model, state);
+        this.span = confined({
+            from: state.from === null ? run.from : Math.max(run.from, Math.round(state.from * 1e9)),
+            until: state.until === null ? run.until : Math.min(run.until, Math.round(state.until * 1e9)),
+        }, run, SHORTEST_SPAN);
+        this.left = model.hasThreads ? 124 : 76;
+        this.width = Math.max(1, width - this.left - RIGHT_MARGIN);
+        this.height = Math.max(1, height - AXIS_HEIGHT);
+        this.scale = this.width / (this.span.until - this.span.from);
+
+        /** The locations that pass the filter. */
+        this.rows = [...model.locations.keys()].filter(i => passesRank(model.locations[i].rank, model.locations[i].rank));
+        this.rowOf = new Int32Array(model.locations.length).fill(-1);
+        this.rows.forEach((location, row) => this.rowOf[location] = row);
+        const [first, end] = (state.options.rows ?? '').split('-').map(Number);
+        this.rowSpan = this.confinedRows(end > first ? {from: first, until: end} : {from: 0, until: Infinity});
+        this.rowHeight = Math.min(TALLEST_ROW, this.height / (this.rowSpan.until - this.rowSpan.from));
+        this.shown = this.rows.slice(Math.floor(this.rowSpan.from), Math.ceil(this.rowSpan.until));
+
+        this.hasStacks = this.rowHeight >= STACKED_ROW && state.options.stacks !== 'off';
+        this.hasCritical = state.options.critical !== 'off';
+        /** Above a row's band; the critical path runs in its lower half. */
+        this.gap = this.rowHeight < 6 ? 0 : clamp(Math.round(this.rowHeight / 5), 2, 10);
+        this.bandHeight = this.hasStacks ? Math.max(STACKED_BAND, Math.round(this.rowHeight / 5))
+            : Math.min(TALLEST_BAND, this.rowHeight - this.gap);
+        if (!this.hasStacks)
+            this.rowHeight = this.bandHeight + this.gap;
+    }
+
+    /** @param {Span} rows */
+    confinedRows(rows) {
+        return confined(rows, {from: 0, until: this.rows.length}, Math.max(1, this.height / TALLEST_ROW));
+    }
+
+    /** @param {number} time */
+    x(time) {
+        return this.left + (time - this.span.from) * this.scale;
+    }
+
+    /** @param {number} x */
+    timeAt(x) {
+        return this.span.from + (x - this.left) / this.scale;
+    }
+
+    /**
+     * The upper edge of a location's band.
+     * @param {number} location
+     */
+    top(location) {
+        return AXIS_HEIGHT + (this.rowOf[location] - this.rowSpan.from) * this.rowHeight + this.gap;
+    }
+
+    /** @param {number} location */
+    middle(location) {
+        return this.top(location) + this.bandHeight / 2;
+    }
+
+    /**
+     * A row with its fraction.
+     * @param {number} y
+     */
+    rowAt(y) {
+        return this.rowSpan.from + (y - AXIS_HEIGHT) / this.rowHeight;
+    }
+
+    /**
+     * Keeps later drawing to the rows.
+     * @param {CanvasRenderingContext2D} context
+     */
+    clip(context) {
+        context.beginPath();
+        context.rect(this.left, AXIS_HEIGHT, this.width, this.height);
+        context.clip();
+    }
+
+    /** @param {Span} span */
+    showTime(span) {
+        setState(timeFilter(span, this.timeline.span));
+    }
+
+    /** @param {Span} rows */
+    rowsOption(rows) {
+        const {from, until} = this.confinedRows(rows);
+        return until - from > this.rows.length - 0.01 ? '' : `${+from.toFixed(2)}-${+until.toFixed(2)}`;
+    }
+
+    /** @param {Span} rows */
+    showRows(rows) {
+        setOption('rows', this.rowsOption(rows));
+    }
+}

@@ -1,0 +1,130 @@
+/* What runs from one row to another: messages, the critical path's changes of location, a wait's cause. */
+import {passesSize} from '../messages/filters.js';
+import {themeColour} from '../shell/colour.js';
+import {overlaps} from './data.js';
+import {clamp} from './frame.js';
+
+/**
+ * @typedef {import('./data.js').Message} Message
+ * @typedef {import('./frame.js').Frame} Frame
+ */
+
+/** More would hide the rows. */
+export const MOST_ARROWS = 400;
+const MOST_JUMPS = 120, HEAD = 6, REACH = 3;
+
+/**
+ * The messages in view that pass the filters, and have rows for both ends.
+ * @param {Frame} frame
+ */
+export function visibleMessages({timeline, shown, span, state, rowOf, passesCall}) {
+    return shown.flatMap(location => timeline.stretches[location].flatMap(stretch => stretch.messages.filter(message =>
+        message.from <= span.until && message.until >= span.from && rowOf[message.sender] >= 0 &&
+        passesSize(state, message.bytes, message.bytes) && (passesCall(message.callpath) || passesCall(message.sendCallpath)))));
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Message} message
+ */
+function arrowOf(frame, message) {
+    const x = frame.x(message.from), y = frame.middle(message.sender);
+    return {x, y, dx: frame.x(message.until) - x, dy: frame.middle(message.receiver) - y};
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Frame} frame
+ * @param {Message[]} messages
+ */
+export function drawArrows(context, frame, messages) {
+    context.strokeStyle = context.fillStyle = themeColour('--text');
+    context.globalAlpha = clamp(6 / Math.sqrt(messages.length), 0.25, 0.75);
+    context.lineWidth = 1;
+    const head = Math.min(HEAD, 2 + frame.rowHeight / 6);
+    for (const {x, y, dx, dy} of messages.map(message => arrowOf(frame, message))) {
+        const angle = Math.atan2(dy, dx);
+        context.beginPath();
+        context.moveTo(x, y);
+        context.lineTo(x + dx, y + dy);
+        context.stroke();
+        context.beginPath();
+        context.moveTo(x + dx, y + dy);
+        for (const turn of [-0.42, 0.42])
+            context.lineTo(x + dx - head * Math.cos(angle + turn), y + dy - head * Math.sin(angle + turn));
+        context.moveTo(x, y);
+        context.arc(x, y, head / 3.5, 0, 2 * Math.PI);
+        context.fill();
+    }
+    context.globalAlpha = 1;
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Message[]} messages
+ * @param {{x: number, y: number}} point
+ */
+export function messageAt(frame, messages, point) {
+    let nearest = null, least = REACH;
+    for (const message of messages) {
+        const {x, y, dx, dy} = arrowOf(frame, message);
+        const along = clamp(((point.x - x) * dx + (point.y - y) * dy) / (dx * dx + dy * dy) || 0, 0, 1);
+        const distance = Math.hypot(x + along * dx - point.x, y + along * dy - point.y);
+        if (distance < least)
+            [nearest, least] = [message, distance];
+    }
+    return nearest;
+}
+
+/**
+ * Joins the parts of the critical path, which the bands have drawn.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Frame} frame
+ */
+export function drawJumps(context, frame) {
+    const parts = frame.rows.flatMap(location => frame.timeline.stretches[location].flatMap(stretch =>
+        stretch.critical.filter(part => overlaps(part, frame.span)).map(part => ({...part, location}))));
+    if (parts.length > MOST_JUMPS)
+        return;
+    const locationUntil = new Map(parts.map(part => [part.until, part.location]));
+    const y = (/** @type {number} */ location) => frame.top(location) - Math.min(frame.gap, 8) / 4;
+    context.beginPath();
+    for (const {from, location} of parts) {
+        context.moveTo(frame.x(from), y(locationUntil.get(from) ?? location));
+        context.lineTo(frame.x(from), y(location));
+    }
+    context.strokeStyle = themeColour('--text');
+    context.lineWidth = 1.5;
+    context.setLineDash([2, 3]);
+    context.stroke();
+    context.setLineDash([]);
+}
+
+/**
+ * Rings the selected finding's worst wait, and points to the location that it waited for.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Frame} frame
+ */
+export function markWorst(context, frame) {
+    const worst = frame.model.findings[frame.state.finding]?.worst, cause = worst?.cause_location ?? -1;
+    if (!worst || frame.rowOf[worst.location] < 0)
+        return;
+    const left = Math.max(frame.x(worst.from * 1e9), 0), right = Math.min(frame.x(worst.until * 1e9), 2 * frame.left + frame.width);
+    if (right < left)
+        return;
+    const top = frame.top(worst.location);
+    context.beginPath();
+    context.rect(left - 2, top - 2, right - left + 4, frame.bandHeight + 4);
+    if (frame.rowOf[cause] >= 0) {
+        const y = frame.middle(cause), direction = Math.sign(y - top);
+        context.moveTo(right, direction > 0 ? top + frame.bandHeight + 2 : top - 2);
+        context.lineTo(right, y - 5 * direction);
+        context.moveTo(right + 5, y);
+        context.arc(right, y, 5, 0, 2 * Math.PI);
+    }
+    for (const [colour, width] of Object.entries({'--surface': 5, '--accent': 2.5})) {
+        context.strokeStyle = themeColour(colour);
+        context.lineWidth = width;
+        context.stroke();
+    }
+}

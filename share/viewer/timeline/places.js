@@ -1,0 +1,80 @@
+/* The places worth a jump: each finding's worst instance, and the other windows of detail. */
+import {element} from '../shell/dom.js';
+import {formatTime} from '../shell/format.js';
+import {locationName} from '../shell/names.js';
+import {getState, setState} from '../shell/state.js';
+import {timeFilter} from './frame.js';
+import {scaled} from './gestures.js';
+
+/**
+ * @typedef {import('../model/model.js').Model} Model
+ * @typedef {import('./data.js').Timeline} Timeline
+ */
+
+const READABLE_ROWS = 32, NEIGHBOURS = 4, CONTEXT = 3;
+
+/**
+ * A rank filter for some ranges of locations.
+ * @param {Model} model
+ * @param {number[][]} ranges
+ */
+function ranksOf({locations}, ranges) {
+    const rank = (/** @type {number} */ location) => locations[Math.max(0, Math.min(locations.length - 1, location))].rank;
+    /** @type {number[][]} */
+    const joined = [];
+    for (const [first, last] of ranges.map(range => range.map(rank)).sort((a, b) => a[0] - b[0])) {
+        if (joined.length && first <= joined[joined.length - 1][1] + 1)
+            joined[joined.length - 1][1] = last;
+        else
+            joined.push([first, last]);
+    }
+    const isAll = joined[0][0] === rank(0) && joined[0][1] === rank(Infinity);
+    return isAll ? '' : joined.map(([first, last]) => first === last ? first : `${first}-${last}`).join(', ');
+}
+
+/**
+ * @param {Model} model
+ * @param {Timeline} timeline
+ * @param {number} finding
+ */
+export function showFinding(model, timeline, finding) {
+    const worst = model.findings[finding]?.worst;
+    if (!worst)
+        return;
+    const window = timeline.windows.find(candidate => candidate.finding === finding) ?? timeline.span;
+    const around = scaled({from: worst.from * 1e9, until: worst.until * 1e9}, CONTEXT);
+    const span = {from: Math.max(around.from, window.from), until: Math.min(around.until, window.until)};
+    const involved = [worst.location, worst.cause_location ?? worst.location];
+    setState({
+        finding, ...timeFilter(span, timeline.span), options: {...getState().options, rows: ''},
+        ranks: model.locations.length <= READABLE_ROWS ? '' : ranksOf(model, involved.map(at => [at - NEIGHBOURS, at + NEIGHBOURS])),
+    });
+}
+
+/**
+ * @param {Model} model
+ * @param {Timeline} timeline
+ */
+export function createPlaces(model, timeline) {
+    const findings = model.findings.flatMap(({worst}, finding) => worst ? [{
+        name: `Finding ${finding + 1}: ${model.metrics[model.metricIndex(worst.metric)].name}, ` +
+            `${formatTime(worst.until - worst.from)} on ${locationName(model, worst.location)}`,
+        show: () => showFinding(model, timeline, finding),
+    }] : []);
+    const windows = timeline.windows.filter(({reason}) => reason === 'requested' || reason === 'sample').map(window => ({
+        name: `${window.reason === 'sample' ? 'A sample' : window.narrowed ? 'Your window, narrowed' : 'Your window'}: ` +
+            `${formatTime((window.until - window.from) / 1e9)} at ${formatTime(window.from / 1e9)}`,
+        show: () => setState({
+            ...timeFilter(window, timeline.span), ranks: ranksOf(model, window.locations), options: {...getState().options, rows: ''},
+        }),
+    }));
+    const places = [...windows, ...findings];
+    const list = element('select', {id: 'places', 'aria-label': 'Go to', hidden: !places.length},
+        element('option', {hidden: true}, 'Go to…'), ...places.map(({name}) => element('option', {}, name)));
+    list.addEventListener('change', () => {
+        const place = places[list.selectedIndex - 1];
+        list.selectedIndex = 0;
+        place.show();
+    });
+    return list;
+}

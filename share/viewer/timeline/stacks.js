@@ -1,0 +1,157 @@
+/* The call stacks below the bands, and the names within the bands. */
+import {themeColour} from '../shell/colour.js';
+import {shortName} from '../shell/names.js';
+import {SHARES, indexAt, overlaps} from './data.js';
+
+/**
+ * @typedef {import('./data.js').Span} Span
+ * @typedef {import('./data.js').Steps} Steps
+ * @typedef {import('./frame.js').Frame} Frame
+ * @typedef {{height: number, skipped: number}} Lanes The outermost calls are skipped if not all have room.
+ */
+
+const LOWEST_LANE = 12, TALLEST_LANE = 18, NARROWEST_LABEL = 30, LETTER_WIDTH = 6.2;
+
+/**
+ * Writes as much of a name as fits between two edges.
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} name
+ * @param {number} left
+ * @param {number} right
+ * @param {number} y
+ */
+function label(context, name, left, right, y) {
+    const room = right - left - 8, letters = Math.floor(room / LETTER_WIDTH);
+    context.fillText(name.length > letters ? `${name.slice(0, letters - 1)}…` : name, left + 4, y + 0.5, room);
+}
+
+/**
+ * Calls `visit` for each call that overlaps the part, cut to it.
+ * @param {Frame} frame
+ * @param {Span & {steps: Steps}} part
+ * @param {(callpath: number, from: number, until: number) => void} visit
+ */
+function eachCall({model, timeline: {depths}}, {steps: {times, callpaths}, from, until}, visit) {
+    /** @type {number[]} By depth. */
+    const since = [];
+    let open = -1;
+    const moveTo = (/** @type {number} */ target, /** @type {number} */ time) => {
+        for (let next = target; next !== open;) {
+            if ((depths[open] ?? -1) >= (depths[next] ?? -1)) {
+                visit(open, since[depths[open]], time);
+                open = model.callpaths[open].parent;
+            } else {
+                next = model.callpaths[next].parent;
+            }
+        }
+        for (let depth = (depths[open] ?? -1) + 1; depth <= depths[target]; depth++)
+            since[depth] = time;
+        open = target;
+    };
+    for (let step = indexAt(times, from); step < callpaths.length && times[step] < until; step++)
+        moveTo(callpaths[step], Math.max(times[step], from));
+    moveTo(-1, until);
+}
+
+/**
+ * @param {Frame} frame
+ * @returns {Lanes}
+ */
+function fitLanes(frame) {
+    let count = 1;
+    for (const part of frame.shown.flatMap(location => frame.timeline.parts(location, frame.span)))
+        eachCall(frame, part, callpath => count = Math.max(count, frame.timeline.depths[callpath] + 1));
+    const room = frame.rowHeight - frame.gap - frame.bandHeight - 2, fitting = Math.min(count, Math.floor(room / LOWEST_LANE));
+    return {height: Math.min(TALLEST_LANE, Math.floor(room / fitting)), skipped: count - fitting};
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Frame} frame
+ */
+export function drawStacks(context, frame) {
+    const {model, timeline} = frame, lanes = fitLanes(frame);
+    const colours = SHARES.map(share => themeColour(share.colour));
+    const [text, muted, leftOut] = ['--text', '--muted', '--idle'].map(themeColour);
+    for (const location of frame.shown) {
+        const top = Math.round(frame.top(location) + frame.bandHeight) + 2;
+        for (const part of timeline.parts(location, frame.span)) {
+            /** @type {number[]} How far each lane is painted. */
+            const painted = [];
+            eachCall(frame, part, (callpath, from, until) => {
+                const lane = timeline.depths[callpath] - lanes.skipped, y = top + lane * lanes.height;
+                const left = Math.max(Math.round(frame.x(from)), painted[lane] ?? 0), right = Math.round(frame.x(until));
+                if (lane < 0 || right <= left)
+                    return;
+                painted[lane] = right;
+                context.globalAlpha = (timeline.kinds[callpath] ? 0.6 : lane % 2 ? 0.34 : 0.24) * (part.stretch ? 1 : 0.45);
+                context.fillStyle = frame.passesCall(callpath) ? colours[timeline.kinds[callpath]] : leftOut;
+                context.fillRect(left, y, right - left - +(right - left > 3), lanes.height - 1);
+                context.globalAlpha = 1;
+                if (right - left >= NARROWEST_LABEL) {
+                    context.fillStyle = part.stretch ? text : muted;
+                    label(context, shortName(model.callpaths[callpath].name), left, right, y + (lanes.height - 1) / 2);
+                }
+            });
+        }
+    }
+    return lanes;
+}
+
+/**
+ * Names the waits, and without call stacks the calls too.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Frame} frame
+ */
+export function labelBands(context, frame) {
+    const {model} = frame, muted = themeColour('--muted'), shortest = NARROWEST_LABEL / frame.scale;
+    for (const location of frame.bandHeight >= LOWEST_LANE ? frame.shown : []) {
+        for (const {stretch, ...part} of frame.timeline.parts(location, frame.span)) {
+            if (!stretch)
+                continue;
+            const write = (/** @type {string} */ name, /** @type {Span} */ span, /** @type {string} */ colour) => {
+                const from = Math.max(span.from, part.from), until = Math.min(span.until, part.until);
+                context.fillStyle = colour;
+                if (until - from >= shortest)
+                    label(context, name, frame.x(from), frame.x(until), frame.middle(location));
+            };
+            const waits = stretch.waits.filter(wait => overlaps(wait, part)), {times, callpaths} = stretch;
+            for (const wait of waits.filter(({from, until, callpath}) => until - from >= shortest && frame.passesCall(callpath)))
+                write(model.metrics[wait.metric].name, wait, wait.callpath < 0 ? muted : 'white');
+            for (let step = indexAt(times, part.from); !frame.hasStacks && times[step] < part.until; step++) {
+                const span = {from: times[step], until: times[step + 1]};
+                if (span.until - span.from < shortest || !(callpaths[step] >= 0) || !frame.passesCall(callpaths[step]))
+                    continue;
+                span.from = waits.reduce((from, wait) => overlaps(wait, span) ? wait.until : from, span.from);
+                write(shortName(model.callpaths[callpaths[step]].name), span, 'black');
+            }
+        }
+    }
+}
+
+/**
+ * The call at a depth that holds a step, and whether it may go on beyond the steps.
+ * @param {Frame} frame
+ * @param {Steps} steps
+ * @param {number} step
+ * @param {number} depth
+ */
+export function callAround({model, timeline}, steps, step, depth) {
+    const {times, callpaths} = steps, callpath = model.pathTo(callpaths[step] ?? -1)[depth];
+    const holds = (/** @type {number} */ other) => {
+        let inner = callpaths[other] ?? -1;
+        while (timeline.depths[inner] > depth)
+            inner = model.callpaths[inner].parent;
+        return inner === callpath;
+    };
+    if (callpath === undefined)
+        return null;
+    let first = step, last = step;
+    while (holds(first - 1))
+        first--;
+    while (holds(last + 1))
+        last++;
+    const from = times[first], until = times[last + 1];
+    const isCut = (from === steps.from && from > timeline.span.from) || (until === steps.until && until < timeline.span.until);
+    return {callpath, from, until, isCut};
+}
