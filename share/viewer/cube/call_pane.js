@@ -27,7 +27,8 @@ function regionLabel(full, detail) {
 
 /** @param {Model} model */
 function createCallTree({callpaths}) {
-    const nodes = linkChildren([{parent: -1}, ...callpaths.map(({parent}) => ({parent: parent < 0 ? -1 : parent + 1}))]);
+    const nodes = linkChildren([{parent: -1},
+        ...callpaths.map(({parent}) => ({parent: parent < 0 ? -1 : parent + 1}))]);
     return (/** @type {State} */ state, /** @type {Float64Array} */ values) => {
         const own = Float64Array.from(nodes, (_, node) => values[node - 1] ?? 0);
         const hottest = () => largest([...own.keys()].slice(1), own);
@@ -57,7 +58,8 @@ function createRegionList({callpaths, regions}) {
                 members[node].length > 1 ? formatPlural(members[node].length, 'call path') : ''),
             text: (/** @type {number} */ node) => regions[node - 1].name,
             // The other views know only call paths, and get the region's hottest.
-            select: (/** @type {number} */ node) => ({callpath: largest(members[node], values), callpathInclusive: !node}),
+            select: (/** @type {number} */ node) =>
+                ({callpath: largest(members[node], values), callpathInclusive: !node}),
         };
     };
 }
@@ -76,7 +78,8 @@ export function createCallPane(model) {
             const tree = (isFlat ? regionList : callTree)(state, model.byCallpath(state.metric, state.metricInclusive));
             const inclusive = inclusiveValues(tree.nodes, tree.own);
             // Summed like the others, so that no rounding can rank a root above it.
-            inclusive[0] = tree.own[0] = tree.nodes.reduce((sum, {parent}, node) => parent < 0 ? sum + inclusive[node] : sum, 0);
+            inclusive[0] = tree.own[0] =
+                tree.nodes.reduce((sum, {parent}, node) => parent < 0 ? sum + inclusive[node] : sum, 0);
             layout.select(isFlat ? 'flat' : 'tree');
             pane.draw({
                 ...tree, inclusive, isRanked: true,
@@ -100,7 +103,8 @@ export function selectedCalls(model, state) {
         return {name: 'the whole program', ...model.byLocation(state)};
     const name = shortName(callpath.name);
     if (state.options.calls === 'flat')
-        return {name: `every ${name}`, ...model.byLocationInRegion(state.metric, state.metricInclusive, callpath.region)};
+        return {name: `every ${name}`,
+            ...model.byLocationInRegion(state.metric, state.metricInclusive, callpath.region)};
     const callees = state.callpathInclusive ? ' and its callees' : ' itself';
     return {name: callpath.children.length ? name + callees : name, ...model.byLocation(state)};
 }

@@ -1,14 +1,16 @@
 /* What the selected metric means, and the source lines of the selected call path. */
 import {pathTo} from '../model/trees.js';
 import {element, fill, prose} from '../shell/dom.js';
+import {formatValue} from '../shell/format.js';
 import {callpathName, shortName, siteName} from '../shell/names.js';
+import {setState} from '../shell/state.js';
 
 /**
  * @typedef {import('../model/model.js').Model} Model
  * @typedef {import('../shell/state.js').State} State
  */
 
-const CONTEXT_LINES = 8;
+const CONTEXT_LINES = 8, MAX_RANKED = 8;
 
 /** @param {Model} model */
 export function createExplanation(model) {
@@ -53,16 +55,32 @@ function listing(lines, centre) {
         element('div', {class: number === centre && 'current'}, element('span', {}, String(number)), lines[number])));
 }
 
+/**
+ * @param {Model} model
+ * @param {State} state
+ */
+function hottestCallpaths(model, {metric, metricInclusive}) {
+    const values = model.byCallpath(metric, metricInclusive);
+    const ranked = [...values.keys()].filter(callpath => values[callpath] > 0).sort((a, b) => values[b] - values[a]);
+    return element('div', {class: 'ranking'}, ...ranked.slice(0, MAX_RANKED).map(callpath => {
+        const [last, ...callers] = model.pathTo(callpath).reverse().map(step => shortName(model.callpaths[step].name));
+        return element('button', {onclick: () => setState({callpath, callpathInclusive: false})},
+            element('span', {}, formatValue(values[callpath], model.metrics[metric].unit)), last,
+            element('span', {class: 'muted'}, callers.map(caller => ` ‹ ${caller}`).join('')));
+    }));
+}
+
 /** @param {Model} model */
 export function createSource(model) {
     const root = element('section', {id: 'source', class: 'card'});
     return {
         root,
         /** @param {State} state */
-        draw({callpath}) {
+        draw(state) {
+            const {callpath} = state;
             if (callpath < 0) {
-                fill(root, element('h2', {}, 'Source'),
-                    element('p', {class: 'muted'}, 'Select a call path to see its full name and its source lines.'));
+                fill(root, element('div', {class: 'heading'}, element('h2', {}, 'Hottest call paths'),
+                    element('span', {class: 'muted'}, 'Select one to see its source')), hottestCallpaths(model, state));
                 return;
             }
             const {name} = model.callpaths[callpath], place = findSource(model, callpath);
@@ -78,7 +96,9 @@ export function createSource(model) {
                         'patan takes them from the source files that it can read.' :
                         'The trace has no line for this call. Compile with -g to get one.')));
             const current = /** @type {HTMLElement | null} */ (root.querySelector('.current'));
-            current?.parentElement?.scrollTo(0, current.offsetTop - (current.parentElement.clientHeight - current.clientHeight) / 2);
+            const box = current?.parentElement;
+            if (current && box)
+                box.scrollTop = current.offsetTop - (box.clientHeight - current.clientHeight) / 2;
         },
     };
 }

@@ -20,7 +20,7 @@ function columnCount({locations, rankCount}, aspect) {
     const count = locations.length, ideal = Math.min(count, Math.sqrt(count * aspect));
     const [perRank, perNode] = [rankCount, new Set(locations.map(location => location.node)).size]
         .map(parts => count % parts ? 1 : count / parts);
-    if (perRank > 1 && rankCount <= 8 && perRank <= 32)
+    if (count === perRank * rankCount && rankCount <= 8 && perRank <= 32)
         return perRank;
     const misfit = (/** @type {number} */ columns) => Math.abs(Math.log(columns / ideal)) +
         (columns % perRank && perRank % columns ? 1 : 0) + (columns % perNode && perNode % columns ? 0.5 : 0);
@@ -46,13 +46,15 @@ function layOut(model, width, height) {
          * @returns {[number, number, number, number]}
          */
         box(location) {
-            const x = AXIS_WIDTH + location % columns * cellWidth, y = MARGIN + Math.floor(location / columns) * cellHeight;
+            const x = AXIS_WIDTH + location % columns * cellWidth;
+            const y = MARGIN + Math.floor(location / columns) * cellHeight;
             return [snap(x), snap(y), snap(x + cellWidth) - snap(x) - gap, snap(y + cellHeight) - snap(y) - gap];
         },
         /** @param {{x: number, y: number}} point */
         locationAt({x, y}) {
             const column = Math.floor((x - AXIS_WIDTH) / cellWidth), row = Math.floor((y - MARGIN) / cellHeight);
-            return column >= 0 && column < columns && model.locations[row * columns + column] ? row * columns + column : -1;
+            const location = row * columns + column;
+            return column >= 0 && column < columns && model.locations[location] ? location : -1;
         },
     };
 }
@@ -93,7 +95,8 @@ function drawFrame(context, [x, y, width, height], colour) {
 /** @param {import('../model/model.js').Model} model */
 export function createHeatMap(model) {
     let layout = layOut(model, 1, 1), describe = (/** @type {number} */ location) => String(location);
-    const locationAt = (/** @type {MouseEvent} */ event) => layout.locationAt(pointerPosition(canvas, event));
+    /** @type {(event: MouseEvent) => number} */
+    const locationAt = event => layout.locationAt(pointerPosition(canvas, event));
     const canvas = element('canvas', {role: 'img', 'aria-label': 'The values of the system tree as a heat map',
         onclick: event => setState({location: locationAt(event)})});
     attachTooltip(canvas, event => {
@@ -111,10 +114,10 @@ export function createHeatMap(model) {
          * @param {Distribution} distribution
          */
         draw(state, distribution) {
-            const {values, unit, low, high, total} = distribution, hottest = values.indexOf(high);
+            const {values, unit, low, high, floor, total} = distribution, hottest = values.indexOf(high);
             const mean = total / values.length, format = (/** @type {number} */ value) => formatValue(value, unit);
             describe = location => format(values[location]);
-            fill(heading, element('h2', {}, 'Heat map'), severityLegend(format(low < high ? low : 0), format(high)));
+            fill(heading, element('h2', {}, 'Heat map'), severityLegend(format(floor), format(high)));
             fill(statistics, element('span', {}, `Mean ${format(mean)}`), low < high && element('span', {},
                 `Most ${format(high)}${mean > 0 ? ` (${(high / mean).toFixed(2)} × mean)` : ''} on `,
                 element('button', {class: 'link', onclick: () => setState({location: hottest})},

@@ -12,7 +12,7 @@ export function createMetricPane(model) {
     const rootOf = (/** @type {number} */ metric) => pathTo(metrics, metric)[0];
     const hasValues = metrics.map((_, top) => subtree(metrics, top).some(metric => own[metric]));
     const zeros = element('input', {id: 'show-zeros', type: 'checkbox',
-        onchange: () => setOption('zeros', zeros.checked ? 'shown' : '')});
+        onchange: event => setOption('zeros', event.target.checked ? 'shown' : '')});
     const pane = new Pane('metrics', 'Pattern', element('label', {}, zeros, 'Show zeros'));
     return {
         root: pane.root,
@@ -24,14 +24,15 @@ export function createMetricPane(model) {
                 nodes: metrics, own, inclusive, selected: state.metric, isSelectedOpen: !state.metricInclusive,
                 caption: 'Over the whole run and all locations',
                 isListed: metric => zeros.checked || hasValues[metric] || selection.includes(metric),
-                firstOpen: () => subtree(metrics, 0).filter(metric => metric && inclusive[metric] > inclusive[0] / 20),
+                firstOpen: () => subtree(metrics, 0).filter(metric => metric && inclusive[metric] > inclusive[0] / 10),
                 hottest: () => largest(subtree(metrics, selection[0]), own),
-                label: metric => ({name: metrics[metric].name, full: `${metrics[metric].name} (${metrics[metric].id})`}),
+                label: metric =>
+                    ({name: metrics[metric].name, full: `${metrics[metric].name} (${metrics[metric].id})`}),
                 searchText: metric => `${metrics[metric].name} ${metrics[metric].id}`,
                 scale: metric => ({unit: metrics[metric].unit, whole: inclusive[rootOf(metric)]}),
                 // Every root is all of itself, so times are coloured by their share of the run, and counts hardly.
-                severity: (metric, value) => metrics[metric].unit === metrics[0].unit ? Math.sqrt(value / inclusive[0]) :
-                    0.25 * value / inclusive[rootOf(metric)],
+                severity: (metric, value) => metrics[metric].unit === metrics[0].unit ?
+                    Math.sqrt(value / inclusive[0]) : 0.25 * value / inclusive[rootOf(metric)],
                 select: (metric, isOpen) => ({metric, metricInclusive: !isOpen}),
             });
         },

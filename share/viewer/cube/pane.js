@@ -28,7 +28,8 @@ export class Pane {
         this.revealed = '';
         this.caption = element('div', {class: 'caption'});
         this.search = element('input', {type: 'search', placeholder: 'Search', 'aria-label': `Search: ${title}`,
-            oninput: () => setOption(`${id}Search`, this.search.value), onkeydown: event => this.onSearchKey(event)});
+            oninput: event => setOption(`${id}Search`, event.target.value),
+            onkeydown: event => this.onSearchKey(event)});
         this.content = element('div', {class: 'lines'});
         this.list = element('div', {class: 'tree', role: 'tree', 'aria-label': title, tabindex: 0,
             onscroll: () => this.drawLines(), onclick: event => this.onClick(event),
@@ -95,7 +96,7 @@ export class Pane {
         return element('div', {id: `${this.id}-${node}`, role: 'treeitem', 'aria-level': depth + 1,
             class: `line${tree.inclusive[node] ? '' : ' zero'}${isMatch ? ' match' : ''}`,
             'aria-selected': String(node === tree.selected), 'aria-expanded': isParent && String(isOpen)},
-        element('span', {class: 'value'}, isOwn && tree.hasOnlyLeafValues ? '' : text),
+        element('span', {class: value ? 'value' : 'value nothing'}, isOwn && tree.hasOnlyLeafValues ? '' : text),
         element('span', {class: 'twisty', style: `margin-left: ${depth * this.indent}px`}),
         element('span', {class: 'chip', style: value ? `background: ${colour}` : undefined}),
         element('span', {class: 'label'}, scope && element('span', {class: 'scope'}, scope),
@@ -126,9 +127,8 @@ export class Pane {
      */
     select(node, isOpen, options) {
         this.open[isOpen ? 'add' : 'delete'](node);
-        const changes = this.tree.select(node, isOpen);
-        setState({...changes,
-            options: {...getState().options, ...changes.options, ...options, [`${this.id}Open`]: encodeNodes(this.open)}});
+        const changes = this.tree.select(node, isOpen), open = {[`${this.id}Open`]: encodeNodes(this.open)};
+        setState({...changes, options: {...getState().options, ...changes.options, ...options, ...open}});
     }
 
     /**
@@ -150,8 +150,7 @@ export class Pane {
 
     /** @param {Line} line */
     toggle({node, isOpen}) {
-        const {tree} = this;
-        if (this.search.value || pathTo(tree.nodes, tree.selected).includes(node) && (isOpen || node === tree.selected)) {
+        if (this.search.value || pathTo(this.tree.nodes, this.tree.selected).includes(node)) {
             this.reveal(node, !isOpen);
         } else {
             this.open[isOpen ? 'delete' : 'add'](node);

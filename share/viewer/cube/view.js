@@ -12,10 +12,11 @@ import {createSystemPane} from './system_pane.js';
 
 /** @typedef {ReturnType<typeof distribute>} Distribution */
 
+const MIN_COLOUR_SPAN = 0.25;
 const KEYS = [['↑ ↓', 'move'], ['← →', 'collapse, expand'], ['*', 'expand all'], ['h', 'hottest'], ['/', 'search']];
 
 /**
- * The selection by location. Its colours span the values, so that small differences show too.
+ * The selection by location. Its colours span the values, but not so closely that a few percent look dramatic.
  * @param {import('../model/model.js').Model} model
  * @param {import('../shell/state.js').State} state
  */
@@ -24,8 +25,9 @@ function distribute(model, state) {
     const total = values.reduce((sum, value) => sum + value, 0);
     const low = values.reduce((least, value) => Math.min(least, value), values[0] ?? 0);
     const high = values.reduce((most, value) => Math.max(most, value), low);
-    return {...calls, unit, total, low, high, caption: `${formatValue(total, unit)} of ${name} in ${calls.name}`,
-        severity: (/** @type {number} */ value) => high > low ? (value - low) / (high - low) : Number(value > 0)};
+    const floor = Math.min(low, (1 - MIN_COLOUR_SPAN) * high);
+    return {...calls, unit, total, low, high, floor, caption: `${formatValue(total, unit)} of ${name} in ${calls.name}`,
+        severity: (/** @type {number} */ value) => (value - floor) / (high - floor)};
 }
 
 /** @type {import('../shell/main.js').View} */
@@ -37,10 +39,10 @@ export const view = {
         const values = createSwitch('Values', {absolute: 'Absolute', percent: 'Percent'},
             value => setOption('values', value === 'percent' ? value : ''));
         const legend = element('div');
-        const parts = [createMetricPane, createCallPane, createSystemPane, createExplanation, createSource, createHeatMap]
-            .map(create => create(model));
+        const parts = [createMetricPane, createCallPane, createSystemPane, createExplanation, createSource,
+            createHeatMap].map(create => create(model));
         root.append(element('div', {class: 'toolbar'}, values.root, legend,
-            element('span', {class: 'hint'}, 'A collapsed node shows all that is below it, an expanded one only its own.'),
+            element('span', {class: 'hint'}, 'A collapsed node includes all below it; an expanded one does not.'),
             element('span', {class: 'keys'}, ...KEYS.flatMap(([key, action]) => [element('kbd', {}, key), action]))),
         ...parts.map(part => part.root));
         return state => {

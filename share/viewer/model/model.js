@@ -6,7 +6,8 @@ import {inclusiveValues, linkChildren, pathTo, rootsOf, subtree} from './trees.j
 
 /**
  * @typedef {import('./rows.js').PackedRow} PackedRow
- * @typedef {Record<'severity' | 'subtrees' | 'regions' | 'slices_by_location' | 'slices_by_callpath', PackedRow[]>} Tables
+ * @typedef {'severity' | 'subtrees' | 'regions' | 'slices_by_location' | 'slices_by_callpath'} TableName
+ * @typedef {Record<TableName, PackedRow[]>} Tables
  * @typedef {{metric: number, metricInclusive: boolean, callpath: number, callpathInclusive: boolean}} Selection
  */
 

@@ -12,7 +12,7 @@ import {getState, setState} from '../shell/state.js';
 /** @type {Record<string, string>} */
 const KINDS = {cause: 'Cause of waiting', serial: 'Serial section', symptom: 'Waiting', transfer: 'Data transfer',
     grain: 'Too fine a grain'};
-const PATH_STEPS = 4;
+const PATH_STEPS = 3;
 
 /**
  * Opens a view on a metric and a call path, without the filters and searches that could hide them.
@@ -73,7 +73,8 @@ function findingItem(model, finding, index) {
     const fact = (/** @type {string} */ term, /** @type {import('../shell/dom.js').Child[]} */ ...text) =>
         [element('dt', {}, term), element('dd', {class: term === 'Try' && 'advice'}, ...text)];
     const tabs = [...document.querySelectorAll('#tab-cube, #tab-time, #tab-timeline')];
-    const links = tabs.map(tab => element('button', {class: 'link', value: tab.id.slice('tab-'.length)}, tab.textContent));
+    const links = tabs.map(tab =>
+        element('button', {class: 'link', value: tab.id.slice('tab-'.length)}, tab.textContent));
     return element('li', {class: 'card finding',
         onclick: event => !String(window.getSelection()) && selectFinding(model, index, event.target.value ?? 'cube')},
     element('span', {class: 'order'}, String(index + 1)),
@@ -87,7 +88,7 @@ function findingItem(model, finding, index) {
             ...finding.callpath === undefined ? [] : fact('Where', placeOf(model, finding.callpath)),
             ...finding.worst ? fact('Worst', describeWorst(model, finding.worst)) : [])),
     element('div', {class: 'cost'}, element('b', {}, formatPercent(finding.share)), 'of the run',
-        finding.gain > 0 && element('span', {class: 'gain'}, `up to ${formatTime(finding.gain)} to gain`)));
+        ...finding.gain > 0 ? [element('b', {class: 'gain'}, formatTime(finding.gain)), 'to gain'] : []));
 }
 
 /** @param {Model} model */

@@ -25,8 +25,8 @@ function groupPlaces(places) {
     /** @type {Map<string, Place[]>} */
     const groups = new Map();
     for (const place of places) {
-        const [wait] = place.waits;
-        const key = JSON.stringify({...place, location: 0, waits: [place.waits.length, {...wait, peer: wait?.peer === undefined}]});
+        const wait = {...place.waits[0], peer: place.waits[0]?.peer === undefined};
+        const key = JSON.stringify({...place, location: 0, waits: [place.waits.length, wait]});
         groups.set(key, groups.get(key) ?? []).get(key)?.push(place);
     }
     return [...groups.values()].sort((a, b) => a.length - b.length);
@@ -45,7 +45,8 @@ function describeWaits(group, absences) {
     if (operation === 'collective')
         return `For ${formatRanks(absences[absence ?? -1] ?? [])} to join, on ${communicator}${more}`;
     const peers = group.flatMap(place => place.waits[0].peer ?? []);
-    return `To ${operation === 'send' ? 'send to' : 'receive from'} ${peers.length ? formatRanks(peers) : 'any rank'}, ` +
+    const action = operation === 'send' ? 'send to' : 'receive from';
+    return `To ${action} ${peers.length ? formatRanks(peers) : 'any rank'}, ` +
         `${tag === undefined ? 'any tag' : `tag ${tag}`}, on ${communicator}${more}`;
 }
 
@@ -54,7 +55,8 @@ function deadlockLine({ranks, certain}) {
     const rest = ranks.length > MAX_CYCLE ? [`${ranks.length - MAX_CYCLE} more`] : [];
     const cycle = [...ranks.slice(0, MAX_CYCLE).map(rank => `rank ${rank}`), ...rest, `rank ${ranks[0]}`];
     return element('p', {class: 'deadlock'}, element('b', {}, certain ? 'Deadlock: ' : 'Probable deadlock: '),
-        `${cycle.join(' → ')}. Each waits for the next. Reorder these calls, or use MPI_Sendrecv or non-blocking ones.`);
+        cycle.join(' → '),
+        '. Each waits for the next. Reorder these calls, or use MPI_Sendrecv or non-blocking ones.');
 }
 
 /** @param {Model} model */

@@ -30,7 +30,8 @@ export function hottestRegionsCard(model) {
     const time = model.metricIndex('time');
     if (time < 0 || !model.metrics[time].total)
         return null;
-    const values = model.byCallpath(time, true), regions = model.regions.map(({name}) => ({name, sum: 0, callpath: -1}));
+    const values = model.byCallpath(time, true);
+    const regions = model.regions.map(({name}) => ({name, sum: 0, callpath: -1}));
     model.callpaths.forEach(({region}, callpath) => {
         regions[region].sum += values[callpath];
         if (values[callpath] > (values[regions[region].callpath] ?? 0))
@@ -38,7 +39,8 @@ export function hottestRegionsCard(model) {
     });
     const rows = regions.filter(({sum}) => sum > 0).sort((a, b) => b.sum - a.sum).slice(0, MAX_ROWS)
         .map(({name, sum, callpath}) => [
-            nameLink(name, () => navigate(model, 'time', {callpath, callpathInclusive: false, options: {calls: 'flat'}})),
+            nameLink(name, () =>
+                navigate(model, 'time', {callpath, callpathInclusive: false, options: {calls: 'flat'}})),
             formatTime(sum), formatPercent(sum / model.metrics[time].total)]);
     return card('Hottest regions', table(['Region', 'Own time', 'Share'], rows),
         element('p', {class: 'note'}, 'Over the whole run, with start-up and shutdown.'));
@@ -52,8 +54,9 @@ export function parallelRegionsCard(model) {
         ...[region.runs, region.tasks].map(formatInteger),
         ...[region.work, region.imbalance, region.synchronisation, region.limited_parallelism, region.management]
             .map(formatTime)]);
-    return rows.length ? card('Parallel regions', table(['Region', 'Runs', 'Tasks', 'Work', 'Imbalance', 'Synchronising',
-        'Limited', 'Managing'], rows), restNote(regions.length, 'parallel_regions')) : null;
+    return rows.length ? card('Parallel regions',
+        table(['Region', 'Runs', 'Tasks', 'Work', 'Imbalance', 'Synchronising', 'Limited', 'Managing'], rows),
+        restNote(regions.length, 'parallel_regions')) : null;
 }
 
 /** @param {Model} model */
@@ -72,6 +75,7 @@ export function clocksCard({fields: {clocks}}) {
         'The clocks were not corrected.';
     const rows = [...clocks.nodes].sort((a, b) => Math.abs(b.offset) - Math.abs(a.offset)).slice(0, MAX_ROWS)
         .map(({node, offset, drift}) => [node, formatTime(offset), `${(drift * 1e6).toFixed(1)} ppm`]);
-    return card('Clocks', element('p', {}, `${formatPlural(clocks.violations, 'effect')} came before a cause. ${outcome}`),
+    return card('Clocks',
+        element('p', {}, `${formatPlural(clocks.violations, 'effect')} came before a cause. ${outcome}`),
         rows.length > 0 && table(['Node', 'Offset', 'Drift'], rows), restNote(clocks.nodes.length, 'clocks'));
 }

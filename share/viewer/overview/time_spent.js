@@ -29,13 +29,16 @@ export function breakdownCard(model) {
         return null;
     const outside = (model.metrics[model.metricIndex('time')]?.total ?? 0) - phase.time;
     const bar = parts.map(part => {
-        const segment = element('span', {style: `flex-grow: ${1000 * part.time / phase.time}; background: ${partColour(part)}`});
-        attachTooltip(segment, () => [part.name, `${formatTime(part.time)} (${formatPercent(part.time / phase.time)})`]);
+        const segment = element('span',
+            {style: `flex-grow: ${1000 * part.time / phase.time}; background: ${partColour(part)}`});
+        attachTooltip(segment, () =>
+            [part.name, `${formatTime(part.time)} (${formatPercent(part.time / phase.time)})`]);
         return segment;
     });
     const entries = parts.map(part => element('button', {class: 'part', onclick: () => navigate(model, part.metric)},
         element('span', {class: 'swatch', style: `background: ${partColour(part)}`}), element('span', {}, part.name),
-        element('b', {}, formatPercent(part.time / phase.time)), element('span', {class: 'muted'}, formatTime(part.time))));
+        element('b', {}, formatPercent(part.time / phase.time)),
+        element('span', {class: 'muted'}, formatTime(part.time))));
     return card('Where the time went', element('div', {class: 'stack'}, ...bar),
         element('div', {id: 'breakdown'}, ...entries),
         element('p', {class: 'note'}, `${formatTime(phase.time)} over all ${model.hasThreads ? 'threads' : 'ranks'}`,
@@ -60,7 +63,8 @@ export function efficiencyCard({fields: {efficiency}, locations}) {
     const level = (/** @type {string} */ name, /** @type {import('../model/fields.js').Factors} */ factors) =>
         [name, ...FACTORS.map(([key]) => wholePercent(factors[key]))];
     const sign = (/** @type {string} */ text) => element('span', {class: 'sign'}, text);
-    return card('Efficiency', element('div', {id: 'efficiency'}, parallel, sign('='), balance, sign('×'), communication),
+    return card('Efficiency',
+        element('div', {id: 'efficiency'}, parallel, sign('='), balance, sign('×'), communication),
         efficiency.mpi && efficiency.openmp && table(['', 'Parallel', 'Load balance', 'Communication'],
             [level('MPI', efficiency.mpi), level('Threads', efficiency.openmp)]));
 }

@@ -33,7 +33,8 @@ export function card(title, ...content) {
  */
 export function table(headings, rows, textColumns = 1) {
     const line = (/** @type {'th' | 'td'} */ tag, /** @type {import('./dom.js').Child[]} */ cells) =>
-        element('tr', {}, ...cells.map((cell, column) => element(tag, {class: column >= textColumns && 'number'}, cell)));
+        element('tr', {}, ...cells.map((cell, column) =>
+            element(tag, {class: column >= textColumns && 'number'}, cell)));
     return element('table', {}, element('thead', {}, line('th', headings)),
         element('tbody', {}, ...rows.map(cells => line('td', cells))));
 }

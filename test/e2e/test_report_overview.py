@@ -1,0 +1,53 @@
+"""The report's first page."""
+from browser import shown
+from commands import SOURCE
+from cubes import build_trace
+from reports import HYBRID, analysed, report_of, selected
+
+
+def test_the_overview_shows_the_cubes_diagnosis_and_a_finding_leads_on(page):
+    cube = analysed(HYBRID)
+    data, finding = cube.data, cube.data["findings"][0]
+    page.open()
+    assert [data["efficiency"][factor] for factor in ("parallel", "load_balance", "communication")] == [
+        shown(text) for text in page.texts("#efficiency b")]
+    assert [part["time"] for part in data["breakdown"]] == [shown(text) for text in page.texts("#breakdown .muted")]
+    assert page.texts(".finding p") == [each["text"].replace("`", "") for each in data["findings"]]
+    assert page.text(".finding .advice") == finding["advice"]
+    assert [finding["share"], finding["gain"]] == [shown(text) for text in page.texts(".finding .cost b")[:2]]
+    assert data["parallel_regions"][0]["imbalance"] == shown(page.texts(".wide td")[4])
+    assert page.texts("#warnings, #post-mortem") == []
+
+    page.click(".finding p")
+    assert (selected(page, "metrics"), selected(page, "calls")) == ("Delay costs", "relax")
+    assert cube.value("delay", "relax$") == shown(page.text("#pane-calls [aria-selected=true] .value"))
+    page.driver.back()
+    assert page.find("#view-overview").is_displayed()
+
+
+def test_a_run_that_was_cut_off_shows_its_warning_and_its_deadlock(page):
+    build_trace("""rank 0; 0-1 main@1>MPI_Init; 5-5 main@10>MPI_Recv pending from=1 tag=7, unfinished
+                   rank 1; 0-1 main@1>MPI_Init; 6-6 main@20>MPI_Recv pending from=0 tag=-1, unfinished""")
+    cube = analysed()
+    page.open()
+    assert cube.warnings and page.texts("#warnings li") == [warning.replace("`", "") for warning in cube.warnings]
+    assert page.text(".deadlock").startswith("Deadlock: rank 0 → rank 1 → rank 0.")
+    assert page.texts("#post-mortem td") == [
+        "rank 0", "In a call", "main › MPI_Recv (app.c:10)", "To receive from rank 1, tag 7, on MPI_COMM_WORLD",
+        "rank 1", "In a call", "main › MPI_Recv (app.c:20)", "To receive from rank 0, any tag, on MPI_COMM_WORLD"]
+
+
+def test_corrected_clocks_are_reported(page):
+    clocks = analysed(SOURCE / "test/oracle/skewed").data["clocks"]
+    page.open()
+    assert f"{clocks['violations']:,} effects came before a cause" in page.text(".narrow")
+
+
+def test_trends_and_ratios_are_shown(page):
+    finding = {"kind": "symptom", "metric": "time", "callpath": 0, "time": 1, "share": 0.5, "gain": 1, "ranks": [0],
+               "text": "Slow.", "advice": "Hurry."}
+    report_of(findings=[{**finding, "trend": {"kind": kind, "from": 0.25, "until": 1}} for kind in ("phase", "growing")],
+              ratios=[{"id": "ipc", "name": "IPC", "numerator": "a", "denominator": "b", "value": 1.234}])
+    page.open()
+    assert page.texts(".finding .trend") == ["From 250 ms to 1.00 s", "Keeps growing"]
+    assert page.texts(".narrow td")[-2:] == ["IPC", "1.23"]
