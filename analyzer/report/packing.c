@@ -23,10 +23,15 @@ struct packed {
     size_t size;
 };
 
+/* Sums come first, as they stand for many rows. A row of slices is as long as many others. */
+static double row_weight(const struct table_row *row)
+{
+    return row->share / row->stride + (row->table == TABLE_SUBTREES || row->table == TABLE_REGIONS);
+}
+
 static bool matters_more(const void *a, const void *b, G_GNUC_UNUSED const void *context)
 {
-    const struct table_row *first = a, *second = b;
-    return first->share / (double)first->stride > second->share / (double)second->stride;
+    return row_weight(a) > row_weight(b);
 }
 
 static void packed_add(struct packed *packed, const struct table_row *row, struct row_precision precision)

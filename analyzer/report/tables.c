@@ -5,7 +5,10 @@
 #include "analyzer/support/sort.h"
 
 /* A sum is stored if it saves unpacking this many cells, and this many times its own size. */
-enum { SUM_CELLS = 200000, SUM_ROWS = 32 };
+enum { SUM_CELLS = 100000, SUM_ROWS = 24 };
+
+/* The whole program is what the viewer shows first, when its code still runs slowly. */
+enum { FIRST_SUM_DIVISOR = 8 };
 
 /* What goes into a row: cells or series, which are the metric's and added or its children's and subtracted. */
 struct term {
@@ -149,7 +152,7 @@ static void add_sums(struct builder *builder, size_t first, size_t end)
         uint32_t parent = result->callpaths.items[callpath].parent;
         *(parent == NONE ? &all_cells : &subtree_cells[parent]) += subtree_cells[callpath];
     }
-    if (all_cells > limit)
+    if (all_cells > limit / FIRST_SUM_DIVISOR)
         add_sum(builder, first, end, TABLE_SUBTREES, NONE);
     for (uint32_t region = 0; region < region_count; region++) {
         if (region_cells[region] > limit)

@@ -72,7 +72,8 @@ def test_search_flat_view_and_hottest(page):
 
 def test_the_flat_view_adds_up_a_regions_call_paths(page):
     report_of(regions=[{"name": "main"}, {"name": "solve"}, {"name": "MPI_Wait"}],
-              callpaths=[{"parent": parent, "region": region} for parent, region in [(None, 0), (0, 2), (0, 1), (2, 2)]],
+              callpaths=[{"parent": parent, "region": region}
+                         for parent, region in [(None, 0), (0, 2), (0, 1), (2, 2)]],
               severity=[{"metric": "time", "callpath": callpath, "locations": [0], "values": [2 ** callpath]}
                         for callpath in range(4)])
     page.open(fragment="view=cube&calls=flat")

@@ -46,8 +46,9 @@ def test_corrected_clocks_are_reported(page):
 def test_trends_and_ratios_are_shown(page):
     finding = {"kind": "symptom", "metric": "time", "callpath": 0, "time": 1, "share": 0.5, "gain": 1, "ranks": [0],
                "text": "Slow.", "advice": "Hurry."}
-    report_of(findings=[{**finding, "trend": {"kind": kind, "from": 0.25, "until": 1}} for kind in ("phase", "growing")],
-              ratios=[{"id": "ipc", "name": "IPC", "numerator": "a", "denominator": "b", "value": 1.234}])
+    report_of(findings=[{**finding, "trend": {"kind": kind, "from": 0.25, "until": 1}}
+                        for kind in ("phase", "growing")],
+              ratios=[{"id": "ipc", "name": "IPC", "numerator": "time", "denominator": "time", "value": 1.234}])
     page.open()
     assert page.texts(".finding .trend") == ["From 250 ms to 1.00 s", "Keeps growing"]
     assert page.texts(".narrow td")[-2:] == ["IPC", "1.23"]

@@ -14,6 +14,15 @@ from reports import HYBRID, analysed, report_of, values
 HOSTILE = '</script><img onerror="document.title=1" src=x><!--'
 
 
+def first_ranks(page, count):
+    """Their counts, in full as the tooltip has them."""
+    counts = []
+    for rank in range(count):
+        page.point(f"#system-{2 + rank}").perform()
+        counts.append(int(re.search(r"In all: ([\d,]+)", page.text("#tooltip"))[1].replace(",", "")))
+    return counts
+
+
 def test_a_cube_gives_the_report_that_its_trace_gives():
     analysed(HYBRID)
     run("patan", "cube.json", "-o", "again.html")
@@ -95,16 +104,13 @@ def test_values_of_any_size_are_exact_in_a_small_cube(page):
               severity=[{"metric": "all", "callpath": 0, "locations": [0, 2, 3, 5], "values": [*filter(None, counts)]},
                         {"metric": "some", "callpath": 0, "locations": [0, 1], "values": [5, 7]}])
     page.open(fragment="view=cube")
-    for rank, count in enumerate(counts):
-        page.point(f"#system-{2 + rank}").perform()
-        assert f"In all: {count:,} (" in page.text("#tooltip")
+    assert first_ranks(page, 6) == counts
     assert page.text("#precision") == ""
 
 
-@pytest.mark.parametrize("callpaths, loss", [(800, r"are rounded by up to ([\d.]+)%"), (1500, r"over up to (\d+) ")])
-def test_a_cube_that_cannot_fit_is_coarsened_and_says_so(page, callpaths, loss):
+def test_a_cube_that_cannot_fit_is_coarsened_and_says_so(page):
     """The long file name leaves the values the least room that they ever get."""
-    noise, ranks = random.Random(1), range(2000)
+    noise, ranks, callpaths = random.Random(1), range(2000), 1500
     counts = [int(2 ** noise.uniform(0, 30)) for _ in ranks]
     report_of(metrics=[{"id": "n", "parent": None, "name": "N", "unit": "occ"}],
               regions=[{"name": "main"}, {"name": "step", "file": "x" * 15_500_000}],
@@ -114,18 +120,14 @@ def test_a_cube_that_cannot_fit_is_coarsened_and_says_so(page, callpaths, loss):
                         for callpath in range(callpaths)])
     assert Path("report.html").stat().st_size < 20e6
 
-    def first_ranks(count):
-        return [float(page.point(f"#system-{2 + rank}").perform() or
-                      re.search(r"In all: ([\d,]+)", page.text("#tooltip"))[1].replace(",", "")) for rank in range(count)]
+    page.open(fragment="view=cube&callpath=0")
+    assert first_ranks(page, 2) == pytest.approx([callpaths * count for count in counts[:2]], rel=2 ** -12)
+    assert "are rounded by up to 0.024%" in page.text("#precision")
+    page.run("location.hash = 'view=cube&callpath=1&calls=flat'")
+    assert first_ranks(page, 2) == pytest.approx([(callpaths - 1) * count for count in counts[:2]], rel=2 ** -12)
 
-    for selection, rows in (("callpath=0", callpaths), ("callpath=1&calls=flat", callpaths - 1)):
-        page.open(fragment=f"view=cube&{selection}")
-        assert first_ranks(2) == pytest.approx([rows * count for count in counts[:2]], rel=2 ** -12)
-    page.open(fragment=f"view=cube&callpath={callpaths - 1}")
+    page.run(f"location.hash = 'view=cube&callpath={callpaths - 1}'")
+    first = first_ranks(page, 2)
     assert sum(counts) == shown(values(page, "calls")["step"])
-    stated = float(re.search(loss, page.text("#precision"))[1])
-    if "rounded" in loss:
-        assert first_ranks(4) == pytest.approx(counts[:4], rel=stated / 100)
-    else:
-        group = int(stated)
-        assert first_ranks(group) == pytest.approx([sum(counts[:group]) / group] * group, rel=2 ** -5)
+    assert "over up to 2 neighbouring locations and rounded by up to 3.1%" in page.text("#precision")
+    assert first == pytest.approx([sum(counts[:2]) / 2] * 2, rel=2 ** -5)

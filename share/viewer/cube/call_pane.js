@@ -1,5 +1,5 @@
 /* The call tree, or the flat list of regions. Node 0 of either is the whole program, so an index is one less. */
-import {inclusiveValues, linkChildren, pathTo} from '../model/trees.js';
+import {inclusiveValues, linkChildren} from '../model/trees.js';
 import {createSwitch} from '../shell/controls.js';
 import {formatPlural, formatValue} from '../shell/format.js';
 import {shortName, siteName} from '../shell/names.js';
@@ -14,6 +14,8 @@ import {Pane} from './pane.js';
  */
 
 const WHOLE = {name: 'Whole program'};
+/** Nodes with more than this share are open at first. */
+const OPEN_SHARE = 0.2;
 
 /**
  * Splits off the namespaces, which give way first when there is no room.
@@ -31,10 +33,8 @@ function createCallTree({callpaths}) {
         ...callpaths.map(({parent}) => ({parent: parent < 0 ? -1 : parent + 1}))]);
     return (/** @type {State} */ state, /** @type {Float64Array} */ values) => {
         const own = Float64Array.from(nodes, (_, node) => values[node - 1] ?? 0);
-        const hottest = () => largest([...own.keys()].slice(1), own);
         return {
-            nodes, own, hottest, selected: state.callpath + 1, isSelectedOpen: !state.callpathInclusive,
-            firstOpen: () => pathTo(nodes, state.callpath < 0 ? hottest() : -1).slice(0, -1),
+            nodes, own, selected: state.callpath + 1, isSelectedOpen: !state.callpathInclusive,
             name: (/** @type {number} */ node) => regionLabel(callpaths[node - 1].name, siteName(callpaths[node - 1])),
             text: (/** @type {number} */ node) => `${callpaths[node - 1].name} ${siteName(callpaths[node - 1])}`,
             select: (/** @type {number} */ node, /** @type {boolean} */ isOpen) =>
@@ -52,8 +52,6 @@ function createRegionList({callpaths, regions}) {
         const own = Float64Array.from(members, list => list.reduce((sum, callpath) => sum + values[callpath], 0));
         return {
             nodes, own, selected: state.callpath < 0 ? 0 : callpaths[state.callpath].region + 1,
-            hottest: () => largest([...own.keys()].slice(1), own),
-            firstOpen: () => [],
             name: (/** @type {number} */ node) => regionLabel(regions[node - 1].name,
                 members[node].length > 1 ? formatPlural(members[node].length, 'call path') : ''),
             text: (/** @type {number} */ node) => regions[node - 1].name,
@@ -83,6 +81,8 @@ export function createCallPane(model) {
             layout.select(isFlat ? 'flat' : 'tree');
             pane.draw({
                 ...tree, inclusive, isRanked: true,
+                firstOpen: () => [...inclusive.keys()].filter(node => inclusive[node] > OPEN_SHARE * inclusive[0]),
+                hottest: () => largest([...tree.own.keys()].slice(1), tree.own),
                 caption: `${formatValue(metric.value, metric.unit)} of ${metric.name}`,
                 label: node => node ? tree.name(node) : WHOLE,
                 searchText: node => node ? tree.text(node) : '',

@@ -9,7 +9,7 @@ import {attachTooltip} from '../shell/tooltip.js';
 
 /** @typedef {import('./view.js').Distribution} Distribution */
 
-const AXIS_WIDTH = 62, MARGIN = 5, MAX_CELL_HEIGHT = 56, LABEL_HEIGHT = 18, VALUE_WIDTH = 54;
+const AXIS_WIDTH = 68, MARGIN = 5, MAX_CELL_HEIGHT = 56, LABEL_HEIGHT = 18, VALUE_WIDTH = 54;
 
 /**
  * The number of columns that makes cells about square, and puts equal places of each process and node in one column.
@@ -114,14 +114,16 @@ export function createHeatMap(model) {
          * @param {Distribution} distribution
          */
         draw(state, distribution) {
-            const {values, unit, low, high, floor, total} = distribution, hottest = values.indexOf(high);
+            const {values, unit, low, high, floor, ceiling, total, error} = distribution;
+            const hottest = values.indexOf(high), isUneven = high - low > 2 * error * Math.abs(high);
             const mean = total / values.length, format = (/** @type {number} */ value) => formatValue(value, unit);
             describe = location => format(values[location]);
-            fill(heading, element('h2', {}, 'Heat map'), severityLegend(format(floor), format(high)));
-            fill(statistics, element('span', {}, `Mean ${format(mean)}`), low < high && element('span', {},
-                `Most ${format(high)}${mean > 0 ? ` (${(high / mean).toFixed(2)} × mean)` : ''} on `,
-                element('button', {class: 'link', onclick: () => setState({location: hottest})},
-                    locationName(model, hottest))));
+            fill(heading, element('h2', {}, 'Heat map'), severityLegend(format(floor), format(ceiling)));
+            fill(statistics, element('span', {}, `${isUneven ? 'Mean' : 'Each'} ${format(mean)}`),
+                isUneven && element('span', {},
+                    `Most ${format(high)}${mean > 0 ? ` (${(high / mean).toFixed(2)} × mean)` : ''} on `,
+                    element('button', {class: 'link', onclick: () => setState({location: hottest})},
+                        locationName(model, hottest))));
             precision.textContent = formatPrecision(distribution);
 
             const {context, width, height} = prepareCanvas(canvas);
@@ -133,7 +135,7 @@ export function createHeatMap(model) {
                 context.fillText(`rank ${model.locations[row * layout.columns].rank}`, AXIS_WIDTH - 6,
                     MARGIN + (row + 0.5) * layout.cellHeight);
             }
-            if (low < high && layout.cellWidth < 10)
+            if (isUneven && layout.cellWidth < 10)
                 drawFrame(context, layout.box(hottest), themeColour('--text'));
             if (state.location >= 0)
                 drawFrame(context, layout.box(state.location), themeColour('--accent'));

@@ -40,8 +40,9 @@ export function createSystemPane(model) {
          * @param {import('../shell/state.js').State} state
          * @param {import('./view.js').Distribution} distribution
          */
-        draw(state, {values, unit, caption, severity}) {
+        draw(state, {values, total, unit, caption, severity}) {
             const own = spread(values), inclusive = inclusiveValues(nodes, own), inner = +state.options.system;
+            inclusive[0] = total;
             pane.draw({
                 nodes, own, inclusive, caption, hasOnlyLeafValues: true,
                 selected: leaves[state.location] ?? (nodes[inner] ? inner : 0),

@@ -22,12 +22,13 @@ const KEYS = [['↑ ↓', 'move'], ['← →', 'collapse, expand'], ['*', 'expan
  */
 function distribute(model, state) {
     const {name, unit} = selectedMetric(model, state), calls = selectedCalls(model, state), {values} = calls;
-    const total = values.reduce((sum, value) => sum + value, 0);
     const low = values.reduce((least, value) => Math.min(least, value), values[0] ?? 0);
     const high = values.reduce((most, value) => Math.max(most, value), low);
-    const floor = Math.min(low, (1 - MIN_COLOUR_SPAN) * high);
-    return {...calls, unit, total, low, high, floor, caption: `${formatValue(total, unit)} of ${name} in ${calls.name}`,
-        severity: (/** @type {number} */ value) => (value - floor) / (high - floor)};
+    const margin = Math.max(0, MIN_COLOUR_SPAN * high - (high - low)) / 2;
+    const floor = low - margin, ceiling = high + margin;
+    return {...calls, unit, low, high, floor, ceiling,
+        caption: `${formatValue(calls.total, unit)} of ${name} in ${calls.name}`,
+        severity: (/** @type {number} */ value) => (value - floor) / (ceiling - floor)};
 }
 
 /** @type {import('../shell/main.js').View} */

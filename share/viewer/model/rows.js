@@ -4,7 +4,7 @@
  * @typedef {[metric: number, key: number, total: number, packed: string]} PackedRow
  * @typedef {{error: number, groupSize: number}} Precision The largest relative rounding error, and the most locations
  *     that share one value. 0 and 1 where nothing was lost.
- * @typedef {{values: Float64Array} & Precision} Values
+ * @typedef {{values: Float64Array, total: number} & Precision} Values The total is exact.
  */
 
 const EXACT_BITS = 47, FIELD_BITS = 6, ALL_EQUAL = 63;
@@ -64,30 +64,34 @@ class BitReader {
 }
 
 /**
- * Adds a row to `sum`, whose values are by location and then, if `stride` is more than 1, by slice.
- * @param {Values} sum
+ * Adds a row to `values`, which are by location and then by slice, and the most that it may be off by to `errors`.
+ * @param {Float64Array} values
+ * @param {Float64Array} errors
  * @param {string} packed
- * @param {number} stride
+ * @param {number} stride The number of slices.
+ * @returns {number} The row's group size.
  */
-function addRow(sum, packed, stride) {
-    const reader = new BitReader(packed), values = sum.values, width = values.length / stride;
+function addRow(values, errors, packed, stride) {
+    const reader = new BitReader(packed), width = values.length / stride;
     const bits = reader.bits(FIELD_BITS), groupSize = reader.number(0), count = reader.number(0);
-    const gaps = reader.sequence(count), codes = reader.sequence(count), unit = POWERS[bits];
-    for (let i = 0, index = -1; i < count; i++) {
-        index += gaps[i];
+    const steps = reader.sequence(count), codes = reader.sequence(count), unit = POWERS[bits];
+    for (let i = 0, place = -1; i < count; i++) {
+        place += steps[i] | 0;
         const code = Math.abs(codes[i]), shift = Math.max(0, Math.floor(code / unit) - 1);
         const value = Math.sign(codes[i]) * (code - shift * unit) * POWERS[shift];
-        if (shift && bits < EXACT_BITS)
-            sum.error = Math.max(sum.error, 0.5 / unit);
+        const error = shift && bits < EXACT_BITS ? POWERS[shift - 1] : 0;
         if (groupSize === 1) {
-            values[index] += value;
+            values[place] += value;
+            errors[place] += error;
             continue;
         }
-        const first = Math.floor(index / stride) * groupSize, members = Math.min(groupSize, width - first);
-        for (let location = first; location < first + members; location++)
-            values[location * stride + index % stride] += value / members;
+        const first = Math.floor(place / stride) * groupSize, members = Math.min(groupSize, width - first);
+        for (let location = first; location < first + members; location++) {
+            values[location * stride + place % stride] += value / members;
+            errors[location * stride + place % stride] += error / members;
+        }
     }
-    sum.groupSize = Math.max(sum.groupSize, groupSize);
+    return groupSize;
 }
 
 /** Rows of a metric's own values, by a key such as the call path. */
@@ -122,9 +126,18 @@ export class Table {
  * @returns {Values}
  */
 export function sumRows(rows, {width, stride, divisor}) {
-    const sum = {values: new Float64Array(width * stride), error: 0, groupSize: 1};
-    rows.forEach(row => row && addRow(sum, row[3], stride));
-    for (let i = 0; i < sum.values.length; i++)
-        sum.values[i] /= divisor;
-    return sum;
+    const values = new Float64Array(width * stride), errors = new Float64Array(values.length);
+    let total = 0, error = 0, groupSize = 1;
+    for (const row of rows) {
+        if (row) {
+            groupSize = Math.max(groupSize, addRow(values, errors, row[3], stride));
+            total += row[2];
+        }
+    }
+    for (let i = 0; i < values.length; i++) {
+        if (errors[i])
+            error = Math.max(error, errors[i] / Math.max(errors[i], Math.abs(values[i])));
+        values[i] /= divisor;
+    }
+    return {values, total: total / divisor, error, groupSize};
 }

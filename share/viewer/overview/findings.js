@@ -1,6 +1,6 @@
 /* The findings, each of which leads to the other views. */
 import {element, prose} from '../shell/dom.js';
-import {formatPercent, formatRanks, formatTime} from '../shell/format.js';
+import {formatPercent, formatPlural, formatRanks, formatTime} from '../shell/format.js';
 import {callpathName, locationName, shortName, siteName} from '../shell/names.js';
 import {getState, setState} from '../shell/state.js';
 
@@ -12,7 +12,7 @@ import {getState, setState} from '../shell/state.js';
 /** @type {Record<string, string>} */
 const KINDS = {cause: 'Cause of waiting', serial: 'Serial section', symptom: 'Waiting', transfer: 'Data transfer',
     grain: 'Too fine a grain'};
-const PATH_STEPS = 3;
+const PATH_STEPS = 3, FEW_RANKS = 4;
 
 /**
  * Opens a view on a metric and a call path, without the filters and searches that could hide them.
@@ -80,7 +80,9 @@ function findingItem(model, finding, index) {
     element('span', {class: 'order'}, String(index + 1)),
     element('div', {},
         element('div', {class: 'tags'}, element('b', {}, KINDS[finding.kind] ?? finding.kind),
-            finding.ranks.length > 0 && element('span', {class: 'tag'}, formatRanks(finding.ranks)),
+            finding.ranks.length > 0 && element('span', {class: 'tag'},
+                finding.ranks.length > FEW_RANKS ? formatPlural(finding.ranks.length, 'rank') :
+                    formatRanks(finding.ranks)),
             finding.trend && element('span', {class: 'tag trend'}, describeTrend(finding.trend)),
             element('span', {class: 'links'}, ...links)),
         element('p', {}, ...prose(finding.text)),

@@ -17,19 +17,20 @@ function interpolate(stops) {
 }
 
 const SCALES = {light: interpolate(STOPS.light), dark: interpolate(STOPS.dark)};
+const NAMES = new Map([...SCALES.light, ...SCALES.dark].map(rgb => [rgb, `rgb(${rgb})`]));
 
 /**
  * Red, green and blue.
  * @param {number} fraction From 0 to 1.
  */
 export function severityRgb(fraction) {
-    const scale = document.documentElement.dataset.theme === 'dark' ? SCALES.dark : SCALES.light;
+    const scale = document.documentElement.getAttribute('data-theme') === 'dark' ? SCALES.dark : SCALES.light;
     return scale[Math.round(Math.max(0, Math.min(1, fraction || 0)) * (LEVELS - 1))];
 }
 
 /** @param {number} fraction From 0 to 1. */
 export function severityColour(fraction) {
-    return `rgb(${severityRgb(fraction)})`;
+    return NAMES.get(severityRgb(fraction)) ?? '';
 }
 
 /**

@@ -102,5 +102,5 @@ export function formatRanks(ranks) {
 export function formatPrecision({error, groupSize}) {
     const losses = [groupSize > 1 && `averaged over up to ${groupSize} neighbouring locations`,
         error > 0 && `rounded by up to ${(100 * error).toPrecision(2)}%`].filter(loss => loss);
-    return losses.length ? `To keep this file small, values are ${losses.join(' and ')}. cube.json is exact.` : '';
+    return losses.length ? `To save space, values are ${losses.join(' and ')}.` : '';
 }
