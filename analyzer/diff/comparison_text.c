@@ -36,9 +36,9 @@ static void append_times(GString *out, double before, double after)
 {
     g_autofree char *was = text_seconds(before), *is = text_seconds(after), *size = text_seconds(after - before);
     g_autofree char *change = g_strconcat(*size == '0' ? "" : after < before ? "-" : "+", size, NULL);
-    g_string_append_printf(out, "%*s%*s%*s", NUMBER_WIDTH, was, NUMBER_WIDTH, is, NUMBER_WIDTH, change);
+    g_string_append_printf(out, " %*s %*s %*s", NUMBER_WIDTH - 1, was, NUMBER_WIDTH - 1, is, NUMBER_WIDTH - 1, change);
     if (before > 0 && after >= 10 * before)
-        g_string_append_printf(out, "%*.0fx", NUMBER_WIDTH - 1, after / before);
+        g_string_append_printf(out, " %*.0fx", NUMBER_WIDTH - 2, after / before);
     else if (before > 0 && *size != '0')
         g_string_append_printf(out, "%+*.1f%%", NUMBER_WIDTH - 1, 100 * (after - before) / before);
 }

@@ -174,8 +174,7 @@ void diff_pair_callpaths(struct diff *diff)
     }
     pair_programs(&pairing);
     merge_siblings(&pairing, NONE, 0);
-    size_t next_member = 0;
-    for (uint32_t parent = 0; parent < diff->callpaths.count; parent++) {
+    for (size_t parent = 0, next_member = 0; next_member < pairing.members.count; parent++) {
         const uint32_t *sites = diff->counterparts.items[parent].sites;
         size_t start = pairing.members.count;
         for (size_t end = next_member + sites[BEFORE] + sites[AFTER]; next_member < end; next_member++) {

@@ -11,7 +11,7 @@ static void link_node(struct forest *forest, uint32_t node, uint32_t parent)
 
 static struct forest forest_new(size_t count)
 {
-    struct forest forest = {g_new(struct forest_node, count), NONE};
+    struct forest forest = {g_new0(struct forest_node, count), NONE};
     for (size_t i = 0; i < count; i++)
         forest.nodes[i].first_child = NONE;
     return forest;

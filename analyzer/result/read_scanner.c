@@ -12,13 +12,6 @@ bool scan_fail(const struct scanner *scanner, const char *format, ...)
     return fail(scanner->error, "line %zu: %s", line, cause);
 }
 
-int scan_peek(struct scanner *scanner)
-{
-    while (scanner->at < scanner->end && g_ascii_isspace(*scanner->at))
-        scanner->at++;
-    return scanner->at < scanner->end ? (unsigned char)*scanner->at : EOF;
-}
-
 static bool take(struct scanner *scanner, char wanted)
 {
     bool is_there = scan_peek(scanner) == wanted;
@@ -103,19 +96,22 @@ struct decimal {
 /* Digits beyond the nineteenth are dropped. Returns whether there were any at all. */
 static bool take_digits(struct scanner *scanner, struct decimal *number, bool is_fraction)
 {
-    const char *first = scanner->at;
-    for (; scanner->at < scanner->end && g_ascii_isdigit(*scanner->at); scanner->at++) {
-        bool fits = number->digits < UINT64_C(1000000000000000000);
+    const char *first = scanner->at, *at = first;
+    struct decimal sum = *number;
+    for (; at < scanner->end && g_ascii_isdigit(*at); at++) {
+        bool fits = sum.digits < UINT64_C(1000000000000000000);
         if (fits)
-            number->digits = 10 * number->digits + (uint64_t)(*scanner->at - '0');
-        number->exponent += !fits - is_fraction;
+            sum.digits = 10 * sum.digits + (uint64_t)(*at - '0');
+        sum.exponent += !fits - is_fraction;
     }
-    return scanner->at > first;
+    *number = sum;
+    scanner->at = at;
+    return at > first;
 }
 
 static bool take_adjacent(struct scanner *scanner, char wanted)
 {
-    bool is_there = scanner->at < scanner->end && g_ascii_tolower(*scanner->at) == wanted;
+    bool is_there = scanner->at < scanner->end && *scanner->at == wanted;
     scanner->at += is_there;
     return is_there;
 }
@@ -124,7 +120,7 @@ static bool take_decimal(struct scanner *scanner, struct decimal *number)
 {
     if (!take_digits(scanner, number, false) || (take_adjacent(scanner, '.') && !take_digits(scanner, number, true)))
         return false;
-    if (!take_adjacent(scanner, 'e'))
+    if (!take_adjacent(scanner, 'e') && !take_adjacent(scanner, 'E'))
         return true;
     struct decimal power = {0};
     int sign = !take_adjacent(scanner, '+') && take_adjacent(scanner, '-') ? -1 : 1;

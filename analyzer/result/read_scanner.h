@@ -16,7 +16,12 @@ struct scanner {
 bool scan_fail(const struct scanner *scanner, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The next character, or EOF. */
-int scan_peek(struct scanner *scanner);
+static inline int scan_peek(struct scanner *scanner)
+{
+    while (scanner->at < scanner->end && g_ascii_isspace(*scanner->at))
+        scanner->at++;
+    return scanner->at < scanner->end ? (unsigned char)*scanner->at : EOF;
+}
 
 /* Each callback reads one value. */
 typedef bool scan_member(struct scanner *scanner, const char *key, void *context);

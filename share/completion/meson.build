@@ -1,4 +1,4 @@
-# bash-completion looks a command up by its name, also below the prefix of a folder in PATH.
+# bash-completion looks a command up by its name.
 foreach command : ['patan', 'tracerec']
   install_data('patan.bash', rename: command, install_dir: get_option('datadir') / 'bash-completion/completions')
 endforeach

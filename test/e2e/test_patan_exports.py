@@ -106,7 +106,8 @@ def test_the_cubex_has_every_value_and_the_same_trees(cube):
     assert values == {(metric, f"(all call paths) > {path}", *location): value
                       for (metric, path, *location), value in cells(cube).items()}
     assert {child.findtext("uniq_name"): parent.findtext("uniq_name") for parent in anchor.iter()
-            for child in parent.findall("metric")} == {metric["id"]: metric["parent"] for metric in cube.data["metrics"]}
+            for child in parent.findall("metric")} == \
+        {metric["id"]: metric["parent"] for metric in cube.data["metrics"]}
     for tag, key in (("metric", "id"), ("cnode", "id"), ("locationgroup", "Id"), ("location", "Id")):
         numbers = [int(element.get(key)) for element in anchor.iter(tag)]
         assert numbers == list(range(len(numbers)))

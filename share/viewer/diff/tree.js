@@ -130,7 +130,7 @@ export class ChangeTree {
         element('td', {title: `${name} ${remark}`, style: `padding-left: min(${14 * depth}px, 18vw)`},
             element('button', {class: 'fold', disabled: !hasChildren, 'aria-label': 'Callees', 'aria-expanded': String(isOpen)}),
             element(this.matches(node) ? 'mark' : 'span', {class: 'name'}, shortName(name)),
-            only && element('span', {class: 'only'}, only === 'after' ? 'new' : 'gone'),
+            only && !this.nodes[callpath.parent]?.only && element('span', {class: 'only'}, only === 'after' ? 'new' : 'gone'),
             element('span', {class: 'muted'}, remark)),
         ...changeTexts(before, after, this.unit).map(text => element('td', {class: 'number'}, text)),
         element('td', {}, changeBar(changeOf(before, after) / largest)));

@@ -1,5 +1,5 @@
 /* Two runs compared: the page of patan --diff. */
-import {card, createSwitch} from '../shell/controls.js';
+import {createSwitch} from '../shell/controls.js';
 import {element, fill} from '../shell/dom.js';
 import {setOption} from '../shell/state.js';
 import {changeTexts} from './change.js';
@@ -59,8 +59,8 @@ function mountComparison(root, comparison) {
         tree.reveal(callpath);
     };
     fill(root, element('div', {class: 'diff-side'}, runsCard(comparison), breakdown, findingsCard(comparison, reveal)),
-        metrics.length > 0 && card('What changed where',
-            element('div', {class: 'toolbar'}, element('label', {}, 'Metric', choice), scope.root, search, total),
+        metrics.length > 0 && element('section', {class: 'card'}, element('h2', {}, 'What changed where', total),
+            element('div', {class: 'toolbar'}, element('label', {}, 'Metric', choice), scope.root, search),
             meaning, tree.root));
 
     let measured = '', searched = '';
