@@ -21,10 +21,11 @@ struct member {
 struct pairing {
     struct diff *diff;
     struct forest forests[SIDES];
+    const char *programs[SIDES];  /* Stems, if the program was renamed. */
     ARRAY(struct member) members; /* Those of each merged call path together, in the order of these. */
 };
 
-/* A construct's name ends in its line or, without debug information, its offset. */
+/* A construct's name ends in its line or its offset. A function without a symbol is called "module+0x11b0". */
 static void split_name(struct member *member, GStringChunk *strings)
 {
     const char *name = member->name, *line = strrchr(name, ':'), *offset = g_strrstr(name, "+0x");
@@ -32,7 +33,7 @@ static void split_name(struct member *member, GStringChunk *strings)
     const char *end = NULL;
     if (has_place && line && line[1] && !line[1 + strspn(line + 1, G_CSET_DIGITS "-")])
         member->position = g_ascii_strtoull((end = line) + 1, NULL, 10);
-    else if (has_place && offset && !offset[3 + strspn(offset + 3, G_CSET_DIGITS "abcdef")])
+    else if (offset && !offset[3 + strspn(offset + 3, G_CSET_DIGITS "abcdef")])
         member->position = g_ascii_strtoull((end = offset) + 3, NULL, 16);
     g_autofree char *stem = g_strndup(name, end ? (size_t)(end - name) : strlen(name));
     member->stem = g_string_chunk_insert_const(strings, stem);
@@ -45,6 +46,8 @@ static void add_siblings(struct pairing *pairing, enum side side, uint32_t first
         struct member *member = array_push(&pairing->members);
         *member = (struct member){.side = side, .callpath = node, .name = result->callpaths.items[node].name};
         split_name(member, pairing->diff->strings);
+        if (side == BEFORE && member->position && member->stem == pairing->programs[BEFORE])
+            member->stem = pairing->programs[AFTER];
     }
 }
 
@@ -150,7 +153,10 @@ static void pair_programs(struct pairing *pairing)
     struct member *roots[SIDES] = {find_lone_root(pairing, BEFORE), find_lone_root(pairing, AFTER)};
     if (!roots[BEFORE] || !roots[AFTER])
         return;
-    struct pairing callees = {pairing->diff, {pairing->forests[BEFORE], pairing->forests[AFTER]}, {0}};
+    struct pairing callees = {pairing->diff,
+                              {pairing->forests[BEFORE], pairing->forests[AFTER]},
+                              {roots[BEFORE]->stem, roots[AFTER]->stem},
+                              {0}};
     for (enum side side = BEFORE; side < SIDES; side++)
         add_siblings(&callees, side, pairing->forests[side].nodes[roots[side]->callpath].first_child);
     g_autoptr(GHashTable) earlier = g_hash_table_new(NULL, NULL);
@@ -158,8 +164,10 @@ static void pair_programs(struct pairing *pairing)
         if (callee->side == BEFORE)
             g_hash_table_add(earlier, (char *)callee->stem);
         else if (g_hash_table_contains(earlier, callee->stem))
-            roots[BEFORE]->stem = roots[AFTER]->stem;
+            memcpy(pairing->programs, callees.programs, sizeof callees.programs);
     }
+    if (pairing->programs[AFTER])
+        roots[BEFORE]->stem = pairing->programs[AFTER];
     array_free(&callees.members);
 }
 

@@ -68,6 +68,12 @@ def test_calls_are_matched_by_name_below_a_renamed_program():
          "tuned > main > new": (0, 16)}
 
 
+@pytest.mark.parametrize("program", ["app", "tuned"])
+def test_a_function_without_a_symbol_is_matched_after_a_rebuild(program):
+    assert paired({("app", "app+0x11b0", "f"): [1]}, {(program, f"{program}+0x12c0", "f"): [2]}) == \
+        {f"{program} > {program}+0x12c0 > f": (1, 2)}
+
+
 def test_unrelated_programs_are_not_matched():
     assert paired({("a", "f"): [1]}, {("b", "g"): [2]}) == {"a > f": (1, 0), "b > g": (0, 2)}
     assert "call paths that only one run has" in compare().stdout
