@@ -61,6 +61,7 @@ export function changeTexts(before, after, unit) {
  */
 export function changeBar(fraction) {
     const size = Math.min(1, Math.abs(fraction) || 0);
+    const style = `width: ${50 * size}%; opacity: ${0.45 + 0.55 * size}`;
     return element('span', {class: 'change-bar'}, size > 0 &&
-        element('span', {class: fraction < 0 ? 'less' : 'more', style: `width: ${50 * size}%; opacity: ${0.45 + 0.55 * size}`}));
+        element('span', {class: fraction < 0 ? 'less' : 'more', style}));
 }

@@ -22,7 +22,8 @@ function measureCells({name, unit, before, after}) {
     if (unit !== 'fraction')
         return [name, ...changeTexts(before, after, unit)];
     const points = Math.round(1000 * (after - before)) / 10;
-    return [name, formatPercent(before), formatPercent(after), `${signOf(points)}${Math.abs(points).toFixed(1)} pt`, ''];
+    const change = `${signOf(points)}${Math.abs(points).toFixed(1)} pt`;
+    return [name, formatPercent(before), formatPercent(after), change, ''];
 }
 
 /** @param {Comparison} comparison */
@@ -43,8 +44,9 @@ export function breakdownCard({breakdown}, divisors, scope) {
     const parts = breakdown.map(part =>
         ({...part, before: part.before / divisors.before, after: part.after / divisors.after}));
     const largest = parts.reduce((most, part) => Math.max(most, Math.abs(part.after - part.before)), 0);
+    const rows = parts.map(part => [...measureCells(part), changeBar((part.after - part.before) / largest)]);
     return parts.length > 0 && card(`Where the time went, ${scope}`, element('div', {id: 'diff-breakdown'},
-        table([...HEADINGS, ''], parts.map(part => [...measureCells(part), changeBar((part.after - part.before) / largest)]))));
+        table([...HEADINGS, ''], rows)));
 }
 
 /**
@@ -53,7 +55,8 @@ export function breakdownCard({breakdown}, divisors, scope) {
  */
 function findingItem({callpath, before, after}, reveal) {
     const fate = !after ? 'Gone' : !before ? 'New' : 'Stays';
-    const cost = before && after ? `Cost ${formatPercent(before.share)} of the time, and now ${formatPercent(after.share)}. ` : '';
+    const cost = before && after
+        ? `Cost ${formatPercent(before.share)} of the time, and now ${formatPercent(after.share)}. ` : '';
     return element('li', {}, element('span', {class: `fate ${fate.toLowerCase()}`}, fate), element('div', {},
         element('p', {}, ...prose((after ?? before)?.text ?? '')),
         after && element('p', {class: 'note'}, ...prose(`Try: ${after.advice}`)),

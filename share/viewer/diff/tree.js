@@ -43,14 +43,16 @@ export class ChangeTree {
         this.unit = metric.unit;
         this.own = /** @type {const} */ (['before', 'after']).map(side => {
             const values = new Float64Array(this.nodes.length);
-            metric.callpaths.forEach((callpath, i) => values.fill(metric[side][i] / divisors[side], callpath, callpath + 1));
+            for (const [i, callpath] of metric.callpaths.entries())
+                values[callpath] = metric[side][i] / divisors[side];
             return values;
         });
         this.inclusive = this.own.map(values => inclusiveValues(this.nodes, values));
         const sizes = this.own[0].map((before, node) => Math.abs(changeOf(before, this.own[1][node])));
         this.turnover = inclusiveValues(this.nodes, sizes);
         this.expanded.clear();
-        [...metric.callpaths].sort((a, b) => sizes[b] - sizes[a]).slice(0, OPENED_CHANGES).forEach(node => this.open(node));
+        [...metric.callpaths].sort((a, b) => sizes[b] - sizes[a]).slice(0, OPENED_CHANGES)
+            .forEach(node => this.open(node));
     }
 
     /**
@@ -97,7 +99,7 @@ export class ChangeTree {
         this.body.querySelector(/** @type {'button'} */ (`[data-callpath="${node}"] button`))?.focus();
     }
 
-    /** The rows that are not folded away, the most changed of siblings first. Call paths without values are left out. */
+    /** The rows that are not folded away, the most changed of siblings first. Those without values are left out. */
     rows() {
         const hits = this.hits(), rows = [];
         const weight = (/** @type {number} */ node) => this.inclusive[0][node] + this.inclusive[1][node];
@@ -128,9 +130,11 @@ export class ChangeTree {
         return element('tr', {'data-callpath': node, class: node === this.selected && 'selected',
             onclick: () => hasChildren && this.toggle(node)},
         element('td', {title: `${name} ${remark}`, style: `padding-left: min(${14 * depth}px, 18vw)`},
-            element('button', {class: 'fold', disabled: !hasChildren, 'aria-label': 'Callees', 'aria-expanded': String(isOpen)}),
+            element('button', {class: 'fold', disabled: !hasChildren, 'aria-label': 'Callees',
+                'aria-expanded': String(isOpen)}),
             element(this.matches(node) ? 'mark' : 'span', {class: 'name'}, shortName(name)),
-            only && !this.nodes[callpath.parent]?.only && element('span', {class: 'only'}, only === 'after' ? 'new' : 'gone'),
+            only && !this.nodes[callpath.parent]?.only &&
+                element('span', {class: 'only'}, only === 'after' ? 'new' : 'gone'),
             element('span', {class: 'muted'}, remark)),
         ...changeTexts(before, after, this.unit).map(text => element('td', {class: 'number'}, text)),
         element('td', {}, changeBar(changeOf(before, after) / largest)));
@@ -145,6 +149,7 @@ export class ChangeTree {
         };
         fill(this.body, ...rows.slice(0, this.limit).map(row => this.drawRow(row, largest)));
         fill(this.footer, !rows.length && 'No call path matches.',
-            hidden > 0 && element('button', {class: 'link', onclick: extend}, `Show more (${formatInteger(hidden)} rows follow)`));
+            hidden > 0 &&
+                element('button', {class: 'link', onclick: extend}, `Show more (${formatInteger(hidden)} rows follow)`));
     }
 }

@@ -68,7 +68,8 @@ function mountComparison(root, comparison) {
         const showsMeans = options.threads ? options.threads === 'mean' : before.threads !== after.threads;
         const sums = {before: 1, after: 1}, means = {before: before.threads || 1, after: after.threads || 1};
         scope.select(showsMeans ? 'mean' : 'sum');
-        fill(breakdown, breakdownCard(comparison, showsMeans ? means : sums, showsMeans ? 'mean of a thread' : 'all threads together'));
+        fill(breakdown, breakdownCard(comparison, showsMeans ? means : sums,
+            showsMeans ? 'mean of a thread' : 'all threads together'));
         const metric = metrics.find(({id}) => id === options.compare) ?? metrics[0];
         if (!metric)
             return;
@@ -83,8 +84,8 @@ function mountComparison(root, comparison) {
         choice.value = metric.id;
         search.value = query;
         total.textContent = totalSentence(metric, divisors);
-        meaning.textContent = `${metric.meaning} ${isAveraged ? 'Shown as the mean of a thread' : 'Summed over all threads'}; `
-            + 'a collapsed call path includes its callees.';
+        const summing = isAveraged ? 'Shown as the mean of a thread' : 'Summed over all threads';
+        meaning.textContent = `${metric.meaning} ${summing}; a collapsed call path includes its callees.`;
         tree.draw();
     };
 }
