@@ -150,6 +150,6 @@ export class ChangeTree {
         fill(this.body, ...rows.slice(0, this.limit).map(row => this.drawRow(row, largest)));
         fill(this.footer, !rows.length && 'No call path matches.',
             hidden > 0 &&
-                element('button', {class: 'link', onclick: extend}, `Show more (${formatInteger(hidden)} rows follow)`));
+                element('button', {class: 'link', onclick: extend}, `Show more (${formatInteger(hidden)} rows left)`));
     }
 }
