@@ -60,12 +60,16 @@ static void packed_fill_rounded(struct packed *packed, const table_row_array *ro
 {
     if (packed_fill(packed, rows, levels[0], levels[0], budget, false))
         return;
-    size_t too_fine = 0, fitting = G_N_ELEMENTS(levels) - 1;
+    size_t too_fine = 0, fitting = G_N_ELEMENTS(levels) - 1, tried = 0;
     while (fitting - too_fine > 1) {
-        size_t middle = (too_fine + fitting) / 2;
-        *(packed_fill(packed, rows, levels[0], levels[middle], budget, false) ? &fitting : &too_fine) = middle;
+        tried = (too_fine + fitting) / 2;
+        if (packed_fill(packed, rows, levels[0], levels[tried], budget, false))
+            fitting = tried;
+        else
+            too_fine = tried;
     }
-    packed_fill(packed, rows, levels[0], levels[fitting], budget, true);
+    if (tried != fitting)
+        packed_fill(packed, rows, levels[0], levels[fitting], budget, true);
 }
 
 void packing_append(GString *page, table_row_array *rows, size_t budget)

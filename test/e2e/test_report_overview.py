@@ -18,11 +18,12 @@ def test_the_overview_shows_the_cubes_diagnosis_and_a_finding_leads_on(page):
     assert data["parallel_regions"][0]["imbalance"] == shown(page.texts(".wide td")[4])
     assert page.texts("#warnings, #post-mortem") == []
 
-    page.click(".finding p")
+    page.point(".finding", 0.01, 0.9).click().perform()
     assert (selected(page, "metrics"), selected(page, "calls")) == ("Delay costs", "relax")
     assert cube.value("delay", "relax$") == shown(page.text("#pane-calls [aria-selected=true] .value"))
     page.driver.back()
-    assert page.find("#view-overview").is_displayed()
+    page.click(".finding button[value=time]")
+    assert page.find("#view-time").is_displayed() and "metric=delay" in page.driver.current_url
 
 
 def test_a_run_that_was_cut_off_shows_its_warning_and_its_deadlock(page):

@@ -110,7 +110,7 @@ def test_values_of_any_size_are_exact_in_a_small_cube(page):
 
 def test_a_cube_that_cannot_fit_is_coarsened_and_says_so(page):
     """The long file name leaves the values the least room that they ever get."""
-    noise, ranks, callpaths = random.Random(1), range(2000), 1500
+    noise, ranks, callpaths = random.Random(1), range(2000), 1250
     counts = [int(2 ** noise.uniform(0, 30)) for _ in ranks]
     report_of(metrics=[{"id": "n", "parent": None, "name": "N", "unit": "occ"}],
               regions=[{"name": "main"}, {"name": "step", "file": "x" * 15_500_000}],

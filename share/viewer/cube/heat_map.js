@@ -38,7 +38,7 @@ function layOut(model, width, height) {
     const columns = columnCount(model, room / depth), rows = Math.ceil(model.locations.length / columns);
     const cellWidth = room / columns, cellHeight = Math.min(MAX_CELL_HEIGHT, depth / rows);
     const gap = Math.min(cellWidth, cellHeight) >= 20 ? 2 : Number(Math.min(cellWidth, cellHeight) >= 7);
-    const snap = (/** @type {number} */ at) => Math.round(at * window.devicePixelRatio) / window.devicePixelRatio;
+    const ratio = window.devicePixelRatio, snap = (/** @type {number} */ at) => Math.round(at * ratio) / ratio;
     return {
         columns, rows, cellWidth, cellHeight,
         /**

@@ -31,8 +31,12 @@ function buildSystem(locations) {
 /** @param {import('../model/model.js').Model} model */
 export function createSystemPane(model) {
     const {nodes, leaves} = buildSystem(model.locations), pane = new Pane('system', 'System');
-    const spread = (/** @type {ArrayLike<number>} */ values) =>
-        Float64Array.from(nodes, ({location}) => values[location] ?? 0);
+    const spread = (/** @type {ArrayLike<number>} */ values) => {
+        const own = new Float64Array(nodes.length);
+        for (const [location, leaf] of leaves.entries())
+            own[leaf] = values[location];
+        return own;
+    };
     const sizes = inclusiveValues(nodes, spread(leaves.map(() => 1)));
     return {
         root: pane.root,

@@ -75,22 +75,24 @@ function findingItem(model, finding, index) {
     const tabs = [...document.querySelectorAll('#tab-cube, #tab-time, #tab-timeline')];
     const links = tabs.map(tab =>
         element('button', {class: 'link', value: tab.id.slice('tab-'.length)}, tab.textContent));
-    return element('li', {class: 'card finding',
-        onclick: event => !String(window.getSelection()) && selectFinding(model, index, event.target.value ?? 'cube')},
-    element('span', {class: 'order'}, String(index + 1)),
-    element('div', {},
-        element('div', {class: 'tags'}, element('b', {}, KINDS[finding.kind] ?? finding.kind),
-            finding.ranks.length > 0 && element('span', {class: 'tag'},
-                finding.ranks.length > FEW_RANKS ? formatPlural(finding.ranks.length, 'rank') :
-                    formatRanks(finding.ranks)),
-            finding.trend && element('span', {class: 'tag trend'}, describeTrend(finding.trend)),
-            element('span', {class: 'links'}, ...links)),
-        element('p', {}, ...prose(finding.text)),
-        element('dl', {}, ...fact('Try', ...prose(finding.advice)),
-            ...finding.callpath === undefined ? [] : fact('Where', placeOf(model, finding.callpath)),
-            ...finding.worst ? fact('Worst', describeWorst(model, finding.worst)) : [])),
-    element('div', {class: 'cost'}, element('b', {}, formatPercent(finding.share)), 'of the run',
-        ...finding.gain > 0 ? [element('b', {class: 'gain'}, formatTime(finding.gain)), 'to gain'] : []));
+    // The click that ends marking some text is not meant to leave the page.
+    const onclick = (/** @type {MouseEvent} */ {target}) => !String(window.getSelection()) &&
+        selectFinding(model, index, target instanceof HTMLButtonElement ? target.value : 'cube');
+    return element('li', {class: 'card finding', onclick},
+        element('span', {class: 'order'}, String(index + 1)),
+        element('div', {},
+            element('div', {class: 'tags'}, element('b', {}, KINDS[finding.kind] ?? finding.kind),
+                finding.ranks.length > 0 && element('span', {class: 'tag'},
+                    finding.ranks.length > FEW_RANKS ? formatPlural(finding.ranks.length, 'rank') :
+                        formatRanks(finding.ranks)),
+                finding.trend && element('span', {class: 'tag trend'}, describeTrend(finding.trend)),
+                element('span', {class: 'links'}, ...links)),
+            element('p', {}, ...prose(finding.text)),
+            element('dl', {}, ...fact('Try', ...prose(finding.advice)),
+                ...finding.callpath === undefined ? [] : fact('Where', placeOf(model, finding.callpath)),
+                ...finding.worst ? fact('Worst', describeWorst(model, finding.worst)) : [])),
+        element('div', {class: 'cost'}, element('b', {}, formatPercent(finding.share)), 'of the run',
+            ...finding.gain > 0 ? [element('b', {class: 'gain'}, formatTime(finding.gain)), 'to gain'] : []));
 }
 
 /** @param {Model} model */
