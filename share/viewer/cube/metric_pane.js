@@ -4,6 +4,9 @@ import {setOption} from '../shell/state.js';
 import {largest} from './outline.js';
 import {Pane} from './pane.js';
 
+/** Kinds of time whose children have more than this share of the run are open at first. */
+const OPEN_SHARE = 0.1;
+
 /** @param {import('../model/model.js').Model} model */
 export function createMetricPane(model) {
     const {metrics} = model;
@@ -24,7 +27,8 @@ export function createMetricPane(model) {
                 nodes: metrics, own, inclusive, selected: state.metric, isSelectedOpen: !state.metricInclusive,
                 caption: 'Over the whole run and all locations',
                 isListed: metric => zeros.checked || hasValues[metric] || selection.includes(metric),
-                firstOpen: () => subtree(metrics, 0).filter(metric => metric && inclusive[metric] > inclusive[0] / 10),
+                firstOpen: () => subtree(metrics, 0).slice(1)
+                    .filter(metric => inclusive[metric] - own[metric] > OPEN_SHARE * inclusive[0]),
                 hottest: () => largest(subtree(metrics, selection[0]), own),
                 label: metric =>
                     ({name: metrics[metric].name, full: `${metrics[metric].name} (${metrics[metric].id})`}),

@@ -9,7 +9,7 @@ import {encodeNodes, listLines, openNodes} from './outline.js';
 
 /** @typedef {import('./outline.js').Line} Line */
 
-const LINE_HEIGHT = 24, SPARE_LINES = 4, MAX_INDENT = 14;
+const LINE_HEIGHT = 24, SPARE_LINES = 4, MAX_INDENT = 12;
 
 export class Pane {
     /**
@@ -99,7 +99,7 @@ export class Pane {
         element('span', {class: value ? 'value' : 'value nothing'}, isOwn && tree.hasOnlyLeafValues ? '' : text),
         element('span', {class: 'twisty', style: `margin-left: ${depth * this.indent}px`}),
         element('span', {class: 'chip', style: value ? `background: ${colour}` : undefined}),
-        element('span', {class: 'label'}, scope && element('span', {class: 'scope'}, scope),
+        element('span', {class: 'label'}, scope && element('span', {class: 'scope'}, element('bdi', {}, scope)),
             element('span', {class: 'name'}, name), detail && element('span', {class: 'detail'}, detail)));
     }
 
