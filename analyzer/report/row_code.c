@@ -20,7 +20,7 @@ static int bit_length(uint64_t number)
 /* The lowest `count` bits. */
 static void put_bits(struct bit_writer *writer, uint64_t bits, int count)
 {
-    while (count) {
+    while (count > 0) {
         int chunk = MIN(count, CHUNK_BITS);
         count -= chunk;
         writer->pending = writer->pending << chunk | (bits >> count & ((UINT64_C(1) << chunk) - 1));

@@ -20,7 +20,7 @@ TIME_CLICK = """const [selector, done] = arguments, start = performance.now();
 CLICKS = ["#tab-cube", "#calls-1", "#calls-0", "#metrics-0 .twisty", "#metrics-1", "#pane-calls .hottest",
           "#pane-system .hottest", "#pane-calls button[value=flat]", "#pane-calls .line:nth-child(2)", "#calls-0",
           "#pane-calls button[value=tree]", "#pane-metrics .hottest", "#pane-metrics .line:last-child", "#calls-1",
-          "button[value=percent]", "#tab-overview", ".finding"]
+          "button[value=percent]", "#tab-overview", ".finding", "#tab-time", "#tab-timeline"]
 
 
 def rank_script(rank, noise):
