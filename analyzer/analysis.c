@@ -69,6 +69,7 @@ static bool analyse_trace(struct analysis *analysis, struct exchange *exchange, 
     diagnosis_make(&analysis->diagnosis, &evidence);
     activity_depict(&analysis->activity, &evidence, &analysis->diagnosis, options->windows, options->window_count,
                     exchange);
+    activity_warn(&analysis->activity, analysis->warnings);
     return true;
 }
 

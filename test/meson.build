@@ -1,5 +1,7 @@
 cmocka = dependency('cmocka', required: get_option('tests'), disabler: true)
 pytest = find_program('pytest-3', 'pytest', required: get_option('tests'), disabler: true)
+# The interpreter that has the system's packages, such as Selenium.
+pytest_python = find_program('/usr/bin/python3', required: get_option('tests'), disabler: true)
 
 subdir('builder')
 subdir('analyzer')

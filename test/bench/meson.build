@@ -7,4 +7,6 @@ endif
 
 benchmark('analyzer scaling', find_program('python3'), args: [files('analyzer_scaling.py'), patan, build_trace],
   verbose: true, timeout: 900)
+benchmark('report size', pytest_python, args: [files('report_size.py'), patan, build_trace], verbose: true,
+  timeout: 900)
 subdir('openmp')

@@ -58,8 +58,10 @@ export function ownCourses(slices, selection) {
 function largestParts(whole, candidates, sizeOf, partOf) {
     const sized = candidates.filter(candidate => sizeOf(candidate) > 0).sort((a, b) => sizeOf(b) - sizeOf(a));
     const parts = sized.slice(0, MOST_PARTS).map(partOf);
-    const rest = whole.map((value, slice) => Math.max(0, parts.reduce((left, part) => left - part.values[slice], value)));
-    return sized.length > MOST_PARTS ? [...parts, {name: `${sized.length - MOST_PARTS} more`, values: rest, colour: '--idle'}] : parts;
+    const rest = whole.map((value, slice) =>
+        Math.max(0, parts.reduce((left, part) => left - part.values[slice], value)));
+    const more = sized.length - MOST_PARTS;
+    return more > 0 ? [...parts, {name: `${more} more`, values: rest, colour: '--idle'}] : parts;
 }
 
 /**
@@ -118,7 +120,8 @@ export function callpathParts(slices, selection, whole) {
 export function locationGrid(slices, {metric, metricInclusive, callpath, callpathInclusive}) {
     const model = slices.model, callpaths = model.callpathParts(callpath, callpathInclusive);
     const isWhole = callpaths.length === model.callpaths.length;
-    const grid = isWhole ? slices.byLocation(metric, metricInclusive) : slices.byCallpath(metric, metricInclusive, callpaths);
+    const grid = isWhole ? slices.byLocation(metric, metricInclusive) :
+        slices.byCallpath(metric, metricInclusive, callpaths);
     const perRow = isWhole ? 1 : slices.groupSize;
     return {
         ...grid,
@@ -131,7 +134,8 @@ export function locationGrid(slices, {metric, metricInclusive, callpath, callpat
          */
         name(first, end) {
             const last = Math.min(end * perRow, model.locations.length) - 1;
-            return locationName(model, first * perRow) + (last > first * perRow ? ` to ${locationName(model, last)}` : '');
+            return locationName(model, first * perRow) +
+                (last > first * perRow ? ` to ${locationName(model, last)}` : '');
         },
     };
 }

@@ -58,7 +58,8 @@ export function createHeat(bounds) {
             grid.perRow > 1 && `For a call path, a run of this size keeps sums over ${grid.perRow} locations each.`,
             formatPrecision(grid)].filter(sentence => sentence).join(' ');
 
-        const context = frame.begin(), y = (/** @type {number} */ line) => Math.round(frame.top + height * line / lines);
+        const context = frame.begin();
+        const y = (/** @type {number} */ line) => Math.round(frame.top + height * line / lines);
         const labelEvery = 2 ** Math.max(0, Math.ceil(Math.log2(LABEL_SPACING * lines / height)));
         for (let line = 0; line < lines; line += labelEvery) {
             context.fillText(grid.name(line * perLine, line * perLine).replace(', thread ', ' · '), frame.left - 8,

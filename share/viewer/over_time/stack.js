@@ -18,7 +18,8 @@ const PALETTE = ['--computation', '--threads', '--mpi', '--thread-wait', '--mpi-
  * @param {number} index
  */
 function shade(parts, index) {
-    const colour = parts[index].colour, earlier = parts.slice(0, index).filter(part => colour && part.colour === colour);
+    const colour = parts[index].colour;
+    const earlier = parts.slice(0, index).filter(part => colour && part.colour === colour);
     return themeColour(colour ?? PALETTE[index]) + Math.round(255 * 0.62 ** earlier.length).toString(16);
 }
 
@@ -51,9 +52,11 @@ export function createStack(bounds) {
     frame.listen(({slice}) => setState({from: bounds[slice], until: bounds[slice + 1]}));
     attachTooltip(canvas, event => {
         const slice = frame.locate(event)?.slice;
-        return slice === undefined ? null : [`${frame.sliceName(slice)}: ${formatValue(shown.whole[slice], shown.unit)}`,
+        return slice === undefined ? null : [
+            `${frame.sliceName(slice)}: ${formatValue(shown.whole[slice], shown.unit)}`,
             ...shown.parts.map((part, index) => part.values[slice] > 0 &&
-                element('span', {}, swatch(shown.parts, index), ` ${part.name}: ${formatValue(part.values[slice], shown.unit)}`))];
+                element('span', {}, swatch(shown.parts, index),
+                    ` ${part.name}: ${formatValue(part.values[slice], shown.unit)}`))];
     });
 
     /**

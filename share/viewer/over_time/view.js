@@ -60,9 +60,11 @@ function mount(root, model) {
     const slices = /** @type {import('../model/slices.js').Slices} */ (model.slices);
     const list = createMetricList(model), stack = createStack(slices.bounds), heat = createHeat(slices.bounds);
     const title = element('h2'), path = element('div', {class: 'path'}), filter = element('div', {class: 'filter'});
-    const division = createSwitch('Divide by', {'': 'By metric', callpath: 'By call path'}, by => setOption('parts', by));
+    const division = createSwitch('Divide by', {'': 'By metric', callpath: 'By call path'},
+        by => setOption('parts', by));
     root.append(element('section', {class: 'card'}, element('h2', {}, 'Metrics'), list.root),
-        element('section', {class: 'card'}, element('div', {class: 'toolbar'}, title, division.root, filter), path, stack.root),
+        element('section', {class: 'card'},
+            element('div', {class: 'toolbar'}, title, division.root, filter), path, stack.root),
         element('section', {class: 'card'},
             element('div', {class: 'toolbar'}, element('h2', {}, 'By location'), heat.scale), heat.canvas, heat.note));
 
