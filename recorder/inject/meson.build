@@ -14,6 +14,9 @@ subdir('counters')
 subdir('mpi')
 subdir('pthread')
 subdir('omp')
+subdir('sample')
+subdir('annotate')
+subdir('functions')
 
 call_path_sources = files('core/site_cache.c', 'core/unwinder.c')
 
