@@ -5,7 +5,7 @@ import {MEASURES, describeSums} from './flows.js';
 
 /** @typedef {{sums: import('./flows.js').Sums & {passes: boolean}, title: string, label: string}} Bar */
 
-const MOST_LABELS = 4;
+const MOST_LABELS = 8;
 
 /**
  * @param {string} id
@@ -18,7 +18,8 @@ export function createBars(id, onChoose) {
     let pressed = -1;
     const indexAt = (/** @type {MouseEvent} */ event) => {
         const box = plot.getBoundingClientRect();
-        return Math.max(0, Math.min(shown.length - 1, Math.floor((event.clientX - box.left) / box.width * shown.length)));
+        return Math.max(0,
+            Math.min(shown.length - 1, Math.floor((event.clientX - box.left) / box.width * shown.length)));
     };
     attachTooltip(plot, event => [shown[indexAt(event)].title, ...describeSums(shown[indexAt(event)].sums)]);
     plot.addEventListener('pointerdown', event => {

@@ -10,7 +10,9 @@ import {setState} from '../shell/state.js';
 /** @type {Record<string, number>} */
 const TIME_UNITS = {'': 1, s: 1, ms: 1e-3, us: 1e-6, 'µs': 1e-6, ns: 1e-9};
 /** @type {Record<string, number>} */
-const SIZE_UNITS = {'': 1, b: 1, k: 1e3, kb: 1e3, m: 1e6, mb: 1e6, g: 1e9, gb: 1e9, kib: 2 ** 10, mib: 2 ** 20, gib: 2 ** 30};
+const SIZE_UNITS = {
+    '': 1, b: 1, k: 1e3, kb: 1e3, m: 1e6, mb: 1e6, g: 1e9, gb: 1e9, kib: 2 ** 10, mib: 2 ** 20, gib: 2 ** 30,
+};
 
 /**
  * "1-2ms", "4 KiB-" or "8". An end that is left out is null; the whole is null if it makes no sense.
@@ -23,7 +25,8 @@ function parseRange(text, units) {
     const first = ends[0], last = ends[ends.length - 1];
     if (ends.length > 2 || !first || !last || ![first, last].every(end => units[end[2]] > 0 && (end[1] || !end[2])))
         return null;
-    const low = first[1] ? +first[1] * units[first[2] || last[2]] : null, high = last[1] ? +last[1] * units[last[2]] : null;
+    const low = first[1] ? +first[1] * units[first[2] || last[2]] : null;
+    const high = last[1] ? +last[1] * units[last[2]] : null;
     return low !== null && high !== null && low > high ? null : [low, high];
 }
 
@@ -91,7 +94,8 @@ const FIELDS = [{
     name: 'time', label: 'Time', example: '1.5-1.6 or 20-25ms',
     show({from, until}) {
         const length = from === null || until === null ? 1e-9 : until - from;
-        return (from ?? until) === null ? '' : [from, until].map(end => end === null ? '' : secondsText(end, length)).join('-');
+        return (from ?? until) === null
+            ? '' : [from, until].map(end => end === null ? '' : secondsText(end, length)).join('-');
     },
     read(text) {
         const range = parseRange(text, TIME_UNITS);
@@ -102,7 +106,7 @@ const FIELDS = [{
     show: state => state.ranks,
     read: text => parseRanks(text) && {ranks: text.trim()},
 }, {
-    name: 'call', label: 'Call', example: 'part of a name',
+    name: 'call', label: 'Call', example: 'MPI_Wait',
     show: state => state.call,
     read: text => ({call: text.trim()}),
 }, {

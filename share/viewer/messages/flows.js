@@ -4,6 +4,7 @@ import {callFilter, passesSize, rankFilter} from './filters.js';
 
 /**
  * @typedef {'bytes' | 'messages' | 'waiting'} Measure
+ * @typedef {'sender' | 'receiver' | 'period' | 'send_callpath' | 'callpath' | 'size'} Key
  * @typedef {Record<Measure, number>} Sums Waiting is in nanoseconds.
  * @typedef {Sums & {sender: number, receiver: number}} Pair
  * @typedef {Sums & {send: number, receive: number}} CallPair
@@ -13,7 +14,7 @@ import {callFilter, passesSize, rankFilter} from './filters.js';
  * @property {number} block
  * @property {boolean} by_name
  * @property {number[]} bounds
- * @property {Record<Measure | 'sender' | 'receiver' | 'period' | 'send_callpath' | 'callpath' | 'size', number[]>} flows
+ * @property {Record<Key | Measure, number[]>} flows
  */
 
 /** @type {Record<Measure, {name: string, format: (value: number) => string}>} */

@@ -24,7 +24,8 @@ export function createMatrix(traffic) {
         const {x, y} = pointerPosition(canvas, event);
         const row = Math.floor((y - MARGIN.top) / side), column = Math.floor((x - left) / side);
         return groups[row] && groups[column] ?
-            {sender: groups[row].name, receiver: groups[column].name, sums: cells.get(row * groups.length + column)} : null;
+            {sender: groups[row].name, receiver: groups[column].name, sums: cells.get(row * groups.length + column)}
+                : null;
     }
     attachTooltip(canvas, event => {
         const cell = cellAt(event), noun = (/** @type {string} */ name) => name.includes('–') ? 'ranks' : 'rank';
@@ -80,7 +81,7 @@ export function createMatrix(traffic) {
                 Math.round(y + side) - Math.round(y) - gap);
             return {x: x + side / 2, y: y + side / 2};
         };
-        context.fillStyle = themeColour('--raised');
+        context.fillStyle = themeColour('--page');
         if (gap)
             Array.from({length: groups.length ** 2}, (_, key) => paint(key));
         else

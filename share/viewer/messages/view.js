@@ -56,8 +56,9 @@ function callCell(model, traffic, callpath) {
     if (callpath < 0)
         return 'not recorded';
     const call = model.callpaths[callpath], caller = model.callpaths[call.parent];
+    const place = siteName(call) || shortName(caller?.name ?? '').replace(/^(\w+::)+/, '');
     return traffic.by_name ? shortName(call.name) : element('span', {title: callpathName(model, callpath)},
-        shortName(call.name), ' ', element('span', {class: 'muted'}, siteName(call) || shortName(caller?.name ?? '')));
+        shortName(call.name), ' ', element('span', {class: 'muted'}, place));
 }
 
 /**
@@ -73,7 +74,7 @@ function describeGrain({bounds, block, by_name: byName}, {periods, sizes}, state
         (state.from ?? state.until) !== null && during.length && `The time filter takes whole periods: ` +
             `${formatTime(bounds[during[0]] / 1e9)} to ${formatTime(bounds[during[during.length - 1] + 1] / 1e9)}.`,
         (state.minSize ?? state.maxSize) !== null && among.length && `The size filter takes whole classes: ` +
-            `${formatInteger(sizeRange(among[0])[0])} to ${formatInteger(sizeRange(among[among.length - 1])[1])} bytes.`,
+            `${formatInteger(sizeRange(among[0])[0])} to ${formatInteger(sizeRange(Math.max(...among))[1])} bytes.`,
         block > 1 && `To keep this file small, ranks are summed, and filtered, in blocks of ${block}.`,
         byName && 'Calls are told apart by their own names only.'].filter(sentence => sentence).join(' ');
 }
@@ -102,7 +103,8 @@ function mount(root, model) {
             card('Largest pairs', pairs), card('Largest calls', calls))));
 
     return state => {
-        const measure = /** @type {Measure} */ (Object.keys(MEASURES).find(key => key === state.options.measure) ?? 'bytes');
+        const measure = /** @type {Measure} */ (Object.keys(MEASURES).find(key =>
+            key === state.options.measure) ?? 'bytes');
         const selection = selectFlows(model, traffic, state), {total} = selection;
         const figure = (/** @type {string} */ value, /** @type {string} */ caption) =>
             element('div', {}, element('b', {}, value), caption);
@@ -111,9 +113,9 @@ function mount(root, model) {
         fill(totals, figure(formatInteger(total.messages), 'messages'), figure(formatBytes(total.bytes), 'received'),
             figure(formatTime(total.waiting / 1e9), 'of waiting'));
         note.textContent = describeGrain(traffic, selection, state);
-        const joined = matrix.draw(selection, measure);
-        if (joined > 1)
-            matrix.legend.firstElementChild?.append(` for each square of ${joined * traffic.block} × ${joined * traffic.block} ranks`);
+        const side = matrix.draw(selection, measure) * traffic.block;
+        if (side > 1)
+            matrix.legend.firstElementChild?.append(` for each square of ${side} × ${side} ranks`);
         sizes.draw(selection.sizes.map((sums, size) =>
             ({sums, title: sizeTitle(size), label: binarySize(sizeRange(size)[0])})).slice(smallest), measure);
         periods.draw(selection.periods.map((sums, i) => ({sums, label: formatTime(bounds[i] / 1e9),

@@ -3,7 +3,7 @@
  * too short or too thin to count, and the work follows the number of pixels.
  */
 import {themeColour} from '../shell/colour.js';
-import {SHARE, SHARES, indexAt, overlaps} from './data.js';
+import {SHARE, SHARES, fractionAt, indexAt, overlaps} from './data.js';
 import {AXIS_HEIGHT, clamp} from './frame.js';
 
 /**
@@ -11,13 +11,14 @@ import {AXIS_HEIGHT, clamp} from './frame.js';
  * @typedef {import('./frame.js').Frame} Frame
  */
 
-/** Two more layers: what the call filter leaves out, and where a single step is wide enough to be seen. */
-const LEFT_OUT = SHARES.length, RESOLVED = LEFT_OUT + 1, LAYERS = RESOLVED + 1;
+/** Two more layers: what the call filter leaves out, and where shares are blended and not piled up. */
+const LEFT_OUT = SHARES.length, BLENDED = LEFT_OUT + 1, LAYERS = BLENDED + 1;
 /** From the bottom up. */
 const STACKING = [SHARE.mpiWaiting, SHARE.threadWaiting, SHARE.mpi, SHARE.threads, SHARE.overhead,
     SHARE.computation, LEFT_OUT];
 /** With fewer bins than this in view, the outline is drawn pale. */
-export const FEWEST_TELLING_BINS = 6;
+const FEWEST_TELLING_BINS = 6, PALE = 0.45;
+const GROUP_GAP = 2;
 
 /** @param {string} name A variable whose value is #rrggbb. */
 function themeRgb(name) {
@@ -38,6 +39,8 @@ export class Columns {
         this.scale = image.width / (span.until - span.from);
         /** Until `settle`, each value is the change from the column before. */
         this.layers = Array.from({length: LAYERS}, () => new Float64Array(image.width + 2));
+        /** Whether a column differs from the one before. */
+        this.differs = new Uint8Array(image.width);
         this.colours = [...SHARES.map(share => themeRgb(share.colour)), themeRgb('--border')];
         this.ground = themeRgb('--raised');
     }
@@ -67,23 +70,27 @@ export class Columns {
      */
     addOutline(location, part, weight, passesCall) {
         const {bounds, outlines} = this.timeline;
-        for (let bin = indexAt(bounds, part.from); bounds[bin] < part.until; bin++) {
-            const from = Math.max(bounds[bin], part.from), until = Math.min(bounds[bin + 1], part.until);
-            const passes = passesCall(outlines[location].callpaths[bin]);
-            for (let share = 0; share < SHARE.critical; share++)
-                this.add(passes ? share : LEFT_OUT, from, until, weight * this.timeline.fraction(share, location, bin));
-            this.add(SHARE.critical, from, until, this.timeline.fraction(SHARE.critical, location, bin));
+        const first = indexAt(bounds, part.from), {callpaths} = outlines[location];
+        for (let share = 0; share < SHARES.length; share++) {
+            const digits = this.timeline.digits[share][location], isCritical = share === SHARE.critical;
+            for (let bin = first; bin < digits.length && bounds[bin] < part.until; bin++) {
+                this.add(isCritical || passesCall(callpaths[bin]) ? share : LEFT_OUT,
+                    Math.max(bounds[bin], part.from), Math.min(bounds[bin + 1], part.until),
+                    (isCritical ? 1 : weight) * fractionAt(digits, bin));
+            }
         }
     }
 
     /**
+     * Returns the number of steps.
      * @param {import('./data.js').Stretch} stretch
      * @param {Span} part
      * @param {number} weight
      * @param {(callpath: number) => boolean} passesCall
      */
     addDetail({times, callpaths, kinds, waits, critical}, part, weight, passesCall) {
-        const add = (/** @type {number} */ layer, /** @type {number} */ from, /** @type {number} */ until, amount = weight) =>
+        const add = (/** @type {number} */ layer, /** @type {number} */ from, /** @type {number} */ until,
+            amount = weight) =>
             this.add(layer, Math.max(from, part.from), Math.min(until, part.until), amount);
         const first = indexAt(times, part.from);
         let step = first;
@@ -99,8 +106,7 @@ export class Columns {
             }
         }
         critical.forEach(({from, until}) => add(SHARE.critical, from, until, 1));
-        if (step - first < (part.until - part.from) * this.scale / 2)
-            add(RESOLVED, part.from, part.until);
+        return step - first;
     }
 
     clear() {
@@ -108,9 +114,12 @@ export class Columns {
     }
 
     settle() {
+        this.differs.fill(0, 1)[0] = 1;
         for (const layer of this.layers) {
-            for (let x = 1; x < this.width; x++)
+            for (let x = 1; x < this.width; x++) {
+                this.differs[x] |= +(layer[x] !== 0);
                 layer[x] += layer[x - 1];
+            }
         }
     }
 
@@ -121,14 +130,15 @@ export class Columns {
      * @param {number} high
      */
     mix(x, low, high) {
-        let [red, green, blue] = this.ground, level = 0;
+        const {ground, layers, colours} = this;
+        let red = ground[0], green = ground[1], blue = ground[2], level = 0;
         for (let i = 0; i < STACKING.length && level < high; i++) {
-            const next = level + this.layers[STACKING[i]][x], colour = this.colours[STACKING[i]];
+            const next = level + layers[STACKING[i]][x], colour = colours[STACKING[i]];
             const part = (Math.min(next, high) - Math.max(level, low)) / (high - low);
             if (part > 0) {
-                red += part * (colour[0] - this.ground[0]);
-                green += part * (colour[1] - this.ground[1]);
-                blue += part * (colour[2] - this.ground[2]);
+                red += part * (colour[0] - ground[0]);
+                green += part * (colour[1] - ground[1]);
+                blue += part * (colour[2] - ground[2]);
             }
             level = next;
         }
@@ -136,16 +146,21 @@ export class Columns {
     }
 
     /**
-     * Shares are piled up where there is the height for it, and blended otherwise.
      * @param {number} top
      * @param {number} bottom
      */
     paint(top, bottom) {
         const height = bottom - top, first = Math.max(top, 0), end = Math.min(bottom, this.pixels.length / this.width);
-        for (let x = 0; x < this.width; x++) {
-            const blend = height < 4 || this.layers[RESOLVED][x] > 0.5 ? this.mix(x, 0, 1) : 0;
-            for (let y = first; y < end; y++)
-                this.pixels[y * this.width + x] = blend || this.mix(x, (bottom - y - 1) / height, (bottom - y) / height);
+        const {pixels, width, differs} = this, blended = this.layers[BLENDED];
+        for (let y = first; y < end; y++) {
+            const high = (bottom - y) / height, low = high - 1 / height;
+            for (let x = 0, at = y * width, colour = 0; x < width; x++, at++) {
+                if (differs[x] && blended[x] <= 0.5)
+                    colour = this.mix(x, low, high);
+                else if (differs[x])
+                    colour = y > first ? pixels[at - width] : this.mix(x, 0, 1);
+                pixels[at] = colour;
+            }
         }
     }
 
@@ -179,27 +194,23 @@ export function drawBands(context, frame) {
     const columns = new Columns(timeline, span, image);
     const pixelAt = (/** @type {number} */ y) => Math.round((y - AXIS_HEIGHT) * ratio);
     const isPale = span.until - span.from < FEWEST_TELLING_BINS * (timeline.bounds[1] - timeline.bounds[0]);
-    for (let first = 0, end = 0; first < shown.length; first = end) {
-        // Rows that are thinner than a pixel share one.
-        const top = pixelAt(frame.top(shown[first]));
-        let bottom = top;
-        while (bottom === top && end < shown.length)
-            bottom = pixelAt(frame.top(shown[end++]) + frame.bandHeight);
+    for (const group of shown.filter((_, row) => row % frame.group === 0).map(first => frame.groupOf(first))) {
+        const top = pixelAt(frame.top(group[0]) + (frame.group > 1 ? GROUP_GAP : 0)), weight = 1 / group.length;
+        const bottom = pixelAt(frame.top(group[group.length - 1]) + frame.bandHeight);
         columns.clear();
-        for (const location of shown.slice(first, end)) {
+        for (const location of group) {
             for (const part of timeline.parts(location, span)) {
-                if (part.stretch)
-                    columns.addDetail(part.stretch, part, 1 / (end - first), passesCall);
-                else
-                    columns.addOutline(location, part, (isPale ? 0.45 : 1) / (end - first), passesCall);
-                if (!part.stretch && isPale)
-                    columns.add(RESOLVED, part.from, part.until, 1);
+                const steps = part.stretch ? columns.addDetail(part.stretch, part, weight, passesCall) : Infinity;
+                if (!part.stretch)
+                    columns.addOutline(location, part, isPale ? PALE * weight : weight, passesCall);
+                if (part.stretch ? frame.group === 1 && steps < (part.until - part.from) * frame.scale / 2 : isPale)
+                    columns.add(BLENDED, part.from, part.until, weight);
             }
         }
         columns.settle();
         columns.paint(top, bottom);
         if (frame.hasCritical)
-            columns.paintCritical(top - Math.round(Math.min(frame.gap, 8) / 2 * ratio), frame.gap ? top : bottom);
+            columns.paintCritical(top - Math.round(clamp(frame.gap / 2, 1, 4) * ratio), top);
     }
     context.putImageData(image, Math.round(frame.left * ratio), Math.round(AXIS_HEIGHT * ratio));
 }

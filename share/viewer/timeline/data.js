@@ -29,6 +29,15 @@ const FRACTIONS = Float32Array.from({length: 128}, (_, code) =>
     Math.max(0, DIGITS.indexOf(String.fromCharCode(code))) / (DIGITS.length - 1));
 
 /**
+ * The part of a bin that went to a share.
+ * @param {string} digits A location's, for the share.
+ * @param {number} bin
+ */
+export function fractionAt(digits, bin) {
+    return bin < digits.length ? FRACTIONS[digits.charCodeAt(bin)] : 0;
+}
+
+/**
  * The index of the last of the ascending times that is not after `time`; 0 if there is none.
  * @param {number[]} times
  * @param {number} time
@@ -102,7 +111,8 @@ export class Timeline {
         this.windows = field.windows;
         /** @type {string[][]} By share and location. */
         this.digits = SHARES.map(({key}) => field.outline[key]);
-        this.bounds = Array.from({length: bins + 1}, (_, i) => field.from + Math.floor((field.until - field.from) * i / bins));
+        this.bounds = Array.from({length: bins + 1}, (_, i) =>
+            field.from + Math.floor((field.until - field.from) * i / bins));
         /** @type {Steps[]} Each location's bins, with the call path that has most of each. */
         this.outlines = field.outline.callpaths.map((/** @type {number[]} */ packed) => {
             const callpaths = [];
@@ -113,20 +123,9 @@ export class Timeline {
             return {...this.span, times: this.bounds, callpaths};
         });
         this.stretches = unpackStretches(field.detail, model.locations.length);
-        /** @type {number[]} How many callers each call path has. */
-        this.depths = [];
-        model.callpaths.forEach(({parent}) => this.depths.push(parent < 0 ? 0 : this.depths[parent] + 1));
-    }
-
-    /**
-     * The part of a bin that went to a share.
-     * @param {number} share
-     * @param {number} location
-     * @param {number} bin
-     */
-    fraction(share, location, bin) {
-        const digits = this.digits[share][location];
-        return bin < digits.length ? FRACTIONS[digits.charCodeAt(bin)] : 0;
+        this.parents = Int32Array.from(model.callpaths, ({parent}) => parent);
+        this.depths = new Int32Array(this.parents.length);
+        this.parents.forEach((parent, callpath) => this.depths[callpath] = parent < 0 ? 0 : this.depths[parent] + 1);
     }
 
     /**

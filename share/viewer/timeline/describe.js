@@ -1,9 +1,9 @@
 /* What is under the pointer, and what the view holds, in words. */
 import {secondsText} from '../messages/filters.js';
 import {element} from '../shell/dom.js';
-import {formatBytes, formatInteger, formatPercent, formatPlural, formatTime} from '../shell/format.js';
+import {formatBytes, formatInteger, formatPercent, formatPlural, formatRanks, formatTime} from '../shell/format.js';
 import {callpathName, locationName, shortName, siteName} from '../shell/names.js';
-import {SHARE, SHARES, indexAt, overlaps} from './data.js';
+import {SHARE, SHARES, fractionAt, indexAt, overlaps} from './data.js';
 import {AXIS_HEIGHT} from './frame.js';
 import {MOST_ARROWS, messageAt} from './links.js';
 import {timeText} from './scales.js';
@@ -62,8 +62,9 @@ function hitMessage(frame, message) {
  */
 function hitWait(frame, wait) {
     const {model} = frame, {location, callpath, cause, causeCallpath} = wait;
+    const awaited = causeCallpath < 0 ? '' : `: ${callName(frame, causeCallpath)}`;
     return {span: wait, location, callpath, lines: [`${model.metrics[wait.metric].name}: ${duration(wait)}`,
-        cause >= 0 && `Waits for ${locationName(model, cause)}${causeCallpath < 0 ? '' : `: ${callName(frame, causeCallpath)}`}`,
+        cause >= 0 && `Waits for ${locationName(model, cause)}${awaited}`,
         callpath >= 0 && callpathName(model, callpath), whereAndWhen(frame, location, wait)]};
 }
 
@@ -75,12 +76,18 @@ function hitWait(frame, wait) {
  */
 function hitBin(frame, location, time) {
     const {timeline} = frame, bin = Math.min(indexAt(timeline.bounds, time), timeline.bounds.length - 2);
-    const span = {from: timeline.bounds[bin], until: timeline.bounds[bin + 1]}, callpath = timeline.outlines[location].callpaths[bin];
+    const span = {from: timeline.bounds[bin], until: timeline.bounds[bin + 1]};
+    const callpath = timeline.outlines[location].callpaths[bin];
+    const group = frame.groupOf(location), ranks = formatRanks(group.map(member => frame.model.locations[member].rank));
     const shares = SHARES.map(({name, colour}, share) => {
-        const fraction = timeline.fraction(share, location, bin);
-        return fraction > 0 && element('span', {}, element('span', {class: 'swatch', style: `background: var(${colour})`}),
+        const sum = group.reduce((others, member) => others + fractionAt(timeline.digits[share][member], bin), 0);
+        const fraction = share === SHARE.critical ? Math.min(1, sum) : sum / group.length;
+        return fraction > 0 &&
+            element('span', {}, element('span', {class: 'swatch', style: `background: var(${colour})`}),
             ` ${name}: about ${Math.round(100 * fraction)}%`);
     });
+    if (group.length > 1)
+        return {span, location, callpath, lines: [`Mean of ${ranks} over ${duration(span)}`, ...shares]};
     return {span, location, callpath, lines: [`Outline of ${duration(span)}`, ...shares,
         callpath < 0 ? 'Idle' : `Most in ${callpathName(frame.model, callpath)}`, whereAndWhen(frame, location, span)]};
 }
@@ -94,15 +101,17 @@ export function hitTest({frame, arrows, lanes}, point) {
     const time = frame.timeAt(point.x), location = frame.rows[Math.floor(frame.rowAt(point.y))];
     if (point.y < AXIS_HEIGHT || location === undefined || time < frame.span.from || time > frame.span.until)
         return null;
-    const message = messageAt(frame, arrows, point), holds = (/** @type {Span} */ span) => span.from <= time && time < span.until;
+    const message = messageAt(frame, arrows, point);
+    const holds = (/** @type {Span} */ span) => span.from <= time && time < span.until;
     const stretch = frame.timeline.stretches[location].find(holds);
-    if (message || !stretch)
+    if (message || !stretch || frame.group > 1)
         return message ? hitMessage(frame, message) : hitBin(frame, location, time);
     const below = point.y - frame.top(location) - frame.bandHeight - 2, step = indexAt(stretch.times, time);
     const isInStack = lanes && below >= 0, wait = stretch.waits.find(holds);
     if (wait && !isInStack)
         return hitWait(frame, wait);
-    const depth = isInStack ? lanes.skipped + Math.floor(below / lanes.height) : frame.timeline.depths[stretch.callpaths[step]];
+    const depth = isInStack
+        ? lanes.skipped + Math.floor(below / lanes.height) : frame.timeline.depths[stretch.callpaths[step]];
     const call = time >= stretch.times[0] && callAround(frame, stretch, step, depth);
     return call ? {span: call, location, callpath: call.callpath, lines: [
         `${callName(frame, call.callpath)}: ${call.isCut ? 'at least ' : ''}${duration(call)}`,
@@ -116,27 +125,31 @@ export function hitTest({frame, arrows, lanes}, point) {
  * @param {number | null} messages How many are in view, unless the user has hidden them.
  * @returns {Child[]}
  */
-export function describeView({timeline, span, shown, passesCall}, messages) {
+export function describeView({timeline, span, shown, group, passesCall}, messages) {
     const parts = shown.flatMap(location => timeline.parts(location, span)), length = span.until - span.from;
     const covered = parts.reduce((sum, part) => sum + (part.stretch ? part.until - part.from : 0), 0);
     const badge = (/** @type {string} */ text) => element('b', {class: covered ? 'badge detail' : 'badge'}, text);
+    const mean = group > 1 && ` Each band is the mean of ${group} locations.`;
     if (!shown.length)
         return ['No location passes the rank filter.'];
     if (parts.some(part => !part.stretch)) {
-        const window = [span.from, span.until].map(time => secondsText(Math.max(0, time) / 1e9, length / 1e9)).join('-');
+        const window = [span.from, span.until].map(time =>
+            secondsText(Math.max(0, time) / 1e9, length / 1e9)).join('-');
         const isWhole = length === timeline.span.until - timeline.span.from;
         return [badge(covered ? `Outline, ${formatPercent(covered / length / shown.length)} in detail` : 'Outline'),
-            ` Shares of time in steps of ${duration({from: timeline.bounds[0], until: timeline.bounds[1]})}. `,
-            timeline.windows.length > 0 && 'Blue marks show where the detail is. ',
-            ...isWhole ? [] : ['For every call in view, run patan with ', element('code', {}, `--window ${window}`)]];
+            ` Shares of time in steps of ${duration({from: timeline.bounds[0], until: timeline.bounds[1]})}.`, mean,
+            ...isWhole ? [' Blue frames hold every call.']
+                : [' For every call in view, run patan with ', element('code', {}, `--window ${window}`)]];
     }
     const waits = parts.flatMap(({stretch}) => stretch?.waits ?? [])
         .filter(wait => wait.callpath >= 0 && overlaps(wait, span) && passesCall(wait.callpath));
-    const waited = waits.reduce((sum, wait) => sum + Math.min(wait.until, span.until) - Math.max(wait.from, span.from), 0);
+    const waited = waits.reduce((sum, wait) =>
+        sum + Math.min(wait.until, span.until) - Math.max(wait.from, span.from), 0);
     return [badge('Full detail'), ` ${duration(span)} on ${formatPlural(shown.length, 'location')}, with ` +
         `${formatPlural(waits.length, 'wait')} (${formatTime(waited / 1e9)})`,
-    messages !== null && ` and ${formatPlural(messages, 'message')}`, '.',
-    (messages ?? 0) > MOST_ARROWS && ` Zoom in or filter to at most ${formatInteger(MOST_ARROWS)} to see their arrows.`];
+    messages !== null && ` and ${formatPlural(messages, 'message')}`, '.', mean,
+    (messages ?? 0) > MOST_ARROWS &&
+        ` Zoom in or filter to at most ${formatInteger(MOST_ARROWS)} to see their arrows.`];
 }
 
 /**
@@ -147,8 +160,10 @@ export function createLegend(timeline) {
     const occurs = (/** @type {number} */ share) => timeline.digits[share].some(digits => digits) ||
         timeline.stretches.some(stretches => stretches.some(stretch => stretch.kinds.includes(share)));
     const entry = (/** @type {string} */ name, /** @type {string} */ colour, shape = '') =>
-        element('span', {class: 'legend'}, element('span', {class: `swatch ${shape}`, style: `background: var(${colour})`}), name);
+        element('span', {class: 'legend'},
+            element('span', {class: `swatch ${shape}`, style: `background: var(${colour})`}), name);
     return element('div', {class: 'key'},
-        ...SHARES.map(({name, colour}, share) => occurs(share) && entry(name, colour, share === SHARE.critical ? 'line' : '')),
+        ...SHARES.map(({name, colour}, share) =>
+            occurs(share) && entry(name, colour, share === SHARE.critical ? 'line' : '')),
         entry('Idle', '--raised', 'empty'));
 }

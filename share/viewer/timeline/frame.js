@@ -6,6 +6,7 @@ import {setOption, setState} from '../shell/state.js';
 
 export const AXIS_HEIGHT = 28;
 const RIGHT_MARGIN = 2, TALLEST_ROW = 260, STACKED_ROW = 48, STACKED_BAND = 20, TALLEST_BAND = 72, SHORTEST_SPAN = 20;
+const THINNEST_ROW = 4.5, THINNEST_GROUP = 12;
 
 /**
  * @param {number} value
@@ -62,18 +63,22 @@ export class Frame {
         this.scale = this.width / (this.span.until - this.span.from);
 
         /** The locations that pass the filter. */
-        this.rows = [...model.locations.keys()].filter(i => passesRank(model.locations[i].rank, model.locations[i].rank));
+        this.rows = [...model.locations.keys()].filter(i =>
+            passesRank(model.locations[i].rank, model.locations[i].rank));
         this.rowOf = new Int32Array(model.locations.length).fill(-1);
         this.rows.forEach((location, row) => this.rowOf[location] = row);
         const [first, end] = (state.options.rows ?? '').split('-').map(Number);
         this.rowSpan = this.confinedRows(end > first ? {from: first, until: end} : {from: 0, until: Infinity});
         this.rowHeight = Math.min(TALLEST_ROW, this.height / (this.rowSpan.until - this.rowSpan.from));
-        this.shown = this.rows.slice(Math.floor(this.rowSpan.from), Math.ceil(this.rowSpan.until));
+        /** How many rows share a band, which then shows their mean. */
+        this.group = this.rowHeight < THINNEST_ROW ? 2 ** Math.ceil(Math.log2(THINNEST_GROUP / this.rowHeight)) : 1;
+        this.shown = this.rows.slice(Math.floor(this.rowSpan.from / this.group) * this.group,
+            Math.ceil(this.rowSpan.until / this.group) * this.group);
 
         this.hasStacks = this.rowHeight >= STACKED_ROW && state.options.stacks !== 'off';
         this.hasCritical = state.options.critical !== 'off';
         /** Above a row's band; the critical path runs in its lower half. */
-        this.gap = this.rowHeight < 6 ? 0 : clamp(Math.round(this.rowHeight / 5), 2, 10);
+        this.gap = this.group > 1 ? 0 : clamp(Math.round(this.rowHeight / 5), 1, 10);
         this.bandHeight = this.hasStacks ? Math.max(STACKED_BAND, Math.round(this.rowHeight / 5))
             : Math.min(TALLEST_BAND, this.rowHeight - this.gap);
         if (!this.hasStacks)
@@ -106,6 +111,15 @@ export class Frame {
     /** @param {number} location */
     middle(location) {
         return this.top(location) + this.bandHeight / 2;
+    }
+
+    /**
+     * The locations that share a band with this one.
+     * @param {number} location
+     */
+    groupOf(location) {
+        const first = this.rowOf[location] - this.rowOf[location] % this.group;
+        return this.rows.slice(first, first + this.group);
     }
 
     /**

@@ -74,10 +74,12 @@ function keyActions(frame) {
  * @param {() => Picture} picture The one that is shown.
  */
 export function controlRows(canvas, picture) {
-    attachTooltip(canvas, event => event.buttons ? null : hitTest(picture(), pointerPosition(canvas, event))?.lines ?? null);
+    attachTooltip(canvas, event => event.buttons
+        ? null : hitTest(picture(), pointerPosition(canvas, event))?.lines ?? null);
     canvas.addEventListener('wheel', event => {
         event.preventDefault();
-        const {frame} = picture(), {x, y} = pointerPosition(canvas, event), unit = event.deltaMode ? PIXELS_PER_LINE : 1;
+        const {frame} = picture();
+        const {x, y} = pointerPosition(canvas, event), unit = event.deltaMode ? PIXELS_PER_LINE : 1;
         const factor = 2 ** ((event.deltaY || event.deltaX) * unit / WHEEL_DOUBLING);
         if (event.shiftKey || x < frame.left)
             frame.showRows(scaled(frame.rowSpan, factor, frame.rowAt(y)));
@@ -90,7 +92,8 @@ export function controlRows(canvas, picture) {
         const {frame} = picture();
         return ({x, y}) => setState({
             ...timeFilter(moved(frame.span, (start.x - x) / frame.width), frame.timeline.span),
-            options: {...frame.state.options, rows: frame.rowsOption(moved(frame.rowSpan, (start.y - y) / frame.height))},
+            options: {...frame.state.options,
+                rows: frame.rowsOption(moved(frame.rowSpan, (start.y - y) / frame.height))},
         });
     }, point => {
         const hit = hitTest(picture(), point);
@@ -98,9 +101,12 @@ export function controlRows(canvas, picture) {
             setState({location: hit.location, callpath: hit.callpath});
     });
     canvas.addEventListener('dblclick', event => {
-        const hit = hitTest(picture(), pointerPosition(canvas, event));
-        if (hit)
-            picture().frame.showTime(scaled(hit.span, 1.5));
+        const {frame} = picture(), point = pointerPosition(canvas, event), hit = hitTest(picture(), point);
+        const first = Math.floor(frame.rowAt(point.y) / frame.group) * frame.group;
+        if (hit && frame.group > 1)
+            frame.showRows({from: first, until: first + frame.group});
+        else if (hit)
+            frame.showTime(scaled(hit.span, 1.5));
     });
     canvas.addEventListener('keydown', event => {
         const action = keyActions(picture().frame)[event.key];
@@ -125,7 +131,8 @@ export function controlStrip(strip, picture) {
         const {frame} = picture(), {span, state} = frame, grabbed = timeAt(start);
         if ((state.from ?? state.until) !== null && grabbed >= span.from && grabbed <= span.until)
             return point => frame.showTime(moved(span, (timeAt(point) - grabbed) / (span.until - span.from)));
-        return point => frame.showTime({from: Math.min(grabbed, timeAt(point)), until: Math.max(grabbed, timeAt(point))});
+        return point =>
+            frame.showTime({from: Math.min(grabbed, timeAt(point)), until: Math.max(grabbed, timeAt(point))});
     }, point => {
         const {frame} = picture(), {span} = frame;
         frame.showTime(moved(span, (timeAt(point) - span.from) / (span.until - span.from) - 0.5));

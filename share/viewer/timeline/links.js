@@ -20,7 +20,8 @@ const MOST_JUMPS = 120, HEAD = 6, REACH = 3;
 export function visibleMessages({timeline, shown, span, state, rowOf, passesCall}) {
     return shown.flatMap(location => timeline.stretches[location].flatMap(stretch => stretch.messages.filter(message =>
         message.from <= span.until && message.until >= span.from && rowOf[message.sender] >= 0 &&
-        passesSize(state, message.bytes, message.bytes) && (passesCall(message.callpath) || passesCall(message.sendCallpath)))));
+        passesSize(state, message.bytes, message.bytes) &&
+            (passesCall(message.callpath) || passesCall(message.sendCallpath)))));
 }
 
 /**
@@ -109,7 +110,8 @@ export function markWorst(context, frame) {
     const worst = frame.model.findings[frame.state.finding]?.worst, cause = worst?.cause_location ?? -1;
     if (!worst || frame.rowOf[worst.location] < 0)
         return;
-    const left = Math.max(frame.x(worst.from * 1e9), 0), right = Math.min(frame.x(worst.until * 1e9), 2 * frame.left + frame.width);
+    const left = Math.max(frame.x(worst.from * 1e9), 0);
+    const right = Math.min(frame.x(worst.until * 1e9), 2 * frame.left + frame.width);
     if (right < left)
         return;
     const top = frame.top(worst.location);

@@ -19,7 +19,8 @@ const READABLE_ROWS = 32, NEIGHBOURS = 4, CONTEXT = 3;
  * @param {number[][]} ranges
  */
 function ranksOf({locations}, ranges) {
-    const rank = (/** @type {number} */ location) => locations[Math.max(0, Math.min(locations.length - 1, location))].rank;
+    const rank = (/** @type {number} */ location) =>
+        locations[Math.max(0, Math.min(locations.length - 1, location))].rank;
     /** @type {number[][]} */
     const joined = [];
     for (const [first, last] of ranges.map(range => range.map(rank)).sort((a, b) => a[0] - b[0])) {
@@ -47,7 +48,8 @@ export function showFinding(model, timeline, finding) {
     const involved = [worst.location, worst.cause_location ?? worst.location];
     setState({
         finding, ...timeFilter(span, timeline.span), options: {...getState().options, rows: ''},
-        ranks: model.locations.length <= READABLE_ROWS ? '' : ranksOf(model, involved.map(at => [at - NEIGHBOURS, at + NEIGHBOURS])),
+        ranks: model.locations.length <= READABLE_ROWS
+            ? '' : ranksOf(model, involved.map(at => [at - NEIGHBOURS, at + NEIGHBOURS])),
     });
 }
 
@@ -61,14 +63,21 @@ export function createPlaces(model, timeline) {
             `${formatTime(worst.until - worst.from)} on ${locationName(model, worst.location)}`,
         show: () => showFinding(model, timeline, finding),
     }] : []);
-    const windows = timeline.windows.filter(({reason}) => reason === 'requested' || reason === 'sample').map(window => ({
+    const windows = timeline.windows.filter(({reason}) => reason === 'requested' || reason === 'sample').map(window =>
+        ({
         name: `${window.reason === 'sample' ? 'A sample' : window.narrowed ? 'Your window, narrowed' : 'Your window'}: ` +
             `${formatTime((window.until - window.from) / 1e9)} at ${formatTime(window.from / 1e9)}`,
         show: () => setState({
-            ...timeFilter(window, timeline.span), ranks: ranksOf(model, window.locations), options: {...getState().options, rows: ''},
+            ...timeFilter(window, timeline.span), ranks: ranksOf(model, window.locations),
+                options: {...getState().options, rows: ''},
         }),
     }));
-    const places = [...windows, ...findings];
+    const phase = model.fields.working_phase;
+    const phases = phase ? [{
+        name: 'The run without start-up and shutdown',
+        show: () => setState(timeFilter({from: phase.from * 1e9, until: phase.until * 1e9}, timeline.span)),
+    }] : [];
+    const places = [...phases, ...windows, ...findings];
     const list = element('select', {id: 'places', 'aria-label': 'Go to', hidden: !places.length},
         element('option', {hidden: true}, 'Go to…'), ...places.map(({name}) => element('option', {}, name)));
     list.addEventListener('change', () => {

@@ -27,7 +27,8 @@ export function timeText(time, step, largest = time) {
  * @param {Frame} frame
  */
 export function drawAxis(context, frame) {
-    const {span} = frame, ticks = axisTicks(span.from, span.until, Math.min(frame.width / TICK_DISTANCE, span.until - span.from));
+    const {span} = frame;
+    const ticks = axisTicks(span.from, span.until, Math.min(frame.width / TICK_DISTANCE, span.until - span.from));
     const muted = themeColour('--muted'), border = themeColour('--border');
     context.textAlign = 'left';
     for (const tick of ticks) {
@@ -40,10 +41,27 @@ export function drawAxis(context, frame) {
     }
     context.fillStyle = border;
     context.fillRect(frame.left, AXIS_HEIGHT - 1, frame.width, 1);
-    context.fillStyle = themeColour('--accent');
-    for (const {from, until} of frame.timeline.windows.filter(window => window.reason !== 'run' && overlaps(window, span))) {
-        const left = frame.x(Math.max(from, span.from));
-        context.fillRect(left, AXIS_HEIGHT - MARK_HEIGHT, Math.max(2, frame.x(Math.min(until, span.until)) - left), MARK_HEIGHT);
+}
+
+/**
+ * Frames the windows of detail.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Frame} frame
+ */
+export function drawWindows(context, frame) {
+    const {windows} = frame.timeline;
+    context.strokeStyle = themeColour('--accent');
+    context.lineWidth = 1.5;
+    for (const window of windows.some(({reason}) => reason === 'run') ? [] : windows) {
+        for (const [first, last] of overlaps(window, frame.span) ? window.locations : []) {
+            const rows = frame.shown.filter(location => location >= first && location <= last);
+            const left = Math.max(frame.x(window.from), 0);
+            const right = Math.min(frame.x(window.until), 2 * frame.left + frame.width);
+            const fillsView = rows.length === frame.shown.length && right - left >= frame.width;
+            if (rows.length && !fillsView)
+                context.strokeRect(left, frame.top(rows[0]) - frame.gap + 1, right - left,
+                    rows.length * frame.rowHeight);
+        }
     }
 }
 
@@ -52,12 +70,14 @@ export function drawAxis(context, frame) {
  * @param {Frame} frame
  */
 export function drawNames(context, frame) {
-    const every = frame.rowHeight >= NAME_DISTANCE - 3 ? 1 : 2 ** Math.ceil(Math.log2(2 * NAME_DISTANCE / frame.rowHeight));
+    const every = frame.rowHeight >= NAME_DISTANCE - 3
+        ? 1 : 2 ** Math.ceil(Math.log2(2 * NAME_DISTANCE / frame.rowHeight));
     const [text, muted, accent] = ['--text', '--muted', '--accent'].map(themeColour);
     context.textAlign = 'right';
     for (const location of frame.shown.filter(shown => frame.rowOf[shown] % every === 0)) {
-        const y = frame.middle(location);
-        context.fillStyle = location === frame.state.location ? accent : frame.model.locations[location].thread ? muted : text;
+        const y = frame.middle(location) + (frame.group - 1) * frame.rowHeight / 2;
+        context.fillStyle = location === frame.state.location ? accent : frame.model.locations[location].thread
+            ? muted : text;
         if (y >= AXIS_HEIGHT)
             context.fillText(locationName(frame.model, location), frame.left - 12, y, frame.left - 12);
     }
@@ -85,7 +105,8 @@ export function createStrip(canvas) {
         if (kept?.key !== key) {
             const image = new ImageData(Math.ceil(width * ratio), Math.round(tall * ratio));
             const columns = new Columns(timeline, run, image);
-            timeline.outlines.forEach((_, location) => columns.addOutline(location, run, 1 / timeline.outlines.length, () => true));
+            timeline.outlines.forEach((_, location) =>
+                columns.addOutline(location, run, 1 / timeline.outlines.length, () => true));
             columns.settle();
             columns.paint(0, image.height);
             kept = {key, image};
@@ -104,7 +125,8 @@ export function createStrip(canvas) {
             context.strokeRect(from, 1, until - from, tall);
         context.fillStyle = themeColour('--accent');
         for (const window of timeline.windows)
-            context.fillRect(x(window.from), height - MARK_HEIGHT, Math.max(3, x(window.until) - x(window.from)), MARK_HEIGHT);
+            context.fillRect(x(window.from), height - MARK_HEIGHT, Math.max(3, x(window.until) - x(window.from)),
+                MARK_HEIGHT);
         context.fillStyle = themeColour('--muted');
         context.textAlign = 'right';
         context.fillText('whole run', left - 12, tall / 2);

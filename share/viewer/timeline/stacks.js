@@ -10,10 +10,10 @@ import {SHARES, indexAt, overlaps} from './data.js';
  * @typedef {{height: number, skipped: number}} Lanes The outermost calls are skipped if not all have room.
  */
 
-const LOWEST_LANE = 12, TALLEST_LANE = 18, NARROWEST_LABEL = 30, LETTER_WIDTH = 6.2;
+const LOWEST_LANE = 12, TALLEST_LANE = 18, NARROWEST_LABEL = 40, LETTER_WIDTH = 6.2;
 
 /**
- * Writes as much of a name as fits between two edges.
+ * Writes as much of a name as fits between two edges. Its outer scopes go first.
  * @param {CanvasRenderingContext2D} context
  * @param {string} name
  * @param {number} left
@@ -22,6 +22,8 @@ const LOWEST_LANE = 12, TALLEST_LANE = 18, NARROWEST_LABEL = 30, LETTER_WIDTH = 
  */
 function label(context, name, left, right, y) {
     const room = right - left - 8, letters = Math.floor(room / LETTER_WIDTH);
+    while (name.length > letters && /^\w+::/.test(name))
+        name = name.slice(name.indexOf('::') + 2);
     context.fillText(name.length > letters ? `${name.slice(0, letters - 1)}…` : name, left + 4, y + 0.5, room);
 }
 
@@ -31,20 +33,21 @@ function label(context, name, left, right, y) {
  * @param {Span & {steps: Steps}} part
  * @param {(callpath: number, from: number, until: number) => void} visit
  */
-function eachCall({model, timeline: {depths}}, {steps: {times, callpaths}, from, until}, visit) {
+function eachCall({timeline: {depths, parents}}, {steps: {times, callpaths}, from, until}, visit) {
     /** @type {number[]} By depth. */
     const since = [];
+    const depthOf = (/** @type {number} */ callpath) => callpath < 0 ? -1 : depths[callpath];
     let open = -1;
     const moveTo = (/** @type {number} */ target, /** @type {number} */ time) => {
         for (let next = target; next !== open;) {
-            if ((depths[open] ?? -1) >= (depths[next] ?? -1)) {
+            if (depthOf(open) >= depthOf(next)) {
                 visit(open, since[depths[open]], time);
-                open = model.callpaths[open].parent;
+                open = parents[open];
             } else {
-                next = model.callpaths[next].parent;
+                next = parents[next];
             }
         }
-        for (let depth = (depths[open] ?? -1) + 1; depth <= depths[target]; depth++)
+        for (let depth = depthOf(open) + 1; depth <= depthOf(target); depth++)
             since[depth] = time;
         open = target;
     };
@@ -61,7 +64,8 @@ function fitLanes(frame) {
     let count = 1;
     for (const part of frame.shown.flatMap(location => frame.timeline.parts(location, frame.span)))
         eachCall(frame, part, callpath => count = Math.max(count, frame.timeline.depths[callpath] + 1));
-    const room = frame.rowHeight - frame.gap - frame.bandHeight - 2, fitting = Math.min(count, Math.floor(room / LOWEST_LANE));
+    const room = frame.rowHeight - frame.gap - frame.bandHeight - 2;
+    const fitting = Math.min(count, Math.floor(room / LOWEST_LANE));
     return {height: Math.min(TALLEST_LANE, Math.floor(room / fitting)), skipped: count - fitting};
 }
 
@@ -76,15 +80,13 @@ export function drawStacks(context, frame) {
     for (const location of frame.shown) {
         const top = Math.round(frame.top(location) + frame.bandHeight) + 2;
         for (const part of timeline.parts(location, frame.span)) {
-            /** @type {number[]} How far each lane is painted. */
-            const painted = [];
+            const strength = part.stretch ? 1 : 0.45;
             eachCall(frame, part, (callpath, from, until) => {
                 const lane = timeline.depths[callpath] - lanes.skipped, y = top + lane * lanes.height;
-                const left = Math.max(Math.round(frame.x(from)), painted[lane] ?? 0), right = Math.round(frame.x(until));
+                const left = Math.round(frame.x(from)), right = Math.round(frame.x(until));
                 if (lane < 0 || right <= left)
                     return;
-                painted[lane] = right;
-                context.globalAlpha = (timeline.kinds[callpath] ? 0.6 : lane % 2 ? 0.34 : 0.24) * (part.stretch ? 1 : 0.45);
+                context.globalAlpha = (timeline.kinds[callpath] ? 0.6 : lane % 2 ? 0.34 : 0.24) * strength;
                 context.fillStyle = frame.passesCall(callpath) ? colours[timeline.kinds[callpath]] : leftOut;
                 context.fillRect(left, y, right - left - +(right - left > 3), lanes.height - 1);
                 context.globalAlpha = 1;
@@ -116,7 +118,8 @@ export function labelBands(context, frame) {
                     label(context, name, frame.x(from), frame.x(until), frame.middle(location));
             };
             const waits = stretch.waits.filter(wait => overlaps(wait, part)), {times, callpaths} = stretch;
-            for (const wait of waits.filter(({from, until, callpath}) => until - from >= shortest && frame.passesCall(callpath)))
+            for (const wait of waits.filter(({from, until, callpath}) =>
+                until - from >= shortest && frame.passesCall(callpath)))
                 write(model.metrics[wait.metric].name, wait, wait.callpath < 0 ? muted : 'white');
             for (let step = indexAt(times, part.from); !frame.hasStacks && times[step] < part.until; step++) {
                 const span = {from: times[step], until: times[step + 1]};
@@ -141,7 +144,7 @@ export function callAround({model, timeline}, steps, step, depth) {
     const holds = (/** @type {number} */ other) => {
         let inner = callpaths[other] ?? -1;
         while (timeline.depths[inner] > depth)
-            inner = model.callpaths[inner].parent;
+            inner = timeline.parents[inner];
         return inner === callpath;
     };
     if (callpath === undefined)
@@ -152,6 +155,7 @@ export function callAround({model, timeline}, steps, step, depth) {
     while (holds(last + 1))
         last++;
     const from = times[first], until = times[last + 1];
-    const isCut = (from === steps.from && from > timeline.span.from) || (until === steps.until && until < timeline.span.until);
+    const isCut = (from === steps.from && from > timeline.span.from) ||
+        (until === steps.until && until < timeline.span.until);
     return {callpath, from, until, isCut};
 }

@@ -10,11 +10,11 @@ import {Frame} from './frame.js';
 import {controlRows, controlStrip} from './gestures.js';
 import {MOST_ARROWS, drawArrows, drawJumps, markWorst, visibleMessages} from './links.js';
 import {createPlaces, showFinding} from './places.js';
-import {createStrip, drawAxis, drawNames} from './scales.js';
+import {createStrip, drawAxis, drawNames, drawWindows} from './scales.js';
 import {drawStacks, labelBands} from './stacks.js';
 
 const LAYERS = {stacks: 'Call stacks', arrows: 'Messages', critical: 'Critical path'};
-const HELP = 'Wheel or + − zooms time, Shift-wheel or [ ] rows. Drag or arrow keys move. Double-click zooms to a call, Home out.';
+const HELP = 'Wheel or + − zooms time, Shift-wheel or [ ] rows. Drag or arrows move. Double-click zooms in, Home out.';
 
 /**
  * @param {CanvasRenderingContext2D} context
@@ -30,6 +30,7 @@ function drawPicture(context, frame, messages) {
     frame.clip(context);
     const lanes = frame.hasStacks ? drawStacks(context, frame) : null;
     labelBands(context, frame);
+    drawWindows(context, frame);
     drawArrows(context, frame, arrows);
     if (frame.hasCritical)
         drawJumps(context, frame);
@@ -45,13 +46,16 @@ function drawPicture(context, frame, messages) {
 function mount(root, model) {
     const timeline = new Timeline(model), filters = createFilters();
     const canvas = element('canvas', {id: 'rows', tabindex: 0, role: 'img', 'aria-label': `Timeline. ${HELP}`});
-    const strip = element('canvas', {id: 'strip', role: 'img', 'aria-label': 'The whole run'}), drawStrip = createStrip(strip);
-    const status = element('div', {id: 'timeline-status', role: 'status'}), caption = element('div', {id: 'timeline-finding'});
+    const strip = element('canvas', {id: 'strip', role: 'img', 'aria-label': 'The whole run'});
+    const drawStrip = createStrip(strip);
+    const status = element('div', {id: 'timeline-status', role: 'status'});
+    const caption = element('div', {id: 'timeline-finding'});
     const boxes = Object.keys(LAYERS).map(name => element('input', {type: 'checkbox', name,
         onchange: event => setOption(name, event.target.checked ? '' : 'off')}));
     root.append(
         element('div', {class: 'toolbar'}, createPlaces(model, timeline), filters.root,
-            element('div', {class: 'layers'}, ...Object.values(LAYERS).map((name, i) => element('label', {}, boxes[i], name)))),
+            element('div', {class: 'layers'},
+                ...Object.values(LAYERS).map((name, i) => element('label', {}, boxes[i], name)))),
         element('section', {class: 'card'}, caption, strip, canvas, status,
             element('footer', {}, createLegend(timeline), element('span', {class: 'note'}, HELP))));
     /** @type {import('./describe.js').Picture} */
@@ -71,8 +75,10 @@ function mount(root, model) {
         }
         filters.show(state);
         boxes.forEach(box => box.checked = state.options[box.name] !== 'off');
-        fill(caption, ...finding?.worst ? [element('button', {class: 'link', onclick: () =>
-            showFinding(model, timeline, state.finding)}, `Finding ${state.finding + 1}`), ' ', ...prose(finding.text)] : []);
+        const name = `Finding ${state.finding + 1}`, onclick = () => showFinding(model, timeline, state.finding);
+        fill(caption, ...finding ? [
+            finding.worst ? element('button', {class: 'link', onclick}, name) : `${name} has no single worst instance.`,
+            ' ', ...prose(finding.text)] : []);
         const {context, ...size} = prepareCanvas(canvas), frame = new Frame(model, timeline, state, size);
         const messages = state.options.arrows === 'off' || !model.fields.messages ? null : visibleMessages(frame);
         picture = drawPicture(context, frame, messages ?? []);
