@@ -50,9 +50,9 @@ extern const char *const share_names[SHARE_COUNT];
 /* Of a kind of time (enum base_metric). */
 static inline enum share share_of_kind(uint32_t kind)
 {
-    if (kind < METRIC_MPI)
-        return SHARE_COMPUTATION;
-    return kind_is_mpi(kind) ? SHARE_MPI : kind == METRIC_OVERHEAD ? SHARE_OVERHEAD : SHARE_THREADS;
+    if (kind >= METRIC_OMP_TIME && kind < METRIC_OVERHEAD)
+        return SHARE_THREADS;
+    return kind_is_mpi(kind) ? SHARE_MPI : kind == METRIC_OVERHEAD ? SHARE_OVERHEAD : SHARE_COMPUTATION;
 }
 
 static inline enum share location_share(const struct location *location, size_t position)

@@ -1,4 +1,5 @@
 /* A bar chart whose bars set a filter: a click takes one, a drag several. */
+import {pointerPosition} from '../shell/canvas.js';
 import {element, fill} from '../shell/dom.js';
 import {attachTooltip} from '../shell/tooltip.js';
 import {MEASURES, describeSums} from './flows.js';
@@ -17,9 +18,8 @@ export function createBars(id, onChoose) {
     let shown = [];
     let pressed = -1;
     const indexAt = (/** @type {MouseEvent} */ event) => {
-        const box = plot.getBoundingClientRect();
-        return Math.max(0,
-            Math.min(shown.length - 1, Math.floor((event.clientX - box.left) / box.width * shown.length)));
+        const index = Math.floor(pointerPosition(plot, event).x / plot.clientWidth * shown.length);
+        return Math.max(0, Math.min(shown.length - 1, index));
     };
     attachTooltip(plot, event => [shown[indexAt(event)].title, ...describeSums(shown[indexAt(event)].sums)]);
     plot.addEventListener('pointerdown', event => {

@@ -23,9 +23,8 @@ export function createMatrix(traffic) {
     function cellAt(event) {
         const {x, y} = pointerPosition(canvas, event);
         const row = Math.floor((y - MARGIN.top) / side), column = Math.floor((x - left) / side);
-        return groups[row] && groups[column] ?
-            {sender: groups[row].name, receiver: groups[column].name, sums: cells.get(row * groups.length + column)}
-                : null;
+        const sums = cells.get(row * groups.length + column);
+        return groups[row] && groups[column] ? {sender: groups[row].name, receiver: groups[column].name, sums} : null;
     }
     attachTooltip(canvas, event => {
         const cell = cellAt(event), noun = (/** @type {string} */ name) => name.includes('–') ? 'ranks' : 'rank';

@@ -71,9 +71,9 @@ function describeGrain({bounds, block, by_name: byName}, {periods, sizes}, state
     const passing = (/** @type {{passes: boolean}[]} */ list) => list.flatMap(({passes}, i) => passes ? [i] : []);
     const [during, among] = [passing(periods), passing(sizes)];
     return ['Point-to-point messages count when they are received. Waiting is late-sender and late-receiver time.',
-        (state.from ?? state.until) !== null && during.length && `The time filter takes whole periods: ` +
+        (state.from ?? state.until) !== null && during.length && 'The time filter takes whole periods: ' +
             `${formatTime(bounds[during[0]] / 1e9)} to ${formatTime(bounds[during[during.length - 1] + 1] / 1e9)}.`,
-        (state.minSize ?? state.maxSize) !== null && among.length && `The size filter takes whole classes: ` +
+        (state.minSize ?? state.maxSize) !== null && among.length && 'The size filter takes whole classes: ' +
             `${formatInteger(sizeRange(among[0])[0])} to ${formatInteger(sizeRange(Math.max(...among))[1])} bytes.`,
         block > 1 && `To keep this file small, ranks are summed, and filtered, in blocks of ${block}.`,
         byName && 'Calls are told apart by their own names only.'].filter(sentence => sentence).join(' ');
@@ -103,8 +103,8 @@ function mount(root, model) {
             card('Largest pairs', pairs), card('Largest calls', calls))));
 
     return state => {
-        const measure = /** @type {Measure} */ (Object.keys(MEASURES).find(key =>
-            key === state.options.measure) ?? 'bytes');
+        const chosen = state.options.measure;
+        const measure = chosen === 'messages' || chosen === 'waiting' ? chosen : 'bytes';
         const selection = selectFlows(model, traffic, state), {total} = selection;
         const figure = (/** @type {string} */ value, /** @type {string} */ caption) =>
             element('div', {}, element('b', {}, value), caption);

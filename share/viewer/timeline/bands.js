@@ -11,13 +11,13 @@ import {AXIS_HEIGHT, clamp} from './frame.js';
  * @typedef {import('./frame.js').Frame} Frame
  */
 
-/** Two more layers: what the call filter leaves out, and where shares are blended and not piled up. */
-const LEFT_OUT = SHARES.length, BLENDED = LEFT_OUT + 1, LAYERS = BLENDED + 1;
+/** More layers: what the call filter leaves out, where shares are blended and not piled up, and how pale they are. */
+const LEFT_OUT = SHARES.length, BLENDED = LEFT_OUT + 1, FADED = BLENDED + 1, LAYERS = FADED + 1;
 /** From the bottom up. */
 const STACKING = [SHARE.mpiWaiting, SHARE.threadWaiting, SHARE.mpi, SHARE.threads, SHARE.overhead,
     SHARE.computation, LEFT_OUT];
 /** With fewer bins than this in view, the outline is drawn pale. */
-const FEWEST_TELLING_BINS = 6, PALE = 0.45;
+const FEWEST_TELLING_BINS = 6, FADING = 0.65;
 const GROUP_GAP = 2;
 
 /** @param {string} name A variable whose value is #rrggbb. */
@@ -39,6 +39,8 @@ export class Columns {
         this.scale = image.width / (span.until - span.from);
         /** Until `settle`, each value is the change from the column before. */
         this.layers = Array.from({length: LAYERS}, () => new Float64Array(image.width + 2));
+        /** By layer and bin. Many locations' bins are summed before they are laid over the columns. */
+        this.wholeBins = this.layers.map(() => new Float64Array(timeline.bounds.length - 1));
         /** Whether a column differs from the one before. */
         this.differs = new Uint8Array(image.width);
         this.colours = [...SHARES.map(share => themeRgb(share.colour)), themeRgb('--border')];
@@ -66,17 +68,20 @@ export class Columns {
      * @param {number} location
      * @param {Span} part
      * @param {number} weight
-     * @param {(callpath: number) => boolean} passesCall
+     * @param {((callpath: number) => boolean) | null} passesCall Null lets all pass.
      */
     addOutline(location, part, weight, passesCall) {
-        const {bounds, outlines} = this.timeline;
-        const first = indexAt(bounds, part.from), {callpaths} = outlines[location];
+        const {bounds} = this.timeline, first = indexAt(bounds, part.from);
+        const callpaths = passesCall && this.timeline.outline(location).callpaths;
         for (let share = 0; share < SHARES.length; share++) {
             const digits = this.timeline.digits[share][location], isCritical = share === SHARE.critical;
             for (let bin = first; bin < digits.length && bounds[bin] < part.until; bin++) {
-                this.add(isCritical || passesCall(callpaths[bin]) ? share : LEFT_OUT,
-                    Math.max(bounds[bin], part.from), Math.min(bounds[bin + 1], part.until),
-                    (isCritical ? 1 : weight) * fractionAt(digits, bin));
+                const layer = isCritical || !callpaths || passesCall(callpaths[bin]) ? share : LEFT_OUT;
+                const amount = (isCritical ? 1 : weight) * fractionAt(digits, bin);
+                if (bounds[bin] >= part.from && bounds[bin + 1] <= part.until)
+                    this.wholeBins[layer][bin] += amount;
+                else
+                    this.add(layer, Math.max(bounds[bin], part.from), Math.min(bounds[bin + 1], part.until), amount);
             }
         }
     }
@@ -89,8 +94,8 @@ export class Columns {
      * @param {(callpath: number) => boolean} passesCall
      */
     addDetail({times, callpaths, kinds, waits, critical}, part, weight, passesCall) {
-        const add = (/** @type {number} */ layer, /** @type {number} */ from, /** @type {number} */ until,
-            amount = weight) =>
+        /** @type {(layer: number, from: number, until: number, amount?: number) => void} */
+        const add = (layer, from, until, amount = weight) =>
             this.add(layer, Math.max(from, part.from), Math.min(until, part.until), amount);
         const first = indexAt(times, part.from);
         let step = first;
@@ -110,10 +115,13 @@ export class Columns {
     }
 
     clear() {
-        this.layers.forEach(layer => layer.fill(0));
+        [...this.layers, ...this.wholeBins].forEach(layer => layer.fill(0));
     }
 
     settle() {
+        const {bounds} = this.timeline;
+        this.wholeBins.forEach((sums, layer) =>
+            sums.forEach((sum, bin) => this.add(layer, bounds[bin], bounds[bin + 1], sum)));
         this.differs.fill(0, 1)[0] = 1;
         for (const layer of this.layers) {
             for (let x = 1; x < this.width; x++) {
@@ -130,11 +138,11 @@ export class Columns {
      * @param {number} high
      */
     mix(x, low, high) {
-        const {ground, layers, colours} = this;
+        const {ground, layers, colours} = this, strength = (1 - layers[FADED][x]) / (high - low);
         let red = ground[0], green = ground[1], blue = ground[2], level = 0;
         for (let i = 0; i < STACKING.length && level < high; i++) {
             const next = level + layers[STACKING[i]][x], colour = colours[STACKING[i]];
-            const part = (Math.min(next, high) - Math.max(level, low)) / (high - low);
+            const part = (Math.min(next, high) - Math.max(level, low)) * strength;
             if (part > 0) {
                 red += part * (colour[0] - ground[0]);
                 green += part * (colour[1] - ground[1]);
@@ -200,11 +208,14 @@ export function drawBands(context, frame) {
         columns.clear();
         for (const location of group) {
             for (const part of timeline.parts(location, span)) {
-                const steps = part.stretch ? columns.addDetail(part.stretch, part, weight, passesCall) : Infinity;
-                if (!part.stretch)
-                    columns.addOutline(location, part, isPale ? PALE * weight : weight, passesCall);
-                if (part.stretch ? frame.group === 1 && steps < (part.until - part.from) * frame.scale / 2 : isPale)
-                    columns.add(BLENDED, part.from, part.until, weight);
+                if (part.stretch) {
+                    const steps = columns.addDetail(part.stretch, part, weight, passesCall);
+                    const isResolved = frame.group === 1 && steps < (part.until - part.from) * frame.scale / 2;
+                    columns.add(BLENDED, part.from, part.until, isResolved ? 1 : 0);
+                } else {
+                    columns.addOutline(location, part, weight, frame.state.call ? passesCall : null);
+                    columns.add(FADED, part.from, part.until, isPale ? FADING * weight : 0);
+                }
             }
         }
         columns.settle();

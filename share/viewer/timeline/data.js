@@ -113,19 +113,29 @@ export class Timeline {
         this.digits = SHARES.map(({key}) => field.outline[key]);
         this.bounds = Array.from({length: bins + 1}, (_, i) =>
             field.from + Math.floor((field.until - field.from) * i / bins));
-        /** @type {Steps[]} Each location's bins, with the call path that has most of each. */
-        this.outlines = field.outline.callpaths.map((/** @type {number[]} */ packed) => {
-            const callpaths = [];
-            for (let i = 0; i < packed.length; i++) {
-                for (let copies = packed[i] < -1 ? -packed[i] - 1 : 1; copies; copies--)
-                    callpaths.push(packed[packed[i] < -1 ? i - 1 : i]);
-            }
-            return {...this.span, times: this.bounds, callpaths};
-        });
+        /** @type {number[][]} */
+        this.packedCallpaths = field.outline.callpaths;
+        /** @type {Map<number, Steps>} */
+        this.outlines = new Map();
         this.stretches = unpackStretches(field.detail, model.locations.length);
         this.parents = Int32Array.from(model.callpaths, ({parent}) => parent);
         this.depths = new Int32Array(this.parents.length);
         this.parents.forEach((parent, callpath) => this.depths[callpath] = parent < 0 ? 0 : this.depths[parent] + 1);
+    }
+
+    /**
+     * A location's bins, with the call path that has most of each.
+     * @param {number} location
+     */
+    outline(location) {
+        const steps = this.outlines.get(location) ?? {...this.span, times: this.bounds, callpaths: []};
+        const packed = this.outlines.has(location) ? [] : this.packedCallpaths[location];
+        for (let i = 0; i < packed.length; i++) {
+            for (let copies = packed[i] < -1 ? -packed[i] - 1 : 1; copies; copies--)
+                steps.callpaths.push(packed[packed[i] < -1 ? i - 1 : i]);
+        }
+        this.outlines.set(location, steps);
+        return steps;
     }
 
     /**
@@ -134,12 +144,12 @@ export class Timeline {
      * @param {Span} span
      */
     parts(location, span) {
-        /** @type {(Span & {stretch: Stretch | null, steps: Steps})[]} */
+        /** @type {(Span & {stretch: Stretch | null})[]} */
         const parts = [];
         let from = span.from;
         const add = (/** @type {number} */ until, /** @type {Stretch | null} */ stretch) => {
             if (from < until)
-                parts.push({from, until, stretch, steps: stretch ?? this.outlines[location]});
+                parts.push({from, until, stretch});
             from = Math.max(from, until);
         };
         for (const stretch of this.stretches[location]) {

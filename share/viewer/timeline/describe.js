@@ -17,6 +17,11 @@ import {callAround} from './stacks.js';
  * @typedef {{span: Span, location: number, callpath: number, lines: Child[]}} Hit
  */
 
+/** @param {string} colour */
+function swatch(colour, shape = '') {
+    return element('span', {class: `swatch ${shape}`, style: `background: var(${colour})`});
+}
+
 /** @param {Span} span */
 function duration({from, until}) {
     return formatTime((until - from) / 1e9);
@@ -77,14 +82,12 @@ function hitWait(frame, wait) {
 function hitBin(frame, location, time) {
     const {timeline} = frame, bin = Math.min(indexAt(timeline.bounds, time), timeline.bounds.length - 2);
     const span = {from: timeline.bounds[bin], until: timeline.bounds[bin + 1]};
-    const callpath = timeline.outlines[location].callpaths[bin];
+    const callpath = timeline.outline(location).callpaths[bin];
     const group = frame.groupOf(location), ranks = formatRanks(group.map(member => frame.model.locations[member].rank));
     const shares = SHARES.map(({name, colour}, share) => {
         const sum = group.reduce((others, member) => others + fractionAt(timeline.digits[share][member], bin), 0);
         const fraction = share === SHARE.critical ? Math.min(1, sum) : sum / group.length;
-        return fraction > 0 &&
-            element('span', {}, element('span', {class: 'swatch', style: `background: var(${colour})`}),
-            ` ${name}: about ${Math.round(100 * fraction)}%`);
+        return fraction > 0 && element('span', {}, swatch(colour), ` ${name}: about ${Math.round(100 * fraction)}%`);
     });
     if (group.length > 1)
         return {span, location, callpath, lines: [`Mean of ${ranks} over ${duration(span)}`, ...shares]};
@@ -160,8 +163,7 @@ export function createLegend(timeline) {
     const occurs = (/** @type {number} */ share) => timeline.digits[share].some(digits => digits) ||
         timeline.stretches.some(stretches => stretches.some(stretch => stretch.kinds.includes(share)));
     const entry = (/** @type {string} */ name, /** @type {string} */ colour, shape = '') =>
-        element('span', {class: 'legend'},
-            element('span', {class: `swatch ${shape}`, style: `background: var(${colour})`}), name);
+        element('span', {class: 'legend'}, swatch(colour, shape), name);
     return element('div', {class: 'key'},
         ...SHARES.map(({name, colour}, share) =>
             occurs(share) && entry(name, colour, share === SHARE.critical ? 'line' : '')),

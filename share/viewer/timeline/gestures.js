@@ -74,8 +74,8 @@ function keyActions(frame) {
  * @param {() => Picture} picture The one that is shown.
  */
 export function controlRows(canvas, picture) {
-    attachTooltip(canvas, event => event.buttons
-        ? null : hitTest(picture(), pointerPosition(canvas, event))?.lines ?? null);
+    attachTooltip(canvas, event =>
+        event.buttons ? null : hitTest(picture(), pointerPosition(canvas, event))?.lines ?? null);
     canvas.addEventListener('wheel', event => {
         event.preventDefault();
         const {frame} = picture();

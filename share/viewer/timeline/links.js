@@ -18,10 +18,10 @@ const MOST_JUMPS = 120, HEAD = 6, REACH = 3;
  * @param {Frame} frame
  */
 export function visibleMessages({timeline, shown, span, state, rowOf, passesCall}) {
-    return shown.flatMap(location => timeline.stretches[location].flatMap(stretch => stretch.messages.filter(message =>
-        message.from <= span.until && message.until >= span.from && rowOf[message.sender] >= 0 &&
-        passesSize(state, message.bytes, message.bytes) &&
-            (passesCall(message.callpath) || passesCall(message.sendCallpath)))));
+    const passes = (/** @type {Message} */ {from, until, sender, bytes, callpath, sendCallpath}) =>
+        from <= span.until && until >= span.from && rowOf[sender] >= 0 && passesSize(state, bytes, bytes) &&
+        (passesCall(callpath) || passesCall(sendCallpath));
+    return shown.flatMap(location => timeline.stretches[location]).flatMap(({messages}) => messages.filter(passes));
 }
 
 /**

@@ -12,6 +12,17 @@ import {scaled} from './gestures.js';
  */
 
 const READABLE_ROWS = 32, NEIGHBOURS = 4, CONTEXT = 3;
+/** @type {Record<string, string>} */
+const WINDOW_NAMES = {requested: 'Your window', sample: 'A sample'};
+
+/**
+ * @param {Timeline} timeline
+ * @param {import('./data.js').Span} span
+ * @param {Partial<import('../shell/state.js').State>} changes
+ */
+function show(timeline, span, changes) {
+    setState({...changes, ...timeFilter(span, timeline.span), options: {...getState().options, rows: ''}});
+}
 
 /**
  * A rank filter for some ranges of locations.
@@ -45,12 +56,8 @@ export function showFinding(model, timeline, finding) {
     const window = timeline.windows.find(candidate => candidate.finding === finding) ?? timeline.span;
     const around = scaled({from: worst.from * 1e9, until: worst.until * 1e9}, CONTEXT);
     const span = {from: Math.max(around.from, window.from), until: Math.min(around.until, window.until)};
-    const involved = [worst.location, worst.cause_location ?? worst.location];
-    setState({
-        finding, ...timeFilter(span, timeline.span), options: {...getState().options, rows: ''},
-        ranks: model.locations.length <= READABLE_ROWS
-            ? '' : ranksOf(model, involved.map(at => [at - NEIGHBOURS, at + NEIGHBOURS])),
-    });
+    const near = [worst.location, worst.cause_location ?? worst.location].map(at => [at - NEIGHBOURS, at + NEIGHBOURS]);
+    show(timeline, span, {finding, ranks: model.locations.length <= READABLE_ROWS ? '' : ranksOf(model, near)});
 }
 
 /**
@@ -63,19 +70,15 @@ export function createPlaces(model, timeline) {
             `${formatTime(worst.until - worst.from)} on ${locationName(model, worst.location)}`,
         show: () => showFinding(model, timeline, finding),
     }] : []);
-    const windows = timeline.windows.filter(({reason}) => reason === 'requested' || reason === 'sample').map(window =>
-        ({
-        name: `${window.reason === 'sample' ? 'A sample' : window.narrowed ? 'Your window, narrowed' : 'Your window'}: ` +
+    const windows = timeline.windows.filter(({reason}) => reason in WINDOW_NAMES).map(window => ({
+        name: `${WINDOW_NAMES[window.reason]}${window.narrowed ? ', narrowed' : ''}: ` +
             `${formatTime((window.until - window.from) / 1e9)} at ${formatTime(window.from / 1e9)}`,
-        show: () => setState({
-            ...timeFilter(window, timeline.span), ranks: ranksOf(model, window.locations),
-                options: {...getState().options, rows: ''},
-        }),
+        show: () => show(timeline, window, {ranks: ranksOf(model, window.locations)}),
     }));
     const phase = model.fields.working_phase;
     const phases = phase ? [{
         name: 'The run without start-up and shutdown',
-        show: () => setState(timeFilter({from: phase.from * 1e9, until: phase.until * 1e9}, timeline.span)),
+        show: () => show(timeline, {from: phase.from * 1e9, until: phase.until * 1e9}, {}),
     }] : [];
     const places = [...phases, ...windows, ...findings];
     const list = element('select', {id: 'places', 'aria-label': 'Go to', hidden: !places.length},

@@ -76,8 +76,8 @@ export function drawNames(context, frame) {
     context.textAlign = 'right';
     for (const location of frame.shown.filter(shown => frame.rowOf[shown] % every === 0)) {
         const y = frame.middle(location) + (frame.group - 1) * frame.rowHeight / 2;
-        context.fillStyle = location === frame.state.location ? accent : frame.model.locations[location].thread
-            ? muted : text;
+        const colour = frame.model.locations[location].thread ? muted : text;
+        context.fillStyle = location === frame.state.location ? accent : colour;
         if (y >= AXIS_HEIGHT)
             context.fillText(locationName(frame.model, location), frame.left - 12, y, frame.left - 12);
     }
@@ -105,8 +105,9 @@ export function createStrip(canvas) {
         if (kept?.key !== key) {
             const image = new ImageData(Math.ceil(width * ratio), Math.round(tall * ratio));
             const columns = new Columns(timeline, run, image);
-            timeline.outlines.forEach((_, location) =>
-                columns.addOutline(location, run, 1 / timeline.outlines.length, () => true));
+            const count = frame.model.locations.length;
+            for (let location = 0; location < count; location++)
+                columns.addOutline(location, run, 1 / count, null);
             columns.settle();
             columns.paint(0, image.height);
             kept = {key, image};

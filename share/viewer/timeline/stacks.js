@@ -30,10 +30,12 @@ function label(context, name, left, right, y) {
 /**
  * Calls `visit` for each call that overlaps the part, cut to it.
  * @param {Frame} frame
- * @param {Span & {steps: Steps}} part
+ * @param {number} location
+ * @param {Span & {stretch: Steps | null}} part
  * @param {(callpath: number, from: number, until: number) => void} visit
  */
-function eachCall({timeline: {depths, parents}}, {steps: {times, callpaths}, from, until}, visit) {
+function eachCall({timeline}, location, {stretch, from, until}, visit) {
+    const {depths, parents} = timeline, {times, callpaths} = stretch ?? timeline.outline(location);
     /** @type {number[]} By depth. */
     const since = [];
     const depthOf = (/** @type {number} */ callpath) => callpath < 0 ? -1 : depths[callpath];
@@ -62,8 +64,10 @@ function eachCall({timeline: {depths, parents}}, {steps: {times, callpaths}, fro
  */
 function fitLanes(frame) {
     let count = 1;
-    for (const part of frame.shown.flatMap(location => frame.timeline.parts(location, frame.span)))
-        eachCall(frame, part, callpath => count = Math.max(count, frame.timeline.depths[callpath] + 1));
+    for (const location of frame.shown) {
+        for (const part of frame.timeline.parts(location, frame.span))
+            eachCall(frame, location, part, callpath => count = Math.max(count, frame.timeline.depths[callpath] + 1));
+    }
     const room = frame.rowHeight - frame.gap - frame.bandHeight - 2;
     const fitting = Math.min(count, Math.floor(room / LOWEST_LANE));
     return {height: Math.min(TALLEST_LANE, Math.floor(room / fitting)), skipped: count - fitting};
@@ -81,7 +85,7 @@ export function drawStacks(context, frame) {
         const top = Math.round(frame.top(location) + frame.bandHeight) + 2;
         for (const part of timeline.parts(location, frame.span)) {
             const strength = part.stretch ? 1 : 0.45;
-            eachCall(frame, part, (callpath, from, until) => {
+            eachCall(frame, location, part, (callpath, from, until) => {
                 const lane = timeline.depths[callpath] - lanes.skipped, y = top + lane * lanes.height;
                 const left = Math.round(frame.x(from)), right = Math.round(frame.x(until));
                 if (lane < 0 || right <= left)
