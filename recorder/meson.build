@@ -21,13 +21,16 @@ if not have_recorder
 endif
 summary('tracerec', 'built')
 
+capstone = dependency('capstone', version: '>=4', required: get_option('loops'), include_type: 'system')
+summary('loops', capstone.found() ? 'built' : get_option('loops').disabled() ? 'not built' : 'not built, for want of Capstone')
+
 # These serve both inside the application and outside it.
 process_identity_source = files('job_place.c', 'node_folder.c', 'process_identity.c')
 subdir('inject')
 subdir('finisher')
 subdir('finisher/naming')
 
-finisher_dependencies = [glib, otf2, libdw, libiberty, threads]
+finisher_dependencies = [glib, otf2, libdw, libiberty, capstone, threads]
 finisher_library = static_library('finisher',
   conversion_sources, naming_sources, process_identity_source,
   'finisher/alignment.c', 'finisher/archive.c', 'finisher/clock.c', 'finisher/finish.c', 'finisher/node_local.c', 'finisher/outcome.c',

@@ -5,3 +5,7 @@ conversion_sources = files('adapters.c', 'catalog.c', 'comms.c', 'convert.c', 'c
 conversion_sources += files('threads/adapter.c', 'threads/cxx_layers.c', 'threads/locks.c', 'threads/variables.c')
 conversion_sources += files('omp/adapter.c', 'omp/constructs.c', 'omp/mutexes.c', 'omp/regions.c', 'omp/scopes.c',
   'omp/tasks.c', 'omp/teams.c')
+subdir('annotate')
+subdir('functions')
+subdir('loops')
+subdir('samples')

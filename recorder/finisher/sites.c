@@ -106,6 +106,25 @@ static bool *frames_find_openmp_callers(const struct process *process)
     return callers;
 }
 
+static bool site_is_sample(const struct journal_site *record)
+{
+    return record->paradigm == OTF2_PARADIGM_SAMPLING;
+}
+
+void sites_note_calls(const struct process *process, struct symbols *symbols)
+{
+    g_autofree bool *noted = g_new0(bool, process->frames->len + 1);
+    for (guint i = 0; i < process->sites->len; i++) {
+        const struct journal_site *record = process->sites->pdata[i];
+        for (uint32_t number = site_is_sample(record) ? 0 : record->caller; number && !noted[number];) {
+            const struct journal_frame *frame = process->frames->pdata[number - 1];
+            symbols_note_call(symbols, frame_module(process, frame), frame->address);
+            noted[number] = true;
+            number = frame->caller;
+        }
+    }
+}
+
 GArray *sites_resolve(const struct process *process, struct symbols *symbols, struct definitions *definitions)
 {
     g_autofree bool *openmp_callers = frames_find_openmp_callers(process);
@@ -122,8 +141,10 @@ GArray *sites_resolve(const struct process *process, struct symbols *symbols, st
         const struct journal_site *record = process->sites->pdata[i];
         struct region_description region = {.name = record->name, .role = record->role, .paradigm = record->paradigm};
         struct site site = paths[record->caller].site;
-        site.context = context_define(definitions, site.context, region_define(definitions, &region),
-                                      OTF2_UNDEFINED_SOURCE_CODE_LOCATION);
+        site.is_sample = site_is_sample(record);
+        if (!site.is_sample)
+            site.context = context_define(definitions, site.context, region_define(definitions, &region),
+                                          OTF2_UNDEFINED_SOURCE_CODE_LOCATION);
         g_array_append_val(sites, site);
     }
     g_free(paths);
@@ -142,7 +163,7 @@ static const struct context *context_graft(const struct context *context, uint32
 const struct context *site_nest(const struct site *site, const struct context *outer,
                                 const struct context *outer_frames, struct definitions *definitions)
 {
-    uint32_t repeated =
-        outer_frames ? contexts_shared_depth(site->context->parent, outer_frames, true) : site->outer_depth;
+    const struct context *frames = site->is_sample ? site->context : site->context->parent;
+    uint32_t repeated = outer_frames ? contexts_shared_depth(frames, outer_frames, true) : site->outer_depth;
     return context_graft(site->context, repeated, outer, definitions);
 }

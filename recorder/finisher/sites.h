@@ -4,8 +4,14 @@
 #include "recorder/finisher/naming/symbols.h"
 #include "recorder/finisher/process.h"
 
+/*
+ * A journal_site of paradigm SAMPLING is a sample's stack. Its innermost frame has the interrupted instruction's
+ * address, and it adds no node of its own.
+ */
 struct site {
+    /* A sample's ends in the sampled function or loop. It is NULL if the stack has none of the program's frames. */
     const struct context *context;
+    bool is_sample;
     /* How many recorded calls are in progress further out on the stack, and have called back into the program. */
     uint32_t nesting;
     /* The innermost of them was made at this depth of `context`. */
@@ -16,6 +22,8 @@ struct site {
     const char *entry;
 };
 
+/* Must be called for all processes before any is resolved: a loop that holds a call of any of them is no node. */
+void sites_note_calls(const struct process *process, struct symbols *symbols);
 /* Returns the process's struct site, in the journal's order. */
 GArray *sites_resolve(const struct process *process, struct symbols *symbols, struct definitions *definitions);
 

@@ -16,10 +16,13 @@
 struct symbols {
     struct definitions *definitions;
     GHashTable *modules; /* by their records, which are equal in all processes that loaded the same file */
+    uint32_t loop_depth;
 };
 
 struct named_module {
+    bool is_open;
     struct binary *binary; /* NULL if it cannot be trusted */
+    GHashTable *calls;     /* the addresses from which recorded calls were made */
     GHashTable *frames;    /* by address */
 };
 
@@ -28,6 +31,7 @@ static void named_module_free(void *data)
     struct named_module *module = data;
     if (module->binary)
         binary_close(module->binary);
+    g_hash_table_unref(module->calls);
     g_hash_table_unref(module->frames);
     g_free(module);
 }
@@ -35,8 +39,9 @@ static void named_module_free(void *data)
 struct symbols *symbols_new(struct definitions *definitions)
 {
     struct symbols *symbols = g_new(struct symbols, 1);
-    *symbols = (struct symbols){definitions, g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
-                                                                   (GDestroyNotify)g_bytes_unref, named_module_free)};
+    *symbols = (struct symbols){.definitions = definitions,
+                                .modules = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
+                                                                 (GDestroyNotify)g_bytes_unref, named_module_free)};
     return symbols;
 }
 
@@ -51,12 +56,22 @@ static struct named_module *symbols_find_module(struct symbols *symbols, const s
     g_autoptr(GBytes) key = g_bytes_new(record, record ? record_size(&record->head) : 0);
     struct named_module *module = g_hash_table_lookup(symbols->modules, key);
     if (!module) {
-        module = g_new(struct named_module, 1);
-        module->binary = record ? binary_open(record) : NULL;
+        module = g_new0(struct named_module, 1);
+        module->calls = g_hash_table_new(NULL, NULL);
         module->frames = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
         g_hash_table_insert(symbols->modules, g_steal_pointer(&key), module);
     }
     return module;
+}
+
+void symbols_set_loop_depth(struct symbols *symbols, uint32_t depth)
+{
+    symbols->loop_depth = depth;
+}
+
+void symbols_note_call(struct symbols *symbols, const struct journal_module *record, uint64_t address)
+{
+    g_hash_table_add(symbols_find_module(symbols, record)->calls, GSIZE_TO_POINTER(address));
 }
 
 /* A compiler's clones and fragments of a function are that function, and a symbol's version is no part of its name. */
@@ -180,6 +195,9 @@ const GArray *symbols_name_frame(struct symbols *symbols, const struct journal_m
                                  const struct journal_frame *frame, bool calls_openmp)
 {
     struct named_module *module = symbols_find_module(symbols, record);
+    if (record && !module->is_open)
+        module->binary = binary_open(record);
+    module->is_open = true;
     GArray *named = g_hash_table_lookup(module->frames, GSIZE_TO_POINTER(frame->address));
     if (!named) {
         named = frame_resolve(symbols->definitions, module->binary, record ? basename(record->path) : "[unknown]",

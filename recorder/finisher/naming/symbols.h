@@ -17,6 +17,11 @@ struct named_frame {
 struct symbols *symbols_new(struct definitions *definitions);
 void symbols_free(struct symbols *symbols);
 
+/* How many levels of each function's loops become frames. At first, none do. */
+void symbols_set_loop_depth(struct symbols *symbols, uint32_t depth);
+/* Notes that a recorded call was made from the address, directly or not. The loops around it are not frames. */
+void symbols_note_call(struct symbols *symbols, const struct journal_module *module, uint64_t address);
+
 /*
  * Returns the struct named_frame of the function at the frame's address, then of those inlined there. `module` is
  * NULL for code outside any module. Warns, once, if the module's file is not the one that ran.
