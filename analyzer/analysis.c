@@ -4,6 +4,7 @@
 #include "analyzer/read/read.h"
 #include "analyzer/replay/replay.h"
 #include "analyzer/replay/sums.h"
+#include "analyzer/samples/samples.h"
 #include "analyzer/teams/teams.h"
 
 static void announce(const struct analysis_options *options, const char *stage)
@@ -30,9 +31,6 @@ static void add_counters(struct trace *trace, struct catalog *catalog, GPtrArray
 static void match_trace(struct analysis *analysis, struct exchange *exchange, const struct analysis_options *options)
 {
     struct trace *trace = analysis->trace;
-    announce(options, "matching");
-    teams_graft(trace, exchange);
-    trace_unify_call_trees(trace);
     analysis->messages = match_messages(trace, exchange, analysis->warnings);
     match_collectives(trace, exchange, analysis->warnings);
     clocks_correct(&analysis->clocks, trace, exchange, !options->keep_clocks, analysis->warnings);
@@ -47,14 +45,21 @@ static bool analyse_trace(struct analysis *analysis, struct exchange *exchange, 
 {
     struct trace *trace = analysis->trace;
     const struct catalog *catalog = analysis->catalog;
+    announce(options, "matching");
+    teams_graft(trace, exchange);
+    samples_pool(trace, exchange);
+    trace_unify_call_trees(trace);
+    if (options->region && !trace_restrict(trace, options->region, error))
+        return false;
     match_trace(analysis, exchange, options);
     post_mortem_examine(&analysis->post_mortem, trace, analysis->warnings);
 
     announce(options, "replaying");
     if (!replay_patterns(trace, catalog, exchange, error))
         return false;
-    cube_init(&analysis->cube, trace, catalog, slicing_even(trace, options->slices));
+    cube_init(&analysis->cube, trace, catalog);
     struct slices *slices = &analysis->cube.slices;
+    slices_init(slices, options->slices, trace, analysis->warnings);
     claim_array *waits = sum_locations(trace, catalog, slices, exchange);
     cube_collect(&analysis->cube, exchange);
     activity_note_messages(&analysis->activity, trace, catalog, waits, &slices->slicing, exchange);
@@ -77,6 +82,7 @@ bool analysis_run(struct analysis *analysis, const char *input, struct catalog *
                   const struct analysis_options *options, GError **error)
 {
     *analysis = (struct analysis){.catalog = catalog,
+                                  .region = options->region,
                                   .anchor = archive_find_anchor(input, error),
                                   .warnings = g_ptr_array_new_with_free_func(g_free)};
     struct read_options reading = {options->threads, replay_needs_all_calls(catalog), options->progress};

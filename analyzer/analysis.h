@@ -10,7 +10,8 @@
 struct analysis_options {
     unsigned threads;
     bool keep_clocks;
-    uint32_t slices;
+    int slices;                    /* Or SLICES_BY_ITERATIONS. */
+    const char *region;            /* The only one that counts, or NULL. */
     const struct stretch *windows; /* Where the user wants the timeline in detail. */
     size_t window_count;
     void (*progress)(const char *stage, uint32_t done, uint32_t total); /* Optional; called from any thread. */
@@ -19,6 +20,7 @@ struct analysis_options {
 struct analysis {
     const struct catalog *catalog;
     char *anchor;
+    const char *region; /* As in the options. */
     struct trace *trace;
     struct message_counts messages;
     struct cube cube;

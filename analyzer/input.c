@@ -31,6 +31,7 @@ bool input_load(struct input *input, const char *path, struct catalog *catalog, 
     struct analysis_options settings = {.threads = options->threads,
                                         .keep_clocks = options->keep_clocks,
                                         .slices = options->slices,
+                                        .region = options->region,
                                         .windows = options->windows.items,
                                         .window_count = options->windows.count,
                                         .progress = isatty(STDERR_FILENO) ? show_progress : NULL};

@@ -25,11 +25,24 @@ static bool window_parse(struct stretch *window, const char *text, GError **erro
     return window->from < window->until || fail(error, "--window %s does not end after it begins", text);
 }
 
+static bool slices_parse(int *slices, char *text, GError **error)
+{
+    guint64 number;
+    if (g_ascii_strcasecmp(g_strstrip(text), "iterations") == 0)
+        *slices = SLICES_BY_ITERATIONS;
+    else if (g_ascii_string_to_unsigned(text, 10, 0, MAX_SLICES, &number, NULL))
+        *slices = (int)number;
+    else
+        return fail(error, "--slices takes a number up to %d, 0 for none, or 'iterations'", MAX_SLICES);
+    return true;
+}
+
 /* The first option that would be ignored for a cube, whose analysis is over. */
 static const char *option_for_traces(const struct options *options)
 {
     return options->modules                  ? "-p"
            : options->slices != SLICES_UNSET ? "--slices"
+           : options->region                 ? "--region"
            : options->windows.count          ? "--window"
            : options->keep_clocks            ? "--no-clock-correction"
                                              : NULL;
@@ -60,8 +73,6 @@ static bool options_check(struct options *options, GError **error)
 {
     if (options->threads < 1 || options->threads > MAX_THREADS)
         return fail(error, "-j takes a number of threads from 1 to %d", MAX_THREADS);
-    if (options->slices != SLICES_UNSET && (options->slices < 0 || options->slices > MAX_SLICES))
-        return fail(error, "--slices takes a number up to %d, or 0 for none", MAX_SLICES);
     if (options->markdown && !options->list_patterns)
         return fail(error, "--markdown goes with --list-patterns");
     if (!options->version && !options->list_patterns && !inputs_check(options, error))
@@ -75,13 +86,17 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
 {
     *options = (struct options){.threads = MIN((int)g_get_num_processors(), MAX_THREADS), .slices = SLICES_UNSET};
     g_auto(GStrv) windows = NULL;
+    g_autofree char *slices = NULL;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->outputs,
          "Write a .json, .html, .cubex, .csv or .perfetto.json file; may be repeated", "FILE"},
         {"threads", 'j', 0, G_OPTION_ARG_INT, &options->threads, "Use N threads (default: one per core)", "N"},
         {"pattern", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->modules, "Load a pattern module; may be repeated",
          "MODULE.so"},
-        {"slices", 0, 0, G_OPTION_ARG_INT, &options->slices, "Divide the run into N time slices (default: 32)", "N"},
+        {"slices", 0, 0, G_OPTION_ARG_FILENAME, &slices,
+         "Divide the run into N time slices (default: 32), or by its 'iterations'", "N"},
+        {"region", 0, 0, G_OPTION_ARG_FILENAME, &options->region,
+         "Count only what happens within this annotated region or function", "NAME"},
         {"window", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &windows,
          "Keep the timeline in full detail between these seconds; may be repeated", "FROM-TO"},
         {"diff", 0, 0, G_OPTION_ARG_NONE, &options->diff, "Compare two runs: patan --diff before.json after.json",
@@ -113,7 +128,8 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
         g_strv_builder_add(words, argv[i] + (joined ? 2 : 0));
     }
     g_auto(GStrv) arguments = g_strv_builder_end(words);
-    if (!g_option_context_parse_strv(parser, &arguments, error))
+    if (!g_option_context_parse_strv(parser, &arguments, error) ||
+        (slices && !slices_parse(&options->slices, slices, error)))
         return false;
     for (char **window = windows; window && *window; window++)
         if (!window_parse(array_push(&options->windows), *window, error))
@@ -128,4 +144,5 @@ void options_free(struct options *options)
     g_strfreev(options->modules);
     g_strfreev(options->limits);
     array_free(&options->windows);
+    g_free(options->region);
 }

@@ -21,11 +21,15 @@ static void kinds_find(struct graph *graph)
 static void charge_location(uint32_t index, void *context)
 {
     struct graph *graph = context;
-    struct tally tally = tally_new(graph->catalog, graph->trace->tree.nodes.count, &graph->slices->slicing);
+    const struct trace *trace = graph->trace;
+    const struct location *location = &trace->locations.items[index];
+    struct tally costs = tally_new(graph->catalog, trace->tree.nodes.count, slices_on(graph->slices, location));
+    struct tally critical = tally_new(graph->catalog, location->tree.nodes.count, slices_on(graph->slices, location));
     struct outbox outbox = {.from = index};
-    costs_charge(graph, index, &tally);
-    critical_path_charge(graph, index, &tally);
-    tally_mail(&tally, &graph->trace->tree, graph->slices, &outbox);
+    costs_charge(graph, index, &costs);
+    critical_path_charge(graph, index, &critical);
+    tally_mail(&costs, trace, &trace->tree, graph->slices, &outbox);
+    tally_mail(&critical, trace, &location->tree, graph->slices, &outbox);
     exchange_hand_in(graph->exchange, &outbox);
 }
 
@@ -48,9 +52,11 @@ void blame_run(struct blame *blame, claim_array *waits, const struct trace *trac
     g_autofree struct vertex *vertices = g_new0(struct vertex, count);
     g_autofree uint32_t *kind_by_delay = g_new(uint32_t, catalog->delays.count);
     g_autofree uint32_t *delay_by_kind = g_new(uint32_t, catalog->delays.count);
-    struct graph graph = {trace, catalog, slices, exchange, vertices, blame, kind_by_delay, delay_by_kind, 0};
-    for (size_t i = 0; i < count; i++)
+    struct graph graph = {trace, catalog, slices, exchange, vertices, blame, kind_by_delay, delay_by_kind, 0, 0};
+    for (size_t i = 0; i < count; i++) {
         vertices[i].waits = waits[i];
+        graph.most_pools = MAX(graph.most_pools, trace->locations.items[i].tree.pools.count);
+    }
     g_free(waits);
 
     exchange_step(exchange, count, links_mail, &graph);

@@ -97,12 +97,15 @@ static void charge_link(struct ledger *ledger, struct comparison *comparison, co
     if (!account->direct)
         return;
     comparison_make(comparison, link);
+    comparison_refine(comparison);
     double per_nanosecond = 1 / (double)account->total;
     array_each (excess, &comparison->excesses) {
+        if (!excess->time)
+            continue;
         double share = (double)excess->time * per_nanosecond, cost = share * (double)(wait->until - wait->from);
         ledger_add(ledger, delays[graph->catalog->metrics.items[wait->metric].delay].short_term, excess->callpath, cost,
                    wait);
-        culprit_note(ledger, link, excess, cost, excess->time > account->total / 2);
+        culprit_note(ledger, link, excess, cost, excess->in_frame > account->total / 2);
         for (uint32_t kind = 0; kind < graph->kind_count; kind++)
             if (inherited[kind] > 0)
                 ledger_add(ledger, delays[graph->delay_by_kind[kind]].long_term, excess->callpath,

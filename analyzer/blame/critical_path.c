@@ -62,7 +62,7 @@ void critical_path_charge(const struct graph *graph, uint32_t index, struct tall
             end--;
         for (size_t i = end; i && entries[i].time > stretch->from; i--)
             tally_add_time(
-                tally, METRIC_CRITICAL_PATH, location_callpath(location, i - 1),
+                tally, METRIC_CRITICAL_PATH, entries[i - 1].node,
                 (struct stretch){MAX(entries[i - 1].time, stretch->from), MIN(entries[i].time, stretch->until)});
     }
 }

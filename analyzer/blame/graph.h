@@ -48,6 +48,7 @@ struct graph {
     uint32_t *kind_by_delay; /* Only the catalog's delays that occur get a kind. */
     uint32_t *delay_by_kind;
     uint32_t kind_count;
+    size_t most_pools; /* Of any location. */
 };
 
 static inline uint32_t wait_kind(const struct graph *graph, const struct claim *wait)

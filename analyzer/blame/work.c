@@ -6,8 +6,14 @@
  * steps. */
 enum { ENTRIES_PER_NODE = 4, SHORTEST_STRIDE = 64 };
 
-static inline void work_add(struct work *work, uint32_t callpath, patan_time time)
+static inline void work_add(struct work *work, const struct call_node *node, patan_time time)
 {
+    uint32_t callpath = node->callpath;
+    if (node->pool != NONE && time > 0) {
+        if (!work->pool_times[node->pool])
+            *array_push(&work->pools) = node->pool;
+        work->pool_times[node->pool] += time;
+    }
     if (!work->is_listed[callpath]) {
         work->is_listed[callpath] = true;
         *array_push(&work->callpaths) = callpath;
@@ -21,7 +27,9 @@ static void work_clear(struct work *work)
         work->times[*callpath] = 0;
         work->is_listed[*callpath] = false;
     }
-    work->callpaths.count = 0;
+    array_each (pool, &work->pools)
+        work->pool_times[*pool] = 0;
+    work->callpaths.count = work->pools.count = 0;
 }
 
 static inline uint32_t wait_node(const struct location *location, const struct claim *wait)
@@ -35,9 +43,9 @@ static void work_walk(struct work *work, const struct location *location, const 
     const struct entry *entries = location->timeline.entries.items;
     const struct call_node *nodes = location->tree.nodes.items;
     for (uint32_t i = start.position; i < end.position; i++)
-        work_add(work, nodes[entries[i].node].callpath, entries[i + 1].time - entries[i].time);
+        work_add(work, &nodes[entries[i].node], entries[i + 1].time - entries[i].time);
     for (const struct claim *wait = vertex->waits.items + start.waits; start.waits++ < end.waits; wait++)
-        work_add(work, nodes[wait_node(location, wait)].callpath, wait->from - wait->until);
+        work_add(work, &nodes[wait_node(location, wait)], wait->from - wait->until);
 }
 
 static void work_measure(struct work *work, const struct graph *graph, uint32_t index, struct interval interval)
@@ -45,6 +53,7 @@ static void work_measure(struct work *work, const struct graph *graph, uint32_t 
     const struct location *location = &graph->trace->locations.items[index];
     const struct vertex *vertex = &graph->vertices[index];
     work_clear(work);
+    work->tree = &location->tree;
     if (interval.end.position - interval.start.position <= 2 * vertex->stride) {
         work_walk(work, location, vertex, interval.start, interval.end);
         return;
@@ -57,7 +66,7 @@ static void work_measure(struct work *work, const struct graph *graph, uint32_t 
               (struct mark){first * vertex->stride, vertex->checkpoint_waits.items[first]});
     for (size_t node = 0; node < width; node++)
         if (after[node] != before[node])
-            work_add(work, location->tree.nodes.items[node].callpath, after[node] - before[node]);
+            work_add(work, &location->tree.nodes.items[node], after[node] - before[node]);
     work_walk(work, location, vertex, (struct mark){last * vertex->stride, vertex->checkpoint_waits.items[last]},
               interval.end);
 }
@@ -98,23 +107,29 @@ void work_index(uint32_t index, void *context)
     }
 }
 
-static struct work work_new(size_t callpaths)
+static struct work work_new(const struct graph *graph)
 {
-    return (struct work){g_new0(patan_time, callpaths), g_new0(bool, callpaths), {0}};
+    size_t callpaths = graph->trace->tree.nodes.count;
+    return (struct work){g_new0(patan_time, callpaths), g_new0(bool, callpaths),
+                         .pool_times = g_new0(patan_time, graph->most_pools)};
 }
 
 static void work_free(struct work *work)
 {
     g_free(work->times);
     g_free(work->is_listed);
+    g_free(work->pool_times);
     array_free(&work->callpaths);
+    array_free(&work->pools);
 }
 
 void comparison_init(struct comparison *comparison, const struct graph *graph, uint32_t location)
 {
-    size_t callpaths = graph->trace->tree.nodes.count;
-    *comparison = (struct comparison){
-        .graph = graph, .location = location, .cause = work_new(callpaths), .waiter = work_new(callpaths)};
+    *comparison = (struct comparison){.graph = graph,
+                                      .location = location,
+                                      .cause = work_new(graph),
+                                      .waiter = work_new(graph),
+                                      .estimate_by_callpath = g_new0(uint32_t, graph->trace->tree.nodes.count)};
 }
 
 void comparison_free(struct comparison *comparison)
@@ -122,6 +137,8 @@ void comparison_free(struct comparison *comparison)
     work_free(&comparison->cause);
     work_free(&comparison->waiter);
     array_free(&comparison->excesses);
+    array_free(&comparison->estimates);
+    g_free(comparison->estimate_by_callpath);
 }
 
 patan_time comparison_make(struct comparison *comparison, const struct link *link)
@@ -139,7 +156,7 @@ patan_time comparison_make(struct comparison *comparison, const struct link *lin
     array_each (callpath, &comparison->cause.callpaths) {
         patan_time excess = comparison->cause.times[*callpath] - MAX(comparison->waiter.times[*callpath], 0);
         if (excess > 0 && *callpath != OUTSIDE) {
-            *array_push(&comparison->excesses) = (struct excess){*callpath, excess};
+            *array_push(&comparison->excesses) = (struct excess){*callpath, excess, excess};
             sum += excess;
         }
     }

@@ -8,11 +8,21 @@ struct work {
     patan_time *times;
     bool *is_listed;
     ARRAY(uint32_t) callpaths;
+    /* The part of that time that lies in the location's pools. */
+    const struct call_tree *tree;
+    patan_time *pool_times;
+    ARRAY(uint32_t) pools;
 };
 
 struct excess {
     uint32_t callpath;
     patan_time time;
+    patan_time in_frame; /* The excess that it is a sampled part of; else its own time. */
+};
+
+struct estimate {
+    uint32_t callpath;
+    double difference, variance, weight;
 };
 
 /* For the links of one location, taken in their order. */
@@ -21,7 +31,9 @@ struct comparison {
     uint32_t location;
     struct work cause, waiter;
     struct interval cause_interval;
-    ARRAY(struct excess) excesses; /* The result: each is above zero. */
+    ARRAY(struct excess) excesses; /* The result. */
+    ARRAY(struct estimate) estimates;
+    uint32_t *estimate_by_callpath;
 };
 
 void comparison_init(struct comparison *comparison, const struct graph *graph, uint32_t location);
@@ -29,3 +41,6 @@ void comparison_free(struct comparison *comparison);
 
 /* Returns the sum of the excesses. */
 patan_time comparison_make(struct comparison *comparison, const struct link *link);
+
+/* Moves the excesses to the sampled call paths, which may leave some at zero. */
+void comparison_refine(struct comparison *comparison);

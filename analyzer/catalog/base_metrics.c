@@ -94,8 +94,14 @@ static const patan_metric metrics[BASE_METRIC_COUNT] = {
         .diagram = "master    --[ parallel ]--\n"
                    "worker 1    [ parallel ]\n"
                    "worker 2    ############\n"},
+    [METRIC_OFF_CPU] = {"off_cpu", "comp", PATAN_SECONDS, "Off the CPU",
+        .meaning = "Time between two calls in which the thread did not run: it slept, waited for a file, or had no core.",
+        .advice = "Look for file access, sleeps and paging here, and check that each thread has a core of its own.",
+        .diagram = "thread  --compute--[ write ######## ]--compute--\n"},
     [METRIC_VISITS] = {"visits", NULL, PATAN_COUNT, "Visits",
         .meaning = "How often a call path was entered. Frames that are known only from unwinding have no count."},
+    [METRIC_SAMPLES] = {"samples", NULL, PATAN_COUNT, "Samples",
+        .meaning = "How often a sample found the thread here. A time from n samples is uncertain by about 1/sqrt(n)."},
     [METRIC_BYTES] = {"bytes", NULL, PATAN_BYTES, "Bytes transferred",
         .meaning = "Bytes that MPI was asked to move."},
     [METRIC_BYTES_P2P] = {"bytes_p2p", "bytes", PATAN_BYTES, "Point-to-point bytes",

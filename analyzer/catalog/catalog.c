@@ -73,7 +73,9 @@ uint32_t catalog_add_counter(struct catalog *catalog, const char *name, const ch
         return NONE;
     name = catalog_keep(catalog, name);
     patan_metric declared = {.id = name, .unit = PATAN_COUNT, .name = name, .meaning = catalog_keep(catalog, meaning)};
-    catalog_append(catalog, (struct metric){.declared = declared, .parent = NONE, .instances = NONE, .delay = NONE});
+    catalog_append(
+        catalog,
+        (struct metric){.declared = declared, .parent = NONE, .instances = NONE, .delay = NONE, .is_counter = true});
     return catalog->metrics.count - 1;
 }
 

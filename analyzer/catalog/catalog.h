@@ -14,6 +14,7 @@ struct metric {
     uint32_t instances; /* For waiting: the metric that counts the calls that waited. */
     uint32_t delay;     /* For waiting that is not a part of other waiting: its index in the catalog's delays. */
     bool part_of_time;  /* It is "time" or lies below it. */
+    bool is_counter;
 };
 
 struct module {

@@ -10,17 +10,16 @@ struct building {
     struct cube *cube;
     const struct trace *trace;
     const struct catalog *catalog;
-    atomic_bool *clamped; /* By metric. */
+    atomic_bool *clamped, *exceeded; /* By metric. */
     struct first_failure failure;
 };
 
-void cube_init(struct cube *cube, const struct trace *trace, const struct catalog *catalog, struct slicing slicing)
+void cube_init(struct cube *cube, const struct trace *trace, const struct catalog *catalog)
 {
     *cube = (struct cube){.callpath_count = trace->tree.nodes.count,
                           .callpaths = g_new0(cell_array, trace->tree.nodes.count),
                           .totals = g_new0(int64_t, catalog->metrics.count),
                           .compute_totals = g_new0(int64_t, catalog->metrics.count)};
-    slices_init(&cube->slices, slicing, trace);
 }
 
 void cube_collect(struct cube *cube, struct exchange *exchange)
@@ -61,6 +60,9 @@ static void clamp_to_parents(struct building *building, struct tally *tally)
             if (tally->rows[index][location] > parent[location]) {
                 tally->rows[index][location] = parent[location];
                 building->clamped[index] = true;
+                /* Intervals lie within their parents', and exceed them only by rounding when samples divide them. */
+                if (!metric->part_of_time)
+                    building->exceeded[index] = true;
             }
         }
     }
@@ -139,17 +141,19 @@ bool cube_finish(struct cube *cube, const struct trace *trace, const struct cata
                  GPtrArray *warnings, GError **error)
 {
     g_autofree atomic_bool *clamped = g_new0(atomic_bool, catalog->metrics.count);
-    struct building building = {.cube = cube, .trace = trace, .catalog = catalog, .clamped = clamped};
+    g_autofree atomic_bool *exceeded = g_new0(atomic_bool, catalog->metrics.count);
+    struct building building = {
+        .cube = cube, .trace = trace, .catalog = catalog, .clamped = clamped, .exceeded = exceeded};
     cube_sum_totals(cube, trace, catalog);
     exchange_step(exchange, cube->callpath_count - 1, finish_callpath, &building);
     cube_sum_totals(cube, trace, catalog);
 
     array_each (metric, &catalog->metrics) {
-        if (!clamped[metric - catalog->metrics.items])
-            continue;
-        slices_refit(cube, metric - catalog->metrics.items);
-        warn(warnings, "metric '%s' exceeded its parent '%s' and was cut down to it; give it another parent",
-             metric->declared.id, catalog->metrics.items[metric->parent].declared.id);
+        if (clamped[metric - catalog->metrics.items])
+            slices_refit(cube, metric - catalog->metrics.items);
+        if (exceeded[metric - catalog->metrics.items])
+            warn(warnings, "metric '%s' exceeded its parent '%s' and was cut down to it; give it another parent",
+                 metric->declared.id, catalog->metrics.items[metric->parent].declared.id);
     }
     return first_failure_report(&building.failure, error);
 }
@@ -182,6 +186,13 @@ cell_array cube_row(const struct cube *cube, uint32_t metric, uint32_t callpath)
     const cell_array *cells = &cube->callpaths[callpath];
     size_t first = cells_lower_bound(cells, metric), count = cells_lower_bound(cells, metric + 1) - first;
     return (cell_array){.items = count ? cells->items + first : NULL, .count = count};
+}
+
+void cube_add_row(const struct cube *cube, uint32_t metric, uint32_t callpath, int64_t *sums)
+{
+    cell_array row = cube_row(cube, metric, callpath);
+    array_each (cell, &row)
+        sums[cell->location] = sum_saturated(sums[cell->location], cell->value);
 }
 
 int64_t cells_sum(const cell_array *cells)

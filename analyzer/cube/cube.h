@@ -23,7 +23,8 @@ struct cube {
     struct slices slices;
 };
 
-void cube_init(struct cube *cube, const struct trace *trace, const struct catalog *catalog, struct slicing slicing);
+/* All but the slices. */
+void cube_init(struct cube *cube, const struct trace *trace, const struct catalog *catalog);
 
 /* Takes the severities that a stage has just mailed. */
 void cube_collect(struct cube *cube, struct exchange *exchange);
@@ -35,6 +36,9 @@ void cube_free(struct cube *cube);
 
 /* A view of one metric's cells at one call path. */
 cell_array cube_row(const struct cube *cube, uint32_t metric, uint32_t callpath);
+
+/* Adds that row to sums by location. */
+void cube_add_row(const struct cube *cube, uint32_t metric, uint32_t callpath, int64_t *sums);
 
 int64_t cells_sum(const cell_array *cells);
 

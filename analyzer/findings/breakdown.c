@@ -24,7 +24,8 @@ breakdown_array breakdown_make(const struct catalog *catalog, const int64_t *tot
         waiting_below(catalog, totals, METRIC_OMP_TIME) + waiting_below(catalog, totals, METRIC_PTHREAD_TIME);
     uint32_t threading = totals[METRIC_PTHREAD_TIME] > totals[METRIC_OMP_TIME] ? METRIC_PTHREAD_TIME : METRIC_OMP_TIME;
     const struct breakdown_part parts[] = {
-        {"Computation", METRIC_COMP, totals[METRIC_COMP]},
+        {"Computation", METRIC_COMP, totals[METRIC_COMP] - totals[METRIC_OFF_CPU]},
+        {"Off the CPU (sleep, I/O)", METRIC_OFF_CPU, totals[METRIC_OFF_CPU]},
         {"MPI, waiting for other ranks", METRIC_MPI, for_ranks},
         {"MPI, not waiting", METRIC_MPI, totals[METRIC_MPI] - for_ranks},
         {"Waiting for other threads", threading, for_threads},

@@ -4,21 +4,10 @@
  */
 #include "analyzer/findings/diagnosis.h"
 #include "analyzer/findings/names.h"
+#include "analyzer/findings/suspects.h"
 #include "analyzer/support/text.h"
 
 enum { MAX_SYMPTOMS = 2 };
-
-struct suspect {
-    const struct evidence *evidence;
-    const struct working_phase *phase;
-    uint32_t callpath;
-    bool is_threaded, computes;
-    int64_t waiting; /* That it causes. */
-    uint32_t peers;  /* The locations among which it could be balanced. */
-    patan_time mean, longest, mean_of_rest;
-    uint32_t slowest;
-    ARRAY(uint32_t) slow; /* The locations that are nearer to the longest than to the rest. */
-};
 
 static uint32_t idle_delay(const struct catalog *catalog)
 {
@@ -27,49 +16,7 @@ static uint32_t idle_delay(const struct catalog *catalog)
 
 static int64_t suspect_cost(const struct suspect *suspect, uint32_t delay)
 {
-    return cube_sum(suspect->evidence->cube, suspect->evidence->catalog->delays.items[delay].aggregate,
-                    suspect->callpath);
-}
-
-static bool is_peer(const struct suspect *suspect, const struct location *location)
-{
-    return location->info.kind == PATAN_THREAD && location->timeline.entries.count &&
-           (suspect->is_threaded || location->info.thread == 0);
-}
-
-static void suspect_measure(struct suspect *suspect)
-{
-    const struct trace *trace = suspect->evidence->trace;
-    g_autofree patan_time *work = g_new0(patan_time, trace->locations.count);
-    cell_array times = cube_row(suspect->evidence->cube, METRIC_EXECUTION, suspect->callpath);
-    cell_array waits = cube_row(suspect->evidence->cube, METRIC_WAIT_DIRECTNESS, suspect->callpath);
-    array_each (cell, &times) {
-        work[cell->location] = cell->value;
-        suspect->is_threaded |= trace->locations.items[cell->location].info.thread > 0;
-    }
-    array_each (cell, &waits)
-        work[cell->location] -= cell->value;
-
-    double sum = 0, rest = 0;
-    for (uint32_t i = 0; i < trace->locations.count; i++) {
-        if (!is_peer(suspect, &trace->locations.items[i]))
-            continue;
-        suspect->peers++;
-        sum += (double)work[i];
-        if (work[i] > suspect->longest) {
-            suspect->longest = work[i];
-            suspect->slowest = i;
-        }
-    }
-    suspect->mean = (patan_time)(sum / MAX(suspect->peers, 1));
-    for (uint32_t i = 0; i < trace->locations.count; i++) {
-        if (is_peer(suspect, &trace->locations.items[i]) &&
-            work[i] - suspect->mean > (suspect->longest - suspect->mean) / 2)
-            *array_push(&suspect->slow) = i;
-        else if (is_peer(suspect, &trace->locations.items[i]))
-            rest += (double)work[i];
-    }
-    suspect->mean_of_rest = (patan_time)(rest / (double)MAX(suspect->peers - suspect->slow.count, 1));
+    return suspect_sum(suspect, suspect->evidence->catalog->delays.items[delay].aggregate);
 }
 
 /* The costliest wait that the call path caused directly: of one kind, or of any but idling for NONE. */
@@ -78,7 +25,7 @@ static struct instance worst_instance(const struct suspect *suspect, uint32_t de
     struct culprit worst = {.worst.location = NONE};
     for (size_t i = 0; i < suspect->evidence->blame->location_count; i++)
         array_each (culprit, &suspect->evidence->blame->locations[i].culprits)
-            if (culprit->callpath == suspect->callpath && culprit->worst_cost > worst.worst_cost &&
+            if (culprit->worst_cost > worst.worst_cost && suspect_holds(suspect, culprit->callpath) &&
                 (delay == NONE ? culprit->delay != idle_delay(suspect->evidence->catalog) : culprit->delay == delay))
                 worst = *culprit;
     return worst.worst;
@@ -121,8 +68,7 @@ static void append_symptoms(GString *text, const struct suspect *suspect)
             return;
         struct instance symptom = worst_instance(suspect, named[n]);
         if (symptom.location == NONE ||
-            4 * cube_sum(evidence->cube, evidence->catalog->delays.items[named[n]].short_term, suspect->callpath) <
-                largest)
+            4 * suspect_sum(suspect, evidence->catalog->delays.items[named[n]].short_term) < largest)
             symptom = main_symptom(evidence, named[n]);
         if (symptom.location == NONE)
             return;
@@ -142,10 +88,18 @@ static int64_t count_steps(const struct suspect *suspect, patan_time excess)
     array_each (cell, &visits)
         if (cell->location == suspect->slowest)
             return cell->value;
+    size_t delays = suspect->evidence->catalog->delays.count;
+    g_autofree struct culprit *sums = g_new0(struct culprit, delays);
+    array_each (culprit, &suspect->evidence->blame->locations[suspect->slowest].culprits) {
+        if (suspect_holds(suspect, culprit->callpath)) {
+            sums[culprit->delay].excess += culprit->excess;
+            sums[culprit->delay].occasions = MAX(sums[culprit->delay].occasions, culprit->occasions);
+        }
+    }
     int64_t steps = 1;
-    array_each (culprit, &suspect->evidence->blame->locations[suspect->slowest].culprits)
-        if (culprit->callpath == suspect->callpath && ABS(culprit->excess - excess) <= excess / 10)
-            steps = MAX(steps, culprit->occasions);
+    for (size_t delay = 0; delay < delays; delay++)
+        if (ABS(sums[delay].excess - excess) <= excess / 10)
+            steps = MAX(steps, sums[delay].occasions);
     return steps;
 }
 
@@ -154,7 +108,9 @@ static void describe_imbalance(struct finding *finding, const struct suspect *su
     const struct trace *trace = suspect->evidence->trace;
     const struct working_phase *phase = suspect->phase;
     g_autofree char *name = name_with_source(trace, suspect->callpath);
+    bool is_off_cpu = callpath_region(trace, suspect->callpath)->role == ROLE_OFF_CPU;
     GString *text = g_string_new(name);
+    text->str[0] = g_ascii_toupper(text->str[0]);
     if (!suspect->computes) {
         g_autofree char *caller = name_of_caller(trace, suspect->callpath);
         g_string_append_printf(text, " in `%s`", caller);
@@ -165,15 +121,16 @@ static void describe_imbalance(struct finding *finding, const struct suspect *su
         g_autofree char *excess = text_duration((suspect->longest - suspect->mean_of_rest) / steps);
         g_autofree char *where =
             name_of_locations(trace, suspect->slow.items, suspect->slow.count, suspect->is_threaded);
-        g_string_append_printf(text, " runs %s%s longer%s on %s than elsewhere.",
+        g_string_append_printf(text, " %s %s%s longer%s on %s than elsewhere.", is_off_cpu ? "lasts" : "runs",
                                suspect->slow.count > 1 ? "up to " : "", excess, steps > 1 ? " per step" : " in all",
                                where);
         array_each (location, &suspect->slow)
             if (!finding->ranks.count || *array_last(&finding->ranks) != trace->locations.items[*location].info.rank)
                 *array_push(&finding->ranks) = trace->locations.items[*location].info.rank;
     } else {
-        cell_array costs = cube_row(suspect->evidence->cube, METRIC_DELAY, suspect->callpath);
+        cell_array costs = suspect_row(suspect, METRIC_DELAY);
         finding_set_ranks(finding, trace, &costs);
+        array_free(&costs);
         g_autofree char *ranks = text_ranks(finding->ranks.items, finding->ranks.count);
         g_string_append_printf(
             text,
@@ -189,13 +146,14 @@ static void describe_imbalance(struct finding *finding, const struct suspect *su
                            100 * working_phase_share(phase, suspect->waiting));
     append_symptoms(text, suspect);
     g_autofree char *gain = text_duration(finding->gain);
-    g_autofree char *duration = text_duration(phase->end - phase->begin);
+    g_autofree char *duration = text_duration(phase->duration);
     g_string_append_printf(text, ". %s would save about %s of %s.", is_steady ? "Balancing it" : "Evening that out",
                            gain, duration);
     finding->text = g_string_free(text, FALSE);
     finding->advice =
         !suspect->computes
             ? "The time is in the call itself: check what it moves, and that each thread has a core of its own."
+        : is_off_cpu ? suspect->evidence->catalog->metrics.items[METRIC_OFF_CPU].declared.advice
         : !is_steady ? "Even out the work within each step, or loosen the dependence that makes them take turns."
         : suspect->is_threaded
             ? "Share this work out more evenly, for example with schedule(dynamic) or smaller chunks."
@@ -205,13 +163,14 @@ static void describe_imbalance(struct finding *finding, const struct suspect *su
 static void describe_serial(struct finding *finding, const struct suspect *suspect)
 {
     const struct evidence *evidence = suspect->evidence;
-    cell_array idle = cube_row(evidence->cube, METRIC_OMP_IDLE_THREADS, suspect->callpath);
+    cell_array idle = suspect_row(suspect, METRIC_OMP_IDLE_THREADS);
     finding_set_ranks(finding, evidence->trace, &idle);
     g_autofree char *name = name_with_source(evidence->trace, suspect->callpath);
     g_autofree char *threads = text_count(idle.count, "thread");
+    array_free(&idle);
     g_autofree char *ranks = text_ranks(finding->ranks.items, finding->ranks.count);
     g_autofree char *gain = text_duration(finding->gain);
-    g_autofree char *duration = text_duration(suspect->phase->end - suspect->phase->begin);
+    g_autofree char *duration = text_duration(suspect->phase->duration);
     finding->text =
         g_strdup_printf("Too little parallelism: %s leaves %s of %s idle (%.1f%% of the run). Running it on all "
                         "threads would save about %s of %s.",
@@ -221,14 +180,35 @@ static void describe_serial(struct finding *finding, const struct suspect *suspe
                           .declared.advice;
 }
 
-static void suspect_try(struct diagnosis *diagnosis, struct suspect *suspect, int64_t *explained)
+struct trials {
+    struct diagnosis *diagnosis;
+    int64_t *explained;
+};
+
+static void finding_add(struct diagnosis *diagnosis, struct finding finding, const struct suspect *suspect)
 {
+    const struct trace *trace = suspect->evidence->trace;
+    int64_t samples = suspect_sum(suspect, METRIC_SAMPLES);
+    if (callpath_is_estimated(trace, suspect->callpath) && samples < FEW_SAMPLES) {
+        g_autofree char *text = finding.text, *count = text_count(samples, "sample");
+        finding.text = g_strdup_printf("%s This is a rough estimate, from only %s.", text, count);
+    }
+    array_each (callpath, &suspect->callpaths)
+        *array_push(&finding.callpaths) = *callpath;
+    *array_push(&diagnosis->findings) = finding;
+}
+
+static bool suspect_try(struct suspect *suspect, void *context)
+{
+    struct diagnosis *diagnosis = ((struct trials *)context)->diagnosis;
+    int64_t *explained = ((struct trials *)context)->explained;
     const struct evidence *evidence = suspect->evidence;
     uint32_t callpath = suspect->callpath, idling = idle_delay(evidence->catalog);
-    patan_time critical = cube_sum(evidence->cube, METRIC_CRITICAL_PATH, callpath);
-    int64_t idle_here = suspect->computes ? cube_sum(evidence->cube, METRIC_OMP_IDLE_THREADS, callpath) : 0;
+    size_t found_before = diagnosis->findings.count;
+    patan_time critical = suspect_sum(suspect, METRIC_CRITICAL_PATH);
+    int64_t idle_here = suspect->computes ? suspect_sum(suspect, METRIC_OMP_IDLE_THREADS) : 0;
     suspect_measure(suspect);
-    suspect->waiting = cube_sum(evidence->cube, METRIC_DELAY, callpath) - suspect_cost(suspect, idling);
+    suspect->waiting = suspect_sum(suspect, METRIC_DELAY) - suspect_cost(suspect, idling);
 
     /* The two gains add up: balancing brings the critical time down to the mean, and more threads divide that. */
     uint32_t busy = MAX(suspect->peers, 2) - 1;
@@ -246,7 +226,7 @@ static void suspect_try(struct diagnosis *diagnosis, struct suspect *suspect, in
                              .worst.location = NONE};
     if (gain_matters(&diagnosis->phase, imbalance.gain)) {
         describe_imbalance(&imbalance, suspect);
-        *array_push(&diagnosis->findings) = imbalance;
+        finding_add(diagnosis, imbalance, suspect);
         for (uint32_t delay = 0; delay < evidence->catalog->delays.count; delay++)
             explained[delay] += delay == idling
                                     ? suspect_cost(suspect, delay) - MIN(idle_here, suspect_cost(suspect, delay))
@@ -254,21 +234,14 @@ static void suspect_try(struct diagnosis *diagnosis, struct suspect *suspect, in
     }
     if (gain_matters(&diagnosis->phase, serial.gain)) {
         describe_serial(&serial, suspect);
-        *array_push(&diagnosis->findings) = serial;
+        finding_add(diagnosis, serial, suspect);
         explained[idling] += idle_here;
     }
+    return diagnosis->findings.count > found_before;
 }
 
 void causes_find(struct diagnosis *diagnosis, const struct evidence *evidence, int64_t *explained)
 {
-    for (uint32_t callpath = OUTSIDE + 1; callpath < evidence->cube->callpath_count; callpath++) {
-        const struct call_node *node = &evidence->trace->tree.nodes.items[callpath];
-        if (diagnosis->phase.is_outside[callpath] || node->kind == METRIC_OVERHEAD ||
-            !gain_matters(&diagnosis->phase, cube_sum(evidence->cube, METRIC_CRITICAL_PATH, callpath)))
-            continue;
-        struct suspect suspect = {evidence, &diagnosis->phase, callpath, node->in_team,
-                                  .computes = node->kind == METRIC_COMP};
-        suspect_try(diagnosis, &suspect, explained);
-        array_free(&suspect.slow);
-    }
+    patan_time least = MAX(diagnosis->phase.duration / 100 * SMALLEST_GAIN_PERCENT, 1);
+    suspects_try(evidence, &diagnosis->phase, least, suspect_try, &(struct trials){diagnosis, explained});
 }

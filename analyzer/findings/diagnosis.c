@@ -79,7 +79,10 @@ static void ratios_find(struct diagnosis *diagnosis, const struct evidence *evid
 
 static bool gains_more(const void *a, const void *b, G_GNUC_UNUSED const void *context)
 {
-    return ((const struct finding *)a)->gain > ((const struct finding *)b)->gain;
+    const struct finding *first = a, *second = b;
+    return first->gain != second->gain ? first->gain > second->gain
+                                       : id_pair(first->kind > FINDING_SERIAL, first->callpath) <
+                                             id_pair(second->kind > FINDING_SERIAL, second->callpath);
 }
 
 void diagnosis_make(struct diagnosis *diagnosis, const struct evidence *evidence)
@@ -87,7 +90,9 @@ void diagnosis_make(struct diagnosis *diagnosis, const struct evidence *evidence
     *diagnosis = (struct diagnosis){.parallel_regions = parallel_regions_measure(evidence)};
     working_phase_find(&diagnosis->phase, evidence);
     diagnosis->breakdown = breakdown_make(evidence->catalog, diagnosis->phase.totals);
-    diagnosis->efficiency = efficiency_measure(evidence->trace, &diagnosis->phase);
+    diagnosis->efficiency = efficiency_measure(evidence, &diagnosis->phase);
+    diagnosis->annotated_regions = annotated_regions_measure(evidence);
+    diagnosis->hotspots = hotspots_find(evidence, &diagnosis->phase);
     ratios_find(diagnosis, evidence);
 
     g_autofree int64_t *explained = g_new0(int64_t, evidence->catalog->delays.count);
@@ -104,10 +109,13 @@ void diagnosis_free(struct diagnosis *diagnosis)
 {
     array_each (finding, &diagnosis->findings) {
         array_free(&finding->ranks);
+        array_free(&finding->callpaths);
         g_free(finding->text);
     }
     array_free(&diagnosis->findings);
     array_free(&diagnosis->breakdown);
+    array_free(&diagnosis->annotated_regions);
+    array_free(&diagnosis->hotspots);
     array_free(&diagnosis->ratios);
     array_free(&diagnosis->parallel_regions);
     working_phase_free(&diagnosis->phase);

@@ -3,6 +3,8 @@
 
 #include "analyzer/findings/breakdown.h"
 #include "analyzer/findings/efficiency.h"
+#include "analyzer/findings/hotspots.h"
+#include "analyzer/findings/parallel_regions.h"
 
 enum finding_kind {
     FINDING_CAUSE,    /* A call path that makes others wait. */
@@ -22,7 +24,8 @@ struct finding {
     ARRAY(uint32_t) ranks;
     char *text;
     const char *advice;
-    struct instance worst; /* Its location is NONE if there is none. */
+    struct instance worst;     /* Its location is NONE if there is none. */
+    ARRAY(uint32_t) callpaths; /* Those that it sums up, if that is not just its own. */
     enum trend trend;
     struct stretch when; /* Of a trend. */
 };
@@ -37,6 +40,8 @@ struct diagnosis {
     breakdown_array breakdown;
     struct efficiency efficiency;
     parallel_region_array parallel_regions;
+    annotated_region_array annotated_regions;
+    hotspot_array hotspots;
     ARRAY(struct ratio) ratios;
     ARRAY(struct finding) findings; /* The largest gain first. */
 };
@@ -49,7 +54,7 @@ enum { SMALLEST_GAIN_PERCENT = 2 };
 
 static inline bool gain_matters(const struct working_phase *phase, patan_time gain)
 {
-    return gain > 0 && (double)gain * 100 >= (double)(phase->end - phase->begin) * SMALLEST_GAIN_PERCENT;
+    return gain > 0 && (double)gain * 100 >= (double)phase->duration * SMALLEST_GAIN_PERCENT;
 }
 
 /* The steps that add findings. The first fills `explained`, by the catalog's delays, with the costs that it reports. */

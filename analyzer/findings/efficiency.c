@@ -30,8 +30,101 @@ static void location_measure(const struct location *location, const struct worki
     }
 }
 
-struct efficiency efficiency_measure(const struct trace *trace, const struct working_phase *phase)
+static struct efficiency efficiency_of(struct spread threads, struct spread ranks, patan_time duration)
 {
+    if (!threads.largest || !ranks.largest || duration <= 0)
+        return (struct efficiency){0};
+    struct factors all = factors_of(threads, (double)duration), mpi = factors_of(ranks, (double)duration);
+    struct factors openmp = {all.parallel / mpi.parallel, all.load_balance / mpi.load_balance,
+                             all.communication / mpi.communication};
+    return (struct efficiency){true, ranks.count > 1 && threads.count > ranks.count, all, mpi, openmp};
+}
+
+/* Over the call paths that are marked. */
+static struct annotated_region callpaths_measure(const struct evidence *evidence, const bool *counts)
+{
+    const struct trace *trace = evidence->trace;
+    size_t width = trace->locations.count;
+    g_autofree int64_t *time = g_new0(int64_t, 3 * width);
+    int64_t *useful = time + width, *in_mpi = useful + width;
+    for (uint32_t callpath = OUTSIDE + 1; callpath < trace->tree.nodes.count; callpath++) {
+        if (counts[callpath]) {
+            cube_add_row(evidence->cube, METRIC_TIME, callpath, time);
+            cube_add_row(evidence->cube, METRIC_COMP, callpath, useful);
+            cube_add_row(evidence->cube, METRIC_MPI, callpath, in_mpi);
+        }
+    }
+    struct spread threads = {0}, ranks = {0};
+    patan_time duration = 0;
+    for (size_t i = 0; i < width; i++) {
+        if (!time[i] || trace->locations.items[i].info.kind != PATAN_THREAD)
+            continue;
+        duration = MAX(duration, time[i]);
+        spread_add(&threads, useful[i]);
+        if (trace->locations.items[i].info.thread == 0)
+            spread_add(&ranks, time[i] - in_mpi[i]);
+    }
+    return (struct annotated_region){NONE, duration, efficiency_of(threads, ranks.count ? ranks : threads, duration)};
+}
+
+static bool lasts_longer(const void *a, const void *b, G_GNUC_UNUSED const void *context)
+{
+    return ((const struct annotated_region *)a)->duration > ((const struct annotated_region *)b)->duration;
+}
+
+annotated_region_array annotated_regions_measure(const struct evidence *evidence)
+{
+    enum { MOST_REGIONS = 100 };
+    const struct trace *trace = evidence->trace;
+    const struct call_node *nodes = trace->tree.nodes.items;
+    size_t count = trace->tree.nodes.count;
+    /* A program may have thousands, so only those with the most time, a first estimate of the duration, are measured.
+     */
+    g_autofree patan_time *inclusive = g_new0(patan_time, count);
+    for (uint32_t callpath = count; callpath-- > OUTSIDE + 1;) {
+        inclusive[callpath] = sum_saturated(inclusive[callpath], cube_sum(evidence->cube, METRIC_TIME, callpath));
+        inclusive[nodes[callpath].parent] = sum_saturated(inclusive[nodes[callpath].parent], inclusive[callpath]);
+    }
+    annotated_region_array regions = {0};
+    struct id_map index_by_name = {0};
+    for (uint32_t callpath = OUTSIDE + 1; callpath < count; callpath++) {
+        const struct region *region = callpath_region(trace, callpath);
+        if (region->role != ROLE_ANNOTATION || !inclusive[callpath] || nodes[callpath].is_excluded)
+            continue;
+        if (id_map_get(&index_by_name, (uintptr_t)region->name) == NONE) {
+            id_map_put(&index_by_name, (uintptr_t)region->name, regions.count);
+            *array_push(&regions) = (struct annotated_region){.callpath = callpath};
+        }
+        patan_time *sum = &regions.items[id_map_get(&index_by_name, (uintptr_t)region->name)].duration;
+        *sum = sum_saturated(*sum, inclusive[callpath]);
+    }
+    id_map_free(&index_by_name);
+    array_sort(&regions, lasts_longer, NULL);
+    regions.count = MIN(regions.count, MOST_REGIONS);
+
+    g_autofree bool *within = g_new0(bool, count);
+    array_each (region, &regions) {
+        uint32_t first = region->callpath;
+        for (uint32_t callpath = OUTSIDE + 1; callpath < count; callpath++)
+            within[callpath] = within[nodes[callpath].parent] ||
+                               (callpath_region(trace, callpath)->role == ROLE_ANNOTATION &&
+                                callpath_region(trace, callpath)->name == callpath_region(trace, first)->name);
+        *region = callpaths_measure(evidence, within);
+        region->callpath = first;
+    }
+    array_sort(&regions, lasts_longer, NULL);
+    return regions;
+}
+
+struct efficiency efficiency_measure(const struct evidence *evidence, const struct working_phase *phase)
+{
+    const struct trace *trace = evidence->trace;
+    if (trace_is_restricted(trace)) {
+        g_autofree bool *inside = g_new(bool, trace->tree.nodes.count);
+        for (size_t callpath = 0; callpath < trace->tree.nodes.count; callpath++)
+            inside[callpath] = !phase->is_outside[callpath];
+        return callpaths_measure(evidence, inside).efficiency;
+    }
     struct spread threads = {0}, ranks = {0};
     array_each (location, &trace->locations) {
         if (location->info.kind != PATAN_THREAD || !location->timeline.entries.count)
@@ -42,70 +135,5 @@ struct efficiency efficiency_measure(const struct trace *trace, const struct wor
         if (location->info.thread == 0)
             spread_add(&ranks, outside_mpi);
     }
-    if (!threads.largest || !ranks.largest)
-        return (struct efficiency){0};
-    double duration = (double)(phase->end - phase->begin);
-    struct factors all = factors_of(threads, duration), mpi = factors_of(ranks, duration);
-    struct factors openmp = {all.parallel / mpi.parallel, all.load_balance / mpi.load_balance,
-                             all.communication / mpi.communication};
-    return (struct efficiency){true, ranks.count > 1 && threads.count > ranks.count, all, mpi, openmp};
-}
-
-static enum region_role role_at(const struct trace *trace, uint32_t callpath)
-{
-    return callpath == OUTSIDE ? ROLE_PLAIN : trace->regions.items[trace->tree.nodes.items[callpath].region].role;
-}
-
-static void region_add(struct parallel_region *region, const struct evidence *evidence, uint32_t callpath, bool in_task)
-{
-#define SUM(metric) cube_sum(evidence->cube, metric, callpath)
-#define PATTERN(id) SUM(catalog_find(evidence->catalog, id))
-    const struct trace *trace = evidence->trace;
-    patan_time at_implicit_barrier = PATTERN("omp_ibarrier_wait");
-    bool after_single = role_at(trace, trace->tree.nodes.items[callpath].parent) == ROLE_SINGLE;
-    region->work += SUM(METRIC_COMP);
-    region->task_work += in_task ? SUM(METRIC_COMP) : 0;
-    region->tasks += role_at(trace, callpath) == ROLE_TASK ? SUM(METRIC_VISITS) : 0;
-    region->management += SUM(METRIC_OMP_MANAGEMENT);
-    region->synchronisation += SUM(METRIC_OMP_SYNCHRONIZATION) + SUM(METRIC_OMP_FLUSH) - at_implicit_barrier;
-    region->imbalance += after_single ? 0 : at_implicit_barrier;
-    region->limited_parallelism += SUM(METRIC_OMP_LIMITED_PARALLELISM) + (after_single ? at_implicit_barrier : 0);
-    region->team_overhead += SUM(METRIC_OMP_BARRIER) - at_implicit_barrier - PATTERN("omp_ebarrier_wait");
-    region->task_overhead += SUM(METRIC_OMP_TASKWAIT) - PATTERN("omp_taskwait_wait") - PATTERN("omp_taskgroup_wait");
-    *(callpath == region->callpath ? &region->team_overhead : &region->task_overhead) += SUM(METRIC_OMP_MANAGEMENT);
-}
-
-static bool costs_more(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return parallel_region_overhead(a) > parallel_region_overhead(b);
-}
-
-/* A nested region's figures are its own, and not also the outer one's. */
-parallel_region_array parallel_regions_measure(const struct evidence *evidence)
-{
-    const struct trace *trace = evidence->trace;
-    parallel_region_array regions = {0};
-    g_autofree uint32_t *region_of = g_new(uint32_t, trace->tree.nodes.count);
-    g_autofree bool *in_task = g_new0(bool, trace->tree.nodes.count);
-    region_of[OUTSIDE] = NONE;
-    for (uint32_t callpath = OUTSIDE + 1; callpath < trace->tree.nodes.count; callpath++) {
-        uint32_t parent = trace->tree.nodes.items[callpath].parent;
-        region_of[callpath] = role_at(trace, callpath) == ROLE_PARALLEL ? regions.count : region_of[parent];
-        in_task[callpath] =
-            role_at(trace, callpath) == ROLE_TASK || (in_task[parent] && region_of[callpath] == region_of[parent]);
-        if (region_of[callpath] == regions.count)
-            *array_push(&regions) = (struct parallel_region){.callpath = callpath};
-        if (region_of[callpath] < regions.count)
-            region_add(&regions.items[region_of[callpath]], evidence, callpath, in_task[callpath]);
-    }
-    array_each (location, &trace->locations) {
-        array_each (membership, &location->memberships) {
-            uint32_t region =
-                membership->enter == NONE ? NONE : region_of[location_callpath(location, membership->enter)];
-            if (membership->is_master && region < regions.count)
-                regions.items[region].runs++;
-        }
-    }
-    array_sort(&regions, costs_more, NULL);
-    return regions;
+    return efficiency_of(threads, ranks, phase->duration);
 }

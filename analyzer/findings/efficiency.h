@@ -1,4 +1,4 @@
-/* The POP model's factors, and what OpenMP costs in each parallel region. */
+/* The POP model's factors, for the run and for each annotated region. */
 #pragma once
 
 #include "analyzer/findings/evidence.h"
@@ -14,24 +14,16 @@ struct efficiency {
     struct factors mpi, openmp; /* For a hybrid run; their products are the above. */
 };
 
-struct efficiency efficiency_measure(const struct trace *trace, const struct working_phase *phase);
+struct efficiency efficiency_measure(const struct evidence *evidence, const struct working_phase *phase);
 
-/* Sums over all threads, with everything that the region calls. */
-struct parallel_region {
-    uint32_t callpath;
-    int64_t runs, tasks;
-    patan_time work, task_work;
-    patan_time synchronisation, imbalance, limited_parallelism, management;
-    patan_time team_overhead; /* Forks, joins, and barriers once all have arrived. */
-    patan_time task_overhead; /* Creating tasks, and waiting for those that are done. */
+/* A region with all that it calls, wherever it is entered, among the threads that spend time in it. */
+struct annotated_region {
+    uint32_t callpath;   /* The first. */
+    patan_time duration; /* The longest of any thread. */
+    struct efficiency efficiency;
 };
 
-typedef ARRAY(struct parallel_region) parallel_region_array;
+typedef ARRAY(struct annotated_region) annotated_region_array;
 
-static inline patan_time parallel_region_overhead(const struct parallel_region *region)
-{
-    return region->synchronisation + region->imbalance + region->limited_parallelism + region->management;
-}
-
-/* The most overhead first. */
-parallel_region_array parallel_regions_measure(const struct evidence *evidence);
+/* The longest first. */
+annotated_region_array annotated_regions_measure(const struct evidence *evidence);

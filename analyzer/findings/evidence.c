@@ -33,6 +33,24 @@ int64_t working_phase_sum(const struct working_phase *phase, const struct eviden
     return catalog_is_within(evidence->catalog, wait, metric) ? cube_sum(evidence->cube, wait, callpath) : 0;
 }
 
+static patan_time find_duration(const struct working_phase *phase, const struct evidence *evidence)
+{
+    const struct trace *trace = evidence->trace;
+    patan_time paused = INT64_MAX, longest = 0;
+    array_each (location, &trace->locations)
+        if (location->info.thread == 0 && location->timeline.entries.count)
+            paused = MIN(paused, location->paused);
+    if (!trace_is_restricted(trace))
+        return MAX(phase->end - phase->begin - (paused == INT64_MAX ? 0 : paused), 0);
+    g_autofree int64_t *times = g_new0(int64_t, trace->locations.count);
+    for (uint32_t callpath = OUTSIDE + 1; callpath < trace->tree.nodes.count; callpath++)
+        if (!phase->is_outside[callpath])
+            cube_add_row(evidence->cube, METRIC_TIME, callpath, times);
+    for (size_t i = 0; i < trace->locations.count; i++)
+        longest = MAX(longest, times[i]);
+    return longest;
+}
+
 void working_phase_find(struct working_phase *phase, const struct evidence *evidence)
 {
     const struct trace *trace = evidence->trace;
@@ -50,6 +68,7 @@ void working_phase_find(struct working_phase *phase, const struct evidence *evid
             if (!phase->is_outside[callpath])
                 phase->totals[cell->metric] = sum_saturated(phase->totals[cell->metric], cell->value);
     }
+    phase->duration = find_duration(phase, evidence);
 }
 
 void working_phase_free(struct working_phase *phase)

@@ -14,10 +14,26 @@ struct evidence {
 /* The run without its start-up and shutdown, which would drown a short one. Waiting in MPI_Finalize belongs to it. */
 struct working_phase {
     patan_time begin, end; /* From the first leave of MPI_Init to the last enter of MPI_Finalize. */
+    patan_time duration;   /* Less pauses; in an analysis of one region, the longest that any thread was in it. */
     bool *is_outside;      /* By call path: MPI_Init, MPI_Finalize, and the program before and after them. */
     int64_t *totals;       /* By metric. */
     uint32_t threads;
 };
+
+/* A time from fewer samples is uncertain by a fifth or more. */
+enum { FEW_SAMPLES = 25 };
+
+/* Whether only samples know of the call path. Time off the CPU is measured. */
+static inline bool callpath_is_estimated(const struct trace *trace, uint32_t callpath)
+{
+    return trace->tree.nodes.items[callpath].grade == NODE_SAMPLED &&
+           callpath_region(trace, callpath)->role != ROLE_OFF_CPU;
+}
+
+static inline bool trace_is_restricted(const struct trace *trace)
+{
+    return trace->tree.nodes.items[OUTSIDE].is_excluded;
+}
 
 void working_phase_find(struct working_phase *phase, const struct evidence *evidence);
 void working_phase_free(struct working_phase *phase);

@@ -62,7 +62,7 @@ char *name_of_source(const struct trace *trace, uint32_t callpath)
     const struct call_node *node = &trace->tree.nodes.items[callpath];
     const struct region *region = &trace->regions.items[node->region];
     struct site site = node->site == NONE ? (struct site){region->file, region->line} : trace->sites.items[node->site];
-    if (!site.file || !site.line)
+    if (!site.file || !site.line || region->role == ROLE_LOOP)
         return NULL;
     g_autofree char *file = g_path_get_basename(site.file);
     return g_strdup_printf("%s:%u", file, site.line);
@@ -79,7 +79,13 @@ char *name_of_place(const struct trace *trace, uint32_t callpath, size_t width)
 
 char *name_with_source(const struct trace *trace, uint32_t callpath)
 {
-    g_autofree char *name = name_of_region(&trace->regions.items[trace->tree.nodes.items[callpath].region]);
+    const struct region *region = callpath_region(trace, callpath);
+    if (region->role == ROLE_LOOP || region->role == ROLE_OFF_CPU) {
+        g_autofree char *function = name_of_caller(trace, callpath);
+        return region->role == ROLE_LOOP ? g_strdup_printf("`%s` (%s)", function, region->name)
+                                         : g_strdup_printf("time off the CPU in `%s`", function);
+    }
+    g_autofree char *name = name_of_region(region);
     g_autofree char *source = name_of_source(trace, callpath);
     /* An OpenMP construct has its position in its name. */
     return source && !strchr(name, '@') ? g_strdup_printf("`%s` (%s)", name, source) : g_strdup_printf("`%s`", name);
@@ -88,7 +94,9 @@ char *name_with_source(const struct trace *trace, uint32_t callpath)
 char *name_of_caller(const struct trace *trace, uint32_t callpath)
 {
     const struct call_node *nodes = trace->tree.nodes.items;
-    while (nodes[callpath].kind != METRIC_COMP && nodes[callpath].parent != OUTSIDE)
+    while ((nodes[callpath].kind != METRIC_COMP || callpath_region(trace, callpath)->role == ROLE_LOOP ||
+            callpath_region(trace, callpath)->role == ROLE_OFF_CPU) &&
+           nodes[callpath].parent != OUTSIDE)
         callpath = nodes[callpath].parent;
     return name_of_region(&trace->regions.items[nodes[callpath].region]);
 }

@@ -17,7 +17,7 @@ char *name_of_place(const struct trace *trace, uint32_t callpath, size_t width);
 
 enum { NAME_WIDTH = 70 };
 
-/* "`refine` (mesh.c:88)". */
+/* "`refine` (mesh.c:88)", "`refine` (loop at mesh.c:91)", "time off the CPU in `main`". */
 char *name_with_source(const struct trace *trace, uint32_t callpath);
 
 /* The innermost function or construct of the program's own that holds the call path. */

@@ -146,6 +146,9 @@ static void symptom_add(struct diagnosis *diagnosis, const struct evidence *evid
     if (strcmp(metrics[metric].declared.id, "mpi_small_message_time") == 0)
         append_busiest_pair(text, trace, callpath, worst_rank);
     finding.text = g_string_free(text, FALSE);
+    for (uint32_t other = OUTSIDE + 1; time > cells_sum(&row) && other < evidence->cube->callpath_count; other++)
+        if (!diagnosis->phase.is_outside[other])
+            *array_push(&finding.callpaths) = other;
     *array_push(&diagnosis->findings) = finding;
     array_free(&waiters);
 }
@@ -163,6 +166,14 @@ static bool is_explained(const struct diagnosis *diagnosis, const struct catalog
     return explained[metric->delay] > waiting / 2;
 }
 
+static bool is_reported(const struct diagnosis *diagnosis, uint32_t callpath)
+{
+    array_each (finding, &diagnosis->findings)
+        if (finding->callpath == callpath)
+            return true;
+    return false;
+}
+
 static void metric_examine(struct diagnosis *diagnosis, const struct evidence *evidence, uint32_t metric,
                            bool is_accounted_for)
 {
@@ -170,8 +181,13 @@ static void metric_examine(struct diagnosis *diagnosis, const struct evidence *e
     size_t found_before = diagnosis->findings.count;
     uint32_t largest = OUTSIDE;
     int64_t largest_time = 0;
+    bool is_partly_reported = false;
     for (uint32_t callpath = OUTSIDE + 1; callpath < evidence->cube->callpath_count; callpath++) {
         int64_t time = working_phase_sum(phase, evidence, metric, callpath);
+        if (metric == METRIC_OFF_CPU && time && is_reported(diagnosis, callpath)) {
+            is_partly_reported = true;
+            continue;
+        }
         if (time > largest_time) {
             largest_time = time;
             largest = callpath;
@@ -184,7 +200,7 @@ static void metric_examine(struct diagnosis *diagnosis, const struct evidence *e
                  .origin))
             symptom_add(diagnosis, evidence, metric, callpath, time);
     }
-    if (!is_accounted_for && diagnosis->findings.count == found_before &&
+    if (!is_accounted_for && !is_partly_reported && diagnosis->findings.count == found_before &&
         gain_matters(phase, phase->totals[metric] / phase->threads))
         symptom_add(diagnosis, evidence, metric, largest, phase->totals[metric]);
 }

@@ -104,13 +104,11 @@ void trends_find(struct diagnosis *diagnosis, const struct evidence *evidence)
     for (uint32_t i = first; i <= last + 1; i++)
         bounds[i - first] = CLAMP(slices->slicing.bounds[i], phase->begin, phase->end);
     array_each (finding, &diagnosis->findings) {
-        /* A finding that sums up many places is the metric's in all of them. */
-        bool is_local = finding->kind != FINDING_SYMPTOM ||
-                        finding->time <= cube_sum(evidence->cube, finding->metric, finding->callpath);
         g_autofree double *values = g_new0(double, slices->slicing.count);
-        for (uint32_t callpath = OUTSIDE + 1; callpath < evidence->cube->callpath_count; callpath++)
-            if (is_local ? callpath == finding->callpath : !phase->is_outside[callpath])
-                slices_sum(slices, finding->metric, callpath, values);
+        if (!finding->callpaths.count)
+            slices_sum(slices, finding->metric, finding->callpath, values);
+        array_each (callpath, &finding->callpaths)
+            slices_sum(slices, finding->metric, *callpath, values);
         finding_examine(finding, &(struct course){last - first + 1, bounds, values + first});
     }
 }

@@ -32,8 +32,15 @@ static json_t *list_metrics(const struct catalog *catalog)
 }
 
 /* Only the regions that some call path uses are listed. */
-static void add_call_tree(json_t *fields, const struct trace *trace)
+static void add_call_tree(json_t *fields, const struct trace *trace, const struct cube *cube)
 {
+    static const char *const kinds[ROLE_PROGRAM + 1] = {
+        [ROLE_LOOP] = "loop", [ROLE_INLINED] = "inlined", [ROLE_OFF_CPU] = "off_cpu", [ROLE_ANNOTATION] = "annotation"};
+    g_autofree int64_t *samples = g_new0(int64_t, trace->tree.nodes.count);
+    for (size_t i = trace->tree.nodes.count; i-- > OUTSIDE + 1;) {
+        samples[i] += cube_sum(cube, METRIC_SAMPLES, i);
+        samples[trace->tree.nodes.items[i].parent] += samples[i];
+    }
     json_t *regions = json_array(), *callpaths = json_array();
     struct id_map listed = {0};
     for (size_t i = OUTSIDE + 1; i < trace->tree.nodes.count; i++) {
@@ -41,14 +48,17 @@ static void add_call_tree(json_t *fields, const struct trace *trace)
         const struct region *region = &trace->regions.items[node->region];
         if (id_map_get(&listed, node->region) == NONE) {
             id_map_put(&listed, node->region, listed.count);
-            json_array_append_new(regions,
-                                  with_position(json_pack("{ss}", "name", region->name), region->file, region->line));
+            json_array_append_new(
+                regions, with_position(json_pack("{ss ss*}", "name", region->name, "kind", kinds[region->role]),
+                                       region->file, region->line));
         }
         json_t *callpath =
             json_pack("{so si}", "parent", node->parent == OUTSIDE ? json_null() : json_integer(node->parent - 1),
                       "region", id_map_get(&listed, node->region));
         if (node->site != NONE)
             with_position(callpath, trace->sites.items[node->site].file, trace->sites.items[node->site].line);
+        if (callpath_is_estimated(trace, i))
+            json_object_set_new(callpath, "samples", json_integer(samples[i]));
         json_array_append_new(callpaths, callpath);
     }
     id_map_free(&listed);
@@ -102,9 +112,14 @@ static json_t *describe_analysis(const struct analysis *analysis)
                                list_warnings(analysis->warnings), "summary", list_summary(analysis));
     if (analysis->post_mortem.places.count)
         json_object_set_new(fields, "post_mortem", post_mortem_json(&analysis->post_mortem, analysis->trace));
+    g_autofree char *region = analysis->region ? g_utf8_make_valid(analysis->region, -1) : NULL;
+    json_t *throttled = analysis->trace->throttled.count ? json_array() : NULL;
+    array_each (name, &analysis->trace->throttled)
+        json_array_append_new(throttled, json_string(*name));
+    json_object_update_new(fields, json_pack("{ss* so*}", "only_region", region, "throttled", throttled));
     json_object_update_new(fields, diagnosis_json(analysis));
     json_object_set_new(fields, "metrics", list_metrics(analysis->catalog));
-    add_call_tree(fields, analysis->trace);
+    add_call_tree(fields, analysis->trace, &analysis->cube);
     json_object_set_new(fields, "locations", list_locations(analysis->trace));
     json_object_update_new(fields, activity_json(analysis));
     return fields;
@@ -144,7 +159,8 @@ static void add_slices(struct result *result, const struct slices *slices)
     for (uint32_t i = 0; i <= count; i++)
         json_array_append_new(bounds, json_seconds(slices->slicing.bounds[i]));
     json_object_set_new(result->fields, "slices",
-                        json_pack("{so si}", "bounds", bounds, "group_size", slices->group_size));
+                        json_pack("{so si so*}", "bounds", bounds, "group_size", slices->group_size,
+                                  "iterations_per_slice", json_index(slices->iterations_per_slice ?: NONE)));
 }
 
 void result_from_analysis(struct result *result, const struct analysis *analysis)

@@ -82,8 +82,9 @@ static json_t *phase_json(const struct working_phase *phase, const struct catalo
             json_object_set_new(totals, metric->declared.id,
                                 metric_is_time(metric) ? json_seconds(total) : json_integer(total));
     }
-    return json_pack("{so so so so}", "from", json_seconds(phase->begin), "until", json_seconds(phase->end), "time",
-                     json_seconds(phase->totals[METRIC_TIME]), "totals", totals);
+    return json_pack("{so so so so so}", "from", json_seconds(phase->begin), "until", json_seconds(phase->end),
+                     "duration", json_seconds(phase->duration), "time", json_seconds(phase->totals[METRIC_TIME]),
+                     "totals", totals);
 }
 
 static json_t *breakdown_json(const breakdown_array *breakdown, const struct catalog *catalog)
@@ -94,6 +95,28 @@ static json_t *breakdown_json(const breakdown_array *breakdown, const struct cat
                                                catalog->metrics.items[part->metric].declared.id, "time",
                                                json_seconds(part->time)));
     return parts;
+}
+
+static json_t *hotspots_json(const hotspot_array *hotspots)
+{
+    json_t *list = json_array();
+    array_each (hotspot, hotspots)
+        json_array_append_new(
+            list,
+            json_pack("{so so sI so*}", "callpath", json_callpath(hotspot->callpath), "time",
+                      json_seconds(hotspot->time), "samples", (json_int_t)hotspot->samples, "loop",
+                      hotspot->loop == NONE ? NULL : json_pack("{so}", "callpath", json_callpath(hotspot->loop))));
+    return list;
+}
+
+static json_t *annotated_regions_json(const annotated_region_array *regions)
+{
+    json_t *list = json_array();
+    array_each (region, regions)
+        json_array_append_new(list, json_pack("{so so so*}", "callpath", json_callpath(region->callpath), "duration",
+                                              json_seconds(region->duration), "efficiency",
+                                              efficiency_json(&region->efficiency)));
+    return list;
 }
 
 json_t *diagnosis_json(const struct analysis *analysis)
@@ -110,9 +133,10 @@ json_t *diagnosis_json(const struct analysis *analysis)
                                                 "numerator", definition->numerator, "denominator",
                                                 definition->denominator, "value", ratio->value));
     }
-    return json_pack("{so so so so* so so so}", "clocks", clocks_json(&analysis->clocks), "working_phase",
-                     phase_json(&diagnosis->phase, analysis->catalog), "breakdown",
-                     breakdown_json(&diagnosis->breakdown, analysis->catalog), "efficiency",
-                     efficiency_json(&diagnosis->efficiency), "findings", findings, "parallel_regions", regions,
-                     "ratios", ratios);
+    return json_pack(
+        "{so so so so* so so so so so}", "clocks", clocks_json(&analysis->clocks), "working_phase",
+        phase_json(&diagnosis->phase, analysis->catalog), "breakdown",
+        breakdown_json(&diagnosis->breakdown, analysis->catalog), "efficiency", efficiency_json(&diagnosis->efficiency),
+        "findings", findings, "hotspots", hotspots_json(&diagnosis->hotspots), "annotated_regions",
+        annotated_regions_json(&diagnosis->annotated_regions), "parallel_regions", regions, "ratios", ratios);
 }

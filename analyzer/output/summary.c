@@ -1,10 +1,8 @@
 #include "analyzer/output/summary.h"
 
-#include <string.h>
-
-#include "analyzer/findings/names.h"
 #include "analyzer/output/findings_text.h"
 #include "analyzer/output/post_mortem_text.h"
+#include "analyzer/output/region_tables.h"
 #include "analyzer/support/text.h"
 #include "patterns/counter_ratios.h"
 
@@ -84,41 +82,20 @@ static void append_efficiency(GString *out, const struct diagnosis *diagnosis)
         text_append_wrapped(out, "While computing: ", ratios->str, SCREEN_WIDTH);
 }
 
-/* The three with the most overhead, if that is a hundredth of the run. */
-static void append_parallel_regions(GString *out, const struct analysis *analysis)
-{
-    enum { MAX_REGIONS = 3, NAME_COLUMNS = 44 };
-    const struct diagnosis *diagnosis = &analysis->diagnosis;
-    for (size_t i = 0; i < MIN(diagnosis->parallel_regions.count, MAX_REGIONS); i++) {
-        const struct parallel_region *region = &diagnosis->parallel_regions.items[i];
-        if (working_phase_share(&diagnosis->phase, parallel_region_overhead(region)) < 0.01)
-            break;
-        if (i == 0)
-            g_string_append_printf(out, "%-*s%12s%12s%12s%12s\n", NAME_COLUMNS + 2,
-                                   "Overhead of the parallel region at", "synchronise", "imbalance", "limited",
-                                   "manage");
-        g_autofree char *name = name_of_caller(analysis->trace, region->callpath);
-        g_autofree char *printable = text_printable(strchr(name, '@') ? strchr(name, '@') + 1 : name);
-        glong length = MIN(g_utf8_strlen(printable, -1), NAME_COLUMNS);
-        *g_utf8_offset_to_pointer(printable, length) = 0;
-        g_string_append_printf(out, "  %s%*s", printable, (int)(NAME_COLUMNS - length), "");
-        const patan_time classes[] = {region->synchronisation, region->imbalance, region->limited_parallelism,
-                                      region->management};
-        for (size_t class = 0; class < G_N_ELEMENTS(classes); class ++)
-            g_string_append_printf(out, "%11.1f%%", 100 * working_phase_share(&diagnosis->phase, classes[class]));
-        g_string_append_c(out, '\n');
-    }
-}
-
 GString *summary_render(const struct analysis *analysis)
 {
     GString *out = g_string_new(NULL);
     append_heading(out, analysis);
+    g_autofree char *only =
+        analysis->region ? g_strdup_printf("Only `%s` counts: it is \"the run\" in all that follows.", analysis->region)
+                         : NULL;
+    if (only)
+        text_append_wrapped(out, "", only, SCREEN_WIDTH);
     append_clocks(out, &analysis->clocks);
     post_mortem_append_text(out, &analysis->post_mortem, analysis->trace);
     append_breakdown(out, analysis);
     append_efficiency(out, &analysis->diagnosis);
-    append_parallel_regions(out, analysis);
+    region_tables_append(out, analysis);
     findings_append_text(out, analysis);
     return out;
 }

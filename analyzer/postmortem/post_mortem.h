@@ -55,5 +55,5 @@ void deadlocks_find(struct post_mortem *result, const struct trace *trace);
 
 static inline const struct region *place_region(const struct trace *trace, const struct place *place)
 {
-    return &trace->regions.items[trace->tree.nodes.items[place->callpath].region];
+    return callpath_region(trace, place->callpath);
 }

@@ -6,12 +6,14 @@
 void call_tree_init(struct call_tree *tree)
 {
     *tree = (struct call_tree){0};
-    *array_push(&tree->nodes) = (struct call_node){.site = NONE, .kind = NONE};
+    *array_push(&tree->nodes) = (struct call_node){.site = NONE, .kind = NONE, .pool = NONE};
 }
 
 void call_tree_free(struct call_tree *tree)
 {
     array_free(&tree->nodes);
+    array_free(&tree->pools);
+    array_free(&tree->shares);
     id_map_free(&tree->callees);
     id_map_free(&tree->children);
     id_map_free(&tree->variants);
@@ -36,8 +38,8 @@ uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t regio
     if (child == NONE) {
         child = tree->nodes.count;
         uint32_t depth = tree->nodes.items[parent].depth + 1;
-        *array_push(&tree->nodes) =
-            (struct call_node){.parent = parent, .depth = depth, .region = region, .site = site, .kind = kind};
+        *array_push(&tree->nodes) = (struct call_node){
+            .parent = parent, .depth = depth, .region = region, .site = site, .kind = kind, .pool = NONE};
         id_map_put(&tree->children, key, child);
     }
     return child;
@@ -56,6 +58,15 @@ uint32_t call_tree_variant(struct call_tree *tree, uint32_t node, uint32_t kind)
         id_map_put(&tree->variants, id_pair(node, kind), variant);
     }
     return variant;
+}
+
+uint32_t call_tree_add_pool(struct call_tree *tree, uint32_t frame)
+{
+    struct call_node copy = tree->nodes.items[frame];
+    copy.pool = tree->pools.count;
+    *array_push(&tree->pools) = (struct pool){.node = tree->nodes.count};
+    *array_push(&tree->nodes) = copy;
+    return tree->nodes.count - 1;
 }
 
 uint32_t call_tree_common_ancestor(const struct call_tree *tree, uint32_t a, uint32_t b)

@@ -1,5 +1,6 @@
 #include "analyzer/read/definitions.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "analyzer/read/communicators.h"
@@ -35,7 +36,10 @@ static void resolve_regions(struct definitions *definitions)
                                 .file = raw_string(&definitions->raw, raw->file, NULL),
                                 .line = raw->line};
         region_classify(&region, raw->paradigm, raw->role);
-        char *key = g_strdup_printf("%p %p %u %d", (void *)region.name, (void *)region.file, region.line, region.kind);
+        if (region.role == ROLE_PLAIN && strcmp(raw_string(&definitions->raw, raw->description, ""), "inlined") == 0)
+            region.role = ROLE_INLINED;
+        char *key = g_strdup_printf("%p %p %u %d %d", (void *)region.name, (void *)region.file, region.line,
+                                    region.kind, region.role);
         uint32_t index = index_of_equal(seen, key, trace->regions.count);
         if (index == trace->regions.count)
             *array_push(&trace->regions) = region;
@@ -43,6 +47,8 @@ static void resolve_regions(struct definitions *definitions)
     }
     definitions->unknown_region = trace_add_region(trace, "(unknown)", METRIC_COMP);
     definitions->flush_region = trace_add_region(trace, BUFFER_FLUSH_NAME, METRIC_OVERHEAD);
+    trace->off_cpu_region = trace_add_region(trace, "(off the CPU)", METRIC_COMP);
+    array_last(&trace->regions)->role = ROLE_OFF_CPU;
     definitions->placeholder_region = trace_add_region(trace, "", METRIC_COMP);
     array_last(&trace->regions)->role = ROLE_PLACEHOLDER;
 }
@@ -81,6 +87,25 @@ static void resolve_sites(struct definitions *definitions)
     }
 }
 
+/* NONE is also OTF2's undefined id. */
+static uint32_t key_find(const struct raw_definitions *raw, const raw_key_table *keys, const char *name)
+{
+    array_each (key, keys)
+        if (strcmp(raw_string(raw, key->name, ""), name) == 0)
+            return key->id;
+    return NONE;
+}
+
+static void resolve_parameters(struct definitions *definitions)
+{
+    static const char *const names[KNOWN_PARAMETER_COUNT] = {[PARAMETER_OFF_CPU] = "tracerec::off_cpu",
+                                                             [PARAMETER_ITERATION] = "tracerec::iteration",
+                                                             [PARAMETER_THROTTLED] = "tracerec::throttled",
+                                                             [PARAMETER_WARNING] = "tracerec::warning"};
+    for (size_t i = 0; i < KNOWN_PARAMETER_COUNT; i++)
+        definitions->parameters[i] = key_find(&definitions->raw, &definitions->raw.parameters, names[i]);
+}
+
 static void resolve_attributes(struct definitions *definitions)
 {
     static const char *const names[KNOWN_ATTRIBUTE_COUNT] = {
@@ -90,12 +115,8 @@ static void resolve_attributes(struct definitions *definitions)
         [ATTRIBUTE_SOURCES] = "tracerec::sources",   [ATTRIBUTE_OBJECT] = "tracerec::object",
         [ATTRIBUTE_LOCK_NAME] = "tracerec::lock",    [ATTRIBUTE_SITE] = "SOURCE_CODE_LOCATION",
     };
-    for (size_t i = 0; i < KNOWN_ATTRIBUTE_COUNT; i++) {
-        definitions->attributes[i] = OTF2_UNDEFINED_ATTRIBUTE;
-        array_each (attribute, &definitions->raw.attributes)
-            if (strcmp(raw_string(&definitions->raw, attribute->name, ""), names[i]) == 0)
-                definitions->attributes[i] = attribute->id;
-    }
+    for (size_t i = 0; i < KNOWN_ATTRIBUTE_COUNT; i++)
+        definitions->attributes[i] = key_find(&definitions->raw, &definitions->raw.attributes, names[i]);
 }
 
 bool definitions_read(struct definitions *definitions, const char *anchor, struct trace *trace, GError **error)
@@ -111,6 +132,8 @@ bool definitions_read(struct definitions *definitions, const char *anchor, struc
     resolve_sites(definitions);
     resolve_counters(definitions);
     resolve_attributes(definitions);
+    resolve_parameters(definitions);
+    trace->sample_period = (patan_time)fmin(definitions->raw.sample_period * PATAN_SECOND, TIME_LIMIT);
     system_resolve(definitions);
     communicators_resolve(definitions);
     return true;

@@ -19,12 +19,21 @@ enum known_attribute {
     KNOWN_ATTRIBUTE_COUNT
 };
 
+enum known_parameter {
+    PARAMETER_OFF_CPU,
+    PARAMETER_ITERATION,
+    PARAMETER_THROTTLED,
+    PARAMETER_WARNING,
+    KNOWN_PARAMETER_COUNT
+};
+
 struct definitions {
     struct raw_definitions raw;
     struct trace *trace;
     uint64_t whole_nanoseconds, nanosecond_fraction; /* A tick's length, in 64.64 fixed point. */
     struct id_map region_by_id, site_by_id, group_by_id, communicator_by_id, location_by_id;
     OTF2_AttributeRef attributes[KNOWN_ATTRIBUTE_COUNT];
+    OTF2_ParameterRef parameters[KNOWN_PARAMETER_COUNT];
     uint32_t unknown_region, flush_region, placeholder_region;
     struct id_map communicator_by_window, communicator_by_file;
     struct id_map counter_by_member;

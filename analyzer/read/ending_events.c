@@ -26,11 +26,28 @@ static OTF2_CallbackCode on_request_test(EVENT, uint64_t request)
     return OTF2_CALLBACK_SUCCESS;
 }
 
+/* The time in a pause belongs to no call path. */
+static void pause_end(struct reader *reader)
+{
+    struct timeline *timeline = &reader->location->timeline;
+    reader->damage->counts[DAMAGE_PAUSED]++;
+    if (!timeline->entries.count || reader->node == OUTSIDE)
+        return;
+    patan_time from = MAX(reader->stopped_at, array_last(&timeline->entries)->time);
+    *array_push(&timeline->entries) = (struct entry){from, OUTSIDE, ENTRY_SWITCH};
+    reader_append(reader, ENTRY_SWITCH);
+    reader->location->paused += reader->now - from;
+}
+
 static OTF2_CallbackCode on_measurement(EVENT, OTF2_MeasurementMode mode)
 {
     struct reader *reader = reader_at(data, tick);
-    reader->damage->counts[DAMAGE_PAUSED] += reader->location->ending.stopped && mode == OTF2_MEASUREMENT_ON;
-    reader->location->ending.stopped = mode == OTF2_MEASUREMENT_OFF;
+    bool *stopped = &reader->location->ending.stopped;
+    if (*stopped && mode == OTF2_MEASUREMENT_ON)
+        pause_end(reader);
+    else if (!*stopped)
+        reader->stopped_at = reader->now;
+    *stopped = mode == OTF2_MEASUREMENT_OFF;
     return OTF2_CALLBACK_SUCCESS;
 }
 

@@ -1,5 +1,6 @@
 #include "analyzer/read/raw_definitions.h"
 
+#include <math.h>
 #include <string.h>
 
 #pragma GCC diagnostic ignored "-Wunused-parameter" /* The callbacks' signatures are libotf2's. */
@@ -36,7 +37,8 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef id, OTF2_StringRef
                                    OTF2_StringRef description, OTF2_RegionRole role, OTF2_Paradigm paradigm,
                                    OTF2_RegionFlag flags, OTF2_StringRef file, uint32_t first_line, uint32_t last_line)
 {
-    definition_add(&((struct raw_definitions *)data)->regions, id, id, name, file, first_line, role, paradigm);
+    definition_add(&((struct raw_definitions *)data)->regions, id, id, name, description, file, first_line, role,
+                   paradigm);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -127,7 +129,22 @@ static OTF2_CallbackCode on_file(void *data, OTF2_IoHandleRef id, OTF2_StringRef
 static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef id, OTF2_StringRef name, OTF2_StringRef description,
                                       OTF2_Type type)
 {
-    definition_add(&((struct raw_definitions *)data)->attributes, id, id, name, type);
+    definition_add(&((struct raw_definitions *)data)->attributes, id, id, name);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_parameter(void *data, OTF2_ParameterRef id, OTF2_StringRef name, OTF2_ParameterType type)
+{
+    definition_add(&((struct raw_definitions *)data)->parameters, id, id, name);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_sampler(void *data, OTF2_InterruptGeneratorRef id, OTF2_StringRef name,
+                                    OTF2_InterruptGeneratorMode mode, OTF2_Base base, int64_t exponent, uint64_t period)
+{
+    if (mode == OTF2_INTERRUPT_GENERATOR_MODE_TIME)
+        ((struct raw_definitions *)data)->sample_period =
+            (double)period * pow(base == OTF2_BASE_BINARY ? 2 : 10, (double)exponent);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -170,6 +187,8 @@ static void register_callbacks(OTF2_Reader *archive, OTF2_GlobalDefReader *reade
     OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_communicator);
     OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(callbacks, on_inter_communicator);
     OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
+    OTF2_GlobalDefReaderCallbacks_SetParameterCallback(callbacks, on_parameter);
+    OTF2_GlobalDefReaderCallbacks_SetInterruptGeneratorCallback(callbacks, on_sampler);
     OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_metric_member);
     OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_metric_class);
     OTF2_GlobalDefReaderCallbacks_SetRmaWinCallback(callbacks, on_window);
@@ -218,6 +237,7 @@ void raw_definitions_free(struct raw_definitions *raw)
     definitions_free(&raw->groups);
     definitions_free(&raw->communicators);
     definitions_free(&raw->attributes);
+    definitions_free(&raw->parameters);
     definitions_free(&raw->windows);
     definitions_free(&raw->files);
     array_each (class, &raw->metric_classes)

@@ -22,7 +22,7 @@
 
 struct raw_region {
     OTF2_RegionRef id;
-    OTF2_StringRef name, file;
+    OTF2_StringRef name, description, file;
     uint32_t line;
     OTF2_RegionRole role;
     OTF2_Paradigm paradigm;
@@ -77,11 +77,13 @@ struct raw_shared_object {
     OTF2_CommRef communicator;
 };
 
-struct raw_attribute {
-    OTF2_AttributeRef id;
+/* An attribute or a parameter. */
+struct raw_key {
+    uint32_t id;
     OTF2_StringRef name;
-    OTF2_Type type;
 };
+
+typedef DEFINITIONS(struct raw_key) raw_key_table;
 
 struct raw_metric_member {
     OTF2_MetricMemberRef id;
@@ -97,7 +99,8 @@ struct raw_metric_class {
 
 struct raw_definitions {
     uint64_t ticks_per_second, first_tick;
-    GStringChunk *text; /* Not owned. */
+    double sample_period; /* In seconds. */
+    GStringChunk *text;   /* Not owned. */
     DEFINITIONS(const char *) strings;
     DEFINITIONS(struct raw_region) regions;
     DEFINITIONS(struct raw_site) sites;
@@ -108,7 +111,7 @@ struct raw_definitions {
     DEFINITIONS(struct raw_group) groups;
     DEFINITIONS(struct raw_communicator) communicators;
     DEFINITIONS(struct raw_shared_object) windows, files;
-    DEFINITIONS(struct raw_attribute) attributes;
+    raw_key_table attributes, parameters;
     DEFINITIONS(struct raw_metric_member) metric_members;
     DEFINITIONS(struct raw_metric_class) metric_classes;
     /* By paradigm: the locations that the members of its groups are indices into. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analyzer/read/reader.h"
+#include "analyzer/read/remarks.h"
 #include "analyzer/support/parallel.h"
 
 /* An event adds at most three entries and one record, so positions and request handles fit their 32 bits. */
@@ -149,6 +150,8 @@ static bool read_locations(struct reading *reading, struct trace *trace, GPtrArr
     task_events_register(reading->callbacks);
     sync_events_register(reading->callbacks);
     counter_events_register(reading->callbacks);
+    sample_events_register(reading->callbacks);
+    parameter_events_register(reading->callbacks);
     for (size_t i = 0; i < trace->locations.count && !reading->has_local_definitions; i++)
         reading->has_local_definitions = local_definitions_exist(reading, &trace->locations.items[i]);
 
@@ -157,6 +160,7 @@ static bool read_locations(struct reading *reading, struct trace *trace, GPtrArr
     OTF2_EvtReaderCallbacks_Delete(reading->callbacks);
     definitions_name_programs(&reading->definitions);
     damage_report(trace, reading->damage, warnings);
+    remarks_gather(trace, warnings);
     return first_failure_report(&reading->failure, error) && check_not_empty(reading, trace, error);
 }
 

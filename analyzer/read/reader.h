@@ -54,6 +54,7 @@ struct reader {
     OTF2_TimeStamp tick; /* The last event's, which most events share. */
     patan_time now;
     patan_time flush_begin, flush_end; /* Of a buffer flush that is not in the timeline yet; else INT64_MAX. */
+    patan_time stopped_at;             /* When the recording was last switched off. */
     frame_array stack;                 /* The current task's. */
     uint64_t skipped_depth;            /* Open calls beyond MAX_DEPTH. */
     uint32_t node;                     /* Where the location is now. */
@@ -116,6 +117,8 @@ static inline uint32_t reader_child(struct reader *reader, uint32_t parent, uint
     return call_tree_child(&reader->location->tree, parent, region, site, reader_region(reader, region)->kind);
 }
 
+uint32_t reader_context_node(struct reader *reader, OTF2_CallingContextRef id);
+
 void reader_enter(struct reader *reader, uint32_t node);
 
 /* Leaves the innermost call. */
@@ -166,6 +169,11 @@ void team_events_register(OTF2_EvtReaderCallbacks *callbacks);
 void task_events_register(OTF2_EvtReaderCallbacks *callbacks);
 void sync_events_register(OTF2_EvtReaderCallbacks *callbacks);
 void counter_events_register(OTF2_EvtReaderCallbacks *callbacks);
+void sample_events_register(OTF2_EvtReaderCallbacks *callbacks);
+void parameter_events_register(OTF2_EvtReaderCallbacks *callbacks);
+
+/* The thread did not run for so long, up to now. */
+void sample_events_off_cpu(struct reader *reader, uint64_t nanoseconds);
 
 void team_events_entered(struct reader *reader);
 void team_events_left(struct reader *reader, uint32_t enter);

@@ -107,7 +107,7 @@ static uint32_t context_resolve(struct reader *reader, OTF2_CallingContextRef id
     return node;
 }
 
-static uint32_t context_node(struct reader *reader, OTF2_CallingContextRef id)
+uint32_t reader_context_node(struct reader *reader, OTF2_CallingContextRef id)
 {
     uint32_t node = id_map_get(&reader->node_by_context, id_pair(reader->root, id));
     if (G_UNLIKELY(node == NONE)) {
@@ -121,7 +121,7 @@ static OTF2_CallbackCode on_context_enter(EVENT, OTF2_CallingContextRef context,
 {
     struct reader *reader = reader_at(data, tick);
     if (!too_deep(reader)) {
-        uint32_t node = context_node(reader, context);
+        uint32_t node = reader_context_node(reader, context);
         if (reader->tasking.is_unknown)
             task_events_begin(reader, reader->location->tree.nodes.items[node].region);
         reader_share_gap(reader, reader->location->tree.nodes.items[node].parent);
@@ -135,7 +135,7 @@ static OTF2_CallbackCode on_context_leave(EVENT, OTF2_CallingContextRef context)
 {
     struct reader *reader = reader_at(data, tick);
     bool is_innermost = reader->stack.count && array_last(&reader->stack)->context == context;
-    uint32_t node = is_innermost ? array_last(&reader->stack)->node : context_node(reader, context);
+    uint32_t node = is_innermost ? array_last(&reader->stack)->node : reader_context_node(reader, context);
     leave_region(reader, reader->location->tree.nodes.items[node].region, attributes);
     return OTF2_CALLBACK_SUCCESS;
 }

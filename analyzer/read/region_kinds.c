@@ -160,7 +160,18 @@ void region_classify(struct region *region, OTF2_Paradigm paradigm, OTF2_RegionR
     case OTF2_PARADIGM_PTHREAD:
         family_classify(&pthreads, region);
         break;
+    case OTF2_PARADIGM_SAMPLING:
+        region->role = role == OTF2_REGION_ROLE_LOOP ? ROLE_LOOP : ROLE_PLAIN;
+        break;
+    case OTF2_PARADIGM_KOKKOS:
+        region->role = ROLE_ANNOTATION;
+        break;
     case OTF2_PARADIGM_USER:
+        if (role == OTF2_REGION_ROLE_CODE || role == OTF2_REGION_ROLE_LOOP) {
+            region->role = ROLE_ANNOTATION;
+            break;
+        }
+        G_GNUC_FALLTHROUGH;
     case OTF2_PARADIGM_UNKNOWN:
         /* EZTrace calls everything "user". A user's own "mpi_phase" fits no rule but the last, and stays computation.
          */

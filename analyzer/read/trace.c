@@ -1,5 +1,9 @@
 #include "analyzer/read/trace.h"
 
+#include <string.h>
+
+#include "analyzer/support/failure.h"
+
 void trace_free(struct trace *trace)
 {
     array_each (location, &trace->locations) {
@@ -10,6 +14,10 @@ void trace_free(struct trace *trace)
         array_free(&location->resumptions);
         id_map_free(&location->start_by_task);
         array_free(&location->readings);
+        array_free(&location->samples);
+        array_free(&location->off_cpu);
+        array_free(&location->iterations);
+        array_free(&location->remarks);
         array_free(&location->ending.pending);
     }
     array_each (process, &trace->processes) {
@@ -22,6 +30,7 @@ void trace_free(struct trace *trace)
     }
     array_free(&trace->regions);
     array_free(&trace->sites);
+    array_free(&trace->throttled);
     array_free(&trace->counters);
     array_free(&trace->groups);
     array_free(&trace->communicators);
@@ -41,8 +50,13 @@ void trace_unify_call_trees(struct trace *trace)
             /* Nothing refers to a placeholder's subtree any more; its nodes keep OUTSIDE as their call path. */
             const struct region *region = &trace->regions.items[nodes[i].region];
             uint32_t parent = nodes[nodes[i].parent].callpath;
-            if (region->role != ROLE_PLACEHOLDER && (parent != OUTSIDE || nodes[i].parent == OUTSIDE))
-                nodes[i].callpath = call_tree_child(&trace->tree, parent, nodes[i].region, nodes[i].site, region->kind);
+            if (region->role == ROLE_PLACEHOLDER || nodes[i].grade == NODE_UNUSED ||
+                (parent == OUTSIDE && nodes[i].parent != OUTSIDE))
+                continue;
+            size_t known = trace->tree.nodes.count;
+            nodes[i].callpath = call_tree_child(&trace->tree, parent, nodes[i].region, nodes[i].site, region->kind);
+            uint8_t *grade = &trace->tree.nodes.items[nodes[i].callpath].grade;
+            *grade = nodes[i].callpath < known ? MIN(*grade, nodes[i].grade) : nodes[i].grade;
         }
     }
     struct call_node *callpaths = trace->tree.nodes.items;
@@ -51,6 +65,45 @@ void trace_unify_call_trees(struct trace *trace)
         callpaths[i].in_team =
             callpaths[callpaths[i].parent].in_team || trace->regions.items[callpaths[i].region].role == ROLE_PARALLEL;
     }
+}
+
+/* A C++ function may be named without its parameters. */
+static bool region_is_named(const struct region *region, const char *name, bool in_any_case)
+{
+    size_t length = strlen(name);
+    return (in_any_case ? g_ascii_strncasecmp : strncmp)(region->name, name, length) == 0 &&
+           (!region->name[length] || region->name[length] == '(');
+}
+
+static bool fail_for_region(const struct trace *trace, const char *name, GError **error)
+{
+    enum { MOST_NAMED = 8 };
+    g_autoptr(GString) known = g_string_new(NULL);
+    unsigned count = 0;
+    array_each (region, &trace->regions)
+        if (region->role == ROLE_ANNOTATION && count++ < MOST_NAMED)
+            g_string_append_printf(known, "%s'%s'", known->len ? ", " : ", such as ", region->name);
+    return fail(error, "no region of the trace is named '%s'; give a function or an annotated region%s", name,
+                known->str);
+}
+
+bool trace_restrict(struct trace *trace, const char *name, GError **error)
+{
+    struct call_node *callpaths = trace->tree.nodes.items;
+    g_autofree char *trimmed = g_strstrip(g_strdup(name));
+    callpaths[OUTSIDE].is_excluded = true;
+    for (int in_any_case = 0; in_any_case < 2; in_any_case++) {
+        bool found = false;
+        for (size_t i = OUTSIDE + 1; i < trace->tree.nodes.count; i++) {
+            callpaths[i].is_excluded =
+                callpaths[callpaths[i].parent].is_excluded &&
+                !region_is_named(callpath_region(trace, i), in_any_case ? trimmed : name, in_any_case);
+            found |= !callpaths[i].is_excluded;
+        }
+        if (found)
+            return true;
+    }
+    return fail_for_region(trace, name, error);
 }
 
 struct stretch trace_extent(const struct trace *trace)

@@ -9,6 +9,10 @@
 
 enum region_role {
     ROLE_PLAIN,
+    ROLE_LOOP,
+    ROLE_INLINED,
+    ROLE_OFF_CPU,
+    ROLE_ANNOTATION,
     ROLE_PROBE,
     ROLE_COMPLETION, /* Wait or Test: its kind of time depends on what it completes. */
     ROLE_INIT,
@@ -93,6 +97,17 @@ struct counter_reading {
     uint32_t position, counter;
 };
 
+struct sample {
+    uint32_t position;
+    uint32_t node; /* Until the samples are pooled, the entry at that position holds it. */
+};
+
+/* A warning of the recorder's, or else the name of a function whose calls it stopped recording. */
+struct remark {
+    const char *text;
+    bool is_warning;
+};
+
 struct counter {
     const char *name, *meaning;
     uint32_t metric; /* In the catalog, or NONE. */
@@ -132,6 +147,11 @@ struct location {
     struct id_map start_by_task; /* The position at which an untied task entered its region. */
     uint32_t master;             /* For a worker, the location whose serial time leaves it idle; else NONE. */
     ARRAY(struct counter_reading) readings;
+    ARRAY(struct sample) samples;
+    ARRAY(uint32_t) off_cpu;    /* Positions; each stay ends with the next entry. */
+    ARRAY(uint32_t) iterations; /* The positions at which they begin. */
+    ARRAY(struct remark) remarks;
+    patan_time paused;
     struct ending ending;
     struct records records; /* Its own while it is read; after matching, a view of its part of the process's. */
 };
@@ -147,12 +167,23 @@ struct trace {
     ARRAY(struct process) processes;
     ARRAY(struct location) locations;
     struct call_tree tree;
+    uint32_t off_cpu_region;
+    patan_time sample_period; /* 0 if it is not known. */
+    ARRAY(const char *) throttled;
 };
 
 void trace_free(struct trace *trace);
 
 /* Builds trace->tree from the locations' trees, the same whatever the order in which they were read. */
 void trace_unify_call_trees(struct trace *trace);
+
+/* Excludes the call paths outside every region of that name. Fails if there is none. */
+bool trace_restrict(struct trace *trace, const char *name, GError **error);
+
+static inline const struct region *callpath_region(const struct trace *trace, uint32_t callpath)
+{
+    return &trace->regions.items[trace->tree.nodes.items[callpath].region];
+}
 
 /* From the first event to the last. */
 struct stretch trace_extent(const struct trace *trace);

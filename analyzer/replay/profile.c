@@ -36,6 +36,14 @@ static void profile_time(const struct location *location, struct tally *tally)
         tally_add(tally, METRIC_VISITS, tally_seek_call(tally, location, poll->call.position), poll->count - 1);
 }
 
+static void profile_samples(const struct location *location, struct tally *tally)
+{
+    array_each (sample, &location->samples) {
+        tally_seek_call(tally, location, sample->position);
+        tally_add(tally, METRIC_SAMPLES, sample->node, 1);
+    }
+}
+
 static void profile_messages(const struct location *location, struct tally *tally)
 {
     array_each (send, &location->records.sends) {
@@ -83,27 +91,62 @@ static void profile_transfers(const struct location *location, struct tally *tal
     }
 }
 
-/* Between two readings a location can be at several nodes, as around a fork. The longest stay gets the count. */
-static void profile_counters(const struct trace *trace, const struct location *location, struct tally *tally)
+static bool is_off_cpu(const struct trace *trace, const struct call_tree *tree, uint32_t node)
+{
+    const struct pool *pool =
+        tree->nodes.items[node].pool == NONE ? NULL : &tree->pools.items[tree->nodes.items[node].pool];
+    return pool && pool->share_count &&
+           tree->nodes.items[tree->shares.items[pool->first_share].node].region == trace->off_cpu_region;
+}
+
+static struct stretch stay_at(const struct location *location, size_t position)
 {
     const struct entry *entries = location->timeline.entries.items;
-    uint32_t previous = NONE, node = OUTSIDE;
-    struct stretch when = {0, 0};
+    return (struct stretch){entries[position].time,
+                            entries[MIN(position + 1, location->timeline.entries.count - 1)].time};
+}
+
+/*
+ * Between two readings a location can be at several nodes, as around a fork. The longest stay gets the count; or, if
+ * that is a sampled one, all those do by their lengths.
+ */
+static void counter_charge(const struct trace *trace, const struct location *location, uint32_t first,
+                           const struct counter_reading *reading, struct tally *tally)
+{
+    const struct entry *entries = location->timeline.entries.items;
+    const struct call_node *nodes = location->tree.nodes.items;
+    uint32_t metric = trace->counters.items[reading->counter].metric, longest = reading->position;
+    patan_time sampled = 0, most = -1;
+    for (uint32_t i = first; i <= reading->position; i++) {
+        patan_time length = stay_at(location, i).until - entries[i].time;
+        if (is_off_cpu(trace, &location->tree, entries[i].node))
+            continue;
+        sampled += nodes[entries[i].node].pool != NONE ? length : 0;
+        longest = length >= most ? i : longest;
+        most = MAX(most, length);
+    }
+    uint64_t left = reading->growth;
+    for (uint32_t i = first; sampled && nodes[entries[longest].node].pool != NONE; i++) {
+        if (nodes[entries[i].node].pool == NONE || is_off_cpu(trace, &location->tree, entries[i].node))
+            continue;
+        struct stretch stay = stay_at(location, i);
+        uint64_t part = (unsigned __int128)left * (stay.until - stay.from) / sampled;
+        tally_spread(tally, metric, entries[i].node, part, stay);
+        left -= part;
+        sampled -= stay.until - stay.from;
+    }
+    tally_spread(tally, metric, entries[longest].node, left, stay_at(location, longest));
+}
+
+static void profile_counters(const struct trace *trace, const struct location *location, struct tally *tally)
+{
+    uint32_t first = 0, previous = NONE;
     array_each (reading, &location->readings) {
-        if (reading->position != previous) {
-            patan_time longest = -1;
-            for (size_t i = previous + 1; i <= reading->position; i++) {
-                patan_time stay = i + 1 < location->timeline.entries.count ? entries[i + 1].time - entries[i].time : 0;
-                if (stay >= longest) {
-                    longest = stay;
-                    node = entries[i].node;
-                    when = (struct stretch){entries[i].time, entries[i].time + stay};
-                }
-            }
-            previous = reading->position;
-        }
+        if (reading->position != previous)
+            first = previous + 1;
+        previous = reading->position;
         if (trace->counters.items[reading->counter].metric != NONE)
-            tally_spread(tally, trace->counters.items[reading->counter].metric, node, reading->growth, when);
+            counter_charge(trace, location, first, reading, tally);
     }
 }
 
@@ -140,6 +183,7 @@ void profile_location(const struct trace *trace, const struct location *location
 {
     profile_counters(trace, location, tally);
     profile_time(location, tally);
+    profile_samples(location, tally);
     profile_messages(location, tally);
     profile_collectives(location, tally);
     profile_transfers(location, tally);

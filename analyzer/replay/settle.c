@@ -15,9 +15,17 @@ static inline void append_part(claim_array *parts, const struct claim *claim, pa
     }
 }
 
-/* Leaves out the time that the call spent in others: a callback, a task, a buffer flush. */
-static void append_own_time(claim_array *parts, const struct claim *claim, const struct timeline *timeline)
+/* A frame's sampled time is its own, whichever pool holds it. */
+static inline bool is_own(const struct call_node *nodes, uint32_t node, uint32_t call)
 {
+    return node == call || (nodes[node].callpath == nodes[call].callpath && nodes[node].kind == nodes[call].kind &&
+                            (nodes[node].pool != NONE || nodes[call].pool != NONE));
+}
+
+/* Leaves out the time that the call spent in others: a callback, a task, a buffer flush. */
+static void append_own_time(claim_array *parts, const struct claim *claim, const struct location *location)
+{
+    const struct timeline *timeline = &location->timeline;
     const struct entry *entries = timeline->entries.items;
     uint32_t node = entries[claim->position].node, leave = timeline_leave(timeline, claim->position);
     /* Another task may be at the same node while this one is suspended, so with tasks no part can be skipped unseen. */
@@ -26,8 +34,8 @@ static void append_own_time(claim_array *parts, const struct claim *claim, const
         uint32_t back = entries[i].kind == ENTRY_SWITCH ? id_map_get(&timeline->distant_leaves, i) : NONE, first = i++;
         if (back != NONE) {
             i = back;
-        } else if (entries[first].node == node) {
-            while (i < leave && entries[i].node == node && entries[i].kind != ENTRY_SWITCH &&
+        } else if (is_own(location->tree.nodes.items, entries[first].node, node)) {
+            while (i < leave && entries[i].node == entries[first].node && entries[i].kind != ENTRY_SWITCH &&
                    entries[i].time < claim->until)
                 i++;
             append_part(parts, claim, entries[first].time, entries[i].time);
@@ -97,6 +105,17 @@ static void claims_confine(claim_array *by_metric, uint32_t metric, const struct
             claims_mask(&by_metric[metric], &by_metric[sibling], KEEP_OUTSIDE);
 }
 
+/* A part lies at one node, but in a sampled frame that need not be the one at which the call was entered. */
+static uint32_t claim_node(const struct claim *claim, const struct location *location)
+{
+    const struct timeline *timeline = &location->timeline;
+    uint32_t position = claim->position;
+    if (location->tree.pools.count &&
+        location->tree.nodes.items[timeline->entries.items[position].node].kind == METRIC_COMP)
+        position = timeline_search(timeline, position, timeline_leave(timeline, position), claim->from);
+    return timeline->entries.items[position].node;
+}
+
 static void claims_tally(const claim_array *claims, uint32_t index, const struct location *location,
                          struct tally *tally)
 {
@@ -105,7 +124,7 @@ static void claims_tally(const claim_array *claims, uint32_t index, const struct
     bool outermost = instances != NONE && metrics[instances].parent == METRIC_WAITS;
     g_autofree uint8_t *counted = g_malloc0(location->timeline.entries.count / 8 + 1); /* A bit for each call. */
     array_each (claim, claims) {
-        uint32_t node = location->timeline.entries.items[claim->position].node;
+        uint32_t node = claim_node(claim, location);
         tally_add_time(tally, index, node, (struct stretch){claim->from, claim->until});
         uint8_t bit = 1U << claim->position % 8;
         if (instances != NONE && !(counted[claim->position / 8] & bit)) {
@@ -146,7 +165,7 @@ claim_array settle_claims(const struct location *location, parcel_array *parcels
                 tally_add_upwards(tally, claim->metric, tally_seek_call(tally, location, claim->position),
                                   claim->until);
             else if (parent >= TIME_KIND_COUNT || parent == location->tree.nodes.items[node].kind)
-                append_own_time(&by_metric[claim->metric], claim, &location->timeline);
+                append_own_time(&by_metric[claim->metric], claim, location);
         }
         array_free(&parcel->bytes);
     }

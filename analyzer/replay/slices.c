@@ -9,7 +9,7 @@ static uint32_t choose_group_size(const struct trace *trace, uint32_t slice_coun
 {
     uint64_t most_nodes = 0, locations = trace->locations.count, size = 1;
     array_each (location, &trace->locations)
-        most_nodes = MAX(most_nodes, location->tree.nodes.count);
+        most_nodes = MAX(most_nodes, location->tree.nodes.count - location->tree.pools.count);
     for (; size < locations; size *= 2) {
         uint64_t rows = (locations + size - 1) / size * MIN(trace->tree.nodes.count, size * most_nodes);
         if (rows * METRICS_PER_CALLPATH * slice_count <= MOST_VALUES)
@@ -18,13 +18,24 @@ static uint32_t choose_group_size(const struct trace *trace, uint32_t slice_coun
     return MIN(size, locations);
 }
 
-void slices_init(struct slices *slices, struct slicing slicing, const struct trace *trace)
+void slices_init(struct slices *slices, int wanted, const struct trace *trace, GPtrArray *warnings)
 {
-    *slices = (struct slices){.slicing = slicing};
-    if (slicing.count == 1)
+    *slices = (struct slices){0};
+    if (wanted == SLICES_BY_ITERATIONS) {
+        slices->process_count = trace->processes.count;
+        slices->by_process = g_new0(struct slicing, slices->process_count);
+        slices->slicing = slicing_by_iterations(trace, slices->by_process, &slices->iterations_per_slice);
+        if (!slices->slicing.count)
+            warn(warnings, "the trace marks no iterations, so its slices are of equal length; call "
+                           "tracerec_iteration() in each step");
+        wanted = DEFAULT_SLICES;
+    }
+    if (!slices->slicing.count)
+        slices->slicing = slicing_even(trace, wanted);
+    if (slices->slicing.count == 1)
         return;
     slices->location_count = trace->locations.count;
-    slices->group_size = choose_group_size(trace, slicing.count);
+    slices->group_size = choose_group_size(trace, slices->slicing.count);
     slices->group_count = (slices->location_count + slices->group_size - 1) / slices->group_size;
     slices->by_group = g_new0(struct series_table, slices->group_count);
     slices->by_location = g_new0(struct series_table, slices->location_count);
@@ -43,6 +54,9 @@ void slices_free(struct slices *slices)
         series_table_free(&slices->by_group[group]);
     for (uint32_t location = 0; location < slices->location_count; location++)
         series_table_free(&slices->by_location[location]);
+    for (uint32_t rank = 0; rank < slices->process_count; rank++)
+        g_free(slices->by_process[rank].bounds);
+    g_free(slices->by_process);
     g_free(slices->by_group);
     g_free(slices->by_location);
     g_free(slices->slicing.bounds);

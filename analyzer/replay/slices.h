@@ -17,14 +17,22 @@ struct series_table {
 /* Has no tables if there is only one slice. */
 struct slices {
     struct slicing slicing;
+    struct slicing *by_process; /* If iterations are the slices; without bounds for a process that marks none. */
+    uint32_t process_count, iterations_per_slice;
     uint32_t group_size, group_count, location_count;
     struct series_table *by_group;    /* Their columns are call paths. */
     struct series_table *by_location; /* Their only column is 0. */
 };
 
-/* Takes over the slicing. */
-void slices_init(struct slices *slices, struct slicing slicing, const struct trace *trace);
+/* `wanted` is a number or SLICES_BY_ITERATIONS. */
+void slices_init(struct slices *slices, int wanted, const struct trace *trace, GPtrArray *warnings);
 void slices_free(struct slices *slices);
+
+static inline const struct slicing *slices_on(const struct slices *slices, const struct location *location)
+{
+    const struct slicing *own = slices->by_process ? &slices->by_process[location->info.rank] : NULL;
+    return own && own->bounds ? own : &slices->slicing;
+}
 
 /* From any thread. */
 void slices_add(struct slices *slices, uint32_t metric, uint32_t callpath, uint32_t location, const int64_t *series);

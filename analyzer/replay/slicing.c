@@ -9,3 +9,45 @@ struct slicing slicing_even(const struct trace *trace, uint32_t count)
         slicing.bounds[i] = run.from + (patan_time)((__int128)(run.until - run.from) * i / count);
     return slicing;
 }
+
+/* The thread that marks the most. */
+static const struct location *process_marker(const struct trace *trace, uint32_t rank)
+{
+    const struct location *marker = process_location(trace, rank, 0);
+    for (uint32_t thread = 1; thread < trace->processes.items[rank].location_count; thread++)
+        if (process_location(trace, rank, thread)->iterations.count > marker->iterations.count)
+            marker = process_location(trace, rank, thread);
+    return marker;
+}
+
+struct slicing slicing_by_iterations(const struct trace *trace, struct slicing *by_process, uint32_t *per_slice)
+{
+    enum { MOST_ITERATION_SLICES = 200 };
+    size_t most = 0, markers = 0;
+    array_each (location, &trace->locations)
+        most = MAX(most, location->iterations.count);
+    if (!most)
+        return (struct slicing){0};
+    *per_slice = (most + MOST_ITERATION_SLICES - 1) / MOST_ITERATION_SLICES;
+    uint32_t count = 1 + (most + *per_slice - 1) / *per_slice;
+    struct stretch run = trace_extent(trace);
+    g_autofree __int128 *sums = g_new0(__int128, count + 1);
+    for (uint32_t rank = 0; rank < trace->processes.count; rank++) {
+        const struct location *marker = process_marker(trace, rank);
+        if (!marker->iterations.count)
+            continue;
+        markers++;
+        by_process[rank] = (struct slicing){count, g_new(patan_time, count + 1)};
+        for (size_t i = 0; i <= count; i++) {
+            size_t mark = (i - 1) * *per_slice;
+            sums[i] += by_process[rank].bounds[i] =
+                i == 0                            ? run.from
+                : mark < marker->iterations.count ? marker->timeline.entries.items[marker->iterations.items[mark]].time
+                                                  : run.until;
+        }
+    }
+    struct slicing mean = {count, g_new(patan_time, count + 1)};
+    for (size_t i = 0; i <= count; i++)
+        mean.bounds[i] = (patan_time)(sums[i] / (__int128)MAX(markers, 1));
+    return mean;
+}

@@ -3,7 +3,7 @@
 
 #include "analyzer/read/trace.h"
 
-enum { DEFAULT_SLICES = 32, MAX_SLICES = 1000 };
+enum { DEFAULT_SLICES = 32, MAX_SLICES = 1000, SLICES_BY_ITERATIONS = -1 };
 
 /* Slice i is [bounds[i], bounds[i + 1]). The first also takes whatever is earlier, and the last whatever is later. */
 struct slicing {
@@ -13,6 +13,13 @@ struct slicing {
 
 /* Slices of equal length, from the trace's first event to its last. */
 struct slicing slicing_even(const struct trace *trace, uint32_t count);
+
+/*
+ * The time before the first iteration, and then `per_slice` iterations each, with the last slice to the run's end.
+ * Fills a slicing for each process, since they need not begin an iteration together, and returns their mean. Without
+ * iteration marks its count is 0.
+ */
+struct slicing slicing_by_iterations(const struct trace *trace, struct slicing *by_process, uint32_t *per_slice);
 
 static inline uint32_t slicing_find(const struct slicing *slicing, patan_time time)
 {

@@ -2,6 +2,7 @@
 
 #include "analyzer/replay/profile.h"
 #include "analyzer/replay/settle.h"
+#include "analyzer/replay/shares.h"
 
 struct summing {
     const struct trace *trace;
@@ -11,13 +12,16 @@ struct summing {
     claim_array *waits;
 };
 
-void tally_mail(struct tally *tally, const struct call_tree *tree, struct slices *slices, struct outbox *outbox)
+void tally_mail(struct tally *tally, const struct trace *trace, const struct call_tree *tree, struct slices *slices,
+                struct outbox *outbox)
 {
+    shares_divide(tally, tree, trace);
     for (uint32_t metric = 0; metric < tally->catalog->metrics.count; metric++) {
         for (uint32_t node = 0; tally->rows[metric] && node < tally->width; node++) {
             struct severity severity = {metric, tree->nodes.items[node].callpath, tally->rows[metric][node]};
             /* Execution is sent even where it is zero: it shows that the location ran the call path. */
-            if (severity.callpath == OUTSIDE || (!severity.value && metric != METRIC_EXECUTION))
+            if (severity.callpath == OUTSIDE || trace->tree.nodes.items[severity.callpath].is_excluded ||
+                (!severity.value && metric != METRIC_EXECUTION))
                 continue;
             *outbox_push(outbox, COLLECTOR, struct severity) = severity;
             if (tally->series && severity.value)
@@ -33,16 +37,16 @@ static void sum_location(uint32_t index, void *context)
     const struct trace *trace = summing->trace;
     const struct location *location = &trace->locations.items[index];
     struct outbox outbox = {.from = index};
-    struct tally tally = tally_new(summing->catalog, location->tree.nodes.count, &summing->slices->slicing);
+    struct tally tally = tally_new(summing->catalog, location->tree.nodes.count, slices_on(summing->slices, location));
     parcel_array claims = exchange_collect(summing->exchange, index);
     profile_location(trace, location, &tally);
     summing->waits[index] = settle_claims(location, &claims, &tally);
-    tally_mail(&tally, &location->tree, summing->slices, &outbox);
+    tally_mail(&tally, trace, &location->tree, summing->slices, &outbox);
     if (location->master != NONE) {
         const struct call_tree *tree = &trace->locations.items[location->master].tree;
-        struct tally idle = tally_new(summing->catalog, tree->nodes.count, &summing->slices->slicing);
+        struct tally idle = tally_new(summing->catalog, tree->nodes.count, slices_on(summing->slices, location));
         profile_idle_worker(trace, location, &idle);
-        tally_mail(&idle, tree, summing->slices, &outbox);
+        tally_mail(&idle, trace, tree, summing->slices, &outbox);
     }
     exchange_hand_in(summing->exchange, &outbox);
 }

@@ -16,7 +16,8 @@ struct severity {
 };
 
 /* Mails the sums, adds the series to the slices, and frees the tally, which is by the nodes of `tree`. */
-void tally_mail(struct tally *tally, const struct call_tree *tree, struct slices *slices, struct outbox *outbox);
+void tally_mail(struct tally *tally, const struct trace *trace, const struct call_tree *tree, struct slices *slices,
+                struct outbox *outbox);
 
 /* Takes the claims that the replay has just mailed, and mails the severities. Returns each location's waits. */
 claim_array *sum_locations(const struct trace *trace, const struct catalog *catalog, struct slices *slices,

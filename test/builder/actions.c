@@ -44,6 +44,12 @@ static bool write_opening(struct builder *builder, char **words, bool now, OTF2_
     ACTION("program", OTF2_EvtWriter_ProgramBegin(EVENT, define_string(builder, "/usr/bin/app"), 0, NULL));
     ACTION("flush", OTF2_EvtWriter_BufferFlush(EVENT, builder_tick(builder, ARGUMENT("until", 0))));
     ACTION("enter", OTF2_EvtWriter_Enter(EVENT, define_region(builder, words[1])));
+    ACTION("sample", OTF2_EvtWriter_CallingContextSample(EVENT, define_context(builder, words[1]), 2, 0));
+    ACTION("off", OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_OFF_CPU, ARGUMENT("for", 0)));
+    ACTION("iteration", OTF2_EvtWriter_ParameterInt(EVENT, PARAMETER_ITERATION, 0));
+    ACTION("throttled", OTF2_EvtWriter_ParameterString(EVENT, PARAMETER_THROTTLED, define_string(builder, words[1])));
+    ACTION("warning", OTF2_EvtWriter_ParameterString(EVENT, PARAMETER_WARNING, define_string(builder, words[1])));
+    ACTION("resume", OTF2_EvtWriter_MeasurementOnOff(EVENT, OTF2_MEASUREMENT_ON));
     ACTION("send", OTF2_EvtWriter_MpiSend(EVENT, ENVELOPE("to")));
     ACTION("isend", OTF2_EvtWriter_MpiIsend(EVENT, ENVELOPE("to"), REQUEST));
     ACTION("post", OTF2_EvtWriter_MpiIrecvRequest(EVENT, REQUEST));

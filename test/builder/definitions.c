@@ -25,6 +25,8 @@ static const struct {
     {"$untied", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_TASK_UNTIED},
     {"$single", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_SINGLE},
     {"$task", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_TASK},
+    {"loop", OTF2_PARADIGM_SAMPLING, OTF2_REGION_ROLE_LOOP},
+    {"#", OTF2_PARADIGM_USER, OTF2_REGION_ROLE_CODE},
     {"", OTF2_PARADIGM_COMPILER, OTF2_REGION_ROLE_FUNCTION},
 };
 
@@ -151,6 +153,11 @@ static void define_attribute(struct builder *builder, OTF2_AttributeRef id, cons
     OTF2_GlobalDefWriter_WriteAttribute(builder->definitions, id, string, string, type);
 }
 
+static void define_parameter(struct builder *builder, OTF2_ParameterRef id, const char *name, OTF2_ParameterType type)
+{
+    OTF2_GlobalDefWriter_WriteParameter(builder->definitions, id, define_string(builder, name), type);
+}
+
 static void define_location(struct builder *builder, const struct built_location *location)
 {
     g_autofree char *node = g_strdup_printf("node%u", location->node);
@@ -191,4 +198,8 @@ void define_system(struct builder *builder)
     define_attribute(builder, ATTRIBUTE_SOURCES, "tracerec::sources", OTF2_TYPE_GROUP);
     define_attribute(builder, ATTRIBUTE_OBJECT, "tracerec::object", OTF2_TYPE_UINT64);
     define_attribute(builder, ATTRIBUTE_LOCK, "tracerec::lock", OTF2_TYPE_STRING);
+    define_parameter(builder, PARAMETER_OFF_CPU, "tracerec::off_cpu", OTF2_PARAMETER_TYPE_UINT64);
+    define_parameter(builder, PARAMETER_ITERATION, "tracerec::iteration", OTF2_PARAMETER_TYPE_INT64);
+    define_parameter(builder, PARAMETER_THROTTLED, "tracerec::throttled", OTF2_PARAMETER_TYPE_STRING);
+    define_parameter(builder, PARAMETER_WARNING, "tracerec::warning", OTF2_PARAMETER_TYPE_STRING);
 }

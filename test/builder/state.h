@@ -17,6 +17,8 @@ enum {
     ATTRIBUTE_LOCK
 };
 
+enum { PARAMETER_OFF_CPU, PARAMETER_ITERATION, PARAMETER_THROTTLED, PARAMETER_WARNING };
+
 struct builder {
     OTF2_Archive *archive;
     OTF2_GlobalDefWriter *definitions;

@@ -28,11 +28,12 @@ class Cube:
             self.paths.append(name if node["parent"] is None else f"{self.paths[node['parent']]} > {name}")
 
     def value(self, metric, path="", rank=None, thread=None):
-        """The sum over the call paths that the regular expression is found in."""
+        """The sum over the call paths that the regular expression is found in. Sleep counts for its caller too."""
         assert metric in [known["id"] for known in self.data["metrics"]]
         total = 0
         for row in self.data["severity"]:
-            if row["metric"] == metric and re.search(path, self.paths[row["callpath"]]):
+            names = self.paths[row["callpath"]], self.paths[row["callpath"]].removesuffix(" > (off the CPU)")
+            if row["metric"] == metric and any(re.search(path, name) for name in names):
                 for index, value in zip(row["locations"], row["values"], strict=True):
                     location = self.data["locations"][index]
                     if rank in (None, location["rank"]) and thread in (None, location["thread"]):

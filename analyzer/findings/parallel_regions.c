@@ -1,0 +1,62 @@
+#include "analyzer/findings/parallel_regions.h"
+
+#include "analyzer/support/sort.h"
+
+static enum region_role role_at(const struct trace *trace, uint32_t callpath)
+{
+    return callpath == OUTSIDE ? ROLE_PLAIN : trace->regions.items[trace->tree.nodes.items[callpath].region].role;
+}
+
+static void region_add(struct parallel_region *region, const struct evidence *evidence, uint32_t callpath, bool in_task)
+{
+#define SUM(metric) cube_sum(evidence->cube, metric, callpath)
+#define PATTERN(id) SUM(catalog_find(evidence->catalog, id))
+    const struct trace *trace = evidence->trace;
+    patan_time at_implicit_barrier = PATTERN("omp_ibarrier_wait");
+    bool after_single = role_at(trace, trace->tree.nodes.items[callpath].parent) == ROLE_SINGLE;
+    region->work += SUM(METRIC_COMP);
+    region->task_work += in_task ? SUM(METRIC_COMP) : 0;
+    region->tasks += role_at(trace, callpath) == ROLE_TASK ? SUM(METRIC_VISITS) : 0;
+    region->management += SUM(METRIC_OMP_MANAGEMENT);
+    region->synchronisation += SUM(METRIC_OMP_SYNCHRONIZATION) + SUM(METRIC_OMP_FLUSH) - at_implicit_barrier;
+    region->imbalance += after_single ? 0 : at_implicit_barrier;
+    region->limited_parallelism += SUM(METRIC_OMP_LIMITED_PARALLELISM) + (after_single ? at_implicit_barrier : 0);
+    region->team_overhead += SUM(METRIC_OMP_BARRIER) - at_implicit_barrier - PATTERN("omp_ebarrier_wait");
+    region->task_overhead += SUM(METRIC_OMP_TASKWAIT) - PATTERN("omp_taskwait_wait") - PATTERN("omp_taskgroup_wait");
+    *(callpath == region->callpath ? &region->team_overhead : &region->task_overhead) += SUM(METRIC_OMP_MANAGEMENT);
+}
+
+static bool costs_more(const void *a, const void *b, G_GNUC_UNUSED const void *context)
+{
+    return parallel_region_overhead(a) > parallel_region_overhead(b);
+}
+
+/* A nested region's figures are its own, and not also the outer one's. */
+parallel_region_array parallel_regions_measure(const struct evidence *evidence)
+{
+    const struct trace *trace = evidence->trace;
+    parallel_region_array regions = {0};
+    g_autofree uint32_t *region_of = g_new(uint32_t, trace->tree.nodes.count);
+    g_autofree bool *in_task = g_new0(bool, trace->tree.nodes.count);
+    region_of[OUTSIDE] = NONE;
+    for (uint32_t callpath = OUTSIDE + 1; callpath < trace->tree.nodes.count; callpath++) {
+        uint32_t parent = trace->tree.nodes.items[callpath].parent;
+        region_of[callpath] = role_at(trace, callpath) == ROLE_PARALLEL ? regions.count : region_of[parent];
+        in_task[callpath] =
+            role_at(trace, callpath) == ROLE_TASK || (in_task[parent] && region_of[callpath] == region_of[parent]);
+        if (region_of[callpath] == regions.count)
+            *array_push(&regions) = (struct parallel_region){.callpath = callpath};
+        if (region_of[callpath] < regions.count)
+            region_add(&regions.items[region_of[callpath]], evidence, callpath, in_task[callpath]);
+    }
+    array_each (location, &trace->locations) {
+        array_each (membership, &location->memberships) {
+            uint32_t region =
+                membership->enter == NONE ? NONE : region_of[location_callpath(location, membership->enter)];
+            if (membership->is_master && region < regions.count)
+                regions.items[region].runs++;
+        }
+    }
+    array_sort(&regions, costs_more, NULL);
+    return regions;
+}
