@@ -36,6 +36,9 @@ struct journal {
     struct journal_thread_header *header;
     uint64_t length;
     enum journal_clock clock;
+    uint64_t check_due; /* the tick from which an event has to call check_cpu */
+    /* Measures the time off the CPU since its last call, and keeps it if `was_computing`. Returns the present tick. */
+    uint64_t (*check_cpu)(struct journal *journal, bool was_computing);
     /* Empties the window. It cannot fail: once the file takes no more, records go nowhere. */
     void (*move)(struct journal *journal);
     uint32_t counter_count; /* 0 without --counters */
@@ -72,6 +75,24 @@ static inline uint64_t clock_read_ns(clockid_t id)
 static inline uint64_t clock_read(enum journal_clock clock)
 {
     return __builtin_expect(clock == JOURNAL_CLOCK_TSC, 1) ? __rdtsc() : clock_read_ns(CLOCK_MONOTONIC);
+}
+
+static inline uint64_t journal_read_time(struct journal *journal, bool was_computing)
+{
+    uint64_t now = clock_read(journal->clock);
+    return __builtin_expect(now < journal->check_due, 1) ? now : journal->check_cpu(journal, was_computing);
+}
+
+/* The time for an event. */
+static inline uint64_t journal_now(struct journal *journal)
+{
+    return journal_read_time(journal, true);
+}
+
+/* The same, for the end of a call or of the recorder's own work. */
+static inline uint64_t journal_now_returning(struct journal *journal)
+{
+    return journal_read_time(journal, false);
 }
 
 /* Returns room for one record, which counts only after journal_commit. */

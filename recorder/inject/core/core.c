@@ -56,7 +56,7 @@ static __attribute__((noinline)) uint32_t thread_learn_site(struct thread *threa
     int saved_errno = errno;
     struct journal *journal = &thread->window.journal;
     journal_reserve(journal, JOURNAL_APPEND_MAX);
-    uint64_t start = clock_read(journal->clock);
+    uint64_t start = journal_now(journal);
     counters_pause();
     unsigned generation = module_generation;
     if (thread->module_generation != generation) {
@@ -72,7 +72,8 @@ static __attribute__((noinline)) uint32_t thread_learn_site(struct thread *threa
         stack_unwind(&thread->stack, frame);
         site = site_define(region, &thread->stack);
         /* This took far longer than a call, and must not pass for the program's own work. */
-        JOURNAL_APPEND(journal, journal_flush, JOURNAL_FLUSH, 0, .time = start, .end_time = clock_read(journal->clock));
+        JOURNAL_APPEND(journal, journal_flush, JOURNAL_FLUSH, 0, .time = start,
+                       .end_time = journal_now_returning(journal));
     }
     site_cache_add(&thread->cache, region, frame, &thread->stack, site);
     counters_resume();
@@ -122,7 +123,7 @@ static struct journal *core_enter(const struct region *region, void *const *fram
     if (!journal)
         return NULL;
     journal_count(journal);
-    JOURNAL_APPEND(journal, journal_moment, JOURNAL_ENTER, 0, .site = site, .time = clock_read(journal->clock));
+    JOURNAL_APPEND(journal, journal_moment, JOURNAL_ENTER, 0, .site = site, .time = journal_now(journal));
     return journal;
 }
 

@@ -30,7 +30,7 @@ static void window_move(struct journal *journal)
     }
 
     int saved_errno = errno;
-    uint64_t start = clock_read(journal->clock);
+    uint64_t start = journal_now(journal);
     counters_pause();
     char *records = window->mapping + HEADER_SIZE;
     int error = space_claim(&window->file, journal->cursor - records);
@@ -44,7 +44,8 @@ static void window_move(struct journal *journal)
         atomic_signal_fence(memory_order_seq_cst);
         journal->cursor = records;
         process_anchor_clock();
-        JOURNAL_APPEND(journal, journal_flush, JOURNAL_FLUSH, 0, .time = start, .end_time = clock_read(journal->clock));
+        JOURNAL_APPEND(journal, journal_flush, JOURNAL_FLUSH, 0, .time = start,
+                       .end_time = journal_now_returning(journal));
     }
     counters_resume();
     errno = saved_errno;
@@ -79,6 +80,7 @@ bool window_open(struct window *window)
                                        .end = window->mapping + MAPPING_SIZE,
                                        .header = header,
                                        .clock = process_clock,
+                                       .check_due = UINT64_MAX,
                                        .move = window_move};
     process_append(&thread, sizeof thread, NULL);
     return true;

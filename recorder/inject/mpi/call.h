@@ -70,7 +70,7 @@ static inline bool error_spares_message(int error)
 /* For a call that is only timed. Its result need not be an error code that MPI can be asked about. */
 static inline void call_return_plainly(struct journal *journal)
 {
-    uint64_t time = clock_read(journal->clock);
+    uint64_t time = journal_now_returning(journal);
     journal_count(journal);
     JOURNAL_APPEND(journal, journal_moment, JOURNAL_RETURN, 0, .time = time);
 }
@@ -78,7 +78,7 @@ static inline void call_return_plainly(struct journal *journal)
 /* Journals the return. Returns whether the call took effect, so that its results can be read. */
 static inline bool call_return(struct journal *journal, int error)
 {
-    uint64_t time = clock_read(journal->clock);
+    uint64_t time = journal_now_returning(journal);
     journal_count(journal);
     bool effective = error == MPI_SUCCESS ||
                      (world_is_open && (error_spares_message(error) || error_has_class(error, MPI_ERR_IN_STATUS)));

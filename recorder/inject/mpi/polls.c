@@ -49,7 +49,7 @@ static bool poll_is_whole(const struct journal *journal, const struct poll *poll
 
 void poll_return_fruitless(struct journal *journal, const struct poll *poll)
 {
-    uint64_t now = clock_read(journal->clock), time = now > poll->time ? now : poll->time;
+    uint64_t now = journal_now_returning(journal), time = now > poll->time ? now : poll->time;
     struct poll_run *run = &journal->polls;
     bool joins = poll->follows_run && poll->time - run->start_time < run_durations[journal->clock];
     if (joins && poll_is_whole(journal, poll) && poll_fold(journal, poll, time))

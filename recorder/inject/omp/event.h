@@ -13,11 +13,10 @@ extern ompt_get_task_info_t omp_task_info;
 /* Only for the callback itself, whose frame is where the call path is taken from. */
 #define CALLBACK_FRAME ((void *const *)__builtin_frame_address(0))
 
-#define OMP_APPEND(journal, type, kind, detail, ...)                                                           \
-    do {                                                                                                       \
-        journal_count(journal);                                                                                \
-        JOURNAL_APPEND(journal, type, (enum journal_kind)(kind), detail, .time = clock_read((journal)->clock), \
-                       __VA_ARGS__);                                                                           \
+#define OMP_APPEND(journal, type, kind, detail, ...)                                                                 \
+    do {                                                                                                             \
+        journal_count(journal);                                                                                      \
+        JOURNAL_APPEND(journal, type, (enum journal_kind)(kind), detail, .time = journal_now(journal), __VA_ARGS__); \
     } while (0)
 
 /* An id for a parallel region or a task. */

@@ -17,8 +17,8 @@ static void on_create(ompt_data_t *parent, const ompt_frame_t *parent_frame, omp
         return;
     task->value = omp_id_take();
     JOURNAL_APPEND(journal, journal_omp_object, (enum journal_kind)JOURNAL_OMP_TASK,
-                   flags & ompt_task_untied ? OMP_UNTIED_TASK : OMP_TASK, .site = site,
-                   .time = clock_read(journal->clock), .id = task->value);
+                   flags & ompt_task_untied ? OMP_UNTIED_TASK : OMP_TASK, .site = site, .time = journal_now(journal),
+                   .id = task->value);
 }
 
 static void on_dependences(ompt_data_t *task, const ompt_dependence_t *dependences, int count)

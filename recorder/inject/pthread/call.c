@@ -53,7 +53,7 @@ void call_return(struct journal *journal)
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     journal_count(journal);
-    JOURNAL_APPEND(journal, journal_moment, JOURNAL_RETURN, 0, .time = clock_read(journal->clock));
+    JOURNAL_APPEND(journal, journal_moment, JOURNAL_RETURN, 0, .time = journal_now_returning(journal));
     pthread_setcancelstate(cancel_state, NULL);
 }
 

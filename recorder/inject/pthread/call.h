@@ -49,7 +49,7 @@ struct journal *call_enter_wake(struct call call, const void *object);
 
 static inline void call_note(struct journal *journal, unsigned kind, uint64_t object)
 {
-    JOURNAL_APPEND(journal, journal_pthread, kind, 0, .time = clock_read(journal->clock), .object = object);
+    JOURNAL_APPEND(journal, journal_pthread, kind, 0, .time = journal_now_returning(journal), .object = object);
 }
 
 static inline void call_note_lock(struct journal *journal, unsigned kind, const void *lock, uint32_t flags,

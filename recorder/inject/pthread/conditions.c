@@ -39,7 +39,7 @@ static int wait_record(struct condition_wait *wait)
         return wait_perform(wait);
     /* Always, since a thread may begin to wait for the mutex between here and its release. */
     if (!mutex_is_held_repeatedly(wait->mutex))
-        call_note_lock(journal, JOURNAL_LOCK_RELEASE, wait->mutex, 0, clock_read(journal->clock));
+        call_note_lock(journal, JOURNAL_LOCK_RELEASE, wait->mutex, 0, journal_now_returning(journal));
     int error;
     pthread_cleanup_push(wait_end, wait);
     error = wait_perform(wait);

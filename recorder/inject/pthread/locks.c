@@ -22,7 +22,7 @@ static int lock_return(struct journal *journal, const void *lock, uint32_t flags
     if (journal) {
         waiters_remove(lock);
         if (error == 0 || error == EOWNERDEAD)
-            call_note_lock(journal, JOURNAL_LOCK_ACQUIRE, lock, flags, clock_read(journal->clock));
+            call_note_lock(journal, JOURNAL_LOCK_ACQUIRE, lock, flags, journal_now_returning(journal));
         call_return(journal);
     }
     return error;
@@ -94,7 +94,7 @@ EXPORTED int pthread_mutex_unlock(pthread_mutex_t *mutex)
     struct journal *journal = call_enter_wake(THIS_CALL(WRAPPER), mutex);
     if (!journal)
         return real()->mutex_unlock(mutex);
-    uint64_t time = clock_read(journal->clock);
+    uint64_t time = journal_now_returning(journal);
     return unlock_return(journal, mutex, 0, time, real()->mutex_unlock(mutex));
 }
 
@@ -128,6 +128,6 @@ EXPORTED int pthread_rwlock_unlock(pthread_rwlock_t *rwlock)
     if (!journal)
         return real()->rwlock_unlock(rwlock);
     uint32_t flags = rwlock->__data.__cur_writer ? 0 : JOURNAL_LOCK_SHARED;
-    uint64_t time = clock_read(journal->clock);
+    uint64_t time = journal_now_returning(journal);
     return unlock_return(journal, rwlock, flags, time, real()->rwlock_unlock(rwlock));
 }

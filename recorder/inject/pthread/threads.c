@@ -54,7 +54,7 @@ static void thread_note(const struct start *start, unsigned kind)
     if (!journal)
         return;
     journal_count(journal);
-    JOURNAL_APPEND(journal, journal_pthread, kind, 0, .site = start->site, .time = clock_read(journal->clock),
+    JOURNAL_APPEND(journal, journal_pthread, kind, 0, .site = start->site, .time = journal_now(journal),
                    .object = start_number(start));
 }
 
@@ -109,7 +109,7 @@ EXPORTED int pthread_create(pthread_t *newthread, const pthread_attr_t *attr, vo
         return real()->create(newthread, attr, start_routine, arg);
 
     struct start *start = start_prepare(start_routine, arg);
-    uint64_t time = clock_read(journal->clock);
+    uint64_t time = journal_now(journal);
     int error = real()->create(newthread, attr, start ? thread_run : start_routine, start ? start : arg);
     if (start && error == 0)
         JOURNAL_APPEND(journal, journal_pthread, (unsigned)JOURNAL_PTHREAD_CREATE, 0, .time = time,
