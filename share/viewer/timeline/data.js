@@ -128,6 +128,7 @@ export class Timeline {
      * @param {number} location
      */
     outline(location) {
+        /** @type {Steps} */
         const steps = this.outlines.get(location) ?? {...this.span, times: this.bounds, callpaths: []};
         const packed = this.outlines.has(location) ? [] : this.packedCallpaths[location];
         for (let i = 0; i < packed.length; i++) {

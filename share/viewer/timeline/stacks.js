@@ -94,9 +94,11 @@ export function drawStacks(context, frame) {
                 context.fillStyle = frame.passesCall(callpath) ? colours[timeline.kinds[callpath]] : leftOut;
                 context.fillRect(left, y, right - left - +(right - left > 3), lanes.height - 1);
                 context.globalAlpha = 1;
-                if (right - left >= NARROWEST_LABEL) {
+                if (right - left >= (part.stretch ? 1 : 2) * NARROWEST_LABEL) {
                     context.fillStyle = part.stretch ? text : muted;
-                    label(context, shortName(model.callpaths[callpath].name), left, right, y + (lanes.height - 1) / 2);
+                    // In the outline, a bar stands for many calls.
+                    const name = (part.stretch ? '' : 'mostly ') + shortName(model.callpaths[callpath].name);
+                    label(context, name, left, right, y + (lanes.height - 1) / 2);
                 }
             });
         }
