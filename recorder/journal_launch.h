@@ -13,6 +13,13 @@
 #define NODE_MARKER_SUFFIX ".node"
 /* The executables that the command line names, by their real paths, each followed by a newline. */
 #define PROGRAMS_VARIABLE "TRACEREC_PROGRAMS"
+/* Samples for each second of a thread's CPU time, in decimal; 0 for none. It is always set. */
+#define SAMPLE_VARIABLE "TRACEREC_SAMPLE"
+/*
+ * "CALLS,MICROSECONDS": an instrumented function is throttled when so many of its calls have taken less than that on
+ * average. It is not set if throttling is off.
+ */
+#define THROTTLE_VARIABLE "TRACEREC_THROTTLE"
 
 enum {
     /* Ends a process file, and is overwritten by the next record. It keeps room for a stop on a full disk. */

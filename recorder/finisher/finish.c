@@ -228,6 +228,8 @@ void journals_remove(const char *stem)
 void finish_advise(const char *stem, const struct archive_options *options, const char *lead)
 {
     g_autoptr(GString) flags = g_string_new(options->enter_leave ? "--enter-leave " : "");
+    if (options->loop_depth != LOOP_DEPTH_DEFAULT)
+        g_string_append_printf(flags, "--loop-depth %u ", options->loop_depth);
     for (char **folder = options->symbol_path; folder && *folder; folder++) {
         g_autofree char *word = word_quote(*folder);
         g_string_append_printf(flags, "--symbol-path %s ", word);

@@ -78,6 +78,10 @@ static GPtrArray *settings_list(const struct options *options, const char *libra
     if (library_needs_search(library_folder))
         settings_add(settings, "LD_LIBRARY_PATH+=%s", library_folder);
 
+    /* Kokkos and NVTX load one tool each, so a tool of the user's own keeps its place. */
+    settings_add(settings, "KOKKOS_TOOLS_LIBS?=%s", library);
+    settings_add(settings, "NVTX_INJECTION64_PATH?=%s", library);
+
     g_autofree char *shared = output_journal(stem);
     g_autofree char *local = node_local_find(shared);
     g_autofree char *journal = path_make_absolute(local ? local : shared);
@@ -88,6 +92,9 @@ static GPtrArray *settings_list(const struct options *options, const char *libra
 
     g_autofree char *programs = programs_list(options->command);
     settings_add(settings, PROGRAMS_VARIABLE "=%s", programs);
+    settings_add(settings, SAMPLE_VARIABLE "=%u", options->sample_hz);
+    if (options->throttle_calls)
+        settings_add(settings, THROTTLE_VARIABLE "=%u,%u", options->throttle_calls, options->throttle_us);
     if (options->keep_libgomp)
         settings_add(settings, KEEP_LIBGOMP_VARIABLE "=1");
     if (options->max_size)

@@ -8,6 +8,45 @@
 
 /* A thread's journal starts at half of this. */
 enum { MAX_SIZE_LEAST = 1000 * 1000 };
+enum { SAMPLE_HZ_DEFAULT = 250, SAMPLE_HZ_MAX = 10000 };
+enum { THROTTLE_CALLS_DEFAULT = 10000, THROTTLE_US_DEFAULT = 10, THROTTLE_US_MAX = G_USEC_PER_SEC };
+
+/* The options that are still text. */
+typedef struct {
+    char *max_size;
+    char *sample;
+    char *loop_depth;
+    char *throttle;
+    char **counters;
+} option_texts;
+
+static void option_texts_clear(option_texts *texts)
+{
+    g_free(texts->max_size);
+    g_free(texts->sample);
+    g_free(texts->loop_depth);
+    g_free(texts->throttle);
+    g_strfreev(texts->counters);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(option_texts, option_texts_clear)
+
+static bool number_parse(const char *text, unsigned least, unsigned most, unsigned *number)
+{
+    g_autofree char *copy = g_strdup(text);
+    guint64 value = 0;
+    bool is_valid = g_ascii_string_to_unsigned(g_strstrip(copy), 10, least, most, &value, NULL);
+    *number = value;
+    return is_valid;
+}
+
+static bool throttle_parse(const char *text, struct options *options)
+{
+    g_auto(GStrv) parts = g_strsplit(text, ",", 2);
+    if (g_strv_length(parts) < 2)
+        return number_parse(text, 0, 0, &options->throttle_calls);
+    return number_parse(parts[0], 1, INT_MAX, &options->throttle_calls) &&
+           number_parse(parts[1], 1, THROTTLE_US_MAX, &options->throttle_us);
+}
 
 /* The units are those of the closing line, so a megabyte is 1000 kB. */
 static bool size_parse(const char *text, uint64_t *size, GError **error)
@@ -32,7 +71,39 @@ static bool size_parse(const char *text, uint64_t *size, GError **error)
     return true;
 }
 
-static bool options_check(const struct options *options, GError **error)
+static bool options_convert(struct options *options, const option_texts *texts, GError **error)
+{
+    if (texts->counters && !(options->counters = counter_list_parse(texts->counters, error)))
+        return false;
+    if (texts->sample && !number_parse(texts->sample, 0, SAMPLE_HZ_MAX, &options->sample_hz))
+        return error_set(error, "--sample takes a whole number of samples a second, up to %d, or 0 for none, not '%s'",
+                         SAMPLE_HZ_MAX, texts->sample);
+    if (texts->loop_depth && !number_parse(texts->loop_depth, 0, LOOP_DEPTH_MAX, &options->archive.loop_depth))
+        return error_set(error, "--loop-depth takes a whole number up to %d, or 0 for no loops, not '%s'",
+                         LOOP_DEPTH_MAX, texts->loop_depth);
+    if (texts->throttle && !throttle_parse(texts->throttle, options))
+        return error_set(error, "--throttle takes calls and whole microseconds, as in %d,%d, or 0 for none, not '%s'",
+                         THROTTLE_CALLS_DEFAULT, THROTTLE_US_DEFAULT, texts->throttle);
+    return !texts->max_size || size_parse(texts->max_size, &options->max_size, error);
+}
+
+/* One of the given options that only a run can heed, or NULL. */
+static const char *run_option_find(const struct options *options, const option_texts *texts)
+{
+    const struct {
+        const char *name;
+        bool is_given;
+    } list[] = {{"--no-pthreads", options->no_pthreads},
+                {"--sample", texts->sample},
+                {"--filter", options->filter},
+                {"--throttle", texts->throttle}};
+    for (size_t i = 0; i < G_N_ELEMENTS(list); i++)
+        if (list[i].is_given)
+            return list[i].name;
+    return NULL;
+}
+
+static bool options_check(const struct options *options, const option_texts *texts, GError **error)
 {
     for (char **folder = options->archive.symbol_path; folder && *folder; folder++)
         if (!symbol_path_add(*folder))
@@ -47,22 +118,34 @@ static bool options_check(const struct options *options, GError **error)
     const char *mode = options->finish ? "--finish" : "--collect";
     if (*options->command || options->output)
         return error_set(error, "%s takes neither a command nor -o", mode);
-    if (options->no_pthreads)
-        return error_set(error, "--no-pthreads belongs to the run, not to %s", mode);
+    const char *misplaced = run_option_find(options, texts);
+    if (misplaced)
+        return error_set(error, "%s belongs to the run, not to %s", misplaced, mode);
     return !(options->counters || options->journal_dir || options->max_size || options->no_finish) ||
            error_set(error, "--counters, --journal-dir, --max-size and --no-finish belong to the run, not to %s", mode);
 }
 
 bool options_parse(struct options *options, int argc, char **argv, GError **error)
 {
-    g_autofree char *max_size = NULL;
-    g_auto(GStrv) counters = NULL;
+    *options = (struct options){.sample_hz = SAMPLE_HZ_DEFAULT,
+                                .throttle_calls = THROTTLE_CALLS_DEFAULT,
+                                .throttle_us = THROTTLE_US_DEFAULT,
+                                .archive.loop_depth = LOOP_DEPTH_DEFAULT};
+    g_auto(option_texts) texts = {0};
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output, "Name the archive (default: trace.otf2)",
          "NAME.otf2"},
-        {"counters", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &counters,
+        {"counters", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &texts.counters,
          "Read these PAPI events on each thread at each event", "A,B"},
-        {"max-size", 0, 0, G_OPTION_ARG_FILENAME, &max_size,
+        {"sample", 0, 0, G_OPTION_ARG_FILENAME, &texts.sample,
+         "Take HZ samples a second of CPU time (default: 250; 0: none)", "HZ"},
+        {"loop-depth", 0, 0, G_OPTION_ARG_FILENAME, &texts.loop_depth,
+         "Show a function's loops down to depth N (default: 3; 0: none)", "N"},
+        {"filter", 0, 0, G_OPTION_ARG_FILENAME, &options->filter,
+         "Leave out the functions that FILE excludes, in Score-P's syntax", "FILE"},
+        {"throttle", 0, 0, G_OPTION_ARG_FILENAME, &texts.throttle,
+         "Drop a function after N calls under US microseconds (default: 10000,10; 0: never)", "N,US"},
+        {"max-size", 0, 0, G_OPTION_ARG_FILENAME, &texts.max_size,
          "Stop recording a job when its journals take SIZE, as in 20GB", "SIZE"},
         {"journal-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->journal_dir,
          "Keep the journals under DIR, on each node's own disk", "DIR"},
@@ -92,15 +175,14 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
 
     argv[argc] = NULL;
     options->command = argv + 1 + (argc > 1 && strcmp(argv[1], "--") == 0);
-    if (counters && !(options->counters = counter_list_parse(counters, error)))
-        return false;
-    return (!max_size || size_parse(max_size, &options->max_size, error)) && options_check(options, error);
+    return options_convert(options, &texts, error) && options_check(options, &texts, error);
 }
 
 void options_clear(struct options *options)
 {
     g_free(options->output);
     g_free(options->counters);
+    g_free(options->filter);
     g_free(options->finish);
     g_free(options->collect);
     g_free(options->journal_dir);

@@ -10,6 +10,10 @@ struct options {
     char *journal_dir;
     char *counters;    /* with commas between them, or NULL */
     uint64_t max_size; /* 0 for none */
+    char *filter;      /* the file's name, or NULL */
+    unsigned sample_hz;
+    unsigned throttle_calls; /* 0 for no throttling */
+    unsigned throttle_us;
     gboolean no_finish;
     gboolean no_pthreads;
     gboolean keep_libgomp;
