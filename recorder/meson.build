@@ -22,7 +22,8 @@ endif
 summary('tracerec', 'built')
 
 capstone = dependency('capstone', version: '>=4', required: get_option('loops'), include_type: 'system')
-summary('loops', capstone.found() ? 'built' : get_option('loops').disabled() ? 'not built' : 'not built, for want of Capstone')
+loops_absence = get_option('loops').disabled() ? 'not built' : 'not built, for want of Capstone'
+summary('loops', capstone.found() ? 'built' : loops_absence)
 
 # These serve both inside the application and outside it.
 process_identity_source = files('job_place.c', 'node_folder.c', 'process_identity.c')
