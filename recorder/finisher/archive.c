@@ -73,8 +73,10 @@ static struct rank *ranks_resolve(const struct world *world, struct definitions 
         const struct process *process = world->ranks[i];
         ranks[i] = (struct rank){.number = i,
                                  .process = process,
-                                 .sites = process ? sites_resolve(process, symbols, definitions) : NULL,
+                                 .frame_depths = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                                  .event_counts = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
+        if (process)
+            ranks[i].sites = sites_resolve(process, symbols, definitions);
     }
     symbols_free(symbols);
     return ranks;
@@ -185,6 +187,7 @@ static void world_write(const struct world *world, OTF2_Archive *archive, const 
                                     .definitions = definitions_new(),
                                     .comms = comms_new(world->size, world->job),
                                     .meetings = world->host_count > 1 ? meetings_new(world->host_count) : NULL,
+                                    .options = options,
                                     .enter_leave = options->enter_leave};
     struct rank *ranks = ranks_resolve(world, conversion.definitions);
     for (size_t row = 0; adapters[row]; row++)
@@ -202,6 +205,7 @@ static void world_write(const struct world *world, OTF2_Archive *archive, const 
         summary->freed_receive_count += rank->freed_receive_count;
         summary->damaged |= rank->damaged;
         g_array_unref(rank->event_counts);
+        g_array_unref(rank->frame_depths);
         g_clear_pointer(&rank->sites, g_array_unref);
     }
     g_free(ranks);

@@ -1,11 +1,12 @@
 /* Converts the thread files of one rank into OTF2 event files. Ranks can be converted in parallel. */
 #pragma once
 
+#include "recorder/finisher/archive.h"
 #include "recorder/finisher/comms.h"
 #include "recorder/finisher/meetings.h"
 #include "recorder/finisher/sites.h"
 
-enum { ADAPTERS_MAX = 4 };
+enum { ADAPTERS_MAX = 8 };
 
 /* What all ranks share. */
 struct conversion {
@@ -13,6 +14,7 @@ struct conversion {
     struct definitions *definitions;
     struct comms *comms;
     struct meetings *meetings; /* NULL if there is one host */
+    const struct archive_options *options;
     bool enter_leave;
     void *adapter_states[ADAPTERS_MAX];
 };
@@ -21,6 +23,7 @@ struct rank {
     uint32_t number;
     const struct process *process; /* NULL if it left no journal */
     GArray *sites;
+    GArray *frame_depths; /* uint32_t by frame number: the depth of the path up to and including that frame */
 
     /* Results. */
     GArray *event_counts; /* uint64_t for each location, the main thread's first */

@@ -16,7 +16,7 @@ struct definitions {
 
 /* Keys are compared as bytes, so they have no padding. */
 struct region_key {
-    uint32_t name, symbol, file, line, role, paradigm;
+    uint32_t name, symbol, file, line, role, paradigm, description;
 };
 
 struct position_key {
@@ -42,6 +42,16 @@ static const struct {
                            OTF2_TYPE_UINT8},
     [ATTRIBUTE_LOCK] = {"tracerec::lock", "The name of the lock", OTF2_TYPE_STRING},
     [ATTRIBUTE_OBJECT] = {"tracerec::object", "Tells a process's conditions and barriers apart", OTF2_TYPE_UINT64},
+};
+
+static const struct {
+    const char *name;
+    OTF2_ParameterType type;
+} parameters[] = {
+    [PARAMETER_WARNING] = {"tracerec::warning", OTF2_PARAMETER_TYPE_STRING},
+    [PARAMETER_ITERATION] = {"tracerec::iteration", OTF2_PARAMETER_TYPE_INT64},
+    [PARAMETER_OFF_CPU] = {"tracerec::off_cpu", OTF2_PARAMETER_TYPE_UINT64},
+    [PARAMETER_THROTTLED] = {"tracerec::throttled", OTF2_PARAMETER_TYPE_STRING},
 };
 
 struct definitions *definitions_new(void)
@@ -94,6 +104,7 @@ OTF2_RegionRef region_define(struct definitions *definitions, const struct regio
                              .role = region->role,
                              .paradigm = region->paradigm};
     key.symbol = region->symbol ? string_define(definitions, region->symbol) : key.name;
+    key.description = string_define(definitions, region->description ? region->description : "");
     key.file = region->file ? string_define(definitions, region->file) : OTF2_UNDEFINED_STRING;
     return definitions_add(definitions, &definitions->regions, &key, sizeof key);
 }
@@ -114,6 +125,14 @@ const char *region_file(struct definitions *definitions, OTF2_RegionRef region)
     const char *file = key->file == OTF2_UNDEFINED_STRING ? NULL : catalog_get(&definitions->strings, key->file, NULL);
     g_mutex_unlock(&definitions->lock);
     return file;
+}
+
+OTF2_RegionRole region_role(struct definitions *definitions, OTF2_RegionRef region)
+{
+    g_mutex_lock(&definitions->lock);
+    OTF2_RegionRole role = ((const struct region_key *)catalog_get(&definitions->regions, region, NULL))->role;
+    g_mutex_unlock(&definitions->lock);
+    return role;
 }
 
 OTF2_SourceCodeLocationRef position_define(struct definitions *definitions, const char *file, uint32_t line)
@@ -156,11 +175,13 @@ void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *wr
         OTF2_GlobalDefWriter_WriteAttribute(writer, id, name, string_define(definitions, attributes[id].description),
                                             attributes[id].type);
     }
+    for (uint32_t id = 0; id < G_N_ELEMENTS(parameters); id++)
+        OTF2_GlobalDefWriter_WriteParameter(writer, id, string_define(definitions, parameters[id].name),
+                                            parameters[id].type);
     for (uint32_t id = 0; id < catalog_count(&definitions->regions); id++) {
         const struct region_key *region = catalog_get(&definitions->regions, id, NULL);
-        OTF2_GlobalDefWriter_WriteRegion(writer, id, region->name, region->symbol, string_define(definitions, ""),
-                                         region->role, region->paradigm, OTF2_REGION_FLAG_NONE, region->file,
-                                         region->line, 0);
+        OTF2_GlobalDefWriter_WriteRegion(writer, id, region->name, region->symbol, region->description, region->role,
+                                         region->paradigm, OTF2_REGION_FLAG_NONE, region->file, region->line, 0);
     }
     for (uint32_t id = 0; id < catalog_count(&definitions->positions); id++) {
         const struct position_key *position = catalog_get(&definitions->positions, id, NULL);

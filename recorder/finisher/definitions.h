@@ -18,6 +18,13 @@ enum attribute {
     ATTRIBUTE_DEPENDENCES,
 };
 
+enum parameter {
+    PARAMETER_WARNING,
+    PARAMETER_ITERATION,
+    PARAMETER_OFF_CPU,
+    PARAMETER_THROTTLED,
+};
+
 struct region_description {
     const char *name;
     const char *symbol; /* the mangled name, or NULL */
@@ -25,6 +32,7 @@ struct region_description {
     uint32_t line;
     OTF2_RegionRole role;
     OTF2_Paradigm paradigm;
+    const char *description; /* or NULL */
 };
 
 /* A node of the call tree. It never moves or changes. NULL is the root, of depth 0. */
@@ -44,6 +52,7 @@ OTF2_RegionRef region_define(struct definitions *definitions, const struct regio
 const char *region_name(struct definitions *definitions, OTF2_RegionRef region);
 /* NULL if it is not known. */
 const char *region_file(struct definitions *definitions, OTF2_RegionRef region);
+OTF2_RegionRole region_role(struct definitions *definitions, OTF2_RegionRef region);
 /* Undefined if there is no file or no line. */
 OTF2_SourceCodeLocationRef position_define(struct definitions *definitions, const char *file, uint32_t line);
 const struct context *context_define(struct definitions *definitions, const struct context *parent,
@@ -55,6 +64,13 @@ void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *wr
 static inline uint32_t context_depth(const struct context *context)
 {
     return context ? context->depth : 0;
+}
+
+static inline const struct context *context_ancestor(const struct context *context, uint32_t depth)
+{
+    while (context_depth(context) > depth)
+        context = context->parent;
+    return context;
 }
 
 static inline const struct context *context_root(const struct context *context)

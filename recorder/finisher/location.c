@@ -2,13 +2,6 @@
 
 #include <string.h>
 
-static const struct context *context_ancestor(const struct context *context, uint32_t depth)
-{
-    while (context_depth(context) > depth)
-        context = context->parent;
-    return context;
-}
-
 uint32_t contexts_shared_depth(const struct context *a, const struct context *b, bool by_region)
 {
     uint32_t shared = MIN(context_depth(a), context_depth(b));
@@ -17,6 +10,17 @@ uint32_t contexts_shared_depth(const struct context *a, const struct context *b,
     for (; a && b && a != b; a = a->parent, b = b->parent)
         if (!by_region || a->region != b->region)
             shared = a->depth - 1;
+    return shared;
+}
+
+uint32_t location_shared_depth(const struct location *location, const struct context *frames)
+{
+    uint32_t shared = contexts_shared_depth(location->context, frames, location->enter_leave);
+    /* An open region has a context for each line from which it calls, and is the same visit in all of them. */
+    const struct context *region = location->region;
+    if (region && region->depth == shared + 1 && context_depth(frames) > shared &&
+        context_ancestor(frames, region->depth)->region == region->region)
+        shared++;
     return shared;
 }
 
@@ -65,7 +69,7 @@ static void location_enter_from(struct location *location, uint32_t depth, const
 
 void location_enter(struct location *location, uint64_t time, const struct context *context)
 {
-    uint32_t shared = contexts_shared_depth(location->context, context->parent, location->enter_leave);
+    uint32_t shared = location_shared_depth(location, context->parent);
     if (location->enter_leave) {
         /* The time between two calls belongs to the frames that both share. */
         location_leave_to(location, shared);

@@ -18,6 +18,7 @@ struct location {
     OTF2_AttributeList *attributes; /* for the next leave */
     bool enter_leave;
     const struct context *context; /* where the last event left the thread */
+    const struct context *region;  /* the innermost call or scope, if it is an open region; else NULL */
     uint64_t time;                 /* of the last event */
     const struct reading *reading; /* the counters' latest, or NULL */
     bool has_counted;
@@ -33,6 +34,9 @@ static inline void location_advance(struct location *location, uint64_t time)
 
 /* How many outer frames two paths share: as contexts, or else as functions wherever these make their calls. */
 uint32_t contexts_shared_depth(const struct context *a, const struct context *b, bool by_region);
+
+/* How many of these frames the thread is known not to have left since its last event. */
+uint32_t location_shared_depth(const struct location *location, const struct context *frames);
 
 /* Enters the frames that are known only from unwinding, ahead of an event that is no enter. */
 void location_enter_frames(struct location *location, uint64_t time, const struct context *frames);

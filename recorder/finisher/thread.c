@@ -39,6 +39,7 @@ void thread_leave(struct thread *thread)
     }
     location_leave(&thread->location, call->context);
     thread->depth--;
+    thread->location.region = thread->depth > 0 && thread_call(thread)->is_region ? thread_call(thread)->context : NULL;
 }
 
 void thread_abandon(struct thread *thread, uint32_t depth)
@@ -49,20 +50,50 @@ void thread_abandon(struct thread *thread, uint32_t depth)
     }
 }
 
+/* The context of a region as it calls from the line at which the frame that it stands for does. */
+static const struct context *region_at_line(const struct call *region, const struct context *frames,
+                                            struct definitions *definitions)
+{
+    uint32_t depth = context_depth(region->frames);
+    if (depth == 0 || contexts_shared_depth(frames, region->frames, true) < depth)
+        return region->context;
+    return context_define(definitions, region->context->parent, region->context->region,
+                          context_ancestor(frames, depth)->position);
+}
+
+static const struct context *frames_nest(const struct context *frames, uint32_t repeated, const struct context *outer,
+                                         struct definitions *definitions)
+{
+    if (context_depth(frames) <= repeated)
+        return outer;
+    return context_define(definitions, frames_nest(frames->parent, repeated, outer, definitions), frames->region,
+                          frames->position);
+}
+
+const struct context *thread_place_frames(struct thread *thread, const struct context *frames, uint32_t outer_depth)
+{
+    struct definitions *definitions = thread->converter->conversion->definitions;
+    if (thread->depth == 0) {
+        /* A start routine that makes a tail call is missing from the stack. */
+        bool lacks_routine = thread->routine && (!frames || context_root(frames)->region != thread->routine->region);
+        return lacks_routine ? frames_nest(frames, outer_depth, thread->routine, definitions) : frames;
+    }
+    const struct call *outer = thread_call(thread);
+    if (!frames)
+        return outer->context;
+    struct placement *known = &thread->placements[(frames->id * 31 + outer->context->id) % PLACEMENT_SLOTS];
+    if (known->frames != frames || known->outer != outer->context || known->outer_frames != outer->frames) {
+        uint32_t repeated = outer->frames ? contexts_shared_depth(frames, outer->frames, true) : outer_depth;
+        const struct context *stock = outer->is_region ? region_at_line(outer, frames, definitions) : outer->context;
+        *known = (struct placement){frames, outer->context, outer->frames,
+                                    frames_nest(frames, repeated, stock, definitions)};
+    }
+    return known->context;
+}
+
 const struct context *thread_place(struct thread *thread, const struct site *site)
 {
-    /* A start routine that makes a tail call is missing from the stack. */
-    if (thread->depth == 0 && thread->routine && context_root(site->context)->region != thread->routine->region)
-        return site_nest(site, thread->routine, NULL, thread->converter->conversion->definitions);
-    if (thread->depth == 0)
-        return site->context;
-    const struct call *outer = thread_call(thread);
-    struct placement *known = &thread->placements[(site->context->id * 31 + outer->context->id) % PLACEMENT_SLOTS];
-    if (known->site != site || known->outer != outer->context)
-        *known = (struct placement){
-            site, outer->context,
-            site_nest(site, outer->context, outer->frames, thread->converter->conversion->definitions)};
-    return known->context;
+    return thread_place_frames(thread, site->context, site->outer_depth);
 }
 
 static struct call *thread_push(struct thread *thread, const struct context *context, bool is_scope)
@@ -75,6 +106,8 @@ static struct call *thread_push(struct thread *thread, const struct context *con
     struct call *call = thread_call(thread);
     call->context = context;
     call->is_scope = is_scope;
+    call->is_region = false;
+    call->serial = ++thread->serial;
     call->frames = NULL;
     call->poll_end = 0;
     return call;
@@ -84,6 +117,19 @@ void thread_enter_scope(struct thread *thread, uint64_t time, const struct conte
 {
     thread_push(thread, context, true);
     location_enter(&thread->location, time, context);
+    thread->location.region = NULL;
+}
+
+void thread_enter_region(struct thread *thread, uint64_t time, OTF2_RegionRef region, const struct context *host,
+                         const struct context *frames, uint32_t outer_depth)
+{
+    const struct context *context =
+        context_define(thread->converter->conversion->definitions, thread_place_frames(thread, host, outer_depth),
+                       region, OTF2_UNDEFINED_SOURCE_CODE_LOCATION);
+    thread_enter_scope(thread, time, context);
+    thread_call(thread)->is_region = true;
+    thread_call(thread)->frames = frames;
+    thread->location.region = context;
 }
 
 static void thread_enter(struct thread *thread, const struct journal_moment *enter)
@@ -112,6 +158,7 @@ static void thread_enter(struct thread *thread, const struct journal_moment *ent
         stuck = !process->exit && !process->stop && poll_is_last(thread->stream, &thread->polls, polls);
     }
     location_enter(&thread->location, converter_time(thread->converter, time), call->context);
+    thread->location.region = NULL;
     mpi_call_begin(&call->mpi, ending, first_result, stuck);
 }
 
@@ -201,5 +248,7 @@ void thread_convert_until(struct thread *thread, uint64_t limit)
             thread_hand_over(thread, head);
         else if (thread->depth > 0 && !thread_call(thread)->is_scope)
             mpi_call_take_argument(&thread_call(thread)->mpi, &thread->converter->mpi, &thread->location, head);
+        if (G_UNLIKELY(thread->watch))
+            thread->watch(thread->watch_state);
     }
 }

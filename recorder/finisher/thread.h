@@ -9,6 +9,8 @@
 struct call {
     const struct context *context;
     bool is_scope;
+    bool is_region;               /* a scope that sits among the frames; see thread_enter_region */
+    uint64_t serial;              /* tells it from the thread's other calls and scopes of the same depth */
     const struct context *frames; /* of a scope: those of the site at which it was opened, or NULL */
     uint64_t poll_end;            /* of a call that stands for fruitless polls: the tick at which it is left; else 0 */
     struct mpi_call mpi;
@@ -18,8 +20,9 @@ enum { PLACEMENT_SLOTS = 256 };
 
 /* A recent result of thread_place, which would otherwise take the definitions' lock for each frame. */
 struct placement {
-    const struct site *site;
+    const struct context *frames;
     const struct context *outer;
+    const struct context *outer_frames;
     const struct context *context;
 };
 
@@ -34,6 +37,10 @@ struct thread {
     uint32_t depth;
     uint32_t nesting;              /* how many of those are not scopes */
     const struct context *routine; /* the start routine of a POSIX thread, while it runs */
+    uint64_t serial;               /* of its latest call or scope */
+    /* While this is set, it is called after each record: an adapter waits for the calls and scopes to change. */
+    void (*watch)(void *state);
+    void *watch_state;
     struct poll_layout polls;
     struct placement placements[PLACEMENT_SLOTS];
     void *adapter_states[ADAPTERS_MAX];
@@ -46,6 +53,7 @@ struct converter {
     struct mpi_state mpi;
     struct thread *threads;
     uint32_t thread_count;
+    bool is_paused; /* by the program */
     void *adapter_states[ADAPTERS_MAX];
 };
 
@@ -74,6 +82,15 @@ void thread_convert_until(struct thread *thread, uint64_t limit);
 
 /* Where a site lies beneath the innermost call or scope. */
 const struct context *thread_place(struct thread *thread, const struct site *site);
+/* The same for unwound frames that end in no call, such as a sample's. `outer_depth` is as in a site. */
+const struct context *thread_place_frames(struct thread *thread, const struct context *frames, uint32_t outer_depth);
+/*
+ * Enters a scope that sits among the unwound frames, beneath `host`. Later paths that begin with `frames` have the
+ * region in their place, with the line of the last of them. For a part of a function `frames` is `host`; for a whole
+ * function it is one frame longer. Both are as unwound, not yet placed, and may be NULL.
+ */
+void thread_enter_region(struct thread *thread, uint64_t time, OTF2_RegionRef region, const struct context *host,
+                         const struct context *frames, uint32_t outer_depth);
 /* Calls that are made within a scope are placed beneath it. */
 void thread_enter_scope(struct thread *thread, uint64_t time, const struct context *context);
 /* Leaves the innermost call or scope, at the location's time. */
