@@ -17,6 +17,9 @@ struct adapter {
     /* The least size of each kind, by kind. A record that is smaller ends the stream as damaged. */
     const uint16_t *sizes;
 
+    /* Before any site is resolved. It may add records to the process. */
+    void (*process_prepare)(struct process *process);
+
     void *(*world_open)(const struct conversion *conversion, const struct rank *ranks, uint32_t rank_count);
     /* After all other definitions: writes its own, and frees the state. */
     void (*world_close)(void *world, OTF2_GlobalDefWriter *writer);

@@ -65,9 +65,22 @@ static OTF2_Archive *archive_open(const char *folder, const char *name, uint64_t
     return archive;
 }
 
-static struct rank *ranks_resolve(const struct world *world, struct definitions *definitions)
+static void process_prepare(struct process *process, struct symbols *symbols)
 {
+    for (size_t row = 0; adapters[row]; row++)
+        if (adapters[row]->process_prepare)
+            adapters[row]->process_prepare(process);
+    sites_note_calls(process, symbols);
+}
+
+static struct rank *ranks_resolve(const struct world *world, const struct conversion *conversion)
+{
+    struct definitions *definitions = conversion->definitions;
     struct symbols *symbols = symbols_new(definitions);
+    for (uint32_t i = 0; i < world->size; i++)
+        if (world->ranks[i])
+            process_prepare(world->ranks[i], symbols);
+
     struct rank *ranks = g_new(struct rank, world->size);
     for (uint32_t i = 0; i < world->size; i++) {
         const struct process *process = world->ranks[i];
@@ -189,7 +202,7 @@ static void world_write(const struct world *world, OTF2_Archive *archive, const 
                                     .meetings = world->host_count > 1 ? meetings_new(world->host_count) : NULL,
                                     .options = options,
                                     .enter_leave = options->enter_leave};
-    struct rank *ranks = ranks_resolve(world, conversion.definitions);
+    struct rank *ranks = ranks_resolve(world, &conversion);
     for (size_t row = 0; adapters[row]; row++)
         conversion.adapter_states[row] = adapters[row]->world_open(&conversion, ranks, world->size);
     struct alignment alignment = ranks_write_files(world, ranks, &conversion);

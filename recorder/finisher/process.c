@@ -114,7 +114,8 @@ struct process *process_read(const char *path, GError **error)
                                 .frames = g_ptr_array_new(),
                                 .sites = g_ptr_array_new(),
                                 .groups = g_ptr_array_new(),
-                                .adapter_records = g_ptr_array_new()};
+                                .adapter_records = g_ptr_array_new(),
+                                .additions = g_ptr_array_new_with_free_func(g_free)};
     /* What follows a stop is the rest of the record that could not be written. */
     for (const struct journal_head *head; !process->stop && (head = record_next(&stream));) {
         if (record_is_sound(process, head))
@@ -135,6 +136,7 @@ void process_free(struct process *process)
     g_ptr_array_unref(process->sites);
     g_ptr_array_unref(process->groups);
     g_ptr_array_unref(process->adapter_records);
+    g_ptr_array_unref(process->additions);
     g_bytes_unref(process->contents);
     g_free(process->path_stem);
     g_free(process);

@@ -234,9 +234,18 @@ static void thread_hand_over(struct thread *thread, const struct journal_head *h
         adapter->thread_take(thread->adapter_states[row], thread, head);
 }
 
+static void thread_interleave(struct thread *thread, const struct journal_head *next)
+{
+    uint64_t tick = next->kind == JOURNAL_FLUSH ? ((const struct journal_flush *)next)->time : record_tick(next);
+    if (tick && tick >= thread->interleave_from)
+        thread->interleave(thread->interleave_state, next, tick);
+}
+
 void thread_convert_until(struct thread *thread, uint64_t limit)
 {
     for (const struct journal_head *head; (head = record_peek(&thread->stream)) && record_tick(head) <= limit;) {
+        if (thread->interleave)
+            thread_interleave(thread, head);
         const void *record = record_next(&thread->stream);
         if (head->kind == JOURNAL_ENTER)
             thread_enter(thread, record);

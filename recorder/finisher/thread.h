@@ -41,6 +41,11 @@ struct thread {
     /* While this is set, it is called after each record: an adapter waits for the calls and scopes to change. */
     void (*watch)(void *state);
     void *watch_state;
+    /* Writes what was journalled apart from `stream` and precedes a record. It is due from the tick `interleave_from`.
+     */
+    void (*interleave)(void *state, const struct journal_head *next, uint64_t tick);
+    void *interleave_state;
+    uint64_t interleave_from;
     struct poll_layout polls;
     struct placement placements[PLACEMENT_SLOTS];
     void *adapter_states[ADAPTERS_MAX];

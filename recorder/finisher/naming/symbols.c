@@ -107,12 +107,9 @@ static OTF2_RegionRef function_define(struct definitions *definitions, const str
 {
     g_autofree char *stripped = symbol ? symbol_strip(symbol) : g_strdup(anonymous);
     g_autofree char *name = symbol ? symbol_demangle(stripped, binary, source) : g_strdup(anonymous);
-    struct region_description description = {name,
-                                             stripped,
-                                             source->function_file,
-                                             source->function_line,
-                                             OTF2_REGION_ROLE_FUNCTION,
-                                             OTF2_PARADIGM_SAMPLING};
+    struct region_description description = {
+        name, stripped, source->function_file, source->function_line, OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_SAMPLING,
+        NULL};
     return region_define(definitions, &description);
 }
 
