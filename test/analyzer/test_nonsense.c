@@ -34,12 +34,54 @@ static const char *const calls[] = {"work",
                                     "pthread_cond_signal",
                                     "pthread_join"};
 
-static const char *const actions[] = {
-    "program", "exit",      "stop",   "flush",     "send",    "isend",  "recv",        "post",   "irecv",
-    "done",    "cancelled", "tested", "start",     "barrier", "scan",   "bcast",       "fence",  "group 0+1",
-    "lock",    "unlock",    "sync",   "put",       "open",    "issue",  "transferred", "fork",   "fork, begin",
-    "begin",   "begin",     "end",    "end, join", "join",    "spawn",  "switch",      "switch", "complete",
-    "acquire", "release",   "finish", "joined",    "pending", "count 5"};
+static const char *const actions[] = {"program",
+                                      "exit",
+                                      "stop",
+                                      "flush",
+                                      "send",
+                                      "isend",
+                                      "recv",
+                                      "post",
+                                      "irecv",
+                                      "done",
+                                      "cancelled",
+                                      "tested",
+                                      "start",
+                                      "barrier",
+                                      "scan",
+                                      "bcast",
+                                      "fence",
+                                      "group 0+1",
+                                      "lock",
+                                      "unlock",
+                                      "sync",
+                                      "put",
+                                      "open",
+                                      "issue",
+                                      "transferred",
+                                      "fork",
+                                      "fork, begin",
+                                      "begin",
+                                      "begin",
+                                      "end",
+                                      "end, join",
+                                      "join",
+                                      "spawn",
+                                      "switch",
+                                      "switch",
+                                      "complete",
+                                      "acquire",
+                                      "release",
+                                      "finish",
+                                      "joined",
+                                      "pending",
+                                      "count 5",
+                                      "sample main@1>g",
+                                      "sample main@1>$parallel>h",
+                                      "sample main@1>f@2>MPI_Recv",
+                                      "off for=2",
+                                      "resume",
+                                      "iteration"};
 
 /* These are attributes, and need the leave that follows them. */
 static const char *const endings[] = {"found", "unfinished", "polls", "object"};
@@ -100,5 +142,8 @@ TEST(nonsense_gets_a_result)
         assert_contains(cube->str, "\"findings\": [");
         assert_contains(summary(), "Where the time went");
         assert_in_range(result->cube.totals[METRIC_TIME], 1, 6 * trace_duration(result->trace));
+        if (seed % 10 == 0)
+            assert_true(analyse_as((struct analysis_options){.slices = SLICES_BY_ITERATIONS}, script->str)
+                            ->cube.slices.slicing.count > 1);
     }
 }

@@ -1,4 +1,5 @@
 /* The call tree, or the flat list of regions. Node 0 of either is the whole program, so an index is one less. */
+import {FEW_SAMPLES} from '../model/fields.js';
 import {inclusiveValues, linkChildren} from '../model/trees.js';
 import {createSwitch} from '../shell/controls.js';
 import {formatPlural, formatValue} from '../shell/format.js';
@@ -27,15 +28,28 @@ function regionLabel(full, detail) {
     return {scope, name, detail, full};
 }
 
+/**
+ * Where a call path is called, and what else has to be known about it.
+ * @param {Model['callpaths'][number]} callpath
+ * @param {Model['regions']} regions
+ */
+function callpathDetail(callpath, regions) {
+    const {kind} = regions[callpath.region], {samples = Infinity} = callpath;
+    return [kind !== 'loop' && siteName(callpath), kind === 'inlined' && 'inlined',
+        kind === 'annotation' && 'annotated', samples < FEW_SAMPLES && `rough: ${formatPlural(samples, 'sample')}`]
+        .filter(part => part).join(' · ');
+}
+
 /** @param {Model} model */
-function createCallTree({callpaths}) {
+function createCallTree({callpaths, regions}) {
     const nodes = linkChildren([{parent: -1},
         ...callpaths.map(({parent}) => ({parent: parent < 0 ? -1 : parent + 1}))]);
     return (/** @type {State} */ state, /** @type {Float64Array} */ values) => {
         const own = Float64Array.from(nodes, (_, node) => values[node - 1] ?? 0);
         return {
             nodes, own, selected: state.callpath + 1, isSelectedOpen: !state.callpathInclusive,
-            name: (/** @type {number} */ node) => regionLabel(callpaths[node - 1].name, siteName(callpaths[node - 1])),
+            name: (/** @type {number} */ node) =>
+                regionLabel(callpaths[node - 1].name, callpathDetail(callpaths[node - 1], regions)),
             text: (/** @type {number} */ node) => `${callpaths[node - 1].name} ${siteName(callpaths[node - 1])}`,
             select: (/** @type {number} */ node, /** @type {boolean} */ isOpen) =>
                 ({callpath: node - 1, callpathInclusive: !isOpen}),

@@ -37,16 +37,20 @@
  * @property {{from: number, until: number, time: number, totals?: Record<string, number>}} [working_phase]
  * @property {Factors & {mpi?: Factors, openmp?: Factors}} [efficiency]
  * @property {Finding[]} [findings]
+ * @property {string} [only_region]
+ * @property {string[]} [throttled]
+ * @property {{callpath: number, time: number, samples: number, loop?: {callpath: number}}[]} [hotspots]
+ * @property {{callpath: number, duration: number, efficiency?: Factors}[]} [annotated_regions]
  * @property {PostMortem} [post_mortem]
  * @property {ParallelRegion[]} [parallel_regions]
  * @property {{name: string, numerator: string, denominator: string, value: number}[]} [ratios]
  * @property {Clocks} [clocks]
  * @property {{id: string, parent: string | null, name: string, unit: string, waiting?: boolean, meaning?: string,
  *     advice?: string}[]} [metrics]
- * @property {{name: string, file?: string, line?: number}[]} [regions]
- * @property {{parent: number | null, region: number, file?: string, line?: number}[]} [callpaths]
+ * @property {{name: string, kind?: string, file?: string, line?: number}[]} [regions]
+ * @property {{parent: number | null, region: number, file?: string, line?: number, samples?: number}[]} [callpaths]
  * @property {Location[]} [locations]
- * @property {{bounds: number[], group_size: number}} [slices]
+ * @property {{bounds: number[], group_size: number, iterations_per_slice?: number}} [slices]
  * @property {any} [timeline] Typed by its view, like the next two.
  * @property {any} [messages]
  * @property {any} [comparison]
@@ -59,3 +63,6 @@
 export function packedPerUnit(unit) {
     return unit === 's' ? 1e9 : 1;
 }
+
+/** A time from fewer samples is uncertain by a fifth or more. */
+export const FEW_SAMPLES = 25;

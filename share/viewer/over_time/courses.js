@@ -70,8 +70,9 @@ function largestParts(whole, candidates, sizeOf, partOf) {
  * @param {number} metric
  */
 function kindColour(model, metric) {
-    const kinds = {comp: ['--computation'], mpi: ['--mpi', '--mpi-wait'], omp_time: ['--threads', '--thread-wait'],
-        pthread_time: ['--threads', '--thread-wait'], omp_idle_threads: ['--idle'], overhead: ['--overhead']};
+    const kinds = {off_cpu: ['--off-cpu'], comp: ['--computation'], mpi: ['--mpi', '--mpi-wait'],
+        omp_time: ['--threads', '--thread-wait'], pthread_time: ['--threads', '--thread-wait'],
+        omp_idle_threads: ['--idle'], overhead: ['--overhead']};
     const lineage = pathTo(model.metrics, metric).map(index => model.metrics[index]);
     const colours = Object.entries(kinds).find(([id]) => lineage.some(above => above.id === id))?.[1];
     return colours?.[lineage.some(above => above.waiting) ? colours.length - 1 : 0];

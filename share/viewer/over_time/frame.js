@@ -9,11 +9,12 @@ const LEFT = 112, RIGHT = 16, TOP = 8, BOTTOM = 24;
 export class Frame {
     /**
      * @param {HTMLCanvasElement} canvas
-     * @param {number[]} bounds
+     * @param {import('../model/slices.js').Slices} slices
      */
-    constructor(canvas, bounds) {
+    constructor(canvas, slices) {
         this.canvas = canvas;
-        this.bounds = bounds;
+        this.bounds = slices.bounds;
+        this.iterations = slices.model.fields.slices?.iterations_per_slice;
         this.left = LEFT;
         this.top = TOP;
     }
@@ -53,7 +54,11 @@ export class Frame {
 
     /** @param {number} slice */
     sliceName(slice) {
-        return `${formatTime(this.bounds[slice])} to ${formatTime(this.bounds[slice + 1])}`;
+        const times = `${formatTime(this.bounds[slice])} to ${formatTime(this.bounds[slice + 1])}`;
+        if (!this.iterations || !slice)
+            return times;
+        const first = (slice - 1) * this.iterations + 1;
+        return `Iteration${this.iterations > 1 ? `s ${first}–${slice * this.iterations}` : ` ${first}`}, ${times}`;
     }
 
     /** Clears the canvas and draws the time axis. */

@@ -11,10 +11,11 @@ import {Frame} from './frame.js';
 
 const THINNEST_LINE = 2, LABEL_SPACING = 16;
 
-/** @param {number[]} bounds */
-export function createHeat(bounds) {
+/** @param {import('../model/slices.js').Slices} slices */
+export function createHeat(slices) {
+    const bounds = slices.bounds;
     const canvas = element('canvas', {class: 'heat', role: 'img', 'aria-label': 'Each location in each time slice'});
-    const scale = element('div'), note = element('p', {class: 'note'}), frame = new Frame(canvas, bounds);
+    const scale = element('div'), note = element('p', {class: 'note'}), frame = new Frame(canvas, slices);
     const count = bounds.length - 1;
     /** @type {Grid} */
     let grid;

@@ -42,10 +42,11 @@ function markPhase(frame, context, trend) {
     context.fillRect(left, 0, width, frame.bottom);
 }
 
-/** @param {number[]} bounds */
-export function createStack(bounds) {
+/** @param {import('../model/slices.js').Slices} slices */
+export function createStack(slices) {
+    const bounds = slices.bounds;
     const canvas = element('canvas', {class: 'stack', role: 'img', 'aria-label': 'The selection in each time slice'});
-    const legend = element('div', {class: 'parts'}), frame = new Frame(canvas, bounds);
+    const legend = element('div', {class: 'parts'}), frame = new Frame(canvas, slices);
     /** @type {{parts: Part[], whole: Float64Array, unit: string}} */
     let shown = {parts: [], whole: new Float64Array(), unit: 's'};
 

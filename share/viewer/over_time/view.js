@@ -58,7 +58,7 @@ function filterButton({from, until}) {
 /** @type {import('../shell/main.js').View['mount']} */
 function mount(root, model) {
     const slices = /** @type {import('../model/slices.js').Slices} */ (model.slices);
-    const list = createMetricList(model), stack = createStack(slices.bounds), heat = createHeat(slices.bounds);
+    const list = createMetricList(model), stack = createStack(slices), heat = createHeat(slices);
     const title = element('h2'), path = element('div', {class: 'path'}), filter = element('div', {class: 'filter'});
     const division = createSwitch('Divide by', {'': 'By metric', callpath: 'By call path'},
         by => setOption('parts', by));

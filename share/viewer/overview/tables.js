@@ -1,4 +1,5 @@
 /* The overview's smaller cards. Each is null if the run has nothing for it. */
+import {FEW_SAMPLES} from '../model/fields.js';
 import {card, table} from '../shell/controls.js';
 import {element} from '../shell/dom.js';
 import {formatInteger, formatPercent, formatPlural, formatTime} from '../shell/format.js';
@@ -23,6 +24,39 @@ function nameLink(name, onclick) {
  */
 function restNote(count, field) {
     return count > MAX_ROWS && element('p', {class: 'note'}, `${count - MAX_ROWS} more are in cube.json's ${field}.`);
+}
+
+/** @param {Model} model */
+export function hotspotsCard(model) {
+    const {hotspots = [], working_phase: phase} = model.fields;
+    const link = (/** @type {number} */ callpath) =>
+        nameLink(model.callpaths[callpath].name, () => navigate(model, 'comp', {callpath}));
+    const rows = hotspots.slice(0, MAX_ROWS).map(({callpath, time, samples, loop}) => [
+        element('span', {}, link(callpath), loop && element('div', {class: 'note'}, link(loop.callpath))),
+        `${samples < FEW_SAMPLES ? '~' : ''}${formatTime(time)}`, formatPercent(time / (phase?.time ?? 0))]);
+    return rows.length ? card('Hottest functions', table(['Function and its main loop', 'Own time', 'Share'], rows),
+        element('p', {class: 'note'}, `From samples; ~ marks fewer than ${FEW_SAMPLES}.`)) : null;
+}
+
+/** @param {Model} model */
+export function annotatedRegionsCard(model) {
+    const regions = model.fields.annotated_regions ?? [];
+    const rows = regions.slice(0, MAX_ROWS).map(({callpath, duration, efficiency}) => [
+        nameLink(model.callpaths[callpath].name, () => navigate(model, 'time', {callpath})), formatTime(duration),
+        ...[efficiency?.parallel, efficiency?.load_balance, efficiency?.communication]
+            .map(factor => factor === undefined ? '' : formatPercent(factor))]);
+    return rows.length ? card('Annotated regions',
+        table(['Region', 'Duration', 'Parallel efficiency', 'Load balance', 'Communication'], rows),
+        restNote(regions.length, 'annotated_regions')) : null;
+}
+
+/** @param {Model} model */
+export function throttledCard({fields: {throttled = []}}) {
+    return throttled.length ? card('Throttled functions',
+        element('p', {class: 'note'}, 'They are tiny and frequent, so only their first calls were recorded.'),
+        table(['Function'], throttled.slice(0, MAX_ROWS)
+            .map(name => [element('span', {title: name}, shortName(name))])),
+        restNote(throttled.length, 'throttled')) : null;
 }
 
 /** @param {Model} model */

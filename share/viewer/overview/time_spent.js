@@ -8,7 +8,7 @@ import {navigate} from './findings.js';
 /** @typedef {import('../model/model.js').Model} Model */
 
 /** @type {Record<string, string>} */
-const COLOURS = {comp: 'computation', mpi: 'mpi', omp_idle_threads: 'idle', overhead: 'overhead'};
+const COLOURS = {comp: 'computation', off_cpu: 'off-cpu', mpi: 'mpi', omp_idle_threads: 'idle', overhead: 'overhead'};
 
 const FACTORS = /** @type {const} */ ([
     ['parallel', 'Parallel efficiency', 'The share of all time that is computation'],

@@ -2,7 +2,9 @@
 import {element, prose} from '../shell/dom.js';
 import {createFindings} from './findings.js';
 import {postMortemCard} from './post_mortem.js';
-import {clocksCard, hottestRegionsCard, parallelRegionsCard, ratiosCard} from './tables.js';
+import {
+    annotatedRegionsCard, clocksCard, hotspotsCard, hottestRegionsCard, parallelRegionsCard, ratiosCard, throttledCard,
+} from './tables.js';
 import {breakdownCard, efficiencyCard} from './time_spent.js';
 
 /** @type {import('../shell/main.js').View} */
@@ -11,16 +13,20 @@ export const view = {
     title: 'Overview',
     isOffered: model => model.hasCube,
     mount(root, model) {
-        const {warnings = [], creator} = model.fields, findings = createFindings(model);
+        const {warnings = [], creator, only_region: region} = model.fields, findings = createFindings(model);
         root.append(element('div', {class: 'sheet'},
             warnings.length > 0 && element('section', {id: 'warnings', class: 'card'},
                 element('h2', {}, 'Warnings about this trace'),
                 element('ul', {}, ...warnings.map(warning => element('li', {}, ...prose(warning))))),
+            region && element('p', {class: 'card'}, 'Only ', element('code', {}, region),
+                ' counts: it is “the run” in every figure but the timeline and the messages.'),
             postMortemCard(model),
             element('div', {class: 'band'}, breakdownCard(model), efficiencyCard(model)),
             element('div', {class: 'columns'},
-                element('div', {class: 'wide'}, findings.root, parallelRegionsCard(model)),
-                element('div', {class: 'narrow'}, hottestRegionsCard(model), ratiosCard(model), clocksCard(model))),
+                element('div', {class: 'wide'}, findings.root, annotatedRegionsCard(model),
+                    parallelRegionsCard(model)),
+                element('div', {class: 'narrow'}, hotspotsCard(model) ?? hottestRegionsCard(model),
+                    ratiosCard(model), throttledCard(model), clocksCard(model))),
             creator && element('p', {class: 'note'}, `Analysed by ${creator}`)));
         return state => findings.select(state.finding);
     },
