@@ -60,20 +60,25 @@ function mount(root, model) {
     const slices = /** @type {import('../model/slices.js').Slices} */ (model.slices);
     const list = createMetricList(model), stack = createStack(slices), heat = createHeat(slices);
     const title = element('h2'), path = element('div', {class: 'path'}), filter = element('div', {class: 'filter'});
+    const heatTitle = element('h2');
     const division = createSwitch('Divide by', {'': 'By metric', callpath: 'By call path'},
         by => setOption('parts', by));
     root.append(element('section', {class: 'card'}, element('h2', {}, 'Metrics'), list.root),
         element('section', {class: 'card'},
             element('div', {class: 'toolbar'}, title, division.root, filter), path, stack.root),
         element('section', {class: 'card'},
-            element('div', {class: 'toolbar'}, element('h2', {}, 'By location'), heat.scale), heat.canvas, heat.note));
+            element('div', {class: 'toolbar'}, heatTitle, heat.scale), heat.canvas, heat.note));
 
     const where = (/** @type {State} */ state) => [state.callpath, state.callpathInclusive];
     const what = (/** @type {State} */ state) => [...where(state), state.metric, state.metricInclusive];
     const own = remembered(where, state => ownCourses(slices, state));
     const rebuildList = remembered(state => [...where(state), document.documentElement.dataset.theme],
         state => list.rebuild(own(state)));
-    const grid = remembered(what, state => locationGrid(slices, state));
+    // Every location has all of the time in every slice, so that map would be blank.
+    const mapped = (/** @type {State} */ state) =>
+        state.metric === model.metricIndex('time') && state.metricInclusive && state.callpath < 0 ?
+            Math.max(state.metric, model.metricIndex('comp')) : state.metric;
+    const grid = remembered(what, state => locationGrid(slices, {...state, metric: mapped(state)}));
     const bars = remembered(state => [...what(state), state.options.parts], state => {
         const whole = course(slices, state);
         return {whole, unit: model.metrics[state.metric].unit, parts: state.options.parts ?
@@ -83,6 +88,7 @@ function mount(root, model) {
     return state => {
         const metric = model.metrics[state.metric];
         title.textContent = `${metric.name}${state.metricInclusive ? '' : ', without its parts'}`;
+        heatTitle.textContent = `${model.metrics[mapped(state)].name} by location`;
         fill(path, ...breadcrumbs(model, state));
         fill(filter, filterButton(state));
         division.select(state.options.parts ?? '');
