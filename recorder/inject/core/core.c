@@ -8,6 +8,7 @@
 #include "recorder/inject/core/unwinder.h"
 #include "recorder/inject/core/window.h"
 #include "recorder/inject/counters/counters.h"
+#include "recorder/inject/sample/sampler.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -27,6 +28,7 @@ static void thread_close(void *data)
 {
     struct thread *thread = data;
     current_thread = NULL;
+    sampler_detach();
     counters_detach();
     window_close(&thread->window);
     munmap(thread, sizeof *thread);
@@ -35,6 +37,7 @@ static void thread_close(void *data)
 static __attribute__((noinline)) struct thread *thread_open(void)
 {
     int saved_errno = errno;
+    sampler_note_computing();
     counters_pause();
     struct thread *thread = mmap(NULL, sizeof *thread, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (thread == MAP_FAILED) {
@@ -42,6 +45,7 @@ static __attribute__((noinline)) struct thread *thread_open(void)
     } else if (window_open(&thread->window)) {
         current_thread = thread;
         pthread_setspecific(thread_key, thread);
+        sampler_attach(&thread->window.journal, thread->window.thread_number);
         counters_attach(&thread->window.journal);
     } else {
         munmap(thread, sizeof *thread);

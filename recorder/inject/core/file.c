@@ -5,12 +5,13 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 bool file_is_ours(const struct file *file)
 {
     struct stat status;
-    return fstat(file->fd, &status) == 0 && status.st_dev == file->device && status.st_ino == file->inode;
+    return syscall(SYS_fstat, file->fd, &status) == 0 && status.st_dev == file->device && status.st_ino == file->inode;
 }
 
 /* Going past `ulimit -f` would kill the program with SIGXFSZ. */
@@ -27,10 +28,10 @@ static int file_adopt(struct file *file, int fd)
         return errno;
 
     /* Were a standard stream closed, the program's output would land in our file. */
-    file->fd = fcntl(fd, F_DUPFD_CLOEXEC, fd > STDERR_FILENO ? fd : STDERR_FILENO + 1);
+    file->fd = (int)syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, fd > STDERR_FILENO ? fd : STDERR_FILENO + 1);
     struct stat status = {0};
-    int error = file->fd < 0 || fstat(fd, &status) != 0 ? errno : 0;
-    close(fd);
+    int error = file->fd < 0 || syscall(SYS_fstat, fd, &status) != 0 ? errno : 0;
+    syscall(SYS_close, fd);
     file->device = status.st_dev;
     file->inode = status.st_ino;
     return error;
@@ -38,7 +39,7 @@ static int file_adopt(struct file *file, int fd)
 
 int file_create(struct file *file, const char *path)
 {
-    return file_adopt(file, open(path, O_RDWR | O_CLOEXEC | O_CREAT | O_EXCL, 0666));
+    return file_adopt(file, (int)syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | O_CREAT | O_EXCL, 0666));
 }
 
 int file_create_anonymous(struct file *file)
@@ -48,12 +49,16 @@ int file_create_anonymous(struct file *file)
 
 int file_reopen(struct file *file, const char *path)
 {
-    return file_adopt(file, open(path, O_RDWR | O_CLOEXEC));
+    return file_adopt(file, (int)syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC));
 }
 
-int file_reserve(const struct file *file, size_t size)
+int file_map(const struct file *file, size_t size, void **mapping)
 {
-    return size_is_allowed(size) ? posix_fallocate(file->fd, 0, size) : EFBIG;
+    int error = size_is_allowed(size) ? posix_fallocate(file->fd, 0, size) : EFBIG;
+    if (error)
+        return error;
+    *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file->fd, 0);
+    return *mapping == MAP_FAILED ? errno : 0;
 }
 
 int file_write(const struct file *file, const void *data, size_t size, uint64_t offset)
@@ -63,7 +68,7 @@ int file_write(const struct file *file, const void *data, size_t size, uint64_t 
     if (!size_is_allowed(offset + size))
         return EFBIG;
     for (size_t done = 0; done < size;) {
-        ssize_t written = pwrite(file->fd, (const char *)data + done, size - done, offset + done);
+        ssize_t written = syscall(SYS_pwrite64, file->fd, (const char *)data + done, size - done, offset + done);
         if (written > 0)
             done += written;
         else if (written == 0 || errno != EINTR)
@@ -75,5 +80,5 @@ int file_write(const struct file *file, const void *data, size_t size, uint64_t 
 void file_close(const struct file *file)
 {
     if (file_is_ours(file))
-        close(file->fd);
+        syscall(SYS_close, file->fd);
 }

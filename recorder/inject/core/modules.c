@@ -5,19 +5,20 @@
 #include "recorder/inject/core/unwinder.h"
 
 #include <dlfcn.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Past this many, a module is journalled more than once, which does no harm. */
 enum { KNOWN_MODULES_MAX = 256 };
 
 atomic_uint module_generation;
+atomic_uint module_declaration_count;
 
 static struct {
     const void *headers;
@@ -80,14 +81,24 @@ static int module_search_visit(struct dl_phdr_info *module, size_t size, void *d
     return 0;
 }
 
-static enum journal_module_role module_role(const struct dl_phdr_info *module)
+/* A pattern has at most one asterisk. fnmatch depends on the locale, and may allocate. */
+static bool name_matches(const char *name, const char *pattern)
 {
-    if (module->dlpi_phdr == runtime_headers)
+    const char *star = strchr(pattern, '*');
+    if (!star)
+        return strcmp(name, pattern) == 0;
+    size_t length = strlen(name), head = star - pattern, tail = strlen(star + 1);
+    return length >= head + tail && memcmp(name, pattern, head) == 0 && strcmp(name + length - tail, star + 1) == 0;
+}
+
+enum journal_module_role module_role(const struct dl_phdr_info *module)
+{
+    if (module->dlpi_phdr && module->dlpi_phdr == runtime_headers)
         return JOURNAL_MODULE_RUNTIME;
-    if (module->dlpi_phdr == openmp_headers)
+    if (module->dlpi_phdr && module->dlpi_phdr == openmp_headers)
         return JOURNAL_MODULE_OPENMP;
     for (size_t i = 0; i < sizeof module_roles / sizeof *module_roles; i++)
-        if (fnmatch(module_roles[i].pattern, basename(module->dlpi_name), 0) == 0)
+        if (name_matches(basename(module->dlpi_name), module_roles[i].pattern))
             return module_roles[i].role;
     return JOURNAL_MODULE_APPLICATION;
 }
@@ -97,6 +108,7 @@ void module_declare_runtime(uintptr_t address)
     struct module_search search = {.address = address};
     if (dl_iterate_phdr(module_search_visit, &search))
         runtime_headers = search.module.dlpi_phdr;
+    module_declaration_count++;
 }
 
 void module_declare_openmp(uintptr_t address, uintptr_t (*find_exit_frame)(void))
@@ -106,6 +118,7 @@ void module_declare_openmp(uintptr_t address, uintptr_t (*find_exit_frame)(void)
     if (!dl_iterate_phdr(module_search_visit, &search) || !search.module.dlpi_name[0])
         return;
     openmp_headers = search.module.dlpi_phdr;
+    module_declaration_count++;
     static struct stack_boundary boundary;
     boundary = (struct stack_boundary){.start = search.module.dlpi_addr, .find_exit_frame = find_exit_frame};
     for (int i = 0; i < search.module.dlpi_phnum; i++) {
@@ -143,13 +156,17 @@ bool module_is_runtime(uintptr_t return_address)
     return role == JOURNAL_MODULE_WRAPPERS || (role == JOURNAL_MODULE_RUNTIME && call_names_callee(return_address));
 }
 
+bool module_interprets(const struct dl_phdr_info *module)
+{
+    const char *name = basename(module->dlpi_name[0] ? module->dlpi_name : module_program_path());
+    name += name_matches(name, "lib*") ? strlen("lib") : 0;
+    return name_matches(name, "python*") && strspn(name + strlen("python"), "0123456789") > 0;
+}
+
 bool module_is_interpreter(uintptr_t address)
 {
     struct module_search search = {.address = address};
-    if (!dl_iterate_phdr(module_search_visit, &search))
-        return false;
-    const char *name = basename(search.module.dlpi_name[0] ? search.module.dlpi_name : module_program_path());
-    return fnmatch("python[0-9]*", name, 0) == 0 || fnmatch("libpython[0-9]*", name, 0) == 0;
+    return dl_iterate_phdr(module_search_visit, &search) && module_interprets(&search.module);
 }
 
 static void notes_read_build_id(const char *notes, size_t size, size_t alignment, struct journal_module *record)
@@ -168,29 +185,34 @@ static void notes_read_build_id(const char *notes, size_t size, size_t alignment
     }
 }
 
-static uint32_t module_journal(const struct dl_phdr_info *module)
+void module_describe(const struct dl_phdr_info *module, const char *path, struct journal_module *record)
 {
-    struct journal_module record = {.head = {JOURNAL_MODULE, module_role(module), 0}};
+    *record = (struct journal_module){.head = {JOURNAL_MODULE, module_role(module), 0}};
     for (int i = 0; i < module->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
         if (segment->p_type == PT_NOTE)
             notes_read_build_id((const char *)(module->dlpi_addr + segment->p_vaddr), segment->p_memsz,
-                                segment->p_align == 8 ? 8 : 4, &record);
+                                segment->p_align == 8 ? 8 : 4, record);
     }
+    if (!module->dlpi_name[0])
+        record->entry = getauxval(AT_ENTRY) - module->dlpi_addr;
+    struct stat status;
+    if (syscall(SYS_stat, path, &status) == 0) {
+        record->file_size = status.st_size;
+        record->modified_ns = (uint64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+    }
+}
 
+static uint32_t module_journal(const struct dl_phdr_info *module)
+{
     static char absolute[PATH_MAX];
     const char *path = module->dlpi_name;
-    if (!path[0]) {
+    if (!path[0])
         path = module_program_path();
-        record.entry = getauxval(AT_ENTRY) - module->dlpi_addr;
-    } else if (path[0] != '/' && realpath(path, absolute)) {
+    else if (path[0] != '/' && realpath(path, absolute))
         path = absolute;
-    }
-    struct stat status;
-    if (stat(path, &status) == 0) {
-        record.file_size = status.st_size;
-        record.modified_ns = (uint64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
-    }
+    struct journal_module record;
+    module_describe(module, path, &record);
     return process_append(&record, offsetof(struct journal_module, path), path);
 }
 

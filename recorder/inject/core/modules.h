@@ -3,12 +3,21 @@
 
 #include "recorder/journal_format.h"
 
+#include <link.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 /* Grows with every dlclose, after which an address may belong to other code. */
 extern atomic_uint module_generation;
+/* Grows when a module is given another role. */
+extern atomic_uint module_declaration_count;
+
+/* These three are safe in a signal handler. */
+enum journal_module_role module_role(const struct dl_phdr_info *module);
+bool module_interprets(const struct dl_phdr_info *module);
+/* Fills in all of the record but its size and its path. */
+void module_describe(const struct dl_phdr_info *module, const char *path, struct journal_module *record);
 
 const char *module_program_path(void);
 /* Marks the module at an address as the MPI library, which vendors give many names. */

@@ -6,6 +6,7 @@
 #include "recorder/inject/core/space.h"
 #include "recorder/inject/core/warning.h"
 #include "recorder/inject/counters/counters.h"
+#include "recorder/inject/sample/sampler.h"
 #include "recorder/job_place.h"
 #include "recorder/journal_launch.h"
 #include "recorder/node_folder.h"
@@ -160,6 +161,11 @@ uint32_t process_define_group(const int *world_ranks, int count)
     return number;
 }
 
+bool process_name_file(char *path, size_t size, uint32_t thread_number, const char *suffix)
+{
+    return (size_t)snprintf(path, size, "%s.%u%s", path_stem, thread_number, suffix) < size;
+}
+
 int process_create_thread_file(struct file *thread_file, uint32_t *number)
 {
     static atomic_uint worker_count;
@@ -167,7 +173,7 @@ int process_create_thread_file(struct file *thread_file, uint32_t *number)
     *number = gettid() == getpid() && !atomic_flag_test_and_set(&main_is_taken) ? 0 : ++worker_count;
 
     char path[sizeof path_stem + 32];
-    snprintf(path, sizeof path, "%s.%u" JOURNAL_THREAD_SUFFIX, path_stem, *number);
+    process_name_file(path, sizeof path, *number, JOURNAL_THREAD_SUFFIX);
     return file_create(thread_file, path);
 }
 
@@ -261,6 +267,7 @@ static __attribute__((constructor)) void process_load(void)
     pthread_atfork(NULL, NULL, process_leave_to_parent);
     if (program_is_subject(module_program_path()))
         process_start();
+    sampler_load();
     counters_load();
     /* Many programs begin by closing descriptors that they do not know. */
     file_release();

@@ -24,5 +24,7 @@ void process_announce_world(void);
 void process_define_world(uint32_t rank, uint32_t size);
 uint32_t process_define_group(const int *world_ranks, int count);
 
+/* The path of a thread's file. Returns false if it does not fit. */
+bool process_name_file(char *path, size_t size, uint32_t thread_number, const char *suffix);
 /* Creates the calling thread's file, to be announced once its header is in place. Returns 0 or an errno. */
 int process_create_thread_file(struct file *file, uint32_t *number);

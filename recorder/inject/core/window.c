@@ -54,12 +54,7 @@ static void window_move(struct journal *journal)
 static int window_map(struct window *window)
 {
     int error = space_claim_window(&window->file, MAPPING_SIZE);
-    if (error == 0)
-        error = file_reserve(&window->file, MAPPING_SIZE);
-    if (error)
-        return error;
-    window->mapping = mmap(NULL, MAPPING_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, window->file.fd, 0);
-    return window->mapping == MAP_FAILED ? errno : 0;
+    return error ? error : file_map(&window->file, MAPPING_SIZE, (void **)&window->mapping);
 }
 
 bool window_open(struct window *window)
@@ -82,6 +77,7 @@ bool window_open(struct window *window)
                                        .clock = process_clock,
                                        .check_due = UINT64_MAX,
                                        .move = window_move};
+    window->thread_number = thread.number;
     process_append(&thread, sizeof thread, NULL);
     return true;
 }

@@ -7,6 +7,7 @@
 struct window {
     struct journal journal; /* first, so that the journal's address is the window's */
     struct file file;
+    uint32_t thread_number;
     char *mapping;
     struct journal_thread_header detached_header; /* takes the commits once the file takes no more */
     _Alignas(JOURNAL_ALIGNMENT) char detached_records[JOURNAL_APPEND_MAX];
