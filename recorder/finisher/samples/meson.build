@@ -1,0 +1,1 @@
+conversion_sources += files('adapter.c', 'import.c')

@@ -1,0 +1,196 @@
+#include "recorder/finisher/samples/adapter.h"
+
+#include "recorder/finisher/omp/adapter.h"
+#include "recorder/finisher/report.h"
+#include "recorder/finisher/samples/import.h"
+#include "recorder/finisher/thread.h"
+#include "recorder/journal_launch.h"
+
+struct world_samples {
+    struct definitions *definitions;
+    GArray *periods; /* uint64_t, by interrupt generator: hosts may differ in their kernels' ticks */
+};
+
+struct thread_samples {
+    struct thread *thread;
+    const struct sample_index *index;
+    OTF2_InterruptGeneratorRef generator;
+    GBytes *contents;
+    struct record_stream stream;
+    uint64_t off_cpu_ns; /* measured in the present gap between events, and not yet written */
+};
+
+static const char *stop_explain(int32_t code)
+{
+    switch (code) {
+    case SAMPLES_DAMAGED:
+        return "their file is damaged";
+    case JOURNAL_STOP_AT_MAX_SIZE:
+        return "it had used its share of --max-size";
+    case JOURNAL_STOP_AT_SIGNAL_STACK:
+        return "the program gave it a signal stack that is too small for them";
+    case JOURNAL_STOP_AT_OLD_LIBC:
+        return "tracerec was built with a glibc older than 2.35";
+    default:
+        return g_strerror(code);
+    }
+}
+
+static OTF2_InterruptGeneratorRef generator_find(const struct world_samples *world, uint64_t period_ns)
+{
+    guint id = 0;
+    while (id < world->periods->len && g_array_index(world->periods, uint64_t, id) != period_ns)
+        id++;
+    return id;
+}
+
+static void *world_open(const struct conversion *conversion, const struct rank *ranks, uint32_t rank_count)
+{
+    if (conversion->enter_leave)
+        return NULL;
+    struct world_samples *world = g_new(struct world_samples, 1);
+    *world = (struct world_samples){conversion->definitions, g_array_new(FALSE, FALSE, sizeof(uint64_t))};
+    bool has_warned = false;
+    for (const struct rank *rank = ranks; rank < ranks + rank_count; rank++) {
+        guint position = 0;
+        for (const struct sample_index *index; (index = sample_index_next(rank->process, &position));) {
+            if (index->period_ns && generator_find(world, index->period_ns) == world->periods->len)
+                g_array_append_val(world->periods, index->period_ns);
+            /* A process that has stopped recording has said why. */
+            if (index->stop_code && !rank->process->stop && !has_warned) {
+                report("warning: the samples of a thread of rank %u end early: %s. --sample 0 records none.",
+                       rank->number, stop_explain(index->stop_code));
+                has_warned = true;
+            }
+        }
+    }
+    return world;
+}
+
+static void world_close(void *state, OTF2_GlobalDefWriter *writer)
+{
+    enum { NANO = -9 };
+    g_autofree struct world_samples *world = state;
+    for (guint id = 0; id < world->periods->len; id++)
+        OTF2_GlobalDefWriter_WriteInterruptGenerator(writer, id, string_define(world->definitions, "CPU time"),
+                                                     OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL, NANO,
+                                                     g_array_index(world->periods, uint64_t, id));
+    g_array_unref(world->periods);
+}
+
+static bool thread_is_computing(const struct thread *thread)
+{
+    if (thread->converter->is_paused)
+        return false;
+    if (thread->depth > 0)
+        return thread_call(thread)->is_scope && !omp_thread_is_waiting(thread);
+    /* A worker between two teams, and a thread before and after its routine, are nowhere. */
+    return thread->index == 0 || thread->routine || thread->location.context;
+}
+
+/* Ahead of a sample or an event at `time`. Folded polls have moved up, and so a part may have to wait for the next. */
+static void off_cpu_write(struct thread_samples *samples, uint64_t time)
+{
+    struct location *location = &samples->thread->location;
+    uint64_t nanoseconds = MIN(samples->off_cpu_ns, time - MIN(time, location->time));
+    if (nanoseconds == 0)
+        return;
+    location_advance(location, time);
+    OTF2_EvtWriter_ParameterUnsignedInt(location->writer, NULL, location->time, PARAMETER_OFF_CPU, nanoseconds);
+    samples->off_cpu_ns -= nanoseconds;
+}
+
+static const struct context *sample_place(const struct thread_samples *samples, uint32_t frame)
+{
+    struct thread *thread = samples->thread;
+    if (frame == 0)
+        return thread_place_frames(thread, NULL, 0);
+    uint32_t number = frame <= samples->index->frame_count ? samples->index->sites[frame - 1] : 0;
+    return number ? thread_place(thread, &g_array_index(thread->converter->rank->sites, struct site, number - 1))
+                  : NULL;
+}
+
+static void sample_write(struct thread_samples *samples, const struct journal_moment *sample)
+{
+    const struct context *context = sample_place(samples, sample->site);
+    uint64_t time = converter_time(samples->thread->converter, sample->time);
+    off_cpu_write(samples, time);
+    if (!context)
+        return;
+    struct location *location = &samples->thread->location;
+    location_advance(location, time);
+    OTF2_EvtWriter_CallingContextSample(location->writer, NULL, location->time, context->id,
+                                        context->depth - location_shared_depth(location, context) + 1,
+                                        samples->generator);
+    location->context = context;
+}
+
+/* Takes the records up to a tick. Returns that of the last one, or 0. */
+static uint64_t samples_take_until(struct thread_samples *samples, uint64_t limit)
+{
+    bool is_computing = thread_is_computing(samples->thread);
+    uint64_t tick = 0;
+    const struct journal_moment *record;
+    for (; (record = samples_peek(&samples->stream)) && record->time <= limit; record_next(&samples->stream)) {
+        tick = record->time;
+        if (is_computing && record->head.kind == JOURNAL_SAMPLE)
+            sample_write(samples, record);
+        else if (is_computing)
+            samples->off_cpu_ns += ((const struct journal_duration *)record)->nanoseconds;
+    }
+    samples->thread->interleave_from = record ? record->time : UINT64_MAX;
+    return tick;
+}
+
+static void samples_interleave(void *state, const struct journal_head *next, uint64_t tick)
+{
+    struct thread_samples *samples = state;
+    /* The calls of a run of polls are laid end to end, and what was computed between them comes after the last. */
+    if (next && next->kind == JOURNAL_ENTER && poll_continues_run(samples->thread->stream))
+        return;
+    samples_take_until(samples, tick);
+    off_cpu_write(samples, converter_time(samples->thread->converter, tick));
+    samples->off_cpu_ns = 0;
+}
+
+static void *thread_open(void *world, struct thread *thread)
+{
+    const struct process *process = thread->converter->rank->process;
+    uint32_t number = thread->journal ? thread->journal->number : 0;
+    guint position = 0;
+    const struct sample_index *index;
+    do
+        index = sample_index_next(process, &position);
+    while (index && index->thread_number != number);
+    if (!index || !index->period_ns)
+        return NULL;
+
+    struct thread_samples *samples = g_new(struct thread_samples, 1);
+    *samples = (struct thread_samples){thread, index, .generator = generator_find(world, index->period_ns)};
+    samples->contents = samples_open(process, number, &samples->stream);
+    thread->interleave = samples_interleave;
+    thread->interleave_state = samples;
+    return samples;
+}
+
+/* Where the thread's own records are lost, it is not known what it was in. */
+static void thread_end(void *state, struct thread *thread)
+{
+    g_autofree struct thread_samples *samples = state;
+    const struct process *process = thread->converter->rank->process;
+    if (!thread->stream.damaged) {
+        uint64_t tick = samples_take_until(samples, process->exit ? process->exit->time : UINT64_MAX);
+        off_cpu_write(samples, converter_time(thread->converter, tick));
+    }
+    thread->interleave = NULL;
+    g_bytes_unref(samples->contents);
+}
+
+/* Its kinds occur only in the files of samples, so it takes no record of a thread file. */
+const struct adapter sample_adapter = {.first_kind = JOURNAL_SAMPLE_LAST,
+                                       .last_kind = 0,
+                                       .process_prepare = samples_import,
+                                       .world_open = world_open,
+                                       .world_close = world_close,
+                                       .thread_open = thread_open,
+                                       .thread_end = thread_end};

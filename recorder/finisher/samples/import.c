@@ -1,0 +1,186 @@
+#include "recorder/finisher/samples/import.h"
+
+#include "recorder/finisher/catalog.h"
+
+#include <otf2/OTF2_Definitions.h>
+#include <string.h>
+
+/* Threads mostly run the same code, so their equal records become one. */
+struct merger {
+    struct process *process;
+    GPtrArray *records; /* the process's array of that kind */
+    uint32_t earlier_count;
+    struct catalog catalog;
+};
+
+struct import {
+    struct merger modules, frames, sites;
+    /* Of the file at hand: the process's numbers by the file's own. */
+    GArray *module_numbers, *frame_numbers, *site_numbers;
+    struct sample_index index;
+};
+
+static void merger_init(struct merger *merger, struct process *process, GPtrArray *records)
+{
+    *merger = (struct merger){process, records, .earlier_count = records->len};
+    catalog_init(&merger->catalog);
+}
+
+static uint32_t merger_add(struct merger *merger, const struct journal_head *head)
+{
+    uint32_t number = merger->earlier_count + catalog_add(&merger->catalog, head, record_size(head)) + 1;
+    if (number > merger->records->len) {
+        void *copy = g_memdup2(head, record_size(head));
+        g_ptr_array_add(merger->process->additions, copy);
+        g_ptr_array_add(merger->records, copy);
+    }
+    return number;
+}
+
+static bool number_translate(const GArray *numbers, uint32_t *number)
+{
+    if (*number > numbers->len)
+        return false;
+    *number = *number ? g_array_index(numbers, uint32_t, *number - 1) : 0;
+    return true;
+}
+
+static bool import_module(struct import *import, const struct journal_module *module)
+{
+    if (!record_text(&module->head, module->path) || module->build_id_size > sizeof module->build_id)
+        return false;
+    uint32_t number = merger_add(&import->modules, &module->head);
+    g_array_append_val(import->module_numbers, number);
+    return true;
+}
+
+static bool import_frame(struct import *import, struct journal_frame frame)
+{
+    if (!number_translate(import->frame_numbers, &frame.caller) ||
+        !number_translate(import->module_numbers, &frame.module))
+        return false;
+    frame.head.words = sizeof frame / JOURNAL_ALIGNMENT;
+    uint32_t number = merger_add(&import->frames, &frame.head);
+    g_array_append_val(import->frame_numbers, number);
+    g_array_set_size(import->site_numbers, import->frame_numbers->len);
+    return true;
+}
+
+static bool import_sample(struct import *import, uint32_t frame)
+{
+    uint32_t caller = frame;
+    if (!number_translate(import->frame_numbers, &caller))
+        return false;
+    if (frame == 0 || g_array_index(import->site_numbers, uint32_t, frame - 1))
+        return true;
+    union {
+        struct journal_site record;
+        uint64_t words[2];
+    } site;
+    memset(&site, 0, sizeof site);
+    site.record.head = journal_head_make(JOURNAL_SITE, 0, sizeof site);
+    site.record.caller = caller;
+    site.record.paradigm = OTF2_PARADIGM_SAMPLING;
+    g_array_index(import->site_numbers, uint32_t, frame - 1) = merger_add(&import->sites, &site.record.head);
+    return true;
+}
+
+/* Returns false if the record makes no sense. */
+static bool import_record(struct import *import, const struct journal_head *head)
+{
+    const void *record = head;
+    switch (head->kind) {
+    case JOURNAL_MODULE:
+        return import_module(import, record);
+    case JOURNAL_FRAME:
+        return import_frame(import, *(const struct journal_frame *)record);
+    case JOURNAL_SAMPLE:
+        return record_size(head) >= sizeof(struct journal_moment) &&
+               import_sample(import, ((const struct journal_moment *)record)->site);
+    case JOURNAL_SAMPLE_PERIOD:
+        if (record_size(head) >= sizeof(struct journal_duration))
+            import->index.period_ns = ((const struct journal_duration *)record)->nanoseconds;
+        return import->index.period_ns > 0;
+    case JOURNAL_STOP:
+        import->index.stop_code = ((const struct journal_end *)record)->code;
+        return true;
+    default:
+        return true;
+    }
+}
+
+static void import_file(struct import *import, struct process *process, uint32_t thread_number)
+{
+    struct record_stream stream = {0};
+    g_autoptr(GBytes) contents = samples_open(process, thread_number, &stream);
+    g_array_set_size(import->module_numbers, 0);
+    g_array_set_size(import->frame_numbers, 0);
+    g_array_set_size(import->site_numbers, 0);
+    import->index = (struct sample_index){.head.kind = JOURNAL_SAMPLE_PERIOD, .thread_number = thread_number};
+    for (const struct journal_head *head; (head = record_next(&stream));)
+        if (!import_record(import, head))
+            record_stream_reject(&stream);
+    if (stream.damaged)
+        import->index.stop_code = SAMPLES_DAMAGED;
+    if (!import->index.period_ns && !import->index.stop_code)
+        return;
+
+    import->index.frame_count = import->site_numbers->len;
+    size_t sites_size = import->site_numbers->len * sizeof(uint32_t);
+    struct sample_index *index = g_malloc(sizeof *index + sites_size);
+    *index = import->index;
+    if (sites_size > 0)
+        memcpy(index->sites, import->site_numbers->data, sites_size);
+    g_ptr_array_add(process->additions, index);
+}
+
+void samples_import(struct process *process)
+{
+    g_autoptr(GArray) modules = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    g_autoptr(GArray) frames = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    g_autoptr(GArray) sites = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    struct import import = {.module_numbers = modules, .frame_numbers = frames, .site_numbers = sites};
+    merger_init(&import.modules, process, process->modules);
+    merger_init(&import.frames, process, process->frames);
+    merger_init(&import.sites, process, process->sites);
+
+    /* The main thread is sampled even if it makes no call. */
+    import_file(&import, process, 0);
+    for (guint i = 0; i < process->threads->len; i++) {
+        const struct journal_thread *thread = process->threads->pdata[i];
+        if (thread->number != 0)
+            import_file(&import, process, thread->number);
+    }
+    catalog_clear(&import.modules.catalog);
+    catalog_clear(&import.frames.catalog);
+    catalog_clear(&import.sites.catalog);
+}
+
+const struct sample_index *sample_index_next(const struct process *process, guint *position)
+{
+    while (process && *position < process->additions->len) {
+        const struct journal_head *head = process->additions->pdata[(*position)++];
+        if (head->kind == JOURNAL_SAMPLE_PERIOD)
+            return (const struct sample_index *)head;
+    }
+    return NULL;
+}
+
+GBytes *samples_open(const struct process *process, uint32_t thread_number, struct record_stream *stream)
+{
+    g_autofree char *path = g_strdup_printf("%s.%u" JOURNAL_SAMPLES_SUFFIX, process->path_stem, thread_number);
+    GBytes *contents = journal_file_map(path, NULL);
+    /* A process may die, or find the disk full, before the file has its header. */
+    if (!contents || !record_stream_open_thread(stream, contents, NULL))
+        *stream = (struct record_stream){0};
+    return contents;
+}
+
+const struct journal_moment *samples_peek(struct record_stream *stream)
+{
+    for (const struct journal_head *head; (head = record_peek(stream)); record_next(stream))
+        if ((head->kind == JOURNAL_SAMPLE && record_size(head) >= sizeof(struct journal_moment)) ||
+            (head->kind == JOURNAL_OFF_CPU && record_size(head) >= sizeof(struct journal_duration)))
+            return (const struct journal_moment *)head;
+    return NULL;
+}

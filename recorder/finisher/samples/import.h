@@ -1,0 +1,26 @@
+/* Each file of samples numbers its own modules and frames. They are added to the process's, to be named with them. */
+#pragma once
+
+#include "recorder/finisher/process.h"
+#include "recorder/journal_samples.h"
+
+/* A stop code of the finisher's own. */
+enum { SAMPLES_DAMAGED = INT32_MIN };
+
+/* What a file of samples holds. It is one of the process's additions. */
+struct sample_index {
+    struct journal_head head;
+    uint32_t thread_number;
+    uint64_t period_ns;
+    int32_t stop_code; /* 0 unless the samples end early */
+    uint32_t frame_count;
+    uint32_t sites[]; /* by the file's frames: the process's site that ends there, or 0 */
+};
+
+void samples_import(struct process *process);
+/* The next of the process's indexes from `*position` on, or NULL. */
+const struct sample_index *sample_index_next(const struct process *process, guint *position);
+/* Returns the contents into which the stream points, or NULL if the thread has no such file. */
+GBytes *samples_open(const struct process *process, uint32_t thread_number, struct record_stream *stream);
+/* The next record of a sample or of time off the CPU, which is not taken; NULL at the end. */
+const struct journal_moment *samples_peek(struct record_stream *stream);
