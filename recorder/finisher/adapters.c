@@ -2,6 +2,9 @@
 
 #include "recorder/finisher/counters.h"
 #include "recorder/finisher/omp/adapter.h"
+#include "recorder/finisher/samples/adapter.h"
 #include "recorder/finisher/threads/adapter.h"
 
-const struct adapter *const adapters[ADAPTERS_MAX + 1] = {&counter_adapter, &omp_adapter, &threads_adapter, NULL};
+/* The last samples are written before the other adapters end a thread. */
+const struct adapter *const adapters[ADAPTERS_MAX + 1] = {&sample_adapter, &counter_adapter, &omp_adapter,
+                                                          &threads_adapter, NULL};

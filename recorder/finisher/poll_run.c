@@ -33,6 +33,17 @@ bool poll_is_last(struct record_stream stream, struct poll_layout *layout, const
     return layout->stray_enter == enter;
 }
 
+bool poll_continues_run(struct record_stream stream)
+{
+    record_next(&stream);
+    const struct journal_head *head;
+    do
+        head = record_next(&stream);
+    while (head && head->kind != JOURNAL_ENTER && head->kind != JOURNAL_RETURN);
+    head = head && head->kind == JOURNAL_RETURN ? record_next(&stream) : NULL;
+    return head && head->kind == JOURNAL_POLLS && head->detail == JOURNAL_POLLS_FURTHER;
+}
+
 void polls_describe(const struct journal_polls *polls, uint64_t end_tick, const struct clock *clock,
                     struct location *location)
 {

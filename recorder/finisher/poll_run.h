@@ -25,3 +25,6 @@ bool poll_is_last(struct record_stream stream, struct poll_layout *layout, const
 /* Adds the attributes for the call's leave, which is at `end_tick`. */
 void polls_describe(const struct journal_polls *polls, uint64_t end_tick, const struct clock *clock,
                     struct location *location);
+
+/* Whether the enter at which the stream stands is that of a run's second or later call. */
+bool poll_continues_run(struct record_stream stream);

@@ -122,6 +122,19 @@ static void thread_end(void *state, struct thread *thread)
     }
 }
 
+bool omp_thread_is_waiting(const struct thread *thread)
+{
+    size_t row = 0;
+    while (adapters[row] != &omp_adapter)
+        row++;
+    const struct omp_thread *omp = thread->adapter_states[row];
+    if (!omp || scope_top(omp)->depth != thread->depth)
+        return false;
+    enum omp_construct construct = scope_top(omp)->construct;
+    return (construct >= OMP_BARRIER && construct <= OMP_CLOSING_BARRIER) || construct == OMP_TASKWAIT ||
+           construct == OMP_TASKGROUP || construct == OMP_SET_LOCK || construct == OMP_SET_NEST_LOCK;
+}
+
 static const uint16_t sizes[UINT8_MAX + 1] = {
     [JOURNAL_OMP_FORK] = sizeof(struct journal_omp_object),
     [JOURNAL_OMP_MEMBER] = sizeof(struct journal_omp_member),

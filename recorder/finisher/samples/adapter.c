@@ -12,8 +12,9 @@ struct world_samples {
 };
 
 struct thread_samples {
+    const struct world_samples *world;
     struct thread *thread;
-    const struct sample_index *index;
+    const struct sample_index *index; /* NULL until the file is opened, or if there is none */
     OTF2_InterruptGeneratorRef generator;
     GBytes *contents;
     struct record_stream stream;
@@ -125,9 +126,28 @@ static void sample_write(struct thread_samples *samples, const struct journal_mo
     location->context = context;
 }
 
+/* Not before the thread's first record, since the OpenMP adapter puts the threads in another order. */
+static void samples_find_file(struct thread_samples *samples)
+{
+    const struct thread *thread = samples->thread;
+    const struct process *process = thread->converter->rank->process;
+    uint32_t number = thread->journal ? thread->journal->number : 0;
+    guint position = 0;
+    for (const struct sample_index *index; (index = sample_index_next(process, &position));) {
+        if (index->thread_number == number && index->period_ns) {
+            samples->index = index;
+            samples->generator = generator_find(samples->world, index->period_ns);
+            samples->contents = samples_open(process, number, &samples->stream);
+            return;
+        }
+    }
+}
+
 /* Takes the records up to a tick. Returns that of the last one, or 0. */
 static uint64_t samples_take_until(struct thread_samples *samples, uint64_t limit)
 {
+    if (!samples->index)
+        samples_find_file(samples);
     bool is_computing = thread_is_computing(samples->thread);
     uint64_t tick = 0;
     const struct journal_moment *record;
@@ -155,19 +175,8 @@ static void samples_interleave(void *state, const struct journal_head *next, uin
 
 static void *thread_open(void *world, struct thread *thread)
 {
-    const struct process *process = thread->converter->rank->process;
-    uint32_t number = thread->journal ? thread->journal->number : 0;
-    guint position = 0;
-    const struct sample_index *index;
-    do
-        index = sample_index_next(process, &position);
-    while (index && index->thread_number != number);
-    if (!index || !index->period_ns)
-        return NULL;
-
     struct thread_samples *samples = g_new(struct thread_samples, 1);
-    *samples = (struct thread_samples){thread, index, .generator = generator_find(world, index->period_ns)};
-    samples->contents = samples_open(process, number, &samples->stream);
+    *samples = (struct thread_samples){.world = world, .thread = thread};
     thread->interleave = samples_interleave;
     thread->interleave_state = samples;
     return samples;

@@ -52,7 +52,7 @@ void sites_drop_cxx_layers(GArray *sites, const struct process *process, struct 
         struct site *site = &g_array_index(sites, struct site, i);
         if (((const struct journal_site *)process->sites->pdata[i])->paradigm == OTF2_PARADIGM_PTHREAD)
             site->context = call_lift(site->context, definitions);
-        if (!frame_starts_thread(context_root(site->context), definitions))
+        if (!site->context || !frame_starts_thread(context_root(site->context), definitions))
             continue;
         uint32_t depth = site->context->depth;
         site->context = path_replace_start(site->context, definitions);

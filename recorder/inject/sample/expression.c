@@ -66,7 +66,8 @@ bool expression_evaluate(const uint8_t *block, struct machine *machine, uintptr_
                 return false;
         } else if (operation == DW_OP_plus_uconst) {
             operands[top] += bytes_uleb(&code);
-        } else if (top > 0 && (operation == DW_OP_drop || operation_combine(operation, &operands[top - 1], operands[top]))) {
+        } else if (top > 0 &&
+                   (operation == DW_OP_drop || operation_combine(operation, &operands[top - 1], operands[top]))) {
             top--;
         } else {
             return false;
