@@ -156,6 +156,12 @@ bool module_is_runtime(uintptr_t return_address)
     return role == JOURNAL_MODULE_WRAPPERS || (role == JOURNAL_MODULE_RUNTIME && call_names_callee(return_address));
 }
 
+bool module_is_libomp(const struct dl_phdr_info *module)
+{
+    const char *name = basename(module->dlpi_name);
+    return name_matches(name, "libomp.so*") || name_matches(name, "libiomp5.so*");
+}
+
 bool module_interprets(const struct dl_phdr_info *module)
 {
     const char *name = basename(module->dlpi_name[0] ? module->dlpi_name : module_program_path());

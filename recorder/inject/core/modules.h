@@ -13,9 +13,11 @@ extern atomic_uint module_generation;
 /* Grows when a module is given another role. */
 extern atomic_uint module_declaration_count;
 
-/* These three are safe in a signal handler. */
+/* These four are safe in a signal handler. */
 enum journal_module_role module_role(const struct dl_phdr_info *module);
 bool module_interprets(const struct dl_phdr_info *module);
+/* Unlike the role, this holds while the runtime starts, before it has declared itself. */
+bool module_is_libomp(const struct dl_phdr_info *module);
 /* Fills in all of the record but its size and its path. */
 void module_describe(const struct dl_phdr_info *module, const char *path, struct journal_module *record);
 

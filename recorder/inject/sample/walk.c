@@ -88,6 +88,7 @@ static struct walk_module *module_find(struct walk *walk, uintptr_t address)
                                    .is_vdso = (uintptr_t)tables.module_start == getauxval(AT_SYSINFO_EHDR)};
     tables_widen(&module->tables, &module->info);
     module->role = module_role(&module->info);
+    module->is_openmp = module->role == JOURNAL_MODULE_OPENMP || module_is_libomp(&module->info);
     module->is_interpreter = module_interprets(&module->info);
     return module;
 }
@@ -121,7 +122,7 @@ static enum verdict frame_take(struct walk *walk, struct walk_frame frame, struc
     if (frame.module && frame.module->is_vdso)
         return VERDICT_GO_ON;
     /* What the OpenMP runtime does for the program counts for the frame that asked for it. */
-    if (role == JOURNAL_MODULE_OPENMP && !seen->program) {
+    if (frame.module && frame.module->is_openmp && !seen->program) {
         walk->frame_count = 0;
         return VERDICT_GO_ON;
     }

@@ -13,6 +13,7 @@ struct walk_module {
     struct unwind_tables tables;
     struct dl_phdr_info info;
     enum journal_module_role role;
+    bool is_openmp;
     bool is_interpreter;
     bool is_recorder;
     bool is_vdso;
