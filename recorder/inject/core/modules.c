@@ -81,6 +81,14 @@ static int module_search_visit(struct dl_phdr_info *module, size_t size, void *d
     return 0;
 }
 
+bool module_find(uintptr_t address, struct dl_phdr_info *module)
+{
+    struct module_search search = {.address = address};
+    bool found = dl_iterate_phdr(module_search_visit, &search);
+    *module = search.module;
+    return found;
+}
+
 /* A pattern has at most one asterisk. fnmatch depends on the locale, and may allocate. */
 static bool name_matches(const char *name, const char *pattern)
 {

@@ -21,6 +21,8 @@ bool module_is_libomp(const struct dl_phdr_info *module);
 /* Fills in all of the record but its size and its path. */
 void module_describe(const struct dl_phdr_info *module, const char *path, struct journal_module *record);
 
+/* Finds the module at an address. */
+bool module_find(uintptr_t address, struct dl_phdr_info *module);
 const char *module_program_path(void);
 /* Marks the module at an address as the MPI library, which vendors give many names. */
 void module_declare_runtime(uintptr_t address);

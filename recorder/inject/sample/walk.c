@@ -70,7 +70,7 @@ static void tables_widen(struct unwind_tables *tables, const struct dl_phdr_info
     }
 }
 
-static struct walk_module *module_find(struct walk *walk, uintptr_t address)
+static struct walk_module *walk_find_module(struct walk *walk, uintptr_t address)
 {
     struct unwind_tables tables;
     const struct link_map *map = loader_find(address, &tables);
@@ -141,7 +141,7 @@ bool walk_stack(struct walk *walk, const ucontext_t *context)
     struct findings seen = {0};
     uintptr_t address = machine->registers[REGISTER_PC];
     for (unsigned steps = 0; steps < STEPS_MAX && walk->frame_count < STACK_FRAMES_MAX; steps++) {
-        struct walk_module *module = module_find(walk, address);
+        struct walk_module *module = walk_find_module(walk, address);
         const struct frame_rule *rule = module ? rule_find(walk, module, address) : NULL;
         /* Outside all modules, only the interrupted address is surely one of code. */
         if (!module && steps > 0)
