@@ -12,18 +12,25 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* Less time off the CPU than this is an interrupt, or the gap between reading two clocks. */
 enum { OFF_CPU_MIN_NS = 10000, NO_TIMER = -1 };
 
-/* The CPU clock takes a system call, so events read it only every 50 us. The TSC is taken to tick at 2.5 GHz. */
+/*
+ * A check takes a system call, so events make one only every 50 us, and the interval doubles a few times while the
+ * thread keeps its CPU. The TSC is taken to tick at 2.5 GHz.
+ */
+enum { CHECK_DOUBLINGS_MAX = 3 };
 static const uint64_t check_intervals[] = {[JOURNAL_CLOCK_MONOTONIC] = 50000, [JOURNAL_CLOCK_TSC] = 125000};
 
 struct sampler {
     atomic_bool is_busy; /* set while the thread itself writes to the file, which the handler must then leave alone */
     int timer;
     uint64_t idle_ns; /* the monotonic clock's lead over the thread's CPU clock, at the last check */
+    long switch_count;
+    unsigned check_doublings;
     unsigned generation;
     struct sample_file file;
     struct walk walk;
@@ -67,13 +74,31 @@ static void sampler_release(struct sampler *sampler)
     atomic_store_explicit(&sampler->is_busy, false, memory_order_release);
 }
 
+/*
+ * Reading the CPU clock ends a time slice that is used up. On a shared core, a thread that read it all the time would
+ * seldom run until the kernel's tick, and so seldom be sampled.
+ */
+static bool thread_was_switched(struct sampler *sampler)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    long earlier = sampler->switch_count;
+    sampler->switch_count = usage.ru_nvcsw + usage.ru_nivcsw;
+    bool was_switched = sampler->switch_count != earlier;
+    sampler->check_doublings = was_switched ? 0 : MIN(sampler->check_doublings + 1, CHECK_DOUBLINGS_MAX);
+    return was_switched;
+}
+
 static uint64_t sampler_check(bool was_computing)
 {
     struct sampler *sampler = sampler_claim();
     if (!sampler)
         return clock_read(process_clock);
     int saved_errno = errno;
-    uint64_t time = off_cpu_measure(sampler, was_computing);
+    /* Read first, so that no switch before it can go unnoticed. */
+    uint64_t time = clock_read(process_clock);
+    if (thread_was_switched(sampler))
+        time = off_cpu_measure(sampler, was_computing);
     errno = saved_errno;
     sampler_release(sampler);
     return time;
@@ -82,7 +107,7 @@ static uint64_t sampler_check(bool was_computing)
 static uint64_t journal_check_cpu(struct journal *journal, bool was_computing)
 {
     uint64_t time = sampler_check(was_computing);
-    journal->check_due = time + check_intervals[journal->clock];
+    journal->check_due = time + (check_intervals[journal->clock] << (own ? own->check_doublings : 0));
     return time;
 }
 

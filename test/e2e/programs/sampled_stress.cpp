@@ -28,14 +28,14 @@ static bool has_storm;
 static __attribute__((noinline)) unsigned long allocate(unsigned long value)
 {
     std::map<unsigned long, std::string> texts;
-    for (unsigned long i = 0; i < 3000; i++)
+    for (unsigned long i = 0; i < 1500; i++)
         texts[(value + i * 7919) % 1009] = std::string(i % 700, 'x');
     return value + texts.begin()->second.size();
 }
 
 static __attribute__((noinline)) unsigned long throw_and_catch(unsigned long value)
 {
-    for (int i = 0; i < 300; i++) {
+    for (int i = 0; i < 150; i++) {
         try {
             throw std::runtime_error(std::to_string(value));
         } catch (const std::exception &error) {
@@ -47,7 +47,7 @@ static __attribute__((noinline)) unsigned long throw_and_catch(unsigned long val
 
 static __attribute__((noinline)) unsigned long load(unsigned long value)
 {
-    for (int i = 0; i < 8; i++) {
+    for (int i = 0; i < 4; i++) {
         void *handle = dlopen(library, RTLD_LAZY);
         assert(handle);
         value = reinterpret_cast<decltype(&scramble)>(dlsym(handle, "scramble"))(value);
@@ -74,7 +74,7 @@ static void work(unsigned long *value)
         event.sigev_signo = __SIGRTMIN;
         event.sigev_notify = SIGEV_THREAD_ID;
         event._sigev_un._tid = gettid();
-        itimerspec often = {{0, 200000}, {0, 200000}};
+        itimerspec often = {{0, 300000}, {0, 300000}};
         assert(timer_create(CLOCK_MONOTONIC, &event, &storm) == 0 && timer_settime(storm, 0, &often, nullptr) == 0);
     }
     *value = load(throw_and_catch(allocate(*value)));
