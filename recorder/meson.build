@@ -35,7 +35,7 @@ finisher_dependencies = [glib, otf2, libdw, libiberty, capstone, threads]
 finisher_library = static_library('finisher',
   conversion_sources, naming_sources, process_identity_source,
   'finisher/alignment.c', 'finisher/archive.c', 'finisher/clock.c', 'finisher/finish.c', 'finisher/node_local.c', 'finisher/outcome.c',
-  'finisher/output.c', 'finisher/process.c', 'finisher/report.c', 'finisher/source.c', 'finisher/world.c',
+  'finisher/output.c', 'finisher/process.c', 'finisher/report.c', 'finisher/world.c',
   include_directories: root_include,
   dependencies: finisher_dependencies)
 finisher = declare_dependency(link_with: finisher_library, include_directories: root_include,

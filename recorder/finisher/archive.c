@@ -77,6 +77,7 @@ static struct rank *ranks_resolve(const struct world *world, const struct conver
 {
     struct definitions *definitions = conversion->definitions;
     struct symbols *symbols = symbols_new(definitions);
+    symbols_set_loop_depth(symbols, conversion->options->loop_depth);
     for (uint32_t i = 0; i < world->size; i++)
         if (world->ranks[i])
             process_prepare(world->ranks[i], symbols);
@@ -89,7 +90,7 @@ static struct rank *ranks_resolve(const struct world *world, const struct conver
                                  .frame_depths = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                                  .event_counts = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
         if (process)
-            ranks[i].sites = sites_resolve(process, symbols, definitions);
+            ranks[i].sites = sites_resolve(process, symbols, definitions, ranks[i].frame_depths);
     }
     symbols_free(symbols);
     return ranks;

@@ -1,7 +1,5 @@
 #include "recorder/finisher/sites.h"
 
-#include "recorder/finisher/location.h"
-
 #include <string.h>
 
 /* A call path up to and including some frame. */
@@ -85,7 +83,7 @@ static struct path path_extend(struct path path, const struct journal_frame *fra
         return path;
 
     path.in_call = false;
-    const GArray *named = symbols_name_frame(symbols, module, frame, use.by_frame);
+    const GArray *named = symbols_name_frame_and_loops(symbols, module, frame, use.by_frame);
     for (guint i = 0; i < named->len; i++)
         path = path_add_function(path, &g_array_index(named, struct named_frame, i), use.by_process, definitions);
     return path;
@@ -125,7 +123,8 @@ void sites_note_calls(const struct process *process, struct symbols *symbols)
     }
 }
 
-GArray *sites_resolve(const struct process *process, struct symbols *symbols, struct definitions *definitions)
+GArray *sites_resolve(const struct process *process, struct symbols *symbols, struct definitions *definitions,
+                      GArray *frame_depths)
 {
     g_autofree bool *openmp_callers = frames_find_openmp_callers(process);
     struct path *paths = g_new0(struct path, process->frames->len + 1);
@@ -147,23 +146,10 @@ GArray *sites_resolve(const struct process *process, struct symbols *symbols, st
                                           OTF2_UNDEFINED_SOURCE_CODE_LOCATION);
         g_array_append_val(sites, site);
     }
+    for (guint i = 0; i <= process->frames->len; i++) {
+        uint32_t depth = context_depth(paths[i].site.context);
+        g_array_append_val(frame_depths, depth);
+    }
     g_free(paths);
     return sites;
-}
-
-static const struct context *context_graft(const struct context *context, uint32_t depth, const struct context *stock,
-                                           struct definitions *definitions)
-{
-    if (context_depth(context) <= depth)
-        return stock;
-    return context_define(definitions, context_graft(context->parent, depth, stock, definitions), context->region,
-                          context->position);
-}
-
-const struct context *site_nest(const struct site *site, const struct context *outer,
-                                const struct context *outer_frames, struct definitions *definitions)
-{
-    const struct context *frames = site->is_sample ? site->context : site->context->parent;
-    uint32_t repeated = outer_frames ? contexts_shared_depth(frames, outer_frames, true) : site->outer_depth;
-    return context_graft(site->context, repeated, outer, definitions);
 }

@@ -24,12 +24,7 @@ struct site {
 
 /* Must be called for all processes before any is resolved: a loop that holds a call of any of them is no node. */
 void sites_note_calls(const struct process *process, struct symbols *symbols);
-/* Returns the process's struct site, in the journal's order. */
-GArray *sites_resolve(const struct process *process, struct symbols *symbols, struct definitions *definitions);
-
-/*
- * The context of a nested call: its own frames, beneath the call or scope that it is nested in. `outer_frames` are
- * those in which a scope was opened, which are not repeated; it may be NULL.
- */
-const struct context *site_nest(const struct site *site, const struct context *outer,
-                                const struct context *outer_frames, struct definitions *definitions);
+/* Returns the process's struct site, in the journal's order. Appends to `frame_depths` the depth of the context at each
+ * frame, as uint32_t by frame number. */
+GArray *sites_resolve(const struct process *process, struct symbols *symbols, struct definitions *definitions,
+                      GArray *frame_depths);

@@ -7,6 +7,11 @@ foreach name : ['clock', 'comms', 'records', 'requests', 'skews']
     suite: 'recorder')
 endforeach
 
+if capstone.found()
+  test('recorder loops', executable('test_loops', 'test_loops.c', dependencies: [finisher, cmocka]), suite: 'recorder')
+  list_loops = executable('list-loops', 'list_loops.c', dependencies: finisher)
+endif
+
 test('recorder polls',
   executable('test_polls', 'test_polls.c', '../../recorder/inject/mpi/polls.c', include_directories: root_include,
     dependencies: cmocka),

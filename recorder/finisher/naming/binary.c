@@ -8,25 +8,21 @@
 #include <string.h>
 #include <sys/stat.h>
 
-struct symbol {
-    uint64_t start;
-    uint64_t size;
-    const char *name;
-};
-
 struct binary {
     Dwfl *session;
     Dwfl_Module *module;
     GArray *symbols; /* by start */
     bool has_fortran;
+    time_t modified;
+    struct binary *stripped; /* has the code, if this file has only debug information */
 };
 
 /* Among aliases, the last is the one that is found: the name with the fewest leading underscores. */
 static int symbol_compare(const void *a, const void *b)
 {
     const struct symbol *left = a, *right = b;
-    if (left->start != right->start)
-        return left->start < right->start ? -1 : 1;
+    if (left->span.start != right->span.start)
+        return left->span.start < right->span.start ? -1 : 1;
     int underscores = (int)strspn(right->name, "_") - (int)strspn(left->name, "_");
     return underscores ? underscores : strcmp(right->name, left->name);
 }
@@ -41,7 +37,7 @@ static void binary_read_symbols(struct binary *binary)
         if (name && fortran_marks_symbol(name))
             binary->has_fortran = true;
         if (name && *name && GELF_ST_TYPE(entry.st_info) == STT_FUNC && entry.st_shndx != SHN_UNDEF && entry.st_size) {
-            struct symbol symbol = {start, entry.st_size, name};
+            struct symbol symbol = {{start, entry.st_size}, name};
             g_array_append_val(binary->symbols, symbol);
         }
     }
@@ -70,6 +66,7 @@ static const char *binary_load(struct binary *binary, const char *path, const st
     if (!S_ISREG(status.st_mode))
         return "it is not a regular file";
 
+    binary->modified = status.st_mtime;
     binary->session = dwfl_begin(&callbacks);
     binary->module = dwfl_report_elf(binary->session, path, path, -1, 0, true);
     if (!binary->module || dwfl_report_end(binary->session, NULL, NULL) != 0)
@@ -102,8 +99,12 @@ static struct binary *binary_keep_better(struct binary *first, struct binary *se
     if (!first || !second)
         return first ? first : second;
     bool second_is_better = binary_has_dwarf(second) || second->symbols->len > first->symbols->len;
-    binary_close(second_is_better ? first : second);
-    return second_is_better ? second : first;
+    struct binary *better = second_is_better ? second : first, *worse = second_is_better ? first : second;
+    if (binary_code(better) || better->stripped || !binary_code(worse))
+        binary_close(worse);
+    else
+        better->stripped = worse;
+    return better;
 }
 
 struct binary *binary_open(const struct journal_module *record)
@@ -123,6 +124,7 @@ struct binary *binary_open(const struct journal_module *record)
 
 void binary_close(struct binary *binary)
 {
+    g_clear_pointer(&binary->stripped, binary_close);
     dwfl_end(binary->session);
     g_array_unref(binary->symbols);
     g_free(binary);
@@ -133,21 +135,34 @@ Dwfl_Module *binary_module(const struct binary *binary)
     return binary->module;
 }
 
+Elf *binary_code(const struct binary *binary)
+{
+    GElf_Addr bias;
+    GElf_Shdr header;
+    Elf *elf = dwfl_module_getelf(binary->module, &bias);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_type == SHT_NOBITS && (header.sh_flags & SHF_EXECINSTR))
+            return binary->stripped ? binary_code(binary->stripped) : NULL;
+    return elf;
+}
+
+time_t binary_modified(const struct binary *binary)
+{
+    return binary->modified;
+}
+
 bool binary_has_fortran(const struct binary *binary)
 {
     return binary->has_fortran;
 }
 
+const struct symbol *binary_find_function(const struct binary *binary, uint64_t address)
+{
+    return spans_find(binary->symbols, address);
+}
+
 const char *binary_find_symbol(const struct binary *binary, uint64_t address)
 {
-    const struct symbol *symbols = (const struct symbol *)binary->symbols->data;
-    guint low = 0, high = binary->symbols->len;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (symbols[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 && address - symbols[low - 1].start < symbols[low - 1].size ? symbols[low - 1].name : NULL;
+    const struct symbol *symbol = binary_find_function(binary, address);
+    return symbol ? symbol->name : NULL;
 }

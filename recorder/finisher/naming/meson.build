@@ -1,1 +1,2 @@
-naming_sources = files('binary.c', 'fortran.c', 'search.c', 'symbols.c')
+naming_sources = files('argument.c', 'binary.c', 'die.c', 'fortran.c', 'search.c', 'source.c', 'spans.c', 'spelling.c',
+  'symbols.c')

@@ -1,17 +1,12 @@
 #include "recorder/finisher/naming/symbols.h"
 
-#include "recorder/finisher/naming/binary.h"
-#include "recorder/finisher/naming/fortran.h"
+#include "recorder/finisher/loops/loops.h"
+#include "recorder/finisher/naming/argument.h"
+#include "recorder/finisher/naming/spelling.h"
 #include "recorder/finisher/records.h"
-#include "recorder/finisher/source.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
-
-/* libiberty would declare a basename of its own. */
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
 
 struct symbols {
     struct definitions *definitions;
@@ -20,19 +15,25 @@ struct symbols {
 };
 
 struct named_module {
-    bool is_open;
-    struct binary *binary; /* NULL if it cannot be trusted */
-    GHashTable *calls;     /* the addresses from which recorded calls were made */
-    GHashTable *frames;    /* by address */
+    const char *name;
+    GHashTable *calls;  /* the addresses from which recorded calls were made */
+    GHashTable *frames; /* by address */
+    GHashTable *frames_with_loops;
+    /* These are opened when they are first needed. */
+    struct source_index *sources;
+    struct binary *binary; /* stays NULL if it cannot be trusted */
+    struct loop_finder *loops;
 };
 
 static void named_module_free(void *data)
 {
     struct named_module *module = data;
-    if (module->binary)
-        binary_close(module->binary);
+    g_clear_pointer(&module->loops, loop_finder_free);
+    g_clear_pointer(&module->sources, source_index_free);
+    g_clear_pointer(&module->binary, binary_close);
     g_hash_table_unref(module->calls);
     g_hash_table_unref(module->frames);
+    g_hash_table_unref(module->frames_with_loops);
     g_free(module);
 }
 
@@ -57,9 +58,21 @@ static struct named_module *symbols_find_module(struct symbols *symbols, const s
     struct named_module *module = g_hash_table_lookup(symbols->modules, key);
     if (!module) {
         module = g_new0(struct named_module, 1);
+        module->name = g_intern_string(record ? basename(record->path) : "[unknown]");
+        module->frames_with_loops = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
         module->calls = g_hash_table_new(NULL, NULL);
         module->frames = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
         g_hash_table_insert(symbols->modules, g_steal_pointer(&key), module);
+    }
+    return module;
+}
+
+static struct named_module *symbols_open_module(struct symbols *symbols, const struct journal_module *record)
+{
+    struct named_module *module = symbols_find_module(symbols, record);
+    if (!module->sources) {
+        module->binary = record ? binary_open(record) : NULL;
+        module->sources = source_index_new(module->binary ? binary_module(module->binary) : NULL);
     }
     return module;
 }
@@ -74,53 +87,19 @@ void symbols_note_call(struct symbols *symbols, const struct journal_module *rec
     g_hash_table_add(symbols_find_module(symbols, record)->calls, GSIZE_TO_POINTER(address));
 }
 
-/* A compiler's clones and fragments of a function are that function, and a symbol's version is no part of its name. */
-static char *symbol_strip(const char *symbol)
-{
-    static const char *const suffixes[] = {".cold",      ".constprop.", ".isra.",      ".part.",
-                                           ".lto_priv.", ".llvm.",      ".localalias", "@"};
-    char *stripped = g_strdup(symbol);
-    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
-        char *suffix = strstr(stripped, suffixes[i]);
-        if (suffix && suffix != stripped)
-            *suffix = '\0';
-    }
-    return stripped;
-}
-
-static char *symbol_demangle(const char *symbol, const struct binary *binary, const struct source_frame *source)
-{
-    if (source->function_file ? fortran_marks_source(source->function_file) : binary_has_fortran(binary)) {
-        char *name = fortran_demangle(symbol, source->symbol);
-        if (strcmp(name, symbol) != 0)
-            return name;
-        g_free(name);
-    }
-    char *demangled = cplus_demangle(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_GNU_V3);
-    char *name = g_strdup(demangled ? demangled : symbol);
-    free(demangled);
-    return name;
-}
-
 static OTF2_RegionRef function_define(struct definitions *definitions, const struct binary *binary, const char *symbol,
-                                      const char *anonymous, const struct source_frame *source)
+                                      const char *anonymous, const struct source_frame *source, bool is_inlined)
 {
     g_autofree char *stripped = symbol ? symbol_strip(symbol) : g_strdup(anonymous);
     g_autofree char *name = symbol ? symbol_demangle(stripped, binary, source) : g_strdup(anonymous);
-    struct region_description description = {
-        name, stripped, source->function_file, source->function_line, OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_SAMPLING,
-        NULL};
+    struct region_description description = {name,
+                                             stripped,
+                                             source->function_file,
+                                             source->function_line,
+                                             OTF2_REGION_ROLE_FUNCTION,
+                                             OTF2_PARADIGM_SAMPLING,
+                                             is_inlined ? "inlined" : NULL};
     return region_define(definitions, &description);
-}
-
-/* A C++ function's parameters would drown the rest. */
-static char *function_label(const char *symbol, uint64_t offset)
-{
-    g_autofree char *stripped = symbol_strip(symbol);
-    char *demangled = cplus_demangle(stripped, DMGL_GNU_V3);
-    char *label = g_strdup_printf("%s+0x%" PRIx64, demangled ? demangled : stripped, offset);
-    free(demangled);
-    return label;
 }
 
 static const char *frame_label(const struct named_frame *named, const char *module_name,
@@ -130,7 +109,7 @@ static const char *frame_label(const struct named_frame *named, const char *modu
     if (named->file)
         label = g_strdup_printf("%s:%u", basename(named->file), named->line);
     else if (named->symbol)
-        label = function_label(named->symbol, frame->address - frame->function);
+        label = symbol_label(named->symbol, frame->address - frame->function);
     else
         label = g_strdup_printf("%s+0x%" PRIx64, module_name, frame->address);
     return g_intern_string(label);
@@ -147,13 +126,13 @@ static bool symbols_share_origin(const char *a, const char *b)
  * GCC gives a call that starts a parallel region or a task the place of whatever code precedes it, even in another
  * inlined function. The body that the call passes has the directive's place, and is named after the right function.
  */
-static void sources_correct_construct(GArray *sources, const struct binary *binary, uint64_t address)
+static void sources_correct_construct(GArray *sources, const struct named_module *module, uint64_t address)
 {
-    struct source_frame body = source_argument_find(binary_module(binary), address);
+    struct source_frame body = source_argument_find(module->sources, binary_module(module->binary), address);
     if (!body.file || !body.symbol || !strstr(body.symbol, "._omp_fn."))
         return;
     for (guint count = sources->len; count > 0; count--) {
-        const char *symbol = count == 1 ? binary_find_symbol(binary, address)
+        const char *symbol = count == 1 ? binary_find_symbol(module->binary, address)
                                         : g_array_index(sources, struct source_frame, count - 1).symbol;
         if (symbols_share_origin(body.symbol, symbol)) {
             g_array_set_size(sources, count);
@@ -165,13 +144,14 @@ static void sources_correct_construct(GArray *sources, const struct binary *bina
     innermost->line = body.line;
 }
 
-static GArray *frame_resolve(struct definitions *definitions, const struct binary *binary, const char *module_name,
-                             const struct journal_frame *frame, bool calls_openmp)
+static GArray *frame_resolve(struct definitions *definitions, const struct named_module *module,
+                             const struct journal_frame *frame, struct source_place place, bool calls_openmp)
 {
-    g_autoptr(GArray) sources = source_frames_find(binary ? binary_module(binary) : NULL, frame->address);
+    const struct binary *binary = module->binary;
+    g_autoptr(GArray) sources = source_place_list_frames(place);
     if (binary && calls_openmp)
-        sources_correct_construct(sources, binary, frame->address);
-    g_autofree char *anonymous = g_strdup_printf("%s+0x%" PRIx64, module_name, frame->function);
+        sources_correct_construct(sources, module, frame->address);
+    g_autofree char *anonymous = g_strdup_printf("%s+0x%" PRIx64, module->name, frame->function);
     GArray *named = g_array_new(FALSE, FALSE, sizeof(struct named_frame));
     for (guint i = 0; i < sources->len; i++) {
         const struct source_frame *source = &g_array_index(sources, struct source_frame, i);
@@ -180,8 +160,8 @@ static GArray *frame_resolve(struct definitions *definitions, const struct binar
         struct named_frame result = {.symbol = g_intern_string(symbol ? symbol : source->symbol),
                                      .file = source->line > 0 ? g_intern_string(source->file) : NULL,
                                      .line = source->line};
-        result.region = function_define(definitions, binary, result.symbol, anonymous, source);
-        result.label = frame_label(&result, module_name, frame);
+        result.region = function_define(definitions, binary, result.symbol, anonymous, source, i > 0);
+        result.label = frame_label(&result, module->name, frame);
         result.position = position_define(definitions, source->file, source->line);
         g_array_append_val(named, result);
     }
@@ -191,15 +171,74 @@ static GArray *frame_resolve(struct definitions *definitions, const struct binar
 const GArray *symbols_name_frame(struct symbols *symbols, const struct journal_module *record,
                                  const struct journal_frame *frame, bool calls_openmp)
 {
-    struct named_module *module = symbols_find_module(symbols, record);
-    if (record && !module->is_open)
-        module->binary = binary_open(record);
-    module->is_open = true;
+    struct named_module *module = symbols_open_module(symbols, record);
     GArray *named = g_hash_table_lookup(module->frames, GSIZE_TO_POINTER(frame->address));
     if (!named) {
-        named = frame_resolve(symbols->definitions, module->binary, record ? basename(record->path) : "[unknown]",
-                              frame, calls_openmp);
+        named = frame_resolve(symbols->definitions, module, frame, source_place_find(module->sources, frame->address),
+                              calls_openmp);
         g_hash_table_insert(module->frames, GSIZE_TO_POINTER(frame->address), named);
     }
+    return named;
+}
+
+static struct named_frame loop_name(struct definitions *definitions, const struct named_module *module,
+                                    const struct source_loop *loop)
+{
+    const struct symbol *function = binary_find_function(module->binary, loop->header);
+    struct named_frame named = {.symbol = function ? g_intern_string(function->name) : NULL,
+                                .file = loop->place.file,
+                                .line = loop->place.line};
+    struct journal_frame header = {.address = loop->header, .function = function ? function->span.start : 0};
+    named.label = frame_label(&named, module->name, &header);
+    g_autofree char *name = g_strconcat("loop at ", named.label, NULL);
+    struct region_description region = {.name = name,
+                                        .file = named.file,
+                                        .line = named.line,
+                                        .role = OTF2_REGION_ROLE_LOOP,
+                                        .paradigm = OTF2_PARADIGM_SAMPLING};
+    named.region = region_define(definitions, &region);
+    named.symbol = NULL;
+    return named;
+}
+
+/* Each loop goes beneath the function, inlined or not, whose source has it, and takes over that frame's position. */
+static GArray *frame_resolve_in_loops(struct definitions *definitions, const struct named_module *module,
+                                      const struct journal_frame *frame, const GArray *loops)
+{
+    /* An instruction that was moved into an inlined function's loop counts as the loop's own. */
+    struct source_place innermost = g_array_index(loops, struct source_loop, loops->len - 1).place;
+    struct source_place place = source_place_find(module->sources, frame->address);
+    GArray *named = frame_resolve(definitions, module, frame,
+                                  source_scope_holds(innermost.scope, place.scope) ? place : innermost, false);
+    for (guint i = 0; i < loops->len; i++) {
+        const struct source_loop *loop = &g_array_index(loops, struct source_loop, i);
+        guint index = source_scope_depth(loop->place.scope) + i;
+        struct named_frame *outer = &g_array_index(named, struct named_frame, index);
+        struct named_frame inner = loop_name(definitions, module, loop);
+        inner.position = outer->position;
+        outer->position = position_define(definitions, inner.file, inner.line);
+        g_array_insert_val(named, index + 1, inner);
+    }
+    return named;
+}
+
+const GArray *symbols_name_frame_and_loops(struct symbols *symbols, const struct journal_module *record,
+                                           const struct journal_frame *frame, bool calls_openmp)
+{
+    struct named_module *module = symbols_open_module(symbols, record);
+    void *key = GSIZE_TO_POINTER(frame->address);
+    GArray *named = g_hash_table_lookup(module->frames_with_loops, key);
+    if (named)
+        return named;
+
+    g_autoptr(GArray) loops = g_array_new(FALSE, FALSE, sizeof(struct source_loop));
+    if (symbols->loop_depth > 0 && module->binary && !g_hash_table_contains(module->calls, key)) {
+        if (!module->loops)
+            module->loops = loop_finder_new(module->binary, module->sources, module->calls);
+        loops_find(module->loops, frame->address, symbols->loop_depth, loops);
+    }
+    named = loops->len > 0 ? frame_resolve_in_loops(symbols->definitions, module, frame, loops)
+                           : g_array_ref((GArray *)symbols_name_frame(symbols, record, frame, calls_openmp));
+    g_hash_table_insert(module->frames_with_loops, key, named);
     return named;
 }

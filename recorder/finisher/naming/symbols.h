@@ -28,3 +28,6 @@ void symbols_note_call(struct symbols *symbols, const struct journal_module *mod
  */
 const GArray *symbols_name_frame(struct symbols *symbols, const struct journal_module *module,
                                  const struct journal_frame *frame, bool calls_openmp);
+/* The same, with the loops around the address in their places. A loop has no symbol. */
+const GArray *symbols_name_frame_and_loops(struct symbols *symbols, const struct journal_module *module,
+                                           const struct journal_frame *frame, bool calls_openmp);

@@ -1,0 +1,10 @@
+/* What DWARF knows about the arguments of a call. */
+#pragma once
+
+#include "recorder/finisher/naming/source.h"
+
+/*
+ * The function whose address is the first argument of the call that ends after `address`, as far as the compiler has
+ * noted that. Only its symbol, file and line are set, the latter two to its very beginning.
+ */
+struct source_frame source_argument_find(struct source_index *index, Dwfl_Module *module, Dwarf_Addr address);

@@ -1,0 +1,11 @@
+/* From symbols to the names that users know. Free the results with g_free. */
+#pragma once
+
+#include "recorder/finisher/naming/binary.h"
+#include "recorder/finisher/naming/source.h"
+
+/* A compiler's clones and fragments of a function are that function, and a symbol's version is no part of its name. */
+char *symbol_strip(const char *symbol);
+char *symbol_demangle(const char *symbol, const struct binary *binary, const struct source_frame *source);
+/* As in "solve+0x1a". */
+char *symbol_label(const char *symbol, uint64_t offset);
