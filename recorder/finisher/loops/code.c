@@ -4,6 +4,8 @@
 
 /* The first bounds the time for a function, and the second that for finding out whether a callee returns. */
 enum { FUNCTION_SIZE_MAX = 2 << 20, SMALL_SIZE_MAX = 8 << 10 };
+/* Beyond so many computed jumps in a function, their tables are not looked for. */
+enum { TABLES_MAX = 512 };
 
 static bool name_never_returns(const char *name)
 {
@@ -138,17 +140,37 @@ struct symbol code_find_owner(const struct code_reader *reader, struct symbol pa
     return part;
 }
 
+GArray *code_list_jumps(GArray *instructions, struct machine *machine)
+{
+    GArray *jumps = g_array_new(FALSE, FALSE, sizeof(struct jump));
+    g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    for (guint i = 0, tables = 0; i < instructions->len; i++) {
+        const struct instruction *instruction = &g_array_index(instructions, struct instruction, i);
+        g_array_set_size(targets, 0);
+        if (instruction->flow == FLOW_COMPUTED_JUMP && tables++ < TABLES_MAX)
+            machine_read_jump_table(machine, instructions, i, targets);
+        else if ((instruction->flow == FLOW_JUMP || instruction->flow == FLOW_BRANCH) && !instruction->through_slot)
+            g_array_append_val(targets, instruction->target);
+        for (guint k = 0; k < targets->len; k++) {
+            struct jump jump = {instruction->span.start, g_array_index(targets, uint64_t, k)};
+            g_array_append_val(jumps, jump);
+        }
+    }
+    return jumps;
+}
+
 GArray *code_read(const struct code_reader *reader, struct symbol function)
 {
     GArray *instructions = g_array_new(FALSE, FALSE, sizeof(struct instruction));
     instructions_append(instructions, reader, function.span);
 
     g_autoptr(GHashTable) neighbours = g_hash_table_new(NULL, NULL);
-    for (guint i = 0, count = instructions->len; i < count; i++) {
-        const struct instruction *jump = &g_array_index(instructions, struct instruction, i);
-        if (!instruction_jumps_out(jump, function.span) || stub_find_slot(reader, jump->target))
+    g_autoptr(GArray) jumps = code_list_jumps(instructions, reader->machine);
+    for (guint i = 0; i < jumps->len; i++) {
+        uint64_t target = g_array_index(jumps, struct jump, i).to;
+        if (span_holds(function.span, target) || stub_find_slot(reader, target))
             continue;
-        struct symbol other = image_find_function(reader->image, jump->target);
+        struct symbol other = image_find_function(reader->image, target);
         if (other.span.size && g_hash_table_add(neighbours, GSIZE_TO_POINTER(other.span.start)) &&
             code_find_owner(reader, other).span.start == function.span.start)
             instructions_append(instructions, reader, other.span);

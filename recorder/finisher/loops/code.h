@@ -13,3 +13,10 @@ struct code_reader {
 struct symbol code_find_owner(const struct code_reader *reader, struct symbol part);
 /* Returns the struct instruction, by address. A call that never returns is a FLOW_STOP. Empty if it is too large. */
 GArray *code_read(const struct code_reader *reader, struct symbol function);
+
+struct jump {
+    uint64_t from, to;
+};
+
+/* Returns the struct jump of all branches, jumps and known jump tables, wherever they lead. */
+GArray *code_list_jumps(GArray *instructions, struct machine *machine);

@@ -1,34 +1,18 @@
 #include "recorder/finisher/loops/graph.h"
 
-/* Beyond so many computed jumps in a function, their tables are not looked for. */
-enum { TABLES_MAX = 512, EPILOGUE_DISTANCE_MAX = 3 };
+#include "recorder/finisher/loops/code.h"
 
-/* A jump to an instruction of the same function. Any other is a tail call. */
-struct jump {
-    uint64_t from, to;
-};
+enum { EPILOGUE_DISTANCE_MAX = 3 };
 
-static void jumps_add(GArray *jumps, GArray *instructions, uint64_t from, uint64_t to)
-{
-    const struct instruction *target = spans_find(instructions, to);
-    struct jump jump = {from, to};
-    if (target && target->span.start == to)
-        g_array_append_val(jumps, jump);
-}
-
+/* The jumps to an instruction of the same function. Any other is a tail call. */
 static GArray *jumps_list(GArray *instructions, struct machine *machine)
 {
-    GArray *jumps = g_array_new(FALSE, FALSE, sizeof(struct jump));
-    g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    for (guint i = 0, tables = 0; i < instructions->len; i++) {
-        const struct instruction *instruction = &g_array_index(instructions, struct instruction, i);
-        g_array_set_size(targets, 0);
-        if (instruction->flow == FLOW_COMPUTED_JUMP && tables++ < TABLES_MAX)
-            machine_read_jump_table(machine, instructions, i, targets);
-        else if ((instruction->flow == FLOW_JUMP || instruction->flow == FLOW_BRANCH) && !instruction->through_slot)
-            g_array_append_val(targets, instruction->target);
-        for (guint k = 0; k < targets->len; k++)
-            jumps_add(jumps, instructions, instruction->span.start, g_array_index(targets, uint64_t, k));
+    GArray *jumps = code_list_jumps(instructions, machine);
+    for (guint i = jumps->len; i-- > 0;) {
+        uint64_t to = g_array_index(jumps, struct jump, i).to;
+        const struct instruction *target = spans_find(instructions, to);
+        if (!target || target->span.start != to)
+            g_array_remove_index_fast(jumps, i);
     }
     return jumps;
 }

@@ -38,6 +38,6 @@ struct instruction machine_decode(struct machine *machine, uint64_t address);
 
 /*
  * Appends the targets, as uint64_t, in the table that a computed jump uses, if that can be found. `instructions` are
- * all of the function's, by address.
+ * the function's, by address.
  */
 void machine_read_jump_table(struct machine *machine, GArray *instructions, guint jump, GArray *targets);

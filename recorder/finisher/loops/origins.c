@@ -11,6 +11,8 @@
 
 /* How many lines a loop's guard may come before its body, and how many blocks from its header. */
 enum { GUARD_LINES_MAX = 12, GUARD_BLOCKS_MAX = 256 };
+/* How many instructions a call may come before the branch on its result. */
+enum { CALL_DISTANCE_MAX = 3 };
 
 struct witnesses {
     const struct graph *graph;
@@ -127,25 +129,54 @@ static struct source_place places_find_first(const GArray *places, const struct 
     return first;
 }
 
-/* The line of the loop's guard, which comes after the line `floor`, or 0. */
+/* Whether the block of another loop has code of this loop's body too, and so is of another version of it. */
+static bool block_is_version(const struct witnesses *witnesses, const struct block *block, struct source_place body)
+{
+    for (const struct instruction *instruction = block->first; instruction <= block->last; instruction++)
+        if (instruction->work == WORK_VECTOR &&
+            source_place_lift(instruction_place(witnesses, instruction), body.scope).line == body.line)
+            return true;
+    return false;
+}
+
+/*
+ * The line of the loop's guard, which comes after the line `floor`, or 0. The branches of the remainder, which follow
+ * the loop, are the best sign: those before it may belong to an if statement.
+ */
 static int loop_find_guard(const struct witnesses *witnesses, const struct loop *loop, struct source_place body,
                            int floor)
 {
     guint header = loop->header - graph_block(witnesses->graph, 0);
     guint end = MIN(header + GUARD_BLOCKS_MAX, witnesses->graph->blocks->len);
-    int guard = 0;
+    int nearest = 0, of_remainder = 0;
+    floor = MAX(floor, body.line - GUARD_LINES_MAX);
     for (guint i = header - MIN(header, GUARD_BLOCKS_MAX); i < end; i++) {
         const struct block *block = graph_block(witnesses->graph, i);
-        struct source_place place = instruction_place(witnesses, block->last);
-        if (block->loop == loop || place.scope != body.scope || place.file != body.file || place.line > body.line)
+        struct source_place place = source_place_lift(instruction_place(witnesses, block->last), body.scope);
+        if (loop_holds(loop, block) || place.scope != body.scope || place.file != body.file || place.line > body.line)
             continue;
-        /* What precedes the body of another loop is that loop's guard. */
-        if (block->loop && !loop_holds(block->loop, loop->header) && !loop_holds(loop, block) && place.line < body.line)
+        if (block->loop == loop->parent && block_has_own_test(witnesses, block)) {
+            nearest = MAX(nearest, place.line);
+            if (i > header && place.line < body.line)
+                of_remainder = MAX(of_remainder, place.line);
+        } else if (block->loop && !loop_holds(block->loop, loop->header) && block_controls(block, block->loop) &&
+                   place.line < body.line && !block_is_version(witnesses, block, body)) {
             floor = MAX(floor, place.line);
-        else if (block->loop == loop->parent && block_has_own_test(witnesses, block))
-            guard = MAX(guard, place.line);
+        }
     }
-    return guard > MAX(floor, body.line - GUARD_LINES_MAX) ? guard : 0;
+    return of_remainder > floor ? of_remainder : nearest > floor ? nearest : 0;
+}
+
+/* Whether a call decides if it goes on, as for the loop that fetches the chunks of an OpenMP loop. */
+static bool loop_is_driven_by_call(const struct loop *loop)
+{
+    for (guint i = 0; i < loop->blocks->len; i++) {
+        const struct block *block = loop->blocks->pdata[i];
+        for (ptrdiff_t distance = 1; distance <= MIN(CALL_DISTANCE_MAX, block->last - block->first); distance++)
+            if (block->last[-distance].flow == FLOW_CALL && block_controls(block, loop))
+                return true;
+    }
+    return false;
 }
 
 /* The line after which the loop must start: that of the loop around it, or of its function. */
@@ -176,8 +207,10 @@ static struct source_place loop_find_place(const struct witnesses *witnesses, co
     if (!statement || guard > statement->line || statement->last_line < place.line)
         statement = statement_find(witnesses->statements, place.file, place.line);
 
+    bool is_chunk =
+        statement && statement->first_line < statement->line && loop->parent && loop_is_driven_by_call(loop->parent);
     /* What lies directly in the body of the loop around it is an array assignment, a macro or a goto. */
-    if (statement && (statement->line > floor || place.line <= statement->line))
+    if (statement && (statement->line > floor || place.line <= statement->line || is_chunk))
         place.line = statement->line;
     else if (!statement && guard)
         place.line = guard;

@@ -9,7 +9,7 @@
 
 /* How many instructions may lie between a jump and the use of its table, its bound, and the load of its address. */
 enum { USE_DISTANCE_MAX = 8, BOUND_DISTANCE_MAX = 16, LOAD_DISTANCE_MAX = 2048 };
-enum { ENTRIES_MAX = 4096, LOAD_SIZE = 7 };
+enum { ENTRIES_MAX = 4096, ENTRIES_TRIED = 4, LOAD_SIZE = 7 };
 
 struct table {
     uint64_t address;
@@ -52,8 +52,7 @@ static struct table table_find_use(struct machine *machine, GArray *instructions
     return table;
 }
 
-/* Returns 0 unless the entry leads to one of the instructions. */
-static uint64_t table_read(const struct table *table, const struct image *image, uint64_t index, GArray *instructions)
+static uint64_t table_read(const struct table *table, const struct image *image, uint64_t index)
 {
     uint64_t target = 0;
     int32_t offset;
@@ -61,8 +60,22 @@ static uint64_t table_read(const struct table *table, const struct image *image,
         image_read_pointer(image, table->address + index * sizeof target, &target);
     else if (image_read(image, table->address + index * sizeof offset, &offset, sizeof offset))
         target = table->address + offset;
-    const struct instruction *instruction = spans_find(instructions, target);
-    return instruction && instruction->span.start == target ? target : 0;
+    return target;
+}
+
+static bool instructions_have(GArray *instructions, uint64_t address)
+{
+    const struct instruction *instruction = spans_find(instructions, address);
+    return instruction && instruction->span.start == address;
+}
+
+/* Some entries may lead to a part of the function that has not been read yet. */
+static bool table_fits(const struct table *table, const struct image *image, GArray *instructions)
+{
+    for (uint64_t i = 0; table->address && i < ENTRIES_TRIED; i++)
+        if (instructions_have(instructions, table_read(table, image, i)))
+            return true;
+    return false;
 }
 
 /* The load may have been moved out of loops, and so to anywhere. The nearest before the jump that fits is taken. */
@@ -76,7 +89,7 @@ static void table_find_address(struct table *table, struct machine *machine, GAr
         if (!decoded || decoded->id != X86_INS_LEA || decoded->detail->x86.operands[0].reg != table->base)
             continue;
         table->address = x86_relative_address(decoded, &decoded->detail->x86.operands[1]);
-        if (table->address && table_read(table, machine->image, 0, instructions))
+        if (table_fits(table, machine->image, instructions))
             return;
     }
     table->address = 0;
@@ -110,10 +123,9 @@ void machine_read_jump_table(struct machine *machine, GArray *instructions, guin
         return;
     uint64_t count = table_count_entries(machine, instructions, jump);
     for (uint64_t i = 0; i < count; i++) {
-        uint64_t target = table_read(&table, machine->image, i, instructions);
-        if (target)
-            g_array_append_val(targets, target);
-        else if (count == ENTRIES_MAX)
+        uint64_t target = table_read(&table, machine->image, i);
+        if (count == ENTRIES_MAX && !instructions_have(instructions, target))
             return;
+        g_array_append_val(targets, target);
     }
 }

@@ -1,0 +1,21 @@
+! Compiled, never run. Only the text tells where these loops start. The comments are as in loop_shapes.c.
+subroutine shape_hidden(a, b, n, s)
+  implicit none
+  integer :: n, i, j
+  real(8) :: a(1024), b(1024), s
+  if (s > 0) then
+    do i = 1, 1024 ! loop fixed
+      a(i) = a(i) + b(i) ! in fixed
+    end do
+  end if
+  do ! loop endless
+    s = s * 3 + exp(-s) ! in endless
+    if (s > 1000) exit
+  end do
+  do j = 1, n ! loop steps
+    !$omp parallel do schedule(dynamic, 100)
+    do i = 1, n ! loop shared
+      a(i) = a(i) * exp(b(i)) ! in shared
+    end do
+  end do
+end subroutine
