@@ -2,6 +2,7 @@
 
 #include "recorder/finisher/catalog.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 struct definitions {
@@ -11,6 +12,7 @@ struct definitions {
     struct catalog positions;
     struct catalog context_keys;
     GPtrArray *contexts;
+    GHashTable *instrumented; /* a set of regions */
     OTF2_GlobalDefWriter *writer;
 };
 
@@ -63,6 +65,7 @@ struct definitions *definitions_new(void)
     catalog_init(&definitions->positions);
     catalog_init(&definitions->context_keys);
     definitions->contexts = g_ptr_array_new_with_free_func(g_free);
+    definitions->instrumented = g_hash_table_new(NULL, NULL);
     string_define(definitions, "");
     return definitions;
 }
@@ -75,6 +78,7 @@ void definitions_free(struct definitions *definitions)
     catalog_clear(&definitions->positions);
     catalog_clear(&definitions->context_keys);
     g_ptr_array_unref(definitions->contexts);
+    g_hash_table_unref(definitions->instrumented);
     g_free(definitions);
 }
 
@@ -107,6 +111,13 @@ OTF2_RegionRef region_define(struct definitions *definitions, const struct regio
     key.description = string_define(definitions, region->description ? region->description : "");
     key.file = region->file ? string_define(definitions, region->file) : OTF2_UNDEFINED_STRING;
     return definitions_add(definitions, &definitions->regions, &key, sizeof key);
+}
+
+void region_mark_instrumented(struct definitions *definitions, OTF2_RegionRef region)
+{
+    g_mutex_lock(&definitions->lock);
+    g_hash_table_add(definitions->instrumented, GUINT_TO_POINTER(region));
+    g_mutex_unlock(&definitions->lock);
 }
 
 const char *region_name(struct definitions *definitions, OTF2_RegionRef region)
@@ -180,8 +191,10 @@ void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *wr
                                             parameters[id].type);
     for (uint32_t id = 0; id < catalog_count(&definitions->regions); id++) {
         const struct region_key *region = catalog_get(&definitions->regions, id, NULL);
+        bool is_instrumented = g_hash_table_contains(definitions->instrumented, GUINT_TO_POINTER(id));
         OTF2_GlobalDefWriter_WriteRegion(writer, id, region->name, region->symbol, region->description, region->role,
-                                         region->paradigm, OTF2_REGION_FLAG_NONE, region->file, region->line, 0);
+                                         is_instrumented ? OTF2_PARADIGM_COMPILER : region->paradigm,
+                                         OTF2_REGION_FLAG_NONE, region->file, region->line, 0);
     }
     for (uint32_t id = 0; id < catalog_count(&definitions->positions); id++) {
         const struct position_key *position = catalog_get(&definitions->positions, id, NULL);

@@ -49,6 +49,8 @@ void definitions_free(struct definitions *definitions);
 
 OTF2_StringRef string_define(struct definitions *definitions, const char *text);
 OTF2_RegionRef region_define(struct definitions *definitions, const struct region_description *region);
+/* A function that is found by unwinding also reports its calls, so it is written with paradigm COMPILER. */
+void region_mark_instrumented(struct definitions *definitions, OTF2_RegionRef region);
 const char *region_name(struct definitions *definitions, OTF2_RegionRef region);
 /* NULL if it is not known. */
 const char *region_file(struct definitions *definitions, OTF2_RegionRef region);

@@ -45,7 +45,8 @@ void thread_leave(struct thread *thread)
 void thread_abandon(struct thread *thread, uint32_t depth)
 {
     while (thread->depth > depth) {
-        OTF2_AttributeList_AddUint8(thread->location.attributes, ATTRIBUTE_UNFINISHED, 1);
+        if (!thread_call(thread)->is_region)
+            OTF2_AttributeList_AddUint8(thread->location.attributes, ATTRIBUTE_UNFINISHED, 1);
         thread_leave(thread);
     }
 }
@@ -239,6 +240,13 @@ static void thread_interleave(struct thread *thread, const struct journal_head *
     uint64_t tick = next->kind == JOURNAL_FLUSH ? ((const struct journal_flush *)next)->time : record_tick(next);
     if (tick && tick >= thread->interleave_from)
         thread->interleave(thread->interleave_state, next, tick);
+}
+
+void thread_advance_to(struct thread *thread, const struct journal_head *head)
+{
+    if (thread->interleave)
+        thread->interleave(thread->interleave_state, NULL, record_tick(head));
+    location_advance(&thread->location, converter_time(thread->converter, record_tick(head)));
 }
 
 void thread_convert_until(struct thread *thread, uint64_t limit)

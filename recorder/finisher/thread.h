@@ -67,11 +67,12 @@ static inline uint64_t converter_time(const struct converter *converter, uint64_
     return clock_convert(&converter->rank->process->clock, tick);
 }
 
-/* NULL if the process has no site of that number. */
+/* NULL if the process has no site of that number, or only a sample's, which no record refers to. */
 static inline const struct site *converter_site(const struct converter *converter, uint32_t number)
 {
     const GArray *sites = converter->rank->sites;
-    return number - 1 < sites->len ? &g_array_index(sites, struct site, number - 1) : NULL;
+    const struct site *site = number - 1 < sites->len ? &g_array_index(sites, struct site, number - 1) : NULL;
+    return site && !site->is_sample ? site : NULL;
 }
 
 /* The innermost call or scope. There must be one. */
@@ -84,6 +85,8 @@ static inline struct call *thread_call(const struct thread *thread)
 uint64_t record_tick(const struct journal_head *head);
 /* Converts the thread's records until it reaches one whose tick is later than `limit`. */
 void thread_convert_until(struct thread *thread, uint64_t limit);
+/* Brings the thread to the time of a record of another thread, which is about to write an event for it. */
+void thread_advance_to(struct thread *thread, const struct journal_head *head);
 
 /* Where a site lies beneath the innermost call or scope. */
 const struct context *thread_place(struct thread *thread, const struct site *site);
@@ -100,5 +103,5 @@ void thread_enter_region(struct thread *thread, uint64_t time, OTF2_RegionRef re
 void thread_enter_scope(struct thread *thread, uint64_t time, const struct context *context);
 /* Leaves the innermost call or scope, at the location's time. */
 void thread_leave(struct thread *thread);
-/* Leaves calls and scopes as unfinished, until `depth` are left. */
+/* Leaves calls and scopes until `depth` are left. All but open regions are marked as unfinished. */
 void thread_abandon(struct thread *thread, uint32_t depth);

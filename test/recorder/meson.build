@@ -31,6 +31,12 @@ benchmark('mutex overhead', python,
     executable('mutex', '../bench/mutex.c', dependencies: threads, override_options: inject_options)],
   verbose: true)
 
+benchmark('annotation overhead', python,
+  args: [files('../bench/annotation_overhead.py'), tracerec,
+    executable('annotation', '../bench/annotation.c', include_directories: public_include,
+      override_options: inject_options)],
+  verbose: true, timeout: 120)
+
 halo = executable('halo', '../bench/halo.c', dependencies: openmpi, override_options: inject_options)
 benchmark('recorder overhead', python,
   args: [files('../bench/recorder_overhead.py'), tracerec, halo],
