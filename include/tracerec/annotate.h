@@ -42,7 +42,7 @@ extern "C" {
 typedef void tracerec_receiver(int operation, const char *name, long name_length, const char *text, long number);
 
 #ifdef __GNUC__
-#define TRACEREC_INLINE_ __inline__ __attribute__((__always_inline__, __no_instrument_function__, __unused__))
+#define TRACEREC_INLINE_ __inline__ __attribute__((__always_inline__, __no_instrument_function__))
 #else
 #define TRACEREC_INLINE_
 #endif

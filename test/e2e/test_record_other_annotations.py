@@ -1,5 +1,6 @@
 """Kokkos, NVTX and Caliper. CPATH and PKG_CONFIG_PATH may lead to the last two."""
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -41,6 +42,16 @@ def test_kokkos_kernels_and_regions(tool):
     for variable in ("KOKKOS_PROFILE_LIBRARY", "KOKKOS_TOOLS_LIBS"):
         assert record_paths("./kernels", **{variable: tool}) == (visits, alone.replace("tool 0", "tool 1"))
     assert record_paths("./kernels", f"--kokkos-tools-library={tool}") == ({}, alone)
+
+
+@pytest.mark.parametrize("with_tool", [False, True])
+def test_fences_are_declined_unless_another_tool_may_want_them(tool, with_tool):
+    script = """import ctypes, os
+settings = ctypes.create_string_buffer(b"\\1", 256)
+ctypes.CDLL(os.environ["KOKKOS_TOOLS_LIBS"].split(";")[0]).kokkosp_request_tool_settings(1, settings)
+print(settings.raw[0])"""
+    environment = {**os.environ, "KOKKOS_TOOLS_LIBS": tool} if with_tool else None
+    assert run("tracerec", sys.executable, "-c", script, env=environment).stdout == f"{with_tool:d}\n"
 
 
 def test_nvtx_ranges(tool):

@@ -61,7 +61,8 @@ static void kokkos_note(enum journal_annotation_kind kind, enum annotation_sourc
 /* A tool learns its place in the list, and by that finds the one after it. */
 EXPORTED void kokkosp_init_library(int place, uint64_t version, uint32_t device_count, void *devices)
 {
-    FORWARD(kokkosp_init_library, place + !is_in_next_tool, version, device_count, devices);
+    int next_place = is_in_next_tool ? place : place + 1;
+    FORWARD(kokkosp_init_library, next_place, version, device_count, devices);
 }
 
 /* Fences would change how the program runs. The user's tool gets them unless it declines them as well. */
