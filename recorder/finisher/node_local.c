@@ -79,6 +79,14 @@ static bool file_copy(const char *path, const char *folder, GError **error)
     return g_file_set_contents(target, size ? data : "", size, error);
 }
 
+/* A thread may have no samples, and the main thread may have nothing else. */
+static void paths_add_samples(GPtrArray *paths, const struct process *process, uint32_t thread)
+{
+    g_autofree char *path = g_strdup_printf("%s.%u" JOURNAL_SAMPLES_SUFFIX, process->path_stem, thread);
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        g_ptr_array_add(paths, g_steal_pointer(&path));
+}
+
 /* The process file is the last to come and the first to go, so wherever it is, its threads' files are too. */
 static bool process_move(const struct process *process, const char *journal, GError **error)
 {
@@ -86,7 +94,10 @@ static bool process_move(const struct process *process, const char *journal, GEr
     for (guint i = 0; i < process->threads->len; i++) {
         const struct journal_thread *thread = process->threads->pdata[i];
         g_ptr_array_add(paths, process_thread_path(process, thread->number));
+        if (thread->number > 0)
+            paths_add_samples(paths, process, thread->number);
     }
+    paths_add_samples(paths, process, 0);
     g_ptr_array_add(paths, g_strconcat(process->path_stem, JOURNAL_PROCESS_SUFFIX, NULL));
     for (guint i = 0; i < paths->len; i++)
         if (!file_copy(paths->pdata[i], journal, error))

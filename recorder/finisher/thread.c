@@ -1,5 +1,7 @@
 #include "recorder/finisher/thread.h"
 
+#include "recorder/finisher/functions/adapter.h"
+
 static bool record_is_result(const struct journal_head *head)
 {
     return head->kind >= JOURNAL_FIRST_RESULT && head->kind <= JOURNAL_LAST_RESULT;
@@ -145,6 +147,7 @@ static void thread_enter(struct thread *thread, const struct journal_moment *ent
     /* Some calls never return: an error handler throws or jumps out. */
     while (thread->nesting > site->nesting)
         thread_abandon(thread, thread->depth - 1);
+    functions_catch_up(thread, site, enter->time);
 
     struct call *call = thread_push(thread, thread_place(thread, site), false);
     const struct journal_head *first_result;

@@ -5,6 +5,7 @@
 #include "recorder/finisher/output.h"
 #include "recorder/finisher/report.h"
 #include "recorder/journal_counters.h"
+#include "recorder/journal_functions.h"
 #include "recorder/journal_launch.h"
 #include "recorder/journal_omp.h"
 #include "recorder/journal_threads.h"
@@ -78,10 +79,6 @@ static GPtrArray *settings_list(const struct options *options, const char *libra
     if (library_needs_search(library_folder))
         settings_add(settings, "LD_LIBRARY_PATH+=%s", library_folder);
 
-    /* Kokkos and NVTX load one tool each, so a tool of the user's own keeps its place. */
-    settings_add(settings, "KOKKOS_TOOLS_LIBS?=%s", library);
-    settings_add(settings, "NVTX_INJECTION64_PATH?=%s", library);
-
     g_autofree char *shared = output_journal(stem);
     g_autofree char *local = node_local_find(shared);
     g_autofree char *journal = path_make_absolute(local ? local : shared);
@@ -95,6 +92,11 @@ static GPtrArray *settings_list(const struct options *options, const char *libra
     settings_add(settings, SAMPLE_VARIABLE "=%u", options->sample_hz);
     if (options->throttle_calls)
         settings_add(settings, THROTTLE_VARIABLE "=%u,%u", options->throttle_calls, options->throttle_us);
+    if (options->filter) {
+        g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+        settings_add(settings, FILTER_VARIABLE "=%s/" FILTER_FILE_NAME, absolute_shared);
+        settings_add(settings, FILTER_JUDGE_VARIABLE "=%s", program);
+    }
     if (options->keep_libgomp)
         settings_add(settings, KEEP_LIBGOMP_VARIABLE "=1");
     if (options->max_size)

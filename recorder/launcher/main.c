@@ -1,8 +1,10 @@
 /* tracerec: runs a command with the recorder preloaded, then turns its journals into an OTF2 archive. */
 #include "config.h"
+#include "recorder/finisher/functions/judge.h"
 #include "recorder/finisher/node_local.h"
 #include "recorder/finisher/output.h"
 #include "recorder/finisher/report.h"
+#include "recorder/journal_functions.h"
 #include "recorder/launcher/agent.h"
 #include "recorder/launcher/recording.h"
 
@@ -80,6 +82,8 @@ int main(int argc, char **argv)
 {
     if (argc > 3 && strcmp(argv[1], AGENT_OPTION) == 0)
         return agent_main(argv + 2);
+    if (argc == 4 && strcmp(argv[1], JUDGE_OPTION) == 0)
+        return judge_main(argv[2], argv[3]);
 
     setlocale(LC_CTYPE, "");
     struct options options = {0};

@@ -1,5 +1,6 @@
 #include "recorder/launcher/options.h"
 
+#include "recorder/finisher/functions/filter.h"
 #include "recorder/finisher/naming/search.h"
 #include "recorder/finisher/report.h"
 #include "recorder/launcher/counter_list.h"
@@ -125,6 +126,17 @@ static bool options_check(const struct options *options, const option_texts *tex
            error_set(error, "--counters, --journal-dir, --max-size and --no-finish belong to the run, not to %s", mode);
 }
 
+/* The file is read once, so it may be a pipe, or change while the job runs. */
+static bool options_read_filter(struct options *options, GError **error)
+{
+    options->filter_contents = filter_file_read(options->filter, error);
+    g_autoptr(filter_rules) filter =
+        options->filter_contents ? filter_parse_bytes(options->filter_contents, error) : NULL;
+    if (!filter)
+        g_prefix_error(error, "--filter %s: ", options->filter);
+    return filter;
+}
+
 bool options_parse(struct options *options, int argc, char **argv, GError **error)
 {
     *options = (struct options){.sample_hz = SAMPLE_HZ_DEFAULT,
@@ -175,7 +187,8 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
 
     argv[argc] = NULL;
     options->command = argv + 1 + (argc > 1 && strcmp(argv[1], "--") == 0);
-    return options_convert(options, &texts, error) && options_check(options, &texts, error);
+    return options_convert(options, &texts, error) && options_check(options, &texts, error) &&
+           (!options->filter || options_read_filter(options, error));
 }
 
 void options_clear(struct options *options)
@@ -183,6 +196,7 @@ void options_clear(struct options *options)
     g_free(options->output);
     g_free(options->counters);
     g_free(options->filter);
+    g_bytes_unref(options->filter_contents);
     g_free(options->finish);
     g_free(options->collect);
     g_free(options->journal_dir);

@@ -11,6 +11,7 @@ struct options {
     char *counters;    /* with commas between them, or NULL */
     uint64_t max_size; /* 0 for none */
     char *filter;      /* the file's name, or NULL */
+    GBytes *filter_contents;
     unsigned sample_hz;
     unsigned throttle_calls; /* 0 for no throttling */
     unsigned throttle_us;

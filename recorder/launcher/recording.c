@@ -3,6 +3,7 @@
 #include "recorder/finisher/node_local.h"
 #include "recorder/finisher/output.h"
 #include "recorder/finisher/report.h"
+#include "recorder/journal_functions.h"
 #include "recorder/launcher/command.h"
 #include "recorder/launcher/diagnosis.h"
 #include "recorder/launcher/environment.h"
@@ -78,6 +79,18 @@ static bool nesting_check(GError **error)
            error_set(error, "this already runs under tracerec. Remove one of the two.");
 }
 
+/* All hosts see the journal folder. A team's ranks may write the copy at the same time, each in one step. */
+static bool filter_publish(GBytes *contents, const char *stem, GError **error)
+{
+    if (!contents)
+        return true;
+    g_autofree char *journal = output_journal(stem);
+    g_autofree char *path = g_build_filename(journal, FILTER_FILE_NAME, NULL);
+    size_t size;
+    const char *bytes = g_bytes_get_data(contents, &size);
+    return g_file_test(path, G_FILE_TEST_EXISTS) || g_file_set_contents(path, size ? bytes : "", size, error);
+}
+
 int recording_run(const struct options *options, const char *stem)
 {
     struct job_place place;
@@ -90,7 +103,8 @@ int recording_run(const struct options *options, const char *stem)
     g_autoptr(GError) error = NULL;
     g_autofree char *library_folder = nesting_check(&error) ? library_folder_find(&error) : NULL;
     if (!library_folder ||
-        !(has_team ? team_join(&place, stem, options, &error) : output_prepare(stem, options->journal_dir, &error))) {
+        !(has_team ? team_join(&place, stem, options, &error) : output_prepare(stem, options->journal_dir, &error)) ||
+        !filter_publish(options->filter_contents, stem, &error)) {
         report("%s", error->message);
         g_free(command.program);
         return EXIT_FAILURE;

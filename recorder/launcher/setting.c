@@ -18,12 +18,10 @@ static char **environment_append(char **environment, const char *variable, const
 
 char **setting_apply(char **environment, const char *setting)
 {
-    size_t length = strcspn(setting, "+?=");
+    size_t length = strcspn(setting, "+=");
     g_autofree char *variable = g_strndup(setting, length);
     const char *rest = setting + length;
     if (g_str_has_prefix(rest, "+="))
         return environment_append(environment, variable, rest + 2);
-    if (g_str_has_prefix(rest, "?="))
-        return g_environ_setenv(environment, variable, rest + 2, FALSE);
     return *rest == '=' ? g_environ_setenv(environment, variable, rest + 1, TRUE) : environment;
 }

@@ -1,7 +1,6 @@
 /*
  * A change to the environment, as text that can travel to another host. "NAME=VALUE" sets a variable.
  * "NAME+=VALUE" adds an item to a list with colons, and keeps what the user has put there.
- * "NAME?=VALUE" sets a variable unless the user has.
  */
 #pragma once
 

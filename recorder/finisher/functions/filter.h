@@ -1,0 +1,26 @@
+/* The rules of a filter file, in Score-P's syntax. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Reads a file or a pipe, of up to 16 MB. */
+GBytes *filter_file_read(const char *path, GError **error);
+
+typedef struct filter filter_rules;
+
+/* What a pattern may match. */
+struct filter_subject {
+    const char *const *names; /* the ways to spell it, demangled; NULL-terminated */
+    const char *symbol;
+    const char *file; /* NULL if it is not known */
+};
+
+/* Takes a file's bytes: UTF-8, or UTF-16 with a byte order mark. An error starts with "line N: ". */
+struct filter *filter_parse(const char *bytes, size_t size, GError **error);
+struct filter *filter_parse_bytes(GBytes *contents, GError **error);
+void filter_free(struct filter *filter);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(filter_rules, filter_free)
+
+bool filter_has_file_rules(const struct filter *filter);
+bool filter_excludes(const struct filter *filter, const struct filter_subject *subject);

@@ -1,0 +1,173 @@
+/* The two functions that instrumented code calls. */
+#include "recorder/inject/core/core.h"
+#include "recorder/inject/core/process.h"
+#include "recorder/inject/counters/counters.h"
+#include "recorder/inject/functions/paths.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#define HOOK __attribute__((visibility("default")))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+
+typedef void hook_function(void *address, void *call_site);
+
+static _Thread_local struct {
+    struct tracer *tracer;
+    bool has_ended;
+    /* Nothing is recorded within a hook, a signal handler or an allocator. Those in progress, and the outermost's
+     * frame. */
+    unsigned mute_count;
+    void *const *mute_frame;
+} self __attribute__((tls_model("initial-exec")));
+
+/* The hooks that the program would have called: those of a library of its own, or else the C library's empty ones. */
+static hook_function *next_enter, *next_exit;
+static pthread_key_t tracer_key;
+
+static void hooks_bind(void)
+{
+    /* dlsym may call an allocator that is instrumented. */
+    static bool is_binding;
+    if (is_binding)
+        return;
+    is_binding = true;
+    next_exit = (hook_function *)dlsym(RTLD_NEXT, "__cyg_profile_func_exit");
+    next_enter = (hook_function *)dlsym(RTLD_NEXT, "__cyg_profile_func_enter");
+}
+
+static inline void mute_begin(void *const *frame)
+{
+    self.mute_frame = frame;
+    self.mute_count = 1;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+static inline void mute_end(void)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    self.mute_count = 0;
+}
+
+static void tracer_close(void *tracer)
+{
+    self.has_ended = true;
+    self.tracer = NULL;
+    munmap(tracer, sizeof(struct tracer));
+}
+
+static void tracer_key_create(void)
+{
+    int error = pthread_key_create(&tracer_key, tracer_close);
+    if (error)
+        process_stop("create a thread key", error);
+}
+
+static struct tracer *tracer_open(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, tracer_key_create);
+    struct tracer *tracer =
+        mmap(NULL, sizeof *tracer, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (tracer == MAP_FAILED) {
+        process_stop("allocate a thread's state", errno);
+        return NULL;
+    }
+    tracer->start_ns = clock_read_ns(CLOCK_MONOTONIC);
+    tracer->start_tick = clock_read(process_clock);
+    pthread_setspecific(tracer_key, tracer);
+    return tracer;
+}
+
+/* The recorder calls these itself, at times while it holds its locks. */
+static bool function_is_allocator(uintptr_t address)
+{
+    return address == (uintptr_t)malloc || address == (uintptr_t)calloc || address == (uintptr_t)realloc ||
+           address == (uintptr_t)free;
+}
+
+/* The wait for the filter's verdict on a new module must not pass for the program's own work. */
+static struct function *function_meet_timed(struct tracer *tracer, uintptr_t address)
+{
+    struct journal *journal = core_thread_has_journal() ? core_thread_journal() : NULL;
+    uint64_t start = journal ? journal_now(journal) : 0;
+    counters_pause();
+    struct function *function = function_table_learn(&tracer->functions, address);
+    counters_resume();
+    if (journal) {
+        uint64_t end = journal_now_returning(journal);
+        JOURNAL_APPEND(journal, journal_flush, JOURNAL_FLUSH, 0, .time = start, .end_time = end);
+        tracer->learning_ticks += end - start;
+    }
+    return function;
+}
+
+static __attribute__((noinline)) struct function *function_meet(uintptr_t address, uintptr_t call_site)
+{
+    static struct function muting = {.state = FUNCTION_MUTING};
+    if (function_is_allocator(address) || address_ends_handler(call_site))
+        return &muting;
+    int saved_errno = errno;
+    if (!self.tracer && core_start())
+        self.tracer = tracer_open();
+    struct function *function = self.tracer && process_recording ? function_meet_timed(self.tracer, address) : NULL;
+    if (self.tracer && !function)
+        process_stop("tell so many instrumented functions apart", ENOMEM);
+    errno = saved_errno;
+    return function;
+}
+
+static inline void function_enter(uintptr_t address, uintptr_t call_site, void *const *frame)
+{
+    struct function *function = LIKELY(self.tracer) ? function_table_find(&self.tracer->functions, address) : NULL;
+    if (!LIKELY(function &&
+                function->module_generation == atomic_load_explicit(&module_generation, memory_order_relaxed)))
+        function = self.has_ended || !core_is_wanted() ? NULL : function_meet(address, call_site);
+
+    bool is_muting = false;
+    if (function && function->state == FUNCTION_RECORDED)
+        is_muting = address_ends_handler(call_site) || !tracer_enter(self.tracer, function, frame);
+    else if (function && function->state == FUNCTION_THROTTLED)
+        function->skipped_count += function->open_count > 0;
+    else if (function)
+        is_muting = function->state == FUNCTION_MUTING;
+    if (!is_muting)
+        mute_end();
+}
+
+HOOK void __cyg_profile_func_enter(void *address, void *call_site)
+{
+    void *const *frame = __builtin_frame_address(0);
+    /* A frame further out shows that a jump has ended the silence, unless a handler runs on a stack of its own. */
+    if (LIKELY(self.mute_count == 0) || (frame > self.mute_frame && !address_ends_handler((uintptr_t)call_site))) {
+        mute_begin(frame);
+        function_enter((uintptr_t)address, (uintptr_t)call_site, frame);
+    } else {
+        self.mute_count++;
+    }
+    if (!LIKELY(next_enter))
+        hooks_bind();
+    if (next_enter)
+        next_enter(address, call_site);
+}
+
+HOOK void __cyg_profile_func_exit(void *address, void *call_site)
+{
+    if (!LIKELY(self.mute_count == 0)) {
+        self.mute_count--;
+    } else if (LIKELY(self.tracer)) {
+        struct function *function = function_table_find(&self.tracer->functions, (uintptr_t)address);
+        if (function &&
+            (function->open_count > 0 || (self.tracer->excess_depth > 0 && function->state == FUNCTION_RECORDED))) {
+            void *const *frame = __builtin_frame_address(0);
+            mute_begin(frame);
+            tracer_leave(self.tracer, function, frame);
+            mute_end();
+        }
+    }
+    if (next_exit)
+        next_exit(address, call_site);
+}

@@ -1,0 +1,86 @@
+#include "recorder/inject/functions/judge.h"
+
+#include "recorder/journal_functions.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { BAILIFF_STACK_SIZE = 64 * 1024 };
+
+/* Copied at start-up, as the program may clear its environment. */
+static char judge_path[PATH_MAX];
+static char filter_path[PATH_MAX];
+static char library_path[8 * PATH_MAX];
+
+struct hearing {
+    const char *module_path;
+    int output;
+};
+
+static __attribute__((constructor(101))) void judge_load(void)
+{
+    const char *judge = getenv(FILTER_JUDGE_VARIABLE), *filter = getenv(FILTER_VARIABLE);
+    if (!judge || !filter)
+        return;
+    const char *libraries = getenv("LD_LIBRARY_PATH");
+    snprintf(judge_path, sizeof judge_path, "%s", judge);
+    snprintf(filter_path, sizeof filter_path, "%s", filter);
+    snprintf(library_path, sizeof library_path, "LD_LIBRARY_PATH=%s", libraries ? libraries : "");
+}
+
+bool judge_is_appointed(void)
+{
+    return filter_path[0] != '\0';
+}
+
+/*
+ * An exec would give a child back its SIGCHLD, so one that has none starts the judge and waits for it. It shares the
+ * program's memory, but neither its descriptors nor its signal handlers.
+ */
+static int bailiff_main(void *data)
+{
+    const struct hearing *hearing = data;
+    char *arguments[] = {judge_path, JUDGE_OPTION, filter_path, (char *)hearing->module_path, NULL};
+    char *environment[] = {library_path, NULL};
+    signal(SIGCHLD, SIG_DFL);
+    pid_t judge;
+    int status;
+    return dup2(hearing->output, STDOUT_FILENO) < 0 || fcntl(STDOUT_FILENO, F_SETFD, 0) != 0 ||
+           posix_spawn(&judge, judge_path, NULL, NULL, arguments, environment) != 0 || waitpid(judge, &status, 0) < 0 ||
+           status != 0;
+}
+
+static bool hearing_hold(struct hearing *hearing)
+{
+    static _Alignas(max_align_t) char stack[BAILIFF_STACK_SIZE];
+    sigset_t all, previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    pid_t bailiff = clone(bailiff_main, stack + sizeof stack, CLONE_VM | CLONE_VFORK, hearing);
+    int status = -1;
+    while (bailiff > 0 && waitpid(bailiff, &status, __WCLONE) < 0 && errno == EINTR)
+        continue;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return status == 0;
+}
+
+struct verdicts judge_ask(const char *module_path)
+{
+    struct hearing hearing = {module_path, memfd_create("tracerec", MFD_CLOEXEC)};
+    if (hearing.output < 0)
+        return (struct verdicts){0};
+    off_t size = hearing_hold(&hearing) ? lseek(hearing.output, 0, SEEK_END) : 0;
+    void *words =
+        size >= (off_t)sizeof(uint64_t) ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, hearing.output, 0) : MAP_FAILED;
+    close(hearing.output);
+    return words == MAP_FAILED ? (struct verdicts){0} : (struct verdicts){words, size / sizeof(uint64_t)};
+}
