@@ -1,12 +1,12 @@
 /*
  * Prints the median microseconds for which a spinning thread is interrupted at a tick of the kernel's, at a given depth
- * of its stack: sample_cost DEPTH. Preemptions are far longer, and are left out.
+ * of its stack: sample_cost DEPTH. It needs a core of its own.
  */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
-enum { TICK_COUNT = 300, PREEMPTION_NS = 500000 };
+enum { TICK_COUNT = 300 };
 
 static long gaps[TICK_COUNT];
 static volatile int level;
@@ -26,12 +26,11 @@ static void ticks_measure(void)
         long coarse = clock_ns(CLOCK_MONOTONIC_COARSE), now = clock_ns(CLOCK_MONOTONIC);
         longest = now - before > longest ? now - before : longest;
         before = now;
-        if (coarse == tick)
-            continue;
-        if (longest < PREEMPTION_NS)
+        if (coarse != tick) {
             gaps[count++] = longest;
-        tick = coarse;
-        longest = 0;
+            tick = coarse;
+            longest = 0;
+        }
     }
 }
 

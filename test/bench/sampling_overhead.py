@@ -45,9 +45,10 @@ def print_hottest(tracerec: str, patan: str) -> None:
     for hotspot in cube["hotspots"][:5]:
         region = cube["regions"][cube["callpaths"][hotspot["callpath"]]["region"]]
         print(f"{hotspot['time'] / total:10.2%}  {region['name']}")
-    output("perf", "record", "-e", "cpu-clock:u", *LAMMPS)
+    output("perf", "record", "-o", "perf.data", "-e", "cpu-clock:u", *LAMMPS)
     print("perf, of all time in user space:")
-    print("\n".join(output("perf", "report", "--stdio", "--quiet", "--sort", "symbol").splitlines()[:5]))
+    report = output("perf", "report", "-i", "perf.data", "--stdio", "--quiet", "--sort", "symbol")
+    print("\n".join(report.splitlines()[:5]))
 
 
 def main(tracerec: str, patan: str, cost: str) -> None:

@@ -77,12 +77,15 @@ class Trace:
             frame = (text(context["Region"]), None if position == "UNDEFINED" else text(position))
             self.frames[number] = self.frames[reference(context["Parent"])] + (frame,)
         listing = run("sh", "-c", 'otf2-print "$0" | grep "^$1"', anchor, only).stdout
-        self.events = list(self._read_events(listing))
+        self.events, self.sampled = [], []  # Samples and time off the CPU may fall anywhere, so they are kept apart.
+        for event in self._read_events(listing):
+            is_sampled = event.kind == "CALLING_CONTEXT_SAMPLE" or "off_cpu" in event.fields.get("Parameter", "")
+            (self.sampled if is_sampled else self.events).append(event)
 
     def _read_events(self, listing):
         paths = {number: tuple(name for name, _ in frames) for number, frames in self.frames.items()}
         stacks = defaultdict(lambda: [()])
-        for kind, location, time, rest, more in re.findall(r"^([A-Z_]+) +(\d+) +(\d+) +(.*)(\n +ADDITIONAL.*)?",
+        for kind, location, time, rest, more in re.findall(r"^([A-Z_\d]+) +(\d+) +(\d+) +(.*)(\n +ADDITIONAL.*)?",
                                                            listing, re.M):
             fields, stack = dict(FIELD.findall(rest)), stacks[location]
             if kind == "CALLING_CONTEXT_ENTER":

@@ -38,10 +38,10 @@ def test_counts_land_on_the_call_paths_and_threads_that_caused_them(counted, for
     assert "warning" not in result.stderr and run("otf2-print", "--silent", "-Werror", "trace.otf2").stderr == ""
     cube = Cube()
     for rank in (0, 1):
-        assert cube.value(FAULTS, "touching$", rank, thread=0) == approx(1000 * (1 + rank), abs=30)
-        assert cube.value(FAULTS, "worker > touching$", rank, thread=1) == approx(3000, abs=30)
+        assert cube.value(FAULTS, "touching(?!.*MPI_)", rank, thread=0) == approx(1000 * (1 + rank), abs=30)
+        assert cube.value(FAULTS, "worker > touching(?!.*MPI_)", rank, thread=1) == approx(3000, abs=30)
         assert cube.value(FAULTS, "", rank, thread=1) == approx(3700, abs=60)
-        assert 0.19e9 < cube.value(CLOCK, "burning$", rank) < 0.4e9
+        assert 0.19e9 < cube.value(CLOCK, "burning(?!.*MPI_)", rank) < 0.4e9
         assert cube.value(CLOCK, "sleeping", rank) < 0.05e9
         # Before the first call and after the last.
         assert 9000 <= cube.value(FAULTS, "^(?!.*(MPI_|touching))", rank, thread=0) < 10000
@@ -58,7 +58,7 @@ def test_openmp_threads_have_their_own_counts(counted):
     if not any("omp parallel" in path for path in cube.paths):
         pytest.skip("tracerec was built without OpenMP")
     for thread in (0, 1):
-        assert cube.value(FAULTS, "omp parallel[^>]*$", thread=thread) == approx(2000 * (1 + thread), abs=100)
+        assert cube.value(FAULTS, "omp parallel(?!.*omp )", thread=thread) == approx(2000 * (1 + thread), abs=100)
         assert cube.value(FAULTS, "omp critical", thread=thread) == approx(600, abs=50)
     assert cube.value(FAULTS, "^(?!.*omp )", thread=0) == approx(10000, abs=1000)
 
@@ -68,7 +68,7 @@ def test_names_are_respelled_and_reach_a_second_host(counted):
         *second_host(), counted)
     cube = Cube()
     assert counters(cube) == [FAULTS, f"{CLOCK}:u=1"]
-    assert [cube.value(FAULTS, "touching$", rank) for rank in (0, 1)] == approx([1000, 2000], abs=30)
+    assert [cube.value(FAULTS, "touching(?!.*MPI_)", rank) for rank in (0, 1)] == approx([1000, 2000], abs=30)
     events = Trace().select("METRIC|CALLING_CONTEXT_.*", rank=1)
     assert all(before.kind == "METRIC" and before.time == event.time
                for before, event in zip(events, events[1:]) if event.kind != "METRIC")
@@ -80,11 +80,11 @@ def test_a_counter_that_cannot_start_is_named_once_and_left_out(counted):
     assert result.stderr.count("NO_SUCH") == 1 and "\x1b" not in result.stderr
     assert "is left out: PAPI knows no such event" in result.stderr
     cube = Cube()
-    assert cube.value(FAULTS, "touching$") == approx(3000, abs=60)
+    assert cube.value(FAULTS, "touching(?!.*MPI_)") == approx(3000, abs=60)
     if "counter PAPI_TOT_INS is left out: " in result.stderr:
         assert counters(cube) == [FAULTS]
     else:
-        assert cube.value("PAPI_TOT_INS", "touching$") > 3000
+        assert cube.value("PAPI_TOT_INS", "touching(?!.*MPI_)") > 3000
 
 
 def test_a_counter_that_one_rank_lacks_is_left_out(counted):
@@ -92,13 +92,13 @@ def test_a_counter_that_one_rank_lacks_is_left_out(counted):
                  "-n", 1, "env", f"TRACEREC_COUNTERS={FAULTS}", counted)
     assert f"counter {CLOCK} is left out, as 1 of 2 ranks lack it. Rank 1" in result.stderr
     cube = Cube()
-    assert counters(cube) == [FAULTS] and cube.value(FAULTS, "touching$", rank=1) == approx(2000, abs=30)
+    assert counters(cube) == [FAULTS] and cube.value(FAULTS, "touching(?!.*MPI_)", rank=1) == approx(2000, abs=30)
 
 
 def test_a_program_can_use_papi_itself(counted):
     run("mpicc", *FLAGS, PROGRAMS / "own_papi.c", "-lpapi", "-o", "own_papi")
     assert "warning" not in run("tracerec", "--counters", FAULTS, "mpirun", "-n", 1, "./own_papi").stderr
-    assert Cube().value(FAULTS, "touching$") == approx(800, abs=30)
+    assert Cube().value(FAULTS, "touching(?!.*MPI_)") == approx(800, abs=30)
 
 
 def test_papi_is_loaded_only_when_asked_for(counted):

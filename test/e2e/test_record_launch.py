@@ -32,7 +32,7 @@ def barrier_count(trace):
 
 def test_the_closing_line_and_the_definitions(behaviour):
     trace = record(2, behaviour, 1, "none")
-    assert re.fullmatch(rf"tracerec: 2 ranks, {len(trace.events)} events, [\d.]+\skB in trace.otf2, "
+    assert re.fullmatch(rf"tracerec: 2 ranks, {len(trace.events + trace.sampled)} events, [\d.]+\skB in trace.otf2, "
                         r"growing by [\d.]+\s\w+ a minute \(journals: [\d.]+\s\w+\). Next: patan trace.otf2\n",
                         trace.result.stderr)
     assert sorted(os.listdir()) == ["trace", "trace.def", "trace.otf2"]
@@ -127,7 +127,7 @@ def test_the_library_exports_only_what_it_intercepts(prefix):
     library = next(prefix.rglob("libtracerec.so"))
     symbols = run("nm", "-D", "--defined-only", "--format=just-symbols", library).stdout.split()
     intercepted = "P?MPIX?_|pthread_|ompt_start_tool$|__cyg_profile_func_|kokkosp_|InitializeInjectionNvtx2$|_ZN4cali|fpathconf$|GLIBC_"
-    assert [symbol for symbol in symbols if not re.match(intercepted, symbol)] == ["dlclose"]
+    assert [symbol for symbol in symbols if not re.match(intercepted, symbol)] == ["dlclose", "sigaltstack"]
     for module in library.parent.glob("libtracerec*.so"):
         assert not re.search("NEEDED.*(glib|unwind|mpi|otf2|trace-format)", run("readelf", "-d", module).stdout)
 

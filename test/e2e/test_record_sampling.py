@@ -39,7 +39,7 @@ def truth_of(*command, **options):
 def sample_paths():
     trace = Trace()
     return Counter(" > ".join(name for name, _ in trace.frames[reference(sample.fields["Calling Context"])])
-                   for sample in trace.select("CALLING_CONTEXT_SAMPLE"))
+                   for sample in trace.sampled if sample.kind == "CALLING_CONTEXT_SAMPLE")
 
 
 def count_in(paths, pattern):
@@ -123,7 +123,7 @@ def test_the_rate_is_the_users(sampled):
 @pytest.mark.parametrize("option", ["--sample=0", "--enter-leave"])
 def test_without_samples(sampled, option):
     truth_of(option, sampled, "thread")
-    assert Trace().select("CALLING_CONTEXT_SAMPLE|PARAMETER.*") == []
+    assert Trace().sampled == []
 
 
 def test_a_damaged_file_of_samples_is_read_up_to_the_damage(sampled):

@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/resource.h>
@@ -38,6 +39,7 @@ struct sampler {
 };
 
 static uint64_t period_ns;
+static bool has_counters;
 static _Thread_local struct sampler *own __attribute__((tls_model("initial-exec")));
 
 static void duration_journal(struct sampler *sampler, uint8_t kind, uint64_t time, uint64_t nanoseconds)
@@ -165,6 +167,12 @@ static void sampler_open(uint32_t thread_number)
         return;
     }
     sampler->timer = NO_TIMER;
+    /* Or the handler's first store to each page would count as a fault of the program's. */
+    if (has_counters) {
+        memset(&sampler->walk, 0, sizeof sampler->walk);
+        memset(&sampler->paths, 0, sizeof sampler->paths);
+        memset(sampler->file.header + 1, 0, sampler->file.header->window_size);
+    }
     duration_journal(sampler, JOURNAL_SAMPLE_PERIOD, off_cpu_measure(sampler, false), period_ns);
     own = sampler;
     signal_stack_open(sampler_yield_stack);
@@ -225,6 +233,7 @@ void sampler_load(void)
     struct timespec tick = {0};
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
     period_ns = MAX(1000000000 / frequency, (uint64_t)tick.tv_nsec);
+    has_counters = getenv(COUNTERS_VARIABLE);
     /* It caches its answer, which the handler must find ready. */
     module_program_path();
     on_exit(sampler_exit, NULL);
