@@ -20,10 +20,11 @@ def compile_shapes(source, command):
     run(*command.split(), *linking, source, "-o", "shapes")
 
 
-def list_paths(pattern="shape_*", *depth):
+def list_paths(pattern="*", *depth):
     """Pairs of the frames beneath the function, and the line."""
     rows = (row.split("\t") for row in run(LIST_LOOPS, "shapes", pattern, 1, *depth).stdout.splitlines())
-    return {(tuple(path.split(" > ")[1:]), int(line)) for path, line in rows}
+    return {(tuple(name for name in path.split(" > ")[1:] if "omp_outlined" not in name), int(line))
+            for path, line in rows}
 
 
 def down_to_loop(path):
@@ -62,10 +63,12 @@ def test_each_source_loop_is_one_node_with_or_without_its_text(source, command):
     check_marks(source)
 
 
-@pytest.mark.parametrize("level", ["-O0", "-O3"])
-def test_the_text_places_loops_that_have_no_code_of_their_own(level):
-    compile_shapes("loop_text.f90", f"gfortran -g -fopenmp {level}")
-    check_marks("loop_text.f90")
+@pytest.mark.parametrize("source, command", [
+    ("loop_text.f90", "gfortran -O0"), ("loop_text.f90", "gfortran -O3"), ("loop_text.c", "gcc -O2"),
+    ("loop_text.c", "gcc -O3"), ("loop_text.c", "clang -O2")])
+def test_the_text_places_loops_that_have_no_code_of_their_own(source, command):
+    compile_shapes(source, command + " -g -fopenmp")
+    check_marks(source)
 
 
 def test_a_text_that_was_edited_after_the_build_is_ignored():

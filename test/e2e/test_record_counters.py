@@ -13,10 +13,14 @@ from test_record_clusters import second_host
 CLOCK, FAULTS = "perf::TASK-CLOCK", "perf::PAGE-FAULTS"
 
 
+def can_count():
+    return bool(shutil.which("papi_command_line")) and \
+        f"Successfully added: {CLOCK}" in run("papi_command_line", CLOCK, status=None).stdout
+
+
 @pytest.fixture(scope="module")
 def counted(tmp_path_factory):
-    if not shutil.which("papi_command_line") or \
-            f"Successfully added: {CLOCK}" not in run("papi_command_line", CLOCK, status=None).stdout:
+    if not can_count():
         pytest.skip("PAPI is missing, or the kernel refuses perf events")
     return build("counted.c", *FLAGS, "-pthread", output=tmp_path_factory.mktemp("counted") / "counted")
 

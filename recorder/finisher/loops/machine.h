@@ -17,6 +17,7 @@ enum work {
     WORK_OTHER,
     WORK_NONE,             /* padding, and marks for the processor */
     WORK_EPILOGUE,         /* may take down the function's frame */
+    WORK_RESULT_TEST,      /* compares the register of a call's result with zero */
     WORK_VECTOR,           /* uses vector or floating-point registers */
     WORK_FLOAT_COMPARISON, /* does so to decide a branch */
 };

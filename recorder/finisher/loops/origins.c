@@ -12,7 +12,7 @@
 /* How many lines a loop's guard may come before its body, and how many blocks from its header. */
 enum { GUARD_LINES_MAX = 12, GUARD_BLOCKS_MAX = 256 };
 /* How many instructions a call may come before the branch on its result. */
-enum { CALL_DISTANCE_MAX = 3 };
+enum { CALL_DISTANCE_MAX = 6 };
 
 struct witnesses {
     const struct graph *graph;
@@ -172,9 +172,12 @@ static bool loop_is_driven_by_call(const struct loop *loop)
 {
     for (guint i = 0; i < loop->blocks->len; i++) {
         const struct block *block = loop->blocks->pdata[i];
-        for (ptrdiff_t distance = 1; distance <= MIN(CALL_DISTANCE_MAX, block->last - block->first); distance++)
-            if (block->last[-distance].flow == FLOW_CALL && block_controls(block, loop))
+        bool tests_result = false;
+        for (ptrdiff_t distance = 1; distance <= MIN(CALL_DISTANCE_MAX, block->last - block->first); distance++) {
+            tests_result |= block->last[-distance].work == WORK_RESULT_TEST;
+            if (block->last[-distance].flow == FLOW_CALL && tests_result && block_controls(block, loop))
                 return true;
+        }
     }
     return false;
 }
@@ -183,13 +186,37 @@ static bool loop_is_driven_by_call(const struct loop *loop)
 static int loop_find_floor(const struct witnesses *witnesses, const struct loop *loop, struct source_place place)
 {
     const struct source_place *parent = loop->parent ? &witnesses->origins[loop->parent->number] : NULL;
-    if (parent && parent->scope == place.scope && parent->file == place.file)
+    bool is_own_file = place.scope && place.scope->function.function_file == place.file;
+    int start = is_own_file ? place.scope->function.function_line : 0;
+    bool is_in_function = parent && start > 0 && start <= parent->line && parent->line <= place.line;
+    if (parent && parent->file == place.file && (parent->scope == place.scope || is_in_function))
         return parent->line;
-    if (place.scope && place.scope->function.function_file == place.file)
-        return place.scope->function.function_line - 1;
+    if (is_own_file)
+        return start - 1;
     /* GCC gives the body of an OpenMP construct no declaration, but starts it at the directive. */
     struct source_place entry = instruction_place(witnesses, witnesses->graph->entry->first);
     return entry.scope == place.scope && entry.file == place.file ? entry.line - 1 : 0;
+}
+
+/*
+ * GCC gives the loop of an OpenMP directive no line, so that it seems to belong to its body, or to a function inlined
+ * there. But the outermost loop within a directive must be it. Returns no file if this is not such a loop.
+ */
+static struct source_place loop_find_directed(const struct witnesses *witnesses, const struct loop *loop,
+                                              struct source_place place)
+{
+    uint32_t least_depth = loop->parent ? source_scope_depth(witnesses->origins[loop->parent->number].scope) : 0;
+    bool is_chunk = loop->parent && loop_is_driven_by_call(loop->parent);
+    struct source_place found = {0};
+    for (; place.scope && place.file && place.scope->depth >= least_depth; place = place.scope->call) {
+        int floor = loop_find_floor(witnesses, loop, place) - is_chunk;
+        const struct statement *statement =
+            statement_find_directed(witnesses->statements, place.file, place.line, floor);
+        /* Clang inlines the body into a wrapper, at the directive's line. */
+        if (statement && (place.file != found.file || statement->line != found.line))
+            found = (struct source_place){place.scope, place.file, statement->line};
+    }
+    return found;
 }
 
 static struct source_place loop_find_place(const struct witnesses *witnesses, const struct loop *loop,
@@ -201,16 +228,18 @@ static struct source_place loop_find_place(const struct witnesses *witnesses, co
     if (!place.file)
         return place;
 
+    struct source_place directed = loop_find_directed(witnesses, loop, place);
+    if (directed.file)
+        return directed;
+
     int floor = loop_find_floor(witnesses, loop, place);
     int guard = has_tests ? 0 : loop_find_guard(witnesses, loop, place, floor);
     const struct statement *statement = guard ? statement_find(witnesses->statements, place.file, guard) : NULL;
     if (!statement || guard > statement->line || statement->last_line < place.line)
         statement = statement_find(witnesses->statements, place.file, place.line);
 
-    bool is_chunk =
-        statement && statement->first_line < statement->line && loop->parent && loop_is_driven_by_call(loop->parent);
     /* What lies directly in the body of the loop around it is an array assignment, a macro or a goto. */
-    if (statement && (statement->line > floor || place.line <= statement->line || is_chunk))
+    if (statement && (statement->line > floor || place.line <= statement->line))
         place.line = statement->line;
     else if (!statement && guard)
         place.line = guard;

@@ -35,16 +35,38 @@ static GArray *statements_read(const char *file, time_t built)
     return statements;
 }
 
-const struct statement *statement_find(struct statement_index *index, const char *file, int line)
+static const GArray *statements_of_file(struct statement_index *index, const char *file)
 {
     GArray *statements = g_hash_table_lookup(index->files, file);
     if (!statements) {
         statements = statements_read(file, index->built);
         g_hash_table_insert(index->files, (void *)file, statements);
     }
+    return statements;
+}
+
+static bool statement_holds(const struct statement *statement, int line)
+{
+    return statement->first_line <= line && line <= statement->last_line;
+}
+
+const struct statement *statement_find_directed(struct statement_index *index, const char *file, int line, int floor)
+{
+    const GArray *statements = statements_of_file(index, file);
+    for (guint i = 0; i < statements->len; i++) {
+        const struct statement *statement = &g_array_index(statements, struct statement, i);
+        if (statement->first_line < statement->line && statement->line > floor && statement_holds(statement, line))
+            return statement;
+    }
+    return NULL;
+}
+
+const struct statement *statement_find(struct statement_index *index, const char *file, int line)
+{
+    const GArray *statements = statements_of_file(index, file);
     for (guint i = statements->len; i-- > 0;) {
         const struct statement *statement = &g_array_index(statements, struct statement, i);
-        if (statement->first_line <= line && line <= statement->last_line)
+        if (statement_holds(statement, line))
             return statement;
     }
     return NULL;

@@ -17,6 +17,8 @@ void statement_index_free(struct statement_index *index);
 
 /* The innermost loop that holds a line, or NULL. `file` is interned. */
 const struct statement *statement_find(struct statement_index *index, const char *file, int line);
+/* The outermost loop with a directive that holds a line and comes after the line `floor`, or NULL. */
+const struct statement *statement_find_directed(struct statement_index *index, const char *file, int line, int floor);
 
 /* These append struct statement in the order of their keywords. One that does not end has a last line of 0. */
 void statements_scan_c(const char *text, GArray *statements);

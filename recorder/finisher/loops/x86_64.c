@@ -54,6 +54,13 @@ static enum flow flow_classify(const struct machine *machine, const cs_insn *dec
     }
 }
 
+static bool comparison_tests_result(const cs_insn *decoded)
+{
+    const cs_x86_op *operands = decoded->detail->x86.operands;
+    return operands[0].type == X86_OP_REG && (operands[0].reg == X86_REG_AL || operands[0].reg == X86_REG_EAX) &&
+           (decoded->id == X86_INS_TEST || (operands[1].type == X86_OP_IMM && operands[1].imm == 0));
+}
+
 static enum work work_classify(const cs_insn *decoded)
 {
     const cs_x86 *x86 = &decoded->detail->x86;
@@ -67,6 +74,9 @@ static enum work work_classify(const cs_insn *decoded)
         return WORK_EPILOGUE;
     case X86_INS_ADD:
         return x86->operands[0].type == X86_OP_REG && x86->operands[0].reg == X86_REG_RSP ? WORK_EPILOGUE : WORK_OTHER;
+    case X86_INS_CMP:
+    case X86_INS_TEST:
+        return comparison_tests_result(decoded) ? WORK_RESULT_TEST : WORK_OTHER;
     case X86_INS_COMISD:
     case X86_INS_COMISS:
     case X86_INS_UCOMISD:
