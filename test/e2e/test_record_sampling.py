@@ -37,8 +37,11 @@ def truth_of(*command, **options):
 
 
 def sample_paths():
+    """Without loops, which not every build finds."""
     trace = Trace()
-    return Counter(" > ".join(name for name, _ in trace.frames[reference(sample.fields["Calling Context"])])
+    paths = {number: " > ".join(name for name, _ in frames if not name.startswith("loop at "))
+             for number, frames in trace.frames.items()}
+    return Counter(paths[reference(sample.fields["Calling Context"])]
                    for sample in trace.sampled if sample.kind == "CALLING_CONTEXT_SAMPLE")
 
 

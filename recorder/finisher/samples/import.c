@@ -112,7 +112,7 @@ static bool import_record(struct import *import, const struct journal_head *head
 static void import_file(struct import *import, struct process *process, uint32_t thread_number)
 {
     struct record_stream stream = {0};
-    g_autoptr(GBytes) contents = samples_open(process, thread_number, &stream);
+    GBytes *contents = samples_open(process, thread_number, &stream);
     g_array_set_size(import->module_numbers, 0);
     g_array_set_size(import->frame_numbers, 0);
     g_array_set_size(import->site_numbers, 0);
@@ -120,6 +120,7 @@ static void import_file(struct import *import, struct process *process, uint32_t
     for (const struct journal_head *head; (head = record_next(&stream));)
         if (!import_record(import, head))
             record_stream_reject(&stream);
+    g_bytes_unref(contents);
     if (stream.damaged)
         import->index.stop_code = SAMPLES_DAMAGED;
     if (!import->index.period_ns && !import->index.stop_code)

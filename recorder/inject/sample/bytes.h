@@ -37,7 +37,7 @@ static inline uint64_t bytes_unsigned(struct bytes *bytes, unsigned size)
 
 static inline int64_t sign_extend(uint64_t value, unsigned bits)
 {
-    return bits >= 64 ? (int64_t)value : (int64_t)(value << (64 - bits)) >> (64 - bits);
+    return bits == 0 || bits >= 64 ? (int64_t)value : (int64_t)(value << (64 - bits)) >> (64 - bits);
 }
 
 static inline int64_t bytes_signed(struct bytes *bytes, unsigned size)
