@@ -1,5 +1,6 @@
 #include "recorder/finisher/finish.h"
 
+#include "recorder/finisher/functions/filter.h"
 #include "recorder/finisher/node_local.h"
 #include "recorder/finisher/outcome.h"
 #include "recorder/finisher/report.h"
@@ -195,12 +196,15 @@ enum finish_result journals_finish(const char *stem, const struct archive_option
     g_autofree char *node_local = node_local_find(journal);
     g_autofree char *uncollected_host = node_local_find_uncollected(journal);
     g_autofree char *staging = g_build_filename(journal, "staging", NULL);
+    g_autoptr(filter_rules) filter = filter_recall(journal);
+    struct archive_options archive = *options;
+    archive.filter = filter;
     struct finisher finisher = {.stem = stem,
                                 .journal = journal,
                                 .node_local = node_local,
                                 .uncollected_host = uncollected_host,
                                 .staging = staging,
-                                .options = options};
+                                .options = &archive};
     enum finish_result result = finisher_run_in_child(&finisher);
     if (result == FINISH_FAILED) {
         folder_remove(staging);

@@ -163,3 +163,10 @@ def test_wrong_options_are_refused_before_the_job(options, complaint):
     Path("rules").write_text("SCOREP_REGION_NAMES_BEGIN\nfoo\n")
     assert complaint in run("tracerec", *options, "touch", "ran", status=2).stderr
     assert [path.name for path in Path().iterdir()] == ["rules"]
+
+
+def test_clangs_outlined_bodies_are_no_calls(monkeypatch):
+    needs("clang")
+    monkeypatch.setenv("OMPI_CC", "clang")
+    trace(*alone(build("instrumented.c", "-O2", "-g", INSTRUMENT, "-fopenmp"), "mixed"))
+    assert Cube().value("visits", "main > team > [^>]*parallel[^>]* > leaf$") == 10

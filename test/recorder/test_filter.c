@@ -81,6 +81,7 @@ TEST(an_error_gives_the_line_and_the_remedy)
                                              "SCOREP_REGION_NAMES_BEGIN and SCOREP_REGION_NAMES_END");
     assert_refused("\nSCOREP_FILE_NAMES_BEGIN\n",
                    "line 2: this block has no end. Put SCOREP_FILE_NAMES_END after its rules");
+    assert_refused(REGIONS("EXCLUDE \033[1mfoo"), "line 2: '\033[1mfoo' holds a control character. Remove it");
     assert_refused(FILES("EXCLUDE MANGLED x"), "line 2: MANGLED does not apply to file names. Remove it");
     assert_refused(FILES(REGIONS("")),
                    "line 2: a block begins within that of line 1. Put SCOREP_FILE_NAMES_END before it");

@@ -66,6 +66,12 @@ static void calls_leave_to(GArray *calls, struct thread *thread, uint32_t count)
         call_leave(calls_top(calls), thread);
 }
 
+/* Clang instruments the bodies that it outlines from OpenMP constructs. They have no frame, and are no calls. */
+static bool function_is_outlined(const struct thread *thread, uint32_t number)
+{
+    return !converter_site(thread->converter, number)->context->parent;
+}
+
 /* The outermost frame at a function's address is the function itself. NULL for a site that does not exist. */
 static const struct context *function_find(const struct thread *thread, uint32_t number)
 {
@@ -140,7 +146,8 @@ static void function_enter(struct functions_thread *state, struct thread *thread
     }
     call.frames = entry->frames;
     /* A POSIX thread has entered its start routine already. */
-    if (thread->depth > 0 || entry->host || !thread->routine || thread->routine->region != entry->region) {
+    bool is_routine = thread->depth == 0 && !entry->host && thread->routine && thread->routine->region == entry->region;
+    if (!is_routine && !function_is_outlined(thread, record->function)) {
         thread_enter_region(thread, converter_time(thread->converter, record->time), entry->region, entry->host,
                             entry->frames, call.outer_depth);
         call.depth = thread->depth;
@@ -196,7 +203,7 @@ static void functions_thread_take(void *data, struct thread *thread, const struc
                             "recursive function with --filter",
                             FUNCTION_DEPTH_MAX);
         parameter_write(thread, PARAMETER_WARNING, text);
-    } else if (function_find(thread, moment->site)) {
+    } else if (function_find(thread, moment->site) && !function_is_outlined(thread, moment->site)) {
         parameter_write(
             thread, PARAMETER_THROTTLED,
             region_name(thread->converter->conversion->definitions, function_find(thread, moment->site)->region));

@@ -79,6 +79,9 @@ static bool parser_take(struct parser *parser, const char *word, unsigned line, 
         if (word_is(word, blocks[block].end))
             return parser_end_block(parser, block, line, error);
     }
+    for (const char *c = word; *c; c++)
+        if (g_ascii_iscntrl(*c))
+            return error_set(error, "line %u: '%.80s' holds a control character. Remove it", line, word);
     if (word_resembles_keyword(word))
         return error_set(error, "line %u: '%.80s' is no keyword. Write %s or %s", line, word,
                          parser->block == BLOCK_NONE ? blocks[BLOCK_REGIONS].begin : blocks[BLOCK_REGIONS].end,
@@ -164,4 +167,10 @@ bool filter_excludes(const struct filter *filter, const struct filter_subject *s
     const char *const files[] = {subject->file, NULL};
     return rules_exclude(filter->rules[BLOCK_FILES], files, "") ||
            rules_exclude(filter->rules[BLOCK_REGIONS], subject->names, subject->symbol);
+}
+
+bool filter_excludes_name(const struct filter *filter, const char *name)
+{
+    const char *const names[] = {name, NULL};
+    return filter_excludes(filter, &(struct filter_subject){names, name, NULL});
 }

@@ -19,8 +19,12 @@ struct filter_subject {
 /* Takes a file's bytes: UTF-8, or UTF-16 with a byte order mark. An error starts with "line N: ". */
 struct filter *filter_parse(const char *bytes, size_t size, GError **error);
 struct filter *filter_parse_bytes(GBytes *contents, GError **error);
+/* The filter of the run whose journal folder this is, or NULL. */
+struct filter *filter_recall(const char *journal);
 void filter_free(struct filter *filter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(filter_rules, filter_free)
 
 bool filter_has_file_rules(const struct filter *filter);
 bool filter_excludes(const struct filter *filter, const struct filter_subject *subject);
+/* For a region that has only a name. */
+bool filter_excludes_name(const struct filter *filter, const char *name);

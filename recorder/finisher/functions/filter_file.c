@@ -1,5 +1,6 @@
 #include "recorder/finisher/functions/filter.h"
 #include "recorder/finisher/report.h"
+#include "recorder/journal_functions.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -27,4 +28,11 @@ GBytes *filter_file_read(const char *path, GError **error)
 struct filter *filter_parse_bytes(GBytes *contents, GError **error)
 {
     return filter_parse(g_bytes_get_data(contents, NULL), g_bytes_get_size(contents), error);
+}
+
+struct filter *filter_recall(const char *journal)
+{
+    g_autofree char *path = g_build_filename(journal, FILTER_FILE_NAME, NULL);
+    g_autoptr(GBytes) contents = filter_file_read(path, NULL);
+    return contents ? filter_parse_bytes(contents, NULL) : NULL;
 }

@@ -24,19 +24,25 @@ static _Thread_local struct {
     void *const *mute_frame;
 } self __attribute__((tls_model("initial-exec")));
 
-/* The hooks that the program would have called: those of a library of its own, or else the C library's empty ones. */
+/* The hooks that the program would have called, if a library of its own has them. */
 static hook_function *next_enter, *next_exit;
+static bool has_bound;
 static pthread_key_t tracer_key;
 
-static void hooks_bind(void)
+/* The C library's hooks are empty. */
+static hook_function *hook_find_next(const char *name)
 {
-    /* dlsym may call an allocator that is instrumented. */
-    static bool is_binding;
-    if (is_binding)
-        return;
-    is_binding = true;
-    next_exit = (hook_function *)dlsym(RTLD_NEXT, "__cyg_profile_func_exit");
-    next_enter = (hook_function *)dlsym(RTLD_NEXT, "__cyg_profile_func_enter");
+    void *hook = dlsym(RTLD_NEXT, name);
+    return module_role_at((uintptr_t)hook) == JOURNAL_MODULE_SYSTEM ? NULL : (hook_function *)hook;
+}
+
+/* At start-up, before there are threads, unless a library's constructor is instrumented and comes first. */
+static __attribute__((constructor)) void hooks_bind(void)
+{
+    /* Set first, for dlsym may call an allocator that is instrumented. */
+    has_bound = true;
+    next_exit = hook_find_next("__cyg_profile_func_exit");
+    next_enter = hook_find_next("__cyg_profile_func_enter");
 }
 
 static inline void mute_begin(void *const *frame)
@@ -120,11 +126,25 @@ static __attribute__((noinline)) struct function *function_meet(uintptr_t addres
     return function;
 }
 
-static inline void function_enter(uintptr_t address, uintptr_t call_site, void *const *frame)
+static inline struct function *function_find_current(uintptr_t address)
 {
     struct function *function = LIKELY(self.tracer) ? function_table_find(&self.tracer->functions, address) : NULL;
-    if (!LIKELY(function &&
-                function->module_generation == atomic_load_explicit(&module_generation, memory_order_relaxed)))
+    unsigned generation = atomic_load_explicit(&module_generation, memory_order_relaxed);
+    return LIKELY(function && function->module_generation == generation) ? function : NULL;
+}
+
+static __attribute__((noinline)) void function_enter(struct function *function, uintptr_t address, uintptr_t call_site,
+                                                     void *const *frame)
+{
+    if (!LIKELY(has_bound))
+        hooks_bind();
+    /* A frame further out shows that a jump has ended the silence, unless a handler runs on a stack of its own. */
+    if (!LIKELY(self.mute_count == 0) && (frame <= self.mute_frame || address_ends_handler(call_site))) {
+        self.mute_count++;
+        return;
+    }
+    mute_begin(frame);
+    if (!LIKELY(function))
         function = self.has_ended || !core_is_wanted() ? NULL : function_meet(address, call_site);
 
     bool is_muting = false;
@@ -140,16 +160,9 @@ static inline void function_enter(uintptr_t address, uintptr_t call_site, void *
 
 HOOK void __cyg_profile_func_enter(void *address, void *call_site)
 {
-    void *const *frame = __builtin_frame_address(0);
-    /* A frame further out shows that a jump has ended the silence, unless a handler runs on a stack of its own. */
-    if (LIKELY(self.mute_count == 0) || (frame > self.mute_frame && !address_ends_handler((uintptr_t)call_site))) {
-        mute_begin(frame);
-        function_enter((uintptr_t)address, (uintptr_t)call_site, frame);
-    } else {
-        self.mute_count++;
-    }
-    if (!LIKELY(next_enter))
-        hooks_bind();
+    struct function *function = function_find_current((uintptr_t)address);
+    if (!function || function->state == FUNCTION_RECORDED || function->open_count > 0 || self.mute_count > 0)
+        function_enter(function, (uintptr_t)address, (uintptr_t)call_site, __builtin_frame_address(0));
     if (next_enter)
         next_enter(address, call_site);
 }
