@@ -92,3 +92,14 @@ def test_the_depth_counts_for_each_function_of_the_source():
     assert max(len(path) for path, _ in list_paths("shape_two_nests", 1)) == 1
     assert max(len(path) for path, _ in list_paths("shape_inlined", 1)) == 3
     assert {path for path, _ in list_paths("shape_inlined", 0)} == {(), ("scale",)}
+
+
+@pytest.mark.parametrize("callee, loops", [("abort@PLT", 0), ("*exit@GOTPCREL(%rip)", 0), ("give_up", 0),
+                                           ("puts@PLT", 1), ("go_on", 1)])
+def test_a_call_that_never_returns_closes_no_loop(callee, loops):
+    functions = {"give_up": "call exit@PLT", "go_on": "jmp puts@PLT",
+                 "caller": f"jne 2f; 1: test %edi,%edi; je 3f; call {callee}; 2: inc %edi; jmp 1b; 3: ret"}
+    Path("calls.s").write_text("".join(f".type {name},@function; {name}: {code}; .size {name},.-{name}\n"
+                                       for name, code in functions.items()))
+    run("gcc", "-shared", "calls.s", "-o", "shapes")
+    assert len({path for path, _ in list_paths("caller") if path}) == loops
