@@ -23,11 +23,12 @@ static void assert_depths(const char *code, const char *answer)
     }
     struct graph graph;
     graph_build(&graph, instructions, 0, NULL);
-    g_autoptr(GPtrArray) loops = nest_find(&graph);
+    GPtrArray *loops = nest_find(&graph);
     g_autofree char *depths = g_strnfill(strlen(code), '0');
     for (size_t i = 0; code[i]; i++)
         for (const struct loop *loop = ((struct block *)spans_find(graph.blocks, i))->loop; loop; loop = loop->parent)
             depths[i]++;
+    g_ptr_array_unref(loops);
     graph_clear(&graph);
     assert_string_equal(depths, answer);
 }

@@ -156,11 +156,9 @@ static const struct source_scope *unit_find_scope(struct owner *unit, Dwarf_Addr
         spans_sort(unit->pieces);
     }
     const struct piece *piece = spans_find(unit->pieces, address);
-    if (!piece || piece->span.size > PIECE_SIZE_MAX)
-        return NULL;
-    if (!piece->scopes)
+    if (piece && !piece->scopes && piece->span.size <= PIECE_SIZE_MAX)
         function_index(piece->owner, unit->pieces, index);
-    return piece->scopes[address - piece->span.start];
+    return piece && piece->scopes ? piece->scopes[address - piece->span.start] : NULL;
 }
 
 struct source_place source_place_find(struct source_index *index, Dwarf_Addr address)
