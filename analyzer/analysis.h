@@ -8,6 +8,7 @@
 #include "analyzer/postmortem/post_mortem.h"
 
 struct analysis_options {
+    const struct network *network; /* NULL for a single worker. */
     unsigned threads;
     bool keep_clocks;
     int slices;                    /* Or SLICES_BY_ITERATIONS. */
@@ -21,18 +22,21 @@ struct analysis {
     const struct catalog *catalog;
     char *anchor;
     const char *region; /* As in the options. */
+    struct exchange *exchange;
     struct trace *trace;
     struct message_counts messages;
     struct cube cube;
     struct post_mortem post_mortem;
     struct clock_report clocks;
     struct blame blame;
+    figure_array digest;
     struct diagnosis diagnosis;
     struct activity activity;
     GPtrArray *warnings;
 };
 
-/* Adds the trace's counters to the catalog. Free the analysis even if this fails. */
+/* Only the leader's is complete. Adds the trace's counters to the catalog. Fails on all workers or on none. Free the
+ * analysis even if this fails. */
 bool analysis_run(struct analysis *analysis, const char *input, struct catalog *catalog,
                   const struct analysis_options *options, GError **error);
 void analysis_free(struct analysis *analysis);

@@ -26,19 +26,21 @@ bool input_load(struct input *input, const char *path, struct catalog *catalog, 
                 GError **error)
 {
     *input = (struct input){.path = path};
+    bool leads = network_leads(options->network);
     if (input_is_cube(path))
-        return result_read(&input->result, path, error);
-    struct analysis_options settings = {.threads = options->threads,
+        return network_agree(options->network, !leads || result_read(&input->result, path, error), error);
+    struct analysis_options settings = {.network = options->network,
+                                        .threads = options->threads,
                                         .keep_clocks = options->keep_clocks,
                                         .slices = options->slices,
                                         .region = options->region,
                                         .windows = options->windows.items,
                                         .window_count = options->windows.count,
-                                        .progress = isatty(STDERR_FILENO) ? show_progress : NULL};
+                                        .progress = leads && isatty(STDERR_FILENO) ? show_progress : NULL};
     bool ok = analysis_run(&input->analysis, path, catalog, &settings, error);
     if (settings.progress)
         fputs(CLEAR_LINE, stderr);
-    if (ok)
+    if (ok && leads)
         result_from_analysis(&input->result, &input->analysis);
     return ok;
 }

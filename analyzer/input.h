@@ -13,7 +13,7 @@ struct input {
 
 bool input_is_cube(const char *path);
 
-/* Free the input even if this fails. */
+/* Only the leader gets a result. Fails on all workers or on none. Free the input even if this fails. */
 bool input_load(struct input *input, const char *path, struct catalog *catalog, const struct options *options,
                 GError **error);
 void input_free(struct input *input);

@@ -8,6 +8,7 @@
 #include "analyzer/input.h"
 #include "analyzer/output/outputs.h"
 #include "analyzer/output/pattern_list.h"
+#include "analyzer/output/perfetto.h"
 #include "analyzer/support/text.h"
 #include "config.h"
 
@@ -80,8 +81,12 @@ static int analyse(struct catalog *catalog, const struct options *options, GErro
     int status = EXIT_USAGE;
     if (gates_parse(&gates, options, catalog, error)) {
         struct input input;
-        bool ok = input_load(&input, options->inputs[0], catalog, options, error) && report(&input, options, error);
-        status = ok ? gates_judge(&gates, &input.result, error) : EXIT_FAILURE;
+        bool is_loaded = input_load(&input, options->inputs[0], catalog, options, error);
+        status = is_loaded ? EXIT_SUCCESS : EXIT_FAILURE;
+        if (is_loaded && network_leads(options->network))
+            status = report(&input, options, error) ? gates_judge(&gates, &input.result, error) : EXIT_FAILURE;
+        if (is_loaded && input.analysis.trace)
+            perfetto_assist(&input.analysis);
         input_free(&input);
     }
     array_each (gate, &gates)
@@ -92,10 +97,10 @@ static int analyse(struct catalog *catalog, const struct options *options, GErro
 
 static bool modules_load(struct catalog *catalog, const struct options *options, GError **error)
 {
-    for (char **module = options->modules; module && *module; module++)
-        if (!module_load(catalog, *module, error))
-            return false;
-    return true;
+    bool ok = true;
+    for (char **module = options->modules; ok && module && *module; module++)
+        ok = module_load(catalog, *module, error);
+    return network_agree(options->network, ok, error);
 }
 
 /* Each trace adds its counters to a catalog of its own. */
@@ -109,7 +114,9 @@ static int compare(struct catalog *catalog, const struct options *options, GErro
         input_load(&after, options->inputs[1], second_catalog, options, error)) {
         print_warnings(&before.result, "warning: before: ");
         print_warnings(&after.result, "warning: after: ");
-        text = diff_run(&before.result, &after.result, options->inputs, options->outputs, error);
+        text = network_leads(options->network)
+                   ? diff_run(&before.result, &after.result, options->inputs, options->outputs, error)
+                   : g_string_new(NULL);
     }
     input_free(&before);
     input_free(&after);
@@ -119,9 +126,11 @@ static int compare(struct catalog *catalog, const struct options *options, GErro
 
 static int run_on_inputs(struct catalog *catalog, const struct options *options, GError **error)
 {
-    for (char **output = options->outputs; output && *output; output++)
-        if (!output_check_writable(*output, error))
-            return EXIT_FAILURE;
+    bool ok = true;
+    for (char **output = options->outputs; ok && network_leads(options->network) && output && *output; output++)
+        ok = output_check_writable(*output, error);
+    if (!network_agree(options->network, ok, error))
+        return EXIT_FAILURE;
     return options->diff ? compare(catalog, options, error) : analyse(catalog, options, error);
 }
 
@@ -141,13 +150,20 @@ int main(int argc, char **argv)
 {
     /* Only the character set: numbers keep their decimal point in every locale. */
     setlocale(LC_CTYPE, "");
+    const struct network *network = network_join();
+    /* The leader speaks for all, and GLib prints the help by itself. */
+    if (!network_leads(network) && !freopen("/dev/null", "w", stdout))
+        return EXIT_FAILURE;
     g_autoptr(GError) error = NULL;
     struct options options;
     struct catalog *catalog = catalog_new();
-    int status = options_parse(&options, argc, argv, &error) ? run_with(catalog, &options, &error) : EXIT_USAGE;
+    int status =
+        options_parse(&options, network, argc, argv, &error) ? run_with(catalog, &options, &error) : EXIT_USAGE;
     catalog_free(catalog);
-    if (error)
+    if (error && network_leads(network))
         complain("", error->message, status == EXIT_USAGE ? " (see patan --help)" : "");
     options_free(&options);
-    return status;
+    /* A launcher ends the job when the first process fails, which must not be before the leader has spoken. */
+    status = (int)network_max(network, status);
+    return network_leads(network) ? status : EXIT_SUCCESS;
 }

@@ -1,48 +1,21 @@
 analyzer_sources = files(
-  'support/array.c',
-  'support/failure.c',
-  'support/id_map.c',
-  'support/parallel.c',
-  'support/text.c',
-  'exchange/shared_memory.c',
+  'exchange/exchange.c',
+  'exchange/network.c',
   'catalog/base_metrics.c',
   'catalog/catalog.c',
   'catalog/module_loader.c',
-  'read/archive.c',
-  'read/call_tree.c',
-  'read/collective_events.c',
-  'read/communicators.c',
-  'read/counter_events.c',
-  'read/damage.c',
-  'read/definitions.c',
-  'read/ending_events.c',
-  'read/file_events.c',
-  'read/message_events.c',
-  'read/parameter_events.c',
-  'read/raw_definitions.c',
-  'read/read.c',
-  'read/reader.c',
-  'read/records.c',
-  'read/region_events.c',
-  'read/region_kinds.c',
-  'read/remarks.c',
-  'read/requests.c',
-  'read/rma_events.c',
-  'read/sample_events.c',
-  'read/sync_events.c',
-  'read/system.c',
-  'read/task_events.c',
-  'read/team_events.c',
-  'read/trace.c',
   'teams/graft.c',
   'teams/teams.c',
   'samples/gaps.c',
+  'samples/pauses.c',
   'samples/pools.c',
   'match/active_epochs.c',
   'match/collectives.c',
   'match/epochs.c',
+  'match/facts.c',
   'match/messages.c',
   'match/passive_epochs.c',
+  'match/remote_calls.c',
   'match/rendezvous.c',
   'match/replay_order.c',
   'match/syncs.c',
@@ -50,6 +23,7 @@ analyzer_sources = files(
   'correct/constraints.c',
   'correct/logical_clock.c',
   'correct/node_fit.c',
+  'correct/replicas.c',
   'replay/engine.c',
   'replay/profile.c',
   'replay/replay.c',
@@ -66,6 +40,7 @@ analyzer_sources = files(
   'blame/links.c',
   'blame/propagate.c',
   'blame/refine.c',
+  'blame/visitors.c',
   'blame/work.c',
   'cube/cube.c',
   'cube/derive.c',
@@ -73,9 +48,11 @@ analyzer_sources = files(
   'postmortem/deadlocks.c',
   'postmortem/obstacles.c',
   'postmortem/post_mortem.c',
+  'postmortem/testimony.c',
   'findings/breakdown.c',
   'findings/causes.c',
   'findings/diagnosis.c',
+  'findings/digest.c',
   'findings/efficiency.c',
   'findings/evidence.c',
   'findings/hotspots.c',
@@ -104,6 +81,8 @@ analyzer_includes = [root_include, public_include]
 analyzer_needs = [glib, otf2, threads, dependency('jansson', version: '>=2.11'), dependency('dl'),
   cc.find_library('m')]
 
+subdir('support')
+subdir('read')
 subdir('activity')
 subdir('export')
 subdir('diff')
@@ -115,4 +94,12 @@ analyzer = declare_dependency(
   include_directories: analyzer_includes,
   dependencies: analyzer_needs)
 
-patan = executable('patan', 'main.c', 'options.c', 'input.c', 'gate.c', dependencies: analyzer, install: true)
+command = declare_dependency(dependencies: analyzer,
+  link_whole: static_library('command', 'main.c', 'options.c', 'input.c', 'gate.c', dependencies: analyzer))
+patan = executable('patan', 'exchange/join_alone.c', dependencies: command, install: true)
+
+mpi = dependency('mpi', language: 'c', required: get_option('patan-mpi'), include_type: 'system')
+if mpi.found()
+  executable('patan-mpi', 'exchange/join_mpi.c', dependencies: [command, mpi], install: true)
+endif
+summary('patan-mpi', mpi.found() ? 'built' : 'not built')

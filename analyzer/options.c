@@ -82,9 +82,11 @@ static bool options_check(struct options *options, GError **error)
     return true;
 }
 
-bool options_parse(struct options *options, int argc, char **argv, GError **error)
+bool options_parse(struct options *options, const struct network *network, int argc, char **argv, GError **error)
 {
-    *options = (struct options){.threads = MIN((int)g_get_num_processors(), MAX_THREADS), .slices = SLICES_UNSET};
+    *options = (struct options){.network = network,
+                                .threads = CLAMP((int)(g_get_num_processors() / network->neighbours), 1, MAX_THREADS),
+                                .slices = SLICES_UNSET};
     g_auto(GStrv) windows = NULL;
     g_autofree char *slices = NULL;
     const GOptionEntry entries[] = {

@@ -1,10 +1,11 @@
 /* patan's command line. */
 #pragma once
 
+#include "analyzer/exchange/network.h"
 #include "analyzer/read/timeline.h"
-#include "analyzer/support/failure.h"
 
 struct options {
+    const struct network *network;
     GStrv inputs, outputs, modules, limits; /* NULL if there are none. */
     char *region;
     int threads, slices;
@@ -13,5 +14,5 @@ struct options {
 };
 
 /* Prints the help and exits if asked to. Free the options even if this fails. */
-bool options_parse(struct options *options, int argc, char **argv, GError **error);
+bool options_parse(struct options *options, const struct network *network, int argc, char **argv, GError **error);
 void options_free(struct options *options);

@@ -6,6 +6,8 @@ pytest_python = find_program('/usr/bin/python3', required: get_option('tests'), 
 subdir('builder')
 subdir('analyzer')
 subdir('recorder')
+subdir('generator')
+subdir('fuzz')
 subdir('bench')
 
 # The files named test_patan_* need no recorder, and so also run in a build with sanitizers.

@@ -34,9 +34,9 @@ void activity_note_messages(struct activity *activity, const struct trace *trace
                             const claim_array *waits, const struct slicing *slicing, struct exchange *exchange)
 {
     traffic_sum(&activity->traffic, trace, catalog, waits, slicing, exchange);
-    array_reserve(&activity->arrivals, trace->locations.count);
-    activity->arrivals.count = trace->locations.count;
-    exchange_step(exchange, trace->locations.count, note_arrivals, &(struct noting){activity, trace});
+    while (activity->arrivals.count < trace->locations.count)
+        *array_push(&activity->arrivals) = (arrival_array){0};
+    exchange_each_location(exchange, note_arrivals, &(struct noting){activity, trace});
 }
 
 void activity_depict(struct activity *activity, const struct evidence *evidence, const struct diagnosis *diagnosis,

@@ -84,13 +84,8 @@ static void mail_location(uint32_t index, void *context)
 
 feature_array features_gather(const struct scene *scene, const window_array *windows, struct exchange *exchange)
 {
-    exchange_step(exchange, scene->trace->locations.count, mail_location,
-                  &(struct gathering){scene, windows, exchange});
+    exchange_each_location(exchange, mail_location, &(struct gathering){scene, windows, exchange});
     feature_array features = {0};
-    parcel_array parcels = exchange_collect(exchange, COLLECTOR);
-    array_each (parcel, &parcels)
-        parcel_each (const struct feature, feature, parcel)
-            *array_push(&features) = *feature;
-    parcels_free(&parcels);
+    exchange_collect_into(&features, exchange, COLLECTOR);
     return features;
 }

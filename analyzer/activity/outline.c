@@ -126,10 +126,6 @@ void outline_draw(struct outline *outline, const struct scene *scene, struct exc
     size_t locations = scene->trace->locations.count;
     patan_time bins = CLAMP(BINS_IN_ALL / locations, FEWEST_BINS, MOST_BINS);
     *outline = (struct outline){.span = scene->span, .bin_count = MIN(bins, scene->span.until - scene->span.from)};
-    exchange_step(exchange, locations, draw_location, &(struct drawing){scene, exchange, outline->bin_count});
-    parcel_array parcels = exchange_collect(exchange, COLLECTOR);
-    array_each (parcel, &parcels)
-        parcel_each (const struct outline_bin, bin, parcel)
-            *array_push(&outline->bins) = *bin;
-    parcels_free(&parcels);
+    exchange_each_location(exchange, draw_location, &(struct drawing){scene, exchange, outline->bin_count});
+    exchange_collect_into(&outline->bins, exchange, COLLECTOR);
 }

@@ -8,21 +8,6 @@ const char *const share_names[SHARE_COUNT] = {
     [SHARE_MPI_WAITING] = "mpi_waiting", [SHARE_THREAD_WAITING] = "thread_waiting",
     [SHARE_CRITICAL] = "critical"};
 
-/* The number of an array's items at whose `item` the condition holds, given that these come first. */
-#define LEADING(array, condition)                             \
-    ({                                                        \
-        size_t low = 0, high = (array)->count;                \
-        while (low < high) {                                  \
-            size_t middle = low + (high - low) / 2;           \
-            const __auto_type item = &(array)->items[middle]; \
-            if (condition)                                    \
-                low = middle + 1;                             \
-            else                                              \
-                high = middle;                                \
-        }                                                     \
-        low;                                                  \
-    })
-
 static struct range range_new(size_t first, size_t end)
 {
     return (struct range){first, MAX(first, end)};
@@ -36,18 +21,18 @@ struct excerpt scene_excerpt(const struct scene *scene, uint32_t location, struc
     if (stretch.from >= stretch.until)
         return (struct excerpt){0};
 
-    size_t before = LEADING(&timeline->entries, item->time < stretch.from);
-    size_t end = LEADING(&timeline->entries, item->time <= stretch.until);
+    size_t before = array_count_leading(item, &timeline->entries, item->time < stretch.from);
+    size_t end = array_count_leading(item, &timeline->entries, item->time <= stretch.until);
     /* The entry before the stretch says where the location is at its start, unless another is right at the start. */
     bool is_inherited =
         before && before < timeline->entries.count && timeline->entries.items[before].time > stretch.from;
     struct excerpt excerpt = {.entries = range_new(before - is_inherited, end)};
-    size_t first = LEADING(&blame->waits, item->until <= stretch.from);
-    excerpt.waits = range_new(first, LEADING(&blame->waits, item->from < stretch.until));
-    first = LEADING(arrivals, item->leave < before);
-    excerpt.arrivals = range_new(first, LEADING(arrivals, item->leave < end));
-    first = LEADING(&blame->critical, item->from >= stretch.until);
-    excerpt.critical = range_new(first, LEADING(&blame->critical, item->until > stretch.from));
+    size_t first = array_count_leading(item, &blame->waits, item->until <= stretch.from);
+    excerpt.waits = range_new(first, array_count_leading(item, &blame->waits, item->from < stretch.until));
+    first = array_count_leading(item, arrivals, item->leave < before);
+    excerpt.arrivals = range_new(first, array_count_leading(item, arrivals, item->leave < end));
+    first = array_count_leading(item, &blame->critical, item->from >= stretch.until);
+    excerpt.critical = range_new(first, array_count_leading(item, &blame->critical, item->until > stretch.from));
     return excerpt;
 }
 

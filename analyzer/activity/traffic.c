@@ -221,13 +221,14 @@ void traffic_sum(struct traffic *traffic, const struct trace *trace, const struc
                               .late_receiver = catalog_find(catalog, "mpi_latereceiver"),
                               .tables = tables};
     ladder_init(&summing.ladder, trace, slicing->count);
-    exchange_step(exchange, trace->locations.count, mail_held_sends, &summing);
-    exchange_step(exchange, trace->processes.count, sum_process, &summing);
+    exchange_each_location(exchange, mail_held_sends, &summing);
+    exchange_each_process(exchange, sum_process, &summing);
     parcel_array counts = exchange_collect(exchange, COLLECTOR);
     while (summing.level + 1 < summing.ladder.grains.count && !may_have_room(&summing, &counts, summing.level))
         summing.level++;
     parcels_free(&counts);
-    exchange_step(exchange, trace->processes.count, mail_flows, &summing);
+    summing.level = network_max(exchange->network, summing.level);
+    exchange_each_process(exchange, mail_flows, &summing);
     collect_flows(traffic, &summing);
     ladder_free(&summing.ladder);
 }

@@ -4,7 +4,7 @@
 #include "analyzer/activity/traffic_table.h"
 #include "analyzer/catalog/catalog.h"
 #include "analyzer/exchange/exchange.h"
-#include "analyzer/replay/claim.h"
+#include "analyzer/read/claim.h"
 #include "analyzer/replay/slicing.h"
 
 struct traffic {

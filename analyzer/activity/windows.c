@@ -70,11 +70,18 @@ static void measure_location(uint32_t index, void *context)
     exchange_hand_in(measuring->exchange, &outbox);
 }
 
+static void windows_take_leaders(window_array *windows, const struct network *network)
+{
+    if (!network_leads(network))
+        windows->count = 0;
+    network_share(network, windows);
+}
+
 /* Sets the stretches so that together they fit the room. One of which nothing fits stays empty. */
 static void windows_fit(window_array *windows, uint64_t room, const struct scene *scene, struct exchange *exchange)
 {
-    exchange_step(exchange, scene->trace->locations.count, measure_location,
-                  &(struct measuring){scene, windows, exchange});
+    windows_take_leaders(windows, exchange->network);
+    exchange_each_location(exchange, measure_location, &(struct measuring){scene, windows, exchange});
     g_autofree struct ladder_sizes *sums = g_new0(struct ladder_sizes, windows->count);
     parcel_array parcels = exchange_collect(exchange, COLLECTOR);
     array_each (parcel, &parcels)
@@ -101,6 +108,7 @@ static void windows_fit(window_array *windows, uint64_t room, const struct scene
         }
         next->sizes[0] = 0;
     }
+    windows_take_leaders(windows, exchange->network);
 }
 
 static struct range neighbourhood(uint32_t location, size_t count)

@@ -4,18 +4,24 @@
 static void kinds_find(struct graph *graph)
 {
     const struct catalog *catalog = graph->catalog;
-    g_autofree bool *occurs = g_new0(bool, catalog->metrics.count);
-    for (size_t i = 0; i < graph->trace->locations.count; i++)
-        array_each (wait, &graph->vertices[i].waits)
-            occurs[wait->metric] = true;
+    ARRAY(bool) occurs = {0};
+    while (occurs.count < catalog->metrics.count)
+        *array_push(&occurs) = false;
+    span_each (index, graph->exchange->locations)
+        array_each (wait, &graph->vertices[index].waits)
+            occurs.items[wait->metric] = true;
+    network_share(graph->exchange->network, &occurs);
+    for (size_t i = catalog->metrics.count; i < occurs.count; i++)
+        occurs.items[i % catalog->metrics.count] |= occurs.items[i];
     for (size_t delay = 0; delay < catalog->delays.count; delay++)
         graph->kind_by_delay[delay] = NONE;
     array_each (metric, &catalog->metrics) {
-        if (occurs[metric - catalog->metrics.items] && graph->kind_by_delay[metric->delay] == NONE) {
+        if (occurs.items[metric - catalog->metrics.items] && graph->kind_by_delay[metric->delay] == NONE) {
             graph->kind_by_delay[metric->delay] = graph->kind_count;
             graph->delay_by_kind[graph->kind_count++] = metric->delay;
         }
     }
+    array_free(&occurs);
 }
 
 static void charge_location(uint32_t index, void *context)
@@ -42,6 +48,35 @@ static void vertex_free(struct vertex *vertex)
     array_free(&vertex->checkpoints);
     array_free(&vertex->checkpoint_waits);
     id_map_free(&vertex->thread_groups);
+    array_free(&vertex->visitors);
+    array_free(&vertex->work_items);
+    call_tree_free(&vertex->visitors_tree);
+}
+
+struct report {
+    uint32_t location;
+    bool is_culprit; /* If not, it is a longest wait, in the place of the worst. */
+    struct culprit culprit;
+};
+
+static void reports_gather(struct blame *blame, const struct exchange *exchange)
+{
+    ARRAY(struct report) reports = {0};
+    for (uint32_t index = exchange->locations.first;
+         !network_leads(exchange->network) && index < exchange->locations.end; index++) {
+        array_each (culprit, &blame->locations[index].culprits)
+            *array_push(&reports) = (struct report){index, true, *culprit};
+        array_each (wait, &blame->locations[index].longest_waits)
+            *array_push(&reports) = (struct report){index, false, {.worst = *wait}};
+    }
+    network_gather(exchange->network, &reports);
+    array_each (report, &reports) {
+        if (report->is_culprit)
+            *array_push(&blame->locations[report->location].culprits) = report->culprit;
+        else
+            *array_push(&blame->locations[report->location].longest_waits) = report->culprit.worst;
+    }
+    array_free(&reports);
 }
 
 void blame_run(struct blame *blame, claim_array *waits, const struct trace *trace, const struct catalog *catalog,
@@ -59,18 +94,24 @@ void blame_run(struct blame *blame, claim_array *waits, const struct trace *trac
     }
     g_free(waits);
 
-    exchange_step(exchange, count, links_mail, &graph);
+    exchange_each_location(exchange, links_mail, &graph);
     kinds_find(&graph);
-    exchange_step(exchange, count, intervals_find, &graph);
-    exchange_step(exchange, count, work_index, &graph);
-    exchange_step(exchange, count, accounts_open, &graph);
+    exchange_each_location(exchange, intervals_find, &graph);
+    exchange_each_location(exchange, work_index, &graph);
+    visitors_arrive(&graph);
+    exchange_each_location(exchange, accounts_open, &graph);
     costs_propagate(&graph);
+    visitors_return(&graph);
     critical_path_walk(&graph);
-    exchange_step(exchange, count, charge_location, &graph);
+    exchange_each_location(exchange, charge_location, &graph);
     for (size_t i = 0; i < count; i++) {
-        blame->locations[i].waits = vertices[i].waits;
+        if (exchange_owns(exchange, i))
+            blame->locations[i].waits = vertices[i].waits;
+        else
+            array_free(&vertices[i].waits);
         vertex_free(&vertices[i]);
     }
+    reports_gather(blame, exchange);
 }
 
 void blame_free(struct blame *blame)

@@ -3,8 +3,8 @@
 
 #include "analyzer/catalog/catalog.h"
 #include "analyzer/exchange/exchange.h"
+#include "analyzer/read/claim.h"
 #include "analyzer/read/trace.h"
-#include "analyzer/replay/claim.h"
 #include "analyzer/replay/slices.h"
 
 /* One wait. */
@@ -23,6 +23,7 @@ struct culprit {
     struct instance worst;
 };
 
+/* The leader has all culprits and longest waits; the rest stays with the location's worker. */
 struct location_blame {
     claim_array waits; /* In order, with a worker's idle time among them. */
     ARRAY(struct culprit) culprits;

@@ -54,12 +54,11 @@ static void ledger_close(struct ledger *ledger, struct tally *tally)
 
 static struct instance instance_of(const struct graph *graph, uint32_t location, const struct claim *wait)
 {
-    return (struct instance){wait->from,
-                             wait->until,
-                             wait->metric,
-                             location,
-                             location_callpath(&graph->trace->locations.items[location], wait->position),
-                             wait->cause.location};
+    const struct vertex *vertex = &graph->vertices[location];
+    uint32_t callpath = vertex->visitors.count
+                            ? vertex->visitors.items[wait - vertex->waits.items].callpath
+                            : location_callpath(&graph->trace->locations.items[location], wait->position);
+    return (struct instance){wait->from, wait->until, wait->metric, location, callpath, wait->cause.location};
 }
 
 static void culprit_note(struct ledger *ledger, const struct link *link, const struct excess *excess, double cost,

@@ -2,20 +2,25 @@
  * cause. */
 #include "analyzer/blame/graph.h"
 
+/* Where the walk is. */
+struct token {
+    patan_time time;
+    uint64_t location;
+};
+
 /* The last enter of MPI_Finalize; without one, the last event. */
-static struct moment find_end(const struct trace *trace)
+static struct token find_end(const struct trace *trace)
 {
-    struct moment finalize = {NONE, 0}, last = {NONE, 0};
+    struct token finalize = {INT64_MIN, NONE}, last = finalize;
     array_each (location, &trace->locations) {
-        struct moment end = {location - trace->locations.items, location->timeline.entries.count - 1};
-        if (!location->timeline.entries.count || location->info.kind != PATAN_THREAD)
+        uint32_t index = location - trace->locations.items;
+        if (!location->facts.entries || location->info.kind != PATAN_THREAD)
             continue;
-        if (last.location == NONE || moment_time(trace, end) > moment_time(trace, last))
-            last = end;
-        array_each (op, &location->records.collectives)
-            if (op->operation == PATAN_FINALIZE && op->matched &&
-                (finalize.location == NONE || moment_before(trace, finalize, op->start)))
-                finalize = op->start;
+        if (location->facts.extent.until > last.time)
+            last = (struct token){location->facts.extent.until, index};
+        if (location->facts.finalising != INT64_MIN && location->facts.finalising >= finalize.time &&
+            trace->processes.count > 1)
+            finalize = (struct token){location->facts.finalising, index};
     }
     return finalize.location == NONE ? last : finalize;
 }
@@ -26,30 +31,45 @@ static void stretch_add(struct graph *graph, uint32_t location, patan_time from,
         *array_push(&graph->result->locations[location].critical) = (struct stretch){from, until};
 }
 
-void critical_path_walk(struct graph *graph)
+/* Follows the path as far as it stays on this worker. */
+static struct token token_follow(struct graph *graph, struct token token, size_t *waits_passed)
 {
     const struct trace *trace = graph->trace;
-    struct moment end = find_end(trace);
-    if (end.location == NONE)
-        return;
-    /* No wait is taken twice, so the walk ends even if wrong clocks have made a cycle of them. */
-    g_autofree size_t *waits_passed = g_new0(size_t, trace->locations.count);
-    patan_time time = moment_time(trace, end);
-    for (uint32_t index = end.location; index != NONE;) {
+    while (exchange_owns(graph->exchange, token.location)) {
+        uint32_t index = token.location;
         const claim_array *waits = &graph->vertices[index].waits;
         const struct claim *wait = NULL;
         while (!wait && waits_passed[index] < waits->count) {
             wait = &waits->items[waits->count - ++waits_passed[index]];
-            wait = wait->from < time && wait->cause.location != NONE ? wait : NULL;
+            wait = wait->from < token.time && wait->cause.location != NONE ? wait : NULL;
         }
-        patan_time from = MIN(time, wait ? wait->until : trace_time(trace, index, 0));
-        stretch_add(graph, index, from, time);
-        time = from;
+        patan_time from = MIN(token.time, wait ? wait->until : trace_time(trace, index, 0));
+        stretch_add(graph, index, from, token.time);
         /* Before a thread began, its process's main thread was on the path. */
         uint32_t main_thread = index - trace->locations.items[index].info.thread;
-        bool has_creator = main_thread != index && trace->locations.items[main_thread].timeline.entries.count;
-        index = wait ? wait->cause.location : has_creator ? main_thread : NONE;
+        bool has_creator = main_thread != index && trace->locations.items[main_thread].facts.entries;
+        token = (struct token){from, wait ? wait->cause.location : has_creator ? main_thread : NONE};
     }
+    return token;
+}
+
+void critical_path_walk(struct graph *graph)
+{
+    /* No wait is taken twice, so the walk ends even if wrong clocks have made a cycle of them. */
+    g_autofree size_t *waits_passed = g_new0(size_t, graph->trace->locations.count);
+    struct post post = post_new(graph->exchange->network);
+    for (struct token token = find_end(graph->trace);;) {
+        bool is_here = exchange_owns(graph->exchange, token.location);
+        token = token_follow(graph, token, waits_passed);
+        if (is_here && token.location != NONE)
+            *bytes_push(&post.out[exchange_owner(graph->exchange, token.location)], struct token) = token;
+        if (!post_deliver(&post))
+            break;
+        token.location = NONE;
+        post_each (const struct token, arrived, worker, &post)
+            token = *arrived;
+    }
+    post_free(&post);
 }
 
 void critical_path_charge(const struct graph *graph, uint32_t index, struct tally *tally)

@@ -26,6 +26,18 @@ struct account {
     patan_time total;         /* D + Omega; if it is 0, nothing explains the wait. */
 };
 
+struct work_item {
+    patan_time time;
+    uint32_t index; /* Of a call path, or of a pool. */
+    uint32_t is_pool;
+};
+
+struct visitor {
+    uint32_t index; /* Among all waits of its location. */
+    uint32_t callpath;
+    uint32_t first_item, item_count;
+};
+
 struct vertex {
     claim_array waits;
     ARRAY(struct account) accounts;  /* By wait. */
@@ -36,6 +48,10 @@ struct vertex {
     ARRAY(uint32_t) checkpoint_waits;
     uint32_t stride;
     struct id_map thread_groups; /* The teams and pthread barriers that it takes part in. */
+    /* Only in the stand-in for another worker's location. */
+    ARRAY(struct visitor) visitors; /* By wait. */
+    ARRAY(struct work_item) work_items;
+    struct call_tree visitors_tree;
 };
 
 struct graph {
@@ -64,23 +80,20 @@ static inline bool wait_is_idle(const struct claim *wait)
 /* The number of waits that end at or before the time. */
 static inline uint32_t waits_over_by(const claim_array *waits, patan_time time)
 {
-    size_t first = 0, end = waits->count;
-    while (first < end) {
-        size_t middle = first + (end - first) / 2;
-        if (waits->items[middle].until <= time)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first;
+    return array_count_leading(wait, waits, wait->until <= time);
 }
+
+/* Gives each wait an inheritance of nothing. */
+void vertex_open_inheritance(const struct graph *graph, struct vertex *vertex);
 
 /* The steps, in their order. Those with an index are parallel tasks for one location. */
 void links_mail(uint32_t index, void *graph);
 void intervals_find(uint32_t index, void *graph);
 void work_index(uint32_t index, void *graph);
+void visitors_arrive(struct graph *graph);
 void accounts_open(uint32_t index, void *graph);
 void costs_propagate(struct graph *graph);
+void visitors_return(struct graph *graph);
 void costs_charge(const struct graph *graph, uint32_t index, struct tally *tally);
 void critical_path_walk(struct graph *graph);
 void critical_path_charge(const struct graph *graph, uint32_t index, struct tally *tally);

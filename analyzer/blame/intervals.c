@@ -58,9 +58,12 @@ static void add_queries(struct sweep *sweep)
             query_add(sweep, wait->position, wait->cause.location,
                       &vertex->accounts.items[wait - vertex->waits.items].interval);
     array_each (link, &vertex->links) {
-        const struct claim *wait = &sweep->graph->vertices[link->waiter].waits.items[link->wait];
+        /* A thread is idle only for another of its process, which is never on another worker. */
+        const struct claim *wait = exchange_owns(sweep->graph->exchange, link->waiter)
+                                       ? &sweep->graph->vertices[link->waiter].waits.items[link->wait]
+                                       : NULL;
         uint32_t cause = link->interval.end.position;
-        if (wait_is_idle(wait))
+        if (wait && wait_is_idle(wait))
             link->interval = (struct interval){mark_at_time(sweep, wait->from, cause),
                                                {cause, mark_at_time(sweep, INT64_MAX, cause).waits}};
         else
@@ -174,11 +177,7 @@ void intervals_find(uint32_t index, void *context)
     struct vertex *vertex = &graph->vertices[index];
     struct sweep sweep = {
         .graph = graph, .location = &graph->trace->locations.items[index], .vertex = vertex, .index = index};
-    parcel_array parcels = exchange_collect(graph->exchange, index);
-    array_each (parcel, &parcels)
-        parcel_each (const struct link, link, parcel)
-            *array_push(&vertex->links) = *link;
-    parcels_free(&parcels);
+    exchange_collect_into(&vertex->links, graph->exchange, index);
     array_sort(&vertex->links, link_before, NULL);
 
     add_queries(&sweep);

@@ -2,10 +2,15 @@
 #include "analyzer/blame/graph.h"
 #include "analyzer/support/sort.h"
 
-static void add_idle_wait(claim_array *waits, patan_time from, patan_time until, uint32_t position, struct moment cause)
+/* It begins no earlier than the end of a pause in it. */
+static void add_idle_wait(claim_array *waits, const struct location *master, struct claim idle)
 {
-    if (from < until)
-        *array_push(waits) = (struct claim){from, until, position, METRIC_OMP_IDLE_THREADS, cause};
+    const struct entry *entries = master->timeline.entries.items;
+    size_t pause = array_count_leading(item, &master->pauses, entries[item->end].time <= idle.from);
+    for (; pause < master->pauses.count && entries[master->pauses.items[pause].first].time < idle.until; pause++)
+        idle.from = entries[master->pauses.items[pause].end].time;
+    if (idle.from < idle.until)
+        *array_push(waits) = idle;
 }
 
 static bool starts_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
@@ -16,7 +21,8 @@ static bool starts_before(const void *a, const void *b, G_GNUC_UNUSED const void
 static void add_idle_waits(claim_array *waits, const struct trace *trace, const struct location *worker)
 {
     const struct entry *entries = worker->timeline.entries.items;
-    struct moment end = {worker->master, trace->locations.items[worker->master].timeline.entries.count - 1};
+    const struct location *master = &trace->locations.items[worker->master];
+    struct moment end = {worker->master, master->timeline.entries.count - 1};
     patan_time first = trace_time(trace, worker->master, 0), last = moment_time(trace, end);
     uint32_t position = 0;
     array_each (membership, &worker->memberships) {
@@ -25,10 +31,13 @@ static void add_idle_waits(claim_array *waits, const struct trace *trace, const 
         uint32_t gap = position = membership->begin;
         while (gap && entries[gap - 1].node == OUTSIDE)
             gap--;
-        add_idle_wait(waits, gap ? MAX(first, entries[gap].time) : first, MIN(entries[position].time, last), position,
-                      membership->fork);
+        add_idle_wait(waits, master,
+                      (struct claim){gap ? MAX(first, entries[gap].time) : first, MIN(entries[position].time, last),
+                                     position, METRIC_OMP_IDLE_THREADS, membership->fork});
     }
-    add_idle_wait(waits, MAX(first, array_last(&worker->timeline.entries)->time), last, position, end);
+    add_idle_wait(waits, master,
+                  (struct claim){MAX(first, array_last(&worker->timeline.entries)->time), last, position,
+                                 METRIC_OMP_IDLE_THREADS, end});
     array_sort(waits, starts_before, NULL);
 }
 

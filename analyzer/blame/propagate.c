@@ -30,7 +30,11 @@ void accounts_open(uint32_t index, void *context)
                          vertex->waited_before.items[link->interval.start.waits];
     }
     comparison_free(&comparison);
+    vertex_open_inheritance(graph, vertex);
+}
 
+void vertex_open_inheritance(const struct graph *graph, struct vertex *vertex)
+{
     size_t size = vertex->waits.count * graph->kind_count;
     array_reserve(&vertex->inherited, size);
     for (size_t i = 0; i < size; i++)
@@ -50,11 +54,6 @@ struct cursor {
     uint32_t active;
     long double *rates;
     bool is_blocked;
-};
-
-/* Runs a location backwards until it is done with a wait. */
-struct goal {
-    uint32_t location, wait;
 };
 
 static void bequest_apply(const struct graph *graph, struct vertex *vertex, struct cursor *cursor,
@@ -90,41 +89,121 @@ static void bequests_expire(const struct graph *graph, struct vertex *vertex, st
     cursor->expiring[wait] = 0;
 }
 
-/* Settles the location's last open wait, or returns the bequest that is not ready for that. */
-static const struct bequest *cursor_step(struct graph *graph, struct cursor *cursors, uint32_t index)
+struct propagation {
+    struct graph *graph;
+    struct cursor *cursors;
+    ARRAY(uint32_t) ready; /* Locations that can go on. */
+    struct post post;      /* For each wait with a cause on another worker: its location, and what it inherited. */
+};
+
+/* After a wait has got its final costs. */
+static void wait_pass_on(struct propagation *propagation, uint32_t index, uint32_t wait)
 {
-    struct vertex *vertex = &graph->vertices[index];
-    struct cursor *cursor = &cursors[index];
-    bequests_expire(graph, vertex, cursor);
-    for (; cursor->bequests.count && array_last(&cursor->bequests)->end == cursor->waits_left;
-         cursor->bequests.count--) {
-        const struct bequest *bequest = array_last(&cursor->bequests);
-        if (cursors[bequest->waiter].waits_left <= bequest->wait) {
-            bequest_apply(graph, vertex, cursor, bequest);
-        } else if (cursors[bequest->waiter].is_blocked) {
-            /* Waits that end in the same nanosecond can form a cycle. This one then passes nothing on. */
-            struct account *account = &graph->vertices[bequest->waiter].accounts.items[bequest->wait];
-            account->total = account->direct;
-        } else {
-            return bequest;
-        }
+    const struct graph *graph = propagation->graph;
+    const struct vertex *vertex = &graph->vertices[index];
+    uint32_t cause = vertex->waits.items[wait].cause.location;
+    if (cause == NONE)
+        return;
+    if (!exchange_owns(graph->exchange, cause)) {
+        byte_array *out = &propagation->post.out[exchange_owner(graph->exchange, cause)];
+        *bytes_push(out, uint64_t) = index;
+        bytes_append(out, vertex->inherited.items + (size_t)wait * graph->kind_count,
+                     graph->kind_count * sizeof(double));
+        return;
     }
-    const struct claim *wait = &vertex->waits.items[--cursor->waits_left];
-    for (uint32_t kind = 0; kind < graph->kind_count; kind++)
-        vertex->inherited.items[(size_t)cursor->waits_left * graph->kind_count + kind] =
-            (double)(cursor->rates[kind] * (wait->until - wait->from));
-    return NULL;
+    struct cursor *cursor = &propagation->cursors[cause];
+    if (cursor->is_blocked && array_last(&cursor->bequests)->waiter == index &&
+        array_last(&cursor->bequests)->wait == wait) {
+        cursor->is_blocked = false;
+        *array_push(&propagation->ready) = cause;
+    }
+}
+
+/* Settles a location's waits from the last, until it needs a wait that is not settled yet. */
+static void cursor_advance(struct propagation *propagation, uint32_t index)
+{
+    const struct graph *graph = propagation->graph;
+    struct vertex *vertex = &graph->vertices[index];
+    struct cursor *cursor = &propagation->cursors[index];
+    while (cursor->waits_left) {
+        bequests_expire(graph, vertex, cursor);
+        for (; cursor->bequests.count && array_last(&cursor->bequests)->end == cursor->waits_left;
+             cursor->bequests.count--) {
+            const struct bequest *bequest = array_last(&cursor->bequests);
+            cursor->is_blocked = propagation->cursors[bequest->waiter].waits_left > bequest->wait;
+            if (cursor->is_blocked)
+                return;
+            bequest_apply(graph, vertex, cursor, bequest);
+        }
+        const struct claim *wait = &vertex->waits.items[--cursor->waits_left];
+        for (uint32_t kind = 0; kind < graph->kind_count; kind++)
+            vertex->inherited.items[(size_t)cursor->waits_left * graph->kind_count + kind] =
+                (double)(cursor->rates[kind] * (wait->until - wait->from));
+        wait_pass_on(propagation, index, cursor->waits_left);
+    }
+}
+
+/* A location's waits are settled from the last, so each that arrives is its stand-in's last open one. */
+static void inheritances_receive(struct propagation *propagation, const byte_array *in)
+{
+    const struct graph *graph = propagation->graph;
+    size_t size = graph->kind_count * sizeof(double);
+    for (size_t done = 0; done < in->count; done += sizeof(uint64_t) + size) {
+        uint32_t waiter = *(const uint64_t *)(in->items + done), wait = --propagation->cursors[waiter].waits_left;
+        memcpy(graph->vertices[waiter].inherited.items + (size_t)wait * graph->kind_count,
+               in->items + done + sizeof(uint64_t), size);
+        wait_pass_on(propagation, waiter, wait);
+    }
+}
+
+/* Goes on until no worker can. */
+static void propagation_advance(struct propagation *propagation)
+{
+    for (;;) {
+        while (propagation->ready.count)
+            cursor_advance(propagation, propagation->ready.items[--propagation->ready.count]);
+        if (!post_deliver(&propagation->post))
+            return;
+        for (uint32_t worker = 0; worker < propagation->post.network->worker_count; worker++)
+            inheritances_receive(propagation, &propagation->post.in[worker]);
+    }
+}
+
+static patan_time blocked_at(const struct propagation *propagation, uint32_t index)
+{
+    const struct cursor *cursor = &propagation->cursors[index];
+    return cursor->is_blocked ? propagation->graph->vertices[index].waits.items[cursor->waits_left - 1].until
+                              : INT64_MIN;
+}
+
+/*
+ * Waits that end in the same nanosecond can form a cycle. The latest of those that are blocked then do without what
+ * they are waiting for, which no division of the work can change. Returns whether any was blocked.
+ */
+static bool cycles_break(struct propagation *propagation)
+{
+    struct graph *graph = propagation->graph;
+    patan_time latest = INT64_MIN;
+    span_each (index, graph->exchange->locations)
+        latest = MAX(latest, blocked_at(propagation, index));
+    latest = network_max(graph->exchange->network, latest);
+    span_each (index, graph->exchange->locations) {
+        struct cursor *cursor = &propagation->cursors[index];
+        if (!cursor->is_blocked || blocked_at(propagation, index) != latest)
+            continue;
+        const struct bequest *bequest = &cursor->bequests.items[--cursor->bequests.count];
+        struct account *account = &graph->vertices[bequest->waiter].accounts.items[bequest->wait];
+        account->total = account->direct;
+        cursor->is_blocked = false;
+        *array_push(&propagation->ready) = index;
+    }
+    return latest != INT64_MIN;
 }
 
 static bool bequest_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
 {
     return ((const struct bequest *)a)->end < ((const struct bequest *)b)->end;
 }
-
-struct propagation {
-    struct graph *graph;
-    struct cursor *cursors;
-};
 
 static void cursor_init(uint32_t index, void *context)
 {
@@ -147,25 +226,18 @@ static void cursor_init(uint32_t index, void *context)
 void costs_propagate(struct graph *graph)
 {
     size_t count = graph->trace->locations.count;
-    g_autofree struct cursor *cursors = g_new(struct cursor, count);
-    exchange_step(graph->exchange, count, cursor_init, &(struct propagation){graph, cursors});
-    ARRAY(struct goal) goals = {0};
-    for (uint32_t index = 0; index < count; index++) {
-        *array_push(&goals) = (struct goal){index, 0};
-        while (goals.count) {
-            struct goal goal = *array_last(&goals);
-            struct cursor *cursor = &cursors[goal.location];
-            const struct bequest *needed = NULL;
-            while (!needed && cursor->waits_left > goal.wait)
-                needed = cursor_step(graph, cursors, goal.location);
-            cursor->is_blocked = needed;
-            if (needed)
-                *array_push(&goals) = (struct goal){needed->waiter, needed->wait};
-            else
-                goals.count--;
-        }
-    }
-    array_free(&goals);
+    g_autofree struct cursor *cursors = g_new0(struct cursor, count);
+    struct propagation propagation = {graph, cursors, .post = post_new(graph->exchange->network)};
+    for (uint32_t index = 0; index < count; index++)
+        cursors[index].waits_left = graph->vertices[index].waits.count;
+    exchange_each_location(graph->exchange, cursor_init, &propagation);
+    span_each (index, graph->exchange->locations)
+        *array_push(&propagation.ready) = index;
+    do
+        propagation_advance(&propagation);
+    while (cycles_break(&propagation));
+    array_free(&propagation.ready);
+    post_free(&propagation.post);
     for (uint32_t index = 0; index < count; index++) {
         array_free(&cursors[index].bequests);
         g_free(cursors[index].expiring);

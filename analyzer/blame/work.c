@@ -48,7 +48,7 @@ static void work_walk(struct work *work, const struct location *location, const 
         work_add(work, &nodes[wait_node(location, wait)], wait->from - wait->until);
 }
 
-static void work_measure(struct work *work, const struct graph *graph, uint32_t index, struct interval interval)
+void work_measure(struct work *work, const struct graph *graph, uint32_t index, struct interval interval)
 {
     const struct location *location = &graph->trace->locations.items[index];
     const struct vertex *vertex = &graph->vertices[index];
@@ -69,6 +69,22 @@ static void work_measure(struct work *work, const struct graph *graph, uint32_t 
             work_add(work, &location->tree.nodes.items[node], after[node] - before[node]);
     work_walk(work, location, vertex, (struct mark){last * vertex->stride, vertex->checkpoint_waits.items[last]},
               interval.end);
+}
+
+static void work_recall(struct work *work, const struct vertex *stand_in, uint32_t wait)
+{
+    const struct visitor *visitor = &stand_in->visitors.items[wait];
+    work_clear(work);
+    work->tree = &stand_in->visitors_tree;
+    for (uint32_t i = 0; i < visitor->item_count; i++) {
+        const struct work_item *item = &stand_in->work_items.items[visitor->first_item + i];
+        if (item->is_pool) {
+            *array_push(&work->pools) = item->index;
+            work->pool_times[item->index] = item->time;
+        } else {
+            work_add(work, &(struct call_node){.callpath = item->index, .pool = NONE}, item->time);
+        }
+    }
 }
 
 static bool has_long_interval(const struct vertex *vertex)
@@ -107,14 +123,14 @@ void work_index(uint32_t index, void *context)
     }
 }
 
-static struct work work_new(const struct graph *graph)
+struct work work_new(const struct graph *graph)
 {
     size_t callpaths = graph->trace->tree.nodes.count;
     return (struct work){g_new0(patan_time, callpaths), g_new0(bool, callpaths),
                          .pool_times = g_new0(patan_time, graph->most_pools)};
 }
 
-static void work_free(struct work *work)
+void work_free(struct work *work)
 {
     g_free(work->times);
     g_free(work->is_listed);
@@ -148,8 +164,11 @@ patan_time comparison_make(struct comparison *comparison, const struct link *lin
     if (memcmp(&comparison->cause_interval, &link->interval, sizeof link->interval) != 0)
         work_measure(&comparison->cause, graph, comparison->location, link->interval);
     comparison->cause_interval = link->interval;
-    work_measure(&comparison->waiter, graph, link->waiter,
-                 graph->vertices[link->waiter].accounts.items[link->wait].interval);
+    const struct vertex *waiter = &graph->vertices[link->waiter];
+    if (waiter->visitors.count)
+        work_recall(&comparison->waiter, waiter, link->wait);
+    else
+        work_measure(&comparison->waiter, graph, link->waiter, waiter->accounts.items[link->wait].interval);
 
     patan_time sum = 0;
     comparison->excesses.count = 0;

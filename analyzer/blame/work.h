@@ -14,6 +14,10 @@ struct work {
     ARRAY(uint32_t) pools;
 };
 
+struct work work_new(const struct graph *graph);
+void work_free(struct work *work);
+void work_measure(struct work *work, const struct graph *graph, uint32_t location, struct interval interval);
+
 struct excess {
     uint32_t callpath;
     patan_time time;

@@ -45,9 +45,12 @@ static void correct(struct clock_report *report, struct correction *correction, 
     logical_clock_run(&correction->constraints);
     report->remaining_violations = constraints_count_violations(&correction->constraints);
 
-    exchange_step(exchange, trace->locations.count, shift_location, correction);
-    for (size_t i = 0; i < trace->locations.count; i++)
-        report->largest_shift = MAX(report->largest_shift, largest_shifts[i]);
+    exchange_each_location(exchange, shift_location, correction);
+    span_each (index, exchange->locations)
+        report->largest_shift = MAX(report->largest_shift, largest_shifts[index]);
+    report->largest_shift = network_max(exchange->network, report->largest_shift);
+    array_each (location, &trace->locations)
+        location->remote_calls.count = 0;
     report->corrected = true;
     match_collectives(trace, exchange, NULL);
 }
@@ -56,10 +59,11 @@ void clocks_correct(struct clock_report *report, struct trace *trace, struct exc
                     GPtrArray *warnings)
 {
     *report = (struct clock_report){0};
+    remote_calls_fetch(trace, exchange);
     if (!constraints_are_violated(trace, exchange))
         return;
     struct correction correction = {.trace = trace};
-    constraints_collect(&correction.constraints, trace);
+    constraints_collect(&correction.constraints, trace, exchange);
     report->violations = report->remaining_violations = constraints_count_violations(&correction.constraints);
     if (wanted && report->violations)
         correct(report, &correction, exchange);

@@ -44,6 +44,8 @@ static void process_advance(struct sweep *sweep, uint32_t rank)
         party->shift = *i ? faded(party[-1].shift, party->time - party[-1].time) : 0;
         if (!party->is_effect) {
             meeting_take_cause(sweep, meeting, party->time + party->shift);
+            meeting_tell_replicas(sweep->constraints,
+                                  (struct news){party->time + party->shift, party->meeting, NEWS_OF_CAUSE});
         } else if (meeting->missing_causes) {
             sweep->next_blocked[rank] = meeting->first_blocked;
             meeting->first_blocked = rank;
@@ -54,49 +56,85 @@ static void process_advance(struct sweep *sweep, uint32_t rank)
     }
 }
 
+/* Goes on until no worker can. */
+static void sweep_advance(struct sweep *sweep)
+{
+    struct constraints *constraints = sweep->constraints;
+    for (;;) {
+        while (sweep->ready.count)
+            process_advance(sweep, sweep->ready.items[--sweep->ready.count]);
+        if (!post_deliver(&constraints->post))
+            return;
+        post_each (const struct news, news, worker, &constraints->post) {
+            if (news->kind == NEWS_OF_RELEASE)
+                meeting_release(sweep, &constraints->meetings.items[news->meeting]);
+            else
+                meeting_take_cause(sweep, &constraints->meetings.items[news->meeting], news->time);
+        }
+    }
+}
+
+/* Everyone is blocked, which only wrongly paired messages can bring about. The lowest rank goes on regardless. */
+static void sweep_break_cycle(struct sweep *sweep, uint32_t rank)
+{
+    struct constraints *constraints = sweep->constraints;
+    uint32_t meeting = constraints->parties[rank].items[sweep->cursors[rank]].meeting;
+    meeting_release(sweep, &constraints->meetings.items[meeting]);
+    meeting_tell_replicas(constraints, (struct news){0, meeting, NEWS_OF_RELEASE});
+}
+
 static void shift_forwards(struct constraints *constraints)
 {
-    g_autofree size_t *cursors = g_new0(size_t, constraints->process_count);
-    g_autofree uint32_t *next_blocked = g_new(uint32_t, constraints->process_count);
+    struct span own = constraints->processes;
+    g_autofree size_t *cursors = g_new0(size_t, own.end);
+    g_autofree uint32_t *next_blocked = g_new(uint32_t, own.end);
     struct sweep sweep = {constraints, cursors, next_blocked, {0}};
-    meetings_reset(constraints);
-    /* The first meeting of a scan may have no cause at all, and the later ones must not wait for it. */
-    array_each (meeting, &constraints->meetings)
+    meetings_measure(constraints);
+    array_each (meeting, &constraints->meetings) {
+        meeting->latest_cause = INT64_MIN;
+        /* The first meeting of a scan may have no cause at all, and the later ones must not wait for it. */
         if (meeting->feeds_next && !meeting->missing_causes)
             meeting[1].missing_causes--;
-    for (uint32_t rank = 0; rank < constraints->process_count; rank++)
+    }
+    span_each (rank, own)
         *array_push(&sweep.ready) = rank;
-
-    for (uint32_t rank = 0; rank < constraints->process_count;) {
-        const party_array *parties = &constraints->parties[rank];
-        if (sweep.ready.count)
-            process_advance(&sweep, sweep.ready.items[--sweep.ready.count]);
-        else if (cursors[rank] == parties->count)
+    for (uint32_t rank = own.first;;) {
+        sweep_advance(&sweep);
+        while (rank < own.end && cursors[rank] == constraints->parties[rank].count)
             rank++;
-        else /* Everyone is blocked, which only wrongly paired messages can bring about. */
-            meeting_release(&sweep, &constraints->meetings.items[parties->items[cursors[rank]].meeting]);
+        uint32_t lowest = network_min(constraints->post.network, rank < own.end ? rank : NONE);
+        if (lowest == NONE)
+            break;
+        if (lowest == rank && rank < own.end)
+            sweep_break_cycle(&sweep, rank);
     }
     array_free(&sweep.ready);
 }
 
-/* A cause may move only up to its earliest effect, which itself moves only forwards. */
+/*
+ * A cause may move only up to its earliest effect, which itself moves only forwards. The parties of one moment, such as
+ * the sends of an MPI_Startall, move together.
+ */
 static void spread_backwards(const struct constraints *constraints, party_array *parties)
 {
-    for (size_t i = parties->count; i-- > 1;) {
-        struct party *party = &parties->items[i - 1];
-        patan_time wanted = faded(party[1].shift, party[1].time - party->time);
-        patan_time limit = constraints->meetings.items[party->meeting].earliest_effect;
-        if (!party->is_effect && limit != INT64_MAX)
-            wanted = MIN(wanted, limit - party->time);
-        party->shift = MAX(party->shift, wanted);
+    struct party *all = parties->items;
+    for (size_t end = parties->count, first = end; end; end = first) {
+        patan_time wanted = end < parties->count ? faded(all[end].shift, all[end].time - all[end - 1].time) : 0;
+        for (; first && moment_equal(all[first - 1].moment, all[end - 1].moment); first--) {
+            patan_time limit = constraints->meetings.items[all[first - 1].meeting].earliest_effect;
+            if (!all[first - 1].is_effect && limit != INT64_MAX)
+                wanted = MIN(wanted, limit - all[first - 1].time);
+        }
+        for (size_t i = first; i < end; i++)
+            all[i].shift = MAX(all[i].shift, wanted);
     }
 }
 
 void logical_clock_run(struct constraints *constraints)
 {
     shift_forwards(constraints);
-    constraints_count_violations(constraints);
-    for (uint32_t rank = 0; rank < constraints->process_count; rank++)
+    meetings_measure(constraints);
+    span_each (rank, constraints->processes)
         spread_backwards(constraints, &constraints->parties[rank]);
 }
 

@@ -62,6 +62,8 @@ static void bounds_collect(const struct constraints *constraints, const struct n
                 *array_push(bounds) = (struct bound){(double)party->time, (double)other - (double)party->time};
         }
     }
+    network_share(constraints->post.network, lower);
+    network_share(constraints->post.network, upper);
 }
 
 static void node_place(struct constraints *constraints, struct node *node, const struct node_clock *clock)
@@ -69,14 +71,11 @@ static void node_place(struct constraints *constraints, struct node *node, const
     node->is_placed = true;
     array_each (rank, &node->processes) {
         array_each (party, &constraints->parties[*rank]) {
-            struct meeting *meeting = &constraints->meetings.items[party->meeting];
             party->time += node_clock_shift(clock, party->time);
-            if (party->is_effect)
-                meeting->earliest_effect = MIN(meeting->earliest_effect, party->time);
-            else
-                meeting->latest_cause = MAX(meeting->latest_cause, party->time);
+            meeting_note(constraints, party, party->time);
         }
     }
+    meetings_catch_up(constraints);
 }
 
 /* Nodes that are bounded from both sides go first; then one that is bounded from one; then one that is not at all. */

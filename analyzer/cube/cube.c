@@ -145,7 +145,7 @@ bool cube_finish(struct cube *cube, const struct trace *trace, const struct cata
     struct building building = {
         .cube = cube, .trace = trace, .catalog = catalog, .clamped = clamped, .exceeded = exceeded};
     cube_sum_totals(cube, trace, catalog);
-    exchange_step(exchange, cube->callpath_count - 1, finish_callpath, &building);
+    parallel_for(exchange->threads, cube->callpath_count - 1, finish_callpath, &building);
     cube_sum_totals(cube, trace, catalog);
 
     array_each (metric, &catalog->metrics) {
@@ -168,23 +168,11 @@ void cube_free(struct cube *cube)
     g_free(cube->compute_totals);
 }
 
-static size_t cells_lower_bound(const cell_array *cells, uint32_t metric)
-{
-    size_t first = 0, end = cells->count;
-    while (first < end) {
-        size_t middle = first + (end - first) / 2;
-        if (cells->items[middle].metric < metric)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first;
-}
-
 cell_array cube_row(const struct cube *cube, uint32_t metric, uint32_t callpath)
 {
     const cell_array *cells = &cube->callpaths[callpath];
-    size_t first = cells_lower_bound(cells, metric), count = cells_lower_bound(cells, metric + 1) - first;
+    size_t first = array_count_leading(cell, cells, cell->metric < metric);
+    size_t count = array_count_leading(cell, cells, cell->metric <= metric) - first;
     return (cell_array){.items = count ? cells->items + first : NULL, .count = count};
 }
 

@@ -1,5 +1,6 @@
 /*
- * How records get from one location's worker to another's.
+ * How records get from one location to another. Each worker owns a run of whole processes, and works on them with its
+ * threads.
  *
  * The analysis runs in steps. In a step, tasks fill outboxes and hand them in; the end of the step delivers everything,
  * and the tasks of the next step collect what is addressed to them. No task ever waits for a particular partner, so an
@@ -7,14 +8,14 @@
  */
 #pragma once
 
-#include "analyzer/support/array.h"
+#include "analyzer/exchange/network.h"
 #include "analyzer/support/id_map.h"
 #include "analyzer/support/parallel.h"
 
 /* The records that one task sends to one address. Addresses are location indices. */
 struct parcel {
     uint32_t from, to;
-    ARRAY(char) bytes;
+    byte_array bytes;
 };
 
 typedef ARRAY(struct parcel) parcel_array;
@@ -34,17 +35,12 @@ static inline void *outbox_add(struct outbox *outbox, uint32_t to, size_t size)
         *array_push(&outbox->parcels) = (struct parcel){.from = outbox->from, .to = to};
         id_map_put(&outbox->parcel_by_address, to, index);
     }
-    struct parcel *parcel = &outbox->parcels.items[index];
-    array_reserve(&parcel->bytes, parcel->bytes.count + size);
-    parcel->bytes.count += size;
-    return parcel->bytes.items + parcel->bytes.count - size;
+    return bytes_extend(&outbox->parcels.items[index].bytes, size);
 }
 
 #define outbox_push(outbox, to, type) ((type *)outbox_add(outbox, to, sizeof(type)))
 
-#define parcel_each(type, record, parcel)                                  \
-    for (__typeof__(type) *(record) = (const void *)(parcel)->bytes.items; \
-         (const char *)(record) < (parcel)->bytes.items + (parcel)->bytes.count; (record)++)
+#define parcel_each(type, record, parcel) bytes_each (type, record, &(parcel)->bytes)
 
 static inline void parcels_free(parcel_array *parcels)
 {
@@ -53,16 +49,58 @@ static inline void parcels_free(parcel_array *parcels)
     array_free(parcels);
 }
 
-struct exchange;
+struct span {
+    uint32_t first, end;
+};
 
-struct exchange *exchange_new(unsigned threads, uint32_t address_count);
+#define span_each(index, span) for (uint32_t index = (span).first; (index) < (span).end; (index)++)
+
+struct exchange {
+    const struct network *network;
+    unsigned threads;
+    struct span processes, locations; /* This worker's own. */
+    uint32_t *first_addresses;        /* By worker, and one more. */
+    GMutex lock;
+    parcel_array in_transit;
+    parcel_array *mailboxes;
+};
+
+struct exchange *exchange_new(const struct network *network, unsigned threads);
 void exchange_free(struct exchange *exchange);
 
-/* Runs task(0) to task(count - 1) in parallel, then delivers what they handed in. */
-void exchange_step(struct exchange *exchange, uint32_t count, parallel_task *task, void *context);
+struct workload {
+    double weight;
+    uint32_t locations;
+};
+
+/* Shares the processes out by their weights. The leader gets the first, and so the address 0. */
+void exchange_divide(struct exchange *exchange, const struct workload *processes, uint32_t count);
+
+uint32_t exchange_owner(const struct exchange *exchange, uint32_t address);
+
+static inline bool exchange_owns(const struct exchange *exchange, uint32_t address)
+{
+    return address >= exchange->locations.first && address < exchange->locations.end;
+}
+
+/* A step: these run the task for each of the worker's own in parallel, and then deliver what all workers handed in. */
+void exchange_each_location(struct exchange *exchange, parallel_task *task, void *context);
+void exchange_each_process(struct exchange *exchange, parallel_task *task, void *context);
 
 /* Empties the outbox. */
 void exchange_hand_in(struct exchange *exchange, struct outbox *outbox);
 
 /* What the last step delivered to an address, by ascending sender whatever the tasks' timing. The caller frees it. */
 parcel_array exchange_collect(struct exchange *exchange, uint32_t address);
+
+/* Appends those records to an array of their type. */
+#define exchange_collect_into(array, exchange, address)                     \
+    do {                                                                    \
+        parcel_array parcels_ = exchange_collect(exchange, address);        \
+        array_each (parcel_, &parcels_) {                                   \
+            parcel_each (const __typeof__(*(array)->items), item_, parcel_) \
+                *array_push(array) = *item_;                                \
+            array_free(&parcel_->bytes);                                    \
+        }                                                                   \
+        array_free(&parcels_);                                              \
+    } while (0)

@@ -17,19 +17,6 @@ static struct factors factors_of(struct spread useful, double duration)
     return (struct factors){mean / duration, mean / useful.largest, useful.largest / duration};
 }
 
-static void location_measure(const struct location *location, const struct working_phase *phase, patan_time *useful,
-                             patan_time *outside_mpi)
-{
-    const struct entry *entries = location->timeline.entries.items;
-    *useful = *outside_mpi = 0;
-    for (size_t i = 0; i + 1 < location->timeline.entries.count; i++) {
-        patan_time time = MAX(0, MIN(entries[i + 1].time, phase->end) - MAX(entries[i].time, phase->begin));
-        uint32_t kind = location->tree.nodes.items[entries[i].node].kind;
-        *useful += kind == METRIC_COMP ? time : 0;
-        *outside_mpi += kind == NONE || kind_is_mpi(kind) ? 0 : time;
-    }
-}
-
 static struct efficiency efficiency_of(struct spread threads, struct spread ranks, patan_time duration)
 {
     if (!threads.largest || !ranks.largest || duration <= 0)
@@ -126,14 +113,11 @@ struct efficiency efficiency_measure(const struct evidence *evidence, const stru
         return callpaths_measure(evidence, inside).efficiency;
     }
     struct spread threads = {0}, ranks = {0};
-    array_each (location, &trace->locations) {
-        if (location->info.kind != PATAN_THREAD || !location->timeline.entries.count)
-            continue;
-        patan_time useful, outside_mpi;
-        location_measure(location, phase, &useful, &outside_mpi);
-        spread_add(&threads, useful);
-        if (location->info.thread == 0)
-            spread_add(&ranks, outside_mpi);
+    array_each (figure, evidence->digest) {
+        if (figure->kind == FIGURE_USEFUL)
+            spread_add(&threads, figure->value);
+        else if (figure->kind == FIGURE_OUTSIDE_MPI && trace->locations.items[figure->location].info.thread == 0)
+            spread_add(&ranks, figure->value);
     }
     return efficiency_of(threads, ranks, phase->duration);
 }

@@ -4,24 +4,16 @@
 
 static bool find_bounds(struct working_phase *phase, const struct trace *trace)
 {
-    patan_time first = INT64_MAX, last = INT64_MIN, initialised = INT64_MAX, finalising = INT64_MIN;
+    struct stretch bounds = working_phase_bounds(trace);
+    bool has_init = false;
     array_each (location, &trace->locations) {
-        if (!location->timeline.entries.count || location->info.kind != PATAN_THREAD)
-            continue;
-        phase->threads++;
-        first = MIN(first, location->timeline.entries.items[0].time);
-        last = MAX(last, array_last(&location->timeline.entries)->time);
-        array_each (op, &location->records.collectives) {
-            if (op->operation == PATAN_INIT)
-                initialised = MIN(initialised, call_leave_time(trace, op->start));
-            if (op->operation == PATAN_FINALIZE && (op->matched || trace->processes.count == 1))
-                finalising = MAX(finalising, moment_time(trace, op->start));
-        }
+        phase->threads += location_is_active_thread(location);
+        has_init |= location_is_active_thread(location) && location->facts.initialised != INT64_MAX;
     }
-    phase->begin = initialised != INT64_MAX ? initialised : phase->threads ? first : 0;
-    phase->end = MAX(phase->begin, finalising != INT64_MIN ? finalising : last);
+    phase->begin = bounds.from;
+    phase->end = bounds.until;
     phase->threads = MAX(phase->threads, 1);
-    return initialised != INT64_MAX;
+    return has_init;
 }
 
 int64_t working_phase_sum(const struct working_phase *phase, const struct evidence *evidence, uint32_t metric,
@@ -38,8 +30,8 @@ static patan_time find_duration(const struct working_phase *phase, const struct 
     const struct trace *trace = evidence->trace;
     patan_time paused = INT64_MAX, longest = 0;
     array_each (location, &trace->locations)
-        if (location->info.thread == 0 && location->timeline.entries.count)
-            paused = MIN(paused, location->paused);
+        if (location->info.thread == 0 && location->facts.entries)
+            paused = MIN(paused, location->facts.paused);
     if (!trace_is_restricted(trace))
         return MAX(phase->end - phase->begin - (paused == INT64_MAX ? 0 : paused), 0);
     g_autofree int64_t *times = g_new0(int64_t, trace->locations.count);

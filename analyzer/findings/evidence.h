@@ -3,12 +3,14 @@
 
 #include "analyzer/blame/blame.h"
 #include "analyzer/cube/cube.h"
+#include "analyzer/findings/digest.h"
 
 struct evidence {
     const struct trace *trace;
     const struct catalog *catalog;
     const struct cube *cube;
     const struct blame *blame;
+    const figure_array *digest;
 };
 
 /* The run without its start-up and shutdown, which would drown a short one. Waiting in MPI_Finalize belongs to it. */

@@ -49,14 +49,9 @@ parallel_region_array parallel_regions_measure(const struct evidence *evidence)
         if (region_of[callpath] < regions.count)
             region_add(&regions.items[region_of[callpath]], evidence, callpath, in_task[callpath]);
     }
-    array_each (location, &trace->locations) {
-        array_each (membership, &location->memberships) {
-            uint32_t region =
-                membership->enter == NONE ? NONE : region_of[location_callpath(location, membership->enter)];
-            if (membership->is_master && region < regions.count)
-                regions.items[region].runs++;
-        }
-    }
+    array_each (figure, evidence->digest)
+        if (figure->kind == FIGURE_RUNS && region_of[figure->callpath] < regions.count)
+            regions.items[region_of[figure->callpath]].runs += figure->value;
     array_sort(&regions, costs_more, NULL);
     return regions;
 }

@@ -33,8 +33,7 @@ cell_array suspect_row(const struct suspect *suspect, uint32_t metric)
 
 static bool is_peer(const struct suspect *suspect, const struct location *location)
 {
-    return location->info.kind == PATAN_THREAD && location->timeline.entries.count &&
-           (suspect->is_threaded || location->info.thread == 0);
+    return location_is_active_thread(location) && (suspect->is_threaded || location->info.thread == 0);
 }
 
 void suspect_measure(struct suspect *suspect)

@@ -33,32 +33,6 @@ static struct instance longest_wait(const struct blame *blame, uint32_t metric, 
     return longest;
 }
 
-/* The key with the largest sum, for sums that are added up one by one. */
-struct contest {
-    struct id_map index_by_key;
-    ARRAY(int64_t) sums;
-    int64_t best;
-};
-
-/* Returns whether the key is in the lead now. */
-static bool contest_add(struct contest *contest, uint64_t key, int64_t amount)
-{
-    if (id_map_get(&contest->index_by_key, key) == NONE) {
-        id_map_put(&contest->index_by_key, key, contest->sums.count);
-        *array_push(&contest->sums) = 0;
-    }
-    int64_t sum = contest->sums.items[id_map_get(&contest->index_by_key, key)] += amount;
-    bool leads = sum > contest->best;
-    contest->best = MAX(contest->best, sum);
-    return leads;
-}
-
-static void contest_free(struct contest *contest)
-{
-    id_map_free(&contest->index_by_key);
-    array_free(&contest->sums);
-}
-
 static bool is_lock_metric(const struct catalog *catalog, uint32_t metric)
 {
     uint32_t parent = catalog->metrics.items[metric].parent;
@@ -66,46 +40,44 @@ static bool is_lock_metric(const struct catalog *catalog, uint32_t metric)
 }
 
 /* Names the lock, and the call path holding it, that the call path waited longest for. */
-static void append_lock(GString *text, const struct trace *trace, uint32_t callpath)
+static void append_lock(GString *text, const struct evidence *evidence, uint32_t callpath)
 {
-    struct contest contest = {0};
-    const struct sync *worst = NULL;
-    array_each (location, &trace->locations) {
-        array_each (sync, &location->records.syncs) {
-            if (sync->awaited.location == NONE || location_callpath(location, sync->call.position) != callpath)
-                continue;
-            patan_time until =
-                MIN(moment_time(trace, sync->awaited), trace_time(trace, sync->call.location, sync->end));
-            uint32_t holder =
-                location_callpath(&trace->locations.items[sync->awaited.location], sync->awaited.position);
-            if (contest_add(&contest, id_pair(holder, sync->object), MAX(0, until - moment_time(trace, sync->call))))
-                worst = sync;
+    struct id_map index_by_key = {0};
+    ARRAY(int64_t) sums = {0};
+    struct figure worst = {0};
+    array_each (figure, evidence->digest) {
+        if (figure->kind != FIGURE_LOCK || figure->callpath != callpath)
+            continue;
+        uint32_t index = id_map_number(&index_by_key, id_pair(figure->other, figure->lock));
+        if (index == sums.count)
+            *array_push(&sums) = 0;
+        sums.items[index] = sum_saturated(sums.items[index], figure->value);
+        if (sums.items[index] > worst.value) {
+            worst = *figure;
+            worst.value = sums.items[index];
         }
     }
-    contest_free(&contest);
-    if (!worst)
+    id_map_free(&index_by_key);
+    array_free(&sums);
+    if (!worst.value)
         return;
-    uint32_t release = location_callpath(&trace->locations.items[worst->awaited.location], worst->awaited.position);
-    g_autofree char *holder = name_of_place(trace, release, NAME_WIDTH);
-    if (worst->name)
-        g_string_append_printf(text, " The lock is `%s`", worst->name);
+    g_autofree char *holder = name_of_place(evidence->trace, worst.other, NAME_WIDTH);
+    if (worst.lock_name != NONE && *evidence->trace->names.items[worst.lock_name])
+        g_string_append_printf(text, " The lock is `%s`", evidence->trace->names.items[worst.lock_name]);
     else
-        g_string_append_printf(text, " The lock is number %u", (uint32_t)worst->object);
+        g_string_append_printf(text, " The lock is number %u", worst.lock);
     g_string_append_printf(text, ", mostly held until %s.", holder);
 }
 
-static void append_busiest_pair(GString *text, const struct trace *trace, uint32_t callpath, uint32_t rank)
+static void append_busiest_pair(GString *text, const struct evidence *evidence, uint32_t callpath, uint32_t rank)
 {
-    struct contest contest = {0};
-    uint32_t peer = NONE;
-    array_each (send, &trace->processes.items[rank].records.sends)
-        if (send->peer != NONE &&
-            location_callpath(&trace->locations.items[send->start.location], send->start.position) == callpath &&
-            contest_add(&contest, send->peer, 1))
-            peer = send->peer;
-    g_autofree char *count = text_count(contest.best, "message");
-    g_string_append_printf(text, " Rank %u sends %s from here to rank %u.", rank, count, peer);
-    contest_free(&contest);
+    array_each (figure, evidence->digest) {
+        if (figure->kind == FIGURE_MESSAGES && figure->callpath == callpath &&
+            evidence->trace->locations.items[figure->location].info.rank == rank) {
+            g_autofree char *count = text_count(figure->value, "message");
+            g_string_append_printf(text, " Rank %u sends %s from here to rank %u.", rank, count, figure->other);
+        }
+    }
 }
 
 /* `time` exceeds the call path's own if it is only the largest of many small ones. */
@@ -142,9 +114,9 @@ static void symptom_add(struct diagnosis *diagnosis, const struct evidence *evid
         g_string_append_printf(text, ", most on rank %u", worst_rank);
     g_string_append_c(text, '.');
     if (is_lock_metric(evidence->catalog, metric))
-        append_lock(text, trace, callpath);
+        append_lock(text, evidence, callpath);
     if (strcmp(metrics[metric].declared.id, "mpi_small_message_time") == 0)
-        append_busiest_pair(text, trace, callpath, worst_rank);
+        append_busiest_pair(text, evidence, callpath, worst_rank);
     finding.text = g_string_free(text, FALSE);
     for (uint32_t other = OUTSIDE + 1; time > cells_sum(&row) && other < evidence->cube->callpath_count; other++)
         if (!diagnosis->phase.is_outside[other])

@@ -88,14 +88,7 @@ static void notice_mail(struct walk *walk, const struct rma_call *call, uint32_t
 /* Folds the notices from a range of senders into the latest call and the latest transfer. */
 static void notices_fold(const struct walk *walk, struct notice key, uint32_t last_sender, struct notice *latest)
 {
-    size_t first = 0, end = walk->notices.count;
-    while (first < end) {
-        size_t middle = first + (end - first) / 2;
-        if (notice_before(&walk->notices.items[middle], &key, NULL))
-            first = middle + 1;
-        else
-            end = middle;
-    }
+    size_t first = array_count_leading(notice, &walk->notices, notice_before(notice, &key, NULL));
     key.sender = last_sender;
     for (; first < walk->notices.count && !notice_before(&key, &walk->notices.items[first], NULL); first++) {
         const struct notice *notice = &walk->notices.items[first];
@@ -187,11 +180,7 @@ static void read_notices(uint32_t rank, void *context)
 {
     struct matching *matching = context;
     struct walk walk = {.trace = matching->trace, .rank = rank};
-    parcel_array parcels = exchange_collect(matching->exchange, matching->trace->processes.items[rank].first_location);
-    array_each (parcel, &parcels)
-        parcel_each (const struct notice, notice, parcel)
-            *array_push(&walk.notices) = *notice;
-    parcels_free(&parcels);
+    exchange_collect_into(&walk.notices, matching->exchange, matching->trace->processes.items[rank].first_location);
     array_sort(&walk.notices, notice_before, NULL);
     walk_run(&walk);
 }
@@ -199,6 +188,6 @@ static void read_notices(uint32_t rank, void *context)
 void match_active_epochs(struct trace *trace, struct exchange *exchange)
 {
     struct matching matching = {trace, exchange};
-    exchange_step(exchange, trace->processes.count, mail_notices, &matching);
-    exchange_step(exchange, trace->processes.count, read_notices, &matching);
+    exchange_each_process(exchange, mail_notices, &matching);
+    exchange_each_process(exchange, read_notices, &matching);
 }

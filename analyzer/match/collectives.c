@@ -178,9 +178,10 @@ static void report(uint64_t count, const char *trouble, GPtrArray *warnings)
 void match_collectives(struct trace *trace, struct exchange *exchange, GPtrArray *warnings)
 {
     struct matching matching = {.trace = trace, .exchange = exchange};
-    exchange_step(exchange, trace->processes.count, mail_arrivals, &matching);
-    exchange_step(exchange, trace->processes.count, judge_operations, &matching);
-    exchange_step(exchange, trace->processes.count, file_verdicts, &matching);
-    report(matching.incomplete, "that not all members finished", warnings);
-    report(matching.inconsistent, "whose members disagree about the operation or its root", warnings);
+    exchange_each_process(exchange, mail_arrivals, &matching);
+    exchange_each_process(exchange, judge_operations, &matching);
+    exchange_each_process(exchange, file_verdicts, &matching);
+    report(network_sum(exchange->network, (int64_t)matching.incomplete), "that not all members finished", warnings);
+    report(network_sum(exchange->network, (int64_t)matching.inconsistent),
+           "whose members disagree about the operation or its root", warnings);
 }

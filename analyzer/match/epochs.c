@@ -15,7 +15,7 @@ static void sort_calls(uint32_t rank, void *context)
 
 void match_epochs(struct trace *trace, struct exchange *exchange)
 {
-    exchange_step(exchange, trace->processes.count, sort_calls, trace);
+    exchange_each_process(exchange, sort_calls, trace);
     match_passive_epochs(trace, exchange);
     match_active_epochs(trace, exchange);
 }

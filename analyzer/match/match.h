@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/exchange/exchange.h"
+#include "analyzer/read/claim.h"
 #include "analyzer/read/trace.h"
 
 struct message_counts {
@@ -21,3 +22,12 @@ void match_syncs(struct trace *trace, struct exchange *exchange);
 
 /* Gives each location the view of its records, in the order in which the replay meets them. */
 void records_order_for_replay(struct trace *trace, struct exchange *exchange);
+
+/* After that, and once the clocks are right. */
+void facts_share(struct trace *trace, struct exchange *exchange);
+
+/* Fetches the other workers' calls that the records refer to, as far as they are not here yet. */
+void remote_calls_fetch(struct trace *trace, struct exchange *exchange);
+
+/* The same for the causes of the waits, which are by location. */
+void remote_causes_fetch(struct trace *trace, const claim_array *waits, struct exchange *exchange);

@@ -37,7 +37,7 @@ struct outcome {
 struct matching {
     struct trace *trace;
     struct exchange *exchange;
-    struct outcome *outcomes; /* By process. */
+    ARRAY(struct outcome) outcomes; /* By the worker's own processes. */
 };
 
 static bool send_before(const void *a, const void *b, const void *trace)
@@ -188,7 +188,7 @@ static void pair_receives(uint32_t rank, void *context)
             probes_resolve(&probing, records, envelope, receive);
     }
     inbox_close(&inbox, rank, process, &outcome.sends);
-    matching->outcomes[rank] = outcome;
+    matching->outcomes.items[rank - matching->exchange->processes.first] = outcome;
     id_map_free(&probing.last_probe_by_envelope);
     g_free(probing.earlier_probe);
     parcels_free(&parcels);
@@ -212,17 +212,19 @@ static void strays_report(struct strays strays, const char *trouble, GPtrArray *
 
 struct message_counts match_messages(struct trace *trace, struct exchange *exchange, GPtrArray *warnings)
 {
-    g_autofree struct outcome *outcomes = g_new0(struct outcome, trace->processes.count);
-    struct matching matching = {trace, exchange, outcomes};
-    exchange_step(exchange, trace->processes.count, mail_sends, &matching);
-    exchange_step(exchange, trace->processes.count, pair_receives, &matching);
+    struct matching matching = {trace, exchange, {.count = exchange->processes.end - exchange->processes.first}};
+    array_reserve(&matching.outcomes, matching.outcomes.count);
+    exchange_each_process(exchange, mail_sends, &matching);
+    exchange_each_process(exchange, pair_receives, &matching);
 
     struct outcome all = {0};
-    for (size_t rank = 0; rank < trace->processes.count; rank++) {
-        all.matched += outcomes[rank].matched;
-        strays_merge(&all.sends, outcomes[rank].sends);
-        strays_merge(&all.receives, outcomes[rank].receives);
+    network_gather(exchange->network, &matching.outcomes);
+    array_each (outcome, &matching.outcomes) {
+        all.matched += outcome->matched;
+        strays_merge(&all.sends, outcome->sends);
+        strays_merge(&all.receives, outcome->receives);
     }
+    array_free(&matching.outcomes);
     strays_report(all.sends, "sent but never received", warnings);
     strays_report(all.receives, "received but never sent", warnings);
     return (struct message_counts){all.matched, all.sends.count, all.receives.count};

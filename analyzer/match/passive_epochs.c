@@ -90,12 +90,8 @@ static void answer_about_locks(uint32_t rank, void *context)
 {
     struct matching *matching = context;
     struct outbox outbox = {.from = address_of(matching->trace, rank)};
-    parcel_array parcels = exchange_collect(matching->exchange, outbox.from);
     ARRAY(struct question) locks = {0};
-    array_each (parcel, &parcels)
-        parcel_each (const struct question, question, parcel)
-            *array_push(&locks) = *question;
-    parcels_free(&parcels);
+    exchange_collect_into(&locks, matching->exchange, outbox.from);
     array_sort(&locks, question_before, NULL);
     const struct question *last = NULL, *last_exclusive = NULL;
     array_each (lock, &locks) {
@@ -225,13 +221,27 @@ static void file_progress(uint32_t rank, void *context)
     g_free(matching->lock_of[rank]);
 }
 
+static void exclusive_windows_share(struct matching *matching)
+{
+    ARRAY(uint32_t) windows = {0};
+    for (uint32_t window = 0; window < matching->trace->communicators.count; window++)
+        if (matching->has_exclusive[window])
+            *array_push(&windows) = window;
+    network_share(matching->exchange->network, &windows);
+    array_each (window, &windows)
+        matching->has_exclusive[*window] = true;
+    array_free(&windows);
+}
+
 void match_passive_epochs(struct trace *trace, struct exchange *exchange)
 {
-    static parallel_task *const steps[] = {find_epochs,        ask_about_locks,       answer_about_locks,
-                                           ask_about_progress, answer_about_progress, file_progress};
+    static parallel_task *const steps[] = {ask_about_locks, answer_about_locks, ask_about_progress,
+                                           answer_about_progress, file_progress};
     g_autofree atomic_bool *has_exclusive = g_new0(atomic_bool, trace->communicators.count);
     g_autofree uint32_t **lock_of = g_new(uint32_t *, trace->processes.count);
     struct matching matching = {trace, exchange, has_exclusive, lock_of};
+    exchange_each_process(exchange, find_epochs, &matching);
+    exclusive_windows_share(&matching);
     for (size_t step = 0; step < G_N_ELEMENTS(steps); step++)
-        exchange_step(exchange, trace->processes.count, steps[step], &matching);
+        exchange_each_process(exchange, steps[step], &matching);
 }

@@ -41,5 +41,5 @@ static void order_process(uint32_t rank, void *context)
 
 void records_order_for_replay(struct trace *trace, struct exchange *exchange)
 {
-    exchange_step(exchange, trace->processes.count, order_process, trace);
+    exchange_each_process(exchange, order_process, trace);
 }

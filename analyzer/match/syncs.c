@@ -106,12 +106,6 @@ static void signals_address_parents(const struct trace *trace, struct records *r
 
 /* ---- Whatever a signal ends ---- */
 
-static bool is_lock(patan_sync_kind kind)
-{
-    return kind == PATAN_OMP_CRITICAL || kind == PATAN_OMP_LOCK || kind == PATAN_OMP_ORDERED ||
-           kind == PATAN_PTHREAD_LOCK;
-}
-
 static int signal_compare_key(const struct signal *a, const struct signal *b)
 {
     if (a->kind != b->kind)
@@ -128,29 +122,22 @@ static bool signal_before(const void *first, const void *second, const void *tra
     return order ? order < 0 : moment_before(trace, a->moment, b->moment);
 }
 
-/* The number of signals that come before the key, or have it and are not later than `time`. */
-static size_t signals_count_until(const struct trace *trace, const struct records *records, const struct signal *key,
-                                  patan_time time)
+/* Whether a signal comes before the key, or has it and is not later than `time`. */
+static bool signal_is_by(const struct trace *trace, const struct signal *signal, const struct signal *key,
+                         patan_time time)
 {
-    size_t first = 0, end = records->signals.count;
-    while (first < end) {
-        size_t middle = first + (end - first) / 2;
-        int order = signal_compare_key(&records->signals.items[middle], key);
-        if (order < 0 || (order == 0 && moment_time(trace, records->signals.items[middle].moment) <= time))
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first;
+    int order = signal_compare_key(signal, key);
+    return order < 0 || (order == 0 && moment_time(trace, signal->moment) <= time);
 }
 
 /* A lock awaits the last release of an earlier acquisition; anything else, another thread's last signal before its end.
  */
 static void sync_find_signal(const struct trace *trace, const struct records *records, struct sync *sync)
 {
-    bool lock = is_lock(sync->kind);
+    bool lock = sync_is_for_lock(sync->kind);
     struct signal key = {.object = sync->object, .order = sync->order, .kind = lock ? PATAN_OMP_LOCK : sync->kind};
-    size_t i = signals_count_until(trace, records, &key, lock ? INT64_MIN : sync_end(trace, sync));
+    patan_time time = lock ? INT64_MIN : sync_end(trace, sync);
+    size_t i = array_count_leading(signal, &records->signals, signal_is_by(trace, signal, &key, time));
     while (i-- > 0) {
         const struct signal *signal = &records->signals.items[i];
         if (signal->kind != key.kind || signal->object != key.object)
@@ -181,5 +168,5 @@ static void match_process(uint32_t rank, void *context)
 
 void match_syncs(struct trace *trace, struct exchange *exchange)
 {
-    exchange_step(exchange, trace->processes.count, match_process, trace);
+    exchange_each_process(exchange, match_process, trace);
 }

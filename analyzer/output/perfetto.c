@@ -12,7 +12,6 @@ struct writer {
     FILE *file;
     struct scene scene;
     char **regions, **metrics; /* Their names as JSON strings. */
-    uint64_t flow_count;
 };
 
 /* The calls that are open on a location's track. */
@@ -129,14 +128,13 @@ static void write_flows(struct writer *writer, uint32_t index, struct stretch wi
         patan_time end = MAX(message.from, message.until - 1);
         if (message.peer_time < window.from || message.peer_time > end)
             continue;
-        writer->flow_count++;
+        uint64_t id = ((uint64_t)index << 30) + i + 1;
         event_begin(writer, 's', message.peer, message.peer_time);
         fprintf(writer->file,
-                ",\"cat\":\"message\",\"name\":\"message\",\"id\":%" PRIu64 ",\"args\":{\"bytes\":%" PRIu64 "}}",
-                writer->flow_count, message.bytes);
+                ",\"cat\":\"message\",\"name\":\"message\",\"id\":%" PRIu64 ",\"args\":{\"bytes\":%" PRIu64 "}}", id,
+                message.bytes);
         event_begin(writer, 'f', index, end);
-        fprintf(writer->file, ",\"cat\":\"message\",\"name\":\"message\",\"id\":%" PRIu64 ",\"bp\":\"e\"}",
-                writer->flow_count);
+        fprintf(writer->file, ",\"cat\":\"message\",\"name\":\"message\",\"id\":%" PRIu64 ",\"bp\":\"e\"}", id);
     }
 }
 
@@ -180,9 +178,50 @@ static void write_names(FILE *file, const struct trace *trace)
     }
 }
 
-bool perfetto_write(FILE *file, const struct result *result, G_GNUC_UNUSED GError **error)
+/* The other workers' text goes to the leader in turn, a buffer at a time; an empty one ends a turn. */
+static ssize_t send_text(void *network, const char *text, size_t size)
 {
-    const struct analysis *analysis = result->analysis;
+    byte_array nothing = network_join_bytes(network, text, size, false);
+    network_max(network, size > 0);
+    array_free(&nothing);
+    return (ssize_t)size;
+}
+
+static void await_text(const struct network *network, FILE *file)
+{
+    do {
+        byte_array text = network_join_bytes(network, NULL, 0, false);
+        if (text.count)
+            fwrite(text.items, 1, text.count, file);
+        array_free(&text);
+    } while (network_max(network, false));
+}
+
+typedef void perfetto_pass(struct writer *writer, uint32_t location, struct stretch window);
+
+static void pass_write(struct writer *writer, const struct analysis *analysis, perfetto_pass *pass)
+{
+    const struct network *network = analysis->exchange->network;
+    const struct activity *activity = &analysis->activity;
+    const struct stretch *windows = activity->requested.count ? activity->requested.items : &writer->scene.span;
+    for (uint32_t worker = 0; worker < network->worker_count; worker++) {
+        if (worker != network->worker) {
+            if (worker)
+                await_text(network, writer->file);
+            continue;
+        }
+        span_each (location, analysis->exchange->locations)
+            for (size_t i = 0; i < MAX(activity->requested.count, 1) && !ferror(writer->file); i++)
+                pass(writer, location, windows[i]);
+        if (worker) {
+            fflush(writer->file);
+            send_text((void *)network, NULL, 0);
+        }
+    }
+}
+
+static void events_write(FILE *file, const struct analysis *analysis)
+{
     const struct trace *trace = analysis->trace;
     const struct activity *activity = &analysis->activity;
     g_auto(GStrv) regions = g_new0(char *, trace->regions.count + 1);
@@ -192,17 +231,31 @@ bool perfetto_write(FILE *file, const struct result *result, G_GNUC_UNUSED GErro
     for (size_t i = 0; i < analysis->catalog->metrics.count; i++)
         metrics[i] = quoted(analysis->catalog->metrics.items[i].declared.name);
     struct writer writer = {
-        file, {trace, &analysis->blame, activity->arrivals.items, activity->outline.span}, regions, metrics, 0};
-    const struct stretch *windows = activity->requested.count ? activity->requested.items : &writer.scene.span;
-
-    fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", file);
-    write_names(file, trace);
+        file, {trace, &analysis->blame, activity->arrivals.items, activity->outline.span}, regions, metrics};
     /* Flows come last: among events of the same time, a slice has to be open before a flow can attach to it. */
-    void (*const passes[])(struct writer *, uint32_t, struct stretch) = {write_calls, write_critical_path, write_flows};
-    for (size_t pass = 0; pass < G_N_ELEMENTS(passes); pass++)
-        for (uint32_t location = 0; location < trace->locations.count && !ferror(file); location++)
-            for (size_t i = 0; i < MAX(activity->requested.count, 1); i++)
-                passes[pass](&writer, location, windows[i]);
+    pass_write(&writer, analysis, write_calls);
+    pass_write(&writer, analysis, write_critical_path);
+    pass_write(&writer, analysis, write_flows);
+}
+
+bool perfetto_write(FILE *file, const struct result *result, G_GNUC_UNUSED GError **error)
+{
+    fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", file);
+    write_names(file, result->analysis->trace);
+    network_max(result->analysis->exchange->network, true);
+    events_write(file, result->analysis);
     fputs("\n]}\n", file);
     return true;
+}
+
+void perfetto_assist(const struct analysis *analysis)
+{
+    static char buffer[1 << 20];
+    const struct network *network = analysis->exchange->network;
+    while (network_max(network, false)) {
+        FILE *file = fopencookie((void *)network, "w", (cookie_io_functions_t){.write = send_text});
+        setvbuf(file, buffer, _IOFBF, sizeof buffer);
+        events_write(file, analysis);
+        fclose(file);
+    }
 }

@@ -115,7 +115,7 @@ static void append_group(GString *out, const struct post_mortem *result, const s
         g_string_append_printf(line, " (status %" PRId64 ")", ending->exit_status);
     if (place->obstacles.count)
         append_obstacles(line, result, trace, group);
-    else if (ending->pending.count && place->state == PLACE_IN_CALL)
+    else if (trace->locations.items[place->location].pending.count && place->state == PLACE_IN_CALL)
         g_string_append(line, ", which had what it needed to return");
     text_append_wrapped(out, "  ", line->str, SCREEN_WIDTH);
     if (has_call) {

@@ -47,18 +47,9 @@ static uint32_t place_blocker(struct graph *graph, const struct place *place)
     return blocker;
 }
 
-static bool uses_mpi(const struct location *location)
-{
-    array_each (node, &location->tree.nodes)
-        if (kind_is_mpi(node->kind) && location->master == NONE)
-            return true;
-    const struct records *records = &location->records;
-    return records->sends.count || records->receives.count || records->collectives.count;
-}
-
 static bool concerns_mpi(const struct graph *graph, const struct place *place)
 {
-    return graph->trace->locations.items[place->location].ending.pending.count;
+    return graph->trace->locations.items[place->location].pending.count;
 }
 
 /* A rank with several threads in MPI is stuck only if none of them is free to send what the others wait for. */
@@ -70,7 +61,7 @@ static void graph_init(struct graph *graph)
         if (!is_stuck(graph, place->rank) && concerns_mpi(graph, place))
             graph->stuck_place[place->rank] = place - graph->result->places.items;
     array_each (location, &graph->trace->locations)
-        if (!location->ending.pending.count && uses_mpi(location))
+        if (!location->pending.count && location->facts.uses_mpi)
             graph->stuck_place[location->info.rank] = NONE;
 }
 

@@ -32,7 +32,7 @@ static bool send_is_blocked(const struct trace *trace, uint32_t rank, const stru
     const struct process *peer = &trace->processes.items[send->peer];
     struct unreceived sent = {rank, send->communicator, send->tag};
     for (uint32_t thread = 0; thread < peer->location_count; thread++)
-        array_each (receive, &process_location(trace, send->peer, thread)->ending.pending)
+        array_each (receive, &process_location(trace, send->peer, thread)->pending)
             if (receive->kind == PENDING_RECEIVE && receive_takes(receive, &sent))
                 return false;
     array_each (message, &peer->unreceived)
@@ -46,20 +46,20 @@ static bool has_unknown_receives(const struct trace *trace, uint32_t rank)
 {
     uint32_t known = 0;
     for (uint32_t thread = 0; thread < trace->processes.items[rank].location_count; thread++)
-        array_each (receive, &process_location(trace, rank, thread)->ending.pending)
+        array_each (receive, &process_location(trace, rank, thread)->pending)
             known += receive->kind == PENDING_RECEIVE && receive->is_request;
     return trace->processes.items[rank].open_receives > known;
 }
 
-static uint32_t ending_region(const struct location *location)
+static uint32_t ending_region(const struct trace *trace, const struct location *location)
 {
-    return location->tree.nodes.items[location->timeline.entries.items[location->ending.last_call].node].region;
+    return trace->tree.nodes.items[location->facts.last_callpath].region;
 }
 
 static uint32_t pending_communicator(const struct trace *trace, const struct location *location,
                                      const struct pending *op)
 {
-    return trace->regions.items[ending_region(location)].role == ROLE_FINALIZE ? trace->world : op->communicator;
+    return trace->regions.items[ending_region(trace, location)].role == ROLE_FINALIZE ? trace->world : op->communicator;
 }
 
 /*
@@ -70,16 +70,17 @@ static uint32_t count_arrivals(const struct trace *trace, uint32_t rank, uint32_
 {
     uint32_t count = 0;
     bool last_is_open = false, is_inside = false;
-    array_each (op, &trace->processes.items[rank].records.collectives) {
-        if (op->communicator != NONE && trace->communicators.items[op->communicator].base == communicator) {
-            count++;
-            last_is_open = !op->completed;
+    array_each (arrivals, &trace->processes.items[rank].arrivals) {
+        if (arrivals->communicator == communicator) {
+            count = arrivals->count;
+            last_is_open = arrivals->last_is_open;
         }
     }
     for (uint32_t thread = 0; thread < trace->processes.items[rank].location_count; thread++) {
         const struct location *location = process_location(trace, rank, thread);
-        array_each (op, &location->ending.pending)
-            is_inside |= op->kind == PENDING_COLLECTIVE && !op->is_request && ending_region(location) == region &&
+        array_each (op, &location->pending)
+            is_inside |= op->kind == PENDING_COLLECTIVE && !op->is_request &&
+                         ending_region(trace, location) == region &&
                          pending_communicator(trace, location, op) == communicator;
     }
     return is_inside ? count + 1 : count - (last_is_open && trace->regions.items[region].role != ROLE_COMPLETION);
@@ -107,13 +108,13 @@ static void place_add_obstacles(struct post_mortem *result, const struct trace *
                                 enum pending_kind kind)
 {
     const struct location *location = &trace->locations.items[place->location];
-    array_each (op, &location->ending.pending) {
+    array_each (op, &location->pending) {
         struct obstacle obstacle = {*op, NONE};
         if (op->kind != kind)
             continue;
         if (kind == PENDING_COLLECTIVE)
             obstacle.absence = absence_find(result, trace, place->rank, pending_communicator(trace, location, op),
-                                            ending_region(location));
+                                            ending_region(trace, location));
         if (kind == PENDING_COLLECTIVE ? result->absences.items[obstacle.absence].ranks.count > 0
             : kind == PENDING_RECEIVE  ? receive_is_blocked(trace, place->rank, op)
                                        : send_is_blocked(trace, place->rank, op))
@@ -138,7 +139,7 @@ static void place_examine(struct post_mortem *result, const struct trace *trace,
     place->needs_all = place->obstacles.count && !any_will_do;
     if (!place->needs_all)
         place_add_obstacles(result, trace, place, PENDING_SEND);
-    if (any_will_do && place->obstacles.count < trace->locations.items[place->location].ending.pending.count)
+    if (any_will_do && place->obstacles.count < trace->locations.items[place->location].pending.count)
         place->obstacles.count = 0;
 
     place->is_certain |=

@@ -2,20 +2,11 @@
 
 #include "analyzer/support/failure.h"
 
-static bool process_did(const struct process *process, patan_operation operation)
-{
-    array_each (collective, &process->records.collectives)
-        if (collective->operation == operation)
-            return true;
-    return false;
-}
-
 static struct place place_of(const struct trace *trace, const struct location *location, bool finalized)
 {
     const struct ending *ending = &location->ending;
     struct place place = {.location = location - trace->locations.items, .rank = location->info.rank};
-    if (ending->last_call != NONE)
-        place.callpath = location_callpath(location, ending->last_call);
+    place.callpath = location->facts.last_callpath;
     place.state = ending->stopped             ? PLACE_RECORDING_STOPPED
                   : ending->in_call           ? PLACE_IN_CALL
                   : finalized                 ? PLACE_FINALIZED
@@ -30,7 +21,11 @@ static struct place place_of(const struct trace *trace, const struct location *l
 static bool places_add(struct post_mortem *result, const struct trace *trace, uint32_t rank)
 {
     const struct process *process = &trace->processes.items[rank];
-    bool finalized = process_did(process, PATAN_FINALIZE), cut_off = false;
+    bool initialised = false, finalized = false, cut_off = false;
+    for (uint32_t thread = 0; thread < process->location_count; thread++) {
+        initialised |= process_location(trace, rank, thread)->facts.initialised != INT64_MAX;
+        finalized |= process_location(trace, rank, thread)->facts.did_finalize;
+    }
     for (uint32_t thread = 0; thread < process->location_count; thread++) {
         struct place place = place_of(trace, process_location(trace, rank, thread), finalized);
         if ((thread == 0 && process_location(trace, rank, 0)->info.kind == PATAN_THREAD) ||
@@ -40,10 +35,11 @@ static bool places_add(struct post_mortem *result, const struct trace *trace, ui
             return false;
         cut_off |= process_location(trace, rank, thread)->ending.is_cut;
     }
-    return !finalized && (cut_off || process_did(process, PATAN_INIT));
+    return !finalized && (cut_off || initialised);
 }
 
-void post_mortem_examine(struct post_mortem *result, const struct trace *trace, GPtrArray *warnings)
+void post_mortem_examine(struct post_mortem *result, struct trace *trace, struct exchange *exchange,
+                         GPtrArray *warnings)
 {
     *result = (struct post_mortem){0};
     uint32_t ranks = trace->processes.count, cut_off = 0;
@@ -53,6 +49,9 @@ void post_mortem_examine(struct post_mortem *result, const struct trace *trace, 
         array_free(&result->places);
         return;
     }
+    testimony_gather(trace, exchange);
+    if (!network_leads(exchange->network))
+        return;
     obstacles_find(result, trace);
     deadlocks_find(result, trace);
     warn(warnings,

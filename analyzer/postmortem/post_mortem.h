@@ -1,6 +1,7 @@
 /* For a run that was cut off: where each rank was, what it was waiting for, and whether that was a deadlock. */
 #pragma once
 
+#include "analyzer/exchange/exchange.h"
 #include "analyzer/read/trace.h"
 
 enum place_state {
@@ -46,10 +47,13 @@ struct post_mortem {
     ARRAY(struct deadlock) deadlocks;
 };
 
-void post_mortem_examine(struct post_mortem *result, const struct trace *trace, GPtrArray *warnings);
+/* Only the leader gets the obstacles and the deadlocks. */
+void post_mortem_examine(struct post_mortem *result, struct trace *trace, struct exchange *exchange,
+                         GPtrArray *warnings);
 void post_mortem_free(struct post_mortem *result);
 
 /* The steps of the examination. */
+void testimony_gather(struct trace *trace, struct exchange *exchange);
 void obstacles_find(struct post_mortem *result, const struct trace *trace);
 void deadlocks_find(struct post_mortem *result, const struct trace *trace);
 

@@ -128,6 +128,8 @@ bool definitions_read(struct definitions *definitions, const char *anchor, struc
     definitions->whole_nanoseconds = PATAN_SECOND / rate;
     /* Rounded up, so that a whole number of nanoseconds does not come out one short. */
     definitions->nanosecond_fraction = (((unsigned __int128)(PATAN_SECOND % rate) << 64) + rate - 1) / rate;
+    array_each (string, &definitions->raw.strings)
+        *array_push(&trace->names) = *string;
     resolve_regions(definitions);
     resolve_sites(definitions);
     resolve_counters(definitions);
@@ -139,21 +141,31 @@ bool definitions_read(struct definitions *definitions, const char *anchor, struc
     return true;
 }
 
-void definitions_name_programs(struct definitions *definitions)
+void definitions_name_programs(struct trace *trace, const struct network *network)
 {
-    struct trace *trace = definitions->trace;
+    ARRAY(uint32_t) programs = {0};
+    struct id_map listed = {0}, region_by_program = {0};
+    array_each (location, &trace->locations)
+        array_each (node, &location->tree.nodes)
+            if (node->region >= PROGRAM_REGION && id_map_put(&listed, node->region, 0) == NONE)
+                *array_push(&programs) = node->region;
+    network_share(network, &programs);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    array_each (location, &trace->locations) {
-        array_each (node, &location->tree.nodes) {
-            if (node->region < PROGRAM_REGION)
-                continue;
-            g_autofree char *name = g_path_get_basename(definitions->raw.strings.items[node->region - PROGRAM_REGION]);
-            node->region = index_of_equal(seen, g_strdup(name), trace->regions.count);
-            if (node->region == trace->regions.count)
-                *array_push(&trace->regions) = (struct region){
-                    .name = g_string_chunk_insert(trace->strings, name), .kind = METRIC_COMP, .role = ROLE_PROGRAM};
-        }
+    array_each (program, &programs) {
+        g_autofree char *name = g_path_get_basename(trace->names.items[*program - PROGRAM_REGION]);
+        uint32_t region = index_of_equal(seen, g_strdup(name), trace->regions.count);
+        id_map_put(&region_by_program, *program, region);
+        if (region == trace->regions.count)
+            *array_push(&trace->regions) = (struct region){
+                .name = g_string_chunk_insert(trace->strings, name), .kind = METRIC_COMP, .role = ROLE_PROGRAM};
     }
+    array_each (location, &trace->locations)
+        array_each (node, &location->tree.nodes)
+            if (node->region >= PROGRAM_REGION)
+                node->region = id_map_get(&region_by_program, node->region);
+    array_free(&programs);
+    id_map_free(&listed);
+    id_map_free(&region_by_program);
 }
 
 void definitions_free(struct definitions *definitions)

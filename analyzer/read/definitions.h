@@ -48,7 +48,7 @@ void definitions_free(struct definitions *definitions);
  * PROGRAM_REGION plus the index of the name's string into their call trees, and this makes real regions of those.
  */
 #define PROGRAM_REGION (UINT32_C(1) << 30)
-void definitions_name_programs(struct definitions *definitions);
+void definitions_name_programs(struct trace *trace, const struct network *network);
 
 /* Ticks beyond any real trace are held to a range in which differences and sums of a few cannot overflow. */
 #define TIME_LIMIT (INT64_C(1) << 61)

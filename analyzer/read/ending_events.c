@@ -11,13 +11,12 @@ static OTF2_CallbackCode on_request_test(EVENT, uint64_t request)
             array_last(&reader->stack)->tested = true;
         return OTF2_CALLBACK_SUCCESS;
     }
-    struct ending *ending = &reader->location->ending;
     uint32_t call = reader_call(reader).position, communicator = attribute_communicator(reader, attributes);
     if (call != reader->pending_call)
-        ending->pending.count = 0;
+        reader->location->pending.count = 0;
     reader->pending_call = call;
     if (communicator != NONE)
-        *array_push(&ending->pending) = (struct pending){
+        *array_push(&reader->location->pending) = (struct pending){
             .kind = kind,
             .communicator = communicator,
             .peer = reader_peer(reader, communicator, attribute_value(reader, attributes, ATTRIBUTE_PEER)),
@@ -26,28 +25,21 @@ static OTF2_CallbackCode on_request_test(EVENT, uint64_t request)
     return OTF2_CALLBACK_SUCCESS;
 }
 
-/* The time in a pause belongs to no call path. */
-static void pause_end(struct reader *reader)
-{
-    struct timeline *timeline = &reader->location->timeline;
-    reader->damage->counts[DAMAGE_PAUSED]++;
-    if (!timeline->entries.count || reader->node == OUTSIDE)
-        return;
-    patan_time from = MAX(reader->stopped_at, array_last(&timeline->entries)->time);
-    *array_push(&timeline->entries) = (struct entry){from, OUTSIDE, ENTRY_SWITCH};
-    reader_append(reader, ENTRY_SWITCH);
-    reader->location->paused += reader->now - from;
-}
-
 static OTF2_CallbackCode on_measurement(EVENT, OTF2_MeasurementMode mode)
 {
     struct reader *reader = reader_at(data, tick);
     bool *stopped = &reader->location->ending.stopped;
-    if (*stopped && mode == OTF2_MEASUREMENT_ON)
-        pause_end(reader);
-    else if (!*stopped)
-        reader->stopped_at = reader->now;
-    *stopped = mode == OTF2_MEASUREMENT_OFF;
+    if (*stopped == (mode == OTF2_MEASUREMENT_OFF))
+        return OTF2_CALLBACK_SUCCESS;
+    *stopped = !*stopped;
+    uint32_t position = reader_append(reader, ENTRY_SWITCH);
+    if (*stopped) {
+        reader->stopped_at = position;
+        return OTF2_CALLBACK_SUCCESS;
+    }
+    *array_push(&reader->location->pauses) = (struct pause){reader->stopped_at, position};
+    /* Other recorders leave out the messages of a pause. */
+    reader->damage->counts[DAMAGE_PAUSED] += reader->definitions->attributes[ATTRIBUTE_UNFINISHED] == NONE;
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -98,7 +90,7 @@ void ending_events_finish(struct reader *reader)
     ending->polling = records->polls.count && array_last(&records->polls)->call.position == ending->last_call;
     reader->damage->counts[DAMAGE_JUMPED_OUT] -= ending->is_cut && !left_open;
     if (reader->pending_call != ending->last_call)
-        ending->pending.count = 0;
+        reader->location->pending.count = 0;
 }
 
 void ending_events_register(OTF2_EvtReaderCallbacks *callbacks)

@@ -27,9 +27,9 @@ static OTF2_CallbackCode on_integer(EVENT, OTF2_ParameterRef id, G_GNUC_UNUSED i
 static OTF2_CallbackCode on_string(EVENT, OTF2_ParameterRef id, OTF2_StringRef value)
 {
     struct reader *reader = reader_at(data, tick);
-    struct remark remark = {raw_string(&reader->definitions->raw, value, NULL),
+    struct remark remark = {id_map_get(&reader->definitions->raw.strings.by_id, value), reader->location->info.rank,
                             is_parameter(reader, id, PARAMETER_WARNING)};
-    if (remark.text && (remark.is_warning || is_parameter(reader, id, PARAMETER_THROTTLED)) &&
+    if (remark.text != NONE && (remark.is_warning || is_parameter(reader, id, PARAMETER_THROTTLED)) &&
         reader->location->remarks.count < MOST_REMARKS)
         *array_push(&reader->location->remarks) = remark;
     return OTF2_CALLBACK_SUCCESS;

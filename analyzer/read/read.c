@@ -6,7 +6,6 @@
 
 #include "analyzer/read/reader.h"
 #include "analyzer/read/remarks.h"
-#include "analyzer/support/parallel.h"
 
 /* An event adds at most three entries and one record, so positions and request handles fit their 32 bits. */
 #define MAX_EVENTS ((UINT64_C(1) << 30) - 1)
@@ -14,9 +13,10 @@
 struct reading {
     const char *anchor;
     const struct read_options *options;
+    struct exchange *exchange;
     struct definitions definitions;
     OTF2_EvtReaderCallbacks *callbacks;
-    struct damage *damage;
+    ARRAY(struct damage) damage; /* By location. */
     struct requests *requests;
     bool has_local_definitions;
     atomic_uint done;
@@ -65,9 +65,9 @@ static bool read_events(struct reading *reading, struct reader *reader, GError *
         return true;
     }
     OTF2_Reader_RegisterEvtCallbacks(archive, events, reading->callbacks, reader);
-    if (OTF2_Reader_ReadLocalEvents(archive, events, MAX_EVENTS, &location->event_count) != OTF2_SUCCESS)
+    if (OTF2_Reader_ReadLocalEvents(archive, events, MAX_EVENTS, &location->facts.events) != OTF2_SUCCESS)
         reader->damage->counts[DAMAGE_CUT_FILE]++;
-    if (location->event_count == MAX_EVENTS)
+    if (location->facts.events == MAX_EVENTS)
         return fail(error,
                     "rank %u has over a billion events on one thread, which is patan's limit; trace a shorter run",
                     location->info.rank);
@@ -102,31 +102,33 @@ static void read_location(uint32_t index, void *context)
     reader_finish(&reader);
 
     trace->locations.items[index] = location;
-    reading->damage[index] = damage;
+    reading->damage.items[index] = damage;
     reading->requests[index] = requests;
     first_failure_note(&reading->failure, index, error);
     if (reading->options->progress)
-        reading->options->progress("reading", atomic_fetch_add(&reading->done, 1) + 1, trace->locations.count);
+        reading->options->progress("reading", atomic_fetch_add(&reading->done, 1) + 1,
+                                   reading->exchange->locations.end - reading->exchange->locations.first);
 }
 
 static void join_threads(uint32_t process, void *context)
 {
     struct reading *reading = context;
     struct trace *trace = reading->definitions.trace;
-    requests_join_threads(trace, process, reading->requests, reading->damage);
+    requests_join_threads(trace, process, reading->requests, reading->damage.items);
     for (uint32_t thread = 0; thread < trace->processes.items[process].location_count; thread++)
         records_move(&trace->processes.items[process].records, &process_location(trace, process, thread)->records);
 }
 
 static bool check_not_empty(const struct reading *reading, const struct trace *trace, GError **error)
 {
-    bool unreadable = false;
+    bool unreadable = false, has_calls = false;
     for (size_t i = 0; i < trace->locations.count; i++) {
-        if (trace->locations.items[i].timeline.entries.count)
-            return true;
-        const uint64_t *counts = reading->damage[i].counts;
+        const uint64_t *counts = reading->damage.items[i].counts;
         unreadable |= counts[DAMAGE_MISSING_FILE] || counts[DAMAGE_CUT_FILE] || counts[DAMAGE_LOCAL_DEFINITIONS];
+        has_calls |= trace->locations.items[i].timeline.entries.count > 0;
     }
+    if (network_max(reading->exchange->network, has_calls))
+        return true;
     if (unreadable)
         return fail(error,
                     "none of the event files of %s can be read; they belong in the folder of the same name, so "
@@ -135,9 +137,31 @@ static bool check_not_empty(const struct reading *reading, const struct trace *t
     return fail(error, "%s holds no calls; record the trace again", reading->anchor);
 }
 
+static void processes_divide(struct trace *trace, struct exchange *exchange)
+{
+    g_autofree struct workload *workloads = g_new0(struct workload, trace->processes.count);
+    array_each (location, &trace->locations) {
+        workloads[location->info.rank].weight += 1 + (double)MIN(location->declared_events, MAX_EVENTS);
+        workloads[location->info.rank].locations++;
+    }
+    exchange_divide(exchange, workloads, trace->processes.count);
+    array_each (location, &trace->locations)
+        location->is_remote = !exchange_owns(exchange, location - trace->locations.items);
+}
+
+static void damage_share(struct reading *reading)
+{
+    struct span own = reading->exchange->locations;
+    reading->damage.count = own.end - own.first;
+    memmove(reading->damage.items, reading->damage.items + own.first, reading->damage.count * sizeof(struct damage));
+    network_share(reading->exchange->network, &reading->damage);
+}
+
 static bool read_locations(struct reading *reading, struct trace *trace, GPtrArray *warnings, GError **error)
 {
-    reading->damage = g_new0(struct damage, trace->locations.count);
+    const struct network *network = reading->exchange->network;
+    processes_divide(trace, reading->exchange);
+    array_reserve(&reading->damage, trace->locations.count);
     reading->requests = g_new0(struct requests, trace->locations.count);
     reading->callbacks = OTF2_EvtReaderCallbacks_New();
     region_events_register(reading->callbacks);
@@ -155,24 +179,27 @@ static bool read_locations(struct reading *reading, struct trace *trace, GPtrArr
     for (size_t i = 0; i < trace->locations.count && !reading->has_local_definitions; i++)
         reading->has_local_definitions = local_definitions_exist(reading, &trace->locations.items[i]);
 
-    parallel_for(reading->options->threads, trace->locations.count, read_location, reading);
-    parallel_for(reading->options->threads, trace->processes.count, join_threads, reading);
+    exchange_each_location(reading->exchange, read_location, reading);
+    exchange_each_process(reading->exchange, join_threads, reading);
     OTF2_EvtReaderCallbacks_Delete(reading->callbacks);
-    definitions_name_programs(&reading->definitions);
-    damage_report(trace, reading->damage, warnings);
-    remarks_gather(trace, warnings);
-    return first_failure_report(&reading->failure, error) && check_not_empty(reading, trace, error);
+    definitions_name_programs(trace, network);
+    damage_share(reading);
+    damage_report(trace, reading->damage.items, warnings);
+    remarks_gather(trace, network, warnings);
+    return network_agree(network, first_failure_report(&reading->failure, error), error) &&
+           check_not_empty(reading, trace, error);
 }
 
-struct trace *trace_read(const char *anchor, const struct read_options *options, GPtrArray *warnings, GError **error)
+struct trace *trace_read(const char *anchor, const struct read_options *options, struct exchange *exchange,
+                         GPtrArray *warnings, GError **error)
 {
     struct trace *trace = g_new0(struct trace, 1);
     trace->strings = g_string_chunk_new(1 << 16);
-    struct reading reading = {.anchor = anchor, .options = options};
-    bool ok = definitions_read(&reading.definitions, anchor, trace, error) &&
+    struct reading reading = {.anchor = anchor, .options = options, .exchange = exchange};
+    bool ok = network_agree(exchange->network, definitions_read(&reading.definitions, anchor, trace, error), error) &&
               read_locations(&reading, trace, warnings, error);
     definitions_free(&reading.definitions);
-    g_free(reading.damage);
+    array_free(&reading.damage);
     g_free(reading.requests);
     if (!ok) {
         trace_free(trace);

@@ -54,7 +54,7 @@ struct reader {
     OTF2_TimeStamp tick; /* The last event's, which most events share. */
     patan_time now;
     patan_time flush_begin, flush_end; /* Of a buffer flush that is not in the timeline yet; else INT64_MAX. */
-    patan_time stopped_at;             /* When the recording was last switched off. */
+    uint32_t stopped_at;               /* The position at which the recording was last switched off. */
     frame_array stack;                 /* The current task's. */
     uint64_t skipped_depth;            /* Open calls beyond MAX_DEPTH. */
     uint32_t node;                     /* Where the location is now. */

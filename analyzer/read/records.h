@@ -89,11 +89,17 @@ struct sync {
     uint64_t object; /* For an OpenMP barrier, its location's membership; for a wait for tasks, the task that waits. */
     uint32_t order;  /* Of a lock's acquisition, or of a barrier within its team. */
     patan_sync_kind kind;
-    const char *name; /* Of a lock, or NULL. */
+    uint32_t name; /* Of a lock: one of the trace's names, or NONE. */
     struct moment call;
     uint32_t end;          /* A position. */
     struct moment awaited; /* Its location is NONE until, and unless, matching finds one. */
 };
+
+static inline bool sync_is_for_lock(patan_sync_kind kind)
+{
+    return kind == PATAN_OMP_CRITICAL || kind == PATAN_OMP_LOCK || kind == PATAN_OMP_ORDERED ||
+           kind == PATAN_PTHREAD_LOCK;
+}
 
 /* What may end a sync with the same object: a release, a signal, the end of a thread. Every lock's kind is OMP_LOCK. */
 struct signal {

@@ -92,8 +92,8 @@ static GRegex *family_compile(const struct family *family)
 
 static bool family_classify(struct family *family, struct region *region)
 {
-    if (!family->expression)
-        family->expression = family_compile(family);
+    if (g_once_init_enter(&family->expression))
+        g_once_init_leave(&family->expression, family_compile(family));
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(family->expression, region->name, 0, &match))
         return false;

@@ -11,26 +11,27 @@ struct warning {
 };
 
 /* Equal strings of an archive have equal pointers. */
-void remarks_gather(struct trace *trace, GPtrArray *warnings)
+void remarks_gather(struct trace *trace, const struct network *network, GPtrArray *warnings)
 {
     ARRAY(struct warning) distinct = {0};
     struct id_map index_by_text = {0}, listed = {0};
-    array_each (location, &trace->locations) {
-        array_each (remark, &location->remarks) {
-            if (!remark->is_warning) {
-                if (id_map_put(&listed, (uintptr_t)remark->text, 0) == NONE)
-                    *array_push(&trace->throttled) = remark->text;
-                continue;
-            }
-            if (id_map_get(&index_by_text, (uintptr_t)remark->text) == NONE) {
-                id_map_put(&index_by_text, (uintptr_t)remark->text, distinct.count);
-                *array_push(&distinct) = (struct warning){remark->text, {0}};
-            }
-            struct warning *warning = &distinct.items[id_map_get(&index_by_text, (uintptr_t)remark->text)];
-            *array_push(&warning->ranks) = location->info.rank;
+    ARRAY(struct remark) remarks = {0};
+    array_each (location, &trace->locations)
+        array_move(&remarks, &location->remarks);
+    network_gather(network, &remarks);
+    array_each (remark, &remarks) {
+        const char *text = trace->names.items[remark->text];
+        if (!remark->is_warning) {
+            if (id_map_put(&listed, (uintptr_t)text, 0) == NONE)
+                *array_push(&trace->throttled) = text;
+            continue;
         }
-        array_free(&location->remarks);
+        uint32_t index = id_map_number(&index_by_text, (uintptr_t)text);
+        if (index == distinct.count)
+            *array_push(&distinct) = (struct warning){text, {0}};
+        *array_push(&distinct.items[index].ranks) = remark->rank;
     }
+    array_free(&remarks);
     array_each (warning, &distinct) {
         g_autofree char *where = text_ranks(warning->ranks.items, warning->ranks.count);
         if (warning - distinct.items < MOST_WARNINGS)

@@ -4,4 +4,4 @@
 #include "analyzer/read/trace.h"
 
 /* Fills the trace's throttled functions, and adds each distinct warning once. */
-void remarks_gather(struct trace *trace, GPtrArray *warnings);
+void remarks_gather(struct trace *trace, const struct network *network, GPtrArray *warnings);

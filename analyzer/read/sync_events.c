@@ -40,7 +40,7 @@ static OTF2_CallbackCode on_acquire(EVENT, OTF2_Paradigm model, uint32_t lock, u
         return OTF2_CALLBACK_SUCCESS;
     }
     add_sync(reader, kind, id_pair(model, lock), order)->name =
-        raw_string(&reader->definitions->raw, attribute_value(reader, attributes, ATTRIBUTE_LOCK_NAME), NULL);
+        id_map_get(&reader->definitions->raw.strings.by_id, attribute_value(reader, attributes, ATTRIBUTE_LOCK_NAME));
     return OTF2_CALLBACK_SUCCESS;
 }
 

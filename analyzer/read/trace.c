@@ -14,21 +14,25 @@ void trace_free(struct trace *trace)
         array_free(&location->resumptions);
         id_map_free(&location->start_by_task);
         array_free(&location->readings);
+        array_free(&location->remote_calls);
+        array_free(&location->pauses);
         array_free(&location->samples);
         array_free(&location->off_cpu);
         array_free(&location->iterations);
         array_free(&location->remarks);
-        array_free(&location->ending.pending);
+        array_free(&location->pending);
     }
     array_each (process, &trace->processes) {
         records_free(&process->records);
         array_free(&process->unreceived);
+        array_free(&process->arrivals);
     }
     array_each (group, &trace->groups) {
         array_free(&group->processes);
         id_map_free(&group->member_by_process);
     }
     array_free(&trace->regions);
+    array_free(&trace->names);
     array_free(&trace->sites);
     array_free(&trace->throttled);
     array_free(&trace->counters);
@@ -41,24 +45,47 @@ void trace_free(struct trace *trace)
     g_free(trace);
 }
 
-void trace_unify_call_trees(struct trace *trace)
+/* Adds a tree's nodes to the united one, and sets their call paths. */
+static void tree_merge(const struct trace *trace, struct call_tree *united, struct call_node *nodes, size_t count)
 {
-    call_tree_init(&trace->tree);
-    array_each (location, &trace->locations) {
-        struct call_node *nodes = location->tree.nodes.items;
-        for (size_t i = OUTSIDE + 1; i < location->tree.nodes.count; i++) {
-            /* Nothing refers to a placeholder's subtree any more; its nodes keep OUTSIDE as their call path. */
-            const struct region *region = &trace->regions.items[nodes[i].region];
-            uint32_t parent = nodes[nodes[i].parent].callpath;
-            if (region->role == ROLE_PLACEHOLDER || nodes[i].grade == NODE_UNUSED ||
-                (parent == OUTSIDE && nodes[i].parent != OUTSIDE))
-                continue;
-            size_t known = trace->tree.nodes.count;
-            nodes[i].callpath = call_tree_child(&trace->tree, parent, nodes[i].region, nodes[i].site, region->kind);
-            uint8_t *grade = &trace->tree.nodes.items[nodes[i].callpath].grade;
-            *grade = nodes[i].callpath < known ? MIN(*grade, nodes[i].grade) : nodes[i].grade;
-        }
+    for (size_t i = OUTSIDE + 1; i < count; i++) {
+        /* Nothing refers to a placeholder's subtree any more; its nodes keep OUTSIDE as their call path. */
+        const struct region *region = &trace->regions.items[nodes[i].region];
+        uint32_t parent = nodes[nodes[i].parent].callpath;
+        if (region->role == ROLE_PLACEHOLDER || nodes[i].grade == NODE_UNUSED ||
+            (parent == OUTSIDE && nodes[i].parent != OUTSIDE))
+            continue;
+        size_t known = united->nodes.count;
+        nodes[i].callpath = call_tree_child(united, parent, nodes[i].region, nodes[i].site, region->kind);
+        uint8_t *grade = &united->nodes.items[nodes[i].callpath].grade;
+        *grade = nodes[i].callpath < known ? MIN(*grade, nodes[i].grade) : nodes[i].grade;
     }
+}
+
+/* Each worker unites its own locations' trees, and then all workers' in their order. */
+static void trees_unite(struct trace *trace, const struct network *network)
+{
+    struct call_tree all;
+    call_tree_init(&all);
+    call_tree_init(&trace->tree);
+    array_each (location, &trace->locations)
+        tree_merge(trace, &all, location->tree.nodes.items, location->tree.nodes.count);
+    network_share(network, &all.nodes);
+    for (size_t first = 0, end = 1, worker = 0; first < all.nodes.count; first = end++, worker++) {
+        while (end < all.nodes.count && all.nodes.items[end].depth)
+            end++;
+        tree_merge(trace, &trace->tree, all.nodes.items + first, end - first);
+        if (worker == network->worker)
+            array_each (location, &trace->locations)
+                array_each (node, &location->tree.nodes)
+                    node->callpath = all.nodes.items[first + node->callpath].callpath;
+    }
+    call_tree_free(&all);
+}
+
+void trace_unify_call_trees(struct trace *trace, const struct network *network)
+{
+    trees_unite(trace, network);
     struct call_node *callpaths = trace->tree.nodes.items;
     for (size_t i = OUTSIDE + 1; i < trace->tree.nodes.count; i++) {
         callpaths[i].callpath = i;
@@ -110,9 +137,9 @@ struct stretch trace_extent(const struct trace *trace)
 {
     patan_time first = INT64_MAX, last = INT64_MIN;
     array_each (location, &trace->locations) {
-        if (location->timeline.entries.count) {
-            first = MIN(first, location->timeline.entries.items[0].time);
-            last = MAX(last, array_last(&location->timeline.entries)->time);
+        if (location->facts.entries) {
+            first = MIN(first, location->facts.extent.from);
+            last = MAX(last, location->facts.extent.until);
         }
     }
     return first <= last ? (struct stretch){first, last} : (struct stretch){0, 0};
@@ -122,14 +149,31 @@ uint64_t trace_event_count(const struct trace *trace)
 {
     uint64_t count = 0;
     array_each (location, &trace->locations)
-        count += location->event_count;
+        count += location->facts.events;
     return count;
 }
 
-void trace_drop_receives(struct trace *trace)
+void trace_drop_messages(struct trace *trace)
 {
-    array_each (process, &trace->processes)
+    array_each (process, &trace->processes) {
+        array_free(&process->records.sends);
         array_free(&process->records.receives);
+    }
     array_each (location, &trace->locations)
-        location->records.receives.count = 0;
+        location->records.sends.count = location->records.receives.count = 0;
+}
+
+const struct remote_call *location_remote_call(const struct location *location, uint32_t position)
+{
+    size_t index = array_count_leading(call, &location->remote_calls, call->position < position);
+    return index < location->remote_calls.count ? &location->remote_calls.items[index] : NULL;
+}
+
+void trace_describe_remote_call(const struct trace *trace, struct moment moment, patan_call *call)
+{
+    const struct location *location = &trace->locations.items[moment.location];
+    const struct remote_call *remote = location_remote_call(location, moment.position);
+    const struct region *region = callpath_region(trace, remote->callpath);
+    *call = (patan_call){sizeof *call,      moment.location, location->info.rank, remote->callpath - 1, moment.position,
+                         region->may_block, region->name,    remote->enter,       remote->leave};
 }

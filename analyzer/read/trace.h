@@ -4,8 +4,10 @@
 #include <glib.h>
 
 #include "analyzer/catalog/base_metrics.h"
+#include "analyzer/exchange/network.h"
 #include "analyzer/read/call_tree.h"
 #include "analyzer/read/records.h"
+#include "analyzer/support/sort.h"
 
 enum region_role {
     ROLE_PLAIN,
@@ -67,12 +69,19 @@ struct unreceived {
     uint32_t sender, communicator, tag;
 };
 
+/* The collective operations that a process has begun on a communicator and on its windows and files. */
+struct arrivals {
+    uint32_t communicator, count;
+    bool last_is_open;
+};
+
 /* A process's index is its rank in MPI_COMM_WORLD; processes outside MPI follow. Its locations are consecutive. */
 struct process {
     uint32_t first_location, location_count;
     struct records records; /* Of all its threads, since MPI matches by process. */
     uint32_t open_receives; /* Posted and never completed. */
     ARRAY(struct unreceived) unreceived;
+    ARRAY(struct arrivals) arrivals; /* Only for a post-mortem. */
 };
 
 /* A thread's part in one run of a parallel region. All but `team` and `enclosing` are positions, or NONE. */
@@ -102,9 +111,15 @@ struct sample {
     uint32_t node; /* Until the samples are pooled, the entry at that position holds it. */
 };
 
+/* The positions of the entries at its two ends. */
+struct pause {
+    uint32_t first, end;
+};
+
 /* A warning of the recorder's, or else the name of a function whose calls it stopped recording. */
 struct remark {
-    const char *text;
+    uint32_t text; /* One of the trace's names. */
+    uint32_t rank;
     bool is_warning;
 };
 
@@ -132,14 +147,34 @@ struct ending {
     bool stopped;       /* The recording, not the program. */
     bool exited;
     int64_t exit_status;
-    ARRAY(struct pending) pending;
+};
+
+/* What every worker knows of every location once the matching is over. */
+struct location_facts {
+    uint64_t events;
+    uint32_t entries, frames;
+    uint32_t last_callpath; /* That of the ending's last call. */
+    struct stretch extent;
+    patan_time paused;
+    patan_time initialised,
+        finalising; /* The leave of MPI_Init or INT64_MAX; the enter of MPI_Finalize or INT64_MIN. */
+    bool did_finalize, uses_mpi;
+};
+
+/* An entry of another worker's location, as a call. */
+struct remote_call {
+    patan_time enter, leave;
+    uint32_t position, callpath;
 };
 
 struct location {
     patan_location info;
     const char *name;
     uint64_t archive_id;
-    uint64_t event_count, declared_events; /* Some recorders declare a wrong number. */
+    uint64_t declared_events; /* Some recorders declare a wrong number. */
+    struct location_facts facts;
+    bool is_remote; /* Then it has only its facts, its ending, and the calls that were fetched. */
+    ARRAY(struct remote_call) remote_calls; /* By position. */
     struct call_tree tree;
     struct timeline timeline;
     ARRAY(struct membership) memberships;
@@ -150,14 +185,16 @@ struct location {
     ARRAY(struct sample) samples;
     ARRAY(uint32_t) off_cpu;    /* Positions; each stay ends with the next entry. */
     ARRAY(uint32_t) iterations; /* The positions at which they begin. */
+    ARRAY(struct pause) pauses;
     ARRAY(struct remark) remarks;
-    patan_time paused;
     struct ending ending;
+    ARRAY(struct pending) pending;
     struct records records; /* Its own while it is read; after matching, a view of its part of the process's. */
 };
 
 struct trace {
     GStringChunk *strings;
+    ARRAY(const char *) names; /* The archive's strings, by an index that is the same on all workers. */
     ARRAY(struct region) regions;
     ARRAY(struct site) sites;
     ARRAY(struct counter) counters;
@@ -175,7 +212,7 @@ struct trace {
 void trace_free(struct trace *trace);
 
 /* Builds trace->tree from the locations' trees, the same whatever the order in which they were read. */
-void trace_unify_call_trees(struct trace *trace);
+void trace_unify_call_trees(struct trace *trace, const struct network *network);
 
 /* Excludes the call paths outside every region of that name. Fails if there is none. */
 bool trace_restrict(struct trace *trace, const char *name, GError **error);
@@ -205,9 +242,15 @@ static inline struct location *process_location(const struct trace *trace, uint3
     return &trace->locations.items[trace->processes.items[process].first_location + thread];
 }
 
-static inline patan_time trace_time(const struct trace *trace, uint32_t location, uint32_t position)
+/* The first that is not before the position, or NULL. */
+const struct remote_call *location_remote_call(const struct location *location, uint32_t position);
+
+/* A moment on another worker's location must have been fetched. */
+static inline patan_time trace_time(const struct trace *trace, uint32_t index, uint32_t position)
 {
-    return trace->locations.items[location].timeline.entries.items[position].time;
+    const struct location *location = &trace->locations.items[index];
+    return G_UNLIKELY(location->is_remote) ? location_remote_call(location, position)->enter
+                                           : location->timeline.entries.items[position].time;
 }
 
 static inline patan_time moment_time(const struct trace *trace, struct moment moment)
@@ -240,14 +283,20 @@ static inline bool moment_before(const struct trace *trace, struct moment a, str
     return first < second || (first == second && a.location < b.location);
 }
 
-/* The call as a pattern sees it.  */
+void trace_describe_remote_call(const struct trace *trace, struct moment moment, patan_call *call);
+
+/* The call as a pattern sees it. */
 static inline __attribute__((always_inline)) void trace_describe_call(const struct trace *trace, struct moment moment,
                                                                       patan_call *call)
 {
     const struct location *location = &trace->locations.items[moment.location];
+    if (G_UNLIKELY(location->is_remote)) {
+        trace_describe_remote_call(trace, moment, call);
+        return;
+    }
     const struct entry *entries = location->timeline.entries.items;
     const struct call_node *node = &location->tree.nodes.items[entries[moment.position].node];
-    const struct region *region = &trace->regions.items[node->region];
+    const struct region *region = callpath_region(trace, node->callpath);
     *call = (patan_call){.size = sizeof *call,
                          .location = moment.location,
                          .rank = location->info.rank,
@@ -262,4 +311,4 @@ static inline __attribute__((always_inline)) void trace_describe_call(const stru
 uint64_t trace_event_count(const struct trace *trace);
 
 /* They are the largest records, and of no more use once they are summed. */
-void trace_drop_receives(struct trace *trace);
+void trace_drop_messages(struct trace *trace);

@@ -1,6 +1,6 @@
 #include "analyzer/replay/engine.h"
 
-#include "analyzer/replay/claim.h"
+#include "analyzer/read/claim.h"
 
 /* A module's mistake ends the analysis, since its numbers could not be trusted. */
 static bool misuse(struct module_run *run, const char *function, const char *mistake)
@@ -26,7 +26,7 @@ static bool check_call(struct module_run *run, const char *function, const patan
     if (!run->claims)
         return misuse(run, function, "in the profile callback; use patan_add_at there");
     return (call && call->location < run->trace->locations.count &&
-            call->position < run->trace->locations.items[call->location].timeline.entries.count) ||
+            call->position < run->trace->locations.items[call->location].facts.entries) ||
            misuse(run, function,
                   "with a call that patan did not give it; check for NULL, and copy calls that it keeps");
 }

@@ -214,8 +214,8 @@ bool replay_patterns(const struct trace *trace, const struct catalog *catalog, s
                      GError **error)
 {
     struct replay replay = {.trace = trace, .catalog = catalog, .exchange = exchange};
-    exchange_step(exchange, trace->locations.count, replay_location, &replay);
-    return first_failure_report(&replay.failure, error);
+    exchange_each_location(exchange, replay_location, &replay);
+    return network_agree(exchange->network, first_failure_report(&replay.failure, error), error);
 }
 
 bool replay_needs_all_calls(const struct catalog *catalog)

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "analyzer/exchange/exchange.h"
+#include "analyzer/read/claim.h"
 #include "analyzer/read/trace.h"
-#include "analyzer/replay/claim.h"
 #include "analyzer/replay/tally.h"
 
 /*

@@ -9,7 +9,7 @@ static uint32_t choose_group_size(const struct trace *trace, uint32_t slice_coun
 {
     uint64_t most_nodes = 0, locations = trace->locations.count, size = 1;
     array_each (location, &trace->locations)
-        most_nodes = MAX(most_nodes, location->tree.nodes.count - location->tree.pools.count);
+        most_nodes = MAX(most_nodes, location->facts.frames);
     for (; size < locations; size *= 2) {
         uint64_t rows = (locations + size - 1) / size * MIN(trace->tree.nodes.count, size * most_nodes);
         if (rows * METRICS_PER_CALLPATH * slice_count <= MOST_VALUES)
@@ -18,13 +18,14 @@ static uint32_t choose_group_size(const struct trace *trace, uint32_t slice_coun
     return MIN(size, locations);
 }
 
-void slices_init(struct slices *slices, int wanted, const struct trace *trace, GPtrArray *warnings)
+void slices_init(struct slices *slices, int wanted, const struct trace *trace, const struct network *network,
+                 GPtrArray *warnings)
 {
     *slices = (struct slices){0};
     if (wanted == SLICES_BY_ITERATIONS) {
         slices->process_count = trace->processes.count;
         slices->by_process = g_new0(struct slicing, slices->process_count);
-        slices->slicing = slicing_by_iterations(trace, slices->by_process, &slices->iterations_per_slice);
+        slices->slicing = slicing_by_iterations(trace, network, slices->by_process, &slices->iterations_per_slice);
         if (!slices->slicing.count)
             warn(warnings, "the trace marks no iterations, so its slices are of equal length; call "
                            "tracerec_iteration() in each step");
@@ -86,6 +87,33 @@ void slices_add(struct slices *slices, uint32_t metric, uint32_t callpath, uint3
 {
     series_table_add(&slices->by_group[location / slices->group_size], metric, callpath, series, slices->slicing.count);
     series_table_add(&slices->by_location[location], metric, 0, series, slices->slicing.count);
+}
+
+/* A row is its table's index, its key and its values. */
+static void tables_gather(struct series_table *tables, uint32_t table_count, uint32_t count,
+                          const struct network *network)
+{
+    ARRAY(int64_t) rows = {0};
+    for (uint32_t index = 0; !network_leads(network) && index < table_count; index++) {
+        for (size_t row = 0; row < tables[index].keys.count; row++) {
+            *array_push(&rows) = index;
+            *array_push(&rows) = (int64_t)tables[index].keys.items[row];
+            for (uint32_t slice = 0; slice < count; slice++)
+                *array_push(&rows) = tables[index].values.items[row * count + slice];
+        }
+        series_table_free(&tables[index]);
+    }
+    network_gather(network, &rows);
+    for (size_t i = 0; i < rows.count; i += 2 + count)
+        series_table_add(&tables[rows.items[i]], rows.items[i + 1] >> 32, (uint32_t)rows.items[i + 1],
+                         rows.items + i + 2, count);
+    array_free(&rows);
+}
+
+void slices_gather(struct slices *slices, const struct network *network)
+{
+    tables_gather(slices->by_group, slices->group_count, slices->slicing.count, network);
+    tables_gather(slices->by_location, slices->location_count, slices->slicing.count, network);
 }
 
 void slices_sum(const struct slices *slices, uint32_t metric, uint32_t callpath, double *sums)

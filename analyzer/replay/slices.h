@@ -25,7 +25,8 @@ struct slices {
 };
 
 /* `wanted` is a number or SLICES_BY_ITERATIONS. */
-void slices_init(struct slices *slices, int wanted, const struct trace *trace, GPtrArray *warnings);
+void slices_init(struct slices *slices, int wanted, const struct trace *trace, const struct network *network,
+                 GPtrArray *warnings);
 void slices_free(struct slices *slices);
 
 static inline const struct slicing *slices_on(const struct slices *slices, const struct location *location)
@@ -36,6 +37,9 @@ static inline const struct slicing *slices_on(const struct slices *slices, const
 
 /* From any thread. */
 void slices_add(struct slices *slices, uint32_t metric, uint32_t callpath, uint32_t location, const int64_t *series);
+
+/* Adds the other workers' tables to the leader's. */
+void slices_gather(struct slices *slices, const struct network *network);
 
 /* Adds a call path's series on all locations to `sums`, while nothing is being added. */
 void slices_sum(const struct slices *slices, uint32_t metric, uint32_t callpath, double *sums);

@@ -20,18 +20,22 @@ static const struct location *process_marker(const struct trace *trace, uint32_t
     return marker;
 }
 
-struct slicing slicing_by_iterations(const struct trace *trace, struct slicing *by_process, uint32_t *per_slice)
+struct slicing slicing_by_iterations(const struct trace *trace, const struct network *network,
+                                     struct slicing *by_process, uint32_t *per_slice)
 {
     enum { MOST_ITERATION_SLICES = 200 };
     size_t most = 0, markers = 0;
     array_each (location, &trace->locations)
         most = MAX(most, location->iterations.count);
+    most = network_max(network, (int64_t)most);
     if (!most)
         return (struct slicing){0};
     *per_slice = (most + MOST_ITERATION_SLICES - 1) / MOST_ITERATION_SLICES;
     uint32_t count = 1 + (most + *per_slice - 1) / *per_slice;
     struct stretch run = trace_extent(trace);
-    g_autofree __int128 *sums = g_new0(__int128, count + 1);
+    ARRAY(__int128) sums = {0};
+    while (sums.count <= count)
+        *array_push(&sums) = 0;
     for (uint32_t rank = 0; rank < trace->processes.count; rank++) {
         const struct location *marker = process_marker(trace, rank);
         if (!marker->iterations.count)
@@ -40,14 +44,19 @@ struct slicing slicing_by_iterations(const struct trace *trace, struct slicing *
         by_process[rank] = (struct slicing){count, g_new(patan_time, count + 1)};
         for (size_t i = 0; i <= count; i++) {
             size_t mark = (i - 1) * *per_slice;
-            sums[i] += by_process[rank].bounds[i] =
+            sums.items[i] += by_process[rank].bounds[i] =
                 i == 0                            ? run.from
                 : mark < marker->iterations.count ? marker->timeline.entries.items[marker->iterations.items[mark]].time
                                                   : run.until;
         }
     }
+    markers = network_sum(network, (int64_t)markers);
+    network_share(network, &sums);
+    for (size_t i = count + 1; i < sums.count; i++)
+        sums.items[i % (count + 1)] += sums.items[i];
     struct slicing mean = {count, g_new(patan_time, count + 1)};
     for (size_t i = 0; i <= count; i++)
-        mean.bounds[i] = (patan_time)(sums[i] / (__int128)MAX(markers, 1));
+        mean.bounds[i] = (patan_time)(sums.items[i] / (__int128)MAX(markers, 1));
+    array_free(&sums);
     return mean;
 }

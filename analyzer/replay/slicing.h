@@ -19,7 +19,8 @@ struct slicing slicing_even(const struct trace *trace, uint32_t count);
  * Fills a slicing for each process, since they need not begin an iteration together, and returns their mean. Without
  * iteration marks its count is 0.
  */
-struct slicing slicing_by_iterations(const struct trace *trace, struct slicing *by_process, uint32_t *per_slice);
+struct slicing slicing_by_iterations(const struct trace *trace, const struct network *network,
+                                     struct slicing *by_process, uint32_t *per_slice);
 
 static inline uint32_t slicing_find(const struct slicing *slicing, patan_time time)
 {

@@ -54,7 +54,7 @@ static void sum_location(uint32_t index, void *context)
 claim_array *sum_locations(const struct trace *trace, const struct catalog *catalog, struct slices *slices,
                            struct exchange *exchange)
 {
-    struct summing summing = {trace, catalog, slices, exchange, g_new(claim_array, trace->locations.count)};
-    exchange_step(exchange, trace->locations.count, sum_location, &summing);
+    struct summing summing = {trace, catalog, slices, exchange, g_new0(claim_array, trace->locations.count)};
+    exchange_each_location(exchange, sum_location, &summing);
     return summing.waits;
 }

@@ -40,3 +40,5 @@ bool gaps_are_sampled_at(const struct trace *trace, const struct location *locat
 
 /* Tells the nodes that events prove from those that only samples suggest, and those that nothing uses. */
 void gaps_grade_nodes(struct location *location);
+
+void pauses_blank(struct location *location);

@@ -45,13 +45,6 @@ struct pooling {
     uint32_t pool_samples;
 };
 
-static uint32_t index_assign(struct id_map *map, uint64_t key)
-{
-    if (id_map_get(map, key) == NONE)
-        id_map_put(map, key, map->count);
-    return id_map_get(map, key);
-}
-
 /* Two bands to an octave. */
 static uint32_t length_class(patan_time length)
 {
@@ -61,7 +54,7 @@ static uint32_t length_class(patan_time length)
 
 static struct band *band_open(struct pooling *pooling, uint32_t family, uint32_t length)
 {
-    uint32_t index = index_assign(&pooling->band_by_key, id_pair(family, length));
+    uint32_t index = id_map_number(&pooling->band_by_key, id_pair(family, length));
     if (index == pooling->bands.count)
         *array_push(&pooling->bands) = (struct band){.pool = NONE};
     return &pooling->bands.items[index];
@@ -80,8 +73,8 @@ static void gap_survey(struct pooling *pooling, const struct gap *gap)
     const struct location *location = pooling->location;
     const struct entry *entries = location->timeline.entries.items;
     uint32_t before = gap->first ? entries[gap->first - 1].node : OUTSIDE, after = entries[gap->end].node;
-    uint32_t pair = index_assign(&pooling->pair_by_calls, id_pair(before, after));
-    uint32_t family = index_assign(&pooling->family_by_key, id_pair(pair, gap->node));
+    uint32_t pair = id_map_number(&pooling->pair_by_calls, id_pair(before, after));
+    uint32_t family = id_map_number(&pooling->family_by_key, id_pair(pair, gap->node));
     if (family == pooling->families.count)
         *array_push(&pooling->families) = (struct family){gap->node};
     uint32_t *frame = &pooling->families.items[family].frame, count = gap->end_sample - gap->first_sample;
@@ -250,6 +243,7 @@ static void pool_location(uint32_t index, void *context)
 {
     const struct trace *trace = context;
     struct location *location = &trace->locations.items[index];
+    pauses_blank(location);
     if (!location->samples.count && !location->off_cpu.count)
         return;
     gaps_extract_samples(trace, location);
@@ -272,5 +266,5 @@ static void pool_location(uint32_t index, void *context)
 
 void samples_pool(struct trace *trace, struct exchange *exchange)
 {
-    exchange_step(exchange, trace->locations.count, pool_location, trace);
+    exchange_each_location(exchange, pool_location, trace);
 }

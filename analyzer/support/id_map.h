@@ -45,6 +45,15 @@ static inline uint32_t id_map_get(const struct id_map *map, uint64_t key)
 /* Returns the value that it replaced, or NONE. `value` must not be NONE. */
 uint32_t id_map_put(struct id_map *map, uint64_t key, uint32_t value);
 
+/* Numbers the keys from 0 as they first come. */
+static inline uint32_t id_map_number(struct id_map *map, uint64_t key)
+{
+    uint32_t number = id_map_get(map, key);
+    if (number == NONE)
+        id_map_put(map, key, number = map->count);
+    return number;
+}
+
 /* Removes the key and returns its value, or NONE. */
 uint32_t id_map_take(struct id_map *map, uint64_t key);
 

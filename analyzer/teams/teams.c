@@ -188,5 +188,5 @@ static void graft_process(uint32_t rank, void *context)
 
 void teams_graft(struct trace *trace, struct exchange *exchange)
 {
-    exchange_step(exchange, trace->processes.count, graft_process, trace);
+    exchange_each_process(exchange, graft_process, trace);
 }

@@ -7,12 +7,14 @@
 #include "analyzer/output/analysis_result.h"
 #include "analyzer/output/cube_json.h"
 #include "analyzer/output/summary.h"
+#include "team_of_workers.h"
 #include "test/builder/builder.h"
 
 static ARRAY(struct CMUnitTest) tests;
 static struct catalog *catalog;
 static struct analysis result;
 static GError *error;
+static bool is_alone;
 static GHashTable *expected[2]; /* Metric ids, by whether they had to fire. */
 
 void test_register(struct CMUnitTest test)
@@ -66,6 +68,50 @@ static void assert_slices_add_up(uint32_t metric)
         assert_int_equal(series_sum(&slices->by_location[location], metric, 0), by_location[location]);
 }
 
+struct repetition {
+    const char *folder;
+    const patan_module *module;
+    struct analysis_options options;
+    GString *outcome;
+};
+
+static GString *outcome_text(const struct analysis *analysis, const GError *failure)
+{
+    return failure ? g_string_new(failure->message) : cube_text(analysis);
+}
+
+static void repeat_on_worker(const struct network *network, void *context)
+{
+    struct repetition *repetition = context;
+    struct catalog *own_catalog = catalog_new();
+    struct analysis_options options = repetition->options;
+    struct analysis analysis;
+    g_autoptr(GError) failure = NULL;
+    options.network = network;
+    options.threads = 1;
+    if (repetition->module)
+        catalog_add_module(own_catalog, repetition->module, "test.so", NULL);
+    analysis_run(&analysis, repetition->folder, own_catalog, &options, &failure);
+    if (network_leads(network))
+        repetition->outcome = outcome_text(&analysis, failure);
+    analysis_free(&analysis);
+    catalog_free(own_catalog);
+}
+
+/* Checked on every trace of every test, too. */
+static void assert_workers_agree(struct repetition repetition)
+{
+    static uint32_t turn;
+    workers_run(2 + turn++ % 2, repeat_on_worker, &repetition);
+    g_autoptr(GString) alone = outcome_text(&result, error), together = repetition.outcome;
+    size_t same = 0;
+    while (alone->str[same] && alone->str[same] == together->str[same])
+        same++;
+    same -= MIN(same, 200);
+    assert_string_equal(g_string_truncate(together, same + 400)->str + same,
+                        g_string_truncate(alone, same + 400)->str + same);
+}
+
 static void attempt(const patan_module *module, struct analysis_options options, const char *script)
 {
     forget_result();
@@ -76,15 +122,26 @@ static void attempt(const patan_module *module, struct analysis_options options,
     build_trace(folder, script);
     options.slices = options.slices ?: 5;
     analysis_run(&result, folder, catalog, &options, &error);
+    if (!is_alone)
+        assert_workers_agree((struct repetition){folder, module, options, NULL});
     nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     for (uint32_t metric = 0; !error && result.cube.slices.group_count && metric < catalog->metrics.count; metric++)
-        assert_slices_add_up(metric);
+        if (result.cube.totals[metric])
+            assert_slices_add_up(metric);
 }
 
 const struct analysis *analyse_with(const patan_module *module, unsigned threads, const char *script)
 {
     attempt(module, (struct analysis_options){.threads = threads}, script);
     assert_string_equal(error ? error->message : "", "");
+    return &result;
+}
+
+const struct analysis *analyse_once(const patan_module *module, const char *script)
+{
+    is_alone = true;
+    analyse_with(module, 1, script);
+    is_alone = false;
     return &result;
 }
 

@@ -17,6 +17,8 @@ enum { EVERYWHERE = -1 };
 const struct analysis *analyse(const char *script);
 const struct analysis *analyse_with(const patan_module *module, unsigned threads, const char *script);
 
+/* For a module that watches its callbacks. The others repeat the analysis on several workers, and compare. */
+const struct analysis *analyse_once(const patan_module *module, const char *script);
 const struct analysis *analyse_as(struct analysis_options options, const char *script);
 const struct analysis *analyse_keeping_clocks(const char *script);
 

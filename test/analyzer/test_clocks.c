@@ -69,3 +69,13 @@ TEST(a_cycle_of_messages_ends_with_a_warning)
             "rank 1; 0-10 MPI_Recv recv from=0; 20-21 MPI_Send send to=0");
     assert_true(warned("no clock explains that"));
 }
+
+TEST(sends_of_one_moment_move_no_further_than_the_first_receive_allows)
+{
+    const struct analysis *analysis =
+        analyse("rank 0; 100-101 MPI_Startall isend to=1 req=1, isend to=2 req=2; 110-120 MPI_Recv recv from=2 tag=1\n"
+                "rank 1; 90-105 MPI_Recv recv from=0\n"
+                "rank 2; 90-900 MPI_Recv recv from=0; 1000-1001 MPI_Send send to=0 tag=1");
+    assert_true(analysis->clocks.corrected);
+    assert_true(trace_time(analysis->trace, 0, 0) <= trace_time(analysis->trace, 1, 1));
+}

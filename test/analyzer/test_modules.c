@@ -85,9 +85,8 @@ static void note_finish(patan_context *context)
 
 TEST(callbacks_come_in_order_with_state_for_each_location)
 {
-    analyse_with(MODULE(ONE_METRIC(.id = "mine"), .state_size = sizeof(int), .visit = note_visit,
+    analyse_once(MODULE(ONE_METRIC(.id = "mine"), .state_size = sizeof(int), .visit = note_visit,
                         .message = note_message, .collective = note_collective, .finish = note_finish),
-                 2,
                  "rank 0; 1-2 MPI_Isend isend to=1 tag=3; 3-4 MPI_Wait done; 9-10 MPI_Barrier barrier\n"
                  "rank 1 node=4; 0-20 main { 1-5 MPI_Recv recv from=0 tag=3; 6-10 MPI_Barrier barrier; 11-12 f }");
     assert_string_equal(diary[1], "main 0-20, MPI_Recv 1-5, tag 3 from MPI_Wait of rank 0, MPI_Barrier 6-10, "

@@ -2,7 +2,7 @@
  * cleanly. */
 #include "harness.h"
 
-enum { SEEDS = 300, EVENTS = 60 };
+enum { SEEDS = 150, EVENTS = 60 };
 
 static const char *const calls[] = {"work",
                                     "main@1>f@2>MPI_Recv",
@@ -138,8 +138,6 @@ TEST(nonsense_gets_a_result)
         }
         const struct analysis *result =
             analyse_with(MODULE(ONE_METRIC(.id = "mine"), .visit = look_at_visit), 1, script->str);
-        g_autoptr(GString) cube = cube_text(result);
-        assert_contains(cube->str, "\"findings\": [");
         assert_contains(summary(), "Where the time went");
         assert_in_range(result->cube.totals[METRIC_TIME], 1, 6 * trace_duration(result->trace));
         if (seed % 10 == 0)

@@ -56,6 +56,17 @@ TEST(a_pause_counts_nowhere)
     assert_true(analysis->diagnosis.efficiency.all.parallel == 1);
 }
 
+TEST(messages_are_matched_across_a_pause_in_which_nothing_counts)
+{
+    analyse("rank 0; 0-100 main { 10 stop; 20-21 MPI_Send send to=1; 50 resume; 80-81 MPI_Send send to=1 }\n"
+            "rank 1; 0-100 main { 5 stop; 6-22 MPI_Recv recv from=0; 55 resume; 60-82 MPI_Recv recv from=0 }");
+    assert_total("mpi_latesender", 20);
+    assert_total("time", 110);
+    assert_total("comms_send", 1);
+    assert_severity("visits", "MPI_Recv", 1, 1);
+    assert_false(warned(""));
+}
+
 TEST(the_recorders_remarks_reach_the_user_once)
 {
     const struct analysis *analysis =

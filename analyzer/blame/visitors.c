@@ -1,0 +1,162 @@
+/*
+ * A wait whose cause is on another worker visits that worker: with its work in the interval, it becomes part of a
+ * stand-in for its location, which has only such waits. Whatever the cause's side does with a waiter then works alike.
+ */
+#include "analyzer/blame/work.h"
+#include "analyzer/support/sort.h"
+
+/* In a parcel each is followed by its new pools, each with its portions, and then by its items of work. */
+struct visit {
+    struct claim wait;
+    uint32_t index, callpath;
+    uint32_t new_pools, items;
+};
+
+/* Here a node is a call path. */
+struct packed_pool {
+    uint32_t frame, samples, portions, padding;
+};
+
+static bool is_visitor(const struct graph *graph, const struct claim *wait)
+{
+    return wait->cause.location != NONE && !exchange_owns(graph->exchange, wait->cause.location);
+}
+
+static uint32_t cause_worker(const struct graph *graph, const struct claim *wait)
+{
+    return exchange_owner(graph->exchange, wait->cause.location);
+}
+
+static void pool_pack(struct outbox *outbox, uint32_t address, const struct call_tree *tree, const struct pool *pool)
+{
+    *outbox_push(outbox, address, struct packed_pool) =
+        (struct packed_pool){tree->nodes.items[pool->node].callpath, pool->samples, pool->share_count, 0};
+    for (uint32_t i = 0; i < pool->share_count; i++) {
+        const struct portion *portion = &tree->shares.items[pool->first_share + i];
+        *outbox_push(outbox, address, struct portion) =
+            (struct portion){tree->nodes.items[portion->node].callpath, portion->samples};
+    }
+}
+
+static void visitors_send(uint32_t index, void *context)
+{
+    const struct graph *graph = context;
+    const struct location *location = &graph->trace->locations.items[index];
+    const struct vertex *vertex = &graph->vertices[index];
+    struct outbox outbox = {.from = index};
+    struct work work = work_new(graph);
+    struct id_map remote_pools = {0}; /* (worker, pool) to its index there. */
+    g_autofree uint32_t *pool_counts = g_new0(uint32_t, graph->exchange->network->worker_count);
+    array_each (wait, &vertex->waits) {
+        if (!is_visitor(graph, wait))
+            continue;
+        uint32_t worker = cause_worker(graph, wait), address = graph->exchange->first_addresses[worker], new_pools = 0;
+        work_measure(&work, graph, index, vertex->accounts.items[wait - vertex->waits.items].interval);
+        array_each (pool, &work.pools)
+            new_pools += id_map_get(&remote_pools, id_pair(worker, *pool)) == NONE;
+        *outbox_push(&outbox, address, struct visit) =
+            (struct visit){*wait, wait - vertex->waits.items, location_callpath(location, wait->position), new_pools,
+                           work.callpaths.count + work.pools.count};
+        array_each (pool, &work.pools) {
+            if (id_map_get(&remote_pools, id_pair(worker, *pool)) == NONE) {
+                id_map_put(&remote_pools, id_pair(worker, *pool), pool_counts[worker]++);
+                pool_pack(&outbox, address, &location->tree, &location->tree.pools.items[*pool]);
+            }
+        }
+        array_each (callpath, &work.callpaths)
+            *outbox_push(&outbox, address, struct work_item) =
+                (struct work_item){work.times[*callpath], *callpath, false};
+        array_each (pool, &work.pools)
+            *outbox_push(&outbox, address, struct work_item) =
+                (struct work_item){work.pool_times[*pool], id_map_get(&remote_pools, id_pair(worker, *pool)), true};
+    }
+    id_map_free(&remote_pools);
+    work_free(&work);
+    exchange_hand_in(graph->exchange, &outbox);
+}
+
+static uint32_t node_add(struct call_tree *tree, uint32_t callpath)
+{
+    *array_push(&tree->nodes) = (struct call_node){.callpath = callpath};
+    return tree->nodes.count - 1;
+}
+
+#define TAKE(type, cursor) ((const type *)(((cursor) += sizeof(type)) - sizeof(type)))
+
+static const char *pool_unpack(struct call_tree *tree, const char *cursor)
+{
+    const struct packed_pool *pool = TAKE(struct packed_pool, cursor);
+    *array_push(&tree->pools) =
+        (struct pool){node_add(tree, pool->frame), pool->samples, tree->shares.count, pool->portions};
+    for (uint32_t i = 0; i < pool->portions; i++) {
+        const struct portion *portion = TAKE(struct portion, cursor);
+        *array_push(&tree->shares) = (struct portion){node_add(tree, portion->node), portion->samples};
+    }
+    return cursor;
+}
+
+static void stand_in_unpack(struct graph *graph, const struct parcel *parcel)
+{
+    struct vertex *vertex = &graph->vertices[parcel->from];
+    for (const char *cursor = parcel->bytes.items; cursor < parcel->bytes.items + parcel->bytes.count;) {
+        const struct visit *visit = TAKE(struct visit, cursor);
+        for (uint32_t i = 0; i < visit->new_pools; i++)
+            cursor = pool_unpack(&vertex->visitors_tree, cursor);
+        *array_push(&vertex->waits) = visit->wait;
+        *array_push(&vertex->accounts) = (struct account){0};
+        *array_push(&vertex->visitors) =
+            (struct visitor){visit->index, visit->callpath, vertex->work_items.count, visit->items};
+        for (uint32_t i = 0; i < visit->items; i++)
+            *array_push(&vertex->work_items) = *TAKE(struct work_item, cursor);
+    }
+    vertex_open_inheritance(graph, vertex);
+    graph->most_pools = MAX(graph->most_pools, vertex->visitors_tree.pools.count);
+}
+
+static void links_redirect(uint32_t index, void *context)
+{
+    const struct graph *graph = context;
+    array_each (link, &graph->vertices[index].links)
+        if (!exchange_owns(graph->exchange, link->waiter))
+            link->wait =
+                array_count_leading(visitor, &graph->vertices[link->waiter].visitors, visitor->index < link->wait);
+}
+
+void visitors_arrive(struct graph *graph)
+{
+    struct exchange *exchange = graph->exchange;
+    if (exchange->network->worker_count == 1)
+        return;
+    exchange_each_location(exchange, visitors_send, graph);
+    parcel_array parcels = exchange_collect(exchange, exchange->locations.first);
+    array_each (parcel, &parcels) {
+        stand_in_unpack(graph, parcel);
+        array_free(&parcel->bytes);
+    }
+    parcels_free(&parcels);
+    exchange_each_location(exchange, links_redirect, graph);
+}
+
+struct settlement {
+    uint32_t waiter, wait;
+    patan_time direct, total;
+};
+
+void visitors_return(struct graph *graph)
+{
+    struct post post = post_new(graph->exchange->network);
+    for (uint32_t waiter = 0; waiter < graph->trace->locations.count; waiter++) {
+        const struct vertex *vertex = &graph->vertices[waiter];
+        for (size_t i = 0; i < vertex->visitors.count; i++)
+            *bytes_push(&post.out[exchange_owner(graph->exchange, waiter)], struct settlement) =
+                (struct settlement){waiter, vertex->visitors.items[i].index, vertex->accounts.items[i].direct,
+                                    vertex->accounts.items[i].total};
+    }
+    post_deliver(&post);
+    post_each (const struct settlement, settlement, worker, &post) {
+        struct account *account = &graph->vertices[settlement->waiter].accounts.items[settlement->wait];
+        account->direct = settlement->direct;
+        account->total = settlement->total;
+    }
+    post_free(&post);
+}

@@ -1,0 +1,145 @@
+/* Within a worker a parcel changes hands without a copy. */
+#include "analyzer/exchange/exchange.h"
+
+#include "analyzer/support/sort.h"
+
+struct label {
+    uint32_t from, to;
+    uint64_t size;
+};
+
+struct exchange *exchange_new(const struct network *network, unsigned threads)
+{
+    struct exchange *exchange = g_new0(struct exchange, 1);
+    exchange->network = network;
+    exchange->threads = threads;
+    exchange->first_addresses = g_new0(uint32_t, network->worker_count + 1);
+    return exchange;
+}
+
+void exchange_free(struct exchange *exchange)
+{
+    for (uint32_t i = 0; i < exchange->locations.end - exchange->locations.first; i++)
+        parcels_free(&exchange->mailboxes[i]);
+    array_free(&exchange->in_transit);
+    g_free(exchange->mailboxes);
+    g_free(exchange->first_addresses);
+    g_free(exchange);
+}
+
+void exchange_divide(struct exchange *exchange, const struct workload *processes, uint32_t count)
+{
+    uint32_t workers = exchange->network->worker_count, self = exchange->network->worker, process = 0, address = 0;
+    double all = 0, before = 0;
+    for (uint32_t i = 0; i < count; i++)
+        all += processes[i].weight;
+    for (uint32_t worker = 0; worker < workers; worker++) {
+        struct span own = {process, process};
+        for (; process < count && (process == 0 || worker + 1 == workers ||
+                                   before + processes[process].weight / 2 < all * (worker + 1) / workers);
+             process++) {
+            before += processes[process].weight;
+            address += processes[process].locations;
+        }
+        own.end = process;
+        exchange->first_addresses[worker + 1] = address;
+        if (worker == self)
+            exchange->processes = own;
+    }
+    exchange->locations = (struct span){exchange->first_addresses[self], exchange->first_addresses[self + 1]};
+    exchange->mailboxes = g_new0(parcel_array, exchange->locations.end - exchange->locations.first);
+}
+
+uint32_t exchange_owner(const struct exchange *exchange, uint32_t address)
+{
+    const struct {
+        const uint32_t *items;
+        size_t count;
+    } ends = {exchange->first_addresses + 1, exchange->network->worker_count};
+    return array_count_leading(end, &ends, *end <= address);
+}
+
+static void parcel_file(struct exchange *exchange, struct parcel parcel)
+{
+    *array_push(&exchange->mailboxes[parcel.to - exchange->locations.first]) = parcel;
+}
+
+static void exchange_deliver(struct exchange *exchange)
+{
+    struct post post = post_new(exchange->network);
+    array_each (parcel, &exchange->in_transit) {
+        if (exchange_owns(exchange, parcel->to)) {
+            parcel_file(exchange, *parcel);
+            continue;
+        }
+        byte_array *out = &post.out[exchange_owner(exchange, parcel->to)];
+        bytes_append(out, &(struct label){parcel->from, parcel->to, parcel->bytes.count}, sizeof(struct label));
+        bytes_append(out, parcel->bytes.items, parcel->bytes.count);
+        array_free(&parcel->bytes);
+    }
+    exchange->in_transit.count = 0;
+    post_deliver(&post);
+    for (uint32_t worker = 0; worker < exchange->network->worker_count; worker++) {
+        array_free(&post.out[worker]);
+        struct label label;
+        for (size_t done = 0; done < post.in[worker].count; done += sizeof label + label.size) {
+            memcpy(&label, post.in[worker].items + done, sizeof label);
+            struct parcel parcel = {label.from, label.to, {0}};
+            bytes_append(&parcel.bytes, post.in[worker].items + done + sizeof label, label.size);
+            parcel_file(exchange, parcel);
+        }
+        array_free(&post.in[worker]);
+    }
+    post_free(&post);
+}
+
+struct step {
+    uint32_t first;
+    parallel_task *task;
+    void *context;
+};
+
+static void step_run(uint32_t index, void *context)
+{
+    const struct step *step = context;
+    step->task(step->first + index, step->context);
+}
+
+static void exchange_step(struct exchange *exchange, struct span span, parallel_task *task, void *context)
+{
+    parallel_for(exchange->threads, span.end - span.first, step_run, &(struct step){span.first, task, context});
+    exchange_deliver(exchange);
+}
+
+void exchange_each_location(struct exchange *exchange, parallel_task *task, void *context)
+{
+    exchange_step(exchange, exchange->locations, task, context);
+}
+
+void exchange_each_process(struct exchange *exchange, parallel_task *task, void *context)
+{
+    exchange_step(exchange, exchange->processes, task, context);
+}
+
+void exchange_hand_in(struct exchange *exchange, struct outbox *outbox)
+{
+    g_mutex_lock(&exchange->lock);
+    array_move(&exchange->in_transit, &outbox->parcels);
+    g_mutex_unlock(&exchange->lock);
+    id_map_free(&outbox->parcel_by_address);
+}
+
+static bool sender_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
+{
+    return ((const struct parcel *)a)->from < ((const struct parcel *)b)->from;
+}
+
+parcel_array exchange_collect(struct exchange *exchange, uint32_t address)
+{
+    if (!exchange_owns(exchange, address))
+        return (parcel_array){0};
+    parcel_array *mailbox = &exchange->mailboxes[address - exchange->locations.first], parcels = *mailbox;
+    *mailbox = (parcel_array){0};
+    array_sort(&parcels, sender_before, NULL);
+    return parcels;
+}

@@ -1,0 +1,153 @@
+#include "analyzer/findings/digest.h"
+
+#include "analyzer/replay/sums.h"
+
+struct digesting {
+    const struct trace *trace;
+    struct exchange *exchange;
+    struct stretch phase;
+};
+
+struct stretch working_phase_bounds(const struct trace *trace)
+{
+    patan_time first = INT64_MAX, last = INT64_MIN, initialised = INT64_MAX, finalising = INT64_MIN;
+    array_each (location, &trace->locations) {
+        if (!location_is_active_thread(location))
+            continue;
+        first = MIN(first, location->facts.extent.from);
+        last = MAX(last, location->facts.extent.until);
+        initialised = MIN(initialised, location->facts.initialised);
+        finalising = MAX(finalising, location->facts.finalising);
+    }
+    patan_time begin = initialised != INT64_MAX ? initialised : first != INT64_MAX ? first : 0;
+    return (struct stretch){begin, MAX(begin, finalising != INT64_MIN ? finalising : last)};
+}
+
+/* Figures that are added up by a key of two numbers. */
+struct sums {
+    figure_array figures;
+    struct id_map index_by_key;
+};
+
+static inline void sums_add(struct sums *sums, uint64_t key, struct figure figure)
+{
+    uint32_t index = id_map_get(&sums->index_by_key, key);
+    if (index != NONE) {
+        sums->figures.items[index].value += figure.value;
+        return;
+    }
+    id_map_put(&sums->index_by_key, key, sums->figures.count);
+    *array_push(&sums->figures) = figure;
+}
+
+static void sums_mail(struct sums *sums, struct outbox *outbox)
+{
+    array_each (figure, &sums->figures)
+        if (figure->value)
+            *outbox_push(outbox, COLLECTOR, struct figure) = *figure;
+    array_free(&sums->figures);
+    id_map_free(&sums->index_by_key);
+}
+
+static void digest_time(const struct location *location, struct stretch phase, struct outbox *outbox)
+{
+    const struct entry *entries = location->timeline.entries.items;
+    size_t last = location->timeline.entries.count - 1;
+    g_autofree patan_time *times = g_new0(patan_time, location->tree.nodes.count);
+    for (size_t i = timeline_search(&location->timeline, 0, last, phase.from);
+         i < last && entries[i].time < phase.until; i++)
+        times[entries[i].node] += MAX(0, MIN(entries[i + 1].time, phase.until) - MAX(entries[i].time, phase.from));
+    struct figure useful = {FIGURE_USEFUL, .location = outbox->from},
+                  outside = {FIGURE_OUTSIDE_MPI, .location = outbox->from};
+    for (size_t node = OUTSIDE + 1; node < location->tree.nodes.count; node++) {
+        useful.value += location->tree.nodes.items[node].kind == METRIC_COMP ? times[node] : 0;
+        outside.value += kind_is_mpi(location->tree.nodes.items[node].kind) ? 0 : times[node];
+    }
+    *outbox_push(outbox, COLLECTOR, struct figure) = useful;
+    *outbox_push(outbox, COLLECTOR, struct figure) = outside;
+}
+
+static void digest_runs(const struct location *location, struct outbox *outbox)
+{
+    struct sums sums = {0};
+    array_each (membership, &location->memberships) {
+        if (membership->is_master && membership->enter != NONE) {
+            uint32_t callpath = location_callpath(location, membership->enter);
+            sums_add(&sums, callpath, (struct figure){FIGURE_RUNS, outbox->from, callpath, .value = 1});
+        }
+    }
+    sums_mail(&sums, outbox);
+}
+
+static void digest_messages(const struct trace *trace, const struct process *process, struct outbox *outbox)
+{
+    struct sums sums = {0};
+    array_each (send, &process->records.sends) {
+        uint32_t callpath = location_callpath(&trace->locations.items[send->start.location], send->start.position);
+        if (send->peer != NONE)
+            sums_add(&sums, id_pair(callpath, send->peer),
+                     (struct figure){FIGURE_MESSAGES, outbox->from, callpath, send->peer, .value = 1});
+    }
+    struct id_map busiest_by_callpath = {0};
+    array_each (figure, &sums.figures) {
+        uint32_t busiest = id_map_get(&busiest_by_callpath, figure->callpath);
+        if (busiest != NONE && sums.figures.items[busiest].value >= figure->value) {
+            figure->value = 0;
+            continue;
+        }
+        if (busiest != NONE)
+            sums.figures.items[busiest].value = 0;
+        id_map_put(&busiest_by_callpath, figure->callpath, figure - sums.figures.items);
+    }
+    id_map_free(&busiest_by_callpath);
+    sums_mail(&sums, outbox);
+}
+
+static void digest_locks(const struct trace *trace, const struct location *location, struct outbox *outbox)
+{
+    struct sums sums = {0};
+    struct id_map pair_by_callpaths = {0};
+    array_each (sync, &location->records.syncs) {
+        if (sync->awaited.location == NONE || !sync_is_for_lock(sync->kind))
+            continue;
+        patan_time until = MIN(moment_time(trace, sync->awaited), trace_time(trace, sync->call.location, sync->end));
+        struct figure figure = {
+            FIGURE_LOCK,
+            outbox->from,
+            location_callpath(location, sync->call.position),
+            location_callpath(&trace->locations.items[sync->awaited.location], sync->awaited.position),
+            (uint32_t)sync->object,
+            sync->name,
+            until - moment_time(trace, sync->call)};
+        if (figure.value > 0)
+            sums_add(&sums,
+                     id_pair(id_map_number(&pair_by_callpaths, id_pair(figure.callpath, figure.other)), figure.lock),
+                     figure);
+    }
+    id_map_free(&pair_by_callpaths);
+    sums_mail(&sums, outbox);
+}
+
+static void digest_location(uint32_t index, void *context)
+{
+    const struct digesting *digesting = context;
+    const struct trace *trace = digesting->trace;
+    const struct location *location = &trace->locations.items[index];
+    struct outbox outbox = {.from = index};
+    if (location_is_active_thread(location))
+        digest_time(location, digesting->phase, &outbox);
+    if (location->info.thread == 0)
+        digest_messages(trace, &trace->processes.items[location->info.rank], &outbox);
+    digest_runs(location, &outbox);
+    digest_locks(trace, location, &outbox);
+    exchange_hand_in(digesting->exchange, &outbox);
+}
+
+figure_array digest_make(const struct trace *trace, struct exchange *exchange)
+{
+    figure_array figures = {0};
+    exchange_each_location(exchange, digest_location,
+                           &(struct digesting){trace, exchange, working_phase_bounds(trace)});
+    exchange_collect_into(&figures, exchange, COLLECTOR);
+    return figures;
+}

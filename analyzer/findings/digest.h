@@ -1,0 +1,34 @@
+/* What the findings need from the timelines and the records. Each location works it out and mails it to the leader. */
+#pragma once
+
+#include "analyzer/exchange/exchange.h"
+#include "analyzer/read/trace.h"
+
+enum figure_kind {
+    FIGURE_USEFUL,      /* Computation in the working phase. */
+    FIGURE_OUTSIDE_MPI, /* Likewise, all time outside MPI. */
+    FIGURE_RUNS,        /* How often it forked the parallel region at the call path. */
+    FIGURE_MESSAGES,    /* How many its process sent from the call path to `other`, the rank that got the most. */
+    FIGURE_LOCK         /* How long it waited at the call path for the lock, which was held until call path `other`. */
+};
+
+struct figure {
+    enum figure_kind kind;
+    uint32_t location, callpath, other;
+    uint32_t lock, lock_name; /* The name is one of the trace's, or NONE. */
+    int64_t value;
+};
+
+typedef ARRAY(struct figure) figure_array;
+
+/* By location; empty for all but the leader. */
+figure_array digest_make(const struct trace *trace, struct exchange *exchange);
+
+/* From the first leave of MPI_Init to the last enter of MPI_Finalize; without them, from the first event or to the
+ * last. */
+struct stretch working_phase_bounds(const struct trace *trace);
+
+static inline bool location_is_active_thread(const struct location *location)
+{
+    return location->info.kind == PATAN_THREAD && location->facts.entries;
+}

@@ -1,0 +1,106 @@
+/* A worker copies from other workers' timelines just the calls that its own records and waits refer to. */
+#include "analyzer/match/match.h"
+#include "analyzer/support/sort.h"
+
+struct wish_list {
+    const struct trace *trace;
+    ARRAY(struct moment) moments;
+};
+
+static void wish(struct wish_list *list, struct moment moment)
+{
+    if (moment.location == NONE || !list->trace->locations.items[moment.location].is_remote)
+        return;
+    const struct remote_call *known =
+        location_remote_call(&list->trace->locations.items[moment.location], moment.position);
+    if ((!known || known->position != moment.position) &&
+        !(list->moments.count && moment_equal(*array_last(&list->moments), moment)))
+        *array_push(&list->moments) = moment;
+}
+
+static void wish_for_message(struct wish_list *list, const struct receive *receive)
+{
+    if (receive->send.location == NONE)
+        return;
+    wish(list, receive->send);
+    wish(list, (struct moment){receive->send.location, receive->send_event});
+    wish(list, receive->send_done);
+}
+
+static void wish_for_records(struct wish_list *list, const struct records *records)
+{
+    array_each (receive, &records->receives)
+        wish_for_message(list, receive);
+    array_each (probe, &records->probes)
+        wish_for_message(list, &probe->found);
+    array_each (collective, &records->collectives)
+        wish(list, collective->awaited);
+    array_each (call, &records->rma_calls) {
+        wish(list, call->awaited);
+        wish(list, call->last_transfer);
+        wish(list, call->progress);
+    }
+}
+
+static bool moment_sorts_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
+{
+    const struct moment *a = first, *b = second;
+    return id_pair(a->location, a->position) < id_pair(b->location, b->position);
+}
+
+static bool call_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
+{
+    return ((const struct remote_call *)a)->position < ((const struct remote_call *)b)->position;
+}
+
+static void wishes_fulfil(struct wish_list *list, struct trace *trace, struct exchange *exchange)
+{
+    struct post post = post_new(exchange->network);
+    array_sort(&list->moments, moment_sorts_before, NULL);
+    size_t count = 0;
+    array_each (moment, &list->moments) {
+        if (count && moment_equal(*moment, list->moments.items[count - 1]))
+            continue;
+        list->moments.items[count++] = *moment;
+        *bytes_push(&post.out[exchange_owner(exchange, moment->location)], struct moment) = *moment;
+    }
+    post_deliver(&post);
+    post_each (const struct moment, moment, asker, &post) {
+        patan_call call;
+        trace_describe_call(trace, *moment, &call);
+        *bytes_push(&post.out[asker], struct remote_call) =
+            (struct remote_call){call.enter, call.leave, moment->position, call.callpath + 1};
+    }
+    post_deliver(&post);
+    /* The answers come in the order of the questions, since the workers own the locations in theirs. */
+    const struct moment *asked = list->moments.items;
+    post_each (const struct remote_call, call, owner, &post) {
+        *array_push(&trace->locations.items[asked->location].remote_calls) = *call;
+        asked++;
+    }
+    array_each (location, &trace->locations)
+        array_sort(&location->remote_calls, call_before, NULL);
+    array_free(&list->moments);
+    post_free(&post);
+}
+
+void remote_calls_fetch(struct trace *trace, struct exchange *exchange)
+{
+    struct wish_list list = {.trace = trace};
+    if (exchange->network->worker_count == 1)
+        return;
+    span_each (rank, exchange->processes)
+        wish_for_records(&list, &trace->processes.items[rank].records);
+    wishes_fulfil(&list, trace, exchange);
+}
+
+void remote_causes_fetch(struct trace *trace, const claim_array *waits, struct exchange *exchange)
+{
+    struct wish_list list = {.trace = trace};
+    if (exchange->network->worker_count == 1)
+        return;
+    span_each (location, exchange->locations)
+        array_each (wait, &waits[location])
+            wish(&list, wait->cause);
+    wishes_fulfil(&list, trace, exchange);
+}

@@ -1,0 +1,53 @@
+"""patan-mpi. The unit tests compare several workers with one on every trace; these check the program around them."""
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from commands import SOURCE, run
+
+ORACLE = SOURCE / "test/oracle"
+OUTPUTS = ("cube.json", "report.html", "table.csv", "events.perfetto.json")
+
+
+def distributed(processes, *arguments, **options):
+    return run("mpirun", "-n", processes, "patan-mpi", *arguments, **options)
+
+
+def complaints(result):
+    return [line for line in result.stderr.splitlines() if line.startswith("patan")]
+
+
+@pytest.mark.parametrize("trace, processes", [("hybrid", 3), ("skewed", 2), ("rma", 5)])
+def test_every_output_is_that_of_patan(trace, processes):
+    alone = run("patan", ORACLE / trace, "-j", 7, *(word for name in OUTPUTS for word in ("-o", f"alone-{name}")))
+    together = distributed(processes, ORACLE / trace, "-j", 2, *(word for name in OUTPUTS for word in ("-o", name)))
+    assert together.stdout == alone.stdout
+    for name in OUTPUTS:
+        assert Path(name).read_bytes() == Path(f"alone-{name}").read_bytes()
+
+
+def test_each_process_opens_only_its_own_event_files():
+    run("mpirun", "-n", 2, "sh", "-c", 'strace -f -e openat -o "opened-$OMPI_COMM_WORLD_RANK" patan-mpi "$0"',
+        ORACLE / "p2p")
+    opened = [{rank for rank in range(4) if f"traces/{rank}.evt" in Path(f"opened-{process}").read_text()}
+              for process in range(2)]
+    assert opened == [{0, 1}, {2, 3}]
+
+
+def test_an_error_in_one_process_ends_all_with_one_message():
+    Path("wrong.c").write_text("""#include <patan/pattern.h>
+        static const patan_metric metrics[] = {{.id = "mine", .unit = PATAN_COUNT}};
+        static void visit(patan_context *context, const patan_call *call) {
+            if (call->rank == 3) patan_add(context, 0, call, -1);
+        }
+        PATAN_MODULE(metrics, .visit = visit);""")
+    subprocess.run(["cc", "-shared", "-fPIC", "-I", SOURCE / "include", "wrong.c", "-o", "wrong.so"], check=True)
+    result = distributed(3, ORACLE / "p2p", "-p", "./wrong.so", "-o", "cube.json", status=1)
+    assert len(complaints(result)) == 1 and "with a negative amount" in result.stderr
+    assert result.stdout == "" and not Path("cube.json").exists()
+
+
+def test_the_exit_status_and_the_messages_are_patans():
+    assert len(complaints(distributed(2, "--slices", "many", "trace.otf2", status=2))) == 1
+    assert len(complaints(distributed(2, ORACLE / "p2p", "--fail-above", "mpi=1", status=3))) == 1
