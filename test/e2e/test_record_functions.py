@@ -81,7 +81,7 @@ def test_jumps_threads_and_signals(program):
         "main jumps": 1, "main jumps doomed": 4, "main jumps doomed jump": 4, "main jumps leaf": 1,
         "main jumps MPI_Barrier": 1}
     assert seen["worker"] == seen["worker leaf"] == seen["worker retire"] == 1
-    assert "handler" not in calls(recorded) and "signal 10" in recorded.result.stdout
+    assert "handler" not in calls(recorded) and "signal" in recorded.result.stdout
     cube = Cube()
     assert cube.warnings == []
     assert [cube.value("visits", "main > team > .*parallel[^>]* > leaf$", thread=0),

@@ -153,7 +153,7 @@ static bool rules_exclude(const GArray *rules, const char *const *names, const c
 {
     for (guint i = rules->len; i-- > 0;) {
         const struct rule *rule = &g_array_index(rules, struct rule, i);
-        bool matches = rule->is_mangled && rule_matches(rule, symbol);
+        bool matches = rule->is_mangled && symbol && rule_matches(rule, symbol);
         for (const char *const *name = names; *name && !rule->is_mangled && !matches; name++)
             matches = rule_matches(rule, *name);
         if (matches)
@@ -165,7 +165,7 @@ static bool rules_exclude(const GArray *rules, const char *const *names, const c
 bool filter_excludes(const struct filter *filter, const struct filter_subject *subject)
 {
     const char *const files[] = {subject->file, NULL};
-    return rules_exclude(filter->rules[BLOCK_FILES], files, "") ||
+    return rules_exclude(filter->rules[BLOCK_FILES], files, NULL) ||
            rules_exclude(filter->rules[BLOCK_REGIONS], subject->names, subject->symbol);
 }
 

@@ -109,7 +109,7 @@ CALLED void team(void)
 CALLED void handler(int number)
 {
     leaf();
-    printf("signal %d\n", number);
+    sink = (int)write(STDOUT_FILENO, "signal\n", sizeof "signal") + number;
 }
 
 CALLED void quit(void)
