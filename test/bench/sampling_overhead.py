@@ -64,4 +64,4 @@ def main(tracerec: str, patan: str, cost: str) -> None:
 if __name__ == "__main__":
     if len(sys.argv) != 4:
         sys.exit(__doc__)
-    main(*map(os.path.abspath, sys.argv[1:]))
+    main(*(os.path.abspath(path) for path in sys.argv[1:]))

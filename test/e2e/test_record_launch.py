@@ -126,7 +126,8 @@ def test_another_profiling_tool_keeps_working(behaviour):
 def test_the_library_exports_only_what_it_intercepts(prefix):
     library = next(prefix.rglob("libtracerec.so"))
     symbols = run("nm", "-D", "--defined-only", "--format=just-symbols", library).stdout.split()
-    intercepted = "P?MPIX?_|pthread_|ompt_start_tool$|__cyg_profile_func_|kokkosp_|InitializeInjectionNvtx2$|_ZN4cali|fpathconf$|GLIBC_"
+    intercepted = "P?MPIX?_|pthread_|ompt_start_tool$|__cyg_profile_func_|kokkosp_|" \
+        "InitializeInjectionNvtx2$|_ZN4cali|fpathconf$|GLIBC_"
     assert [symbol for symbol in symbols if not re.match(intercepted, symbol)] == ["dlclose", "sigaltstack"]
     for module in library.parent.glob("libtracerec*.so"):
         assert not re.search("NEEDED.*(glib|unwind|mpi|otf2|trace-format)", run("readelf", "-d", module).stdout)

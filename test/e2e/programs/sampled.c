@@ -53,7 +53,8 @@ static void calibrate(void)
 /* From 0.75 to 1.25, lest the steps keep time with the kernel's tick. */
 static double wobble(int step)
 {
-    return 0.75 + (double)((unsigned)step * 2654435761U >> 22) / 2048;
+    unsigned mixed = (unsigned)step * 2654435761U;
+    return 0.75 + (double)((mixed ^ mixed >> 15) * 2246822519U >> 22) / 2048;
 }
 
 static void steps(void)
