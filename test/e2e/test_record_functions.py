@@ -170,3 +170,9 @@ def test_clangs_outlined_bodies_are_no_calls(monkeypatch):
     monkeypatch.setenv("OMPI_CC", "clang")
     trace(*alone(build("instrumented.c", "-O2", "-g", INSTRUMENT, "-fopenmp"), "mixed"))
     assert Cube().value("visits", "main > team > [^>]*parallel[^>]* > leaf$") == 10
+
+
+def test_the_filter_applies_to_annotated_regions(prefix):
+    program = build("instrumented_phases.c", *FLAGS, INSTRUMENT, f"-I{prefix}/include", compiler="cc")
+    assert visits(trace(program))["main outer work inner"] == 1
+    assert visits(trace(program, rules="EXCLUDE out*")) == {"main": 1, "main work": 1, "main work inner": 1}

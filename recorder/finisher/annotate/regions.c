@@ -1,5 +1,6 @@
 /* Makes a thread's annotations into regions that nest, with each other and with its other scopes. */
 #include "recorder/finisher/annotate/state.h"
+#include "recorder/finisher/functions/filter.h"
 
 static void annotation_warn_about(struct annotated_thread *annotated, const struct journal_annotation *record,
                                   const char *fault)
@@ -142,6 +143,13 @@ static void annotation_close(struct annotated_thread *annotated, uint32_t index)
     annotations_settle(annotated);
 }
 
+static bool annotation_is_excluded(const struct annotated_thread *annotated, const struct journal_annotation *begin)
+{
+    const struct filter *filter = annotated->thread->converter->conversion->options->filter;
+    g_autofree char *name = filter ? annotation_name(begin) : NULL;
+    return filter && filter_excludes_name(filter, name);
+}
+
 void annotation_begin(struct annotated_thread *annotated, const struct journal_annotation *begin)
 {
     if (!annotated->end_sites)
@@ -161,6 +169,10 @@ void annotation_begin(struct annotated_thread *annotated, const struct journal_a
         annotation_warn(annotated,
                         "annotations nest more than %d deep, so the inner ones are left out; is an end missing?",
                         ANNOTATION_DEPTH_MAX);
+        return;
+    }
+    if (annotation_is_excluded(annotated, begin)) {
+        annotation->state = ANNOTATION_IGNORED;
         return;
     }
     annotation->region = annotation_define(annotated, begin);
