@@ -1,27 +1,29 @@
-/*
- * A time-stepping code with one flaw: rank 2 also refines its mesh in every step, and everyone else waits for it. The
- * work is sleep, so that the result is the same on a laptop and on a cluster.
- */
+/* A time-stepping code with one flaw: rank 2 also refines its mesh in every step, and everyone else waits for it. */
 #include <mpi.h>
 #include <stdio.h>
-#include <unistd.h>
 
-enum { STEPS = 40, HALO = 256 };
+enum { STEPS = 100, CELLS = 4096, HALO = 256 };
+
+static double field[CELLS] = {1};
 
 static void solve(void)
 {
-    usleep(10000);
+    for (int sweep = 0; sweep < 200; sweep++)
+        for (int i = 1; i < CELLS; i++)
+            field[i] = (field[i - 1] + field[i] + 1) / 2;
 }
 
 static void refine(void)
 {
-    usleep(20000);
+    for (int level = 0; level < 400; level++)
+        for (int i = 1; i < CELLS; i++)
+            field[i] = (field[i - 1] + 2 * field[i]) / 3;
 }
 
 static void exchange_halo(int rank, int size)
 {
-    static double edge[HALO], halo[HALO];
-    MPI_Sendrecv(edge, HALO, MPI_DOUBLE, (rank + 1) % size, 0, halo, HALO, MPI_DOUBLE, (rank + size - 1) % size, 0,
+    static double halo[HALO];
+    MPI_Sendrecv(field, HALO, MPI_DOUBLE, (rank + 1) % size, 0, halo, HALO, MPI_DOUBLE, (rank + size - 1) % size, 0,
                  MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 

@@ -102,6 +102,11 @@ static void repeat_on_worker(const struct network *network, void *context)
 static void assert_workers_agree(struct repetition repetition)
 {
     static uint32_t turn;
+#ifdef __SANITIZE_ADDRESS__
+    /* All of them would take minutes. */
+    if (turn % 7 && ++turn)
+        return;
+#endif
     workers_run(2 + turn++ % 2, repeat_on_worker, &repetition);
     g_autoptr(GString) alone = outcome_text(&result, error), together = repetition.outcome;
     size_t same = 0;

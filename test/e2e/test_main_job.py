@@ -61,7 +61,7 @@ def test_a_copy_installed_from_the_release_archive_works_without_its_source():
 
     run("mpicc", "-g", "moved/share/patan/examples/imbalanced.c", "-o", "app")
     run("moved/bin/tracerec", "mpirun", "-n", 4, "./app")
-    assert "on rank 2 than elsewhere" in run("moved/bin/patan", "trace.otf2", "-p", "stalled_send").stdout
+    assert "`refine`" in run("moved/bin/patan", "trace.otf2", "-p", "stalled_send").stdout
 
 
 def test_a_deadlock_that_is_interrupted_names_both_lines():

@@ -2,7 +2,7 @@ if not have_recorder
   subdir_done()
 endif
 
-foreach name : ['clock', 'comms', 'records', 'requests', 'skews']
+foreach name : ['clock', 'comms', 'filter', 'records', 'requests', 'skews']
   test('recorder ' + name, executable('test_' + name, 'test_' + name + '.c', dependencies: [finisher, cmocka]),
     suite: 'recorder')
 endforeach
@@ -41,3 +41,8 @@ halo = executable('halo', '../bench/halo.c', dependencies: openmpi, override_opt
 benchmark('recorder overhead', python,
   args: [files('../bench/recorder_overhead.py'), tracerec, halo],
   verbose: true, timeout: 600)
+
+benchmark('call overhead', python,
+  args: [files('../bench/call_overhead.py'), tracerec,
+    executable('calls', '../bench/calls.c', c_args: '-finstrument-functions', override_options: inject_options)],
+  verbose: true)
