@@ -11,6 +11,7 @@ struct definitions {
     struct catalog regions;
     struct catalog positions;
     struct catalog context_keys;
+    struct catalog generators;
     GPtrArray *contexts;
     GHashTable *instrumented; /* a set of regions */
     OTF2_GlobalDefWriter *writer;
@@ -64,6 +65,7 @@ struct definitions *definitions_new(void)
     catalog_init(&definitions->regions);
     catalog_init(&definitions->positions);
     catalog_init(&definitions->context_keys);
+    catalog_init(&definitions->generators);
     definitions->contexts = g_ptr_array_new_with_free_func(g_free);
     definitions->instrumented = g_hash_table_new(NULL, NULL);
     string_define(definitions, "");
@@ -77,6 +79,7 @@ void definitions_free(struct definitions *definitions)
     catalog_clear(&definitions->regions);
     catalog_clear(&definitions->positions);
     catalog_clear(&definitions->context_keys);
+    catalog_clear(&definitions->generators);
     g_ptr_array_unref(definitions->contexts);
     g_hash_table_unref(definitions->instrumented);
     g_free(definitions);
@@ -173,6 +176,20 @@ const struct context *context_define(struct definitions *definitions, const stru
     return defined;
 }
 
+OTF2_InterruptGeneratorRef generator_define(struct definitions *definitions, uint64_t period_ns)
+{
+    return definitions_add(definitions, &definitions->generators, &period_ns, sizeof period_ns);
+}
+
+static void generators_write(struct definitions *definitions, OTF2_GlobalDefWriter *writer)
+{
+    enum { NANO = -9 };
+    for (uint32_t id = 0; id < catalog_count(&definitions->generators); id++)
+        OTF2_GlobalDefWriter_WriteInterruptGenerator(
+            writer, id, string_define(definitions, "CPU time"), OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL,
+            NANO, *(const uint64_t *)catalog_get(&definitions->generators, id, NULL));
+}
+
 void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *writer)
 {
     for (uint32_t id = 0; id < catalog_count(&definitions->strings); id++)
@@ -205,4 +222,5 @@ void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *wr
         OTF2_GlobalDefWriter_WriteCallingContext(writer, id, context->region, context->position,
                                                  context_id(context->parent));
     }
+    generators_write(definitions, writer);
 }

@@ -59,6 +59,8 @@ OTF2_RegionRole region_role(struct definitions *definitions, OTF2_RegionRef regi
 OTF2_SourceCodeLocationRef position_define(struct definitions *definitions, const char *file, uint32_t line);
 const struct context *context_define(struct definitions *definitions, const struct context *parent,
                                      OTF2_RegionRef region, OTF2_SourceCodeLocationRef position);
+/* The source of samples with this period: hosts may differ in their kernels' ticks. */
+OTF2_InterruptGeneratorRef generator_define(struct definitions *definitions, uint64_t period_ns);
 
 /* Writes the definitions. A string that is defined later is written at once, ahead of what refers to it. */
 void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *writer);

@@ -6,13 +6,7 @@
 #include "recorder/finisher/thread.h"
 #include "recorder/journal_launch.h"
 
-struct world_samples {
-    struct definitions *definitions;
-    GArray *periods; /* uint64_t, by interrupt generator: hosts may differ in their kernels' ticks */
-};
-
 struct thread_samples {
-    const struct world_samples *world;
     struct thread *thread;
     const struct sample_index *index; /* NULL until the file is opened, or if there is none */
     OTF2_InterruptGeneratorRef generator;
@@ -37,26 +31,14 @@ static const char *stop_explain(int32_t code)
     }
 }
 
-static OTF2_InterruptGeneratorRef generator_find(const struct world_samples *world, uint64_t period_ns)
-{
-    guint id = 0;
-    while (id < world->periods->len && g_array_index(world->periods, uint64_t, id) != period_ns)
-        id++;
-    return id;
-}
-
 static void *world_open(const struct conversion *conversion, const struct rank *ranks, uint32_t rank_count)
 {
     if (conversion->enter_leave)
         return NULL;
-    struct world_samples *world = g_new(struct world_samples, 1);
-    *world = (struct world_samples){conversion->definitions, g_array_new(FALSE, FALSE, sizeof(uint64_t))};
     bool has_warned = false;
     for (const struct rank *rank = ranks; rank < ranks + rank_count; rank++) {
         guint position = 0;
         for (const struct sample_index *index; (index = sample_index_next(rank->process, &position));) {
-            if (index->period_ns && generator_find(world, index->period_ns) == world->periods->len)
-                g_array_append_val(world->periods, index->period_ns);
             /* A process that has stopped recording has said why. */
             if (index->stop_code && !rank->process->stop && !has_warned) {
                 report("warning: the samples of a thread of rank %u end early: %s. --sample 0 records none.",
@@ -65,18 +47,7 @@ static void *world_open(const struct conversion *conversion, const struct rank *
             }
         }
     }
-    return world;
-}
-
-static void world_close(void *state, OTF2_GlobalDefWriter *writer)
-{
-    enum { NANO = -9 };
-    g_autofree struct world_samples *world = state;
-    for (guint id = 0; id < world->periods->len; id++)
-        OTF2_GlobalDefWriter_WriteInterruptGenerator(writer, id, string_define(world->definitions, "CPU time"),
-                                                     OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL, NANO,
-                                                     g_array_index(world->periods, uint64_t, id));
-    g_array_unref(world->periods);
+    return conversion->definitions;
 }
 
 static bool thread_is_computing(const struct thread *thread)
@@ -136,7 +107,7 @@ static void samples_find_file(struct thread_samples *samples)
     for (const struct sample_index *index; (index = sample_index_next(process, &position));) {
         if (index->thread_number == number && index->period_ns) {
             samples->index = index;
-            samples->generator = generator_find(samples->world, index->period_ns);
+            samples->generator = generator_define(thread->converter->conversion->definitions, index->period_ns);
             samples->contents = samples_open(process, number, &samples->stream);
             return;
         }
@@ -173,10 +144,10 @@ static void samples_interleave(void *state, const struct journal_head *next, uin
     samples->off_cpu_ns = 0;
 }
 
-static void *thread_open(void *world, struct thread *thread)
+static void *thread_open(G_GNUC_UNUSED void *world, struct thread *thread)
 {
     struct thread_samples *samples = g_new(struct thread_samples, 1);
-    *samples = (struct thread_samples){.world = world, .thread = thread};
+    *samples = (struct thread_samples){.thread = thread};
     thread->interleave = samples_interleave;
     thread->interleave_state = samples;
     return samples;
@@ -200,6 +171,5 @@ const struct adapter sample_adapter = {.first_kind = JOURNAL_SAMPLE_LAST,
                                        .last_kind = 0,
                                        .process_prepare = samples_import,
                                        .world_open = world_open,
-                                       .world_close = world_close,
                                        .thread_open = thread_open,
                                        .thread_end = thread_end};
