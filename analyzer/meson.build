@@ -63,6 +63,8 @@ analyzer_sources = files(
   'findings/transfers.c',
   'findings/trend.c',
   'result/result.c',
+  'result/value_text.c',
+  'output/json_text.c',
   'output/analysis_result.c',
   'output/cube_json.c',
   'output/diagnosis_json.c',

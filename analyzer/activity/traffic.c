@@ -77,15 +77,13 @@ static inline struct flow_key key_of(const struct summing *summing, const struct
 {
     const struct location *location = &summing->trace->locations.items[receive->completion.location];
     patan_time time = call_leave_time(summing->trace, receive->completion);
-    patan_call send = {.callpath = NONE};
-    if (receive->send.location != NONE)
-        trace_describe_call(summing->trace, receive->send, &send);
-    return (struct flow_key){.sender = receive->peer,
-                             .receiver = location->info.rank,
-                             .slice = slice_cursor_move(slice, time),
-                             .send_call = send.callpath + 1,
-                             .receive_call = location_callpath(location, receive->completion.position),
-                             .size = receive->bytes ? 64 - __builtin_clzll(receive->bytes) : 0};
+    return (struct flow_key){
+        .sender = receive->peer,
+        .receiver = location->info.rank,
+        .slice = slice_cursor_move(slice, time),
+        .send_call = receive->send.location == NONE ? OUTSIDE : moment_callpath(summing->trace, receive->send),
+        .receive_call = location_callpath(location, receive->completion.position),
+        .size = receive->bytes ? 64 - __builtin_clzll(receive->bytes) : 0};
 }
 
 /* Moves the cursor to the first of the array's records whose call is not before the position. */

@@ -45,6 +45,7 @@ static void vertex_free(struct vertex *vertex)
     array_free(&vertex->inherited);
     array_free(&vertex->waited_before);
     array_free(&vertex->links);
+    array_free(&vertex->reasons);
     array_free(&vertex->checkpoints);
     array_free(&vertex->checkpoint_waits);
     id_map_free(&vertex->thread_groups);
@@ -87,10 +88,11 @@ void blame_run(struct blame *blame, claim_array *waits, const struct trace *trac
     g_autofree struct vertex *vertices = g_new0(struct vertex, count);
     g_autofree uint32_t *kind_by_delay = g_new(uint32_t, catalog->delays.count);
     g_autofree uint32_t *delay_by_kind = g_new(uint32_t, catalog->delays.count);
-    struct graph graph = {trace, catalog, slices, exchange, vertices, blame, kind_by_delay, delay_by_kind, 0, 0};
+    struct graph graph = {trace, catalog, slices, exchange, vertices, blame, kind_by_delay, delay_by_kind, 0, 0, 0};
     for (size_t i = 0; i < count; i++) {
         vertices[i].waits = waits[i];
         graph.most_pools = MAX(graph.most_pools, trace->locations.items[i].tree.pools.count);
+        graph.most_nodes = MAX(graph.most_nodes, trace->locations.items[i].tree.nodes.count);
     }
     g_free(waits);
 

@@ -1,7 +1,7 @@
 /* Turns the accounts into severities: delay costs where a location was the cause, and the kinds of its own waiting. */
 #include <math.h>
 
-#include "analyzer/blame/work.h"
+#include "analyzer/blame/graph.h"
 
 /* Fractions of a nanosecond are kept until the end. */
 struct ledger {
@@ -61,11 +61,10 @@ static struct instance instance_of(const struct graph *graph, uint32_t location,
     return (struct instance){wait->from, wait->until, wait->metric, location, callpath, wait->cause.location};
 }
 
-static void culprit_note(struct ledger *ledger, const struct link *link, const struct excess *excess, double cost,
-                         bool is_main_reason)
+static void culprit_note(struct ledger *ledger, const struct link *link, const struct reason *reason, double cost)
 {
     const struct claim *wait = &ledger->graph->vertices[link->waiter].waits.items[link->wait];
-    uint32_t callpath = excess->callpath, delay = ledger->graph->catalog->metrics.items[wait->metric].delay;
+    uint32_t callpath = reason->callpath, delay = ledger->graph->catalog->metrics.items[wait->metric].delay;
     uint32_t index = id_map_get(&ledger->culprit_by_key, id_pair(callpath, delay));
     if (index == NONE) {
         index = ledger->result->culprits.count;
@@ -74,10 +73,10 @@ static void culprit_note(struct ledger *ledger, const struct link *link, const s
         *array_push(&ledger->last_occasions) = NONE;
     }
     struct culprit *culprit = &ledger->result->culprits.items[index];
-    if (is_main_reason && ledger->last_occasions.items[index] != link->interval.end.position) {
+    if (reason->is_main && ledger->last_occasions.items[index] != link->interval.end.position) {
         ledger->last_occasions.items[index] = link->interval.end.position;
         culprit->occasions++;
-        culprit->excess += excess->time;
+        culprit->excess += reason->time;
     }
     if (cost > culprit->worst_cost) {
         culprit->worst_cost = cost;
@@ -85,7 +84,8 @@ static void culprit_note(struct ledger *ledger, const struct link *link, const s
     }
 }
 
-static void charge_link(struct ledger *ledger, struct comparison *comparison, const struct link *link)
+/* Returns the next link's first reason. */
+static const struct reason *charge_link(struct ledger *ledger, const struct link *link, const struct reason *reason)
 {
     const struct graph *graph = ledger->graph;
     const struct vertex *waiter = &graph->vertices[link->waiter];
@@ -94,22 +94,19 @@ static void charge_link(struct ledger *ledger, struct comparison *comparison, co
     const struct delay_kind *delays = graph->catalog->delays.items;
     const double *inherited = waiter->inherited.items + (size_t)link->wait * graph->kind_count;
     if (!account->direct)
-        return;
-    comparison_make(comparison, link);
-    comparison_refine(comparison);
+        return reason;
     double per_nanosecond = 1 / (double)account->total;
-    array_each (excess, &comparison->excesses) {
-        if (!excess->time)
-            continue;
-        double share = (double)excess->time * per_nanosecond, cost = share * (double)(wait->until - wait->from);
-        ledger_add(ledger, delays[graph->catalog->metrics.items[wait->metric].delay].short_term, excess->callpath, cost,
+    do {
+        double share = (double)reason->time * per_nanosecond, cost = share * (double)(wait->until - wait->from);
+        ledger_add(ledger, delays[graph->catalog->metrics.items[wait->metric].delay].short_term, reason->callpath, cost,
                    wait);
-        culprit_note(ledger, link, excess, cost, excess->in_frame > account->total / 2);
+        culprit_note(ledger, link, reason, cost);
         for (uint32_t kind = 0; kind < graph->kind_count; kind++)
             if (inherited[kind] > 0)
-                ledger_add(ledger, delays[graph->delay_by_kind[kind]].long_term, excess->callpath,
+                ledger_add(ledger, delays[graph->delay_by_kind[kind]].long_term, reason->callpath,
                            share * inherited[kind], wait);
-    }
+    } while (!reason++->is_last);
+    return reason;
 }
 
 static void longest_wait_note(struct location_blame *result, struct id_map *index_by_key, struct instance instance)
@@ -159,11 +156,9 @@ void costs_charge(const struct graph *graph, uint32_t index, struct tally *tally
     g_autofree double ***cells = g_new0(double **, graph->catalog->metrics.count);
     struct ledger ledger = {
         .graph = graph, .result = &graph->result->locations[index], .cells = cells, .cursor = tally->cursor};
-    struct comparison comparison;
-    comparison_init(&comparison, graph, index);
+    const struct reason *reason = graph->vertices[index].reasons.items;
     array_each (link, &graph->vertices[index].links)
-        charge_link(&ledger, &comparison, link);
-    comparison_free(&comparison);
+        reason = charge_link(&ledger, link, reason);
     charge_own_waits(&ledger, index, tally);
     ledger_close(&ledger, tally);
     id_map_free(&ledger.culprit_by_key);

@@ -26,6 +26,14 @@ struct account {
     patan_time total;         /* D + Omega; if it is 0, nothing explains the wait. */
 };
 
+/* A part of a link's D. */
+struct __attribute__((packed, aligned(4))) reason {
+    patan_time time;
+    uint32_t callpath : 30;
+    uint32_t is_main : 1; /* Its frame has most of D + Omega. */
+    uint32_t is_last : 1; /* Of its link's. */
+};
+
 struct work_item {
     patan_time time;
     uint32_t index; /* Of a call path, or of a pool. */
@@ -44,6 +52,7 @@ struct vertex {
     ARRAY(double) inherited;         /* By wait and kind. */
     ARRAY(patan_time) waited_before; /* By wait, and one more. */
     ARRAY(struct link) links;        /* In the order of their causing calls. */
+    ARRAY(struct reason) reasons;    /* Of each link with a D, in their order. */
     ARRAY(patan_time) checkpoints; /* Work by node up to every stride-th entry, so that no interval is walked twice. */
     ARRAY(uint32_t) checkpoint_waits;
     uint32_t stride;
@@ -64,7 +73,7 @@ struct graph {
     uint32_t *kind_by_delay; /* Only the catalog's delays that occur get a kind. */
     uint32_t *delay_by_kind;
     uint32_t kind_count;
-    size_t most_pools; /* Of any location. */
+    size_t most_pools, most_nodes; /* Of any location. */
 };
 
 static inline uint32_t wait_kind(const struct graph *graph, const struct claim *wait)

@@ -28,6 +28,13 @@ void accounts_open(uint32_t index, void *context)
         account->direct = comparison_make(&comparison, link);
         account->total = account->direct + vertex->waited_before.items[link_waits_end(graph, vertex, link)] -
                          vertex->waited_before.items[link->interval.start.waits];
+        comparison_refine(&comparison);
+        array_each (excess, &comparison.excesses)
+            if (excess->time)
+                *array_push(&vertex->reasons) =
+                    (struct reason){excess->time, excess->callpath, excess->in_frame > account->total / 2, false};
+        if (account->direct)
+            array_last(&vertex->reasons)->is_last = true;
     }
     comparison_free(&comparison);
     vertex_open_inheritance(graph, vertex);

@@ -37,13 +37,26 @@ static inline uint32_t wait_node(const struct location *location, const struct c
     return wait_is_idle(wait) ? OUTSIDE : location->timeline.entries.items[wait->position].node;
 }
 
+/* Sums by node first, since an interval comes back to the same few many times. */
+static inline void work_note(struct work *work, uint32_t node, patan_time time)
+{
+    work->nodes[work->node_count] = node;
+    work->node_count += !work->node_times[node] && time;
+    work->node_times[node] += time;
+}
+
 static void work_walk(struct work *work, const struct location *location, const struct vertex *vertex,
                       struct mark start, struct mark end)
 {
     const struct entry *entries = location->timeline.entries.items;
     const struct call_node *nodes = location->tree.nodes.items;
+    struct work local = *work; /* So that the compiler need not reload it after every store. */
     for (uint32_t i = start.position; i < end.position; i++)
-        work_add(work, &nodes[entries[i].node], entries[i + 1].time - entries[i].time);
+        work_note(&local, entries[i].node, entries[i + 1].time - entries[i].time);
+    for (uint32_t i = 0; i < local.node_count; i++) {
+        work_add(work, &nodes[local.nodes[i]], local.node_times[local.nodes[i]]);
+        local.node_times[local.nodes[i]] = 0;
+    }
     for (const struct claim *wait = vertex->waits.items + start.waits; start.waits++ < end.waits; wait++)
         work_add(work, &nodes[wait_node(location, wait)], wait->from - wait->until);
 }
@@ -126,8 +139,9 @@ void work_index(uint32_t index, void *context)
 struct work work_new(const struct graph *graph)
 {
     size_t callpaths = graph->trace->tree.nodes.count;
-    return (struct work){g_new0(patan_time, callpaths), g_new0(bool, callpaths),
-                         .pool_times = g_new0(patan_time, graph->most_pools)};
+    return (struct work){
+        g_new0(patan_time, callpaths), g_new0(bool, callpaths), .pool_times = g_new0(patan_time, graph->most_pools),
+        .node_times = g_new0(patan_time, graph->most_nodes), .nodes = g_new(uint32_t, graph->most_nodes + 1)};
 }
 
 void work_free(struct work *work)
@@ -135,6 +149,8 @@ void work_free(struct work *work)
     g_free(work->times);
     g_free(work->is_listed);
     g_free(work->pool_times);
+    g_free(work->node_times);
+    g_free(work->nodes);
     array_free(&work->callpaths);
     array_free(&work->pools);
 }

@@ -12,6 +12,9 @@ struct work {
     const struct call_tree *tree;
     patan_time *pool_times;
     ARRAY(uint32_t) pools;
+    /* Scratch for one walk. */
+    patan_time *node_times;
+    uint32_t *nodes, node_count;
 };
 
 struct work work_new(const struct graph *graph);

@@ -53,15 +53,17 @@ static void digest_time(const struct location *location, struct stretch phase, s
 {
     const struct entry *entries = location->timeline.entries.items;
     size_t last = location->timeline.entries.count - 1;
-    g_autofree patan_time *times = g_new0(patan_time, location->tree.nodes.count);
-    for (size_t i = timeline_search(&location->timeline, 0, last, phase.from);
-         i < last && entries[i].time < phase.until; i++)
-        times[entries[i].node] += MAX(0, MIN(entries[i + 1].time, phase.until) - MAX(entries[i].time, phase.from));
-    struct figure useful = {FIGURE_USEFUL, .location = outbox->from},
-                  outside = {FIGURE_OUTSIDE_MPI, .location = outbox->from};
-    for (size_t node = OUTSIDE + 1; node < location->tree.nodes.count; node++) {
-        useful.value += location->tree.nodes.items[node].kind == METRIC_COMP ? times[node] : 0;
-        outside.value += kind_is_mpi(location->tree.nodes.items[node].kind) ? 0 : times[node];
+    struct figure useful = {FIGURE_USEFUL, outbox->from, .value = location->computation};
+    struct figure outside = {FIGURE_OUTSIDE_MPI, outbox->from, .value = location->outside_mpi};
+    const struct stretch ends[] = {{INT64_MIN, phase.from}, {phase.until, INT64_MAX}};
+    for (const struct stretch *end = ends; end < ends + G_N_ELEMENTS(ends); end++) {
+        for (size_t i = timeline_search(&location->timeline, 0, last, end->from);
+             i < last && entries[i].time < end->until; i++) {
+            patan_time time = MAX(0, MIN(entries[i + 1].time, end->until) - MAX(entries[i].time, end->from));
+            uint32_t kind = location->tree.nodes.items[entries[i].node].kind;
+            useful.value -= kind == METRIC_COMP ? time : 0;
+            outside.value -= kind == NONE || kind_is_mpi(kind) ? 0 : time;
+        }
     }
     *outbox_push(outbox, COLLECTOR, struct figure) = useful;
     *outbox_push(outbox, COLLECTOR, struct figure) = outside;

@@ -3,12 +3,25 @@
 
 #include "analyzer/output/json_values.h"
 
-/* Starts the column if the table has none of that name. */
-static void column_append(json_t *table, const char *name, json_int_t value)
+/* A table whose rows all name their columns in the same order. */
+struct table {
+    json_t *object;
+    json_t *columns[10];
+    size_t next;
+};
+
+static void column_append(struct table *table, const char *name, json_int_t value)
 {
-    if (!json_object_get(table, name))
-        json_object_set_new(table, name, json_array());
-    json_array_append_new(json_object_get(table, name), json_integer(value));
+    json_t **column = &table->columns[table->next++];
+    if (!*column)
+        json_object_set_new(table->object, name, *column = json_array());
+    json_array_append_new(*column, json_integer(value));
+}
+
+static struct table *row_begin(struct table *table)
+{
+    table->next = 0;
+    return table;
 }
 
 /* In a column, -1 stands for no call path. */
@@ -77,7 +90,7 @@ static json_t *window_json(const struct window *window)
 
 /* The tables of all stretches are joined, and a stretch says how many rows of each are its own. */
 struct detail_tables {
-    json_t *tables[FEATURE_CRITICAL + 1];
+    struct table tables[FEATURE_CRITICAL + 1];
     patan_time previous[FEATURE_CRITICAL + 1]; /* A row's time counts from that of the row before it. */
 };
 
@@ -89,7 +102,7 @@ static const char *const table_names[] = {[FEATURE_STRETCH] = "stretches",
 
 static void append_stretch(struct detail_tables *detail, const struct feature *stretch, const struct feature *end)
 {
-    json_t *table = detail->tables[FEATURE_STRETCH];
+    struct table *table = row_begin(&detail->tables[FEATURE_STRETCH]);
     json_int_t counts[FEATURE_CRITICAL + 1] = {0};
     for (const struct feature *feature = stretch + 1; feature < end && feature->kind != FEATURE_STRETCH; feature++)
         counts[feature->kind]++;
@@ -104,7 +117,7 @@ static void append_stretch(struct detail_tables *detail, const struct feature *s
 
 static void append_row(struct detail_tables *detail, const struct feature *feature)
 {
-    json_t *table = detail->tables[feature->kind];
+    struct table *table = row_begin(&detail->tables[feature->kind]);
     patan_time time = feature->kind == FEATURE_MESSAGE ? feature->until : feature->from;
     column_append(table, "after", time - detail->previous[feature->kind]);
     detail->previous[feature->kind] = time;
@@ -131,7 +144,7 @@ static json_t *detail_json(const feature_array *features)
     json_t *object = json_object();
     struct detail_tables detail = {0};
     for (enum feature_kind kind = 0; kind <= FEATURE_CRITICAL; kind++)
-        json_object_set_new(object, table_names[kind], detail.tables[kind] = json_object());
+        json_object_set_new(object, table_names[kind], detail.tables[kind].object = json_object());
     array_each (feature, features) {
         if (feature->kind == FEATURE_STRETCH)
             append_stretch(&detail, feature, features->items + features->count);
@@ -156,10 +169,12 @@ static json_t *timeline_json(const struct activity *activity, const struct trace
 
 static json_t *messages_json(const struct traffic *traffic, const struct trace *trace)
 {
-    json_t *bounds = json_array(), *flows = json_object();
+    json_t *bounds = json_array();
+    struct table table = {.object = json_object()};
     array_each (bound, &traffic->bounds)
         json_array_append_new(bounds, json_integer(*bound));
     array_each (flow, &traffic->flows) {
+        struct table *flows = row_begin(&table);
         column_append(flows, "sender", flow->key.sender);
         column_append(flows, "receiver", flow->key.receiver);
         column_append(flows, "period", flow->key.slice / traffic->grain.slices);
@@ -171,7 +186,7 @@ static json_t *messages_json(const struct traffic *traffic, const struct trace *
         column_append(flows, "waiting", flow->waiting);
     }
     return json_pack("{si si sb so so}", "ranks", (int)trace->processes.count, "block", traffic->grain.ranks, "by_name",
-                     traffic->grain.by_name, "bounds", bounds, "flows", flows);
+                     traffic->grain.by_name, "bounds", bounds, "flows", table.object);
 }
 
 json_t *activity_json(const struct analysis *analysis)

@@ -173,7 +173,8 @@ struct location {
     uint64_t archive_id;
     uint64_t declared_events; /* Some recorders declare a wrong number. */
     struct location_facts facts;
-    bool is_remote; /* Then it has only its facts, its ending, and the calls that were fetched. */
+    patan_time computation, outside_mpi; /* In all; the profile sets them. */
+    bool is_remote;                      /* Then it has only its facts, its ending, and the calls that were fetched. */
     ARRAY(struct remote_call) remote_calls; /* By position. */
     struct call_tree tree;
     struct timeline timeline;
@@ -272,6 +273,13 @@ static inline patan_time call_leave_time(const struct trace *trace, struct momen
 static inline uint32_t location_callpath(const struct location *location, uint32_t position)
 {
     return location->tree.nodes.items[location->timeline.entries.items[position].node].callpath;
+}
+
+static inline uint32_t moment_callpath(const struct trace *trace, struct moment moment)
+{
+    const struct location *location = &trace->locations.items[moment.location];
+    return G_UNLIKELY(location->is_remote) ? location_remote_call(location, moment.position)->callpath
+                                           : location_callpath(location, moment.position);
 }
 
 /* A total order that agrees with time. */

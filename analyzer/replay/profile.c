@@ -6,16 +6,21 @@ struct stay {
     int64_t visits;
 };
 
-static void stays_flush(struct stay *stays, const struct location *location, struct tally *tally)
+static void stays_flush(struct stay *stays, struct location *location, struct tally *tally)
 {
     for (uint32_t node = OUTSIDE + 1; node < tally->width; node++) {
-        tally_add(tally, location->tree.nodes.items[node].kind, node, stays[node].time);
+        uint32_t kind = location->tree.nodes.items[node].kind;
+        if (!stays[node].time && !stays[node].visits && tally->rows[kind])
+            continue;
+        location->computation += kind == METRIC_COMP ? stays[node].time : 0;
+        location->outside_mpi += kind_is_mpi(kind) ? 0 : stays[node].time;
+        tally_add(tally, kind, node, stays[node].time);
         tally_add(tally, METRIC_VISITS, node, stays[node].visits);
         stays[node] = (struct stay){0};
     }
 }
 
-static void profile_time(const struct location *location, struct tally *tally)
+static void profile_time(struct location *location, struct tally *tally)
 {
     const struct entry *entries = location->timeline.entries.items;
     g_autofree struct stay *stays = g_new0(struct stay, tally->width);
@@ -179,7 +184,7 @@ void profile_idle_worker(const struct trace *trace, const struct location *worke
     tally_sum_upwards(tally, 0, TIME_KIND_COUNT);
 }
 
-void profile_location(const struct trace *trace, const struct location *location, struct tally *tally)
+void profile_location(const struct trace *trace, struct location *location, struct tally *tally)
 {
     profile_counters(trace, location, tally);
     profile_time(location, tally);

@@ -4,7 +4,7 @@
 #include "analyzer/replay/tally.h"
 
 /* Sums a location's time, visits, operations and bytes into an empty tally by the nodes of its call tree. */
-void profile_location(const struct trace *trace, const struct location *location, struct tally *tally);
+void profile_location(const struct trace *trace, struct location *location, struct tally *tally);
 
 /* Charges a worker's time outside its teams to what its master did meanwhile. The tally is by the master's nodes. */
 void profile_idle_worker(const struct trace *trace, const struct location *worker, struct tally *tally);

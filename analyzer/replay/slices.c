@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* The table by call path is kept to about this many values, which are some 15 MB of cube.json. */
-enum { MOST_VALUES = 2000000, METRICS_PER_CALLPATH = 8 };
+enum { MOST_VALUES = 2000000, METRICS_PER_CALLPATH = 8, MOST_GROUPS = 64 };
 
 static uint32_t choose_group_size(const struct trace *trace, uint32_t slice_count)
 {
@@ -12,7 +12,7 @@ static uint32_t choose_group_size(const struct trace *trace, uint32_t slice_coun
         most_nodes = MAX(most_nodes, location->facts.frames);
     for (; size < locations; size *= 2) {
         uint64_t rows = (locations + size - 1) / size * MIN(trace->tree.nodes.count, size * most_nodes);
-        if (rows * METRICS_PER_CALLPATH * slice_count <= MOST_VALUES)
+        if (rows * METRICS_PER_CALLPATH * slice_count <= MOST_VALUES && locations <= size * MOST_GROUPS)
             break;
     }
     return MIN(size, locations);

@@ -35,7 +35,7 @@ static void sum_location(uint32_t index, void *context)
 {
     struct summing *summing = context;
     const struct trace *trace = summing->trace;
-    const struct location *location = &trace->locations.items[index];
+    struct location *location = &trace->locations.items[index];
     struct outbox outbox = {.from = index};
     struct tally tally = tally_new(summing->catalog, location->tree.nodes.count, slices_on(summing->slices, location));
     parcel_array claims = exchange_collect(summing->exchange, index);

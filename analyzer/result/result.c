@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { SECOND_DIGITS = 9 };
-
 uint32_t result_find_metric(const struct result *result, const char *id)
 {
     gpointer index;
@@ -119,22 +117,4 @@ void result_free(struct result *result)
     array_free(&result->slices.by_location);
     array_free(&result->stored_cells);
     array_free(&result->stored_values);
-}
-
-/* Values are most of every file, and printf would take longer over them than the analysis does. */
-void result_append_value(GString *out, const struct result_metric *metric, int64_t signed_value)
-{
-    char digits[32], *end = digits + sizeof digits, *first = end;
-    uint64_t value = signed_value < 0 ? -(uint64_t)signed_value : (uint64_t)signed_value;
-    int decimals = metric && metric->is_time && value ? SECOND_DIGITS : 0;
-    for (; decimals && value % 10 == 0; decimals--)
-        value /= 10;
-    for (int place = 0; value || place <= decimals; place++, value /= 10) {
-        if (place && place == decimals)
-            *--first = '.';
-        *--first = (char)('0' + value % 10);
-    }
-    if (signed_value < 0)
-        *--first = '-';
-    g_string_append_len(out, first, end - first);
 }

@@ -73,3 +73,8 @@ uint32_t result_find_metric(const struct result *result, const char *id);
 
 /* Appends a value as files have it: a time as seconds, exactly. Without a metric it is a plain number. */
 void result_append_value(GString *out, const struct result_metric *metric, int64_t value);
+
+enum { LONGEST_VALUE = 24 };
+
+/* The same without a terminator; returns its end. */
+char *value_print(char *out, int64_t value, bool is_time);

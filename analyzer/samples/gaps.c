@@ -41,7 +41,7 @@ void gaps_extract_samples(const struct trace *trace, struct location *location)
     location->samples.count = kept;
 }
 
-void gaps_grade_nodes(struct location *location)
+void gaps_grade_nodes(struct location *location, const bool *is_visited, size_t count)
 {
     struct call_node *nodes = location->tree.nodes.items;
     for (size_t node = OUTSIDE + 1; node < location->tree.nodes.count; node++)
@@ -50,8 +50,11 @@ void gaps_grade_nodes(struct location *location)
         nodes[share->node].grade = NODE_SAMPLED;
     array_each (sample, &location->samples)
         nodes[sample->node].grade = NODE_SAMPLED;
-    array_each (entry, &location->timeline.entries)
-        nodes[entry->node].grade = NODE_EXACT;
+    array_each (pool, &location->tree.pools)
+        nodes[pool->node].grade = NODE_EXACT;
+    for (size_t node = 0; node < count; node++)
+        if (is_visited[node])
+            nodes[node].grade = NODE_EXACT;
     for (size_t node = location->tree.nodes.count; node-- > OUTSIDE + 1;)
         nodes[nodes[node].parent].grade = MIN(nodes[nodes[node].parent].grade, nodes[node].grade);
 }

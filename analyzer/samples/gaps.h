@@ -38,7 +38,10 @@ void gaps_extract_samples(const struct trace *trace, struct location *location);
 /* Whether a node's time is divided among samples. */
 bool gaps_are_sampled_at(const struct trace *trace, const struct location *location, uint32_t node);
 
-/* Tells the nodes that events prove from those that only samples suggest, and those that nothing uses. */
-void gaps_grade_nodes(struct location *location);
+/*
+ * Tells the nodes that events prove from those that only samples suggest, and those that nothing uses. The first
+ * `count` nodes say whether the timeline visited them before the pools were added.
+ */
+void gaps_grade_nodes(struct location *location, const bool *is_visited, size_t count);
 
 void pauses_blank(struct location *location);

@@ -30,6 +30,14 @@ struct band {
     uint32_t pool; /* The node of the one that is being filled, or NONE. */
 };
 
+/* What the last gap that ended at a node found, which the next one usually finds too. */
+struct shortcut {
+    bool ends_sampled_gap;
+    uint32_t before, node, family;
+    uint32_t length;
+    struct band *band;
+};
+
 struct vote {
     uint32_t pool, node;
 };
@@ -41,7 +49,8 @@ struct pooling {
     ARRAY(struct family) families;
     ARRAY(struct band) bands;
     ARRAY(struct vote) votes;
-    bool *ends_sampled_gap; /* By node; spares most gaps any look-up. */
+    struct shortcut *shortcuts;       /* By node. */
+    bool *is_sampled_at, *is_visited; /* Likewise. */
     uint32_t pool_samples;
 };
 
@@ -80,7 +89,7 @@ static void gap_survey(struct pooling *pooling, const struct gap *gap)
     uint32_t *frame = &pooling->families.items[family].frame, count = gap->end_sample - gap->first_sample;
     for (uint32_t i = gap->first_sample; i < gap->end_sample; i++)
         *frame = call_tree_common_ancestor(&location->tree, *frame, location->samples.items[i].node) ?: *frame;
-    pooling->ends_sampled_gap[after] = true;
+    pooling->shortcuts[after].ends_sampled_gap = true;
     if (count < OWN_SAMPLES)
         band_open(pooling, family, length_class(gap->on_cpu))->samples += count;
 }
@@ -171,14 +180,33 @@ static void gap_join_pool(struct pooling *pooling, const struct gap *gap, struct
     gap_label(pooling, gap->first, gap->end, band->pool);
 }
 
-static void gap_assign(struct pooling *pooling, const struct gap *gap, uint32_t before, uint32_t after)
+static inline const struct shortcut *shortcut_take(struct pooling *pooling, const struct gap *gap, uint32_t before,
+                                                   uint32_t after)
+{
+    struct shortcut *shortcut = &pooling->shortcuts[after];
+    if (shortcut->before != before || shortcut->node != gap->node) {
+        uint32_t pair = id_map_get(&pooling->pair_by_calls, id_pair(before, after));
+        *shortcut =
+            (struct shortcut){shortcut->ends_sampled_gap,
+                              before,
+                              gap->node,
+                              pair == NONE ? NONE : id_map_get(&pooling->family_by_key, id_pair(pair, gap->node)),
+                              NONE,
+                              NULL};
+    }
+    if (shortcut->family != NONE && shortcut->length != length_class(gap->on_cpu)) {
+        shortcut->length = length_class(gap->on_cpu);
+        shortcut->band = band_find(pooling, shortcut->family, shortcut->length);
+    }
+    return shortcut;
+}
+
+static inline void gap_assign(struct pooling *pooling, const struct gap *gap, uint32_t before, uint32_t after)
 {
     struct location *location = pooling->location;
-    uint32_t pair =
-        pooling->ends_sampled_gap[after] ? id_map_get(&pooling->pair_by_calls, id_pair(before, after)) : NONE;
-    uint32_t family = pair == NONE ? NONE : id_map_get(&pooling->family_by_key, id_pair(pair, gap->node));
-    uint32_t count = gap->end_sample - gap->first_sample;
-    struct band *band = family == NONE ? NULL : band_find(pooling, family, length_class(gap->on_cpu));
+    const struct shortcut *shortcut = shortcut_take(pooling, gap, before, after);
+    uint32_t family = shortcut->family, count = gap->end_sample - gap->first_sample;
+    struct band *band = shortcut->band;
     if (count >= OWN_SAMPLES)
         gap_follow_samples(pooling, gap);
     else if (band && (count || gap->on_cpu / SILENT_PERIODS < MAX(pooling->trace->sample_period, LONGEST_TICK)))
@@ -198,7 +226,10 @@ static void gaps_assign(struct pooling *pooling)
     uint32_t before = OUTSIDE, sample = 0, off = 0;
     for (uint32_t first = 0; first + 1 < location->timeline.entries.count;) {
         uint32_t node = entries[first].node;
-        if (location->tree.nodes.items[node].kind != METRIC_COMP) {
+        const struct entry *next = &entries[first + 1];
+        pooling->is_visited[node] = true;
+        if (!pooling->is_sampled_at[node] ||
+            (next->kind < ENTRY_MARK && !pooling->shortcuts[next->node].ends_sampled_gap)) {
             before = node;
             first++;
             continue;
@@ -209,8 +240,7 @@ static void gaps_assign(struct pooling *pooling)
             off++;
         struct gap gap = gap_measure(location, first, sample, off);
         uint32_t after = entries[gap.end].node;
-        if ((pooling->ends_sampled_gap[after] || gap.end_off > off) &&
-            gaps_are_sampled_at(pooling->trace, location, node))
+        if (pooling->shortcuts[after].ends_sampled_gap || gap.end_off > off)
             gap_assign(pooling, &gap, before, after);
         before = node;
         first = gap.end;
@@ -247,13 +277,22 @@ static void pool_location(uint32_t index, void *context)
     if (!location->samples.count && !location->off_cpu.count)
         return;
     gaps_extract_samples(trace, location);
-    g_autofree bool *ends_sampled_gap = g_new0(bool, location->tree.nodes.count);
-    struct pooling pooling = {trace, location, .ends_sampled_gap = ends_sampled_gap,
+    size_t nodes = location->tree.nodes.count;
+    g_autofree struct shortcut *shortcuts = g_new0(struct shortcut, nodes);
+    g_autofree bool *is_sampled_at = g_new(bool, nodes), *is_visited = g_new0(bool, nodes);
+    for (uint32_t node = 0; node < nodes; node++)
+        is_sampled_at[node] = gaps_are_sampled_at(trace, location, node);
+    is_visited[array_last(&location->timeline.entries)->node] = true;
+    struct pooling pooling = {trace,
+                              location,
+                              .shortcuts = shortcuts,
+                              .is_sampled_at = is_sampled_at,
+                              .is_visited = is_visited,
                               .pool_samples = MAX(POOL_SAMPLES, location->samples.count / MOST_FULL_POOLS)};
     gaps_survey(&pooling);
     gaps_assign(&pooling);
     votes_count(&pooling);
-    gaps_grade_nodes(location);
+    gaps_grade_nodes(location, is_visited, nodes);
     id_map_free(&pooling.pair_by_calls);
     id_map_free(&pooling.family_by_key);
     id_map_free(&pooling.band_by_key);

@@ -1,4 +1,5 @@
 #include "analyzer/findings/names.h"
+#include "analyzer/result/result.h"
 #include "analyzer/support/sort.h"
 #include "analyzer/support/text.h"
 #include "harness.h"
@@ -71,4 +72,24 @@ TEST(names_lose_their_arguments_and_nothing_else)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         assert_new_string(name_of_region(&(struct region){.name = names[i][0]}), names[i][1]);
+}
+
+TEST(values_are_printed_exactly)
+{
+    static const struct {
+        int64_t value;
+        const char *count, *time;
+    } cases[] = {{0, "0", "0"},
+                 {7, "7", "0.000000007"},
+                 {100, "100", "0.0000001"},
+                 {-1500000000, "-1500000000", "-1.5"},
+                 {12000000000, "12000000000", "12"},
+                 {INT64_MAX, "9223372036854775807", "9223372036.854775807"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        char text[LONGEST_VALUE];
+        *value_print(text, cases[i].value, false) = 0;
+        assert_string_equal(text, cases[i].count);
+        *value_print(text, cases[i].value, true) = 0;
+        assert_string_equal(text, cases[i].time);
+    }
 }

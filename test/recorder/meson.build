@@ -46,3 +46,7 @@ benchmark('call overhead', python,
   args: [files('../bench/call_overhead.py'), tracerec,
     executable('calls', '../bench/calls.c', c_args: '-finstrument-functions', override_options: inject_options)],
   verbose: true)
+
+benchmark('sampling overhead', python,
+  args: [files('../bench/sampling_overhead.py'), tracerec, patan, executable('sample_cost', '../bench/sample_cost.c')],
+  verbose: true, timeout: 900)
