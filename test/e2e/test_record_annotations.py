@@ -143,6 +143,7 @@ def test_what_follows_a_pause_is_still_matched(annotated):
     cube = Cube()
     assert cube.messages["unmatched_sends"] == cube.messages["unmatched_receives"] == 0
     assert cube.value("time", "unseen", rank=1) >= 0.4
+    assert cube.value("time", "unseen|MPI_Finalize", rank=0) == 0
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
