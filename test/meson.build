@@ -10,13 +10,14 @@ subdir('generator')
 subdir('fuzz')
 subdir('bench')
 
-# The files named test_patan_* need no recorder, and so also run in a build with sanitizers.
 pytest_arguments = ['-q', '-p', 'no:cacheprovider', meson.current_source_dir() / 'e2e']
 pytest_environment = {'PATAN_BUILD': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1',
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp'}
-test('patan as installed', pytest, args: [pytest_arguments, '-k', 'test_patan_'], env: pytest_environment,
-  suite: 'analyzer', verbose: true, timeout: 300)
 if have_recorder
-  test('end to end', pytest, args: [pytest_arguments, '-k', 'not test_patan_'], env: pytest_environment,
-    suite: 'e2e', verbose: true, is_parallel: false, timeout: 1800)
+  test('end to end', pytest, args: [pytest_arguments, '-n', '3', '--dist', 'loadfile', '--durations', '15'],
+    env: pytest_environment, suite: 'e2e', verbose: true, timeout: 1800, priority: 1)
+else
+  # The files named test_patan_* need neither the recorder nor MPI, and so also run in a build with sanitizers.
+  test('patan as installed', pytest, args: [pytest_arguments, '-k', 'test_patan_'], env: pytest_environment,
+    suite: 'analyzer', verbose: true, timeout: 300)
 endif
