@@ -131,6 +131,7 @@ static int run_on_inputs(struct catalog *catalog, const struct options *options,
         ok = output_check_writable(*output, error);
     if (!network_agree(options->network, ok, error))
         return EXIT_FAILURE;
+    arrays_limit_memory(options->memory);
     return options->diff ? compare(catalog, options, error) : analyse(catalog, options, error);
 }
 

@@ -5,8 +5,9 @@
 #include "analyzer/diff/diff.h"
 #include "analyzer/input.h"
 #include "analyzer/output/outputs.h"
+#include "analyzer/support/memory.h"
 
-enum { MAX_THREADS = 4096, SLICES_UNSET = INT_MIN };
+enum { MAX_THREADS = 4096, LEAST_MEMORY = 1000000, SLICES_UNSET = INT_MIN };
 
 static patan_time time_parse(const char *number, const char *unit)
 {
@@ -35,6 +36,19 @@ static bool slices_parse(int *slices, char *text, GError **error)
     else
         return fail(error, "--slices takes a number up to %d, 0 for none, or 'iterations'", MAX_SLICES);
     return true;
+}
+
+static bool memory_parse(size_t *memory, const char *text, GError **error)
+{
+    static const char prefixes[] = "KMGT";
+    g_autofree char *capitals = g_ascii_strup(text, -1);
+    g_auto(GStrv) parts = g_regex_split_simple("^\\s*(\\d+\\.?\\d*|\\.\\d+)\\s*([KMGT]I?|)B?\\s*$",
+                                               g_str_is_ascii(text) ? capitals : "", 0, 0);
+    if (g_strv_length(parts) < 3)
+        return fail(error, "--memory takes a size such as 512M or 1.5GB, and not '%s'", text);
+    double power = *parts[2] ? (double)(strchr(prefixes, *parts[2]) - prefixes + 1) : 0;
+    *memory = (size_t)fmin(g_ascii_strtod(parts[1], NULL) * pow(strchr(parts[2], 'I') ? 1024 : 1000, power), 0x1p62);
+    return *memory >= LEAST_MEMORY || fail(error, "--memory must be 1MB or more, as in 512M, and not '%s'", text);
 }
 
 /* The first option that would be ignored for a cube, whose analysis is over. */
@@ -86,13 +100,17 @@ bool options_parse(struct options *options, const struct network *network, int a
 {
     *options = (struct options){.network = network,
                                 .threads = CLAMP((int)(g_get_num_processors() / network->neighbours), 1, MAX_THREADS),
-                                .slices = SLICES_UNSET};
+                                .slices = SLICES_UNSET,
+                                .memory = memory_allowed("/", network->neighbours) / 4 * 3};
     g_auto(GStrv) windows = NULL;
     g_autofree char *slices = NULL;
+    g_autofree char *memory = NULL;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->outputs,
          "Write a .json, .html, .cubex, .csv or .perfetto.json file; may be repeated", "FILE"},
         {"threads", 'j', 0, G_OPTION_ARG_INT, &options->threads, "Use N threads (default: one per core)", "N"},
+        {"memory", 0, 0, G_OPTION_ARG_FILENAME, &memory,
+         "Stay near SIZE, with a temporary file (default: 3/4 of what is allowed)", "SIZE"},
         {"pattern", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->modules, "Load a pattern module; may be repeated",
          "MODULE.so"},
         {"slices", 0, 0, G_OPTION_ARG_FILENAME, &slices,
@@ -131,7 +149,8 @@ bool options_parse(struct options *options, const struct network *network, int a
     }
     g_auto(GStrv) arguments = g_strv_builder_end(words);
     if (!g_option_context_parse_strv(parser, &arguments, error) ||
-        (slices && !slices_parse(&options->slices, slices, error)))
+        (slices && !slices_parse(&options->slices, slices, error)) ||
+        (memory && !memory_parse(&options->memory, memory, error)))
         return false;
     for (char **window = windows; window && *window; window++)
         if (!window_parse(array_push(&options->windows), *window, error))

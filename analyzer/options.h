@@ -9,6 +9,7 @@ struct options {
     GStrv inputs, outputs, modules, limits; /* NULL if there are none. */
     char *region;
     int threads, slices;
+    size_t memory; /* For this worker. */
     ARRAY(struct stretch) windows;
     gboolean keep_clocks, diff, list_patterns, markdown, version;
 };

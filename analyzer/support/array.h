@@ -13,6 +13,9 @@
         size_t capacity; \
     }
 
+/* Keeps the process near this size, by moving arrays to a temporary file. Call it before any threads start. */
+void arrays_limit_memory(size_t bytes);
+
 /* Returns storage for `capacity` items that starts with the old ones; none, if that is 0. */
 void *array_resize(void *items, size_t old_capacity, size_t capacity, size_t item_size);
 

@@ -1,7 +1,10 @@
 analyzer_sources += files(
   'array.c',
+  'eviction.c',
   'failure.c',
   'id_map.c',
+  'memory.c',
   'parallel.c',
+  'spill.c',
   'text.c',
 )
