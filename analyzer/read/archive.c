@@ -1,7 +1,6 @@
 #include "analyzer/read/archive.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,30 +9,6 @@
 
 #define ANCHOR_SUFFIX ".otf2"
 #define JOURNAL_SUFFIX ".journal"
-
-static _Thread_local OTF2_ErrorCode first_complaint;
-
-static OTF2_ErrorCode note_complaint(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const char *file,
-                                     G_GNUC_UNUSED uint64_t line, G_GNUC_UNUSED const char *function,
-                                     OTF2_ErrorCode code, G_GNUC_UNUSED const char *format,
-                                     G_GNUC_UNUSED va_list arguments)
-{
-    if (first_complaint == OTF2_SUCCESS && code > OTF2_SUCCESS)
-        first_complaint = code;
-    return code;
-}
-
-__attribute__((constructor)) static void silence_libotf2(void)
-{
-    OTF2_Error_RegisterCallback(note_complaint, NULL);
-}
-
-const char *archive_take_complaint(void)
-{
-    OTF2_ErrorCode code = first_complaint;
-    first_complaint = OTF2_SUCCESS;
-    return code == OTF2_SUCCESS ? "damaged data" : OTF2_Error_GetDescription(code);
-}
 
 static char *without_suffix(const char *name, const char *suffix)
 {
@@ -109,15 +84,4 @@ char *archive_find_anchor(const char *input, GError **error)
     g_autofree char *anchor =
         g_file_test(input, G_FILE_TEST_IS_DIR) ? folder_find_anchor(input, error) : g_strdup(input);
     return anchor && check_anchor(anchor, error) ? g_steal_pointer(&anchor) : NULL;
-}
-
-OTF2_Reader *archive_open(const char *anchor, GError **error)
-{
-    archive_take_complaint();
-    g_autoptr(OTF2_Reader) reader = OTF2_Reader_Open(anchor);
-    if (reader && OTF2_Reader_SetSerialCollectiveCallbacks(reader) == OTF2_SUCCESS)
-        return g_steal_pointer(&reader);
-    fail(error, "%s is not the anchor file of an OTF2 trace (%s); give the .otf2 file that the recorder wrote", anchor,
-         archive_take_complaint());
-    return NULL;
 }

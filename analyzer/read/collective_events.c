@@ -70,7 +70,7 @@ static uint32_t root_member(const struct reader *reader, const struct collective
     return group == NONE ? 0 : id_map_get(&reader->trace->groups.items[group].member_by_process, process);
 }
 
-static struct collective collective_end(struct reader *reader, const OTF2_AttributeList *attributes,
+static struct collective collective_end(struct reader *reader, const attribute_array *attributes,
                                         OTF2_CollectiveOp operation, OTF2_CommRef communicator, uint32_t root,
                                         uint64_t sent, uint64_t received)
 {
@@ -91,26 +91,24 @@ static struct collective collective_end(struct reader *reader, const OTF2_Attrib
     return collective;
 }
 
-static OTF2_CallbackCode on_begin(EVENT)
+static void on_begin(EVENT)
 {
     struct reader *reader = reader_at(data, tick);
     if (reader->stack.count)
         array_last(&reader->stack)->collective_begin = reader_mark(reader);
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_end(EVENT, OTF2_CollectiveOp operation, OTF2_CommRef communicator, uint32_t root,
-                                uint64_t sent, uint64_t received)
+static void on_end(EVENT, OTF2_CollectiveOp operation, OTF2_CommRef communicator, uint32_t root, uint64_t sent,
+                   uint64_t received)
 {
     struct reader *reader = reader_at(data, tick);
     struct collective collective = collective_end(reader, attributes, operation, communicator, root, sent, received);
     if (reader->stack.count)
         collective.begin = array_last(&reader->stack)->collective_begin;
     *array_push(&reader->location->records.collectives) = collective;
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_request(EVENT, uint64_t request)
+static void on_request(EVENT, uint64_t request)
 {
     struct reader *reader = reader_at(data, tick);
     struct records *records = &reader->location->records;
@@ -119,11 +117,10 @@ static OTF2_CallbackCode on_request(EVENT, uint64_t request)
     collective.completed = false;
     *array_push(&records->collectives) = collective;
     requests_start(reader->requests, reader->location, request, REQUEST_COLLECTIVE, records->collectives.count - 1);
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_complete(EVENT, OTF2_CollectiveOp operation, OTF2_CommRef communicator, uint32_t root,
-                                     uint64_t sent, uint64_t received, uint64_t request)
+static void on_complete(EVENT, OTF2_CollectiveOp operation, OTF2_CommRef communicator, uint32_t root, uint64_t sent,
+                        uint64_t received, uint64_t request)
 {
     struct reader *reader = reader_at(data, tick);
     struct completion completion = {
@@ -136,13 +133,12 @@ static OTF2_CallbackCode on_complete(EVENT, OTF2_CollectiveOp operation, OTF2_Co
                                   : family == PATAN_CREATE ? METRIC_MPI_MGMT_COMM
                                                            : METRIC_MPI_COLLECTIVE);
     requests_complete(reader->requests, reader->location, &completion);
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-void collective_events_register(OTF2_EvtReaderCallbacks *callbacks)
+void collective_events_register(struct event_callbacks *callbacks)
 {
-    OTF2_EvtReaderCallbacks_SetMpiCollectiveBeginCallback(callbacks, on_begin);
-    OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback(callbacks, on_end);
-    OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveRequestCallback(callbacks, on_request);
-    OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback(callbacks, on_complete);
+    callbacks->MpiCollectiveBegin = on_begin;
+    callbacks->MpiCollectiveEnd = on_end;
+    callbacks->NonBlockingCollectiveRequest = on_request;
+    callbacks->NonBlockingCollectiveComplete = on_complete;
 }

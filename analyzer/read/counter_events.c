@@ -3,14 +3,15 @@
 
 #include "analyzer/read/reader.h"
 
-static OTF2_CallbackCode on_metric(EVENT, OTF2_MetricRef metric, uint8_t count, G_GNUC_UNUSED const OTF2_Type *types,
-                                   const OTF2_MetricValue *values)
+static void on_metric(EVENT, OTF2_MetricRef metric, uint8_t count, const uint64_t *values)
 {
     struct reader *reader = data;
     const struct raw_metric_class *class = definition_find(&reader->definitions->raw.metric_classes, metric);
     size_t counters = reader->trace->counters.count;
-    if (!class || !counters || reader->location->info.kind != PATAN_THREAD)
-        return OTF2_CALLBACK_SUCCESS;
+    if (!class || !counters || reader->location->info.kind != PATAN_THREAD) {
+        reader->damage->counts[DAMAGE_UNUSED_READING] += count;
+        return;
+    }
     if (!reader->counter_values)
         reader->counter_values = memset(g_new(uint64_t, counters), 0xff, counters * sizeof(uint64_t));
     const struct timeline *timeline = &reader_at(data, tick)->location->timeline;
@@ -22,19 +23,20 @@ static OTF2_CallbackCode on_metric(EVENT, OTF2_MetricRef metric, uint8_t count, 
 
     for (size_t i = 0; i < MIN(count, class->members.count); i++) {
         uint32_t counter = id_map_get(&reader->definitions->counter_by_member, class->members.items[i]);
-        if (counter == NONE)
+        if (counter == NONE) {
+            reader->damage->counts[DAMAGE_UNUSED_READING]++;
             continue;
-        uint64_t last = reader->counter_values[counter], value = values[i].unsigned_int;
+        }
+        uint64_t last = reader->counter_values[counter], value = values[i];
         reader->counter_values[counter] = value;
         /* The values start out as the largest, so the first reading only sets the base. */
         if (entries)
             *array_push(&reader->location->readings) =
                 (struct counter_reading){value > last ? value - last : 0, entries - 1, counter};
     }
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-void counter_events_register(OTF2_EvtReaderCallbacks *callbacks)
+void counter_events_register(struct event_callbacks *callbacks)
 {
-    OTF2_EvtReaderCallbacks_SetMetricCallback(callbacks, on_metric);
+    callbacks->Metric = on_metric;
 }

@@ -20,6 +20,8 @@ static const struct {
     [DAMAGE_OUTSIDE_CALL] = {"operation", "outside any call", "they appear as (unknown), and cannot wait"},
     [DAMAGE_STOPPED] = {"thread", "whose recording stopped early", "the rest of the run is missing"},
     [DAMAGE_JUMPED_OUT] = {"call", "left by a jump or an exception", "their time goes to their callers"},
+    [DAMAGE_UNUSED_READING] = {"reading", "of sensors, or of other metrics that no thread counts up",
+                               "they belong to no call path and are left out; otf2-print lists them"},
     [DAMAGE_PAUSED] = {"pause", "in the recording",
                        "what happened meanwhile is missing, and messages across them "
                        "may be paired wrongly"},

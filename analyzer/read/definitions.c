@@ -119,10 +119,11 @@ static void resolve_attributes(struct definitions *definitions)
         definitions->attributes[i] = key_find(&definitions->raw, &definitions->raw.attributes, names[i]);
 }
 
-bool definitions_read(struct definitions *definitions, const char *anchor, struct trace *trace, GError **error)
+bool definitions_read(struct definitions *definitions, const struct anchor *anchor, struct trace *trace,
+                      GPtrArray *warnings, GError **error)
 {
     *definitions = (struct definitions){.trace = trace};
-    if (!raw_definitions_read(&definitions->raw, anchor, trace->strings, error))
+    if (!raw_definitions_read(&definitions->raw, anchor, trace->strings, warnings, error))
         return false;
     uint64_t rate = definitions->raw.ticks_per_second;
     definitions->whole_nanoseconds = PATAN_SECOND / rate;

@@ -40,7 +40,8 @@ struct definitions {
 };
 
 /* Free the definitions even if this fails. */
-bool definitions_read(struct definitions *definitions, const char *anchor, struct trace *trace, GError **error);
+bool definitions_read(struct definitions *definitions, const struct anchor *anchor, struct trace *trace,
+                      GPtrArray *warnings, GError **error);
 void definitions_free(struct definitions *definitions);
 
 /*

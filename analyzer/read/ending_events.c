@@ -2,14 +2,14 @@
  */
 #include "analyzer/read/reader.h"
 
-static OTF2_CallbackCode on_request_test(EVENT, uint64_t request)
+static void on_request_test(EVENT, uint64_t request)
 {
     uint64_t kind = attribute_value(data, attributes, ATTRIBUTE_PENDING);
     struct reader *reader = reader_at(data, tick);
     if (kind < PENDING_SEND || kind > PENDING_COLLECTIVE) {
         if (reader->stack.count)
             array_last(&reader->stack)->tested = true;
-        return OTF2_CALLBACK_SUCCESS;
+        return;
     }
     uint32_t call = reader_call(reader).position, communicator = attribute_communicator(reader, attributes);
     if (call != reader->pending_call)
@@ -22,28 +22,26 @@ static OTF2_CallbackCode on_request_test(EVENT, uint64_t request)
             .peer = reader_peer(reader, communicator, attribute_value(reader, attributes, ATTRIBUTE_PEER)),
             .tag = attribute_value(reader, attributes, ATTRIBUTE_TAG),
             .is_request = request != 0};
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_measurement(EVENT, OTF2_MeasurementMode mode)
+static void on_measurement(EVENT, OTF2_MeasurementMode mode)
 {
     struct reader *reader = reader_at(data, tick);
     bool *stopped = &reader->location->ending.stopped;
     if (*stopped == (mode == OTF2_MEASUREMENT_OFF))
-        return OTF2_CALLBACK_SUCCESS;
+        return;
     *stopped = !*stopped;
     uint32_t position = reader_append(reader, ENTRY_SWITCH);
     if (*stopped) {
         reader->stopped_at = position;
-        return OTF2_CALLBACK_SUCCESS;
+        return;
     }
     *array_push(&reader->location->pauses) = (struct pause){reader->stopped_at, position};
     /* Other recorders leave out the messages of a pause. */
     reader->damage->counts[DAMAGE_PAUSED] += reader->definitions->attributes[ATTRIBUTE_UNFINISHED] == NONE;
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-bool ending_events_end_call(struct reader *reader, const OTF2_AttributeList *attributes)
+bool ending_events_end_call(struct reader *reader, const attribute_array *attributes)
 {
     uint64_t polls = attribute_value(reader, attributes, ATTRIBUTE_POLLS);
     if (polls != NO_VALUE)
@@ -93,8 +91,8 @@ void ending_events_finish(struct reader *reader)
         reader->location->pending.count = 0;
 }
 
-void ending_events_register(OTF2_EvtReaderCallbacks *callbacks)
+void ending_events_register(struct event_callbacks *callbacks)
 {
-    OTF2_EvtReaderCallbacks_SetMpiRequestTestCallback(callbacks, on_request_test);
-    OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(callbacks, on_measurement);
+    callbacks->MpiRequestTest = on_request_test;
+    callbacks->MeasurementOnOff = on_measurement;
 }

@@ -12,22 +12,21 @@ static uint64_t operation_request(OTF2_IoHandleRef file, uint64_t id)
     return id ^ id_pair(~file, 0);
 }
 
-static OTF2_CallbackCode on_close(EVENT, OTF2_IoHandleRef file)
+static void on_close(EVENT, OTF2_IoHandleRef file)
 {
     struct reader *reader = reader_at(data, tick);
     if (file_communicator(reader, file) != NONE)
         reader_add_collective(reader, PATAN_FILE_MANAGE, file_communicator(reader, file));
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_open(EVENT, OTF2_IoHandleRef file, G_GNUC_UNUSED OTF2_IoAccessMode mode,
-                                 G_GNUC_UNUSED OTF2_IoCreationFlag creation, G_GNUC_UNUSED OTF2_IoStatusFlag status)
+static void on_open(EVENT, OTF2_IoHandleRef file, G_GNUC_UNUSED OTF2_IoAccessMode mode,
+                    G_GNUC_UNUSED OTF2_IoCreationFlag creation, G_GNUC_UNUSED OTF2_IoStatusFlag status)
 {
-    return on_close(source, tick, number, data, attributes, file);
+    on_close(data, tick, attributes, file);
 }
 
-static OTF2_CallbackCode on_begin(EVENT, OTF2_IoHandleRef file, G_GNUC_UNUSED OTF2_IoOperationMode mode,
-                                  OTF2_IoOperationFlag flags, G_GNUC_UNUSED uint64_t bytes, uint64_t id)
+static void on_begin(EVENT, OTF2_IoHandleRef file, G_GNUC_UNUSED OTF2_IoOperationMode mode, OTF2_IoOperationFlag flags,
+                     G_GNUC_UNUSED uint64_t bytes, uint64_t id)
 {
     struct reader *reader = reader_at(data, tick);
     if ((flags & OTF2_IO_OPERATION_FLAG_COLLECTIVE) && file_communicator(reader, file) != NONE) {
@@ -37,10 +36,9 @@ static OTF2_CallbackCode on_begin(EVENT, OTF2_IoHandleRef file, G_GNUC_UNUSED OT
         requests_start(reader->requests, reader->location, operation_request(file, id), REQUEST_COLLECTIVE,
                        records->collectives.count - 1);
     }
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_complete(EVENT, OTF2_IoHandleRef file, G_GNUC_UNUSED uint64_t bytes, uint64_t id)
+static void on_complete(EVENT, OTF2_IoHandleRef file, G_GNUC_UNUSED uint64_t bytes, uint64_t id)
 {
     struct reader *reader = reader_at(data, tick);
     struct completion completion = {.request = operation_request(file, id), .kind = REQUEST_COLLECTIVE};
@@ -51,13 +49,12 @@ static OTF2_CallbackCode on_complete(EVENT, OTF2_IoHandleRef file, G_GNUC_UNUSED
         completion.call = completion.collective.completion;
         requests_complete(reader->requests, reader->location, &completion);
     }
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-void file_events_register(OTF2_EvtReaderCallbacks *callbacks)
+void file_events_register(struct event_callbacks *callbacks)
 {
-    OTF2_EvtReaderCallbacks_SetIoCreateHandleCallback(callbacks, on_open);
-    OTF2_EvtReaderCallbacks_SetIoDestroyHandleCallback(callbacks, on_close);
-    OTF2_EvtReaderCallbacks_SetIoOperationBeginCallback(callbacks, on_begin);
-    OTF2_EvtReaderCallbacks_SetIoOperationCompleteCallback(callbacks, on_complete);
+    callbacks->IoCreateHandle = on_open;
+    callbacks->IoDestroyHandle = on_close;
+    callbacks->IoOperationBegin = on_begin;
+    callbacks->IoOperationComplete = on_complete;
 }

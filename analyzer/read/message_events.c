@@ -41,19 +41,17 @@ static struct receive receive_here(struct reader *reader, uint32_t sender, OTF2_
                             .send.location = NONE};
 }
 
-static OTF2_CallbackCode on_send(EVENT, uint32_t receiver, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes)
+static void on_send(EVENT, uint32_t receiver, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes)
 {
     add_send(reader_at(data, tick), receiver, communicator, tag, bytes);
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_isend(EVENT, uint32_t receiver, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes,
-                                  uint64_t request)
+static void on_isend(EVENT, uint32_t receiver, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes,
+                     uint64_t request)
 {
     struct reader *reader = reader_at(data, tick);
     uint32_t record = add_send(reader, receiver, communicator, tag, bytes);
     requests_start(reader->requests, reader->location, request, REQUEST_SEND, record);
-    return OTF2_CALLBACK_SUCCESS;
 }
 
 static void end_request(struct reader *reader, uint64_t request, enum request_kind kind)
@@ -66,27 +64,24 @@ static void end_request(struct reader *reader, uint64_t request, enum request_ki
     requests_complete(reader->requests, reader->location, &completion);
 }
 
-static OTF2_CallbackCode on_isend_complete(EVENT, uint64_t request)
+static void on_isend_complete(EVENT, uint64_t request)
 {
     end_request(reader_at(data, tick), request, REQUEST_SEND);
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_cancelled(EVENT, uint64_t request)
+static void on_cancelled(EVENT, uint64_t request)
 {
     end_request(reader_at(data, tick), request, REQUEST_CANCELLED);
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_recv(EVENT, uint32_t sender, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes)
+static void on_recv(EVENT, uint32_t sender, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes)
 {
     struct reader *reader = reader_at(data, tick);
     struct receive receive = receive_here(reader, sender, communicator, tag, bytes);
     *array_push(&reader->location->records.receives) = receive;
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_irecv_request(EVENT, uint64_t request)
+static void on_irecv_request(EVENT, uint64_t request)
 {
     struct reader *reader = reader_at(data, tick);
     struct records *records = &reader->location->records;
@@ -97,11 +92,9 @@ static OTF2_CallbackCode on_irecv_request(EVENT, uint64_t request)
     receive->post = receive->completion = call;
     receive->send.location = NONE;
     requests_start(reader->requests, reader->location, request, REQUEST_RECEIVE, records->receives.count - 1);
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_irecv(EVENT, uint32_t sender, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes,
-                                  uint64_t request)
+static void on_irecv(EVENT, uint32_t sender, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes, uint64_t request)
 {
     struct reader *reader = reader_at(data, tick);
     struct completion completion;
@@ -111,10 +104,9 @@ static OTF2_CallbackCode on_irecv(EVENT, uint32_t sender, OTF2_CommRef communica
     completion.call = completion.receive.completion;
     reader_note_completed(reader, METRIC_MPI_POINT2POINT);
     requests_complete(reader->requests, reader->location, &completion);
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-void message_events_end_probe(struct reader *reader, OTF2_AttributeList *attributes)
+void message_events_end_probe(struct reader *reader, const attribute_array *attributes)
 {
     uint32_t sender = attribute_value(reader, attributes, ATTRIBUTE_PEER);
     if (sender == NONE)
@@ -125,13 +117,13 @@ void message_events_end_probe(struct reader *reader, OTF2_AttributeList *attribu
         *array_push(&reader->location->records.probes) = (struct probe){found.post, found};
 }
 
-void message_events_register(OTF2_EvtReaderCallbacks *callbacks)
+void message_events_register(struct event_callbacks *callbacks)
 {
-    OTF2_EvtReaderCallbacks_SetMpiSendCallback(callbacks, on_send);
-    OTF2_EvtReaderCallbacks_SetMpiIsendCallback(callbacks, on_isend);
-    OTF2_EvtReaderCallbacks_SetMpiIsendCompleteCallback(callbacks, on_isend_complete);
-    OTF2_EvtReaderCallbacks_SetMpiRequestCancelledCallback(callbacks, on_cancelled);
-    OTF2_EvtReaderCallbacks_SetMpiRecvCallback(callbacks, on_recv);
-    OTF2_EvtReaderCallbacks_SetMpiIrecvRequestCallback(callbacks, on_irecv_request);
-    OTF2_EvtReaderCallbacks_SetMpiIrecvCallback(callbacks, on_irecv);
+    callbacks->MpiSend = on_send;
+    callbacks->MpiIsend = on_isend;
+    callbacks->MpiIsendComplete = on_isend_complete;
+    callbacks->MpiRequestCancelled = on_cancelled;
+    callbacks->MpiRecv = on_recv;
+    callbacks->MpiIrecvRequest = on_irecv_request;
+    callbacks->MpiIrecv = on_irecv;
 }

@@ -1,223 +1,254 @@
 #include "analyzer/read/raw_definitions.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
-#pragma GCC diagnostic ignored "-Wunused-parameter" /* The callbacks' signatures are libotf2's. */
-/* NOLINTBEGIN(misc-unused-parameters) */
+#include "analyzer/read/otf2/record_file.h"
+#include "analyzer/support/text.h"
+
+/* The timeline keeps a location in 24 bits, and a call tree tells regions from PROGRAM_REGION. */
+enum { MAX_LOCATIONS = (1 << 24) - 1, MAX_DEFINITIONS = 1 << 28, MAX_STRING_LENGTH = 1 << 16 };
 
 /* Of two definitions with one id, the first counts. */
-#define definition_add(table, id, ...)                                       \
+#define definition_add(table, key, ...)                                      \
     do {                                                                     \
-        if (id_map_get(&(table)->by_id, id) == NONE) {                       \
-            id_map_put(&(table)->by_id, id, (table)->count);                 \
+        if (id_map_get(&(table)->by_id, key) == NONE) {                      \
+            id_map_put(&(table)->by_id, key, (table)->count);                \
             *array_push(table) = (__typeof__(*(table)->items)){__VA_ARGS__}; \
         }                                                                    \
     } while (0)
 
 #define definitions_free(table) (array_free(table), id_map_free(&(table)->by_id))
 
-static OTF2_CallbackCode on_clock(void *data, uint64_t resolution, uint64_t offset, uint64_t length, uint64_t date)
+enum { MOST_FIELDS = 10 };
+
+/*
+ * Reads one field into `values` for each letter of the layout: b for a byte, w for 32 bits and l for 64. Those after a
+ * question mark came with later versions of OTF2, and have all bits set if they are missing.
+ */
+static void fields_scan(struct fields *fields, const char *layout, uint64_t values[static MOST_FIELDS])
 {
-    struct raw_definitions *raw = data;
-    raw->ticks_per_second = resolution;
-    raw->first_tick = offset;
-    return OTF2_CALLBACK_SUCCESS;
+    bool is_optional = false;
+    for (size_t i = 0; *layout; layout++) {
+        if (*layout == '?')
+            is_optional = true;
+        else if (is_optional && !fields_remain(fields))
+            values[i++] = UINT64_MAX;
+        else
+            values[i++] = *layout == 'b' ? fields_u8(fields) : *layout == 'w' ? fields_u32(fields) : fields_u64(fields);
+    }
 }
 
-static OTF2_CallbackCode on_string(void *data, OTF2_StringRef id, const char *string)
+static void read_string(struct raw_definitions *raw, uint32_t id, struct fields *fields)
 {
-    struct raw_definitions *raw = data;
-    g_autofree char *valid = g_utf8_make_valid(string, -1);
+    const char *string = fields_string(fields);
+    size_t length = strlen(string);
+    raw->cut_strings += length > MAX_STRING_LENGTH;
+    g_autofree char *valid = g_utf8_make_valid(string, (gssize)MIN(length, MAX_STRING_LENGTH));
     definition_add(&raw->strings, id, g_string_chunk_insert_const(raw->text, valid));
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef id, OTF2_StringRef name, OTF2_StringRef canonical,
-                                   OTF2_StringRef description, OTF2_RegionRole role, OTF2_Paradigm paradigm,
-                                   OTF2_RegionFlag flags, OTF2_StringRef file, uint32_t first_line, uint32_t last_line)
+static void read_group(struct raw_definitions *raw, uint32_t id, struct fields *fields)
 {
-    definition_add(&((struct raw_definitions *)data)->regions, id, id, name, description, file, first_line, role,
-                   paradigm);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static OTF2_CallbackCode on_site(void *data, OTF2_SourceCodeLocationRef id, OTF2_StringRef file, uint32_t line)
-{
-    definition_add(&((struct raw_definitions *)data)->sites, id, id, file, line);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static OTF2_CallbackCode on_context(void *data, OTF2_CallingContextRef id, OTF2_RegionRef region,
-                                    OTF2_SourceCodeLocationRef site, OTF2_CallingContextRef parent)
-{
-    definition_add(&((struct raw_definitions *)data)->contexts, id, region, site, parent);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static OTF2_CallbackCode on_node(void *data, OTF2_SystemTreeNodeRef id, OTF2_StringRef name, OTF2_StringRef class,
-                                 OTF2_SystemTreeNodeRef parent)
-{
-    definition_add(&((struct raw_definitions *)data)->nodes, id, name);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static OTF2_CallbackCode on_process(void *data, OTF2_LocationGroupRef id, OTF2_StringRef name,
-                                    OTF2_LocationGroupType type, OTF2_SystemTreeNodeRef node,
-                                    OTF2_LocationGroupRef creator)
-{
-    if (type != OTF2_LOCATION_GROUP_TYPE_ACCELERATOR)
-        creator = OTF2_UNDEFINED_LOCATION_GROUP;
-    definition_add(&((struct raw_definitions *)data)->processes, id, id, creator, node);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef id, OTF2_StringRef name, OTF2_LocationType type,
-                                     uint64_t event_count, OTF2_LocationGroupRef process)
-{
-    definition_add(&((struct raw_definitions *)data)->locations, id, id, name, type, process, event_count);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static OTF2_CallbackCode on_group(void *data, OTF2_GroupRef id, OTF2_StringRef name, OTF2_GroupType type,
-                                  OTF2_Paradigm paradigm, OTF2_GroupFlag flags, uint32_t count, const uint64_t *members)
-{
-    struct raw_definitions *raw = data;
+    struct raw_group group = {.id = id};
+    for (uint64_t count = fields_count(fields, sizeof(uint32_t)); count; count--)
+        *array_push(&group.members) = fields_u64(fields);
+    group.type = fields_u8(fields);
+    group.paradigm = fields_u8(fields);
+    group.flags = fields_u32(fields);
     /* Kept apart from the ids, since some recorders give this list the id of another group. */
-    if (type == OTF2_GROUP_TYPE_COMM_LOCATIONS) {
-        if (!raw->paradigm_locations[paradigm].count)
-            for (uint32_t i = 0; i < count; i++)
-                *array_push(&raw->paradigm_locations[paradigm]) = members[i];
+    if (group.type == OTF2_GROUP_TYPE_COMM_LOCATIONS) {
+        if (!raw->paradigm_locations[group.paradigm].count)
+            array_move(&raw->paradigm_locations[group.paradigm], &group.members);
     } else if (id_map_get(&raw->groups.by_id, id) == NONE) {
-        definition_add(&raw->groups, id, .id = id, .type = type, .paradigm = paradigm, .flags = flags);
-        struct raw_group *group = array_last(&raw->groups);
-        for (uint32_t i = 0; i < count; i++)
-            *array_push(&group->members) = members[i];
+        id_map_put(&raw->groups.by_id, id, raw->groups.count);
+        *array_push(&raw->groups) = group;
+        return;
     }
-    return OTF2_CALLBACK_SUCCESS;
+    array_free(&group.members);
 }
 
-static OTF2_CallbackCode on_communicator(void *data, OTF2_CommRef id, OTF2_StringRef name, OTF2_GroupRef group,
-                                         OTF2_CommRef parent, OTF2_CommFlag flags)
+static void read_metric_class(struct raw_definitions *raw, uint32_t id, struct fields *fields)
 {
-    definition_add(&((struct raw_definitions *)data)->communicators, id, id, name, group, OTF2_UNDEFINED_GROUP);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static OTF2_CallbackCode on_inter_communicator(void *data, OTF2_CommRef id, OTF2_StringRef name, OTF2_GroupRef first,
-                                               OTF2_GroupRef second, OTF2_CommRef common, OTF2_CommFlag flags)
-{
-    definition_add(&((struct raw_definitions *)data)->communicators, id, id, name, first, second);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static OTF2_CallbackCode on_window(void *data, OTF2_RmaWinRef id, OTF2_StringRef name, OTF2_CommRef communicator,
-                                   OTF2_RmaWinFlag flags)
-{
-    definition_add(&((struct raw_definitions *)data)->windows, id, id, communicator);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static OTF2_CallbackCode on_file(void *data, OTF2_IoHandleRef id, OTF2_StringRef name, OTF2_IoFileRef file,
-                                 OTF2_IoParadigmRef paradigm, OTF2_IoHandleFlag flags, OTF2_CommRef communicator,
-                                 OTF2_IoHandleRef parent)
-{
-    definition_add(&((struct raw_definitions *)data)->files, id, id, communicator);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef id, OTF2_StringRef name, OTF2_StringRef description,
-                                      OTF2_Type type)
-{
-    definition_add(&((struct raw_definitions *)data)->attributes, id, id, name);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static OTF2_CallbackCode on_parameter(void *data, OTF2_ParameterRef id, OTF2_StringRef name, OTF2_ParameterType type)
-{
-    definition_add(&((struct raw_definitions *)data)->parameters, id, id, name);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static OTF2_CallbackCode on_sampler(void *data, OTF2_InterruptGeneratorRef id, OTF2_StringRef name,
-                                    OTF2_InterruptGeneratorMode mode, OTF2_Base base, int64_t exponent, uint64_t period)
-{
-    if (mode == OTF2_INTERRUPT_GENERATOR_MODE_TIME)
-        ((struct raw_definitions *)data)->sample_period =
-            (double)period * pow(base == OTF2_BASE_BINARY ? 2 : 10, (double)exponent);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static OTF2_CallbackCode on_metric_member(void *data, OTF2_MetricMemberRef id, OTF2_StringRef name,
-                                          OTF2_StringRef description, OTF2_MetricType source, OTF2_MetricMode mode,
-                                          OTF2_Type type, OTF2_Base base, int64_t exponent, OTF2_StringRef unit)
-{
-    definition_add(&((struct raw_definitions *)data)->metric_members, id, id, name, description, mode, type);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static OTF2_CallbackCode on_metric_class(void *data, OTF2_MetricRef id, uint8_t count,
-                                         const OTF2_MetricMemberRef *members, OTF2_MetricOccurrence occurrence,
-                                         OTF2_RecorderKind recorder)
-{
-    struct raw_definitions *raw = data;
-    if (occurrence != OTF2_METRIC_ASYNCHRONOUS && id_map_get(&raw->metric_classes.by_id, id) == NONE) {
-        definition_add(&raw->metric_classes, id, .members = {0});
-        struct raw_metric_class *class = array_last(&raw->metric_classes);
-        for (uint8_t i = 0; i < count; i++)
-            *array_push(&class->members) = members[i];
+    struct raw_metric_class class = {0};
+    for (uint64_t count = fields_count(fields, sizeof(uint8_t)); count; count--)
+        *array_push(&class.members) = fields_u32(fields);
+    if (fields_u8(fields) != OTF2_METRIC_ASYNCHRONOUS && id_map_get(&raw->metric_classes.by_id, id) == NONE) {
+        id_map_put(&raw->metric_classes.by_id, id, raw->metric_classes.count);
+        *array_push(&raw->metric_classes) = class;
+    } else {
+        array_free(&class.members);
     }
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-/* NOLINTEND(misc-unused-parameters) */
+enum definition_type {
+    DEFINE_CLOCK = 5,
+    DEFINE_STRING = 10,
+    DEFINE_ATTRIBUTE = 11,
+    DEFINE_NODE = 12,
+    DEFINE_PROCESS = 13,
+    DEFINE_LOCATION = 14,
+    DEFINE_REGION = 15,
+    DEFINE_GROUP = 18,
+    DEFINE_METRIC_MEMBER = 19,
+    DEFINE_METRIC_CLASS = 20,
+    DEFINE_COMMUNICATOR = 22,
+    DEFINE_PARAMETER = 23,
+    DEFINE_WINDOW = 24,
+    DEFINE_SITE = 33,
+    DEFINE_CONTEXT = 34,
+    DEFINE_SAMPLER = 36,
+    DEFINE_FILE = 40,
+    DEFINE_INTER_COMMUNICATOR = 43
+};
 
-static void register_callbacks(OTF2_Reader *archive, OTF2_GlobalDefReader *reader, struct raw_definitions *raw)
+/* As far as they are needed. "Old" fields were replaced by later ones. */
+static const char *const layouts[UINT8_MAX + 1] = {
+    [DEFINE_CLOCK] = "ll",                /* ticks per second, first tick */
+    [DEFINE_STRING] = "w",                /* id; then the text */
+    [DEFINE_ATTRIBUTE] = "ww",            /* id, name */
+    [DEFINE_NODE] = "ww",                 /* id, name */
+    [DEFINE_PROCESS] = "wwbw?w",          /* id, name, type, node, creator */
+    [DEFINE_LOCATION] = "lwblw",          /* id, name, type, events, process */
+    [DEFINE_REGION] = "wwwbwwwwbb",       /* id, name, description, old, file, lines (2), symbol, role, paradigm */
+    [DEFINE_GROUP] = "wwb",               /* id, name, old; then the members, type, paradigm, flags */
+    [DEFINE_METRIC_MEMBER] = "wwwbbb",    /* id, name, description, source, mode, type */
+    [DEFINE_METRIC_CLASS] = "w",          /* id; then the members, occurrence */
+    [DEFINE_COMMUNICATOR] = "www",        /* id, name, group */
+    [DEFINE_PARAMETER] = "ww",            /* id, name */
+    [DEFINE_WINDOW] = "www",              /* id, name, communicator */
+    [DEFINE_SITE] = "www",                /* id, file, line */
+    [DEFINE_CONTEXT] = "wwww",            /* id, region, site, parent */
+    [DEFINE_SAMPLER] = "wwbbll",          /* id, name, mode, base, exponent, period */
+    [DEFINE_FILE] = "wwwbww",             /* id, name, file, paradigm, flags, communicator */
+    [DEFINE_INTER_COMMUNICATOR] = "wwww", /* id, name, groups (2) */
+};
+
+static void read_definition(uint8_t type, struct fields *fields, void *context)
 {
-    OTF2_GlobalDefReaderCallbacks *callbacks = OTF2_GlobalDefReaderCallbacks_New();
-    OTF2_GlobalDefReaderCallbacks_SetClockPropertiesCallback(callbacks, on_clock);
-    OTF2_GlobalDefReaderCallbacks_SetStringCallback(callbacks, on_string);
-    OTF2_GlobalDefReaderCallbacks_SetRegionCallback(callbacks, on_region);
-    OTF2_GlobalDefReaderCallbacks_SetSourceCodeLocationCallback(callbacks, on_site);
-    OTF2_GlobalDefReaderCallbacks_SetCallingContextCallback(callbacks, on_context);
-    OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback(callbacks, on_node);
-    OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback(callbacks, on_process);
-    OTF2_GlobalDefReaderCallbacks_SetLocationCallback(callbacks, on_location);
-    OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_group);
-    OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_communicator);
-    OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(callbacks, on_inter_communicator);
-    OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
-    OTF2_GlobalDefReaderCallbacks_SetParameterCallback(callbacks, on_parameter);
-    OTF2_GlobalDefReaderCallbacks_SetInterruptGeneratorCallback(callbacks, on_sampler);
-    OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_metric_member);
-    OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_metric_class);
-    OTF2_GlobalDefReaderCallbacks_SetRmaWinCallback(callbacks, on_window);
-    OTF2_GlobalDefReaderCallbacks_SetIoHandleCallback(callbacks, on_file);
-    OTF2_Reader_RegisterGlobalDefCallbacks(archive, reader, callbacks, raw);
-    OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
+    struct raw_definitions *raw = context;
+    if (++raw->count > MAX_DEFINITIONS || raw->locations.count > MAX_LOCATIONS)
+        fields_fail(fields);
+    uint64_t field[MOST_FIELDS] = {0};
+    fields_scan(fields, layouts[type] ?: "", field);
+    uint64_t id = field[0];
+    switch (type) {
+    case DEFINE_CLOCK:
+        raw->ticks_per_second = field[0];
+        raw->first_tick = field[1];
+        break;
+    case DEFINE_STRING:
+        read_string(raw, id, fields);
+        break;
+    case DEFINE_ATTRIBUTE:
+        definition_add(&raw->attributes, id, .id = id, .name = field[1]);
+        break;
+    case DEFINE_NODE:
+        definition_add(&raw->nodes, id, .name = field[1]);
+        break;
+    case DEFINE_PROCESS:
+        definition_add(&raw->processes, id, .id = id,
+                       .creator =
+                           field[2] == OTF2_LOCATION_GROUP_TYPE_ACCELERATOR ? field[4] : OTF2_UNDEFINED_LOCATION_GROUP,
+                       .node = field[3]);
+        break;
+    case DEFINE_LOCATION:
+        definition_add(&raw->locations, id, .id = id, .name = field[1], .type = field[2], .event_count = field[3],
+                       .process = field[4]);
+        break;
+    case DEFINE_REGION:
+        definition_add(&raw->regions, id, .id = id, .name = field[1], .description = field[2], .file = field[4],
+                       .line = field[5], .role = field[8], .paradigm = field[9]);
+        break;
+    case DEFINE_GROUP:
+        read_group(raw, id, fields);
+        break;
+    case DEFINE_METRIC_MEMBER:
+        definition_add(&raw->metric_members, id, .id = id, .name = field[1], .description = field[2], .mode = field[4],
+                       .type = field[5]);
+        break;
+    case DEFINE_METRIC_CLASS:
+        read_metric_class(raw, id, fields);
+        break;
+    case DEFINE_COMMUNICATOR:
+    case DEFINE_INTER_COMMUNICATOR:
+        definition_add(&raw->communicators, id, .id = id, .name = field[1], .group = field[2],
+                       .second_group = type == DEFINE_COMMUNICATOR ? OTF2_UNDEFINED_GROUP : field[3]);
+        break;
+    case DEFINE_PARAMETER:
+        definition_add(&raw->parameters, id, .id = id, .name = field[1]);
+        break;
+    case DEFINE_WINDOW:
+        definition_add(&raw->windows, id, .id = id, .communicator = field[2]);
+        break;
+    case DEFINE_SITE:
+        definition_add(&raw->sites, id, .id = id, .file = field[1], .line = field[2]);
+        break;
+    case DEFINE_CONTEXT:
+        definition_add(&raw->contexts, id, .id = id, .region = field[1], .site = field[2], .parent = field[3]);
+        break;
+    case DEFINE_SAMPLER:
+        if (field[2] == OTF2_INTERRUPT_GENERATOR_MODE_TIME)
+            raw->sample_period =
+                (double)field[5] * pow(field[3] == OTF2_BASE_BINARY ? 2 : 10, (double)(int64_t)field[4]);
+        break;
+    case DEFINE_FILE:
+        definition_add(&raw->files, id, .id = id, .communicator = field[5]);
+        break;
+    default:
+        break;
+    }
 }
 
-bool raw_definitions_read(struct raw_definitions *raw, const char *anchor, GStringChunk *text, GError **error)
+/* Each walk goes up until it meets a context that a walk has passed; if that was the same walk, it has found a cycle.
+ */
+static void contexts_mark_cycles(struct raw_definitions *raw)
+{
+    struct raw_context *contexts = raw->contexts.items;
+    g_autofree uint32_t *walks = g_new0(uint32_t, raw->contexts.count);
+    for (uint32_t first = 0; first < raw->contexts.count; first++) {
+        uint32_t i = first;
+        for (; i != NONE && !walks[i]; i = id_map_get(&raw->contexts.by_id, contexts[i].parent))
+            walks[i] = first + 1;
+        if (i != NONE && (walks[i] == first + 1 || contexts[i].is_cyclic))
+            for (i = first; !contexts[i].is_cyclic; i = id_map_get(&raw->contexts.by_id, contexts[i].parent))
+                contexts[i].is_cyclic = true;
+    }
+}
+
+bool raw_definitions_read(struct raw_definitions *raw, const struct anchor *anchor, GStringChunk *text,
+                          GPtrArray *warnings, GError **error)
 {
     *raw = (struct raw_definitions){.text = text};
-    g_autoptr(OTF2_Reader) archive = archive_open(anchor, error);
-    if (!archive)
-        return false;
-    OTF2_GlobalDefReader *reader = OTF2_Reader_GetGlobalDefReader(archive);
-    if (reader)
-        register_callbacks(archive, reader, raw);
-    uint64_t count;
-    if (!reader || OTF2_Reader_ReadAllGlobalDefinitions(archive, reader, &count) != OTF2_SUCCESS) {
-        int stem = (int)(strrchr(anchor, '.') - anchor);
+    g_autofree char *path = anchor_definitions_path(anchor);
+    struct record_file file;
+    if (!record_file_open(&file, path, anchor->definition_chunk_size))
         return fail(error,
-                    "cannot read %.*s.def (%s); a trace is the .otf2 file, the .def file and the folder of the "
+                    "cannot read %s (%s); a trace is the .otf2 file, the .def file and the folder of the "
                     "same name, so copy all three",
-                    stem, anchor, archive_take_complaint());
-    }
+                    path, g_strerror(errno));
+    bool is_whole = record_file_read_definitions(&file, read_definition, raw);
+    record_file_close(&file);
+    if (raw->locations.count > MAX_LOCATIONS || raw->count > MAX_DEFINITIONS)
+        return fail(error, "%s has over %d threads or %d definitions, which are patan's limits; trace a smaller run",
+                    path, MAX_LOCATIONS, MAX_DEFINITIONS);
+    if (!is_whole)
+        return fail(error, "%s is cut short or damaged, and the events mean nothing without it; copy the trace again",
+                    path);
     if (!raw->ticks_per_second)
-        return fail(error, "%s does not say how fast its clock runs; record the trace again", anchor);
+        return fail(error, "%s does not say how fast its clock runs; record the trace again", anchor->path);
     if (!raw->locations.count)
-        return fail(error, "%s has no threads in it; record the trace again", anchor);
+        return fail(error, "%s has no threads in it; record the trace again", anchor->path);
+    if (raw->count < anchor->definition_count)
+        warn(warnings,
+             "%s has fewer definitions than its anchor says: threads or names may be missing; copy the trace again",
+             path);
+    if (raw->cut_strings) {
+        g_autofree char *count = text_count(raw->cut_strings, "name");
+        warn(warnings, "%s longer than 65,536 bytes: the rest is left out", count);
+    }
+    contexts_mark_cycles(raw);
     return true;
 }
 

@@ -1,7 +1,9 @@
 /* The global definitions as the archive has them: with its own ids, in any order, and possibly twice. */
 #pragma once
 
-#include "analyzer/read/archive.h"
+#include <otf2/otf2.h>
+
+#include "analyzer/read/otf2/anchor.h"
 #include "analyzer/support/array.h"
 #include "analyzer/support/id_map.h"
 
@@ -35,9 +37,11 @@ struct raw_site {
 };
 
 struct raw_context {
+    OTF2_CallingContextRef id;
     OTF2_RegionRef region;
     OTF2_SourceCodeLocationRef site;
     OTF2_CallingContextRef parent;
+    bool is_cyclic; /* Its callers never end. */
 };
 
 struct raw_node {
@@ -99,6 +103,7 @@ struct raw_metric_class {
 
 struct raw_definitions {
     uint64_t ticks_per_second, first_tick;
+    uint64_t count, cut_strings;
     double sample_period; /* In seconds. */
     GStringChunk *text;   /* Not owned. */
     DEFINITIONS(const char *) strings;
@@ -119,7 +124,8 @@ struct raw_definitions {
 };
 
 /* Equal strings get equal pointers, and all are valid UTF-8. */
-bool raw_definitions_read(struct raw_definitions *raw, const char *anchor, GStringChunk *text, GError **error);
+bool raw_definitions_read(struct raw_definitions *raw, const struct anchor *anchor, GStringChunk *text,
+                          GPtrArray *warnings, GError **error);
 void raw_definitions_free(struct raw_definitions *raw);
 
 /* `otherwise` if the string is undefined or empty. */

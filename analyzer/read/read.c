@@ -1,6 +1,6 @@
 #include "analyzer/read/read.h"
 
-#include <inttypes.h>
+#include <errno.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -11,67 +11,76 @@
 #define MAX_EVENTS ((UINT64_C(1) << 30) - 1)
 
 struct reading {
-    const char *anchor;
+    struct anchor anchor;
     const struct read_options *options;
     struct exchange *exchange;
     struct definitions definitions;
-    OTF2_EvtReaderCallbacks *callbacks;
+    struct event_callbacks callbacks;
     ARRAY(struct damage) damage; /* By location. */
     struct requests *requests;
-    bool has_local_definitions;
+    bool has_local_definitions, declares_events;
     atomic_uint done;
     struct first_failure failure;
 };
 
 static bool local_definitions_exist(const struct reading *reading, const struct location *location)
 {
-    int stem = (int)(strrchr(reading->anchor, '.') - reading->anchor);
-    g_autofree char *path = g_strdup_printf("%.*s/%" PRIu64 ".def", stem, reading->anchor, location->archive_id);
+    g_autofree char *path = anchor_location_path(&reading->anchor, location->archive_id, "def");
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-/* They hold the location's id mappings and clock offsets, which libotf2 applies. An archive may have none at all. */
-static bool read_local_definitions(const struct reading *reading, OTF2_Reader *archive, OTF2_EvtReader *events,
-                                   OTF2_LocationRef id)
+/* An archive has them for all locations, or for none. */
+static bool read_local_definitions(const struct reading *reading, const struct location *location,
+                                   struct local_definitions *local)
 {
-    uint64_t count = 0;
-    if (reading->has_local_definitions) {
-        OTF2_DefReader *reader = OTF2_Reader_OpenDefFiles(archive) ? NULL : OTF2_Reader_GetDefReader(archive, id);
-        if (!reader || OTF2_Reader_ReadAllLocalDefinitions(archive, reader, &count) != OTF2_SUCCESS)
-            return false;
-        OTF2_Reader_CloseDefReader(archive, reader);
-    }
-    /* libotf2 would search for them at every event. */
-    OTF2_EvtReader_ApplyMappingTables(events, count > 0);
-    OTF2_EvtReader_ApplyClockOffsets(events, count > 0);
-    return true;
+    if (!reading->has_local_definitions)
+        return true;
+    g_autofree char *path = anchor_location_path(&reading->anchor, location->archive_id, "def");
+    struct record_file file;
+    if (!record_file_open(&file, path, reading->anchor.definition_chunk_size))
+        return false;
+    bool is_whole = local_definitions_read(local, &file);
+    record_file_close(&file);
+    return is_whole;
 }
 
-static bool read_events(struct reading *reading, struct reader *reader, GError **error)
+static bool check_limits(const struct location *location, GError **error)
 {
-    struct location *location = reader->location;
-    g_autoptr(OTF2_Reader) archive = archive_open(reading->anchor, error);
-    if (!archive)
-        return false;
-    OTF2_Reader_SelectLocation(archive, location->archive_id);
-    OTF2_Reader_OpenEvtFiles(archive);
-    OTF2_EvtReader *events = OTF2_Reader_GetEvtReader(archive, location->archive_id);
-    if (!events) {
-        reader->damage->counts[DAMAGE_MISSING_FILE] += location->declared_events > 0;
-        return true;
-    }
-    if (!read_local_definitions(reading, archive, events, location->archive_id)) {
-        reader->damage->counts[DAMAGE_LOCAL_DEFINITIONS]++;
-        return true;
-    }
-    OTF2_Reader_RegisterEvtCallbacks(archive, events, reading->callbacks, reader);
-    if (OTF2_Reader_ReadLocalEvents(archive, events, MAX_EVENTS, &location->facts.events) != OTF2_SUCCESS)
-        reader->damage->counts[DAMAGE_CUT_FILE]++;
-    if (location->facts.events == MAX_EVENTS)
+    if (location->facts.events > MAX_EVENTS)
         return fail(error,
                     "rank %u has over a billion events on one thread, which is patan's limit; trace a shorter run",
                     location->info.rank);
+    if (location->tree.nodes.count > MAX_CALL_PATHS)
+        return fail(
+            error,
+            "rank %u has over %d call paths on one thread, which is patan's limit; filter out recursive functions",
+            location->info.rank, MAX_CALL_PATHS);
     return true;
+}
+
+static void read_events(const struct reading *reading, struct reader *reader, GError **error)
+{
+    struct location *location = reader->location;
+    g_autofree char *path = anchor_location_path(&reading->anchor, location->archive_id, "evt");
+    struct event_file file = {0};
+    if (!record_file_open(&file.records, path, reading->anchor.event_chunk_size)) {
+        /* A location without events needs no files, but some recorders declare none for any. */
+        reader->damage->counts[DAMAGE_MISSING_FILE] += errno != ENOENT || location->declared_events ||
+                                                       !reading->declares_events ||
+                                                       local_definitions_exist(reading, location);
+        return;
+    }
+    if (read_local_definitions(reading, location, &file.local)) {
+        enum file_status status;
+        do {
+            status = event_file_read_some(&file, &reading->callbacks, reader);
+            location->facts.events = file.count;
+        } while (check_limits(location, error) && status == FILE_UNFINISHED);
+        reader->damage->counts[DAMAGE_CUT_FILE] += status == FILE_DAMAGED;
+    } else {
+        reader->damage->counts[DAMAGE_LOCAL_DEFINITIONS]++;
+    }
+    event_file_close(&file);
 }
 
 static void read_location(uint32_t index, void *context)
@@ -131,10 +140,11 @@ static bool check_not_empty(const struct reading *reading, const struct trace *t
         return true;
     if (unreadable)
         return fail(error,
-                    "none of the event files of %s can be read; they belong in the folder of the same name, so "
+                    "none of the event files of %s can be read, as they or their .def files are missing, cut short or "
+                    "damaged; they belong in the folder of the same name, so "
                     "copy that too",
-                    reading->anchor);
-    return fail(error, "%s holds no calls; record the trace again", reading->anchor);
+                    reading->anchor.path);
+    return fail(error, "%s holds no calls; record the trace again", reading->anchor.path);
 }
 
 static void processes_divide(struct trace *trace, struct exchange *exchange)
@@ -163,25 +173,26 @@ static bool read_locations(struct reading *reading, struct trace *trace, GPtrArr
     processes_divide(trace, reading->exchange);
     array_reserve(&reading->damage, trace->locations.count);
     reading->requests = g_new0(struct requests, trace->locations.count);
-    reading->callbacks = OTF2_EvtReaderCallbacks_New();
-    region_events_register(reading->callbacks);
-    message_events_register(reading->callbacks);
-    collective_events_register(reading->callbacks);
-    file_events_register(reading->callbacks);
-    rma_events_register(reading->callbacks);
-    ending_events_register(reading->callbacks);
-    team_events_register(reading->callbacks);
-    task_events_register(reading->callbacks);
-    sync_events_register(reading->callbacks);
-    counter_events_register(reading->callbacks);
-    sample_events_register(reading->callbacks);
-    parameter_events_register(reading->callbacks);
-    for (size_t i = 0; i < trace->locations.count && !reading->has_local_definitions; i++)
-        reading->has_local_definitions = local_definitions_exist(reading, &trace->locations.items[i]);
+    region_events_register(&reading->callbacks);
+    message_events_register(&reading->callbacks);
+    collective_events_register(&reading->callbacks);
+    file_events_register(&reading->callbacks);
+    rma_events_register(&reading->callbacks);
+    ending_events_register(&reading->callbacks);
+    team_events_register(&reading->callbacks);
+    task_events_register(&reading->callbacks);
+    sync_events_register(&reading->callbacks);
+    counter_events_register(&reading->callbacks);
+    sample_events_register(&reading->callbacks);
+    parameter_events_register(&reading->callbacks);
+    reading->has_local_definitions = reading->anchor.needs_local_definitions;
+    array_each (location, &trace->locations) {
+        reading->has_local_definitions = reading->has_local_definitions || local_definitions_exist(reading, location);
+        reading->declares_events |= location->declared_events > 0;
+    }
 
     exchange_each_location(reading->exchange, read_location, reading);
     exchange_each_process(reading->exchange, join_threads, reading);
-    OTF2_EvtReaderCallbacks_Delete(reading->callbacks);
     definitions_name_programs(trace, network);
     damage_share(reading);
     damage_report(trace, reading->damage.items, warnings);
@@ -190,13 +201,23 @@ static bool read_locations(struct reading *reading, struct trace *trace, GPtrArr
            check_not_empty(reading, trace, error);
 }
 
+static bool read_definitions(struct reading *reading, const char *anchor, struct trace *trace, GPtrArray *warnings,
+                             GError **error)
+{
+    if (!anchor_read(&reading->anchor, anchor, error))
+        return false;
+    if (reading->anchor.is_cut)
+        warn(warnings, "%s is cut short or damaged, but only after the part that the analysis needs", anchor);
+    return definitions_read(&reading->definitions, &reading->anchor, trace, warnings, error);
+}
+
 struct trace *trace_read(const char *anchor, const struct read_options *options, struct exchange *exchange,
                          GPtrArray *warnings, GError **error)
 {
     struct trace *trace = g_new0(struct trace, 1);
     trace->strings = g_string_chunk_new(1 << 16);
-    struct reading reading = {.anchor = anchor, .options = options, .exchange = exchange};
-    bool ok = network_agree(exchange->network, definitions_read(&reading.definitions, anchor, trace, error), error) &&
+    struct reading reading = {.options = options, .exchange = exchange};
+    bool ok = network_agree(exchange->network, read_definitions(&reading, anchor, trace, warnings, error), error) &&
               read_locations(&reading, trace, warnings, error);
     definitions_free(&reading.definitions);
     array_free(&reading.damage);

@@ -101,18 +101,7 @@ void reader_finish(struct reader *reader)
     id_map_free(&reader->node_by_context);
 }
 
-uint64_t attribute_value(const struct reader *reader, const OTF2_AttributeList *attributes, enum known_attribute which)
-{
-    OTF2_AttributeRef id = reader->definitions->attributes[which];
-    OTF2_Type type;
-    OTF2_AttributeValue value;
-    if (id == OTF2_UNDEFINED_ATTRIBUTE || !OTF2_AttributeList_TestAttributeByID(attributes, id) ||
-        OTF2_AttributeList_GetAttributeByID(attributes, id, &type, &value) != OTF2_SUCCESS)
-        return NO_VALUE;
-    return type == OTF2_TYPE_UINT8 ? value.uint8 : type == OTF2_TYPE_UINT64 ? value.uint64 : value.uint32;
-}
-
-uint32_t attribute_communicator(const struct reader *reader, const OTF2_AttributeList *attributes)
+uint32_t attribute_communicator(const struct reader *reader, const attribute_array *attributes)
 {
     return id_map_get(&reader->definitions->communicator_by_id,
                       attribute_value(reader, attributes, ATTRIBUTE_COMMUNICATOR));

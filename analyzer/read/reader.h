@@ -3,9 +3,10 @@
 
 #include "analyzer/read/damage.h"
 #include "analyzer/read/definitions.h"
+#include "analyzer/read/otf2/event_file.h"
 #include "analyzer/read/requests.h"
 
-enum { MAX_DEPTH = 10000 };
+enum { MAX_DEPTH = 10000, MAX_CALL_PATHS = 1 << 22 };
 
 /* A call that has been entered and not yet left. */
 struct frame {
@@ -66,8 +67,9 @@ struct reader {
     uint32_t unfinished_leave;
     uint32_t unfinished; /* That of the last call that never returned, or NONE. */
     ARRAY(struct team_frame) teams;
-    uint32_t fork;   /* The position of a fork whose team has not begun yet, or NONE. */
-    uint32_t joiner; /* The membership that the next join ends, or NONE. */
+    uint64_t skipped_teams; /* Open ones beyond MAX_DEPTH. */
+    uint32_t fork;          /* The position of a fork whose team has not begun yet, or NONE. */
+    uint32_t joiner;        /* The membership that the next join ends, or NONE. */
     struct tasking tasking;
     uint64_t *counter_values; /* The last reading of each counter. */
 };
@@ -159,18 +161,18 @@ static inline void reader_note_completed(struct reader *reader, enum base_metric
 void reader_finish(struct reader *reader);
 
 /* Each family of events registers its callbacks, whose user data is the reader. */
-void region_events_register(OTF2_EvtReaderCallbacks *callbacks);
-void message_events_register(OTF2_EvtReaderCallbacks *callbacks);
-void collective_events_register(OTF2_EvtReaderCallbacks *callbacks);
-void file_events_register(OTF2_EvtReaderCallbacks *callbacks);
-void rma_events_register(OTF2_EvtReaderCallbacks *callbacks);
-void ending_events_register(OTF2_EvtReaderCallbacks *callbacks);
-void team_events_register(OTF2_EvtReaderCallbacks *callbacks);
-void task_events_register(OTF2_EvtReaderCallbacks *callbacks);
-void sync_events_register(OTF2_EvtReaderCallbacks *callbacks);
-void counter_events_register(OTF2_EvtReaderCallbacks *callbacks);
-void sample_events_register(OTF2_EvtReaderCallbacks *callbacks);
-void parameter_events_register(OTF2_EvtReaderCallbacks *callbacks);
+void region_events_register(struct event_callbacks *callbacks);
+void message_events_register(struct event_callbacks *callbacks);
+void collective_events_register(struct event_callbacks *callbacks);
+void file_events_register(struct event_callbacks *callbacks);
+void rma_events_register(struct event_callbacks *callbacks);
+void ending_events_register(struct event_callbacks *callbacks);
+void team_events_register(struct event_callbacks *callbacks);
+void task_events_register(struct event_callbacks *callbacks);
+void sync_events_register(struct event_callbacks *callbacks);
+void counter_events_register(struct event_callbacks *callbacks);
+void sample_events_register(struct event_callbacks *callbacks);
+void parameter_events_register(struct event_callbacks *callbacks);
 
 /* The thread did not run for so long, up to now. */
 void sample_events_off_cpu(struct reader *reader, uint64_t nanoseconds);
@@ -189,10 +191,10 @@ void task_events_finish(struct reader *reader);
 
 /* What is known only when a call is left. */
 /* Returns whether the call really returned. */
-bool ending_events_end_call(struct reader *reader, const OTF2_AttributeList *attributes);
+bool ending_events_end_call(struct reader *reader, const attribute_array *attributes);
 void ending_events_finish(struct reader *reader);
-void message_events_end_probe(struct reader *reader, OTF2_AttributeList *attributes);
-void sync_events_end_call(struct reader *reader, enum region_role role, OTF2_AttributeList *attributes);
+void message_events_end_probe(struct reader *reader, const attribute_array *attributes);
+void sync_events_end_call(struct reader *reader, enum region_role role, const attribute_array *attributes);
 
 /* An operation that begins with the present call and ends with it. Its communicator is NONE unless this process is a
  * member. */
@@ -206,15 +208,17 @@ void reader_add_collective(struct reader *reader, patan_operation operation, uin
 #define NO_VALUE UINT64_MAX
 
 /* The value of an attribute that is a number or a reference, or NO_VALUE. Cut to 32 bits, that is NONE. */
-uint64_t attribute_value(const struct reader *reader, const OTF2_AttributeList *attributes, enum known_attribute which);
+static inline uint64_t attribute_value(const struct reader *reader, const attribute_array *attributes,
+                                       enum known_attribute which)
+{
+    array_each (attribute, attributes)
+        if (attribute->id == reader->definitions->attributes[which] && attribute->id != OTF2_UNDEFINED_ATTRIBUTE)
+            return attribute->value;
+    return NO_VALUE;
+}
 
 /* The index of the communicator that the attributes name, or NONE. */
-uint32_t attribute_communicator(const struct reader *reader, const OTF2_AttributeList *attributes);
+uint32_t attribute_communicator(const struct reader *reader, const attribute_array *attributes);
 
 /* The process that a rank in a communicator means here, which is in the remote group of an inter-communicator. */
 uint32_t reader_peer(const struct reader *reader, uint32_t communicator, uint32_t rank);
-
-/* The parameters that every event callback of libotf2 starts with. */
-#define EVENT                                                                                              \
-    G_GNUC_UNUSED OTF2_LocationRef source, OTF2_TimeStamp tick, G_GNUC_UNUSED uint64_t number, void *data, \
-        G_GNUC_UNUSED OTF2_AttributeList *attributes

@@ -10,7 +10,7 @@ static uint32_t region_of(struct reader *reader, OTF2_RegionRef id)
     return reader->definitions->unknown_region;
 }
 
-static uint32_t site_of(const struct reader *reader, OTF2_AttributeList *attributes)
+static uint32_t site_of(const struct reader *reader, const attribute_array *attributes)
 {
     return id_map_get(&reader->definitions->site_by_id, attribute_value(reader, attributes, ATTRIBUTE_SITE));
 }
@@ -36,7 +36,7 @@ static bool unwind_to(struct reader *reader, uint32_t region)
     return depth;
 }
 
-static void leave_region(struct reader *reader, uint32_t region, OTF2_AttributeList *attributes)
+static void leave_region(struct reader *reader, uint32_t region, const attribute_array *attributes)
 {
     if (G_UNLIKELY(reader->skipped_depth)) {
         reader->skipped_depth--;
@@ -49,7 +49,7 @@ static void leave_region(struct reader *reader, uint32_t region, OTF2_AttributeL
     if (G_UNLIKELY(!reader->stack.count || array_last(&reader->stack)->region != region) && !unwind_to(reader, region))
         return;
     reader_share_gap(reader, array_last(&reader->stack)->node);
-    if (G_UNLIKELY(OTF2_AttributeList_GetNumberOfElements(attributes)) && !ending_events_end_call(reader, attributes))
+    if (G_UNLIKELY(attributes->count) && !ending_events_end_call(reader, attributes))
         role = ROLE_PLAIN;
     if (role == ROLE_PROBE)
         message_events_end_probe(reader, attributes);
@@ -63,7 +63,7 @@ static void leave_region(struct reader *reader, uint32_t region, OTF2_AttributeL
     reader_leave(reader);
 }
 
-static OTF2_CallbackCode on_enter(EVENT, OTF2_RegionRef id)
+static void on_enter(EVENT, OTF2_RegionRef id)
 {
     struct reader *reader = reader_at(data, tick);
     if (!too_deep(reader)) {
@@ -72,36 +72,51 @@ static OTF2_CallbackCode on_enter(EVENT, OTF2_RegionRef id)
             task_events_begin(reader, region);
         reader_enter(reader, reader_child(reader, reader->node, region, site_of(reader, attributes)));
     }
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_leave(EVENT, OTF2_RegionRef region)
+static void on_leave(EVENT, OTF2_RegionRef region)
 {
     struct reader *reader = reader_at(data, tick);
     leave_region(reader, region_of(reader, region), attributes);
-    return OTF2_CALLBACK_SUCCESS;
+}
+
+static uint32_t context_find(const struct reader *reader, OTF2_CallingContextRef id)
+{
+    return id_map_get(&reader->node_by_context, id_pair(reader->root, id));
 }
 
 /* A context's source position lies inside its own region, and so is the call site of its child. */
-static uint32_t context_resolve(struct reader *reader, OTF2_CallingContextRef id)
+static uint32_t context_add(struct reader *reader, const struct raw_context *context, uint32_t parent)
 {
     const struct definitions *definitions = reader->definitions;
-    ARRAY(const struct raw_context *) chain = {0};
-    const struct raw_context *context = definition_find(&definitions->raw.contexts, id);
-    for (; context && chain.count < MAX_DEPTH; context = definition_find(&definitions->raw.contexts, context->parent))
-        *array_push(&chain) = context;
-
-    uint32_t node = reader->root, site = NONE;
-    if (context || !chain.count) {
-        /* Undefined, or its parents form a cycle. */
-        reader->damage->counts[DAMAGE_UNDEFINED_REGION]++;
-        node = reader_child(reader, node, definitions->unknown_region, NONE);
-        chain.count = 0;
+    const struct call_tree *tree = &reader->location->tree;
+    if (tree->nodes.items[parent].depth > MAX_DEPTH) {
+        reader->damage->counts[DAMAGE_TOO_DEEP]++;
+        return parent;
     }
+    const struct raw_context *caller = definition_find(&definitions->raw.contexts, context->parent);
+    return reader_child(reader, parent, region_of(reader, context->region),
+                        caller ? id_map_get(&definitions->site_by_id, caller->site) : NONE);
+}
+
+/* Resolves the callers on the way too, so that each context costs one step. */
+static uint32_t context_resolve(struct reader *reader, OTF2_CallingContextRef id)
+{
+    const struct raw_definitions *raw = &reader->definitions->raw;
+    const struct raw_context *context = definition_find(&raw->contexts, id);
+    if (!context || context->is_cyclic || reader->location->tree.nodes.count > MAX_CALL_PATHS) {
+        reader->damage->counts[DAMAGE_UNDEFINED_REGION]++;
+        return reader_child(reader, reader->root, reader->definitions->unknown_region, NONE);
+    }
+    ARRAY(const struct raw_context *) chain = {0};
+    for (; context && context_find(reader, context->id) == NONE;
+         context = definition_find(&raw->contexts, context->parent))
+        *array_push(&chain) = context;
+    uint32_t node = context ? context_find(reader, context->id) : reader->root;
     while (chain.count) {
         context = chain.items[--chain.count];
-        node = reader_child(reader, node, region_of(reader, context->region), site);
-        site = id_map_get(&definitions->site_by_id, context->site);
+        node = context_add(reader, context, node);
+        id_map_put(&reader->node_by_context, id_pair(reader->root, context->id), node);
     }
     array_free(&chain);
     return node;
@@ -109,15 +124,11 @@ static uint32_t context_resolve(struct reader *reader, OTF2_CallingContextRef id
 
 uint32_t reader_context_node(struct reader *reader, OTF2_CallingContextRef id)
 {
-    uint32_t node = id_map_get(&reader->node_by_context, id_pair(reader->root, id));
-    if (G_UNLIKELY(node == NONE)) {
-        node = context_resolve(reader, id);
-        id_map_put(&reader->node_by_context, id_pair(reader->root, id), node);
-    }
-    return node;
+    uint32_t node = context_find(reader, id);
+    return G_LIKELY(node != NONE) ? node : context_resolve(reader, id);
 }
 
-static OTF2_CallbackCode on_context_enter(EVENT, OTF2_CallingContextRef context, G_GNUC_UNUSED uint32_t distance)
+static void on_context_enter(EVENT, OTF2_CallingContextRef context, G_GNUC_UNUSED uint32_t distance)
 {
     struct reader *reader = reader_at(data, tick);
     if (!too_deep(reader)) {
@@ -128,20 +139,17 @@ static OTF2_CallbackCode on_context_enter(EVENT, OTF2_CallingContextRef context,
         reader_enter(reader, node);
         array_last(&reader->stack)->context = context;
     }
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_context_leave(EVENT, OTF2_CallingContextRef context)
+static void on_context_leave(EVENT, OTF2_CallingContextRef context)
 {
     struct reader *reader = reader_at(data, tick);
     bool is_innermost = reader->stack.count && array_last(&reader->stack)->context == context;
     uint32_t node = is_innermost ? array_last(&reader->stack)->node : reader_context_node(reader, context);
     leave_region(reader, reader->location->tree.nodes.items[node].region, attributes);
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_program_begin(EVENT, OTF2_StringRef path, G_GNUC_UNUSED uint32_t argument_count,
-                                          G_GNUC_UNUSED const OTF2_StringRef *arguments)
+static void on_program_begin(EVENT, OTF2_StringRef path)
 {
     struct reader *reader = reader_at(data, tick);
     uint32_t string = id_map_get(&reader->definitions->raw.strings.by_id, path);
@@ -149,10 +157,9 @@ static OTF2_CallbackCode on_program_begin(EVENT, OTF2_StringRef path, G_GNUC_UNU
         reader->root = reader_child(reader, OUTSIDE, PROGRAM_REGION + string, NONE);
         reader_enter(reader, reader->root);
     }
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_program_end(EVENT, int64_t status)
+static void on_program_end(EVENT, int64_t status)
 {
     struct reader *reader = reader_at(data, tick);
     reader->location->ending.exited = status != OTF2_UNDEFINED_INT64;
@@ -163,24 +170,22 @@ static OTF2_CallbackCode on_program_end(EVENT, int64_t status)
         reader_leave(reader);
     }
     reader->root = OUTSIDE;
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_buffer_flush(EVENT, OTF2_TimeStamp end)
+static void on_buffer_flush(EVENT, OTF2_TimeStamp end)
 {
     struct reader *reader = reader_at(data, tick);
     reader->flush_begin = reader->now;
     reader->flush_end = definitions_time(reader->definitions, end);
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-void region_events_register(OTF2_EvtReaderCallbacks *callbacks)
+void region_events_register(struct event_callbacks *callbacks)
 {
-    OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks, on_enter);
-    OTF2_EvtReaderCallbacks_SetLeaveCallback(callbacks, on_leave);
-    OTF2_EvtReaderCallbacks_SetCallingContextEnterCallback(callbacks, on_context_enter);
-    OTF2_EvtReaderCallbacks_SetCallingContextLeaveCallback(callbacks, on_context_leave);
-    OTF2_EvtReaderCallbacks_SetProgramBeginCallback(callbacks, on_program_begin);
-    OTF2_EvtReaderCallbacks_SetProgramEndCallback(callbacks, on_program_end);
-    OTF2_EvtReaderCallbacks_SetBufferFlushCallback(callbacks, on_buffer_flush);
+    callbacks->Enter = on_enter;
+    callbacks->Leave = on_leave;
+    callbacks->CallingContextEnter = on_context_enter;
+    callbacks->CallingContextLeave = on_context_leave;
+    callbacks->ProgramBegin = on_program_begin;
+    callbacks->ProgramEnd = on_program_end;
+    callbacks->BufferFlush = on_buffer_flush;
 }

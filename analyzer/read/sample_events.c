@@ -10,18 +10,17 @@ static bool is_computing(const struct reader *reader)
            reader->location->tree.nodes.items[reader->node].kind == METRIC_COMP;
 }
 
-static OTF2_CallbackCode on_sample(EVENT, OTF2_CallingContextRef context, G_GNUC_UNUSED uint32_t distance,
-                                   G_GNUC_UNUSED OTF2_InterruptGeneratorRef generator)
+static void on_sample(EVENT, OTF2_CallingContextRef context, G_GNUC_UNUSED uint32_t distance,
+                      G_GNUC_UNUSED OTF2_InterruptGeneratorRef generator)
 {
     struct reader *reader = reader_at(data, tick);
     struct location *location = reader->location;
     if (!is_computing(reader))
-        return OTF2_CALLBACK_SUCCESS;
+        return;
     /* A variant of its own keeps it from being relabelled with the gap that it lies in. */
     uint32_t node = call_tree_variant(&location->tree, reader_context_node(reader, context), METRIC_SAMPLES);
     *array_push(&location->samples) = (struct sample){location->timeline.entries.count, NONE};
     *array_push(&location->timeline.entries) = (struct entry){reader->now, node, ENTRY_SWITCH};
-    return OTF2_CALLBACK_SUCCESS;
 }
 
 void sample_events_off_cpu(struct reader *reader, uint64_t nanoseconds)
@@ -38,7 +37,7 @@ void sample_events_off_cpu(struct reader *reader, uint64_t nanoseconds)
     reader_append(reader, ENTRY_SWITCH);
 }
 
-void sample_events_register(OTF2_EvtReaderCallbacks *callbacks)
+void sample_events_register(struct event_callbacks *callbacks)
 {
-    OTF2_EvtReaderCallbacks_SetCallingContextSampleCallback(callbacks, on_sample);
+    callbacks->CallingContextSample = on_sample;
 }

@@ -19,7 +19,7 @@ static void add_signal(struct reader *reader, patan_sync_kind kind, uint64_t obj
     *array_push(&reader->location->records.signals) = (struct signal){object, order, kind, {reader->index, position}};
 }
 
-static OTF2_CallbackCode on_acquire(EVENT, OTF2_Paradigm model, uint32_t lock, uint32_t order)
+static void on_acquire(EVENT, OTF2_Paradigm model, uint32_t lock, uint32_t order)
 {
     struct reader *reader = reader_at(data, tick);
     patan_sync_kind kind;
@@ -37,35 +37,31 @@ static OTF2_CallbackCode on_acquire(EVENT, OTF2_Paradigm model, uint32_t lock, u
         kind = PATAN_PTHREAD_LOCK;
         break;
     default:
-        return OTF2_CALLBACK_SUCCESS;
+        return;
     }
     add_sync(reader, kind, id_pair(model, lock), order)->name =
         id_map_get(&reader->definitions->raw.strings.by_id, attribute_value(reader, attributes, ATTRIBUTE_LOCK_NAME));
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_release(EVENT, OTF2_Paradigm model, uint32_t lock, uint32_t order)
+static void on_release(EVENT, OTF2_Paradigm model, uint32_t lock, uint32_t order)
 {
     struct reader *reader = reader_at(data, tick);
     /* An entry of its own, since a leave at the same moment would already be at the caller's node. */
     add_signal(reader, PATAN_OMP_LOCK, id_pair(model, lock), order, reader_append(reader, ENTRY_SWITCH));
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_thread_end(EVENT, OTF2_CommRef contingent, uint64_t sequence)
+static void on_thread_end(EVENT, OTF2_CommRef contingent, uint64_t sequence)
 {
     struct reader *reader = reader_at(data, tick);
     add_signal(reader, PATAN_PTHREAD_JOIN, id_pair(contingent, sequence), 0, reader_mark(reader));
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_thread_wait(EVENT, OTF2_CommRef contingent, uint64_t sequence)
+static void on_thread_wait(EVENT, OTF2_CommRef contingent, uint64_t sequence)
 {
     add_sync(reader_at(data, tick), PATAN_PTHREAD_JOIN, id_pair(contingent, sequence), 0);
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static void end_pthread_call(struct reader *reader, enum region_role role, OTF2_AttributeList *attributes)
+static void end_pthread_call(struct reader *reader, enum region_role role, const attribute_array *attributes)
 {
     uint64_t object = attribute_value(reader, attributes, ATTRIBUTE_OBJECT);
     if (object == NO_VALUE)
@@ -76,7 +72,7 @@ static void end_pthread_call(struct reader *reader, enum region_role role, OTF2_
         add_sync(reader, role == ROLE_CONDITION_WAIT ? PATAN_PTHREAD_CONDITION : PATAN_PTHREAD_BARRIER, object, 0);
 }
 
-void sync_events_end_call(struct reader *reader, enum region_role role, OTF2_AttributeList *attributes)
+void sync_events_end_call(struct reader *reader, enum region_role role, const attribute_array *attributes)
 {
     if (role == ROLE_TEAM_BARRIER && reader->teams.count) {
         struct team_frame *team = array_last(&reader->teams);
@@ -90,10 +86,10 @@ void sync_events_end_call(struct reader *reader, enum region_role role, OTF2_Att
     }
 }
 
-void sync_events_register(OTF2_EvtReaderCallbacks *callbacks)
+void sync_events_register(struct event_callbacks *callbacks)
 {
-    OTF2_EvtReaderCallbacks_SetThreadAcquireLockCallback(callbacks, on_acquire);
-    OTF2_EvtReaderCallbacks_SetThreadReleaseLockCallback(callbacks, on_release);
-    OTF2_EvtReaderCallbacks_SetThreadEndCallback(callbacks, on_thread_end);
-    OTF2_EvtReaderCallbacks_SetThreadWaitCallback(callbacks, on_thread_wait);
+    callbacks->ThreadAcquireLock = on_acquire;
+    callbacks->ThreadReleaseLock = on_release;
+    callbacks->ThreadEnd = on_thread_end;
+    callbacks->ThreadWait = on_thread_wait;
 }

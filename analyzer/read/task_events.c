@@ -13,22 +13,20 @@ static uint64_t task_id(const struct reader *reader, OTF2_CommRef team, uint32_t
                       : team_events_implicit_task(reader);
 }
 
-static OTF2_CallbackCode on_create(TASK)
+static void on_create(TASK)
 {
     struct reader *reader = reader_at(data, tick);
     struct moment now = {reader->index, reader_mark(reader)};
     *array_push(&reader->location->records.tasks) =
         (struct task){task_id(reader, team, creator, generation), reader->tasking.current, now};
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_complete(TASK)
+static void on_complete(TASK)
 {
     struct reader *reader = reader_at(data, tick);
     struct moment now = {reader->index, reader_mark(reader)};
     *array_push(&reader->location->records.signals) = (struct signal){
         .object = task_id(reader, team, creator, generation), .kind = PATAN_OMP_TASKWAIT, .moment = now};
-    return OTF2_CALLBACK_SUCCESS;
 }
 
 /* Leaves the reader with an empty stack, which may be a used one. */
@@ -58,14 +56,14 @@ static uint32_t task_resume(struct reader *reader, uint32_t slot)
     return task->switched_away;
 }
 
-static OTF2_CallbackCode on_switch(TASK)
+static void on_switch(TASK)
 {
     struct reader *reader = reader_at(data, tick);
     struct location *location = reader->location;
     struct tasking *tasking = &reader->tasking;
     uint64_t next = task_id(reader, team, creator, generation);
     if (next == tasking->current)
-        return OTF2_CALLBACK_SUCCESS;
+        return;
     location->timeline.has_tasks = true;
     bool finished = !reader->stack.count && tasking->current != team_events_implicit_task(reader);
     uint32_t slot = id_map_take(&tasking->suspended_by_task, next);
@@ -91,7 +89,6 @@ static OTF2_CallbackCode on_switch(TASK)
                                                      .completed = NONE};
     if (reader->stack.count && reader->stack.items[0].region == placeholder)
         *array_push(&location->resumptions) = (struct resumption){next, reader->gap};
-    return OTF2_CALLBACK_SUCCESS;
 }
 
 void task_events_begin(struct reader *reader, uint32_t region)
@@ -126,9 +123,9 @@ void task_events_finish(struct reader *reader)
     id_map_free(&tasking->suspended_by_task);
 }
 
-void task_events_register(OTF2_EvtReaderCallbacks *callbacks)
+void task_events_register(struct event_callbacks *callbacks)
 {
-    OTF2_EvtReaderCallbacks_SetThreadTaskCreateCallback(callbacks, on_create);
-    OTF2_EvtReaderCallbacks_SetThreadTaskSwitchCallback(callbacks, on_switch);
-    OTF2_EvtReaderCallbacks_SetThreadTaskCompleteCallback(callbacks, on_complete);
+    callbacks->ThreadTaskCreate = on_create;
+    callbacks->ThreadTaskSwitch = on_switch;
+    callbacks->ThreadTaskComplete = on_complete;
 }

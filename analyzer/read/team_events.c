@@ -24,18 +24,20 @@ uint64_t team_events_implicit_task(const struct reader *reader)
            id_pair(reader->location->info.thread, reader->teams.count ? array_last(&reader->teams)->membership : NONE);
 }
 
-static OTF2_CallbackCode on_fork(EVENT, G_GNUC_UNUSED OTF2_Paradigm model, G_GNUC_UNUSED uint32_t threads)
+static void on_fork(EVENT, G_GNUC_UNUSED OTF2_Paradigm model, G_GNUC_UNUSED uint32_t threads)
 {
     struct reader *reader = reader_at(data, tick);
     reader->fork = reader_append(reader, ENTRY_SWITCH);
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_team_begin(EVENT, OTF2_CommRef team)
+static void on_team_begin(EVENT, OTF2_CommRef team)
 {
     struct reader *reader = reader_at(data, tick);
-    if (reader->teams.count == MAX_DEPTH)
-        return OTF2_CALLBACK_INTERRUPT;
+    if (reader->teams.count == MAX_DEPTH) {
+        reader->skipped_teams++;
+        reader->damage->counts[DAMAGE_TOO_DEEP]++;
+        return;
+    }
     struct membership membership = {.team = team,
                                     .enclosing = reader->teams.count ? array_last(&reader->teams)->membership : NONE,
                                     .begin = reader->fork,
@@ -54,7 +56,6 @@ static OTF2_CallbackCode on_team_begin(EVENT, OTF2_CommRef team)
         (struct team_frame){.membership = reader->location->memberships.count, .outer_task = reader->tasking.current};
     *array_push(&reader->location->memberships) = membership;
     reader->tasking.current = team_events_implicit_task(reader);
-    return OTF2_CALLBACK_SUCCESS;
 }
 
 /* The first region that a thread enters in a team is the construct. */
@@ -87,21 +88,21 @@ static void team_end(struct reader *reader)
     membership->end = reader->location->timeline.entries.count - 1;
 }
 
-static OTF2_CallbackCode on_team_end(EVENT, G_GNUC_UNUSED OTF2_CommRef team)
+static void on_team_end(EVENT, G_GNUC_UNUSED OTF2_CommRef team)
 {
     struct reader *reader = reader_at(data, tick);
-    if (reader->teams.count)
+    if (reader->skipped_teams)
+        reader->skipped_teams--;
+    else if (reader->teams.count)
         team_end(reader);
-    return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_join(EVENT, G_GNUC_UNUSED OTF2_Paradigm model)
+static void on_join(EVENT, G_GNUC_UNUSED OTF2_Paradigm model)
 {
     struct reader *reader = reader_at(data, tick);
     if (reader->joiner != NONE)
         reader->location->memberships.items[reader->joiner].end = reader_append(reader, ENTRY_SWITCH);
     reader->joiner = reader->fork = NONE;
-    return OTF2_CALLBACK_SUCCESS;
 }
 
 void team_events_finish(struct reader *reader)
@@ -111,10 +112,10 @@ void team_events_finish(struct reader *reader)
     array_free(&reader->teams);
 }
 
-void team_events_register(OTF2_EvtReaderCallbacks *callbacks)
+void team_events_register(struct event_callbacks *callbacks)
 {
-    OTF2_EvtReaderCallbacks_SetThreadForkCallback(callbacks, on_fork);
-    OTF2_EvtReaderCallbacks_SetThreadTeamBeginCallback(callbacks, on_team_begin);
-    OTF2_EvtReaderCallbacks_SetThreadTeamEndCallback(callbacks, on_team_end);
-    OTF2_EvtReaderCallbacks_SetThreadJoinCallback(callbacks, on_join);
+    callbacks->ThreadFork = on_fork;
+    callbacks->ThreadTeamBegin = on_team_begin;
+    callbacks->ThreadTeamEnd = on_team_end;
+    callbacks->ThreadJoin = on_join;
 }
