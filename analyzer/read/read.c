@@ -51,10 +51,10 @@ static bool check_limits(const struct location *location, GError **error)
                     "rank %u has over a billion events on one thread, which is patan's limit; trace a shorter run",
                     location->info.rank);
     if (location->tree.nodes.count > MAX_CALL_PATHS)
-        return fail(
-            error,
-            "rank %u has over %d call paths on one thread, which is patan's limit; filter out recursive functions",
-            location->info.rank, MAX_CALL_PATHS);
+        return fail(error,
+                    "rank %u has over 4,194,304 call paths on one thread, which is patan's limit; filter out recursive "
+                    "functions",
+                    location->info.rank);
     return true;
 }
 

@@ -1,7 +1,5 @@
 #include "analyzer/read/otf2/event_file.h"
 
-#include <otf2/OTF2_Definitions.h>
-
 enum { EVENTS_AT_A_TIME = 4096 };
 
 /* The records that event_records.h cannot describe. */
@@ -9,10 +7,6 @@ enum {
     EVENT_TIMESTAMP = 5,
     EVENT_ATTRIBUTES = 6,
     EVENT_BUFFER_FLUSH = 10,
-    EVENT_OMP_FORK = 24,
-    EVENT_OMP_JOIN = 25,
-    EVENT_OMP_ACQUIRE_LOCK = 26,
-    EVENT_OMP_RELEASE_LOCK = 27,
     EVENT_METRIC = 31,
     EVENT_PROGRAM_BEGIN = 83
 };
@@ -97,18 +91,6 @@ static bool irregular_event_read(struct event_file *file, uint8_t type, const st
     case EVENT_PROGRAM_BEGIN: {
         OTF2_StringRef path = field_read(file, &fields, sizeof path, OTF2_MAPPING_STRING);
         return DELIVER(ProgramBegin, , path);
-    }
-    case EVENT_OMP_FORK: {
-        uint32_t threads = fields_u32(&fields);
-        return DELIVER(ThreadFork, , OTF2_PARADIGM_OPENMP, threads);
-    }
-    case EVENT_OMP_JOIN:
-        return DELIVER(ThreadJoin, , OTF2_PARADIGM_OPENMP);
-    case EVENT_OMP_ACQUIRE_LOCK:
-    case EVENT_OMP_RELEASE_LOCK: {
-        uint32_t lock = fields_u32(&fields), order = fields_u32(&fields);
-        return type == EVENT_OMP_ACQUIRE_LOCK ? DELIVER(ThreadAcquireLock, , OTF2_PARADIGM_OPENMP, lock, order)
-                                              : DELIVER(ThreadReleaseLock, , OTF2_PARADIGM_OPENMP, lock, order);
     }
     default:
         return !fields.is_damaged;
