@@ -47,7 +47,7 @@ char *name_of_callpath(const struct trace *trace, uint32_t callpath, size_t widt
         const struct region *region = &trace->regions.items[nodes[node].region];
         if (shown && region->role == ROLE_PROGRAM)
             break;
-        g_autofree char *name = name_of_region(region);
+        g_autofree char *name = region->role == ROLE_LOOP ? name_of_loop(trace, node) : name_of_region(region);
         bool fits = shown < 2 || path->len + strlen(name) + strlen("... >  > ") <= width;
         g_string_prepend(path, shown ? " > " : "");
         g_string_prepend(path, fits ? name : "...");
@@ -77,12 +77,20 @@ char *name_of_place(const struct trace *trace, uint32_t callpath, size_t width)
     return g_strdup_printf("%s (%s)", path, source);
 }
 
+char *name_of_loop(const struct trace *trace, uint32_t callpath)
+{
+    const struct region *loop = callpath_region(trace, callpath);
+    const char *offset = loop->file ? NULL : g_strrstr(loop->name, "+0x");
+    return offset ? g_strconcat("loop at ", offset, NULL) : name_of_region(loop);
+}
+
 char *name_with_source(const struct trace *trace, uint32_t callpath)
 {
     const struct region *region = callpath_region(trace, callpath);
     if (region->role == ROLE_LOOP || region->role == ROLE_OFF_CPU) {
         g_autofree char *function = name_of_caller(trace, callpath);
-        return region->role == ROLE_LOOP ? g_strdup_printf("`%s` (%s)", function, region->name)
+        g_autofree char *loop = name_of_loop(trace, callpath);
+        return region->role == ROLE_LOOP ? g_strdup_printf("`%s` (%s)", function, loop)
                                          : g_strdup_printf("time off the CPU in `%s`", function);
     }
     g_autofree char *name = name_of_region(region);

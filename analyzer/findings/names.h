@@ -17,6 +17,9 @@ char *name_of_place(const struct trace *trace, uint32_t callpath, size_t width);
 
 enum { NAME_WIDTH = 70 };
 
+/* For where its function is named too: "loop at mesh.c:91", or without debug information "loop at +0xc0". */
+char *name_of_loop(const struct trace *trace, uint32_t callpath);
+
 /* "`refine` (mesh.c:88)", "`refine` (loop at mesh.c:91)", "time off the CPU in `main`". */
 char *name_with_source(const struct trace *trace, uint32_t callpath);
 

@@ -34,7 +34,8 @@ static void append_hotspots(GString *out, const struct analysis *analysis)
         append_row_name(out, name);
         g_string_append_printf(out, "%8s", percent);
         if (hotspot->loop != NONE && hotspot->loop_time > hotspot->callpath_time / 2) {
-            g_autofree char *loop = text_printable(callpath_region(analysis->trace, hotspot->loop)->name);
+            g_autofree char *loop_name = name_of_loop(analysis->trace, hotspot->loop),
+                            *loop = text_printable(loop_name);
             g_string_append_printf(out, "  mostly the %s", loop);
         }
         g_string_append_c(out, '\n');

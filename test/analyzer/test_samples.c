@@ -107,6 +107,14 @@ TEST(a_finding_names_a_loop_by_its_function_and_says_that_it_has_few_samples)
     assert_contains(summary(), "refine ~49.9% mostly the loop at mesh.c:7");
 }
 
+TEST(a_loop_without_a_source_line_does_not_repeat_its_function)
+{
+    analyse("rank 0; 0-1 main@1>MPI_Barrier barrier; 300 sample main>refine>loop\\040at\\040refine+0xc0;"
+            "1000-1001 main@9>MPI_Barrier barrier\n" WAITER);
+    assert_contains(summary(), " 1. `refine` (loop at +0xc0) runs");
+    assert_contains(summary(), "Where: main > refine > loop at +0xc0 ");
+}
+
 TEST(callees_that_are_small_one_by_one_are_blamed_on_their_caller)
 {
     g_autoptr(GString) script = g_string_new("rank 0; 0-1 main@1>MPI_Barrier barrier;");
