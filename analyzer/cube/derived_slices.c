@@ -96,22 +96,32 @@ static void weights_choose(const struct weighing *weighing, uint32_t metric, uin
         weights[slice] = found ? (double)found[slice] : weighing->time[slice];
 }
 
-static void metric_slice(const struct weighing *weighing, uint32_t metric, struct slices *slices)
+/* The critical path has all of its time already. */
+static uint32_t next_above(const struct catalog *catalog, uint32_t metric)
+{
+    return metric == METRIC_CRITICAL_PATH_IMBALANCE ? NONE : catalog_summing_parent(catalog, metric);
+}
+
+static void group_slice(const struct weighing *weighing, uint32_t metric, uint32_t first, struct slices *slices)
 {
     const struct tally *added = &weighing->whole->added;
-    g_autofree double *weights = g_new(double, weighing->slice_count);
-    g_autofree int64_t *parts = g_new(int64_t, weighing->slice_count);
-    for (uint32_t location = 0; location < added->width; location++) {
-        if (location % weighing->group_size == 0)
-            weights_choose(weighing, metric, location / weighing->group_size, weights);
+    uint32_t count = weighing->slice_count;
+    g_autofree double *weights = g_new(double, count);
+    g_autofree int64_t *parts = g_new0(int64_t, 2 * count);
+    int64_t *in_group = parts + count;
+    bool has_any = false;
+    weights_choose(weighing, metric, first / weighing->group_size, weights);
+    for (uint32_t location = first; location < MIN(first + weighing->group_size, added->width); location++) {
         if (!added->rows[metric][location])
             continue;
-        series_apportion(parts, added->rows[metric][location], weights, weighing->slice_count);
-        /* The critical path has all of its time already. */
-        for (uint32_t above = metric; above != NONE && above != METRIC_CRITICAL_PATH;
-             above = catalog_summing_parent(added->catalog, above))
-            slices_add(slices, above, weighing->whole->profile.callpath + 1, location, parts);
+        has_any = true;
+        series_apportion(parts, added->rows[metric][location], weights, count);
+        series_add(in_group, parts, count);
+        for (uint32_t above = metric; above != NONE; above = next_above(added->catalog, above))
+            slices_add_to_location(slices, above, location, parts);
     }
+    for (uint32_t above = metric; has_any && above != NONE; above = next_above(added->catalog, above))
+        slices_add_to_callpath(slices, above, weighing->whole->profile.callpath + 1, first, in_group);
 }
 
 void derivation_slice(const struct derivation *derivation, const cell_array *cells, struct slices *slices)
@@ -134,8 +144,9 @@ void derivation_slice(const struct derivation *derivation, const cell_array *cel
         if (time[slice] > 0)
             weigh_slice(&weighing, slice);
     for (uint32_t metric = first; metric < metric_count; metric++)
-        if (derivation->added.rows[metric])
-            metric_slice(&weighing, metric, slices);
+        for (uint32_t location = 0; derivation->added.rows[metric] && location < derivation->added.width;
+             location += slices->group_size)
+            group_slice(&weighing, metric, location, slices);
     array_free(&weighing.bundles);
     array_free(&weighing.series);
     series_table_free(&weighing.weights);

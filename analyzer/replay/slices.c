@@ -83,9 +83,14 @@ static void series_table_add(struct series_table *table, uint32_t metric, uint32
     g_mutex_unlock(&table->lock);
 }
 
-void slices_add(struct slices *slices, uint32_t metric, uint32_t callpath, uint32_t location, const int64_t *series)
+void slices_add_to_callpath(struct slices *slices, uint32_t metric, uint32_t callpath, uint32_t location,
+                            const int64_t *series)
 {
     series_table_add(&slices->by_group[location / slices->group_size], metric, callpath, series, slices->slicing.count);
+}
+
+void slices_add_to_location(struct slices *slices, uint32_t metric, uint32_t location, const int64_t *series)
+{
     series_table_add(&slices->by_location[location], metric, 0, series, slices->slicing.count);
 }
 

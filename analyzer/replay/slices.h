@@ -35,8 +35,10 @@ static inline const struct slicing *slices_on(const struct slices *slices, const
     return own && own->bounds ? own : &slices->slicing;
 }
 
-/* From any thread. */
-void slices_add(struct slices *slices, uint32_t metric, uint32_t callpath, uint32_t location, const int64_t *series);
+/* From any thread. Whatever goes to one table has to go to the other too, but may be summed up for that first. */
+void slices_add_to_callpath(struct slices *slices, uint32_t metric, uint32_t callpath, uint32_t location,
+                            const int64_t *series);
+void slices_add_to_location(struct slices *slices, uint32_t metric, uint32_t location, const int64_t *series);
 
 /* Adds the other workers' tables to the leader's. */
 void slices_gather(struct slices *slices, const struct network *network);

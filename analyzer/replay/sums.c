@@ -16,7 +16,10 @@ void tally_mail(struct tally *tally, const struct trace *trace, const struct cal
                 struct outbox *outbox)
 {
     shares_divide(tally, tree, trace);
+    uint32_t count = slices->slicing.count;
+    g_autofree int64_t *in_all = g_new0(int64_t, count);
     for (uint32_t metric = 0; metric < tally->catalog->metrics.count; metric++) {
+        bool has_series = false;
         for (uint32_t node = 0; tally->rows[metric] && node < tally->width; node++) {
             struct severity severity = {metric, tree->nodes.items[node].callpath, tally->rows[metric][node]};
             /* Execution is sent even where it is zero: it shows that the location ran the call path. */
@@ -24,8 +27,15 @@ void tally_mail(struct tally *tally, const struct trace *trace, const struct cal
                 (!severity.value && metric != METRIC_EXECUTION))
                 continue;
             *outbox_push(outbox, COLLECTOR, struct severity) = severity;
-            if (tally->series && severity.value)
-                slices_add(slices, metric, severity.callpath, outbox->from, tally->series[metric][node]);
+            if (tally->series && severity.value) {
+                slices_add_to_callpath(slices, metric, severity.callpath, outbox->from, tally->series[metric][node]);
+                series_add(in_all, tally->series[metric][node], count);
+                has_series = true;
+            }
+        }
+        if (has_series) {
+            slices_add_to_location(slices, metric, outbox->from, in_all);
+            memset(in_all, 0, count * sizeof *in_all);
         }
     }
     tally_free(tally);

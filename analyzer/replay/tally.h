@@ -10,6 +10,8 @@ struct tally {
     int64_t **rows;             /* NULL for a metric that has nothing yet. */
     struct slice_cursor cursor; /* The slice that amounts go to. */
     int64_t ***series;          /* By metric, column and slice; NULL at any level that has nothing. */
+    ARRAY(int64_t *) blocks;    /* What the series are cut from. */
+    size_t series_left;         /* In the last block. */
 };
 
 /* Without a slicing, or with one slice, it keeps no series. */
@@ -21,11 +23,13 @@ static inline int64_t *tally_row(struct tally *tally, uint32_t metric)
     return tally->rows[metric] ?: (tally->rows[metric] = g_new0(int64_t, tally->width));
 }
 
+int64_t *tally_new_series(struct tally *tally);
+
 /* Only for a tally that keeps series. */
 static inline int64_t *tally_series(struct tally *tally, uint32_t metric, uint32_t column)
 {
     int64_t **row = tally->series[metric] ?: (tally->series[metric] = g_new0(int64_t *, tally->width));
-    return row[column] ?: (row[column] = g_new0(int64_t, tally->cursor.slicing->count));
+    return row[column] ?: (row[column] = tally_new_series(tally));
 }
 
 /* A sum that only an absurd trace can reach stops at the largest value, and does not wrap around. */
