@@ -2,7 +2,8 @@
 #include "analyzer/read/reader.h"
 
 /* Translates the communicator in place, and returns the peer's process or NONE. */
-static uint32_t envelope_resolve(struct reader *reader, uint32_t *communicator, uint32_t rank)
+static inline __attribute__((always_inline)) uint32_t envelope_resolve(struct reader *reader, uint32_t *communicator,
+                                                                       uint32_t rank)
 {
     *communicator = id_map_get(&reader->definitions->communicator_by_id, *communicator);
     uint32_t peer = reader_peer(reader, *communicator, rank);
@@ -10,8 +11,8 @@ static uint32_t envelope_resolve(struct reader *reader, uint32_t *communicator, 
     return peer;
 }
 
-static uint32_t add_send(struct reader *reader, uint32_t receiver, OTF2_CommRef communicator, uint32_t tag,
-                         uint64_t bytes)
+static inline uint32_t add_send(struct reader *reader, uint32_t receiver, OTF2_CommRef communicator, uint32_t tag,
+                                uint64_t bytes)
 {
     uint32_t peer = envelope_resolve(reader, &communicator, receiver);
     struct moment call = reader_call(reader);
@@ -26,8 +27,8 @@ static uint32_t add_send(struct reader *reader, uint32_t receiver, OTF2_CommRef 
     return records->sends.count - 1;
 }
 
-static struct receive receive_here(struct reader *reader, uint32_t sender, OTF2_CommRef communicator, uint32_t tag,
-                                   uint64_t bytes)
+static inline __attribute__((always_inline)) struct receive
+receive_here(struct reader *reader, uint32_t sender, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes)
 {
     uint32_t peer = envelope_resolve(reader, &communicator, sender);
     struct moment call = reader_call(reader);

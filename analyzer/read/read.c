@@ -10,6 +10,8 @@
 /* An event adds at most three entries and one record, so positions and request handles fit their 32 bits. */
 #define MAX_EVENTS ((UINT64_C(1) << 30) - 1)
 
+enum { MOST_RESERVED = 1 << 16 };
+
 struct reading {
     struct anchor anchor;
     const struct read_options *options;
@@ -71,6 +73,9 @@ static void read_events(const struct reading *reading, struct reader *reader, GE
         return;
     }
     if (read_local_definitions(reading, location, &file.local)) {
+        /* Most events make an entry, and few take under ten bytes. Growing a small array means copying it. */
+        array_reserve(&location->timeline.entries,
+                      MIN(MIN(location->declared_events, file.records.size / 10), MOST_RESERVED));
         enum file_status status;
         do {
             status = event_file_read_some(&file, &reading->callbacks, reader);

@@ -1,41 +1,4 @@
-#include "analyzer/read/reader.h"
-
-void reader_enter(struct reader *reader, uint32_t node)
-{
-    reader->node = node;
-    reader->gap = reader_append(reader, ENTRY_ENTER);
-    *array_push(&reader->stack) = (struct frame){.node = node,
-                                                 .region = reader->location->tree.nodes.items[node].region,
-                                                 .context = OTF2_UNDEFINED_CALLING_CONTEXT,
-                                                 .enter = reader->gap,
-                                                 .collective_begin = reader->gap,
-                                                 .completed = NONE,
-                                                 .referred_to = reader->index_all_calls};
-    if (reader->teams.count)
-        team_events_entered(reader);
-}
-
-void reader_leave(struct reader *reader)
-{
-    struct location *location = reader->location;
-    struct timeline *timeline = &location->timeline;
-    struct frame frame = reader->stack.items[--reader->stack.count];
-    if (G_UNLIKELY(frame.completed != NONE && frame.completed != METRIC_MPI_POINT2POINT) &&
-        reader_region(reader, frame.region)->role == ROLE_COMPLETION)
-        timeline_relabel(timeline, frame.enter, timeline->entries.count, frame.node,
-                         call_tree_variant(&location->tree, frame.node, frame.completed));
-
-    /* A mark at this very moment can just as well be the leave. */
-    const struct entry *last = array_last(&timeline->entries);
-    if (last->kind == ENTRY_MARK && last->time == reader->now)
-        timeline->entries.count--;
-    reader->node = location->tree.nodes.items[frame.node].parent;
-    reader->gap = reader_append(reader, ENTRY_LEAVE);
-    if (frame.referred_to && timeline_nearby_leave(timeline, frame.enter) != reader->gap)
-        id_map_put(&timeline->distant_leaves, frame.enter, reader->gap);
-    if (reader->teams.count)
-        team_events_left(reader, frame.enter);
-}
+#include "analyzer/read/call_stack.h"
 
 void reader_relabel_gap(struct reader *reader, uint32_t node)
 {
@@ -46,8 +9,6 @@ void reader_relabel_gap(struct reader *reader, uint32_t node)
 
 void reader_share_gap(struct reader *reader, uint32_t node)
 {
-    if (reader->node == node)
-        return;
     /* The innermost open call is known to last, whatever the unwinder says. */
     const struct call_tree *tree = &reader->location->tree;
     uint32_t open = reader->stack.count ? array_last(&reader->stack)->node : OUTSIDE;
@@ -105,23 +66,4 @@ uint32_t attribute_communicator(const struct reader *reader, const attribute_arr
 {
     return id_map_get(&reader->definitions->communicator_by_id,
                       attribute_value(reader, attributes, ATTRIBUTE_COMMUNICATOR));
-}
-
-uint32_t reader_peer(const struct reader *reader, uint32_t index, uint32_t rank)
-{
-    if (index == NONE)
-        return NONE;
-    const struct communicator *communicator = &reader->trace->communicators.items[index];
-    uint32_t self = reader->location->info.rank;
-    if (communicator->group == NONE)
-        return rank == 0 ? self : NONE;
-    const struct group *group = &reader->trace->groups.items[communicator->group];
-    uint32_t first = 0, end = group->processes.count;
-    if (communicator->second_side) {
-        if (id_map_get(&group->member_by_process, self) < communicator->second_side)
-            first = communicator->second_side;
-        else
-            end = communicator->second_side;
-    }
-    return rank < end - first ? group->processes.items[first + rank] : NONE;
 }

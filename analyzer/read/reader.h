@@ -77,7 +77,7 @@ struct reader {
 void reader_insert_flush(struct reader *reader, patan_time next_event);
 
 /* Every event starts with this. */
-static inline struct reader *reader_at(void *data, OTF2_TimeStamp tick)
+static inline __attribute__((always_inline)) struct reader *reader_at(void *data, OTF2_TimeStamp tick)
 {
     struct reader *reader = data;
     if (tick == reader->tick)
@@ -119,12 +119,19 @@ static inline uint32_t reader_child(struct reader *reader, uint32_t parent, uint
     return call_tree_child(&reader->location->tree, parent, region, site, reader_region(reader, region)->kind);
 }
 
-uint32_t reader_context_node(struct reader *reader, OTF2_CallingContextRef id);
+/* NONE until the context is resolved. */
+static inline uint32_t reader_find_context(const struct reader *reader, OTF2_CallingContextRef id)
+{
+    return id_map_get(&reader->node_by_context, id_pair(reader->root, id));
+}
 
-void reader_enter(struct reader *reader, uint32_t node);
+uint32_t reader_resolve_context(struct reader *reader, OTF2_CallingContextRef id);
 
-/* Leaves the innermost call. */
-void reader_leave(struct reader *reader);
+static inline uint32_t reader_context_node(struct reader *reader, OTF2_CallingContextRef id)
+{
+    uint32_t node = reader_find_context(reader, id);
+    return G_LIKELY(node != NONE) ? node : reader_resolve_context(reader, id);
+}
 
 /* Says that the location has been at `node` since the last enter or leave. */
 void reader_relabel_gap(struct reader *reader, uint32_t node);
@@ -221,4 +228,21 @@ static inline uint64_t attribute_value(const struct reader *reader, const attrib
 uint32_t attribute_communicator(const struct reader *reader, const attribute_array *attributes);
 
 /* The process that a rank in a communicator means here, which is in the remote group of an inter-communicator. */
-uint32_t reader_peer(const struct reader *reader, uint32_t communicator, uint32_t rank);
+static inline uint32_t reader_peer(const struct reader *reader, uint32_t index, uint32_t rank)
+{
+    if (index == NONE)
+        return NONE;
+    const struct communicator *communicator = &reader->trace->communicators.items[index];
+    uint32_t self = reader->location->info.rank;
+    if (communicator->group == NONE)
+        return rank == 0 ? self : NONE;
+    const struct group *group = &reader->trace->groups.items[communicator->group];
+    uint32_t first = 0, end = group->processes.count;
+    if (communicator->second_side) {
+        if (id_map_get(&group->member_by_process, self) < communicator->second_side)
+            first = communicator->second_side;
+        else
+            end = communicator->second_side;
+    }
+    return rank < end - first ? group->processes.items[first + rank] : NONE;
+}

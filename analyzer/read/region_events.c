@@ -1,5 +1,5 @@
 /* The events that say where a location is: enter and leave, calling contexts, the program's life, buffer flushes. */
-#include "analyzer/read/reader.h"
+#include "analyzer/read/call_stack.h"
 
 static uint32_t region_of(struct reader *reader, OTF2_RegionRef id)
 {
@@ -63,6 +63,21 @@ static void leave_region(struct reader *reader, uint32_t region, const attribute
     reader_leave(reader);
 }
 
+/* Most leaves end the innermost call, and have nothing else to say. */
+static inline __attribute__((always_inline, flatten)) bool leave_plain_region(struct reader *reader, uint32_t region,
+                                                                              const attribute_array *attributes)
+{
+    if (!reader->stack.count || reader->skipped_depth || attributes->count)
+        return false;
+    const struct frame *frame = array_last(&reader->stack);
+    enum region_role role = reader_region(reader, region)->role;
+    if (frame->region != region || frame->node != reader->node ||
+        (role > ROLE_ANNOTATION && (role != ROLE_COMPLETION || frame->tested)))
+        return false;
+    reader_leave(reader);
+    return true;
+}
+
 static void on_enter(EVENT, OTF2_RegionRef id)
 {
     struct reader *reader = reader_at(data, tick);
@@ -74,15 +89,12 @@ static void on_enter(EVENT, OTF2_RegionRef id)
     }
 }
 
-static void on_leave(EVENT, OTF2_RegionRef region)
+static void on_leave(EVENT, OTF2_RegionRef id)
 {
     struct reader *reader = reader_at(data, tick);
-    leave_region(reader, region_of(reader, region), attributes);
-}
-
-static uint32_t context_find(const struct reader *reader, OTF2_CallingContextRef id)
-{
-    return id_map_get(&reader->node_by_context, id_pair(reader->root, id));
+    uint32_t region = region_of(reader, id);
+    if (!leave_plain_region(reader, region, attributes))
+        leave_region(reader, region, attributes);
 }
 
 /* A context's source position lies inside its own region, and so is the call site of its child. */
@@ -100,7 +112,7 @@ static uint32_t context_add(struct reader *reader, const struct raw_context *con
 }
 
 /* Resolves the callers on the way too, so that each context costs one step. */
-static uint32_t context_resolve(struct reader *reader, OTF2_CallingContextRef id)
+uint32_t reader_resolve_context(struct reader *reader, OTF2_CallingContextRef id)
 {
     const struct raw_definitions *raw = &reader->definitions->raw;
     const struct raw_context *context = definition_find(&raw->contexts, id);
@@ -109,10 +121,10 @@ static uint32_t context_resolve(struct reader *reader, OTF2_CallingContextRef id
         return reader_child(reader, reader->root, reader->definitions->unknown_region, NONE);
     }
     ARRAY(const struct raw_context *) chain = {0};
-    for (; context && context_find(reader, context->id) == NONE;
+    for (; context && reader_find_context(reader, context->id) == NONE;
          context = definition_find(&raw->contexts, context->parent))
         *array_push(&chain) = context;
-    uint32_t node = context ? context_find(reader, context->id) : reader->root;
+    uint32_t node = context ? reader_find_context(reader, context->id) : reader->root;
     while (chain.count) {
         context = chain.items[--chain.count];
         node = context_add(reader, context, node);
@@ -122,12 +134,6 @@ static uint32_t context_resolve(struct reader *reader, OTF2_CallingContextRef id
     return node;
 }
 
-uint32_t reader_context_node(struct reader *reader, OTF2_CallingContextRef id)
-{
-    uint32_t node = context_find(reader, id);
-    return G_LIKELY(node != NONE) ? node : context_resolve(reader, id);
-}
-
 static void on_context_enter(EVENT, OTF2_CallingContextRef context, G_GNUC_UNUSED uint32_t distance)
 {
     struct reader *reader = reader_at(data, tick);
@@ -135,7 +141,9 @@ static void on_context_enter(EVENT, OTF2_CallingContextRef context, G_GNUC_UNUSE
         uint32_t node = reader_context_node(reader, context);
         if (reader->tasking.is_unknown)
             task_events_begin(reader, reader->location->tree.nodes.items[node].region);
-        reader_share_gap(reader, reader->location->tree.nodes.items[node].parent);
+        uint32_t caller = reader->location->tree.nodes.items[node].parent;
+        if (caller != reader->node)
+            reader_share_gap(reader, caller);
         reader_enter(reader, node);
         array_last(&reader->stack)->context = context;
     }
@@ -145,6 +153,8 @@ static void on_context_leave(EVENT, OTF2_CallingContextRef context)
 {
     struct reader *reader = reader_at(data, tick);
     bool is_innermost = reader->stack.count && array_last(&reader->stack)->context == context;
+    if (is_innermost && leave_plain_region(reader, array_last(&reader->stack)->region, attributes))
+        return;
     uint32_t node = is_innermost ? array_last(&reader->stack)->node : reader_context_node(reader, context);
     leave_region(reader, reader->location->tree.nodes.items[node].region, attributes);
 }

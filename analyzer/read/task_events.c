@@ -2,7 +2,7 @@
  * Every task has a call stack of its own, which starts at the parallel region: where a task happens to run is the
  * scheduler's choice, and recursion would otherwise give every depth its own call paths.
  */
-#include "analyzer/read/reader.h"
+#include "analyzer/read/call_stack.h"
 
 #define TASK EVENT, OTF2_CommRef team, uint32_t creator, uint32_t generation
 

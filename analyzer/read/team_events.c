@@ -2,7 +2,7 @@
  * Forks, joins and teams. A worker cannot know the call path at which its team was forked, so it reads its part below a
  * placeholder, and grafting puts it in its place afterwards.
  */
-#include "analyzer/read/reader.h"
+#include "analyzer/read/call_stack.h"
 
 #define IMPLICIT_TASK (UINT64_C(1) << 63)
 
