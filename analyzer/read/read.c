@@ -31,15 +31,27 @@ static bool local_definitions_exist(const struct reading *reading, const struct 
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
+/* Running out of descriptors is no fault of the trace's, and must not pass for one. Keeps errno. */
+static bool file_open(struct record_file *file, const char *path, uint64_t chunk_size, GError **error)
+{
+    if (record_file_open(file, path, chunk_size))
+        return true;
+    int cause = errno;
+    if (cause == EMFILE || cause == ENFILE)
+        fail(error, "cannot open %s: %s; use fewer threads (-j), or raise ulimit -n", path, g_strerror(cause));
+    errno = cause;
+    return false;
+}
+
 /* An archive has them for all locations, or for none. */
 static bool read_local_definitions(const struct reading *reading, const struct location *location,
-                                   struct local_definitions *local)
+                                   struct local_definitions *local, GError **error)
 {
     if (!reading->has_local_definitions)
         return true;
     g_autofree char *path = anchor_location_path(&reading->anchor, location->archive_id, "def");
     struct record_file file;
-    if (!record_file_open(&file, path, reading->anchor.definition_chunk_size))
+    if (!file_open(&file, path, reading->anchor.definition_chunk_size, error))
         return false;
     bool is_whole = local_definitions_read(local, &file);
     record_file_close(&file);
@@ -65,14 +77,14 @@ static void read_events(const struct reading *reading, struct reader *reader, GE
     struct location *location = reader->location;
     g_autofree char *path = anchor_location_path(&reading->anchor, location->archive_id, "evt");
     struct event_file file = {0};
-    if (!record_file_open(&file.records, path, reading->anchor.event_chunk_size)) {
+    if (!file_open(&file.records, path, reading->anchor.event_chunk_size, error)) {
         /* A location without events needs no files, but some recorders declare none for any. */
         reader->damage->counts[DAMAGE_MISSING_FILE] += errno != ENOENT || location->declared_events ||
                                                        !reading->declares_events ||
                                                        local_definitions_exist(reading, location);
         return;
     }
-    if (read_local_definitions(reading, location, &file.local)) {
+    if (read_local_definitions(reading, location, &file.local, error)) {
         /* Most events make an entry, and few take under ten bytes. Growing a small array means copying it. */
         array_reserve(&location->timeline.entries,
                       MIN(MIN(location->declared_events, file.records.size / 10), MOST_RESERVED));

@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 ADDRESS_SPACE_KB = 4 << 20
-SECONDS = 30
+CPU_SECONDS = 30
 MENTION = re.compile(r"missing|cut short|cannot read|is empty|not the anchor")
 CHUNK_HEADER = 18
 
@@ -25,9 +25,9 @@ def can_cap_memory():
 def analyse(anchor, *options):
     """Run patan under the caps, and check that it gives a result or one line. Returns what it said."""
     cube = Path(anchor).with_name("cube.json")
-    cap = f"ulimit -v {ADDRESS_SPACE_KB}; " if can_cap_memory() else ""
+    cap = f"ulimit -t {CPU_SECONDS}; " + (f"ulimit -v {ADDRESS_SPACE_KB}; " if can_cap_memory() else "")
     result = subprocess.run(["sh", "-c", cap + 'exec patan "$@"', "sh", anchor, "-j", "2", "-o", cube, *options],
-                            capture_output=True, text=True, errors="replace", timeout=SECONDS)
+                            capture_output=True, text=True, errors="replace", timeout=10 * CPU_SECONDS)
     lines = result.stderr.splitlines()
     assert result.returncode in (0, 1), f"status {result.returncode}: {result.stderr[-2000:]}"
     assert all(line.startswith("patan: ") for line in lines) and "out of memory" not in result.stderr, result.stderr

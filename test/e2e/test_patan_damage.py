@@ -111,3 +111,8 @@ def test_absurd_definitions(kind, words):
 def test_too_many_call_paths_are_refused():
     write_odd_archive("call-paths")
     assert "over 4,194,304 call paths" in refusal()
+
+
+def test_a_lack_of_file_descriptors_is_not_blamed_on_the_trace():
+    limit = 'ulimit -n 4; exec patan "$0" -j 1'
+    assert "raise ulimit -n" in run("sh", "-c", limit, ORACLE[0], status=1).stderr

@@ -1,4 +1,4 @@
-executable('compare-decoders', 'compare_decoders.c', dependencies: analyzer)
+executable('compare-decoders', 'compare_decoders.c', dependencies: [analyzer, otf2])
 executable('write-odd-archive', 'write_odd_archive.c', include_directories: root_include, dependencies: [glib, otf2])
 
 fuzz_targets = {'decoder': analyzer, 'archive': analyzer, 'cube': analyzer}
