@@ -69,9 +69,9 @@ static bool attributes_read(struct event_file *file)
 #define DELIVER(name, ...) \
     (!fields.is_damaged && (callbacks->name(data, file->tick, &file->attributes __VA_ARGS__), true))
 
-static bool irregular_event_read(struct event_file *file, uint8_t type, const struct event_callbacks *callbacks,
-                                 void *data)
+static bool read_irregular(struct event_file *file, const struct event_callbacks *callbacks, void *data)
 {
+    uint8_t type = *file->records.next;
     struct fields fields = record_file_take(&file->records, is_bare(type));
     switch (type) {
     case EVENT_BUFFER_FLUSH: {
@@ -97,22 +97,21 @@ static bool irregular_event_read(struct event_file *file, uint8_t type, const st
     }
 }
 
-ALWAYS_INLINE bool event_read(struct event_file *file, uint8_t type, const struct event_callbacks *callbacks,
-                              void *data)
-{
+/* A function for each record: as the cases of one switch, they take minutes to compile with sanitizers. */
 #define FIELD_READ(type, name, mapping) type name = (type)field_read(file, &fields, sizeof(type), mapping);
-#define RECORD(number, name, FIELDS)                                              \
-    case number: {                                                                \
-        struct fields fields = record_file_take(&file->records, is_bare(number)); \
-        FIELDS(FIELD_READ)                                                        \
-        return DELIVER(name, FIELDS(FIELD_ARGUMENT));                             \
+#define RECORD(number, name, FIELDS)                                                                      \
+    static bool read_##name(struct event_file *file, const struct event_callbacks *callbacks, void *data) \
+    {                                                                                                     \
+        struct fields fields = record_file_take(&file->records, is_bare(number));                         \
+        FIELDS(FIELD_READ)                                                                                \
+        return DELIVER(name, FIELDS(FIELD_ARGUMENT));                                                     \
     }
-    switch (type) {
-        EVENT_RECORDS(RECORD)
-    default:
-        return irregular_event_read(file, type, callbacks, data);
-    }
-}
+EVENT_RECORDS(RECORD)
+
+typedef bool event_reader(struct event_file *file, const struct event_callbacks *callbacks, void *data);
+
+#define RECORD_READER(number, name, FIELDS) [number] = read_##name,
+static event_reader *const readers[UINT8_MAX + 1] = {EVENT_RECORDS(RECORD_READER)};
 
 enum file_status event_file_read_some(struct event_file *file, const struct event_callbacks *callbacks, void *data)
 {
@@ -127,7 +126,7 @@ enum file_status event_file_read_some(struct event_file *file, const struct even
         }
         uint8_t type = *records->next;
         if (G_LIKELY(type > EVENT_ATTRIBUTES)) {
-            if (G_UNLIKELY(!event_read(file, type, callbacks, data)))
+            if (G_UNLIKELY(!(readers[type] ?: read_irregular)(file, callbacks, data)))
                 return FILE_DAMAGED;
             file->attributes.count = 0;
             file->count++;
