@@ -102,6 +102,6 @@ patan = executable('patan', 'exchange/join_alone.c', dependencies: command, inst
 
 mpi = dependency('mpi', language: 'c', required: get_option('patan-mpi'), include_type: 'system')
 if mpi.found()
-  executable('patan-mpi', 'exchange/join_mpi.c', dependencies: [command, mpi], install: true)
+  patan_mpi = executable('patan-mpi', 'exchange/join_mpi.c', dependencies: [command, mpi], install: true)
 endif
 summary('patan-mpi', mpi.found() ? 'built' : 'not built')

@@ -57,6 +57,9 @@ void reader_finish(struct reader *reader)
         reader_leave(reader);
     }
     team_events_finish(reader);
+    array_trim(&reader->location->timeline.entries);
+#define TRIM(array, moment) array_trim(&reader->location->records.array)
+    EACH_RECORD_ARRAY(TRIM);
     array_free(&reader->stack);
     g_free(reader->counter_values);
     id_map_free(&reader->node_by_context);

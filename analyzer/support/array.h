@@ -16,15 +16,13 @@
 /* Keeps the process near this size, by moving arrays to a temporary file. Call it before any threads start. */
 void arrays_limit_memory(size_t bytes);
 
+/* Gives the memory that is kept for later arrays back to the system, before a stage that mostly uses malloc. */
+void arrays_release_idle(void);
+
 /* Returns storage for `capacity` items that starts with the old ones; none, if that is 0. */
 void *array_resize(void *items, size_t old_capacity, size_t capacity, size_t item_size);
 
-static inline void *array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
-{
-    size_t old_capacity = *capacity;
-    *capacity = needed > 2 * old_capacity ? needed : 2 * old_capacity;
-    return array_resize(items, old_capacity, *capacity, item_size);
-}
+void *array_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
 
 #define array_reserve(array, needed)                             \
     ((void)(__builtin_expect((needed) > (array)->capacity, 0) && \
@@ -38,6 +36,11 @@ static inline void *array_grow(void *items, size_t *capacity, size_t needed, siz
 #define array_free(array)                                                                                 \
     ((void)((array)->items = array_resize((array)->items, (array)->capacity, 0, sizeof *(array)->items)), \
      (void)((array)->count = (array)->capacity = 0))
+
+/* Gives back the spare room of an array that has stopped growing. */
+#define array_trim(array)                                                                                              \
+    ((void)((array)->items = array_resize((array)->items, (array)->capacity, (array)->count, sizeof *(array)->items)), \
+     (void)((array)->capacity = (array)->count))
 
 #define array_each(item, array)                                \
     for (__typeof__(*(array)->items) *(item) = (array)->items; \

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 /* However tight the limit, the analysis needs some pages at once to get anywhere. */
-enum { MICROSECONDS_BETWEEN_LOOKS = 2000, LEAST_WORKING_SET = 16 << 20 };
+enum { MICROSECONDS_BETWEEN_LOOKS = 1000, LEAST_WORKING_SET = 16 << 20 };
 
 static struct {
     void *mapping;
@@ -44,7 +44,7 @@ void eviction_start(void *mapping, size_t size, size_t resident_limit)
     eviction.mapping = mapping;
     eviction.size = size;
     eviction.statistics = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-    eviction.threshold = resident_limit / 8 * 7;
+    eviction.threshold = resident_limit / 4 * 3;
     eviction.working_set = resident_set_measure().of_files + MAX(LEAST_WORKING_SET, resident_limit / 8);
     pthread_t thread;
     if (pthread_create(&thread, NULL, eviction_run, NULL) == 0)

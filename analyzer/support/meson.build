@@ -2,6 +2,7 @@ analyzer_sources += files(
   'array.c',
   'eviction.c',
   'failure.c',
+  'heap.c',
   'id_map.c',
   'memory.c',
   'parallel.c',
