@@ -1,12 +1,14 @@
-if have_recorder
-  benchmark('analyzer speed', python,
-    args: [files('analyzer_speed.py'), meson.project_build_root(), executable('halo', 'halo.c', dependencies: openmpi),
-      executable('decode', 'decode.c', dependencies: [glib, otf2])],
-    verbose: true, timeout: 900)
+analyzer_benchmarks = {
+  'speed': [executable('decode', 'decode.c', dependencies: [glib, otf2])],
+  'scaling': []}
+if mpi.found()
+  analyzer_benchmarks += {'large': [patan_mpi]}
 endif
+foreach name, programs : analyzer_benchmarks
+  benchmark('analyzer ' + name, pytest_python,
+    args: ['-B', files('analyzer_' + name + '.py'), generate_trace, patan, programs], verbose: true, timeout: 900)
+endforeach
 
-benchmark('analyzer scaling', find_program('python3'), args: [files('analyzer_scaling.py'), patan, build_trace],
-  verbose: true, timeout: 900)
 benchmark('report size', pytest_python, args: [files('report_size.py'), patan, build_trace], verbose: true,
   timeout: 900)
 subdir('openmp')
