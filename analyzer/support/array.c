@@ -77,6 +77,7 @@ static void segments_release(size_t wanted)
 void arrays_release_idle(void)
 {
     segments_release(SIZE_MAX);
+    heap_discard_free_pages();
 }
 
 /* Makes, grows or shrinks one. NULL if there is no room. */

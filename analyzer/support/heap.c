@@ -3,9 +3,11 @@
 
 #include <glib.h>
 #include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* Chunks are whole cache lines, so that two threads never share one. */
-enum { GRAIN = 64, STEPS_PER_DOUBLING = 4, LIST_COUNT = 32 * STEPS_PER_DOUBLING };
+enum { GRAIN = 64, STEPS_PER_DOUBLING = 4, LIST_COUNT = 32 * STEPS_PER_DOUBLING, LEAST_DISCARDED = 64 << 10 };
 
 struct chunk {
     size_t size;
@@ -146,4 +148,17 @@ void *heap_remove_segment(size_t *size)
     }
     g_mutex_unlock(&lock);
     return segment;
+}
+
+void heap_discard_free_pages(void)
+{
+    size_t page = getpagesize();
+    g_mutex_lock(&lock);
+    for (unsigned list = list_of(MAX(LEAST_DISCARDED, 4 * page)); list < LIST_COUNT; list++)
+        for (struct chunk *chunk = lists[list]; chunk; chunk = chunk->next) {
+            uintptr_t first = ((uintptr_t)(chunk + 1) + page - 1) / page * page;
+            uintptr_t end = ((uintptr_t)chunk + chunk->size) / page * page;
+            madvise((void *)first, end - first, MADV_DONTNEED);
+        }
+    g_mutex_unlock(&lock);
 }

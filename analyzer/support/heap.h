@@ -20,3 +20,6 @@ void heap_free(void *block);
 
 /* Gives up a segment in which all is free, if there is one. */
 void *heap_remove_segment(size_t *size);
+
+/* Gives the pages within large free stretches back to the system. They come back when they are used. */
+void heap_discard_free_pages(void);
