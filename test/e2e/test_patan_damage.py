@@ -7,7 +7,7 @@ import pytest
 
 from commands import SOURCE, run
 from cubes import Cube, build_trace
-from damage import analyse, try_seed
+from damage import analyse, can_cap_memory, try_seed
 
 ORACLE = sorted((SOURCE / "test/oracle").glob("*/*.otf2"))
 PAIR = "rank 0; 0-10 first; 20-30 second\nrank 1; 0-10 first; 20-30 second"
@@ -109,6 +109,8 @@ def test_absurd_definitions(kind, words):
 
 
 def test_too_many_call_paths_are_refused():
+    if not can_cap_memory():
+        pytest.skip("this takes too long with sanitizers")
     write_odd_archive("call-paths")
     assert "over 4,194,304 call paths" in refusal()
 

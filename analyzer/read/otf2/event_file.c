@@ -11,16 +11,14 @@ enum {
     EVENT_PROGRAM_BEGIN = 83
 };
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 /* Those of OTF2 1.0 that have a single number. */
-ALWAYS_INLINE bool is_bare(uint8_t type)
+static inline bool is_bare(uint8_t type)
 {
     const uint32_t bare = 1 << 12 | 1 << 13 | 1 << 16 | 1 << 17 | 1 << 20 | 1 << 21 | 1 << 24 | 7 << 28;
     return type < 32 && (bare >> type & 1);
 }
 
-ALWAYS_INLINE uint64_t field_read(const struct event_file *file, struct fields *fields, size_t width,
+static inline uint64_t field_read(const struct event_file *file, struct fields *fields, size_t width,
                                   OTF2_MappingType mapping)
 {
     uint64_t value = fields_number(fields, width);
@@ -97,7 +95,7 @@ static bool read_irregular(struct event_file *file, const struct event_callbacks
     }
 }
 
-/* A function for each record: as the cases of one switch, they take minutes to compile with sanitizers. */
+/* A function for each record, in which its layout is known at compile time. */
 #define FIELD_READ(type, name, mapping) type name = (type)field_read(file, &fields, sizeof(type), mapping);
 #define RECORD(number, name, FIELDS)                                                                      \
     static bool read_##name(struct event_file *file, const struct event_callbacks *callbacks, void *data) \

@@ -49,7 +49,7 @@ static inline uint64_t fields_fixed(struct fields *fields, size_t size)
 }
 
 /* A number whose type has `width` bytes. From four on, it is stored as a size and only that many bytes. */
-static inline __attribute__((always_inline)) uint64_t fields_number(struct fields *fields, size_t width)
+static inline uint64_t fields_number(struct fields *fields, size_t width)
 {
     if (width < sizeof(uint32_t))
         return fields_fixed(fields, width);

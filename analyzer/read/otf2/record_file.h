@@ -50,7 +50,7 @@ struct fields record_file_take_long(struct record_file *file);
  * The next record's fields, which last until the next call. Some events are bare: they have a single number, whose size
  * serves as their length.
  */
-static inline __attribute__((always_inline)) struct fields record_file_take(struct record_file *file, bool is_bare)
+static inline struct fields record_file_take(struct record_file *file, bool is_bare)
 {
     const uint8_t *record = file->next;
     ptrdiff_t length = record[1];
