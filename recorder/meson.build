@@ -35,13 +35,15 @@ finisher_dependencies = [glib, otf2, libdw, libiberty, capstone, threads]
 finisher_library = static_library('finisher',
   conversion_sources, naming_sources, process_identity_source,
   'finisher/alignment.c', 'finisher/archive.c', 'finisher/clock.c', 'finisher/finish.c', 'finisher/node_local.c', 'finisher/outcome.c',
-  'finisher/output.c', 'finisher/process.c', 'finisher/report.c', 'finisher/world.c',
+  'finisher/output.c', 'finisher/process.c', 'finisher/rank_pool.c', 'finisher/report.c', 'finisher/shares.c',
+  'finisher/archive_file.c', 'finisher/system_tree.c', 'finisher/world.c',
   include_directories: root_include,
   dependencies: finisher_dependencies)
 finisher = declare_dependency(link_with: finisher_library, include_directories: root_include,
   dependencies: finisher_dependencies)
 
-tracerec = executable('tracerec', 'launcher/agent.c', 'launcher/counter_list.c',
+tracerec = executable('tracerec', 'launcher/agent.c', 'launcher/counter_list.c', 'launcher/crew.c',
+  'launcher/markers.c', 'launcher/transcript.c',
   'launcher/command.c', 'launcher/diagnosis.c', 'launcher/environment.c', 'launcher/main.c', 'launcher/options.c',
   'launcher/recording.c', 'launcher/setting.c', 'launcher/team.c', 'launcher/witness.c',
   dependencies: finisher,

@@ -9,7 +9,8 @@ struct thread;
 /*
  * Only world_open and thread_take must be there; a level that is not opened has the state of the one above. A state
  * that is NULL turns off all that lies beneath it. Ranks are converted in parallel and share the world's state. One
- * rank's threads take turns.
+ * rank's threads take turns. A process may convert only a share of the ranks, or none: only those are prepared and
+ * have sites, and what the world's state gathers from them does not reach world_close.
  */
 struct adapter {
     /* Its kinds in a thread file. Those up to `last_timed_kind` start like a journal_moment, and are taken in order. */

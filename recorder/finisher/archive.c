@@ -1,107 +1,74 @@
 #include "recorder/finisher/archive.h"
 
-#include "config.h"
 #include "recorder/finisher/adapters.h"
 #include "recorder/finisher/alignment.h"
-#include "recorder/finisher/catalog.h"
-#include "recorder/finisher/report.h"
+#include "recorder/finisher/archive_file.h"
+#include "recorder/finisher/rank_pool.h"
+#include "recorder/finisher/shares.h"
+#include "recorder/finisher/system_tree.h"
 
-#include <otf2/OTF2_Pthread_Locks.h>
-#include <unistd.h>
+static const struct share all_ranks = {0, 1};
 
-/* A group must fit into one definition chunk. OTF2 spends up to this much on a member, and on the rest. */
-enum { BYTES_PER_MEMBER = 10, GROUP_OVERHEAD = 4096 };
-enum { MACHINE_NODE = 0 };
+/* One world on its way into an archive. */
+struct writing {
+    const struct world *world;
+    struct conversion conversion;
+    struct rank *ranks;
+    struct alignment alignment;
+    struct renumbering *renumberings; /* by share, if shares are joined */
+    uint32_t share_count;
+};
 
-/*
- * OTF2 reports every failure here, so the many calls that write need no checks of their own. There is no way back:
- * after a failed write, the library goes on to use a buffer that it has freed.
- */
-static OTF2_ErrorCode failure_exit(void *data, const char *file, uint64_t line, const char *function,
-                                   OTF2_ErrorCode code, const char *format, va_list arguments)
+static struct writing writing_begin(const struct world *world, const struct archive_options *options)
 {
-    (void)data, (void)file, (void)line, (void)function;
-    if (code == OTF2_WARNING || code == OTF2_DEPRECATED)
-        return code;
-    static GMutex first_to_fail;
-    g_mutex_lock(&first_to_fail);
-    g_autofree char *detail = g_strdup_vprintf(format, arguments);
-    report("cannot write the archive: %s (%s)", OTF2_Error_GetDescription(code), detail);
-    _exit(EXIT_FAILURE);
+    struct writing writing = {.world = world,
+                              .conversion = {.definitions = definitions_new(),
+                                             .comms = comms_new(world->size, world->job),
+                                             .meetings = world->host_count > 1 ? meetings_new(world->host_count) : NULL,
+                                             .options = options,
+                                             .enter_leave = options->enter_leave},
+                              .ranks = g_new(struct rank, world->size)};
+    for (uint32_t i = 0; i < world->size; i++)
+        writing.ranks[i] = (struct rank){.number = i,
+                                         .process = world->ranks[i],
+                                         .frame_depths = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                                         .event_counts = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
+    return writing;
 }
 
-static OTF2_FlushType flush_always(void *data, OTF2_FileType type, OTF2_LocationRef location, void *writer, bool final)
-{
-    (void)data, (void)type, (void)location, (void)writer, (void) final;
-    return OTF2_FLUSH;
-}
-
-/* A writer that is refused a second chunk flushes its first. Left alone, it would gather 128 MiB. */
-static void *chunk_allocate(void *data, OTF2_FileType type, OTF2_LocationRef location, void **chunk, uint64_t size)
-{
-    (void)data, (void)type, (void)location;
-    return *chunk ? NULL : (*chunk = g_malloc(size));
-}
-
-static void chunk_free(void *data, OTF2_FileType type, OTF2_LocationRef location, void **chunk, bool final)
-{
-    (void)data, (void)type, (void)location, (void) final;
-    g_clear_pointer(chunk, g_free);
-}
-
-static OTF2_Archive *archive_open(const char *folder, const char *name, uint64_t group_size)
-{
-    static const OTF2_FlushCallbacks flush = {.otf2_pre_flush = flush_always};
-    static const OTF2_MemoryCallbacks memory = {chunk_allocate, chunk_free};
-    uint64_t definition_chunk =
-        CLAMP(group_size * BYTES_PER_MEMBER + GROUP_OVERHEAD, OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_MAX);
-    OTF2_Archive *archive = OTF2_Archive_Open(folder, name, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN, definition_chunk,
-                                              OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-    OTF2_Archive_SetFlushCallbacks(archive, &flush, NULL);
-    OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL);
-    OTF2_Archive_SetSerialCollectiveCallbacks(archive);
-    OTF2_Pthread_Archive_SetLockingCallbacks(archive, NULL);
-    OTF2_Archive_SetCreator(archive, "tracerec " PRODUCT_VERSION);
-    return archive;
-}
-
-static void process_prepare(struct process *process, struct symbols *symbols)
+static void process_prepare(struct process *process)
 {
     for (size_t row = 0; adapters[row]; row++)
         if (adapters[row]->process_prepare)
             adapters[row]->process_prepare(process);
-    sites_note_calls(process, symbols);
 }
 
-static struct rank *ranks_resolve(const struct world *world, const struct conversion *conversion)
+/* The calls of all ranks decide which loops are named, so that every share names the same. */
+static void ranks_resolve(struct writing *writing, struct share share)
 {
-    struct definitions *definitions = conversion->definitions;
+    const struct world *world = writing->world;
+    struct definitions *definitions = writing->conversion.definitions;
     struct symbols *symbols = symbols_new(definitions);
-    symbols_set_loop_depth(symbols, conversion->options->loop_depth);
-    for (uint32_t i = 0; i < world->size; i++)
-        if (world->ranks[i])
-            process_prepare(world->ranks[i], symbols);
-
-    struct rank *ranks = g_new(struct rank, world->size);
+    symbols_set_loop_depth(symbols, writing->conversion.options->loop_depth);
     for (uint32_t i = 0; i < world->size; i++) {
-        const struct process *process = world->ranks[i];
-        ranks[i] = (struct rank){.number = i,
-                                 .process = process,
-                                 .frame_depths = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-                                 .event_counts = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
-        if (process)
-            ranks[i].sites = sites_resolve(process, symbols, definitions, ranks[i].frame_depths);
+        if (world->ranks[i] && i % share.count == share.index)
+            process_prepare(world->ranks[i]);
+        if (world->ranks[i])
+            sites_note_calls(world->ranks[i], symbols);
+    }
+    for (uint32_t i = share.index; i < world->size; i += share.count) {
+        struct rank *rank = &writing->ranks[i];
+        if (rank->process)
+            rank->sites = sites_resolve(rank->process, symbols, definitions, rank->frame_depths);
     }
     symbols_free(symbols);
-    return ranks;
 }
 
-static void ranks_run(GFunc function, struct rank *ranks, uint32_t count, void *shared)
+static void adapters_open(struct writing *writing)
 {
-    GThreadPool *pool = g_thread_pool_new(function, shared, g_get_num_processors(), FALSE, NULL);
-    for (uint32_t i = 0; i < count; i++)
-        g_thread_pool_push(pool, &ranks[i], NULL);
-    g_thread_pool_free(pool, FALSE, TRUE);
+    struct conversion *conversion = &writing->conversion;
+    for (size_t row = 0; adapters[row]; row++)
+        conversion->adapter_states[row] = adapters[row]->world_open(conversion, writing->ranks, writing->world->size);
 }
 
 static void rank_write_events(void *rank, void *conversion)
@@ -109,74 +76,26 @@ static void rank_write_events(void *rank, void *conversion)
     rank_convert(rank, conversion);
 }
 
-struct local_definitions {
-    OTF2_Archive *archive;
-    const struct alignment *alignment;
-};
+static void writing_convert(struct writing *writing, struct share share)
+{
+    ranks_resolve(writing, share);
+    adapters_open(writing);
+    OTF2_Archive_OpenEvtFiles(writing->conversion.archive);
+    ranks_run(rank_write_events, writing->ranks, writing->world->size, share, &writing->conversion);
+    OTF2_Archive_CloseEvtFiles(writing->conversion.archive);
+}
 
 /* Readers expect a file of local definitions for every location, even if it is empty. */
 static void rank_write_definitions(void *data, void *shared)
 {
     const struct rank *rank = data;
-    const struct local_definitions *local = shared;
+    const struct writing *writing = shared;
     for (guint thread = 0; thread < rank->event_counts->len; thread++) {
-        OTF2_DefWriter *writer = OTF2_Archive_GetDefWriter(local->archive, rank_location(rank, thread));
-        alignment_write(local->alignment, rank, writer);
-        OTF2_Archive_CloseDefWriter(local->archive, writer);
-    }
-}
-
-static struct alignment ranks_write_files(const struct world *world, struct rank *ranks, struct conversion *conversion)
-{
-    OTF2_Archive_OpenEvtFiles(conversion->archive);
-    ranks_run(rank_write_events, ranks, world->size, conversion);
-    OTF2_Archive_CloseEvtFiles(conversion->archive);
-
-    struct alignment alignment = alignment_find(world, ranks, conversion->meetings);
-    OTF2_Archive_OpenDefFiles(conversion->archive);
-    ranks_run(rank_write_definitions, ranks, world->size, &(struct local_definitions){conversion->archive, &alignment});
-    OTF2_Archive_CloseDefFiles(conversion->archive);
-    return alignment;
-}
-
-static OTF2_SystemTreeNodeRef host_define(struct catalog *hosts, const char *host, struct definitions *definitions,
-                                          OTF2_GlobalDefWriter *writer)
-{
-    OTF2_StringRef name = string_define(definitions, host);
-    uint32_t known = catalog_count(hosts);
-    OTF2_SystemTreeNodeRef node = MACHINE_NODE + 1 + catalog_add(hosts, &name, sizeof name);
-    if (catalog_count(hosts) > known) {
-        OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, node, name, string_define(definitions, "node"), MACHINE_NODE);
-        OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(writer, node, OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY);
-    }
-    return node;
-}
-
-static void ranks_define(const struct rank *ranks, uint32_t count, const char *title, struct definitions *definitions,
-                         OTF2_GlobalDefWriter *writer)
-{
-    OTF2_StringRef machine = string_define(definitions, "machine");
-    OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, MACHINE_NODE, machine, machine, OTF2_UNDEFINED_SYSTEM_TREE_NODE);
-    OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(writer, MACHINE_NODE, OTF2_SYSTEM_TREE_DOMAIN_MACHINE);
-
-    struct catalog hosts;
-    catalog_init(&hosts);
-    for (const struct rank *rank = ranks; rank < ranks + count; rank++) {
-        OTF2_SystemTreeNodeRef node =
-            host_define(&hosts, rank->process ? rank->process->identity->host : "unknown", definitions, writer);
-        g_autofree char *name = g_strdup_printf("%s %u", title, rank->number);
-        OTF2_GlobalDefWriter_WriteLocationGroup(writer, rank->number, string_define(definitions, name),
-                                                OTF2_LOCATION_GROUP_TYPE_PROCESS, node, OTF2_UNDEFINED_LOCATION_GROUP);
-    }
-    catalog_clear(&hosts);
-
-    for (const struct rank *rank = ranks; rank < ranks + count; rank++) {
-        for (guint thread = 0; thread < rank->event_counts->len; thread++) {
-            g_autofree char *name = thread ? g_strdup_printf("Thread %u", thread) : g_strdup("Master thread");
-            OTF2_GlobalDefWriter_WriteLocation(writer, rank_location(rank, thread), string_define(definitions, name),
-                                               OTF2_LOCATION_TYPE_CPU_THREAD,
-                                               g_array_index(rank->event_counts, uint64_t, thread), rank->number);
-        }
+        OTF2_DefWriter *writer = OTF2_Archive_GetDefWriter(writing->conversion.archive, rank_location(rank, thread));
+        if (writing->renumberings)
+            renumbering_write(&writing->renumberings[rank->number % writing->share_count], writer);
+        alignment_write(&writing->alignment, rank, writer);
+        OTF2_Archive_CloseDefWriter(writing->conversion.archive, writer);
     }
 }
 
@@ -194,37 +113,39 @@ static void world_define(const struct world *world, const struct rank *ranks, co
             adapters[row]->world_close(conversion->adapter_states[row], writer);
 }
 
-static void world_write(const struct world *world, OTF2_Archive *archive, const struct archive_options *options,
-                        struct archive_summary *summary)
+static void writing_define(struct writing *writing)
 {
-    struct conversion conversion = {.archive = archive,
-                                    .definitions = definitions_new(),
-                                    .comms = comms_new(world->size, world->job),
-                                    .meetings = world->host_count > 1 ? meetings_new(world->host_count) : NULL,
-                                    .options = options,
-                                    .enter_leave = options->enter_leave};
-    struct rank *ranks = ranks_resolve(world, &conversion);
-    for (size_t row = 0; adapters[row]; row++)
-        conversion.adapter_states[row] = adapters[row]->world_open(&conversion, ranks, world->size);
-    struct alignment alignment = ranks_write_files(world, ranks, &conversion);
-    summary->duration_ns = alignment.end - alignment.start;
-    world_define(world, ranks, &alignment, &conversion);
-    g_free(alignment.skews);
-    g_clear_pointer(&conversion.meetings, meetings_free);
+    const struct conversion *conversion = &writing->conversion;
+    writing->alignment = alignment_find(writing->world, writing->ranks, conversion->meetings);
+    OTF2_Archive_OpenDefFiles(conversion->archive);
+    ranks_run(rank_write_definitions, writing->ranks, writing->world->size, all_ranks, writing);
+    OTF2_Archive_CloseDefFiles(conversion->archive);
+    world_define(writing->world, writing->ranks, &writing->alignment, conversion);
+}
 
-    for (struct rank *rank = ranks; rank < ranks + world->size; rank++) {
+static struct archive_summary writing_end(struct writing *writing)
+{
+    OTF2_Archive_Close(writing->conversion.archive);
+    struct archive_summary summary = {.duration_ns = writing->alignment.end - writing->alignment.start};
+    for (struct rank *rank = writing->ranks; rank < writing->ranks + writing->world->size; rank++) {
         for (guint thread = 0; thread < rank->event_counts->len; thread++)
-            summary->event_count += g_array_index(rank->event_counts, uint64_t, thread);
-        summary->unknown_comm_count += rank->unknown_comm_count;
-        summary->freed_receive_count += rank->freed_receive_count;
-        summary->damaged |= rank->damaged;
+            summary.event_count += g_array_index(rank->event_counts, uint64_t, thread);
+        summary.unknown_comm_count += rank->unknown_comm_count;
+        summary.freed_receive_count += rank->freed_receive_count;
+        summary.damaged |= rank->damaged;
         g_array_unref(rank->event_counts);
         g_array_unref(rank->frame_depths);
         g_clear_pointer(&rank->sites, g_array_unref);
     }
-    g_free(ranks);
-    comms_free(conversion.comms);
-    definitions_free(conversion.definitions);
+    for (uint32_t i = 0; i < writing->share_count; i++)
+        renumbering_clear(&writing->renumberings[i]);
+    g_free(writing->renumberings);
+    g_free(writing->ranks);
+    g_free(writing->alignment.skews);
+    g_clear_pointer(&writing->conversion.meetings, meetings_free);
+    comms_free(writing->conversion.comms);
+    definitions_free(writing->conversion.definitions);
+    return summary;
 }
 
 static uint64_t world_count_locations(const struct world *world)
@@ -238,10 +159,44 @@ static uint64_t world_count_locations(const struct world *world)
 struct archive_summary archive_write(const struct world *world, const char *folder, const char *name,
                                      const struct archive_options *options)
 {
-    struct archive_summary summary = {0};
-    OTF2_Error_RegisterCallback(failure_exit, NULL);
-    OTF2_Archive *archive = archive_open(folder, name, world_count_locations(world));
-    world_write(world, archive, options, &summary);
-    OTF2_Archive_Close(archive);
-    return summary;
+    struct writing writing = writing_begin(world, options);
+    writing.conversion.archive = archive_open(folder, name, world_count_locations(world));
+    writing_convert(&writing, all_ranks);
+    writing_define(&writing);
+    return writing_end(&writing);
+}
+
+void archive_write_share(const struct world *world, struct share share, const char *shares_folder,
+                         const struct archive_options *options)
+{
+    if (share.index >= world->size)
+        return;
+    struct writing writing = writing_begin(world, options);
+    g_autofree char *folder = share_path(shares_folder, share);
+    writing.conversion.archive = archive_open(folder, SHARE_ARCHIVE_NAME, 0);
+    writing_convert(&writing, share);
+    share_save(shares_folder, share, &writing.conversion, writing.ranks, world->size);
+    writing_end(&writing);
+}
+
+struct archive_summary archive_join(const struct world *world, uint32_t share_count, const char *shares_folder,
+                                    const char *folder, const char *name, const struct archive_options *options)
+{
+    struct writing writing = writing_begin(world, options);
+    writing.share_count = MIN(share_count, world->size);
+    writing.renumberings = g_new(struct renumbering, writing.share_count);
+    uint64_t longest_list = world_count_locations(world);
+    for (uint32_t i = 0; i < writing.share_count; i++) {
+        renumbering_init(&writing.renumberings[i]);
+        share_load(shares_folder, (struct share){i, share_count}, &writing.conversion, writing.ranks, world->size,
+                   &writing.renumberings[i]);
+        longest_list = MAX(longest_list, renumbering_length(&writing.renumberings[i]));
+    }
+    writing.conversion.archive = archive_open(folder, name, longest_list);
+    g_autofree char *events = g_build_filename(folder, name, NULL);
+    for (uint32_t i = 0; i < world->size; i++)
+        share_move_events(shares_folder, (struct share){i % share_count, share_count}, &writing.ranks[i], events);
+    adapters_open(&writing);
+    writing_define(&writing);
+    return writing_end(&writing);
 }

@@ -16,6 +16,7 @@ struct comms {
     struct catalog groups; /* of runs of ranks; the first is the world */
     struct catalog lineages;
     struct catalog created;
+    GArray *digests; /* uint64_t, for the first few of `created` */
     struct resources *resources;
     struct thread_groups *thread_groups;
 };
@@ -45,6 +46,7 @@ struct comms *comms_new(uint32_t world_size, bool has_mpi)
     catalog_init(&comms->groups);
     catalog_init(&comms->lineages);
     catalog_init(&comms->created);
+    comms->digests = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     comms->resources = resources_new();
     struct journal_rank_run world = {0, world_size > 1, world_size};
     catalog_add(&comms->groups, &world, sizeof world);
@@ -57,6 +59,7 @@ void comms_free(struct comms *comms)
     catalog_clear(&comms->groups);
     catalog_clear(&comms->lineages);
     catalog_clear(&comms->created);
+    g_array_unref(comms->digests);
     resources_free(comms->resources);
     thread_groups_free(comms->thread_groups);
     g_free(comms);
@@ -71,6 +74,39 @@ bool comms_is_inter(struct comms *comms, OTF2_CommRef comm)
     const struct lineage *lineage = catalog_get(&comms->lineages, key->lineage, NULL);
     g_mutex_unlock(&comms->lock);
     return lineage->second_group != OTF2_UNDEFINED_GROUP;
+}
+
+static uint64_t digest_find(const struct comms *comms, OTF2_CommRef comm)
+{
+    bool is_created = comm >= comms->first_created && comm != OTF2_UNDEFINED_COMM;
+    return is_created ? g_array_index(comms->digests, uint64_t, comm - comms->first_created) : comm;
+}
+
+static uint64_t digest_compute(const struct comms *comms, const struct comm_key *key)
+{
+    const struct lineage *lineage = catalog_get(&comms->lineages, key->lineage, NULL);
+    uint64_t words[] = {digest_find(comms, lineage->parent), lineage->tag, key->ordinal};
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
+    g_checksum_update(checksum, (const guint8 *)words, sizeof words);
+    if (lineage->threads_name == OTF2_UNDEFINED_STRING) {
+        size_t size;
+        const guint8 *runs = catalog_get(&comms->groups, lineage->group - GROUP_FIRST_LISTED, &size);
+        g_checksum_update(checksum, runs, size);
+    }
+    g_checksum_get_digest(checksum, (guint8 *)words, &(gsize){sizeof words});
+    return words[0];
+}
+
+uint64_t comms_digest(struct comms *comms, OTF2_CommRef comm)
+{
+    g_mutex_lock(&comms->lock);
+    while (comms->digests->len < catalog_count(&comms->created)) {
+        uint64_t next = digest_compute(comms, catalog_get(&comms->created, comms->digests->len, NULL));
+        g_array_append_val(comms->digests, next);
+    }
+    uint64_t digest = digest_find(comms, comm);
+    g_mutex_unlock(&comms->lock);
+    return digest;
 }
 
 struct resources *comms_resources(const struct comms *comms)
@@ -132,6 +168,53 @@ void comms_write(const struct comms *comms, struct definitions *definitions, OTF
     }
     if (comms->has_mpi)
         resources_write(comms->resources, definitions, writer);
+}
+
+void comms_pack(const struct comms *comms, struct parcel *parcel)
+{
+    parcel_put_catalog(parcel, &comms->groups);
+    parcel_put_number(parcel, catalog_count(&comms->created));
+    for (uint32_t i = 0; i < catalog_count(&comms->created); i++) {
+        const struct comm_key *key = catalog_get(&comms->created, i, NULL);
+        const struct lineage *lineage = catalog_get(&comms->lineages, key->lineage, NULL);
+        parcel_put(parcel, lineage, sizeof *lineage);
+        if (lineage->threads_name != OTF2_UNDEFINED_STRING)
+            thread_groups_pack(comms->thread_groups, lineage->group, parcel);
+        parcel_put_number(parcel, key->ordinal);
+    }
+    resources_pack(comms->resources, parcel);
+}
+
+static uint32_t lineage_unpack(struct comms *comms, struct parcel *parcel, const struct renumbering *renumbering)
+{
+    struct lineage lineage = *(const struct lineage *)parcel_take(parcel, NULL);
+    lineage.parent = renumbering_find(renumbering, OTF2_MAPPING_COMM, lineage.parent);
+    lineage.group = lineage.threads_name == OTF2_UNDEFINED_STRING
+                        ? renumbering_find(renumbering, OTF2_MAPPING_GROUP, lineage.group)
+                        : thread_groups_unpack(comms->thread_groups, parcel);
+    lineage.second_group = renumbering_find(renumbering, OTF2_MAPPING_GROUP, lineage.second_group);
+    lineage.threads_name = renumbering_find(renumbering, OTF2_MAPPING_STRING, lineage.threads_name);
+    return catalog_add(&comms->lineages, &lineage, sizeof lineage);
+}
+
+void comms_unpack(struct comms *comms, struct parcel *parcel, struct renumbering *renumbering)
+{
+    for (OTF2_GroupRef group = 0; group < GROUP_FIRST_LISTED; group++)
+        renumbering_add(renumbering, OTF2_MAPPING_GROUP, group);
+    for (uint64_t left = parcel_take_number(parcel); left > 0; left--) {
+        size_t size;
+        const void *runs = parcel_take(parcel, &size);
+        renumbering_add(renumbering, OTF2_MAPPING_GROUP, GROUP_FIRST_LISTED + catalog_add(&comms->groups, runs, size));
+    }
+    for (OTF2_CommRef comm = 0; comm < comms->first_created; comm++)
+        renumbering_add(renumbering, OTF2_MAPPING_COMM, comm);
+    for (uint64_t left = parcel_take_number(parcel); left > 0; left--) {
+        struct comm_key key = {.lineage = lineage_unpack(comms, parcel, renumbering)};
+        key.ordinal = parcel_take_number(parcel);
+        renumbering_add(renumbering, OTF2_MAPPING_COMM,
+                        comms->first_created + catalog_add(&comms->created, &key, sizeof key));
+    }
+    resources_unpack(comms->resources, parcel, renumbering);
 }
 
 OTF2_CommRef comms_define_threads(struct comms *comms, OTF2_Paradigm paradigm, OTF2_StringRef name, OTF2_CommRef parent,

@@ -16,12 +16,17 @@ struct comms *comms_new(uint32_t world_size, bool has_mpi);
 void comms_free(struct comms *comms);
 /* A rank's main thread must be the location of the same number. */
 void comms_write(const struct comms *comms, struct definitions *definitions, OTF2_GlobalDefWriter *writer);
+void comms_pack(const struct comms *comms, struct parcel *parcel);
+/* Adds those of a share, after its definitions. */
+void comms_unpack(struct comms *comms, struct parcel *parcel, struct renumbering *renumbering);
 
 /* An OpenMP team or a Pthread contingent. Equal ones become one. `parent` may be undefined. */
 OTF2_CommRef comms_define_threads(struct comms *comms, OTF2_Paradigm paradigm, OTF2_StringRef name, OTF2_CommRef parent,
                                   const OTF2_LocationRef *members, uint32_t count);
 
 bool comms_is_inter(struct comms *comms, OTF2_CommRef comm);
+/* Of an intra-communicator among ranks. Unlike the id, it is the same in every share and on every conversion. */
+uint64_t comms_digest(struct comms *comms, OTF2_CommRef comm);
 /* The windows and files on these communicators. */
 struct resources *comms_resources(const struct comms *comms);
 /* A group of world ranks, which may be empty. OTF2_UNDEFINED_GROUP if it does not fit the world. */

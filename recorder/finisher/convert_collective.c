@@ -71,7 +71,7 @@ void collective_end(const struct mpi_call *call, struct mpi_state *state, struct
         return;
     uint32_t ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(state->meeting_counts, GUINT_TO_POINTER(comm)));
     g_hash_table_insert(state->meeting_counts, GUINT_TO_POINTER(comm), GUINT_TO_POINTER(ordinal + 1));
-    meetings_add(state->meetings, state->process->host, comm, ordinal,
+    meetings_add(state->meetings, state->process->host, comms_digest(state->comms.comms, comm), ordinal,
                  (struct meeting_times){(int64_t)call->begin_time, (int64_t)location->time});
 }
 

@@ -224,3 +224,59 @@ void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *wr
     }
     generators_write(definitions, writer);
 }
+
+void definitions_pack(const struct definitions *definitions, struct parcel *parcel)
+{
+    parcel_put_catalog(parcel, &definitions->strings);
+    parcel_put_catalog(parcel, &definitions->regions);
+    for (uint32_t id = 0; id < catalog_count(&definitions->regions); id++)
+        parcel_put_number(parcel, g_hash_table_contains(definitions->instrumented, GUINT_TO_POINTER(id)));
+    parcel_put_catalog(parcel, &definitions->positions);
+    parcel_put_catalog(parcel, &definitions->context_keys);
+    parcel_put_catalog(parcel, &definitions->generators);
+}
+
+static void regions_unpack(struct definitions *definitions, struct parcel *parcel, struct renumbering *renumbering)
+{
+    uint32_t count = parcel_take_number(parcel);
+    for (uint32_t id = 0; id < count; id++) {
+        struct region_key key = *(const struct region_key *)parcel_take(parcel, NULL);
+        uint32_t *strings[] = {&key.name, &key.symbol, &key.file, &key.description};
+        for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
+            *strings[i] = renumbering_find(renumbering, OTF2_MAPPING_STRING, *strings[i]);
+        renumbering_add(renumbering, OTF2_MAPPING_REGION, catalog_add(&definitions->regions, &key, sizeof key));
+    }
+    for (uint32_t id = 0; id < count; id++)
+        if (parcel_take_number(parcel))
+            region_mark_instrumented(definitions, renumbering_find(renumbering, OTF2_MAPPING_REGION, id));
+}
+
+static void contexts_unpack(struct definitions *definitions, struct parcel *parcel, struct renumbering *renumbering)
+{
+    for (uint64_t left = parcel_take_number(parcel); left > 0; left--) {
+        const uint32_t *key = parcel_take(parcel, NULL);
+        OTF2_CallingContextRef parent = renumbering_find(renumbering, OTF2_MAPPING_CALLING_CONTEXT, key[0]);
+        const struct context *context = context_define(
+            definitions, parent == OTF2_UNDEFINED_CALLING_CONTEXT ? NULL : definitions->contexts->pdata[parent],
+            renumbering_find(renumbering, OTF2_MAPPING_REGION, key[1]),
+            renumbering_find(renumbering, OTF2_MAPPING_SOURCE_CODE_LOCATION, key[2]));
+        renumbering_add(renumbering, OTF2_MAPPING_CALLING_CONTEXT, context->id);
+    }
+}
+
+void definitions_unpack(struct definitions *definitions, struct parcel *parcel, struct renumbering *renumbering)
+{
+    for (uint64_t left = parcel_take_number(parcel); left > 0; left--)
+        renumbering_add(renumbering, OTF2_MAPPING_STRING, string_define(definitions, parcel_take(parcel, NULL)));
+    regions_unpack(definitions, parcel, renumbering);
+    for (uint64_t left = parcel_take_number(parcel); left > 0; left--) {
+        struct position_key key = *(const struct position_key *)parcel_take(parcel, NULL);
+        key.file = renumbering_find(renumbering, OTF2_MAPPING_STRING, key.file);
+        renumbering_add(renumbering, OTF2_MAPPING_SOURCE_CODE_LOCATION,
+                        catalog_add(&definitions->positions, &key, sizeof key));
+    }
+    contexts_unpack(definitions, parcel, renumbering);
+    for (uint64_t left = parcel_take_number(parcel); left > 0; left--)
+        renumbering_add(renumbering, OTF2_MAPPING_INTERRUPT_GENERATOR,
+                        generator_define(definitions, *(const uint64_t *)parcel_take(parcel, NULL)));
+}

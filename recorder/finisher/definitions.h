@@ -1,8 +1,8 @@
 /* An archive's strings, regions and calling contexts. Equal definitions become one. All of it is thread-safe. */
 #pragma once
 
-#include <glib.h>
-#include <otf2/otf2.h>
+#include "recorder/finisher/parcel.h"
+#include "recorder/finisher/renumbering.h"
 
 enum attribute {
     ATTRIBUTE_PEER,
@@ -61,6 +61,10 @@ const struct context *context_define(struct definitions *definitions, const stru
                                      OTF2_RegionRef region, OTF2_SourceCodeLocationRef position);
 /* The source of samples with this period: hosts may differ in their kernels' ticks. */
 OTF2_InterruptGeneratorRef generator_define(struct definitions *definitions, uint64_t period_ns);
+
+void definitions_pack(const struct definitions *definitions, struct parcel *parcel);
+/* Adds those of a share. */
+void definitions_unpack(struct definitions *definitions, struct parcel *parcel, struct renumbering *renumbering);
 
 /* Writes the definitions. A string that is defined later is written at once, ahead of what refers to it. */
 void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *writer);

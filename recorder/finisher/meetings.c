@@ -63,21 +63,52 @@ static gboolean meeting_is_dropped(void *meeting, void *unused, void *sample)
     return ((const struct meeting *)meeting)->key > ((struct sample *)sample)->key_limit;
 }
 
-void meetings_add(struct meetings *meetings, uint32_t host, uint32_t comm, uint32_t ordinal, struct meeting_times times)
+static void sample_narrow(struct sample *sample, uint64_t key_limit)
 {
-    /* An odd factor keeps keys distinct, and 2^64 over the golden ratio spreads the sample evenly over the run. */
-    struct meeting meeting = {((uint64_t)comm << 32 | ordinal) * UINT64_C(0x9e3779b97f4a7c15), times};
-    struct sample *sample = &meetings->samples[host];
+    sample->key_limit = key_limit;
+    g_hash_table_foreach_remove(sample->meetings, meeting_is_dropped, sample);
+}
+
+static void sample_add(struct sample *sample, struct meeting meeting)
+{
     if (meeting.key > sample->key_limit)
         return;
     g_mutex_lock(&sample->lock);
     if (meeting.key <= sample->key_limit)
         table_merge(sample->meetings, meeting);
-    while (g_hash_table_size(sample->meetings) > SAMPLE_MAX) {
-        sample->key_limit /= 2;
-        g_hash_table_foreach_remove(sample->meetings, meeting_is_dropped, sample);
-    }
+    while (g_hash_table_size(sample->meetings) > SAMPLE_MAX)
+        sample_narrow(sample, sample->key_limit / 2);
     g_mutex_unlock(&sample->lock);
+}
+
+void meetings_add(struct meetings *meetings, uint32_t host, uint64_t comm, uint32_t ordinal, struct meeting_times times)
+{
+    /* An odd factor keeps keys distinct, and 2^64 over the golden ratio spreads the sample evenly over the run. */
+    struct meeting meeting = {((comm << 32 | comm >> 32) + ordinal) * UINT64_C(0x9e3779b97f4a7c15), times};
+    sample_add(&meetings->samples[host], meeting);
+}
+
+void meetings_pack(const struct meetings *meetings, struct parcel *parcel)
+{
+    for (const struct sample *sample = meetings->samples; sample < meetings->samples + meetings->host_count; sample++) {
+        parcel_put_number(parcel, sample->key_limit);
+        parcel_put_number(parcel, g_hash_table_size(sample->meetings));
+        GHashTableIter iterator;
+        g_hash_table_iter_init(&iterator, sample->meetings);
+        for (struct meeting *meeting; g_hash_table_iter_next(&iterator, (void **)&meeting, NULL);)
+            parcel_put(parcel, meeting, sizeof *meeting);
+    }
+}
+
+void meetings_unpack(struct meetings *meetings, struct parcel *parcel)
+{
+    for (struct sample *sample = meetings->samples; sample < meetings->samples + meetings->host_count; sample++) {
+        uint64_t key_limit = parcel_take_number(parcel);
+        if (key_limit < sample->key_limit)
+            sample_narrow(sample, key_limit);
+        for (uint64_t left = parcel_take_number(parcel); left > 0; left--)
+            sample_add(sample, *(const struct meeting *)parcel_take(parcel, NULL));
+    }
 }
 
 /* Returns false if the host has no meeting in common with the reference. */

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "recorder/finisher/parcel.h"
 #include "recorder/finisher/skew_fit.h"
 
 #include <glib.h>
@@ -11,9 +12,13 @@
 struct meetings *meetings_new(uint32_t host_count);
 void meetings_free(struct meetings *meetings);
 
-/* One rank's part in the meeting with that ordinal on that communicator. Thread-safe. */
-void meetings_add(struct meetings *meetings, uint32_t host, uint32_t comm, uint32_t ordinal,
+/* One rank's part in the meeting with that ordinal on the communicator with that digest. Thread-safe. */
+void meetings_add(struct meetings *meetings, uint32_t host, uint64_t comm, uint32_t ordinal,
                   struct meeting_times times);
+
+void meetings_pack(const struct meetings *meetings, struct parcel *parcel);
+/* Adds those of a share. The samples come out as if all its ranks had been added here. */
+void meetings_unpack(struct meetings *meetings, struct parcel *parcel);
 
 /* Each host's skew against host 0, directly or through other hosts. The caller frees the array. */
 struct skew *meetings_fit(const struct meetings *meetings);

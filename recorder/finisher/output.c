@@ -113,25 +113,24 @@ static bool output_move_aside(const char *stem, int part_count, GError **error)
 /* The descriptor stays open, and with it the lock. A file system without locks goes unguarded. */
 static int lock_fd = -1;
 
-static bool journal_lock(const char *journal, int operation)
-{
-    close(lock_fd);
-    lock_fd = open(journal, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return lock_fd < 0 || flock(lock_fd, operation | LOCK_NB) == 0 || errno != EWOULDBLOCK;
-}
-
-bool output_claim(const char *stem, GError **error)
+static bool journal_lock(const char *stem, int operation, GError **error)
 {
     g_autofree char *journal = output_journal(stem);
-    return journal_lock(journal, LOCK_EX) ||
+    close(lock_fd);
+    lock_fd = open(journal, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return lock_fd < 0 || flock(lock_fd, operation | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
            error_set(error, "another tracerec is at work in %s. Wait for it, or record under another name with -o.",
                      journal);
 }
 
-void output_share(const char *stem)
+bool output_claim(const char *stem, GError **error)
 {
-    g_autofree char *journal = output_journal(stem);
-    journal_lock(journal, LOCK_SH);
+    return journal_lock(stem, LOCK_EX, error);
+}
+
+bool output_share(const char *stem, GError **error)
+{
+    return journal_lock(stem, LOCK_SH, error);
 }
 
 bool output_prepare(const char *stem, const char *journal_dir, GError **error)

@@ -23,7 +23,7 @@ bool output_prepare(const char *stem, const char *journal_dir, GError **error);
 /* Marks the journal folder as in use until this process ends. */
 bool output_claim(const char *stem, GError **error);
 /* Does the same for one of several processes that use the folder together. */
-void output_share(const char *stem);
+bool output_share(const char *stem, GError **error);
 
 struct output_size {
     uint64_t total;

@@ -103,14 +103,9 @@ void resource_counts_clear(struct resource_counts *counts)
         g_hash_table_unref(counts->by_comm[kind]);
 }
 
-uint32_t resource_create(struct resource_counts *counts, enum resource_kind kind, OTF2_CommRef comm, uint32_t rank,
-                         const char *name)
+static uint32_t resources_add(struct resources *resources, enum resource_kind kind, struct resource_key key,
+                              uint32_t rank, const char *name)
 {
-    struct resource_key key = {comm, comm == COMM_SELF ? rank : 0,
-                               GPOINTER_TO_UINT(g_hash_table_lookup(counts->by_comm[kind], GUINT_TO_POINTER(comm)))};
-    g_hash_table_insert(counts->by_comm[kind], GUINT_TO_POINTER(comm), GUINT_TO_POINTER(key.ordinal + 1));
-
-    struct resources *resources = counts->resources;
     g_mutex_lock(&resources->lock);
     uint32_t id = catalog_add(&resources->keys[kind], &key, sizeof key);
     g_array_set_size(resources->names[kind], catalog_count(&resources->keys[kind]));
@@ -121,4 +116,42 @@ uint32_t resource_create(struct resource_counts *counts, enum resource_kind kind
     }
     g_mutex_unlock(&resources->lock);
     return id;
+}
+
+uint32_t resource_create(struct resource_counts *counts, enum resource_kind kind, OTF2_CommRef comm, uint32_t rank,
+                         const char *name)
+{
+    struct resource_key key = {comm, comm == COMM_SELF ? rank : 0,
+                               GPOINTER_TO_UINT(g_hash_table_lookup(counts->by_comm[kind], GUINT_TO_POINTER(comm)))};
+    g_hash_table_insert(counts->by_comm[kind], GUINT_TO_POINTER(comm), GUINT_TO_POINTER(key.ordinal + 1));
+
+    return resources_add(counts->resources, kind, key, rank, name);
+}
+
+void resources_pack(const struct resources *resources, struct parcel *parcel)
+{
+    for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
+        parcel_put_number(parcel, resources->names[kind]->len);
+        for (uint32_t id = 0; id < resources->names[kind]->len; id++) {
+            const struct resource_name *name = &g_array_index(resources->names[kind], struct resource_name, id);
+            parcel_put(parcel, catalog_get(&resources->keys[kind], id, NULL), sizeof(struct resource_key));
+            parcel_put_number(parcel, name->rank);
+            parcel_put(parcel, name->text, strlen(name->text) + 1);
+        }
+    }
+}
+
+void resources_unpack(struct resources *resources, struct parcel *parcel, struct renumbering *renumbering)
+{
+    static const OTF2_MappingType types[] = {
+        [RESOURCE_WINDOW] = OTF2_MAPPING_RMA_WIN, [RESOURCE_FILE] = OTF2_MAPPING_IO_HANDLE};
+    for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
+        for (uint64_t left = parcel_take_number(parcel); left > 0; left--) {
+            struct resource_key key = *(const struct resource_key *)parcel_take(parcel, NULL);
+            key.comm = renumbering_find(renumbering, OTF2_MAPPING_COMM, key.comm);
+            uint32_t rank = parcel_take_number(parcel);
+            renumbering_add(renumbering, types[kind],
+                            resources_add(resources, kind, key, rank, parcel_take(parcel, NULL)));
+        }
+    }
 }

@@ -12,6 +12,9 @@ enum resource_kind { RESOURCE_WINDOW, RESOURCE_FILE, RESOURCE_KINDS };
 struct resources *resources_new(void);
 void resources_free(struct resources *resources);
 void resources_write(const struct resources *resources, struct definitions *definitions, OTF2_GlobalDefWriter *writer);
+void resources_pack(const struct resources *resources, struct parcel *parcel);
+/* Adds those of a share, after its communicators. */
+void resources_unpack(struct resources *resources, struct parcel *parcel, struct renumbering *renumbering);
 
 /* What one process has created. */
 struct resource_counts {

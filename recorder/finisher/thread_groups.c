@@ -33,13 +33,19 @@ void thread_groups_free(struct thread_groups *groups)
     g_free(groups);
 }
 
-uint32_t thread_groups_add(struct thread_groups *groups, OTF2_Paradigm paradigm, const OTF2_LocationRef *members,
-                           uint32_t count)
+static size_t paradigm_find(OTF2_Paradigm paradigm)
 {
     size_t row = 0;
     while (row + 1 < G_N_ELEMENTS(paradigms) && paradigms[row].paradigm != paradigm)
         row++;
     g_assert(paradigms[row].paradigm == paradigm);
+    return row;
+}
+
+uint32_t thread_groups_add(struct thread_groups *groups, OTF2_Paradigm paradigm, const OTF2_LocationRef *members,
+                           uint32_t count)
+{
+    size_t row = paradigm_find(paradigm);
     g_autofree uint64_t *key = g_new(uint64_t, count + 1);
     key[0] = paradigm;
     for (uint32_t i = 0; i < count; i++)
@@ -70,4 +76,21 @@ OTF2_GroupRef thread_groups_write(const struct thread_groups *groups, OTF2_Group
                                         OTF2_GROUP_FLAG_NONE, size / sizeof *key - 1, key + 1);
     }
     return next;
+}
+
+void thread_groups_pack(const struct thread_groups *groups, uint32_t group, struct parcel *parcel)
+{
+    size_t size;
+    const uint64_t *key = catalog_get(&groups->groups, group, &size);
+    g_autofree uint64_t *spelled_out = g_memdup2(key, size);
+    for (size_t i = 1; i < size / sizeof *key; i++)
+        spelled_out[i] = *(const uint64_t *)catalog_get(&groups->locations[paradigm_find(key[0])], key[i], NULL);
+    parcel_put(parcel, spelled_out, size);
+}
+
+uint32_t thread_groups_unpack(struct thread_groups *groups, struct parcel *parcel)
+{
+    size_t size;
+    const uint64_t *spelled_out = parcel_take(parcel, &size);
+    return thread_groups_add(groups, spelled_out[0], spelled_out + 1, size / sizeof *spelled_out - 1);
 }

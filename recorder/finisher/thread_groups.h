@@ -12,3 +12,7 @@ uint32_t thread_groups_add(struct thread_groups *groups, OTF2_Paradigm paradigm,
 /* Writes the paradigms and their lists, from the id `next` on, and then the groups. Returns the id of group 0. */
 OTF2_GroupRef thread_groups_write(const struct thread_groups *groups, OTF2_GroupRef next,
                                   struct definitions *definitions, OTF2_GlobalDefWriter *writer);
+
+void thread_groups_pack(const struct thread_groups *groups, uint32_t group, struct parcel *parcel);
+/* Adds the group of a share, and returns its number here. */
+uint32_t thread_groups_unpack(struct thread_groups *groups, struct parcel *parcel);

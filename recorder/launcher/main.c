@@ -6,6 +6,7 @@
 #include "recorder/finisher/report.h"
 #include "recorder/journal_functions.h"
 #include "recorder/launcher/agent.h"
+#include "recorder/launcher/crew.h"
 #include "recorder/launcher/recording.h"
 
 #include <locale.h>
@@ -33,14 +34,21 @@ static int journal_report_missing(const char *action, const char *anchor, const 
 static int finish_main(const struct options *options, const char *stem)
 {
     g_autofree char *journal = output_journal(stem);
+    struct job_place place;
+    bool has_crew = job_place_read(&place) && place.size > 1;
+    /* What all processes of a crew find alike, the first one says. If another failed, it might be killed before. */
+    bool is_silent = has_crew && place.rank > 0;
     if (!g_file_test(journal, G_FILE_TEST_IS_DIR)) {
+        if (is_silent)
+            return EXIT_SUCCESS;
         journals_remove(stem);
         return journal_report_missing("finish", options->finish, journal);
     }
     g_autoptr(GError) error = NULL;
-    if (!output_claim(stem, &error))
-        return failure_report(error, EXIT_FAILURE);
-    enum finish_result result = journals_finish(stem, &options->archive);
+    if (!(has_crew ? output_share(stem, &error) : output_claim(stem, &error)))
+        return is_silent ? EXIT_SUCCESS : failure_report(error, EXIT_FAILURE);
+    enum finish_result result =
+        has_crew ? crew_finish(&place, stem, &options->archive) : journals_finish(stem, &options->archive);
     if (result == FINISH_FOUND_NOTHING)
         report("cannot finish %s: %s holds no journal. Record the run again.", options->finish, journal);
     return result == FINISH_DONE || result == FINISH_DONE_WITHOUT_MPI ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -1,7 +1,4 @@
-/*
- * Under `mpirun tracerec ./app` there is one tracerec for each rank. They share nothing but a file system, which may
- * have no locks, so they agree by creating files: only one can be the first.
- */
+/* Under `mpirun tracerec ./app` there is one tracerec for each rank. They agree through markers. */
 #pragma once
 
 #include "recorder/job_place.h"

@@ -30,7 +30,7 @@ def records(data):
         position += 8 * words
 
 
-def finish_with_clock(journals, offset, drift):
+def finish_with_clock(journals, offset, drift, *launcher):
     for path in Path(shutil.copytree(journals, "trace.journal")).glob("*.process"):
         data = bytearray(path.read_bytes())
         if not any(kind == WORLD and data[position + 4] == 1 for kind, position in records(data)):
@@ -42,7 +42,7 @@ def finish_with_clock(journals, offset, drift):
                 monotonic, realtime = struct.unpack_from("<QQ", data, position + 16)
                 struct.pack_into("<QQ", data, position + 16, monotonic + int(monotonic * drift), realtime + offset)
         path.write_bytes(data)
-    run("tracerec", "--finish", "trace.otf2")
+    run(*launcher, "tracerec", "--finish", "trace.otf2")
     return Trace()
 
 
