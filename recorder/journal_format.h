@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -70,6 +71,8 @@ enum journal_kind {
     JOURNAL_FILE = 75,
     JOURNAL_FILE_OPEN = 76,
     JOURNAL_EXCHANGE = 77,
+    JOURNAL_BRIEF_SEND = 78,
+    JOURNAL_BRIEF_RECEIVE = 79,
 
     /* A call's results, after its JOURNAL_RETURN. */
     JOURNAL_STATUS = 96,
@@ -78,6 +81,7 @@ enum journal_kind {
     JOURNAL_SOURCES = 99,
     JOURNAL_RESOURCE = 100,
     JOURNAL_POLLS = 101,
+    JOURNAL_BRIEF_STATUS = 102,
 };
 
 /* Kinds that a reader does not know are classed by their range. */
@@ -375,6 +379,23 @@ struct journal_status {
     int32_t tag;
     uint64_t bytes;
 };
+
+/*
+ * The usual send, receive or status, in less room. A send or a receive is on the communicator of the thread's latest
+ * JOURNAL_SEND, or JOURNAL_RECEIVE that is no probe. A status has the outcome JOURNAL_DONE.
+ */
+struct journal_brief {
+    struct journal_head head; /* detail: enum journal_mode; of a status, the index */
+    int32_t peer;
+    int32_t tag;
+    uint32_t bytes; /* 0 in a receive */
+};
+
+/* A probe's records may be taken back, so no later record can lean on them. */
+static inline bool journal_mode_is_probe(enum journal_mode mode)
+{
+    return mode == JOURNAL_PROBE || mode == JOURNAL_MATCHED_PROBE;
+}
 
 /* The request or the message that the call created. */
 struct journal_handle {

@@ -31,6 +31,7 @@ static struct writing writing_begin(const struct world *world, const struct arch
     for (uint32_t i = 0; i < world->size; i++)
         writing.ranks[i] = (struct rank){.number = i,
                                          .process = world->ranks[i],
+                                         .sites = g_array_new(FALSE, FALSE, sizeof(struct site)),
                                          .frame_depths = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                                          .event_counts = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
     return writing;
@@ -58,8 +59,10 @@ static void ranks_resolve(struct writing *writing, struct share share)
     }
     for (uint32_t i = share.index; i < world->size; i += share.count) {
         struct rank *rank = &writing->ranks[i];
-        if (rank->process)
-            rank->sites = sites_resolve(rank->process, symbols, definitions, rank->frame_depths);
+        if (!rank->process)
+            continue;
+        g_array_unref(rank->sites);
+        rank->sites = sites_resolve(rank->process, symbols, definitions, rank->frame_depths);
     }
     symbols_free(symbols);
 }
@@ -135,7 +138,7 @@ static struct archive_summary writing_end(struct writing *writing)
         summary.damaged |= rank->damaged;
         g_array_unref(rank->event_counts);
         g_array_unref(rank->frame_depths);
-        g_clear_pointer(&rank->sites, g_array_unref);
+        g_array_unref(rank->sites);
     }
     for (uint32_t i = 0; i < writing->share_count; i++)
         renumbering_clear(&writing->renumberings[i]);

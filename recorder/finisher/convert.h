@@ -22,8 +22,8 @@ struct conversion {
 struct rank {
     uint32_t number;
     const struct process *process; /* NULL if it left no journal */
-    GArray *sites;
-    GArray *frame_depths; /* uint32_t by frame number: the depth of the path up to and including that frame */
+    GArray *sites;                 /* empty if it is not converted here */
+    GArray *frame_depths;          /* uint32_t by frame number: the depth of the path up to and including that frame */
 
     /* Results. */
     GArray *event_counts; /* uint64_t for each location, the main thread's first */

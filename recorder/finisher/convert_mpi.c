@@ -22,8 +22,8 @@ void mpi_state_clear(struct mpi_state *state)
     resource_counts_clear(&state->resource_counts);
     transfers_clear(&state->transfers);
     g_hash_table_unref(state->meeting_counts);
-    g_hash_table_unref(state->requests);
-    g_hash_table_unref(state->messages);
+    requests_free(state->requests);
+    requests_free(state->messages);
     g_hash_table_unref(state->sources);
     g_hash_table_unref(state->windows);
     g_hash_table_unref(state->files);
@@ -194,7 +194,7 @@ static void call_end_transfer(struct mpi_call *call, struct mpi_state *state, st
                               const struct journal_status *status)
 {
     struct transfer *transfer = &call->transfer;
-    if (transfer->kind == REQUEST_RECEIVE && (call->mode == JOURNAL_PROBE || call->mode == JOURNAL_MATCHED_PROBE)) {
+    if (transfer->kind == REQUEST_RECEIVE && journal_mode_is_probe(call->mode)) {
         transfer->peer = status->peer;
         transfer->tag = status->tag;
         OTF2_AttributeList_AddUint32(location->attributes, ATTRIBUTE_PEER, status->peer);
@@ -216,7 +216,7 @@ static void call_end_request(struct mpi_call *call, struct mpi_state *state, str
         return;
     transfer_complete(&request->transfer, &state->transfers, location, status);
     if (!request->transfer.persistent)
-        g_clear_pointer(&call->taken->pdata[status->index], g_free);
+        request_end(g_steal_pointer(&call->taken->pdata[status->index]));
 }
 
 void mpi_call_take_result(struct mpi_call *call, struct mpi_state *state, struct location *location,
@@ -257,7 +257,7 @@ static void request_discard(struct request *request, struct mpi_state *state, st
 void mpi_call_end(struct mpi_call *call, struct mpi_state *state, struct location *location)
 {
     while (call->taken->len > 0) {
-        struct request *request = g_ptr_array_steal_index_fast(call->taken, call->taken->len - 1);
+        struct request *request = call->taken->pdata[--call->taken->len];
         if (request && call->use == JOURNAL_FREE)
             request_discard(request, state, location);
         else if (request)

@@ -13,8 +13,8 @@ struct mpi_state {
     struct comm_handles comms;
     struct resource_counts resource_counts;
     struct transfers transfers;
-    GHashTable *requests;
-    GHashTable *messages;         /* matched by a probe, and not yet received */
+    struct requests *requests;
+    struct requests *messages;    /* matched by a probe, and not yet received */
     GHashTable *sources;          /* the group of in-neighbours, by communicator */
     GHashTable *windows;          /* by handle */
     GHashTable *files;            /* by handle */

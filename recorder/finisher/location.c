@@ -4,6 +4,8 @@
 
 uint32_t contexts_shared_depth(const struct context *a, const struct context *b, bool by_region)
 {
+    if (a == b)
+        return context_depth(a);
     uint32_t shared = MIN(context_depth(a), context_depth(b));
     a = context_ancestor(a, shared);
     b = context_ancestor(b, shared);
@@ -39,18 +41,17 @@ static void reading_write(const struct reading *reading, const struct location *
                           reading->values);
 }
 
-void location_count_at(struct location *location, uint64_t time)
+void location_write_reading(struct location *location, uint64_t time)
 {
     const struct reading *reading = location->reading;
-    if (reading && !location->has_counted) {
+    if (!location->has_counted) {
         /* Readers take the first reading as the base. If the thread has begun before it, it began with zeros. */
         if (location_event_count(location) > 0)
             reading_write(&(struct reading){.count = reading->count}, location);
         location->has_counted = true;
     }
     location_advance(location, time);
-    if (reading)
-        reading_write(reading, location);
+    reading_write(reading, location);
 }
 
 static void location_leave_to(struct location *location, uint32_t depth)

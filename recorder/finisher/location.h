@@ -41,8 +41,16 @@ uint32_t location_shared_depth(const struct location *location, const struct con
 /* Enters the frames that are known only from unwinding, ahead of an event that is no enter. */
 void location_enter_frames(struct location *location, uint64_t time, const struct context *frames);
 
+void location_write_reading(struct location *location, uint64_t time);
+
 /* Advances, and writes any counters for the event that follows. Enters and leaves do that themselves. */
-void location_count_at(struct location *location, uint64_t time);
+static inline void location_count_at(struct location *location, uint64_t time)
+{
+    if (location->reading)
+        location_write_reading(location, time);
+    else
+        location_advance(location, time);
+}
 
 static inline void location_count(struct location *location)
 {

@@ -37,6 +37,9 @@ const uint16_t record_sizes[UINT8_MAX + 1] = {
     [JOURNAL_SOURCES] = sizeof(struct journal_sources),
     [JOURNAL_RESOURCE] = sizeof(struct journal_object),
     [JOURNAL_EXCHANGE] = sizeof(struct journal_exchange),
+    [JOURNAL_BRIEF_SEND] = sizeof(struct journal_brief),
+    [JOURNAL_BRIEF_RECEIVE] = sizeof(struct journal_brief),
+    [JOURNAL_BRIEF_STATUS] = sizeof(struct journal_brief),
     [JOURNAL_POLLS] = sizeof(struct journal_polls),
 };
 

@@ -48,6 +48,14 @@ static inline const struct journal_head *record_peek(struct record_stream *strea
     return head;
 }
 
+/* Takes the record that record_peek has just returned. The processor does not fetch ahead into the next page. */
+static inline void record_take(struct record_stream *stream, const struct journal_head *head)
+{
+    enum { PREFETCH_DISTANCE = 1024 };
+    stream->cursor += record_size(head);
+    __builtin_prefetch(stream->cursor + PREFETCH_DISTANCE);
+}
+
 static inline const struct journal_head *record_next(struct record_stream *stream)
 {
     const struct journal_head *head = record_peek(stream);

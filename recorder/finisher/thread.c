@@ -188,12 +188,13 @@ static void thread_return(struct thread *thread, const struct journal_moment *re
 
     /* The window may have moved amid the results. That was after the return, so it is written after the leave. */
     struct journal_flush flush = {0};
-    for (const struct journal_head *head; (head = record_peek(&thread->stream)); record_next(&thread->stream)) {
+    for (const struct journal_head *head; (head = record_peek(&thread->stream)); record_take(&thread->stream, head)) {
         if (head->kind == JOURNAL_POLLS) {
             polls_describe((const struct journal_polls *)head, poll_end, &thread->converter->rank->process->clock,
                            &thread->location);
         } else if (record_is_result(head)) {
-            mpi_call_take_result(&thread_call(thread)->mpi, &thread->converter->mpi, &thread->location, head);
+            mpi_call_take_result(&thread_call(thread)->mpi, &thread->converter->mpi, &thread->location,
+                                 result_expand(&thread->expander, head));
         } else if (head->kind == JOURNAL_FLUSH) {
             const struct journal_flush *next = (const struct journal_flush *)head;
             flush.time = flush.time ? flush.time : next->time;
@@ -216,14 +217,24 @@ static size_t adapter_find(uint8_t kind)
     return row;
 }
 
+static bool adapter_record_is_timed(const struct journal_head *head)
+{
+    const struct adapter *adapter = adapters[adapter_find(head->kind)];
+    return adapter && head->kind <= adapter->last_timed_kind && record_size(head) >= sizeof(struct journal_moment);
+}
+
 uint64_t record_tick(const struct journal_head *head)
 {
-    bool is_timed = head->kind == JOURNAL_ENTER || head->kind == JOURNAL_RETURN;
-    if (head->kind > JOURNAL_LAST_RESULT && record_size(head) >= sizeof(struct journal_moment)) {
-        const struct adapter *adapter = adapters[adapter_find(head->kind)];
-        is_timed = adapter && head->kind <= adapter->last_timed_kind;
-    }
+    bool is_timed = head->kind > JOURNAL_LAST_RESULT ? adapter_record_is_timed(head)
+                                                     : head->kind == JOURNAL_ENTER || head->kind == JOURNAL_RETURN;
     return is_timed ? ((const struct journal_moment *)head)->time : 0;
+}
+
+static void thread_take_argument(struct thread *thread, const struct journal_head *head)
+{
+    head = argument_expand(&thread->expander, head);
+    if (thread->depth > 0 && !thread_call(thread)->is_scope)
+        mpi_call_take_argument(&thread_call(thread)->mpi, &thread->converter->mpi, &thread->location, head);
 }
 
 static void thread_hand_over(struct thread *thread, const struct journal_head *head)
@@ -238,9 +249,10 @@ static void thread_hand_over(struct thread *thread, const struct journal_head *h
         adapter->thread_take(thread->adapter_states[row], thread, head);
 }
 
-static void thread_interleave(struct thread *thread, const struct journal_head *next)
+static void thread_interleave(struct thread *thread, const struct journal_head *next, uint64_t tick)
 {
-    uint64_t tick = next->kind == JOURNAL_FLUSH ? ((const struct journal_flush *)next)->time : record_tick(next);
+    if (next->kind == JOURNAL_FLUSH)
+        tick = ((const struct journal_flush *)next)->time;
     if (tick && tick >= thread->interleave_from)
         thread->interleave(thread->interleave_state, next, tick);
 }
@@ -254,10 +266,14 @@ void thread_advance_to(struct thread *thread, const struct journal_head *head)
 
 void thread_convert_until(struct thread *thread, uint64_t limit)
 {
-    for (const struct journal_head *head; (head = record_peek(&thread->stream)) && record_tick(head) <= limit;) {
+    for (const struct journal_head *head; (head = record_peek(&thread->stream));) {
+        uint64_t tick = record_tick(head);
+        if (tick > limit)
+            return;
         if (thread->interleave)
-            thread_interleave(thread, head);
-        const void *record = record_next(&thread->stream);
+            thread_interleave(thread, head, tick);
+        record_take(&thread->stream, head);
+        const void *record = head;
         if (head->kind == JOURNAL_ENTER)
             thread_enter(thread, record);
         else if (head->kind == JOURNAL_RETURN)
@@ -266,8 +282,8 @@ void thread_convert_until(struct thread *thread, uint64_t limit)
             thread_write_flush(thread, record);
         else if (head->kind > JOURNAL_LAST_RESULT)
             thread_hand_over(thread, head);
-        else if (thread->depth > 0 && !thread_call(thread)->is_scope)
-            mpi_call_take_argument(&thread_call(thread)->mpi, &thread->converter->mpi, &thread->location, head);
+        else
+            thread_take_argument(thread, head);
         if (G_UNLIKELY(thread->watch))
             thread->watch(thread->watch_state);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "recorder/finisher/adapters.h"
+#include "recorder/finisher/brief.h"
 #include "recorder/finisher/convert_mpi.h"
 #include "recorder/finisher/poll_run.h"
 
@@ -32,6 +33,7 @@ struct thread {
     const struct journal_thread *journal; /* NULL for a main thread that has none */
     GBytes *contents;
     struct record_stream stream;
+    struct brief_expander expander;
     struct location location;
     GArray *calls; /* the first `depth` are in progress; the others wait to be used again */
     uint32_t depth;

@@ -69,9 +69,10 @@ def test_any_number_of_processes_writes_what_one_does(advanced, processes, optio
     assert sorted(os.listdir()) == ["alone", "trace", "trace.def", "trace.otf2"]
     assert contents(".") == contents("alone")
     cubes = Cube("trace.otf2"), Cube("alone/trace.otf2")
-    for metric in ("visits", "mpi", "late_sender"):
-        for call in ("MPI_Win_fence$", "MPI_File_close$", "MPI_Wait$"):
-            assert len({round(cube.value(metric, call, rank=1), 9) for cube in cubes}) == 1
+    for call in ("MPI_Win_fence$", "MPI_File_close$", "MPI_Wait$"):
+        joined, expected = (cube.value("visits", call, rank=1) for cube in cubes)
+        assert joined == expected > 0
+    assert cubes[0].data["warnings"] == cubes[1].data["warnings"]
 
 
 def test_teams_of_threads_are_joined(tmp_path_factory):

@@ -2,7 +2,7 @@ if not have_recorder
   subdir_done()
 endif
 
-foreach name : ['clock', 'comms', 'filter', 'records', 'requests', 'skews']
+foreach name : ['brief', 'clock', 'comms', 'filter', 'records', 'requests', 'skews']
   test('recorder ' + name, executable('test_' + name, 'test_' + name + '.c', dependencies: [finisher, cmocka]),
     suite: 'recorder')
 endforeach
@@ -49,4 +49,7 @@ benchmark('call overhead', python,
 
 benchmark('sampling overhead', python,
   args: [files('../bench/sampling_overhead.py'), tracerec, patan, executable('sample_cost', '../bench/sample_cost.c')],
+  verbose: true, timeout: 900)
+
+benchmark('application overhead', python, args: ['-B', files('../bench/application_overhead.py'), tracerec],
   verbose: true, timeout: 900)

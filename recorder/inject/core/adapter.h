@@ -44,6 +44,7 @@ struct journal {
     uint32_t counter_count; /* 0 without --counters */
     /* Reads the calling thread's counters. */
     void (*read_counters)(uint64_t *values);
+    uint64_t brief_comm; /* the communicator for which a brief record stands */
     struct poll_run polls;
 };
 

@@ -1,0 +1,50 @@
+"""Prints how much slower LAMMPS runs under tracerec: application_overhead.py TRACEREC [PAIRS]"""
+import math
+import os
+import re
+import shutil
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from sampling_overhead import MELT, loop_seconds
+
+DEFAULT_PAIRS = 41
+STEPS = 1000
+
+
+def pair_time(tracerec: str, traced_first: bool) -> tuple[float, float]:
+    """The seconds of an untraced and of a traced run."""
+    prefixes = {False: (), True: (tracerec, "--no-finish")}
+    seconds = {traced: loop_seconds(*prefixes[traced]) for traced in (traced_first, not traced_first)}
+    shutil.rmtree("trace.journal")
+    return seconds[False], seconds[True]
+
+
+def quiet_seconds(seconds: list[float]) -> float:
+    """Other work on the machine only ever adds time, so the fastest runs are the steadiest."""
+    return statistics.mean(sorted(seconds)[:math.ceil(len(seconds) / 4)])
+
+
+def main(tracerec: str, pair_count: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
+        Path("in.melt").write_text(re.sub(r"^run\s.*", f"run {STEPS}", MELT.read_text(), flags=re.M))
+        pairs = [pair_time(tracerec, number % 2 == 1) for number in range(pair_count)]
+
+    untraced, traced = (quiet_seconds(list(seconds)) for seconds in zip(*pairs))
+    ratios = sorted(second / first for first, second in pairs)
+    # The sign test's interval for a median, which assumes nothing about the noise.
+    outside = max(0, math.floor(pair_count / 2 - 0.98 * math.sqrt(pair_count) - 0.5))
+    print(f"LAMMPS's melt, 2 ranks, {STEPS} steps, {pair_count} pairs of runs in alternating order")
+    print(f"fastest quarter: {untraced:.3f} s untraced, {traced:.3f} s traced, ratio {traced / untraced:.3f}")
+    print(f"median ratio of a pair: {statistics.median(ratios):.3f} "
+          f"(95% interval {ratios[outside]:.3f} to {ratios[-1 - outside]:.3f})")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) not in (2, 3):
+        sys.exit(__doc__)
+    main(os.path.abspath(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) == 3 else DEFAULT_PAIRS)
