@@ -21,7 +21,8 @@ static void window_move(struct journal *moved)
 static void journal_open(size_t window_size)
 {
     header = (struct journal_thread_header){0};
-    journal = (struct journal){.cursor = window, .end = window + window_size, .header = &header, .move = window_move};
+    journal = (struct journal){
+        .cursor = window, .end = window + window_size, .header = &header, .check_due = UINT64_MAX, .move = window_move};
 }
 
 static void moment_append(enum journal_kind kind, uint32_t site)
