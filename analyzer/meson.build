@@ -80,7 +80,8 @@ analyzer_sources = files(
 )
 
 analyzer_includes = [root_include, public_include]
-analyzer_needs = [glib, otf2, threads, dependency('jansson', version: '>=2.11'), dependency('dl'),
+otf2_headers = otf2.partial_dependency(compile_args: true, includes: true)
+analyzer_needs = [glib, otf2_headers, threads, dependency('jansson', version: '>=2.11'), dependency('dl'),
   cc.find_library('m')]
 
 subdir('support')

@@ -11,8 +11,7 @@ subdir('fuzz')
 subdir('bench')
 
 pytest_arguments = ['-q', '-p', 'no:cacheprovider', meson.current_source_dir() / 'e2e']
-pytest_environment = {'PATAN_BUILD': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1',
-  'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp'}
+pytest_environment = {'PATAN_BUILD': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1'}
 if have_recorder
   test('end to end', pytest, args: [pytest_arguments, '-n', '3', '--dist', 'loadfile', '--durations', '15'],
     env: pytest_environment, suite: 'e2e', verbose: true, timeout: 1800, priority: 1)
