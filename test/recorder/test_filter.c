@@ -1,4 +1,5 @@
 #include "recorder/finisher/functions/filter.h"
+#include "recorder/finisher/functions/filter_words.h"
 #include "test/recorder/unit.h"
 
 #include <string.h>
@@ -91,6 +92,17 @@ TEST(an_error_gives_the_line_and_the_remedy)
                                                               "SCOREP_REGION_NAMES_END or SCOREP_FILE_NAMES_END");
 }
 
+TEST(broken_utf16_is_read_no_further_than_its_end)
+{
+    /* Its start is longer in UTF-8 than the whole is, and it ends in half a surrogate pair. */
+    char bytes[400] = "\xff\xfe";
+    memset(bytes + 2, 0xe0, 200);
+    memset(bytes + 202, 0xd8, 2);
+    g_autofree char *text = filter_text_decode(bytes, 204, NULL);
+    assert_non_null(text);
+    assert_int_equal(strlen(text), 204);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -100,6 +112,7 @@ int main(void)
         cmocka_unit_test(a_backslash_makes_the_next_character_plain),
         cmocka_unit_test(the_way_of_saving_does_not_matter),
         cmocka_unit_test(an_error_gives_the_line_and_the_remedy),
+        cmocka_unit_test(broken_utf16_is_read_no_further_than_its_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

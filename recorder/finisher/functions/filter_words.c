@@ -10,9 +10,11 @@
 char *filter_text_decode(const char *bytes, size_t size, GError **error)
 {
     g_autofree char *converted = NULL;
+    gsize converted_size = 0;
     if (size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0))
-        converted = g_convert(bytes, (gssize)size, "UTF-8", "UTF-16", NULL, &size, NULL);
+        converted = g_convert(bytes, (gssize)size, "UTF-8", "UTF-16", NULL, &converted_size, NULL);
     const char *text = converted ? converted : bytes;
+    size = converted ? converted_size : size;
     if (size > 0 && memchr(text, '\0', size)) {
         error_set(error, "line 1: this is not text. Save the file as UTF-8");
         return NULL;
