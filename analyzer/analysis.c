@@ -56,6 +56,7 @@ static claim_array *sum_trace(struct analysis *analysis, const struct analysis_o
     remote_causes_fetch(trace, waits, exchange);
     activity_note_messages(&analysis->activity, trace, analysis->catalog, waits, &slices->slicing, exchange);
     analysis->digest = digest_make(trace, exchange);
+    data_space_measure(&analysis->data_space, trace, exchange);
     trace_drop_messages(trace);
     return waits;
 }
@@ -64,8 +65,8 @@ static bool conclude(struct analysis *analysis, const struct analysis_options *o
 {
     struct exchange *exchange = analysis->exchange;
     bool leads = network_leads(exchange->network);
-    struct evidence evidence = {analysis->trace, analysis->catalog, &analysis->cube, &analysis->blame,
-                                &analysis->digest};
+    struct evidence evidence = {analysis->trace,  analysis->catalog, &analysis->cube,
+                                &analysis->blame, &analysis->digest, &analysis->data_space};
     slices_gather(&analysis->cube.slices, exchange->network);
     bool finished =
         !leads || cube_finish(&analysis->cube, analysis->trace, analysis->catalog, exchange, analysis->warnings, error);
@@ -127,6 +128,7 @@ void analysis_free(struct analysis *analysis)
     activity_free(&analysis->activity);
     exchange_free(analysis->exchange);
     array_free(&analysis->digest);
+    data_space_free(&analysis->data_space);
     diagnosis_free(&analysis->diagnosis);
     blame_free(&analysis->blame);
     array_free(&analysis->clocks.nodes);

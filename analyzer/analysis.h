@@ -30,6 +30,7 @@ struct analysis {
     struct clock_report clocks;
     struct blame blame;
     figure_array digest;
+    struct data_space data_space;
     struct diagnosis diagnosis;
     struct activity activity;
     GPtrArray *warnings;

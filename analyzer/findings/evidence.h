@@ -3,6 +3,7 @@
 
 #include "analyzer/blame/blame.h"
 #include "analyzer/cube/cube.h"
+#include "analyzer/findings/data_space.h"
 #include "analyzer/findings/digest.h"
 
 struct evidence {
@@ -11,6 +12,7 @@ struct evidence {
     const struct cube *cube;
     const struct blame *blame;
     const figure_array *digest;
+    const struct data_space *data_space;
 };
 
 /* The run without its start-up and shutdown, which would drown a short one. Waiting in MPI_Finalize belongs to it. */

@@ -113,6 +113,7 @@ static void symptom_add(struct diagnosis *diagnosis, const struct evidence *evid
     if (finding.ranks.count > 1)
         g_string_append_printf(text, ", most on rank %u", worst_rank);
     g_string_append_c(text, '.');
+    data_space_describe(text, evidence->data_space, trace, metric, callpath);
     if (is_lock_metric(evidence->catalog, metric))
         append_lock(text, evidence, callpath);
     if (strcmp(metrics[metric].declared.id, "mpi_small_message_time") == 0)

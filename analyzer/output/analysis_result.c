@@ -1,6 +1,7 @@
 #include "analyzer/output/analysis_result.h"
 
 #include "analyzer/output/activity_json.h"
+#include "analyzer/output/data_json.h"
 #include "analyzer/output/diagnosis_json.h"
 #include "analyzer/output/json_values.h"
 #include "analyzer/output/post_mortem_json.h"
@@ -116,7 +117,8 @@ static json_t *describe_analysis(const struct analysis *analysis)
     json_t *throttled = analysis->trace->throttled.count ? json_array() : NULL;
     array_each (name, &analysis->trace->throttled)
         json_array_append_new(throttled, json_string(*name));
-    json_object_update_new(fields, json_pack("{ss* so*}", "only_region", region, "throttled", throttled));
+    json_object_update_new(
+        fields, json_pack("{ss* so* so*}", "only_region", region, "throttled", throttled, "data", data_json(analysis)));
     json_object_update_new(fields, diagnosis_json(analysis));
     json_object_set_new(fields, "metrics", list_metrics(analysis->catalog));
     add_call_tree(fields, analysis->trace, &analysis->cube);

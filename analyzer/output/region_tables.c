@@ -6,7 +6,14 @@
 #include "analyzer/output/summary.h"
 #include "analyzer/support/text.h"
 
-enum { NAME_COLUMNS = 44, MOST_FUNCTIONS = 5, MOST_ANNOTATED = 5, MOST_PARALLEL = 3, MOST_THROTTLED = 8 };
+enum {
+    NAME_COLUMNS = 44,
+    MOST_FUNCTIONS = 5,
+    MOST_OBJECTS = 5,
+    MOST_ANNOTATED = 5,
+    MOST_PARALLEL = 3,
+    MOST_THROTTLED = 8
+};
 
 /* Smaller parts of the run get no row. */
 #define SMALLEST_SHARE 0.01
@@ -17,6 +24,13 @@ static void append_row_name(GString *out, const char *name)
     glong length = MIN(g_utf8_strlen(printable, -1), NAME_COLUMNS);
     *g_utf8_offset_to_pointer(printable, length) = 0;
     g_string_append_printf(out, "  %s%*s", printable, (int)(NAME_COLUMNS - length), "");
+}
+
+static void append_share(GString *out, const char *name, double share, int64_t samples)
+{
+    g_autofree char *percent = g_strdup_printf("%s%.1f%%", samples < FEW_SAMPLES ? "~" : "", 100 * share);
+    append_row_name(out, name);
+    g_string_append_printf(out, "%8s", percent);
 }
 
 static void append_hotspots(GString *out, const struct analysis *analysis)
@@ -30,15 +44,34 @@ static void append_hotspots(GString *out, const struct analysis *analysis)
         if (i == 0)
             g_string_append(out, "Hottest functions, by their own time (~: from few samples)\n");
         g_autofree char *name = name_of_region(callpath_region(analysis->trace, hotspot->callpath));
-        g_autofree char *percent = g_strdup_printf("%s%.1f%%", hotspot->samples < FEW_SAMPLES ? "~" : "", 100 * share);
-        append_row_name(out, name);
-        g_string_append_printf(out, "%8s", percent);
+        append_share(out, name, share, hotspot->samples);
         if (hotspot->loop != NONE && hotspot->loop_time > hotspot->callpath_time / 2) {
             g_autofree char *loop_name = name_of_loop(analysis->trace, hotspot->loop),
                             *loop = text_printable(loop_name);
             g_string_append_printf(out, "  mostly the %s", loop);
         }
         g_string_append_c(out, '\n');
+    }
+}
+
+static void append_data_objects(GString *out, const struct analysis *analysis)
+{
+    const struct data_space *space = &analysis->data_space;
+    double samples = (double)data_space_samples(space);
+    if (!samples)
+        return;
+    g_string_append_printf(
+        out, "Data, by the time at its accesses (%.0f%% of the samples resolved; %.0f%% touch no memory)\n",
+        100 * (double)space->samples[DATA_ACCESS] / samples, 100 * (double)space->samples[DATA_NO_ACCESS] / samples);
+    for (size_t i = 0; i < MIN(space->objects.count, MOST_OBJECTS); i++) {
+        const struct data_object *object = &space->objects.items[i];
+        double share = working_phase_share(&analysis->diagnosis.phase, object->time);
+        if (share < SMALLEST_SHARE)
+            break;
+        append_share(out, object->name, share, object->samples);
+        g_string_append(out, !object->writes                     ? "  read\n"
+                             : object->writes == object->samples ? "  written\n"
+                                                                 : "  read and written\n");
     }
 }
 
@@ -100,6 +133,7 @@ static void append_throttled(GString *out, const struct trace *trace)
 void region_tables_append(GString *out, const struct analysis *analysis)
 {
     append_hotspots(out, analysis);
+    append_data_objects(out, analysis);
     append_annotated_regions(out, analysis);
     append_parallel_regions(out, analysis);
     append_throttled(out, analysis->trace);

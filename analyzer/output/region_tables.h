@@ -1,4 +1,4 @@
-/* The summary's short tables: the hottest functions, annotated and parallel regions, throttled functions. */
+/* The summary's short tables: the hottest functions and data, annotated and parallel regions, throttled functions. */
 #pragma once
 
 #include "analyzer/analysis.h"

@@ -6,6 +6,9 @@
 /* In place of `from`: `until` is an amount to add. */
 #define CLAIM_AMOUNT INT64_MIN
 
+/* Likewise: `until` is the index of a sample to charge. */
+#define CLAIM_SAMPLE (INT64_MIN + 1)
+
 struct claim {
     patan_time from, until;
     uint32_t position; /* Of the call. */

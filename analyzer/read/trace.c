@@ -17,6 +17,8 @@ void trace_free(struct trace *trace)
         array_free(&location->remote_calls);
         array_free(&location->pauses);
         array_free(&location->samples);
+        array_free(&location->accesses);
+        array_free(&location->sample_charges);
         array_free(&location->off_cpu);
         array_free(&location->iterations);
         array_free(&location->remarks);
@@ -24,6 +26,7 @@ void trace_free(struct trace *trace)
     }
     array_each (process, &trace->processes) {
         records_free(&process->records);
+        array_free(&process->accesses);
         array_free(&process->unreceived);
         array_free(&process->arrivals);
     }

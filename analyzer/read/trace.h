@@ -78,8 +78,9 @@ struct arrivals {
 /* A process's index is its rank in MPI_COMM_WORLD; processes outside MPI follow. Its locations are consecutive. */
 struct process {
     uint32_t first_location, location_count;
-    struct records records; /* Of all its threads, since MPI matches by process. */
-    uint32_t open_receives; /* Posted and never completed. */
+    struct records records;          /* Of all its threads, since MPI matches by process. */
+    uint32_t open_receives;          /* Posted and never completed. */
+    ARRAY(struct access *) accesses; /* Of all its threads, by cache line and time. */
     ARRAY(struct unreceived) unreceived;
     ARRAY(struct arrivals) arrivals; /* Only for a post-mortem. */
 };
@@ -106,9 +107,26 @@ struct counter_reading {
     uint32_t position, counter;
 };
 
+/* What is known of the memory that a sample's instruction touched. */
+enum sample_data { DATA_NOT_RECORDED, DATA_UNKNOWN, DATA_NO_ACCESS, DATA_ACCESS, SAMPLE_DATA_COUNT };
+
+struct access {
+    patan_access seen;
+    uint32_t object; /* One of the trace's names, or NONE. */
+    uint32_t site;   /* Or NONE. */
+    uint32_t place;  /* Among its process's. */
+};
+
+struct sample_charge {
+    uint32_t sample, metric;
+};
+
 struct sample {
     uint32_t position;
     uint32_t node; /* Until the samples are pooled, the entry at that position holds it. */
+    enum sample_data data;
+    uint32_t access; /* For DATA_ACCESS, an index into the location's. */
+    patan_time weight;
 };
 
 /* The positions of the entries at its two ends. */
@@ -184,6 +202,8 @@ struct location {
     uint32_t master;             /* For a worker, the location whose serial time leaves it idle; else NONE. */
     ARRAY(struct counter_reading) readings;
     ARRAY(struct sample) samples;
+    ARRAY(struct access) accesses;
+    ARRAY(struct sample_charge) sample_charges;
     ARRAY(uint32_t) off_cpu;    /* Positions; each stay ends with the next entry. */
     ARRAY(uint32_t) iterations; /* The positions at which they begin. */
     ARRAY(struct pause) pauses;
@@ -268,6 +288,11 @@ static inline struct moment call_leave(const struct trace *trace, struct moment 
 static inline patan_time call_leave_time(const struct trace *trace, struct moment call)
 {
     return moment_time(trace, call_leave(trace, call));
+}
+
+static inline struct access *sample_access(const struct location *location, const struct sample *sample)
+{
+    return sample->data == DATA_ACCESS ? &location->accesses.items[sample->access] : NULL;
 }
 
 static inline uint32_t location_callpath(const struct location *location, uint32_t position)

@@ -1,6 +1,7 @@
 #include "analyzer/replay/engine.h"
 
 #include "analyzer/read/claim.h"
+#include "analyzer/replay/accesses.h"
 
 /* A module's mistake ends the analysis, since its numbers could not be trusted. */
 static bool misuse(struct module_run *run, const char *function, const char *mistake)
@@ -83,6 +84,46 @@ static void engine_add(patan_context *context, unsigned metric, const patan_call
             (struct claim){CLAIM_AMOUNT, amount, call->position, run->module->first_metric + metric, {NONE, 0}};
 }
 
+static const struct sample *check_sample(struct module_run *run, const char *function, const patan_sample *sample)
+{
+    const struct location *location = run->claims ? &run->trace->locations.items[run->context.location] : NULL;
+    if (location && sample && sample->index < location->samples.count)
+        return &location->samples.items[sample->index];
+    misuse(run, function, "with a sample that patan did not give it on this location");
+    return NULL;
+}
+
+static bool metric_takes_samples(const struct catalog *catalog, const struct metric *metric)
+{
+    return metric->declared.unit == PATAN_SECONDS && catalog_is_within(catalog, metric->parent, METRIC_COMP) &&
+           !catalog_is_within(catalog, metric->parent, METRIC_OFF_CPU);
+}
+
+static void engine_charge_sample(patan_context *context, unsigned metric, const patan_sample *sample)
+{
+    struct module_run *run = (struct module_run *)context;
+    const struct sample *own = check_sample(run, "patan_charge_sample", sample);
+    if (!own || !check_metric(run, "patan_charge_sample", metric))
+        return;
+    if (metric_takes_samples(run->catalog, run_metric(run, metric)))
+        *outbox_push(run->claims, context->location, struct claim) =
+            (struct claim){CLAIM_SAMPLE, sample->index, own->position, run->module->first_metric + metric, {NONE, 0}};
+    else
+        misuse(
+            run, "patan_charge_sample",
+            "on a metric that is no part of the computation; give it the parent \"comp\" and the unit PATAN_SECONDS");
+}
+
+static const patan_access *engine_access_on_line(patan_context *context, const patan_sample *sample, int step)
+{
+    struct module_run *run = (struct module_run *)context;
+    const struct sample *own = check_sample(run, "patan_access_on_line", sample);
+    if (!own || own->data != DATA_ACCESS)
+        return NULL;
+    const struct location *location = &run->trace->locations.items[context->location];
+    return access_neighbour(&run->trace->processes.items[location->info.rank], sample_access(location, own), step);
+}
+
 static uint32_t profile_metric(struct module_run *run, const char *function, const char *id)
 {
     return check_profile(run, function) && id ? catalog_find(run->catalog, id) : NONE;
@@ -139,7 +180,9 @@ void module_run_init(struct module_run *run, const struct module *module, const 
                                         .total = engine_total,
                                         .add_at = engine_add_at,
                                         .location_at = engine_location_at,
-                                        .compute_total = engine_compute_total};
+                                        .compute_total = engine_compute_total,
+                                        .charge_sample = engine_charge_sample,
+                                        .access_on_line = engine_access_on_line};
     *run = (struct module_run){.context = {.size = sizeof run->context,
                                            .location = location,
                                            .location_count = trace->locations.count,

@@ -1,5 +1,6 @@
 #include "analyzer/replay/replay.h"
 
+#include "analyzer/replay/accesses.h"
 #include "analyzer/replay/engine.h"
 
 struct replay {
@@ -149,6 +150,23 @@ static void play_poll(struct player *player, const struct poll *record)
     player_tell(player, poll, &call, record->count);
 }
 
+static void play_samples(struct player *player)
+{
+    const struct location *location = player->location;
+    array_each (record, &location->samples) {
+        const struct access *access = sample_access(location, record);
+        uint32_t callpath = location->tree.nodes.items[record->node].callpath;
+        patan_sample sample = {sizeof sample,
+                               record - location->samples.items,
+                               callpath - 1,
+                               callpath_region(player->trace, callpath)->name,
+                               trace_time(player->trace, player->index, record->position),
+                               record->weight,
+                               access ? &access->seen : NULL};
+        player_tell(player, sample, &sample);
+    }
+}
+
 static uint32_t next_visit(const struct timeline *timeline, size_t position)
 {
     while (position < timeline->entries.count && timeline->entries.items[position].kind != ENTRY_ENTER)
@@ -187,6 +205,7 @@ static void player_play(struct player *player, bool with_visits)
         }
         EACH_STREAM(PLAY_FIRST);
     }
+    play_samples(player);
     player_tell(player, finish);
 }
 
@@ -210,10 +229,19 @@ static void replay_location(uint32_t index, void *context)
     exchange_hand_in(replay->exchange, &claims);
 }
 
-bool replay_patterns(const struct trace *trace, const struct catalog *catalog, struct exchange *exchange,
-                     GError **error)
+/* The built-in patterns look only at samples with an access. */
+static bool replay_needs_all_samples(const struct catalog *catalog)
+{
+    array_each (module, &catalog->modules)
+        if (module->declared.sample && module->origin)
+            return true;
+    return false;
+}
+
+bool replay_patterns(struct trace *trace, const struct catalog *catalog, struct exchange *exchange, GError **error)
 {
     struct replay replay = {.trace = trace, .catalog = catalog, .exchange = exchange};
+    accesses_index(trace, replay_needs_all_samples(catalog), exchange);
     exchange_each_location(exchange, replay_location, &replay);
     return network_agree(exchange->network, first_failure_report(&replay.failure, error), error);
 }

@@ -6,8 +6,7 @@
 #include "analyzer/read/trace.h"
 
 /* Fails if a module misuses the interface. */
-bool replay_patterns(const struct trace *trace, const struct catalog *catalog, struct exchange *exchange,
-                     GError **error);
+bool replay_patterns(struct trace *trace, const struct catalog *catalog, struct exchange *exchange, GError **error);
 
 /* Whether the trace has to be read with index_all_calls. */
 bool replay_needs_all_calls(const struct catalog *catalog);

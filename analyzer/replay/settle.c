@@ -153,7 +153,31 @@ static claim_array waits_take(claim_array *by_metric, const struct catalog *cata
     return waits;
 }
 
-claim_array settle_claims(const struct location *location, parcel_array *parcels, struct tally *tally)
+static bool charge_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
+{
+    const struct sample_charge *a = first, *b = second;
+    return id_pair(a->sample, a->metric) < id_pair(b->sample, b->metric);
+}
+
+/* A sample's charges that count form a chain down from the computation, in the order of the catalog. */
+static void sample_charges_settle(struct location *location, struct tally *tally)
+{
+    array_sort(&location->sample_charges, charge_before, NULL);
+    struct sample_charge last = {NONE, NONE};
+    size_t kept = 0;
+    array_each (charge, &location->sample_charges) {
+        if (tally->catalog->metrics.items[charge->metric].parent !=
+            (charge->sample == last.sample ? last.metric : METRIC_COMP))
+            continue;
+        const struct sample *sample = &location->samples.items[charge->sample];
+        tally_seek_call(tally, location, sample->position);
+        tally_add(tally, charge->metric, sample->node, sample->weight);
+        location->sample_charges.items[kept++] = last = *charge;
+    }
+    location->sample_charges.count = kept;
+}
+
+claim_array settle_claims(struct location *location, parcel_array *parcels, struct tally *tally)
 {
     const struct catalog *catalog = tally->catalog;
     g_autofree claim_array *by_metric = g_new0(claim_array, catalog->metrics.count);
@@ -164,12 +188,15 @@ claim_array settle_claims(const struct location *location, parcel_array *parcels
             if (claim->from == CLAIM_AMOUNT)
                 tally_add_upwards(tally, claim->metric, tally_seek_call(tally, location, claim->position),
                                   claim->until);
+            else if (claim->from == CLAIM_SAMPLE)
+                *array_push(&location->sample_charges) = (struct sample_charge){claim->until, claim->metric};
             else if (parent >= TIME_KIND_COUNT || parent == location->tree.nodes.items[node].kind)
                 append_own_time(&by_metric[claim->metric], claim, location);
         }
         array_free(&parcel->bytes);
     }
     parcels_free(parcels);
+    sample_charges_settle(location, tally);
 
     for (uint32_t metric = 0; metric < catalog->metrics.count; metric++) {
         if (by_metric[metric].count) {

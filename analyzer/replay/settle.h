@@ -14,4 +14,4 @@
  * Takes the location's parcels of claims. The tally is by the nodes of its call tree. Returns the waits that enter the
  * causal graph: in order, and each instant once.
  */
-claim_array settle_claims(const struct location *location, parcel_array *parcels, struct tally *tally);
+claim_array settle_claims(struct location *location, parcel_array *parcels, struct tally *tally);

@@ -33,10 +33,10 @@ void gaps_extract_samples(const struct trace *trace, struct location *location)
         if (sampled.kind == METRIC_SAMPLES)
             entry->node = entry[-1].node;
         entry->kind = ENTRY_MARK;
-        if (counts && gaps_are_sampled_at(trace, location, entry->node))
-            location->samples.items[kept++] =
-                (struct sample){sample->position, call_tree_child(&location->tree, sampled.parent, sampled.region,
-                                                                  sampled.site, METRIC_COMP)};
+        if (!counts || !gaps_are_sampled_at(trace, location, entry->node))
+            continue;
+        sample->node = call_tree_child(&location->tree, sampled.parent, sampled.region, sampled.site, METRIC_COMP);
+        location->samples.items[kept++] = *sample;
     }
     location->samples.count = kept;
 }

@@ -173,6 +173,31 @@ typedef struct patan_sync {
     const patan_call *awaited;
 } patan_sync;
 
+#define PATAN_CACHE_LINE 64
+
+/* What the instruction at a sample did to memory. Only tracerec --data records this. */
+typedef struct patan_access {
+    uint32_t size;
+    uint32_t location;
+    patan_time time;
+    uint64_t address;
+    uint32_t width; /* In bytes. */
+    bool reads, writes, is_atomic;
+    const char *object; /* A variable's name, "heap at mesh.c:42" or "stack"; NULL if it is none of these. */
+    uint64_t offset;    /* Within the object. */
+} patan_access;
+
+/* A sample of the computation on the location being replayed. */
+typedef struct patan_sample {
+    uint32_t size;
+    uint32_t index;    /* Among the location's samples. */
+    uint32_t callpath; /* Down to the sampled function or loop. */
+    const char *name;  /* Of that. */
+    patan_time time;
+    patan_time weight;          /* The part of the call path's computation that it stands for. */
+    const patan_access *access; /* NULL if there was none, or none that is known. */
+} patan_sample;
+
 /* One call path of the finished cube. */
 typedef struct patan_profile {
     uint32_t size;
@@ -196,6 +221,8 @@ typedef struct patan_engine {
     void (*add_at)(patan_context *, unsigned, uint32_t, int64_t);
     const patan_location *(*location_at)(patan_context *, uint32_t);
     int64_t (*compute_total)(patan_context *, const char *);
+    void (*charge_sample)(patan_context *, unsigned, const patan_sample *);
+    const patan_access *(*access_on_line)(patan_context *, const patan_sample *, int);
 } patan_engine;
 
 struct patan_context {
@@ -236,6 +263,8 @@ typedef struct patan_module {
      * slice, and what it adds then only decides how the whole run's amounts are divided among the slices.
      */
     void (*profile)(patan_context *, const patan_profile *);
+    /* Every sample, in the order of time, after the location's calls and before `finish`. */
+    void (*sample)(patan_context *, const patan_sample *);
 } patan_module;
 
 /* ---- Reporting, during the replay ----
@@ -269,6 +298,25 @@ static inline void patan_charge(patan_context *context, unsigned metric, const p
 static inline void patan_add(patan_context *context, unsigned metric, const patan_call *call, int64_t amount)
 {
     context->engine->add(context, metric, call, amount);
+}
+
+/*
+ * Charges the sample's weight to a metric of unit PATAN_SECONDS, whose parent is "comp" or a metric charged in this
+ * way. A sample counts once, and for the first of the siblings that claim it. A finding names the data that such
+ * samples touch.
+ */
+static inline void patan_charge_sample(patan_context *context, unsigned metric, const patan_sample *sample)
+{
+    context->engine->charge_sample(context, metric, sample);
+}
+
+/*
+ * The sampled accesses of all threads of the process to the sample's cache line, in the order of time: step 1 gives the
+ * next, and step -1 the one before. NULL past either end, and for a sample without an access.
+ */
+static inline const patan_access *patan_access_on_line(patan_context *context, const patan_sample *sample, int step)
+{
+    return context->engine->access_on_line(context, sample, step);
 }
 
 /* ---- Reading and reporting, in the profile callback ---- */

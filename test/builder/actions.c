@@ -38,13 +38,31 @@ static bool write_collective(struct builder *builder, char **words, enum phase p
     return true;
 }
 
+/* "sample main>f access=2 address=64 data=counts offset=0" writes eight bytes. */
+static OTF2_ErrorCode write_sample(struct builder *builder, char **words, OTF2_TimeStamp tick)
+{
+    OTF2_CallingContextRef context = define_context(builder, words[1]);
+    if (argument_text(words, "access"))
+        OTF2_AttributeList_AddUint8(builder->attributes, ATTRIBUTE_ACCESS, ARGUMENT("access", 0));
+    if (argument_text(words, "address")) {
+        OTF2_AttributeList_AddUint64(builder->attributes, ATTRIBUTE_ADDRESS, ARGUMENT("address", 0));
+        OTF2_AttributeList_AddUint8(builder->attributes, ATTRIBUTE_WIDTH, 8);
+    }
+    if (argument_text(words, "data")) {
+        OTF2_AttributeList_AddStringRef(builder->attributes, ATTRIBUTE_DATA,
+                                        define_string(builder, argument_text(words, "data")));
+        OTF2_AttributeList_AddUint64(builder->attributes, ATTRIBUTE_OFFSET, ARGUMENT("offset", 0));
+    }
+    return OTF2_EvtWriter_CallingContextSample(EVENT, context, 2, 0);
+}
+
 /* These return whether they know the action, and write it if `now`. */
 static bool write_opening(struct builder *builder, char **words, bool now, OTF2_TimeStamp tick)
 {
     ACTION("program", OTF2_EvtWriter_ProgramBegin(EVENT, define_string(builder, "/usr/bin/app"), 0, NULL));
     ACTION("flush", OTF2_EvtWriter_BufferFlush(EVENT, builder_tick(builder, ARGUMENT("until", 0))));
     ACTION("enter", OTF2_EvtWriter_Enter(EVENT, define_region(builder, words[1])));
-    ACTION("sample", OTF2_EvtWriter_CallingContextSample(EVENT, define_context(builder, words[1]), 2, 0));
+    ACTION("sample", write_sample(builder, words, tick));
     ACTION("off", OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_OFF_CPU, ARGUMENT("for", 0)));
     ACTION("iteration", OTF2_EvtWriter_ParameterInt(EVENT, PARAMETER_ITERATION, 0));
     ACTION("throttled", OTF2_EvtWriter_ParameterString(EVENT, PARAMETER_THROTTLED, define_string(builder, words[1])));

@@ -198,6 +198,11 @@ void define_system(struct builder *builder)
     define_attribute(builder, ATTRIBUTE_SOURCES, "tracerec::sources", OTF2_TYPE_GROUP);
     define_attribute(builder, ATTRIBUTE_OBJECT, "tracerec::object", OTF2_TYPE_UINT64);
     define_attribute(builder, ATTRIBUTE_LOCK, "tracerec::lock", OTF2_TYPE_STRING);
+    define_attribute(builder, ATTRIBUTE_ACCESS, "tracerec::access", OTF2_TYPE_UINT8);
+    define_attribute(builder, ATTRIBUTE_ADDRESS, "tracerec::address", OTF2_TYPE_UINT64);
+    define_attribute(builder, ATTRIBUTE_WIDTH, "tracerec::width", OTF2_TYPE_UINT8);
+    define_attribute(builder, ATTRIBUTE_DATA, "tracerec::data", OTF2_TYPE_STRING);
+    define_attribute(builder, ATTRIBUTE_OFFSET, "tracerec::offset", OTF2_TYPE_UINT64);
     define_parameter(builder, PARAMETER_OFF_CPU, "tracerec::off_cpu", OTF2_PARAMETER_TYPE_UINT64);
     define_parameter(builder, PARAMETER_ITERATION, "tracerec::iteration", OTF2_PARAMETER_TYPE_INT64);
     define_parameter(builder, PARAMETER_THROTTLED, "tracerec::throttled", OTF2_PARAMETER_TYPE_STRING);

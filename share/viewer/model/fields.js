@@ -27,7 +27,11 @@
  *     nodes: {node: string, offset: number, drift: number}[]}} Clocks
  * @typedef {{node: string, rank: number, thread: number, name?: string, kind?: string}} Location
  *
+ * @typedef {{name: string, time: number, samples: number, writes: number, patterns: {metric: string, time: number}[],
+ *     callpaths: {callpath: number, locations: number[], values: number[]}[]}} DataObject
+ *
  * @typedef {object} Fields
+ * @property {{samples: number, resolved: number, without_access: number, objects: DataObject[]}} [data]
  * @property {string} [creator]
  * @property {{duration: number, events: number,
  *     messages?: {matched: number, unmatched_sends: number, unmatched_receives: number}}} [run]

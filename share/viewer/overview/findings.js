@@ -10,7 +10,7 @@ import {getState, setState} from '../shell/state.js';
  */
 
 /** @type {Record<string, string>} */
-const KINDS = {cause: 'Cause of waiting', serial: 'Serial section', symptom: 'Waiting', transfer: 'Data transfer',
+const KINDS = {cause: 'Cause of waiting', serial: 'Serial section', symptom: 'Pattern', transfer: 'Data transfer',
     grain: 'Too fine a grain'};
 const PATH_STEPS = 3, FEW_RANKS = 4;
 

@@ -9,6 +9,7 @@
  * Text enters the page through `element` or `textContent`, never as markup. Colours come from theme.css.
  */
 import {view as cube} from '../cube/view.js';
+import {view as data} from '../data/view.js';
 import {view as diff} from '../diff/view.js';
 import {view as messages} from '../messages/view.js';
 import {Model} from '../model/model.js';
@@ -42,7 +43,7 @@ if (!document.getElementById('end')) {
     throw new Error('the file is incomplete');
 }
 const model = new Model(takeData('fields'), takeData('tables'), takeData('sources') ?? {});
-const views = [diff, overview, cube, overTime, timeline, messages].filter(view => view.isOffered(model));
+const views = [diff, overview, cube, overTime, timeline, messages, data].filter(view => view.isOffered(model));
 const roots = views.map(view => element('section', {id: `view-${view.id}`, class: 'view', role: 'tabpanel'}));
 const header = createHeader(model, views, redraw);
 /** @type {Map<View, Draw>} */

@@ -1,0 +1,1 @@
+viewer_files += files('data.css', 'view.js')
