@@ -1,0 +1,22 @@
+"""The report's view of data objects."""
+from cubes import Cube, build_trace
+
+MS = 1_000_000
+
+
+def test_an_object_is_divided_by_call_path_and_thread(page):
+    script = ""
+    for thread, objects in enumerate((["<b>grid"] * 3 + ["mask"], ["<b>grid"] * 2 + ["mask"] * 2)):
+        samples = "".join(f"{(step + 1) * MS} sample main>f access=1 address={64 * step} data={name};"
+                          for step, name in enumerate(objects))
+        script += f"rank 0 thread={thread}; 0-{40 * MS} main>f {{ {samples} }}\n"
+    build_trace(script)
+    Cube("trace.otf2", "-o", "report.html").assert_fits_schema()
+    page.open(fragment="view=data")
+    assert "Of 8 samples, 100.0% were resolved" in page.text("#resolved")
+    assert page.texts("#view-data > .card td:nth-child(1)") == ["<b>grid", "mask"]
+    assert page.texts("#view-data > .card td:nth-child(3)") == ["~50.0 ms", "~30.0 ms"]
+    by_thread = "#view-data .details .card:last-child td:nth-child(3)"
+    assert page.texts(by_thread) == ["30.0 ms", "20.0 ms"]
+    page.click("#view-data > .card tbody tr:nth-child(2) button")
+    assert page.texts(by_thread) == ["20.0 ms", "10.0 ms"]
