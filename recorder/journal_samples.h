@@ -1,6 +1,7 @@
 /*
  * A thread's file of samples. docs/sampling.md describes it. It is laid out as a thread file, and also holds
- * JOURNAL_MODULE and JOURNAL_FRAME, which are numbered within it, and JOURNAL_STOP.
+ * JOURNAL_MODULE and JOURNAL_FRAME, which are numbered within it, and JOURNAL_STOP. docs/data.md describes what --data
+ * adds.
  */
 #pragma once
 
@@ -11,6 +12,9 @@ enum {
     JOURNAL_SAMPLE = 196,
     JOURNAL_OFF_CPU = 197,
     JOURNAL_SAMPLE_PERIOD = 198,
+    JOURNAL_ALLOCATION = 199,
+    JOURNAL_RELEASE = 200,
+    JOURNAL_STACK = 201,
     JOURNAL_SAMPLE_LAST = 207,
 };
 
@@ -27,3 +31,31 @@ struct journal_duration {
     uint64_t time;
     uint64_t nanoseconds;
 };
+
+/* With --data, a JOURNAL_SAMPLE has the registers: the processor's by DWARF's numbers, then the thread pointer. */
+enum { JOURNAL_REGISTER_SP = 7, JOURNAL_REGISTER_PC = 16, JOURNAL_REGISTER_THREAD = 17, JOURNAL_REGISTER_COUNT = 18 };
+
+struct journal_data_sample {
+    struct journal_moment moment;
+    uint64_t registers[JOURNAL_REGISTER_COUNT];
+};
+
+/*
+ * JOURNAL_ALLOCATION: a heap block, from just after it was allocated.
+ * JOURNAL_RELEASE: its address, just before it is freed.
+ * JOURNAL_STACK: the address at which the thread's stack ends.
+ */
+struct journal_block {
+    struct journal_head head;
+    uint32_t frame; /* the innermost of an allocation's */
+    uint64_t time;
+    uint64_t address;
+    uint64_t size;
+};
+
+/* Any thread may free a block, so the releases of a process have a file of their own, with this thread number. */
+#define JOURNAL_RELEASES_THREAD UINT32_MAX
+
+/* With --data: the size from which every heap block is tracked, in decimal. */
+#define DATA_VARIABLE "TRACEREC_DATA"
+#define HEAP_LIBRARY_NAME "libtracerec-heap.so"

@@ -45,6 +45,11 @@ static const struct {
                            OTF2_TYPE_UINT8},
     [ATTRIBUTE_LOCK] = {"tracerec::lock", "The name of the lock", OTF2_TYPE_STRING},
     [ATTRIBUTE_OBJECT] = {"tracerec::object", "Tells a process's conditions and barriers apart", OTF2_TYPE_UINT64},
+    [ATTRIBUTE_ACCESS] = {"tracerec::access", "0 unknown, 8 none; else 1 read + 2 written + 4 atomic", OTF2_TYPE_UINT8},
+    [ATTRIBUTE_ADDRESS] = {"tracerec::address", "The address of the sample's access", OTF2_TYPE_UINT64},
+    [ATTRIBUTE_WIDTH] = {"tracerec::width", "The bytes that the access touches", OTF2_TYPE_UINT8},
+    [ATTRIBUTE_DATA] = {"tracerec::data", "The variable, heap site or stack that is accessed", OTF2_TYPE_STRING},
+    [ATTRIBUTE_OFFSET] = {"tracerec::offset", "The access's offset in its variable or block", OTF2_TYPE_UINT64},
 };
 
 static const struct {

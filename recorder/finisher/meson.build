@@ -6,6 +6,7 @@ conversion_sources += files('threads/adapter.c', 'threads/cxx_layers.c', 'thread
 conversion_sources += files('omp/adapter.c', 'omp/constructs.c', 'omp/mutexes.c', 'omp/regions.c', 'omp/scopes.c',
   'omp/tasks.c', 'omp/teams.c')
 subdir('annotate')
+subdir('data')
 subdir('functions')
 subdir('loops')
 subdir('samples')

@@ -4,6 +4,7 @@
 #include "recorder/finisher/process.h"
 #include "recorder/finisher/report.h"
 #include "recorder/journal_launch.h"
+#include "recorder/journal_samples.h"
 #include "recorder/node_folder.h"
 
 #include <errno.h>
@@ -98,6 +99,7 @@ static bool process_move(const struct process *process, const char *journal, GEr
             paths_add_samples(paths, process, thread->number);
     }
     paths_add_samples(paths, process, 0);
+    paths_add_samples(paths, process, JOURNAL_RELEASES_THREAD);
     g_ptr_array_add(paths, g_strconcat(process->path_stem, JOURNAL_PROCESS_SUFFIX, NULL));
     for (guint i = 0; i < paths->len; i++)
         if (!file_copy(paths->pdata[i], journal, error))

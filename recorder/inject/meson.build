@@ -15,6 +15,7 @@ subdir('mpi')
 subdir('pthread')
 subdir('omp')
 subdir('sample')
+subdir('heap')
 subdir('annotate')
 subdir('functions')
 
@@ -40,3 +41,12 @@ foreach abi, mpi : mpi_abis
     override_options: inject_options,
     install: true, install_dir: private_libdir)
 endforeach
+
+# A library of its own, so that no allocator is intercepted without --data.
+shared_library('tracerec-heap', 'heap/allocator.c',
+  c_args: '-fno-builtin',
+  include_directories: root_include,
+  dependencies: cc.find_library('dl'),
+  gnu_symbol_visibility: 'hidden',
+  override_options: inject_options,
+  install: true, install_dir: private_libdir)

@@ -107,19 +107,29 @@ static struct binary *binary_keep_better(struct binary *first, struct binary *se
     return better;
 }
 
-struct binary *binary_open(const struct journal_module *record)
+static struct binary *binary_search(const struct journal_module *record, bool warns)
 {
     const char *trouble, *ignored;
     struct binary *binary = binary_open_at(record->path, record, &trouble);
     g_autoptr(GPtrArray) candidates = symbol_path_list_candidates(record);
     for (guint i = 0; i < candidates->len && !binary_has_dwarf(binary); i++)
         binary = binary_keep_better(binary, binary_open_at(candidates->pdata[i], record, &ignored));
-    if (!binary)
+    if (!binary && warns)
         report("warning: cannot take names from %s: %s. Its functions appear as module+offset. %s", record->path,
                trouble,
                candidates->len > 0 ? "No folder of --symbol-path has the build that ran."
                                    : "Next time, name a folder with a copy of it in --symbol-path.");
     return binary;
+}
+
+struct binary *binary_open(const struct journal_module *record)
+{
+    return binary_search(record, true);
+}
+
+struct binary *binary_open_quietly(const struct journal_module *record)
+{
+    return binary_search(record, false);
 }
 
 void binary_close(struct binary *binary)

@@ -15,6 +15,8 @@ struct symbol {
 
 /* Looks in its place and on the symbol path. Warns and returns NULL if no file is the one that the process loaded. */
 struct binary *binary_open(const struct journal_module *record);
+/* The same, without the warning. */
+struct binary *binary_open_quietly(const struct journal_module *record);
 void binary_close(struct binary *binary);
 
 Dwfl_Module *binary_module(const struct binary *binary);

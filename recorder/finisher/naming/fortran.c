@@ -36,3 +36,12 @@ char *fortran_demangle(const char *symbol, const char *debug_name)
     }
     return g_strdup(symbol);
 }
+
+char *fortran_demangle_variable(const char *symbol)
+{
+    if (strcmp(symbol, "__BLNK__") == 0)
+        return g_strdup("blank common");
+    g_autofree char *name = fortran_demangle(symbol, NULL);
+    bool is_common = symbol[0] != '_' && g_str_has_suffix(symbol, "_") && strcmp(name, symbol) != 0;
+    return is_common ? g_strdup_printf("/%s/", name) : g_steal_pointer(&name);
+}

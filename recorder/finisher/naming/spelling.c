@@ -38,11 +38,31 @@ char *symbol_demangle(const char *symbol, const struct binary *binary, const str
 }
 
 /* A C++ function's parameters would drown the rest. */
-char *symbol_label(const char *symbol, uint64_t offset)
+char *symbol_name_briefly(const char *symbol, const struct binary *binary)
 {
     g_autofree char *stripped = symbol_strip(symbol);
     char *demangled = cplus_demangle(stripped, DMGL_GNU_V3);
-    char *label = g_strdup_printf("%s+0x%" PRIx64, demangled ? demangled : stripped, offset);
+    char *name = !demangled && binary && binary_has_fortran(binary) ? fortran_demangle(stripped, NULL)
+                                                                    : g_strdup(demangled ? demangled : stripped);
     free(demangled);
-    return label;
+    return name;
+}
+
+char *symbol_label(const char *symbol, uint64_t offset)
+{
+    g_autofree char *name = symbol_name_briefly(symbol, NULL);
+    return g_strdup_printf("%s+0x%" PRIx64, name, offset);
+}
+
+/* A compiler numbers the static variables of functions, as in "lock.0". */
+char *symbol_name_variable(const char *symbol, const struct binary *binary)
+{
+    g_autofree char *stripped = symbol_strip(symbol);
+    if (g_regex_match_simple("^[^.]+(\\.\\d+)+$", stripped, G_REGEX_RAW, 0))
+        stripped[strcspn(stripped, ".")] = '\0';
+    char *demangled = cplus_demangle(stripped, DMGL_PARAMS | DMGL_ANSI | DMGL_GNU_V3);
+    char *name = !demangled && binary_has_fortran(binary) ? fortran_demangle_variable(stripped)
+                                                          : g_strdup(demangled ? demangled : stripped);
+    free(demangled);
+    return name;
 }

@@ -9,3 +9,7 @@ char *symbol_strip(const char *symbol);
 char *symbol_demangle(const char *symbol, const struct binary *binary, const struct source_frame *source);
 /* As in "solve+0x1a". */
 char *symbol_label(const char *symbol, uint64_t offset);
+/* A function's name, without parameters. `binary` may be NULL. */
+char *symbol_name_briefly(const char *symbol, const struct binary *binary);
+/* A static variable's name. A common block is spelt as in "/grid/". */
+char *symbol_name_variable(const char *symbol, const struct binary *binary);

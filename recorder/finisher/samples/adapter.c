@@ -10,8 +10,10 @@ struct thread_samples {
     struct thread *thread;
     const struct sample_index *index; /* NULL until the file is opened, or if there is none */
     OTF2_InterruptGeneratorRef generator;
+    OTF2_AttributeList *attributes;
     GBytes *contents;
     struct record_stream stream;
+    uint32_t data_count; /* how many of the index's have been taken */
     uint64_t off_cpu_ns; /* measured in the present gap between events, and not yet written */
 };
 
@@ -72,26 +74,47 @@ static void off_cpu_write(struct thread_samples *samples, uint64_t time)
     samples->off_cpu_ns -= nanoseconds;
 }
 
-static const struct context *sample_place(const struct thread_samples *samples, uint32_t frame)
+static const struct context *sample_place(const struct thread_samples *samples, uint32_t frame,
+                                          const struct data_sample *data)
 {
     struct thread *thread = samples->thread;
     if (frame == 0)
         return thread_place_frames(thread, NULL, 0);
     uint32_t number = frame <= samples->index->frame_count ? samples->index->sites[frame - 1] : 0;
+    if (data && data->site)
+        number = data->site;
     return number ? thread_place(thread, &g_array_index(thread->converter->rank->sites, struct site, number - 1))
                   : NULL;
 }
 
-static void sample_write(struct thread_samples *samples, const struct journal_moment *sample)
+static void data_describe(const struct data_sample *data, OTF2_AttributeList *attributes,
+                          struct definitions *definitions)
 {
-    const struct context *context = sample_place(samples, sample->site);
+    OTF2_AttributeList_AddUint8(attributes, ATTRIBUTE_ACCESS, data->access.kind);
+    if (!access_has_address(&data->access))
+        return;
+    OTF2_AttributeList_AddUint64(attributes, ATTRIBUTE_ADDRESS, data->access.address);
+    OTF2_AttributeList_AddUint8(attributes, ATTRIBUTE_WIDTH, data->access.width);
+    if (!data->object)
+        return;
+    OTF2_AttributeList_AddStringRef(attributes, ATTRIBUTE_DATA, string_define(definitions, data->object));
+    OTF2_AttributeList_AddUint64(attributes, ATTRIBUTE_OFFSET, data->offset);
+}
+
+/* `data` is NULL without --data. */
+static void sample_write(struct thread_samples *samples, const struct journal_moment *sample,
+                         const struct data_sample *data)
+{
+    const struct context *context = sample_place(samples, sample->site, data);
     uint64_t time = converter_time(samples->thread->converter, sample->time);
     off_cpu_write(samples, time);
     if (!context)
         return;
     struct location *location = &samples->thread->location;
     location_advance(location, time);
-    OTF2_EvtWriter_CallingContextSample(location->writer, NULL, location->time, context->id,
+    if (data)
+        data_describe(data, samples->attributes, samples->thread->converter->conversion->definitions);
+    OTF2_EvtWriter_CallingContextSample(location->writer, samples->attributes, location->time, context->id,
                                         context->depth - location_shared_depth(location, context) + 1,
                                         samples->generator);
     location->context = context;
@@ -124,8 +147,10 @@ static uint64_t samples_take_until(struct thread_samples *samples, uint64_t limi
     const struct journal_moment *record;
     for (; (record = samples_peek(&samples->stream)) && record->time <= limit; record_next(&samples->stream)) {
         tick = record->time;
+        bool has_data = sample_has_registers(&record->head) && samples->data_count < samples->index->data_count;
+        const struct data_sample *data = has_data ? &samples->index->data[samples->data_count++] : NULL;
         if (is_computing && record->head.kind == JOURNAL_SAMPLE)
-            sample_write(samples, record);
+            sample_write(samples, record, data);
         else if (is_computing)
             samples->off_cpu_ns += ((const struct journal_duration *)record)->nanoseconds;
     }
@@ -147,7 +172,7 @@ static void samples_interleave(void *state, const struct journal_head *next, uin
 static void *thread_open(G_GNUC_UNUSED void *world, struct thread *thread)
 {
     struct thread_samples *samples = g_new(struct thread_samples, 1);
-    *samples = (struct thread_samples){.thread = thread};
+    *samples = (struct thread_samples){.thread = thread, .attributes = OTF2_AttributeList_New()};
     thread->interleave = samples_interleave;
     thread->interleave_state = samples;
     return samples;
@@ -163,6 +188,7 @@ static void thread_end(void *state, struct thread *thread)
         off_cpu_write(samples, converter_time(thread->converter, tick));
     }
     thread->interleave = NULL;
+    OTF2_AttributeList_Delete(samples->attributes);
     g_bytes_unref(samples->contents);
 }
 

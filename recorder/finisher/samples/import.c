@@ -15,8 +15,10 @@ struct merger {
 
 struct import {
     struct merger modules, frames, sites;
+    struct data_objects *objects;
     /* Of the file at hand: the process's numbers by the file's own. */
     GArray *module_numbers, *frame_numbers, *site_numbers;
+    GArray *data; /* of struct data_sample */
     struct sample_index index;
 };
 
@@ -66,13 +68,9 @@ static bool import_frame(struct import *import, struct journal_frame frame)
     return true;
 }
 
-static bool import_sample(struct import *import, uint32_t frame)
+/* Both numbers are the process's. */
+static uint32_t site_add(struct import *import, uint32_t caller)
 {
-    uint32_t caller = frame;
-    if (!number_translate(import->frame_numbers, &caller))
-        return false;
-    if (frame == 0 || g_array_index(import->site_numbers, uint32_t, frame - 1))
-        return true;
     union {
         struct journal_site record;
         uint64_t words[2];
@@ -81,7 +79,47 @@ static bool import_sample(struct import *import, uint32_t frame)
     site.record.head = journal_head_make(JOURNAL_SITE, 0, sizeof site);
     site.record.caller = caller;
     site.record.paradigm = OTF2_PARADIGM_SAMPLING;
-    g_array_index(import->site_numbers, uint32_t, frame - 1) = merger_add(&import->sites, &site.record.head);
+    return merger_add(&import->sites, &site.record.head);
+}
+
+/* The sample moves from the interrupted instruction to that of its access. */
+static void import_registers(struct import *import, const struct journal_data_sample *record, uint32_t frame)
+{
+    const struct journal_frame *innermost = frame ? import->frames.records->pdata[frame - 1] : NULL;
+    data_objects_add_sample(import->objects, import->data, record, innermost);
+    struct data_sample *sample = &g_array_index(import->data, struct data_sample, import->data->len - 1);
+    if (innermost && access_has_address(&sample->access)) {
+        struct journal_frame moved = *innermost;
+        moved.address = sample->access.instruction;
+        sample->site = site_add(import, merger_add(&import->frames, &moved.head));
+    }
+}
+
+static bool import_sample(struct import *import, const struct journal_moment *sample)
+{
+    uint32_t frame = sample->site;
+    if (!number_translate(import->frame_numbers, &frame))
+        return false;
+    if (frame && !g_array_index(import->site_numbers, uint32_t, sample->site - 1))
+        g_array_index(import->site_numbers, uint32_t, sample->site - 1) = site_add(import, frame);
+    if (sample_has_registers(&sample->head))
+        import_registers(import, (const struct journal_data_sample *)sample, frame);
+    return true;
+}
+
+static bool import_span(struct import *import, struct journal_module_span span)
+{
+    if (!number_translate(import->module_numbers, &span.module))
+        return false;
+    data_objects_add_span(import->objects, span);
+    return true;
+}
+
+static bool import_block(struct import *import, struct journal_block block)
+{
+    if (!number_translate(import->frame_numbers, &block.frame))
+        return false;
+    data_objects_add_block(import->objects, block);
     return true;
 }
 
@@ -95,8 +133,14 @@ static bool import_record(struct import *import, const struct journal_head *head
     case JOURNAL_FRAME:
         return import_frame(import, *(const struct journal_frame *)record);
     case JOURNAL_SAMPLE:
-        return record_size(head) >= sizeof(struct journal_moment) &&
-               import_sample(import, ((const struct journal_moment *)record)->site);
+        return record_size(head) >= sizeof(struct journal_moment) && import_sample(import, record);
+    case JOURNAL_MODULE_SPAN:
+        return record_size(head) >= sizeof(struct journal_module_span) &&
+               import_span(import, *(const struct journal_module_span *)record);
+    case JOURNAL_ALLOCATION:
+    case JOURNAL_STACK:
+        return record_size(head) >= sizeof(struct journal_block) &&
+               import_block(import, *(const struct journal_block *)record);
     case JOURNAL_SAMPLE_PERIOD:
         if (record_size(head) >= sizeof(struct journal_duration))
             import->index.period_ns = ((const struct journal_duration *)record)->nanoseconds;
@@ -116,6 +160,7 @@ static void import_file(struct import *import, struct process *process, uint32_t
     g_array_set_size(import->module_numbers, 0);
     g_array_set_size(import->frame_numbers, 0);
     g_array_set_size(import->site_numbers, 0);
+    g_array_set_size(import->data, 0);
     import->index = (struct sample_index){.head.kind = JOURNAL_SAMPLE_PERIOD, .thread_number = thread_number};
     for (const struct journal_head *head; (head = record_next(&stream));)
         if (!import_record(import, head))
@@ -123,13 +168,22 @@ static void import_file(struct import *import, struct process *process, uint32_t
     g_bytes_unref(contents);
     if (stream.damaged)
         import->index.stop_code = SAMPLES_DAMAGED;
-    if (!import->index.period_ns && !import->index.stop_code)
+    if (!import->index.period_ns && !import->index.stop_code) {
+        data_objects_end_thread(import->objects, NULL, 0);
         return;
+    }
 
     import->index.frame_count = import->site_numbers->len;
     size_t sites_size = import->site_numbers->len * sizeof(uint32_t);
-    struct sample_index *index = g_malloc(sizeof *index + sites_size);
+    size_t data_offset = journal_size_align(sizeof(struct sample_index) + sites_size);
+    size_t data_size = import->data->len * sizeof(struct data_sample);
+    struct sample_index *index = g_malloc(data_offset + data_size);
     *index = import->index;
+    index->data_count = import->data->len;
+    index->data = (struct data_sample *)((char *)index + data_offset);
+    if (data_size > 0)
+        memcpy(index->data, import->data->data, data_size);
+    data_objects_end_thread(import->objects, index->data, index->data_count);
     if (sites_size > 0)
         memcpy(index->sites, import->site_numbers->data, sites_size);
     g_ptr_array_add(process->additions, index);
@@ -140,7 +194,12 @@ void samples_import(struct process *process)
     g_autoptr(GArray) modules = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     g_autoptr(GArray) frames = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     g_autoptr(GArray) sites = g_array_new(FALSE, TRUE, sizeof(uint32_t));
-    struct import import = {.module_numbers = modules, .frame_numbers = frames, .site_numbers = sites};
+    g_autoptr(GArray) data = g_array_new(FALSE, FALSE, sizeof(struct data_sample));
+    struct import import = {.objects = data_objects_new(process),
+                            .module_numbers = modules,
+                            .frame_numbers = frames,
+                            .site_numbers = sites,
+                            .data = data};
     merger_init(&import.modules, process, process->modules);
     merger_init(&import.frames, process, process->frames);
     merger_init(&import.sites, process, process->sites);
@@ -152,6 +211,9 @@ void samples_import(struct process *process)
         if (thread->number != 0)
             import_file(&import, process, thread->number);
     }
+    struct record_stream releases = {0};
+    g_autoptr(GBytes) contents = samples_open(process, JOURNAL_RELEASES_THREAD, &releases);
+    data_objects_finish(import.objects, &releases);
     catalog_clear(&import.modules.catalog);
     catalog_clear(&import.frames.catalog);
     catalog_clear(&import.sites.catalog);

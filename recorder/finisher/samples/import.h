@@ -1,8 +1,7 @@
 /* Each file of samples numbers its own modules and frames. They are added to the process's, to be named with them. */
 #pragma once
 
-#include "recorder/finisher/process.h"
-#include "recorder/journal_samples.h"
+#include "recorder/finisher/data/objects.h"
 
 /* A stop code of the finisher's own. */
 enum { SAMPLES_DAMAGED = INT32_MIN };
@@ -13,6 +12,8 @@ struct sample_index {
     uint32_t thread_number;
     uint64_t period_ns;
     int32_t stop_code; /* 0 unless the samples end early */
+    uint32_t data_count;
+    struct data_sample *data; /* for each sample that has registers, in their order; it lies after `sites` */
     uint32_t frame_count;
     uint32_t sites[]; /* by the file's frames: the process's site that ends there, or 0 */
 };
@@ -24,3 +25,8 @@ const struct sample_index *sample_index_next(const struct process *process, guin
 GBytes *samples_open(const struct process *process, uint32_t thread_number, struct record_stream *stream);
 /* The next record of a sample or of time off the CPU, which is not taken; NULL at the end. */
 const struct journal_moment *samples_peek(struct record_stream *stream);
+
+static inline bool sample_has_registers(const struct journal_head *head)
+{
+    return head->kind == JOURNAL_SAMPLE && record_size(head) >= sizeof(struct journal_data_sample);
+}

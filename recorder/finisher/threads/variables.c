@@ -1,14 +1,9 @@
 #include "recorder/finisher/threads/variables.h"
 
-#include "recorder/finisher/naming/binary.h"
+#include "recorder/finisher/naming/spelling.h"
 #include "recorder/journal_threads.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-
-/* libiberty would declare a basename of its own. */
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
 
 static GMutex binaries_lock;
 static GHashTable *binaries; /* by their records; each is opened once for all ranks, and stays open */
@@ -44,17 +39,10 @@ static const struct binary *binary_find(const struct journal_module *module)
     return binary;
 }
 
-/* A C compiler numbers the static variables of functions, as in "lock.0". */
-static char *symbol_present(const char *symbol, uint64_t offset)
+static char *symbol_present(const char *symbol, const struct binary *binary, uint64_t offset)
 {
-    g_autofree char *plain = g_regex_match_simple("^[^.]+\\.\\d+$", symbol, 0, 0)
-                                 ? g_strndup(symbol, strcspn(symbol, "."))
-                                 : g_strndup(symbol, strcspn(symbol, "@"));
-    char *demangled = cplus_demangle(plain, DMGL_PARAMS | DMGL_ANSI | DMGL_GNU_V3);
-    const char *name = demangled ? demangled : plain;
-    char *text = offset ? g_strdup_printf("%s+%" PRIu64, name, offset) : g_strdup(name);
-    free(demangled);
-    return text;
+    g_autofree char *name = symbol_name_variable(symbol, binary);
+    return offset ? g_strdup_printf("%s+%" PRIu64, name, offset) : g_steal_pointer(&name);
 }
 
 char *variable_name(const struct process *process, uint64_t address)
@@ -69,7 +57,7 @@ char *variable_name(const struct process *process, uint64_t address)
     const char *symbol =
         binary ? dwfl_module_addrinfo(binary_module(binary), address - span->bias, &offset, &entry, NULL, NULL, NULL)
                : NULL;
-    char *name = symbol && offset < entry.st_size ? symbol_present(symbol, offset) : NULL;
+    char *name = symbol && offset < entry.st_size ? symbol_present(symbol, binary, offset) : NULL;
     g_mutex_unlock(&binaries_lock);
     return name;
 }

@@ -7,7 +7,7 @@
 #include <link.h>
 #include <sys/param.h>
 
-static inline void module_span_journal(const struct dl_phdr_info *module, uint32_t number)
+static inline struct journal_module_span module_span_make(const struct dl_phdr_info *module, uint32_t number)
 {
     struct journal_module_span span = {
         .head.kind = JOURNAL_MODULE_SPAN, .module = number, .bias = module->dlpi_addr, .start = UINT64_MAX};
@@ -18,5 +18,11 @@ static inline void module_span_journal(const struct dl_phdr_info *module, uint32
             span.end = MAX(span.end, span.bias + segment->p_vaddr + segment->p_memsz);
         }
     }
+    return span;
+}
+
+static inline void module_span_journal(const struct dl_phdr_info *module, uint32_t number)
+{
+    struct journal_module_span span = module_span_make(module, number);
     process_append(&span, sizeof span, NULL);
 }

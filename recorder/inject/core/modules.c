@@ -32,15 +32,24 @@ static const struct {
     const char *pattern;
     enum journal_module_role role;
 } module_roles[] = {
-    {"libc.so*", JOURNAL_MODULE_SYSTEM},           {"libpthread.so*", JOURNAL_MODULE_SYSTEM},
-    {"ld-linux*", JOURNAL_MODULE_SYSTEM},          {"libmpi.so*", JOURNAL_MODULE_RUNTIME},
-    {"libopen-pal.so*", JOURNAL_MODULE_RUNTIME},   {"libopen-rte.so*", JOURNAL_MODULE_RUNTIME},
-    {"libmca_common_*", JOURNAL_MODULE_RUNTIME},   {"mca_*.so", JOURNAL_MODULE_RUNTIME},
-    {"libmpi_cxx.so*", JOURNAL_MODULE_BINDING},    {"libmpi_mpifh.so*", JOURNAL_MODULE_BINDING},
-    {"libmpi_usempi*", JOURNAL_MODULE_BINDING},    {"libtracerec.so", JOURNAL_MODULE_BINDING},
-    {"libmpichfort.so*", JOURNAL_MODULE_BINDING},  {"libmpifort*", JOURNAL_MODULE_BINDING},
-    {"libmpichcxx.so*", JOURNAL_MODULE_BINDING},   {"libmpicxx.so*", JOURNAL_MODULE_BINDING},
+    {"libc.so*", JOURNAL_MODULE_SYSTEM},
+    {"libpthread.so*", JOURNAL_MODULE_SYSTEM},
+    {"ld-linux*", JOURNAL_MODULE_SYSTEM},
+    {"libmpi.so*", JOURNAL_MODULE_RUNTIME},
+    {"libopen-pal.so*", JOURNAL_MODULE_RUNTIME},
+    {"libopen-rte.so*", JOURNAL_MODULE_RUNTIME},
+    {"libmca_common_*", JOURNAL_MODULE_RUNTIME},
+    {"mca_*.so", JOURNAL_MODULE_RUNTIME},
+    {"libmpi_cxx.so*", JOURNAL_MODULE_BINDING},
+    {"libmpi_mpifh.so*", JOURNAL_MODULE_BINDING},
+    {"libmpi_usempi*", JOURNAL_MODULE_BINDING},
+    {"libtracerec.so", JOURNAL_MODULE_BINDING},
+    {"libmpichfort.so*", JOURNAL_MODULE_BINDING},
+    {"libmpifort*", JOURNAL_MODULE_BINDING},
+    {"libmpichcxx.so*", JOURNAL_MODULE_BINDING},
+    {"libmpicxx.so*", JOURNAL_MODULE_BINDING},
     {"MPI.*.so", JOURNAL_MODULE_BINDING}, /* mpi4py */
+    {"libtracerec-heap.so", JOURNAL_MODULE_BINDING},
     {"libtracerec-*.so", JOURNAL_MODULE_WRAPPERS},
 };
 

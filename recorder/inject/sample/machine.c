@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <sys/syscall.h>
-#include <sys/user.h>
 #include <unistd.h>
 
 void machine_load(struct machine *machine, const ucontext_t *context)
@@ -31,4 +30,11 @@ bool machine_read(struct machine *machine, uintptr_t address, uintptr_t *value)
     machine->readable_page = address / PAGE_SIZE;
     *value = *(const uintptr_t *)address;
     return true;
+}
+
+uintptr_t machine_thread_pointer(void)
+{
+    uintptr_t pointer;
+    __asm__("movq %%fs:0, %0" : "=r"(pointer));
+    return pointer;
 }

@@ -27,7 +27,7 @@ static void module_find_path(const struct dl_phdr_info *info, char *path)
     *(char *)mempcpy(path, name, strnlen(name, PATH_MAX - 1)) = '\0';
 }
 
-static uint32_t module_number(struct paths *paths, struct walk_module *module, struct sample_file *file)
+uint32_t paths_number_module(struct paths *paths, struct walk_module *module, struct sample_file *file)
 {
     if (!module->number) {
         struct journal_module *record = &paths->module.record;
@@ -53,7 +53,7 @@ static uint32_t frame_define(struct paths *paths, uint32_t caller, const struct 
     struct journal_frame record = {.head = {JOURNAL_FRAME, frame->address ? 0 : JOURNAL_FRAME_TRUNCATED, 0},
                                    .caller = caller};
     if (frame->module) {
-        record.module = module_number(paths, frame->module, file);
+        record.module = paths_number_module(paths, frame->module, file);
         record.address = frame->address - frame->module->info.dlpi_addr;
         record.function = frame->function - frame->module->info.dlpi_addr;
     }

@@ -25,5 +25,7 @@ struct paths {
 };
 
 void paths_forget(struct paths *paths);
+/* Journals the module, unless that is done. */
+uint32_t paths_number_module(struct paths *paths, struct walk_module *module, struct sample_file *file);
 /* Journals the walk's new frames and modules. Returns the innermost frame's number, or 0 if there is none. */
 uint32_t path_define(struct paths *paths, const struct walk *walk, struct sample_file *file);

@@ -2,7 +2,8 @@
 
 #include "recorder/inject/core/modules.h"
 #include "recorder/inject/core/process.h"
-#include "recorder/inject/sample/paths.h"
+#include "recorder/inject/heap/blocks.h"
+#include "recorder/inject/sample/data.h"
 #include "recorder/inject/sample/signal_stack.h"
 #include "recorder/inject/sample/timer.h"
 #include "recorder/journal_launch.h"
@@ -36,10 +37,12 @@ struct sampler {
     struct sample_file file;
     struct walk walk;
     struct paths paths;
+    struct block_quota quota;
 };
 
 static uint64_t period_ns;
 static bool has_counters;
+static bool keeps_data;
 static _Thread_local struct sampler *own __attribute__((tls_model("initial-exec")));
 
 static void duration_journal(struct sampler *sampler, uint8_t kind, uint64_t time, uint64_t nanoseconds)
@@ -113,22 +116,53 @@ static uint64_t journal_check_cpu(struct journal *journal, bool was_computing)
     return time;
 }
 
-static void sampler_take(const ucontext_t *context)
+static void sampler_review_modules(struct sampler *sampler)
 {
-    struct sampler *sampler = sampler_claim();
-    if (!sampler)
-        return;
     unsigned generation = module_generation + module_declaration_count;
     if (sampler->generation != generation || sampler->walk.module_count == WALK_MODULES_MAX) {
         sampler->generation = generation;
         walk_forget(&sampler->walk);
         paths_forget(&sampler->paths);
+        if (keeps_data)
+            data_forget_modules(&sampler->file);
     }
+}
+
+static void sampler_take(const ucontext_t *context)
+{
+    struct sampler *sampler = sampler_claim();
+    if (!sampler)
+        return;
+    sampler_review_modules(sampler);
     if (walk_stack(&sampler->walk, context)) {
-        struct journal_moment sample = {.head.kind = JOURNAL_SAMPLE, .time = off_cpu_measure(sampler, true)};
-        sample.site = path_define(&sampler->paths, &sampler->walk, &sampler->file);
-        sample_file_append(&sampler->file, &sample, sizeof sample);
+        struct journal_data_sample sample = {
+            .moment = {.head.kind = JOURNAL_SAMPLE, .time = off_cpu_measure(sampler, true)}};
+        sample.moment.site = path_define(&sampler->paths, &sampler->walk, &sampler->file);
+        if (keeps_data) {
+            data_take_registers(&sample, context, &sampler->walk, &sampler->paths, &sampler->file);
+            block_quota_refill(&sampler->quota, period_ns);
+        }
+        sample_file_append(&sampler->file, &sample, keeps_data ? sizeof sample : sizeof sample.moment);
     }
+    sampler_release(sampler);
+}
+
+static void sampler_note_allocation(uintptr_t address, size_t size, uintptr_t place)
+{
+    struct sampler *sampler = own && block_is_wanted(&own->quota, size, place) ? sampler_claim() : NULL;
+    if (!sampler)
+        return;
+    int saved_errno = errno;
+    sampler_review_modules(sampler);
+    if (walk_allocation(&sampler->walk) && block_watch(address, size)) {
+        struct journal_block block = {{.kind = JOURNAL_ALLOCATION},
+                                      path_define(&sampler->paths, &sampler->walk, &sampler->file),
+                                      clock_read(process_clock),
+                                      address,
+                                      size};
+        sample_file_append(&sampler->file, &block, sizeof block);
+    }
+    errno = saved_errno;
     sampler_release(sampler);
 }
 
@@ -174,6 +208,8 @@ static void sampler_open(uint32_t thread_number)
         memset(sampler->file.header + 1, 0, sampler->file.header->window_size);
     }
     duration_journal(sampler, JOURNAL_SAMPLE_PERIOD, off_cpu_measure(sampler, false), period_ns);
+    if (keeps_data)
+        data_journal_stack(&sampler->file);
     own = sampler;
     signal_stack_open(sampler_yield_stack);
     error = walk_is_possible() ? timers_prepare(sampler_take) : JOURNAL_STOP_AT_OLD_LIBC;
@@ -234,6 +270,10 @@ void sampler_load(void)
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
     period_ns = MAX(1000000000 / frequency, (uint64_t)tick.tv_nsec);
     has_counters = getenv(COUNTERS_VARIABLE);
+    const char *threshold = getenv(DATA_VARIABLE);
+    keeps_data = threshold;
+    if (keeps_data)
+        blocks_load(strtoull(threshold, NULL, 10), sampler_note_allocation);
     /* It caches its answer, which the handler must find ready. */
     module_program_path();
     on_exit(sampler_exit, NULL);

@@ -1,6 +1,7 @@
 #include "recorder/inject/sample/walk.h"
 
 #include "recorder/inject/core/modules.h"
+#include "recorder/journal_samples.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -70,7 +71,7 @@ static void tables_widen(struct unwind_tables *tables, const struct dl_phdr_info
     }
 }
 
-static struct walk_module *walk_find_module(struct walk *walk, uintptr_t address)
+struct walk_module *walk_find_module(struct walk *walk, uintptr_t address)
 {
     struct unwind_tables tables;
     const struct link_map *map = loader_find(address, &tables);
@@ -90,6 +91,7 @@ static struct walk_module *walk_find_module(struct walk *walk, uintptr_t address
     module->role = module_role(&module->info);
     module->is_openmp = module->role == JOURNAL_MODULE_OPENMP || module_is_libomp(&module->info);
     module->is_interpreter = module_interprets(&module->info);
+    module->is_heap_library = strcmp(basename(map->l_name), HEAP_LIBRARY_NAME) == 0;
     return module;
 }
 
@@ -105,6 +107,7 @@ static const struct frame_rule *rule_find(struct walk *walk, const struct walk_m
 struct findings {
     bool program;
     bool recorder;
+    bool awaits_allocator; /* only those of the recorder that note an allocation */
 };
 
 enum verdict { VERDICT_GO_ON, VERDICT_COMPLETE, VERDICT_REJECT };
@@ -113,6 +116,11 @@ static enum verdict frame_take(struct walk *walk, struct walk_frame frame, struc
 {
     enum journal_module_role role = frame.module ? frame.module->role : JOURNAL_MODULE_APPLICATION;
     bool is_recorder = frame.module && frame.module->is_recorder;
+    bool is_heap_library = frame.module && frame.module->is_heap_library;
+    if (is_heap_library || seen->awaits_allocator) {
+        seen->awaits_allocator &= !is_heap_library;
+        return VERDICT_GO_ON;
+    }
     /* The recorder starts the program's threads. Anywhere else, its frame means that it has been called. */
     if (role == JOURNAL_MODULE_WRAPPERS || (is_recorder && !seen->program) ||
         (seen->recorder && !is_recorder && role != JOURNAL_MODULE_SYSTEM))
@@ -132,13 +140,11 @@ static enum verdict frame_take(struct walk *walk, struct walk_frame frame, struc
     return role == JOURNAL_MODULE_OPENMP ? VERDICT_COMPLETE : VERDICT_GO_ON;
 }
 
-bool walk_stack(struct walk *walk, const ucontext_t *context)
+static bool walk_from_machine(struct walk *walk, struct findings seen)
 {
     struct machine *machine = &walk->machine;
-    machine_load(machine, context);
     walk->frame_count = 0;
     walk->truncated = false;
-    struct findings seen = {0};
     uintptr_t address = machine->registers[REGISTER_PC];
     for (unsigned steps = 0; steps < STEPS_MAX && walk->frame_count < STACK_FRAMES_MAX; steps++) {
         struct walk_module *module = walk_find_module(walk, address);
@@ -161,4 +167,18 @@ bool walk_stack(struct walk *walk, const ucontext_t *context)
     }
     walk->truncated = true;
     return true;
+}
+
+bool walk_stack(struct walk *walk, const ucontext_t *context)
+{
+    machine_load(&walk->machine, context);
+    return walk_from_machine(walk, (struct findings){0});
+}
+
+bool walk_allocation(struct walk *walk)
+{
+    machine_load_here(&walk->machine);
+    /* No tail call, for this frame must stay. */
+    volatile bool is_programs = walk_from_machine(walk, (struct findings){.awaits_allocator = true});
+    return is_programs;
 }

@@ -17,6 +17,8 @@ struct walk_module {
     bool is_interpreter;
     bool is_recorder;
     bool is_vdso;
+    bool is_heap_library;
+    bool has_span;   /* its place in memory has been journalled */
     uint32_t number; /* in the file of samples; 0 until it is journalled */
 };
 
@@ -49,5 +51,9 @@ struct walk {
 bool walk_is_possible(void);
 /* Drops what is known about modules. */
 void walk_forget(struct walk *walk);
+/* NULL if the address is in none, or if too many are known. */
+struct walk_module *walk_find_module(struct walk *walk, uintptr_t address);
 /* Returns false if the thread is in the recorder or in an intercepted call. */
 bool walk_stack(struct walk *walk, const ucontext_t *context);
+/* The same for the calling thread, from the caller of the allocator that has called the recorder. */
+bool walk_allocation(struct walk *walk);
