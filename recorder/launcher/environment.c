@@ -8,6 +8,7 @@
 #include "recorder/journal_functions.h"
 #include "recorder/journal_launch.h"
 #include "recorder/journal_omp.h"
+#include "recorder/journal_samples.h"
 #include "recorder/journal_threads.h"
 #include "recorder/launcher/agent.h"
 #include "recorder/launcher/setting.h"
@@ -45,9 +46,9 @@ static bool library_needs_search(const char *folder)
     return strchr(folder, ' ');
 }
 
-static char *library_preload_name(const char *folder)
+static char *library_preload_name(const char *folder, const char *name)
 {
-    return library_needs_search(folder) ? g_strdup(LIBRARY_NAME) : g_build_filename(folder, LIBRARY_NAME, NULL);
+    return library_needs_search(folder) ? g_strdup(name) : g_build_filename(folder, name, NULL);
 }
 
 static G_GNUC_PRINTF(2, 3) void settings_add(GPtrArray *settings, const char *format, ...)
@@ -74,7 +75,7 @@ static char *programs_list(char **words)
 static GPtrArray *settings_list(const struct options *options, const char *library_folder, const char *stem)
 {
     GPtrArray *settings = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *library = library_preload_name(library_folder);
+    g_autofree char *library = library_preload_name(library_folder, LIBRARY_NAME);
     settings_add(settings, "LD_PRELOAD+=%s", library);
     if (library_needs_search(library_folder))
         settings_add(settings, "LD_LIBRARY_PATH+=%s", library_folder);
@@ -90,6 +91,11 @@ static GPtrArray *settings_list(const struct options *options, const char *libra
     g_autofree char *programs = programs_list(options->command);
     settings_add(settings, PROGRAMS_VARIABLE "=%s", programs);
     settings_add(settings, SAMPLE_VARIABLE "=%u", options->sample_hz);
+    if (options->data) {
+        g_autofree char *heap_library = library_preload_name(library_folder, HEAP_LIBRARY_NAME);
+        settings_add(settings, "LD_PRELOAD+=%s", heap_library);
+        settings_add(settings, DATA_VARIABLE "=%u", options->data_threshold);
+    }
     if (options->throttle_calls)
         settings_add(settings, THROTTLE_VARIABLE "=%u,%u", options->throttle_calls, options->throttle_us);
     if (options->filter) {
@@ -117,19 +123,20 @@ char **environment_build(const struct options *options, const char *library_fold
     return agent_install(environment, settings);
 }
 
-char **command_keep_preload(char **words, const char *library_folder)
+char **command_keep_preload(const struct options *options, const char *library_folder)
 {
-    char **copy = g_strdupv(words);
+    char **words = options->command, **copy = g_strdupv(words);
     if (!g_regex_match_simple("(^|/)mpi(exec|run)[^/]*$", words[0], G_REGEX_RAW, 0))
         return copy;
-    g_autofree char *library = library_preload_name(library_folder);
+    g_autofree char *library = library_preload_name(library_folder, LIBRARY_NAME);
+    g_autofree char *heap_library = options->data ? library_preload_name(library_folder, HEAP_LIBRARY_NAME) : NULL;
     for (guint i = 1; words[i] && words[i + 1]; i++) {
         if (!g_regex_match_simple("^--?g?env$", words[i], G_REGEX_RAW, 0))
             continue;
         guint value = strcmp(words[i + 1], "LD_PRELOAD") == 0 ? i + 2 : i + 1;
         if (words[value] && (value == i + 2 || g_str_has_prefix(words[value], "LD_PRELOAD="))) {
             g_free(copy[value]);
-            copy[value] = g_strconcat(words[value], ":", library, NULL);
+            copy[value] = g_strjoin(":", words[value], library, heap_library, NULL);
         }
     }
     return copy;

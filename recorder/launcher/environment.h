@@ -10,4 +10,4 @@ char *library_folder_find(GError **error);
 char **environment_build(const struct options *options, const char *library_folder, const char *stem);
 
 /* The command's words. Where hydra's -genv or -env would replace LD_PRELOAD, our library is added to the user's. */
-char **command_keep_preload(char **words, const char *library_folder);
+char **command_keep_preload(const struct options *options, const char *library_folder);

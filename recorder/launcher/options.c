@@ -1,5 +1,6 @@
 #include "recorder/launcher/options.h"
 
+#include "recorder/finisher/data/access.h"
 #include "recorder/finisher/functions/filter.h"
 #include "recorder/finisher/naming/search.h"
 #include "recorder/finisher/report.h"
@@ -10,12 +11,14 @@
 /* A thread's journal starts at half of this. */
 enum { MAX_SIZE_LEAST = 1000 * 1000 };
 enum { SAMPLE_HZ_DEFAULT = 250, SAMPLE_HZ_MAX = 10000 };
+enum { DATA_THRESHOLD_DEFAULT = 16384 };
 enum { THROTTLE_CALLS_DEFAULT = 10000, THROTTLE_US_DEFAULT = 10, THROTTLE_US_MAX = G_USEC_PER_SEC };
 
 /* The options that are still text. */
 typedef struct {
     char *max_size;
     char *sample;
+    char *data_threshold;
     char *loop_depth;
     char *throttle;
     char **counters;
@@ -25,6 +28,7 @@ static void option_texts_clear(option_texts *texts)
 {
     g_free(texts->max_size);
     g_free(texts->sample);
+    g_free(texts->data_threshold);
     g_free(texts->loop_depth);
     g_free(texts->throttle);
     g_strfreev(texts->counters);
@@ -72,6 +76,19 @@ static bool size_parse(const char *text, uint64_t *size, GError **error)
     return true;
 }
 
+static bool options_convert_data(struct options *options, const char *threshold, GError **error)
+{
+    if (!options->data)
+        return !threshold || error_set(error, "--data-threshold needs --data");
+    if (!accesses_can_be_found())
+        return error_set(error, "--data needs a tracerec that was built with Capstone");
+    if (options->sample_hz == 0 || options->archive.enter_leave)
+        return error_set(error, "--data needs samples, so leave out %s",
+                         options->sample_hz ? "--enter-leave" : "--sample 0");
+    return !threshold || number_parse(threshold, 0, INT_MAX, &options->data_threshold) ||
+           error_set(error, "--data-threshold takes a whole number of bytes, up to %d, not '%s'", INT_MAX, threshold);
+}
+
 static bool options_convert(struct options *options, const option_texts *texts, GError **error)
 {
     if (texts->counters && !(options->counters = counter_list_parse(texts->counters, error)))
@@ -79,6 +96,8 @@ static bool options_convert(struct options *options, const option_texts *texts, 
     if (texts->sample && !number_parse(texts->sample, 0, SAMPLE_HZ_MAX, &options->sample_hz))
         return error_set(error, "--sample takes a whole number of samples a second, up to %d, or 0 for none, not '%s'",
                          SAMPLE_HZ_MAX, texts->sample);
+    if (!options_convert_data(options, texts->data_threshold, error))
+        return false;
     if (texts->loop_depth && !number_parse(texts->loop_depth, 0, LOOP_DEPTH_MAX, &options->archive.loop_depth))
         return error_set(error, "--loop-depth takes a whole number up to %d, or 0 for no loops, not '%s'",
                          LOOP_DEPTH_MAX, texts->loop_depth);
@@ -96,6 +115,7 @@ static const char *run_option_find(const struct options *options, const option_t
         bool is_given;
     } list[] = {{"--no-pthreads", options->no_pthreads},
                 {"--sample", texts->sample},
+                {"--data", options->data},
                 {"--filter", options->filter},
                 {"--throttle", texts->throttle}};
     for (size_t i = 0; i < G_N_ELEMENTS(list); i++)
@@ -140,6 +160,7 @@ static bool options_read_filter(struct options *options, GError **error)
 bool options_parse(struct options *options, int argc, char **argv, GError **error)
 {
     *options = (struct options){.sample_hz = SAMPLE_HZ_DEFAULT,
+                                .data_threshold = DATA_THRESHOLD_DEFAULT,
                                 .throttle_calls = THROTTLE_CALLS_DEFAULT,
                                 .throttle_us = THROTTLE_US_DEFAULT,
                                 .archive.loop_depth = LOOP_DEPTH_DEFAULT};
@@ -151,6 +172,10 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
          "Read these PAPI events on each thread at each event", "A,B"},
         {"sample", 0, 0, G_OPTION_ARG_FILENAME, &texts.sample,
          "Take HZ samples a second of CPU time (default: 250; 0: none)", "HZ"},
+        {"data", 0, 0, G_OPTION_ARG_NONE, &options->data, "Find the variable or heap block that each sample accesses",
+         NULL},
+        {"data-threshold", 0, 0, G_OPTION_ARG_FILENAME, &texts.data_threshold,
+         "Track every heap block of BYTES or more (default: 16384)", "BYTES"},
         {"loop-depth", 0, 0, G_OPTION_ARG_FILENAME, &texts.loop_depth,
          "Show a function's loops down to depth N (default: 3; 0: none)", "N"},
         {"filter", 0, 0, G_OPTION_ARG_FILENAME, &options->filter,

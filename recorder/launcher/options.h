@@ -13,8 +13,10 @@ struct options {
     char *filter;      /* the file's name, or NULL */
     GBytes *filter_contents;
     unsigned sample_hz;
+    unsigned data_threshold;
     unsigned throttle_calls; /* 0 for no throttling */
     unsigned throttle_us;
+    gboolean data;
     gboolean no_finish;
     gboolean no_pthreads;
     gboolean keep_libgomp;

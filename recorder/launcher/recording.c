@@ -110,7 +110,7 @@ int recording_run(const struct options *options, const char *stem)
         return EXIT_FAILURE;
     }
 
-    command.words = command_keep_preload(options->command, library_folder);
+    command.words = command_keep_preload(options, library_folder);
     command.environment = environment_build(options, library_folder, stem);
     int wait_status = has_team ? rank_run(&command, options, stem, &place) : command_run(&command);
     if (!has_team)

@@ -9,6 +9,8 @@ endforeach
 
 if capstone.found()
   test('recorder loops', executable('test_loops', 'test_loops.c', dependencies: [finisher, cmocka]), suite: 'recorder')
+  test('recorder accesses', executable('test_accesses', 'test_accesses.c', dependencies: [finisher, cmocka]),
+    suite: 'recorder')
   list_loops = executable('list-loops', 'list_loops.c', dependencies: finisher)
 endif
 
@@ -52,4 +54,9 @@ benchmark('sampling overhead', python,
   verbose: true, timeout: 900)
 
 benchmark('application overhead', python, args: ['-B', files('../bench/application_overhead.py'), tracerec],
+  verbose: true, timeout: 900)
+
+benchmark('data overhead', python,
+  args: ['-B', files('../bench/data_overhead.py'), tracerec,
+    executable('allocations', '../bench/allocations.c', override_options: inject_options)],
   verbose: true, timeout: 900)

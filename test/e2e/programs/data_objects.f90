@@ -1,0 +1,32 @@
+! Counts in one kind of Fortran object after another.
+module mesh
+  implicit none
+  integer(8) :: cells(8)
+contains
+  subroutine count_up(count)
+    integer(8), volatile :: count
+    real :: start, now
+    integer :: i
+    call cpu_time(start)
+    now = start
+    do while (now < start + 0.125)
+      do i = 1, 200000
+        count = count + 1
+      end do
+      call cpu_time(now)
+    end do
+  end subroutine
+end module
+
+program objects
+  use mesh
+  implicit none
+  integer(8) :: edges(4)
+  common /grid/ edges
+  integer(8), allocatable :: faces(:)
+  allocate(faces(4)) ! by allocate
+  faces = 0
+  call count_up(cells(2))
+  call count_up(edges(2))
+  call count_up(faces(2))
+end program
