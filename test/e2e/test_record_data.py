@@ -108,6 +108,13 @@ def test_a_later_block_takes_over_an_address(sharing):
         "heap at " + place("sharing.c", f"{which} block") for which in ("first", "second")]
 
 
+def test_a_block_ends_when_another_thread_frees_it(sharing):
+    found = accesses_at(record(sharing, "handover")[0], "counting")
+    assert len({sample.address for sample in found}) == 1
+    assert {(sample.thread, sample.data) for sample in found} == {
+        (1, "heap at " + place("sharing.c", "worker's block")), (0, None)}
+
+
 @pytest.mark.parametrize("source, compiler, variables, sites", [
     ("data_objects.cpp", "g++", {"mesh::cells"}, ("vector", "new", "wrapper", "realloc", "aligned_alloc")),
     ("data_objects.f90", "gfortran", {"mesh::cells", "/grid/"}, ("allocate",))])

@@ -12,8 +12,8 @@ enum family { FAMILY_OPAQUE, FAMILY_READS, FAMILY_STORES, FAMILY_UPDATES, FAMILY
 
 static const char *const family_patterns[FAMILY_COUNT] = {
     /* Their accesses are implicit, several, partial, or no accesses of data. */
-    [FAMILY_OPAQUE] = "gather|scatter|maskmov|compress|expand|^(prefetch|cl(flush|wb|zero)|f?x(save|rstor)|xlat|"
-                      "(push|pop)f|enter|leave|l?call|i?ret|sys|int|monitor|mwait|x(begin|end|abort)|wr[fg]sbase)",
+    [FAMILY_OPAQUE] = ("gather|scatter|maskmov|compress|expand|^(prefetch|cl(flush|wb|zero)|f?x(save|rstor)|xlat|"
+                       "(push|pop)f|enter|leave|l?call|i?ret|sys|int|monitor|mwait|x(begin|end|abort)|wr[fg]sbase)"),
     /* These three say what is done to the first operand. */
     [FAMILY_READS] = "^(cmp|test|bt|push|jmp|i?div|i?mul|fi?(ld|add|subr?|mul|divr?|comp?)|fldcw|v?ldmxcsr)$",
     [FAMILY_STORES] = "^([vk]?mov|vpmov|set|fi?st|fnst[cs]w|v?stmxcsr|v?p?extr|vcvtps2ph)",

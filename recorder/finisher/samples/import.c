@@ -212,8 +212,9 @@ void samples_import(struct process *process)
             import_file(&import, process, thread->number);
     }
     struct record_stream releases = {0};
-    g_autoptr(GBytes) contents = samples_open(process, JOURNAL_RELEASES_THREAD, &releases);
+    GBytes *contents = samples_open(process, JOURNAL_RELEASES_THREAD, &releases);
     data_objects_finish(import.objects, &releases);
+    g_bytes_unref(contents);
     catalog_clear(&import.modules.catalog);
     catalog_clear(&import.frames.catalog);
     catalog_clear(&import.sites.catalog);

@@ -36,8 +36,8 @@ struct sampler {
     unsigned generation;
     struct sample_file file;
     struct walk walk;
-    struct paths paths;
     struct block_quota quota;
+    struct paths paths;
 };
 
 static uint64_t period_ns;

@@ -3,9 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 
-enum { THREADS = 2, LINE = 64, BATCH = 200000, TURNS = 2 };
+enum { THREADS = 2, LINE = 64, PAGE = 4096, BATCH = 200000, TURNS = 2 };
 enum { LARGE_COUNT = 1 << 23, SMALL_COUNT = 1 << 9 };
 static const double seconds = 0.5;
 
@@ -95,6 +96,21 @@ static void run_reuse(void)
     free(second);
 }
 
+/* One thread allocates a block and another frees it. Its address then goes to memory that is no block. */
+static void run_handover(void)
+{
+    long *block = NULL;
+#pragma omp parallel num_threads(THREADS)
+    if (omp_get_thread_num() == 1) {
+        block = calloc(LARGE_COUNT, sizeof *block); /* worker's block */
+        count_up(block, seconds / 2);
+    }
+    size_t address = (size_t)block, offset = address % PAGE;
+    free(block);
+    char *page = mmap((void *)(address - offset), PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    count_up((long *)(page + offset), seconds / 2);
+}
+
 /* Returns the first thread's counter, or NULL. */
 static long *counters_choose(const char *name, long *heap, long *stack)
 {
@@ -142,6 +158,8 @@ int main(int argc, char **argv)
         run_arrays();
     else if (strcmp(argv[1], "reuse") == 0)
         run_reuse();
+    else if (strcmp(argv[1], "handover") == 0)
+        run_handover();
     else
         run_team(argv[1]);
     return 0;
