@@ -5,14 +5,16 @@ static void kinds_find(struct graph *graph)
 {
     const struct catalog *catalog = graph->catalog;
     ARRAY(bool) occurs = {0};
-    while (occurs.count < catalog->metrics.count)
+    size_t metric_count = catalog->metrics.count;
+    while (occurs.count < metric_count)
         *array_push(&occurs) = false;
+    g_assert(metric_count > 0 && occurs.items);
     span_each (index, graph->exchange->locations)
         array_each (wait, &graph->vertices[index].waits)
             occurs.items[wait->metric] = true;
     network_share(graph->exchange->network, &occurs);
-    for (size_t i = catalog->metrics.count; i < occurs.count; i++)
-        occurs.items[i % catalog->metrics.count] |= occurs.items[i];
+    for (size_t i = metric_count; i < occurs.count; i++)
+        occurs.items[i % metric_count] |= occurs.items[i];
     for (size_t delay = 0; delay < catalog->delays.count; delay++)
         graph->kind_by_delay[delay] = NONE;
     array_each (metric, &catalog->metrics) {

@@ -95,7 +95,7 @@ static void add_callpath(struct diff *diff, uint32_t parent, const struct member
         run->shared_callpaths[member->callpath] = diff->callpaths.count;
         if (!counterparts.sites[member->side]++)
             *source = *own;
-        if (strcmp(source->name, own->name) != 0)
+        if (g_strcmp0(source->name, own->name) != 0)
             source->name = member->stem;
         if (g_strcmp0(source->file, own->file) != 0)
             source->file = NULL;

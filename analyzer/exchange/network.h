@@ -75,7 +75,7 @@ byte_array network_join_bytes(const struct network *network, const void *data, s
             network_join_bytes(network, (array)->items, (array)->count * sizeof *(array)->items, for_all); \
         (array)->count = all_.count / sizeof *(array)->items;                                              \
         array_reserve(array, (array)->count);                                                              \
-        if (all_.count)                                                                                    \
+        if (all_.count && (array)->items)                                                                  \
             memcpy((array)->items, all_.items, all_.count);                                                \
         array_free(&all_);                                                                                 \
     } while (0)

@@ -100,7 +100,7 @@ void trends_find(struct diagnosis *diagnosis, const struct evidence *evidence)
              last = slicing_find(&slices->slicing, phase->end - 1);
     if (last + 1 < first + FEWEST_SLICES)
         return;
-    g_autofree patan_time *bounds = g_new(patan_time, last - first + 2);
+    g_autofree patan_time *bounds = g_new0(patan_time, last - first + 2);
     for (uint32_t i = first; i <= last + 1; i++)
         bounds[i - first] = CLAMP(slices->slicing.bounds[i], phase->begin, phase->end);
     array_each (finding, &diagnosis->findings) {

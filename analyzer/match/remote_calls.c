@@ -75,6 +75,7 @@ static void wishes_fulfil(struct wish_list *list, struct trace *trace, struct ex
     /* The answers come in the order of the questions, since the workers own the locations in theirs. */
     const struct moment *asked = list->moments.items;
     post_each (const struct remote_call, call, owner, &post) {
+        g_assert(asked);
         *array_push(&trace->locations.items[asked->location].remote_calls) = *call;
         asked++;
     }

@@ -37,6 +37,7 @@ void slices_init(struct slices *slices, int wanted, const struct trace *trace, c
         return;
     slices->location_count = trace->locations.count;
     slices->group_size = choose_group_size(trace, slices->slicing.count);
+    g_assert(slices->group_size > 0);
     slices->group_count = (slices->location_count + slices->group_size - 1) / slices->group_size;
     slices->by_group = g_new0(struct series_table, slices->group_count);
     slices->by_location = g_new0(struct series_table, slices->location_count);

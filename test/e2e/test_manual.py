@@ -50,7 +50,8 @@ def example_files(prefix, tmp_path_factory):
 def test_the_commands_of_a_page_run(page, prefix, example_files):
     shutil.copytree(example_files, ".", symlinks=True, dirs_exist_ok=True)
     environment = dict(os.environ, HOME=os.getcwd(), PATH=f"{os.getcwd()}:{os.environ['PATH']}", SLURM_JOB_ID="4711",
-                       SLURM_JOB_NUM_NODES="1", PKG_CONFIG_PATH=str(next(prefix.rglob("patan.pc")).parent))
+                       SLURM_JOB_NUM_NODES="1", CPATH=str(prefix / "include"),
+                       PKG_CONFIG_PATH=str(next(prefix.rglob("patan.pc")).parent))
     for command in our_commands(page):
         small = re.sub(r"--ranks \d+ --events \d+", "--ranks 4 --events 1000", command)
         result = run("bash", "-c", small, env=environment, status=None)

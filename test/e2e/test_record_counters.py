@@ -1,5 +1,6 @@
 """tracerec --counters, through patan."""
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -38,7 +39,10 @@ def serial(body):
 
 @pytest.mark.parametrize("form", [[], ["--enter-leave"]])
 def test_counts_land_on_the_call_paths_and_threads_that_caused_them(counted, form):
-    result = run("tracerec", *form, "--counters", f"{CLOCK},{FAULTS}", "mpirun", "-n", 2, counted, "all")
+    # A journal's pages fault again after the kernel has written them to a disk, which it does at any time.
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as memory:
+        result = run("tracerec", *form, "--journal-dir", memory, "--counters", f"{CLOCK},{FAULTS}",
+                     "mpirun", "-n", 2, counted, "all")
     assert "warning" not in result.stderr and run("otf2-print", "--silent", "-Werror", "trace.otf2").stderr == ""
     cube = Cube()
     for rank in (0, 1):
@@ -51,7 +55,7 @@ def test_counts_land_on_the_call_paths_and_threads_that_caused_them(counted, for
         assert 9000 <= cube.value(FAULTS, "^(?!.*(MPI_|touching))", rank, thread=0) < 10000
         # Polls are still folded, and keep their counts: a reading's own time falls half within the call.
         assert cube.value(CLOCK, "MPI_Iprobe", rank) > 0.2 * cube.value(CLOCK, "polling", rank)
-    # The recorder's own faults. They come back on a rank whose journal the kernel happens to write to disk.
+    # The recorder's own faults.
     assert min(cube.value(FAULTS, "burning|sleeping|polling|calling", rank) for rank in (0, 1)) < 30
     assert int(run("sh", "-c", "otf2-print trace.otf2 | grep -c 'ENTER.*MPI_Iprobe'").stdout) < 4000
 
