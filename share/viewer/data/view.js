@@ -54,7 +54,7 @@ function objectCards(model, object, chosen) {
             'aria-pressed': String(callpath === chosen),
             onclick: () => setOption('within', callpath === chosen ? '' : String(callpath))},
         model.pathTo(callpath).slice(-PATH_STEPS).map(step => shortName(model.callpaths[step].name)).join(' › ')),
-        ' ', element('button', {class: 'link note', onclick: () => navigate(model, 'comp', {callpath})}, 'Cube'));
+        ' · ', element('button', {class: 'link note', onclick: () => navigate(model, 'comp', {callpath})}, 'Cube'));
     if (!byCallpath.size)
         return [card(object.name, element('p', {class: 'note'}, 'Only larger objects are kept by call path.'))];
     return [card(`Where ${object.name} is touched`, ...ranking('Call path', byCallpath, path)),
@@ -65,7 +65,8 @@ function objectCards(model, object, chosen) {
 /** @type {import('../shell/main.js').View['mount']} */
 function mount(root, model) {
     const data = /** @type {NonNullable<Model['fields']['data']>} */ (model.fields.data);
-    const computation = model.fields.working_phase?.totals?.comp ?? 0, details = element('div', {class: 'details'});
+    const {comp = 0, off_cpu: offCpu = 0} = model.fields.working_phase?.totals ?? {};
+    const computation = comp - offCpu, details = element('div', {class: 'details'});
     const objects = table(['Object', '', 'Time', 'Of computation', 'Writes'], data.objects.map((object, index) => [
         element('span', {},
             element('button', {class: 'link', onclick: () => setOption('object', String(index))}, object.name),
