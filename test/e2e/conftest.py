@@ -27,3 +27,9 @@ def prefix(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def spinning(monkeypatch):
+    """For two ranks that meet very often. On a busy machine, one that yields loses a time slice at every meeting."""
+    monkeypatch.setenv("OMPI_MCA_mpi_yield_when_idle", "0")

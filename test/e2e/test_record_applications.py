@@ -13,6 +13,7 @@ HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
 
 
 @pytest.mark.skipif(not shutil.which("lmp") or not MELT.exists(), reason="needs lammps and lammps-examples")
+@pytest.mark.usefixtures("spinning")
 def test_lammps():
     def thermodynamics(output):
         return re.search(r"Step +Temp.*?(?=Loop time)", output, re.S)[0]
@@ -27,6 +28,7 @@ def test_lammps():
 
 
 @pytest.mark.skipif(not shutil.which("hpcc") or not HPCC_INPUT.exists(), reason="needs hpcc")
+@pytest.mark.usefixtures("spinning")
 def test_hpcc():
     def results():
         output = Path("hpccoutf.txt")

@@ -167,6 +167,7 @@ def pending(trace, rank):
 
 
 @pytest.mark.parametrize("killed", [False, True])
+@pytest.mark.usefixtures("spinning")
 def test_polls_are_folded(killed):
     trace = record(1, build("polling.c"), *["kill"] * killed, status=None if killed else 0)
     counts, durations, spans = Counter(), Counter(), Counter()

@@ -149,6 +149,7 @@ def test_a_full_disk_leaves_the_programs_output_and_status(app):
 
 
 @pytest.mark.parametrize("size, limit", [("4M", 4e6), (" 3.5 mib\r", 3.5 * 2**20)])
+@pytest.mark.usefixtures("spinning")
 def test_max_size_bounds_the_journals_and_marks_the_trace(app, size, limit):
     run("tracerec", "--max-size", size, "--no-finish", "mpirun", "-n", 2, app, 60000, "none")
     assert limit - 2 * 2**19 < sum(path.stat().st_size for path in Path("trace.journal").iterdir()
