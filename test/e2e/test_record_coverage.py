@@ -202,6 +202,7 @@ def test_a_call_that_never_returned_says_what_it_waited_for():
 
 
 @pytest.mark.skipif(not shutil.which("gmx") or not shutil.which("gmx_mpi"), reason="needs gromacs")
+@pytest.mark.usefixtures("spinning")
 def test_gromacs():
     prepare_water_box(200)
     result = run("tracerec", "mpirun", "-n", 2, "gmx_mpi", "mdrun", "-ntomp", 1, "-nb", "cpu", "-pin", "off")

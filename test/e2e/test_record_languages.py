@@ -131,7 +131,8 @@ def test_a_sites_mpicc_gets_a_back_end():
 
 
 def test_no_mpi_is_needed_to_build():
-    output = run("meson", "setup", "build", SOURCE, "-Dopenmpi=disabled", "-Dmpich=disabled", "-Dtests=disabled").stdout
+    output = run("meson", "setup", "build", SOURCE, "-Dopenmpi=disabled", "-Dmpich=disabled", "-Dtests=disabled",
+                 "-Dbuildtype=plain").stdout
     assert re.search(r"Open MPI *: not built\s+MPICH *: not built", output)
     run("ninja", "-C", "build", "recorder/inject/libtracerec.so")
 

@@ -20,3 +20,10 @@ def test_an_object_is_divided_by_call_path_and_thread(page):
     assert page.texts(by_thread) == ["30.0 ms", "20.0 ms"]
     page.click("#view-data > .card tbody tr:nth-child(2) button")
     assert page.texts(by_thread) == ["20.0 ms", "10.0 ms"]
+
+
+def test_time_off_the_cpu_is_no_part_of_the_computation(page):
+    build_trace("rank 0; 0-1000 main>f { 100 sample main>f access=1 address=64 data=grid; 900 off for=800 }")
+    assert Cube("trace.otf2", "-o", "report.html").value("off_cpu") > 0
+    page.open(fragment="view=data")
+    assert page.texts("#view-data > .card td:nth-child(4)") == ["100.0%"]
