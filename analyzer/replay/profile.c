@@ -112,8 +112,8 @@ static struct stretch stay_at(const struct location *location, size_t position)
 }
 
 /*
- * Between two readings a location can be at several nodes, as around a fork. The longest stay gets the count; or, if
- * that is a sampled one, all those do by their lengths.
+ * Between two readings a location can be at several nodes, as around a fork. The longest stay gets the count; or the
+ * sampled ones do by their lengths, if they are as long together. Nothing is counted off the CPU or in a flush.
  */
 static void counter_charge(const struct trace *trace, const struct location *location, uint32_t first,
                            const struct counter_reading *reading, struct tally *tally)
@@ -124,14 +124,15 @@ static void counter_charge(const struct trace *trace, const struct location *loc
     patan_time sampled = 0, most = -1;
     for (uint32_t i = first; i <= reading->position; i++) {
         patan_time length = stay_at(location, i).until - entries[i].time;
-        if (is_off_cpu(trace, &location->tree, entries[i].node))
+        if (nodes[entries[i].node].kind == METRIC_OVERHEAD || is_off_cpu(trace, &location->tree, entries[i].node))
             continue;
         sampled += nodes[entries[i].node].pool != NONE ? length : 0;
         longest = length >= most ? i : longest;
         most = MAX(most, length);
     }
     uint64_t left = reading->growth;
-    for (uint32_t i = first; sampled && nodes[entries[longest].node].pool != NONE; i++) {
+    sampled = sampled >= most ? sampled : 0;
+    for (uint32_t i = first; sampled; i++) {
         if (nodes[entries[i].node].pool == NONE || is_off_cpu(trace, &location->tree, entries[i].node))
             continue;
         struct stretch stay = stay_at(location, i);

@@ -23,6 +23,13 @@ TEST(counts_between_unwound_calls_go_to_the_shared_frames)
     assert_severity("C", "a>MPI_Barrier", 0, 5);
 }
 
+TEST(a_long_flush_takes_no_counts_from_the_program)
+{
+    analyse("counters C; rank 0; 0 count 0; 0 enter main; 10 flush until=90; 100 count 700; 100 leave main");
+    assert_total("overhead", 80);
+    assert_severity("C", "^main", 0, 700);
+}
+
 TEST(a_counter_cannot_replace_a_metric)
 {
     analyse("counters time; rank 0; 0 count 0; 0-10 main { 10 count 99 }");

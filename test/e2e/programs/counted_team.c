@@ -15,6 +15,11 @@ static void touch(size_t pages)
 
 int main(void)
 {
+    /* The reading at this call keeps the faults of start-up apart from those of the first fork. */
+    omp_lock_t lock;
+    omp_init_lock(&lock);
+    omp_set_lock(&lock);
+    omp_unset_lock(&lock);
     for (int round = 0; round < 2; round++) {
 #pragma omp parallel num_threads(2)
         {
