@@ -4,7 +4,7 @@ import tempfile
 
 from analyzer_runs import generate, peak, ratio, seconds, take_turns
 
-ROUNDS = 5
+ROUNDS = 9
 
 
 def main(generator: str, patan: str, decode: str, wanted: str = "8200000") -> None:
@@ -12,10 +12,14 @@ def main(generator: str, patan: str, decode: str, wanted: str = "8200000") -> No
         with tempfile.TemporaryDirectory() as folder:
             trace, events = generate(generator, "halo", folder, ranks, int(wanted))
             analyse = [patan, trace, "-o", f"{folder}/cube.json"]
-            decoding, two, one = take_turns(ROUNDS, [decode, trace], [*analyse, "-j2"], [*analyse, "-j1"])
+            # Two processes that share nothing show how much a second core is worth on this machine.
+            decode_twice = ["sh", "-c", '"$@" & "$@" && wait $!', "sh", decode, trace]
+            twice, decoding, two, one = take_turns(ROUNDS, decode_twice, [decode, trace], [*analyse, "-j2"],
+                                                   [*analyse, "-j1"])
         print(f"halo, {ranks} ranks, {events:,} events: {peak(two) / events:.1f} bytes per event\n"
               f"  -j 2 {seconds(two)}, decoding on one thread {seconds(decoding)}: {ratio(two, decoding)}\n"
-              f"  -j 1 {seconds(one)}, against -j 2: {ratio(one, two)}", flush=True)
+              f"  -j 1 {seconds(one)}, against -j 2: {ratio(one, two)}\n"
+              f"  two decodings at once {seconds(twice)}, against one: {ratio(twice, decoding)}", flush=True)
 
 
 if __name__ == "__main__":
