@@ -55,7 +55,7 @@ def test_a_copy_installed_from_the_release_archive_works_without_its_source():
     shutil.unpack_archive(next(Path("clone/build/meson-dist").glob("*.tar.gz")), "unpacked")
     shutil.rmtree("clone")
     run("meson", "setup", "unpacked/build", next(Path("unpacked").iterdir()), "-Dtests=disabled", "-Dbuildtype=plain",
-        "--prefix", Path("first place").absolute())
+        "-Dmpich=disabled", "-Dpatan-mpi=disabled", "--prefix", Path("first place").absolute())
     run("meson", "install", "-C", "unpacked/build", timeout=900)
     shutil.rmtree("unpacked")
     os.rename("first place", "moved")
