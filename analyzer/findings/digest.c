@@ -84,7 +84,7 @@ static void digest_runs(const struct location *location, struct outbox *outbox)
 static void digest_messages(const struct trace *trace, const struct process *process, struct outbox *outbox)
 {
     struct sums sums = {0};
-    array_each (send, &process->records.sends) {
+    array_each (send, &process->records.departures) {
         uint32_t callpath = location_callpath(&trace->locations.items[send->start.location], send->start.position);
         if (send->peer != NONE)
             sums_add(&sums, id_pair(callpath, send->peer),

@@ -8,7 +8,7 @@ struct envelope {
     uint32_t communicator, tag;
     uint32_t event;
     struct moment start, done;
-    uint32_t next; /* For the receiver: the following envelope of the parcel with this communicator and tag. */
+    uint32_t next; /* For the receiver: the parcel's next later envelope with this communicator and tag. */
 };
 
 /* What one source sent, as a queue for each communicator and tag. */
@@ -55,17 +55,27 @@ static bool probe_before(const void *a, const void *b, const void *trace)
     return moment_before(trace, ((const struct probe *)a)->call, ((const struct probe *)b)->call);
 }
 
+/* The latest goes first, so that the array of sends can give back its memory as the parcels grow. */
 static void mail_sends(uint32_t rank, void *context)
 {
+    enum { SENDS_PER_TRIM = 1 << 16 };
     struct matching *matching = context;
     const struct process *processes = matching->trace->processes.items;
     struct records *records = &matching->trace->processes.items[rank].records;
     struct outbox outbox = {.from = processes[rank].first_location};
     array_sort(&records->sends, send_before, matching->trace);
-    array_each (send, &records->sends)
+    array_reserve(&records->departures, records->sends.count);
+    records->departures.count = records->sends.count;
+    while (records->sends.count) {
+        size_t index = --records->sends.count;
+        const struct send *send = &records->sends.items[index];
+        records->departures.items[index] = (struct departure){send->bytes, send->peer, send->start};
         if (send->peer != NONE)
             *outbox_push(&outbox, processes[send->peer].first_location, struct envelope) =
                 (struct envelope){send->communicator, send->tag, send->event, send->start, send->done, 0};
+        if (index % SENDS_PER_TRIM == 0)
+            array_trim(&records->sends);
+    }
     exchange_hand_in(matching->exchange, &outbox);
 }
 
@@ -74,7 +84,7 @@ static void inbox_add(struct inbox *inbox, uint32_t rank, const struct parcel *p
     struct source source = {.rank = rank,
                             .count = parcel->bytes.count / sizeof(struct envelope),
                             .envelopes = (struct envelope *)parcel->bytes.items};
-    for (uint32_t i = source.count; i-- > 0;) {
+    for (uint32_t i = 0; i < source.count; i++) {
         struct envelope *envelope = &source.envelopes[i];
         uint32_t next = id_map_put(&source.head_by_channel, id_pair(envelope->communicator, envelope->tag), i);
         envelope->next = MIN(next, source.count);
@@ -110,8 +120,8 @@ static void strays_note(struct strays *strays, uint32_t sender, uint32_t receive
 static void inbox_close(struct inbox *inbox, uint32_t rank, struct process *process, struct strays *never_received)
 {
     array_each (source, &inbox->sources) {
-        for (const struct envelope *envelope = source->envelopes; envelope < source->envelopes + source->count;
-             envelope++) {
+        for (uint32_t i = source->count; i-- > 0;) {
+            const struct envelope *envelope = &source->envelopes[i];
             if (envelope->next != NONE) {
                 strays_note(never_received, source->rank, rank, envelope->tag);
                 *array_push(&process->unreceived) =

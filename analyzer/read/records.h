@@ -11,7 +11,14 @@ struct send {
     struct moment start, done;
 };
 
-struct receive {
+/* What matching leaves of a send, whose other fields go to the receive. */
+struct __attribute__((packed, aligned(4))) departure {
+    uint64_t bytes;
+    uint32_t peer;
+    struct moment start;
+};
+
+struct __attribute__((packed, aligned(4))) receive {
     uint64_t bytes;
     uint32_t communicator, tag;
     uint32_t peer;  /* NONE if the receive was cancelled or never completed. */
@@ -116,6 +123,7 @@ struct task {
 
 struct records {
     ARRAY(struct send) sends;
+    ARRAY(struct departure) departures;
     ARRAY(struct receive) receives;
     ARRAY(struct probe) probes;
     ARRAY(struct collective) collectives;
@@ -129,6 +137,7 @@ struct records {
 /* Applies a macro to each array of struct records, and to the moment at which the replay meets its records. */
 #define EACH_RECORD_ARRAY(apply)    \
     apply(sends, start);            \
+    apply(departures, start);       \
     apply(receives, completion);    \
     apply(probes, call);            \
     apply(collectives, completion); \

@@ -159,11 +159,11 @@ uint64_t trace_event_count(const struct trace *trace)
 void trace_drop_messages(struct trace *trace)
 {
     array_each (process, &trace->processes) {
-        array_free(&process->records.sends);
+        array_free(&process->records.departures);
         array_free(&process->records.receives);
     }
     array_each (location, &trace->locations)
-        location->records.sends.count = location->records.receives.count = 0;
+        location->records.departures.count = location->records.receives.count = 0;
 }
 
 const struct remote_call *location_remote_call(const struct location *location, uint32_t position)

@@ -51,7 +51,7 @@ static void profile_samples(const struct location *location, struct tally *tally
 
 static void profile_messages(const struct location *location, struct tally *tally)
 {
-    array_each (send, &location->records.sends) {
+    array_each (send, &location->records.departures) {
         if (send->peer != NONE) {
             uint32_t node = tally_seek_call(tally, location, send->start.position);
             tally_add(tally, METRIC_BYTES_SENT, node, send->bytes);
