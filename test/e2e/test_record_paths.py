@@ -10,6 +10,8 @@ from commands import run
 from cubes import Cube
 from recordings import FLAGS, PROGRAMS, Trace, build, needs_recorder, record  # noqa: F401
 
+# For tests that look at every name in the archive: a sample can fall in any library.
+CALLS_ONLY = "--sample", 0
 EXPECTED_VISITS = {
     ("main", "MPI_Init"): 1,
     ("main", "left", "exchange", "MPI_Barrier"): 6,
@@ -77,14 +79,14 @@ def test_names_come_from_separate_debug_information():
 def test_a_rebuilt_binary_gives_no_wrong_name(build_id):
     build("behaviour.c", *FLAGS, f"-Wl,--build-id={build_id}")
     build("paths.c", *FLAGS, f"-Wl,--build-id={build_id}")
-    result = run("tracerec", "sh", "-c", "mpirun -n 1 ./behaviour 1 none && mv paths behaviour")
+    result = run("tracerec", *CALLS_ONLY, "sh", "-c", "mpirun -n 1 ./behaviour 1 none && mv paths behaviour")
     assert "behaviour: it has changed since the run" in result.stderr
     assert {re.sub("0x[0-9a-f]+", "N", name) for name in Trace().regions.values()} == \
         {"behaviour+N", "MPI_Init", "MPI_Barrier", "MPI_Finalize"}
 
 
 def record_unfinished(program):
-    run("tracerec", "--no-finish", "mpirun", "-n", 1, program, 1, "none")
+    run("tracerec", *CALLS_ONLY, "--no-finish", "mpirun", "-n", 1, program, 1, "none")
 
 
 def test_a_binary_rebuilt_before_the_finish_gives_no_wrong_name():
