@@ -17,8 +17,6 @@ if have_recorder
     env: pytest_environment, suite: 'e2e', verbose: true, timeout: 1800, priority: 1)
 else
   # The files named test_patan_* need neither the recorder nor MPI, and so also run in a build with sanitizers.
-  # That is slow, and so takes only those that feed patan bad input.
-  chosen = get_option('b_sanitize') == 'none' ? 'test_patan_' : 'test_patan_damage or test_patan_cube_input'
-  test('patan as installed', pytest, args: [pytest_arguments, '-k', chosen], env: pytest_environment,
+  test('patan as installed', pytest, args: [pytest_arguments, '-k', 'test_patan_'], env: pytest_environment,
     suite: 'analyzer', verbose: true, timeout: 300)
 endif

@@ -37,7 +37,6 @@ def test_a_recorded_oracle_program_moves_what_score_p_saw(program):
             [theirs.value(metric, rank=rank) for rank in range(4)]
 
 
-@pytest.mark.usefixtures("spinning")
 def test_lammps_findings_name_its_functions():
     # An uneven decomposition, so that there is something to find on any machine.
     melt = Path("/usr/share/lammps/examples/melt/in.melt").read_text()

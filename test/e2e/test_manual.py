@@ -58,7 +58,6 @@ def test_the_commands_of_a_page_run(page, prefix, example_files):
         assert result.returncode in ((0, 3) if "--fail-above" in command else (0,)), (command, result.stderr)
 
 
-@pytest.mark.usefixtures("spinning")
 def test_the_tutorial_balances_lammps():
     printed = [run("bash", "-c", command).stdout for command in commands_of(TUTORIAL, "cp|sed|patan|tracerec")]
     before, after = ([Cube(trace).value("comp", "PairLJCut::compute", rank=rank) for rank in (0, 1)]

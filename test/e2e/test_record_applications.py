@@ -13,7 +13,6 @@ HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
 
 
 @pytest.mark.skipif(not shutil.which("lmp") or not MELT.exists(), reason="needs lammps and lammps-examples")
-@pytest.mark.usefixtures("spinning")
 def test_lammps():
     def thermodynamics(output):
         return re.search(r"Step +Temp.*?(?=Loop time)", output, re.S)[0]
