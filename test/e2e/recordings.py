@@ -109,6 +109,10 @@ class Trace:
     def visits(self, rank=None):
         return Counter(event.path for event in self.select("(CALLING_CONTEXT_)?ENTER", rank))
 
+    def called_names(self):
+        """The names on the paths of calls. `regions` has more, as a sample can fall in any library."""
+        return {name for path in self.visits() for name in path}
+
     def group(self, field):
         return [int(rank) for rank in re.findall(r'(\d+) \("', self.definitions["GROUP"][reference(field)]["line"])]
 

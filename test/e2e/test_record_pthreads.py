@@ -67,7 +67,7 @@ def test_planted_waits_are_found(source, compiler, launcher, options):
 
 def test_every_kind_of_mutex_gives_its_usual_results(cases):
     trace = record_case(cases, "mutex_kinds")
-    assert {"pthread_mutex_timedlock", "pthread_rwlock_timedwrlock"} <= set(trace.regions.values())
+    assert {"pthread_mutex_timedlock", "pthread_rwlock_timedwrlock"} <= trace.called_names()
     assert {event.call for event in trace.select("THREAD_ACQUIRE_LOCK")} <= {"pthread_mutex_lock"}
 
 
@@ -113,7 +113,7 @@ def test_an_allocator_within_the_program_may_lock():
 
 
 def test_uncontended_locks_leave_nothing(cases):
-    trace = record_case(cases, "uncontended")
+    trace = record_case(cases, "uncontended", "--sample", 0)
     assert {path[-1] for path in trace.visits()} == {"pthread_create", "do_nothing", "pthread_join"}
     assert sum(file.stat().st_size for file in Path("trace").iterdir()) < 1000
 
@@ -143,7 +143,7 @@ def test_the_threads_of_python_and_libgomp_are_left_out():
               "threads = [threading.Thread(target=lambda: sum(i for i in range(10**6))) for _ in range(3)]\n"
               "[thread.start() for thread in threads], [thread.join() for thread in threads]\n")
     run("tracerec", "/usr/bin/python3", "-c", script)
-    assert not [name for name in Trace().regions.values() if name.startswith("pthread_")]
+    assert not [name for name in Trace().called_names() if name.startswith("pthread_")]
 
 
 def test_cxx_without_optimisation_or_debug_information_keeps_its_callers():
