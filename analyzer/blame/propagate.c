@@ -43,9 +43,7 @@ void accounts_open(uint32_t index, void *context)
 void vertex_open_inheritance(const struct graph *graph, struct vertex *vertex)
 {
     size_t size = vertex->waits.count * graph->kind_count;
-    array_reserve(&vertex->inherited, size);
-    for (size_t i = 0; i < size; i++)
-        *array_push(&vertex->inherited) = 0;
+    array_of_zeros(&vertex->inherited, size);
 }
 
 /* A link that has waits to pass its costs to. */
@@ -57,7 +55,8 @@ struct bequest {
 struct cursor {
     uint32_t waits_left;            /* The waits from here on have their final costs. */
     ARRAY(struct bequest) bequests; /* Those not yet applied, by ascending end. */
-    uint32_t *expiring; /* By wait: how many bequests end just after it. Their rates wait in its row of `inherited`. */
+    /* By wait: how many bequests end just after it. Their rates wait in its row of `inherited`. */
+    ARRAY(uint32_t) expiring;
     uint32_t active;
     long double *rates;
     bool is_blocked;
@@ -79,7 +78,7 @@ static void bequest_apply(const struct graph *graph, struct vertex *vertex, stru
     }
     cursor->active++;
     if (bequest->first)
-        cursor->expiring[bequest->first - 1]++;
+        cursor->expiring.items[bequest->first - 1]++;
 }
 
 /* Before a wait's own bequests are applied. Starting afresh where none is active keeps rounding errors from piling up.
@@ -87,13 +86,13 @@ static void bequest_apply(const struct graph *graph, struct vertex *vertex, stru
 static void bequests_expire(const struct graph *graph, struct vertex *vertex, struct cursor *cursor)
 {
     uint32_t wait = cursor->waits_left - 1;
-    cursor->active -= cursor->expiring[wait];
-    for (uint32_t kind = 0; cursor->expiring[wait] && kind < graph->kind_count; kind++)
+    cursor->active -= cursor->expiring.items[wait];
+    for (uint32_t kind = 0; cursor->expiring.items[wait] && kind < graph->kind_count; kind++)
         cursor->rates[kind] =
             cursor->active
                 ? MAX(0, cursor->rates[kind] - vertex->inherited.items[(size_t)wait * graph->kind_count + kind])
                 : 0;
-    cursor->expiring[wait] = 0;
+    cursor->expiring.items[wait] = 0;
 }
 
 struct propagation {
@@ -218,8 +217,8 @@ static void cursor_init(uint32_t index, void *context)
     const struct graph *graph = propagation->graph;
     const struct vertex *vertex = &graph->vertices[index];
     struct cursor cursor = {.waits_left = vertex->waits.count,
-                            .expiring = g_new0(uint32_t, vertex->waits.count),
-                            .rates = g_new0(long double, graph->kind_count)};
+.rates = g_new0(long double, graph->kind_count)};
+    array_of_zeros(&cursor.expiring, vertex->waits.count);
     array_each (link, &vertex->links) {
         struct bequest bequest = {link->waiter, link->wait, link->interval.start.waits,
                                   link_waits_end(graph, vertex, link)};
@@ -247,7 +246,7 @@ void costs_propagate(struct graph *graph)
     post_free(&propagation.post);
     for (uint32_t index = 0; index < count; index++) {
         array_free(&cursors[index].bequests);
-        g_free(cursors[index].expiring);
+        array_free(&cursors[index].expiring);
         g_free(cursors[index].rates);
     }
 }

@@ -141,7 +141,7 @@ static void inbox_close(struct inbox *inbox, uint32_t rank, struct process *proc
 struct probing {
     size_t done;
     struct id_map last_probe_by_envelope;
-    uint32_t *earlier_probe;
+    ARRAY(uint32_t) earlier_probe;
 };
 
 static void probes_look(struct probing *probing, const struct trace *trace, struct records *records,
@@ -153,7 +153,7 @@ static void probes_look(struct probing *probing, const struct trace *trace, stru
             return;
         const struct envelope *seen = inbox_find(inbox, &probe->found, false);
         if (seen)
-            probing->earlier_probe[probing->done] =
+            probing->earlier_probe.items[probing->done] =
                 id_map_put(&probing->last_probe_by_envelope, (uintptr_t)seen, probing->done);
     }
 }
@@ -162,7 +162,7 @@ static void probes_resolve(struct probing *probing, struct records *records, con
                            const struct receive *receive)
 {
     uint32_t probe = id_map_take(&probing->last_probe_by_envelope, (uintptr_t)envelope);
-    for (; probe != NONE; probe = probing->earlier_probe[probe])
+    for (; probe != NONE; probe = probing->earlier_probe.items[probe])
         records->probes.items[probe].found = *receive;
 }
 
@@ -180,7 +180,8 @@ static void pair_receives(uint32_t rank, void *context)
     array_sort(&records->probes, probe_before, trace);
 
     struct outcome outcome = {0};
-    struct probing probing = {.earlier_probe = g_new(uint32_t, records->probes.count)};
+    struct probing probing = {0};
+    array_of_zeros(&probing.earlier_probe, records->probes.count);
     array_each (receive, &records->receives) {
         if (receive->peer == NONE)
             continue;
@@ -200,7 +201,7 @@ static void pair_receives(uint32_t rank, void *context)
     inbox_close(&inbox, rank, process, &outcome.sends);
     matching->outcomes.items[rank - matching->exchange->processes.first] = outcome;
     id_map_free(&probing.last_probe_by_envelope);
-    g_free(probing.earlier_probe);
+    array_free(&probing.earlier_probe);
     parcels_free(&parcels);
 }
 

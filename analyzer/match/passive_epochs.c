@@ -7,11 +7,14 @@
 #include "analyzer/match/epochs.h"
 #include "analyzer/support/sort.h"
 
+typedef ARRAY(uint32_t) index_array;
+typedef ARRAY(patan_time) time_array;
+
 struct matching {
     struct trace *trace;
     struct exchange *exchange;
     atomic_bool *has_exclusive; /* By window. Without an exclusive lock, Win_lock_all need not write to every rank. */
-    uint32_t **lock_of;         /* By process and call: the lock that opened the call's epoch, or NONE. */
+    index_array *lock_of;       /* By process and call: the lock that opened the call's epoch, or NONE. */
 };
 
 struct question {
@@ -36,7 +39,8 @@ static void find_epochs(uint32_t rank, void *context)
 {
     struct matching *matching = context;
     struct records *records = &matching->trace->processes.items[rank].records;
-    uint32_t *lock_of = matching->lock_of[rank] = g_new(uint32_t, records->rma_calls.count);
+    array_of_zeros(&matching->lock_of[rank], records->rma_calls.count);
+    uint32_t *lock_of = matching->lock_of[rank].items;
     struct id_map open = {0}; /* (window, target) to lock. */
     for (uint32_t i = 0; i < records->rma_calls.count; i++) {
         struct rma_call *call = &records->rma_calls.items[i];
@@ -63,7 +67,7 @@ static void ask_about_locks(uint32_t rank, void *context)
     const struct records *records = &trace->processes.items[rank].records;
     struct outbox outbox = {.from = address_of(trace, rank)};
     array_each (unlock, &records->rma_calls) {
-        uint32_t lock = matching->lock_of[rank][unlock - records->rma_calls.items];
+        uint32_t lock = matching->lock_of[rank].items[unlock - records->rma_calls.items];
         uint32_t group = trace->communicators.items[unlock->window].group;
         if (unlock->action != RMA_UNLOCK || lock == NONE || group == NONE || !matching->has_exclusive[unlock->window])
             continue;
@@ -107,17 +111,18 @@ static void answer_about_locks(uint32_t rank, void *context)
 }
 
 /* Keeps each record's latest answer in its field at `offset`, and returns those answers' times. */
-static patan_time *answers_file(struct matching *matching, uint32_t rank, size_t offset)
+static time_array answers_file(struct matching *matching, uint32_t rank, size_t offset)
 {
     struct records *records = &matching->trace->processes.items[rank].records;
-    patan_time *times = g_new(patan_time, records->rma_calls.count);
+    time_array times = {0};
+    array_reserve(&times, records->rma_calls.count);
     for (size_t i = 0; i < records->rma_calls.count; i++)
-        times[i] = INT64_MIN;
+        *array_push(&times) = INT64_MIN;
     parcel_array parcels = exchange_collect(matching->exchange, address_of(matching->trace, rank));
     array_each (parcel, &parcels) {
         parcel_each (const struct answer, answer, parcel) {
-            if (answer->time > times[answer->record]) {
-                times[answer->record] = answer->time;
+            if (answer->time > times.items[answer->record]) {
+                times.items[answer->record] = answer->time;
                 *(struct moment *)((char *)&records->rma_calls.items[answer->record] + offset) = answer->moment;
             }
         }
@@ -147,12 +152,12 @@ static void ask_about_progress(uint32_t rank, void *context)
     struct matching *matching = context;
     const struct trace *trace = matching->trace;
     const struct records *records = &trace->processes.items[rank].records;
-    g_autofree patan_time *granted = answers_file(matching, rank, offsetof(struct rma_call, awaited));
+    time_array granted = answers_file(matching, rank, offsetof(struct rma_call, awaited));
     struct outbox outbox = {.from = address_of(trace, rank)};
     struct id_map unflushed = {0};
     for (uint32_t i = 0; i < records->rma_calls.count; i++) {
         struct rma_call *call = &records->rma_calls.items[i];
-        uint32_t lock = matching->lock_of[rank][i];
+        uint32_t lock = matching->lock_of[rank].items[i];
         if (!call->in_epoch)
             continue;
         struct question question = {.from = trace_time(trace, call->call.location, call->call.position),
@@ -162,7 +167,7 @@ static void ask_about_progress(uint32_t rank, void *context)
                                     .asker = outbox.from};
         if (lock != NONE) {
             call->awaited = records->rma_calls.items[lock].awaited;
-            question.from = granted[lock] < question.until ? MAX(question.from, granted[lock]) : question.from;
+            question.from = granted.items[lock] < question.until ? MAX(question.from, granted.items[lock]) : question.from;
         }
         if (call->target == NONE) {
             ask_unflushed(&unflushed, question, &outbox, trace);
@@ -175,6 +180,7 @@ static void ask_about_progress(uint32_t rank, void *context)
         }
     }
     id_map_free(&unflushed);
+    array_free(&granted);
     exchange_hand_in(matching->exchange, &outbox);
 }
 
@@ -217,8 +223,9 @@ static void answer_about_progress(uint32_t rank, void *context)
 static void file_progress(uint32_t rank, void *context)
 {
     struct matching *matching = context;
-    g_free(answers_file(matching, rank, offsetof(struct rma_call, progress)));
-    g_free(matching->lock_of[rank]);
+    time_array times = answers_file(matching, rank, offsetof(struct rma_call, progress));
+    array_free(&times);
+    array_free(&matching->lock_of[rank]);
 }
 
 static void exclusive_windows_share(struct matching *matching)
@@ -238,7 +245,7 @@ void match_passive_epochs(struct trace *trace, struct exchange *exchange)
     static parallel_task *const steps[] = {ask_about_locks, answer_about_locks, ask_about_progress,
                                            answer_about_progress, file_progress};
     g_autofree atomic_bool *has_exclusive = g_new0(atomic_bool, trace->communicators.count);
-    g_autofree uint32_t **lock_of = g_new(uint32_t *, trace->processes.count);
+    g_autofree index_array *lock_of = g_new0(index_array, trace->processes.count);
     struct matching matching = {trace, exchange, has_exclusive, lock_of};
     exchange_each_process(exchange, find_epochs, &matching);
     exclusive_windows_share(&matching);

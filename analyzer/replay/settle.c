@@ -122,18 +122,20 @@ static void claims_tally(const claim_array *claims, uint32_t index, const struct
     const struct metric *metrics = tally->catalog->metrics.items;
     uint32_t instances = metrics[index].instances;
     bool outermost = instances != NONE && metrics[instances].parent == METRIC_WAITS;
-    g_autofree uint8_t *counted = g_malloc0(location->timeline.entries.count / 8 + 1); /* A bit for each call. */
+    ARRAY(uint8_t) counted = {0}; /* A bit for each call. */
+    array_of_zeros(&counted, location->timeline.entries.count / 8 + 1);
     array_each (claim, claims) {
         uint32_t node = claim_node(claim, location);
         tally_add_time(tally, index, node, (struct stretch){claim->from, claim->until});
         uint8_t bit = 1U << claim->position % 8;
-        if (instances != NONE && !(counted[claim->position / 8] & bit)) {
-            counted[claim->position / 8] |= bit;
+        if (instances != NONE && !(counted.items[claim->position / 8] & bit)) {
+            counted.items[claim->position / 8] |= bit;
             tally_add(tally, instances, node, 1);
             if (outermost)
                 tally_add(tally, METRIC_WAITS, node, 1);
         }
     }
+    array_free(&counted);
 }
 
 /* The built-in patterns' waits lie in different kinds of time, or are siblings, and so never overlap. */

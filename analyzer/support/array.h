@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <string.h>
 
 #define ARRAY(type)      \
     struct {             \
@@ -30,6 +31,10 @@ void *array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
 
 /* A pointer to a new, uninitialised last item. */
 #define array_push(array) (array_reserve(array, (array)->count + 1), &(array)->items[(array)->count++])
+
+/* Makes an empty array hold so many items, all zero. */
+#define array_of_zeros(array, wanted) \
+    (array_reserve(array, wanted), (void)(((array)->count = (wanted)) && memset((array)->items, 0, (array)->count * sizeof *(array)->items)))
 
 #define array_last(array) (&(array)->items[(array)->count - 1])
 
