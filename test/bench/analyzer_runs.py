@@ -1,5 +1,6 @@
 """What the analyzer's benchmarks share: generated traces, and runs that take turns."""
 import os
+import random
 import statistics
 import subprocess
 import time
@@ -31,9 +32,14 @@ def measure(command: Command) -> Run:
 
 
 def take_turns(rounds: int, *commands: Command) -> list[list[Run]]:
-    """Each command's runs. A run is later compared with its neighbour in time, which had the same noise."""
-    turns = [[measure(command) for command in commands] for _ in range(rounds)]
-    return [list(runs) for runs in zip(*turns)]
+    """Each command's runs. A run is later compared with another of its round, which had much the same noise."""
+    runs: list[list[Run]] = [[] for _ in commands]
+    # The order varies, since a virtual machine gives memory faster to a run that follows one which has just freed it.
+    shuffler = random.Random(1)
+    for _ in range(rounds):
+        for index in shuffler.sample(range(len(commands)), len(commands)):
+            runs[index].append(measure(commands[index]))
+    return runs
 
 
 def seconds(runs: list[Run]) -> str:

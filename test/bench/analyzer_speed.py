@@ -4,7 +4,7 @@ import tempfile
 
 from analyzer_runs import generate, peak, ratio, seconds, take_turns
 
-ROUNDS = 9
+ROUNDS = 15
 
 
 def main(generator: str, patan: str, decode: str, wanted: str = "8200000") -> None:
