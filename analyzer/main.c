@@ -80,14 +80,14 @@ static int analyse(struct catalog *catalog, const struct options *options, GErro
     gate_array gates = {0};
     int status = EXIT_USAGE;
     if (gates_parse(&gates, options, catalog, error)) {
-        struct input input;
+        /* It is left to the exit: freeing a large result piece by piece takes a twentieth of the whole run. */
+        static struct input input;
         bool is_loaded = input_load(&input, options->inputs[0], catalog, options, error);
         status = is_loaded ? EXIT_SUCCESS : EXIT_FAILURE;
         if (is_loaded && network_leads(options->network))
             status = report(&input, options, error) ? gates_judge(&gates, &input.result, error) : EXIT_FAILURE;
         if (is_loaded && input.analysis.trace)
             perfetto_assist(&input.analysis);
-        input_free(&input);
     }
     array_each (gate, &gates)
         g_free(gate->metric);

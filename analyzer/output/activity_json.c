@@ -3,9 +3,31 @@
 
 #include "analyzer/output/json_values.h"
 
+/* Most numbers in these lists are small. Each of those is made once, as a number takes four times a reference's room.
+ */
+enum { LEAST_SHARED = -64, SHARED_COUNT = 2048 };
+
+struct numbers {
+    json_t *shared[SHARED_COUNT];
+};
+
+static void number_append(json_t *list, struct numbers *numbers, json_int_t value)
+{
+    if (value < LEAST_SHARED || value >= LEAST_SHARED + SHARED_COUNT) {
+        json_array_append_new(list, json_integer(value));
+        return;
+    }
+    json_t **number = &numbers->shared[value - LEAST_SHARED];
+    if (*number)
+        json_array_append(list, *number);
+    else
+        json_array_append_new(list, *number = json_integer(value));
+}
+
 /* A table whose rows all name their columns in the same order. */
 struct table {
     json_t *object;
+    struct numbers *numbers;
     json_t *columns[10];
     size_t next;
 };
@@ -15,7 +37,7 @@ static void column_append(struct table *table, const char *name, json_int_t valu
     json_t **column = &table->columns[table->next++];
     if (!*column)
         json_object_set_new(table->object, name, *column = json_array());
-    json_array_append_new(*column, json_integer(value));
+    number_append(*column, table->numbers, value);
 }
 
 static struct table *row_begin(struct table *table)
@@ -44,27 +66,28 @@ static json_t *shares_json(const struct outline_bin *bins, uint32_t count, enum 
 }
 
 /* A call path for each bin; one that repeats is followed by the negated number of its bins. */
-static json_t *busiest_json(const struct outline_bin *bins, uint32_t count)
+static json_t *busiest_json(const struct outline_bin *bins, uint32_t count, struct numbers *numbers)
 {
     json_t *list = json_array();
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         while (end < count && bins[end].callpath == bins[first].callpath)
             end++;
-        json_array_append_new(list, json_integer(callpath_index(bins[first].callpath)));
+        number_append(list, numbers, callpath_index(bins[first].callpath));
         if (end - first > 1)
-            json_array_append_new(list, json_integer(-(json_int_t)(end - first)));
+            number_append(list, numbers, -(json_int_t)(end - first));
     }
     return list;
 }
 
 static json_t *outline_json(const struct outline *outline, size_t location_count)
 {
+    struct numbers numbers = {0};
     json_t *object = json_pack("{si s[]}", "bins", outline->bin_count, "callpaths");
     for (enum share share = 0; share < SHARE_COUNT; share++)
         json_object_set_new(object, share_names[share], json_array());
     for (size_t i = 0; outline->bin_count && i < location_count; i++) {
         const struct outline_bin *bins = &outline->bins.items[i * outline->bin_count];
-        json_array_append_new(json_object_get(object, "callpaths"), busiest_json(bins, outline->bin_count));
+        json_array_append_new(json_object_get(object, "callpaths"), busiest_json(bins, outline->bin_count, &numbers));
         for (enum share share = 0; share < SHARE_COUNT; share++)
             json_array_append_new(json_object_get(object, share_names[share]),
                                   shares_json(bins, outline->bin_count, share));
@@ -143,8 +166,11 @@ static json_t *detail_json(const feature_array *features)
 {
     json_t *object = json_object();
     struct detail_tables detail = {0};
-    for (enum feature_kind kind = 0; kind <= FEATURE_CRITICAL; kind++)
-        json_object_set_new(object, table_names[kind], detail.tables[kind].object = json_object());
+    struct numbers numbers = {0};
+    for (enum feature_kind kind = 0; kind <= FEATURE_CRITICAL; kind++) {
+        detail.tables[kind] = (struct table){.object = json_object(), .numbers = &numbers};
+        json_object_set_new(object, table_names[kind], detail.tables[kind].object);
+    }
     array_each (feature, features) {
         if (feature->kind == FEATURE_STRETCH)
             append_stretch(&detail, feature, features->items + features->count);
@@ -154,8 +180,12 @@ static json_t *detail_json(const feature_array *features)
     return object;
 }
 
-static json_t *timeline_json(const struct activity *activity, const struct trace *trace)
+json_t *timeline_json(const struct analysis *analysis)
 {
+    const struct activity *activity = &analysis->activity;
+    const struct trace *trace = analysis->trace;
+    if (!activity->outline.bin_count)
+        return NULL;
     json_t *windows = json_array(), *kinds = json_array();
     array_each (window, &activity->windows)
         json_array_append_new(windows, window_json(window));
@@ -167,10 +197,14 @@ static json_t *timeline_json(const struct activity *activity, const struct trace
                      detail_json(&activity->features));
 }
 
-static json_t *messages_json(const struct traffic *traffic, const struct trace *trace)
+json_t *messages_json(const struct analysis *analysis)
 {
+    const struct traffic *traffic = &analysis->activity.traffic;
+    if (!traffic->flows.count)
+        return NULL;
     json_t *bounds = json_array();
-    struct table table = {.object = json_object()};
+    struct numbers numbers = {0};
+    struct table table = {.object = json_object(), .numbers = &numbers};
     array_each (bound, &traffic->bounds)
         json_array_append_new(bounds, json_integer(*bound));
     array_each (flow, &traffic->flows) {
@@ -185,14 +219,6 @@ static json_t *messages_json(const struct traffic *traffic, const struct trace *
         column_append(flows, "bytes", flow->bytes);
         column_append(flows, "waiting", flow->waiting);
     }
-    return json_pack("{si si sb so so}", "ranks", (int)trace->processes.count, "block", traffic->grain.ranks, "by_name",
-                     traffic->grain.by_name, "bounds", bounds, "flows", table.object);
-}
-
-json_t *activity_json(const struct analysis *analysis)
-{
-    const struct activity *activity = &analysis->activity;
-    return json_pack("{so* so*}", "timeline",
-                     activity->outline.bin_count ? timeline_json(activity, analysis->trace) : NULL, "messages",
-                     activity->traffic.flows.count ? messages_json(&activity->traffic, analysis->trace) : NULL);
+    return json_pack("{si si sb so so}", "ranks", (int)analysis->trace->processes.count, "block", traffic->grain.ranks,
+                     "by_name", traffic->grain.by_name, "bounds", bounds, "flows", table.object);
 }

@@ -4,4 +4,6 @@
 
 #include "analyzer/analysis.h"
 
-json_t *activity_json(const struct analysis *analysis);
+/* Each is NULL if there is nothing to show. */
+json_t *timeline_json(const struct analysis *analysis);
+json_t *messages_json(const struct analysis *analysis);

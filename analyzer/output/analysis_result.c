@@ -123,7 +123,6 @@ static json_t *describe_analysis(const struct analysis *analysis)
     json_object_set_new(fields, "metrics", list_metrics(analysis->catalog));
     add_call_tree(fields, analysis->trace, &analysis->cube);
     json_object_set_new(fields, "locations", list_locations(analysis->trace));
-    json_object_update_new(fields, activity_json(analysis));
     return fields;
 }
 
@@ -147,38 +146,74 @@ static bool series_before(const void *first, const void *second, G_GNUC_UNUSED c
     return id_pair(a->metric, a->callpath) < id_pair(b->metric, b->callpath);
 }
 
-static void add_slices(struct result *result, const struct slices *slices)
+static void list_series(struct result_slices *lists, const struct slices *slices)
 {
-    uint32_t count = result->slices.count = slices->slicing.count;
-    result->slices.group_size = slices->group_size;
+    uint32_t count = lists->count = slices->group_count ? slices->slicing.count : 0;
+    lists->group_size = slices->group_size;
     for (uint32_t group = 0; group < slices->group_count; group++)
-        series_list(&result->slices.by_callpath, &slices->by_group[group], group * slices->group_size, count);
+        series_list(&lists->by_callpath, &slices->by_group[group], group * slices->group_size, count);
     for (uint32_t location = 0; location < slices->location_count; location++)
-        series_list(&result->slices.by_location, &slices->by_location[location], location, count);
-    array_sort(&result->slices.by_callpath, series_before, NULL);
-    array_sort(&result->slices.by_location, series_before, NULL);
-    json_t *bounds = json_array();
-    for (uint32_t i = 0; i <= count; i++)
-        json_array_append_new(bounds, json_seconds(slices->slicing.bounds[i]));
-    json_object_set_new(result->fields, "slices",
-                        json_pack("{so si so*}", "bounds", bounds, "group_size", slices->group_size,
-                                  "iterations_per_slice", json_index(slices->iterations_per_slice ?: NONE)));
+        series_list(&lists->by_location, &slices->by_location[location], location, count);
+    array_sort(&lists->by_callpath, series_before, NULL);
+    array_sort(&lists->by_location, series_before, NULL);
 }
 
-void result_from_analysis(struct result *result, const struct analysis *analysis)
+static json_t *describe_slices(const struct slices *slices)
 {
-    const struct cube *cube = &analysis->cube;
-    g_autoptr(GError) error = NULL;
-    *result = (struct result){.fields = describe_analysis(analysis), .analysis = analysis};
-    result_index(result, &error);
-    g_assert_no_error(error);
-    for (uint32_t metric = 0; metric < result->metrics.count; metric++) {
+    if (!slices->group_count)
+        return NULL;
+    json_t *bounds = json_array();
+    for (uint32_t i = 0; i <= slices->slicing.count; i++)
+        json_array_append_new(bounds, json_seconds(slices->slicing.bounds[i]));
+    return json_pack("{so si so*}", "bounds", bounds, "group_size", slices->group_size, "iterations_per_slice",
+                     json_index(slices->iterations_per_slice ?: NONE));
+}
+
+static void list_rows(struct result *result, const struct cube *cube, size_t metric_count)
+{
+    for (uint32_t metric = 0; metric < metric_count; metric++) {
         for (uint32_t callpath = OUTSIDE + 1; cube->totals[metric] && callpath < cube->callpath_count; callpath++) {
             cell_array row = cube_row(cube, metric, callpath);
             if (row.count)
                 *array_push(&result->rows) = (struct result_row){metric, callpath - 1, row.items, row.count};
         }
     }
-    if (cube->slices.group_count)
-        add_slices(result, &cube->slices);
+}
+
+/* They are independent, and are made at the same time. */
+enum part { PART_TIMELINE, PART_MESSAGES, PART_FIELDS, PART_VALUES, PART_COUNT };
+
+struct assembly {
+    struct result *result;
+    json_t *timeline, *messages;
+};
+
+static void part_make(uint32_t part, void *context)
+{
+    struct assembly *assembly = context;
+    struct result *result = assembly->result;
+    const struct analysis *analysis = result->analysis;
+    if (part == PART_TIMELINE) {
+        assembly->timeline = timeline_json(analysis);
+    } else if (part == PART_MESSAGES) {
+        assembly->messages = messages_json(analysis);
+    } else if (part == PART_FIELDS) {
+        result->fields = describe_analysis(analysis);
+    } else {
+        list_rows(result, &analysis->cube, analysis->catalog->metrics.count);
+        list_series(&result->slices, &analysis->cube.slices);
+    }
+}
+
+void result_from_analysis(struct result *result, const struct analysis *analysis)
+{
+    *result = (struct result){.analysis = analysis, .threads = analysis->exchange->threads};
+    struct assembly assembly = {.result = result};
+    parallel_for(result->threads, PART_COUNT, part_make, &assembly);
+    json_object_update_new(result->fields,
+                           json_pack("{so* so* so*}", "timeline", assembly.timeline, "messages", assembly.messages,
+                                     "slices", describe_slices(&analysis->cube.slices)));
+    g_autoptr(GError) error = NULL;
+    result_index(result, &error);
+    g_assert_no_error(error);
 }

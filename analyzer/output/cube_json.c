@@ -1,28 +1,37 @@
 /* Lists have an item to a line, so that the file can be read with grep and diff. */
 #include "analyzer/output/cube_json.h"
 
+#include <errno.h>
+
 #include "analyzer/output/json_text.h"
 
-enum { BUFFER_SIZE = 1 << 18 };
+enum { VALUES_PER_PIECE = 1 << 15 };
+
+struct writer;
+
+typedef void item_printer(byte_array *text, const struct writer *writer, const void *item);
+
+/* A stretch of the file that one thread prints: some items of a list, after whatever text it has already. */
+struct piece {
+    byte_array text;
+    item_printer *print;
+    const char *items;
+    size_t item_size, count;
+    bool starts_list;
+};
 
 struct writer {
     FILE *file;
+    int write_error;
     const struct result *result;
-    byte_array text;
     GPtrArray *quoted_ids;
+    ARRAY(struct piece) pieces;
 };
 
-static void writer_flush(struct writer *writer, size_t least)
+static void print_field(byte_array *text, G_GNUC_UNUSED const struct writer *writer, const void *iterator)
 {
-    if (writer->text.count >= least) {
-        fwrite(writer->text.items, 1, writer->text.count, writer->file);
-        writer->text.count = 0;
-    }
-}
-
-static void write_field(struct writer *writer, const char *key, const json_t *value)
-{
-    byte_array *text = &writer->text;
+    const char *key = json_object_iter_key((void *)iterator);
+    const json_t *value = json_object_iter_value((void *)iterator);
     json_auto_t *name = json_string(key);
     json_text_append(text, name, false);
     text_put(text, ": ");
@@ -37,7 +46,6 @@ static void write_field(struct writer *writer, const char *key, const json_t *va
         json_text_append(text, value, strcmp(key, "timeline") == 0 || strcmp(key, "messages") == 0);
     }
     text_put(text, ",\n");
-    writer_flush(writer, BUFFER_SIZE);
 }
 
 static inline void number_put(byte_array *text, int64_t value, bool is_time, char ending)
@@ -48,63 +56,109 @@ static inline void number_put(byte_array *text, int64_t value, bool is_time, cha
     text->count = end - text->items;
 }
 
-static void row_begin(struct writer *writer, bool is_first, uint32_t metric, uint32_t callpath)
+static void row_begin(byte_array *text, const struct writer *writer, uint32_t metric, uint32_t callpath)
 {
-    writer_flush(writer, BUFFER_SIZE);
-    text_put(&writer->text, is_first ? "\n  {\"metric\": " : ",\n  {\"metric\": ");
-    text_put(&writer->text, writer->quoted_ids->pdata[metric]);
-    text_put(&writer->text, callpath == NONE ? "," : ", \"callpath\": ");
+    text_put(text, "\n  {\"metric\": ");
+    text_put(text, writer->quoted_ids->pdata[metric]);
+    text_put(text, callpath == NONE ? "," : ", \"callpath\": ");
     if (callpath != NONE)
-        number_put(&writer->text, callpath, false, ',');
+        number_put(text, callpath, false, ',');
 }
 
-static void write_severity(struct writer *writer)
+static void print_row(byte_array *text, const struct writer *writer, const void *item)
+{
+    const struct result_row *row = item;
+    bool is_time = writer->result->metrics.items[row->metric].is_time;
+    row_begin(text, writer, row->metric, row->callpath);
+    text_put(text, " \"locations\": [");
+    for (size_t i = 0; i < row->count; i++)
+        number_put(text, row->cells[i].location, false, i + 1 < row->count ? ',' : ']');
+    text_put(text, ", \"values\": [");
+    for (size_t i = 0; i < row->count; i++)
+        number_put(text, row->cells[i].value, is_time, i + 1 < row->count ? ',' : ']');
+    text_put(text, "}");
+}
+
+static void print_series(byte_array *text, const struct writer *writer, const void *item)
+{
+    const struct result_series *series = item;
+    bool is_time = writer->result->metrics.items[series->metric].is_time;
+    uint32_t count = writer->result->slices.count;
+    row_begin(text, writer, series->metric, series->callpath);
+    text_put(text, " \"location\": ");
+    number_put(text, series->location, false, ',');
+    text_put(text, " \"values\": [");
+    for (uint32_t slice = 0; slice < count; slice++)
+        number_put(text, series->values[slice], is_time, slice + 1 < count ? ',' : ']');
+    text_put(text, "}");
+}
+
+static void piece_print(uint32_t index, void *context)
+{
+    const struct writer *writer = context;
+    /* A copy, since neighbouring pieces share cache lines. */
+    struct piece piece = writer->pieces.items[index];
+    for (size_t i = 0; i < piece.count; i++) {
+        if (i || !piece.starts_list)
+            text_put(&piece.text, ",");
+        piece.print(&piece.text, writer, piece.items + i * piece.item_size);
+    }
+    writer->pieces.items[index].text = piece.text;
+}
+
+static void piece_write(uint32_t index, void *context)
+{
+    struct writer *writer = context;
+    byte_array *text = &writer->pieces.items[index].text;
+    if (fwrite(text->items, 1, text->count, writer->file) != text->count)
+        writer->write_error = errno;
+    array_free(text);
+}
+
+static void plan_text(struct writer *writer, const char *text)
+{
+    *array_push(&writer->pieces) = (struct piece){0};
+    text_put(&array_last(&writer->pieces)->text, text);
+}
+
+static void plan_fields(struct writer *writer, json_t *object)
+{
+    for (void *field = json_object_iter(object); field; field = json_object_iter_next(object, field))
+        if (strcmp(json_object_iter_key(field), "slices") != 0)
+            *array_push(&writer->pieces) =
+                (struct piece){.print = print_field, .items = field, .count = 1, .starts_list = true};
+}
+
+static void plan_list(struct writer *writer, item_printer *print, const void *items, size_t item_size, size_t count,
+                      size_t most_values)
+{
+    size_t per_piece = VALUES_PER_PIECE / (most_values + 1) + 1;
+    for (size_t first = 0; first < count; first += per_piece)
+        *array_push(&writer->pieces) = (struct piece){
+            {0}, print, (const char *)items + first * item_size, item_size, MIN(per_piece, count - first), first == 0};
+}
+
+static void plan_series(struct writer *writer, const char *opening, const series_array *list)
+{
+    plan_text(writer, opening);
+    plan_list(writer, print_series, list->items, sizeof *list->items, list->count, writer->result->slices.count);
+}
+
+static void plan_file(struct writer *writer)
 {
     const struct result *result = writer->result;
-    byte_array *text = &writer->text;
-    text_put(text, "\"severity\": [");
-    array_each (row, &result->rows) {
-        row_begin(writer, row == result->rows.items, row->metric, row->callpath);
-        text_put(text, " \"locations\": [");
-        for (size_t i = 0; i < row->count; i++)
-            number_put(text, row->cells[i].location, false, i + 1 < row->count ? ',' : ']');
-        text_put(text, ", \"values\": [");
-        for (size_t i = 0; i < row->count; i++)
-            number_put(text, row->cells[i].value, result->metrics.items[row->metric].is_time,
-                       i + 1 < row->count ? ',' : ']');
-        text_put(text, "}");
+    plan_text(writer, "{");
+    plan_fields(writer, result->fields);
+    plan_text(writer, "\"severity\": [");
+    plan_list(writer, print_row, result->rows.items, sizeof *result->rows.items, result->rows.count,
+              result->locations.count);
+    if (result->slices.count) {
+        plan_text(writer, "],\n\"slices\": {");
+        plan_fields(writer, json_object_get(result->fields, "slices"));
+        plan_series(writer, "\"by_callpath\": [", &result->slices.by_callpath);
+        plan_series(writer, "],\n\"by_location\": [", &result->slices.by_location);
     }
-    text_put(text, "]");
-}
-
-static void write_series(struct writer *writer, const series_array *list)
-{
-    const struct result *result = writer->result;
-    byte_array *text = &writer->text;
-    array_each (series, list) {
-        bool is_time = result->metrics.items[series->metric].is_time;
-        row_begin(writer, series == list->items, series->metric, series->callpath);
-        text_put(text, " \"location\": ");
-        number_put(text, series->location, false, ',');
-        text_put(text, " \"values\": [");
-        for (uint32_t slice = 0; slice < result->slices.count; slice++)
-            number_put(text, series->values[slice], is_time, slice + 1 < result->slices.count ? ',' : ']');
-        text_put(text, "}");
-    }
-}
-
-static void write_slices(struct writer *writer)
-{
-    const char *key;
-    json_t *value;
-    text_put(&writer->text, ",\n\"slices\": {");
-    json_object_foreach (json_object_get(writer->result->fields, "slices"), key, value)
-        write_field(writer, key, value);
-    text_put(&writer->text, "\"by_callpath\": [");
-    write_series(writer, &writer->result->slices.by_callpath);
-    text_put(&writer->text, "],\n\"by_location\": [");
-    write_series(writer, &writer->result->slices.by_location);
-    text_put(&writer->text, "]}");
+    plan_text(writer, result->slices.count ? "]}}\n" : "]}\n");
 }
 
 bool cube_json_write(FILE *file, const struct result *result, G_GNUC_UNUSED GError **error)
@@ -114,18 +168,11 @@ bool cube_json_write(FILE *file, const struct result *result, G_GNUC_UNUSED GErr
         json_auto_t *id = json_string(metric->id);
         g_ptr_array_add(quoted_ids, json_dumps(id, JSON_ENCODE_ANY));
     }
-    struct writer writer = {file, result, {0}, quoted_ids};
-    const char *key;
-    json_t *value;
-    text_put(&writer.text, "{");
-    json_object_foreach (result->fields, key, value)
-        if (strcmp(key, "slices") != 0)
-            write_field(&writer, key, value);
-    write_severity(&writer);
-    if (result->slices.count)
-        write_slices(&writer);
-    text_put(&writer.text, "}\n");
-    writer_flush(&writer, 1);
-    array_free(&writer.text);
+    struct writer writer = {.file = file, .result = result, .quoted_ids = quoted_ids};
+    plan_file(&writer);
+    parallel_for_ordered(result->threads, writer.pieces.count, piece_print, piece_write, &writer);
+    array_free(&writer.pieces);
+    /* The caller names the cause of a failed write, which may have been another thread's. */
+    errno = writer.write_error;
     return true;
 }

@@ -58,6 +58,7 @@ struct result {
     ARRAY(struct result_row) rows; /* Sorted by metric and call path; none is empty. */
     struct result_slices slices;
     const struct analysis *analysis; /* NULL if the result was read from a file. */
+    unsigned threads;                /* For writing it; 0 counts as 1. */
     /* What the rows and the series of a file point into. */
     cell_array stored_cells;
     ARRAY(int64_t) stored_values;

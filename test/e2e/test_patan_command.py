@@ -129,7 +129,8 @@ def test_a_failed_write_keeps_the_old_output():
 
     build_trace(LATE_SENDER)
     Path("cube.json").write_text("old")
-    assert "cannot write cube.json" in run("patan", ".", "-o", "cube.json", status=1, preexec_fn=limit_file_size).stderr
+    result = run("patan", ".", "-j4", "-o", "cube.json", status=1, preexec_fn=limit_file_size)
+    assert "cannot write cube.json (File too large)" in result.stderr
     assert Path("cube.json").read_text() == "old"
     assert sorted(os.listdir()) == ["cube.json", "trace", "trace.def", "trace.otf2"]
 
