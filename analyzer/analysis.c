@@ -54,10 +54,11 @@ static claim_array *sum_trace(struct analysis *analysis, const struct analysis_o
     claim_array *waits = sum_locations(trace, analysis->catalog, slices, exchange);
     cube_collect(&analysis->cube, exchange);
     remote_causes_fetch(trace, waits, exchange);
-    activity_note_messages(&analysis->activity, trace, analysis->catalog, waits, &slices->slicing, exchange);
     analysis->digest = digest_make(trace, exchange);
     data_space_measure(&analysis->data_space, trace, exchange);
-    trace_drop_messages(trace);
+    trace_drop_departures(trace);
+    activity_note_messages(&analysis->activity, trace, analysis->catalog, waits, &slices->slicing, exchange);
+    trace_drop_receives(trace);
     return waits;
 }
 
@@ -72,6 +73,7 @@ static bool conclude(struct analysis *analysis, const struct analysis_options *o
         !leads || cube_finish(&analysis->cube, analysis->trace, analysis->catalog, exchange, analysis->warnings, error);
     if (!network_agree(exchange->network, finished, error))
         return false;
+    arrays_release_idle();
     if (leads)
         diagnosis_make(&analysis->diagnosis, &evidence);
     activity_depict(&analysis->activity, &evidence, &analysis->diagnosis, options->windows, options->window_count,

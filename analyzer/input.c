@@ -40,7 +40,6 @@ bool input_load(struct input *input, const char *path, struct catalog *catalog, 
     bool ok = analysis_run(&input->analysis, path, catalog, &settings, error);
     if (settings.progress)
         fputs(CLEAR_LINE, stderr);
-    arrays_release_idle();
     if (ok && leads)
         result_from_analysis(&input->result, &input->analysis);
     return ok;

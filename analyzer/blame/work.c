@@ -40,8 +40,8 @@ static inline uint32_t wait_node(const struct location *location, const struct c
 /* Sums by node first, since an interval comes back to the same few many times. */
 static inline void work_note(struct work *work, uint32_t node, patan_time time)
 {
-    work->nodes[work->node_count] = node;
-    work->node_count += !work->node_times[node] && time;
+    if (!work->node_times[node] && time)
+        work->nodes[work->node_count++] = node;
     work->node_times[node] += time;
 }
 

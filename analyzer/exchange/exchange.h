@@ -22,6 +22,7 @@ typedef ARRAY(struct parcel) parcel_array;
 
 struct outbox {
     uint32_t from;
+    bool splits; /* It starts another parcel after a large one, so that the receiver can free them as it reads. */
     parcel_array parcels;
     struct id_map parcel_by_address;
 };
@@ -29,8 +30,11 @@ struct outbox {
 /* Room for one more record to `to`. */
 static inline void *outbox_add(struct outbox *outbox, uint32_t to, size_t size)
 {
+    enum { LARGE_PARCEL = 2 << 20 };
     uint32_t index = id_map_get(&outbox->parcel_by_address, to);
-    if (index == NONE) {
+    if (index == NONE || (outbox->splits && outbox->parcels.items[index].bytes.count >= LARGE_PARCEL)) {
+        if (index != NONE)
+            array_trim(&outbox->parcels.items[index].bytes);
         index = outbox->parcels.count;
         *array_push(&outbox->parcels) = (struct parcel){.from = outbox->from, .to = to};
         id_map_put(&outbox->parcel_by_address, to, index);

@@ -58,7 +58,7 @@ static bool probe_before(const void *a, const void *b, const void *trace)
 /* The latest goes first, so that the array of sends can give back its memory as the parcels grow. */
 static void mail_sends(uint32_t rank, void *context)
 {
-    enum { SENDS_PER_TRIM = 1 << 16 };
+    enum { SENDS_PER_TRIM = 1 << 14 };
     struct matching *matching = context;
     const struct process *processes = matching->trace->processes.items;
     struct records *records = &matching->trace->processes.items[rank].records;

@@ -156,14 +156,20 @@ uint64_t trace_event_count(const struct trace *trace)
     return count;
 }
 
-void trace_drop_messages(struct trace *trace)
+void trace_drop_departures(struct trace *trace)
 {
-    array_each (process, &trace->processes) {
+    array_each (process, &trace->processes)
         array_free(&process->records.departures);
-        array_free(&process->records.receives);
-    }
     array_each (location, &trace->locations)
-        location->records.departures.count = location->records.receives.count = 0;
+        location->records.departures.count = 0;
+}
+
+void trace_drop_receives(struct trace *trace)
+{
+    array_each (process, &trace->processes)
+        array_free(&process->records.receives);
+    array_each (location, &trace->locations)
+        location->records.receives.count = 0;
 }
 
 const struct remote_call *location_remote_call(const struct location *location, uint32_t position)

@@ -344,4 +344,5 @@ static inline __attribute__((always_inline)) void trace_describe_call(const stru
 uint64_t trace_event_count(const struct trace *trace);
 
 /* They are the largest records, and of no more use once they are summed. */
-void trace_drop_messages(struct trace *trace);
+void trace_drop_departures(struct trace *trace);
+void trace_drop_receives(struct trace *trace);

@@ -212,7 +212,7 @@ static void player_play(struct player *player, bool with_visits)
 static void replay_location(uint32_t index, void *context)
 {
     struct replay *replay = context;
-    struct outbox claims = {.from = index};
+    struct outbox claims = {.from = index, .splits = true};
     struct player player = {.trace = replay->trace, .location = &replay->trace->locations.items[index], .index = index};
     array_each (module, &replay->catalog->modules) {
         struct module_run *run = array_push(&player.runs);

@@ -73,7 +73,7 @@ static void claims_mask(claim_array *claims, const claim_array *mask, enum keep 
     if (!claims->count || (keep == KEEP_OUTSIDE && !mask->count))
         return;
     claim_array parts = {0};
-    size_t first = 0;
+    size_t first = 0, intact = 0; /* Mostly all stay as they are, and those that lead need no copy. */
     array_each (claim, claims) {
         while (first < mask->count && mask->items[first].until <= claim->from)
             first++;
@@ -87,9 +87,14 @@ static void claims_mask(claim_array *claims, const claim_array *mask, enum keep 
         }
         if (keep == KEEP_OUTSIDE)
             append_part(&parts, claim, free_from, claim->until);
+        if (claim == claims->items + intact && parts.count == 1 && parts.items->from == claim->from &&
+            parts.items->until == claim->until) {
+            intact++;
+            parts.count = 0;
+        }
     }
-    array_free(claims);
-    *claims = parts;
+    claims->count = intact;
+    array_move(claims, &parts);
 }
 
 static void claims_confine(claim_array *by_metric, uint32_t metric, const struct catalog *catalog)

@@ -14,7 +14,7 @@
 #include "analyzer/support/heap.h"
 #include "analyzer/support/spill.h"
 
-enum { PAGE = 4096, HUGE_PAGE = 2 << 20, SEGMENT_SIZE = 2 * HUGE_PAGE };
+enum { PAGE = 4096, HUGE_PAGE = 2 << 20, SEGMENT_SIZE = 2 * HUGE_PAGE, LEAST_GROWTH = 64 };
 
 /* AddressSanitizer sees the bounds of malloc's blocks only. */
 #ifdef __SANITIZE_ADDRESS__
@@ -169,7 +169,8 @@ void *array_resize(void *items, size_t old_capacity, size_t capacity, size_t ite
 void *array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
 {
     size_t old_capacity = *capacity;
-    *capacity =
-        MAX(needed, old_capacity + (old_capacity * item_size < LEAST_IN_HEAP ? old_capacity : old_capacity / 4 + 1));
+    size_t step =
+        old_capacity * item_size < LEAST_IN_HEAP ? MAX(old_capacity, LEAST_GROWTH / item_size) : old_capacity / 4 + 1;
+    *capacity = MAX(needed, old_capacity + step);
     return array_resize(items, old_capacity, *capacity, item_size);
 }

@@ -17,7 +17,7 @@
 /* Keeps the process near this size, by moving arrays to a temporary file. Call it before any threads start. */
 void arrays_limit_memory(size_t bytes);
 
-/* Gives the memory that is kept for later arrays back to the system, before a stage that mostly uses malloc. */
+/* Gives the memory that is kept for later arrays back to the system, before stages that need little of it. */
 void arrays_release_idle(void);
 
 /* Returns storage for `capacity` items that starts with the old ones; none, if that is 0. */
@@ -34,7 +34,8 @@ void *array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
 
 /* Makes an empty array hold so many items, all zero. */
 #define array_of_zeros(array, wanted) \
-    (array_reserve(array, wanted), (void)(((array)->count = (wanted)) && memset((array)->items, 0, (array)->count * sizeof *(array)->items)))
+    (array_reserve(array, wanted),    \
+     (void)(((array)->count = (wanted)) && memset((array)->items, 0, (array)->count * sizeof *(array)->items)))
 
 #define array_last(array) (&(array)->items[(array)->count - 1])
 

@@ -2,12 +2,13 @@
 #include "analyzer/support/heap.h"
 
 #include <glib.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 /* Chunks are whole cache lines, so that two threads never share one. */
-enum { GRAIN = 64, STEPS_PER_DOUBLING = 4, LIST_COUNT = 32 * STEPS_PER_DOUBLING, LEAST_DISCARDED = 64 << 10 };
+enum { GRAIN = 64, STEPS_PER_DOUBLING = 4, LIST_COUNT = 32 * STEPS_PER_DOUBLING, LEAST_DISCARDED = 32 << 10 };
 
 struct chunk {
     size_t size;
@@ -19,7 +20,8 @@ struct chunk {
 
 enum { HEADER_SIZE = offsetof(struct chunk, next), WHOLE_SEGMENTS = LIST_COUNT - 1 };
 
-static GMutex lock;
+/* It is held so briefly that spinning beats sleeping. */
+static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static struct chunk *lists[LIST_COUNT];
 
 static unsigned list_of(size_t size)
@@ -104,7 +106,7 @@ void heap_add_segment(void *start, size_t size)
 void *heap_allocate(size_t size)
 {
     size = chunk_size(size);
-    g_mutex_lock(&lock);
+    pthread_mutex_lock(&lock);
     struct chunk *chunk = NULL;
     for (unsigned list = list_of(size); !chunk && list < LIST_COUNT; list++)
         if (lists[list] && lists[list]->size >= size)
@@ -113,52 +115,52 @@ void *heap_allocate(size_t size)
         chunk_unlist(chunk);
         chunk_cut(chunk, size);
     }
-    g_mutex_unlock(&lock);
+    pthread_mutex_unlock(&lock);
     return chunk ? (char *)chunk + HEADER_SIZE : NULL;
 }
 
 bool heap_resize(void *block, size_t size)
 {
     size = chunk_size(size);
-    g_mutex_lock(&lock);
+    pthread_mutex_lock(&lock);
     struct chunk *chunk = chunk_at(block, -HEADER_SIZE), *next = free_chunk_after(chunk);
     bool fits = chunk->size + (next ? next->size : 0) >= size;
     if (fits) {
         chunk_absorb_next(chunk);
         chunk_cut(chunk, size);
     }
-    g_mutex_unlock(&lock);
+    pthread_mutex_unlock(&lock);
     return fits;
 }
 
 void heap_free(void *block)
 {
-    g_mutex_lock(&lock);
+    pthread_mutex_lock(&lock);
     chunk_release(chunk_at(block, -HEADER_SIZE));
-    g_mutex_unlock(&lock);
+    pthread_mutex_unlock(&lock);
 }
 
 void *heap_remove_segment(size_t *size)
 {
-    g_mutex_lock(&lock);
+    pthread_mutex_lock(&lock);
     struct chunk *segment = lists[WHOLE_SEGMENTS];
     if (segment) {
         chunk_unlist(segment);
         *size = segment->size;
     }
-    g_mutex_unlock(&lock);
+    pthread_mutex_unlock(&lock);
     return segment;
 }
 
 void heap_discard_free_pages(void)
 {
     size_t page = getpagesize();
-    g_mutex_lock(&lock);
+    pthread_mutex_lock(&lock);
     for (unsigned list = list_of(MAX(LEAST_DISCARDED, 4 * page)); list < LIST_COUNT; list++)
         for (struct chunk *chunk = lists[list]; chunk; chunk = chunk->next) {
             uintptr_t first = ((uintptr_t)(chunk + 1) + page - 1) / page * page;
             uintptr_t end = ((uintptr_t)chunk + chunk->size) / page * page;
             madvise((void *)first, end - first, MADV_DONTNEED);
         }
-    g_mutex_unlock(&lock);
+    pthread_mutex_unlock(&lock);
 }

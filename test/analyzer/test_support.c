@@ -1,3 +1,4 @@
+#include "analyzer/exchange/exchange.h"
 #include "analyzer/findings/names.h"
 #include "analyzer/result/result.h"
 #include "analyzer/support/sort.h"
@@ -47,6 +48,58 @@ TEST(sorting_is_stable_in_small_and_in_mapped_arrays)
         assert_int_equal(checksum, 0);
         array_free(&items);
     }
+}
+
+enum { TURNS = 200 };
+
+struct turns {
+    bool is_done[TURNS];
+    uint32_t in_order;
+};
+
+static void turn_prepare(uint32_t index, void *context)
+{
+    g_usleep(index % 3 ? 0 : 500);
+    ((struct turns *)context)->is_done[index] = true;
+}
+
+static void turn_take(uint32_t index, void *context)
+{
+    struct turns *turns = context;
+    turns->in_order += turns->is_done[index] && index == turns->in_order;
+}
+
+TEST(ordered_tasks_end_in_their_order_however_long_they_take)
+{
+    struct turns turns = {0};
+    parallel_for_ordered(5, TURNS, turn_prepare, turn_take, &turns);
+    assert_int_equal(turns.in_order, TURNS);
+}
+
+enum { COUNTED = 1200000 };
+
+static void mail_numbers(uint32_t index, void *exchange)
+{
+    struct outbox outbox = {.from = index, .splits = true};
+    for (uint32_t i = 0; i < COUNTED; i++)
+        *outbox_push(&outbox, 0, uint32_t) = index * COUNTED + i;
+    exchange_hand_in(exchange, &outbox);
+}
+
+TEST(split_parcels_arrive_in_order)
+{
+    struct exchange *exchange = exchange_new(&network_alone, 3);
+    exchange_divide(exchange, &(struct workload){1, 3}, 1);
+    exchange_each_location(exchange, mail_numbers, exchange);
+    parcel_array parcels = exchange_collect(exchange, 0);
+    assert_true(parcels.count > 3);
+    uint32_t next = 0;
+    array_each (parcel, &parcels)
+        parcel_each (const uint32_t, number, parcel)
+            assert_int_equal(*number, next++);
+    assert_int_equal(next, 3 * COUNTED);
+    parcels_free(&parcels);
+    exchange_free(exchange);
 }
 
 TEST(numbers_read_well)
