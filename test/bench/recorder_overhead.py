@@ -10,7 +10,7 @@ import time
 from dataclasses import dataclass
 
 RANKS = 2
-ROUNDS = 7
+ROUNDS = 21
 DEFAULT_STEPS = 200000
 ENVIRONMENT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
                "OMPI_MCA_rmaps_base_oversubscribe": "1"}
