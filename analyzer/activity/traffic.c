@@ -145,6 +145,7 @@ static void sum_process(uint32_t rank, void *context)
     array_free(&held.all);
     id_map_free(&held.last_by_post);
     id_map_free(&table->flow_by_hash);
+    array_trim(&table->flows);
 
     struct outbox outbox = {.from = process->first_location};
     struct flow_table coarse = {0};

@@ -84,6 +84,7 @@ void flow_table_add(struct flow_table *table, const struct flow *flow)
 struct flow_table flow_table_coarsened(const struct flow_table *table, uint32_t level)
 {
     struct flow_table coarser = {.ladder = table->ladder, .level = level};
+    array_reserve(&coarser.flows, table->flows.count);
     array_each (flow, &table->flows)
         flow_table_add(&coarser, flow);
     return coarser;

@@ -53,6 +53,8 @@ static struct mark mark_at_time(const struct sweep *sweep, patan_time time, uint
 static void add_queries(struct sweep *sweep)
 {
     struct vertex *vertex = sweep->vertex;
+    array_reserve(&sweep->queries, vertex->waits.count + vertex->links.count);
+    array_reserve(&sweep->rendezvous, sweep->queries.capacity + sweep->location->records.collectives.count);
     array_each (wait, &vertex->waits)
         if (wait->cause.location != NONE && !wait_is_idle(wait))
             query_add(sweep, wait->position, wait->cause.location,

@@ -50,6 +50,7 @@ void links_mail(uint32_t index, void *context)
         add_idle_waits(&vertex->waits, graph->trace, location);
 
     struct outbox outbox = {.from = index};
+    array_reserve(&vertex->waited_before, vertex->waits.count + 1);
     *array_push(&vertex->waited_before) = 0;
     array_reserve(&vertex->accounts, vertex->waits.count);
     array_each (wait, &vertex->waits) {

@@ -37,6 +37,7 @@ void accounts_open(uint32_t index, void *context)
             array_last(&vertex->reasons)->is_last = true;
     }
     comparison_free(&comparison);
+    array_trim(&vertex->reasons);
     vertex_open_inheritance(graph, vertex);
 }
 
@@ -216,8 +217,7 @@ static void cursor_init(uint32_t index, void *context)
     struct propagation *propagation = context;
     const struct graph *graph = propagation->graph;
     const struct vertex *vertex = &graph->vertices[index];
-    struct cursor cursor = {.waits_left = vertex->waits.count,
-.rates = g_new0(long double, graph->kind_count)};
+    struct cursor cursor = {.waits_left = vertex->waits.count, .rates = g_new0(long double, graph->kind_count)};
     array_of_zeros(&cursor.expiring, vertex->waits.count);
     array_each (link, &vertex->links) {
         struct bequest bequest = {link->waiter, link->wait, link->interval.start.waits,

@@ -123,6 +123,8 @@ void exchange_each_process(struct exchange *exchange, parallel_task *task, void 
 
 void exchange_hand_in(struct exchange *exchange, struct outbox *outbox)
 {
+    array_each (parcel, &outbox->parcels)
+        array_trim(&parcel->bytes);
     g_mutex_lock(&exchange->lock);
     array_move(&exchange->in_transit, &outbox->parcels);
     g_mutex_unlock(&exchange->lock);

@@ -53,6 +53,14 @@ static inline void parcels_free(parcel_array *parcels)
     array_free(parcels);
 }
 
+static inline size_t parcels_size(const parcel_array *parcels)
+{
+    size_t size = 0;
+    array_each (parcel, parcels)
+        size += parcel->bytes.count;
+    return size;
+}
+
 struct span {
     uint32_t first, end;
 };
@@ -98,13 +106,14 @@ void exchange_hand_in(struct exchange *exchange, struct outbox *outbox);
 parcel_array exchange_collect(struct exchange *exchange, uint32_t address);
 
 /* Appends those records to an array of their type. */
-#define exchange_collect_into(array, exchange, address)                     \
-    do {                                                                    \
-        parcel_array parcels_ = exchange_collect(exchange, address);        \
-        array_each (parcel_, &parcels_) {                                   \
-            parcel_each (const __typeof__(*(array)->items), item_, parcel_) \
-                *array_push(array) = *item_;                                \
-            array_free(&parcel_->bytes);                                    \
-        }                                                                   \
-        array_free(&parcels_);                                              \
+#define exchange_collect_into(array, exchange, address)                                          \
+    do {                                                                                         \
+        parcel_array parcels_ = exchange_collect(exchange, address);                             \
+        array_reserve(array, (array)->count + parcels_size(&parcels_) / sizeof *(array)->items); \
+        array_each (parcel_, &parcels_) {                                                        \
+            parcel_each (const __typeof__(*(array)->items), item_, parcel_)                      \
+                *array_push(array) = *item_;                                                     \
+            array_free(&parcel_->bytes);                                                         \
+        }                                                                                        \
+        array_free(&parcels_);                                                                   \
     } while (0)

@@ -157,6 +157,7 @@ static claim_array waits_take(claim_array *by_metric, const struct catalog *cata
         }
         array_free(claims);
     }
+    array_trim(&waits);
     return waits;
 }
 

@@ -56,8 +56,7 @@ void tally_sum_upwards(struct tally *tally, uint32_t first, uint32_t end)
 void series_add(int64_t *sums, const int64_t *amounts, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
-        if (amounts[i])
-            sums[i] = sum_saturated(sums[i], amounts[i]);
+        sums[i] = sum_saturated(sums[i], amounts[i]);
 }
 
 void series_apportion(int64_t *parts, int64_t total, const double *weights, uint32_t count)

@@ -165,12 +165,12 @@ void *array_resize(void *items, size_t old_capacity, size_t capacity, size_t ite
     return resized;
 }
 
-/* On huge pages spare room is resident like the rest, so only small arrays double. */
+/* On huge pages spare room is resident like the rest, so only those arrays double that have to be copied to grow. */
 void *array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
 {
     size_t old_capacity = *capacity;
     size_t step =
-        old_capacity * item_size < LEAST_IN_HEAP ? MAX(old_capacity, LEAST_GROWTH / item_size) : old_capacity / 4 + 1;
+        old_capacity * item_size < HUGE_PAGE / 2 ? MAX(old_capacity, LEAST_GROWTH / item_size) : old_capacity / 4 + 1;
     *capacity = MAX(needed, old_capacity + step);
     return array_resize(items, old_capacity, *capacity, item_size);
 }
