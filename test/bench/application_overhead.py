@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from sampling_overhead import MELT, loop_seconds
+from sampling_overhead import LAMMPS, MELT, ROUNDS, loop_seconds, output
 
 DEFAULT_PAIRS = 41
 STEPS = 1000
@@ -27,12 +27,33 @@ def quiet_seconds(seconds: list[float]) -> float:
     return statistics.mean(sorted(seconds)[:math.ceil(len(seconds) / 4)])
 
 
+def foreign_share(*prefix: str) -> float:
+    """perf's samples in the kernel and the recorder, for each in LAMMPS's own code. A slow spell stretches both."""
+    output("perf", "record", "-o", "perf.data", "-e", "cpu-clock", "-F", "1999", *prefix, "mpirun", "-n", "2", *LAMMPS)
+    shutil.rmtree("trace.journal", ignore_errors=True)
+    report = output("perf", "report", "-i", "perf.data", "--stdio", "--quiet", "--comm=lmp", "--fields=sample,dso")
+    own, foreign = (sum(map(int, re.findall(rf"(\d+) +(?:{files})", report)))
+                    for files in ("liblammps", r"\[kernel|\[vdso|libtracerec|libunwind"))
+    return foreign / own
+
+
+def print_shares(tracerec: str) -> None:
+    modes = (("--sample", "0"), (), ("--data",))
+    prefixes = [(), *((tracerec, "--no-finish", *options) for options in modes)]
+    turns = [[foreign_share(*prefix) for prefix in prefixes] for _ in range(ROUNDS)]
+    untraced, *traced = map(statistics.median, zip(*turns))
+    print(f"time added in the kernel and the recorder, by perf, medians of {ROUNDS} runs:")
+    for options, share in zip(modes, traced):
+        print(f"{share - untraced:8.2%} with {' '.join(('tracerec', *options))}")
+
+
 def main(tracerec: str, pair_count: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
         Path("in.melt").write_text(re.sub(r"^run\s.*", f"run {STEPS}", MELT.read_text(), flags=re.M))
         pairs = [pair_time(tracerec, number % 2 == 1) for number in range(pair_count)]
+        print_shares(tracerec)
 
     untraced, traced = (quiet_seconds(list(seconds)) for seconds in zip(*pairs))
     ratios = sorted(second / first for first, second in pairs)

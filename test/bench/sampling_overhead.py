@@ -19,20 +19,15 @@ def output(*command: str) -> str:
 
 def print_sample_cost(tracerec: str, program: str) -> None:
     for depth in ("5", "30"):
-        bare, sampled = (float(output(tracerec, "--sample", rate, program, depth)) for rate in ("0", "250"))
+        turns = [[float(output(tracerec, "--sample", rate, program, depth)) for rate in ("0", "250")]
+                 for _ in range(ROUNDS)]
+        bare, sampled = map(statistics.median, zip(*turns))
         print(f"{depth} frames: a tick of the kernel's takes {bare:.1f} us, and {sampled:.1f} us with a sample: "
               f"{(sampled - bare) * 250e-4:.2f}% of the CPU at 250 Hz")
 
 
 def loop_seconds(*prefix: str) -> float:
     return float(re.findall(r"Loop time of (\S+)", output(*prefix, "mpirun", "-n", "2", *LAMMPS))[0])
-
-
-def print_slowdown(tracerec: str) -> None:
-    # The commands take turns, so that a busy spell of the machine hits them alike.
-    ratios = [loop_seconds(tracerec) / loop_seconds(tracerec, "--sample", "0") for _ in range(ROUNDS)]
-    print(f"LAMMPS on 2 ranks takes {statistics.median(ratios):.3f} times as long with samples "
-          f"(median of {ROUNDS} pairs, from {min(ratios):.3f} to {max(ratios):.3f})")
 
 
 def print_hottest(tracerec: str, patan: str) -> None:
@@ -58,7 +53,6 @@ def main(tracerec: str, patan: str, cost: str) -> None:
         Path("in.melt").write_text(re.sub(r"^run\s.*", "run 4000", MELT.read_text(), flags=re.M))
         print_sample_cost(tracerec, cost)
         print_hottest(tracerec, patan)
-        print_slowdown(tracerec)
 
 
 if __name__ == "__main__":
