@@ -108,7 +108,7 @@ static void world_define(const struct world *world, const struct rank *ranks, co
     OTF2_GlobalDefWriter *writer = OTF2_Archive_GetGlobalDefWriter(conversion->archive);
     OTF2_GlobalDefWriter_WriteClockProperties(writer, 1000000000, alignment->start, alignment->end - alignment->start,
                                               alignment->start_realtime_ns);
-    definitions_write(conversion->definitions, writer);
+    definitions_write(conversion->definitions, writer, conversion->enter_leave);
     ranks_define(ranks, world->size, world->job ? "MPI Rank" : "Process", conversion->definitions, writer);
     comms_write(conversion->comms, conversion->definitions, writer);
     for (size_t row = 0; adapters[row]; row++)

@@ -110,11 +110,24 @@ static void thread_end(struct thread *thread)
             adapters[row]->thread_close(thread->adapter_states[row], thread);
 }
 
+/* No event refers to these regions, but Scalasca needs them to read ProgramBegin and BufferFlush. */
+static void artificial_regions_define(struct definitions *definitions, const char *program)
+{
+    g_autofree char *name = g_path_get_basename(program);
+    struct region_description region = {name, program, .role = OTF2_REGION_ROLE_ARTIFICIAL,
+                                        .paradigm = OTF2_PARADIGM_MEASUREMENT_SYSTEM};
+    region_define(definitions, &region);
+    region.name = region.symbol = "TRACE BUFFER FLUSH";
+    region_define(definitions, &region);
+}
+
 static void converter_write_program(struct converter *converter)
 {
     struct rank *rank = converter->rank;
     const struct process *process = rank->process;
     struct location *main_thread = &converter->threads[0].location;
+    if (converter->conversion->enter_leave)
+        artificial_regions_define(converter->conversion->definitions, process->identity->program);
     location_advance(main_thread, converter_time(converter, process->identity->time));
     OTF2_EvtWriter_ProgramBegin(main_thread->writer, NULL, main_thread->time,
                                 string_define(converter->conversion->definitions, process->identity->program), 0, NULL);

@@ -195,14 +195,14 @@ static void generators_write(struct definitions *definitions, OTF2_GlobalDefWrit
             NANO, *(const uint64_t *)catalog_get(&definitions->generators, id, NULL));
 }
 
-void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *writer)
+void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *writer, bool enter_leave)
 {
     for (uint32_t id = 0; id < catalog_count(&definitions->strings); id++)
         OTF2_GlobalDefWriter_WriteString(writer, id, catalog_get(&definitions->strings, id, NULL));
     definitions->writer = writer;
 
-    OTF2_GlobalDefWriter_WriteParadigm(writer, OTF2_PARADIGM_MPI, string_define(definitions, "MPI"),
-                                       OTF2_PARADIGM_CLASS_PROCESS);
+    OTF2_StringRef mpi = string_define(definitions, "MPI");
+    OTF2_GlobalDefWriter_WriteParadigm(writer, OTF2_PARADIGM_MPI, mpi, OTF2_PARADIGM_CLASS_PROCESS);
     for (uint32_t id = 0; id < G_N_ELEMENTS(attributes); id++) {
         OTF2_StringRef name = string_define(definitions, attributes[id].name);
         OTF2_GlobalDefWriter_WriteAttribute(writer, id, name, string_define(definitions, attributes[id].description),
@@ -214,9 +214,11 @@ void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *wr
     for (uint32_t id = 0; id < catalog_count(&definitions->regions); id++) {
         const struct region_key *region = catalog_get(&definitions->regions, id, NULL);
         bool is_instrumented = g_hash_table_contains(definitions->instrumented, GUINT_TO_POINTER(id));
+        /* Scalasca knows MPI's functions by their file. */
+        OTF2_StringRef file = enter_leave && region->paradigm == OTF2_PARADIGM_MPI ? mpi : region->file;
         OTF2_GlobalDefWriter_WriteRegion(writer, id, region->name, region->symbol, region->description, region->role,
                                          is_instrumented ? OTF2_PARADIGM_COMPILER : region->paradigm,
-                                         OTF2_REGION_FLAG_NONE, region->file, region->line, 0);
+                                         OTF2_REGION_FLAG_NONE, file, region->line, 0);
     }
     for (uint32_t id = 0; id < catalog_count(&definitions->positions); id++) {
         const struct position_key *position = catalog_get(&definitions->positions, id, NULL);

@@ -72,7 +72,7 @@ void definitions_pack(const struct definitions *definitions, struct parcel *parc
 void definitions_unpack(struct definitions *definitions, struct parcel *parcel, struct renumbering *renumbering);
 
 /* Writes the definitions. A string that is defined later is written at once, ahead of what refers to it. */
-void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *writer);
+void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *writer, bool enter_leave);
 
 static inline uint32_t context_depth(const struct context *context)
 {

@@ -8,7 +8,7 @@ import pytest
 
 from commands import run
 from cubes import Cube
-from recordings import FLAGS, PROGRAMS, Trace, build, needs_recorder, record  # noqa: F401
+from recordings import FLAGS, PROGRAMS, Trace, build, needs_recorder, record, text  # noqa: F401
 
 # For tests that look at every name in the archive: a sample can fall in any library.
 CALLS_ONLY = "--sample", 0
@@ -55,6 +55,13 @@ def test_enter_and_leave_in_place_of_calling_contexts():
     visits = trace.visits()
     assert {path: count for path, count in visits.items() if path[-1].startswith("MPI_")} == EXPECTED_VISITS
     assert visits["main", "growing"] == 1
+
+    # Scalasca aborts without these.
+    regions = {text(region["Name"]): region for region in trace.definitions["REGION"].values()}
+    assert regions["MPI_Init"]["File"].startswith('"MPI"')
+    assert f'(Aka. "{Path("paths").absolute()}"' in regions["paths"]["line"]
+    for name in "paths", "TRACE BUFFER FLUSH":
+        assert (regions[name]["Role"], regions[name]["Paradigm"]) == ("ARTIFICIAL", "MEASUREMENT_SYSTEM")
 
 
 def test_a_function_without_a_symbol_is_named_by_its_start():

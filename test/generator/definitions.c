@@ -43,13 +43,15 @@ static void sites_define(struct definitions *out, bool has_contexts)
         string_define(out, sites[id].name);
     out->blank = string_define(out, "");
     OTF2_StringRef source = string_define(out, "solver.c");
+    /* Scalasca, which reads only the form without contexts, knows MPI's functions by their file. */
+    OTF2_StringRef library = has_contexts ? out->blank : string_define(out, "MPI");
     for (enum site id = 0; id < SITE_COUNT; id++) {
         bool is_mpi = g_str_has_prefix(sites[id].name, "MPI_");
         uint32_t line = 10 * (id + 1);
         OTF2_Paradigm paradigm = has_contexts ? OTF2_PARADIGM_SAMPLING : OTF2_PARADIGM_COMPILER;
         OTF2_GlobalDefWriter_WriteRegion(out->writer, id, id, id, out->blank, sites[id].role,
                                          is_mpi ? OTF2_PARADIGM_MPI : paradigm, OTF2_REGION_FLAG_NONE,
-                                         is_mpi ? out->blank : source, is_mpi ? 0 : line, 0);
+                                         is_mpi ? library : source, is_mpi ? 0 : line, 0);
         if (!has_contexts)
             continue;
         OTF2_GlobalDefWriter_WriteSourceCodeLocation(out->writer, id, source, line + 1);
@@ -60,6 +62,9 @@ static void sites_define(struct definitions *out, bool has_contexts)
         OTF2_GlobalDefWriter_WriteInterruptGenerator(out->writer, 0, string_define(out, "CPU time"),
                                                      OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL, -9,
                                                      SAMPLE_PERIOD);
+    else
+        OTF2_GlobalDefWriter_WriteRegion(out->writer, SITE_COUNT, MAIN, MAIN, out->blank, OTF2_REGION_ROLE_ARTIFICIAL,
+                                         OTF2_PARADIGM_MEASUREMENT_SYSTEM, OTF2_REGION_FLAG_NONE, out->blank, 0, 0);
 }
 
 static void system_define(struct definitions *out, const struct settings *settings, const uint64_t *event_counts)
