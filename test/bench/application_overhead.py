@@ -14,6 +14,10 @@ DEFAULT_PAIRS = 41
 STEPS = 1000
 
 
+def input_write(steps: int) -> None:
+    Path("in.melt").write_text(re.sub(r"^run\s.*", f"run {steps}", MELT.read_text(), flags=re.M))
+
+
 def pair_time(tracerec: str, traced_first: bool) -> tuple[float, float]:
     """The seconds of an untraced and of a traced run."""
     prefixes = {False: (), True: (tracerec, "--no-finish")}
@@ -28,13 +32,14 @@ def quiet_seconds(seconds: list[float]) -> float:
 
 
 def foreign_share(*prefix: str) -> float:
-    """perf's samples in the kernel and the recorder, for each in LAMMPS's own code. A slow spell stretches both."""
-    output("perf", "record", "-o", "perf.data", "-e", "cpu-clock", "-F", "1999", *prefix, "mpirun", "-n", "2", *LAMMPS)
+    """perf's samples outside LAMMPS and MPI for each within LAMMPS, after the start. A slow spell stretches both."""
+    output("perf", "record", "-o", "perf.data", "-e", "cpu-clock", "-F", "1999", "--delay=1000", *prefix,
+           "mpirun", "-n", "2", *LAMMPS)
     shutil.rmtree("trace.journal", ignore_errors=True)
     report = output("perf", "report", "-i", "perf.data", "--stdio", "--quiet", "--comm=lmp", "--fields=sample,dso")
-    own, foreign = (sum(map(int, re.findall(rf"(\d+) +(?:{files})", report)))
-                    for files in ("liblammps", r"\[kernel|\[vdso|libtracerec|libunwind"))
-    return foreign / own
+    samples = {file: int(count) for count, file in re.findall(r"(\d+) +(\S+)", report)}
+    foreign = sum(count for file, count in samples.items() if not re.match("liblammps|libmpi|libopen-|mca_", file))
+    return foreign / sum(count for file, count in samples.items() if file.startswith("liblammps"))
 
 
 def print_shares(tracerec: str) -> None:
@@ -42,7 +47,7 @@ def print_shares(tracerec: str) -> None:
     prefixes = [(), *((tracerec, "--no-finish", *options) for options in modes)]
     turns = [[foreign_share(*prefix) for prefix in prefixes] for _ in range(ROUNDS)]
     untraced, *traced = map(statistics.median, zip(*turns))
-    print(f"time added in the kernel and the recorder, by perf, medians of {ROUNDS} runs:")
+    print(f"time added outside LAMMPS and MPI, by perf, medians of {ROUNDS} runs:")
     for options, share in zip(modes, traced):
         print(f"{share - untraced:8.2%} with {' '.join(('tracerec', *options))}")
 
@@ -51,8 +56,9 @@ def main(tracerec: str, pair_count: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
-        Path("in.melt").write_text(re.sub(r"^run\s.*", f"run {STEPS}", MELT.read_text(), flags=re.M))
+        input_write(STEPS)
         pairs = [pair_time(tracerec, number % 2 == 1) for number in range(pair_count)]
+        input_write(3 * STEPS)
         print_shares(tracerec)
 
     untraced, traced = (quiet_seconds(list(seconds)) for seconds in zip(*pairs))
