@@ -167,7 +167,8 @@ static void ask_about_progress(uint32_t rank, void *context)
                                     .asker = outbox.from};
         if (lock != NONE) {
             call->awaited = records->rma_calls.items[lock].awaited;
-            question.from = granted.items[lock] < question.until ? MAX(question.from, granted.items[lock]) : question.from;
+            question.from =
+                granted.items[lock] < question.until ? MAX(question.from, granted.items[lock]) : question.from;
         }
         if (call->target == NONE) {
             ask_unflushed(&unflushed, question, &outbox, trace);
