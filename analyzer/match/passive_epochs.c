@@ -115,12 +115,13 @@ static time_array answers_file(struct matching *matching, uint32_t rank, size_t 
 {
     struct records *records = &matching->trace->processes.items[rank].records;
     time_array times = {0};
-    array_reserve(&times, records->rma_calls.count);
-    for (size_t i = 0; i < records->rma_calls.count; i++)
-        *array_push(&times) = INT64_MIN;
+    array_of_zeros(&times, records->rma_calls.count);
+    array_each (time, &times)
+        *time = INT64_MIN;
     parcel_array parcels = exchange_collect(matching->exchange, address_of(matching->trace, rank));
     array_each (parcel, &parcels) {
         parcel_each (const struct answer, answer, parcel) {
+            g_assert(times.items && answer->record < times.count);
             if (answer->time > times.items[answer->record]) {
                 times.items[answer->record] = answer->time;
                 *(struct moment *)((char *)&records->rma_calls.items[answer->record] + offset) = answer->moment;
