@@ -61,8 +61,7 @@ def test_counters_have_their_address_object_and_line(sharing, case, name, stride
     found = accesses_at(samples, "counting")
     assert {(sample.thread, sample.address, sample.width, sample.data, sample.offset) for sample in found} == {
         (thread, addresses[str(thread)], 8, name, thread * stride) for thread in (0, 1)}
-    assert {sample.access for sample in found} <= {READ, WRITE, READ | WRITE}
-    assert any(sample.access & WRITE for sample in found)
+    assert {sample.access for sample in found} <= {WRITE, READ | WRITE}
 
 
 @pytest.mark.parametrize("case, name", [("stack", "stack"), ("private", None)])

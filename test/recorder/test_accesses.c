@@ -91,6 +91,27 @@ TEST(constant_steps_are_taken_back)
     CHECK("mov (%%rdi), %%rax; lea 24(%%rdi), %%rdi", READ, 8, value(RDI) - 24);
 }
 
+TEST(a_load_that_is_stored_back_is_an_update)
+{
+    CHECK_BETWEEN("mov (%%rbx), %%rax", "add $1, %%rax; mov %%rax, (%%rbx)", BOTH, 8, value(RBX));
+    CHECK_BETWEEN("addsd (%%rdi), %%xmm0", "add $8, %%rdi; movsd %%xmm0, -8(%%rdi)", BOTH, 8, value(RDI));
+    CHECK_BETWEEN("mov (%%rdi,%%rcx,4), %%eax; inc %%rcx", "mov %%eax, -4(%%rdi,%%rcx,4)", BOTH, 4,
+                  value(RDI) + 4 * (value(RCX) - 1));
+    CHECK_BETWEEN("mov bias(%%rip), %%rax", "inc %%rax; mov %%rax, bias(%%rip)", BOTH, 8, (uintptr_t)&bias);
+}
+
+TEST(a_store_elsewhere_or_not_certain_leaves_it_a_load)
+{
+    CHECK_BETWEEN("mov (%%rbx), %%rax", "mov %%rax, 8(%%rbx)", READ, 8, value(RBX));
+    CHECK_BETWEEN("mov (%%rbx), %%rax", "mov %%rax, (%%rdi)", READ, 8, value(RBX));
+    CHECK_BETWEEN("mov (%%rbx), %%rax", "mov %%rax, %%fs:(%%rbx)", READ, 8, value(RBX));
+    CHECK_BETWEEN("mov (%%rbx), %%rax", "mov %%al, (%%rbx)", READ, 8, value(RBX));
+    CHECK_BETWEEN("mov (%%rbx), %%rax", "add $8, %%rbx; mov %%rax, (%%rbx)", READ, 8, value(RBX));
+    CHECK_BETWEEN("mov (%%rbx), %%rax", "mov %%rsi, %%rbx; mov %%rax, (%%rbx)", READ, 8, value(RBX));
+    CHECK_BETWEEN("mov (%%rdi), %%rax", "call *%%rcx; mov %%rax, (%%rdi)", READ, 8, value(RDI));
+    CHECK_BETWEEN("mov (%%rbx), %%rax", "test %%rax, %%rax; je 1f; mov %%rcx, (%%rbx); 1:", READ, 8, value(RBX));
+}
+
 TEST(an_address_that_the_block_has_made_is_computed_again)
 {
     CHECK("mov %%rbx, %%rdx; shr $4, %%rdx; and $0x7fffff, %%edx; mov (%%rdi,%%rdx,8), %%rdx", READ, 8,
@@ -189,6 +210,8 @@ int main(void)
         cmocka_unit_test(floating_point_and_vector_instructions),
         cmocka_unit_test(addresses_relative_to_the_code_the_thread_and_the_stack),
         cmocka_unit_test(constant_steps_are_taken_back),
+        cmocka_unit_test(a_load_that_is_stored_back_is_an_update),
+        cmocka_unit_test(a_store_elsewhere_or_not_certain_leaves_it_a_load),
         cmocka_unit_test(an_address_that_the_block_has_made_is_computed_again),
         cmocka_unit_test(an_overwritten_register_makes_it_unknown),
         cmocka_unit_test(what_has_no_single_address_is_unknown),

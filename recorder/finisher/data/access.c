@@ -12,8 +12,8 @@
 
 /* How many instructions are searched. Jumps do not count, since they retire with their comparison, up to a point. */
 enum { DISTANCE_MAX = 2, JUMPS_MAX = 2 };
-/* How far back the making of an address is followed. */
-enum { RECOVERY_DISTANCE_MAX = 10 };
+/* How far back the making of an address is followed, and how far ahead the store that ends an update may be. */
+enum { RECOVERY_DISTANCE_MAX = 10, UPDATE_DISTANCE_MAX = 16 };
 
 struct function {
     struct graph graph;
@@ -135,6 +135,29 @@ static bool register_recover(const struct access_finder *finder, struct search s
     return true;
 }
 
+/*
+ * Whether the block goes on to write what it has loaded, as in `x += y`. Processors differ in which half of such an
+ * update their samples fall on, and AMD's hardly ever show the store.
+ */
+static bool load_begins_update(const struct access_finder *finder, struct effect load, struct search search)
+{
+    const struct instruction *last = search.block->last;
+    struct effect effect = load;
+    for (int distance = 0; distance < UPDATE_DISTANCE_MAX && search.instruction != last; distance++) {
+        if (effect.kind == ACCESS_UNKNOWN || search.instruction->flow != FLOW_NEXT ||
+            effect.overwritten & (1U << load.base | 1U << load.index))
+            return false;
+        load.displacement -=
+            effect.step * ((effect.stepped == load.base) + (effect.stepped == load.index) * load.scale);
+        effect = instruction_decode(finder, ++search.instruction);
+        if (effect.kind & ACCESS_WRITE && !effect.repeats && effect.segment == load.segment &&
+            effect.base == load.base && effect.index == load.index && effect.scale == load.scale &&
+            effect.displacement == load.displacement && effect.width == load.width)
+            return true;
+    }
+    return false;
+}
+
 static struct access access_compute(const struct access_finder *finder, const struct effect *effect,
                                     struct search search)
 {
@@ -142,7 +165,8 @@ static struct access access_compute(const struct access_finder *finder, const st
     if (effect->kind == ACCESS_UNKNOWN || !register_recover(finder, search, effect->base, &base) ||
         !register_recover(finder, search, effect->index, &index))
         return (struct access){0};
-    return (struct access){effect->kind, effect->width,
+    bool updates = effect->kind == ACCESS_READ && load_begins_update(finder, *effect, search);
+    return (struct access){updates ? ACCESS_READ | ACCESS_WRITE : effect->kind, effect->width,
                            search.registers[effect->segment] + base + index * effect->scale + effect->displacement,
                            search.instruction->span.start};
 }
