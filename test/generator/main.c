@@ -6,7 +6,9 @@
 #include "run.h"
 
 /* libotf2 opens a rank's file when its first chunk is full, so a pass can take many ranks if they have few events. */
-enum { LONG_RANKS_PER_PASS = 32, SHORT_RANKS_PER_PASS = 1024, SHORT_RANK_EVENTS = 4000 };
+enum { SHORT_RANKS_PER_PASS = 1024, SHORT_RANK_EVENTS = 4000 };
+/* Otherwise it takes as many as keep the passes few, within the usual limit of 1,024 open files. */
+enum { PASSES_WANTED = 16, LEAST_RANKS_PER_PASS = 32, MOST_RANKS_PER_PASS = 768 };
 enum { MAX_RANKS = 1 << 20, BYTES_PER_MEMBER = 8, EXIT_USAGE = 2 };
 
 static OTF2_FlushType always_flush(G_GNUC_UNUSED void *data, G_GNUC_UNUSED OTF2_FileType type,
@@ -73,7 +75,9 @@ static uint64_t trace_write(char *folder, pattern_step *step, const struct setti
     g_autofree struct rank *ranks = g_new0(struct rank, settings->ranks);
     g_autofree uint64_t *event_counts = g_new0(uint64_t, settings->ranks);
     struct run run = {.settings = settings, .ranks = ranks, .size = settings->ranks};
-    uint32_t per_pass = settings->events / run.size < SHORT_RANK_EVENTS ? SHORT_RANKS_PER_PASS : LONG_RANKS_PER_PASS;
+    uint32_t per_pass = settings->events / run.size < SHORT_RANK_EVENTS
+                            ? SHORT_RANKS_PER_PASS
+                            : CLAMP(run.size / PASSES_WANTED, LEAST_RANKS_PER_PASS, MOST_RANKS_PER_PASS);
     for (uint32_t first = 0; first < run.size; first += per_pass)
         pass_write(archive, &run, step, first, MIN(first + per_pass, run.size), event_counts);
     definitions_write(OTF2_Archive_GetGlobalDefWriter(archive), &run, event_counts);
