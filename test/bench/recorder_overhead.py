@@ -10,7 +10,7 @@ import time
 from dataclasses import dataclass
 
 RANKS = 2
-ROUNDS = 21
+ROUNDS = 41
 DEFAULT_STEPS = 200000
 ENVIRONMENT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
                "OMPI_MCA_rmaps_base_oversubscribe": "1"}
@@ -45,7 +45,9 @@ def main(tracerec: str, halo: str, steps: str = str(DEFAULT_STEPS)) -> None:
     rounds = [{name: command_time(command) for name, command in commands.items()} for _ in range(ROUNDS)]
     call_ns = {name: statistics.median(timings[name].call_ns for timings in rounds) for name in commands}
     whole = {name: statistics.median(timings[name].whole_seconds for timings in rounds) for name in commands}
-    added = {name: call_ns[name] - call_ns["untraced"] for name in commands}
+    # Runs are compared within their round: a host that moves the cores apart doubles even the untraced time.
+    added = {name: statistics.median(timings[name].call_ns - timings["untraced"].call_ns for timings in rounds)
+             for name in commands}
 
     print(f"halo exchange, {RANKS} ranks, {steps} steps, medians of {ROUNDS} runs")
     for name in commands:
