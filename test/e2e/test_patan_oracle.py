@@ -22,7 +22,7 @@ def test_oracle(name):
     cube.assert_fits_schema()
 
 
-@pytest.mark.parametrize("anchor", PUBLIC, ids=lambda anchor: anchor.parent.name)
+@pytest.mark.parametrize("anchor", PUBLIC, ids=[anchor.parent.name for anchor in PUBLIC])
 def test_public_archive(anchor):
     cube = Cube(anchor, "--no-clock-correction")
     assert cube.value("time") > 0
@@ -41,3 +41,9 @@ def test_the_hardware_counters_of_a_score_p_trace():
     assert cube.value("PAPI_TOT_CYC", rank=0) == int(readings[-1]) - int(readings[0])
     assert cube.value("PAPI_TOT_CYC", "MPI_Init$", rank=0) == int(readings[2]) - int(readings[1])
     assert cube.value("PAPI_L2_TCM") > 0 and cube.value("PAPI_BR_MSP") > 0
+
+
+def test_the_tests_load_without_other_peoples_archives(monkeypatch):
+    monkeypatch.delenv("PATAN_ARCHIVES", raising=False)
+    listed = run(sys.executable, "-m", "pytest", "--collect-only", "-qp", "no:cacheprovider", SOURCE / "test/e2e")
+    assert "test_oracle[p2p]" in listed.stdout
