@@ -88,6 +88,10 @@ static int analyse(struct catalog *catalog, const struct options *options, GErro
             status = report(&input, options, error) ? gates_judge(&gates, &input.result, error) : EXIT_FAILURE;
         if (is_loaded && input.analysis.trace)
             perfetto_assist(&input.analysis);
+#ifdef __SANITIZE_ADDRESS__
+        /* The leak check does not follow pointers through the temporary file, and would take the result for lost. */
+        input_free(&input);
+#endif
     }
     array_each (gate, &gates)
         g_free(gate->metric);
