@@ -1,5 +1,6 @@
 #include "analyzer/analysis.h"
 
+#include "analyzer/findings/overhead.h"
 #include "analyzer/read/archive.h"
 #include "analyzer/read/read.h"
 #include "analyzer/replay/replay.h"
@@ -74,8 +75,10 @@ static bool conclude(struct analysis *analysis, const struct analysis_options *o
     if (!network_agree(exchange->network, finished, error))
         return false;
     arrays_release_idle();
-    if (leads)
+    if (leads) {
         diagnosis_make(&analysis->diagnosis, &evidence);
+        overhead_warn(&evidence, &analysis->diagnosis.phase, analysis->warnings);
+    }
     activity_depict(&analysis->activity, &evidence, &analysis->diagnosis, options->windows, options->window_count,
                     exchange);
     activity_warn(&analysis->activity, analysis->warnings);

@@ -59,7 +59,7 @@ analyzer_sources = files(
   'findings/evidence.c',
   'findings/hotspots.c',
   'findings/names.c',
-  'findings/parallel_regions.c',
+  'findings/overhead.c', 'findings/parallel_regions.c',
   'findings/suspects.c',
   'findings/symptoms.c',
   'findings/transfers.c',

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/findings/names.h"
+#include "analyzer/findings/overhead.h"
 #include "analyzer/replay/tally.h"
 #include "analyzer/support/sort.h"
 #include "analyzer/support/text.h"
@@ -96,6 +97,8 @@ void diagnosis_make(struct diagnosis *diagnosis, const struct evidence *evidence
     ratios_find(diagnosis, evidence);
 
     g_autofree int64_t *explained = g_new0(int64_t, evidence->catalog->delays.count);
+    array_each (delay, &evidence->catalog->delays)
+        explained[delay - evidence->catalog->delays.items] = overhead_sum(evidence, delay->aggregate);
     causes_find(diagnosis, evidence, explained);
     symptoms_find(diagnosis, evidence, explained);
     transfers_find(diagnosis, evidence);

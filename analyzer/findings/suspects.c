@@ -1,5 +1,7 @@
 #include "analyzer/findings/suspects.h"
 
+#include "analyzer/findings/overhead.h"
+
 static int compare_callpaths(const void *a, const void *b)
 {
     return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
@@ -148,7 +150,7 @@ void suspects_try(const struct evidence *evidence, const struct working_phase *p
         is_named[callpath] = nodes[callpath].grade == NODE_EXACT ||
                              (is_named[nodes[callpath].parent] && is_worth_naming(&search, callpath));
     for (uint32_t callpath = count; callpath-- > OUTSIDE + 1;) {
-        if (is_named[callpath] && !phase->is_outside[callpath] && nodes[callpath].kind != METRIC_OVERHEAD)
+        if (is_named[callpath] && !phase->is_outside[callpath] && !callpath_is_overhead(evidence->trace, callpath))
             branch_try(&search, callpath);
         /* No function is to blame for time off the CPU. */
         branches[callpath].is_taken |= callpath_region(evidence->trace, callpath)->role == ROLE_OFF_CPU;

@@ -3,6 +3,7 @@
 
 #include "analyzer/findings/diagnosis.h"
 #include "analyzer/findings/names.h"
+#include "analyzer/findings/overhead.h"
 #include "analyzer/support/text.h"
 
 static bool gives_advice(const struct catalog *catalog, uint32_t metric)
@@ -120,7 +121,7 @@ static void symptom_add(struct diagnosis *diagnosis, const struct evidence *evid
         append_busiest_pair(text, evidence, callpath, worst_rank);
     finding.text = g_string_free(text, FALSE);
     for (uint32_t other = OUTSIDE + 1; time > cells_sum(&row) && other < evidence->cube->callpath_count; other++)
-        if (!diagnosis->phase.is_outside[other])
+        if (!diagnosis->phase.is_outside[other] && !callpath_is_overhead(trace, other))
             *array_push(&finding.callpaths) = other;
     *array_push(&diagnosis->findings) = finding;
     array_free(&waiters);
@@ -156,7 +157,8 @@ static void metric_examine(struct diagnosis *diagnosis, const struct evidence *e
     int64_t largest_time = 0;
     bool is_partly_reported = false;
     for (uint32_t callpath = OUTSIDE + 1; callpath < evidence->cube->callpath_count; callpath++) {
-        int64_t time = working_phase_sum(phase, evidence, metric, callpath);
+        int64_t time =
+            callpath_is_overhead(evidence->trace, callpath) ? 0 : working_phase_sum(phase, evidence, metric, callpath);
         if (metric == METRIC_OFF_CPU && time && is_reported(diagnosis, callpath)) {
             is_partly_reported = true;
             continue;
@@ -173,9 +175,10 @@ static void metric_examine(struct diagnosis *diagnosis, const struct evidence *e
                  .origin))
             symptom_add(diagnosis, evidence, metric, callpath, time);
     }
+    int64_t total = phase->totals[metric] - overhead_sum(evidence, metric);
     if (!is_accounted_for && !is_partly_reported && diagnosis->findings.count == found_before &&
-        gain_matters(phase, phase->totals[metric] / phase->threads))
-        symptom_add(diagnosis, evidence, metric, largest, phase->totals[metric]);
+        gain_matters(phase, total / phase->threads))
+        symptom_add(diagnosis, evidence, metric, largest, total);
 }
 
 void symptoms_find(struct diagnosis *diagnosis, const struct evidence *evidence, const int64_t *explained)

@@ -54,6 +54,24 @@ TEST(a_healthy_run_is_not_padded)
     assert_contains(summary(), "No findings: the run is healthy");
 }
 
+TEST(waiting_for_the_recorder_is_no_finding_but_a_warning)
+{
+    analyse("clock 1000; rank 0; 0-100 main { 10 flush until=60; 99-100 MPI_Barrier barrier }\n"
+            "rank 1; 0-100 main { 49-100 MPI_Barrier barrier }");
+    assert_contains(summary(), "No findings: nothing");
+    assert_true(warned("the recording's own overhead was 50.0 ms on one thread, in a run of 100 ms"));
+}
+
+TEST(a_little_overhead_hides_neither_a_finding_nor_health)
+{
+    analyse("clock 1000; rank 0; 0-1000 main { 10 flush until=50; 999-1000 MPI_Barrier barrier }\n"
+            "rank 1; 0-1000 main { 959-1000 MPI_Barrier barrier }");
+    assert_contains(summary(), "No findings: the run is healthy");
+    analyse("clock 1000; rank 0; 0-1000 main { 10 flush until=50; 999-1000 MPI_Barrier barrier }\n"
+            "rank 1; 0-1000 main { 499-1000 MPI_Barrier barrier }");
+    assert_contains(summary(), "1. `main`");
+}
+
 TEST(an_imbalance_that_moves_is_not_pinned_on_a_rank)
 {
     analyse_steps(slow_in_turn);

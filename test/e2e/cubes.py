@@ -29,7 +29,8 @@ class Cube:
         result = run("patan", trace, "-o", "cube.json", *options)
         self.summary, self.stderr = result.stdout, result.stderr
         self.data = json.loads(Path("cube.json").read_text())
-        self.warnings = self.data["warnings"]
+        # On a busy machine, a thread may lose its core within the recorder in any run.
+        self.warnings = [warning for warning in self.data["warnings"] if "own overhead" not in warning]
         self.messages = self.data["run"]["messages"]
         self.paths = []
         for node in self.data["callpaths"]:

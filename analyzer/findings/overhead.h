@@ -1,0 +1,14 @@
+/* The recorder's own time is not the user's fault: it is never a finding's cause or place, and gets a warning instead.
+ */
+#pragma once
+
+#include "analyzer/findings/evidence.h"
+
+static inline bool callpath_is_overhead(const struct trace *trace, uint32_t callpath)
+{
+    return trace->tree.nodes.items[callpath].kind == METRIC_OVERHEAD;
+}
+
+/* A metric's sum over the recorder's call paths. */
+int64_t overhead_sum(const struct evidence *evidence, uint32_t metric);
+void overhead_warn(const struct evidence *evidence, const struct working_phase *phase, GPtrArray *warnings);
