@@ -18,18 +18,20 @@
 #define JOURNAL_PROCESS_MAGIC "TRECPROC"
 #define JOURNAL_THREAD_MAGIC "TRECTHRD"
 
-enum { JOURNAL_VERSION = 1, JOURNAL_ALIGNMENT = 8 };
+enum { JOURNAL_VERSION = 2, JOURNAL_ALIGNMENT = 8 };
 
 struct journal_file_header {
     char magic[8];
     uint32_t version;
-    uint32_t size; /* of the whole header: the offset of a process file's records, or of a thread file's window */
+    uint32_t size; /* of the whole header: the offset of the window */
 };
 
 /*
- * A thread file is the header, the window, and the contents of all earlier windows. Its records are the `moved`
- * bytes behind the window, then the first `length - moved` bytes of the window. Each counter changes by one store,
- * after the data it announces, so the file is consistent whenever the process dies.
+ * A file is the header, the window, and the contents of all earlier windows. Its records are the `moved` bytes behind
+ * the window, then the first `length - moved` bytes of the window, if that is more than 0. Each counter changes by one
+ * store, after the data it announces, so the file is consistent whenever the process dies.
+ *
+ * A process file of version 1 has only a journal_file_header, and its records follow directly.
  */
 struct journal_thread_header {
     struct journal_file_header file;
@@ -50,6 +52,7 @@ enum journal_kind {
     JOURNAL_GROUP = 8,
     JOURNAL_EXIT = 9,
     JOURNAL_STOP = 10,
+    JOURNAL_UNSEEN = 13,
 
     /* In a thread file: the records that have a time. */
     JOURNAL_ENTER = 32,
@@ -165,12 +168,16 @@ struct journal_module {
     char path[];
 };
 
-/* Stands for the outer frames of a stack that was too deep. */
-enum { JOURNAL_FRAME_TRUNCATED = 1 };
+enum {
+    /* Stands for the outer frames of a stack that was too deep. */
+    JOURNAL_FRAME_TRUNCATED = 1,
+    /* The start of the function that its caller passes to the OpenMP runtime. It has the directive's line. */
+    JOURNAL_FRAME_BODY = 2,
+};
 
 /* Addresses are those of the module's file, without its load bias. */
 struct journal_frame {
-    struct journal_head head; /* detail: 0 or JOURNAL_FRAME_TRUNCATED */
+    struct journal_head head; /* detail: 0 or a JOURNAL_FRAME_* */
     uint32_t caller;
     uint32_t module;
     uint32_t unused;
@@ -205,6 +212,21 @@ struct journal_end {
     struct journal_head head;
     int32_t code;
     uint64_t time;
+};
+
+enum journal_unseen_kind {
+    JOURNAL_UNSEEN_SENTENCE = 0, /* the text says it all */
+    JOURNAL_UNSEEN_FUNCTION =
+        1,                      /* the text names an MPI function that the back end does not know, and has only timed */
+    JOURNAL_UNSEEN_THREADS = 2, /* the amount is the nanoseconds of CPU time of threads that were not recorded */
+};
+
+/* Something that the trace lacks. */
+struct journal_unseen {
+    struct journal_head head; /* detail: enum journal_unseen_kind */
+    uint32_t unused;
+    uint64_t amount;
+    char text[];
 };
 
 /* Thread records. Handles are the MPI library's own, widened to 64 bits, except for these: */

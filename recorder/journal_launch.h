@@ -20,9 +20,11 @@
  * average. It is not set if throttling is off.
  */
 #define THROTTLE_VARIABLE "TRACEREC_THROTTLE"
+/* For ASAN_OPTIONS: lets a library be preloaded ahead of the sanitizer's own. */
+#define ASAN_LINK_ORDER_OPTION "verify_asan_link_order=0"
 
 enum {
-    /* Ends a process file, and is overwritten by the next record. It keeps room for a stop on a full disk. */
+    /* Ends a process file of version 1, and means nothing. */
     JOURNAL_SPARE = 11,
     /* A struct journal_world with the launcher's word, in a process that may never start MPI. */
     JOURNAL_PLACE = 12,

@@ -3,9 +3,6 @@
 
 #include "recorder/journal_format.h"
 
-/* If set, a program that was built for GCC's libgomp stays on it. */
-#define KEEP_LIBGOMP_VARIABLE "TRACEREC_KEEP_LIBGOMP"
-
 enum journal_omp_kind {
     /* In a thread file, with a time. */
     JOURNAL_OMP_FORK = 128,
@@ -22,8 +19,11 @@ enum journal_omp_kind {
     /* In a thread file, after a JOURNAL_OMP_TASK. */
     JOURNAL_OMP_DEPENDENCE = 150,
 
-    /* In a process file. */
+    /* In a process file of version 1. */
     JOURNAL_OMP_RUNTIME = 151,
+
+    /* In a thread file, before the switch to a task of a taskloop. */
+    JOURNAL_OMP_CHUNK = 152,
     JOURNAL_OMP_LAST = 159,
 };
 
@@ -50,8 +50,21 @@ enum omp_construct {
     OMP_SET_NEST_LOCK = 19,
     OMP_TEST_LOCK = 20, /* has no end if it fails */
     OMP_TEST_NEST_LOCK = 21,
+    OMP_TASK_CREATION = 22,
+    OMP_TASKLOOP = 23, /* its wait; in a JOURNAL_OMP_TASK, the creation of all of its tasks */
+    OMP_TEAMS = 24,
     OMP_CONSTRUCT_COUNT
 };
+
+static inline bool omp_construct_takes_lock(enum omp_construct construct)
+{
+    return construct >= OMP_CRITICAL && construct <= OMP_TEST_NEST_LOCK;
+}
+
+static inline bool omp_construct_is_routine(enum omp_construct construct)
+{
+    return construct >= OMP_SET_LOCK && construct <= OMP_TEST_NEST_LOCK;
+}
 
 /*
  * JOURNAL_OMP_FORK: a parallel region's id. JOURNAL_OMP_TASK: a new task's. Ids are unique in the process, and not 0.
@@ -81,10 +94,27 @@ struct journal_omp_switch {
     uint64_t next;
 };
 
+/* OMPT's numbers. */
+enum omp_dependence_type {
+    OMP_DEPEND_IN = 1,
+    OMP_DEPEND_OUT = 2,
+    OMP_DEPEND_INOUT = 3,
+    OMP_DEPEND_MUTEXINOUTSET = 4,
+    OMP_DEPEND_INOUTSET = 7,
+};
+
 struct journal_omp_dependence {
-    struct journal_head head; /* detail: OMPT's number for the type */
+    struct journal_head head; /* detail: enum omp_dependence_type */
     uint32_t unused;
     uint64_t address;
+};
+
+/* libgomp does not tell how it divides a taskloop, so each of its tasks gets an id only when it runs. */
+struct journal_omp_chunk {
+    struct journal_head head;
+    uint32_t unused;
+    uint64_t id;
+    uint64_t loop; /* the id in the loop's JOURNAL_OMP_TASK */
 };
 
 enum omp_runtime_choice {

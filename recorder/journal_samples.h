@@ -1,14 +1,15 @@
 /*
- * A thread's file of samples. docs/sampling.md describes it. It is laid out as a thread file, and also holds
- * JOURNAL_MODULE and JOURNAL_FRAME, which are numbered within it, and JOURNAL_STOP. docs/data.md describes what --data
- * adds.
+ * A thread's file of samples. docs/sampling.md describes it, and docs/data.md what --data adds. It is laid out as a
+ * thread file, may end in a JOURNAL_STOP, and refers to the process's modules, frames and sites.
+ *
+ * A file of version 1 has modules and frames of its own, which are numbered within it, and its samples refer to frames.
  */
 #pragma once
 
 #include "recorder/journal_format.h"
 
 enum {
-    /* A struct journal_moment, whose `site` is the innermost frame. That frame has the interrupted instruction. */
+    /* A struct journal_moment, whose site has the paradigm SAMPLING. Its frame has the interrupted instruction. */
     JOURNAL_SAMPLE = 196,
     JOURNAL_OFF_CPU = 197,
     JOURNAL_SAMPLE_PERIOD = 198,
@@ -18,8 +19,8 @@ enum {
     JOURNAL_SAMPLE_LAST = 207,
 };
 
-/* A JOURNAL_STOP's code is an errno, JOURNAL_STOP_AT_MAX_SIZE, or one of these. */
-enum { JOURNAL_STOP_AT_SIGNAL_STACK = -2, JOURNAL_STOP_AT_OLD_LIBC = -3 };
+/* A JOURNAL_STOP's code is an errno, JOURNAL_STOP_AT_MAX_SIZE, or one of these. Only version 1 has the second. */
+enum { JOURNAL_STOP_AT_SIGNAL_STACK = -2, JOURNAL_STOP_AT_OLD_LIBC = -3, JOURNAL_STOP_AT_VALGRIND = -4 };
 
 /*
  * JOURNAL_OFF_CPU: for so long the thread did not run, in the stretch that ends at `time`.

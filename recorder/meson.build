@@ -2,13 +2,12 @@ wanted = get_option('recorder').require(host_machine.system() == 'linux' and hos
   error_message: 'tracerec runs on x86-64 Linux only')
 
 openmpi = dependency('ompi-c', required: false, disabler: true, include_type: 'system')
-libunwind = dependency('libunwind', required: wanted, include_type: 'system')
 libdw = dependency('libdw', required: wanted, include_type: 'system')
 libiberty = cc.find_library('iberty', has_headers: 'libiberty/demangle.h', required: wanted)
 python = find_program('python3', required: wanted)
 
 missing = []
-foreach name, requirement : {'libunwind': libunwind, 'libdw': libdw, 'libiberty': libiberty, 'Python': python}
+foreach name, requirement : {'libdw': libdw, 'libiberty': libiberty, 'Python': python}
   if not requirement.found()
     missing += name
   endif

@@ -140,7 +140,7 @@ static void construct_classify(struct region *region, OTF2_RegionRole construct)
     }
     region->untied = construct == OTF2_REGION_ROLE_TASK_UNTIED;
     /* OTF2 has no role for the end of a task group. */
-    if (region->role == ROLE_TASKWAIT && strstr(region->name, "taskgroup"))
+    if (region->role == ROLE_TASKWAIT && (strstr(region->name, "taskgroup") || strstr(region->name, "taskloop")))
         region->role = ROLE_TASKGROUP;
 }
 

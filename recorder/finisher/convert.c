@@ -2,6 +2,7 @@
 
 #include "recorder/finisher/report.h"
 #include "recorder/finisher/thread.h"
+#include "recorder/finisher/unseen.h"
 
 /* Threads share requests and communicators, so their records are taken in the order of time. */
 static void converter_merge_threads(struct converter *converter)
@@ -131,6 +132,9 @@ static void converter_write_program(struct converter *converter)
     location_advance(main_thread, converter_time(converter, process->identity->time));
     OTF2_EvtWriter_ProgramBegin(main_thread->writer, NULL, main_thread->time,
                                 string_define(converter->conversion->definitions, process->identity->program), 0, NULL);
+    g_autoptr(GPtrArray) unseen = process_list_unseen(process);
+    for (guint i = 0; i < unseen->len; i++)
+        thread_write_warning(&converter->threads[0], unseen->pdata[i]);
 
     converter_open_adapters(converter);
     converter_merge_threads(converter);

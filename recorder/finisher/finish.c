@@ -100,7 +100,7 @@ static char *finisher_describe_view(const struct finisher *finisher)
         for (uint32_t rank = 0; rank < world->size; rank++)
             if (world->ranks[rank])
                 g_string_append_printf(view, "/%u %u %s %zu", i, rank, basename(world->ranks[rank]->path_stem),
-                                       g_bytes_get_size(world->ranks[rank]->contents));
+                                       world->ranks[rank]->size);
     }
     return g_compute_checksum_for_string(G_CHECKSUM_MD5, view->str, -1);
 }

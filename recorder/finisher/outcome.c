@@ -1,11 +1,13 @@
 #include "recorder/finisher/outcome.h"
 
 #include "recorder/finisher/report.h"
+#include "recorder/finisher/unseen.h"
 #include "recorder/journal_launch.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-enum { RANK_LIST_LENGTH_MAX = 60 };
+enum { RANK_LIST_LENGTH_MAX = 60, SENTENCES_MAX = 10 };
 #define NS_PER_MINUTE 60e9
 
 static bool rank_is_missing(const struct process *process)
@@ -33,27 +35,60 @@ static bool rank_was_cut_off(const struct process *process)
     return process && !process->stop && !process->exit;
 }
 
+/* As in "ranks 0-3,7". They ascend. */
+static char *ranks_format(const GArray *numbers)
+{
+    const uint32_t *ranks = (const uint32_t *)numbers->data;
+    GString *list = g_string_new(numbers->len == 1 ? "rank " : "ranks ");
+    for (guint first = 0, last = 0; first < numbers->len; first = ++last) {
+        while (last + 1 < numbers->len && ranks[last + 1] == ranks[last] + 1)
+            last++;
+        g_string_append(list, first ? "," : "");
+        if (list->len > strlen("ranks ") + RANK_LIST_LENGTH_MAX) {
+            g_string_append(list, "...");
+            break;
+        }
+        g_string_append_printf(list, "%u", ranks[first]);
+        if (last > first)
+            g_string_append_printf(list, "-%u", ranks[last]);
+    }
+    return g_string_free(list, FALSE);
+}
+
 static void world_warn_of_ranks(const struct world *world, bool (*concerns)(const struct process *), const char *text)
 {
-    g_autoptr(GString) list = g_string_new(NULL);
-    uint32_t count = 0;
+    g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t rank = 0; rank < world->size; rank++)
+        if (concerns(world->ranks[rank]))
+            g_array_append_val(ranks, rank);
+    g_autofree char *list = ranks_format(ranks);
+    if (ranks->len > 0)
+        report("warning: %s %s", list, text);
+}
+
+static void world_warn_of_unseen(const struct world *world)
+{
+    g_autoptr(GPtrArray) distinct = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) ranks_by_sentence =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
     for (uint32_t rank = 0; rank < world->size; rank++) {
-        uint32_t first = rank;
-        while (rank < world->size && concerns(world->ranks[rank]))
-            rank++;
-        count += rank - first;
-        if (rank == first || g_str_has_suffix(list->str, "..."))
-            continue;
-        g_string_append(list, list->len ? "," : "");
-        if (list->len > RANK_LIST_LENGTH_MAX)
-            g_string_append(list, "...");
-        else if (rank - first == 1)
-            g_string_append_printf(list, "%u", first);
-        else
-            g_string_append_printf(list, "%u-%u", first, rank - 1);
+        g_autoptr(GPtrArray) sentences = world->ranks[rank] ? process_list_unseen(world->ranks[rank]) : NULL;
+        for (guint i = 0; sentences && i < sentences->len; i++) {
+            GArray *ranks = g_hash_table_lookup(ranks_by_sentence, sentences->pdata[i]);
+            if (!ranks) {
+                ranks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+                g_ptr_array_add(distinct, g_steal_pointer(&sentences->pdata[i]));
+                g_hash_table_insert(ranks_by_sentence, distinct->pdata[distinct->len - 1], ranks);
+            }
+            g_array_append_val(ranks, rank);
+        }
     }
-    if (count > 0)
-        report("warning: rank%s %s %s", plural(count), list->str, text);
+    for (guint i = 0; i < MIN(distinct->len, SENTENCES_MAX); i++) {
+        g_autofree char *list = ranks_format(g_hash_table_lookup(ranks_by_sentence, distinct->pdata[i]));
+        report("warning: %s (%s).", (const char *)distinct->pdata[i], list);
+    }
+    if (distinct->len > SENTENCES_MAX)
+        report("warning: %u more such warnings are in the archive.", distinct->len - SENTENCES_MAX);
 }
 
 void outcome_warn_of_missing(const struct world *world, const char *reason)
@@ -69,6 +104,7 @@ void outcome_warn(const struct world *world, const struct archive_summary *summa
     world_warn_of_ranks(world, rank_reached_max_size, "reached --max-size; the trace lacks the rest of the run.");
     world_warn_of_ranks(world, rank_was_stopped, "stopped recording early; the trace lacks the rest of the run.");
     world_warn_of_ranks(world, rank_was_cut_off, "did not exit normally; the trace goes up to the last recorded call.");
+    world_warn_of_unseen(world);
     if (summary->unknown_comm_count > 0)
         report("warning: %" PRIu64 " operation%s on spawned or connected communicators: timed, but not matched.",
                summary->unknown_comm_count, plural(summary->unknown_comm_count));
@@ -86,8 +122,12 @@ void outcome_report(const struct world *world, const struct archive_summary *sum
                     const char *stem)
 {
     uint64_t journal_bytes = 0;
-    for (uint32_t rank = 0; rank < world->size; rank++)
+    bool may_have_mpi = false;
+    for (uint32_t rank = 0; rank < world->size; rank++) {
+        g_autoptr(GPtrArray) unseen = world->ranks[rank] ? process_list_unseen(world->ranks[rank]) : NULL;
         journal_bytes += world->ranks[rank] ? process_record_bytes(world->ranks[rank]) : 0;
+        may_have_mpi |= unseen && unseen->len > 0;
+    }
     g_autofree char *archive_growth = growth_format(size.events, summary);
     g_autofree char *journal_growth = growth_format(journal_bytes, summary);
     g_autofree char *growth =
@@ -95,6 +135,8 @@ void outcome_report(const struct world *world, const struct archive_summary *sum
                       : g_strdup("");
 
     const char *members = world->size == 1 ? "process without MPI" : "processes without MPI";
+    if (may_have_mpi)
+        members = world->size == 1 ? "process" : "processes";
     if (world->job)
         members = world->size == 1 ? "rank" : "ranks";
     g_autofree char *anchor = g_strconcat(stem, ANCHOR_SUFFIX, NULL);

@@ -38,6 +38,8 @@ static bool record_is_sound(const struct process *process, const struct journal_
         const struct journal_group *group = record;
         return group->run_count <= (record_size(head) - sizeof *group) / sizeof *group->runs;
     }
+    case JOURNAL_UNSEEN:
+        return record_text(head, ((const struct journal_unseen *)record)->text);
     default:
         return true;
     }
@@ -74,6 +76,9 @@ static void process_take_record(struct process *process, const struct journal_he
     case JOURNAL_GROUP:
         g_ptr_array_add(process->groups, record);
         break;
+    case JOURNAL_UNSEEN:
+        g_ptr_array_add(process->unseen, record);
+        break;
     case JOURNAL_EXIT:
         process->exit = record;
         break;
@@ -102,8 +107,7 @@ struct process *process_read(const char *path, GError **error)
         return NULL;
     g_autoptr(GBytes) contents = g_bytes_new_take(data, size);
     struct record_stream stream = {0};
-    /* The file is empty if the disk was full, or the process died at once. */
-    if (size > 0 && !record_stream_open_process(&stream, contents, error))
+    if (!record_stream_open_process(&stream, contents, error))
         return NULL;
 
     struct process *process = g_new(struct process, 1);
@@ -114,6 +118,8 @@ struct process *process_read(const char *path, GError **error)
                                 .frames = g_ptr_array_new(),
                                 .sites = g_ptr_array_new(),
                                 .groups = g_ptr_array_new(),
+                                .unseen = g_ptr_array_new(),
+                                .size = record_stream_size(&stream),
                                 .adapter_records = g_ptr_array_new(),
                                 .additions = g_ptr_array_new_with_free_func(g_free)};
     /* What follows a stop is the rest of the record that could not be written. */
@@ -135,6 +141,7 @@ void process_free(struct process *process)
     g_ptr_array_unref(process->frames);
     g_ptr_array_unref(process->sites);
     g_ptr_array_unref(process->groups);
+    g_ptr_array_unref(process->unseen);
     g_ptr_array_unref(process->adapter_records);
     g_ptr_array_unref(process->additions);
     g_bytes_unref(process->contents);
@@ -175,7 +182,7 @@ uint64_t process_record_bytes(const struct process *process)
         g_autoptr(GBytes) contents = journal_file_map(path, NULL);
         struct record_stream stream;
         if (contents && record_stream_open_thread(&stream, contents, NULL))
-            bytes += (stream.end - stream.cursor) + (stream.window_end - stream.window);
+            bytes += record_stream_size(&stream);
     }
     return bytes;
 }

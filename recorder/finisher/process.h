@@ -11,6 +11,7 @@ enum { WORLD_SIZE_MAX = 1 << 20 };
 struct process {
     char *path_stem;
     GBytes *contents;
+    size_t size;                            /* of its records */
     const struct journal_process *identity; /* NULL if the process died before it wrote one */
     const struct journal_world *world;      /* NULL if it never started MPI */
     const struct journal_world *place;      /* the launcher's word, if it gave one */
@@ -22,6 +23,7 @@ struct process {
     GPtrArray *frames;
     GPtrArray *sites;
     GPtrArray *groups;
+    GPtrArray *unseen;
     GPtrArray *adapter_records; /* of struct journal_head, in file order; their sizes are unchecked */
     GPtrArray *additions;       /* owns the records that adapters have added to the arrays above */
     bool damaged;

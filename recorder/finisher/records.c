@@ -15,6 +15,7 @@ const uint16_t record_sizes[UINT8_MAX + 1] = {
     [JOURNAL_GROUP] = sizeof(struct journal_group),
     [JOURNAL_EXIT] = sizeof(struct journal_end),
     [JOURNAL_STOP] = sizeof(struct journal_end),
+    [JOURNAL_UNSEEN] = sizeof(struct journal_unseen),
     [JOURNAL_ENTER] = sizeof(struct journal_moment),
     [JOURNAL_RETURN] = sizeof(struct journal_moment),
     [JOURNAL_FLUSH] = sizeof(struct journal_flush),
@@ -67,38 +68,53 @@ static size_t size_round_down(size_t size)
     return size - size % JOURNAL_ALIGNMENT;
 }
 
-bool record_stream_open_process(struct record_stream *stream, GBytes *contents, GError **error)
+static bool stream_open_window(struct record_stream *stream, GBytes *contents, const char *magic, GError **error)
 {
-    if (!header_check(contents, JOURNAL_PROCESS_MAGIC, sizeof(struct journal_file_header), error))
-        return false;
-    size_t size;
-    const struct journal_file_header *header = g_bytes_get_data(contents, &size);
-    const char *start = (const char *)header;
-    *stream = (struct record_stream){.cursor = start + header->size, .end = start + size_round_down(size)};
-    return true;
-}
-
-bool record_stream_open_thread(struct record_stream *stream, GBytes *contents, GError **error)
-{
-    if (!header_check(contents, JOURNAL_THREAD_MAGIC, sizeof(struct journal_thread_header), error))
+    if (!header_check(contents, magic, sizeof(struct journal_thread_header), error))
         return false;
     size_t size;
     const struct journal_thread_header *mapped = g_bytes_get_data(contents, &size);
     struct journal_thread_header header = *mapped;
-    if (header.window_size > size - header.file.size || header.length < header.moved ||
-        header.length - header.moved > header.window_size ||
+    /* A record that is larger than the window is counted as moved first. */
+    header.length = MAX(header.length, header.moved);
+    if (header.window_size > size - header.file.size || header.length - header.moved > header.window_size ||
         (header.window_size | header.moved | header.length) % JOURNAL_ALIGNMENT != 0)
         return error_set(error, "its header is damaged");
 
     const char *window = (const char *)mapped + header.file.size;
     size_t present = size_round_down(size - header.file.size - header.window_size);
-    *stream = (struct record_stream){.cursor = window + header.window_size, .damaged = header.moved > present};
+    *stream = (struct record_stream){
+        .cursor = window + header.window_size, .version = header.file.version, .damaged = header.moved > present};
     stream->end = stream->cursor + MIN(header.moved, present);
     if (!stream->damaged) {
         stream->window = window;
         stream->window_end = window + (header.length - header.moved);
     }
     return true;
+}
+
+bool record_stream_open_process(struct record_stream *stream, GBytes *contents, GError **error)
+{
+    size_t size;
+    const struct journal_file_header *header = g_bytes_get_data(contents, &size);
+    /* The file is empty, or has no magic yet, if the disk was full or the process died at once. */
+    *stream = (struct record_stream){0};
+    if (size == 0 ||
+        (size >= sizeof *header && memcmp(header->magic, (char[sizeof header->magic]){0}, sizeof header->magic) == 0))
+        return true;
+    if (!header_check(contents, JOURNAL_PROCESS_MAGIC, sizeof *header, error))
+        return false;
+    if (header->version > 1)
+        return stream_open_window(stream, contents, JOURNAL_PROCESS_MAGIC, error);
+    const char *start = (const char *)header;
+    *stream =
+        (struct record_stream){.cursor = start + header->size, .end = start + size_round_down(size), .version = 1};
+    return true;
+}
+
+bool record_stream_open_thread(struct record_stream *stream, GBytes *contents, GError **error)
+{
+    return stream_open_window(stream, contents, JOURNAL_THREAD_MAGIC, error);
 }
 
 const char *record_text(const struct journal_head *head, const char *text)

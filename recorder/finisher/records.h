@@ -10,8 +10,9 @@
 struct record_stream {
     const char *cursor;
     const char *end;
-    const char *window; /* the second stretch of a thread file, until it is reached */
+    const char *window; /* the second stretch of the file, until it is reached */
     const char *window_end;
+    uint32_t version;
     bool damaged; /* the stream ended at something that is not a record */
 };
 
@@ -28,6 +29,12 @@ extern const uint16_t record_sizes[UINT8_MAX + 1];
 static inline size_t record_size(const struct journal_head *head)
 {
     return (size_t)head->words * JOURNAL_ALIGNMENT;
+}
+
+/* The bytes of the records that have not been taken. */
+static inline size_t record_stream_size(const struct record_stream *stream)
+{
+    return (stream->end - stream->cursor) + (stream->window_end - stream->window);
 }
 
 /* Returns the next record without taking it, or NULL at the end. */

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define TRUNCATION_NAME "[truncated]"
+
 /* A call path up to and including some frame. */
 struct path {
     struct site site;
@@ -26,10 +28,15 @@ static bool frame_is_start_up(const struct journal_frame *frame, const struct jo
                       (frame->caller == 0 && module->entry != 0 && frame->function == module->entry));
 }
 
+bool context_is_truncation(const struct context *context, struct definitions *definitions)
+{
+    return strcmp(region_name(definitions, context->region), TRUNCATION_NAME) == 0;
+}
+
 static const struct context *truncation_define(struct definitions *definitions)
 {
     struct region_description region = {
-        .name = "[truncated]", .role = OTF2_REGION_ROLE_ARTIFICIAL, .paradigm = OTF2_PARADIGM_SAMPLING};
+        .name = TRUNCATION_NAME, .role = OTF2_REGION_ROLE_ARTIFICIAL, .paradigm = OTF2_PARADIGM_SAMPLING};
     return context_define(definitions, NULL, region_define(definitions, &region), OTF2_UNDEFINED_SOURCE_CODE_LOCATION);
 }
 
@@ -53,7 +60,10 @@ static struct path path_add_function(struct path path, const struct named_frame 
 {
     /* The runtime calls only outlined functions, but one of them may have jumped on to a function that has a name. */
     bool is_outlined = (has_openmp && symbol_is_outlined(frame->symbol)) || (path.in_openmp && !frame->symbol);
-    if (is_outlined || path.in_openmp)
+    /* Where the runtime's frames are not the outermost, it has run the body as a plain call. */
+    if (path.in_openmp && path.site.context)
+        path.in_openmp = false;
+    else if (is_outlined || path.in_openmp)
         path = (struct path){.in_program = true};
     if (!is_outlined)
         path.site.context = context_define(definitions, path.site.context, frame->region, frame->position);
@@ -66,8 +76,16 @@ static struct path path_extend(struct path path, const struct journal_frame *fra
 {
     if (frame->head.detail == JOURNAL_FRAME_TRUNCATED)
         return (struct path){.site.context = truncation_define(definitions), .in_program = true};
-    if (!path.in_program && frame_is_start_up(frame, module))
+    if (frame->head.detail == JOURNAL_FRAME_BODY) {
+        struct named_frame body = symbols_name_body(symbols, module, frame);
+        if (body.file)
+            path.site.caller = body;
         return path;
+    }
+    if (!path.in_program && frame_is_start_up(frame, module)) {
+        path.site.is_whole = true;
+        return path;
+    }
     path.in_program = true;
 
     enum journal_module_role role = module ? module->head.detail : JOURNAL_MODULE_APPLICATION;
@@ -96,7 +114,7 @@ static bool *frames_find_openmp_callers(const struct process *process)
     for (guint i = 0; i < process->frames->len; i++) {
         const struct journal_frame *frame = process->frames->pdata[i];
         const struct journal_module *module = frame_module(process, frame);
-        if (!module || module->head.detail != JOURNAL_MODULE_OPENMP)
+        if (frame->head.detail != JOURNAL_FRAME_BODY && (!module || module->head.detail != JOURNAL_MODULE_OPENMP))
             continue;
         callers = callers ? callers : g_new0(bool, process->frames->len + 1);
         callers[frame->caller] = true;
@@ -116,11 +134,24 @@ void sites_note_calls(const struct process *process, struct symbols *symbols)
         const struct journal_site *record = process->sites->pdata[i];
         for (uint32_t number = site_is_sample(record) ? 0 : record->caller; number && !noted[number];) {
             const struct journal_frame *frame = process->frames->pdata[number - 1];
-            symbols_note_call(symbols, frame_module(process, frame), frame->address);
+            if (frame->head.detail != JOURNAL_FRAME_BODY)
+                symbols_note_call(symbols, frame_module(process, frame), frame->address);
             noted[number] = true;
             number = frame->caller;
         }
     }
+}
+
+/* Another profiling tool's MPI_X, which has passed the call on, would look like a second call. */
+static const struct context *context_drop_tool(const struct context *context, const char *function,
+                                               struct definitions *definitions)
+{
+    for (; context; context = context->parent) {
+        const char *name = region_name(definitions, context->region);
+        if (strcmp(name + (name[0] == 'P'), function) != 0)
+            break;
+    }
+    return context;
 }
 
 GArray *sites_resolve(const struct process *process, struct symbols *symbols, struct definitions *definitions,
@@ -141,6 +172,8 @@ GArray *sites_resolve(const struct process *process, struct symbols *symbols, st
         struct region_description region = {.name = record->name, .role = record->role, .paradigm = record->paradigm};
         struct site site = paths[record->caller].site;
         site.is_sample = site_is_sample(record);
+        if (record->paradigm == OTF2_PARADIGM_MPI)
+            site.context = context_drop_tool(site.context, record->name, definitions);
         if (!site.is_sample)
             site.context = context_define(definitions, site.context, region_define(definitions, &region),
                                           OTF2_UNDEFINED_SOURCE_CODE_LOCATION);

@@ -73,6 +73,21 @@ static const struct context *frames_nest(const struct context *frames, uint32_t 
                           frames->position);
 }
 
+/*
+ * How many of the frames the scope around them stands for. A stack that was too deep shares no root with it. If that is
+ * an open region, the innermost frame of its function is taken for its own, or each depth of a recursion would repeat
+ * all frames beneath itself.
+ */
+static uint32_t frames_count_repeated(const struct context *frames, const struct call *outer,
+                                      struct definitions *definitions)
+{
+    if (outer->is_region && context_is_truncation(context_root(frames), definitions))
+        for (const struct context *frame = frames; frame; frame = frame->parent)
+            if (frame->region == outer->frames->region)
+                return frame->depth;
+    return contexts_shared_depth(frames, outer->frames, true);
+}
+
 const struct context *thread_place_frames(struct thread *thread, const struct context *frames, uint32_t outer_depth)
 {
     struct definitions *definitions = thread->converter->conversion->definitions;
@@ -86,7 +101,7 @@ const struct context *thread_place_frames(struct thread *thread, const struct co
         return outer->context;
     struct placement *known = &thread->placements[(frames->id * 31 + outer->context->id) % PLACEMENT_SLOTS];
     if (known->frames != frames || known->outer != outer->context || known->outer_frames != outer->frames) {
-        uint32_t repeated = outer->frames ? contexts_shared_depth(frames, outer->frames, true) : outer_depth;
+        uint32_t repeated = outer->frames ? frames_count_repeated(frames, outer, definitions) : outer_depth;
         const struct context *stock = outer->is_region ? region_at_line(outer, frames, definitions) : outer->context;
         *known = (struct placement){frames, outer->context, outer->frames,
                                     frames_nest(frames, repeated, stock, definitions)};
@@ -175,6 +190,20 @@ static void thread_write_flush(struct thread *thread, const struct journal_flush
     OTF2_EvtWriter_BufferFlush(location->writer, NULL, start, location->time);
 }
 
+void thread_write_warning(struct thread *thread, const char *text)
+{
+    OTF2_EvtWriter_ParameterString(thread->location.writer, NULL, thread->location.time, PARAMETER_WARNING,
+                                   string_define(thread->converter->conversion->definitions, text));
+}
+
+/* Any other flush comes after the computation that follows the call, and must not be taken ahead of its samples. */
+static bool flush_is_amid_results(struct record_stream stream)
+{
+    record_next(&stream);
+    const struct journal_head *next = record_next(&stream);
+    return next && record_is_result(next);
+}
+
 static void thread_return(struct thread *thread, const struct journal_moment *record)
 {
     if (thread->nesting == 0)
@@ -195,7 +224,7 @@ static void thread_return(struct thread *thread, const struct journal_moment *re
         } else if (record_is_result(head)) {
             mpi_call_take_result(&thread_call(thread)->mpi, &thread->converter->mpi, &thread->location,
                                  result_expand(&thread->expander, head));
-        } else if (head->kind == JOURNAL_FLUSH) {
+        } else if (head->kind == JOURNAL_FLUSH && flush_is_amid_results(thread->stream)) {
             const struct journal_flush *next = (const struct journal_flush *)head;
             flush.time = flush.time ? flush.time : next->time;
             flush.end_time = next->end_time;
@@ -226,7 +255,7 @@ static bool adapter_record_is_timed(const struct journal_head *head)
 uint64_t record_tick(const struct journal_head *head)
 {
     bool is_timed = head->kind > JOURNAL_LAST_RESULT ? adapter_record_is_timed(head)
-                                                     : head->kind == JOURNAL_ENTER || head->kind == JOURNAL_RETURN;
+                                                     : head->kind >= JOURNAL_ENTER && head->kind <= JOURNAL_FLUSH;
     return is_timed ? ((const struct journal_moment *)head)->time : 0;
 }
 
@@ -251,8 +280,6 @@ static void thread_hand_over(struct thread *thread, const struct journal_head *h
 
 static void thread_interleave(struct thread *thread, const struct journal_head *next, uint64_t tick)
 {
-    if (next->kind == JOURNAL_FLUSH)
-        tick = ((const struct journal_flush *)next)->time;
     if (tick && tick >= thread->interleave_from)
         thread->interleave(thread->interleave_state, next, tick);
 }

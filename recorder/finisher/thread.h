@@ -90,6 +90,9 @@ void thread_convert_until(struct thread *thread, uint64_t limit);
 /* Brings the thread to the time of a record of another thread, which is about to write an event for it. */
 void thread_advance_to(struct thread *thread, const struct journal_head *head);
 
+/* A sentence for patan to repeat, at the location's time. */
+void thread_write_warning(struct thread *thread, const char *text);
+
 /* Where a site lies beneath the innermost call or scope. */
 const struct context *thread_place(struct thread *thread, const struct site *site);
 /* The same for unwound frames that end in no call, such as a sample's. `outer_depth` is as in a site. */

@@ -107,10 +107,20 @@ static int process_compare_position(const void *a, const void *b)
 /* Beside an MPI job, such a process is a launcher or a tool. */
 static bool process_has_only_pthreads(const struct process *process)
 {
-    for (guint i = 0; i < process->sites->len; i++)
-        if (((const struct journal_site *)process->sites->pdata[i])->paradigm != OTF2_PARADIGM_PTHREAD)
+    for (guint i = 0; i < process->sites->len; i++) {
+        uint8_t paradigm = ((const struct journal_site *)process->sites->pdata[i])->paradigm;
+        if (paradigm != OTF2_PARADIGM_PTHREAD && paradigm != OTF2_PARADIGM_SAMPLING)
             return false;
+    }
     return true;
+}
+
+static bool process_was_passed_over(const struct process *process)
+{
+    for (guint i = 0; i < process->unseen->len; i++)
+        if (((const struct journal_unseen *)process->unseen->pdata[i])->head.detail == JOURNAL_UNSEEN_SENTENCE)
+            return true;
+    return false;
 }
 
 /* The latest come first: a wrapper starts before the program that it runs, or that replaces it by exec. */
@@ -126,7 +136,8 @@ static void worlds_add_others(GPtrArray *worlds, const GPtrArray *others)
             seen, g_strdup_printf("%s %u %" G_GUINT64_FORMAT, identity->host, identity->pid, identity->birth));
         if (worlds_take_early_ender(worlds, process))
             continue;
-        if (process->threads->len > 0 && (worlds->len == 0 || !process_has_only_pthreads(process)))
+        if (process_was_passed_over(process) ||
+            (process->threads->len > 0 && (worlds->len == 0 || !process_has_only_pthreads(process))))
             g_ptr_array_add(active, process);
         else if (!was_replaced)
             g_ptr_array_add(idle, process);

@@ -1,9 +1,12 @@
 subdir('abis')
+subdir('arch')
+subdir('loader')
+subdir('unwind')
 subdir('core')
 
 # This code runs inside the application, so of its dependencies it takes the headers and links none.
 inject_dependencies = [threads, cc.find_library('dl'), otf2.partial_dependency(compile_args: true, includes: true),
-  libunwind.partial_dependency(compile_args: true, includes: true)]
+  libdw.partial_dependency(compile_args: true, includes: true)]
 # A sanitizer's runtime cannot be preloaded into a program that was built without it.
 inject_options = ['b_sanitize=none']
 
@@ -19,16 +22,15 @@ subdir('heap')
 subdir('annotate')
 subdir('functions')
 
-call_path_sources = files('core/site_cache.c', 'core/unwinder.c')
-
 inject_library = shared_library('tracerec',
-  core_sources, 'core/callers.c', 'core/modules.c', 'core/runtimes.c', 'core/sites.c', call_path_sources,
-  process_identity_source, 'mpi/dispatch.c', 'mpi/first_call.S', mpi_stubs, adapter_sources,
+  'load.c', arch_sources, loader_sources, unwind_sources, core_sources, process_identity_source, 'mpi/dispatch.c',
+  adapter_sources,
+  # A first call that had to be bound would enter the loader, perhaps from a signal handler.
+  link_args: '-Wl,-z,now',
   include_directories: root_include,
   dependencies: [inject_dependencies, adapter_dependencies],
   gnu_symbol_visibility: 'hidden',
   override_options: inject_options,
-  install_rpath: '$ORIGIN',
   install: true, install_dir: private_libdir)
 
 foreach abi, mpi : mpi_abis

@@ -7,7 +7,6 @@
 #include "recorder/journal_counters.h"
 #include "recorder/journal_functions.h"
 #include "recorder/journal_launch.h"
-#include "recorder/journal_omp.h"
 #include "recorder/journal_samples.h"
 #include "recorder/journal_threads.h"
 #include "recorder/launcher/agent.h"
@@ -79,6 +78,7 @@ static GPtrArray *settings_list(const struct options *options, const char *libra
     settings_add(settings, "LD_PRELOAD+=%s", library);
     if (library_needs_search(library_folder))
         settings_add(settings, "LD_LIBRARY_PATH+=%s", library_folder);
+    settings_add(settings, "ASAN_OPTIONS+=" ASAN_LINK_ORDER_OPTION);
 
     g_autofree char *shared = output_journal(stem);
     g_autofree char *local = node_local_find(shared);
@@ -103,8 +103,6 @@ static GPtrArray *settings_list(const struct options *options, const char *libra
         settings_add(settings, FILTER_VARIABLE "=%s/" FILTER_FILE_NAME, absolute_shared);
         settings_add(settings, FILTER_JUDGE_VARIABLE "=%s", program);
     }
-    if (options->keep_libgomp)
-        settings_add(settings, KEEP_LIBGOMP_VARIABLE "=1");
     if (options->max_size)
         settings_add(settings, MAX_SIZE_VARIABLE "=%" PRIu64, options->max_size);
     if (options->no_pthreads)

@@ -19,7 +19,6 @@ struct options {
     gboolean data;
     gboolean no_finish;
     gboolean no_pthreads;
-    gboolean keep_libgomp;
     gboolean version;
     struct archive_options archive;
     char **command; /* points into argv */

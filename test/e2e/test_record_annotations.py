@@ -152,8 +152,6 @@ def test_regions_inside_and_around_openmp(package, compiler):
         pytest.skip(f"{compiler} is not installed")
     program = build("annotated_team.c", "-O2", "-g", "-fopenmp", package("--cflags"), compiler=compiler)
     stderr = run("tracerec", program).stderr
-    if "OpenMP ran on GCC's libgomp" in stderr:
-        pytest.skip("OpenMP is not recorded")
     trace = Trace()
     visits = {re.sub(r"!\$omp (\w+) @[^>]*\d", r"\1", path): count for path, count in paths(trace).items()}
     assert visits["around > parallel > inside"] == visits["parallel > crossing"] == 2

@@ -23,8 +23,11 @@ def journals(tmp_path_factory):
 
 
 def records(data):
-    position = 16
-    while position < len(data):
+    """Of a process file whose window has never moved."""
+    position, _, moved, length = struct.unpack_from("<IQQQ", data, 12)
+    assert moved == 0
+    end = position + length
+    while position < end:
         kind, _, words = struct.unpack_from("<BBH", data, position)
         yield kind, position
         position += 8 * words

@@ -53,9 +53,15 @@ def test_every_function_but_the_trivial_queries_is_wrapped(mpi, program, prefix)
     wanted = {name for name in offered if re.sub(r"^MPI_|_[cx]$", "", name) not in LEFT_OUT
               and not re.search(r"_(c|f|f08)2(c|f|f08)$", name)}
     assert len(wanted) > 350
-    ours = symbols(next(prefix.rglob("libtracerec.so")))
-    assert {name for name in ours if name in offered} == wanted
-    assert {f"P{name}" for name in wanted} <= ours
+    script = ("import ctypes, sys\n"
+              "library = ctypes.CDLL(sys.argv[1])\n"
+              "ours = [line.split()[0].split('-') for line in open('/proc/self/maps') if 'libtracerec.so' in line]\n"
+              "for name in sys.argv[2:]:\n"
+              "    address = ctypes.cast(library[name], ctypes.c_void_p).value\n"
+              "    if any(int(start, 16) <= address < int(end, 16) for start, end in ours):\n"
+              "        print(name)\n")
+    result = run("tracerec", "/usr/bin/python3", "-c", script, library, *offered, *(f"P{name}" for name in offered))
+    assert set(result.stdout.split()) == wanted | {f"P{name}" for name in wanted}
     backend = next(prefix.rglob(f"libtracerec-{mpi}.so")).read_bytes()
     assert {name for name in wanted if name.encode() + b"\0" not in backend} == set()
 

@@ -176,3 +176,19 @@ def test_the_filter_applies_to_annotated_regions(prefix):
     program = build("instrumented_phases.c", *FLAGS, INSTRUMENT, f"-I{prefix}/include", compiler="cc")
     assert visits(trace(program))["main outer work inner"] == 1
     assert visits(trace(program, rules="EXCLUDE out*")) == {"main": 1, "main work": 1, "main work inner": 1}
+
+
+def test_a_deep_recursion_has_its_true_paths():
+    run("tracerec", build("other_stacks.c", "-O2", "-g", "-finstrument-functions"), 600)
+    cube = Cube()
+    barriers = [path.split(" > ", 1)[1] for path in cube.paths if path.endswith("MPI_Barrier")]
+    assert sorted(barriers, key=len) == ["main > " + "descend > " * depth + "MPI_Barrier" for depth in range(1, 601)]
+    assert cube.warnings == []
+
+
+def test_fibers_have_their_true_paths_and_a_warning():
+    trace = Trace(result=run("tracerec", build("other_stacks.c", "-O2", "-g", "-finstrument-functions")))
+    assert {path: count for path, count in trace.visits().items() if path[-1].startswith(("MPI_B", "pause"))} == {
+        ("producer", "MPI_Barrier"): 5, ("producer", "pause_fiber"): 5,
+        ("consumer", "MPI_Bcast"): 5, ("consumer", "pause_fiber"): 5}
+    assert "fibers" in trace.result.stderr and "fibers" in Cube().warnings[0]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from commands import run
+from commands import SOURCE, run
 from recordings import FLAGS, Trace, build, needs_recorder, record  # noqa: F401
 
 
@@ -126,9 +126,10 @@ def test_another_profiling_tool_keeps_working(behaviour):
 def test_the_library_exports_only_what_it_intercepts(prefix):
     library = next(prefix.rglob("libtracerec.so"))
     symbols = run("nm", "-D", "--defined-only", "--format=just-symbols", library).stdout.split()
-    intercepted = "P?MPIX?_|pthread_|ompt_start_tool$|__cyg_profile_func_|kokkosp_|" \
-        "InitializeInjectionNvtx2$|_ZN4cali|fpathconf$|GLIBC_"
-    assert [symbol for symbol in symbols if not re.match(intercepted, symbol)] == ["dlclose", "sigaltstack"]
+    intercepted = "pthread_|ompt_start_tool$|__cyg_profile_func_|kokkosp_|InitializeInjectionNvtx2$|GLIBC_"
+    assert {symbol for symbol in symbols if not re.match(intercepted, symbol)} == {
+        "__asan_default_options", "__gmon_start__", "__longjmp_chk", "__sysv_signal", "dladdr", "dlclose", "fpathconf",
+        "sigaction", "sigaltstack", "signal"}
     for module in library.parent.glob("libtracerec*.so"):
         assert not re.search("NEEDED.*(glib|unwind|mpi|otf2|trace-format)", run("readelf", "-d", module).stdout)
 
@@ -148,13 +149,11 @@ def test_a_forked_child_leaves_the_journal_alone(behaviour):
     assert (barrier_count(trace), trace.events[-1]["Exit status"]) == (200, 0)
 
 
-@pytest.mark.parametrize("action, reason", [("limit", "File too large"), ("replace", "Bad file descriptor")])
-def test_trouble_ends_the_recording_and_not_the_job(behaviour, action, reason):
-    trace = record(1, behaviour, 12000, action)
+def test_trouble_ends_the_recording_and_not_the_job(behaviour):
+    trace = record(1, behaviour, 12000, "limit")
     assert "kB" in trace.result.stdout
-    assert trace.result.stderr.count(reason) == 1 and "warning: rank 0" in trace.result.stderr
+    assert trace.result.stderr.count("File too large") == 1 and "warning: rank 0" in trace.result.stderr
     assert 12000 <= barrier_count(trace) < 24000
-    assert action == "limit" or Path("own").stat().st_size == 0
 
 
 def test_a_signal_reaches_the_job_and_the_archive_is_finished(behaviour):
@@ -220,3 +219,12 @@ def test_damaged_journals_bring_no_crash(unfinished, seed):
     assert result.returncode in (0, 1)
     assert not re.search("signal|Sanitizer|runtime error|CRITICAL", result.stderr)
     assert Path("trace.otf2" if result.returncode == 0 else "trace.journal").exists()
+
+
+def test_journals_of_version_1_are_finished_whole():
+    """Two ranks of two threads, built by GCC and run on libomp, with samples. The program itself is gone."""
+    run("tar", "-xf", SOURCE / "test/e2e/released/journal-1.tar.xz")
+    trace = Trace(result=run("tracerec", "--finish", "trace.otf2"))
+    assert trace.check_matching() == 3 and "damaged" not in trace.result.stderr
+    assert len(trace.select("THREAD_TEAM_BEGIN")) == len(trace.select("THREAD_TASK_COMPLETE")) == 12
+    assert sum(event.kind == "CALLING_CONTEXT_SAMPLE" for event in trace.sampled) == 28

@@ -15,7 +15,6 @@ from water_box import prepare_water_box
 
 FLAGS = ("-O2", "-g", "-fopenmp", "-fno-optimize-sibling-calls")
 TICK = 0.15
-NOTICE = "ran on LLVM's libomp"
 
 
 @pytest.fixture(scope="module")
@@ -31,12 +30,6 @@ def program(prefix, tmp_path_factory):
             build(source, *FLAGS, "-D_GNU_SOURCE", output=folder / compiler, compiler=compiler)
         return folder / compiler
     return find
-
-
-@pytest.fixture(scope="module", autouse=True)
-def needs_openmp(prefix):
-    if not any(prefix.rglob("libtracerec-libgomp.so")):
-        pytest.skip("tracerec was built without OpenMP")
 
 
 def analyse(*command, **options):
@@ -65,7 +58,6 @@ def ticks(count):
 @pytest.mark.parametrize("compiler", ["gcc", "gfortran", "clang"])
 def test_planted_waits(program, compiler):
     trace, cube = analyse(program(compiler), "waits")
-    assert trace.result.stderr.count(NOTICE) == (compiler != "clang")
     assert cube.value("omp_ebarrier_wait", thread=1) == ticks(4)
     assert cube.value("omp_ibarrier_wait", thread=0) == ticks(4)
     assert cube.value("omp_lock_contention_api", "omp_set_lock$", thread=1) == ticks(4)
@@ -81,6 +73,15 @@ def test_planted_waits(program, compiler):
     assert cube.value("visits", f"omp parallel @{parallel} > ..omp barrier @{barrier}$") == 2
     routine, critical = dict.fromkeys(text(event.attributes["lock"]) for event in trace.select("THREAD_ACQUIRE_LOCK"))
     assert routine == "ledger_lock" and critical.startswith(f"!$omp critical @{source.name}:")
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "gfortran", "clang"])
+def test_planted_task_waits(program, compiler):
+    _, cube = analyse(program(compiler), "task_waits")
+    assert cube.value("omp_taskwait_wait", thread=0) == ticks(4)
+    assert cube.value("omp_taskgroup_wait", thread=0) == ticks(6)
+    # Thread 1 runs the tasks in the region's closing barrier, which is no waiting.
+    assert cube.value("omp_ibarrier_wait", thread=1) < TICK
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
@@ -140,26 +141,18 @@ def test_threads_pinning_and_environment_stay(program, variables):
     environment = os.environ | variables
     untraced = run(program("gcc"), "pinning", env=environment).stdout
     trace, cube = analyse(program("gcc"), "pinning", env=environment)
-    assert NOTICE in trace.result.stderr
     assert sorted(trace.result.stdout.splitlines()) == sorted(untraced.splitlines())
     assert len(cube.data["locations"]) == len(set(re.findall(r"thread \d+", untraced)))
 
 
-def test_libgomp_is_kept_on_request(program):
+def test_keep_libgomp_is_accepted(program):
     trace = Trace(result=run("tracerec", "--keep-libgomp", program("gcc"), "tasks"))
-    assert trace.result.stdout == "610\n5\n" and "OpenMP" not in trace.result.stderr
-    assert not trace.select("THREAD_(FORK|TASK_CREATE)")
+    assert trace.result.stdout == "610\n5\n" and trace.select("THREAD_FORK")
 
 
-def test_libgomp_is_kept_for_a_library_that_needs_it():
-    Path("device.c").write_text("int answer(void) { int x;\n#pragma omp target map(from: x)\nx = 42; return x; }\n")
-    Path("main.c").write_text("int answer(void);\nint main(void) { int x = 0;\n"
-                              "#pragma omp parallel num_threads(2) reduction(+: x)\nx++; return x + answer(); }\n")
-    run("gcc", "-fopenmp", "-foffload=disable", "-shared", "-fPIC", "device.c", "-o", "libdevice.so")
-    run("gcc", "-fopenmp", "main.c", Path("libdevice.so").absolute())
-    trace = Trace(result=run("tracerec", "./a.out", status=44))
-    assert re.search("warning: OpenMP .* not recorded: libdevice.so needs GOMP_target_ext", trace.result.stderr)
-    assert not trace.select("THREAD_FORK")
+def test_the_recording_of_libgomp_can_be_turned_off(program):
+    trace = Trace(result=run("tracerec", program("gcc"), "tasks", env=os.environ | {"OMP_TOOL": "disabled"}))
+    assert trace.result.stdout == "610\n5\n" and not trace.select("THREAD_FORK")
 
 
 def test_a_stripped_program_behind_a_script(program):
@@ -171,7 +164,6 @@ def test_a_stripped_program_behind_a_script(program):
 
 def test_mpi_calls_from_workers_on_two_hosts():
     trace, cube = analyse(*second_host(), "--bind-to", "none", build("hybrid.c", *FLAGS))
-    assert trace.result.stderr.count(NOTICE) == 1
     assert trace.check_matching() == 4
     cube.assert_all_matched()
     assert {path: count for path, count in shapes(trace).items() if re.search("MPI_(Send|Recv)", path)} == {
@@ -186,7 +178,7 @@ def test_gromacs_with_threads():
     prepare_water_box(20)
     result = run("tracerec", "mpirun", "--bind-to", "none", "-n", 2, "gmx_mpi", "mdrun", "-ntomp", 2, "-nb", "cpu",
                  "-pin", "off", env=os.environ | {"OMP_WAIT_POLICY": "passive"})
-    assert "tracerec: warning" not in result.stderr and result.stderr.count(NOTICE) == 1
+    assert "tracerec: warning" not in result.stderr
     assert run("otf2-print", "--silent", "-Werror", "trace.otf2").stderr == ""
     cube = Cube()
     cube.assert_all_matched()
@@ -197,8 +189,9 @@ def test_gromacs_with_threads():
         assert cube.value("time", rank=rank, thread=1) <= cube.value("time", rank=rank, thread=0) * (1 + 1e-6)
 
 
-def test_a_missing_libomp_drops_the_feature():
-    output = run("meson", "setup", "build", SOURCE, "-Dlibomp=/missing/libomp.so", "-Dtests=disabled",
-                 "-Dopenmpi=disabled", "-Dmpich=disabled").stdout
-    assert re.search("OpenMP *: not recorded, for want of LLVM's libomp", output)
-    assert "tracerec-choice" not in Path("build/build.ninja").read_text()
+def test_a_build_without_ompt_still_records_libgomp():
+    output = run("meson", "setup", "build", SOURCE, "-Dopenmp=disabled", "-Dtests=disabled", "-Dopenmpi=disabled",
+                 "-Dmpich=disabled").stdout
+    assert re.search("OpenMP *: recorded on libgomp only", output)
+    rules = Path("build/build.ninja").read_text()
+    assert "gomp/tasks.c" in rules and "ompt/tool.c" not in rules

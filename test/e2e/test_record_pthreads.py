@@ -120,7 +120,8 @@ def test_uncontended_locks_leave_nothing(cases):
 
 def test_threads_past_the_limit_run_unrecorded(cases):
     trace = record_case(cases, "many")
-    assert trace.result.stderr.count("it has created 256 threads") == 1
+    assert trace.result.stderr.count("created more than 256 threads") == 1
+    assert "created more than 256 threads" in Cube().warnings[0]
     assert thread_count(trace) == 257
     assert [event["Sequence Count"] for event in trace.select("THREAD_WAIT")] == list(range(1, 257))
 

@@ -158,10 +158,19 @@ def test_exec_leaves_no_timer_behind(signals):
     assert run("tracerec", signals, "exec").stdout == "done\n"
 
 
-def test_a_small_signal_stack_ends_the_samples(signals):
+def test_samples_do_not_need_the_programs_signal_stack(signals):
     result = run("tracerec", signals, "cramped")
-    assert result.stdout == "done\n" and "a signal stack that is too small" in result.stderr
-    assert count_in(sample_paths(), "compute") == 0
+    assert result.stdout == "done\n" and "warning" not in result.stderr
+    assert count_in(sample_paths(), "compute") > 0
+
+
+def test_phases_that_run_once_keep_their_samples_and_their_sleep():
+    run("tracerec", "mpirun", "-n", 2, build("one_off.c"))
+    cube = Cube()
+    for phase in ("load_input", "build_graph"):
+        assert cube.value("comp", phase, rank=0) > 0.35
+        assert cube.value("delay", phase, rank=0) > 0.2
+    assert all(cube.value("off_cpu", rank=rank) > 0.95 for rank in (0, 1))
 
 
 def test_threads_that_allocate_throw_load_fork_and_sleep():

@@ -33,9 +33,9 @@ def without_spare_window(thread):
 
 def journal_files(folder):
     for process in sorted(folder.glob("*.process"))[:2]:
-        yield contents(process)
+        yield without_spare_window(contents(process))
         yield without_spare_window(contents(process.with_suffix(".0.thread")))
-        yield contents(process.with_suffix(".0.samples")).rstrip(b"\0")
+        yield without_spare_window(contents(process.with_suffix(".0.samples")))
         yield without_spare_window(contents(process.with_suffix(".1.thread")))
 
 

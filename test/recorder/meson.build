@@ -21,7 +21,8 @@ test('recorder polls',
 
 # The test lays out stacks by hand, so it sets the options that shape them.
 test('recorder site cache',
-  executable('test_site_cache', 'test_site_cache.c', call_path_sources,
+  executable('test_site_cache', 'test_site_cache.c', module_sources, unwind_sources,
+    '../../recorder/inject/core/memory.c', '../../recorder/inject/core/site_cache.c',
     c_args: ['-fomit-frame-pointer', '-fno-optimize-sibling-calls'],
     include_directories: root_include,
     dependencies: [inject_dependencies, cmocka],

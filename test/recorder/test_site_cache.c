@@ -1,12 +1,13 @@
 /* The cache must answer what the unwinder would, on stacks built to look alike. */
 #include "recorder/inject/core/site_cache.h"
+#include "recorder/inject/unwind/stack.h"
 #include "test/recorder/unit.h"
 
 #include <alloca.h>
 
 #define FRAME static __attribute__((noinline)) void
 
-static const struct region region = {"probe", 0, 0};
+static const char region;
 static struct site_cache cache;
 static struct stack stack;
 static unsigned hits, misses, wrong_hits;
@@ -16,7 +17,7 @@ static uint32_t stack_digest(void)
 {
     uint64_t digest = 0;
     for (unsigned i = 0; i < stack.frame_count; i++)
-        digest = (digest + stack.frames[i]) * UINT64_C(0x9e3779b97f4a7c15);
+        digest = (digest + stack.frames[i].address) * UINT64_C(0x9e3779b97f4a7c15);
     return digest >> 32;
 }
 
@@ -24,22 +25,22 @@ FRAME wrapper(void)
 {
     void *const *frame = __builtin_frame_address(0);
     uint32_t site;
-    stack_unwind(&stack, frame);
+    stack_unwind_call(&stack, frame);
     if (site_cache_find(&cache, &region, frame, &site)) {
         hits++;
         wrong_hits += site != stack_digest();
     } else {
         misses++;
-        site_cache_add(&cache, &region, frame, &stack, stack_digest());
+        site_cache_add(&cache, &region, frame, &stack.witnesses, stack_digest());
     }
 }
 
 static int cache_set_up(void **state)
 {
     (void)state;
-    site_cache_clear(&cache);
+    modules_update();
     hits = misses = wrong_hits = 0;
-    return unwinder_load() ? 0 : -1;
+    return site_cache_open(&cache) ? 0 : -1;
 }
 
 FRAME exchange(void)
@@ -115,20 +116,42 @@ TEST(a_stale_return_address_under_a_realigned_frame_is_no_evidence)
     depths_confuse(realigned);
 }
 
+/* Each of the 2^depth paths reaches the wrapper with the same return address and stack pointer. */
+FRAME fan_out(int depth)
+{
+    if (depth == 0) {
+        wrapper();
+        return;
+    }
+    fan_out(depth - 1);
+    sink = 1;
+    fan_out(depth - 1);
+    sink = 2;
+}
+
+TEST(thousands_of_paths_that_look_alike_are_all_kept)
+{
+    for (volatile int round = 0; round < 2; round++)
+        fan_out(12);
+    assert_int_equal(wrong_hits, 0);
+    assert_int_equal(misses, 4096);
+    assert_int_equal(hits, 4096);
+}
+
 TEST(a_full_cache_starts_afresh)
 {
-    static struct stack large = {.witnessed = true, .witness_count = STACK_WITNESSES_MAX};
-    static const uintptr_t word = 5;
-    static void *frames[1000];
-    for (int i = 0; i < STACK_WITNESSES_MAX; i++)
-        large.witnesses[i] = (struct stack_witness){&word, word};
-    for (uint32_t i = 0; i < 999; i++)
+    static struct witnesses large = {.suffice = true, .count = WITNESSES_MAX};
+    static const uintptr_t five = 5;
+    static void *frames[2000];
+    for (int i = 0; i < WITNESSES_MAX; i++)
+        large.items[i] = (struct witness){&five, five};
+    for (uint32_t i = 0; i < 1999; i++)
         site_cache_add(&cache, &region, &frames[i], &large, i);
 
     uint32_t site = 0;
     assert_false(site_cache_find(&cache, &region, &frames[0], &site));
-    assert_true(site_cache_find(&cache, &region, &frames[998], &site));
-    assert_int_equal(site, 998);
+    assert_true(site_cache_find(&cache, &region, &frames[1998], &site));
+    assert_int_equal(site, 1998);
 }
 
 int main(void)
@@ -137,6 +160,7 @@ int main(void)
         cmocka_unit_test_setup(two_callers_at_one_depth_are_told_apart, cache_set_up),
         cmocka_unit_test_setup(a_stale_return_address_under_alloca_is_no_evidence, cache_set_up),
         cmocka_unit_test_setup(a_stale_return_address_under_a_realigned_frame_is_no_evidence, cache_set_up),
+        cmocka_unit_test_setup(thousands_of_paths_that_look_alike_are_all_kept, cache_set_up),
         cmocka_unit_test_setup(a_full_cache_starts_afresh, cache_set_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

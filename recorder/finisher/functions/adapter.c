@@ -10,6 +10,7 @@ struct function_call {
     uint32_t outer_depth;
     uint32_t depth; /* of the thread, within it; 0 if it has no scope */
     uint64_t serial;
+    bool is_whole; /* as in a site */
 };
 
 enum { ENTRY_SLOTS = 1024 };
@@ -130,7 +131,8 @@ static void function_enter(struct functions_thread *state, struct thread *thread
     const struct function_call *outer = calls_top(state->calls);
     bool is_relative = outer && record->head.detail == JOURNAL_FUNCTION_RELATIVE;
     struct function_call call = {.nesting = is_relative ? outer->nesting : site->nesting,
-                                 .outer_depth = is_relative ? outer->outer_depth : site->outer_depth};
+                                 .outer_depth = is_relative ? outer->outer_depth : site->outer_depth,
+                                 .is_whole = is_relative ? outer->is_whole : site->is_whole};
     while (thread->nesting > call.nesting)
         thread_abandon(thread, thread->depth - 1);
 
@@ -156,11 +158,16 @@ static void function_enter(struct functions_thread *state, struct thread *thread
     g_array_append_val(state->calls, call);
 }
 
-/* A path that was truncated, or that an outlined body has begun anew, is no evidence. */
-static bool site_lies_outside(const struct site *site, const struct context *frames)
+/*
+ * A path that was truncated, or that an outlined body has begun anew, is no evidence. Whole paths that share nothing
+ * are on different stacks.
+ */
+static bool site_lies_outside(const struct site *site, const struct function_call *call)
 {
-    uint32_t shared = contexts_shared_depth(site->context, frames, true);
-    return shared > 0 && shared < context_depth(frames);
+    uint32_t shared = contexts_shared_depth(site->context, call->frames, true);
+    if (shared == 0)
+        return site->context && site->is_whole && call->is_whole;
+    return !site->is_sample && shared < context_depth(call->frames);
 }
 
 void functions_catch_up(struct thread *thread, const struct site *site, uint64_t tick)
@@ -175,17 +182,11 @@ void functions_catch_up(struct thread *thread, const struct site *site, uint64_t
         const struct function_call *call = &g_array_index(calls, struct function_call, i);
         if (!call_is_open(call, thread))
             continue;
-        if (call->depth != thread->depth || !site_lies_outside(site, call->frames))
+        if (call->depth != thread->depth || !site_lies_outside(site, call))
             return;
         location_advance(&thread->location, converter_time(thread->converter, tick));
         thread_leave(thread);
     }
-}
-
-static void parameter_write(struct thread *thread, enum parameter parameter, const char *text)
-{
-    OTF2_EvtWriter_ParameterString(thread->location.writer, NULL, thread->location.time, parameter,
-                                   string_define(thread->converter->conversion->definitions, text));
 }
 
 static void functions_thread_take(void *data, struct thread *thread, const struct journal_head *head)
@@ -202,11 +203,12 @@ static void functions_thread_take(void *data, struct thread *thread, const struc
             g_strdup_printf("instrumented calls that were nested more than %d deep have no visits; exclude the "
                             "recursive function with --filter",
                             FUNCTION_DEPTH_MAX);
-        parameter_write(thread, PARAMETER_WARNING, text);
+        thread_write_warning(thread, text);
     } else if (function_find(thread, moment->site) && !function_is_outlined(thread, moment->site)) {
-        parameter_write(
-            thread, PARAMETER_THROTTLED,
-            region_name(thread->converter->conversion->definitions, function_find(thread, moment->site)->region));
+        struct definitions *definitions = thread->converter->conversion->definitions;
+        const char *name = region_name(definitions, function_find(thread, moment->site)->region);
+        OTF2_EvtWriter_ParameterString(thread->location.writer, NULL, thread->location.time, PARAMETER_THROTTLED,
+                                       string_define(definitions, name));
     }
 }
 

@@ -48,26 +48,36 @@ static Dwarf_Addr scope_find_argument(Dwarf_Die *scope, Dwarf_Addr return_addres
     return found;
 }
 
-struct source_frame source_argument_find(struct source_index *index, Dwfl_Module *module, Dwarf_Addr address)
+struct source_frame source_start_find(struct source_index *index, Dwarf_Addr function)
 {
     struct source_frame frame = {0};
     Dwarf_Addr bias = 0;
-    Dwarf_Die *unit = source_unit_find(index, address, &bias);
-    Dwarf_Addr function = unit ? scope_find_argument(unit, address + 1 - bias) : 0;
+    Dwarf_Die *unit = source_unit_find(index, function, &bias);
     Dwarf_Lines *lines;
     size_t count;
-    if (!function || dwarf_getsrclines(unit, &lines, &count) != 0)
+    if (!unit || dwarf_getsrclines(unit, &lines, &count) != 0)
         return frame;
     /* Several lines may share the address, and the first is the function's own. */
     for (size_t i = 0; i < count && !frame.file; i++) {
         Dwarf_Line *line = dwarf_onesrcline(lines, i);
         Dwarf_Addr start;
         bool is_statement, is_end;
-        if (dwarf_lineaddr(line, &start) == 0 && start == function && dwarf_lineendsequence(line, &is_end) == 0 &&
-            !is_end && dwarf_linebeginstatement(line, &is_statement) == 0 && is_statement &&
-            dwarf_lineno(line, &frame.line) == 0)
+        if (dwarf_lineaddr(line, &start) == 0 && start + bias == function &&
+            dwarf_lineendsequence(line, &is_end) == 0 && !is_end &&
+            dwarf_linebeginstatement(line, &is_statement) == 0 && is_statement && dwarf_lineno(line, &frame.line) == 0)
             frame.file = unit_resolve_path(unit, dwarf_linesrc(line, NULL, NULL));
     }
+    return frame;
+}
+
+struct source_frame source_argument_find(struct source_index *index, Dwfl_Module *module, Dwarf_Addr address)
+{
+    Dwarf_Addr bias = 0;
+    Dwarf_Die *unit = source_unit_find(index, address, &bias);
+    Dwarf_Addr function = unit ? scope_find_argument(unit, address + 1 - bias) : 0;
+    if (!function)
+        return (struct source_frame){0};
+    struct source_frame frame = source_start_find(index, function + bias);
     frame.symbol = dwfl_module_addrname(module, function + bias);
     return frame;
 }

@@ -19,6 +19,7 @@ struct named_module {
     GHashTable *calls;  /* the addresses from which recorded calls were made */
     GHashTable *frames; /* by address */
     GHashTable *frames_with_loops;
+    GHashTable *bodies;
     /* These are opened when they are first needed. */
     struct source_index *sources;
     struct binary *binary; /* stays NULL if it cannot be trusted */
@@ -34,6 +35,7 @@ static void named_module_free(void *data)
     g_hash_table_unref(module->calls);
     g_hash_table_unref(module->frames);
     g_hash_table_unref(module->frames_with_loops);
+    g_hash_table_unref(module->bodies);
     g_free(module);
 }
 
@@ -60,6 +62,7 @@ static struct named_module *symbols_find_module(struct symbols *symbols, const s
         module = g_new0(struct named_module, 1);
         module->name = g_intern_string(record ? basename(record->path) : "[unknown]");
         module->frames_with_loops = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+        module->bodies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
         module->calls = g_hash_table_new(NULL, NULL);
         module->frames = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
         g_hash_table_insert(symbols->modules, g_steal_pointer(&key), module);
@@ -179,6 +182,21 @@ const GArray *symbols_name_frame(struct symbols *symbols, const struct journal_m
         g_hash_table_insert(module->frames, GSIZE_TO_POINTER(frame->address), named);
     }
     return named;
+}
+
+struct named_frame symbols_name_body(struct symbols *symbols, const struct journal_module *record,
+                                     const struct journal_frame *frame)
+{
+    struct named_module *module = symbols_open_module(symbols, record);
+    struct named_frame *named = g_hash_table_lookup(module->bodies, GSIZE_TO_POINTER(frame->address));
+    if (!named) {
+        struct source_frame start = source_start_find(module->sources, frame->address);
+        named = g_new(struct named_frame, 1);
+        *named = (struct named_frame){.file = g_intern_string(start.file), .line = start.line};
+        named->label = frame_label(named, module->name, frame);
+        g_hash_table_insert(module->bodies, GSIZE_TO_POINTER(frame->address), named);
+    }
+    return *named;
 }
 
 static struct named_frame loop_name(struct definitions *definitions, const struct named_module *module,

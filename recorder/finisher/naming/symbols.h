@@ -31,3 +31,6 @@ const GArray *symbols_name_frame(struct symbols *symbols, const struct journal_m
 /* The same, with the loops around the address in their places. A loop has no symbol. */
 const GArray *symbols_name_frame_and_loops(struct symbols *symbols, const struct journal_module *module,
                                            const struct journal_frame *frame, bool calls_openmp);
+/* The place of the directive whose body starts at the frame's address. Its file is NULL if that is not known. */
+struct named_frame symbols_name_body(struct symbols *symbols, const struct journal_module *module,
+                                     const struct journal_frame *frame);

@@ -1,39 +1,24 @@
 #include "recorder/finisher/omp/adapter.h"
 
 #include "recorder/finisher/omp/state.h"
-#include "recorder/finisher/report.h"
 
-static const struct journal_omp_runtime *process_find_runtime(const struct process *process)
+static void *world_open(const struct conversion *conversion, G_GNUC_UNUSED const struct rank *ranks,
+                        G_GNUC_UNUSED uint32_t rank_count)
 {
-    const struct journal_omp_runtime *found = NULL;
-    for (guint i = 0; process && i < process->adapter_records->len; i++) {
-        const struct journal_omp_runtime *record = process->adapter_records->pdata[i];
-        if (record->head.kind == JOURNAL_OMP_RUNTIME && record_text(&record->head, record->reason) &&
-            (!found || found->head.detail == OMP_RUNTIME_KEPT))
-            found = record;
-    }
-    return found;
+    return conversion->definitions;
 }
 
-static void *world_open(const struct conversion *conversion, const struct rank *ranks, uint32_t rank_count)
+static bool process_has_openmp(const struct process *process)
 {
-    const struct journal_omp_runtime *choices[UINT8_MAX + 1] = {0};
-    for (uint32_t i = rank_count; i-- > 0;) {
-        const struct journal_omp_runtime *runtime = process_find_runtime(ranks[i].process);
-        if (runtime)
-            choices[runtime->head.detail] = runtime;
-    }
-    if (choices[OMP_RUNTIME_SUBSTITUTED])
-        report("OpenMP ran on LLVM's libomp, as GCC's libgomp cannot be recorded. --keep-libgomp prevents that.");
-    if (choices[OMP_RUNTIME_KEPT])
-        report("warning: OpenMP ran on GCC's libgomp and is not recorded: %s.", choices[OMP_RUNTIME_KEPT]->reason);
-    return conversion->definitions;
+    for (guint i = 0; i < process->sites->len; i++)
+        if (((const struct journal_site *)process->sites->pdata[i])->paradigm == OTF2_PARADIGM_OPENMP)
+            return true;
+    return false;
 }
 
 static void *process_open(void *definitions, struct converter *converter)
 {
-    const struct journal_omp_runtime *runtime = process_find_runtime(converter->rank->process);
-    if (!runtime || runtime->head.detail == OMP_RUNTIME_KEPT)
+    if (!process_has_openmp(converter->rank->process))
         return NULL;
     threads_order(converter);
     struct omp_process *process = g_new(struct omp_process, 1);
@@ -41,10 +26,20 @@ static void *process_open(void *definitions, struct converter *converter)
                                     .threads = g_new0(struct omp_thread, converter->thread_count),
                                     .regions = omp_regions_new(definitions),
                                     .locks = locks_new(converter->rank->process, definitions),
-                                    .forks = forks_gather(converter),
+                                    .forks = forks_new(),
+                                    .chunks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+                                    .nestings = g_hash_table_new(NULL, NULL),
                                     .tasks = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                                     .storage = g_hash_table_new(NULL, NULL),
                                     .holders = g_hash_table_new(NULL, NULL)};
+    /* A fork must know its team, and a taskloop its tasks, before any of them has begun. */
+    for (uint32_t i = 0; i < converter->thread_count; i++) {
+        struct record_stream stream = converter->threads[i].stream;
+        for (const struct journal_head *head; (head = record_next(&stream));) {
+            forks_gather(process->forks, head, i);
+            chunks_gather(process->chunks, head);
+        }
+    }
     return process;
 }
 
@@ -57,6 +52,8 @@ static void process_close(void *state)
     omp_regions_free(process->regions);
     locks_free(process->locks);
     g_hash_table_unref(process->forks);
+    g_hash_table_unref(process->chunks);
+    g_hash_table_unref(process->nestings);
     g_hash_table_unref(process->tasks);
     g_hash_table_unref(process->storage);
     g_hash_table_unref(process->holders);
@@ -132,7 +129,8 @@ bool omp_thread_is_waiting(const struct thread *thread)
         return false;
     enum omp_construct construct = scope_top(omp)->construct;
     return (construct >= OMP_BARRIER && construct <= OMP_CLOSING_BARRIER) || construct == OMP_TASKWAIT ||
-           construct == OMP_TASKGROUP || construct == OMP_SET_LOCK || construct == OMP_SET_NEST_LOCK;
+           construct == OMP_TASKGROUP || construct == OMP_TASKLOOP || construct == OMP_SET_LOCK ||
+           construct == OMP_SET_NEST_LOCK;
 }
 
 static const uint16_t sizes[UINT8_MAX + 1] = {
@@ -146,6 +144,7 @@ static const uint16_t sizes[UINT8_MAX + 1] = {
     [JOURNAL_OMP_ACQUIRED] = sizeof(struct journal_omp_object),
     [JOURNAL_OMP_RELEASED] = sizeof(struct journal_omp_object),
     [JOURNAL_OMP_DEPENDENCE] = sizeof(struct journal_omp_dependence),
+    [JOURNAL_OMP_CHUNK] = sizeof(struct journal_omp_chunk),
 };
 
 const void *omp_record_as(const struct journal_head *head, enum journal_omp_kind kind)

@@ -68,7 +68,7 @@ void construct_begin(struct omp_thread *omp, const struct journal_moment *record
         closing_barrier_begin(omp, time);
     } else if (construct == OMP_IMPLICIT_BARRIER && construct_shares_work(scope_top(omp)->construct)) {
         scope_enter_plain(omp, construct, 0, time);
-    } else if (construct >= OMP_CRITICAL) {
+    } else if (omp_construct_takes_lock(construct)) {
         struct origin origin = origin_find(omp, record->site);
         mutex_request(omp, construct, &origin, time);
     } else if (construct != OMP_PARALLEL && construct != OMP_TASK && construct != OMP_UNTIED_TASK) {

@@ -3,11 +3,6 @@
 
 #include <string.h>
 
-static bool construct_is_routine(enum omp_construct construct)
-{
-    return construct >= OMP_SET_LOCK;
-}
-
 /* Some versions of libomp report a test as an ordinary request. */
 static enum omp_construct request_classify(enum omp_construct construct, const char *entry)
 {
@@ -32,7 +27,7 @@ void mutex_request(struct omp_thread *omp, enum omp_construct construct, const s
     construct = request_classify(construct, origin->entry);
     scope_enter(omp, construct, origin,
                 omp_context_define(omp->process->regions, origin->parent, construct, origin->place), time);
-    if (construct_is_routine(construct) && request_has_failed(omp, construct))
+    if (omp_construct_is_routine(construct) && request_has_failed(omp, construct))
         scope_leave(omp);
 }
 
@@ -42,14 +37,37 @@ static void lock_write(struct omp_thread *omp, uint8_t kind, uint64_t address)
     locks_write(omp->process->locks, &omp->thread->location, &record);
 }
 
+/* Only the outermost pair of a nestable lock is written. OMPT reports no other, but libgomp's wrappers do. */
+static void lock_nest(struct omp_process *process, uint64_t lock)
+{
+    size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(process->nestings, GSIZE_TO_POINTER(lock)));
+    g_hash_table_insert(process->nestings, GSIZE_TO_POINTER(lock), GSIZE_TO_POINTER(count + 1));
+}
+
+/* Returns false if this release is the outermost. */
+static bool lock_unnest(struct omp_thread *omp, uint64_t lock)
+{
+    GHashTable *nestings = omp->process->nestings;
+    size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(nestings, GSIZE_TO_POINTER(lock)));
+    if (count == 0 || g_hash_table_lookup(omp->process->holders, GSIZE_TO_POINTER(lock)) != omp)
+        return false;
+    g_hash_table_insert(nestings, GSIZE_TO_POINTER(lock), GSIZE_TO_POINTER(count - 1));
+    return true;
+}
+
 void mutex_acquire(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t time)
 {
     struct omp_process *process = omp->process;
     struct scope scope = *scope_top(omp);
-    if (scope.construct < OMP_CRITICAL)
+    if (!omp_construct_takes_lock(scope.construct))
         return;
     location_advance(&omp->thread->location, time);
     struct omp_thread *holder = g_hash_table_lookup(process->holders, GSIZE_TO_POINTER(record->id));
+    if (holder == omp && (scope.construct == OMP_SET_NEST_LOCK || scope.construct == OMP_TEST_NEST_LOCK)) {
+        lock_nest(process, record->id);
+        scope_leave(omp);
+        return;
+    }
     if (holder && holder != omp) {
         holder->overtaken_lock = record->id;
         holder->overtaken_time = time;
@@ -57,11 +75,11 @@ void mutex_acquire(struct omp_thread *omp, const struct journal_omp_object *reco
     bool is_new = g_hash_table_insert(process->holders, GSIZE_TO_POINTER(record->id), omp);
 
     const struct context *context = thread_call(omp->thread)->context;
-    if (is_new && !construct_is_routine(scope.construct))
+    if (is_new && !omp_construct_is_routine(scope.construct))
         locks_name_as(process->locks, record->id,
                       region_name(process->converter->conversion->definitions, context->region));
     lock_write(omp, JOURNAL_LOCK_ACQUIRE, record->id);
-    if (construct_is_routine(scope.construct)) {
+    if (omp_construct_is_routine(scope.construct)) {
         scope_leave(omp);
     } else if (scope.construct != OMP_ATOMIC) {
         struct origin origin = origin_find(omp, 0);
@@ -84,10 +102,10 @@ static uint64_t release_time(struct omp_thread *omp, uint64_t lock, uint64_t rep
 void mutex_release(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t time)
 {
     enum omp_construct construct = record->head.detail;
-    if (construct < OMP_CRITICAL)
+    if (!omp_construct_takes_lock(construct) || lock_unnest(omp, record->id))
         return;
     time = release_time(omp, record->id, time);
-    if (construct_is_routine(construct)) {
+    if (omp_construct_is_routine(construct)) {
         struct origin origin = origin_find(omp, record->site);
         scope_enter(omp, construct, &origin,
                     omp_sequel_define(omp->process->regions, origin.parent, construct, origin.place), time);

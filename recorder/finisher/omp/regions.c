@@ -36,6 +36,9 @@ static const struct region_kind constructs[OMP_CONSTRUCT_COUNT] = {
     [OMP_SET_NEST_LOCK] = {"omp_set_nest_lock", OTF2_REGION_ROLE_WRAPPER},
     [OMP_TEST_LOCK] = {"omp_test_lock", OTF2_REGION_ROLE_WRAPPER},
     [OMP_TEST_NEST_LOCK] = {"omp_test_nest_lock", OTF2_REGION_ROLE_WRAPPER},
+    [OMP_TASK_CREATION] = {"!$omp create task", OTF2_REGION_ROLE_TASK_CREATE},
+    [OMP_TASKLOOP] = {"!$omp taskloop", OTF2_REGION_ROLE_TASK_WAIT},
+    [OMP_TEAMS] = {"!$omp teams", OTF2_REGION_ROLE_CODE},
 };
 
 static const struct region_kind sequels[OMP_CONSTRUCT_COUNT] = {

@@ -48,10 +48,12 @@ struct omp_process {
     struct omp_thread *threads;
     struct omp_regions *regions;
     struct locks *locks;
-    GHashTable *forks;   /* until their joins, by id */
-    GHashTable *tasks;   /* until they complete, by id */
-    GHashTable *storage; /* the numbers of what tasks depend on, by address */
-    GHashTable *holders; /* the struct omp_thread that holds a lock, by address */
+    GHashTable *forks;    /* until their joins, by id */
+    GHashTable *chunks;   /* the ids of a taskloop's tasks, by its id */
+    GHashTable *nestings; /* how many more times than once its holder has set a lock, by address */
+    GHashTable *tasks;    /* until they complete, by id */
+    GHashTable *storage;  /* the numbers of what tasks depend on, by address */
+    GHashTable *holders;  /* the struct omp_thread that holds a lock, by address */
 };
 
 /* The record, if it is a whole one of that kind; else NULL. */
@@ -95,8 +97,9 @@ void scopes_leave_to(struct omp_thread *omp, uint32_t count);
 
 /* Sorts the workers by their first team and their number in it, whichever happened to start first. */
 void threads_order(struct converter *converter);
-/* Reads ahead for the members of every team. */
-GHashTable *forks_gather(const struct converter *converter);
+GHashTable *forks_new(void);
+/* Takes note of a team's member, in a record that is read ahead. */
+void forks_gather(GHashTable *forks, const struct journal_head *head, uint32_t thread);
 void omp_team_fork(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t time);
 void omp_team_begin(struct omp_thread *omp, const struct journal_omp_member *record, uint64_t time);
 void omp_team_join(struct omp_thread *omp, uint64_t time);
@@ -107,6 +110,8 @@ void construct_end(struct omp_thread *omp, const struct journal_moment *record, 
 /* The next record that is neither a flush nor a reading of counters. Adds the ticks of those flushes to `flushing`. */
 const struct journal_head *omp_foresee(const struct omp_thread *omp, uint64_t *flushing);
 
+/* Takes note of a taskloop's task, in a record that is read ahead. */
+void chunks_gather(GHashTable *chunks, const struct journal_head *head);
 void task_create(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t time);
 void task_switch(struct omp_thread *omp, const struct journal_omp_switch *record, uint64_t time);
 

@@ -9,8 +9,11 @@ struct task {
 
 static const char *dependence_name(uint8_t type)
 {
-    static const char *const names[] = {
-        [1] = "in", [2] = "out", [3] = "inout", [4] = "mutexinoutset", [7] = "inoutset"};
+    static const char *const names[] = {[OMP_DEPEND_IN] = "in",
+                                        [OMP_DEPEND_OUT] = "out",
+                                        [OMP_DEPEND_INOUT] = "inout",
+                                        [OMP_DEPEND_MUTEXINOUTSET] = "mutexinoutset",
+                                        [OMP_DEPEND_INOUTSET] = "inoutset"};
     return type < G_N_ELEMENTS(names) && names[type] ? names[type] : "other";
 }
 
@@ -32,7 +35,8 @@ static void dependences_describe(struct omp_thread *omp)
         return;
     g_autoptr(GString) text = g_string_new(NULL);
     struct record_stream stream = omp->thread->stream;
-    for (const struct journal_head *head; (head = record_next(&stream)) && !record_tick(head);) {
+    for (const struct journal_head *head;
+         (head = record_next(&stream)) && (head->kind == JOURNAL_FLUSH || !record_tick(head));) {
         const struct journal_omp_dependence *dependence = omp_record_as(head, JOURNAL_OMP_DEPENDENCE);
         if (dependence && text->len < TEXT_LENGTH_MAX)
             g_string_append_printf(text, "%s%s:%u", text->len ? " " : "", dependence_name(head->detail),
@@ -50,7 +54,20 @@ static void thread_seat_alone(struct omp_thread *omp)
         scope_at(omp, i)->seat.team = scope_at(omp, i)->task.team = team;
 }
 
-void task_create(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t time)
+void chunks_gather(GHashTable *chunks, const struct journal_head *head)
+{
+    const struct journal_omp_chunk *chunk = omp_record_as(head, JOURNAL_OMP_CHUNK);
+    if (!chunk)
+        return;
+    GArray *ids = g_hash_table_lookup(chunks, GSIZE_TO_POINTER(chunk->loop));
+    if (!ids) {
+        ids = g_array_new(FALSE, FALSE, sizeof chunk->id);
+        g_hash_table_insert(chunks, GSIZE_TO_POINTER(chunk->loop), ids);
+    }
+    g_array_append_vals(ids, &chunk->id, 1);
+}
+
+static void task_add(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t id, uint64_t time)
 {
     if (scope_top(omp)->seat.team == OTF2_UNDEFINED_COMM)
         thread_seat_alone(omp);
@@ -60,13 +77,24 @@ void task_create(struct omp_thread *omp, const struct journal_omp_object *record
     *task = (struct task){{top->seat.team, top->seat.number, ++omp->generation},
                           record->head.detail == OMP_UNTIED_TASK ? OMP_UNTIED_TASK : OMP_TASK,
                           site && site->caller.label ? &site->caller : top->place};
-    g_hash_table_insert(omp->process->tasks, GSIZE_TO_POINTER(record->id), task);
+    g_hash_table_insert(omp->process->tasks, GSIZE_TO_POINTER(id), task);
 
     struct location *location = &omp->thread->location;
     location_advance(location, time);
     dependences_describe(omp);
     OTF2_EvtWriter_ThreadTaskCreate(location->writer, location->attributes, location->time, task->name.team,
                                     task->name.creator, task->name.generation);
+}
+
+void task_create(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t time)
+{
+    if (record->head.detail != OMP_TASKLOOP) {
+        task_add(omp, record, record->id, time);
+        return;
+    }
+    const GArray *ids = g_hash_table_lookup(omp->process->chunks, GSIZE_TO_POINTER(record->id));
+    for (guint i = 0; ids && i < ids->len; i++)
+        task_add(omp, record, g_array_index(ids, uint64_t, i), time);
 }
 
 /* The number of scopes up to and including a task's, or 0 if the thread is not running it in its present team. */

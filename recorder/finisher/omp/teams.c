@@ -77,23 +77,21 @@ static void forks_add_member(GHashTable *forks, uint64_t id, uint32_t number, ui
     g_array_index(fork->members, uint32_t, number) = thread;
 }
 
-GHashTable *forks_gather(const struct converter *converter)
+GHashTable *forks_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, fork_free);
+}
+
+void forks_gather(GHashTable *forks, const struct journal_head *head, uint32_t thread)
 {
     /* Far beyond any runtime's limit. */
     enum { TEAM_SIZE_MAX = 1 << 20 };
-    GHashTable *forks = g_hash_table_new_full(NULL, NULL, NULL, fork_free);
-    for (uint32_t i = 0; i < converter->thread_count; i++) {
-        struct record_stream stream = converter->threads[i].stream;
-        for (const struct journal_head *head; (head = record_next(&stream));) {
-            const struct journal_omp_object *fork = omp_record_as(head, JOURNAL_OMP_FORK);
-            const struct journal_omp_member *member = omp_record_as(head, JOURNAL_OMP_MEMBER);
-            if (fork && fork->id)
-                forks_add_member(forks, fork->id, 0, i);
-            else if (member && member->fork && member->number > 0 && member->number < TEAM_SIZE_MAX)
-                forks_add_member(forks, member->fork, member->number, i);
-        }
-    }
-    return forks;
+    const struct journal_omp_object *fork = omp_record_as(head, JOURNAL_OMP_FORK);
+    const struct journal_omp_member *member = omp_record_as(head, JOURNAL_OMP_MEMBER);
+    if (fork && fork->id)
+        forks_add_member(forks, fork->id, 0, thread);
+    else if (member && member->fork && member->number > 0 && member->number < TEAM_SIZE_MAX)
+        forks_add_member(forks, member->fork, member->number, thread);
 }
 
 OTF2_CommRef omp_team_define(const struct converter *converter, const uint32_t *threads, uint32_t count)

@@ -1,5 +1,6 @@
 #include "recorder/finisher/samples/adapter.h"
 
+#include "recorder/finisher/functions/adapter.h"
 #include "recorder/finisher/omp/adapter.h"
 #include "recorder/finisher/report.h"
 #include "recorder/finisher/samples/import.h"
@@ -25,9 +26,11 @@ static const char *stop_explain(int32_t code)
     case JOURNAL_STOP_AT_MAX_SIZE:
         return "it had used its share of --max-size";
     case JOURNAL_STOP_AT_SIGNAL_STACK:
-        return "the program gave it a signal stack that is too small for them";
+        return "the program gave it a signal stack that they cannot share";
     case JOURNAL_STOP_AT_OLD_LIBC:
         return "tracerec was built with a glibc older than 2.35";
+    case JOURNAL_STOP_AT_VALGRIND:
+        return "it ran under Valgrind";
     default:
         return g_strerror(code);
     }
@@ -74,17 +77,19 @@ static void off_cpu_write(struct thread_samples *samples, uint64_t time)
     samples->off_cpu_ns -= nanoseconds;
 }
 
-static const struct context *sample_place(const struct thread_samples *samples, uint32_t frame,
+static const struct context *sample_place(const struct thread_samples *samples, const struct journal_moment *sample,
                                           const struct data_sample *data)
 {
     struct thread *thread = samples->thread;
-    if (frame == 0)
+    if (sample->site == 0)
         return thread_place_frames(thread, NULL, 0);
-    uint32_t number = frame <= samples->index->frame_count ? samples->index->sites[frame - 1] : 0;
-    if (data && data->site)
-        number = data->site;
-    return number ? thread_place(thread, &g_array_index(thread->converter->rank->sites, struct site, number - 1))
-                  : NULL;
+    const GArray *sites = thread->converter->rank->sites;
+    uint32_t number = data && data->site ? data->site : sample_index_site(samples->index, sample->site);
+    if (number - 1 >= sites->len || !g_array_index(sites, struct site, number - 1).is_sample)
+        return NULL;
+    const struct site *site = &g_array_index(sites, struct site, number - 1);
+    functions_catch_up(thread, site, sample->time);
+    return thread_place(thread, site);
 }
 
 static void data_describe(const struct data_sample *data, OTF2_AttributeList *attributes,
@@ -105,9 +110,9 @@ static void data_describe(const struct data_sample *data, OTF2_AttributeList *at
 static void sample_write(struct thread_samples *samples, const struct journal_moment *sample,
                          const struct data_sample *data)
 {
-    const struct context *context = sample_place(samples, sample->site, data);
     uint64_t time = converter_time(samples->thread->converter, sample->time);
     off_cpu_write(samples, time);
+    const struct context *context = sample_place(samples, sample, data);
     if (!context)
         return;
     struct location *location = &samples->thread->location;
@@ -186,6 +191,11 @@ static void thread_end(void *state, struct thread *thread)
     if (!thread->stream.damaged) {
         uint64_t tick = samples_take_until(samples, process->exit ? process->exit->time : UINT64_MAX);
         off_cpu_write(samples, converter_time(thread->converter, tick));
+    }
+    if (samples->index && samples->index->stop_code && !process->stop) {
+        g_autofree char *text =
+            g_strdup_printf("the samples of a thread end early: %s", stop_explain(samples->index->stop_code));
+        thread_write_warning(thread, text);
     }
     thread->interleave = NULL;
     OTF2_AttributeList_Delete(samples->attributes);

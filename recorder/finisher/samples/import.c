@@ -39,8 +39,12 @@ static uint32_t merger_add(struct merger *merger, const struct journal_head *hea
     return number;
 }
 
-static bool number_translate(const GArray *numbers, uint32_t *number)
+/* From the file's number for a module or a frame to the process's. */
+static bool number_translate(const struct import *import, const struct merger *merger, uint32_t *number)
 {
+    if (!import->index.has_own_frames)
+        return *number <= merger->earlier_count;
+    const GArray *numbers = merger == &import->modules ? import->module_numbers : import->frame_numbers;
     if (*number > numbers->len)
         return false;
     *number = *number ? g_array_index(numbers, uint32_t, *number - 1) : 0;
@@ -58,8 +62,8 @@ static bool import_module(struct import *import, const struct journal_module *mo
 
 static bool import_frame(struct import *import, struct journal_frame frame)
 {
-    if (!number_translate(import->frame_numbers, &frame.caller) ||
-        !number_translate(import->module_numbers, &frame.module))
+    if (!number_translate(import, &import->frames, &frame.caller) ||
+        !number_translate(import, &import->modules, &frame.module))
         return false;
     frame.head.words = sizeof frame / JOURNAL_ALIGNMENT;
     uint32_t number = merger_add(&import->frames, &frame.head);
@@ -98,10 +102,16 @@ static void import_registers(struct import *import, const struct journal_data_sa
 static bool import_sample(struct import *import, const struct journal_moment *sample)
 {
     uint32_t frame = sample->site;
-    if (!number_translate(import->frame_numbers, &frame))
-        return false;
-    if (frame && !g_array_index(import->site_numbers, uint32_t, sample->site - 1))
-        g_array_index(import->site_numbers, uint32_t, sample->site - 1) = site_add(import, frame);
+    if (import->index.has_own_frames) {
+        if (!number_translate(import, &import->frames, &frame))
+            return false;
+        if (frame && !g_array_index(import->site_numbers, uint32_t, sample->site - 1))
+            g_array_index(import->site_numbers, uint32_t, sample->site - 1) = site_add(import, frame);
+    } else {
+        if (sample->site - 1 >= import->sites.earlier_count)
+            return false;
+        frame = ((const struct journal_site *)import->sites.records->pdata[sample->site - 1])->caller;
+    }
     if (sample_has_registers(&sample->head))
         import_registers(import, (const struct journal_data_sample *)sample, frame);
     return true;
@@ -109,7 +119,7 @@ static bool import_sample(struct import *import, const struct journal_moment *sa
 
 static bool import_span(struct import *import, struct journal_module_span span)
 {
-    if (!number_translate(import->module_numbers, &span.module))
+    if (!number_translate(import, &import->modules, &span.module))
         return false;
     data_objects_add_span(import->objects, span);
     return true;
@@ -117,7 +127,7 @@ static bool import_span(struct import *import, struct journal_module_span span)
 
 static bool import_block(struct import *import, struct journal_block block)
 {
-    if (!number_translate(import->frame_numbers, &block.frame))
+    if (!number_translate(import, &import->frames, &block.frame))
         return false;
     data_objects_add_block(import->objects, block);
     return true;
@@ -161,7 +171,8 @@ static void import_file(struct import *import, struct process *process, uint32_t
     g_array_set_size(import->frame_numbers, 0);
     g_array_set_size(import->site_numbers, 0);
     g_array_set_size(import->data, 0);
-    import->index = (struct sample_index){.head.kind = JOURNAL_SAMPLE_PERIOD, .thread_number = thread_number};
+    import->index = (struct sample_index){
+        .head.kind = JOURNAL_SAMPLE_PERIOD, .thread_number = thread_number, .has_own_frames = stream.version == 1};
     for (const struct journal_head *head; (head = record_next(&stream));)
         if (!import_record(import, head))
             record_stream_reject(&stream);
@@ -228,6 +239,13 @@ const struct sample_index *sample_index_next(const struct process *process, guin
             return (const struct sample_index *)head;
     }
     return NULL;
+}
+
+uint32_t sample_index_site(const struct sample_index *index, uint32_t number)
+{
+    if (!index->has_own_frames)
+        return number;
+    return number - 1 < index->frame_count ? index->sites[number - 1] : 0;
 }
 
 GBytes *samples_open(const struct process *process, uint32_t thread_number, struct record_stream *stream)

@@ -2,7 +2,6 @@
 
 #include "recorder/inject/core/core.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <otf2/OTF2_Definitions.h>
 #include <stdio.h>
@@ -37,24 +36,16 @@ uint64_t name_hash(const struct name *name)
     return hash ? hash : 1;
 }
 
-static bool recording_start(void)
-{
-    int saved_errno = errno;
-    bool is_recording = core_start();
-    errno = saved_errno;
-    return is_recording;
-}
-
 /* The call path is taken from this frame. The recorder's frames above it are left out later. */
 __attribute__((noinline)) void annotation_note(enum journal_annotation_kind kind, enum annotation_source source,
                                                uint64_t id, const struct name *name)
 {
-    if (!core_thread_has_journal() && !recording_start())
+    if (!core_thread_has_journal() && !core_start())
         return;
     uint32_t site = 0;
     struct journal *journal = kind <= JOURNAL_ANNOTATION_SET
                                   ? core_locate(&annotation_region, __builtin_frame_address(0), &site)
-                                  : core_thread_journal();
+                                  : core_admit(__builtin_frame_address(0));
     if (!journal)
         return;
 

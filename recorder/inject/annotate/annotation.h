@@ -1,12 +1,11 @@
 /* What all sources of annotations share. Nothing here changes errno. */
 #pragma once
 
+#include "recorder/inject/core/own_stack.h"
+#include "recorder/inject/loader/next.h"
 #include "recorder/journal_annotations.h"
 
 #include <stdbool.h>
-
-#define EXPORTED __attribute__((visibility("default")))
-#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 /* A name that is put together from parts. What does not fit is dropped. */
 struct name {

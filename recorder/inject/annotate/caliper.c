@@ -2,11 +2,11 @@
  * Caliper's macros, functions and classes, in C, C++ and Fortran, all end in four methods of cali::Caliper. The shared
  * library calls them through its PLT, so intercepting those catches them all.
  */
-#include "recorder/inject/annotate/annotation.h"
-#include "recorder/inject/core/core.h"
+#include "recorder/inject/annotate/caliper.h"
 
-#include <dlfcn.h>
-#include <errno.h>
+#include "recorder/inject/annotate/annotation.h"
+#include "recorder/inject/core/intercept.h"
+
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
@@ -36,45 +36,14 @@ struct variant {
 /* Early releases return an error code, and later ones nothing. */
 typedef int caliper_update(void *self, const void *attribute, const struct variant *value);
 
-EXPORTED caliper_update caliper_begin __asm__(BEGIN_SYMBOL);
-EXPORTED caliper_update caliper_set __asm__(SET_SYMBOL);
-EXPORTED caliper_update caliper_end_checked __asm__(END_CHECKED_SYMBOL);
-EXPORTED int caliper_end(void *self, const void *attribute) __asm__(END_SYMBOL);
-
 static struct {
-    caliper_update *_Atomic begin, *_Atomic set, *_Atomic end_checked;
-    int (*_Atomic end)(void *self, const void *attribute);
-    const char *(*_Atomic attribute_name)(const void *attribute);
-    int (*_Atomic attribute_properties)(const void *attribute);
-    size_t (*_Atomic variant_size)(struct variant value);
-    atomic_bool is_bound;
+    const char *(*attribute_name)(const void *attribute);
+    int (*attribute_properties)(const void *attribute);
+    size_t (*variant_size)(struct variant value);
 } caliper;
 
 /* How many iterations the thread is in. Only the outermost loop's are marked. */
 static THREAD_LOCAL unsigned iteration_depth;
-
-#define BIND(member, symbol) (caliper.member = dlsym(library, symbol))
-
-static void caliper_bind(const void *caller)
-{
-    if (caliper.is_bound)
-        return;
-    int saved_errno = errno;
-    /* Under an interpreter or in a plug-in, Caliper is only in its caller's scope. */
-    Dl_info module;
-    void *library = RTLD_NEXT;
-    if (!dlsym(library, BEGIN_SYMBOL) && dladdr(caller, &module))
-        library = dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-    BIND(end_checked, END_CHECKED_SYMBOL);
-    BIND(begin, BEGIN_SYMBOL);
-    BIND(set, SET_SYMBOL);
-    BIND(end, END_SYMBOL);
-    BIND(attribute_name, "_ZNK4cali9Attribute10name_c_strEv");
-    BIND(attribute_properties, "_ZNK4cali9Attribute10propertiesEv");
-    BIND(variant_size, "cali_variant_get_size");
-    caliper.is_bound = true;
-    errno = saved_errno;
-}
 
 /* Returns false for a value that makes no name. */
 static bool name_append_variant(struct name *name, const struct variant *value)
@@ -112,8 +81,6 @@ static void iteration_note(enum journal_annotation_kind kind, const struct varia
 /* A string of a nested attribute, such as `region` or `loop`, is a region's name. Any other value is a context. */
 static void attribute_note(enum journal_annotation_kind kind, const void *attribute, const struct variant *value)
 {
-    if (!caliper.attribute_name || !caliper.attribute_properties || !caliper.variant_size || !core_is_wanted())
-        return;
     const char *key = caliper.attribute_name(attribute);
     int properties = caliper.attribute_properties(attribute);
     if (!key || properties & (PROPERTY_SKIP_EVENTS | PROPERTY_HIDDEN | PROPERTY_GLOBAL) ||
@@ -139,32 +106,56 @@ static void attribute_note(enum journal_annotation_kind kind, const void *attrib
     annotation_note(kind, ANNOTATION_CALIPER, id, &name);
 }
 
-int caliper_begin(void *self, const void *attribute, const struct variant *value)
+static int caliper_begin(void *self, const void *attribute, const struct variant *value, stub_argument stub)
 {
-    caliper_bind(__builtin_return_address(0));
-    int result = caliper.begin(self, attribute, value);
+    int result = ((caliper_update *)redirect_of(stub)->real)(self, attribute, value);
     attribute_note(JOURNAL_ANNOTATION_BEGIN, attribute, value);
     return result;
 }
 
-int caliper_set(void *self, const void *attribute, const struct variant *value)
+static int caliper_set(void *self, const void *attribute, const struct variant *value, stub_argument stub)
 {
-    caliper_bind(__builtin_return_address(0));
-    int result = caliper.set(self, attribute, value);
+    int result = ((caliper_update *)redirect_of(stub)->real)(self, attribute, value);
     attribute_note(JOURNAL_ANNOTATION_SET, attribute, value);
     return result;
 }
 
-int caliper_end(void *self, const void *attribute)
+static int caliper_end(void *self, const void *attribute, stub_argument stub)
 {
-    caliper_bind(__builtin_return_address(0));
     attribute_note(JOURNAL_ANNOTATION_END, attribute, NULL);
-    return caliper.end(self, attribute);
+    return ((int (*)(void *, const void *))redirect_of(stub)->real)(self, attribute);
 }
 
-int caliper_end_checked(void *self, const void *attribute, const struct variant *value)
+static int caliper_end_checked(void *self, const void *attribute, const struct variant *value, stub_argument stub)
 {
-    caliper_bind(__builtin_return_address(0));
     attribute_note(JOURNAL_ANNOTATION_END, attribute, value);
-    return caliper.end_checked(self, attribute, value);
+    return ((caliper_update *)redirect_of(stub)->real)(self, attribute, value);
+}
+
+static bool method_choose(struct redirect *redirect, void *unused)
+{
+    (void)unused;
+    static const struct {
+        const char *symbol;
+        any_function wrapper;
+    } methods[] = {{BEGIN_SYMBOL, (any_function)caliper_begin},
+                   {SET_SYMBOL, (any_function)caliper_set},
+                   {END_SYMBOL, (any_function)caliper_end},
+                   {END_CHECKED_SYMBOL, (any_function)caliper_end_checked}};
+    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++)
+        if (strcmp(redirect->name, methods[i].symbol) == 0)
+            redirect->target = methods[i].wrapper;
+    return redirect->target;
+}
+
+#define BIND(member, symbol) (caliper.member = symbols_find_address(&module->symbols, symbol))
+
+void caliper_adapter_meet(struct module *module)
+{
+    if (!module_defines(module, BEGIN_SYMBOL) || module_has(module, MODULE_IS_PROGRAM) ||
+        !BIND(attribute_name, "_ZNK4cali9Attribute10name_c_strEv") ||
+        !BIND(attribute_properties, "_ZNK4cali9Attribute10propertiesEv") ||
+        !BIND(variant_size, "cali_variant_get_size"))
+        return;
+    library_intercept(module, "Caliper's annotations", method_choose, NULL);
 }

@@ -38,10 +38,10 @@ enum { NVTX_CALLBACKS = 1, NVTX_CORE = 1, NVTX_CORE2 = 5 };
 enum { NVTX_FUNCTIONS(ENUMERATE) FUNCTION_COUNT };
 /* clang-format on */
 
-static nvtx_function *_Atomic next_functions[FUNCTION_COUNT];
+static nvtx_function *_Atomic chained_functions[FUNCTION_COUNT];
 
-#define NEXT(function) ((__typeof__(nvtx_##function) *)next_functions[FUNCTION_##function])
-#define FORWARD(function, otherwise, ...) (NEXT(function) ? NEXT(function)(__VA_ARGS__) : (otherwise))
+#define CHAINED(function) ((__typeof__(nvtx_##function) *)chained_functions[FUNCTION_##function])
+#define FORWARD(function, otherwise, ...) (CHAINED(function) ? CHAINED(function)(__VA_ARGS__) : (otherwise))
 
 /* What a push or a pop returns without a tool: NVTX_NO_PUSH_POP_TRACKING. */
 enum { LEVEL_UNKNOWN = -2 };
@@ -195,7 +195,7 @@ EXPORTED int InitializeInjectionNvtx2(const void *(*get_export)(uint32_t id))
         if (!slots[i])
             continue;
         if (has_next && *slots[i] != unset[i])
-            next_functions[i] = *slots[i];
+            chained_functions[i] = *slots[i];
         *slots[i] = functions[i].function;
     }
     return 1;

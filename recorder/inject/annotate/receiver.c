@@ -3,7 +3,6 @@
 #include "recorder/inject/annotate/annotation.h"
 #include "recorder/inject/core/core.h"
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 static void context_begin(struct name *name, int operation, const char *text, long number)
@@ -56,8 +55,5 @@ EXPORTED long fpathconf(int fd, int name)
         tracerec_receiver *receiver = annotation_receive;
         return (long)receiver;
     }
-    static __typeof__(fpathconf) *_Atomic next;
-    if (!next)
-        next = (__typeof__(fpathconf) *)dlsym(RTLD_NEXT, "fpathconf");
-    return next(fd, name);
+    return NEXT(fpathconf)(fd, name);
 }

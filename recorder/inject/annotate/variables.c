@@ -1,8 +1,8 @@
 #include "recorder/inject/annotate/variables.h"
 
-#include "recorder/inject/core/modules.h"
 #include "recorder/inject/core/program.h"
 #include "recorder/inject/core/warning.h"
+#include "recorder/inject/loader/modules.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -64,11 +64,13 @@ struct core {
     uint32_t (*group_define)(const int *world_ranks, int count);
     /* Warns and ends the recording of this process. */
     void (*stop)(const char *failed_action, int error);
+    /* Journals something that the trace lacks, for the user to be told. */
+    void (*note_unseen)(enum journal_unseen_kind kind, uint64_t amount, const char *text);
 };
 
 static inline uint64_t clock_read_ns(clockid_t id)
 {
-    struct timespec now;
+    struct timespec now = {0};
     clock_gettime(id, &now);
     return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }

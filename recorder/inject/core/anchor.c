@@ -7,6 +7,8 @@
 
 enum { ANCHOR_ATTEMPTS = 4 };
 
+enum journal_clock process_clock;
+
 /* The kernel keeps time by the TSC only while that is steady, and the same on all cores. */
 enum journal_clock clock_choose(void)
 {

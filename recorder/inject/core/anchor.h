@@ -3,5 +3,8 @@
 
 #include "recorder/journal_format.h"
 
+/* The unit of every time that this process journals. */
+extern enum journal_clock process_clock;
+
 enum journal_clock clock_choose(void);
 struct journal_anchor anchor_take(enum journal_clock clock);

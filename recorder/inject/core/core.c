@@ -1,95 +1,157 @@
 /* The threads of a recorded process, and the entry to a call. */
 #include "recorder/inject/core/core.h"
 
-#include "recorder/inject/core/modules.h"
+#include "recorder/inject/core/callers.h"
+#include "recorder/inject/core/file.h"
+#include "recorder/inject/core/memory.h"
+#include "recorder/inject/core/own_stack.h"
 #include "recorder/inject/core/process.h"
 #include "recorder/inject/core/site_cache.h"
 #include "recorder/inject/core/sites.h"
-#include "recorder/inject/core/unwinder.h"
+#include "recorder/inject/core/thread_time.h"
 #include "recorder/inject/core/window.h"
 #include "recorder/inject/counters/counters.h"
 #include "recorder/inject/sample/sampler.h"
 
 #include <errno.h>
+#include <otf2/OTF2_Definitions.h>
 #include <pthread.h>
-#include <sys/mman.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Large enough for a parallel file system's writes, and small enough to stay in a core's cache. */
+enum { WINDOW_SIZE = 512 * 1024 };
 
 struct thread {
-    struct window window;
-    unsigned module_generation; /* for which the cache holds */
-    struct stack stack;         /* too large for the stacks that some programs give their threads */
     struct site_cache cache;
+    unsigned module_generation; /* for which the cache holds */
+    bool is_main;
+    uint64_t opening_time; /* when the journal's opening began; 0 once an event has come after it */
+    struct thread_time time;
+    struct window window;
 };
 
-static _Thread_local struct thread *current_thread __attribute__((tls_model("initial-exec")));
+static THREAD_LOCAL struct thread *current_thread;
 static pthread_key_t thread_key;
+static bool is_wanted;
+static atomic_bool excludes_children;
+static atomic_uint worker_count;
+static atomic_bool main_is_taken;
+
+/* ---- Threads ---- */
+
+static void flush_note(struct journal *journal, uint64_t start)
+{
+    JOURNAL_APPEND(journal, journal_flush, JOURNAL_FLUSH, 0, .time = start, .end_time = journal_now_returning(journal));
+}
+
+static void window_flush(void *data)
+{
+    struct window *window = data;
+    if (!process_recording || !window_is_attached(window)) {
+        window_detach(window);
+        return;
+    }
+    uint64_t start = journal_now(&window->journal);
+    counters_pause();
+    int error = window_move(window);
+    if (error) {
+        process_stop("write its journal", error);
+        window_detach(window);
+    } else {
+        process_anchor_clock();
+        flush_note(&window->journal, start);
+    }
+    counters_resume();
+}
+
+static void journal_move(struct journal *journal)
+{
+    own_stack_run(window_flush, journal);
+}
+
+static void thread_free(struct thread *thread)
+{
+    window_close(&thread->window);
+    site_cache_close(&thread->cache);
+    memory_unmap(thread, sizeof *thread);
+}
 
 static void thread_close(void *data)
 {
     struct thread *thread = data;
+    uint64_t mask = signals_block();
+    counters_detach();
     current_thread = NULL;
     sampler_detach();
-    counters_detach();
-    window_close(&thread->window);
-    munmap(thread, sizeof *thread);
+    if (!thread->is_main)
+        thread_time_close(&thread->time);
+    thread_free(thread);
+    own_stack_close();
+    signals_restore(mask);
+}
+
+static int thread_open_journal(struct thread *thread)
+{
+    struct journal_thread record = {.head.kind = JOURNAL_THREAD, .tid = gettid()};
+    thread->is_main = record.tid == (uint64_t)getpid();
+    record.number = thread->is_main && !atomic_exchange(&main_is_taken, true) ? 0 : ++worker_count;
+    if (!thread->is_main)
+        descriptors_expect_threads();
+    int error = window_open(&thread->window, (struct journal_name){JOURNAL_THREAD_SUFFIX, true, record.number},
+                            memory_is_scarce() ? WINDOW_SMALL : WINDOW_SIZE);
+    if (error)
+        return error;
+    thread->window.journal.move = journal_move;
+    process_append(&record, sizeof record, NULL);
+    return 0;
+}
+
+static void thread_create(void *unused)
+{
+    (void)unused;
+    /* A signal handler may have come first. */
+    if (current_thread)
+        return;
+    uint64_t start = sampler_note_computing();
+    counters_pause();
+    struct thread *thread = own_stack_extent().ss_size ? memory_map(sizeof *thread) : NULL;
+    int error = thread && site_cache_open(&thread->cache) ? thread_open_journal(thread) : ENOMEM;
+    if (error) {
+        process_stop_at_thread(error);
+        if (thread)
+            thread_free(thread);
+        return;
+    }
+    thread->opening_time = start;
+    thread->module_generation = module_generation;
+    if (!thread->is_main)
+        thread_time_open(&thread->time);
+    current_thread = thread;
+    pthread_setspecific(thread_key, thread);
+    sampler_attach(&thread->window.journal, thread->window.name.number);
+    counters_attach(&thread->window.journal);
 }
 
 static __attribute__((noinline)) struct thread *thread_open(void)
 {
     int saved_errno = errno;
-    sampler_note_computing();
-    counters_pause();
-    struct thread *thread = mmap(NULL, sizeof *thread, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (thread == MAP_FAILED) {
-        process_stop("allocate a thread's state", errno);
-    } else if (window_open(&thread->window)) {
-        current_thread = thread;
-        pthread_setspecific(thread_key, thread);
-        sampler_attach(&thread->window.journal, thread->window.thread_number);
-        counters_attach(&thread->window.journal);
-    } else {
-        munmap(thread, sizeof *thread);
-    }
+    own_stack_open();
+    own_stack_run(thread_create, NULL);
     errno = saved_errno;
     return current_thread;
-}
-
-static __attribute__((noinline)) uint32_t thread_learn_site(struct thread *thread, const struct region *region,
-                                                            void *const *frame)
-{
-    int saved_errno = errno;
-    struct journal *journal = &thread->window.journal;
-    journal_reserve(journal, JOURNAL_APPEND_MAX);
-    uint64_t start = journal_now(journal);
-    counters_pause();
-    unsigned generation = module_generation;
-    if (thread->module_generation != generation) {
-        thread->module_generation = generation;
-        site_cache_clear(&thread->cache);
-        unwinder_forget();
-    }
-
-    uint32_t site = SITE_INTERNAL;
-    if (module_is_runtime((uintptr_t)frame[1])) {
-        stack_take_caller(&thread->stack, frame);
-    } else {
-        stack_unwind(&thread->stack, frame);
-        site = site_define(region, &thread->stack);
-        /* This took far longer than a call, and must not pass for the program's own work. */
-        JOURNAL_APPEND(journal, journal_flush, JOURNAL_FLUSH, 0, .time = start,
-                       .end_time = journal_now_returning(journal));
-    }
-    site_cache_add(&thread->cache, region, frame, &thread->stack, site);
-    counters_resume();
-    errno = saved_errno;
-    return site;
 }
 
 static inline struct thread *thread_find(void)
 {
     if (!atomic_load_explicit(&process_recording, memory_order_relaxed))
         return NULL;
-    return current_thread ? current_thread : thread_open();
+    return current_thread || !is_wanted ? current_thread : thread_open();
+}
+
+bool core_thread_has_journal(void)
+{
+    return current_thread;
 }
 
 struct journal *core_thread_journal(void)
@@ -98,15 +160,102 @@ struct journal *core_thread_journal(void)
     return thread ? &thread->window.journal : NULL;
 }
 
-static inline __attribute__((always_inline)) struct journal *call_locate(const struct region *region,
-                                                                         void *const *frame, uint32_t *site)
+uint64_t core_begin_time(struct journal *journal)
+{
+    if (journal->length > 0)
+        current_thread->opening_time = 0;
+    return current_thread->opening_time ? current_thread->opening_time : journal_now(journal);
+}
+
+void core_note_begun(struct journal *journal)
+{
+    if (current_thread->opening_time)
+        flush_note(journal, current_thread->opening_time);
+}
+
+/* ---- Calls ---- */
+
+struct call {
+    const struct region *region; /* NULL if no site is needed */
+    uintptr_t body;
+    void *const *frame;
+    uint32_t site;
+};
+
+static inline const void *call_subject(const struct call *call)
+{
+    return call->body ? (const void *)call->body : call->region;
+}
+
+static uint32_t call_define_site(const struct call *call, struct stack *stack)
+{
+    if (!call->region)
+        return UINT32_MAX;
+    if (callers_are_internal(call->region, stack))
+        return SITE_INTERNAL;
+    if (call->body) {
+        memmove(stack->frames + 1, stack->frames, stack->frame_count++ * sizeof *stack->frames);
+        stack->frames[0] = stack_frame_at(call->body);
+        stack->frames[0].is_body = true;
+    }
+    return site_define(call->region, stack);
+}
+
+/* Nothing may be changed before it is known that no signal has interrupted the recorder. */
+static void call_learn_site(void *data)
+{
+    struct call *call = data;
+    struct thread *thread = current_thread;
+    struct journal *journal = &thread->window.journal;
+    call->site = SITE_INTERNAL;
+    /* A journal that is opened for MPI_Init belongs to the start-up, which no analysis counts. */
+    bool is_mpi = call->region && call->region->paradigm == OTF2_PARADIGM_MPI;
+    uint64_t start = is_mpi && thread->is_main ? journal_now(journal) : core_begin_time(journal);
+    bool is_in_counters = counters_are_being_read();
+    counters_pause();
+
+    struct stack stack;
+    bool is_internal = caller_is_mpi((uintptr_t)call->frame[1]);
+    if (is_internal)
+        stack_set_frame(&stack, (uintptr_t)call->frame[1] - 1);
+    else
+        stack_unwind_call(&stack, call->frame);
+    if (is_in_counters || callers_interrupt_recorder(&stack)) {
+        if (is_mpi)
+            PROCESS_SAY_UNSEEN_ONCE("a signal handler interrupted the recorder, and its MPI calls were not recorded, "
+                                    "starting with %s",
+                                    call->region->name);
+        counters_resume();
+        return;
+    }
+
+    unsigned generation = module_generation;
+    if (thread->module_generation != generation)
+        site_cache_clear(&thread->cache);
+    thread->module_generation = generation;
+    if (!is_internal)
+        call->site = call_define_site(call, &stack);
+    site_cache_add(&thread->cache, call_subject(call), call->frame, &stack.witnesses, call->site);
+    counters_resume();
+    /* This took far longer than a call, and must not pass for the program's own work. */
+    if (!is_internal)
+        flush_note(journal, start);
+}
+
+static __attribute__((noinline)) uint32_t thread_learn_site(struct call call)
+{
+    own_stack_run(call_learn_site, &call);
+    return call.site;
+}
+
+static inline __attribute__((always_inline)) struct journal *call_locate(struct call call, uint32_t *site)
 {
     struct thread *thread = thread_find();
     if (!thread)
         return NULL;
     if (thread->module_generation != atomic_load_explicit(&module_generation, memory_order_relaxed) ||
-        !site_cache_find(&thread->cache, region, frame, site))
-        *site = thread_learn_site(thread, region, frame);
+        !site_cache_find(&thread->cache, call_subject(&call), call.frame, site))
+        *site = thread_learn_site(call);
     if (*site == SITE_INTERNAL)
         return NULL;
 
@@ -117,13 +266,24 @@ static inline __attribute__((always_inline)) struct journal *call_locate(const s
 
 struct journal *core_locate(const struct region *region, void *const *frame, uint32_t *site)
 {
-    return call_locate(region, frame, site);
+    return call_locate((struct call){.region = region, .frame = frame}, site);
+}
+
+struct journal *core_locate_body(const struct region *region, uintptr_t body, void *const *frame, uint32_t *site)
+{
+    return call_locate((struct call){region, body, frame, 0}, site);
+}
+
+struct journal *core_admit(void *const *frame)
+{
+    uint32_t site;
+    return call_locate((struct call){.frame = frame}, &site);
 }
 
 static struct journal *core_enter(const struct region *region, void *const *frame)
 {
     uint32_t site;
-    struct journal *journal = call_locate(region, frame, &site);
+    struct journal *journal = call_locate((struct call){.region = region, .frame = frame}, &site);
     if (!journal)
         return NULL;
     journal_count(journal);
@@ -131,37 +291,44 @@ static struct journal *core_enter(const struct region *region, void *const *fram
     return journal;
 }
 
-bool core_thread_has_journal(void)
-{
-    return current_thread;
-}
+/* ---- The process ---- */
 
-static void core_start_once(void)
-{
-    if (!process_start())
-        return;
-    counters_pause();
-    int error = pthread_key_create(&thread_key, thread_close);
-    if (error)
-        process_stop("create a thread key", error);
-    else if (!unwinder_load())
-        process_stop("load " UNWINDER_LIBRARY, ELIBACC);
-    counters_resume();
-}
+const struct core core_functions = {.enter = core_enter,
+                                    .world_announce = process_announce_world,
+                                    .world_define = process_define_world,
+                                    .group_define = process_define_group,
+                                    .stop = process_stop,
+                                    .note_unseen = process_note_unseen};
 
-const struct core *core_start(void)
+void core_load(void)
 {
-    static const struct core core = {.enter = core_enter,
-                                     .world_announce = process_announce_world,
-                                     .world_define = process_define_world,
-                                     .group_define = process_define_group,
-                                     .stop = process_stop};
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, core_start_once);
-    return process_recording ? &core : NULL;
+    is_wanted = pthread_key_create(&thread_key, thread_close) == 0;
 }
 
 bool core_is_wanted(void)
 {
-    return process_has_folder();
+    return is_wanted;
+}
+
+bool core_start(void)
+{
+    return is_wanted && process_start();
+}
+
+void core_exclude_children(void)
+{
+    excludes_children = true;
+}
+
+/* A wrapper that is in progress still holds the thread's journal, so that stays, and takes its records nowhere. */
+void core_leave_to_parent(void)
+{
+    if (current_thread) {
+        window_detach(&current_thread->window);
+        pthread_setspecific(thread_key, NULL);
+    }
+    current_thread = NULL;
+    is_wanted &= !excludes_children;
+    worker_count = 0;
+    main_is_taken = false;
 }

@@ -1,17 +1,58 @@
 #include "recorder/inject/core/file.h"
 
+#include "recorder/inject/core/memory.h"
+#include "recorder/inject/core/own_stack.h"
+#include "recorder/inject/core/thread_time.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/mman.h>
+#include <sched.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-bool file_is_ours(const struct file *file)
+/* Older headers lack these. */
+enum { SYSTEM_CALL_CLOSE_RANGE = 436, CLOSE_RANGE_IN_COPY = 2 };
+
+static atomic_bool has_threads;
+
+struct loan {
+    int (*function)(void *);
+    void *argument;
+    int error;
+};
+
+void descriptors_expect_threads(void)
 {
-    struct stat status;
-    return syscall(SYS_fstat, file->fd, &status) == 0 && status.st_dev == file->device && status.st_ino == file->inode;
+    has_threads = true;
+}
+
+/* Its copies of the program's descriptors must be gone when the program runs on, or a close would not be the last. */
+static int helper_main(void *data)
+{
+    struct loan *loan = data;
+    syscall(SYSTEM_CALL_CLOSE_RANGE, 0, ~0U, CLOSE_RANGE_IN_COPY);
+    loan->error = loan->function(loan->argument);
+    thread_time_add_helper();
+    return 0;
+}
+
+/* Without close_range, which Linux has since 5.9, the helper shares the program's table and gains nothing. */
+static bool helper_run(struct loan *loan)
+{
+    enum { FLAGS = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_VFORK | CLONE_UNTRACED };
+    _Alignas(max_align_t) char stack[8 * 1024];
+    return !process_is_emulated && syscall(SYSTEM_CALL_CLOSE_RANGE, ~0U, ~0U, 0) == 0 &&
+           clone(helper_main, stack + sizeof stack, FLAGS, loan) > 0;
+}
+
+int descriptors_borrow(int (*function)(void *), void *argument)
+{
+    struct loan loan = {function, argument, 0};
+    if (has_threads && helper_run(&loan))
+        return loan.error;
+    int error = function(argument);
+    return error == EMFILE && helper_run(&loan) ? loan.error : error;
 }
 
 /* Going past `ulimit -f` would kill the program with SIGXFSZ. */
@@ -21,64 +62,57 @@ static bool size_is_allowed(uint64_t size)
     return getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
 }
 
-/* Takes the result of the call that opened it. */
-static int file_adopt(struct file *file, int fd)
+struct operation {
+    const char *path;
+    void *data;
+    size_t size;
+    uint64_t offset;
+};
+
+static int creation_run(void *data)
 {
+    struct operation *creation = data;
+    int fd = (int)syscall(SYS_openat, AT_FDCWD, creation->path, O_RDWR | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
     if (fd < 0)
         return errno;
-
-    /* Were a standard stream closed, the program's output would land in our file. */
-    file->fd = (int)syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, fd > STDERR_FILENO ? fd : STDERR_FILENO + 1);
-    struct stat status = {0};
-    int error = file->fd < 0 || syscall(SYS_fstat, fd, &status) != 0 ? errno : 0;
+    int error = size_is_allowed(creation->size) ? posix_fallocate(fd, 0, (off_t)creation->size) : EFBIG;
+    if (error == 0 && !(creation->data = memory_map_file(creation->size, fd)))
+        error = errno;
+    if (error)
+        syscall(SYS_ftruncate, fd, 0L);
     syscall(SYS_close, fd);
-    file->device = status.st_dev;
-    file->inode = status.st_ino;
     return error;
 }
 
-int file_create(struct file *file, const char *path)
+int file_create_mapped(const char *path, size_t size, void **mapping)
 {
-    return file_adopt(file, (int)syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | O_CREAT | O_EXCL, 0666));
+    struct operation creation = {path, NULL, size, 0};
+    int error = descriptors_borrow(creation_run, &creation);
+    *mapping = creation.data;
+    return error;
 }
 
-int file_create_anonymous(struct file *file)
+static int writing_run(void *data)
 {
-    return file_adopt(file, memfd_create("tracerec", MFD_CLOEXEC));
-}
-
-int file_reopen(struct file *file, const char *path)
-{
-    return file_adopt(file, (int)syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC));
-}
-
-int file_map(const struct file *file, size_t size, void **mapping)
-{
-    int error = size_is_allowed(size) ? posix_fallocate(file->fd, 0, size) : EFBIG;
-    if (error)
-        return error;
-    *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file->fd, 0);
-    return *mapping == MAP_FAILED ? errno : 0;
-}
-
-int file_write(const struct file *file, const void *data, size_t size, uint64_t offset)
-{
-    if (!file_is_ours(file))
-        return EBADF;
-    if (!size_is_allowed(offset + size))
-        return EFBIG;
-    for (size_t done = 0; done < size;) {
-        ssize_t written = syscall(SYS_pwrite64, file->fd, (const char *)data + done, size - done, offset + done);
+    const struct operation *writing = data;
+    int fd = (int)syscall(SYS_openat, AT_FDCWD, writing->path, O_WRONLY | O_CLOEXEC);
+    if (fd < 0)
+        return errno;
+    int error = 0;
+    for (size_t done = 0; done < writing->size && !error;) {
+        ssize_t written =
+            syscall(SYS_pwrite64, fd, (const char *)writing->data + done, writing->size - done, writing->offset + done);
         if (written > 0)
             done += written;
-        else if (written == 0 || errno != EINTR)
-            return written == 0 ? EIO : errno;
+        else
+            error = written == 0 ? EIO : errno;
     }
-    return 0;
+    /* A network file system may report a full disk only now. */
+    return syscall(SYS_close, fd) != 0 && !error ? errno : error;
 }
 
-void file_close(const struct file *file)
+int file_write(const char *path, const void *data, size_t size, uint64_t offset)
 {
-    if (file_is_ours(file))
-        syscall(SYS_close, file->fd);
+    struct operation writing = {path, (void *)data, size, offset};
+    return size_is_allowed(offset + size) ? descriptors_borrow(writing_run, &writing) : EFBIG;
 }

@@ -1,26 +1,21 @@
 /*
- * A file of ours in someone else's process. Functions return 0 or an errno. Opening, writing and closing are safe in a
- * signal handler: they pass by the C library's functions, which are cancellation points and which I/O profilers wrap.
+ * Files of ours in someone else's process, which may close all descriptors or need them all. So none is kept open.
+ * Functions return 0 or an errno, and must run on the recorder's own stack. They pass by the C library's functions,
+ * which are cancellation points and which I/O profilers wrap.
  */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <sys/types.h>
 
-struct file {
-    int fd;
-    dev_t device;
-    ino_t inode;
-};
+/* Creates a file and maps it. The disk sets the blocks aside first, so that a store cannot raise SIGBUS. */
+int file_create_mapped(const char *path, size_t size, void **mapping);
+int file_write(const char *path, const void *data, size_t size, uint64_t offset);
 
-int file_create(struct file *file, const char *path);
-int file_create_anonymous(struct file *file);
-int file_reopen(struct file *file, const char *path);
-/* Maps the first `size` bytes. The disk sets them aside first, so that a store to them cannot raise SIGBUS. */
-int file_map(const struct file *file, size_t size, void **mapping);
-int file_write(const struct file *file, const void *data, size_t size, uint64_t offset);
-/* The program may have closed our descriptor and opened a file of its own under the same number. */
-bool file_is_ours(const struct file *file);
-void file_close(const struct file *file);
+/*
+ * Runs a function that opens descriptors and closes them again, and returns its errno. Where another thread could
+ * notice them, or the program has used them all, it runs in a short-lived thread with a table of its own.
+ */
+int descriptors_borrow(int (*function)(void *), void *argument);
+/* From now on, the program's threads may be at work while one of them is in the recorder. */
+void descriptors_expect_threads(void);

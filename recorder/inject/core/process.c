@@ -1,117 +1,94 @@
 #include "recorder/inject/core/process.h"
 
-#include "recorder/inject/core/anchor.h"
-#include "recorder/inject/core/modules.h"
-#include "recorder/inject/core/program.h"
+#include "recorder/inject/core/lock.h"
+#include "recorder/inject/core/own_stack.h"
 #include "recorder/inject/core/space.h"
 #include "recorder/inject/core/warning.h"
-#include "recorder/inject/counters/counters.h"
-#include "recorder/inject/sample/sampler.h"
+#include "recorder/inject/core/window.h"
+#include "recorder/inject/loader/modules.h"
 #include "recorder/job_place.h"
 #include "recorder/journal_launch.h"
-#include "recorder/node_folder.h"
 #include "recorder/process_identity.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <limits.h>
-#include <pthread.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+/* A large program journals some thousand frames in its first second. */
+enum { WINDOW_SIZE = 128 * 1024 };
 
 atomic_bool process_recording;
-enum journal_clock process_clock;
 
-static char folder[PATH_MAX];        /* copied at start-up, as the program may clear its environment */
-static char shared_folder[PATH_MAX]; /* empty unless the other is on the node's own disk */
-static char path_stem[PATH_MAX + 128];
-static char file_path[sizeof path_stem + 32];
 static struct journal_anchor first_anchor;
 static struct job_place place;
 static bool has_place;
-static bool has_started;
+static struct lock start_lock;
+static atomic_bool has_started;
 
-static pthread_mutex_t file_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct file file = {.fd = -1};
-static uint64_t file_length;
+static struct lock file_lock;
+static struct window window;
 static uint32_t record_counts[UINT8_MAX + 1];
 
-static int file_put(const void *data, size_t size)
+struct failure {
+    const char *action;
+    int error;
+};
+
+static void failure_report(struct failure failure)
 {
-    int error = file.fd < 0 ? file_reopen(&file, file_path) : 0;
-    return error ? error : file_write(&file, data, size, file_length);
+    if (failure.error == JOURNAL_STOP_AT_MAX_SIZE)
+        warning_print("it has used its share of --max-size. Its recording ends here; the program runs on.");
+    else
+        warning_print("cannot %s: %s. Its recording in %s ends here; the program runs on.", failure.action,
+                      error_describe(failure.error), folder_path());
 }
 
-/*
- * `data` has room for a spare record behind it. A failed write leaves the length alone, so that the record that marks
- * the stop replaces the torn one, in blocks that the file has already.
- */
-static int file_append(char *data, size_t size)
+static void failure_journal(void *data)
 {
-    struct journal_end spare = {.head = {JOURNAL_SPARE, 0, sizeof spare / JOURNAL_ALIGNMENT}};
-    memcpy(data + size, &spare, sizeof spare);
-    int error = file_put(data, size + sizeof spare);
-    if (error == 0)
-        file_length += size;
-    return error;
-}
-
-static void file_release(void)
-{
-    file_close(&file);
-    file.fd = -1;
+    const struct failure *failure = data;
+    failure_report(*failure);
+    lock_acquire(&file_lock);
+    window_stop(&window, failure->error);
+    lock_release(&file_lock);
 }
 
 void process_stop(const char *failed_action, int error)
 {
-    if (!atomic_exchange(&process_recording, false))
-        return;
-    int saved_errno = errno;
-    if (error == JOURNAL_STOP_AT_MAX_SIZE)
-        warning_print("it has used its share of --max-size. Its recording ends here; the program runs on.");
-    else
-        warning_print("cannot %s: %s. Its recording in %s ends here; the program runs on.", failed_action,
-                      strerror(error), folder);
-    struct journal_end stop = {journal_head_make(JOURNAL_STOP, 0, sizeof stop), error, clock_read(process_clock)};
-    pthread_mutex_lock(&file_lock);
-    if (file_length > 0)
-        file_put(&stop, sizeof stop);
-    pthread_mutex_unlock(&file_lock);
-    errno = saved_errno;
+    if (atomic_exchange(&process_recording, false))
+        own_stack_run(failure_journal, &(struct failure){failed_action, error});
+}
+
+void process_stop_at_thread(int error)
+{
+    process_stop(error == ENOMEM ? "record so many threads within ulimit -v" : "create a thread's journal", error);
+}
+
+struct addition {
+    struct journal_head *record;
+    size_t size;
+    const char *tail;
+    uint32_t number;
+};
+
+static void addition_journal(void *data)
+{
+    struct addition *addition = data;
+    lock_acquire(&file_lock);
+    int error = window_append(&window, addition->record, addition->size, addition->tail);
+    if (error == 0 && window_is_attached(&window))
+        addition->number = ++record_counts[addition->record->kind];
+    lock_release(&file_lock);
+    if (error)
+        process_stop("write its journal", error);
 }
 
 uint32_t process_append(void *record, size_t size, const char *tail)
 {
-    static char buffer[JOURNAL_RECORD_MAX + sizeof(struct journal_end)];
-    /* Tested before the lock too, which a forked child may have inherited in its locked state. */
-    if (!process_recording)
-        return 0;
-    size_t tail_size = tail ? strlen(tail) + 1 : 0;
-    size_t total = journal_size_align(size + tail_size);
-    if (total > JOURNAL_RECORD_MAX) {
-        process_stop("journal a definition", E2BIG);
-        return 0;
-    }
-    struct journal_head *head = record;
-    head->words = total / JOURNAL_ALIGNMENT;
-
-    int saved_errno = errno, error = 0;
-    uint32_t number = 0;
-    pthread_mutex_lock(&file_lock);
-    if (process_recording) {
-        memset(buffer + total - JOURNAL_ALIGNMENT, 0, JOURNAL_ALIGNMENT);
-        memcpy(buffer, record, size);
-        memcpy(buffer + size, tail ? tail : "", tail_size);
-        error = file_append(buffer, total);
-        number = error ? 0 : ++record_counts[head->kind];
-    }
-    pthread_mutex_unlock(&file_lock);
-    if (error)
-        process_stop("write its journal", error);
-    errno = saved_errno;
-    return number;
+    struct addition addition = {record, size, tail, 0};
+    own_stack_run(addition_journal, &addition);
+    return addition.number;
 }
 
 void process_anchor_clock(void)
@@ -161,62 +138,17 @@ uint32_t process_define_group(const int *world_ranks, int count)
     return number;
 }
 
-bool process_name_file(char *path, size_t size, uint32_t thread_number, const char *suffix)
+static void identity_journal(struct journal_process *identity)
 {
-    return (size_t)snprintf(path, size, "%s.%u%s", path_stem, thread_number, suffix) < size;
+    process_append(identity, offsetof(struct journal_process, program), module_program_path());
+    process_append(&first_anchor, sizeof first_anchor, NULL);
+    if (has_place)
+        world_append(JOURNAL_PLACE, place.rank, place.size);
+    process_anchor_clock();
 }
 
-int process_create_thread_file(struct file *thread_file, uint32_t *number)
+static void process_create_file(void)
 {
-    static atomic_uint worker_count;
-    static atomic_flag main_is_taken = ATOMIC_FLAG_INIT;
-    *number = gettid() == getpid() && !atomic_flag_test_and_set(&main_is_taken) ? 0 : ++worker_count;
-
-    char path[sizeof path_stem + 32];
-    process_name_file(path, sizeof path, *number, JOURNAL_THREAD_SUFFIX);
-    return file_create(thread_file, path);
-}
-
-static int process_create_file(const struct journal_process *identity)
-{
-    /* The time tells this program from one that it replaces by exec. */
-    snprintf(path_stem, sizeof path_stem, "%s/%s.%u.%" PRIx64, folder, identity->host, identity->pid,
-             first_anchor.realtime_ns);
-    snprintf(file_path, sizeof file_path, "%s" JOURNAL_PROCESS_SUFFIX, path_stem);
-
-    struct journal_file_header header = {JOURNAL_PROCESS_MAGIC, JOURNAL_VERSION, sizeof header};
-    char data[sizeof header + sizeof(struct journal_end)];
-    memcpy(data, &header, sizeof header);
-    if (shared_folder[0])
-        node_folder_create(folder, shared_folder);
-    int error = file_create(&file, file_path);
-    return error ? error : file_append(data, sizeof header);
-}
-
-/*
- * A forked child shares the parent's files and windows, and must not touch them. If no adapter had started by then,
- * the first one to start in the child gives it a journal of its own.
- */
-static void process_leave_to_parent(void)
-{
-    int saved_errno = errno;
-    process_recording = has_started = false;
-    file_release();
-    file_length = 0;
-    first_anchor = anchor_take(JOURNAL_CLOCK_TSC);
-    errno = saved_errno;
-}
-
-bool process_has_folder(void)
-{
-    return folder[0] != '\0';
-}
-
-bool process_start(void)
-{
-    if (!process_has_folder() || has_started)
-        return process_recording;
-    has_started = true;
     has_place = job_place_read(&place);
     process_clock = clock_choose();
     if (process_clock == JOURNAL_CLOCK_MONOTONIC)
@@ -228,48 +160,79 @@ bool process_start(void)
                                        .birth = process_birth_read(getpid())};
     boot_id_read(identity.boot_id, sizeof identity.boot_id);
     gethostname(identity.host, sizeof identity.host - 1);
+    folder_prepare(&identity, first_anchor.realtime_ns);
 
+    int error = window_open(&window, (struct journal_name){.suffix = JOURNAL_PROCESS_SUFFIX}, WINDOW_SIZE);
+    if (error) {
+        failure_report((struct failure){"create its journal", error});
+        return;
+    }
+    identity_journal(&identity);
     process_recording = true;
-    int error = process_create_file(&identity);
-    if (error)
-        process_stop("create its journal", error);
-    process_append(&identity, offsetof(struct journal_process, program), module_program_path());
-    process_append(&first_anchor, sizeof first_anchor, NULL);
-    if (has_place)
-        world_append(JOURNAL_PLACE, place.rank, place.size);
-    process_anchor_clock();
+}
+
+static void process_start_once(void *unused)
+{
+    (void)unused;
+    lock_acquire(&start_lock);
+    if (!has_started)
+        process_create_file();
+    has_started = true;
+    lock_release(&start_lock);
+}
+
+bool process_start(void)
+{
+    if (!has_started && folder_path()[0])
+        own_stack_run_large(process_start_once, NULL);
     return process_recording;
 }
 
-static void process_exit(int status, void *unused)
+void process_load(void)
 {
-    (void)unused;
-    if (!process_recording)
-        return;
+    first_anchor = anchor_take(JOURNAL_CLOCK_TSC);
+}
+
+void process_leave_to_parent(void)
+{
+    process_recording = has_started = false;
+    start_lock = file_lock = (struct lock){0};
+    window_close(&window);
+    memset(record_counts, 0, sizeof record_counts);
+    process_load();
+}
+
+void process_end(int status)
+{
     struct journal_end end = {.head.kind = JOURNAL_EXIT, .code = status & 0xff, .time = clock_read(process_clock)};
     process_anchor_clock();
     process_append(&end, sizeof end, NULL);
 }
 
-/* Runs in every launcher and shell too, where it only takes notes. The earliest exit handler is the last to run. */
-static __attribute__((constructor)) void process_load(void)
+void process_note_unseen(enum journal_unseen_kind kind, uint64_t amount, const char *text)
 {
-    const char *value = getenv(JOURNAL_FOLDER_VARIABLE);
-    if (!value)
-        return;
-    int saved_errno = errno;
-    snprintf(folder, sizeof folder, "%s", value);
-    const char *shared = getenv(NODE_LOCAL_VARIABLE);
-    snprintf(shared_folder, sizeof shared_folder, "%s", shared ? shared : "");
-    space_load();
-    first_anchor = anchor_take(JOURNAL_CLOCK_TSC);
-    on_exit(process_exit, NULL);
-    pthread_atfork(NULL, NULL, process_leave_to_parent);
-    if (program_is_subject(module_program_path()))
-        process_start();
-    sampler_load();
-    counters_load();
-    /* Many programs begin by closing descriptors that they do not know. */
-    file_release();
-    errno = saved_errno;
+    struct journal_unseen record = {.head = {JOURNAL_UNSEEN, kind, 0}, .amount = amount};
+    if (process_start())
+        process_append(&record, offsetof(struct journal_unseen, text), text);
+}
+
+struct sentence {
+    const char *format;
+    va_list arguments;
+};
+
+static void sentence_journal(void *data)
+{
+    struct sentence *sentence = data;
+    char text[1024];
+    vsnprintf(text, sizeof text, sentence->format, sentence->arguments);
+    process_note_unseen(JOURNAL_UNSEEN_SENTENCE, 0, text);
+}
+
+void process_say_unseen(const char *format, ...)
+{
+    struct sentence sentence = {.format = format};
+    va_start(sentence.arguments, format);
+    own_stack_run(sentence_journal, &sentence);
+    va_end(sentence.arguments);
 }

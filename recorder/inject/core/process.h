@@ -1,18 +1,26 @@
-/* The process file: identity, clock anchors and definitions. Nothing here is on the hot path. */
+/* The process file: identity, clock anchors and definitions. Nothing here is on the hot path or changes errno. */
 #pragma once
 
 #include "recorder/inject/core/adapter.h"
-#include "recorder/inject/core/file.h"
+#include "recorder/inject/core/anchor.h"
 
 extern atomic_bool process_recording;
-extern enum journal_clock process_clock;
 
-bool process_has_folder(void);
+/* Notes the time at which the program starts. */
+void process_load(void);
+/*
+ * In a forked child, which must not touch its parent's file. The first adapter to start in the child may give it a
+ * journal of its own.
+ */
+void process_leave_to_parent(void);
 /* Creates the file, unless that is done. Returns false if the process does not run under tracerec, or after a warning.
  */
 bool process_start(void);
 /* `error` is an errno or JOURNAL_STOP_AT_MAX_SIZE. */
 void process_stop(const char *failed_action, int error);
+/* The same, when one of a thread's files cannot be opened. */
+void process_stop_at_thread(int error);
+void process_end(int status);
 
 /*
  * Appends a record: `size` bytes that start with a head, whose size is filled in, and `tail` unless that is NULL.
@@ -24,7 +32,15 @@ void process_announce_world(void);
 void process_define_world(uint32_t rank, uint32_t size);
 uint32_t process_define_group(const int *world_ranks, int count);
 
-/* The path of a thread's file. Returns false if it does not fit. */
-bool process_name_file(char *path, size_t size, uint32_t thread_number, const char *suffix);
-/* Creates the calling thread's file, to be announced once its header is in place. Returns 0 or an errno. */
-int process_create_thread_file(struct file *file, uint32_t *number);
+/* Journals something that the trace lacks, which tracerec and patan then tell the user. It starts the process. */
+void process_note_unseen(enum journal_unseen_kind kind, uint64_t amount, const char *text);
+/* The same for a sentence. */
+void process_say_unseen(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Says it only the first time that this line is reached. */
+#define PROCESS_SAY_UNSEEN_ONCE(...)                 \
+    do {                                             \
+        static atomic_flag said_ = ATOMIC_FLAG_INIT; \
+        if (!atomic_flag_test_and_set(&said_))       \
+            process_say_unseen(__VA_ARGS__);         \
+    } while (0)

@@ -1,27 +1,116 @@
 #include "recorder/inject/core/site_cache.h"
 
+#include "recorder/inject/core/memory.h"
+
 #include <string.h>
+
+/* Each block has a bucket for so many of its bytes, and is four times as large as the one before. */
+enum { FIRST_SIZE_BITS = 15, LAST_SIZE_BITS = 23, GROWTH_BITS = 2, BYTES_PER_BUCKET_BITS = 6 };
+
+static size_t cache_bucket_count(const struct site_cache *cache)
+{
+    return (size_t)1 << (64 - cache->hash_shift);
+}
+
+static void block_empty(struct site_cache *cache)
+{
+    cache->block->used = sizeof *cache->block + cache_bucket_count(cache) * sizeof *cache->block->buckets;
+}
+
+static bool cache_add_block(struct site_cache *cache, unsigned size_bits)
+{
+    struct site_block *block = memory_map((size_t)1 << size_bits);
+    if (!block)
+        return false;
+    *block = (struct site_block){.earlier = cache->block, .size = (size_t)1 << size_bits};
+    *cache = (struct site_cache){block, 64 - (size_bits - BYTES_PER_BUCKET_BITS)};
+    block_empty(cache);
+    return true;
+}
+
+static void blocks_unmap(struct site_block *block)
+{
+    for (struct site_block *earlier; block; block = earlier) {
+        earlier = block->earlier;
+        memory_unmap(block, block->size);
+    }
+}
+
+bool site_cache_open(struct site_cache *cache)
+{
+    *cache = (struct site_cache){0};
+    return cache_add_block(cache, FIRST_SIZE_BITS);
+}
+
+void site_cache_close(struct site_cache *cache)
+{
+    blocks_unmap(cache->block);
+}
 
 void site_cache_clear(struct site_cache *cache)
 {
-    memset(cache->buckets, 0, sizeof cache->buckets);
-    cache->arena_used = 0;
+    blocks_unmap(cache->block->earlier);
+    cache->block->earlier = NULL;
+    memset(cache->block->buckets, 0, cache_bucket_count(cache) * sizeof *cache->block->buckets);
+    block_empty(cache);
 }
 
-void site_cache_add(struct site_cache *cache, const struct region *region, void *const *frame,
-                    const struct stack *stack, uint32_t site)
+static void cache_link(struct site_cache *cache, struct site_entry *entry)
 {
-    if (!stack->witnessed)
+    struct site_entry **bucket = site_cache_bucket(cache, entry->key);
+    entry->next = *bucket;
+    *bucket = entry;
+}
+
+/* The entries stay where they are, for their keys point into each other. */
+static bool cache_grow(struct site_cache *cache)
+{
+    struct site_cache old = *cache;
+    unsigned size_bits = __builtin_ctzl(old.block->size) + GROWTH_BITS;
+    if (size_bits > LAST_SIZE_BITS || memory_is_scarce() || !cache_add_block(cache, size_bits))
+        return false;
+    for (size_t i = 0; i < cache_bucket_count(&old); i++) {
+        for (struct site_entry *entry = old.block->buckets[i], *next; entry; entry = next) {
+            next = entry->next;
+            cache_link(cache, entry);
+        }
+    }
+    return true;
+}
+
+static bool witnesses_start_alike(const struct witnesses *witnesses, unsigned from, const struct site_entry *entry,
+                                  unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        if (from + i >= witnesses->count || witnesses->items[from + i].slot != entry->witnesses[i].slot)
+            return false;
+    return true;
+}
+
+void site_cache_add(struct site_cache *cache, const void *subject, void *const *frame,
+                    const struct witnesses *witnesses, uint32_t site)
+{
+    if (!witnesses->suffice)
         return;
-    size_t witnesses_size = stack->witness_count * sizeof *stack->witnesses;
-    size_t size = sizeof(struct site_entry) + witnesses_size;
-    if (cache->arena_used + size > sizeof cache->arena)
+    size_t size_max = sizeof(struct site_entry) + witnesses->count * sizeof *witnesses->items;
+    if (cache->block->used + size_max > cache->block->size && !cache_grow(cache))
         site_cache_clear(cache);
 
-    struct site_entry **bucket = site_cache_bucket(cache, frame);
-    struct site_entry *entry = (struct site_entry *)(cache->arena + cache->arena_used);
-    *entry = (struct site_entry){*bucket, region, frame, frame[1], site, stack->witness_count};
-    memcpy(entry->witnesses, stack->witnesses, witnesses_size);
-    cache->arena_used += size;
-    *bucket = entry;
+    /* What a look-up has tested on its way to the new entry need not be tested again. */
+    struct site_key key = {subject, frame, (uintptr_t)frame[1]};
+    unsigned tested = 0;
+    for (const struct site_entry *entry; (entry = site_cache_select(cache, key));) {
+        const struct witness *failed = site_entry_test(entry);
+        if (!failed)
+            return;
+        unsigned count = failed - entry->witnesses + 1;
+        tested += witnesses_start_alike(witnesses, tested, entry, count) ? count : 0;
+        key = (struct site_key){subject, failed, *failed->slot};
+    }
+
+    struct site_entry *entry = (struct site_entry *)((char *)cache->block + cache->block->used);
+    *entry = (struct site_entry){.key = key, .site = site, .witness_count = witnesses->count - tested};
+    memcpy(entry->witnesses, witnesses->items + tested, entry->witness_count * sizeof *entry->witnesses);
+    cache->block->used += size_max - tested * sizeof *entry->witnesses;
+    cache_link(cache, entry);
 }

@@ -1,65 +1,84 @@
 /*
  * One thread's memory of the stacks that it has unwound. A return address and a stack pointer do not identify a call
- * path, so they only select the candidates; a candidate is taken if all of its witnesses hold.
+ * path, so they only select the first entry, which is taken if all of its witnesses hold. Where one does not, that
+ * witness and the word in its place select the next entry. So a look-up reads each word once, however many paths are
+ * alike. It changes nothing, and is safe in a signal handler.
  */
 #pragma once
 
-#include "recorder/inject/core/adapter.h"
-#include "recorder/inject/core/unwinder.h"
+#include "recorder/inject/unwind/cursor.h"
 
-enum { SITE_CACHE_BUCKET_BITS = 11, SITE_CACHE_ARENA_SIZE = 2 << 20 };
+#include <stddef.h>
+
+struct site_key {
+    const void *subject; /* what is called */
+    const void *place;   /* the wrapper's frame, or the witness that did not hold */
+    uintptr_t word;      /* the return address, or what was in the witness's place */
+};
 
 struct site_entry {
     struct site_entry *next;
-    const struct region *region;
-    void *const *frame;
-    const void *return_address;
+    struct site_key key;
     uint32_t site;
     uint32_t witness_count;
-    struct stack_witness witnesses[];
+    struct witness witnesses[];
 };
 
-/* All zeros is an empty cache. When the arena is full, the cache starts afresh. */
+/* A mapping that has this header, the buckets, and room for entries. */
+struct site_block {
+    struct site_block *earlier;
+    size_t size, used;
+    struct site_entry *buckets[];
+};
+
+/* It grows up to a limit, and then starts afresh. */
 struct site_cache {
-    size_t arena_used;
-    struct site_entry *buckets[1 << SITE_CACHE_BUCKET_BITS];
-    _Alignas(struct site_entry) char arena[SITE_CACHE_ARENA_SIZE];
+    struct site_block *block;
+    unsigned hash_shift;
 };
 
+/* Returns false if there is no memory. */
+bool site_cache_open(struct site_cache *cache);
+void site_cache_close(struct site_cache *cache);
 void site_cache_clear(struct site_cache *cache);
-void site_cache_add(struct site_cache *cache, const struct region *region, void *const *frame,
-                    const struct stack *stack, uint32_t site);
+void site_cache_add(struct site_cache *cache, const void *subject, void *const *frame,
+                    const struct witnesses *witnesses, uint32_t site);
 
-static inline struct site_entry **site_cache_bucket(struct site_cache *cache, void *const *frame)
+static inline struct site_entry **site_cache_bucket(const struct site_cache *cache, struct site_key key)
 {
-    uint64_t key = (uintptr_t)frame[1] ^ ((uintptr_t)frame << 16);
-    return &cache->buckets[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SITE_CACHE_BUCKET_BITS)];
+    uint64_t hash = (key.word ^ (uintptr_t)key.place << 16) * UINT64_C(0x9e3779b97f4a7c15);
+    return &cache->block->buckets[hash >> cache->hash_shift];
 }
 
-static inline bool site_entry_matches(const struct site_entry *entry, const struct region *region, void *const *frame)
+static inline const struct site_entry *site_cache_select(const struct site_cache *cache, struct site_key key)
 {
-    if (entry->frame != frame || entry->return_address != frame[1] || entry->region != region)
-        return false;
-    for (uint32_t i = 0; i < entry->witness_count; i++)
-        if (*entry->witnesses[i].slot != entry->witnesses[i].value)
-            return false;
-    return true;
+    const struct site_entry *entry = *site_cache_bucket(cache, key);
+    while (entry && (entry->key.word != key.word || entry->key.place != key.place || entry->key.subject != key.subject))
+        entry = entry->next;
+    return entry;
 }
 
-static inline bool site_cache_find(struct site_cache *cache, const struct region *region, void *const *frame,
+/* The first witness that does not hold, or NULL. */
+static inline const struct witness *site_entry_test(const struct site_entry *entry)
+{
+    for (const struct witness *witness = entry->witnesses, *end = witness + entry->witness_count; witness < end;
+         witness++)
+        if (*witness->slot != witness->value)
+            return witness;
+    return NULL;
+}
+
+static inline bool site_cache_find(const struct site_cache *cache, const void *subject, void *const *frame,
                                    uint32_t *site)
 {
-    struct site_entry **bucket = site_cache_bucket(cache, frame);
-    for (struct site_entry **link = bucket, *entry; (entry = *link); link = &entry->next) {
-        if (!site_entry_matches(entry, region, frame))
-            continue;
-        if (link != bucket) {
-            *link = entry->next;
-            entry->next = *bucket;
-            *bucket = entry;
+    struct site_key key = {subject, frame, (uintptr_t)frame[1]};
+    for (const struct site_entry *entry; (entry = site_cache_select(cache, key));) {
+        const struct witness *failed = site_entry_test(entry);
+        if (__builtin_expect(!failed, 1)) {
+            *site = entry->site;
+            return true;
         }
-        *site = entry->site;
-        return true;
+        key = (struct site_key){subject, failed, *failed->slot};
     }
     return false;
 }

@@ -1,103 +1,199 @@
 #include "recorder/inject/core/sites.h"
 
-#include "recorder/inject/core/callers.h"
-#include "recorder/inject/core/modules.h"
+#include "recorder/inject/core/lock.h"
+#include "recorder/inject/core/memory.h"
+#include "recorder/inject/core/module_record.h"
 #include "recorder/inject/core/process.h"
+#include "recorder/inject/unwind/rules.h"
 
-#include <pthread.h>
 #include <string.h>
 
-/* When the table fills, it starts afresh. Nodes are then journalled again, and the finisher merges them. */
-enum { NODE_BITS = 15, NODE_SLOTS = 1 << NODE_BITS, NODES_MAX = NODE_SLOTS / 4 * 3 };
+/*
+ * The table starts small, as each page that is touched costs a fault. When it fills, it starts afresh with more slots.
+ * Nodes are then journalled again, and the finisher merges them.
+ */
+enum { NODE_BITS_MIN = 14, NODE_BITS_MAX = 18, NODE_BITS_STEP = 2 };
 
-/* Neither code nor a region lies at this address. */
-enum { TRUNCATION_KEY = 1 };
+/* A site's key is its region's address. A frame's has one of these bits above its module's serial and its offset. */
+#define KEY_FRAME (UINT64_C(1) << 62)
+#define KEY_BODY (UINT64_C(1) << 63)
+enum { KEY_TRUNCATION = 1, KEY_GENERATED_CODE = 2, KEY_OFFSET_BITS = 36 };
 
-/* A frame, keyed by its address, or a site, keyed by its region's. */
 struct node {
-    uintptr_t key;
+    uint64_t key;
     uint32_t caller;
-    uint32_t number; /* 0 in a free slot */
-    bool in_interpreter;
+    _Atomic uint32_t number; /* 0 in a free slot; stored last */
 };
 
-static pthread_mutex_t tree_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct node nodes[NODE_SLOTS];
+/* All threads take their samples at the kernel's tick, so a path that is known must need no lock. */
+static struct lock tree_lock;
+static atomic_uint tree_version; /* odd while the table is being emptied */
+static struct node nodes[1 << NODE_BITS_MAX];
+static atomic_uint node_bits = NODE_BITS_MIN;
 static unsigned node_count;
-static unsigned tree_generation;
 
-static struct node *node_find(uint32_t caller, uintptr_t key)
+/* The node, or else the free slot for it. */
+static struct node *node_find(uint32_t caller, uint64_t key, uint32_t *number)
 {
-    size_t slot = (key + ((uint64_t)caller << 32)) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - NODE_BITS);
-    while (nodes[slot].number && (nodes[slot].key != key || nodes[slot].caller != caller))
-        slot = (slot + 1) % NODE_SLOTS;
-    if (!nodes[slot].number) {
-        nodes[slot] = (struct node){.key = key, .caller = caller};
-        node_count++;
-    }
+    unsigned bits = atomic_load_explicit(&node_bits, memory_order_relaxed);
+    size_t slot = (key ^ (uint64_t)caller << 32) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits);
+    while ((*number = atomic_load_explicit(&nodes[slot].number, memory_order_acquire)) &&
+           (nodes[slot].key != key || nodes[slot].caller != caller))
+        slot = (slot + 1) & ((1U << bits) - 1);
     return &nodes[slot];
 }
 
+static uint32_t node_add(struct node *node, uint32_t caller, uint64_t key, uint32_t number)
+{
+    node->key = key;
+    node->caller = caller;
+    atomic_store_explicit(&node->number, number, memory_order_release);
+    node_count++;
+    return number;
+}
+
+static void tree_clear(unsigned bits)
+{
+    tree_version++;
+    memset(nodes, 0, sizeof *nodes << node_bits);
+    node_bits = bits;
+    node_count = 0;
+    tree_version++;
+}
+
+static struct journal_module_span module_journal(struct module *module)
+{
+    struct journal_module_span span = {.head.kind = JOURNAL_MODULE_SPAN,
+                                       .module = module->number,
+                                       .bias = module->info.dlpi_addr,
+                                       .start = module->start,
+                                       .end = module->end};
+    if (!span.module) {
+        struct journal_module record;
+        module_describe(module, &record);
+        span.module = module->number = process_append(&record, sizeof record, module->info.dlpi_name);
+        process_append(&span, sizeof span, NULL);
+    }
+    return span;
+}
+
+/* Generated code has no known functions, so it all counts as one. NULL stands for the frames that were not found. */
+static uint64_t frame_key(const struct stack_frame *frame)
+{
+    if (!frame || !frame->module)
+        return frame ? KEY_GENERATED_CODE : KEY_TRUNCATION;
+    return (frame->is_body ? KEY_BODY : KEY_FRAME) ^ (uint64_t)frame->module->serial << KEY_OFFSET_BITS ^
+           (frame->address - frame->module->start);
+}
+
+static uint32_t frame_journal(uint32_t caller, const struct stack_frame *frame)
+{
+    struct journal_frame record = {.head = {JOURNAL_FRAME, frame ? 0 : JOURNAL_FRAME_TRUNCATED, 0}, .caller = caller};
+    if (frame && frame->is_body)
+        record.head.detail = JOURNAL_FRAME_BODY;
+    if (frame && frame->module) {
+        record.module = module_journal(frame->module).module;
+        record.address = frame->address - frame->module->info.dlpi_addr;
+        record.function = frame->function - frame->module->info.dlpi_addr;
+    }
+    return process_append(&record, sizeof record, NULL);
+}
+
+/* How far a stack's frames have been followed in the tree. */
+struct descent {
+    uint32_t caller;
+    unsigned remaining; /* the number of frames, and one for the truncation */
+};
+
+/* Returns false if the frame is not known and may not be added. */
+static bool descent_step(struct descent *descent, const struct stack_frame *frame, bool may_add)
+{
+    uint32_t number;
+    struct node *node = node_find(descent->caller, frame_key(frame), &number);
+    if (!number && may_add)
+        number = node_add(node, descent->caller, frame_key(frame), frame_journal(descent->caller, frame));
+    if (number)
+        descent->caller = number;
+    return number;
+}
+
 /* The outermost of adjacent frames in an interpreter stands for them all. */
-static struct node frame_define(struct node caller, uintptr_t address)
+static bool frame_is_folded(const struct stack *stack, unsigned index)
 {
-    struct node *node = node_find(caller.number, address);
-    if (node->number)
-        return *node;
-
-    node->in_interpreter = module_is_interpreter(address);
-    if (node->in_interpreter && caller.in_interpreter) {
-        node->number = caller.number;
-    } else {
-        uintptr_t bias;
-        struct journal_frame record = {.head.kind = JOURNAL_FRAME, .caller = caller.number};
-        record.module = module_define(address, &bias);
-        record.address = address - bias;
-        record.function = unwinder_find_function(address) - bias;
-        node->number = process_append(&record, sizeof record, NULL);
-    }
-    return *node;
+    return index + 1 < stack->frame_count && module_has(stack->frames[index].module, MODULE_IS_INTERPRETER) &&
+           module_has(stack->frames[index + 1].module, MODULE_IS_INTERPRETER);
 }
 
-static uint32_t truncation_define(void)
+/* Returns 0 if a node is missing, and can then be resumed. `region` may be NULL. */
+static uint32_t descent_finish(struct descent *descent, const struct region *region, const struct stack *stack,
+                               bool may_add)
 {
-    struct node *node = node_find(0, TRUNCATION_KEY);
-    if (!node->number) {
-        struct journal_frame record = {.head = {JOURNAL_FRAME, JOURNAL_FRAME_TRUNCATED, 0}};
-        node->number = process_append(&record, sizeof record, NULL);
+    for (; descent->remaining > 0; descent->remaining--) {
+        unsigned i = descent->remaining - 1;
+        if (!frame_is_folded(stack, i) &&
+            !descent_step(descent, i < stack->frame_count ? &stack->frames[i] : NULL, may_add))
+            return 0;
     }
-    return node->number;
-}
+    if (!region)
+        return descent->caller;
 
-static void tree_refresh(void)
-{
-    unsigned generation = module_generation;
-    if (node_count > 0 && (generation != tree_generation || node_count > NODES_MAX)) {
-        memset(nodes, 0, sizeof nodes);
-        node_count = 0;
-        modules_forget();
-    }
-    tree_generation = generation;
+    uint32_t site;
+    struct node *node = node_find(descent->caller, (uintptr_t)region, &site);
+    if (site || !may_add)
+        return site;
+    struct journal_site record = {
+        .head.kind = JOURNAL_SITE, .caller = descent->caller, .paradigm = region->paradigm, .role = region->role};
+    return node_add(node, descent->caller, (uintptr_t)region,
+                    process_append(&record, offsetof(struct journal_site, name), region->name));
 }
 
 uint32_t site_define(const struct region *region, const struct stack *stack)
 {
-    if (callers_are_internal(region, stack))
-        return SITE_INTERNAL;
+    const struct descent root = {0, stack->frame_count + (stack->end == STACK_TRUNCATED)};
+    struct descent descent = root;
+    unsigned version = tree_version;
+    uint32_t number = version % 2 == 0 ? descent_finish(&descent, region, stack, false) : 0;
+    atomic_thread_fence(memory_order_acquire);
+    if (number && version == tree_version)
+        return number;
 
-    pthread_mutex_lock(&tree_lock);
-    tree_refresh();
-    struct node caller = {.number = stack->truncated ? truncation_define() : 0};
-    for (unsigned i = stack->frame_count; i-- > 0;)
-        caller = frame_define(caller, stack->frames[i]);
+    lock_acquire(&tree_lock);
+    if (node_count > (1U << node_bits) / 4 * 3)
+        tree_clear(node_bits < NODE_BITS_MAX ? node_bits + NODE_BITS_STEP : NODE_BITS_MAX);
+    if (version != tree_version)
+        descent = root;
+    number = descent_finish(&descent, region, stack, true);
+    lock_release(&tree_lock);
+    return number;
+}
 
-    struct node *node = node_find(caller.number, (uintptr_t)region);
-    if (!node->number) {
-        struct journal_site record = {
-            .head.kind = JOURNAL_SITE, .caller = caller.number, .paradigm = region->paradigm, .role = region->role};
-        node->number = process_append(&record, offsetof(struct journal_site, name), region->name);
-    }
-    uint32_t site = node->number;
-    pthread_mutex_unlock(&tree_lock);
-    return site;
+uint32_t frames_define(const struct stack *stack)
+{
+    return site_define(NULL, stack);
+}
+
+struct journal_module_span module_define(struct module *module)
+{
+    lock_acquire(&tree_lock);
+    struct journal_module_span span = module_journal(module);
+    lock_release(&tree_lock);
+    return span;
+}
+
+void sites_touch(void)
+{
+    size_t size;
+    void *rules = rules_locate(&size);
+    memory_touch(rules, size);
+    memory_touch(nodes, sizeof *nodes << node_bits);
+}
+
+void sites_forget(void)
+{
+    tree_lock = (struct lock){0};
+    tree_version = 0;
+    if (node_count > 0)
+        tree_clear(node_bits);
+    for (struct module *module = NULL; (module = modules_next(module));)
+        module->number = 0;
 }

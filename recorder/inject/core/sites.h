@@ -1,11 +1,20 @@
-/* The process's call tree, as far as it has been journalled. */
+/* The process's tree of frames, for calls and samples alike. These must run on the recorder's own stack. */
 #pragma once
 
 #include "recorder/inject/core/adapter.h"
-#include "recorder/inject/core/unwinder.h"
+#include "recorder/inject/unwind/stack.h"
+#include "recorder/journal_threads.h"
 
 /* The site of a call that is not recorded. */
 enum { SITE_INTERNAL = 0 };
 
-/* Journals the site and its new frames. Returns SITE_INTERNAL if the call is not the program's or recording stopped. */
+/* Journals the site and its new frames and modules. Returns SITE_INTERNAL if the recording has stopped. */
 uint32_t site_define(const struct region *region, const struct stack *stack);
+/* The same for the frames alone. Returns the number of the innermost, or 0. */
+uint32_t frames_define(const struct stack *stack);
+/* Journals the module, unless that is done. */
+struct journal_module_span module_define(struct module *module);
+/* Takes the tree's page faults, and those of the unwinder's rules. */
+void sites_touch(void);
+/* In a forked child. */
+void sites_forget(void);

@@ -1,7 +1,8 @@
 /* How much of the disk this process's journals may take. */
 #pragma once
 
-#include "recorder/inject/core/file.h"
+#include <stddef.h>
+#include <stdint.h>
 
 /* Reads the limit for the whole job. */
 void space_load(void);
@@ -9,6 +10,6 @@ void space_load(void);
 void space_divide(uint32_t rank_count);
 
 /* Counts a thread's window, which the limit never refuses. Returns 0 or ENOSPC. */
-int space_claim_window(const struct file *file, size_t size);
-/* Returns 0, ENOSPC or JOURNAL_STOP_AT_MAX_SIZE. */
-int space_claim(const struct file *file, size_t size);
+int space_claim_window(size_t size);
+/* Returns 0, ENOSPC or JOURNAL_STOP_AT_MAX_SIZE. Warns if the journals grow fast. */
+int space_claim(size_t size);

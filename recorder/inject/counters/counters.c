@@ -1,5 +1,6 @@
 #include "recorder/inject/counters/counters.h"
 
+#include "recorder/inject/core/own_stack.h"
 #include "recorder/inject/core/process.h"
 #include "recorder/inject/counters/descriptors.h"
 #include "recorder/inject/counters/event_set.h"
@@ -15,7 +16,8 @@ struct thread_counters {
     pid_t process; /* in which they were started: a forked child inherits the parent's */
     bool running;
     struct event_set set;
-    struct file sentinel; /* a program that closes this has closed PAPI's descriptors too */
+    atomic_bool is_being_read;
+    struct sentinel sentinel;
     struct journal *journal;
     uint64_t excluded[COUNTERS_MAX];
     uint64_t paused_at[COUNTERS_MAX];
@@ -26,22 +28,18 @@ static uint32_t name_count;
 static atomic_bool has_failed[COUNTERS_MAX];
 static pid_t announcer;      /* the process whose journal has the names */
 static _Atomic pid_t setter; /* the process in which a thread is setting up or taking down its set, or 0 */
-static _Thread_local struct thread_counters own __attribute__((tls_model("initial-exec")));
+static THREAD_LOCAL struct thread_counters own;
 
 /* Unlike a mutex, this is free in a child that was forked while it was held. */
-static int setup_lock(void)
+static void setup_lock(void)
 {
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     for (pid_t self = getpid(); atomic_exchange(&setter, self) == self;)
         usleep(100);
-    return cancel_state;
 }
 
-static void setup_unlock(int cancel_state)
+static void setup_unlock(void)
 {
     setter = 0;
-    pthread_setcancelstate(cancel_state, NULL);
 }
 
 static void counter_describe(uint8_t kind, uint32_t index, const char *text)
@@ -75,7 +73,7 @@ static void counters_start_set(bool is_first)
         if (!has_failed[i] && (reason = event_set_add(&own.set, names[i], i, is_first)))
             counter_fail(i, reason);
 
-    if (own.set.count > 0 && file_create_anonymous(&own.sentinel) != 0)
+    if (own.set.count > 0 && !sentinel_open(&own.sentinel))
         counters_fail("the process has too many open files. Raise ulimit -n");
     else if (own.set.count > 0 && (reason = event_set_start(&own.set)))
         counters_fail(reason);
@@ -83,14 +81,15 @@ static void counters_start_set(bool is_first)
         own.running = own.set.count > 0;
     if (!own.running) {
         event_set_destroy(&own.set);
-        file_close(&own.sentinel);
+        sentinel_close(&own.sentinel);
     }
 }
 
-static void counters_start(void)
+static void counters_start(void *unused)
 {
+    (void)unused;
     own = (struct thread_counters){.process = getpid(), .sentinel.fd = -1};
-    int cancel_state = setup_lock();
+    setup_lock();
     bool is_first = announcer != own.process;
     announcer = own.process;
     for (uint32_t i = 0; is_first && i < name_count; i++) {
@@ -98,7 +97,7 @@ static void counters_start(void)
         counter_describe(JOURNAL_COUNTER, i, names[i]);
     }
     counters_start_set(is_first);
-    setup_unlock(cancel_state);
+    setup_unlock();
 }
 
 static void counters_read(uint64_t *values)
@@ -106,10 +105,11 @@ static void counters_read(uint64_t *values)
     memset(values, 0, name_count * sizeof *values);
     if (!own.running || !process_recording)
         return;
+    bool was_being_read = atomic_exchange(&own.is_being_read, true);
     /* PAPI calls read, which must not make a cancellation point of the program's call. */
     int saved_errno = errno, cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    if (!file_is_ours(&own.sentinel))
+    if (!sentinel_is_open(&own.sentinel))
         counters_fail("the program closed the descriptors that PAPI reads it from");
     else if (!event_set_read(&own.set, values))
         counters_fail("it could no longer be read. Something else may have taken the processor's counters");
@@ -117,6 +117,12 @@ static void counters_read(uint64_t *values)
         values[i] -= own.excluded[i];
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
+    own.is_being_read = was_being_read;
+}
+
+bool counters_are_being_read(void)
+{
+    return own.is_being_read;
 }
 
 void counters_pause(void)
@@ -144,14 +150,14 @@ void counters_attach(struct journal *journal)
     if (own.process == getpid())
         counters_resume();
     else
-        counters_start();
+        own_stack_run_large(counters_start, NULL);
     own.journal = journal;
     journal->counter_count = own.running ? name_count : 0;
     journal->read_counters = counters_read;
 }
 
 /* Any other thread ends with an event, which has a reading of its own. */
-static void counters_journal_last(void)
+void counters_journal_last(void)
 {
     if (!own.running || own.process != gettid() || !process_recording)
         return;
@@ -171,25 +177,23 @@ static void counters_journal_last(void)
     }
 }
 
+static void counters_destroy_set(void *unused)
+{
+    (void)unused;
+    setup_lock();
+    event_set_destroy(&own.set);
+    sentinel_close(&own.sentinel);
+    setup_unlock();
+}
+
 void counters_detach(void)
 {
     if (!own.running || own.process != getpid())
         return;
     counters_journal_last();
-    if (file_is_ours(&own.sentinel)) {
-        int cancel_state = setup_lock();
-        event_set_destroy(&own.set);
-        file_close(&own.sentinel);
-        setup_unlock(cancel_state);
-    }
+    if (sentinel_is_open(&own.sentinel))
+        own_stack_run_large(counters_destroy_set, NULL);
     own = (struct thread_counters){0};
-}
-
-/* The counters run on, for calls from a library's destructor. */
-static void counters_exit(int status, void *unused)
-{
-    (void)status, (void)unused;
-    counters_journal_last();
 }
 
 void counters_load(void)
@@ -199,14 +203,11 @@ void counters_load(void)
         snprintf(names[name_count++], sizeof *names, "%.*s", length, list);
         list += length + (list[length] == ',');
     }
-    if (name_count == 0)
-        return;
-    on_exit(counters_exit, NULL);
-    if (!process_recording)
+    if (name_count == 0 || !process_recording)
         return;
     struct plugs plugs;
     descriptors_plug(&plugs);
-    counters_start();
+    own_stack_run_large(counters_start, NULL);
     counters_pause();
     descriptors_unplug(&plugs, own.sentinel.fd);
     counters_resume();

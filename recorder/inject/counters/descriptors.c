@@ -3,7 +3,38 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+bool sentinel_open(struct sentinel *sentinel)
+{
+    int fd = memfd_create("tracerec", MFD_CLOEXEC);
+    if (fd < 0)
+        return false;
+    /* Were a standard stream closed, the program's output would land in it. */
+    struct stat status = {0};
+    sentinel->fd = fcntl(fd, F_DUPFD_CLOEXEC, fd > STDERR_FILENO ? fd : STDERR_FILENO + 1);
+    fstat(fd, &status);
+    close(fd);
+    sentinel->device = status.st_dev;
+    sentinel->inode = status.st_ino;
+    return sentinel->fd >= 0;
+}
+
+bool sentinel_is_open(const struct sentinel *sentinel)
+{
+    struct stat status;
+    return syscall(SYS_fstat, sentinel->fd, &status) == 0 && status.st_dev == sentinel->device &&
+           status.st_ino == sentinel->inode;
+}
+
+void sentinel_close(const struct sentinel *sentinel)
+{
+    if (sentinel_is_open(sentinel))
+        close(sentinel->fd);
+}
 
 void descriptors_plug(struct plugs *plugs)
 {

@@ -1,12 +1,7 @@
 /* Which functions --filter excludes. Names are not known here, so tracerec is asked, once for each module. */
 #pragma once
 
-#include <link.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "recorder/inject/loader/modules.h"
 
-/* Tells a loaded module from another that takes its place. */
-uint64_t module_key(const struct dl_phdr_info *module);
-
-/* Whether the function at an address in the module is excluded. It is thread-safe, and may change errno. */
-bool exclusions_hold(const struct dl_phdr_info *module, uintptr_t address);
+/* Whether the function at an address in the module is excluded. It must run on the recorder's own stack. */
+bool exclusions_hold(const struct module *module, uintptr_t address);

@@ -1,6 +1,5 @@
 #include "recorder/inject/functions/function_table.h"
 
-#include "recorder/inject/core/modules.h"
 #include "recorder/inject/functions/exclusions.h"
 
 struct function *function_table_learn(struct function_table *table, uintptr_t address)
@@ -16,11 +15,10 @@ struct function *function_table_learn(struct function_table *table, uintptr_t ad
     }
 
     unsigned generation = module_generation;
-    struct dl_phdr_info module;
-    bool has_module = module_find(address, &module);
-    uint64_t key = has_module ? module_key(&module) : 1;
+    const struct module *module = module_at(address);
+    uint64_t key = module ? module->identity : 1;
     if (function->module_key != key) {
-        bool is_excluded = has_module && exclusions_hold(&module, address);
+        bool is_excluded = module && exclusions_hold(module, address);
         *function = (struct function){.next = function->next,
                                       .address = address,
                                       .state = is_excluded ? FUNCTION_EXCLUDED : FUNCTION_RECORDED,

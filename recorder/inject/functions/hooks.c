@@ -1,14 +1,19 @@
 /* The two functions that instrumented code calls. */
+#include "recorder/inject/functions/hooks.h"
+
+#include "recorder/inject/arch/code.h"
 #include "recorder/inject/core/core.h"
+#include "recorder/inject/core/memory.h"
+#include "recorder/inject/core/own_stack.h"
 #include "recorder/inject/core/process.h"
 #include "recorder/inject/counters/counters.h"
+#include "recorder/inject/functions/judge.h"
 #include "recorder/inject/functions/paths.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #define HOOK __attribute__((visibility("default")))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -26,23 +31,13 @@ static _Thread_local struct {
 
 /* The hooks that the program would have called, if a library of its own has them. */
 static hook_function *next_enter, *next_exit;
-static bool has_bound;
 static pthread_key_t tracer_key;
 
 /* The C library's hooks are empty. */
 static hook_function *hook_find_next(const char *name)
 {
     void *hook = dlsym(RTLD_NEXT, name);
-    return module_role_at((uintptr_t)hook) == JOURNAL_MODULE_SYSTEM ? NULL : (hook_function *)hook;
-}
-
-/* At start-up, before there are threads, unless a library's constructor is instrumented and comes first. */
-static __attribute__((constructor)) void hooks_bind(void)
-{
-    /* Set first, for dlsym may call an allocator that is instrumented. */
-    has_bound = true;
-    next_exit = hook_find_next("__cyg_profile_func_exit");
-    next_enter = hook_find_next("__cyg_profile_func_enter");
+    return module_role(module_at((uintptr_t)hook)) == JOURNAL_MODULE_SYSTEM ? NULL : (hook_function *)hook;
 }
 
 static inline void mute_begin(void *const *frame)
@@ -58,28 +53,31 @@ static inline void mute_end(void)
     self.mute_count = 0;
 }
 
-static void tracer_close(void *tracer)
+static void tracer_close(void *data)
 {
+    struct tracer *tracer = data;
     self.has_ended = true;
     self.tracer = NULL;
-    munmap(tracer, sizeof(struct tracer));
+    site_cache_close(&tracer->cache);
+    memory_unmap(tracer, sizeof *tracer);
 }
 
-static void tracer_key_create(void)
+void hooks_load(void)
 {
-    int error = pthread_key_create(&tracer_key, tracer_close);
-    if (error)
-        process_stop("create a thread key", error);
+    next_exit = hook_find_next("__cyg_profile_func_exit");
+    next_enter = hook_find_next("__cyg_profile_func_enter");
+    judge_load();
+    throttle_load();
+    pthread_key_create(&tracer_key, tracer_close);
 }
 
 static struct tracer *tracer_open(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, tracer_key_create);
-    struct tracer *tracer =
-        mmap(NULL, sizeof *tracer, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (tracer == MAP_FAILED) {
-        process_stop("allocate a thread's state", errno);
+    core_exclude_children();
+    struct tracer *tracer = memory_map(sizeof *tracer);
+    if (!tracer || !site_cache_open(&tracer->cache)) {
+        memory_unmap(tracer, sizeof *tracer);
+        process_stop("record instrumented functions within ulimit -v", ENOMEM);
         return NULL;
     }
     tracer->start_ns = clock_read_ns(CLOCK_MONOTONIC);
@@ -95,35 +93,40 @@ static bool function_is_allocator(uintptr_t address)
            address == (uintptr_t)free;
 }
 
+struct lookup {
+    uintptr_t address;
+    struct function *function;
+};
+
 /* The wait for the filter's verdict on a new module must not pass for the program's own work. */
-static struct function *function_meet_timed(struct tracer *tracer, uintptr_t address)
+static void function_learn(void *data)
 {
+    struct lookup *lookup = data;
+    if (!self.tracer && !(self.tracer = tracer_open()))
+        return;
     struct journal *journal = core_thread_has_journal() ? core_thread_journal() : NULL;
     uint64_t start = journal ? journal_now(journal) : 0;
     counters_pause();
-    struct function *function = function_table_learn(&tracer->functions, address);
+    lookup->function = function_table_learn(&self.tracer->functions, lookup->address);
     counters_resume();
     if (journal) {
         uint64_t end = journal_now_returning(journal);
         JOURNAL_APPEND(journal, journal_flush, JOURNAL_FLUSH, 0, .time = start, .end_time = end);
-        tracer->learning_ticks += end - start;
+        self.tracer->learning_ticks += end - start;
     }
-    return function;
+    if (!lookup->function)
+        process_stop("tell so many instrumented functions apart", ENOMEM);
 }
 
 static __attribute__((noinline)) struct function *function_meet(uintptr_t address, uintptr_t call_site)
 {
     static struct function muting = {.state = FUNCTION_MUTING};
-    if (function_is_allocator(address) || address_ends_handler(call_site))
+    if (function_is_allocator(address) || address_ends_handler(call_site) || own_stack_is_in_use())
         return &muting;
-    int saved_errno = errno;
-    if (!self.tracer && core_start())
-        self.tracer = tracer_open();
-    struct function *function = self.tracer && process_recording ? function_meet_timed(self.tracer, address) : NULL;
-    if (self.tracer && !function)
-        process_stop("tell so many instrumented functions apart", ENOMEM);
-    errno = saved_errno;
-    return function;
+    struct lookup lookup = {address, NULL};
+    if (core_start())
+        own_stack_run(function_learn, &lookup);
+    return lookup.function;
 }
 
 static inline struct function *function_find_current(uintptr_t address)
@@ -136,8 +139,6 @@ static inline struct function *function_find_current(uintptr_t address)
 static __attribute__((noinline)) void function_enter(struct function *function, uintptr_t address, uintptr_t call_site,
                                                      void *const *frame)
 {
-    if (!LIKELY(has_bound))
-        hooks_bind();
     /* A frame further out shows that a jump has ended the silence, unless a handler runs on a stack of its own. */
     if (!LIKELY(self.mute_count == 0) && (frame <= self.mute_frame || address_ends_handler(call_site))) {
         self.mute_count++;

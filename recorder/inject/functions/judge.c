@@ -1,5 +1,7 @@
 #include "recorder/inject/functions/judge.h"
 
+#include "recorder/inject/core/file.h"
+#include "recorder/inject/core/memory.h"
 #include "recorder/journal_functions.h"
 
 #include <errno.h>
@@ -11,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,9 +27,10 @@ static char library_path[8 * PATH_MAX];
 struct hearing {
     const char *module_path;
     int output;
+    struct verdicts verdicts;
 };
 
-static __attribute__((constructor(101))) void judge_load(void)
+void judge_load(void)
 {
     const char *judge = getenv(FILTER_JUDGE_VARIABLE), *filter = getenv(FILTER_VARIABLE);
     if (!judge || !filter)
@@ -62,25 +66,29 @@ static int bailiff_main(void *data)
 static bool hearing_hold(struct hearing *hearing)
 {
     static _Alignas(max_align_t) char stack[BAILIFF_STACK_SIZE];
-    sigset_t all, previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
     pid_t bailiff = clone(bailiff_main, stack + sizeof stack, CLONE_VM | CLONE_VFORK, hearing);
     int status = -1;
     while (bailiff > 0 && waitpid(bailiff, &status, __WCLONE) < 0 && errno == EINTR)
         continue;
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return status == 0;
+}
+
+static int hearing_run(void *data)
+{
+    struct hearing *hearing = data;
+    hearing->output = memfd_create("tracerec", MFD_CLOEXEC);
+    if (hearing->output < 0)
+        return errno;
+    off_t size = hearing_hold(hearing) ? syscall(SYS_lseek, hearing->output, 0L, SEEK_END) : 0;
+    void *words = size >= (off_t)sizeof(uint64_t) ? memory_map_file(size, hearing->output) : NULL;
+    syscall(SYS_close, hearing->output);
+    hearing->verdicts = (struct verdicts){words, words ? size / sizeof(uint64_t) : 0};
+    return 0;
 }
 
 struct verdicts judge_ask(const char *module_path)
 {
-    struct hearing hearing = {module_path, memfd_create("tracerec", MFD_CLOEXEC)};
-    if (hearing.output < 0)
-        return (struct verdicts){0};
-    off_t size = hearing_hold(&hearing) ? lseek(hearing.output, 0, SEEK_END) : 0;
-    void *words =
-        size >= (off_t)sizeof(uint64_t) ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, hearing.output, 0) : MAP_FAILED;
-    close(hearing.output);
-    return words == MAP_FAILED ? (struct verdicts){0} : (struct verdicts){words, size / sizeof(uint64_t)};
+    struct hearing hearing = {.module_path = module_path};
+    descriptors_borrow(hearing_run, &hearing);
+    return hearing.verdicts;
 }

@@ -11,7 +11,9 @@ struct verdicts {
     size_t count;
 };
 
+/* Reads the settings. */
+void judge_load(void);
 /* Whether there is a filter. */
 bool judge_is_appointed(void);
-/* Not thread-safe. */
+/* Not thread-safe. It must run on the recorder's own stack. */
 struct verdicts judge_ask(const char *module_path);

@@ -4,13 +4,11 @@
  */
 #pragma once
 
-#include "recorder/inject/core/modules.h"
+#include "recorder/inject/core/adapter.h"
 #include "recorder/inject/functions/tracer.h"
+#include "recorder/inject/loader/modules.h"
 
 extern const struct region function_region;
-
-/* Whether a return address leads to the system call that ends a signal handler. */
-bool address_ends_handler(uintptr_t return_address);
 
 static inline void tracer_note_outer(struct tracer *tracer, uint32_t depth)
 {

@@ -11,7 +11,7 @@ enum { NS_PER_US = 1000 };
 static uint32_t throttle_calls; /* 0 if no function is throttled */
 static double throttle_ns;      /* for all of those calls together */
 
-static __attribute__((constructor(101))) void throttle_load(void)
+void throttle_load(void)
 {
     char *setting = getenv(THROTTLE_VARIABLE);
     if (!setting)

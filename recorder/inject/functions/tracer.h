@@ -1,6 +1,7 @@
 /* One thread's instrumented calls in progress. x86-64 only. */
 #pragma once
 
+#include "recorder/inject/core/adapter.h"
 #include "recorder/inject/core/site_cache.h"
 #include "recorder/inject/functions/function_table.h"
 #include "recorder/journal_functions.h"
@@ -28,6 +29,7 @@ struct tracer {
     uint32_t excess_depth; /* calls in progress past FUNCTION_DEPTH_MAX */
     bool was_too_deep;
     unsigned module_generation; /* for which the cache holds */
+    uintptr_t root;             /* where the stack ended at the latest path that was learnt */
     uint64_t learning_ticks;
     uint64_t start_tick;
     uint64_t start_ns;
@@ -36,12 +38,13 @@ struct tracer {
     uintptr_t outer_slot;
     uint32_t path_count;
     struct open_call calls[FUNCTION_DEPTH_MAX];
-    struct stack stack;
     struct path paths[PATHS_MAX];
     struct site_cache cache; /* gives an index in `paths` */
     struct function_table functions;
 };
 
+/* Reads the setting. */
+void throttle_load(void);
 /* `frame` is the hook's __builtin_frame_address(0). Returns false for a call from a signal handler. */
 bool tracer_enter(struct tracer *tracer, struct function *function, void *const *frame);
 /* Leaves the function's innermost call, and those that a jump or an exception has left without a word. */

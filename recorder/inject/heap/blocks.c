@@ -1,13 +1,13 @@
 #include "recorder/inject/heap/blocks.h"
 
+#include "recorder/inject/core/lock.h"
+#include "recorder/inject/core/own_stack.h"
 #include "recorder/inject/core/process.h"
 #include "recorder/inject/heap/allocator.h"
-#include "recorder/inject/sample/sample_file.h"
+#include "recorder/inject/sample/data.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -20,8 +20,8 @@ static struct heap_hooks *hooks;
 static size_t large_size;
 static _Alignas(64) _Atomic uintptr_t watched[1 << BUCKET_BITS][BUCKET_SLOTS];
 
-static atomic_flag releases_lock = ATOMIC_FLAG_INIT;
-static struct sample_file releases;
+static struct lock releases_lock;
+static struct window releases;
 
 static size_t key_hash(uint64_t key, unsigned bits)
 {
@@ -58,21 +58,17 @@ bool block_watch(uintptr_t address, size_t size)
     return false;
 }
 
-static __attribute__((noinline)) void release_journal(uintptr_t address)
+static void release_journal(void *address)
 {
-    int saved_errno = errno;
-    while (atomic_flag_test_and_set_explicit(&releases_lock, memory_order_acquire))
-        sched_yield();
-    int error = releases.header ? 0 : sample_file_open(&releases, JOURNAL_RELEASES_THREAD);
-    struct journal_block record = {.head.kind = JOURNAL_RELEASE, .time = clock_read(process_clock), .address = address};
-    if (error)
-        releases.header = NULL;
-    else
-        sample_file_append(&releases, &record, sizeof record);
-    atomic_flag_clear_explicit(&releases_lock, memory_order_release);
+    struct journal_name name = {JOURNAL_SAMPLES_SUFFIX, true, JOURNAL_RELEASES_THREAD};
+    lock_acquire(&releases_lock);
+    int error = releases.mapping ? 0 : window_open(&releases, name, WINDOW_SMALL);
+    struct journal_block record = {
+        .head.kind = JOURNAL_RELEASE, .time = clock_read(process_clock), .address = (uintptr_t)address};
+    samples_append(&releases, &record, sizeof record);
+    lock_release(&releases_lock);
     if (error)
         process_stop("create the journal of heap blocks", error);
-    errno = saved_errno;
 }
 
 static void block_release(uintptr_t address)
@@ -82,7 +78,7 @@ static void block_release(uintptr_t address)
         if (atomic_load_explicit(&bucket[i], memory_order_relaxed) == address) {
             atomic_store_explicit(&bucket[i], 0, memory_order_relaxed);
             if (process_recording)
-                release_journal(address);
+                own_stack_run(release_journal, (void *)address);
         }
     }
 }

@@ -1,7 +1,6 @@
 /* What the wrappers must know about Open MPI beyond the standard. Each ABI has a header with these names. */
 #pragma once
 
-#include <dlfcn.h>
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdint.h>

@@ -2,14 +2,27 @@
 #pragma once
 
 #include "recorder/inject/core/adapter.h"
+#include "recorder/inject/loader/redirect.h"
 
 #define MPI_BACKEND_SYMBOL "tracerec_mpi_backend"
 
-typedef void (*mpi_function)(void);
+struct mpi_wrapper {
+    struct region region;
+    any_function function; /* NULL for a function that is left out on purpose */
+};
+
+/* The context of a redirected function that the back end's mpi.h did not declare. */
+struct mpi_unknown {
+    struct mpi_wrapper wrapper;
+    atomic_bool was_called;
+};
 
 struct mpi_backend {
-    /* Looks up all that the wrappers use in the MPI library. Returns NULL, or the name of a symbol that it lacks. */
-    const char *(*bind)(const struct core *core, void *library);
-    /* The wrapper of a function, given its name without "P"; NULL if there is none. */
-    mpi_function (*find_wrapper)(const char *name);
+    /* Looks up all that the wrappers use. Returns NULL, or the name of a symbol that the MPI library lacks. */
+    const char *(*bind)(const struct core *core, void *(*find_function)(const char *name),
+                        void *(*find_variable)(const char *name));
+    /* Given a function's name without "P"; NULL if the back end does not know it. */
+    const struct mpi_wrapper *(*find_wrapper)(const char *name);
+    /* Times any function that it does not know. */
+    any_function unknown_wrapper;
 };

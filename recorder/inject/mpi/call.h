@@ -12,6 +12,8 @@ extern bool world_is_open;
 void world_announce(void);
 void world_open(void);
 void world_close(void);
+/* For a call that would be recorded if the world were open. Returns NULL. */
+struct journal *world_note_closed(void);
 
 #define HANDLE_ENCODE(handle) ((uint64_t)(uintptr_t)(handle))
 

@@ -23,13 +23,9 @@ struct mpi_library {
     ABI_VARIABLES(LIBRARY_VARIABLE)
 };
 
-struct mpi_wrapper {
-    const char *name;
-    mpi_function function;
-};
-
 extern struct mpi_library mpi;
 extern struct core core;
 
-/* Generated; the last one has no name. */
+/* Generated, and sorted by name. */
 extern const struct mpi_wrapper mpi_wrappers[];
+extern const size_t mpi_wrapper_count;

@@ -4,7 +4,6 @@ mpi_policy_sources = files('collective.c', 'communicator.c', 'group.c', 'polls.c
 # Old programs still call what the standard has deprecated or removed, and Open MPI still exports it.
 mpi_legacy_args = ['-DOMPI_OMIT_MPI1_COMPAT_DECLS=0', '-Wno-deprecated-declarations']
 
-mpi_headers = []
 mpi_wrappers = {}
 foreach abi, mpi : mpi_abis
   # With -E the object file is the preprocessed text. cc.preprocess takes no dependency before meson 1.1.
@@ -13,19 +12,12 @@ foreach abi, mpi : mpi_abis
     include_directories: root_include,
     dependencies: mpi,
     build_by_default: false).extract_objects('declarations.c')
-  mpi_headers += header
 
   generated = custom_target('wrappers for ' + abi,
     input: header,
     output: ['functions_@0@.h'.format(abi), 'wrappers_@0@.c'.format(abi)],
     depend_files: mpi_generator_modules,
-    command: [mpi_generator, 'wrappers', '@OUTPUT@', '@INPUT@'])
+    command: [mpi_generator, '@OUTPUT@', '@INPUT@'])
   mpi_wrappers += {abi: declare_dependency(sources: [mpi_policy_sources, generated],
     compile_args: [mpi_legacy_args, '-DMPI_FUNCTIONS_HEADER="functions_@0@.h"'.format(abi)])}
 endforeach
-
-mpi_stubs = custom_target('mpi stubs',
-  input: mpi_headers,
-  output: 'mpi_stubs.S',
-  depend_files: mpi_generator_modules,
-  command: [mpi_generator, 'stubs', '@OUTPUT@', mpi_headers.length() > 0 ? '@INPUT@' : []])

@@ -3,8 +3,11 @@
 
 bool world_is_open;
 
+static atomic_bool is_accounted_for;
+
 void world_announce(void)
 {
+    is_accounted_for = true;
     core.world_announce();
 }
 
@@ -20,4 +23,13 @@ void world_open(void)
 void world_close(void)
 {
     world_is_open = false;
+}
+
+struct journal *world_note_closed(void)
+{
+    if (!is_accounted_for && !atomic_exchange(&is_accounted_for, true))
+        core.note_unseen(JOURNAL_UNSEEN_SENTENCE, 0,
+                         "MPI calls were made without an MPI_Init that the recorder saw, as with sessions. They were "
+                         "not recorded, and count as computation");
+    return NULL;
 }

@@ -2,12 +2,10 @@
 #pragma once
 
 #include "recorder/inject/core/core.h"
-#include "recorder/inject/pthread/real.h"
+#include "recorder/inject/loader/next.h"
 #include "recorder/journal_threads.h"
 
 #include <otf2/OTF2_Definitions.h>
-
-#define EXPORTED __attribute__((visibility("default")))
 
 /* A call as its wrapper sees it. The frame is valid only until the wrapper returns or makes a tail call. */
 struct call {
@@ -21,8 +19,10 @@ struct call {
         (struct call){&region_, __builtin_frame_address(0)};                                             \
     })
 
-/* False until the constructor has run, and with --no-pthreads. */
+/* False with --no-pthreads. */
 extern bool calls_are_enabled;
+
+void pthread_adapter_load(void);
 
 /*
  * A thread has a journal if the program created it, or if it has made a recorded call of another kind. So the

@@ -16,10 +16,10 @@ struct condition_wait {
 static int wait_perform(const struct condition_wait *wait)
 {
     if (wait->form == WAIT_PLAIN)
-        return real()->cond_wait(wait->condition, wait->mutex);
+        return NEXT(pthread_cond_wait)(wait->condition, wait->mutex);
     if (wait->form == WAIT_TIMED)
-        return real()->cond_timedwait(wait->condition, wait->mutex, wait->deadline);
-    return real()->cond_clockwait(wait->condition, wait->mutex, wait->clock, wait->deadline);
+        return NEXT(pthread_cond_timedwait)(wait->condition, wait->mutex, wait->deadline);
+    return NEXT(pthread_cond_clockwait)(wait->condition, wait->mutex, wait->clock, wait->deadline);
 }
 
 /* Also when the thread is cancelled. */
@@ -82,18 +82,18 @@ static int object_return(struct journal *journal, const void *object, int result
 EXPORTED int pthread_cond_signal(pthread_cond_t *cond)
 {
     struct journal *journal = call_enter_wake(THIS_CALL(WRAPPER), cond);
-    return object_return(journal, cond, real()->cond_signal(cond));
+    return object_return(journal, cond, NEXT(pthread_cond_signal)(cond));
 }
 
 EXPORTED int pthread_cond_broadcast(pthread_cond_t *cond)
 {
     struct journal *journal = call_enter_wake(THIS_CALL(WRAPPER), cond);
-    return object_return(journal, cond, real()->cond_broadcast(cond));
+    return object_return(journal, cond, NEXT(pthread_cond_broadcast)(cond));
 }
 
 EXPORTED int pthread_barrier_wait(pthread_barrier_t *barrier)
 {
     struct call call = THIS_CALL(BARRIER);
     struct journal *journal = thread_is_recorded() && call_is_wanted(call) ? call_enter(call) : NULL;
-    return object_return(journal, barrier, real()->barrier_wait(barrier));
+    return object_return(journal, barrier, NEXT(pthread_barrier_wait)(barrier));
 }

@@ -60,64 +60,64 @@ static struct journal *mutex_enter(struct call call, const pthread_mutex_t *mute
 EXPORTED int pthread_mutex_lock(pthread_mutex_t *mutex)
 {
     if (!thread_is_recorded())
-        return real()->mutex_lock(mutex);
+        return NEXT(pthread_mutex_lock)(mutex);
     if (mutex_try(mutex))
         return 0;
     struct journal *journal = mutex_enter(THIS_CALL(WRAPPER), mutex);
-    return lock_return(journal, mutex, 0, real()->mutex_lock(mutex));
+    return lock_return(journal, mutex, 0, NEXT(pthread_mutex_lock)(mutex));
 }
 
 EXPORTED int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *abstime)
 {
     if (!deadline_is_valid(CLOCK_REALTIME, abstime))
-        return real()->mutex_timedlock(mutex, abstime);
+        return NEXT(pthread_mutex_timedlock)(mutex, abstime);
     if (mutex_try(mutex))
         return 0;
     struct journal *journal = mutex_enter(THIS_CALL(WRAPPER), mutex);
-    return lock_return(journal, mutex, 0, real()->mutex_timedlock(mutex, abstime));
+    return lock_return(journal, mutex, 0, NEXT(pthread_mutex_timedlock)(mutex, abstime));
 }
 
 EXPORTED int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clockid, const struct timespec *abstime)
 {
     if (!deadline_is_valid(clockid, abstime))
-        return real()->mutex_clocklock(mutex, clockid, abstime);
+        return NEXT(pthread_mutex_clocklock)(mutex, clockid, abstime);
     if (mutex_try(mutex))
         return 0;
     struct journal *journal = mutex_enter(THIS_CALL(WRAPPER), mutex);
-    return lock_return(journal, mutex, 0, real()->mutex_clocklock(mutex, clockid, abstime));
+    return lock_return(journal, mutex, 0, NEXT(pthread_mutex_clocklock)(mutex, clockid, abstime));
 }
 
 EXPORTED int pthread_mutex_unlock(pthread_mutex_t *mutex)
 {
     if (!waiters_exist(mutex) || mutex_is_held_repeatedly(mutex))
-        return real()->mutex_unlock(mutex);
+        return NEXT(pthread_mutex_unlock)(mutex);
     struct journal *journal = call_enter_wake(THIS_CALL(WRAPPER), mutex);
     if (!journal)
-        return real()->mutex_unlock(mutex);
+        return NEXT(pthread_mutex_unlock)(mutex);
     uint64_t time = journal_now_returning(journal);
-    return unlock_return(journal, mutex, 0, time, real()->mutex_unlock(mutex));
+    return unlock_return(journal, mutex, 0, time, NEXT(pthread_mutex_unlock)(mutex));
 }
 
 /* ---- Read-write locks ---- */
 
-#define RWLOCK_WRAP(name, try, flags, is_valid, parameters, arguments)         \
-    EXPORTED int pthread_##name parameters                                     \
-    {                                                                          \
-        if (!thread_is_recorded() || !(is_valid))                              \
-            return real()->name arguments;                                     \
-        if (try(rwlock) == 0)                                                  \
-            return 0;                                                          \
-        struct journal *journal = call_enter_wait(THIS_CALL(WRAPPER), rwlock); \
-        return lock_return(journal, rwlock, flags, real()->name arguments);    \
+#define RWLOCK_WRAP(name, try, flags, is_valid, parameters, ...)                       \
+    EXPORTED int pthread_##name parameters                                             \
+    {                                                                                  \
+        if (!thread_is_recorded() || !(is_valid))                                      \
+            return NEXT(pthread_##name)(__VA_ARGS__);                                  \
+        if (try(rwlock) == 0)                                                          \
+            return 0;                                                                  \
+        struct journal *journal = call_enter_wait(THIS_CALL(WRAPPER), rwlock);         \
+        return lock_return(journal, rwlock, flags, NEXT(pthread_##name)(__VA_ARGS__)); \
     }
 
 #define RWLOCK_WRAP_ALL(verb, flags)                                                                             \
-    RWLOCK_WRAP(rwlock_##verb, pthread_rwlock_try##verb, flags, true, (pthread_rwlock_t * rwlock), (rwlock))     \
+    RWLOCK_WRAP(rwlock_##verb, pthread_rwlock_try##verb, flags, true, (pthread_rwlock_t * rwlock), rwlock)       \
     RWLOCK_WRAP(rwlock_timed##verb, pthread_rwlock_try##verb, flags, deadline_is_valid(CLOCK_REALTIME, abstime), \
-                (pthread_rwlock_t * rwlock, const struct timespec *abstime), (rwlock, abstime))                  \
+                (pthread_rwlock_t * rwlock, const struct timespec *abstime), rwlock, abstime)                    \
     RWLOCK_WRAP(rwlock_clock##verb, pthread_rwlock_try##verb, flags, deadline_is_valid(clockid, abstime),        \
-                (pthread_rwlock_t * rwlock, clockid_t clockid, const struct timespec *abstime),                  \
-                (rwlock, clockid, abstime))
+                (pthread_rwlock_t * rwlock, clockid_t clockid, const struct timespec *abstime), rwlock, clockid, \
+                abstime)
 
 RWLOCK_WRAP_ALL(rdlock, JOURNAL_LOCK_SHARED)
 RWLOCK_WRAP_ALL(wrlock, 0)
@@ -126,8 +126,8 @@ EXPORTED int pthread_rwlock_unlock(pthread_rwlock_t *rwlock)
 {
     struct journal *journal = call_enter_wake(THIS_CALL(WRAPPER), rwlock);
     if (!journal)
-        return real()->rwlock_unlock(rwlock);
+        return NEXT(pthread_rwlock_unlock)(rwlock);
     uint32_t flags = rwlock->__data.__cur_writer ? 0 : JOURNAL_LOCK_SHARED;
     uint64_t time = journal_now_returning(journal);
-    return unlock_return(journal, rwlock, flags, time, real()->rwlock_unlock(rwlock));
+    return unlock_return(journal, rwlock, flags, time, NEXT(pthread_rwlock_unlock)(rwlock));
 }

@@ -1,12 +1,13 @@
 /* The creation, life and joining of the program's own threads. */
+#include "recorder/inject/core/file.h"
+#include "recorder/inject/core/own_stack.h"
+#include "recorder/inject/core/process.h"
 #include "recorder/inject/core/sites.h"
-#include "recorder/inject/core/warning.h"
 #include "recorder/inject/pthread/call.h"
 
-#include <errno.h>
 #include <unistd.h>
 
-/* Each thread costs a file of half a megabyte, a descriptor while it runs, and a location. */
+/* Each thread costs a file of half a megabyte, and a location. */
 enum { THREADS_MAX = 256 };
 
 struct start {
@@ -29,23 +30,20 @@ static struct start *start_claim(void)
 {
     uint64_t index = start_count++;
     if (index == THREADS_MAX)
-        warning_print("it has created %d threads, which is the limit. Of further threads, only MPI and OpenMP are "
-                      "recorded. --no-pthreads leaves out all pthread calls.",
-                      THREADS_MAX);
+        process_say_unseen("the process created more than %d threads, which is the limit. Of further threads, only MPI "
+                           "and OpenMP were recorded",
+                           THREADS_MAX);
     return index < THREADS_MAX ? &starts[index] : NULL;
 }
 
 /* A call path of one frame, by which the finisher names the routine. */
-static uint32_t routine_define(void *(*routine)(void *))
+static void routine_define(void *data)
 {
     static const struct region region = {"pthread_create", OTF2_PARADIGM_PTHREAD, OTF2_REGION_ROLE_THREAD_CREATE};
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static struct stack stack = {.frame_count = 1};
-    pthread_mutex_lock(&lock);
-    stack.frames[0] = (uintptr_t)routine;
-    uint32_t site = site_define(&region, &stack);
-    pthread_mutex_unlock(&lock);
-    return site;
+    struct start *start = data;
+    struct stack stack;
+    stack_set_frame(&stack, (uintptr_t)start->routine);
+    start->site = site_define(&region, &stack);
 }
 
 static void thread_note(const struct start *start, unsigned kind)
@@ -53,9 +51,10 @@ static void thread_note(const struct start *start, unsigned kind)
     struct journal *journal = core_thread_journal();
     if (!journal)
         return;
+    uint64_t time = core_begin_time(journal);
     journal_count(journal);
-    JOURNAL_APPEND(journal, journal_pthread, kind, 0, .site = start->site, .time = journal_now(journal),
-                   .object = start_number(start));
+    JOURNAL_APPEND(journal, journal_pthread, kind, 0, .site = start->site, .time = time, .object = start_number(start));
+    core_note_begun(journal);
 }
 
 /* Also after pthread_exit and cancellation. A request that is still pending must not strike as the journal closes. */
@@ -87,30 +86,28 @@ static void *thread_run(void *data)
 /* Returns NULL past the limit. */
 static struct start *start_prepare(void *(*routine)(void *), void *argument)
 {
-    int saved_errno = errno, cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     struct start *start = start_claim();
     if (start) {
         start->routine = routine;
         start->argument = argument;
-        start->site = routine_define(routine);
+        own_stack_run(routine_define, start);
     }
-    pthread_setcancelstate(cancel_state, NULL);
-    errno = saved_errno;
     return start;
 }
 
 EXPORTED int pthread_create(pthread_t *newthread, const pthread_attr_t *attr, void *(*start_routine)(void *), void *arg)
 {
     struct call call = THIS_CALL(THREAD_CREATE);
+    if (!module_has(module_at((uintptr_t)call.frame[1]), MODULE_COMMUNICATES))
+        descriptors_expect_threads();
     bool may_record = thread_is_recorded() || (calls_are_enabled && gettid() == getpid());
     struct journal *journal = may_record && call_is_wanted(call) ? call_enter(call) : NULL;
     if (!journal)
-        return real()->create(newthread, attr, start_routine, arg);
+        return NEXT(pthread_create)(newthread, attr, start_routine, arg);
 
     struct start *start = start_prepare(start_routine, arg);
     uint64_t time = journal_now(journal);
-    int error = real()->create(newthread, attr, start ? thread_run : start_routine, start ? start : arg);
+    int error = NEXT(pthread_create)(newthread, attr, start ? thread_run : start_routine, start ? start : arg);
     if (start && error == 0)
         JOURNAL_APPEND(journal, journal_pthread, (unsigned)JOURNAL_PTHREAD_CREATE, 0, .time = time,
                        .object = start_number(start));
@@ -137,10 +134,10 @@ static struct journal *join_enter(struct call call)
 static int join_perform(const struct join *join)
 {
     if (join->form == JOIN_PLAIN)
-        return real()->join(join->thread, join->result);
+        return NEXT(pthread_join)(join->thread, join->result);
     if (join->form == JOIN_TIMED)
-        return real()->timedjoin_np(join->thread, join->result, join->deadline);
-    return real()->clockjoin_np(join->thread, join->result, join->clock, join->deadline);
+        return NEXT(pthread_timedjoin_np)(join->thread, join->result, join->deadline);
+    return NEXT(pthread_clockjoin_np)(join->thread, join->result, join->clock, join->deadline);
 }
 
 static void join_note(const struct join *join)

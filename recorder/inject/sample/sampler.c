@@ -1,18 +1,23 @@
+/* A thread's file of samples is written only with all signals blocked, by the handler or on the recorder's own stack.
+ */
 #include "recorder/inject/sample/sampler.h"
 
-#include "recorder/inject/core/modules.h"
+#include "recorder/inject/core/memory.h"
+#include "recorder/inject/core/own_stack.h"
 #include "recorder/inject/core/process.h"
+#include "recorder/inject/core/signal_stack.h"
+#include "recorder/inject/core/sites.h"
+#include "recorder/inject/counters/counters.h"
 #include "recorder/inject/heap/blocks.h"
 #include "recorder/inject/sample/data.h"
-#include "recorder/inject/sample/signal_stack.h"
+#include "recorder/inject/sample/frames.h"
 #include "recorder/inject/sample/timer.h"
 #include "recorder/journal_launch.h"
 
 #include <errno.h>
-#include <pthread.h>
+#include <otf2/OTF2_Definitions.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -27,86 +32,81 @@ enum { OFF_CPU_MIN_NS = 10000, NO_TIMER = -1 };
 enum { CHECK_DOUBLINGS_MAX = 3 };
 static const uint64_t check_intervals[] = {[JOURNAL_CLOCK_MONOTONIC] = 50000, [JOURNAL_CLOCK_TSC] = 125000};
 
+static const struct region sample_region = {"", OTF2_PARADIGM_SAMPLING, OTF2_REGION_ROLE_UNKNOWN};
+
 struct sampler {
-    atomic_bool is_busy; /* set while the thread itself writes to the file, which the handler must then leave alone */
     int timer;
     uint64_t idle_ns; /* the monotonic clock's lead over the thread's CPU clock, at the last check */
     long switch_count;
     unsigned check_doublings;
-    unsigned generation;
-    struct sample_file file;
-    struct walk walk;
+    struct data_spans spans;
+    struct window file;
     struct block_quota quota;
-    struct paths paths;
 };
 
 static uint64_t period_ns;
 static bool has_counters;
 static bool keeps_data;
-static _Thread_local struct sampler *own __attribute__((tls_model("initial-exec")));
+static THREAD_LOCAL struct sampler *own;
 
-static void duration_journal(struct sampler *sampler, uint8_t kind, uint64_t time, uint64_t nanoseconds)
+static bool thread_is_sampled(void)
+{
+    return own && process_recording && window_is_attached(&own->file);
+}
+
+/* ---- Time off the CPU ---- */
+
+static void duration_journal(uint8_t kind, uint64_t time, uint64_t nanoseconds)
 {
     struct journal_duration record = {.head.kind = kind, .time = time, .nanoseconds = nanoseconds};
-    sample_file_append(&sampler->file, &record, sizeof record);
+    samples_append(&own->file, &record, sizeof record);
 }
 
 /* Returns the present tick. The system call comes first, since the thread may lose the CPU as it returns. */
-static uint64_t off_cpu_measure(struct sampler *sampler, bool was_computing)
+static uint64_t off_cpu_measure(bool was_computing)
 {
     uint64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     uint64_t idle_ns = clock_read_ns(CLOCK_MONOTONIC) - cpu_ns, time = clock_read(process_clock);
-    int64_t off_ns = (int64_t)(idle_ns - sampler->idle_ns);
-    sampler->idle_ns = idle_ns;
+    int64_t off_ns = (int64_t)(idle_ns - own->idle_ns);
+    own->idle_ns = idle_ns;
     if (was_computing && off_ns >= OFF_CPU_MIN_NS)
-        duration_journal(sampler, JOURNAL_OFF_CPU, time, off_ns);
+        duration_journal(JOURNAL_OFF_CPU, time, off_ns);
     return time;
-}
-
-static struct sampler *sampler_claim(void)
-{
-    struct sampler *sampler = own;
-    if (!sampler || !process_recording || sampler->file.has_stopped ||
-        atomic_load_explicit(&sampler->is_busy, memory_order_relaxed))
-        return NULL;
-    atomic_store_explicit(&sampler->is_busy, true, memory_order_relaxed);
-    atomic_signal_fence(memory_order_seq_cst);
-    return sampler;
-}
-
-static void sampler_release(struct sampler *sampler)
-{
-    atomic_store_explicit(&sampler->is_busy, false, memory_order_release);
 }
 
 /*
  * Reading the CPU clock ends a time slice that is used up. On a shared core, a thread that read it all the time would
  * seldom run until the kernel's tick, and so seldom be sampled.
  */
-static bool thread_was_switched(struct sampler *sampler)
+static bool thread_was_switched(void)
 {
     struct rusage usage = {0};
     getrusage(RUSAGE_THREAD, &usage);
-    long earlier = sampler->switch_count;
-    sampler->switch_count = usage.ru_nvcsw + usage.ru_nivcsw;
-    bool was_switched = sampler->switch_count != earlier;
-    sampler->check_doublings = was_switched ? 0 : MIN(sampler->check_doublings + 1, CHECK_DOUBLINGS_MAX);
+    long earlier = own->switch_count;
+    own->switch_count = usage.ru_nvcsw + usage.ru_nivcsw;
+    bool was_switched = own->switch_count != earlier;
+    own->check_doublings = was_switched ? 0 : MIN(own->check_doublings + 1, CHECK_DOUBLINGS_MAX);
     return was_switched;
+}
+
+struct check {
+    bool was_computing;
+    uint64_t time;
+};
+
+static void check_measure(void *data)
+{
+    struct check *check = data;
+    check->time = off_cpu_measure(check->was_computing);
 }
 
 static uint64_t sampler_check(bool was_computing)
 {
-    struct sampler *sampler = sampler_claim();
-    if (!sampler)
-        return clock_read(process_clock);
-    int saved_errno = errno;
     /* Read first, so that no switch before it can go unnoticed. */
-    uint64_t time = clock_read(process_clock);
-    if (thread_was_switched(sampler))
-        time = off_cpu_measure(sampler, was_computing);
-    errno = saved_errno;
-    sampler_release(sampler);
-    return time;
+    struct check check = {was_computing, clock_read(process_clock)};
+    if (thread_is_sampled() && thread_was_switched())
+        own_stack_run(check_measure, &check);
+    return check.time;
 }
 
 static uint64_t journal_check_cpu(struct journal *journal, bool was_computing)
@@ -116,55 +116,63 @@ static uint64_t journal_check_cpu(struct journal *journal, bool was_computing)
     return time;
 }
 
-static void sampler_review_modules(struct sampler *sampler)
+uint64_t sampler_note_computing(void)
 {
-    unsigned generation = module_generation + module_declaration_count;
-    if (sampler->generation != generation || sampler->walk.module_count == WALK_MODULES_MAX) {
-        sampler->generation = generation;
-        walk_forget(&sampler->walk);
-        paths_forget(&sampler->paths);
-        if (keeps_data)
-            data_forget_modules(&sampler->file);
-    }
+    return sampler_check(true);
 }
 
-static void sampler_take(const ucontext_t *context)
+/* ---- Samples ---- */
+
+static void sample_take(void *context)
 {
-    struct sampler *sampler = sampler_claim();
-    if (!sampler)
+    struct stack stack;
+    stack_unwind_context(&stack, context);
+    if (!stack_keep_program(&stack))
         return;
-    sampler_review_modules(sampler);
-    if (walk_stack(&sampler->walk, context)) {
-        struct journal_data_sample sample = {
-            .moment = {.head.kind = JOURNAL_SAMPLE, .time = off_cpu_measure(sampler, true)}};
-        sample.moment.site = path_define(&sampler->paths, &sampler->walk, &sampler->file);
-        if (keeps_data) {
-            data_take_registers(&sample, context, &sampler->walk, &sampler->paths, &sampler->file);
-            block_quota_refill(&sampler->quota, period_ns);
-        }
-        sample_file_append(&sampler->file, &sample, keeps_data ? sizeof sample : sizeof sample.moment);
+    struct journal_data_sample sample = {.moment = {.head.kind = JOURNAL_SAMPLE, .time = off_cpu_measure(true)}};
+    sample.moment.site = site_define(&sample_region, &stack);
+    if (keeps_data) {
+        data_take_registers(&sample, context, &own->spans, &own->file);
+        block_quota_refill(&own->quota, period_ns);
     }
-    sampler_release(sampler);
+    if (sample.moment.site != SITE_INTERNAL)
+        samples_append(&own->file, &sample, keeps_data ? sizeof sample : sizeof sample.moment);
+}
+
+static void timer_expire(ucontext_t *context)
+{
+    if (thread_is_sampled() && !counters_are_being_read())
+        own_stack_run_blocked(sample_take, context);
+}
+
+struct allocation {
+    struct journal_block block;
+    void *const *frame;
+};
+
+static void allocation_take(void *data)
+{
+    struct allocation *allocation = data;
+    struct journal_block *block = &allocation->block;
+    struct stack stack;
+    stack_unwind_call(&stack, allocation->frame);
+    if (!stack_keep_program(&stack) || !block_watch(block->address, block->size))
+        return;
+    block->frame = frames_define(&stack);
+    block->time = clock_read(process_clock);
+    samples_append(&own->file, block, sizeof *block);
 }
 
 static void sampler_note_allocation(uintptr_t address, size_t size, uintptr_t place)
 {
-    struct sampler *sampler = own && block_is_wanted(&own->quota, size, place) ? sampler_claim() : NULL;
-    if (!sampler)
+    if (!thread_is_sampled() || own_stack_is_in_use() || !block_is_wanted(&own->quota, size, place))
         return;
-    int saved_errno = errno;
-    sampler_review_modules(sampler);
-    if (walk_allocation(&sampler->walk) && block_watch(address, size)) {
-        struct journal_block block = {{.kind = JOURNAL_ALLOCATION},
-                                      path_define(&sampler->paths, &sampler->walk, &sampler->file),
-                                      clock_read(process_clock),
-                                      address,
-                                      size};
-        sample_file_append(&sampler->file, &block, sizeof block);
-    }
-    errno = saved_errno;
-    sampler_release(sampler);
+    struct allocation allocation = {{.head.kind = JOURNAL_ALLOCATION, .address = address, .size = size},
+                                    __builtin_frame_address(0)};
+    own_stack_run(allocation_take, &allocation);
 }
+
+/* ---- A thread's start and end ---- */
 
 static void sampler_stop_timer(void)
 {
@@ -178,11 +186,8 @@ static void sampler_stop_timer(void)
 static void sampler_give_up(int error)
 {
     sampler_stop_timer();
-    struct sampler *sampler = sampler_claim();
-    if (!sampler)
-        return;
-    sample_file_stop(&sampler->file, error);
-    sampler_release(sampler);
+    if (own)
+        window_stop(&own->file, error);
 }
 
 static void sampler_yield_stack(void)
@@ -190,73 +195,65 @@ static void sampler_yield_stack(void)
     sampler_give_up(JOURNAL_STOP_AT_SIGNAL_STACK);
 }
 
-static void sampler_open(uint32_t thread_number)
+static int sampler_start_timer(void)
 {
-    struct sampler *sampler = mmap(NULL, sizeof *sampler, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    int error = sampler == MAP_FAILED ? errno : sample_file_open(&sampler->file, thread_number);
-    if (error) {
-        if (sampler != MAP_FAILED)
-            munmap(sampler, sizeof *sampler);
-        process_stop("create a thread's journal", error);
-        return;
-    }
-    sampler->timer = NO_TIMER;
-    /* Or the handler's first store to each page would count as a fault of the program's. */
-    if (has_counters) {
-        memset(&sampler->walk, 0, sizeof sampler->walk);
-        memset(&sampler->paths, 0, sizeof sampler->paths);
-        memset(sampler->file.header + 1, 0, sampler->file.header->window_size);
-    }
-    duration_journal(sampler, JOURNAL_SAMPLE_PERIOD, off_cpu_measure(sampler, false), period_ns);
-    if (keeps_data)
-        data_journal_stack(&sampler->file);
-    own = sampler;
-    signal_stack_open(sampler_yield_stack);
-    error = walk_is_possible() ? timers_prepare(sampler_take) : JOURNAL_STOP_AT_OLD_LIBC;
-    if (error == 0 && !sampler->file.has_stopped)
-        error = timer_start(&sampler->timer, period_ns);
-    if (error)
-        sampler_give_up(error);
+    if (process_is_emulated)
+        return JOURNAL_STOP_AT_VALGRIND;
+    if (!signal_stack_open(sampler_yield_stack))
+        return JOURNAL_STOP_AT_SIGNAL_STACK;
+    int error = timers_prepare(timer_expire);
+    return error ? error : timer_start(&own->timer, period_ns);
 }
 
-void sampler_note_computing(void)
+static void sampler_open(void *thread_number)
 {
-    sampler_check(true);
+    struct sampler *sampler = memory_map(sizeof *sampler);
+    struct journal_name name = {JOURNAL_SAMPLES_SUFFIX, true, *(uint32_t *)thread_number};
+    int error = sampler ? window_open(&sampler->file, name, WINDOW_SMALL) : ENOMEM;
+    if (error) {
+        memory_unmap(sampler, sizeof *sampler);
+        process_stop_at_thread(error);
+        return;
+    }
+    /* Or the handler's first store to each page would count as a fault of the program's. */
+    if (has_counters) {
+        memory_touch(sampler->file.mapping, sampler->file.mapping_size);
+        sites_touch();
+    }
+    sampler->timer = NO_TIMER;
+    own = sampler;
+    duration_journal(JOURNAL_SAMPLE_PERIOD, off_cpu_measure(false), period_ns);
+    if (keeps_data)
+        data_journal_stack(&sampler->file);
+    error = sampler_start_timer();
+    if (error)
+        sampler_give_up(error);
 }
 
 void sampler_attach(struct journal *journal, uint32_t thread_number)
 {
     if (period_ns && !own)
-        sampler_open(thread_number);
+        sampler_open(&thread_number);
     if (own) {
         journal->check_cpu = journal_check_cpu;
         journal_check_cpu(journal, false);
     }
 }
 
-/* In a forked child the timer is gone, and its number may come to be one of the program's. */
-static void sampler_forget(void)
+void sampler_leave_to_parent(void)
 {
     struct sampler *sampler = own;
-    if (!sampler)
-        return;
     own = NULL;
-    atomic_signal_fence(memory_order_seq_cst);
     signal_stack_close();
-    sample_file_close(&sampler->file);
-    munmap(sampler, sizeof *sampler);
+    if (sampler)
+        window_close(&sampler->file);
+    memory_unmap(sampler, sizeof *sampler);
 }
 
 void sampler_detach(void)
 {
     sampler_stop_timer();
-    sampler_forget();
-}
-
-static void sampler_exit(int status, void *unused)
-{
-    (void)status, (void)unused;
-    sampler_check(true);
+    sampler_leave_to_parent();
 }
 
 void sampler_load(void)
@@ -272,12 +269,10 @@ void sampler_load(void)
     has_counters = getenv(COUNTERS_VARIABLE);
     const char *threshold = getenv(DATA_VARIABLE);
     keeps_data = threshold;
-    if (keeps_data)
+    if (keeps_data) {
+        data_load();
         blocks_load(strtoull(threshold, NULL, 10), sampler_note_allocation);
-    /* It caches its answer, which the handler must find ready. */
-    module_program_path();
-    on_exit(sampler_exit, NULL);
-    pthread_atfork(NULL, NULL, sampler_forget);
-    if (process_recording && gettid() == getpid())
-        sampler_open(0);
+    }
+    if (process_recording && gettid() == getpid() && own_stack_open() == 0)
+        own_stack_run(sampler_open, &(uint32_t){0});
 }

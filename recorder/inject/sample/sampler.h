@@ -5,8 +5,14 @@
 
 /* Reads the setting. In a program that is journalled from its start, the main thread is sampled from now on. */
 void sampler_load(void);
-/* Ends the present stretch of computation, ahead of opening the thread's journal. */
-void sampler_note_computing(void);
-/* Samples the calling thread, unless that is done already, and has its events measure the time off the CPU. */
+/* Ends the present stretch of computation, where no event does. Returns the present tick. */
+uint64_t sampler_note_computing(void);
+/*
+ * Samples the calling thread, unless that is done already, and has its events measure the time off the CPU. It must run
+ * on the thread's own stack.
+ */
 void sampler_attach(struct journal *journal, uint32_t thread_number);
+/* Signals must be blocked. */
 void sampler_detach(void);
+/* In a forked child, where the timer is gone, and its number may come to be one of the program's. */
+void sampler_leave_to_parent(void);

@@ -5,7 +5,9 @@
  */
 #include "recorder/inject/sample/timer.h"
 
-#include <dlfcn.h>
+#include "recorder/inject/core/signal_stack.h"
+#include "recorder/inject/loader/next.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -16,8 +18,6 @@
 
 enum { TIMER_SIGNAL = __SIGRTMIN, KERNEL_SA_RESTORER = 0x04000000, SECOND_NS = 1000000000 };
 
-typedef void signal_handler(int number, siginfo_t *info, void *context);
-
 struct kernel_action {
     signal_handler *handler;
     unsigned long flags;
@@ -25,36 +25,21 @@ struct kernel_action {
     uint64_t mask;
 };
 
-static void (*_Atomic expiry_handler)(const ucontext_t *context);
+static void (*_Atomic expiry_handler)(ucontext_t *context);
 static signal_handler *_Atomic library_handler;
-
-/* Unwinders and debuggers know a signal's frame by these very instructions, if no function covers the byte before. */
-void timer_signal_return(void);
-__asm__(".pushsection .text\n"
-        "nop\n"
-        "timer_signal_return:\n"
-        "movq $15, %rax\n"
-        "syscall\n"
-        ".popsection");
 
 static void signal_handle(int number, siginfo_t *info, void *context)
 {
-    const ucontext_t *interrupted = context;
-    int saved_errno = errno;
-    if (info->si_code == SI_TIMER) {
-        expiry_handler(interrupted);
-    } else if (library_handler) {
-        /* It may not return, and the thread's clean-up must not run with our mask. */
-        syscall(SYS_rt_sigprocmask, SIG_SETMASK, &interrupted->uc_sigmask, NULL, sizeof(uint64_t));
-        library_handler(number, info, context);
-    }
-    errno = saved_errno;
+    if (info->si_code == SI_TIMER)
+        expiry_handler(context);
+    else if (library_handler)
+        signal_deliver(number, (struct signal_frame){info, context}, library_handler, 0);
 }
 
 static int signal_claim(void)
 {
-    struct kernel_action present, ours = {signal_handle, SA_SIGINFO | SA_RESTART | SA_ONSTACK | KERNEL_SA_RESTORER,
-                                          timer_signal_return, UINT64_MAX};
+    struct kernel_action present,
+        ours = {signal_handle, SA_SIGINFO | SA_RESTART | SA_ONSTACK | KERNEL_SA_RESTORER, signal_return, UINT64_MAX};
     if (syscall(SYS_rt_sigaction, TIMER_SIGNAL, NULL, &present, sizeof present.mask) != 0)
         return errno;
     if (present.handler == signal_handle)
@@ -65,19 +50,16 @@ static int signal_claim(void)
 }
 
 /* glibc installs its handler only when it first needs it. */
-__attribute__((visibility("default"))) int pthread_cancel(pthread_t th)
+EXPORTED int pthread_cancel(pthread_t th)
 {
-    static __typeof__(pthread_cancel) *_Atomic next_cancel;
-    if (!next_cancel)
-        next_cancel = (__typeof__(pthread_cancel) *)dlsym(RTLD_NEXT, "pthread_cancel");
-    int result = next_cancel(th), saved_errno = errno;
+    int result = NEXT(pthread_cancel)(th), saved_errno = errno;
     if (expiry_handler)
         signal_claim();
     errno = saved_errno;
     return result;
 }
 
-int timers_prepare(void (*on_expiry)(const ucontext_t *context))
+int timers_prepare(void (*on_expiry)(ucontext_t *context))
 {
     expiry_handler = on_expiry;
     return signal_claim();

@@ -1,7 +1,6 @@
-if have_recorder and have_openmp
+if have_recorder
   benchmark('OpenMP overhead', python,
     args: [files('overhead.py'), tracerec,
-      executable('constructs', 'constructs.c', c_args: '-fopenmp', dependencies: libomp,
-        build_rpath: fs.parent(libomp_path), override_options: inject_options)],
+      executable('constructs', 'constructs.c', dependencies: dependency('openmp'), override_options: inject_options)],
     verbose: true, timeout: 600)
 endif

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 
-ROUNDS = 7
+ROUNDS = 41
 DEFAULT_REPEATS = 100000
 
 
@@ -22,14 +22,15 @@ def command_time(command: list[str]) -> dict[str, float]:
 def main(tracerec: str, constructs: str, repeats: str = str(DEFAULT_REPEATS)) -> None:
     program = [os.path.abspath(constructs), repeats]
     # The commands take turns, so that a busy spell of the machine hits them alike.
-    rounds = [(command_time(program), command_time([os.path.abspath(tracerec), "--no-finish", *program]))
+    rounds = [(command_time(program), command_time([os.path.abspath(tracerec), "--no-finish", "--max-size", "1TB",
+                                                    *program]))
               for _ in range(ROUNDS)]
-    print(f"2 threads on libomp, {repeats} repeats, medians of {ROUNDS} runs, per thread")
+    print(f"2 threads, {repeats} repeats, medians of {ROUNDS} runs, per thread")
     for name in rounds[0][0]:
         untraced = statistics.median(plain[name] for plain, _ in rounds)
-        traced = statistics.median(recorded[name] for _, recorded in rounds)
-        print(f"{name:22} {untraced:6.0f} ns untraced, {traced - untraced:6.0f} ns added, "
-              f"{traced / untraced:5.2f} times as long")
+        added = statistics.median(recorded[name] - plain[name] for plain, recorded in rounds)
+        print(f"{name:22} {untraced:6.0f} ns untraced, {added:6.0f} ns added, "
+              f"{1 + added / untraced:5.2f} times as long")
 
 
 if __name__ == "__main__":

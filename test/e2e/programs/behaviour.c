@@ -2,7 +2,6 @@
 #include "scenario.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -22,17 +21,6 @@ static void barriers(void)
 }
 
 /* Puts a file of the program's own under every descriptor that leads to a journal. */
-static void journals_replace(void)
-{
-    int own = open("own", O_WRONLY | O_CREAT, 0666);
-    for (int fd = 3; fd < own; fd++) {
-        char link[32], target[4096] = "";
-        snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
-        if (readlink(link, target, sizeof target - 1) > 0 && strstr(target, ".journal/"))
-            dup2(own, fd);
-    }
-}
-
 static double seconds_now(void)
 {
     struct timespec now;
@@ -69,8 +57,6 @@ static void act(const char *action)
         wait(NULL);
     } else if (strcmp(action, "limit") == 0) {
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){1500000, 1500000});
-    } else if (strcmp(action, "replace") == 0) {
-        journals_replace();
     } else if (strcmp(action, "sleep") == 0) {
         sleep_between_calls();
     }

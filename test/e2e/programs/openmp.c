@@ -55,6 +55,31 @@ SCENARIO locks(void)
     }
 }
 
+/* Thread 1 has started each task before thread 0 waits for it, so thread 0 cannot run it. */
+SCENARIO task_waits(void)
+{
+#pragma omp parallel num_threads(2)
+    if (omp_get_thread_num() == 0) {
+#pragma omp task
+        {
+            arrivals++;
+            ticks_sleep(4);
+        }
+        arrivals_await(1);
+#pragma omp taskwait
+
+#pragma omp taskgroup
+        {
+#pragma omp task
+            {
+                arrivals++;
+                ticks_sleep(6);
+            }
+            arrivals_await(2);
+        }
+    }
+}
+
 SCENARIO waits(void)
 {
     barriers();
@@ -174,8 +199,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {{"waits", waits}, {"worksharing", worksharing}, {"teams", teams},
-                     {"tasks", tasks}, {"pinning", pinning},         {"death", death}};
+    } scenarios[] = {{"waits", waits},          {"worksharing", worksharing}, {"teams", teams},
+                     {"tasks", tasks},          {"pinning", pinning},         {"death", death},
+                     {"task_waits", task_waits}};
     for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++)
         if (strcmp(argv[1], scenarios[i].name) == 0)
             scenarios[i].run();

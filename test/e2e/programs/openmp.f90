@@ -11,31 +11,59 @@ program waits
     end interface
     integer(omp_lock_kind), save :: ledger_lock
     integer, volatile :: arrivals = 0
+    character(16) :: scenario
 
-    !$omp parallel num_threads(2)
-    if (omp_get_thread_num() == 0) call ticks_sleep(4)
-    !$omp barrier
-    if (omp_get_thread_num() == 1) call ticks_sleep(4)
-    !$omp end parallel
-
-    call ticks_sleep(10)
-
-    call omp_init_lock(ledger_lock)
-    !$omp parallel num_threads(2)
-    call arrivals_await(omp_get_thread_num())
-    call omp_set_lock(ledger_lock)
-    arrivals = arrivals + 1
-    if (omp_get_thread_num() == 0) call ticks_sleep(4)
-    call omp_unset_lock(ledger_lock)
-
-    call arrivals_await(2 + omp_get_thread_num())
-    !$omp critical
-    arrivals = arrivals + 1
-    if (omp_get_thread_num() == 0) call ticks_sleep(4)
-    !$omp end critical
-    !$omp end parallel
+    call get_command_argument(1, scenario)
+    if (scenario == "waits") call thread_waits
+    if (scenario == "task_waits") call task_waits
 
 contains
+
+    subroutine thread_waits
+        !$omp parallel num_threads(2)
+        if (omp_get_thread_num() == 0) call ticks_sleep(4)
+        !$omp barrier
+        if (omp_get_thread_num() == 1) call ticks_sleep(4)
+        !$omp end parallel
+
+        call ticks_sleep(10)
+
+        call omp_init_lock(ledger_lock)
+        !$omp parallel num_threads(2)
+        call arrivals_await(omp_get_thread_num())
+        call omp_set_lock(ledger_lock)
+        arrivals = arrivals + 1
+        if (omp_get_thread_num() == 0) call ticks_sleep(4)
+        call omp_unset_lock(ledger_lock)
+
+        call arrivals_await(2 + omp_get_thread_num())
+        !$omp critical
+        arrivals = arrivals + 1
+        if (omp_get_thread_num() == 0) call ticks_sleep(4)
+        !$omp end critical
+        !$omp end parallel
+    end subroutine
+
+    subroutine task_waits
+        !$omp parallel num_threads(2)
+        if (omp_get_thread_num() == 0) then
+            !$omp task
+            arrivals = 1
+            call ticks_sleep(4)
+            !$omp end task
+            call arrivals_await(1)
+            !$omp taskwait
+
+            !$omp taskgroup
+            !$omp task
+            arrivals = 2
+            call ticks_sleep(6)
+            !$omp end task
+            call arrivals_await(2)
+            !$omp end taskgroup
+        end if
+        !$omp end parallel
+    end subroutine
 
     subroutine ticks_sleep(ticks)
         integer, intent(in) :: ticks

@@ -1,0 +1,1 @@
+arch_sources = files('signal_frame.c', 'stacks.S', 'stubs.S')

@@ -1,0 +1,192 @@
+/* The recorder's start and end in a process, and the coming and going of libraries. */
+#include "recorder/inject/annotate/caliper.h"
+#include "recorder/inject/core/core.h"
+#include "recorder/inject/core/folder.h"
+#include "recorder/inject/core/intercept.h"
+#include "recorder/inject/core/own_stack.h"
+#include "recorder/inject/core/program.h"
+#include "recorder/inject/core/signal_stack.h"
+#include "recorder/inject/core/sites.h"
+#include "recorder/inject/core/space.h"
+#include "recorder/inject/core/thread_time.h"
+#include "recorder/inject/counters/counters.h"
+#include "recorder/inject/functions/hooks.h"
+#include "recorder/inject/loader/module_kinds.h"
+#include "recorder/inject/loader/next.h"
+#include "recorder/inject/mpi/dispatch.h"
+#include "recorder/inject/omp/gomp/entry_points.h"
+#include "recorder/inject/pthread/call.h"
+#include "recorder/inject/sample/sampler.h"
+#include "recorder/journal_launch.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#define LOAD_HOOK_SYMBOL "__gmon_start__"
+
+static void load_hook(void);
+EXPORTED void exported_load_hook(void) __asm__(LOAD_HOOK_SYMBOL);
+EXPORTED const char *asan_default_options(void) __asm__("__asan_default_options");
+
+/* ---- Libraries ---- */
+
+static any_function load_hook_prelude(struct redirect *redirect, void *const *frame)
+{
+    (void)frame;
+    load_hook();
+    return redirect->real;
+}
+
+static bool load_hook_choose(struct redirect *redirect, void *unused)
+{
+    (void)unused;
+    redirect->prelude = load_hook_prelude;
+    return strcmp(redirect->name, LOAD_HOOK_SYMBOL) == 0;
+}
+
+static void module_meet(struct module *module)
+{
+    /* A program that was built with -pg hides our hook. */
+    if (!module_has(module, MODULE_IS_RECORDER) && module_defines(module, LOAD_HOOK_SYMBOL))
+        library_intercept(module, "calls of libraries that were loaded later", load_hook_choose, NULL);
+    /* Go's runtime makes its system calls itself. */
+    if (module_defines(module, "_cgo_topofstack"))
+        signal_stacks_share();
+    mpi_adapter_meet(module);
+    gomp_adapter_meet(module);
+    caliper_adapter_meet(module);
+}
+
+static void modules_meet_new(void)
+{
+    /* An adapter may load a library of its own. */
+    static atomic_flag is_meeting = ATOMIC_FLAG_INIT;
+    if (!modules_update() || atomic_flag_test_and_set(&is_meeting))
+        return;
+    for (struct module *module = NULL; (module = modules_next(module));)
+        if (module->is_new)
+            module_meet(module);
+    for (struct module *module = NULL; (module = modules_next(module));)
+        module->is_new = false;
+    atomic_flag_clear(&is_meeting);
+}
+
+EXPORTED int dlclose(void *handle)
+{
+    int result = NEXT(dlclose)(handle), saved_errno = errno;
+    if (core_is_wanted())
+        modules_update();
+    errno = saved_errno;
+    return result;
+}
+
+/* ---- The process ---- */
+
+static void threads_note_unrecorded(void *unused)
+{
+    (void)unused;
+    process_note_unseen(JOURNAL_UNSEEN_THREADS, thread_times_unrecorded_ns(), "");
+}
+
+static void recorder_exit(int status, void *unused)
+{
+    (void)unused;
+    if (!process_recording)
+        return;
+    if (core_is_wanted()) {
+        counters_journal_last();
+        sampler_note_computing();
+        mpi_adapter_end();
+        own_stack_run(threads_note_unrecorded, NULL);
+    }
+    process_end(status);
+}
+
+static void recorder_leave_to_parent(void)
+{
+    int saved_errno = errno;
+    uint64_t mask = signals_block();
+    process_leave_to_parent();
+    core_leave_to_parent();
+    sampler_leave_to_parent();
+    sites_forget();
+    thread_times_reset();
+    signals_restore(mask);
+    errno = saved_errno;
+}
+
+/* ASan ends a program in which another library is preloaded ahead of its own. */
+const char *asan_default_options(void)
+{
+    return ASAN_LINK_ORDER_OPTION;
+}
+
+static bool process_has_sanitizer(void)
+{
+    const struct module *module = modules_next(NULL);
+    while (module && !module_is_sanitizer(module))
+        module = modules_next(module);
+    return module;
+}
+
+/* Runs in every launcher and shell too, where it only takes notes. The earliest exit handler is the last to run. */
+static void recorder_load(void)
+{
+    next_functions_bind();
+    modules_update();
+    hooks_load();
+    if (!folder_load())
+        return;
+    const char *preloaded = getenv("LD_PRELOAD");
+    memory_is_trusted = process_is_emulated = preloaded && strstr(preloaded, "vgpreload_");
+    warnings_load();
+    space_load();
+    process_load();
+    thread_times_reset();
+    on_exit(recorder_exit, NULL);
+    pthread_atfork(NULL, NULL, recorder_leave_to_parent);
+    bool is_subject = program_is_subject(module_program_path()) && process_start();
+
+    /* A sanitizer would take our threads, stacks and signals for the program's faults. */
+    if (process_has_sanitizer()) {
+        if (is_subject)
+            process_say_unseen("nothing was recorded of %s, which runs with a sanitizer. Build it without -fsanitize",
+                               basename(module_program_path()));
+        return;
+    }
+    core_load();
+    pthread_adapter_load();
+    sampler_load();
+    counters_load();
+}
+
+/*
+ * Each module's start-up code calls this, if anyone defines it. That is after the loader has relocated the module and
+ * all that came with it, and before their constructors. Wrapping dlopen would be too late for those, and would change
+ * where it searches.
+ */
+static void load_hook(void)
+{
+    static bool is_loaded;
+    /* A module that does not need the C library may be initialised before it. */
+    if (!is_loaded && !environ)
+        return;
+    int saved_errno = errno;
+    if (!is_loaded) {
+        is_loaded = true;
+        recorder_load();
+    }
+    if (core_is_wanted())
+        modules_meet_new();
+    errno = saved_errno;
+}
+
+void exported_load_hook(void)
+{
+    load_hook();
+}
+
+static __attribute__((constructor)) void recorder_construct(void)
+{
+    load_hook();
+}

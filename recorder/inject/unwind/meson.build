@@ -1,0 +1,1 @@
+unwind_sources = files('cfi.c', 'cursor.c', 'expression.c', 'rules.c', 'stack.c')
