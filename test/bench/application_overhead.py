@@ -31,6 +31,14 @@ def quiet_seconds(seconds: list[float]) -> float:
     return statistics.mean(sorted(seconds)[:math.ceil(len(seconds) / 4)])
 
 
+def ratios_describe(ratios: list[float]) -> str:
+    """With the sign test's interval for a median, which assumes nothing about the noise."""
+    ratios = sorted(ratios)
+    outside = max(0, math.floor(len(ratios) / 2 - 0.98 * math.sqrt(len(ratios)) - 0.5))
+    return (f"median ratio of a pair: {statistics.median(ratios):.3f} "
+            f"(95% interval {ratios[outside]:.3f} to {ratios[-1 - outside]:.3f})")
+
+
 def foreign_share(*prefix: str) -> float:
     """perf's samples outside LAMMPS and MPI for each within LAMMPS, after the start. A slow spell stretches both."""
     output("perf", "record", "-o", "perf.data", "-e", "cpu-clock", "-F", "1999", "--delay=1000", *prefix,
@@ -62,13 +70,9 @@ def main(tracerec: str, pair_count: int) -> None:
         print_shares(tracerec)
 
     untraced, traced = (quiet_seconds(list(seconds)) for seconds in zip(*pairs))
-    ratios = sorted(second / first for first, second in pairs)
-    # The sign test's interval for a median, which assumes nothing about the noise.
-    outside = max(0, math.floor(pair_count / 2 - 0.98 * math.sqrt(pair_count) - 0.5))
     print(f"LAMMPS's melt, 2 ranks, {STEPS} steps, {pair_count} pairs of runs in alternating order")
     print(f"fastest quarter: {untraced:.3f} s untraced, {traced:.3f} s traced, ratio {traced / untraced:.3f}")
-    print(f"median ratio of a pair: {statistics.median(ratios):.3f} "
-          f"(95% interval {ratios[outside]:.3f} to {ratios[-1 - outside]:.3f})")
+    print(ratios_describe([second / first for first, second in pairs]))
 
 
 if __name__ == "__main__":

@@ -61,3 +61,11 @@ benchmark('data overhead', python,
   args: ['-B', files('../bench/data_overhead.py'), tracerec,
     executable('allocations', '../bench/allocations.c', override_options: inject_options)],
   verbose: true, timeout: 900)
+
+benchmark('path overhead', python,
+  args: [files('../bench/path_overhead.py'), tracerec,
+    executable('many_paths', '../e2e/programs/many_paths.c', dependencies: openmpi, override_options: inject_options)],
+  verbose: true, timeout: 300)
+
+benchmark('chemistry overhead', python, args: ['-B', files('../bench/chemistry_overhead.py'), tracerec],
+  verbose: true, timeout: 1800)
