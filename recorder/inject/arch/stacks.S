@@ -1,12 +1,7 @@
 /* See stacks.h. */
-#include <sys/syscall.h>
+#include "recorder/inject/arch/function.inc"
 
-    .macro FUNCTION name
-    .globl \name
-    .hidden \name
-    .type \name, @function
-\name:
-    .endm
+#include <sys/syscall.h>
 
     .text
 FUNCTION stack_call

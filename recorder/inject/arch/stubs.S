@@ -1,11 +1,9 @@
+#include "recorder/inject/arch/function.inc"
 #include "recorder/inject/arch/stubs.h"
 
     .text
     .balign STUB_SIZE
-    .globl redirect_stubs
-    .hidden redirect_stubs
-    .type redirect_stubs, @function
-redirect_stubs:
+FUNCTION redirect_stubs
     .cfi_startproc
     .set offset, 0
     .rept STUB_COUNT
@@ -18,10 +16,7 @@ redirect_stubs:
     .cfi_endproc
     .size redirect_stubs, . - redirect_stubs
 
-    .globl redirect_run_prelude
-    .hidden redirect_run_prelude
-    .type redirect_run_prelude, @function
-redirect_run_prelude:
+FUNCTION redirect_run_prelude
     .cfi_startproc
     push %rbp
     .cfi_def_cfa_offset 16

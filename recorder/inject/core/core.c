@@ -40,9 +40,11 @@ static atomic_bool main_is_taken;
 
 /* ---- Threads ---- */
 
-static void flush_note(struct journal *journal, uint64_t start)
+uint64_t core_note_overhead(struct journal *journal, uint64_t start)
 {
-    JOURNAL_APPEND(journal, journal_flush, JOURNAL_FLUSH, 0, .time = start, .end_time = journal_now_returning(journal));
+    uint64_t end = journal_now_returning(journal);
+    JOURNAL_APPEND(journal, journal_flush, JOURNAL_FLUSH, 0, .time = start, .end_time = end);
+    return end - start;
 }
 
 static void window_flush(void *data)
@@ -60,7 +62,7 @@ static void window_flush(void *data)
         window_detach(window);
     } else {
         process_anchor_clock();
-        flush_note(&window->journal, start);
+        core_note_overhead(&window->journal, start);
     }
     counters_resume();
 }
@@ -170,7 +172,7 @@ uint64_t core_begin_time(struct journal *journal)
 void core_note_begun(struct journal *journal)
 {
     if (current_thread->opening_time)
-        flush_note(journal, current_thread->opening_time);
+        core_note_overhead(journal, current_thread->opening_time);
 }
 
 /* ---- Calls ---- */
@@ -239,7 +241,7 @@ static void call_learn_site(void *data)
     counters_resume();
     /* This took far longer than a call, and must not pass for the program's own work. */
     if (!is_internal)
-        flush_note(journal, start);
+        core_note_overhead(journal, start);
 }
 
 static __attribute__((noinline)) uint32_t thread_learn_site(struct call call)

@@ -30,6 +30,8 @@ struct journal *core_thread_journal(void);
  */
 uint64_t core_begin_time(struct journal *journal);
 void core_note_begun(struct journal *journal);
+/* Journals the time since `start` as the recorder's own, and returns it in ticks. */
+uint64_t core_note_overhead(struct journal *journal, uint64_t start);
 
 /* Like core.enter, but only finds the site, for an adapter that has records of its own. */
 struct journal *core_locate(const struct region *region, void *const *frame, uint32_t *site);

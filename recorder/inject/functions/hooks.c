@@ -109,11 +109,8 @@ static void function_learn(void *data)
     counters_pause();
     lookup->function = function_table_learn(&self.tracer->functions, lookup->address);
     counters_resume();
-    if (journal) {
-        uint64_t end = journal_now_returning(journal);
-        JOURNAL_APPEND(journal, journal_flush, JOURNAL_FLUSH, 0, .time = start, .end_time = end);
-        self.tracer->learning_ticks += end - start;
-    }
+    if (journal)
+        self.tracer->learning_ticks += core_note_overhead(journal, start);
     if (!lookup->function)
         process_stop("tell so many instrumented functions apart", ENOMEM);
 }
