@@ -9,7 +9,7 @@ import pytest
 from commands import SOURCE, run
 from cubes import Cube
 
-TUTORIAL = SOURCE / "docs/tutorial.md"
+TUTORIAL = SOURCE / "docs/guide/tutorial.md"
 
 
 def commands_of(page, programs):
@@ -22,7 +22,7 @@ def our_commands(page):
     return commands_of(page, "patan|tracerec|mpirun|srun|mpicc|cc|build/test/generator/generate-trace")
 
 
-PAGES = [page for page in [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
+PAGES = [page for page in [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*/*.md"))]
          if our_commands(page) and page != TUTORIAL]
 
 

@@ -144,7 +144,7 @@ def test_the_gate_has_its_own_status_and_keeps_the_outputs():
 
 
 def test_the_pattern_reference_is_what_the_descriptors_say():
-    reference = (SOURCE / "docs/pattern-reference.md").read_text()
+    reference = (SOURCE / "docs/reference/patterns.md").read_text()
     assert reference == run("patan", "--list-patterns", "--markdown").stdout
     for entry in reference.split("## The engine")[0].split("\n### ")[1:]:
         assert "causes in" not in entry or ("```" in entry and "**Remedy.**" in entry)

@@ -96,7 +96,7 @@ def test_names_stay_text_in_the_table():
 
 
 def test_the_manuals_pandas_example_works(cube):
-    example = re.search(r"```python\n(.*?)```", (SOURCE / "docs/other-tools.md").read_text(), re.S)[1]
+    example = re.search(r"```python\n(.*?)```", (SOURCE / "docs/reference/other-tools.md").read_text(), re.S)[1]
     assert len(example.splitlines()) == 5
     assert re.search(r"main > late > MPI_Recv +0\.35\n", run(sys.executable, "-c", example).stdout)
 

@@ -61,7 +61,7 @@ def test_unfit_modules_are_refused(compile_module):
 
 
 def test_the_tutorial_s_modules_work(compile_module):
-    tutorial = (SOURCE / "docs/writing-patterns.md").read_text()
+    tutorial = (SOURCE / "docs/guide/writing-patterns.md").read_text()
     declaration, detector, needless = re.findall(r"```c\n(.*?)```", tutorial, re.S)
     Path("first.c").write_text(declaration + detector)
     Path("second.c").write_text(needless)

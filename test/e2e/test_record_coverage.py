@@ -10,7 +10,7 @@ from cubes import Cube
 from recordings import Trace, build, needs_recorder, record, reference, text  # noqa: F401
 from water_box import prepare_water_box
 
-# As docs/mpi-coverage.md states them.
+# As docs/reference/mpi-coverage.md states them.
 LEFT_OUT = set("""Wtime Wtick Aint_add Aint_diff Address Get_address Initialized Finalized Query_thread Is_thread_main
     Get_version Get_library_version Error_class Comm_rank Comm_size Comm_remote_size Comm_test_inter Group_rank
     Group_size Get_count Get_elements Test_cancelled Type_size Type_extent Type_lb Type_ub Type_get_extent
