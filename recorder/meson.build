@@ -25,26 +25,21 @@ loops_absence = get_option('loops').disabled() ? 'not built' : 'not built, for w
 summary('loops', capstone.found() ? 'built' : loops_absence)
 
 # These serve both inside the application and outside it.
-process_identity_source = files('job_place.c', 'node_folder.c', 'process_identity.c')
+common_sources = files('common/job_place.c', 'common/node_folder.c', 'common/process_identity.c')
 subdir('inject')
 subdir('finisher')
-subdir('finisher/naming')
 
 finisher_dependencies = [glib, otf2, libdw, libiberty, capstone, threads]
-finisher_library = static_library('finisher',
-  conversion_sources, naming_sources, process_identity_source,
-  'finisher/alignment.c', 'finisher/archive.c', 'finisher/clock.c', 'finisher/finish.c', 'finisher/node_local.c', 'finisher/outcome.c',
-  'finisher/output.c', 'finisher/process.c', 'finisher/rank_pool.c', 'finisher/report.c', 'finisher/shares.c',
-  'finisher/archive_file.c', 'finisher/system_tree.c', 'finisher/world.c',
+finisher_library = static_library('finisher', finisher_sources, common_sources, 'common/report.c',
   include_directories: root_include,
   dependencies: finisher_dependencies)
 finisher = declare_dependency(link_with: finisher_library, include_directories: root_include,
   dependencies: finisher_dependencies)
 
-tracerec = executable('tracerec', 'launcher/agent.c', 'launcher/counter_list.c', 'launcher/crew.c',
+tracerec = executable('tracerec', 'launcher/agent.c', 'launcher/counter_list.c', 'launcher/parallel_finish.c',
   'launcher/markers.c', 'launcher/transcript.c',
   'launcher/command.c', 'launcher/diagnosis.c', 'launcher/environment.c', 'launcher/main.c', 'launcher/options.c',
-  'launcher/recording.c', 'launcher/setting.c', 'launcher/team.c', 'launcher/witness.c',
+  'launcher/recording.c', 'launcher/setting.c', 'launcher/rank_launchers.c', 'launcher/signal_probe.c',
   dependencies: finisher,
   install: true)
 install_man('../share/man/tracerec.1')

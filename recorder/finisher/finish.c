@@ -1,10 +1,10 @@
 #include "recorder/finisher/finish.h"
 
 #include "config.h"
-#include "recorder/finisher/functions/filter.h"
+#include "recorder/common/report.h"
+#include "recorder/finisher/filter/filter.h"
 #include "recorder/finisher/node_local.h"
 #include "recorder/finisher/outcome.h"
-#include "recorder/finisher/report.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* Turns the journals in STEM.journal/ into archives, however the run ended, and tells the user. */
 #pragma once
 
-#include "recorder/finisher/archive.h"
+#include "recorder/finisher/archive/archive.h"
 
 #include <stdlib.h>
 

@@ -1,11 +1,11 @@
 #include "recorder/finisher/node_local.h"
 
+#include "recorder/common/node_folder.h"
+#include "recorder/common/report.h"
+#include "recorder/finisher/journal/process.h"
 #include "recorder/finisher/output.h"
-#include "recorder/finisher/process.h"
-#include "recorder/finisher/report.h"
-#include "recorder/journal_launch.h"
-#include "recorder/journal_samples.h"
-#include "recorder/node_folder.h"
+#include "recorder/format/launch.h"
+#include "recorder/format/samples.h"
 
 #include <errno.h>
 #include <fcntl.h>

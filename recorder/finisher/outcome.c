@@ -1,8 +1,8 @@
 #include "recorder/finisher/outcome.h"
 
-#include "recorder/finisher/report.h"
-#include "recorder/finisher/unseen.h"
-#include "recorder/journal_launch.h"
+#include "recorder/common/report.h"
+#include "recorder/finisher/journal/unseen.h"
+#include "recorder/format/launch.h"
 
 #include <inttypes.h>
 #include <string.h>

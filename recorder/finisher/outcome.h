@@ -1,7 +1,7 @@
 /* Tells the user what an archive holds, and what it lacks. */
 #pragma once
 
-#include "recorder/finisher/archive.h"
+#include "recorder/finisher/archive/archive.h"
 #include "recorder/finisher/output.h"
 
 /* Warns of the ranks that left no journal, if there are any. */

@@ -1,7 +1,8 @@
-subdir('abis')
+subdir('adapters/mpi/abis')
 subdir('arch')
 subdir('loader')
 subdir('unwind')
+subdir('support')
 subdir('core')
 
 # This code runs inside the application, so of its dependencies it takes the headers and links none.
@@ -13,18 +14,17 @@ inject_options = ['b_sanitize=none']
 # Each adapter adds what it has in the preloaded library.
 adapter_sources = []
 adapter_dependencies = []
-subdir('counters')
-subdir('mpi')
-subdir('pthread')
-subdir('omp')
-subdir('sample')
-subdir('heap')
-subdir('annotate')
-subdir('functions')
+subdir('adapters/counters')
+subdir('adapters/mpi')
+subdir('adapters/pthread')
+subdir('adapters/openmp')
+subdir('adapters/samples')
+subdir('adapters/annotations')
+subdir('adapters/functions')
 
 inject_library = shared_library('tracerec',
-  'load.c', arch_sources, loader_sources, unwind_sources, core_sources, process_identity_source, 'mpi/dispatch.c',
-  adapter_sources,
+  'load.c', arch_sources, loader_sources, unwind_sources, support_sources, core_sources, common_sources,
+  'adapters/mpi/dispatch.c', adapter_sources,
   # A first call that had to be bound would enter the loader, perhaps from a signal handler.
   link_args: '-Wl,-z,now',
   include_directories: root_include,
@@ -35,8 +35,8 @@ inject_library = shared_library('tracerec',
 
 foreach abi, mpi : mpi_abis
   shared_library('tracerec-' + abi,
-    'mpi/library.c', 'mpi/world.c',
-    c_args: '-DMPI_ABI_HEADER="recorder/inject/mpi/abi_@0@.h"'.format(abi),
+    'adapters/mpi/library.c', 'adapters/mpi/world.c',
+    c_args: '-DMPI_ABI_HEADER="recorder/inject/adapters/mpi/abis/@0@.h"'.format(abi),
     include_directories: root_include,
     dependencies: [inject_dependencies, mpi, mpi_wrappers[abi]],
     gnu_symbol_visibility: 'hidden',
@@ -45,7 +45,7 @@ foreach abi, mpi : mpi_abis
 endforeach
 
 # A library of its own, so that no allocator is intercepted without --data.
-shared_library('tracerec-heap', 'heap/allocator.c',
+shared_library('tracerec-heap', 'adapters/heap/allocator.c',
   c_args: '-fno-builtin',
   include_directories: root_include,
   dependencies: cc.find_library('dl'),

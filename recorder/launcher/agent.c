@@ -1,6 +1,6 @@
 #include "recorder/launcher/agent.h"
 
-#include "recorder/finisher/report.h"
+#include "recorder/common/report.h"
 #include "recorder/launcher/command.h"
 #include "recorder/launcher/setting.h"
 

@@ -1,7 +1,7 @@
 #include "recorder/launcher/command.h"
 
-#include "recorder/finisher/report.h"
-#include "recorder/launcher/witness.h"
+#include "recorder/common/report.h"
+#include "recorder/launcher/signal_probe.h"
 
 #include <errno.h>
 #include <signal.h>

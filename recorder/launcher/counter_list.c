@@ -1,7 +1,7 @@
 #include "recorder/launcher/counter_list.h"
 
-#include "recorder/finisher/report.h"
-#include "recorder/journal_counters.h"
+#include "recorder/common/report.h"
+#include "recorder/format/counters.h"
 
 #include <string.h>
 

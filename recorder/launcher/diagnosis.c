@@ -1,7 +1,7 @@
 #include "recorder/launcher/diagnosis.h"
 
-#include "recorder/finisher/naming/program_file.h"
-#include "recorder/finisher/report.h"
+#include "recorder/common/report.h"
+#include "recorder/finisher/symbols/program_file.h"
 
 #include <sys/stat.h>
 

@@ -1,12 +1,12 @@
 /* tracerec: runs a command with the recorder preloaded, then turns its journals into an OTF2 archive. */
 #include "config.h"
-#include "recorder/finisher/functions/judge.h"
+#include "recorder/common/report.h"
+#include "recorder/finisher/filter/helper.h"
 #include "recorder/finisher/node_local.h"
 #include "recorder/finisher/output.h"
-#include "recorder/finisher/report.h"
-#include "recorder/journal_functions.h"
+#include "recorder/format/functions.h"
 #include "recorder/launcher/agent.h"
-#include "recorder/launcher/crew.h"
+#include "recorder/launcher/parallel_finish.h"
 #include "recorder/launcher/recording.h"
 
 #include <locale.h>

@@ -1,7 +1,7 @@
 #include "recorder/launcher/markers.h"
 
+#include "recorder/common/report.h"
 #include "recorder/finisher/output.h"
-#include "recorder/finisher/report.h"
 
 #include <errno.h>
 #include <fcntl.h>

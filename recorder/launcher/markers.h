@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "recorder/job_place.h"
+#include "recorder/common/job_place.h"
 
 /* How long a copy waits for another, and how often it looks. */
 enum { MARKER_PATIENCE_US = 60 * 1000 * 1000, MARKER_POLL_US = 50000 };

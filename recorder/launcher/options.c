@@ -1,9 +1,9 @@
 #include "recorder/launcher/options.h"
 
-#include "recorder/finisher/data/access.h"
-#include "recorder/finisher/functions/filter.h"
-#include "recorder/finisher/naming/search.h"
-#include "recorder/finisher/report.h"
+#include "recorder/common/report.h"
+#include "recorder/finisher/binary/access.h"
+#include "recorder/finisher/filter/filter.h"
+#include "recorder/finisher/symbols/search.h"
 #include "recorder/launcher/counter_list.h"
 
 #include <string.h>

@@ -1,13 +1,13 @@
 #include "recorder/launcher/recording.h"
 
+#include "recorder/common/report.h"
 #include "recorder/finisher/node_local.h"
 #include "recorder/finisher/output.h"
-#include "recorder/finisher/report.h"
-#include "recorder/journal_functions.h"
+#include "recorder/format/functions.h"
 #include "recorder/launcher/command.h"
 #include "recorder/launcher/diagnosis.h"
 #include "recorder/launcher/environment.h"
-#include "recorder/launcher/team.h"
+#include "recorder/launcher/rank_launchers.h"
 
 #include <errno.h>
 #include <fcntl.h>

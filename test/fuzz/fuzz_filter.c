@@ -1,5 +1,5 @@
 /* A filter file, and its rules applied to some names. */
-#include "recorder/finisher/functions/filter.h"
+#include "recorder/finisher/filter/filter.h"
 #include "test/fuzz/target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

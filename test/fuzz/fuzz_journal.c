@@ -1,5 +1,5 @@
 /* The journals of two processes with two threads each, through the finisher. */
-#include "recorder/finisher/archive.h"
+#include "recorder/finisher/archive/archive.h"
 #include "recorder/finisher/output.h"
 #include "test/fuzz/target.h"
 

@@ -4,8 +4,8 @@
  * Names every STEP-th byte of the functions whose symbols match the pattern, as if a sample had fallen there. Prints
  * each distinct call path once, with a tab and the line.
  */
-#include "recorder/finisher/naming/binary.h"
-#include "recorder/finisher/naming/symbols.h"
+#include "recorder/finisher/convert/resolver.h"
+#include "recorder/finisher/symbols/binary.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@ if not have_recorder
   subdir_done()
 endif
 
-foreach name : ['brief', 'clock', 'comms', 'filter', 'records', 'requests', 'skews']
+foreach name : ['clock', 'comms', 'compact', 'filter', 'records', 'requests', 'skews']
   test('recorder ' + name, executable('test_' + name, 'test_' + name + '.c', dependencies: [finisher, cmocka]),
     suite: 'recorder')
 endforeach
@@ -15,14 +15,14 @@ if capstone.found()
 endif
 
 test('recorder polls',
-  executable('test_polls', 'test_polls.c', '../../recorder/inject/mpi/polls.c', include_directories: root_include,
+  executable('test_polls', 'test_polls.c', '../../recorder/inject/adapters/mpi/polls.c', include_directories: root_include,
     dependencies: cmocka),
   suite: 'recorder')
 
 # The test lays out stacks by hand, so it sets the options that shape them.
 test('recorder site cache',
   executable('test_site_cache', 'test_site_cache.c', module_sources, unwind_sources,
-    '../../recorder/inject/core/memory.c', '../../recorder/inject/core/site_cache.c',
+    '../../recorder/inject/support/memory.c', '../../recorder/inject/core/site_cache.c',
     c_args: ['-fomit-frame-pointer', '-fno-optimize-sibling-calls'],
     include_directories: root_include,
     dependencies: [inject_dependencies, cmocka],

@@ -1,5 +1,5 @@
 /* The instructions are assembled into this very program, and searched in its file. They never run. */
-#include "recorder/finisher/data/access.h"
+#include "recorder/finisher/binary/access.h"
 #include "test/recorder/unit.h"
 
 #include <link.h>

@@ -1,4 +1,4 @@
-#include "recorder/finisher/clock.h"
+#include "recorder/finisher/clocks/clock.h"
 #include "test/recorder/unit.h"
 
 #define SECOND UINT64_C(1000000000)

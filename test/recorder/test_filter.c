@@ -1,5 +1,5 @@
-#include "recorder/finisher/functions/filter.h"
-#include "recorder/finisher/functions/filter_words.h"
+#include "recorder/finisher/filter/filter.h"
+#include "recorder/finisher/filter/words.h"
 #include "test/recorder/unit.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The parts of the loop finder that need no compiler. test/e2e/test_loop_finder.py has those that do. */
-#include "recorder/finisher/loops/nest.h"
-#include "recorder/finisher/loops/statements.h"
-#include "recorder/finisher/loops/x86_64.h"
+#include "recorder/finisher/binary/nest.h"
+#include "recorder/finisher/binary/statements.h"
+#include "recorder/finisher/binary/x86_64/decode.h"
 #include "test/recorder/unit.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "recorder/finisher/records.h"
+#include "recorder/finisher/journal/records.h"
 #include "test/recorder/unit.h"
 
 enum { RECORD = sizeof(struct journal_moment), KIND_OF_A_LATER_RELEASE = 200 };

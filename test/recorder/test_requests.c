@@ -1,4 +1,4 @@
-#include "recorder/finisher/requests.h"
+#include "recorder/finisher/adapters/mpi/requests.h"
 #include "test/recorder/unit.h"
 
 enum { HANDLE = 0x1000, ELSEWHERE = 99 };

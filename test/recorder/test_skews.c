@@ -1,4 +1,4 @@
-#include "recorder/finisher/meetings.h"
+#include "recorder/finisher/clocks/sync_points.h"
 #include "test/recorder/unit.h"
 
 #include <stdlib.h>

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "recorder/journal_counters.h"
+#include "recorder/format/counters.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 #include "recorder/inject/core/anchor.h"
 
+#include "recorder/common/process_identity.h"
 #include "recorder/inject/core/adapter.h"
-#include "recorder/process_identity.h"
 
 #include <string.h>
 

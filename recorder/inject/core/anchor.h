@@ -1,7 +1,7 @@
 /* Choosing the clock of the events, and tying it to the system's clocks. */
 #pragma once
 
-#include "recorder/journal_format.h"
+#include "recorder/format/journal.h"
 
 /* The unit of every time that this process journals. */
 extern enum journal_clock process_clock;

@@ -1,17 +1,17 @@
 /* The threads of a recorded process, and the entry to a call. */
 #include "recorder/inject/core/core.h"
 
+#include "recorder/inject/adapters/counters/counters.h"
+#include "recorder/inject/adapters/samples/sampler.h"
+#include "recorder/inject/core/buffer.h"
 #include "recorder/inject/core/callers.h"
 #include "recorder/inject/core/file.h"
-#include "recorder/inject/core/memory.h"
-#include "recorder/inject/core/own_stack.h"
 #include "recorder/inject/core/process.h"
 #include "recorder/inject/core/site_cache.h"
 #include "recorder/inject/core/sites.h"
 #include "recorder/inject/core/thread_time.h"
-#include "recorder/inject/core/window.h"
-#include "recorder/inject/counters/counters.h"
-#include "recorder/inject/sample/sampler.h"
+#include "recorder/inject/support/memory.h"
+#include "recorder/inject/support/own_stack.h"
 
 #include <errno.h>
 #include <otf2/OTF2_Definitions.h>

@@ -1,8 +1,8 @@
 #include "recorder/inject/core/file.h"
 
-#include "recorder/inject/core/memory.h"
-#include "recorder/inject/core/own_stack.h"
 #include "recorder/inject/core/thread_time.h"
+#include "recorder/inject/support/memory.h"
+#include "recorder/inject/support/own_stack.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "recorder/inject/core/folder.h"
 
-#include "recorder/journal_launch.h"
-#include "recorder/node_folder.h"
+#include "recorder/common/node_folder.h"
+#include "recorder/format/launch.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* Where this process's journals go, and what they are called. */
 #pragma once
 
-#include "recorder/journal_format.h"
+#include "recorder/format/journal.h"
 
 #include <limits.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "recorder/inject/core/process.h"
-#include "recorder/inject/core/warning.h"
 #include "recorder/inject/loader/redirect.h"
+#include "recorder/inject/support/warning.h"
 
 /* `subject` is a plural, such as "MPI calls". */
 static inline void library_intercept(const struct module *library, const char *subject, redirect_chooser *choose,

@@ -1,14 +1,14 @@
 #include "recorder/inject/core/process.h"
 
-#include "recorder/inject/core/lock.h"
-#include "recorder/inject/core/own_stack.h"
+#include "recorder/common/job_place.h"
+#include "recorder/common/process_identity.h"
+#include "recorder/format/launch.h"
+#include "recorder/inject/core/buffer.h"
 #include "recorder/inject/core/space.h"
-#include "recorder/inject/core/warning.h"
-#include "recorder/inject/core/window.h"
 #include "recorder/inject/loader/modules.h"
-#include "recorder/job_place.h"
-#include "recorder/journal_launch.h"
-#include "recorder/process_identity.h"
+#include "recorder/inject/support/lock.h"
+#include "recorder/inject/support/own_stack.h"
+#include "recorder/inject/support/warning.h"
 
 #include <errno.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 #include "recorder/inject/core/site_cache.h"
 
-#include "recorder/inject/core/memory.h"
+#include "recorder/inject/support/memory.h"
 
 #include <string.h>
 

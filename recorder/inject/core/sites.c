@@ -1,9 +1,9 @@
 #include "recorder/inject/core/sites.h"
 
-#include "recorder/inject/core/lock.h"
-#include "recorder/inject/core/memory.h"
 #include "recorder/inject/core/module_record.h"
 #include "recorder/inject/core/process.h"
+#include "recorder/inject/support/lock.h"
+#include "recorder/inject/support/memory.h"
 #include "recorder/inject/unwind/rules.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
 /* The process's tree of frames, for calls and samples alike. These must run on the recorder's own stack. */
 #pragma once
 
+#include "recorder/format/threads.h"
 #include "recorder/inject/core/adapter.h"
 #include "recorder/inject/unwind/stack.h"
-#include "recorder/journal_threads.h"
 
 /* The site of a call that is not recorded. */
 enum { SITE_INTERNAL = 0 };

@@ -1,9 +1,9 @@
 #include "recorder/inject/core/space.h"
 
+#include "recorder/format/launch.h"
 #include "recorder/inject/core/adapter.h"
 #include "recorder/inject/core/folder.h"
-#include "recorder/inject/core/warning.h"
-#include "recorder/journal_launch.h"
+#include "recorder/inject/support/warning.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "recorder/inject/core/thread_time.h"
 
 #include "recorder/inject/core/adapter.h"
-#include "recorder/inject/core/lock.h"
+#include "recorder/inject/support/lock.h"
 
 #include <pthread.h>
 

@@ -1,6 +1,6 @@
 #include "recorder/inject/loader/module_kinds.h"
 
-#include "recorder/journal_samples.h"
+#include "recorder/format/samples.h"
 
 #include <string.h>
 #include <sys/auxv.h>

@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "recorder/format/journal.h"
 #include "recorder/inject/loader/symbols.h"
-#include "recorder/journal_format.h"
 
 #include <stdatomic.h>
 

@@ -1,0 +1,90 @@
+/* Collectives, and the calls that create communicators. */
+#include "recorder/finisher/adapters/mpi/calls.h"
+
+static const struct journal_group *state_group(const struct mpi_state *state, uint32_t number)
+{
+    const GPtrArray *groups = state->process->groups;
+    return number - 1 < groups->len ? groups->pdata[number - 1] : NULL;
+}
+
+static bool call_creates_known_comm(const struct mpi_call *call)
+{
+    const struct journal_head *result = call->first_result;
+    return result && result->kind == JOURNAL_COMM_NEW && ((const struct journal_comm_new *)result)->group != 0;
+}
+
+static OTF2_GroupRef sources_define(struct mpi_state *state, OTF2_CommRef comm)
+{
+    const struct journal_group *group = g_hash_table_lookup(state->sources, GUINT_TO_POINTER(comm));
+    return group ? comms_define_group(state->comms.comms, group->runs, group->run_count) : OTF2_UNDEFINED_GROUP;
+}
+
+void collective_begin(struct mpi_call *call, struct mpi_state *state, struct location *location,
+                      const struct journal_collective *collective)
+{
+    bool among_members = collective->comm == JOURNAL_COMM_NONE;
+    OTF2_CommRef comm = among_members ? OTF2_UNDEFINED_COMM : mpi_call_find_comm(call, state, collective->comm);
+    call->transfer.persistent = call->mode == JOURNAL_PERSISTENT;
+    if (call->ending == CALL_IS_CUT_OFF) {
+        if (call->mode == JOURNAL_BLOCKING)
+            mpi_call_await_members(call, state, location, comm);
+        return;
+    }
+    if (among_members ? !call_creates_known_comm(call) : comm == OTF2_UNDEFINED_COMM)
+        return;
+
+    call->transfer.kind = REQUEST_COLLECTIVE;
+    call->transfer.comm = comm;
+    call->transfer.collective = collective;
+    call->transfer.resource = call->among_neighbours ? sources_define(state, comm) : OTF2_UNDEFINED_GROUP;
+    if (call->mode == JOURNAL_IMMEDIATE) {
+        transfer_start(&call->transfer, &state->transfers, location);
+    } else if (call->mode == JOURNAL_BLOCKING) {
+        call->subject = &collective->head;
+        call->begin_time = location->time;
+        OTF2_EvtWriter_MpiCollectiveBegin(location->writer, NULL, location->time);
+    }
+}
+
+/* Whether every member needs every other's entry. All members come to the same answer. */
+static bool call_is_meeting(const struct mpi_call *call)
+{
+    const struct journal_collective *collective = call->transfer.collective;
+    switch (collective->head.detail) {
+    case OTF2_COLLECTIVE_OP_BARRIER:
+        return true;
+    case OTF2_COLLECTIVE_OP_ALLGATHER:
+    case OTF2_COLLECTIVE_OP_ALLREDUCE:
+    case OTF2_COLLECTIVE_OP_ALLTOALL:
+    case OTF2_COLLECTIVE_OP_REDUCE_SCATTER_BLOCK:
+        return collective->received > 0 && !call->among_neighbours;
+    default:
+        return false;
+    }
+}
+
+void collective_end(const struct mpi_call *call, struct mpi_state *state, struct location *location)
+{
+    transfer_write_collective_end(&call->transfer, &state->transfers, location);
+    OTF2_CommRef comm = call->transfer.comm;
+    if (!state->meetings || comm == COMM_SELF || !call_is_meeting(call) || comms_is_inter(state->comms.comms, comm))
+        return;
+    uint32_t ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(state->meeting_counts, GUINT_TO_POINTER(comm)));
+    g_hash_table_insert(state->meeting_counts, GUINT_TO_POINTER(comm), GUINT_TO_POINTER(ordinal + 1));
+    meetings_add(state->meetings, state->process->host, comms_digest(state->comms.comms, comm), ordinal,
+                 (struct meeting_times){(int64_t)call->begin_time, (int64_t)location->time});
+}
+
+void collective_take_comm(struct mpi_call *call, struct mpi_state *state, const struct journal_comm_new *created)
+{
+    call->comm = comm_handles_create(&state->comms, created, state_group(state, created->group),
+                                     state_group(state, created->remote_group));
+    if (call->transfer.collective && call->transfer.collective->comm == JOURNAL_COMM_NONE)
+        call->transfer.comm = call->comm;
+}
+
+void collective_take_sources(const struct mpi_call *call, struct mpi_state *state,
+                             const struct journal_sources *sources)
+{
+    g_hash_table_insert(state->sources, GUINT_TO_POINTER(call->comm), (void *)state_group(state, sources->group));
+}

@@ -1,0 +1,157 @@
+#include "recorder/finisher/adapters/mpi/resources.h"
+
+#include "recorder/finisher/adapters/mpi/comms.h"
+#include "recorder/finisher/definitions/id_table.h"
+
+enum { IO_PARADIGM_MPI = 0, FILE_SCOPE_MACHINE = 0 };
+
+struct resource_key {
+    OTF2_CommRef comm;
+    uint32_t owner; /* tells the ranks' MPI_COMM_SELF apart */
+    uint32_t ordinal;
+};
+
+struct resource_name {
+    uint32_t rank;
+    char *text;
+};
+
+struct resources {
+    GMutex lock;
+    struct catalog keys[RESOURCE_KINDS];
+    GArray *names[RESOURCE_KINDS];
+};
+
+static void name_clear(void *name)
+{
+    g_free(((struct resource_name *)name)->text);
+}
+
+struct resources *resources_new(void)
+{
+    struct resources *resources = g_new0(struct resources, 1);
+    g_mutex_init(&resources->lock);
+    for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
+        catalog_init(&resources->keys[kind]);
+        resources->names[kind] = g_array_new(FALSE, TRUE, sizeof(struct resource_name));
+        g_array_set_clear_func(resources->names[kind], name_clear);
+    }
+    return resources;
+}
+
+void resources_free(struct resources *resources)
+{
+    g_mutex_clear(&resources->lock);
+    for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
+        catalog_clear(&resources->keys[kind]);
+        g_array_unref(resources->names[kind]);
+    }
+    g_free(resources);
+}
+
+static OTF2_CommRef resource_comm(const struct resources *resources, enum resource_kind kind, uint32_t id)
+{
+    return ((const struct resource_key *)catalog_get(&resources->keys[kind], id, NULL))->comm;
+}
+
+static OTF2_StringRef resource_define_name(const struct resources *resources, enum resource_kind kind, uint32_t id,
+                                           struct definitions *definitions)
+{
+    return string_define(definitions, g_array_index(resources->names[kind], struct resource_name, id).text);
+}
+
+static void files_write(const struct resources *resources, struct definitions *definitions,
+                        OTF2_GlobalDefWriter *writer)
+{
+    OTF2_StringRef paradigm = string_define(definitions, "MPI-IO");
+    OTF2_GlobalDefWriter_WriteIoParadigm(writer, IO_PARADIGM_MPI, paradigm, paradigm, OTF2_IO_PARADIGM_CLASS_PARALLEL,
+                                         OTF2_IO_PARADIGM_FLAG_NONE, 0, NULL, NULL, NULL);
+    struct catalog files;
+    catalog_init(&files);
+    for (uint32_t id = 0; id < resources->names[RESOURCE_FILE]->len; id++) {
+        OTF2_StringRef name = resource_define_name(resources, RESOURCE_FILE, id, definitions);
+        uint32_t known = catalog_count(&files);
+        OTF2_IoFileRef file = catalog_add(&files, &name, sizeof name);
+        if (file == known)
+            OTF2_GlobalDefWriter_WriteIoRegularFile(writer, file, name, FILE_SCOPE_MACHINE);
+        OTF2_GlobalDefWriter_WriteIoHandle(writer, id, name, file, IO_PARADIGM_MPI, OTF2_IO_HANDLE_FLAG_NONE,
+                                           resource_comm(resources, RESOURCE_FILE, id), OTF2_UNDEFINED_IO_HANDLE);
+    }
+    catalog_clear(&files);
+}
+
+void resources_write(const struct resources *resources, struct definitions *definitions, OTF2_GlobalDefWriter *writer)
+{
+    for (uint32_t id = 0; id < resources->names[RESOURCE_WINDOW]->len; id++)
+        OTF2_GlobalDefWriter_WriteRmaWin(writer, id, resource_define_name(resources, RESOURCE_WINDOW, id, definitions),
+                                         resource_comm(resources, RESOURCE_WINDOW, id),
+                                         OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS);
+    if (resources->names[RESOURCE_FILE]->len > 0)
+        files_write(resources, definitions, writer);
+}
+
+void resource_counts_init(struct resource_counts *counts, struct resources *resources)
+{
+    counts->resources = resources;
+    for (int kind = 0; kind < RESOURCE_KINDS; kind++)
+        counts->by_comm[kind] = g_hash_table_new(NULL, NULL);
+}
+
+void resource_counts_clear(struct resource_counts *counts)
+{
+    for (int kind = 0; kind < RESOURCE_KINDS; kind++)
+        g_hash_table_unref(counts->by_comm[kind]);
+}
+
+static uint32_t resources_add(struct resources *resources, enum resource_kind kind, struct resource_key key,
+                              uint32_t rank, const char *name)
+{
+    g_mutex_lock(&resources->lock);
+    uint32_t id = catalog_add(&resources->keys[kind], &key, sizeof key);
+    g_array_set_size(resources->names[kind], catalog_count(&resources->keys[kind]));
+    struct resource_name *known = &g_array_index(resources->names[kind], struct resource_name, id);
+    if (!known->text || rank < known->rank) {
+        g_free(known->text);
+        *known = (struct resource_name){rank, g_strdup(name)};
+    }
+    g_mutex_unlock(&resources->lock);
+    return id;
+}
+
+uint32_t resource_create(struct resource_counts *counts, enum resource_kind kind, OTF2_CommRef comm, uint32_t rank,
+                         const char *name)
+{
+    struct resource_key key = {comm, comm == COMM_SELF ? rank : 0,
+                               GPOINTER_TO_UINT(g_hash_table_lookup(counts->by_comm[kind], GUINT_TO_POINTER(comm)))};
+    g_hash_table_insert(counts->by_comm[kind], GUINT_TO_POINTER(comm), GUINT_TO_POINTER(key.ordinal + 1));
+
+    return resources_add(counts->resources, kind, key, rank, name);
+}
+
+void resources_pack(const struct resources *resources, struct parcel *parcel)
+{
+    for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
+        parcel_put_number(parcel, resources->names[kind]->len);
+        for (uint32_t id = 0; id < resources->names[kind]->len; id++) {
+            const struct resource_name *name = &g_array_index(resources->names[kind], struct resource_name, id);
+            parcel_put(parcel, catalog_get(&resources->keys[kind], id, NULL), sizeof(struct resource_key));
+            parcel_put_number(parcel, name->rank);
+            parcel_put(parcel, name->text, strlen(name->text) + 1);
+        }
+    }
+}
+
+void resources_unpack(struct resources *resources, struct parcel *parcel, struct renumbering *renumbering)
+{
+    static const OTF2_MappingType types[] = {
+        [RESOURCE_WINDOW] = OTF2_MAPPING_RMA_WIN, [RESOURCE_FILE] = OTF2_MAPPING_IO_HANDLE};
+    for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
+        for (uint64_t left = parcel_take_number(parcel); left > 0; left--) {
+            struct resource_key key = *(const struct resource_key *)parcel_take(parcel, NULL);
+            key.comm = renumbering_find(renumbering, OTF2_MAPPING_COMM, key.comm);
+            uint32_t rank = parcel_take_number(parcel);
+            renumbering_add(renumbering, types[kind],
+                            resources_add(resources, kind, key, rank, parcel_take(parcel, NULL)));
+        }
+    }
+}

@@ -1,0 +1,120 @@
+/* Lock routines, and the constructs that take a lock. */
+#include "recorder/finisher/adapters/openmp/state.h"
+
+#include <string.h>
+
+/* Some versions of libomp report a test as an ordinary request. */
+static enum omp_construct request_classify(enum omp_construct construct, const char *entry)
+{
+    if (!entry || !strcasestr(entry, "_test_"))
+        return construct;
+    if (construct == OMP_SET_LOCK)
+        return OMP_TEST_LOCK;
+    return construct == OMP_SET_NEST_LOCK ? OMP_TEST_NEST_LOCK : construct;
+}
+
+/* Nothing is reported of a test that fails. A request that ends the journal was still waiting. */
+static bool request_has_failed(const struct omp_thread *omp, enum omp_construct construct)
+{
+    const struct journal_head *next = omp_foresee(omp, NULL);
+    if (!next)
+        return construct == OMP_TEST_LOCK || construct == OMP_TEST_NEST_LOCK;
+    return next->kind != JOURNAL_OMP_ACQUIRED && !(next->kind == JOURNAL_OMP_END && next->detail == OMP_SET_NEST_LOCK);
+}
+
+void mutex_request(struct omp_thread *omp, enum omp_construct construct, const struct origin *origin, uint64_t time)
+{
+    construct = request_classify(construct, origin->entry);
+    scope_enter(omp, construct, origin,
+                omp_context_define(omp->process->regions, origin->parent, construct, origin->place), time);
+    if (omp_construct_is_routine(construct) && request_has_failed(omp, construct))
+        scope_leave(omp);
+}
+
+static void lock_write(struct omp_thread *omp, uint8_t kind, uint64_t address)
+{
+    struct journal_lock record = {{kind, OTF2_PARADIGM_OPENMP, 0}, JOURNAL_LOCK_PAIRED, .address = address};
+    locks_write(omp->process->locks, &omp->thread->location, &record);
+}
+
+/* Only the outermost pair of a nestable lock is written. OMPT reports no other, but libgomp's wrappers do. */
+static void lock_nest(struct omp_process *process, uint64_t lock)
+{
+    size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(process->nestings, GSIZE_TO_POINTER(lock)));
+    g_hash_table_insert(process->nestings, GSIZE_TO_POINTER(lock), GSIZE_TO_POINTER(count + 1));
+}
+
+/* Returns false if this release is the outermost. */
+static bool lock_unnest(struct omp_thread *omp, uint64_t lock)
+{
+    GHashTable *nestings = omp->process->nestings;
+    size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(nestings, GSIZE_TO_POINTER(lock)));
+    if (count == 0 || g_hash_table_lookup(omp->process->holders, GSIZE_TO_POINTER(lock)) != omp)
+        return false;
+    g_hash_table_insert(nestings, GSIZE_TO_POINTER(lock), GSIZE_TO_POINTER(count - 1));
+    return true;
+}
+
+void mutex_acquire(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t time)
+{
+    struct omp_process *process = omp->process;
+    struct scope scope = *scope_top(omp);
+    if (!omp_construct_takes_lock(scope.construct))
+        return;
+    location_advance(&omp->thread->location, time);
+    struct omp_thread *holder = g_hash_table_lookup(process->holders, GSIZE_TO_POINTER(record->id));
+    if (holder == omp && (scope.construct == OMP_SET_NEST_LOCK || scope.construct == OMP_TEST_NEST_LOCK)) {
+        lock_nest(process, record->id);
+        scope_leave(omp);
+        return;
+    }
+    if (holder && holder != omp) {
+        holder->overtaken_lock = record->id;
+        holder->overtaken_time = time;
+    }
+    bool is_new = g_hash_table_insert(process->holders, GSIZE_TO_POINTER(record->id), omp);
+
+    const struct context *context = thread_call(omp->thread)->context;
+    if (is_new && !omp_construct_is_routine(scope.construct))
+        locks_name_as(process->locks, record->id,
+                      region_name(process->converter->conversion->definitions, context->region));
+    lock_write(omp, JOURNAL_LOCK_ACQUIRE, record->id);
+    if (omp_construct_is_routine(scope.construct)) {
+        scope_leave(omp);
+    } else if (scope.construct != OMP_ATOMIC) {
+        struct origin origin = origin_find(omp, 0);
+        scope_enter(omp, scope.construct, &origin,
+                    omp_sequel_define(process->regions, context, scope.construct, scope.place), time);
+    }
+}
+
+/* The runtime reports a release afterwards, when the next thread may have the lock already. */
+static uint64_t release_time(struct omp_thread *omp, uint64_t lock, uint64_t reported)
+{
+    if (omp->overtaken_lock != lock) {
+        g_hash_table_insert(omp->process->holders, GSIZE_TO_POINTER(lock), NULL);
+        return reported;
+    }
+    omp->overtaken_lock = 0;
+    return MIN(reported, omp->overtaken_time);
+}
+
+void mutex_release(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t time)
+{
+    enum omp_construct construct = record->head.detail;
+    if (!omp_construct_takes_lock(construct) || lock_unnest(omp, record->id))
+        return;
+    time = release_time(omp, record->id, time);
+    if (omp_construct_is_routine(construct)) {
+        struct origin origin = origin_find(omp, record->site);
+        scope_enter(omp, construct, &origin,
+                    omp_sequel_define(omp->process->regions, origin.parent, construct, origin.place), time);
+    } else {
+        location_advance(&omp->thread->location, time);
+        if (construct != OMP_ATOMIC && scope_top(omp)->construct == construct)
+            scope_leave(omp);
+    }
+    lock_write(omp, JOURNAL_LOCK_RELEASE, record->id);
+    if (scope_top(omp)->construct == construct)
+        scope_leave(omp);
+}

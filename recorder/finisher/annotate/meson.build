@@ -1,1 +1,0 @@
-conversion_sources += files('adapter.c', 'hosts.c', 'names.c', 'pairs.c', 'regions.c')

@@ -1,0 +1,44 @@
+#include "recorder/finisher/archive/system_tree.h"
+
+enum { MACHINE_NODE = 0 };
+
+static OTF2_SystemTreeNodeRef host_define(struct catalog *hosts, const char *host, struct definitions *definitions,
+                                          OTF2_GlobalDefWriter *writer)
+{
+    OTF2_StringRef name = string_define(definitions, host);
+    uint32_t known = catalog_count(hosts);
+    OTF2_SystemTreeNodeRef node = MACHINE_NODE + 1 + catalog_add(hosts, &name, sizeof name);
+    if (catalog_count(hosts) > known) {
+        OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, node, name, string_define(definitions, "node"), MACHINE_NODE);
+        OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(writer, node, OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY);
+    }
+    return node;
+}
+
+void ranks_define(const struct rank *ranks, uint32_t count, const char *title, struct definitions *definitions,
+                  OTF2_GlobalDefWriter *writer)
+{
+    OTF2_StringRef machine = string_define(definitions, "machine");
+    OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, MACHINE_NODE, machine, machine, OTF2_UNDEFINED_SYSTEM_TREE_NODE);
+    OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(writer, MACHINE_NODE, OTF2_SYSTEM_TREE_DOMAIN_MACHINE);
+
+    struct catalog hosts;
+    catalog_init(&hosts);
+    for (const struct rank *rank = ranks; rank < ranks + count; rank++) {
+        OTF2_SystemTreeNodeRef node =
+            host_define(&hosts, rank->process ? rank->process->identity->host : "unknown", definitions, writer);
+        g_autofree char *name = g_strdup_printf("%s %u", title, rank->number);
+        OTF2_GlobalDefWriter_WriteLocationGroup(writer, rank->number, string_define(definitions, name),
+                                                OTF2_LOCATION_GROUP_TYPE_PROCESS, node, OTF2_UNDEFINED_LOCATION_GROUP);
+    }
+    catalog_clear(&hosts);
+
+    for (const struct rank *rank = ranks; rank < ranks + count; rank++) {
+        for (guint thread = 0; thread < rank->event_counts->len; thread++) {
+            g_autofree char *name = thread ? g_strdup_printf("Thread %u", thread) : g_strdup("Master thread");
+            OTF2_GlobalDefWriter_WriteLocation(writer, rank_location(rank, thread), string_define(definitions, name),
+                                               OTF2_LOCATION_TYPE_CPU_THREAD,
+                                               g_array_index(rank->event_counts, uint64_t, thread), rank->number);
+        }
+    }
+}

@@ -1,0 +1,42 @@
+/* How the records of an adapter other than MPI's are converted. Each adapter has a row in adapters.c. */
+#pragma once
+
+#include "recorder/finisher/convert/convert.h"
+
+struct converter;
+struct thread;
+
+/*
+ * Only world_open and thread_take must be there; a level that is not opened has the state of the one above. A state
+ * that is NULL turns off all that lies beneath it. Ranks are converted in parallel and share the world's state. One
+ * rank's threads take turns. A process may convert only a share of the ranks, or none: only those are prepared and
+ * have sites, and what the world's state gathers from them does not reach world_close.
+ */
+struct adapter {
+    /* Its kinds in a thread file. Those up to `last_timed_kind` start like a journal_moment, and are taken in order. */
+    uint8_t first_kind, last_timed_kind, last_kind;
+    /* The least size of each kind, by kind. A record that is smaller ends the stream as damaged. */
+    const uint16_t *sizes;
+
+    /* Before any site is resolved. It may add records to the process. */
+    void (*process_prepare)(struct process *process);
+
+    void *(*world_open)(const struct conversion *conversion, const struct rank *ranks, uint32_t rank_count);
+    /* After all other definitions: writes its own, and frees the state. */
+    void (*world_close)(void *world, OTF2_GlobalDefWriter *writer);
+
+    /* The threads' streams are open, and copies of them may be read ahead. */
+    void *(*process_open)(void *world, struct converter *converter);
+    void (*process_close)(void *process);
+
+    /* After the main thread's ProgramBegin, and before any other event. */
+    void *(*thread_open)(void *process, struct thread *thread);
+    void (*thread_take)(void *state, struct thread *thread, const struct journal_head *head);
+    /* After all records of the process, with calls and scopes still open. */
+    void (*thread_end)(void *state, struct thread *thread);
+    /* After they have been left. Writes the thread's last events, and frees the state. */
+    void (*thread_close)(void *state, struct thread *thread);
+};
+
+/* Ends with NULL. */
+extern const struct adapter *const adapters[ADAPTERS_MAX + 1];

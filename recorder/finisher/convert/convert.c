@@ -1,0 +1,172 @@
+#include "recorder/finisher/convert/convert.h"
+
+#include "recorder/common/report.h"
+#include "recorder/finisher/convert/thread.h"
+#include "recorder/finisher/journal/unseen.h"
+
+/* Threads share requests and communicators, so their records are taken in the order of time. */
+static void converter_merge_threads(struct converter *converter)
+{
+    for (;;) {
+        struct thread *earliest = NULL;
+        uint64_t first = UINT64_MAX, second = UINT64_MAX;
+        for (uint32_t i = 0; i < converter->thread_count; i++) {
+            const struct journal_head *head = record_peek(&converter->threads[i].stream);
+            if (!head)
+                continue;
+            uint64_t time = record_tick(head);
+            second = MIN(second, MAX(first, time));
+            if (time <= first) {
+                first = time;
+                earliest = &converter->threads[i];
+            }
+        }
+        if (!earliest)
+            return;
+        thread_convert_until(earliest, second);
+    }
+}
+
+static void thread_open_file(struct thread *thread, const struct process *process, const struct journal_thread *journal)
+{
+    thread->journal = journal;
+    g_autoptr(GError) error = NULL;
+    g_autofree char *path = process_thread_path(process, journal->number);
+    thread->contents = journal_file_map(path, &error);
+    if (!thread->contents || !record_stream_open_thread(&thread->stream, thread->contents, &error)) {
+        report("warning: cannot read %s: %s", path, error->message);
+        record_stream_reject(&thread->stream);
+    }
+}
+
+/* The main thread is a location even if it made no call. */
+static void converter_open_threads(struct converter *converter)
+{
+    const struct process *process = converter->rank->process;
+    guint journalled = process ? process->threads->len : 0;
+    converter->threads = g_new0(struct thread, journalled + 1);
+    converter->thread_count = 1;
+    for (guint i = 0; i < journalled; i++) {
+        const struct journal_thread *journal = process->threads->pdata[i];
+        thread_open_file(&converter->threads[i == 0 && journal->number == 0 ? 0 : converter->thread_count++], process,
+                         journal);
+    }
+    for (uint32_t i = 0; i < converter->thread_count; i++) {
+        struct thread *thread = &converter->threads[i];
+        thread->converter = converter;
+        thread->index = i;
+        thread->calls = g_array_new(FALSE, FALSE, sizeof(struct call));
+        thread->location = (struct location){
+            .writer = OTF2_Archive_GetEvtWriter(converter->conversion->archive, rank_location(converter->rank, i)),
+            .attributes = OTF2_AttributeList_New(),
+            .enter_leave = converter->conversion->enter_leave};
+    }
+}
+
+static void thread_close(struct converter *converter, struct thread *thread)
+{
+    uint64_t event_count = 0;
+    OTF2_EvtWriter_GetNumberOfEvents(thread->location.writer, &event_count);
+    g_array_append_val(converter->rank->event_counts, event_count);
+    converter->rank->damaged |= thread->stream.damaged;
+
+    OTF2_Archive_CloseEvtWriter(converter->conversion->archive, thread->location.writer);
+    OTF2_AttributeList_Delete(thread->location.attributes);
+    for (guint i = 0; i < thread->calls->len; i++)
+        g_ptr_array_unref(g_array_index(thread->calls, struct call, i).mpi.taken);
+    g_array_unref(thread->calls);
+    g_bytes_unref(thread->contents);
+}
+
+static void converter_open_adapters(struct converter *converter)
+{
+    for (size_t row = 0; adapters[row]; row++) {
+        const struct adapter *adapter = adapters[row];
+        void *state = converter->conversion->adapter_states[row];
+        if (state && adapter->process_open)
+            state = adapter->process_open(state, converter);
+        converter->adapter_states[row] = state;
+        for (struct thread *thread = converter->threads; state && thread < converter->threads + converter->thread_count;
+             thread++)
+            thread->adapter_states[row] = adapter->thread_open ? adapter->thread_open(state, thread) : state;
+    }
+}
+
+static void converter_close_adapters(struct converter *converter)
+{
+    for (size_t row = 0; adapters[row]; row++)
+        if (converter->adapter_states[row] && adapters[row]->process_close)
+            adapters[row]->process_close(converter->adapter_states[row]);
+}
+
+static void thread_end(struct thread *thread)
+{
+    for (size_t row = 0; adapters[row]; row++)
+        if (thread->adapter_states[row] && adapters[row]->thread_end)
+            adapters[row]->thread_end(thread->adapter_states[row], thread);
+    thread_abandon(thread, 0);
+    location_leave_frames(&thread->location);
+    for (size_t row = 0; adapters[row]; row++)
+        if (thread->adapter_states[row] && adapters[row]->thread_close)
+            adapters[row]->thread_close(thread->adapter_states[row], thread);
+}
+
+/* No event refers to these regions, but Scalasca needs them to read ProgramBegin and BufferFlush. */
+static void artificial_regions_define(struct definitions *definitions, const char *program)
+{
+    g_autofree char *name = g_path_get_basename(program);
+    struct region_description region = {name, program, .role = OTF2_REGION_ROLE_ARTIFICIAL,
+                                        .paradigm = OTF2_PARADIGM_MEASUREMENT_SYSTEM};
+    region_define(definitions, &region);
+    region.name = region.symbol = "TRACE BUFFER FLUSH";
+    region_define(definitions, &region);
+}
+
+static void converter_write_program(struct converter *converter)
+{
+    struct rank *rank = converter->rank;
+    const struct process *process = rank->process;
+    struct location *main_thread = &converter->threads[0].location;
+    if (converter->conversion->enter_leave)
+        artificial_regions_define(converter->conversion->definitions, process->identity->program);
+    location_advance(main_thread, converter_time(converter, process->identity->time));
+    OTF2_EvtWriter_ProgramBegin(main_thread->writer, NULL, main_thread->time,
+                                string_define(converter->conversion->definitions, process->identity->program), 0, NULL);
+    g_autoptr(GPtrArray) unseen = process_list_unseen(process);
+    for (guint i = 0; i < unseen->len; i++)
+        thread_write_warning(&converter->threads[0], unseen->pdata[i]);
+
+    converter_open_adapters(converter);
+    converter_merge_threads(converter);
+    for (uint32_t i = 0; i < converter->thread_count; i++) {
+        struct thread *thread = &converter->threads[i];
+        thread_end(thread);
+        rank->end_time = MAX(rank->end_time, thread->location.time);
+    }
+    converter_close_adapters(converter);
+
+    /* After a journal's premature end, what the program did until its exit is unknown. */
+    bool complete = process->exit && !process->stop && !converter->threads[0].stream.damaged;
+    if (complete)
+        rank->end_time = MAX(rank->end_time, converter_time(converter, process->exit->time));
+    if (process->stop)
+        OTF2_EvtWriter_MeasurementOnOff(main_thread->writer, NULL, rank->end_time, OTF2_MEASUREMENT_OFF);
+    OTF2_EvtWriter_ProgramEnd(main_thread->writer, NULL, rank->end_time,
+                              complete ? process->exit->code : OTF2_UNDEFINED_INT64);
+}
+
+void rank_convert(struct rank *rank, const struct conversion *conversion)
+{
+    struct converter converter = {.conversion = conversion, .rank = rank};
+    mpi_state_init(&converter.mpi, rank->process, conversion->comms, conversion->meetings);
+    converter_open_threads(&converter);
+    if (rank->process)
+        converter_write_program(&converter);
+    for (uint32_t i = 0; i < converter.thread_count; i++)
+        thread_close(&converter, &converter.threads[i]);
+
+    rank->unknown_comm_count = converter.mpi.unknown_comm_count;
+    rank->freed_receive_count = converter.mpi.freed_receive_count;
+    mpi_state_clear(&converter.mpi);
+    g_free(converter.threads);
+}

@@ -1,0 +1,94 @@
+/* An archive's strings, regions and calling contexts. Equal definitions become one. All of it is thread-safe. */
+#pragma once
+
+#include "recorder/finisher/definitions/pack_buffer.h"
+#include "recorder/finisher/definitions/renumbering.h"
+
+enum attribute {
+    ATTRIBUTE_PEER,
+    ATTRIBUTE_TAG,
+    ATTRIBUTE_COMM,
+    ATTRIBUTE_UNFINISHED,
+    ATTRIBUTE_SOURCES,
+    ATTRIBUTE_POLLS,
+    ATTRIBUTE_SPAN,
+    ATTRIBUTE_PENDING,
+    ATTRIBUTE_LOCK,
+    ATTRIBUTE_OBJECT,
+    ATTRIBUTE_DEPENDENCES,
+    ATTRIBUTE_ACCESS,
+    ATTRIBUTE_ADDRESS,
+    ATTRIBUTE_WIDTH,
+    ATTRIBUTE_DATA,
+    ATTRIBUTE_OFFSET,
+};
+
+enum parameter {
+    PARAMETER_WARNING,
+    PARAMETER_ITERATION,
+    PARAMETER_OFF_CPU,
+    PARAMETER_THROTTLED,
+};
+
+struct region_description {
+    const char *name;
+    const char *symbol; /* the mangled name, or NULL */
+    const char *file;   /* or NULL */
+    uint32_t line;
+    OTF2_RegionRole role;
+    OTF2_Paradigm paradigm;
+    const char *description; /* or NULL */
+};
+
+/* A node of the call tree. It never moves or changes. NULL is the root, of depth 0. */
+struct context {
+    OTF2_CallingContextRef id;
+    OTF2_RegionRef region;
+    OTF2_SourceCodeLocationRef position; /* within the region, where it calls its child */
+    uint32_t depth;
+    const struct context *parent;
+};
+
+struct definitions *definitions_new(void);
+void definitions_free(struct definitions *definitions);
+
+OTF2_StringRef string_define(struct definitions *definitions, const char *text);
+OTF2_RegionRef region_define(struct definitions *definitions, const struct region_description *region);
+/* A function that is found by unwinding also reports its calls, so it is written with paradigm COMPILER. */
+void region_mark_instrumented(struct definitions *definitions, OTF2_RegionRef region);
+const char *region_name(struct definitions *definitions, OTF2_RegionRef region);
+/* NULL if it is not known. */
+const char *region_file(struct definitions *definitions, OTF2_RegionRef region);
+OTF2_RegionRole region_role(struct definitions *definitions, OTF2_RegionRef region);
+/* Undefined if there is no file or no line. */
+OTF2_SourceCodeLocationRef position_define(struct definitions *definitions, const char *file, uint32_t line);
+const struct context *context_define(struct definitions *definitions, const struct context *parent,
+                                     OTF2_RegionRef region, OTF2_SourceCodeLocationRef position);
+/* The source of samples with this period: hosts may differ in their kernels' ticks. */
+OTF2_InterruptGeneratorRef generator_define(struct definitions *definitions, uint64_t period_ns);
+
+void definitions_pack(const struct definitions *definitions, struct parcel *parcel);
+/* Adds those of a share. */
+void definitions_unpack(struct definitions *definitions, struct parcel *parcel, struct renumbering *renumbering);
+
+/* Writes the definitions. A string that is defined later is written at once, ahead of what refers to it. */
+void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *writer, bool enter_leave);
+
+static inline uint32_t context_depth(const struct context *context)
+{
+    return context ? context->depth : 0;
+}
+
+static inline const struct context *context_ancestor(const struct context *context, uint32_t depth)
+{
+    while (context_depth(context) > depth)
+        context = context->parent;
+    return context;
+}
+
+static inline const struct context *context_root(const struct context *context)
+{
+    while (context->parent)
+        context = context->parent;
+    return context;
+}

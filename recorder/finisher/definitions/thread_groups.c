@@ -1,0 +1,96 @@
+#include "recorder/finisher/definitions/thread_groups.h"
+
+#include "recorder/finisher/definitions/id_table.h"
+
+static const struct {
+    OTF2_Paradigm paradigm;
+    const char *name;
+    OTF2_ParadigmClass class;
+} paradigms[] = {
+    {OTF2_PARADIGM_OPENMP, "OpenMP", OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN},
+    {OTF2_PARADIGM_PTHREAD, "Pthread", OTF2_PARADIGM_CLASS_THREAD_CREATE_WAIT},
+};
+
+struct thread_groups {
+    struct catalog locations[G_N_ELEMENTS(paradigms)];
+    struct catalog groups; /* of uint64_t: the paradigm, then the members' positions */
+};
+
+struct thread_groups *thread_groups_new(void)
+{
+    struct thread_groups *groups = g_new(struct thread_groups, 1);
+    for (size_t row = 0; row < G_N_ELEMENTS(paradigms); row++)
+        catalog_init(&groups->locations[row]);
+    catalog_init(&groups->groups);
+    return groups;
+}
+
+void thread_groups_free(struct thread_groups *groups)
+{
+    for (size_t row = 0; row < G_N_ELEMENTS(paradigms); row++)
+        catalog_clear(&groups->locations[row]);
+    catalog_clear(&groups->groups);
+    g_free(groups);
+}
+
+static size_t paradigm_find(OTF2_Paradigm paradigm)
+{
+    size_t row = 0;
+    while (row + 1 < G_N_ELEMENTS(paradigms) && paradigms[row].paradigm != paradigm)
+        row++;
+    g_assert(paradigms[row].paradigm == paradigm);
+    return row;
+}
+
+uint32_t thread_groups_add(struct thread_groups *groups, OTF2_Paradigm paradigm, const OTF2_LocationRef *members,
+                           uint32_t count)
+{
+    size_t row = paradigm_find(paradigm);
+    g_autofree uint64_t *key = g_new(uint64_t, count + 1);
+    key[0] = paradigm;
+    for (uint32_t i = 0; i < count; i++)
+        key[i + 1] = catalog_add(&groups->locations[row], &members[i], sizeof *members);
+    return catalog_add(&groups->groups, key, (count + 1) * sizeof *key);
+}
+
+OTF2_GroupRef thread_groups_write(const struct thread_groups *groups, OTF2_GroupRef next,
+                                  struct definitions *definitions, OTF2_GlobalDefWriter *writer)
+{
+    OTF2_StringRef unnamed = string_define(definitions, "");
+    for (size_t row = 0; row < G_N_ELEMENTS(paradigms); row++) {
+        uint32_t count = catalog_count(&groups->locations[row]);
+        if (count == 0)
+            continue;
+        g_autofree uint64_t *members = g_new(uint64_t, count);
+        for (uint32_t i = 0; i < count; i++)
+            members[i] = *(const uint64_t *)catalog_get(&groups->locations[row], i, NULL);
+        OTF2_GlobalDefWriter_WriteParadigm(writer, paradigms[row].paradigm,
+                                           string_define(definitions, paradigms[row].name), paradigms[row].class);
+        OTF2_GlobalDefWriter_WriteGroup(writer, next++, unnamed, OTF2_GROUP_TYPE_COMM_LOCATIONS,
+                                        paradigms[row].paradigm, OTF2_GROUP_FLAG_NONE, count, members);
+    }
+    for (uint32_t i = 0; i < catalog_count(&groups->groups); i++) {
+        size_t size;
+        const uint64_t *key = catalog_get(&groups->groups, i, &size);
+        OTF2_GlobalDefWriter_WriteGroup(writer, next + i, unnamed, OTF2_GROUP_TYPE_COMM_GROUP, key[0],
+                                        OTF2_GROUP_FLAG_NONE, size / sizeof *key - 1, key + 1);
+    }
+    return next;
+}
+
+void thread_groups_pack(const struct thread_groups *groups, uint32_t group, struct parcel *parcel)
+{
+    size_t size;
+    const uint64_t *key = catalog_get(&groups->groups, group, &size);
+    g_autofree uint64_t *spelled_out = g_memdup2(key, size);
+    for (size_t i = 1; i < size / sizeof *key; i++)
+        spelled_out[i] = *(const uint64_t *)catalog_get(&groups->locations[paradigm_find(key[0])], key[i], NULL);
+    parcel_put(parcel, spelled_out, size);
+}
+
+uint32_t thread_groups_unpack(struct thread_groups *groups, struct parcel *parcel)
+{
+    size_t size;
+    const uint64_t *spelled_out = parcel_take(parcel, &size);
+    return thread_groups_add(groups, spelled_out[0], spelled_out + 1, size / sizeof *spelled_out - 1);
+}

@@ -1,0 +1,18 @@
+/* The members of thread teams and contingents. OTF2 gives them as positions in one list for each paradigm. */
+#pragma once
+
+#include "recorder/finisher/definitions/definitions.h"
+
+struct thread_groups *thread_groups_new(void);
+void thread_groups_free(struct thread_groups *groups);
+
+/* Numbers the distinct groups from 0. */
+uint32_t thread_groups_add(struct thread_groups *groups, OTF2_Paradigm paradigm, const OTF2_LocationRef *members,
+                           uint32_t count);
+/* Writes the paradigms and their lists, from the id `next` on, and then the groups. Returns the id of group 0. */
+OTF2_GroupRef thread_groups_write(const struct thread_groups *groups, OTF2_GroupRef next,
+                                  struct definitions *definitions, OTF2_GlobalDefWriter *writer);
+
+void thread_groups_pack(const struct thread_groups *groups, uint32_t group, struct parcel *parcel);
+/* Adds the group of a share, and returns its number here. */
+uint32_t thread_groups_unpack(struct thread_groups *groups, struct parcel *parcel);

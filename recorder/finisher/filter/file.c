@@ -1,0 +1,38 @@
+#include "recorder/common/report.h"
+#include "recorder/finisher/filter/filter.h"
+#include "recorder/format/functions.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+enum { FILTER_MEGABYTES_MAX = 16, FILTER_SIZE_MAX = FILTER_MEGABYTES_MAX * 1000 * 1000 };
+
+GBytes *filter_file_read(const char *path, GError **error)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file) {
+        error_set(error, "%s", g_strerror(errno));
+        return NULL;
+    }
+    g_autofree char *bytes = g_malloc(FILTER_SIZE_MAX + 1);
+    size_t size = fread(bytes, 1, FILTER_SIZE_MAX + 1, file);
+    int failure = ferror(file) ? errno : 0;
+    fclose(file);
+    if (failure)
+        error_set(error, "%s", g_strerror(failure));
+    else if (size > FILTER_SIZE_MAX)
+        error_set(error, "it has more than %d MB. Shorten it with wildcards", FILTER_MEGABYTES_MAX);
+    return failure || size > FILTER_SIZE_MAX ? NULL : g_bytes_new(bytes, size);
+}
+
+struct filter *filter_parse_bytes(GBytes *contents, GError **error)
+{
+    return filter_parse(g_bytes_get_data(contents, NULL), g_bytes_get_size(contents), error);
+}
+
+struct filter *filter_recall(const char *journal)
+{
+    g_autofree char *path = g_build_filename(journal, FILTER_FILE_NAME, NULL);
+    g_autoptr(GBytes) contents = filter_file_read(path, NULL);
+    return contents ? filter_parse_bytes(contents, NULL) : NULL;
+}

@@ -1,1 +1,0 @@
-conversion_sources += files('adapter.c', 'filter.c', 'filter_file.c', 'filter_words.c', 'judge.c')

@@ -1,0 +1,206 @@
+#include "recorder/finisher/journal/process.h"
+
+#include "recorder/common/process_identity.h"
+#include "recorder/format/launch.h"
+
+#include <string.h>
+
+static bool identity_is_sound(const struct journal_process *identity)
+{
+    return record_text(&identity->head, identity->program) && memchr(identity->host, '\0', sizeof identity->host) &&
+           memchr(identity->boot_id, '\0', sizeof identity->boot_id);
+}
+
+static bool record_is_sound(const struct process *process, const struct journal_head *head)
+{
+    const void *record = head;
+    switch (head->kind) {
+    case JOURNAL_PROCESS:
+        return identity_is_sound(record);
+    case JOURNAL_PLACE:
+    case JOURNAL_WORLD: {
+        const struct journal_world *world = record;
+        return record_size(head) >= sizeof *world && record_text(head, world->job) && world->rank < world->size;
+    }
+    case JOURNAL_MODULE: {
+        const struct journal_module *module = record;
+        return record_text(head, module->path) && module->build_id_size <= sizeof module->build_id;
+    }
+    case JOURNAL_FRAME: {
+        const struct journal_frame *frame = record;
+        return frame->caller <= process->frames->len && frame->module <= process->modules->len;
+    }
+    case JOURNAL_SITE: {
+        const struct journal_site *site = record;
+        return record_text(head, site->name) && site->caller <= process->frames->len;
+    }
+    case JOURNAL_GROUP: {
+        const struct journal_group *group = record;
+        return group->run_count <= (record_size(head) - sizeof *group) / sizeof *group->runs;
+    }
+    case JOURNAL_UNSEEN:
+        return record_text(head, ((const struct journal_unseen *)record)->text);
+    default:
+        return true;
+    }
+}
+
+static void process_take_record(struct process *process, const struct journal_head *head)
+{
+    void *record = (void *)head;
+    switch (head->kind) {
+    case JOURNAL_PROCESS:
+        process->identity = record;
+        break;
+    case JOURNAL_ANCHOR:
+        anchor_span_add(&process->anchors, record);
+        break;
+    case JOURNAL_WORLD:
+        process->world = record;
+        break;
+    case JOURNAL_PLACE:
+        process->place = record;
+        break;
+    case JOURNAL_THREAD:
+        g_ptr_array_add(process->threads, record);
+        break;
+    case JOURNAL_MODULE:
+        g_ptr_array_add(process->modules, record);
+        break;
+    case JOURNAL_FRAME:
+        g_ptr_array_add(process->frames, record);
+        break;
+    case JOURNAL_SITE:
+        g_ptr_array_add(process->sites, record);
+        break;
+    case JOURNAL_GROUP:
+        g_ptr_array_add(process->groups, record);
+        break;
+    case JOURNAL_UNSEEN:
+        g_ptr_array_add(process->unseen, record);
+        break;
+    case JOURNAL_EXIT:
+        process->exit = record;
+        break;
+    case JOURNAL_STOP:
+        process->stop = record;
+        break;
+    default:
+        if (head->kind > JOURNAL_LAST_RESULT)
+            g_ptr_array_add(process->adapter_records, record);
+        break;
+    }
+}
+
+static int thread_compare(const void *a, const void *b)
+{
+    uint32_t left = (*(const struct journal_thread *const *)a)->number;
+    uint32_t right = (*(const struct journal_thread *const *)b)->number;
+    return (left > right) - (left < right);
+}
+
+struct process *process_read(const char *path, GError **error)
+{
+    char *data;
+    size_t size;
+    if (!g_file_get_contents(path, &data, &size, error))
+        return NULL;
+    g_autoptr(GBytes) contents = g_bytes_new_take(data, size);
+    struct record_stream stream = {0};
+    if (!record_stream_open_process(&stream, contents, error))
+        return NULL;
+
+    struct process *process = g_new(struct process, 1);
+    *process = (struct process){.path_stem = g_strndup(path, strlen(path) - strlen(JOURNAL_PROCESS_SUFFIX)),
+                                .contents = g_steal_pointer(&contents),
+                                .threads = g_ptr_array_new(),
+                                .modules = g_ptr_array_new(),
+                                .frames = g_ptr_array_new(),
+                                .sites = g_ptr_array_new(),
+                                .groups = g_ptr_array_new(),
+                                .unseen = g_ptr_array_new(),
+                                .size = record_stream_size(&stream),
+                                .adapter_records = g_ptr_array_new(),
+                                .additions = g_ptr_array_new_with_free_func(g_free)};
+    /* What follows a stop is the rest of the record that could not be written. */
+    for (const struct journal_head *head; !process->stop && (head = record_next(&stream));) {
+        if (record_is_sound(process, head))
+            process_take_record(process, head);
+        else
+            record_stream_reject(&stream);
+    }
+    process->damaged = stream.damaged;
+    g_ptr_array_sort(process->threads, thread_compare);
+    return process;
+}
+
+void process_free(struct process *process)
+{
+    g_ptr_array_unref(process->threads);
+    g_ptr_array_unref(process->modules);
+    g_ptr_array_unref(process->frames);
+    g_ptr_array_unref(process->sites);
+    g_ptr_array_unref(process->groups);
+    g_ptr_array_unref(process->unseen);
+    g_ptr_array_unref(process->adapter_records);
+    g_ptr_array_unref(process->additions);
+    g_bytes_unref(process->contents);
+    g_free(process->path_stem);
+    g_free(process);
+}
+
+bool processes_read(GPtrArray *processes, const char *folder, GError **error)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
+    if (!listing)
+        return false;
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < processes->len; i++) {
+        const struct process *process = processes->pdata[i];
+        g_hash_table_add(known, g_strconcat(basename(process->path_stem), JOURNAL_PROCESS_SUFFIX, NULL));
+    }
+    for (const char *name; (name = g_dir_read_name(listing));) {
+        if (!g_str_has_suffix(name, JOURNAL_PROCESS_SUFFIX) || g_hash_table_contains(known, name))
+            continue;
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        struct process *process = process_read(path, error);
+        if (!process) {
+            g_prefix_error(error, "cannot read %s: ", path);
+            return false;
+        }
+        g_ptr_array_add(processes, process);
+    }
+    return true;
+}
+
+uint64_t process_record_bytes(const struct process *process)
+{
+    uint64_t bytes = 0;
+    for (guint i = 0; i < process->threads->len; i++) {
+        const struct journal_thread *thread = process->threads->pdata[i];
+        g_autofree char *path = process_thread_path(process, thread->number);
+        g_autoptr(GBytes) contents = journal_file_map(path, NULL);
+        struct record_stream stream;
+        if (contents && record_stream_open_thread(&stream, contents, NULL))
+            bytes += record_stream_size(&stream);
+    }
+    return bytes;
+}
+
+char *process_thread_path(const struct process *process, uint32_t number)
+{
+    return g_strdup_printf("%s.%u" JOURNAL_THREAD_SUFFIX, process->path_stem, number);
+}
+
+enum process_fate process_fate(const struct process *process)
+{
+    const struct journal_process *identity = process->identity;
+    if (!identity || process->exit || process->stop)
+        return PROCESS_ENDED;
+
+    char boot_id[sizeof identity->boot_id];
+    boot_id_read(boot_id, sizeof boot_id);
+    if (strcmp(boot_id, identity->boot_id) != 0 || identity->birth == 0)
+        return PROCESS_OUT_OF_SIGHT;
+    return process_birth_read(identity->pid) == identity->birth ? PROCESS_RUNNING : PROCESS_ENDED;
+}

@@ -1,0 +1,123 @@
+#include "recorder/finisher/journal/records.h"
+
+#include "recorder/common/report.h"
+
+#include <string.h>
+
+const uint16_t record_sizes[UINT8_MAX + 1] = {
+    [JOURNAL_PROCESS] = sizeof(struct journal_process),
+    [JOURNAL_ANCHOR] = sizeof(struct journal_anchor),
+    [JOURNAL_WORLD] = sizeof(struct journal_world),
+    [JOURNAL_THREAD] = sizeof(struct journal_thread),
+    [JOURNAL_MODULE] = sizeof(struct journal_module),
+    [JOURNAL_FRAME] = sizeof(struct journal_frame),
+    [JOURNAL_SITE] = sizeof(struct journal_site),
+    [JOURNAL_GROUP] = sizeof(struct journal_group),
+    [JOURNAL_EXIT] = sizeof(struct journal_end),
+    [JOURNAL_STOP] = sizeof(struct journal_end),
+    [JOURNAL_UNSEEN] = sizeof(struct journal_unseen),
+    [JOURNAL_ENTER] = sizeof(struct journal_moment),
+    [JOURNAL_RETURN] = sizeof(struct journal_moment),
+    [JOURNAL_FLUSH] = sizeof(struct journal_flush),
+    [JOURNAL_SEND] = sizeof(struct journal_send),
+    [JOURNAL_RECEIVE] = sizeof(struct journal_receive),
+    [JOURNAL_MESSAGE] = sizeof(struct journal_object),
+    [JOURNAL_REQUESTS] = sizeof(struct journal_requests),
+    [JOURNAL_COLLECTIVE] = sizeof(struct journal_collective),
+    [JOURNAL_COMM_FREE] = sizeof(struct journal_object),
+    [JOURNAL_STATUS] = sizeof(struct journal_status),
+    [JOURNAL_HANDLE] = sizeof(struct journal_handle),
+    [JOURNAL_COMM_NEW] = sizeof(struct journal_comm_new),
+    [JOURNAL_MANNER] = sizeof(struct journal_manner),
+    [JOURNAL_FINALIZE] = sizeof(struct journal_object),
+    [JOURNAL_RANKS] = sizeof(struct journal_ranks),
+    [JOURNAL_WINDOW] = sizeof(struct journal_window),
+    [JOURNAL_ACCESS] = sizeof(struct journal_access),
+    [JOURNAL_FILE] = sizeof(struct journal_file),
+    [JOURNAL_FILE_OPEN] = sizeof(struct journal_file_open),
+    [JOURNAL_SOURCES] = sizeof(struct journal_sources),
+    [JOURNAL_RESOURCE] = sizeof(struct journal_object),
+    [JOURNAL_EXCHANGE] = sizeof(struct journal_exchange),
+    [JOURNAL_BRIEF_SEND] = sizeof(struct journal_brief),
+    [JOURNAL_BRIEF_RECEIVE] = sizeof(struct journal_brief),
+    [JOURNAL_BRIEF_STATUS] = sizeof(struct journal_brief),
+    [JOURNAL_POLLS] = sizeof(struct journal_polls),
+};
+
+GBytes *journal_file_map(const char *path, GError **error)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
+    return file ? g_mapped_file_get_bytes(file) : NULL;
+}
+
+static bool header_check(GBytes *contents, const char *magic, size_t least_size, GError **error)
+{
+    size_t size;
+    const struct journal_file_header *header = g_bytes_get_data(contents, &size);
+    if (size < sizeof *header || memcmp(header->magic, magic, sizeof header->magic) != 0)
+        return error_set(error, "it is not a journal");
+    if (header->version > JOURNAL_VERSION)
+        return error_set(error, "it has format version %u, and needs a newer tracerec", header->version);
+    if (header->size < least_size || header->size > size || header->size % JOURNAL_ALIGNMENT != 0)
+        return error_set(error, "its header is damaged");
+    return true;
+}
+
+static size_t size_round_down(size_t size)
+{
+    return size - size % JOURNAL_ALIGNMENT;
+}
+
+static bool stream_open_window(struct record_stream *stream, GBytes *contents, const char *magic, GError **error)
+{
+    if (!header_check(contents, magic, sizeof(struct journal_thread_header), error))
+        return false;
+    size_t size;
+    const struct journal_thread_header *mapped = g_bytes_get_data(contents, &size);
+    struct journal_thread_header header = *mapped;
+    /* A record that is larger than the window is counted as moved first. */
+    header.length = MAX(header.length, header.moved);
+    if (header.window_size > size - header.file.size || header.length - header.moved > header.window_size ||
+        (header.window_size | header.moved | header.length) % JOURNAL_ALIGNMENT != 0)
+        return error_set(error, "its header is damaged");
+
+    const char *window = (const char *)mapped + header.file.size;
+    size_t present = size_round_down(size - header.file.size - header.window_size);
+    *stream = (struct record_stream){
+        .cursor = window + header.window_size, .version = header.file.version, .damaged = header.moved > present};
+    stream->end = stream->cursor + MIN(header.moved, present);
+    if (!stream->damaged) {
+        stream->window = window;
+        stream->window_end = window + (header.length - header.moved);
+    }
+    return true;
+}
+
+bool record_stream_open_process(struct record_stream *stream, GBytes *contents, GError **error)
+{
+    size_t size;
+    const struct journal_file_header *header = g_bytes_get_data(contents, &size);
+    /* The file is empty, or has no magic yet, if the disk was full or the process died at once. */
+    *stream = (struct record_stream){0};
+    if (size == 0 ||
+        (size >= sizeof *header && memcmp(header->magic, (char[sizeof header->magic]){0}, sizeof header->magic) == 0))
+        return true;
+    if (!header_check(contents, JOURNAL_PROCESS_MAGIC, sizeof *header, error))
+        return false;
+    if (header->version > 1)
+        return stream_open_window(stream, contents, JOURNAL_PROCESS_MAGIC, error);
+    const char *start = (const char *)header;
+    *stream =
+        (struct record_stream){.cursor = start + header->size, .end = start + size_round_down(size), .version = 1};
+    return true;
+}
+
+bool record_stream_open_thread(struct record_stream *stream, GBytes *contents, GError **error)
+{
+    return stream_open_window(stream, contents, JOURNAL_THREAD_MAGIC, error);
+}
+
+const char *record_text(const struct journal_head *head, const char *text)
+{
+    return memchr(text, '\0', (const char *)head + record_size(head) - text) ? text : NULL;
+}

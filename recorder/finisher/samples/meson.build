@@ -1,1 +1,0 @@
-conversion_sources += files('adapter.c', 'import.c')

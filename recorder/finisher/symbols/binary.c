@@ -1,0 +1,178 @@
+#include "recorder/finisher/symbols/binary.h"
+
+#include "recorder/common/report.h"
+#include "recorder/finisher/symbols/fortran.h"
+#include "recorder/finisher/symbols/search.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct binary {
+    Dwfl *session;
+    Dwfl_Module *module;
+    GArray *symbols; /* by start */
+    bool has_fortran;
+    time_t modified;
+    struct binary *stripped; /* has the code, if this file has only debug information */
+};
+
+/* Among aliases, the last is the one that is found: the name with the fewest leading underscores. */
+static int symbol_compare(const void *a, const void *b)
+{
+    const struct symbol *left = a, *right = b;
+    if (left->span.start != right->span.start)
+        return left->span.start < right->span.start ? -1 : 1;
+    int underscores = (int)strspn(right->name, "_") - (int)strspn(left->name, "_");
+    return underscores ? underscores : strcmp(right->name, left->name);
+}
+
+static void binary_read_symbols(struct binary *binary)
+{
+    int count = dwfl_module_getsymtab(binary->module);
+    for (int i = 0; i < count; i++) {
+        GElf_Sym entry;
+        GElf_Addr start;
+        const char *name = dwfl_module_getsym_info(binary->module, i, &entry, &start, NULL, NULL, NULL);
+        if (name && fortran_marks_symbol(name))
+            binary->has_fortran = true;
+        if (name && *name && GELF_ST_TYPE(entry.st_info) == STT_FUNC && entry.st_shndx != SHN_UNDEF && entry.st_size) {
+            struct symbol symbol = {{start, entry.st_size}, name};
+            g_array_append_val(binary->symbols, symbol);
+        }
+    }
+    g_array_sort(binary->symbols, symbol_compare);
+}
+
+static bool binary_matches(const struct binary *binary, const struct journal_module *record, const struct stat *status)
+{
+    if (record->build_id_size == 0)
+        return record->file_size == (uint64_t)status->st_size &&
+               record->modified_ns == (uint64_t)status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec;
+
+    const unsigned char *id;
+    GElf_Addr address;
+    return dwfl_module_build_id(binary->module, &id, &address) == (int)record->build_id_size &&
+           memcmp(id, record->build_id, record->build_id_size) == 0;
+}
+
+/* Returns NULL, or what is wrong with the file. */
+static const char *binary_load(struct binary *binary, const char *path, const struct journal_module *record)
+{
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return g_strerror(errno);
+    if (!S_ISREG(status.st_mode))
+        return "it is not a regular file";
+
+    binary->modified = status.st_mtime;
+    binary->session = dwfl_begin(&callbacks);
+    binary->module = dwfl_report_elf(binary->session, path, path, -1, 0, true);
+    if (!binary->module || dwfl_report_end(binary->session, NULL, NULL) != 0)
+        return dwfl_errmsg(-1);
+    return binary_matches(binary, record, &status) ? NULL : "it has changed since the run";
+}
+
+static struct binary *binary_open_at(const char *path, const struct journal_module *record, const char **trouble)
+{
+    struct binary *binary = g_new0(struct binary, 1);
+    binary->symbols = g_array_new(FALSE, FALSE, sizeof(struct symbol));
+    *trouble = binary_load(binary, path, record);
+    if (*trouble) {
+        binary_close(binary);
+        return NULL;
+    }
+    binary_read_symbols(binary);
+    return binary;
+}
+
+static bool binary_has_dwarf(const struct binary *binary)
+{
+    Dwarf_Addr bias;
+    return binary && dwfl_module_getdwarf(binary->module, &bias);
+}
+
+/* Of two files of one build, either of which may be NULL, keeps the one that was stripped less. */
+static struct binary *binary_keep_better(struct binary *first, struct binary *second)
+{
+    if (!first || !second)
+        return first ? first : second;
+    bool second_is_better = binary_has_dwarf(second) || second->symbols->len > first->symbols->len;
+    struct binary *better = second_is_better ? second : first, *worse = second_is_better ? first : second;
+    if (binary_code(better) || better->stripped || !binary_code(worse))
+        binary_close(worse);
+    else
+        better->stripped = worse;
+    return better;
+}
+
+static struct binary *binary_search(const struct journal_module *record, bool warns)
+{
+    const char *trouble, *ignored;
+    struct binary *binary = binary_open_at(record->path, record, &trouble);
+    g_autoptr(GPtrArray) candidates = symbol_path_list_candidates(record);
+    for (guint i = 0; i < candidates->len && !binary_has_dwarf(binary); i++)
+        binary = binary_keep_better(binary, binary_open_at(candidates->pdata[i], record, &ignored));
+    if (!binary && warns)
+        report("warning: cannot take names from %s: %s. Its functions appear as module+offset. %s", record->path,
+               trouble,
+               candidates->len > 0 ? "No folder of --symbol-path has the build that ran."
+                                   : "Next time, name a folder with a copy of it in --symbol-path.");
+    return binary;
+}
+
+struct binary *binary_open(const struct journal_module *record)
+{
+    return binary_search(record, true);
+}
+
+struct binary *binary_open_quietly(const struct journal_module *record)
+{
+    return binary_search(record, false);
+}
+
+void binary_close(struct binary *binary)
+{
+    g_clear_pointer(&binary->stripped, binary_close);
+    dwfl_end(binary->session);
+    g_array_unref(binary->symbols);
+    g_free(binary);
+}
+
+Dwfl_Module *binary_module(const struct binary *binary)
+{
+    return binary->module;
+}
+
+Elf *binary_code(const struct binary *binary)
+{
+    GElf_Addr bias;
+    GElf_Shdr header;
+    Elf *elf = dwfl_module_getelf(binary->module, &bias);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_type == SHT_NOBITS && (header.sh_flags & SHF_EXECINSTR))
+            return binary->stripped ? binary_code(binary->stripped) : NULL;
+    return elf;
+}
+
+time_t binary_modified(const struct binary *binary)
+{
+    return binary->modified;
+}
+
+bool binary_has_fortran(const struct binary *binary)
+{
+    return binary->has_fortran;
+}
+
+const struct symbol *binary_find_function(const struct binary *binary, uint64_t address)
+{
+    return spans_find(binary->symbols, address);
+}
+
+const char *binary_find_symbol(const struct binary *binary, uint64_t address)
+{
+    const struct symbol *symbol = binary_find_function(binary, address);
+    return symbol ? symbol->name : NULL;
+}

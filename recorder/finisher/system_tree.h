@@ -1,8 +1,0 @@
-/* The definitions of the machine, its hosts, their ranks and the ranks' threads. */
-#pragma once
-
-#include "recorder/finisher/convert.h"
-
-/* A rank's name is `title` and its number. */
-void ranks_define(const struct rank *ranks, uint32_t count, const char *title, struct definitions *definitions,
-                  OTF2_GlobalDefWriter *writer);

@@ -1,0 +1,129 @@
+/* The part of the journal that concerns OpenMP. docs/openmp.md describes it. */
+#pragma once
+
+#include "recorder/format/journal.h"
+
+enum journal_omp_kind {
+    /* In a thread file, with a time. */
+    JOURNAL_OMP_FORK = 128,
+    JOURNAL_OMP_MEMBER = 129,
+    JOURNAL_OMP_JOIN = 130,  /* a struct journal_moment */
+    JOURNAL_OMP_BEGIN = 131, /* a struct journal_moment; detail: enum omp_construct */
+    JOURNAL_OMP_END = 132,   /* the same, without a site */
+    JOURNAL_OMP_TASK = 133,
+    JOURNAL_OMP_SWITCH = 134,
+    JOURNAL_OMP_ACQUIRED = 135,
+    JOURNAL_OMP_RELEASED = 136,
+    JOURNAL_OMP_LAST_TIMED = 149,
+
+    /* In a thread file, after a JOURNAL_OMP_TASK. */
+    JOURNAL_OMP_DEPENDENCE = 150,
+
+    /* In a process file of version 1. */
+    JOURNAL_OMP_RUNTIME = 151,
+
+    /* In a thread file, before the switch to a task of a taskloop. */
+    JOURNAL_OMP_CHUNK = 152,
+    JOURNAL_OMP_LAST = 159,
+};
+
+enum omp_construct {
+    OMP_PARALLEL = 0,
+    OMP_LOOP = 1,
+    OMP_SECTIONS = 2,
+    OMP_SINGLE = 3,
+    OMP_WORKSHARE = 4,
+    OMP_MASTER = 5,
+    OMP_BARRIER = 6,
+    OMP_IMPLICIT_BARRIER = 7,
+    OMP_SOME_BARRIER = 8,    /* the runtime does not know whether it is explicit */
+    OMP_CLOSING_BARRIER = 9, /* of a parallel region. It has no site, and ends on all threads with the join. */
+    OMP_TASK = 10,
+    OMP_UNTIED_TASK = 11,
+    OMP_TASKWAIT = 12,
+    OMP_TASKGROUP = 13,
+    OMP_FLUSH = 14, /* has no end */
+    OMP_CRITICAL = 15,
+    OMP_ORDERED = 16,
+    OMP_ATOMIC = 17,
+    OMP_SET_LOCK = 18,
+    OMP_SET_NEST_LOCK = 19,
+    OMP_TEST_LOCK = 20, /* has no end if it fails */
+    OMP_TEST_NEST_LOCK = 21,
+    OMP_TASK_CREATION = 22,
+    OMP_TASKLOOP = 23, /* its wait; in a JOURNAL_OMP_TASK, the creation of all of its tasks */
+    OMP_TEAMS = 24,
+    OMP_CONSTRUCT_COUNT
+};
+
+static inline bool omp_construct_takes_lock(enum omp_construct construct)
+{
+    return construct >= OMP_CRITICAL && construct <= OMP_TEST_NEST_LOCK;
+}
+
+static inline bool omp_construct_is_routine(enum omp_construct construct)
+{
+    return construct >= OMP_SET_LOCK && construct <= OMP_TEST_NEST_LOCK;
+}
+
+/*
+ * JOURNAL_OMP_FORK: a parallel region's id. JOURNAL_OMP_TASK: a new task's. Ids are unique in the process, and not 0.
+ * JOURNAL_OMP_ACQUIRED and JOURNAL_OMP_RELEASED: a lock's address; only a lock routine's release has a site.
+ */
+struct journal_omp_object {
+    struct journal_head head; /* detail: enum omp_construct */
+    uint32_t site;
+    uint64_t time;
+    uint64_t id;
+};
+
+/* The thread begins its part of a parallel region. */
+struct journal_omp_member {
+    struct journal_head head;
+    uint32_t number; /* in the team */
+    uint64_t time;
+    uint64_t fork; /* not valid for number 0, whose fork is the thread's latest */
+};
+
+/* 0 stands for an implicit task. */
+struct journal_omp_switch {
+    struct journal_head head; /* detail: whether the prior task is complete */
+    uint32_t unused;
+    uint64_t time;
+    uint64_t prior;
+    uint64_t next;
+};
+
+/* OMPT's numbers. */
+enum omp_dependence_type {
+    OMP_DEPEND_IN = 1,
+    OMP_DEPEND_OUT = 2,
+    OMP_DEPEND_INOUT = 3,
+    OMP_DEPEND_MUTEXINOUTSET = 4,
+    OMP_DEPEND_INOUTSET = 7,
+};
+
+struct journal_omp_dependence {
+    struct journal_head head; /* detail: enum omp_dependence_type */
+    uint32_t unused;
+    uint64_t address;
+};
+
+/* libgomp does not tell how it divides a taskloop, so each of its tasks gets an id only when it runs. */
+struct journal_omp_chunk {
+    struct journal_head head;
+    uint32_t unused;
+    uint64_t id;
+    uint64_t loop; /* the id in the loop's JOURNAL_OMP_TASK */
+};
+
+enum omp_runtime_choice {
+    OMP_RUNTIME_OWN = 0,         /* the program's own runtime reports to the recorder */
+    OMP_RUNTIME_SUBSTITUTED = 1, /* libomp does, in libgomp's place */
+    OMP_RUNTIME_KEPT = 2,        /* libgomp could not be replaced, and reports nothing */
+};
+
+struct journal_omp_runtime {
+    struct journal_head head; /* detail: enum omp_runtime_choice */
+    char reason[];            /* why libgomp was kept */
+};

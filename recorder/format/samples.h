@@ -1,0 +1,62 @@
+/*
+ * A thread's file of samples. docs/sampling.md describes it, and docs/data.md what --data adds. It is laid out as a
+ * thread file, may end in a JOURNAL_STOP, and refers to the process's modules, frames and sites.
+ *
+ * A file of version 1 has modules and frames of its own, which are numbered within it, and its samples refer to frames.
+ */
+#pragma once
+
+#include "recorder/format/journal.h"
+
+enum {
+    /* A struct journal_moment, whose site has the paradigm SAMPLING. Its frame has the interrupted instruction. */
+    JOURNAL_SAMPLE = 196,
+    JOURNAL_OFF_CPU = 197,
+    JOURNAL_SAMPLE_PERIOD = 198,
+    JOURNAL_ALLOCATION = 199,
+    JOURNAL_RELEASE = 200,
+    JOURNAL_STACK = 201,
+    JOURNAL_SAMPLE_LAST = 207,
+};
+
+/* A JOURNAL_STOP's code is an errno, JOURNAL_STOP_AT_MAX_SIZE, or one of these. Only version 1 has the second. */
+enum { JOURNAL_STOP_AT_SIGNAL_STACK = -2, JOURNAL_STOP_AT_OLD_LIBC = -3, JOURNAL_STOP_AT_VALGRIND = -4 };
+
+/*
+ * JOURNAL_OFF_CPU: for so long the thread did not run, in the stretch that ends at `time`.
+ * JOURNAL_SAMPLE_PERIOD, the first record: the CPU time between two samples.
+ */
+struct journal_duration {
+    struct journal_head head;
+    uint32_t unused;
+    uint64_t time;
+    uint64_t nanoseconds;
+};
+
+/* With --data, a JOURNAL_SAMPLE has the registers: the processor's by DWARF's numbers, then the thread pointer. */
+enum { JOURNAL_REGISTER_SP = 7, JOURNAL_REGISTER_PC = 16, JOURNAL_REGISTER_THREAD = 17, JOURNAL_REGISTER_COUNT = 18 };
+
+struct journal_data_sample {
+    struct journal_moment moment;
+    uint64_t registers[JOURNAL_REGISTER_COUNT];
+};
+
+/*
+ * JOURNAL_ALLOCATION: a heap block, from just after it was allocated.
+ * JOURNAL_RELEASE: its address, just before it is freed.
+ * JOURNAL_STACK: the address at which the thread's stack ends.
+ */
+struct journal_block {
+    struct journal_head head;
+    uint32_t frame; /* the innermost of an allocation's */
+    uint64_t time;
+    uint64_t address;
+    uint64_t size;
+};
+
+/* Any thread may free a block, so the releases of a process have a file of their own, with this thread number. */
+#define JOURNAL_RELEASES_THREAD UINT32_MAX
+
+/* With --data: the size from which every heap block is tracked, in decimal. */
+#define DATA_VARIABLE "TRACEREC_DATA"
+#define HEAP_LIBRARY_NAME "libtracerec-heap.so"

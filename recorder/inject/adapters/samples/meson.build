@@ -1,0 +1,1 @@
+adapter_sources += files('data.c', 'frames.c', 'heap_blocks.c', 'sampler.c', 'timer.c')

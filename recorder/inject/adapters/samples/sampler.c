@@ -1,0 +1,278 @@
+/* A thread's file of samples is written only with all signals blocked, by the handler or on the recorder's own stack.
+ */
+#include "recorder/inject/adapters/samples/sampler.h"
+
+#include "recorder/format/launch.h"
+#include "recorder/inject/adapters/counters/counters.h"
+#include "recorder/inject/adapters/samples/data.h"
+#include "recorder/inject/adapters/samples/frames.h"
+#include "recorder/inject/adapters/samples/heap_blocks.h"
+#include "recorder/inject/adapters/samples/timer.h"
+#include "recorder/inject/core/process.h"
+#include "recorder/inject/core/sites.h"
+#include "recorder/inject/support/memory.h"
+#include "recorder/inject/support/own_stack.h"
+#include "recorder/inject/support/signal_stack.h"
+
+#include <errno.h>
+#include <otf2/OTF2_Definitions.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* Less time off the CPU than this is an interrupt, or the gap between reading two clocks. */
+enum { OFF_CPU_MIN_NS = 10000, NO_TIMER = -1 };
+
+/*
+ * A check takes a system call, so events make one only every 50 us, and the interval doubles a few times while the
+ * thread keeps its CPU. The TSC is taken to tick at 2.5 GHz.
+ */
+enum { CHECK_DOUBLINGS_MAX = 3 };
+static const uint64_t check_intervals[] = {[JOURNAL_CLOCK_MONOTONIC] = 50000, [JOURNAL_CLOCK_TSC] = 125000};
+
+static const struct region sample_region = {"", OTF2_PARADIGM_SAMPLING, OTF2_REGION_ROLE_UNKNOWN};
+
+struct sampler {
+    int timer;
+    uint64_t idle_ns; /* the monotonic clock's lead over the thread's CPU clock, at the last check */
+    long switch_count;
+    unsigned check_doublings;
+    struct data_spans spans;
+    struct window file;
+    struct block_quota quota;
+};
+
+static uint64_t period_ns;
+static bool has_counters;
+static bool keeps_data;
+static THREAD_LOCAL struct sampler *own;
+
+static bool thread_is_sampled(void)
+{
+    return own && process_recording && window_is_attached(&own->file);
+}
+
+/* ---- Time off the CPU ---- */
+
+static void duration_journal(uint8_t kind, uint64_t time, uint64_t nanoseconds)
+{
+    struct journal_duration record = {.head.kind = kind, .time = time, .nanoseconds = nanoseconds};
+    samples_append(&own->file, &record, sizeof record);
+}
+
+/* Returns the present tick. The system call comes first, since the thread may lose the CPU as it returns. */
+static uint64_t off_cpu_measure(bool was_computing)
+{
+    uint64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t idle_ns = clock_read_ns(CLOCK_MONOTONIC) - cpu_ns, time = clock_read(process_clock);
+    int64_t off_ns = (int64_t)(idle_ns - own->idle_ns);
+    own->idle_ns = idle_ns;
+    if (was_computing && off_ns >= OFF_CPU_MIN_NS)
+        duration_journal(JOURNAL_OFF_CPU, time, off_ns);
+    return time;
+}
+
+/*
+ * Reading the CPU clock ends a time slice that is used up. On a shared core, a thread that read it all the time would
+ * seldom run until the kernel's tick, and so seldom be sampled.
+ */
+static bool thread_was_switched(void)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    long earlier = own->switch_count;
+    own->switch_count = usage.ru_nvcsw + usage.ru_nivcsw;
+    bool was_switched = own->switch_count != earlier;
+    own->check_doublings = was_switched ? 0 : MIN(own->check_doublings + 1, CHECK_DOUBLINGS_MAX);
+    return was_switched;
+}
+
+struct check {
+    bool was_computing;
+    uint64_t time;
+};
+
+static void check_measure(void *data)
+{
+    struct check *check = data;
+    check->time = off_cpu_measure(check->was_computing);
+}
+
+static uint64_t sampler_check(bool was_computing)
+{
+    /* Read first, so that no switch before it can go unnoticed. */
+    struct check check = {was_computing, clock_read(process_clock)};
+    if (thread_is_sampled() && thread_was_switched())
+        own_stack_run(check_measure, &check);
+    return check.time;
+}
+
+static uint64_t journal_check_cpu(struct journal *journal, bool was_computing)
+{
+    uint64_t time = sampler_check(was_computing);
+    journal->check_due = time + (check_intervals[journal->clock] << (own ? own->check_doublings : 0));
+    return time;
+}
+
+uint64_t sampler_note_computing(void)
+{
+    return sampler_check(true);
+}
+
+/* ---- Samples ---- */
+
+static void sample_take(void *context)
+{
+    struct stack stack;
+    stack_unwind_context(&stack, context);
+    if (!stack_keep_program(&stack))
+        return;
+    struct journal_data_sample sample = {.moment = {.head.kind = JOURNAL_SAMPLE, .time = off_cpu_measure(true)}};
+    sample.moment.site = site_define(&sample_region, &stack);
+    if (keeps_data) {
+        data_take_registers(&sample, context, &own->spans, &own->file);
+        block_quota_refill(&own->quota, period_ns);
+    }
+    if (sample.moment.site != SITE_INTERNAL)
+        samples_append(&own->file, &sample, keeps_data ? sizeof sample : sizeof sample.moment);
+}
+
+static void timer_expire(ucontext_t *context)
+{
+    if (thread_is_sampled() && !counters_are_being_read())
+        own_stack_run_blocked(sample_take, context);
+}
+
+struct allocation {
+    struct journal_block block;
+    void *const *frame;
+};
+
+static void allocation_take(void *data)
+{
+    struct allocation *allocation = data;
+    struct journal_block *block = &allocation->block;
+    struct stack stack;
+    stack_unwind_call(&stack, allocation->frame);
+    if (!stack_keep_program(&stack) || !block_watch(block->address, block->size))
+        return;
+    block->frame = frames_define(&stack);
+    block->time = clock_read(process_clock);
+    samples_append(&own->file, block, sizeof *block);
+}
+
+static void sampler_note_allocation(uintptr_t address, size_t size, uintptr_t place)
+{
+    if (!thread_is_sampled() || own_stack_is_in_use() || !block_is_wanted(&own->quota, size, place))
+        return;
+    struct allocation allocation = {{.head.kind = JOURNAL_ALLOCATION, .address = address, .size = size},
+                                    __builtin_frame_address(0)};
+    own_stack_run(allocation_take, &allocation);
+}
+
+/* ---- A thread's start and end ---- */
+
+static void sampler_stop_timer(void)
+{
+    if (own && own->timer != NO_TIMER) {
+        timer_stop(own->timer);
+        own->timer = NO_TIMER;
+    }
+}
+
+/* The finisher tells the user, so that a job's ranks do not all say the same. */
+static void sampler_give_up(int error)
+{
+    sampler_stop_timer();
+    if (own)
+        window_stop(&own->file, error);
+}
+
+static void sampler_yield_stack(void)
+{
+    sampler_give_up(JOURNAL_STOP_AT_SIGNAL_STACK);
+}
+
+static int sampler_start_timer(void)
+{
+    if (process_is_emulated)
+        return JOURNAL_STOP_AT_VALGRIND;
+    if (!signal_stack_open(sampler_yield_stack))
+        return JOURNAL_STOP_AT_SIGNAL_STACK;
+    int error = timers_prepare(timer_expire);
+    return error ? error : timer_start(&own->timer, period_ns);
+}
+
+static void sampler_open(void *thread_number)
+{
+    struct sampler *sampler = memory_map(sizeof *sampler);
+    struct journal_name name = {JOURNAL_SAMPLES_SUFFIX, true, *(uint32_t *)thread_number};
+    int error = sampler ? window_open(&sampler->file, name, WINDOW_SMALL) : ENOMEM;
+    if (error) {
+        memory_unmap(sampler, sizeof *sampler);
+        process_stop_at_thread(error);
+        return;
+    }
+    /* Or the handler's first store to each page would count as a fault of the program's. */
+    if (has_counters) {
+        memory_touch(sampler->file.mapping, sampler->file.mapping_size);
+        sites_touch();
+    }
+    sampler->timer = NO_TIMER;
+    own = sampler;
+    duration_journal(JOURNAL_SAMPLE_PERIOD, off_cpu_measure(false), period_ns);
+    if (keeps_data)
+        data_journal_stack(&sampler->file);
+    error = sampler_start_timer();
+    if (error)
+        sampler_give_up(error);
+}
+
+void sampler_attach(struct journal *journal, uint32_t thread_number)
+{
+    if (period_ns && !own)
+        sampler_open(&thread_number);
+    if (own) {
+        journal->check_cpu = journal_check_cpu;
+        journal_check_cpu(journal, false);
+    }
+}
+
+void sampler_leave_to_parent(void)
+{
+    struct sampler *sampler = own;
+    own = NULL;
+    signal_stack_close();
+    if (sampler)
+        window_close(&sampler->file);
+    memory_unmap(sampler, sizeof *sampler);
+}
+
+void sampler_detach(void)
+{
+    sampler_stop_timer();
+    sampler_leave_to_parent();
+}
+
+void sampler_load(void)
+{
+    const char *setting = getenv(SAMPLE_VARIABLE);
+    uint64_t frequency = setting ? strtoull(setting, NULL, 10) : 0;
+    if (frequency == 0)
+        return;
+    /* CPU-time timers expire only at the kernel's tick, which is the resolution of the coarse clock. */
+    struct timespec tick = {0};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    period_ns = MAX(1000000000 / frequency, (uint64_t)tick.tv_nsec);
+    has_counters = getenv(COUNTERS_VARIABLE);
+    const char *threshold = getenv(DATA_VARIABLE);
+    keeps_data = threshold;
+    if (keeps_data) {
+        data_load();
+        blocks_load(strtoull(threshold, NULL, 10), sampler_note_allocation);
+    }
+    if (process_recording && gettid() == getpid() && own_stack_open() == 0)
+        own_stack_run(sampler_open, &(uint32_t){0});
+}

@@ -1,1 +1,0 @@
-adapter_sources += files('blocks.c')

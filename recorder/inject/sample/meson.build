@@ -1,1 +1,0 @@
-adapter_sources += files('data.c', 'frames.c', 'sampler.c', 'timer.c')
