@@ -19,7 +19,7 @@ config.set_quoted('PRODUCT_VERSION', meson.project_version())
 config.set_quoted('PRIVATE_LIBDIR_FROM_BINDIR', '/'.join(bin_to_prefix) / private_libdir)
 configure_file(output: 'config.h', configuration: config)
 
-# Makes config.h and paths such as "analyzer/read/trace.h" includable.
+# Makes config.h and paths such as "analyzer/model/trace.h" includable.
 root_include = include_directories('.')
 public_include = include_directories('include')
 

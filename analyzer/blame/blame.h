@@ -3,8 +3,8 @@
 
 #include "analyzer/catalog/catalog.h"
 #include "analyzer/exchange/exchange.h"
-#include "analyzer/read/claim.h"
-#include "analyzer/read/trace.h"
+#include "analyzer/model/detection.h"
+#include "analyzer/model/trace.h"
 #include "analyzer/replay/slices.h"
 
 /* One wait. */

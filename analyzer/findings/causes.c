@@ -2,9 +2,9 @@
  * A cause is a call path with delay costs. Its gain is its time on the critical path beyond the mean, which is what the
  * run would lose if everyone had the mean; but no more than the waiting that it causes could make up for.
  */
+#include "analyzer/findings/candidates.h"
 #include "analyzer/findings/diagnosis.h"
 #include "analyzer/findings/names.h"
-#include "analyzer/findings/suspects.h"
 #include "analyzer/support/text.h"
 
 enum { MAX_SYMPTOMS = 2 };

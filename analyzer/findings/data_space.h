@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/exchange/exchange.h"
-#include "analyzer/read/trace.h"
+#include "analyzer/model/trace.h"
 
 /* Samples of one location that are alike. */
 struct touch {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/exchange/exchange.h"
-#include "analyzer/read/trace.h"
+#include "analyzer/model/trace.h"
 
 enum figure_kind {
     FIGURE_USEFUL,      /* Computation in the working phase. */

@@ -1,7 +1,7 @@
 /* Call paths as people read them. Every function returns a new string. */
 #pragma once
 
-#include "analyzer/read/trace.h"
+#include "analyzer/model/trace.h"
 
 /* A function's name without its C++ parameters and template arguments, and no longer than a third of a line or two. */
 char *name_of_region(const struct region *region);

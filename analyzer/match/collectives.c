@@ -4,8 +4,8 @@
  */
 #include <stdatomic.h>
 
+#include "analyzer/match/collective_waits.h"
 #include "analyzer/match/match.h"
-#include "analyzer/match/rendezvous.h"
 #include "analyzer/support/failure.h"
 #include "analyzer/support/sort.h"
 #include "analyzer/support/text.h"

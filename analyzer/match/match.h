@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analyzer/exchange/exchange.h"
-#include "analyzer/read/claim.h"
-#include "analyzer/read/trace.h"
+#include "analyzer/model/detection.h"
+#include "analyzer/model/trace.h"
 
 struct message_counts {
     uint64_t matched, unmatched_sends, unmatched_receives;

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "analyzer/read/reader.h"
+#include "analyzer/read/events/reader.h"
 #include "analyzer/read/remarks.h"
 
 /* An event adds at most three entries and one record, so positions and request handles fit their 32 bits. */

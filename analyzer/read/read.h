@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/exchange/exchange.h"
-#include "analyzer/read/trace.h"
+#include "analyzer/model/trace.h"
 
 struct read_options {
     bool index_all_calls; /* Makes every call's leave quick to find, and not only that of calls with records. */

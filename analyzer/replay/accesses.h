@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/exchange/exchange.h"
-#include "analyzer/read/trace.h"
+#include "analyzer/model/trace.h"
 
 /* Once the clocks are right. Without `weigh_all`, only the samples of locations that have accesses get a weight. */
 void accesses_index(struct trace *trace, bool weigh_all, struct exchange *exchange);

@@ -1,6 +1,6 @@
 #include "analyzer/replay/engine.h"
 
-#include "analyzer/read/claim.h"
+#include "analyzer/model/detection.h"
 #include "analyzer/replay/accesses.h"
 
 /* A module's mistake ends the analysis, since its numbers could not be trusted. */

@@ -3,7 +3,7 @@
 
 #include "analyzer/catalog/catalog.h"
 #include "analyzer/exchange/exchange.h"
-#include "analyzer/read/trace.h"
+#include "analyzer/model/trace.h"
 #include "analyzer/replay/tally.h"
 
 struct module_run {

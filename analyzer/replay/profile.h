@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/read/trace.h"
+#include "analyzer/model/trace.h"
 #include "analyzer/replay/tally.h"
 
 /* Sums a location's time, visits, operations and bytes into an empty tally by the nodes of its call tree. */

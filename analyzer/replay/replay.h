@@ -3,7 +3,7 @@
 
 #include "analyzer/catalog/catalog.h"
 #include "analyzer/exchange/exchange.h"
-#include "analyzer/read/trace.h"
+#include "analyzer/model/trace.h"
 
 /* Fails if a module misuses the interface. */
 bool replay_patterns(struct trace *trace, const struct catalog *catalog, struct exchange *exchange, GError **error);

@@ -1,7 +1,7 @@
 /* How the run is divided in time. */
 #pragma once
 
-#include "analyzer/read/trace.h"
+#include "analyzer/model/trace.h"
 
 enum { DEFAULT_SLICES = 32, MAX_SLICES = 1000, SLICES_BY_ITERATIONS = -1 };
 

@@ -1,7 +1,7 @@
 #include "analyzer/replay/sums.h"
 
+#include "analyzer/replay/overlaps.h"
 #include "analyzer/replay/profile.h"
-#include "analyzer/replay/settle.h"
 #include "analyzer/replay/shares.h"
 
 struct summing {

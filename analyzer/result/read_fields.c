@@ -4,7 +4,7 @@
  */
 #include <string.h>
 
-#include "analyzer/export/cube_schema.h"
+#include "analyzer/result/cube_schema.h"
 #include "analyzer/result/read_parts.h"
 
 struct checker {

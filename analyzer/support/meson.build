@@ -1,11 +1,3 @@
 analyzer_sources += files(
-  'array.c',
-  'eviction.c',
-  'failure.c',
-  'heap.c',
-  'id_map.c',
-  'memory.c',
-  'parallel.c',
-  'spill.c',
-  'text.c',
+  'array.c', 'eviction.c', 'failure.c', 'heap.c', 'id_map.c', 'memory.c', 'parallel.c', 'spill.c', 'text.c',
 )

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analyzer/output/analysis_result.h"
-#include "analyzer/output/cube_json.h"
-#include "analyzer/output/summary.h"
+#include "analyzer/analysis/analysis_result.h"
+#include "analyzer/write/json/cube_json.h"
+#include "analyzer/write/text/summary.h"
 #include "team_of_workers.h"
 #include "test/builder/builder.h"
 

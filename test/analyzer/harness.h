@@ -9,7 +9,7 @@
 #include <cmocka.h>
 #undef fail /* cmocka's; the analyzer has a function of that name. */
 
-#include "analyzer/analysis.h"
+#include "analyzer/analysis/analysis.h"
 
 enum { EVERYWHERE = -1 };
 

@@ -5,8 +5,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "analyzer/read/definitions/raw_definitions.h"
 #include "analyzer/read/otf2/event_file.h"
-#include "analyzer/read/raw_definitions.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter" /* The callbacks' signatures are libotf2's. */
 /* NOLINTBEGIN(misc-unused-parameters) */

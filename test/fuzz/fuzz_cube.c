@@ -1,6 +1,6 @@
 /* A cube.json, and what can be made of one. */
-#include "analyzer/diff/diff.h"
-#include "analyzer/output/outputs.h"
+#include "analyzer/cli/diff.h"
+#include "analyzer/cli/outputs.h"
 #include "analyzer/result/read.h"
 #include "test/fuzz/target.h"
 

@@ -1,6 +1,6 @@
 /* The decoder alone, which is far quicker than a whole analysis: the anchor, the definitions and one location. */
+#include "analyzer/read/definitions/raw_definitions.h"
 #include "analyzer/read/otf2/event_file.h"
-#include "analyzer/read/raw_definitions.h"
 #include "test/fuzz/target.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter" /* The events go nowhere. */

@@ -1,4 +1,4 @@
-/* Unpacks the rows that analyzer/report/row_code.h describes, each only when a view needs it. */
+/* Unpacks the rows that analyzer/write/html/row_code.h describes, each only when a view needs it. */
 
 /**
  * @typedef {[metric: number, key: number, total: number, packed: string]} PackedRow

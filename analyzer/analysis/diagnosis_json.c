@@ -1,0 +1,142 @@
+#include "analyzer/analysis/diagnosis_json.h"
+
+#include "analyzer/analysis/json_values.h"
+#include "patterns/counter_ratios.h"
+
+static json_t *factors_json(const struct factors *factors)
+{
+    return json_pack("{sf sf sf}", "parallel", factors->parallel, "load_balance", factors->load_balance,
+                     "communication", factors->communication);
+}
+
+static json_t *efficiency_json(const struct efficiency *efficiency)
+{
+    json_t *object = efficiency->is_known ? factors_json(&efficiency->all) : NULL;
+    if (efficiency->is_hybrid) {
+        json_object_set_new(object, "mpi", factors_json(&efficiency->mpi));
+        json_object_set_new(object, "openmp", factors_json(&efficiency->openmp));
+    }
+    return object;
+}
+
+static json_t *clocks_json(const struct clock_report *clocks)
+{
+    json_t *nodes = json_array();
+    array_each (clock, &clocks->nodes)
+        json_array_append_new(nodes, json_pack("{ss sf sf}", "node", clock->node, "offset",
+                                               clock->offset / PATAN_SECOND, "drift", clock->drift));
+    return json_pack("{sb sI sI so so}", "corrected", clocks->corrected, "violations", (json_int_t)clocks->violations,
+                     "remaining_violations", (json_int_t)clocks->remaining_violations, "largest_shift",
+                     json_seconds(clocks->largest_shift), "nodes", nodes);
+}
+
+static json_t *instance_json(const struct instance *instance, const struct catalog *catalog)
+{
+    if (instance->location == NONE)
+        return NULL;
+    return json_pack("{ss so so si so* so*}", "metric", catalog->metrics.items[instance->metric].declared.id, "from",
+                     json_seconds(instance->from), "until", json_seconds(instance->until), "location",
+                     instance->location, "callpath", json_callpath(instance->callpath), "cause_location",
+                     json_index(instance->cause_location));
+}
+
+static json_t *trend_json(const struct finding *finding)
+{
+    if (finding->trend == TREND_NONE)
+        return NULL;
+    return json_pack("{ss so so}", "kind", finding->trend == TREND_PHASE ? "phase" : "growing", "from",
+                     json_seconds(finding->when.from), "until", json_seconds(finding->when.until));
+}
+
+static json_t *finding_json(const struct finding *finding, const struct analysis *analysis)
+{
+    static const char *const kinds[] = {[FINDING_CAUSE] = "cause",
+                                        [FINDING_SERIAL] = "serial",
+                                        [FINDING_SYMPTOM] = "symptom",
+                                        [FINDING_TRANSFER] = "transfer",
+                                        [FINDING_GRAIN] = "grain"};
+    return json_pack("{ss ss so so sf so so ss ss so* so*}", "kind", kinds[finding->kind], "metric",
+                     analysis->catalog->metrics.items[finding->metric].declared.id, "callpath",
+                     json_callpath(finding->callpath), "time", json_seconds(finding->time), "share",
+                     working_phase_share(&analysis->diagnosis.phase, finding->time), "gain",
+                     json_seconds(finding->gain), "ranks", json_indices(finding->ranks.items, finding->ranks.count),
+                     "text", finding->text, "advice", finding->advice, "worst",
+                     instance_json(&finding->worst, analysis->catalog), "trend", trend_json(finding));
+}
+
+static json_t *parallel_region_json(const struct parallel_region *region)
+{
+    return json_pack("{so sI sI so so so so so}", "callpath", json_callpath(region->callpath), "runs",
+                     (json_int_t)region->runs, "tasks", (json_int_t)region->tasks, "work", json_seconds(region->work),
+                     "synchronisation", json_seconds(region->synchronisation), "imbalance",
+                     json_seconds(region->imbalance), "limited_parallelism", json_seconds(region->limited_parallelism),
+                     "management", json_seconds(region->management));
+}
+
+static json_t *phase_json(const struct working_phase *phase, const struct catalog *catalog)
+{
+    json_t *totals = json_object();
+    array_each (metric, &catalog->metrics) {
+        int64_t total = phase->totals[metric - catalog->metrics.items];
+        if (total)
+            json_object_set_new(totals, metric->declared.id,
+                                metric_is_time(metric) ? json_seconds(total) : json_integer(total));
+    }
+    return json_pack("{so so so so so}", "from", json_seconds(phase->begin), "until", json_seconds(phase->end),
+                     "duration", json_seconds(phase->duration), "time", json_seconds(phase->totals[METRIC_TIME]),
+                     "totals", totals);
+}
+
+static json_t *breakdown_json(const breakdown_array *breakdown, const struct catalog *catalog)
+{
+    json_t *parts = json_array();
+    array_each (part, breakdown)
+        json_array_append_new(parts, json_pack("{ss ss so}", "name", part->name, "metric",
+                                               catalog->metrics.items[part->metric].declared.id, "time",
+                                               json_seconds(part->time)));
+    return parts;
+}
+
+static json_t *hotspots_json(const hotspot_array *hotspots)
+{
+    json_t *list = json_array();
+    array_each (hotspot, hotspots)
+        json_array_append_new(
+            list,
+            json_pack("{so so sI so*}", "callpath", json_callpath(hotspot->callpath), "time",
+                      json_seconds(hotspot->time), "samples", (json_int_t)hotspot->samples, "loop",
+                      hotspot->loop == NONE ? NULL : json_pack("{so}", "callpath", json_callpath(hotspot->loop))));
+    return list;
+}
+
+static json_t *annotated_regions_json(const annotated_region_array *regions)
+{
+    json_t *list = json_array();
+    array_each (region, regions)
+        json_array_append_new(list, json_pack("{so so so*}", "callpath", json_callpath(region->callpath), "duration",
+                                              json_seconds(region->duration), "efficiency",
+                                              efficiency_json(&region->efficiency)));
+    return list;
+}
+
+json_t *diagnosis_json(const struct analysis *analysis)
+{
+    const struct diagnosis *diagnosis = &analysis->diagnosis;
+    json_t *findings = json_array(), *regions = json_array(), *ratios = json_array();
+    array_each (finding, &diagnosis->findings)
+        json_array_append_new(findings, finding_json(finding, analysis));
+    array_each (region, &diagnosis->parallel_regions)
+        json_array_append_new(regions, parallel_region_json(region));
+    array_each (ratio, &diagnosis->ratios) {
+        const struct counter_ratio *definition = ratio->definition;
+        json_array_append_new(ratios, json_pack("{ss ss ss ss sf}", "id", definition->id, "name", definition->name,
+                                                "numerator", definition->numerator, "denominator",
+                                                definition->denominator, "value", ratio->value));
+    }
+    return json_pack(
+        "{so so so so* so so so so so}", "clocks", clocks_json(&analysis->clocks), "working_phase",
+        phase_json(&diagnosis->phase, analysis->catalog), "breakdown",
+        breakdown_json(&diagnosis->breakdown, analysis->catalog), "efficiency", efficiency_json(&diagnosis->efficiency),
+        "findings", findings, "hotspots", hotspots_json(&diagnosis->hotspots), "annotated_regions",
+        annotated_regions_json(&diagnosis->annotated_regions), "parallel_regions", regions, "ratios", ratios);
+}

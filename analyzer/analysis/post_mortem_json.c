@@ -1,0 +1,46 @@
+#include "analyzer/analysis/post_mortem_json.h"
+
+#include "analyzer/analysis/json_values.h"
+
+static json_t *obstacle_json(const struct obstacle *obstacle, const struct trace *trace)
+{
+    static const char *const kinds[] = {
+        [PENDING_SEND] = "send", [PENDING_RECEIVE] = "receive", [PENDING_COLLECTIVE] = "collective"};
+    const struct pending *op = &obstacle->operation;
+    return json_pack("{ss ss so* so* so*}", "operation", kinds[op->kind], "communicator",
+                     trace->communicators.items[op->communicator].name, "peer", json_index(op->peer), "tag",
+                     json_index(op->kind == PENDING_COLLECTIVE ? NONE : op->tag), "absence",
+                     json_index(obstacle->absence));
+}
+
+static json_t *place_json(const struct place *place, const struct trace *trace)
+{
+    static const char *const states[] = {
+        [PLACE_IN_CALL] = "in_call",       [PLACE_POLLING] = "polling",
+        [PLACE_AFTER_CALL] = "after_call", [PLACE_EXITED] = "exited",
+        [PLACE_FINALIZED] = "finalized",   [PLACE_RECORDING_STOPPED] = "recording_stopped",
+        [PLACE_NO_EVENTS] = "no_events"};
+    const struct ending *ending = &trace->locations.items[place->location].ending;
+    json_t *waits = json_array();
+    array_each (obstacle, &place->obstacles)
+        json_array_append_new(waits, obstacle_json(obstacle, trace));
+    return json_pack("{si ss so* so* so}", "location", place->location, "state", states[place->state], "callpath",
+                     json_callpath(place->callpath), "exit_status",
+                     ending->exited ? json_integer(ending->exit_status) : NULL, "waits", waits);
+}
+
+json_t *post_mortem_json(const struct post_mortem *result, const struct trace *trace)
+{
+    json_t *places = json_array(), *absences = json_array(), *deadlocks = json_array();
+    array_each (place, &result->places)
+        json_array_append_new(places, place_json(place, trace));
+    array_each (absence, &result->absences)
+        json_array_append_new(absences, json_indices(absence->ranks.items, absence->ranks.count));
+    array_each (deadlock, &result->deadlocks) {
+        json_t *ranks = json_array();
+        array_each (place, &deadlock->places)
+            json_array_append_new(ranks, json_integer(result->places.items[*place].rank));
+        json_array_append_new(deadlocks, json_pack("{so sb}", "ranks", ranks, "certain", deadlock->is_certain));
+    }
+    return json_pack("{so so so}", "places", places, "absences", absences, "deadlocks", deadlocks);
+}

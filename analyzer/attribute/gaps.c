@@ -1,0 +1,60 @@
+#include "analyzer/attribute/gaps.h"
+
+static enum region_role node_role(const struct trace *trace, const struct location *location, uint32_t node)
+{
+    return trace->regions.items[location->tree.nodes.items[node].region].role;
+}
+
+/* An MPI program's own node is its time before MPI_Init and after MPI_Finalize, which is no part of the working phase.
+ */
+bool gaps_are_sampled_at(const struct trace *trace, const struct location *location, uint32_t node)
+{
+    return location->tree.nodes.items[node].kind == METRIC_COMP &&
+           (trace->world == NONE || node_role(trace, location, node) != ROLE_PROGRAM);
+}
+
+static bool is_in_place(const struct trace *trace, const struct location *location, uint32_t node)
+{
+    for (; node != OUTSIDE; node = location->tree.nodes.items[node].parent)
+        if (node_role(trace, location, node) == ROLE_PLACEHOLDER)
+            return false;
+    return true;
+}
+
+void gaps_extract_samples(const struct trace *trace, struct location *location)
+{
+    struct entry *entries = location->timeline.entries.items;
+    size_t kept = 0;
+    array_each (sample, &location->samples) {
+        struct entry *entry = &entries[sample->position];
+        struct call_node sampled = location->tree.nodes.items[entry->node];
+        bool counts = sampled.kind == METRIC_SAMPLES && is_in_place(trace, location, entry->node) &&
+                      trace->regions.items[sampled.region].kind == METRIC_COMP;
+        if (sampled.kind == METRIC_SAMPLES)
+            entry->node = entry[-1].node;
+        entry->kind = ENTRY_MARK;
+        if (!counts || !gaps_are_sampled_at(trace, location, entry->node))
+            continue;
+        sample->node = call_tree_child(&location->tree, sampled.parent, sampled.region, sampled.site, METRIC_COMP);
+        location->samples.items[kept++] = *sample;
+    }
+    location->samples.count = kept;
+}
+
+void gaps_grade_nodes(struct location *location, const bool *is_visited, size_t count)
+{
+    struct call_node *nodes = location->tree.nodes.items;
+    for (size_t node = OUTSIDE + 1; node < location->tree.nodes.count; node++)
+        nodes[node].grade = NODE_UNUSED;
+    array_each (share, &location->tree.shares)
+        nodes[share->node].grade = NODE_SAMPLED;
+    array_each (sample, &location->samples)
+        nodes[sample->node].grade = NODE_SAMPLED;
+    array_each (pool, &location->tree.pools)
+        nodes[pool->node].grade = NODE_EXACT;
+    for (size_t node = 0; node < count; node++)
+        if (is_visited[node])
+            nodes[node].grade = NODE_EXACT;
+    for (size_t node = location->tree.nodes.count; node-- > OUTSIDE + 1;)
+        nodes[nodes[node].parent].grade = MIN(nodes[nodes[node].parent].grade, nodes[node].grade);
+}

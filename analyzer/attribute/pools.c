@@ -1,0 +1,309 @@
+/*
+ * Most gaps are shorter than the sampling period, so like gaps share their samples: those between the same two calls,
+ * of about the same length, and in the same part of the run. Length matters because a step in which something more ran
+ * is longer, and it is such steps that make others wait.
+ */
+#include "analyzer/attribute/gaps.h"
+#include "analyzer/attribute/samples.h"
+#include "analyzer/support/sort.h"
+
+enum {
+    OWN_SAMPLES = 8,   /* A gap with so many needs no pool: each sample stands for the time before it. */
+    BAND_SAMPLES = 16, /* Gaps of a length with fewer join those of all other rare lengths. */
+    POOL_SAMPLES = 128,
+    MOST_FULL_POOLS = 256,
+    RARE_LENGTHS = 255
+};
+
+/* A gap that ran for so many periods without a sample was not being sampled. */
+#define SILENT_PERIODS 25
+#define LONGEST_TICK (10 * PATAN_MILLISECOND)
+
+/* Gaps between the same two calls. */
+struct family {
+    uint32_t frame; /* The innermost one that holds its gaps and all their samples. */
+};
+
+/* A family's gaps of about one length. */
+struct band {
+    uint32_t samples, samples_left;
+    uint32_t pool; /* The node of the one that is being filled, or NONE. */
+};
+
+/* What the last gap that ended at a node found, which the next one usually finds too. */
+struct shortcut {
+    bool ends_sampled_gap;
+    uint32_t before, node, family;
+    uint32_t length;
+    struct band *band;
+};
+
+struct vote {
+    uint32_t pool, node;
+};
+
+struct pooling {
+    const struct trace *trace;
+    struct location *location;
+    struct id_map pair_by_calls, family_by_key, band_by_key, single_by_key;
+    ARRAY(struct family) families;
+    ARRAY(struct band) bands;
+    ARRAY(struct vote) votes;
+    struct shortcut *shortcuts;       /* By node. */
+    bool *is_sampled_at, *is_visited; /* Likewise. */
+    uint32_t pool_samples;
+};
+
+/* Two bands to an octave. */
+static uint32_t length_class(patan_time length)
+{
+    int bits = 63 - __builtin_clzll(MAX(length, 2));
+    return 2 * bits + (length >> (bits - 1) & 1);
+}
+
+static struct band *band_open(struct pooling *pooling, uint32_t family, uint32_t length)
+{
+    uint32_t index = id_map_number(&pooling->band_by_key, id_pair(family, length));
+    if (index == pooling->bands.count)
+        *array_push(&pooling->bands) = (struct band){.pool = NONE};
+    return &pooling->bands.items[index];
+}
+
+static struct band *band_find(const struct pooling *pooling, uint32_t family, uint32_t length)
+{
+    uint32_t index = id_map_get(&pooling->band_by_key, id_pair(family, length));
+    if (index == NONE || pooling->bands.items[index].samples < BAND_SAMPLES)
+        index = id_map_get(&pooling->band_by_key, id_pair(family, RARE_LENGTHS));
+    return index == NONE ? NULL : &pooling->bands.items[index];
+}
+
+static void gap_survey(struct pooling *pooling, const struct gap *gap)
+{
+    const struct location *location = pooling->location;
+    const struct entry *entries = location->timeline.entries.items;
+    uint32_t before = gap->first ? entries[gap->first - 1].node : OUTSIDE, after = entries[gap->end].node;
+    uint32_t pair = id_map_number(&pooling->pair_by_calls, id_pair(before, after));
+    uint32_t family = id_map_number(&pooling->family_by_key, id_pair(pair, gap->node));
+    if (family == pooling->families.count)
+        *array_push(&pooling->families) = (struct family){gap->node};
+    uint32_t *frame = &pooling->families.items[family].frame, count = gap->end_sample - gap->first_sample;
+    for (uint32_t i = gap->first_sample; i < gap->end_sample; i++)
+        *frame = call_tree_common_ancestor(&location->tree, *frame, location->samples.items[i].node) ?: *frame;
+    pooling->shortcuts[after].ends_sampled_gap = true;
+    if (count < OWN_SAMPLES)
+        band_open(pooling, family, length_class(gap->on_cpu))->samples += count;
+}
+
+static void gaps_survey(struct pooling *pooling)
+{
+    const struct location *location = pooling->location;
+    const struct entry *entries = location->timeline.entries.items;
+    for (uint32_t sample = 0, off = 0; sample < location->samples.count;) {
+        uint32_t first = location->samples.items[sample].position;
+        while (off < location->off_cpu.count && location->off_cpu.items[off] < first)
+            off++;
+        for (; first && entries[first - 1].node == entries[first].node; first--) {
+            if (off && location->off_cpu.items[off - 1] + 1 == first) {
+                off--;
+                first--;
+            } else if (entries[first].kind != ENTRY_MARK) {
+                break;
+            }
+        }
+        struct gap gap = gap_measure(location, first, sample, off);
+        if (gap.end_sample > sample)
+            gap_survey(pooling, &gap);
+        sample = MAX(gap.end_sample, sample + 1);
+    }
+
+    ARRAY(struct id_slot) rare = {0};
+    for (size_t slot = 0; slot < pooling->band_by_key.capacity; slot++)
+        if (pooling->band_by_key.slots[slot].value != NONE)
+            *array_push(&rare) = pooling->band_by_key.slots[slot];
+    array_each (slot, &rare) {
+        uint32_t samples = pooling->bands.items[slot->value].samples;
+        if (samples < BAND_SAMPLES)
+            band_open(pooling, slot->key >> 32, RARE_LENGTHS)->samples += samples;
+    }
+    array_free(&rare);
+    array_each (band, &pooling->bands)
+        band->samples_left = band->samples;
+}
+
+static struct pool *pool_at(const struct pooling *pooling, uint32_t node)
+{
+    const struct call_tree *tree = &pooling->location->tree;
+    return &tree->pools.items[tree->nodes.items[node].pool];
+}
+
+static void pool_vote(struct pooling *pooling, uint32_t pool, uint32_t node)
+{
+    *array_push(&pooling->votes) = (struct vote){pool, node};
+    pool_at(pooling, pool)->samples++;
+}
+
+/* The pool in a frame that holds one call path alone. */
+static uint32_t pool_single(struct pooling *pooling, uint32_t frame, uint32_t node)
+{
+    uint32_t pool = id_map_get(&pooling->single_by_key, id_pair(frame, node));
+    if (pool == NONE) {
+        pool = call_tree_add_pool(&pooling->location->tree, frame);
+        id_map_put(&pooling->single_by_key, id_pair(frame, node), pool);
+        pool_vote(pooling, pool, node);
+    }
+    return pool;
+}
+
+static void gap_label(struct pooling *pooling, uint32_t first, uint32_t end, uint32_t pool)
+{
+    for (uint32_t i = first; i < end; i++)
+        pooling->location->timeline.entries.items[i].node = pool;
+}
+
+static void gap_follow_samples(struct pooling *pooling, const struct gap *gap)
+{
+    for (uint32_t i = gap->first_sample, first = gap->first; i < gap->end_sample; i++) {
+        const struct sample *sample = &pooling->location->samples.items[i];
+        uint32_t end = i + 1 == gap->end_sample ? gap->end : sample->position;
+        gap_label(pooling, first, end, pool_single(pooling, gap->node, sample->node));
+        first = end;
+    }
+}
+
+static void gap_join_pool(struct pooling *pooling, const struct gap *gap, struct band *band)
+{
+    if (band->pool == NONE || (pool_at(pooling, band->pool)->samples >= pooling->pool_samples &&
+                               band->samples_left >= pooling->pool_samples / 2))
+        band->pool = call_tree_add_pool(&pooling->location->tree, gap->node);
+    for (uint32_t i = gap->first_sample; i < gap->end_sample; i++, band->samples_left--)
+        pool_vote(pooling, band->pool, pooling->location->samples.items[i].node);
+    gap_label(pooling, gap->first, gap->end, band->pool);
+}
+
+static inline const struct shortcut *shortcut_take(struct pooling *pooling, const struct gap *gap, uint32_t before,
+                                                   uint32_t after)
+{
+    struct shortcut *shortcut = &pooling->shortcuts[after];
+    if (shortcut->before != before || shortcut->node != gap->node) {
+        uint32_t pair = id_map_get(&pooling->pair_by_calls, id_pair(before, after));
+        *shortcut =
+            (struct shortcut){shortcut->ends_sampled_gap,
+                              before,
+                              gap->node,
+                              pair == NONE ? NONE : id_map_get(&pooling->family_by_key, id_pair(pair, gap->node)),
+                              NONE,
+                              NULL};
+    }
+    if (shortcut->family != NONE && shortcut->length != length_class(gap->on_cpu)) {
+        shortcut->length = length_class(gap->on_cpu);
+        shortcut->band = band_find(pooling, shortcut->family, shortcut->length);
+    }
+    return shortcut;
+}
+
+static inline void gap_assign(struct pooling *pooling, const struct gap *gap, uint32_t before, uint32_t after)
+{
+    struct location *location = pooling->location;
+    const struct shortcut *shortcut = shortcut_take(pooling, gap, before, after);
+    uint32_t family = shortcut->family, count = gap->end_sample - gap->first_sample;
+    struct band *band = shortcut->band;
+    if (count >= OWN_SAMPLES)
+        gap_follow_samples(pooling, gap);
+    else if (band && (count || gap->on_cpu / SILENT_PERIODS < MAX(pooling->trace->sample_period, LONGEST_TICK)))
+        gap_join_pool(pooling, gap, band);
+
+    for (uint32_t i = gap->first_off; i < gap->end_off; i++) {
+        uint32_t frame = family == NONE ? gap->node : pooling->families.items[family].frame;
+        uint32_t node = call_tree_child(&location->tree, frame, pooling->trace->off_cpu_region, NONE, METRIC_COMP);
+        location->timeline.entries.items[location->off_cpu.items[i]].node = pool_single(pooling, gap->node, node);
+    }
+}
+
+static void gaps_assign(struct pooling *pooling)
+{
+    const struct location *location = pooling->location;
+    const struct entry *entries = location->timeline.entries.items;
+    uint32_t before = OUTSIDE, sample = 0, off = 0;
+    for (uint32_t first = 0; first + 1 < location->timeline.entries.count;) {
+        uint32_t node = entries[first].node;
+        const struct entry *next = &entries[first + 1];
+        pooling->is_visited[node] = true;
+        if (!pooling->is_sampled_at[node] ||
+            (next->kind < ENTRY_MARK && !pooling->shortcuts[next->node].ends_sampled_gap)) {
+            before = node;
+            first++;
+            continue;
+        }
+        while (sample < location->samples.count && location->samples.items[sample].position <= first)
+            sample++;
+        while (off < location->off_cpu.count && location->off_cpu.items[off] <= first)
+            off++;
+        struct gap gap = gap_measure(location, first, sample, off);
+        uint32_t after = entries[gap.end].node;
+        if (pooling->shortcuts[after].ends_sampled_gap || gap.end_off > off)
+            gap_assign(pooling, &gap, before, after);
+        before = node;
+        first = gap.end;
+    }
+}
+
+static bool vote_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
+{
+    const struct vote *a = first, *b = second;
+    return id_pair(a->pool, a->node) < id_pair(b->pool, b->node);
+}
+
+static void votes_count(struct pooling *pooling)
+{
+    struct call_tree *tree = &pooling->location->tree;
+    array_sort(&pooling->votes, vote_before, NULL);
+    array_each (vote, &pooling->votes) {
+        struct pool *pool = pool_at(pooling, vote->pool);
+        if (!pool->share_count)
+            pool->first_share = tree->shares.count;
+        if (!pool->share_count || array_last(&tree->shares)->node != vote->node) {
+            *array_push(&tree->shares) = (struct portion){vote->node, 0};
+            pool->share_count++;
+        }
+        array_last(&tree->shares)->samples++;
+    }
+}
+
+static void pool_location(uint32_t index, void *context)
+{
+    const struct trace *trace = context;
+    struct location *location = &trace->locations.items[index];
+    pauses_blank(location);
+    if (!location->samples.count && !location->off_cpu.count)
+        return;
+    gaps_extract_samples(trace, location);
+    size_t nodes = location->tree.nodes.count;
+    g_autofree struct shortcut *shortcuts = g_new0(struct shortcut, nodes);
+    g_autofree bool *is_sampled_at = g_new(bool, nodes), *is_visited = g_new0(bool, nodes);
+    for (uint32_t node = 0; node < nodes; node++)
+        is_sampled_at[node] = gaps_are_sampled_at(trace, location, node);
+    is_visited[array_last(&location->timeline.entries)->node] = true;
+    struct pooling pooling = {trace,
+                              location,
+                              .shortcuts = shortcuts,
+                              .is_sampled_at = is_sampled_at,
+                              .is_visited = is_visited,
+                              .pool_samples = MAX(POOL_SAMPLES, location->samples.count / MOST_FULL_POOLS)};
+    gaps_survey(&pooling);
+    gaps_assign(&pooling);
+    votes_count(&pooling);
+    gaps_grade_nodes(location, is_visited, nodes);
+    id_map_free(&pooling.pair_by_calls);
+    id_map_free(&pooling.family_by_key);
+    id_map_free(&pooling.band_by_key);
+    id_map_free(&pooling.single_by_key);
+    array_free(&pooling.families);
+    array_free(&pooling.bands);
+    array_free(&pooling.votes);
+    array_free(&location->off_cpu);
+}
+
+void samples_pool(struct trace *trace, struct exchange *exchange)
+{
+    exchange_each_location(exchange, pool_location, trace);
+}

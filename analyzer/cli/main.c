@@ -1,0 +1,174 @@
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+
+#include "analyzer/catalog/module_loader.h"
+#include "analyzer/cli/diff.h"
+#include "analyzer/cli/input.h"
+#include "analyzer/cli/outputs.h"
+#include "analyzer/cli/pattern_list.h"
+#include "analyzer/cli/threshold.h"
+#include "analyzer/support/text.h"
+#include "analyzer/write/perfetto/perfetto.h"
+#include "config.h"
+
+enum { EXIT_USAGE = 2, EXIT_ABOVE_LIMIT = 3 };
+
+static void complain(const char *label, const char *message, const char *hint)
+{
+    g_autofree char *printable = text_printable(message);
+    fprintf(stderr, "patan: %s%s%s\n", label, printable, hint);
+}
+
+/* Takes over the text. */
+static bool print(GString *text, GError **error)
+{
+    bool printed = fputs(text->str, stdout) >= 0 && fflush(stdout) == 0;
+    int cause = errno;
+    g_string_free(text, TRUE);
+    return printed || fail(error, "cannot write to the standard output: %s", g_strerror(cause));
+}
+
+static void print_warnings(const struct result *result, const char *label)
+{
+    const json_t *warnings = json_object_get(result->fields, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        complain(label, json_string_value(json_array_get(warnings, i)) ?: "", "");
+}
+
+static bool report(const struct input *input, const struct options *options, GError **error)
+{
+    print_warnings(&input->result, "warning: ");
+    /* The files come first: a reader that closes the pipe, such as head, must not cost them. */
+    for (char **output = options->outputs; output && *output; output++)
+        if (!output_write(*output, &input->result, error))
+            return false;
+    return print(input_summarise(input), error);
+}
+
+typedef ARRAY(struct gate) gate_array;
+
+static bool gates_parse(gate_array *gates, const struct options *options, const struct catalog *catalog, GError **error)
+{
+    for (char **limit = options->limits; limit && *limit; limit++) {
+        struct gate *gate = array_push(gates);
+        *gate = (struct gate){0};
+        if (!gate_parse(gate, *limit, error) ||
+            (!input_is_cube(options->inputs[0]) && !gate_check_metric(gate, catalog, error)))
+            return false;
+    }
+    return true;
+}
+
+static int gates_judge(const gate_array *gates, const struct result *result, GError **error)
+{
+    int status = EXIT_SUCCESS;
+    array_each (gate, gates) {
+        g_autofree char *breach = NULL;
+        if (!gate_judge(gate, result, &breach, error))
+            return EXIT_USAGE;
+        if (breach) {
+            complain("", breach, "");
+            status = EXIT_ABOVE_LIMIT;
+        }
+    }
+    return status;
+}
+
+static int analyse(struct catalog *catalog, const struct options *options, GError **error)
+{
+    gate_array gates = {0};
+    int status = EXIT_USAGE;
+    if (gates_parse(&gates, options, catalog, error)) {
+        /* It is left to the exit: freeing a large result piece by piece takes a twentieth of the whole run. */
+        static struct input input;
+        bool is_loaded = input_load(&input, options->inputs[0], catalog, options, error);
+        status = is_loaded ? EXIT_SUCCESS : EXIT_FAILURE;
+        if (is_loaded && network_leads(options->network))
+            status = report(&input, options, error) ? gates_judge(&gates, &input.result, error) : EXIT_FAILURE;
+        if (is_loaded && input.analysis.trace)
+            perfetto_assist(&input.analysis);
+#ifdef __SANITIZE_ADDRESS__
+        /* The leak check does not follow pointers through the temporary file, and would take the result for lost. */
+        input_free(&input);
+#endif
+    }
+    array_each (gate, &gates)
+        g_free(gate->metric);
+    array_free(&gates);
+    return status;
+}
+
+static bool modules_load(struct catalog *catalog, const struct options *options, GError **error)
+{
+    bool ok = true;
+    for (char **module = options->modules; ok && module && *module; module++)
+        ok = module_load(catalog, *module, error);
+    return network_agree(options->network, ok, error);
+}
+
+/* Each trace adds its counters to a catalog of its own. */
+static int compare(struct catalog *catalog, const struct options *options, GError **error)
+{
+    struct catalog *second_catalog = catalog_new();
+    struct input before, after = {0};
+    GString *text = NULL;
+    if (input_load(&before, options->inputs[0], catalog, options, error) &&
+        modules_load(second_catalog, options, error) &&
+        input_load(&after, options->inputs[1], second_catalog, options, error)) {
+        print_warnings(&before.result, "warning: before: ");
+        print_warnings(&after.result, "warning: after: ");
+        text = network_leads(options->network)
+                   ? diff_run(&before.result, &after.result, options->inputs, options->outputs, error)
+                   : g_string_new(NULL);
+    }
+    input_free(&before);
+    input_free(&after);
+    catalog_free(second_catalog);
+    return text && print(text, error) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int run_on_inputs(struct catalog *catalog, const struct options *options, GError **error)
+{
+    bool ok = true;
+    for (char **output = options->outputs; ok && network_leads(options->network) && output && *output; output++)
+        ok = output_check_writable(*output, error);
+    if (!network_agree(options->network, ok, error))
+        return EXIT_FAILURE;
+    arrays_limit_memory(options->memory);
+    return options->diff ? compare(catalog, options, error) : analyse(catalog, options, error);
+}
+
+static int run_with(struct catalog *catalog, const struct options *options, GError **error)
+{
+    if (!modules_load(catalog, options, error))
+        return EXIT_FAILURE;
+    if (!options->version && !options->list_patterns)
+        return run_on_inputs(catalog, options, error);
+    GString *text = options->version    ? g_string_new("patan " PRODUCT_VERSION "\n")
+                    : options->markdown ? pattern_reference_render(catalog)
+                                        : pattern_list_render(catalog);
+    return print(text, error) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int main(int argc, char **argv)
+{
+    /* Only the character set: numbers keep their decimal point in every locale. */
+    setlocale(LC_CTYPE, "");
+    const struct network *network = network_join();
+    /* The leader speaks for all, and GLib prints the help by itself. */
+    if (!network_leads(network) && !freopen("/dev/null", "w", stdout))
+        return EXIT_FAILURE;
+    g_autoptr(GError) error = NULL;
+    struct options options;
+    struct catalog *catalog = catalog_new();
+    int status =
+        options_parse(&options, network, argc, argv, &error) ? run_with(catalog, &options, &error) : EXIT_USAGE;
+    catalog_free(catalog);
+    if (error && network_leads(network))
+        complain("", error->message, status == EXIT_USAGE ? " (see patan --help)" : "");
+    options_free(&options);
+    /* A launcher ends the job when the first process fails, which must not be before the leader has spoken. */
+    status = (int)network_max(network, status);
+    return network_leads(network) ? status : EXIT_SUCCESS;
+}

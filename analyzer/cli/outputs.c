@@ -1,0 +1,93 @@
+#include "analyzer/cli/outputs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "analyzer/write/csv/csv.h"
+#include "analyzer/write/cubex/cubex.h"
+#include "analyzer/write/html/report.h"
+#include "analyzer/write/json/cube_json.h"
+#include "analyzer/write/perfetto/perfetto.h"
+
+static const struct format {
+    const char *ending;
+    bool (*write)(FILE *, const struct result *, GError **);
+    bool needs_trace;
+} formats[] = {{".perfetto.json", perfetto_write, true},
+               {".json", cube_json_write, false},
+               {".html", report_write, false},
+               {".cubex", cubex_write, false},
+               {".csv", csv_write, false}};
+
+bool output_has_ending(const char *path, const char *ending)
+{
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    return g_str_has_suffix(lower, ending);
+}
+
+static const struct format *format_of(const char *path)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (output_has_ending(path, formats[i].ending))
+            return &formats[i];
+    return NULL;
+}
+
+bool output_check_format(const char *path, bool has_trace, GError **error)
+{
+    if (!format_of(path))
+        return fail(error,
+                    "cannot tell the format of %s; end the name with .json, .html, .cubex, .csv or .perfetto.json",
+                    path);
+    return has_trace || !format_of(path)->needs_trace ||
+           fail(error, "%s needs every event, and a cube has only sums; give the trace", path);
+}
+
+bool output_check_writable(const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *inside = g_build_filename(folder, ".", NULL);
+    if (access(inside, W_OK | X_OK) != 0)
+        return fail(error, "cannot write %s: %s: %s; choose another folder", path, folder, g_strerror(errno));
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return fail(error, "cannot write %s: it exists and is not a file; choose another name", path);
+    return true;
+}
+
+static bool fail_to_write(const char *path, GError **error)
+{
+    return fail(error, "cannot write %s (%s); choose another place", path, g_strerror(errno));
+}
+
+/* The content is streamed, since it can be larger than the memory. */
+bool output_create(const char *path, output_writer *writer, const void *content, GError **error)
+{
+    g_autofree char *partial = g_strconcat(path, ".XXXXXX", NULL);
+    FILE *file = fdopen(g_mkstemp_full(partial, O_WRONLY | O_CLOEXEC, 0666), "w");
+    if (!file)
+        return fail_to_write(path, error);
+    bool written = writer(file, content, error), is_whole = !ferror(file);
+    is_whole &= fclose(file) == 0;
+    if (written && (!is_whole || rename(partial, path) != 0))
+        written = fail_to_write(path, error);
+    if (!written)
+        unlink(partial);
+    return written;
+}
+
+struct formatted {
+    const struct format *format;
+    const struct result *result;
+};
+
+static bool write_formatted(FILE *file, const void *content, GError **error)
+{
+    const struct formatted *formatted = content;
+    return formatted->format->write(file, formatted->result, error);
+}
+
+bool output_write(const char *path, const struct result *result, GError **error)
+{
+    return output_create(path, write_formatted, &(struct formatted){format_of(path), result}, error);
+}

@@ -1,0 +1,77 @@
+#include "analyzer/clocks/clocks.h"
+
+#include "analyzer/clocks/logical_clock.h"
+#include "analyzer/match/match.h"
+#include "analyzer/support/failure.h"
+#include "analyzer/support/text.h"
+
+struct correction {
+    struct trace *trace;
+    struct constraints constraints;
+    node_clock_array nodes;
+    uint32_t *node_of;
+    patan_time *largest_shifts; /* By location. */
+};
+
+/* All threads of a process share its clock, and so its correction. */
+static void shift_location(uint32_t index, void *context)
+{
+    struct correction *correction = context;
+    struct location *location = &correction->trace->locations.items[index];
+    const party_array *parties = &correction->constraints.parties[location->info.rank];
+    const struct node_clock *clock = &correction->nodes.items[correction->node_of[location->info.rank]];
+    patan_time largest = 0, previous = INT64_MIN;
+    size_t next = 0;
+    array_each (entry, &location->timeline.entries) {
+        struct moment moment = {index, entry - location->timeline.entries.items};
+        patan_time time = entry->time + node_clock_shift(clock, entry->time);
+        while (next < parties->count && (party_before_moment(&parties->items[next], time, moment) ||
+                                         moment_equal(parties->items[next].moment, moment)))
+            next++;
+        time = MAX(previous, time + logical_clock_shift(parties, next, time));
+        largest = MAX(largest, ABS(time - entry->time));
+        previous = entry->time = time;
+    }
+    correction->largest_shifts[index] = largest;
+}
+
+static void correct(struct clock_report *report, struct correction *correction, struct exchange *exchange)
+{
+    struct trace *trace = correction->trace;
+    g_autofree uint32_t *node_of = correction->node_of = g_new(uint32_t, trace->processes.count);
+    g_autofree patan_time *largest_shifts = correction->largest_shifts = g_new(patan_time, trace->locations.count);
+    report->nodes = correction->nodes = nodes_fit(&correction->constraints, trace, node_of);
+    report->violations_after_fit = constraints_count_violations(&correction->constraints);
+    logical_clock_run(&correction->constraints);
+    report->remaining_violations = constraints_count_violations(&correction->constraints);
+
+    exchange_each_location(exchange, shift_location, correction);
+    span_each (index, exchange->locations)
+        report->largest_shift = MAX(report->largest_shift, largest_shifts[index]);
+    report->largest_shift = network_max(exchange->network, report->largest_shift);
+    array_each (location, &trace->locations)
+        location->remote_calls.count = 0;
+    report->corrected = true;
+    match_collectives(trace, exchange, NULL);
+}
+
+void clocks_correct(struct clock_report *report, struct trace *trace, struct exchange *exchange, bool wanted,
+                    GPtrArray *warnings)
+{
+    *report = (struct clock_report){0};
+    remote_calls_fetch(trace, exchange);
+    if (!constraints_are_violated(trace, exchange))
+        return;
+    struct correction correction = {.trace = trace};
+    constraints_collect(&correction.constraints, trace, exchange);
+    report->violations = report->remaining_violations = constraints_count_violations(&correction.constraints);
+    if (wanted && report->violations)
+        correct(report, &correction, exchange);
+    constraints_free(&correction.constraints);
+
+    g_autofree char *count = text_count(report->remaining_violations, "operation");
+    if (report->remaining_violations)
+        warn(warnings, "%s ended before a partner had started, so waits may be wrong: %s", count,
+             wanted ? "no clock explains that, and some messages are probably missing from the trace"
+                    : "the clocks disagree; leave out --no-clock-correction");
+}

@@ -1,0 +1,13 @@
+/*
+ * A controlled logical clock. It moves each effect that is too early forward, lets the shift fade afterwards, and
+ * builds it up beforehand as far as that makes no other effect too early.
+ */
+#pragma once
+
+#include "analyzer/depend/constraints.h"
+
+/* Sets every party's shift. */
+void logical_clock_run(struct constraints *constraints);
+
+/* The shift of a moment that lies between its process's parties `next` - 1 and `next`. */
+patan_time logical_clock_shift(const party_array *parties, size_t next, patan_time time);

@@ -1,0 +1,125 @@
+/*
+ * An effect gives a lower bound for its node's shift at its time, and a cause an upper one. The fit is the straight
+ * line that keeps the most distance from both kinds of bound.
+ */
+#include "analyzer/clocks/node_fit.h"
+
+/* Ten times what a poor quartz does. */
+#define LARGEST_DRIFT 1e-3
+enum { BISECTIONS = 40 };
+
+struct bound {
+    double time, shift;
+};
+
+typedef ARRAY(struct bound) bound_array;
+
+struct node {
+    ARRAY(uint32_t) processes;
+    bool is_placed;
+};
+
+/* The offset at which a line of that drift touches the bounds: from above for sign 1, from below for sign -1. */
+static struct bound bounds_touch(const bound_array *bounds, double drift, double sign)
+{
+    struct bound touch = {0, -sign * INFINITY};
+    array_each (bound, bounds)
+        if (sign * (bound->shift - drift * bound->time) > sign * touch.shift)
+            touch = (struct bound){bound->time, bound->shift - drift * bound->time};
+    return touch;
+}
+
+static void clock_fit(struct node_clock *clock, const bound_array *lower, const bound_array *upper)
+{
+    struct bound low = bounds_touch(lower, 0, 1), high = bounds_touch(upper, 0, -1);
+    if (low.shift > high.shift) {
+        /* No offset alone will do. The room between the bounds is concave in the drift, and this is its slope. */
+        double least = -LARGEST_DRIFT, most = LARGEST_DRIFT;
+        for (int i = 0; i < BISECTIONS; i++) {
+            clock->drift = (least + most) / 2;
+            low = bounds_touch(lower, clock->drift, 1);
+            high = bounds_touch(upper, clock->drift, -1);
+            *(low.time > high.time ? &least : &most) = clock->drift;
+        }
+        clock->offset = (low.shift + high.shift) / 2;
+        return;
+    }
+    /* The middle is the best guess for a clock that is far off, but one that nearly fits should stay where it is. */
+    double needed = low.shift > 0 ? low.shift : high.shift < 0 ? high.shift : 0, room = high.shift - low.shift;
+    clock->offset = needed + (isinf(room) ? 0 : copysign(fmin(fabs(needed), room / 2), needed));
+}
+
+static void bounds_collect(const struct constraints *constraints, const struct node *node, bound_array *lower,
+                           bound_array *upper)
+{
+    lower->count = upper->count = 0;
+    array_each (rank, &node->processes) {
+        array_each (party, &constraints->parties[*rank]) {
+            const struct meeting *meeting = &constraints->meetings.items[party->meeting];
+            patan_time other = party->is_effect ? meeting->latest_cause : meeting->earliest_effect;
+            bound_array *bounds = party->is_effect ? lower : upper;
+            if (other != INT64_MIN && other != INT64_MAX)
+                *array_push(bounds) = (struct bound){(double)party->time, (double)other - (double)party->time};
+        }
+    }
+    network_share(constraints->post.network, lower);
+    network_share(constraints->post.network, upper);
+}
+
+static void node_place(struct constraints *constraints, struct node *node, const struct node_clock *clock)
+{
+    node->is_placed = true;
+    array_each (rank, &node->processes) {
+        array_each (party, &constraints->parties[*rank]) {
+            party->time += node_clock_shift(clock, party->time);
+            meeting_note(constraints, party, party->time);
+        }
+    }
+    meetings_catch_up(constraints);
+}
+
+/* Nodes that are bounded from both sides go first; then one that is bounded from one; then one that is not at all. */
+static void nodes_place(struct constraints *constraints, struct node *nodes, node_clock_array *clocks)
+{
+    bound_array lower = {0}, upper = {0};
+    int sides_wanted = 0;
+    for (size_t left = clocks->count; left;) {
+        size_t left_before = left;
+        for (size_t i = 0; i < clocks->count; i++) {
+            if (nodes[i].is_placed)
+                continue;
+            bounds_collect(constraints, &nodes[i], &lower, &upper);
+            if ((lower.count > 0) + (upper.count > 0) < sides_wanted)
+                continue;
+            clock_fit(&clocks->items[i], &lower, &upper);
+            node_place(constraints, &nodes[i], &clocks->items[i]);
+            left--;
+            sides_wanted = sides_wanted == 1 ? 1 : 2;
+        }
+        sides_wanted = left == left_before ? sides_wanted - 1 : 2;
+    }
+    array_free(&lower);
+    array_free(&upper);
+}
+
+node_clock_array nodes_fit(struct constraints *constraints, const struct trace *trace, uint32_t *node_of)
+{
+    node_clock_array clocks = {0};
+    g_autofree struct node *nodes = g_new0(struct node, trace->processes.count);
+    struct id_map node_by_name = {0};
+    for (uint32_t rank = 0; rank < trace->processes.count; rank++) {
+        const char *name = process_location(trace, rank, 0)->info.node;
+        if (id_map_get(&node_by_name, (uintptr_t)name) == NONE) {
+            id_map_put(&node_by_name, (uintptr_t)name, clocks.count);
+            *array_push(&clocks) = (struct node_clock){.node = name};
+        }
+        node_of[rank] = id_map_get(&node_by_name, (uintptr_t)name);
+        *array_push(&nodes[node_of[rank]].processes) = rank;
+    }
+    id_map_free(&node_by_name);
+    meetings_reset(constraints);
+    nodes_place(constraints, nodes, &clocks);
+    for (size_t i = 0; i < clocks.count; i++)
+        array_free(&nodes[i].processes);
+    return clocks;
+}

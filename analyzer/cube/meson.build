@@ -1,0 +1,1 @@
+analyzer_sources += files('cube.c', 'derive.c', 'derived_slices.c')

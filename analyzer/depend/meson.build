@@ -1,0 +1,1 @@
+analyzer_sources += files('constraints.c', 'replicas.c')

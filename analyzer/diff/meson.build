@@ -1,9 +1,0 @@
-analyzer_sources += files(
-  'comparison.c',
-  'comparison_json.c',
-  'comparison_text.c',
-  'diff.c',
-  'measures.c',
-  'pair_callpaths.c',
-  'pair_findings.c',
-)

@@ -1,0 +1,1 @@
+analyzer_sources += files('exchange.c', 'network.c')

@@ -1,0 +1,27 @@
+/* Who needs whom in one collective operation, worked out from all its members' arrivals in time linear in their number.
+ */
+#pragma once
+
+#include "analyzer/model/trace.h"
+
+/* What a member tells the process that hosts the operation. */
+struct arrival {
+    patan_time begin, end;
+    struct moment start;
+    uint32_t communicator, sequence; /* Together they identify the operation. */
+    uint32_t member, root, sources;
+    uint32_t record; /* Among its process's collectives. */
+    uint8_t operation;
+    bool sends, receives;
+};
+
+/* The host's answer. */
+struct verdict {
+    patan_time awaited_begin, first_end;
+    struct moment awaited;
+    uint32_t record;
+};
+
+/* Fills a verdict for each arrival; both are in member order. Fails if the members disagree about the operation or its
+ * root. */
+bool rendezvous_judge(const struct trace *trace, const struct arrival *const *arrivals, struct verdict *verdicts);

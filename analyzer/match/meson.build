@@ -1,0 +1,4 @@
+analyzer_sources += files(
+  'active_epochs.c', 'collective_waits.c', 'collectives.c', 'epochs.c', 'facts.c', 'messages.c', 'passive_epochs.c',
+  'remote_calls.c', 'replay_order.c', 'syncs.c',
+)

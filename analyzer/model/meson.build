@@ -1,0 +1,1 @@
+analyzer_sources += files('call_tree.c', 'records.c', 'trace.c')

@@ -1,0 +1,348 @@
+/* A trace in memory: its definitions with dense indices, and each location's timeline and records. */
+#pragma once
+
+#include <glib.h>
+
+#include "analyzer/catalog/base_metrics.h"
+#include "analyzer/exchange/network.h"
+#include "analyzer/model/call_tree.h"
+#include "analyzer/model/records.h"
+#include "analyzer/support/sort.h"
+
+enum region_role {
+    ROLE_PLAIN,
+    ROLE_LOOP,
+    ROLE_INLINED,
+    ROLE_OFF_CPU,
+    ROLE_ANNOTATION,
+    ROLE_PROBE,
+    ROLE_COMPLETION, /* Wait or Test: its kind of time depends on what it completes. */
+    ROLE_INIT,
+    ROLE_FINALIZE,
+    ROLE_WINDOW_POST,
+    ROLE_WINDOW_START,
+    ROLE_WINDOW_COMPLETE,
+    ROLE_WINDOW_WAIT,
+    ROLE_PARALLEL,
+    ROLE_SINGLE,
+    ROLE_TEAM_BARRIER,
+    ROLE_TASK,
+    ROLE_TASKWAIT,
+    ROLE_TASKGROUP,
+    ROLE_CONDITION_WAIT,
+    ROLE_CONDITION_SIGNAL,
+    ROLE_THREAD_BARRIER,
+    ROLE_PLACEHOLDER, /* Stands for a call path that only another location knows, until the teams are grafted. */
+    ROLE_PROGRAM
+};
+
+struct region {
+    const char *name;
+    const char *file; /* Or NULL. */
+    uint32_t line;
+    enum base_metric kind;
+    enum region_role role;
+    bool may_block;
+    bool untied;
+};
+
+struct site {
+    const char *file;
+    uint32_t line;
+};
+
+struct group {
+    ARRAY(uint32_t) processes;
+    struct id_map member_by_process;
+};
+
+struct communicator {
+    const char *name;
+    uint32_t group; /* NONE for a self-communicator. */
+    /* An inter-communicator's group holds both sides, and the second starts at this member. Otherwise 0. */
+    uint32_t second_side;
+    uint32_t base; /* Itself; or, if it stands for a window or a file, the communicator that this was made on. */
+};
+
+/* A message that was sent to a process and never received. */
+struct unreceived {
+    uint32_t sender, communicator, tag;
+};
+
+/* The collective operations that a process has begun on a communicator and on its windows and files. */
+struct arrivals {
+    uint32_t communicator, count;
+    bool last_is_open;
+};
+
+/* A process's index is its rank in MPI_COMM_WORLD; processes outside MPI follow. Its locations are consecutive. */
+struct process {
+    uint32_t first_location, location_count;
+    struct records records;          /* Of all its threads, since MPI matches by process. */
+    uint32_t open_receives;          /* Posted and never completed. */
+    ARRAY(struct access *) accesses; /* Of all its threads, by cache line and time. */
+    ARRAY(struct unreceived) unreceived;
+    ARRAY(struct arrivals) arrivals; /* Only for a post-mortem. */
+};
+
+/* A thread's part in one run of a parallel region. All but `team` and `enclosing` are positions, or NONE. */
+struct membership {
+    uint32_t team;      /* The archive's id; the k-th memberships of a team belong together. */
+    uint32_t enclosing; /* The membership that it is nested in on this location, or NONE. */
+    uint32_t begin, enter, leave, end;
+    bool is_master;
+    uint32_t run;       /* Numbers the runs of the process's teams; set by grafting, as is the fork. */
+    struct moment fork; /* The master's begin. */
+};
+
+/* At `position` the location switches to a task that began on another one. */
+struct resumption {
+    uint64_t task;
+    uint32_t position;
+};
+
+/* How much a counter grew from its previous reading to one taken during the entry at `position`. */
+struct counter_reading {
+    uint64_t growth;
+    uint32_t position, counter;
+};
+
+/* What is known of the memory that a sample's instruction touched. */
+enum sample_data { DATA_NOT_RECORDED, DATA_UNKNOWN, DATA_NO_ACCESS, DATA_ACCESS, SAMPLE_DATA_COUNT };
+
+struct access {
+    patan_access seen;
+    uint32_t object; /* One of the trace's names, or NONE. */
+    uint32_t site;   /* Or NONE. */
+    uint32_t place;  /* Among its process's. */
+};
+
+struct sample_charge {
+    uint32_t sample, metric;
+};
+
+struct sample {
+    uint32_t position;
+    uint32_t node; /* Until the samples are pooled, the entry at that position holds it. */
+    enum sample_data data;
+    uint32_t access; /* For DATA_ACCESS, an index into the location's. */
+    patan_time weight;
+};
+
+/* The positions of the entries at its two ends. */
+struct pause {
+    uint32_t first, end;
+};
+
+/* A warning of the recorder's, or else the name of a function whose calls it stopped recording. */
+struct remark {
+    uint32_t text; /* One of the trace's names. */
+    uint32_t rank;
+    bool is_warning;
+};
+
+struct counter {
+    const char *name, *meaning;
+    uint32_t metric; /* In the catalog, or NONE. */
+};
+
+enum pending_kind { PENDING_SEND = 1, PENDING_RECEIVE, PENDING_COLLECTIVE };
+
+/* An operation that a call which never returned, or the last of a run of polls, was waiting for. */
+struct pending {
+    enum pending_kind kind;
+    uint32_t communicator;
+    uint32_t peer, tag; /* NONE for a wildcard. */
+    bool is_request;
+};
+
+/* How a location's events end. */
+struct ending {
+    uint32_t last_call; /* A position, or NONE. */
+    bool in_call;       /* It is a runtime's, and never returned. */
+    bool is_cut;        /* The events end within some call. */
+    bool polling;       /* It was a poll that found nothing. */
+    bool stopped;       /* The recording, not the program. */
+    bool exited;
+    int64_t exit_status;
+};
+
+/* What every worker knows of every location once the matching is over. */
+struct location_facts {
+    uint64_t events;
+    uint32_t entries, frames;
+    uint32_t last_callpath; /* That of the ending's last call. */
+    struct stretch extent;
+    patan_time paused;
+    patan_time initialised,
+        finalising; /* The leave of MPI_Init or INT64_MAX; the enter of MPI_Finalize or INT64_MIN. */
+    bool did_finalize, uses_mpi;
+};
+
+/* An entry of another worker's location, as a call. */
+struct remote_call {
+    patan_time enter, leave;
+    uint32_t position, callpath;
+};
+
+struct location {
+    patan_location info;
+    const char *name;
+    uint64_t archive_id;
+    uint64_t declared_events; /* Some recorders declare a wrong number. */
+    struct location_facts facts;
+    patan_time computation, outside_mpi; /* In all; the profile sets them. */
+    bool is_remote;                      /* Then it has only its facts, its ending, and the calls that were fetched. */
+    ARRAY(struct remote_call) remote_calls; /* By position. */
+    struct call_tree tree;
+    struct timeline timeline;
+    ARRAY(struct membership) memberships;
+    ARRAY(struct resumption) resumptions;
+    struct id_map start_by_task; /* The position at which an untied task entered its region. */
+    uint32_t master;             /* For a worker, the location whose serial time leaves it idle; else NONE. */
+    ARRAY(struct counter_reading) readings;
+    ARRAY(struct sample) samples;
+    ARRAY(struct access) accesses;
+    ARRAY(struct sample_charge) sample_charges;
+    ARRAY(uint32_t) off_cpu;    /* Positions; each stay ends with the next entry. */
+    ARRAY(uint32_t) iterations; /* The positions at which they begin. */
+    ARRAY(struct pause) pauses;
+    ARRAY(struct remark) remarks;
+    struct ending ending;
+    ARRAY(struct pending) pending;
+    struct records records; /* Its own while it is read; after matching, a view of its part of the process's. */
+};
+
+struct trace {
+    GStringChunk *strings;
+    ARRAY(const char *) names; /* The archive's strings, by an index that is the same on all workers. */
+    ARRAY(struct region) regions;
+    ARRAY(struct site) sites;
+    ARRAY(struct counter) counters;
+    ARRAY(struct group) groups;
+    ARRAY(struct communicator) communicators;
+    uint32_t world; /* The communicator of all ranks, or NONE without MPI. */
+    ARRAY(struct process) processes;
+    ARRAY(struct location) locations;
+    struct call_tree tree;
+    uint32_t off_cpu_region;
+    patan_time sample_period; /* 0 if it is not known. */
+    ARRAY(const char *) throttled;
+};
+
+void trace_free(struct trace *trace);
+
+/* Builds trace->tree from the locations' trees, the same whatever the order in which they were read. */
+void trace_unify_call_trees(struct trace *trace, const struct network *network);
+
+/* Excludes the call paths outside every region of that name. Fails if there is none. */
+bool trace_restrict(struct trace *trace, const char *name, GError **error);
+
+static inline const struct region *callpath_region(const struct trace *trace, uint32_t callpath)
+{
+    return &trace->regions.items[trace->tree.nodes.items[callpath].region];
+}
+
+/* From the first event to the last. */
+struct stretch trace_extent(const struct trace *trace);
+
+static inline patan_time trace_duration(const struct trace *trace)
+{
+    struct stretch run = trace_extent(trace);
+    return run.until - run.from;
+}
+
+static inline uint32_t communicator_size(const struct trace *trace, uint32_t communicator)
+{
+    uint32_t group = trace->communicators.items[communicator].group;
+    return group == NONE ? 1 : trace->groups.items[group].processes.count;
+}
+
+static inline struct location *process_location(const struct trace *trace, uint32_t process, uint32_t thread)
+{
+    return &trace->locations.items[trace->processes.items[process].first_location + thread];
+}
+
+/* The first that is not before the position, or NULL. */
+const struct remote_call *location_remote_call(const struct location *location, uint32_t position);
+
+/* A moment on another worker's location must have been fetched. */
+static inline patan_time trace_time(const struct trace *trace, uint32_t index, uint32_t position)
+{
+    const struct location *location = &trace->locations.items[index];
+    return G_UNLIKELY(location->is_remote) ? location_remote_call(location, position)->enter
+                                           : location->timeline.entries.items[position].time;
+}
+
+static inline patan_time moment_time(const struct trace *trace, struct moment moment)
+{
+    return trace_time(trace, moment.location, moment.position);
+}
+
+static inline struct moment call_leave(const struct trace *trace, struct moment call)
+{
+    return (struct moment){call.location,
+                           timeline_leave(&trace->locations.items[call.location].timeline, call.position)};
+}
+
+static inline patan_time call_leave_time(const struct trace *trace, struct moment call)
+{
+    return moment_time(trace, call_leave(trace, call));
+}
+
+static inline struct access *sample_access(const struct location *location, const struct sample *sample)
+{
+    return sample->data == DATA_ACCESS ? &location->accesses.items[sample->access] : NULL;
+}
+
+static inline uint32_t location_callpath(const struct location *location, uint32_t position)
+{
+    return location->tree.nodes.items[location->timeline.entries.items[position].node].callpath;
+}
+
+static inline uint32_t moment_callpath(const struct trace *trace, struct moment moment)
+{
+    const struct location *location = &trace->locations.items[moment.location];
+    return G_UNLIKELY(location->is_remote) ? location_remote_call(location, moment.position)->callpath
+                                           : location_callpath(location, moment.position);
+}
+
+/* A total order that agrees with time. */
+static inline bool moment_before(const struct trace *trace, struct moment a, struct moment b)
+{
+    if (a.location == b.location)
+        return a.position < b.position;
+    patan_time first = trace_time(trace, a.location, a.position), second = trace_time(trace, b.location, b.position);
+    return first < second || (first == second && a.location < b.location);
+}
+
+void trace_describe_remote_call(const struct trace *trace, struct moment moment, patan_call *call);
+
+/* The call as a pattern sees it. */
+static inline __attribute__((always_inline)) void trace_describe_call(const struct trace *trace, struct moment moment,
+                                                                      patan_call *call)
+{
+    const struct location *location = &trace->locations.items[moment.location];
+    if (G_UNLIKELY(location->is_remote)) {
+        trace_describe_remote_call(trace, moment, call);
+        return;
+    }
+    const struct entry *entries = location->timeline.entries.items;
+    const struct call_node *node = &location->tree.nodes.items[entries[moment.position].node];
+    const struct region *region = callpath_region(trace, node->callpath);
+    *call = (patan_call){.size = sizeof *call,
+                         .location = moment.location,
+                         .rank = location->info.rank,
+                         .callpath = node->callpath - 1,
+                         .position = moment.position,
+                         .may_block = region->may_block,
+                         .name = region->name,
+                         .enter = entries[moment.position].time,
+                         .leave = entries[timeline_leave(&location->timeline, moment.position)].time};
+}
+
+uint64_t trace_event_count(const struct trace *trace);
+
+/* They are the largest records, and of no more use once they are summed. */
+void trace_drop_departures(struct trace *trace);
+void trace_drop_receives(struct trace *trace);

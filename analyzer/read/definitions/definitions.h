@@ -1,0 +1,69 @@
+/* Turns an archive's definitions into the trace's, and keeps what is needed to translate the ids in its events. */
+#pragma once
+
+#include "analyzer/model/trace.h"
+#include "analyzer/read/definitions/raw_definitions.h"
+
+enum known_attribute {
+    ATTRIBUTE_PEER,
+    ATTRIBUTE_TAG,
+    ATTRIBUTE_COMMUNICATOR,
+    ATTRIBUTE_SITE,
+    ATTRIBUTE_UNFINISHED,
+    ATTRIBUTE_PENDING,
+    ATTRIBUTE_POLLS,
+
+    ATTRIBUTE_SOURCES,
+    ATTRIBUTE_OBJECT,
+    ATTRIBUTE_LOCK_NAME,
+
+    ATTRIBUTE_ACCESS,
+    ATTRIBUTE_ADDRESS,
+    ATTRIBUTE_WIDTH,
+    ATTRIBUTE_DATA,
+    ATTRIBUTE_OFFSET,
+    KNOWN_ATTRIBUTE_COUNT
+};
+
+enum known_parameter {
+    PARAMETER_OFF_CPU,
+    PARAMETER_ITERATION,
+    PARAMETER_THROTTLED,
+    PARAMETER_WARNING,
+    KNOWN_PARAMETER_COUNT
+};
+
+struct definitions {
+    struct raw_definitions raw;
+    struct trace *trace;
+    uint64_t whole_nanoseconds, nanosecond_fraction; /* A tick's length, in 64.64 fixed point. */
+    struct id_map region_by_id, site_by_id, group_by_id, communicator_by_id, location_by_id;
+    OTF2_AttributeRef attributes[KNOWN_ATTRIBUTE_COUNT];
+    OTF2_ParameterRef parameters[KNOWN_PARAMETER_COUNT];
+    uint32_t unknown_region, flush_region, placeholder_region;
+    struct id_map communicator_by_window, communicator_by_file;
+    struct id_map counter_by_member;
+};
+
+/* Free the definitions even if this fails. */
+bool definitions_read(struct definitions *definitions, const struct anchor *anchor, struct trace *trace,
+                      GPtrArray *warnings, GError **error);
+void definitions_free(struct definitions *definitions);
+
+/*
+ * A program's name is known only from its first event, when the table of regions must no longer change. So readers put
+ * PROGRAM_REGION plus the index of the name's string into their call trees, and this makes real regions of those.
+ */
+#define PROGRAM_REGION (UINT32_C(1) << 30)
+void definitions_name_programs(struct trace *trace, const struct network *network);
+
+/* Ticks beyond any real trace are held to a range in which differences and sums of a few cannot overflow. */
+#define TIME_LIMIT (INT64_C(1) << 61)
+
+static inline patan_time definitions_time(const struct definitions *definitions, OTF2_TimeStamp tick)
+{
+    bool early = tick < definitions->raw.first_tick;
+    unsigned __int128 ticks = early ? definitions->raw.first_tick - tick : tick - definitions->raw.first_tick;
+    unsigned __int128 time = ticks * definitions->whole_nanoseconds + (ticks * definitions->nanosecond_fraction >> 64);
+    return (early ? -1 : 1) * (patan_time)MIN(time, TIME_LIMIT);
+}

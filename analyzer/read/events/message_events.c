@@ -1,0 +1,130 @@
+/* Point-to-point events. */
+#include "analyzer/read/events/reader.h"
+
+/* Translates the communicator in place, and returns the peer's process or NONE. */
+static inline __attribute__((always_inline)) uint32_t envelope_resolve(struct reader *reader, uint32_t *communicator,
+                                                                       uint32_t rank)
+{
+    *communicator = id_map_get(&reader->definitions->communicator_by_id, *communicator);
+    uint32_t peer = reader_peer(reader, *communicator, rank);
+    reader->damage->counts[DAMAGE_UNDEFINED_PARTNER] += peer == NONE;
+    return peer;
+}
+
+static inline uint32_t add_send(struct reader *reader, uint32_t receiver, OTF2_CommRef communicator, uint32_t tag,
+                                uint64_t bytes)
+{
+    uint32_t peer = envelope_resolve(reader, &communicator, receiver);
+    struct moment call = reader_call(reader);
+    struct records *records = &reader->location->records;
+    *array_push(&records->sends) = (struct send){.bytes = bytes,
+                                                 .communicator = communicator,
+                                                 .tag = tag,
+                                                 .peer = peer,
+                                                 .event = reader_mark(reader),
+                                                 .start = call,
+                                                 .done = call};
+    return records->sends.count - 1;
+}
+
+static inline __attribute__((always_inline)) struct receive
+receive_here(struct reader *reader, uint32_t sender, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes)
+{
+    uint32_t peer = envelope_resolve(reader, &communicator, sender);
+    struct moment call = reader_call(reader);
+    return (struct receive){.bytes = bytes,
+                            .communicator = communicator,
+                            .tag = tag,
+                            .peer = peer,
+                            .order = reader->completions++,
+                            .post = call,
+                            .completion = call,
+                            .send.location = NONE};
+}
+
+static void on_send(EVENT, uint32_t receiver, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes)
+{
+    add_send(reader_at(data, tick), receiver, communicator, tag, bytes);
+}
+
+static void on_isend(EVENT, uint32_t receiver, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes,
+                     uint64_t request)
+{
+    struct reader *reader = reader_at(data, tick);
+    uint32_t record = add_send(reader, receiver, communicator, tag, bytes);
+    requests_start(reader->requests, reader->location, request, REQUEST_SEND, record);
+}
+
+static void end_request(struct reader *reader, uint64_t request, enum request_kind kind)
+{
+    struct completion completion; /* Its union is not read for these kinds, and is too large to clear each time. */
+    completion.request = request;
+    completion.kind = kind;
+    completion.call = reader_call(reader);
+    reader_note_completed(reader, METRIC_MPI_POINT2POINT);
+    requests_complete(reader->requests, reader->location, &completion);
+}
+
+static void on_isend_complete(EVENT, uint64_t request)
+{
+    end_request(reader_at(data, tick), request, REQUEST_SEND);
+}
+
+static void on_cancelled(EVENT, uint64_t request)
+{
+    end_request(reader_at(data, tick), request, REQUEST_CANCELLED);
+}
+
+static void on_recv(EVENT, uint32_t sender, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes)
+{
+    struct reader *reader = reader_at(data, tick);
+    struct receive receive = receive_here(reader, sender, communicator, tag, bytes);
+    *array_push(&reader->location->records.receives) = receive;
+}
+
+static void on_irecv_request(EVENT, uint64_t request)
+{
+    struct reader *reader = reader_at(data, tick);
+    struct records *records = &reader->location->records;
+    struct moment call = reader_call(reader);
+    struct receive *receive = array_push(&records->receives);
+    receive->peer = NONE;
+    receive->order = 0;
+    receive->post = receive->completion = call;
+    receive->send.location = NONE;
+    requests_start(reader->requests, reader->location, request, REQUEST_RECEIVE, records->receives.count - 1);
+}
+
+static void on_irecv(EVENT, uint32_t sender, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes, uint64_t request)
+{
+    struct reader *reader = reader_at(data, tick);
+    struct completion completion;
+    completion.request = request;
+    completion.kind = REQUEST_RECEIVE;
+    completion.receive = receive_here(reader, sender, communicator, tag, bytes);
+    completion.call = completion.receive.completion;
+    reader_note_completed(reader, METRIC_MPI_POINT2POINT);
+    requests_complete(reader->requests, reader->location, &completion);
+}
+
+void message_events_end_probe(struct reader *reader, const attribute_array *attributes)
+{
+    uint32_t sender = attribute_value(reader, attributes, ATTRIBUTE_PEER);
+    if (sender == NONE)
+        return;
+    struct receive found = receive_here(reader, sender, attribute_value(reader, attributes, ATTRIBUTE_COMMUNICATOR),
+                                        attribute_value(reader, attributes, ATTRIBUTE_TAG), 0);
+    if (found.peer != NONE)
+        *array_push(&reader->location->records.probes) = (struct probe){found.post, found};
+}
+
+void message_events_register(struct event_callbacks *callbacks)
+{
+    callbacks->MpiSend = on_send;
+    callbacks->MpiIsend = on_isend;
+    callbacks->MpiIsendComplete = on_isend_complete;
+    callbacks->MpiRequestCancelled = on_cancelled;
+    callbacks->MpiRecv = on_recv;
+    callbacks->MpiIrecvRequest = on_irecv_request;
+    callbacks->MpiIrecv = on_irecv;
+}

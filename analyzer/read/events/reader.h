@@ -1,0 +1,248 @@
+/* The state of reading one location, and the operations on its call stack that all kinds of event share. */
+#pragma once
+
+#include "analyzer/read/definitions/definitions.h"
+#include "analyzer/read/events/damage.h"
+#include "analyzer/read/events/requests.h"
+#include "analyzer/read/otf2/event_file.h"
+
+enum { MAX_DEPTH = 10000, MAX_CALL_PATHS = 1 << 22 };
+
+/* A call that has been entered and not yet left. */
+struct frame {
+    uint32_t node;
+    uint32_t region;
+    OTF2_CallingContextRef context; /* If it was entered as one. */
+    uint32_t enter;                 /* Its position. */
+    uint32_t collective_begin;      /* The position of its collective operation's begin; its own until then. */
+    uint32_t completed;             /* For Wait and Test: the kind of time of what it completed so far, or NONE. */
+    bool tested;                    /* It found a request incomplete. */
+    bool referred_to;               /* By a record, so its leave has to be found later. */
+};
+
+typedef ARRAY(struct frame) frame_array;
+
+/* What a thread has to remember of a team that it is in. */
+struct team_frame {
+    uint32_t membership;
+    uint32_t barriers;
+    uint64_t outer_task;
+};
+
+struct suspended_task {
+    frame_array stack;
+    uint32_t node;
+    uint32_t switched_away; /* A position. */
+};
+
+struct tasking {
+    uint64_t current;
+    ARRAY(struct suspended_task) suspended;
+    ARRAY(uint32_t) unused; /* Indices into suspended. */
+    struct id_map suspended_by_task;
+    bool is_unknown; /* The current task was just switched to, and either begins now or comes from another thread. */
+};
+
+struct reader {
+    const struct definitions *definitions;
+    const struct trace *trace;
+    struct location *location;
+    uint32_t index; /* The location's. */
+    struct damage *damage;
+    struct requests *requests;
+    bool index_all_calls;
+
+    OTF2_TimeStamp tick; /* The last event's, which most events share. */
+    patan_time now;
+    patan_time flush_begin, flush_end; /* Of a buffer flush that is not in the timeline yet; else INT64_MAX. */
+    uint32_t stopped_at;               /* The position at which the recording was last switched off. */
+    frame_array stack;                 /* The current task's. */
+    uint64_t skipped_depth;            /* Open calls beyond MAX_DEPTH. */
+    uint32_t node;                     /* Where the location is now. */
+    uint32_t root;                     /* What calling contexts hang from. */
+    uint32_t gap;                      /* The position of the last enter or leave. */
+    struct id_map node_by_context;
+    uint32_t completions;
+    uint32_t pending_call; /* The position of the call that the ending's pending operations belong to. */
+    uint32_t unfinished_leave;
+    uint32_t unfinished; /* That of the last call that never returned, or NONE. */
+    ARRAY(struct team_frame) teams;
+    uint64_t skipped_teams; /* Open ones beyond MAX_DEPTH. */
+    uint32_t fork;          /* The position of a fork whose team has not begun yet, or NONE. */
+    uint32_t joiner;        /* The membership that the next join ends, or NONE. */
+    struct tasking tasking;
+    uint64_t *counter_values; /* The last reading of each counter. */
+};
+
+void reader_insert_flush(struct reader *reader, patan_time next_event);
+
+/* Every event starts with this. */
+static inline __attribute__((always_inline)) struct reader *reader_at(void *data, OTF2_TimeStamp tick)
+{
+    struct reader *reader = data;
+    if (tick == reader->tick)
+        return reader;
+    reader->tick = tick;
+    patan_time time = definitions_time(reader->definitions, tick);
+    if (G_UNLIKELY(time > reader->flush_begin))
+        reader_insert_flush(reader, time);
+    if (G_LIKELY(time >= reader->now))
+        reader->now = time;
+    else
+        reader->damage->counts[DAMAGE_TIME_REVERSED]++;
+    return reader;
+}
+
+static inline uint32_t reader_append(struct reader *reader, enum entry_kind kind)
+{
+    struct timeline *timeline = &reader->location->timeline;
+    *array_push(&timeline->entries) = (struct entry){reader->now, reader->node, kind};
+    return timeline->entries.count - 1;
+}
+
+/* The position of the present moment. */
+static inline uint32_t reader_mark(struct reader *reader)
+{
+    const struct timeline *timeline = &reader->location->timeline;
+    if (timeline->entries.count && array_last(&timeline->entries)->time == reader->now)
+        return timeline->entries.count - 1;
+    return reader_append(reader, ENTRY_MARK);
+}
+
+static inline const struct region *reader_region(const struct reader *reader, uint32_t region)
+{
+    return &reader->trace->regions.items[region >= PROGRAM_REGION ? reader->definitions->unknown_region : region];
+}
+
+static inline uint32_t reader_child(struct reader *reader, uint32_t parent, uint32_t region, uint32_t site)
+{
+    return call_tree_child(&reader->location->tree, parent, region, site, reader_region(reader, region)->kind);
+}
+
+/* NONE until the context is resolved. */
+static inline uint32_t reader_find_context(const struct reader *reader, OTF2_CallingContextRef id)
+{
+    return id_map_get(&reader->node_by_context, id_pair(reader->root, id));
+}
+
+uint32_t reader_resolve_context(struct reader *reader, OTF2_CallingContextRef id);
+
+static inline uint32_t reader_context_node(struct reader *reader, OTF2_CallingContextRef id)
+{
+    uint32_t node = reader_find_context(reader, id);
+    return G_LIKELY(node != NONE) ? node : reader_resolve_context(reader, id);
+}
+
+/* Says that the location has been at `node` since the last enter or leave. */
+void reader_relabel_gap(struct reader *reader, uint32_t node);
+
+/* The time since the last enter or leave belongs to the frames that the place then and `node` share. */
+void reader_share_gap(struct reader *reader, uint32_t node);
+
+struct moment reader_invent_call(struct reader *reader);
+
+/* The call that holds the present event. */
+static inline struct moment reader_call(struct reader *reader)
+{
+    if (G_UNLIKELY(!reader->stack.count))
+        return reader_invent_call(reader);
+    struct frame *frame = array_last(&reader->stack);
+    frame->referred_to = true;
+    return (struct moment){reader->index, frame->enter};
+}
+
+static inline void reader_add_poll(struct reader *reader, uint64_t count)
+{
+    struct moment call = reader_call(reader);
+    *array_push(&reader->location->records.polls) = (struct poll){call, count};
+}
+
+/* Notes what the present call completed. One that completes a message stays point-to-point whatever else it does. */
+static inline void reader_note_completed(struct reader *reader, enum base_metric kind)
+{
+    if (reader->stack.count && (array_last(&reader->stack)->completed == NONE || kind == METRIC_MPI_POINT2POINT))
+        array_last(&reader->stack)->completed = kind;
+}
+
+/* Ends the timeline, and frees the reader's own memory. */
+void reader_finish(struct reader *reader);
+
+/* Each family of events registers its callbacks, whose user data is the reader. */
+void region_events_register(struct event_callbacks *callbacks);
+void message_events_register(struct event_callbacks *callbacks);
+void collective_events_register(struct event_callbacks *callbacks);
+void file_events_register(struct event_callbacks *callbacks);
+void rma_events_register(struct event_callbacks *callbacks);
+void ending_events_register(struct event_callbacks *callbacks);
+void team_events_register(struct event_callbacks *callbacks);
+void task_events_register(struct event_callbacks *callbacks);
+void sync_events_register(struct event_callbacks *callbacks);
+void counter_events_register(struct event_callbacks *callbacks);
+void sample_events_register(struct event_callbacks *callbacks);
+void parameter_events_register(struct event_callbacks *callbacks);
+
+/* The thread did not run for so long, up to now. */
+void sample_events_off_cpu(struct reader *reader, uint64_t nanoseconds);
+
+void team_events_entered(struct reader *reader);
+void team_events_left(struct reader *reader, uint32_t enter);
+void team_events_finish(struct reader *reader);
+/* The node of the innermost parallel region, or else the root. */
+uint32_t team_events_construct(const struct reader *reader);
+/* A thread's own task in the innermost team. */
+uint64_t team_events_implicit_task(const struct reader *reader);
+
+/* Before the enter of a task's region, whose context or parent is then settled. */
+void task_events_begin(struct reader *reader, uint32_t region);
+void task_events_finish(struct reader *reader);
+
+/* What is known only when a call is left. */
+/* Returns whether the call really returned. */
+bool ending_events_end_call(struct reader *reader, const attribute_array *attributes);
+void ending_events_finish(struct reader *reader);
+void message_events_end_probe(struct reader *reader, const attribute_array *attributes);
+void sync_events_end_call(struct reader *reader, enum region_role role, const attribute_array *attributes);
+
+/* An operation that begins with the present call and ends with it. Its communicator is NONE unless this process is a
+ * member. */
+struct collective collective_of_call(struct reader *reader, patan_operation operation, uint32_t communicator);
+
+patan_operation operation_of(OTF2_CollectiveOp operation);
+
+/* Adds the operation of collective_of_call. */
+void reader_add_collective(struct reader *reader, patan_operation operation, uint32_t communicator);
+
+#define NO_VALUE UINT64_MAX
+
+/* The value of an attribute that is a number or a reference, or NO_VALUE. Cut to 32 bits, that is NONE. */
+static inline uint64_t attribute_value(const struct reader *reader, const attribute_array *attributes,
+                                       enum known_attribute which)
+{
+    array_each (attribute, attributes)
+        if (attribute->id == reader->definitions->attributes[which] && attribute->id != OTF2_UNDEFINED_ATTRIBUTE)
+            return attribute->value;
+    return NO_VALUE;
+}
+
+/* The index of the communicator that the attributes name, or NONE. */
+uint32_t attribute_communicator(const struct reader *reader, const attribute_array *attributes);
+
+/* The process that a rank in a communicator means here, which is in the remote group of an inter-communicator. */
+static inline uint32_t reader_peer(const struct reader *reader, uint32_t index, uint32_t rank)
+{
+    if (index == NONE)
+        return NONE;
+    const struct communicator *communicator = &reader->trace->communicators.items[index];
+    uint32_t self = reader->location->info.rank;
+    if (communicator->group == NONE)
+        return rank == 0 ? self : NONE;
+    const struct group *group = &reader->trace->groups.items[communicator->group];
+    uint32_t first = 0, end = group->processes.count;
+    if (communicator->second_side) {
+        if (id_map_get(&group->member_by_process, self) < communicator->second_side)
+            first = communicator->second_side;
+        else
+            end = communicator->second_side;
+    }
+    return rank < end - first ? group->processes.items[first + rank] : NONE;
+}

@@ -1,0 +1,121 @@
+/*
+ * Forks, joins and teams. A worker cannot know the call path at which its team was forked, so it reads its part below a
+ * placeholder, and grafting puts it in its place afterwards.
+ */
+#include "analyzer/read/events/call_stack.h"
+
+#define IMPLICIT_TASK (UINT64_C(1) << 63)
+
+static struct membership *innermost(const struct reader *reader)
+{
+    return &reader->location->memberships.items[array_last(&reader->teams)->membership];
+}
+
+uint32_t team_events_construct(const struct reader *reader)
+{
+    if (!reader->teams.count || innermost(reader)->enter == NONE)
+        return reader->root;
+    return reader->location->timeline.entries.items[innermost(reader)->enter].node;
+}
+
+uint64_t team_events_implicit_task(const struct reader *reader)
+{
+    return IMPLICIT_TASK |
+           id_pair(reader->location->info.thread, reader->teams.count ? array_last(&reader->teams)->membership : NONE);
+}
+
+static void on_fork(EVENT, G_GNUC_UNUSED OTF2_Paradigm model, G_GNUC_UNUSED uint32_t threads)
+{
+    struct reader *reader = reader_at(data, tick);
+    reader->fork = reader_append(reader, ENTRY_SWITCH);
+}
+
+static void on_team_begin(EVENT, OTF2_CommRef team)
+{
+    struct reader *reader = reader_at(data, tick);
+    if (reader->teams.count == MAX_DEPTH) {
+        reader->skipped_teams++;
+        reader->damage->counts[DAMAGE_TOO_DEEP]++;
+        return;
+    }
+    struct membership membership = {.team = team,
+                                    .enclosing = reader->teams.count ? array_last(&reader->teams)->membership : NONE,
+                                    .begin = reader->fork,
+                                    .enter = NONE,
+                                    .leave = NONE,
+                                    .end = NONE,
+                                    .is_master = reader->fork != NONE || reader->stack.count || reader->teams.count};
+    if (!membership.is_master)
+        reader->node = reader->root = reader_child(reader, OUTSIDE, reader->definitions->placeholder_region, NONE);
+    if (membership.begin == NONE)
+        membership.begin = reader_append(reader, ENTRY_SWITCH);
+    if (!membership.is_master)
+        reader->gap = membership.begin;
+    reader->fork = NONE;
+    *array_push(&reader->teams) =
+        (struct team_frame){.membership = reader->location->memberships.count, .outer_task = reader->tasking.current};
+    *array_push(&reader->location->memberships) = membership;
+    reader->tasking.current = team_events_implicit_task(reader);
+}
+
+/* The first region that a thread enters in a team is the construct. */
+void team_events_entered(struct reader *reader)
+{
+    if (innermost(reader)->enter == NONE)
+        innermost(reader)->enter = reader->gap;
+}
+
+void team_events_left(struct reader *reader, uint32_t enter)
+{
+    if (innermost(reader)->enter == enter)
+        innermost(reader)->leave = reader->gap;
+}
+
+static void team_end(struct reader *reader)
+{
+    struct membership *membership = innermost(reader);
+    struct team_frame team = reader->teams.items[--reader->teams.count];
+    reader->tasking.current = team.outer_task;
+    if (membership->is_master) {
+        reader->joiner = team.membership;
+    } else {
+        for (; reader->stack.count; reader->damage->counts[DAMAGE_LEFT_OPEN]++)
+            reader_leave(reader);
+        reader->node = reader->root = OUTSIDE;
+        reader->gap = reader_append(reader, ENTRY_SWITCH);
+    }
+    /* A master's end moves on to its join, if there is one. */
+    membership->end = reader->location->timeline.entries.count - 1;
+}
+
+static void on_team_end(EVENT, G_GNUC_UNUSED OTF2_CommRef team)
+{
+    struct reader *reader = reader_at(data, tick);
+    if (reader->skipped_teams)
+        reader->skipped_teams--;
+    else if (reader->teams.count)
+        team_end(reader);
+}
+
+static void on_join(EVENT, G_GNUC_UNUSED OTF2_Paradigm model)
+{
+    struct reader *reader = reader_at(data, tick);
+    if (reader->joiner != NONE)
+        reader->location->memberships.items[reader->joiner].end = reader_append(reader, ENTRY_SWITCH);
+    reader->joiner = reader->fork = NONE;
+}
+
+void team_events_finish(struct reader *reader)
+{
+    while (reader->teams.count)
+        team_end(reader);
+    array_free(&reader->teams);
+}
+
+void team_events_register(struct event_callbacks *callbacks)
+{
+    callbacks->ThreadFork = on_fork;
+    callbacks->ThreadTeamBegin = on_team_begin;
+    callbacks->ThreadTeamEnd = on_team_end;
+    callbacks->ThreadJoin = on_join;
+}

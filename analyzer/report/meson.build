@@ -1,1 +1,0 @@
-analyzer_sources += [viewer_source, files('packing.c', 'report.c', 'row_code.c', 'sources.c', 'tables.c')]

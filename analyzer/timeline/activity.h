@@ -1,0 +1,31 @@
+/*
+ * The stage that keeps a picture of the run for the timeline and the message views. The picture's size has a bound
+ * that does not depend on the number of events.
+ */
+#pragma once
+
+#include "analyzer/timeline/detail.h"
+#include "analyzer/timeline/outline.h"
+#include "analyzer/timeline/traffic.h"
+
+struct activity {
+    struct traffic traffic;
+    struct outline outline;
+    window_array windows;
+    feature_array features;
+    ARRAY(struct stretch) requested; /* The user's windows as they were given, but sorted and united. */
+    ARRAY(arrival_array) arrivals;   /* By location. They stay with their locations, and grow with the trace. */
+};
+
+/* After the replay, while the receives exist. The waits are by location. */
+void activity_note_messages(struct activity *activity, const struct trace *trace, const struct catalog *catalog,
+                            const claim_array *waits, const struct slicing *slicing, struct exchange *exchange);
+
+/* After the findings. The windows are the user's. */
+void activity_depict(struct activity *activity, const struct evidence *evidence, const struct diagnosis *diagnosis,
+                     const struct stretch *windows, size_t window_count, struct exchange *exchange);
+
+/* Of each of the user's windows that the timeline does not have in full. */
+void activity_warn(const struct activity *activity, GPtrArray *warnings);
+
+void activity_free(struct activity *activity);

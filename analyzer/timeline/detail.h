@@ -1,0 +1,63 @@
+/* The windows in which the timeline shows every call, wait and message, and what they hold. */
+#pragma once
+
+#include "analyzer/findings/diagnosis.h"
+#include "analyzer/timeline/excerpt.h"
+
+enum window_reason {
+    WINDOW_RUN,       /* The whole run fits. */
+    WINDOW_REQUESTED, /* By the user. */
+    WINDOW_FINDING,   /* Around a worst instance. */
+    WINDOW_SAMPLE     /* The middle of the working phase, for want of any other. */
+};
+
+struct window {
+    enum window_reason reason;
+    uint32_t finding; /* Or NONE. */
+    struct stretch stretch;
+    struct stretch core;       /* What it is for: the user's window, the wait. It may have had to leave out a part. */
+    struct range locations[2]; /* They do not overlap, and the second may be empty. */
+};
+
+typedef ARRAY(struct window) window_array;
+
+/* Sizes are counted in steps of the call stack; the others take about that many times the room in a file. */
+enum { WEIGHT_LOCATION = 16, WEIGHT_WAIT = 4, WEIGHT_MESSAGE = 4, WEIGHT_CRITICAL = 2 };
+enum { ROOM_FOR_REQUESTED = 200000, ROOM_FOR_FINDINGS = 120000, ROOM_FOR_FINDINGS_BESIDE_REQUESTED = 30000 };
+
+/* The requested ones are sorted and do not overlap. */
+window_array windows_choose(const struct scene *scene, const struct diagnosis *diagnosis,
+                            const struct stretch *requested, size_t requested_count, struct exchange *exchange);
+
+static inline bool window_shows(const struct window *window, uint32_t location)
+{
+    const struct range *ranges = window->locations;
+    return (location >= ranges[0].first && location < ranges[0].end) ||
+           (location >= ranges[1].first && location < ranges[1].end);
+}
+
+enum feature_kind {
+    FEATURE_STRETCH,  /* A stretch of one location, to which the features up to the next such one belong. */
+    FEATURE_STEP,     /* At `from` the location goes to the call path. */
+    FEATURE_WAIT,     /* For the peer, which got to its call path at `peer_time`. */
+    FEATURE_MESSAGE,  /* From the peer's call path, entered at `peer_time`, to the call path, left at `until`. */
+    FEATURE_CRITICAL, /* A part of the critical path. */
+};
+
+struct feature {
+    enum feature_kind kind;
+    uint32_t location, callpath;
+    uint32_t metric;              /* Of a wait. */
+    enum share share;             /* Of a step. */
+    uint32_t peer, peer_callpath; /* The location is NONE if there is none. */
+    patan_time from, until, peer_time;
+    uint64_t bytes;
+};
+
+typedef ARRAY(struct feature) feature_array;
+
+/* By location and time. Where windows overlap, they share a stretch. */
+feature_array features_gather(const struct scene *scene, const window_array *windows, struct exchange *exchange);
+
+struct feature feature_of_wait(const struct trace *trace, uint32_t location, const struct claim *wait);
+struct feature feature_of_arrival(const struct trace *trace, uint32_t location, const struct arrival *arrival);

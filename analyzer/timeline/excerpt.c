@@ -1,0 +1,55 @@
+#include "analyzer/timeline/excerpt.h"
+
+#include "analyzer/support/sort.h"
+
+const char *const share_names[SHARE_COUNT] = {
+    [SHARE_COMPUTATION] = "computation", [SHARE_MPI] = "mpi",
+    [SHARE_THREADS] = "threads",         [SHARE_OVERHEAD] = "overhead",
+    [SHARE_MPI_WAITING] = "mpi_waiting", [SHARE_THREAD_WAITING] = "thread_waiting",
+    [SHARE_CRITICAL] = "critical"};
+
+static struct range range_new(size_t first, size_t end)
+{
+    return (struct range){first, MAX(first, end)};
+}
+
+struct excerpt scene_excerpt(const struct scene *scene, uint32_t location, struct stretch stretch)
+{
+    const struct timeline *timeline = &scene->trace->locations.items[location].timeline;
+    const struct location_blame *blame = &scene->blame->locations[location];
+    const arrival_array *arrivals = &scene->arrivals[location];
+    if (stretch.from >= stretch.until)
+        return (struct excerpt){0};
+
+    size_t before = array_count_leading(item, &timeline->entries, item->time < stretch.from);
+    size_t end = array_count_leading(item, &timeline->entries, item->time <= stretch.until);
+    /* The entry before the stretch says where the location is at its start, unless another is right at the start. */
+    bool is_inherited =
+        before && before < timeline->entries.count && timeline->entries.items[before].time > stretch.from;
+    struct excerpt excerpt = {.entries = range_new(before - is_inherited, end)};
+    size_t first = array_count_leading(item, &blame->waits, item->until <= stretch.from);
+    excerpt.waits = range_new(first, array_count_leading(item, &blame->waits, item->from < stretch.until));
+    first = array_count_leading(item, arrivals, item->leave < before);
+    excerpt.arrivals = range_new(first, array_count_leading(item, arrivals, item->leave < end));
+    first = array_count_leading(item, &blame->critical, item->from >= stretch.until);
+    excerpt.critical = range_new(first, array_count_leading(item, &blame->critical, item->until > stretch.from));
+    return excerpt;
+}
+
+static bool starts_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
+{
+    return ((const struct stretch *)a)->from < ((const struct stretch *)b)->from;
+}
+
+size_t stretches_unite(struct stretch *stretches, size_t count)
+{
+    sort_stable(stretches, count, sizeof *stretches, starts_before, NULL);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (kept && stretches[i].from <= stretches[kept - 1].until)
+            stretches[kept - 1].until = MAX(stretches[kept - 1].until, stretches[i].until);
+        else
+            stretches[kept++] = stretches[i];
+    }
+    return kept;
+}

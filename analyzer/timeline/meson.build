@@ -1,0 +1,3 @@
+analyzer_sources += files(
+  'activity.c', 'detail_items.c', 'excerpt.c', 'outline.c', 'traffic.c', 'traffic_table.c', 'windows.c',
+)

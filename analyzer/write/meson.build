@@ -1,0 +1,12 @@
+analyzer_needs += [dependency('libarchive', include_type: 'system'), dependency('libxml-2.0', include_type: 'system')]
+analyzer_sources += viewer_source
+analyzer_sources += files(
+  'csv/csv.c', 'csv/csv_fields.c',
+  'cubex/cubex.c', 'cubex/cubex_anchor.c',
+  'diff/comparison.c', 'diff/comparison_json.c', 'diff/comparison_text.c', 'diff/measures.c', 'diff/pair_callpaths.c',
+  'diff/pair_findings.c',
+  'html/packing.c', 'html/report.c', 'html/row_code.c', 'html/sources.c', 'html/tables.c',
+  'json/cube_json.c', 'json/json_text.c',
+  'perfetto/perfetto.c',
+  'text/findings_text.c', 'text/post_mortem_text.c', 'text/region_tables.c', 'text/summary.c',
+)

@@ -1,0 +1,140 @@
+#include "analyzer/write/text/region_tables.h"
+
+#include <string.h>
+
+#include "analyzer/findings/names.h"
+#include "analyzer/support/text.h"
+#include "analyzer/write/text/summary.h"
+
+enum {
+    NAME_COLUMNS = 44,
+    MOST_FUNCTIONS = 5,
+    MOST_OBJECTS = 5,
+    MOST_ANNOTATED = 5,
+    MOST_PARALLEL = 3,
+    MOST_THROTTLED = 8
+};
+
+/* Smaller parts of the run get no row. */
+#define SMALLEST_SHARE 0.01
+
+static void append_row_name(GString *out, const char *name)
+{
+    g_autofree char *printable = text_printable(name);
+    glong length = MIN(g_utf8_strlen(printable, -1), NAME_COLUMNS);
+    *g_utf8_offset_to_pointer(printable, length) = 0;
+    g_string_append_printf(out, "  %s%*s", printable, (int)(NAME_COLUMNS - length), "");
+}
+
+static void append_share(GString *out, const char *name, double share, int64_t samples)
+{
+    g_autofree char *percent = g_strdup_printf("%s%.1f%%", samples < FEW_SAMPLES ? "~" : "", 100 * share);
+    append_row_name(out, name);
+    g_string_append_printf(out, "%8s", percent);
+}
+
+static void append_hotspots(GString *out, const struct analysis *analysis)
+{
+    const struct diagnosis *diagnosis = &analysis->diagnosis;
+    for (size_t i = 0; i < MIN(diagnosis->hotspots.count, MOST_FUNCTIONS); i++) {
+        const struct hotspot *hotspot = &diagnosis->hotspots.items[i];
+        double share = working_phase_share(&diagnosis->phase, hotspot->time);
+        if (share < SMALLEST_SHARE)
+            break;
+        if (i == 0)
+            g_string_append(out, "Hottest functions, by their own time (~: from few samples)\n");
+        g_autofree char *name = name_of_region(callpath_region(analysis->trace, hotspot->callpath));
+        append_share(out, name, share, hotspot->samples);
+        if (hotspot->loop != NONE && hotspot->loop_time > hotspot->callpath_time / 2) {
+            g_autofree char *loop_name = name_of_loop(analysis->trace, hotspot->loop),
+                            *loop = text_printable(loop_name);
+            g_string_append_printf(out, "  mostly the %s", loop);
+        }
+        g_string_append_c(out, '\n');
+    }
+}
+
+static void append_data_objects(GString *out, const struct analysis *analysis)
+{
+    const struct data_space *space = &analysis->data_space;
+    double samples = (double)data_space_samples(space);
+    if (!samples)
+        return;
+    g_string_append_printf(
+        out, "Data, by the time at its accesses (%.0f%% of the samples resolved; %.0f%% touch no memory)\n",
+        100 * (double)space->samples[DATA_ACCESS] / samples, 100 * (double)space->samples[DATA_NO_ACCESS] / samples);
+    for (size_t i = 0; i < MIN(space->objects.count, MOST_OBJECTS); i++) {
+        const struct data_object *object = &space->objects.items[i];
+        double share = working_phase_share(&analysis->diagnosis.phase, object->time);
+        if (share < SMALLEST_SHARE)
+            break;
+        append_share(out, object->name, share, object->samples);
+        g_string_append(out, !object->writes                     ? "  read\n"
+                             : object->writes == object->samples ? "  written\n"
+                                                                 : "  read and written\n");
+    }
+}
+
+static void append_annotated_regions(GString *out, const struct analysis *analysis)
+{
+    const struct diagnosis *diagnosis = &analysis->diagnosis;
+    for (size_t i = 0; i < MIN(diagnosis->annotated_regions.count, MOST_ANNOTATED); i++) {
+        const struct annotated_region *region = &diagnosis->annotated_regions.items[i];
+        const struct factors *factors = &region->efficiency.all;
+        if ((double)region->duration < SMALLEST_SHARE * (double)diagnosis->phase.duration)
+            break;
+        if (i == 0)
+            g_string_append_printf(out, "%-*s%9s%12s%14s%15s\n", NAME_COLUMNS + 2, "Annotated region", "duration",
+                                   "efficiency", "load balance", "communication");
+        g_autofree char *duration = text_duration(region->duration);
+        append_row_name(out, callpath_region(analysis->trace, region->callpath)->name);
+        g_string_append_printf(out, "%9s", duration);
+        if (region->efficiency.is_known)
+            g_string_append_printf(out, "%11.0f%%%13.0f%%%14.0f%%", 100 * factors->parallel,
+                                   100 * factors->load_balance, 100 * factors->communication);
+        g_string_append_c(out, '\n');
+    }
+}
+
+static void append_parallel_regions(GString *out, const struct analysis *analysis)
+{
+    const struct diagnosis *diagnosis = &analysis->diagnosis;
+    for (size_t i = 0; i < MIN(diagnosis->parallel_regions.count, MOST_PARALLEL); i++) {
+        const struct parallel_region *region = &diagnosis->parallel_regions.items[i];
+        if (working_phase_share(&diagnosis->phase, parallel_region_overhead(region)) < SMALLEST_SHARE)
+            break;
+        if (i == 0)
+            g_string_append_printf(out, "%-*s%12s%12s%12s%12s\n", NAME_COLUMNS + 2,
+                                   "Overhead of the parallel region at", "synchronise", "imbalance", "limited",
+                                   "manage");
+        g_autofree char *name = name_of_caller(analysis->trace, region->callpath);
+        append_row_name(out, strchr(name, '@') ? strchr(name, '@') + 1 : name);
+        const patan_time costs[] = {region->synchronisation, region->imbalance, region->limited_parallelism,
+                                    region->management};
+        for (size_t cost = 0; cost < G_N_ELEMENTS(costs); cost++)
+            g_string_append_printf(out, "%11.1f%%", 100 * working_phase_share(&diagnosis->phase, costs[cost]));
+        g_string_append_c(out, '\n');
+    }
+}
+
+static void append_throttled(GString *out, const struct trace *trace)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < MIN(trace->throttled.count, MOST_THROTTLED); i++) {
+        g_autofree char *name = name_of_region(&(struct region){.name = trace->throttled.items[i]});
+        g_string_append_printf(names, "%s%s", i ? ", " : "", name);
+    }
+    if (trace->throttled.count > MOST_THROTTLED)
+        g_string_append_printf(names, " and %zu more, which the cube lists", trace->throttled.count - MOST_THROTTLED);
+    if (names->len)
+        text_append_wrapped(out, "Throttled, so their visits are incomplete: ", names->str, SCREEN_WIDTH);
+}
+
+void region_tables_append(GString *out, const struct analysis *analysis)
+{
+    append_hotspots(out, analysis);
+    append_data_objects(out, analysis);
+    append_annotated_regions(out, analysis);
+    append_parallel_regions(out, analysis);
+    append_throttled(out, analysis->trace);
+}

@@ -1,0 +1,101 @@
+#include "analyzer/write/text/summary.h"
+
+#include "analyzer/support/text.h"
+#include "analyzer/write/text/findings_text.h"
+#include "analyzer/write/text/post_mortem_text.h"
+#include "analyzer/write/text/region_tables.h"
+#include "patterns/counter_ratios.h"
+
+enum { BAR_WIDTH = 40 };
+
+static void append_heading(GString *out, const struct analysis *analysis)
+{
+    const struct trace *trace = analysis->trace;
+    const struct message_counts *messages = &analysis->messages;
+    g_autofree char *ranks = text_count(trace->processes.count, "rank");
+    g_autofree char *threads = text_count(trace->locations.count, "thread");
+    g_autofree char *duration = text_duration(trace_duration(trace));
+    g_autofree char *events = text_count(trace_event_count(trace), "event");
+    g_autofree char *matched = text_count(messages->matched, "message");
+    g_autofree char *unmatched = text_number(messages->unmatched_sends + messages->unmatched_receives);
+    g_string_append(out, ranks);
+    if (trace->locations.count > trace->processes.count)
+        g_string_append_printf(out, ", %s", threads);
+    g_string_append_printf(out, ", %s, %s", duration, events);
+    if (messages->unmatched_sends || messages->unmatched_receives)
+        g_string_append_printf(out, ", %s matched and %s not", matched, unmatched);
+    else if (messages->matched)
+        g_string_append_printf(out, ", %s (all matched)", matched);
+    g_string_append_c(out, '\n');
+}
+
+static void append_bar(GString *out, const struct analysis *analysis, const char *label, int64_t time)
+{
+    double percent = 100 * working_phase_share(&analysis->diagnosis.phase, time);
+    if (percent < 0.05)
+        return;
+    g_autofree char *duration = text_duration(time);
+    g_autofree char *bar = g_strnfill((gsize)(percent * BAR_WIDTH / 100 + 0.5), '#');
+    g_string_append_printf(out, "  %-28s %5.1f%% %9s%s%s\n", label, percent, duration, *bar ? "  " : "", bar);
+}
+
+static void append_breakdown(GString *out, const struct analysis *analysis)
+{
+    const int64_t *totals = analysis->diagnosis.phase.totals;
+    g_autofree char *total = text_duration(totals[METRIC_TIME]);
+    g_autofree char *outside = text_duration(analysis->cube.totals[METRIC_TIME] - totals[METRIC_TIME]);
+    g_string_append_printf(out, "\nWhere the time went (%s over all %s", total,
+                           analysis->trace->locations.count > analysis->trace->processes.count ? "threads" : "ranks");
+    if (analysis->cube.totals[METRIC_TIME] > totals[METRIC_TIME])
+        g_string_append_printf(out, ", apart from %s of start-up and shutdown", outside);
+    g_string_append(out, ")\n");
+    array_each (part, &analysis->diagnosis.breakdown)
+        append_bar(out, analysis, part->name, part->time);
+}
+
+static void append_clocks(GString *out, const struct clock_report *clocks)
+{
+    if (!clocks->corrected)
+        return;
+    g_autofree char *violations = text_count(clocks->violations, "effect");
+    g_autofree char *shift = text_duration(clocks->largest_shift);
+    g_string_append_printf(out, "Clocks corrected: %s came before a cause; times moved by up to %s.\n", violations,
+                           shift);
+}
+
+static void append_efficiency(GString *out, const struct diagnosis *diagnosis)
+{
+    const struct efficiency *efficiency = &diagnosis->efficiency;
+    if (efficiency->is_known && diagnosis->phase.threads > 1) {
+        g_string_append_printf(out, "Parallel efficiency %.0f%% = load balance %.0f%% x communication %.0f%%",
+                               100 * efficiency->all.parallel, 100 * efficiency->all.load_balance,
+                               100 * efficiency->all.communication);
+        if (efficiency->is_hybrid)
+            g_string_append_printf(out, " = MPI %.0f%% x threads %.0f%%", 100 * efficiency->mpi.parallel,
+                                   100 * efficiency->openmp.parallel);
+        g_string_append_c(out, '\n');
+    }
+    g_autoptr(GString) ratios = g_string_new(NULL);
+    array_each (ratio, &diagnosis->ratios)
+        g_string_append_printf(ratios, "%s%s %.3g", ratios->len ? "; " : "", ratio->definition->name, ratio->value);
+    if (ratios->len)
+        text_append_wrapped(out, "While computing: ", ratios->str, SCREEN_WIDTH);
+}
+
+GString *summary_render(const struct analysis *analysis)
+{
+    GString *out = g_string_new(NULL);
+    append_heading(out, analysis);
+    g_autofree char *only =
+        analysis->region ? g_strdup_printf("Only `%s` counts: it is \"the run\" in all that follows.", analysis->region)
+                         : NULL;
+    if (only)
+        text_append_wrapped(out, "", only, SCREEN_WIDTH);
+    append_clocks(out, &analysis->clocks);
+    post_mortem_append_text(out, &analysis->post_mortem, analysis->trace);
+    append_breakdown(out, analysis);
+    append_efficiency(out, &analysis->diagnosis);
+    region_tables_append(out, analysis);
+    findings_append_text(out, analysis);
+    return out;
+}
