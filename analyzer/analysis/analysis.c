@@ -45,14 +45,14 @@ static void match_trace(struct analysis *analysis, struct exchange *exchange, co
 }
 
 /* Returns each location's waits. */
-static claim_array *sum_trace(struct analysis *analysis, const struct analysis_options *options)
+static detection_array *sum_trace(struct analysis *analysis, const struct analysis_options *options)
 {
     struct trace *trace = analysis->trace;
     struct exchange *exchange = analysis->exchange;
     struct slices *slices = &analysis->cube.slices;
     cube_init(&analysis->cube, trace, analysis->catalog);
     slices_init(slices, options->slices, trace, exchange->network, analysis->warnings);
-    claim_array *waits = sum_locations(trace, analysis->catalog, slices, exchange);
+    detection_array *waits = sum_locations(trace, analysis->catalog, slices, exchange);
     cube_collect(&analysis->cube, exchange);
     remote_causes_fetch(trace, waits, exchange);
     analysis->digest = digest_make(trace, exchange);
@@ -101,7 +101,7 @@ static bool analyse_trace(struct analysis *analysis, const struct analysis_optio
     announce(options, "replaying");
     if (!replay_patterns(trace, analysis->catalog, exchange, error))
         return false;
-    claim_array *waits = sum_trace(analysis, options);
+    detection_array *waits = sum_trace(analysis, options);
 
     announce(options, "finding causes");
     blame_run(&analysis->blame, waits, trace, analysis->catalog, &analysis->cube.slices, exchange);

@@ -82,7 +82,7 @@ static void reports_gather(struct blame *blame, const struct exchange *exchange)
     array_free(&reports);
 }
 
-void blame_run(struct blame *blame, claim_array *waits, const struct trace *trace, const struct catalog *catalog,
+void blame_run(struct blame *blame, detection_array *waits, const struct trace *trace, const struct catalog *catalog,
                struct slices *slices, struct exchange *exchange)
 {
     size_t count = trace->locations.count;

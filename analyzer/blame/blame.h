@@ -25,7 +25,7 @@ struct culprit {
 
 /* The leader has all culprits and longest waits; the rest stays with the location's worker. */
 struct location_blame {
-    claim_array waits; /* In order, with a worker's idle time among them. */
+    detection_array waits; /* In order, with a worker's idle time among them. */
     ARRAY(struct culprit) culprits;
     ARRAY(struct instance) longest_waits; /* One for each metric and call path. */
     ARRAY(struct stretch) critical;       /* Its parts of the critical path, the last first. */
@@ -37,6 +37,6 @@ struct blame {
 };
 
 /* Takes over each location's waits, and mails severities. */
-void blame_run(struct blame *blame, claim_array *waits, const struct trace *trace, const struct catalog *catalog,
+void blame_run(struct blame *blame, detection_array *waits, const struct trace *trace, const struct catalog *catalog,
                struct slices *slices, struct exchange *exchange);
 void blame_free(struct blame *blame);

@@ -15,7 +15,7 @@ struct ledger {
 
 /* A cost arises while the wait that it is charged for goes on. */
 static inline void ledger_add(struct ledger *ledger, uint32_t metric, uint32_t callpath, double amount,
-                              const struct claim *wait)
+                              const struct detection *wait)
 {
     struct slice_cursor *cursor = &ledger->cursor;
     if (!ledger->cells[metric])
@@ -52,7 +52,7 @@ static void ledger_close(struct ledger *ledger, struct tally *tally)
     }
 }
 
-static struct instance instance_of(const struct graph *graph, uint32_t location, const struct claim *wait)
+static struct instance instance_of(const struct graph *graph, uint32_t location, const struct detection *wait)
 {
     const struct vertex *vertex = &graph->vertices[location];
     uint32_t callpath = vertex->visitors.count
@@ -63,7 +63,7 @@ static struct instance instance_of(const struct graph *graph, uint32_t location,
 
 static void culprit_note(struct ledger *ledger, const struct link *link, const struct reason *reason, double cost)
 {
-    const struct claim *wait = &ledger->graph->vertices[link->waiter].waits.items[link->wait];
+    const struct detection *wait = &ledger->graph->vertices[link->waiter].waits.items[link->wait];
     uint32_t callpath = reason->callpath, delay = ledger->graph->catalog->metrics.items[wait->metric].delay;
     uint32_t index = id_map_get(&ledger->culprit_by_key, id_pair(callpath, delay));
     if (index == NONE) {
@@ -89,7 +89,7 @@ static const struct reason *charge_link(struct ledger *ledger, const struct link
 {
     const struct graph *graph = ledger->graph;
     const struct vertex *waiter = &graph->vertices[link->waiter];
-    const struct claim *wait = &waiter->waits.items[link->wait];
+    const struct detection *wait = &waiter->waits.items[link->wait];
     const struct account *account = &waiter->accounts.items[link->wait];
     const struct delay_kind *delays = graph->catalog->delays.items;
     const double *inherited = waiter->inherited.items + (size_t)link->wait * graph->kind_count;

@@ -37,8 +37,8 @@ static struct token token_follow(struct graph *graph, struct token token, size_t
     const struct trace *trace = graph->trace;
     while (exchange_owns(graph->exchange, token.location)) {
         uint32_t index = token.location;
-        const claim_array *waits = &graph->vertices[index].waits;
-        const struct claim *wait = NULL;
+        const detection_array *waits = &graph->vertices[index].waits;
+        const struct detection *wait = NULL;
         while (!wait && waits_passed[index] < waits->count) {
             wait = &waits->items[waits->count - ++waits_passed[index]];
             wait = wait->from < token.time && wait->cause.location != NONE ? wait : NULL;

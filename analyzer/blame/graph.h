@@ -47,7 +47,7 @@ struct visitor {
 };
 
 struct vertex {
-    claim_array waits;
+    detection_array waits;
     ARRAY(struct account) accounts;  /* By wait. */
     ARRAY(double) inherited;         /* By wait and kind. */
     ARRAY(patan_time) waited_before; /* By wait, and one more. */
@@ -76,18 +76,18 @@ struct graph {
     size_t most_pools, most_nodes; /* Of any location. */
 };
 
-static inline uint32_t wait_kind(const struct graph *graph, const struct claim *wait)
+static inline uint32_t wait_kind(const struct graph *graph, const struct detection *wait)
 {
     return graph->kind_by_delay[graph->catalog->metrics.items[wait->metric].delay];
 }
 
-static inline bool wait_is_idle(const struct claim *wait)
+static inline bool wait_is_idle(const struct detection *wait)
 {
     return wait->metric == METRIC_OMP_IDLE_THREADS;
 }
 
 /* The number of waits that end at or before the time. */
-static inline uint32_t waits_over_by(const claim_array *waits, patan_time time)
+static inline uint32_t waits_over_by(const detection_array *waits, patan_time time)
 {
     return array_count_leading(wait, waits, wait->until <= time);
 }

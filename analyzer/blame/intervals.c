@@ -61,9 +61,9 @@ static void add_queries(struct sweep *sweep)
                       &vertex->accounts.items[wait - vertex->waits.items].interval);
     array_each (link, &vertex->links) {
         /* A thread is idle only for another of its process, which is never on another worker. */
-        const struct claim *wait = exchange_owns(sweep->graph->exchange, link->waiter)
-                                       ? &sweep->graph->vertices[link->waiter].waits.items[link->wait]
-                                       : NULL;
+        const struct detection *wait = exchange_owns(sweep->graph->exchange, link->waiter)
+                                           ? &sweep->graph->vertices[link->waiter].waits.items[link->wait]
+                                           : NULL;
         uint32_t cause = link->interval.end.position;
         if (wait && wait_is_idle(wait))
             link->interval = (struct interval){mark_at_time(sweep, wait->from, cause),
@@ -165,7 +165,7 @@ static bool link_before(const void *a, const void *b, G_GNUC_UNUSED const void *
 /* `mark` only ever moves forwards. */
 static struct mark mark_advance(const struct sweep *sweep, struct mark *mark, uint32_t position)
 {
-    const claim_array *waits = &sweep->vertex->waits;
+    const detection_array *waits = &sweep->vertex->waits;
     patan_time time = sweep->location->timeline.entries.items[position].time;
     while (mark->waits < waits->count && waits->items[mark->waits].until <= time)
         mark->waits++;

@@ -3,7 +3,7 @@
 #include "analyzer/support/sort.h"
 
 /* It begins no earlier than the end of a pause in it. */
-static void add_idle_wait(claim_array *waits, const struct location *master, struct claim idle)
+static void add_idle_wait(detection_array *waits, const struct location *master, struct detection idle)
 {
     const struct entry *entries = master->timeline.entries.items;
     size_t pause = array_count_leading(item, &master->pauses, entries[item->end].time <= idle.from);
@@ -15,10 +15,10 @@ static void add_idle_wait(claim_array *waits, const struct location *master, str
 
 static bool starts_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
 {
-    return ((const struct claim *)a)->from < ((const struct claim *)b)->from;
+    return ((const struct detection *)a)->from < ((const struct detection *)b)->from;
 }
 
-static void add_idle_waits(claim_array *waits, const struct trace *trace, const struct location *worker)
+static void add_idle_waits(detection_array *waits, const struct trace *trace, const struct location *worker)
 {
     const struct entry *entries = worker->timeline.entries.items;
     const struct location *master = &trace->locations.items[worker->master];
@@ -32,12 +32,12 @@ static void add_idle_waits(claim_array *waits, const struct trace *trace, const 
         while (gap && entries[gap - 1].node == OUTSIDE)
             gap--;
         add_idle_wait(waits, master,
-                      (struct claim){gap ? MAX(first, entries[gap].time) : first, MIN(entries[position].time, last),
-                                     position, METRIC_OMP_IDLE_THREADS, membership->fork});
+                      (struct detection){gap ? MAX(first, entries[gap].time) : first, MIN(entries[position].time, last),
+                                         position, METRIC_OMP_IDLE_THREADS, membership->fork});
     }
     add_idle_wait(waits, master,
-                  (struct claim){MAX(first, array_last(&worker->timeline.entries)->time), last, position,
-                                 METRIC_OMP_IDLE_THREADS, end});
+                  (struct detection){MAX(first, array_last(&worker->timeline.entries)->time), last, position,
+                                     METRIC_OMP_IDLE_THREADS, end});
     array_sort(waits, starts_before, NULL);
 }
 

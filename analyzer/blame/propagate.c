@@ -67,7 +67,7 @@ static void bequest_apply(const struct graph *graph, struct vertex *vertex, stru
                           const struct bequest *bequest)
 {
     const struct vertex *waiter = &graph->vertices[bequest->waiter];
-    const struct claim *wait = &waiter->waits.items[bequest->wait];
+    const struct detection *wait = &waiter->waits.items[bequest->wait];
     const double *inherited = waiter->inherited.items + (size_t)bequest->wait * graph->kind_count;
     double total = (double)waiter->accounts.items[bequest->wait].total;
     uint32_t own_kind = wait_kind(graph, wait);
@@ -142,7 +142,7 @@ static void cursor_advance(struct propagation *propagation, uint32_t index)
                 return;
             bequest_apply(graph, vertex, cursor, bequest);
         }
-        const struct claim *wait = &vertex->waits.items[--cursor->waits_left];
+        const struct detection *wait = &vertex->waits.items[--cursor->waits_left];
         for (uint32_t kind = 0; kind < graph->kind_count; kind++)
             vertex->inherited.items[(size_t)cursor->waits_left * graph->kind_count + kind] =
                 (double)(cursor->rates[kind] * (wait->until - wait->from));

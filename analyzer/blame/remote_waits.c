@@ -5,9 +5,9 @@
 #include "analyzer/blame/work.h"
 #include "analyzer/support/sort.h"
 
-/* In a parcel each is followed by its new pools, each with its portions, and then by its items of work. */
+/* In a packet each is followed by its new pools, each with its portions, and then by its items of work. */
 struct visit {
-    struct claim wait;
+    struct detection wait;
     uint32_t index, callpath;
     uint32_t new_pools, items;
 };
@@ -17,12 +17,12 @@ struct packed_pool {
     uint32_t frame, samples, portions, padding;
 };
 
-static bool is_visitor(const struct graph *graph, const struct claim *wait)
+static bool is_visitor(const struct graph *graph, const struct detection *wait)
 {
     return wait->cause.location != NONE && !exchange_owns(graph->exchange, wait->cause.location);
 }
 
-static uint32_t cause_worker(const struct graph *graph, const struct claim *wait)
+static uint32_t cause_worker(const struct graph *graph, const struct detection *wait)
 {
     return exchange_owner(graph->exchange, wait->cause.location);
 }
@@ -95,10 +95,10 @@ static const char *pool_unpack(struct call_tree *tree, const char *cursor)
     return cursor;
 }
 
-static void stand_in_unpack(struct graph *graph, const struct parcel *parcel)
+static void stand_in_unpack(struct graph *graph, const struct packet *packet)
 {
-    struct vertex *vertex = &graph->vertices[parcel->from];
-    for (const char *cursor = parcel->bytes.items; cursor < parcel->bytes.items + parcel->bytes.count;) {
+    struct vertex *vertex = &graph->vertices[packet->from];
+    for (const char *cursor = packet->bytes.items; cursor < packet->bytes.items + packet->bytes.count;) {
         const struct visit *visit = TAKE(struct visit, cursor);
         for (uint32_t i = 0; i < visit->new_pools; i++)
             cursor = pool_unpack(&vertex->visitors_tree, cursor);
@@ -128,16 +128,16 @@ void visitors_arrive(struct graph *graph)
     if (exchange->network->worker_count == 1)
         return;
     exchange_each_location(exchange, visitors_send, graph);
-    parcel_array parcels = exchange_collect(exchange, exchange->locations.first);
-    array_each (parcel, &parcels) {
-        stand_in_unpack(graph, parcel);
-        array_free(&parcel->bytes);
+    packet_array packets = exchange_collect(exchange, exchange->locations.first);
+    array_each (packet, &packets) {
+        stand_in_unpack(graph, packet);
+        array_free(&packet->bytes);
     }
-    parcels_free(&parcels);
+    packets_free(&packets);
     exchange_each_location(exchange, links_redirect, graph);
 }
 
-struct settlement {
+struct resolution {
     uint32_t waiter, wait;
     patan_time direct, total;
 };
@@ -148,15 +148,15 @@ void visitors_return(struct graph *graph)
     for (uint32_t waiter = 0; waiter < graph->trace->locations.count; waiter++) {
         const struct vertex *vertex = &graph->vertices[waiter];
         for (size_t i = 0; i < vertex->visitors.count; i++)
-            *bytes_push(&post.out[exchange_owner(graph->exchange, waiter)], struct settlement) =
-                (struct settlement){waiter, vertex->visitors.items[i].index, vertex->accounts.items[i].direct,
+            *bytes_push(&post.out[exchange_owner(graph->exchange, waiter)], struct resolution) =
+                (struct resolution){waiter, vertex->visitors.items[i].index, vertex->accounts.items[i].direct,
                                     vertex->accounts.items[i].total};
     }
     post_deliver(&post);
-    post_each (const struct settlement, settlement, worker, &post) {
-        struct account *account = &graph->vertices[settlement->waiter].accounts.items[settlement->wait];
-        account->direct = settlement->direct;
-        account->total = settlement->total;
+    post_each (const struct resolution, resolution, worker, &post) {
+        struct account *account = &graph->vertices[resolution->waiter].accounts.items[resolution->wait];
+        account->direct = resolution->direct;
+        account->total = resolution->total;
     }
     post_free(&post);
 }

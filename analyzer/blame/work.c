@@ -32,7 +32,7 @@ static void work_clear(struct work *work)
     work->callpaths.count = work->pools.count = 0;
 }
 
-static inline uint32_t wait_node(const struct location *location, const struct claim *wait)
+static inline uint32_t wait_node(const struct location *location, const struct detection *wait)
 {
     return wait_is_idle(wait) ? OUTSIDE : location->timeline.entries.items[wait->position].node;
 }
@@ -57,7 +57,7 @@ static void work_walk(struct work *work, const struct location *location, const 
         work_add(work, &nodes[local.nodes[i]], local.node_times[local.nodes[i]]);
         local.node_times[local.nodes[i]] = 0;
     }
-    for (const struct claim *wait = vertex->waits.items + start.waits; start.waits++ < end.waits; wait++)
+    for (const struct detection *wait = vertex->waits.items + start.waits; start.waits++ < end.waits; wait++)
         work_add(work, &nodes[wait_node(location, wait)], wait->from - wait->until);
 }
 

@@ -24,14 +24,14 @@ void cube_init(struct cube *cube, const struct trace *trace, const struct catalo
 
 void cube_collect(struct cube *cube, struct exchange *exchange)
 {
-    parcel_array parcels = exchange_collect(exchange, COLLECTOR);
-    array_each (parcel, &parcels) {
-        parcel_each (const struct severity, severity, parcel)
+    packet_array packets = exchange_collect(exchange, COLLECTOR);
+    array_each (packet, &packets) {
+        packet_each (const struct severity, severity, packet)
             *array_push(&cube->callpaths[severity->callpath]) =
-                (struct cell){severity->metric, parcel->from, severity->value};
-        array_free(&parcel->bytes);
+                (struct cell){severity->metric, packet->from, severity->value};
+        array_free(&packet->bytes);
     }
-    parcels_free(&parcels);
+    packets_free(&packets);
 }
 
 static void cube_sum_totals(struct cube *cube, const struct trace *trace, const struct catalog *catalog)

@@ -1,4 +1,4 @@
-/* Within a worker a parcel changes hands without a copy. */
+/* Within a worker a packet changes hands without a copy. */
 #include "analyzer/exchange/exchange.h"
 
 #include "analyzer/support/sort.h"
@@ -20,7 +20,7 @@ struct exchange *exchange_new(const struct network *network, unsigned threads)
 void exchange_free(struct exchange *exchange)
 {
     for (uint32_t i = 0; i < exchange->locations.end - exchange->locations.first; i++)
-        parcels_free(&exchange->mailboxes[i]);
+        packets_free(&exchange->mailboxes[i]);
     array_free(&exchange->in_transit);
     g_free(exchange->mailboxes);
     g_free(exchange->first_addresses);
@@ -47,7 +47,7 @@ void exchange_divide(struct exchange *exchange, const struct workload *processes
             exchange->processes = own;
     }
     exchange->locations = (struct span){exchange->first_addresses[self], exchange->first_addresses[self + 1]};
-    exchange->mailboxes = g_new0(parcel_array, exchange->locations.end - exchange->locations.first);
+    exchange->mailboxes = g_new0(packet_array, exchange->locations.end - exchange->locations.first);
 }
 
 uint32_t exchange_owner(const struct exchange *exchange, uint32_t address)
@@ -59,23 +59,23 @@ uint32_t exchange_owner(const struct exchange *exchange, uint32_t address)
     return array_count_leading(end, &ends, *end <= address);
 }
 
-static void parcel_file(struct exchange *exchange, struct parcel parcel)
+static void packet_file(struct exchange *exchange, struct packet packet)
 {
-    *array_push(&exchange->mailboxes[parcel.to - exchange->locations.first]) = parcel;
+    *array_push(&exchange->mailboxes[packet.to - exchange->locations.first]) = packet;
 }
 
 static void exchange_deliver(struct exchange *exchange)
 {
     struct post post = post_new(exchange->network);
-    array_each (parcel, &exchange->in_transit) {
-        if (exchange_owns(exchange, parcel->to)) {
-            parcel_file(exchange, *parcel);
+    array_each (packet, &exchange->in_transit) {
+        if (exchange_owns(exchange, packet->to)) {
+            packet_file(exchange, *packet);
             continue;
         }
-        byte_array *out = &post.out[exchange_owner(exchange, parcel->to)];
-        bytes_append(out, &(struct label){parcel->from, parcel->to, parcel->bytes.count}, sizeof(struct label));
-        bytes_append(out, parcel->bytes.items, parcel->bytes.count);
-        array_free(&parcel->bytes);
+        byte_array *out = &post.out[exchange_owner(exchange, packet->to)];
+        bytes_append(out, &(struct label){packet->from, packet->to, packet->bytes.count}, sizeof(struct label));
+        bytes_append(out, packet->bytes.items, packet->bytes.count);
+        array_free(&packet->bytes);
     }
     exchange->in_transit.count = 0;
     post_deliver(&post);
@@ -84,9 +84,9 @@ static void exchange_deliver(struct exchange *exchange)
         struct label label;
         for (size_t done = 0; done < post.in[worker].count; done += sizeof label + label.size) {
             memcpy(&label, post.in[worker].items + done, sizeof label);
-            struct parcel parcel = {label.from, label.to, {0}};
-            bytes_append(&parcel.bytes, post.in[worker].items + done + sizeof label, label.size);
-            parcel_file(exchange, parcel);
+            struct packet packet = {label.from, label.to, {0}};
+            bytes_append(&packet.bytes, post.in[worker].items + done + sizeof label, label.size);
+            packet_file(exchange, packet);
         }
         array_free(&post.in[worker]);
     }
@@ -123,25 +123,25 @@ void exchange_each_process(struct exchange *exchange, parallel_task *task, void 
 
 void exchange_hand_in(struct exchange *exchange, struct outbox *outbox)
 {
-    array_each (parcel, &outbox->parcels)
-        array_trim(&parcel->bytes);
+    array_each (packet, &outbox->packets)
+        array_trim(&packet->bytes);
     g_mutex_lock(&exchange->lock);
-    array_move(&exchange->in_transit, &outbox->parcels);
+    array_move(&exchange->in_transit, &outbox->packets);
     g_mutex_unlock(&exchange->lock);
-    id_map_free(&outbox->parcel_by_address);
+    id_map_free(&outbox->packet_by_address);
 }
 
 static bool sender_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
 {
-    return ((const struct parcel *)a)->from < ((const struct parcel *)b)->from;
+    return ((const struct packet *)a)->from < ((const struct packet *)b)->from;
 }
 
-parcel_array exchange_collect(struct exchange *exchange, uint32_t address)
+packet_array exchange_collect(struct exchange *exchange, uint32_t address)
 {
     if (!exchange_owns(exchange, address))
-        return (parcel_array){0};
-    parcel_array *mailbox = &exchange->mailboxes[address - exchange->locations.first], parcels = *mailbox;
-    *mailbox = (parcel_array){0};
-    array_sort(&parcels, sender_before, NULL);
-    return parcels;
+        return (packet_array){0};
+    packet_array *mailbox = &exchange->mailboxes[address - exchange->locations.first], packets = *mailbox;
+    *mailbox = (packet_array){0};
+    array_sort(&packets, sender_before, NULL);
+    return packets;
 }

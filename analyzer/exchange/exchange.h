@@ -13,51 +13,51 @@
 #include "analyzer/support/parallel.h"
 
 /* The records that one task sends to one address. Addresses are location indices. */
-struct parcel {
+struct packet {
     uint32_t from, to;
     byte_array bytes;
 };
 
-typedef ARRAY(struct parcel) parcel_array;
+typedef ARRAY(struct packet) packet_array;
 
 struct outbox {
     uint32_t from;
-    bool splits; /* It starts another parcel after a large one, so that the receiver can free them as it reads. */
-    parcel_array parcels;
-    struct id_map parcel_by_address;
+    bool splits; /* It starts another packet after a large one, so that the receiver can free them as it reads. */
+    packet_array packets;
+    struct id_map packet_by_address;
 };
 
 /* Room for one more record to `to`. */
 static inline void *outbox_add(struct outbox *outbox, uint32_t to, size_t size)
 {
-    enum { LARGE_PARCEL = 2 << 20 };
-    uint32_t index = id_map_get(&outbox->parcel_by_address, to);
-    if (index == NONE || (outbox->splits && outbox->parcels.items[index].bytes.count >= LARGE_PARCEL)) {
+    enum { LARGE_PACKET = 2 << 20 };
+    uint32_t index = id_map_get(&outbox->packet_by_address, to);
+    if (index == NONE || (outbox->splits && outbox->packets.items[index].bytes.count >= LARGE_PACKET)) {
         if (index != NONE)
-            array_trim(&outbox->parcels.items[index].bytes);
-        index = outbox->parcels.count;
-        *array_push(&outbox->parcels) = (struct parcel){.from = outbox->from, .to = to};
-        id_map_put(&outbox->parcel_by_address, to, index);
+            array_trim(&outbox->packets.items[index].bytes);
+        index = outbox->packets.count;
+        *array_push(&outbox->packets) = (struct packet){.from = outbox->from, .to = to};
+        id_map_put(&outbox->packet_by_address, to, index);
     }
-    return bytes_extend(&outbox->parcels.items[index].bytes, size);
+    return bytes_extend(&outbox->packets.items[index].bytes, size);
 }
 
 #define outbox_push(outbox, to, type) ((type *)outbox_add(outbox, to, sizeof(type)))
 
-#define parcel_each(type, record, parcel) bytes_each (type, record, &(parcel)->bytes)
+#define packet_each(type, record, packet) bytes_each (type, record, &(packet)->bytes)
 
-static inline void parcels_free(parcel_array *parcels)
+static inline void packets_free(packet_array *packets)
 {
-    array_each (parcel, parcels)
-        array_free(&parcel->bytes);
-    array_free(parcels);
+    array_each (packet, packets)
+        array_free(&packet->bytes);
+    array_free(packets);
 }
 
-static inline size_t parcels_size(const parcel_array *parcels)
+static inline size_t packets_size(const packet_array *packets)
 {
     size_t size = 0;
-    array_each (parcel, parcels)
-        size += parcel->bytes.count;
+    array_each (packet, packets)
+        size += packet->bytes.count;
     return size;
 }
 
@@ -73,8 +73,8 @@ struct exchange {
     struct span processes, locations; /* This worker's own. */
     uint32_t *first_addresses;        /* By worker, and one more. */
     GMutex lock;
-    parcel_array in_transit;
-    parcel_array *mailboxes;
+    packet_array in_transit;
+    packet_array *mailboxes;
 };
 
 struct exchange *exchange_new(const struct network *network, unsigned threads);
@@ -103,17 +103,17 @@ void exchange_each_process(struct exchange *exchange, parallel_task *task, void 
 void exchange_hand_in(struct exchange *exchange, struct outbox *outbox);
 
 /* What the last step delivered to an address, by ascending sender whatever the tasks' timing. The caller frees it. */
-parcel_array exchange_collect(struct exchange *exchange, uint32_t address);
+packet_array exchange_collect(struct exchange *exchange, uint32_t address);
 
 /* Appends those records to an array of their type. */
 #define exchange_collect_into(array, exchange, address)                                          \
     do {                                                                                         \
-        parcel_array parcels_ = exchange_collect(exchange, address);                             \
-        array_reserve(array, (array)->count + parcels_size(&parcels_) / sizeof *(array)->items); \
-        array_each (parcel_, &parcels_) {                                                        \
-            parcel_each (const __typeof__(*(array)->items), item_, parcel_)                      \
+        packet_array packets_ = exchange_collect(exchange, address);                             \
+        array_reserve(array, (array)->count + packets_size(&packets_) / sizeof *(array)->items); \
+        array_each (packet_, &packets_) {                                                        \
+            packet_each (const __typeof__(*(array)->items), item_, packet_)                      \
                 *array_push(array) = *item_;                                                     \
-            array_free(&parcel_->bytes);                                                         \
+            array_free(&packet_->bytes);                                                         \
         }                                                                                        \
-        array_free(&parcels_);                                                                   \
+        array_free(&packets_);                                                                   \
     } while (0)

@@ -7,25 +7,26 @@ static int compare_callpaths(const void *a, const void *b)
     return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
-bool suspect_holds(const struct suspect *suspect, uint32_t callpath)
+bool candidate_holds(const struct candidate *candidate, uint32_t callpath)
 {
-    return bsearch(&callpath, suspect->callpaths.items, suspect->callpaths.count, sizeof callpath, compare_callpaths);
+    return bsearch(&callpath, candidate->callpaths.items, candidate->callpaths.count, sizeof callpath,
+                   compare_callpaths);
 }
 
-int64_t suspect_sum(const struct suspect *suspect, uint32_t metric)
+int64_t candidate_sum(const struct candidate *candidate, uint32_t metric)
 {
     int64_t sum = 0;
-    array_each (callpath, &suspect->callpaths)
-        sum = sum_saturated(sum, cube_sum(suspect->evidence->cube, metric, *callpath));
+    array_each (callpath, &candidate->callpaths)
+        sum = sum_saturated(sum, cube_sum(candidate->evidence->cube, metric, *callpath));
     return sum;
 }
 
-cell_array suspect_row(const struct suspect *suspect, uint32_t metric)
+cell_array candidate_row(const struct candidate *candidate, uint32_t metric)
 {
-    size_t count = suspect->evidence->trace->locations.count;
+    size_t count = candidate->evidence->trace->locations.count;
     g_autofree int64_t *sums = g_new0(int64_t, count);
-    array_each (callpath, &suspect->callpaths)
-        cube_add_row(suspect->evidence->cube, metric, *callpath, sums);
+    array_each (callpath, &candidate->callpaths)
+        cube_add_row(candidate->evidence->cube, metric, *callpath, sums);
     cell_array row = {0};
     for (uint32_t location = 0; location < count; location++)
         if (sums[location])
@@ -33,20 +34,20 @@ cell_array suspect_row(const struct suspect *suspect, uint32_t metric)
     return row;
 }
 
-static bool is_peer(const struct suspect *suspect, const struct location *location)
+static bool is_peer(const struct candidate *candidate, const struct location *location)
 {
-    return location_is_active_thread(location) && (suspect->is_threaded || location->info.thread == 0);
+    return location_is_active_thread(location) && (candidate->is_threaded || location->info.thread == 0);
 }
 
-void suspect_measure(struct suspect *suspect)
+void candidate_measure(struct candidate *candidate)
 {
-    const struct trace *trace = suspect->evidence->trace;
+    const struct trace *trace = candidate->evidence->trace;
     g_autofree patan_time *work = g_new0(patan_time, trace->locations.count);
-    cell_array times = suspect_row(suspect, METRIC_EXECUTION);
-    cell_array waits = suspect_row(suspect, METRIC_WAIT_DIRECTNESS);
+    cell_array times = candidate_row(candidate, METRIC_EXECUTION);
+    cell_array waits = candidate_row(candidate, METRIC_WAIT_DIRECTNESS);
     array_each (cell, &times) {
         work[cell->location] = cell->value;
-        suspect->is_threaded |= trace->locations.items[cell->location].info.thread > 0;
+        candidate->is_threaded |= trace->locations.items[cell->location].info.thread > 0;
     }
     array_each (cell, &waits)
         work[cell->location] -= cell->value;
@@ -55,24 +56,24 @@ void suspect_measure(struct suspect *suspect)
 
     double sum = 0, rest = 0;
     for (uint32_t i = 0; i < trace->locations.count; i++) {
-        if (!is_peer(suspect, &trace->locations.items[i]))
+        if (!is_peer(candidate, &trace->locations.items[i]))
             continue;
-        suspect->peers++;
+        candidate->peers++;
         sum += (double)work[i];
-        if (work[i] > suspect->longest) {
-            suspect->longest = work[i];
-            suspect->slowest = i;
+        if (work[i] > candidate->longest) {
+            candidate->longest = work[i];
+            candidate->slowest = i;
         }
     }
-    suspect->mean = (patan_time)(sum / MAX(suspect->peers, 1));
+    candidate->mean = (patan_time)(sum / MAX(candidate->peers, 1));
     for (uint32_t i = 0; i < trace->locations.count; i++) {
-        if (is_peer(suspect, &trace->locations.items[i]) &&
-            work[i] - suspect->mean > (suspect->longest - suspect->mean) / 2)
-            *array_push(&suspect->slow) = i;
-        else if (is_peer(suspect, &trace->locations.items[i]))
+        if (is_peer(candidate, &trace->locations.items[i]) &&
+            work[i] - candidate->mean > (candidate->longest - candidate->mean) / 2)
+            *array_push(&candidate->slow) = i;
+        else if (is_peer(candidate, &trace->locations.items[i]))
             rest += (double)work[i];
     }
-    suspect->mean_of_rest = (patan_time)(rest / (double)MAX(suspect->peers - suspect->slow.count, 1));
+    candidate->mean_of_rest = (patan_time)(rest / (double)MAX(candidate->peers - candidate->slow.count, 1));
 }
 
 /* A call path, with the sampled ones below it. */
@@ -86,7 +87,7 @@ struct search {
     const struct evidence *evidence;
     const struct working_phase *phase;
     patan_time least;
-    suspect_trial *trial;
+    candidate_test *test;
     void *context;
     struct branch *branches;
 };
@@ -96,18 +97,18 @@ static void branch_try(const struct search *search, uint32_t callpath)
     const struct call_node *node = &search->evidence->trace->tree.nodes.items[callpath];
     if (search->branches[callpath].critical < search->least)
         return;
-    struct suspect suspect = {search->evidence, search->phase, callpath, .is_threaded = node->in_team,
-                              .computes = node->kind == METRIC_COMP};
-    *array_push(&suspect.callpaths) = callpath;
-    for (size_t i = 0; i < suspect.callpaths.count; i++)
-        for (uint32_t child = search->branches[suspect.callpaths.items[i]].first_child; child != OUTSIDE;
+    struct candidate candidate = {search->evidence, search->phase, callpath, .is_threaded = node->in_team,
+                                  .computes = node->kind == METRIC_COMP};
+    *array_push(&candidate.callpaths) = callpath;
+    for (size_t i = 0; i < candidate.callpaths.count; i++)
+        for (uint32_t child = search->branches[candidate.callpaths.items[i]].first_child; child != OUTSIDE;
              child = search->branches[child].next_sibling)
             if (!search->branches[child].is_taken)
-                *array_push(&suspect.callpaths) = child;
-    qsort(suspect.callpaths.items, suspect.callpaths.count, sizeof callpath, compare_callpaths);
-    search->branches[callpath].is_taken = search->trial(&suspect, search->context);
-    array_free(&suspect.callpaths);
-    array_free(&suspect.slow);
+                *array_push(&candidate.callpaths) = child;
+    qsort(candidate.callpaths.items, candidate.callpaths.count, sizeof callpath, compare_callpaths);
+    search->branches[callpath].is_taken = search->test(&candidate, search->context);
+    array_free(&candidate.callpaths);
+    array_free(&candidate.slow);
 }
 
 /*
@@ -126,14 +127,14 @@ static bool is_worth_naming(const struct search *search, uint32_t callpath)
     return costs >= (is_part ? all / 3 * 2 : all / 3) && (region->file || !callpath_region(trace, node->parent)->file);
 }
 
-void suspects_try(const struct evidence *evidence, const struct working_phase *phase, patan_time least,
-                  suspect_trial *trial, void *context)
+void candidates_try(const struct evidence *evidence, const struct working_phase *phase, patan_time least,
+                    candidate_test *test, void *context)
 {
     const struct call_node *nodes = evidence->trace->tree.nodes.items;
     size_t count = evidence->cube->callpath_count;
     g_autofree struct branch *branches = g_new0(struct branch, count);
     g_autofree bool *is_named = g_new0(bool, count);
-    struct search search = {evidence, phase, least, trial, context, branches};
+    struct search search = {evidence, phase, least, test, context, branches};
     for (uint32_t callpath = count; callpath-- > OUTSIDE + 1;) {
         struct branch *branch = &branches[callpath], *parent = &branches[nodes[callpath].parent];
         branch->delay = sum_saturated(branch->delay, cube_sum(evidence->cube, METRIC_DELAY, callpath));

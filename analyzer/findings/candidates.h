@@ -1,12 +1,12 @@
 /*
  * The call paths that are tried as causes. Samples cut a function into loops and callees that may each be too small to
- * matter, so a suspect is a call path together with the sampled ones below it that no other finding has taken.
+ * matter, so a candidate is a call path together with the sampled ones below it that no other finding has taken.
  */
 #pragma once
 
 #include "analyzer/findings/evidence.h"
 
-struct suspect {
+struct candidate {
     const struct evidence *evidence;
     const struct working_phase *phase;
     uint32_t callpath;
@@ -19,18 +19,18 @@ struct suspect {
     ARRAY(uint32_t) slow; /* The locations that are nearer to the longest than to the rest. */
 };
 
-/* Returns whether it made a finding of the suspect. */
-typedef bool suspect_trial(struct suspect *suspect, void *context);
+/* Returns whether it made a finding of the candidate. */
+typedef bool candidate_test(struct candidate *candidate, void *context);
 
-/* Offers the most specific suspects first, among those that are on the critical path for at least `least`. */
-void suspects_try(const struct evidence *evidence, const struct working_phase *phase, patan_time least,
-                  suspect_trial *trial, void *context);
+/* Offers the most specific candidates first, among those that are on the critical path for at least `least`. */
+void candidates_try(const struct evidence *evidence, const struct working_phase *phase, patan_time least,
+                    candidate_test *test, void *context);
 
 /* Fills all that follows `waiting`. */
-void suspect_measure(struct suspect *suspect);
+void candidate_measure(struct candidate *candidate);
 
-bool suspect_holds(const struct suspect *suspect, uint32_t callpath);
-int64_t suspect_sum(const struct suspect *suspect, uint32_t metric);
+bool candidate_holds(const struct candidate *candidate, uint32_t callpath);
+int64_t candidate_sum(const struct candidate *candidate, uint32_t metric);
 
 /* By location. The caller frees it. */
-cell_array suspect_row(const struct suspect *suspect, uint32_t metric);
+cell_array candidate_row(const struct candidate *candidate, uint32_t metric);

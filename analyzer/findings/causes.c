@@ -14,19 +14,19 @@ static uint32_t idle_delay(const struct catalog *catalog)
     return catalog->metrics.items[METRIC_OMP_IDLE_THREADS].delay;
 }
 
-static int64_t suspect_cost(const struct suspect *suspect, uint32_t delay)
+static int64_t candidate_cost(const struct candidate *candidate, uint32_t delay)
 {
-    return suspect_sum(suspect, suspect->evidence->catalog->delays.items[delay].aggregate);
+    return candidate_sum(candidate, candidate->evidence->catalog->delays.items[delay].aggregate);
 }
 
 /* The costliest wait that the call path caused directly: of one kind, or of any but idling for NONE. */
-static struct instance worst_instance(const struct suspect *suspect, uint32_t delay)
+static struct instance worst_instance(const struct candidate *candidate, uint32_t delay)
 {
     struct culprit worst = {.worst.location = NONE};
-    for (size_t i = 0; i < suspect->evidence->blame->location_count; i++)
-        array_each (culprit, &suspect->evidence->blame->locations[i].culprits)
-            if (culprit->worst_cost > worst.worst_cost && suspect_holds(suspect, culprit->callpath) &&
-                (delay == NONE ? culprit->delay != idle_delay(suspect->evidence->catalog) : culprit->delay == delay))
+    for (size_t i = 0; i < candidate->evidence->blame->location_count; i++)
+        array_each (culprit, &candidate->evidence->blame->locations[i].culprits)
+            if (culprit->worst_cost > worst.worst_cost && candidate_holds(candidate, culprit->callpath) &&
+                (delay == NONE ? culprit->delay != idle_delay(candidate->evidence->catalog) : culprit->delay == delay))
                 worst = *culprit;
     return worst.worst;
 }
@@ -51,24 +51,24 @@ static struct instance main_symptom(const struct evidence *evidence, uint32_t de
 }
 
 /* The costliest kinds of waiting, as long as they are a tenth of it. */
-static void append_symptoms(GString *text, const struct suspect *suspect)
+static void append_symptoms(GString *text, const struct candidate *candidate)
 {
-    const struct evidence *evidence = suspect->evidence;
+    const struct evidence *evidence = candidate->evidence;
     uint32_t named[MAX_SYMPTOMS] = {NONE, NONE};
     for (size_t n = 0; n < MAX_SYMPTOMS; n++) {
-        int64_t largest = suspect->waiting / 10;
+        int64_t largest = candidate->waiting / 10;
         for (uint32_t delay = 0; delay < evidence->catalog->delays.count; delay++) {
             if (delay != idle_delay(evidence->catalog) && (n == 0 || delay != named[0]) &&
-                suspect_cost(suspect, delay) > largest) {
-                largest = suspect_cost(suspect, delay);
+                candidate_cost(candidate, delay) > largest) {
+                largest = candidate_cost(candidate, delay);
                 named[n] = delay;
             }
         }
         if (named[n] == NONE)
             return;
-        struct instance symptom = worst_instance(suspect, named[n]);
+        struct instance symptom = worst_instance(candidate, named[n]);
         if (symptom.location == NONE ||
-            4 * suspect_sum(suspect, evidence->catalog->delays.items[named[n]].short_term) < largest)
+            4 * candidate_sum(candidate, evidence->catalog->delays.items[named[n]].short_term) < largest)
             symptom = main_symptom(evidence, named[n]);
         if (symptom.location == NONE)
             return;
@@ -82,16 +82,16 @@ static void append_symptoms(GString *text, const struct suspect *suspect)
  * Visits where the trace counts them. Otherwise how often the call path made the slowest location late, provided that
  * those occasions add up to about its whole excess; else 1.
  */
-static int64_t count_steps(const struct suspect *suspect, patan_time excess)
+static int64_t count_steps(const struct candidate *candidate, patan_time excess)
 {
-    cell_array visits = cube_row(suspect->evidence->cube, METRIC_VISITS, suspect->callpath);
+    cell_array visits = cube_row(candidate->evidence->cube, METRIC_VISITS, candidate->callpath);
     array_each (cell, &visits)
-        if (cell->location == suspect->slowest)
+        if (cell->location == candidate->slowest)
             return cell->value;
-    size_t delays = suspect->evidence->catalog->delays.count;
+    size_t delays = candidate->evidence->catalog->delays.count;
     g_autofree struct culprit *sums = g_new0(struct culprit, delays);
-    array_each (culprit, &suspect->evidence->blame->locations[suspect->slowest].culprits) {
-        if (suspect_holds(suspect, culprit->callpath)) {
+    array_each (culprit, &candidate->evidence->blame->locations[candidate->slowest].culprits) {
+        if (candidate_holds(candidate, culprit->callpath)) {
             sums[culprit->delay].excess += culprit->excess;
             sums[culprit->delay].occasions = MAX(sums[culprit->delay].occasions, culprit->occasions);
         }
@@ -103,80 +103,80 @@ static int64_t count_steps(const struct suspect *suspect, patan_time excess)
     return steps;
 }
 
-static void describe_imbalance(struct finding *finding, const struct suspect *suspect)
+static void describe_imbalance(struct finding *finding, const struct candidate *candidate)
 {
-    const struct trace *trace = suspect->evidence->trace;
-    const struct working_phase *phase = suspect->phase;
-    g_autofree char *name = name_with_source(trace, suspect->callpath);
-    bool is_off_cpu = callpath_region(trace, suspect->callpath)->role == ROLE_OFF_CPU;
+    const struct trace *trace = candidate->evidence->trace;
+    const struct working_phase *phase = candidate->phase;
+    g_autofree char *name = name_with_source(trace, candidate->callpath);
+    bool is_off_cpu = callpath_region(trace, candidate->callpath)->role == ROLE_OFF_CPU;
     GString *text = g_string_new(name);
     text->str[0] = g_ascii_toupper(text->str[0]);
-    if (!suspect->computes) {
-        g_autofree char *caller = name_of_caller(trace, suspect->callpath);
+    if (!candidate->computes) {
+        g_autofree char *caller = name_of_caller(trace, candidate->callpath);
         g_string_append_printf(text, " in `%s`", caller);
     }
-    bool is_steady = suspect->longest - suspect->mean >= finding->gain / 2 && suspect->slow.count;
+    bool is_steady = candidate->longest - candidate->mean >= finding->gain / 2 && candidate->slow.count;
     if (is_steady) {
-        int64_t steps = count_steps(suspect, suspect->longest - suspect->mean_of_rest);
-        g_autofree char *excess = text_duration((suspect->longest - suspect->mean_of_rest) / steps);
+        int64_t steps = count_steps(candidate, candidate->longest - candidate->mean_of_rest);
+        g_autofree char *excess = text_duration((candidate->longest - candidate->mean_of_rest) / steps);
         g_autofree char *where =
-            name_of_locations(trace, suspect->slow.items, suspect->slow.count, suspect->is_threaded);
+            name_of_locations(trace, candidate->slow.items, candidate->slow.count, candidate->is_threaded);
         g_string_append_printf(text, " %s %s%s longer%s on %s than elsewhere.", is_off_cpu ? "lasts" : "runs",
-                               suspect->slow.count > 1 ? "up to " : "", excess, steps > 1 ? " per step" : " in all",
+                               candidate->slow.count > 1 ? "up to " : "", excess, steps > 1 ? " per step" : " in all",
                                where);
-        array_each (location, &suspect->slow)
+        array_each (location, &candidate->slow)
             if (!finding->ranks.count || *array_last(&finding->ranks) != trace->locations.items[*location].info.rank)
                 *array_push(&finding->ranks) = trace->locations.items[*location].info.rank;
     } else {
-        cell_array costs = suspect_row(suspect, METRIC_DELAY);
+        cell_array costs = candidate_row(candidate, METRIC_DELAY);
         finding_set_ranks(finding, trace, &costs);
         array_free(&costs);
         g_autofree char *ranks = text_ranks(finding->ranks.items, finding->ranks.count);
         g_string_append_printf(
             text,
             " takes about as long everywhere in total, but not at the same time, so %s%s hold each other up in turn.",
-            suspect->is_threaded ? "the threads of " : "", ranks);
+            candidate->is_threaded ? "the threads of " : "", ranks);
     }
 
     int64_t all_waiting =
         phase->totals[METRIC_DELAY] + phase->totals[METRIC_DELAY_UNEXPLAINED] -
-        phase->totals[suspect->evidence->catalog->delays.items[idle_delay(suspect->evidence->catalog)].aggregate];
+        phase->totals[candidate->evidence->catalog->delays.items[idle_delay(candidate->evidence->catalog)].aggregate];
     g_string_append_printf(text, " It causes %.0f%% of all waiting (%.1f%% of the run)",
-                           100.0 * (double)suspect->waiting / (double)MAX(all_waiting, 1),
-                           100 * working_phase_share(phase, suspect->waiting));
-    append_symptoms(text, suspect);
+                           100.0 * (double)candidate->waiting / (double)MAX(all_waiting, 1),
+                           100 * working_phase_share(phase, candidate->waiting));
+    append_symptoms(text, candidate);
     g_autofree char *gain = text_duration(finding->gain);
     g_autofree char *duration = text_duration(phase->duration);
     g_string_append_printf(text, ". %s would save about %s of %s.", is_steady ? "Balancing it" : "Evening that out",
                            gain, duration);
     finding->text = g_string_free(text, FALSE);
     finding->advice =
-        !suspect->computes
+        !candidate->computes
             ? "The time is in the call itself: check what it moves, and that each thread has a core of its own."
-        : is_off_cpu ? suspect->evidence->catalog->metrics.items[METRIC_OFF_CPU].declared.advice
+        : is_off_cpu ? candidate->evidence->catalog->metrics.items[METRIC_OFF_CPU].declared.advice
         : !is_steady ? "Even out the work within each step, or loosen the dependence that makes them take turns."
-        : suspect->is_threaded
+        : candidate->is_threaded
             ? "Share this work out more evenly, for example with schedule(dynamic) or smaller chunks."
             : "Move some of this work to the other ranks, with a finer or a weighted decomposition.";
 }
 
-static void describe_serial(struct finding *finding, const struct suspect *suspect)
+static void describe_serial(struct finding *finding, const struct candidate *candidate)
 {
-    const struct evidence *evidence = suspect->evidence;
-    cell_array idle = suspect_row(suspect, METRIC_OMP_IDLE_THREADS);
+    const struct evidence *evidence = candidate->evidence;
+    cell_array idle = candidate_row(candidate, METRIC_OMP_IDLE_THREADS);
     finding_set_ranks(finding, evidence->trace, &idle);
-    g_autofree char *name = name_with_source(evidence->trace, suspect->callpath);
+    g_autofree char *name = name_with_source(evidence->trace, candidate->callpath);
     g_autofree char *threads = text_count(idle.count, "thread");
     array_free(&idle);
     g_autofree char *ranks = text_ranks(finding->ranks.items, finding->ranks.count);
     g_autofree char *gain = text_duration(finding->gain);
-    g_autofree char *duration = text_duration(suspect->phase->duration);
-    finding->text =
-        g_strdup_printf("Too little parallelism: %s leaves %s of %s idle (%.1f%% of the run). Running it on all "
-                        "threads would save about %s of %s.",
-                        name, threads, ranks, 100 * working_phase_share(suspect->phase, finding->time), gain, duration);
+    g_autofree char *duration = text_duration(candidate->phase->duration);
+    finding->text = g_strdup_printf(
+        "Too little parallelism: %s leaves %s of %s idle (%.1f%% of the run). Running it on all "
+        "threads would save about %s of %s.",
+        name, threads, ranks, 100 * working_phase_share(candidate->phase, finding->time), gain, duration);
     finding->advice = evidence->catalog->metrics
-                          .items[suspect->is_threaded ? METRIC_OMP_LIMITED_PARALLELISM : METRIC_OMP_IDLE_THREADS]
+                          .items[candidate->is_threaded ? METRIC_OMP_LIMITED_PARALLELISM : METRIC_OMP_IDLE_THREADS]
                           .declared.advice;
 }
 
@@ -185,39 +185,39 @@ struct trials {
     int64_t *explained;
 };
 
-static void finding_add(struct diagnosis *diagnosis, struct finding finding, const struct suspect *suspect)
+static void finding_add(struct diagnosis *diagnosis, struct finding finding, const struct candidate *candidate)
 {
-    const struct trace *trace = suspect->evidence->trace;
-    int64_t samples = suspect_sum(suspect, METRIC_SAMPLES);
-    if (callpath_is_estimated(trace, suspect->callpath) && samples < FEW_SAMPLES) {
+    const struct trace *trace = candidate->evidence->trace;
+    int64_t samples = candidate_sum(candidate, METRIC_SAMPLES);
+    if (callpath_is_estimated(trace, candidate->callpath) && samples < FEW_SAMPLES) {
         g_autofree char *text = finding.text, *count = text_count(samples, "sample");
         finding.text = g_strdup_printf("%s This is a rough estimate, from only %s.", text, count);
     }
-    array_each (callpath, &suspect->callpaths)
+    array_each (callpath, &candidate->callpaths)
         *array_push(&finding.callpaths) = *callpath;
     *array_push(&diagnosis->findings) = finding;
 }
 
-static bool suspect_try(struct suspect *suspect, void *context)
+static bool candidate_try(struct candidate *candidate, void *context)
 {
     struct diagnosis *diagnosis = ((struct trials *)context)->diagnosis;
     int64_t *explained = ((struct trials *)context)->explained;
-    const struct evidence *evidence = suspect->evidence;
-    uint32_t callpath = suspect->callpath, idling = idle_delay(evidence->catalog);
+    const struct evidence *evidence = candidate->evidence;
+    uint32_t callpath = candidate->callpath, idling = idle_delay(evidence->catalog);
     size_t found_before = diagnosis->findings.count;
-    patan_time critical = suspect_sum(suspect, METRIC_CRITICAL_PATH);
-    int64_t idle_here = suspect->computes ? suspect_sum(suspect, METRIC_OMP_IDLE_THREADS) : 0;
-    suspect_measure(suspect);
-    suspect->waiting = suspect_sum(suspect, METRIC_DELAY) - suspect_cost(suspect, idling);
+    patan_time critical = candidate_sum(candidate, METRIC_CRITICAL_PATH);
+    int64_t idle_here = candidate->computes ? candidate_sum(candidate, METRIC_OMP_IDLE_THREADS) : 0;
+    candidate_measure(candidate);
+    candidate->waiting = candidate_sum(candidate, METRIC_DELAY) - candidate_cost(candidate, idling);
 
     /* The two gains add up: balancing brings the critical time down to the mean, and more threads divide that. */
-    uint32_t busy = MAX(suspect->peers, 2) - 1;
+    uint32_t busy = MAX(candidate->peers, 2) - 1;
     struct finding imbalance = {FINDING_CAUSE,
                                 METRIC_DELAY,
                                 callpath,
-                                suspect->waiting,
-                                MIN(critical - suspect->mean, suspect->waiting / busy),
-                                .worst = worst_instance(suspect, NONE)};
+                                candidate->waiting,
+                                MIN(critical - candidate->mean, candidate->waiting / busy),
+                                .worst = worst_instance(candidate, NONE)};
     struct finding serial = {FINDING_SERIAL,
                              METRIC_OMP_IDLE_THREADS,
                              callpath,
@@ -225,16 +225,16 @@ static bool suspect_try(struct suspect *suspect, void *context)
                              MIN(critical, idle_here / diagnosis->phase.threads),
                              .worst.location = NONE};
     if (gain_matters(&diagnosis->phase, imbalance.gain)) {
-        describe_imbalance(&imbalance, suspect);
-        finding_add(diagnosis, imbalance, suspect);
+        describe_imbalance(&imbalance, candidate);
+        finding_add(diagnosis, imbalance, candidate);
         for (uint32_t delay = 0; delay < evidence->catalog->delays.count; delay++)
-            explained[delay] += delay == idling
-                                    ? suspect_cost(suspect, delay) - MIN(idle_here, suspect_cost(suspect, delay))
-                                    : suspect_cost(suspect, delay);
+            explained[delay] +=
+                delay == idling ? candidate_cost(candidate, delay) - MIN(idle_here, candidate_cost(candidate, delay))
+                                : candidate_cost(candidate, delay);
     }
     if (gain_matters(&diagnosis->phase, serial.gain)) {
-        describe_serial(&serial, suspect);
-        finding_add(diagnosis, serial, suspect);
+        describe_serial(&serial, candidate);
+        finding_add(diagnosis, serial, candidate);
         explained[idling] += idle_here;
     }
     return diagnosis->findings.count > found_before;
@@ -243,5 +243,5 @@ static bool suspect_try(struct suspect *suspect, void *context)
 void causes_find(struct diagnosis *diagnosis, const struct evidence *evidence, int64_t *explained)
 {
     patan_time least = MAX(diagnosis->phase.duration / 100 * SMALLEST_GAIN_PERCENT, 1);
-    suspects_try(evidence, &diagnosis->phase, least, suspect_try, &(struct trials){diagnosis, explained});
+    candidates_try(evidence, &diagnosis->phase, least, candidate_try, &(struct trials){diagnosis, explained});
 }

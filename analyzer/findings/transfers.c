@@ -9,12 +9,12 @@
 
 static int64_t unclaimed_time(const struct evidence *evidence, uint32_t callpath)
 {
-    static const char *const claims[] = {"mpi_barrier_completion", "mpi_nxn_completion", "mpi_polling",
-                                         "mpi_small_message_time"};
+    static const char *const detections[] = {"mpi_barrier_completion", "mpi_nxn_completion", "mpi_polling",
+                                             "mpi_small_message_time"};
     int64_t time =
         cube_sum(evidence->cube, METRIC_MPI, callpath) - cube_sum(evidence->cube, METRIC_WAIT_DIRECTNESS, callpath);
-    for (size_t i = 0; i < G_N_ELEMENTS(claims) && time > 0; i++)
-        time -= cube_sum(evidence->cube, catalog_find(evidence->catalog, claims[i]), callpath);
+    for (size_t i = 0; i < G_N_ELEMENTS(detections) && time > 0; i++)
+        time -= cube_sum(evidence->cube, catalog_find(evidence->catalog, detections[i]), callpath);
     return time;
 }
 

@@ -10,7 +10,7 @@
 #include "analyzer/support/sort.h"
 #include "analyzer/support/text.h"
 
-/* Operations in a row that have the same host, which keeps parcels few. */
+/* Operations in a row that have the same host, which keeps packets few. */
 enum { TURN_LENGTH = 256 };
 
 struct matching {
@@ -97,10 +97,10 @@ static struct operation *hosting_find(struct hosting *hosting, const struct arri
 }
 
 /* Afterwards an operation's `arrived` counts its distinct members. */
-static void hosting_seat(struct hosting *hosting, const struct trace *trace, const parcel_array *parcels)
+static void hosting_seat(struct hosting *hosting, const struct trace *trace, const packet_array *packets)
 {
-    array_each (parcel, parcels)
-        parcel_each (const struct arrival, arrival, parcel)
+    array_each (packet, packets)
+        packet_each (const struct arrival, arrival, packet)
             hosting_find(hosting, arrival)->arrived++;
     array_each (operation, &hosting->operations) {
         uint32_t size = communicator_size(trace, operation->communicator);
@@ -111,8 +111,8 @@ static void hosting_seat(struct hosting *hosting, const struct trace *trace, con
         }
         operation->arrived = 0;
     }
-    array_each (parcel, parcels)
-        parcel_each (const struct arrival, arrival, parcel) {
+    array_each (packet, packets)
+        packet_each (const struct arrival, arrival, packet) {
             struct operation *operation = hosting_find(hosting, arrival);
             if (operation->first_seat != SIZE_MAX && !hosting->seats.items[operation->first_seat + arrival->member]) {
                 hosting->seats.items[operation->first_seat + arrival->member] = arrival;
@@ -126,9 +126,9 @@ static void judge_operations(uint32_t rank, void *context)
     struct matching *matching = context;
     const struct trace *trace = matching->trace;
     struct outbox outbox = {.from = trace->processes.items[rank].first_location};
-    parcel_array parcels = exchange_collect(matching->exchange, outbox.from);
+    packet_array packets = exchange_collect(matching->exchange, outbox.from);
     struct hosting hosting = {0};
-    hosting_seat(&hosting, trace, &parcels);
+    hosting_seat(&hosting, trace, &packets);
     array_each (operation, &hosting.operations) {
         uint32_t size = communicator_size(trace, operation->communicator);
         if (operation->arrived < size) {
@@ -148,7 +148,7 @@ static void judge_operations(uint32_t rank, void *context)
     array_free(&hosting.seats);
     array_free(&hosting.verdicts);
     id_map_free(&hosting.operation_by_key);
-    parcels_free(&parcels);
+    packets_free(&packets);
     exchange_hand_in(matching->exchange, &outbox);
 }
 
@@ -156,16 +156,16 @@ static void file_verdicts(uint32_t rank, void *context)
 {
     struct matching *matching = context;
     struct process *process = &matching->trace->processes.items[rank];
-    parcel_array parcels = exchange_collect(matching->exchange, process->first_location);
-    array_each (parcel, &parcels)
-        parcel_each (const struct verdict, verdict, parcel) {
+    packet_array packets = exchange_collect(matching->exchange, process->first_location);
+    array_each (packet, &packets)
+        packet_each (const struct verdict, verdict, packet) {
             struct collective *collective = &process->records.collectives.items[verdict->record];
             collective->matched = true;
             collective->awaited = verdict->awaited;
             collective->awaited_begin = verdict->awaited_begin;
             collective->first_end = verdict->first_end;
         }
-    parcels_free(&parcels);
+    packets_free(&packets);
 }
 
 static void report(uint64_t count, const char *trouble, GPtrArray *warnings)

@@ -30,4 +30,4 @@ void facts_share(struct trace *trace, struct exchange *exchange);
 void remote_calls_fetch(struct trace *trace, struct exchange *exchange);
 
 /* The same for the causes of the waits, which are by location. */
-void remote_causes_fetch(struct trace *trace, const claim_array *waits, struct exchange *exchange);
+void remote_causes_fetch(struct trace *trace, const detection_array *waits, struct exchange *exchange);

@@ -8,7 +8,7 @@ struct envelope {
     uint32_t communicator, tag;
     uint32_t event;
     struct moment start, done;
-    uint32_t next; /* For the receiver: the parcel's next later envelope with this communicator and tag. */
+    uint32_t next; /* For the receiver: the packet's next later envelope with this communicator and tag. */
 };
 
 /* What one source sent, as a queue for each communicator and tag. */
@@ -55,7 +55,7 @@ static bool probe_before(const void *a, const void *b, const void *trace)
     return moment_before(trace, ((const struct probe *)a)->call, ((const struct probe *)b)->call);
 }
 
-/* The latest goes first, so that the array of sends can give back its memory as the parcels grow. */
+/* The latest goes first, so that the array of sends can give back its memory as the packets grow. */
 static void mail_sends(uint32_t rank, void *context)
 {
     enum { SENDS_PER_TRIM = 1 << 14 };
@@ -79,11 +79,11 @@ static void mail_sends(uint32_t rank, void *context)
     exchange_hand_in(matching->exchange, &outbox);
 }
 
-static void inbox_add(struct inbox *inbox, uint32_t rank, const struct parcel *parcel)
+static void inbox_add(struct inbox *inbox, uint32_t rank, const struct packet *packet)
 {
     struct source source = {.rank = rank,
-                            .count = parcel->bytes.count / sizeof(struct envelope),
-                            .envelopes = (struct envelope *)parcel->bytes.items};
+                            .count = packet->bytes.count / sizeof(struct envelope),
+                            .envelopes = (struct envelope *)packet->bytes.items};
     for (uint32_t i = 0; i < source.count; i++) {
         struct envelope *envelope = &source.envelopes[i];
         uint32_t next = id_map_put(&source.head_by_channel, id_pair(envelope->communicator, envelope->tag), i);
@@ -172,10 +172,10 @@ static void pair_receives(uint32_t rank, void *context)
     const struct trace *trace = matching->trace;
     struct process *process = &trace->processes.items[rank];
     struct records *records = &process->records;
-    parcel_array parcels = exchange_collect(matching->exchange, process->first_location);
+    packet_array packets = exchange_collect(matching->exchange, process->first_location);
     struct inbox inbox = {0};
-    array_each (parcel, &parcels)
-        inbox_add(&inbox, trace->locations.items[parcel->from].info.rank, parcel);
+    array_each (packet, &packets)
+        inbox_add(&inbox, trace->locations.items[packet->from].info.rank, packet);
     array_sort(&records->receives, receive_before, trace);
     array_sort(&records->probes, probe_before, trace);
 
@@ -202,7 +202,7 @@ static void pair_receives(uint32_t rank, void *context)
     matching->outcomes.items[rank - matching->exchange->processes.first] = outcome;
     id_map_free(&probing.last_probe_by_envelope);
     array_free(&probing.earlier_probe);
-    parcels_free(&parcels);
+    packets_free(&packets);
 }
 
 static void strays_merge(struct strays *all, struct strays more)

@@ -118,9 +118,9 @@ static time_array answers_file(struct matching *matching, uint32_t rank, size_t 
     array_of_zeros(&times, records->rma_calls.count);
     array_each (time, &times)
         *time = INT64_MIN;
-    parcel_array parcels = exchange_collect(matching->exchange, address_of(matching->trace, rank));
-    array_each (parcel, &parcels) {
-        parcel_each (const struct answer, answer, parcel) {
+    packet_array packets = exchange_collect(matching->exchange, address_of(matching->trace, rank));
+    array_each (packet, &packets) {
+        packet_each (const struct answer, answer, packet) {
             g_assert(times.items && answer->record < times.count);
             if (answer->time > times.items[answer->record]) {
                 times.items[answer->record] = answer->time;
@@ -128,7 +128,7 @@ static time_array answers_file(struct matching *matching, uint32_t rank, size_t 
             }
         }
     }
-    parcels_free(&parcels);
+    packets_free(&packets);
     return times;
 }
 
@@ -205,9 +205,9 @@ static void answer_about_progress(uint32_t rank, void *context)
     const struct trace *trace = matching->trace;
     struct process process = trace->processes.items[rank];
     struct outbox outbox = {.from = process.first_location};
-    parcel_array parcels = exchange_collect(matching->exchange, outbox.from);
-    array_each (parcel, &parcels) {
-        parcel_each (const struct question, question, parcel) {
+    packet_array packets = exchange_collect(matching->exchange, outbox.from);
+    array_each (packet, &packets) {
+        packet_each (const struct question, question, packet) {
             struct answer answer = {.time = INT64_MAX, .record = question->record};
             for (uint32_t i = process.first_location; i < process.first_location + process.location_count; i++) {
                 uint32_t position = first_in_mpi(&trace->locations.items[i], question);
@@ -218,7 +218,7 @@ static void answer_about_progress(uint32_t rank, void *context)
                 *outbox_push(&outbox, question->asker, struct answer) = answer;
         }
     }
-    parcels_free(&parcels);
+    packets_free(&packets);
     exchange_hand_in(matching->exchange, &outbox);
 }
 

@@ -95,7 +95,7 @@ void remote_calls_fetch(struct trace *trace, struct exchange *exchange)
     wishes_fulfil(&list, trace, exchange);
 }
 
-void remote_causes_fetch(struct trace *trace, const claim_array *waits, struct exchange *exchange)
+void remote_causes_fetch(struct trace *trace, const detection_array *waits, struct exchange *exchange)
 {
     struct wish_list list = {.trace = trace};
     if (exchange->network->worker_count == 1)

@@ -4,16 +4,16 @@
 #include "analyzer/model/timeline.h"
 
 /* In place of `from`: `until` is an amount to add. */
-#define CLAIM_AMOUNT INT64_MIN
+#define DETECTION_AMOUNT INT64_MIN
 
 /* Likewise: `until` is the index of a sample to charge. */
-#define CLAIM_SAMPLE (INT64_MIN + 1)
+#define DETECTION_SAMPLE (INT64_MIN + 1)
 
-struct claim {
+struct detection {
     patan_time from, until;
     uint32_t position; /* Of the call. */
     uint32_t metric;
     struct moment cause; /* Its location is NONE if there is none. */
 };
 
-typedef ARRAY(struct claim) claim_array;
+typedef ARRAY(struct detection) detection_array;

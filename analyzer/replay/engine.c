@@ -24,7 +24,7 @@ static bool check_metric(struct module_run *run, const char *function, unsigned 
 
 static bool check_call(struct module_run *run, const char *function, const patan_call *call)
 {
-    if (!run->claims)
+    if (!run->detections)
         return misuse(run, function, "in the profile callback; use patan_add_at there");
     return (call && call->location < run->trace->locations.count &&
             call->position < run->trace->locations.items[call->location].facts.entries) ||
@@ -46,8 +46,8 @@ static bool check_profile(struct module_run *run, const char *function)
     return run->profile || misuse(run, function, "outside the profile callback; move the call there");
 }
 
-static void claim_interval(struct module_run *run, const char *function, unsigned metric, const patan_call *call,
-                           patan_time from, patan_time until, const patan_call *cause)
+static void detection_interval(struct module_run *run, const char *function, unsigned metric, const patan_call *call,
+                               patan_time from, patan_time until, const patan_call *cause)
 {
     if (!check_metric(run, function, metric) || !check_call(run, function, call) ||
         (cause && !check_call(run, function, cause)))
@@ -59,34 +59,34 @@ static void claim_interval(struct module_run *run, const char *function, unsigne
     from = MAX(from, call->enter);
     until = MIN(until, call->leave);
     if (from < until)
-        *outbox_push(run->claims, call->location, struct claim) =
-            (struct claim){from, until, call->position, run->module->first_metric + metric,
-                           cause ? (struct moment){cause->location, cause->position} : (struct moment){NONE, 0}};
+        *outbox_push(run->detections, call->location, struct detection) =
+            (struct detection){from, until, call->position, run->module->first_metric + metric,
+                               cause ? (struct moment){cause->location, cause->position} : (struct moment){NONE, 0}};
 }
 
 static void engine_wait(patan_context *context, unsigned metric, const patan_call *call, patan_time from,
                         patan_time until, const patan_call *cause)
 {
-    claim_interval((struct module_run *)context, "patan_wait", metric, call, from, until, cause);
+    detection_interval((struct module_run *)context, "patan_wait", metric, call, from, until, cause);
 }
 
 static void engine_charge(patan_context *context, unsigned metric, const patan_call *call, patan_time from,
                           patan_time until)
 {
-    claim_interval((struct module_run *)context, "patan_charge", metric, call, from, until, NULL);
+    detection_interval((struct module_run *)context, "patan_charge", metric, call, from, until, NULL);
 }
 
 static void engine_add(patan_context *context, unsigned metric, const patan_call *call, int64_t amount)
 {
     struct module_run *run = (struct module_run *)context;
     if (check_amount(run, "patan_add", metric, amount) && check_call(run, "patan_add", call))
-        *outbox_push(run->claims, call->location, struct claim) =
-            (struct claim){CLAIM_AMOUNT, amount, call->position, run->module->first_metric + metric, {NONE, 0}};
+        *outbox_push(run->detections, call->location, struct detection) =
+            (struct detection){DETECTION_AMOUNT, amount, call->position, run->module->first_metric + metric, {NONE, 0}};
 }
 
 static const struct sample *check_sample(struct module_run *run, const char *function, const patan_sample *sample)
 {
-    const struct location *location = run->claims ? &run->trace->locations.items[run->context.location] : NULL;
+    const struct location *location = run->detections ? &run->trace->locations.items[run->context.location] : NULL;
     if (location && sample && sample->index < location->samples.count)
         return &location->samples.items[sample->index];
     misuse(run, function, "with a sample that patan did not give it on this location");
@@ -106,8 +106,8 @@ static void engine_charge_sample(patan_context *context, unsigned metric, const 
     if (!own || !check_metric(run, "patan_charge_sample", metric))
         return;
     if (metric_takes_samples(run->catalog, run_metric(run, metric)))
-        *outbox_push(run->claims, context->location, struct claim) =
-            (struct claim){CLAIM_SAMPLE, sample->index, own->position, run->module->first_metric + metric, {NONE, 0}};
+        *outbox_push(run->detections, context->location, struct detection) = (struct detection){
+            DETECTION_SAMPLE, sample->index, own->position, run->module->first_metric + metric, {NONE, 0}};
     else
         misuse(
             run, "patan_charge_sample",

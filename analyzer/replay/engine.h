@@ -11,7 +11,7 @@ struct module_run {
     const struct module *module;
     const struct catalog *catalog;
     const struct trace *trace;
-    struct outbox *claims;                  /* During the replay. */
+    struct outbox *detections;              /* During the replay. */
     struct tally *profile;                  /* In the profile callback: the call path's values by location. */
     struct tally *added;                    /* Likewise: what was added to them, without the sums upwards. */
     const int64_t *totals, *compute_totals; /* Likewise: by metric. */

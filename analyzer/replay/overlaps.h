@@ -1,7 +1,7 @@
 /*
- * Decides what becomes of the claims on one location, so that no pattern has to. A claim counts only during its call's
- * own time; overlapping claims for a metric count once; a metric stays within its parent; and of siblings that claim an
- * instant, the first in the catalog gets it.
+ * Resolves what the patterns detected on one location, so that no pattern has to. A detection counts only during its
+ * call's own time; overlapping ones for a metric count once; a metric stays within its parent; and of siblings that
+ * detect the same instant, the first in the catalog gets it.
  */
 #pragma once
 
@@ -11,7 +11,7 @@
 #include "analyzer/replay/tally.h"
 
 /*
- * Takes the location's parcels of claims. The tally is by the nodes of its call tree. Returns the waits that enter the
- * causal graph: in order, and each instant once.
+ * Takes the location's packets of detections. The tally is by the nodes of its call tree. Returns the waits that enter
+ * the causal graph: in order, and each instant once.
  */
-claim_array settle_claims(struct location *location, parcel_array *parcels, struct tally *tally);
+detection_array detections_resolve(struct location *location, packet_array *packets, struct tally *tally);

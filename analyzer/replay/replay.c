@@ -212,12 +212,12 @@ static void player_play(struct player *player, bool with_visits)
 static void replay_location(uint32_t index, void *context)
 {
     struct replay *replay = context;
-    struct outbox claims = {.from = index, .splits = true};
+    struct outbox detections = {.from = index, .splits = true};
     struct player player = {.trace = replay->trace, .location = &replay->trace->locations.items[index], .index = index};
     array_each (module, &replay->catalog->modules) {
         struct module_run *run = array_push(&player.runs);
         module_run_init(run, module, replay->catalog, replay->trace, index);
-        run->claims = &claims;
+        run->detections = &detections;
         run->context.state = g_malloc0(module->declared.state_size);
     }
     player_play(&player, replay_needs_all_calls(replay->catalog));
@@ -226,7 +226,7 @@ static void replay_location(uint32_t index, void *context)
         g_free(run->context.state);
     }
     array_free(&player.runs);
-    exchange_hand_in(replay->exchange, &claims);
+    exchange_hand_in(replay->exchange, &detections);
 }
 
 /* The built-in patterns look only at samples with an access. */

@@ -1,4 +1,4 @@
-/* Runs every location's records through the pattern modules, and mails their claims to the locations concerned. */
+/* Runs every location's records through the pattern modules, and mails their detections to the locations concerned. */
 #pragma once
 
 #include "analyzer/catalog/catalog.h"

@@ -9,7 +9,7 @@ struct summing {
     const struct catalog *catalog;
     struct slices *slices;
     struct exchange *exchange;
-    claim_array *waits;
+    detection_array *waits;
 };
 
 void tally_mail(struct tally *tally, const struct trace *trace, const struct call_tree *tree, struct slices *slices,
@@ -48,9 +48,9 @@ static void sum_location(uint32_t index, void *context)
     struct location *location = &trace->locations.items[index];
     struct outbox outbox = {.from = index};
     struct tally tally = tally_new(summing->catalog, location->tree.nodes.count, slices_on(summing->slices, location));
-    parcel_array claims = exchange_collect(summing->exchange, index);
+    packet_array detections = exchange_collect(summing->exchange, index);
     profile_location(trace, location, &tally);
-    summing->waits[index] = settle_claims(location, &claims, &tally);
+    summing->waits[index] = detections_resolve(location, &detections, &tally);
     tally_mail(&tally, trace, &location->tree, summing->slices, &outbox);
     if (location->master != NONE) {
         const struct call_tree *tree = &trace->locations.items[location->master].tree;
@@ -61,10 +61,10 @@ static void sum_location(uint32_t index, void *context)
     exchange_hand_in(summing->exchange, &outbox);
 }
 
-claim_array *sum_locations(const struct trace *trace, const struct catalog *catalog, struct slices *slices,
-                           struct exchange *exchange)
+detection_array *sum_locations(const struct trace *trace, const struct catalog *catalog, struct slices *slices,
+                               struct exchange *exchange)
 {
-    struct summing summing = {trace, catalog, slices, exchange, g_new0(claim_array, trace->locations.count)};
+    struct summing summing = {trace, catalog, slices, exchange, g_new0(detection_array, trace->locations.count)};
     exchange_each_location(exchange, sum_location, &summing);
     return summing.waits;
 }

@@ -19,6 +19,6 @@ struct severity {
 void tally_mail(struct tally *tally, const struct trace *trace, const struct call_tree *tree, struct slices *slices,
                 struct outbox *outbox);
 
-/* Takes the claims that the replay has just mailed, and mails the severities. Returns each location's waits. */
-claim_array *sum_locations(const struct trace *trace, const struct catalog *catalog, struct slices *slices,
-                           struct exchange *exchange);
+/* Takes the detections that the replay has just mailed, and mails the severities. Returns each location's waits. */
+detection_array *sum_locations(const struct trace *trace, const struct catalog *catalog, struct slices *slices,
+                               struct exchange *exchange);

@@ -97,7 +97,7 @@ static unsigned order_of(size_t size)
     return MAX(SMALLEST_ORDER, g_bit_storage(size - 1));
 }
 
-static void disk_claim(const char *block, size_t size)
+static void disk_reserve(const char *block, size_t size)
 {
     /* Whole slabs, since the kernel may make several pages writable at once. */
     int cause;
@@ -127,7 +127,7 @@ static char *block_take(unsigned order)
     if (stock->uncut == stock->slab_end) {
         stock->uncut = offsets_take(SLAB_SIZE);
         stock->slab_end = stock->uncut + SLAB_SIZE;
-        disk_claim(stock->uncut, SLAB_SIZE);
+        disk_reserve(stock->uncut, SLAB_SIZE);
     }
     stock->uncut += size;
     return stock->uncut - size;
@@ -143,7 +143,7 @@ void *spill_allocate(size_t size, size_t resident_limit)
     char *block = block_take(order_of(size));
     g_mutex_unlock(&spill.lock);
     if (order_of(size) >= SLAB_ORDER)
-        disk_claim(block, size);
+        disk_reserve(block, size);
     return block;
 }
 
@@ -158,7 +158,7 @@ bool spill_resize(void *block, size_t old_size, size_t size)
     if (order_of(size) != order_of(old_size))
         return false;
     if (order_of(size) >= SLAB_ORDER && size > old_size)
-        disk_claim(block, size);
+        disk_reserve(block, size);
     return true;
 }
 

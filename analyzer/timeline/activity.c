@@ -31,7 +31,7 @@ static void note_arrivals(uint32_t index, void *context)
 }
 
 void activity_note_messages(struct activity *activity, const struct trace *trace, const struct catalog *catalog,
-                            const claim_array *waits, const struct slicing *slicing, struct exchange *exchange)
+                            const detection_array *waits, const struct slicing *slicing, struct exchange *exchange)
 {
     traffic_sum(&activity->traffic, trace, catalog, waits, slicing, exchange);
     while (activity->arrivals.count < trace->locations.count)

@@ -19,7 +19,7 @@ struct activity {
 
 /* After the replay, while the receives exist. The waits are by location. */
 void activity_note_messages(struct activity *activity, const struct trace *trace, const struct catalog *catalog,
-                            const claim_array *waits, const struct slicing *slicing, struct exchange *exchange);
+                            const detection_array *waits, const struct slicing *slicing, struct exchange *exchange);
 
 /* After the findings. The windows are the user's. */
 void activity_depict(struct activity *activity, const struct evidence *evidence, const struct diagnosis *diagnosis,

@@ -59,5 +59,5 @@ typedef ARRAY(struct feature) feature_array;
 /* By location and time. Where windows overlap, they share a stretch. */
 feature_array features_gather(const struct scene *scene, const window_array *windows, struct exchange *exchange);
 
-struct feature feature_of_wait(const struct trace *trace, uint32_t location, const struct claim *wait);
+struct feature feature_of_wait(const struct trace *trace, uint32_t location, const struct detection *wait);
 struct feature feature_of_arrival(const struct trace *trace, uint32_t location, const struct arrival *arrival);

@@ -20,7 +20,7 @@ static struct feature with_peer(struct feature feature, const struct trace *trac
     return feature;
 }
 
-struct feature feature_of_wait(const struct trace *trace, uint32_t location, const struct claim *wait)
+struct feature feature_of_wait(const struct trace *trace, uint32_t location, const struct detection *wait)
 {
     bool is_idle = wait->metric == METRIC_OMP_IDLE_THREADS;
     uint32_t callpath = is_idle ? OUTSIDE : location_callpath(&trace->locations.items[location], wait->position);

@@ -61,7 +61,7 @@ static uint32_t add_calls(struct pen *pen, struct stretch bin, patan_time *times
 static void add_waits(struct pen *pen, struct stretch bin, patan_time *times)
 {
     for (; pen->wait < pen->blame->waits.count; pen->wait++) {
-        const struct claim *wait = &pen->blame->waits.items[pen->wait];
+        const struct detection *wait = &pen->blame->waits.items[pen->wait];
         patan_time time = overlap(wait->from, wait->until, bin);
         if (time > 0 && wait->metric != METRIC_OMP_IDLE_THREADS) {
             enum share of_call = location_share(pen->location, wait->position);

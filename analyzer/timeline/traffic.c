@@ -20,7 +20,7 @@ struct held_sends {
 
 struct summing {
     const struct trace *trace;
-    const claim_array *waits;
+    const detection_array *waits;
     const struct slicing *slicing;
     struct exchange *exchange;
     uint32_t late_sender, late_receiver; /* Metrics. */
@@ -46,15 +46,15 @@ static void mail_held_sends(uint32_t index, void *context)
 static struct held_sends held_sends_collect(struct exchange *exchange, uint32_t address)
 {
     struct held_sends held = {0};
-    parcel_array parcels = exchange_collect(exchange, address);
-    array_each (parcel, &parcels) {
-        parcel_each (const struct held_send, send, parcel) {
+    packet_array packets = exchange_collect(exchange, address);
+    array_each (packet, &packets) {
+        packet_each (const struct held_send, send, packet) {
             uint32_t next =
                 id_map_put(&held.last_by_post, id_pair(send->post.location, send->post.position), held.all.count);
             *array_push(&held.all) = (struct held_send){send->post, send->done, send->waiting, next};
         }
     }
-    parcels_free(&parcels);
+    packets_free(&packets);
     return held;
 }
 
@@ -100,7 +100,7 @@ struct cursors {
 };
 
 /* The message that a call waited for, whether it completed the receive or probed. */
-static const struct receive *awaited_message(const struct records *records, const struct claim *wait,
+static const struct receive *awaited_message(const struct records *records, const struct detection *wait,
                                              struct cursors *cursors)
 {
     SEEK(cursors->receive, &records->receives, completion, wait->position);
@@ -163,14 +163,14 @@ static void sum_process(uint32_t rank, void *context)
 }
 
 /* Blocks of receivers share no flow, and each has at least as many as any of its ranks. */
-static bool may_have_room(const struct summing *summing, const parcel_array *counts, uint32_t level)
+static bool may_have_room(const struct summing *summing, const packet_array *counts, uint32_t level)
 {
     uint64_t in_all = 0;
     uint32_t block = NONE, in_block = 0;
-    array_each (parcel, counts) {
+    array_each (packet, counts) {
         uint32_t own =
-            summing->trace->locations.items[parcel->from].info.rank / summing->ladder.grains.items[level].ranks;
-        uint32_t count = ((const uint32_t *)parcel->bytes.items)[level];
+            summing->trace->locations.items[packet->from].info.rank / summing->ladder.grains.items[level].ranks;
+        uint32_t count = ((const uint32_t *)packet->bytes.items)[level];
         in_block = own == block ? in_block : 0;
         in_all += count - MIN(count, in_block);
         in_block = MAX(in_block, count);
@@ -194,11 +194,11 @@ static void mail_flows(uint32_t rank, void *context)
 static void collect_flows(struct traffic *traffic, const struct summing *summing)
 {
     struct flow_table table = {.ladder = &summing->ladder, .level = summing->level};
-    parcel_array parcels = exchange_collect(summing->exchange, COLLECTOR);
-    array_each (parcel, &parcels)
-        parcel_each (const struct flow, flow, parcel)
+    packet_array packets = exchange_collect(summing->exchange, COLLECTOR);
+    array_each (packet, &packets)
+        packet_each (const struct flow, flow, packet)
             flow_table_add(&table, flow);
-    parcels_free(&parcels);
+    packets_free(&packets);
     *traffic = (struct traffic){.grain = summing->ladder.grains.items[table.level]};
     array_move(&traffic->flows, &table.flows);
     flow_table_free(&table);
@@ -209,7 +209,7 @@ static void collect_flows(struct traffic *traffic, const struct summing *summing
 }
 
 void traffic_sum(struct traffic *traffic, const struct trace *trace, const struct catalog *catalog,
-                 const claim_array *waits, const struct slicing *slicing, struct exchange *exchange)
+                 const detection_array *waits, const struct slicing *slicing, struct exchange *exchange)
 {
     g_autofree struct flow_table *tables = g_new0(struct flow_table, trace->processes.count);
     struct summing summing = {.trace = trace,
@@ -222,10 +222,10 @@ void traffic_sum(struct traffic *traffic, const struct trace *trace, const struc
     ladder_init(&summing.ladder, trace, slicing->count);
     exchange_each_location(exchange, mail_held_sends, &summing);
     exchange_each_process(exchange, sum_process, &summing);
-    parcel_array counts = exchange_collect(exchange, COLLECTOR);
+    packet_array counts = exchange_collect(exchange, COLLECTOR);
     while (summing.level + 1 < summing.ladder.grains.count && !may_have_room(&summing, &counts, summing.level))
         summing.level++;
-    parcels_free(&counts);
+    packets_free(&counts);
     summing.level = network_max(exchange->network, summing.level);
     exchange_each_process(exchange, mail_flows, &summing);
     collect_flows(traffic, &summing);

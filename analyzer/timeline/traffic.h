@@ -14,5 +14,5 @@ struct traffic {
 };
 
 void traffic_sum(struct traffic *traffic, const struct trace *trace, const struct catalog *catalog,
-                 const claim_array *waits, const struct slicing *slicing, struct exchange *exchange);
+                 const detection_array *waits, const struct slicing *slicing, struct exchange *exchange);
 void traffic_free(struct traffic *traffic);

@@ -83,12 +83,12 @@ static void windows_fit(window_array *windows, uint64_t room, const struct scene
     windows_take_leaders(windows, exchange->network);
     exchange_each_location(exchange, measure_location, &(struct measuring){scene, windows, exchange});
     g_autofree struct ladder_sizes *sums = g_new0(struct ladder_sizes, windows->count);
-    parcel_array parcels = exchange_collect(exchange, COLLECTOR);
-    array_each (parcel, &parcels)
-        parcel_each (const struct ladder_sizes, ladder, parcel)
+    packet_array packets = exchange_collect(exchange, COLLECTOR);
+    array_each (packet, &packets)
+        packet_each (const struct ladder_sizes, ladder, packet)
             for (unsigned rung = 0; rung < RUNGS; rung++)
                 sums[ladder->window].sizes[rung] += ladder->sizes[rung];
-    parcels_free(&parcels);
+    packets_free(&packets);
 
     /* The smallest is served first, so that what it leaves of its even share goes to the others. */
     for (size_t left = windows->count; left; left--) {

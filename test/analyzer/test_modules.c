@@ -4,14 +4,15 @@
 static const char late_message[] = "rank 0; 0-100 main { 50-60 MPI_Send send to=1 tag=3 bytes=20 }\n"
                                    "rank 1; 0-100 main { 10-70 MPI_Recv recv from=0 tag=3 bytes=20 }";
 
-static void claim_forever(patan_context *context, const patan_message *message)
+static void detection_forever(patan_context *context, const patan_message *message)
 {
     patan_wait(context, 0, message->receive, INT64_MIN, INT64_MAX, message->send);
 }
 
 TEST(a_sibling_gets_what_the_built_in_patterns_leave)
 {
-    analyse_with(MODULE(ONE_METRIC("mine", .parent = "mpi_point2point"), .message = claim_forever), 1, late_message);
+    analyse_with(MODULE(ONE_METRIC("mine", .parent = "mpi_point2point"), .message = detection_forever), 1,
+                 late_message);
     assert_total("mpi_latesender", 40);
     assert_total("mine", 20);
     assert_total("mine_count", 1);
@@ -19,16 +20,16 @@ TEST(a_sibling_gets_what_the_built_in_patterns_leave)
 
 TEST(a_child_stays_within_its_parent)
 {
-    analyse_with(MODULE(ONE_METRIC("mine", .parent = "mpi_latesender"), .message = claim_forever), 1, late_message);
+    analyse_with(MODULE(ONE_METRIC("mine", .parent = "mpi_latesender"), .message = detection_forever), 1, late_message);
     assert_total("mpi_latesender", 40);
     assert_total("mine", 40);
-    analyse_with(MODULE(ONE_METRIC("mine", .parent = "mpi_collective"), .message = claim_forever), 1, late_message);
+    analyse_with(MODULE(ONE_METRIC("mine", .parent = "mpi_collective"), .message = detection_forever), 1, late_message);
     assert_total("mine", 0);
 }
 
 TEST(a_root_metric_gets_the_whole_call)
 {
-    analyse_with(MODULE(ONE_METRIC(.id = "mine"), .message = claim_forever), 1, late_message);
+    analyse_with(MODULE(ONE_METRIC(.id = "mine"), .message = detection_forever), 1, late_message);
     assert_total("mine", 60);
 }
 
@@ -152,7 +153,7 @@ static void read_too_early(patan_context *context)
 TEST(misuse_ends_the_analysis_with_an_explanation)
 {
     const patan_metric count[] = {{"mine", .unit = PATAN_COUNT}};
-    assert_refused("patan_wait on a metric that is not time", count, .message = claim_forever);
+    assert_refused("patan_wait on a metric that is not time", count, .message = detection_forever);
     assert_refused("patan_add on a metric made of intervals", ONE_METRIC(.id = "mine"), .message = add_to_first);
     assert_refused("a metric that it does not declare", count, .message = count_twice_at_sender);
     assert_refused("a call that patan did not give it", count, .message = add_to_no_call);

@@ -86,19 +86,19 @@ static void mail_numbers(uint32_t index, void *exchange)
     exchange_hand_in(exchange, &outbox);
 }
 
-TEST(split_parcels_arrive_in_order)
+TEST(split_packets_arrive_in_order)
 {
     struct exchange *exchange = exchange_new(&network_alone, 3);
     exchange_divide(exchange, &(struct workload){1, 3}, 1);
     exchange_each_location(exchange, mail_numbers, exchange);
-    parcel_array parcels = exchange_collect(exchange, 0);
-    assert_true(parcels.count > 3);
+    packet_array packets = exchange_collect(exchange, 0);
+    assert_true(packets.count > 3);
     uint32_t next = 0;
-    array_each (parcel, &parcels)
-        parcel_each (const uint32_t, number, parcel)
+    array_each (packet, &packets)
+        packet_each (const uint32_t, number, packet)
             assert_int_equal(*number, next++);
     assert_int_equal(next, 3 * COUNTED);
-    parcels_free(&parcels);
+    packets_free(&packets);
     exchange_free(exchange);
 }
 

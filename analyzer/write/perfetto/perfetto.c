@@ -66,10 +66,11 @@ static void track_move(const struct writer *writer, struct track *track, uint32_
 }
 
 /* The part of the wait that lies in the stretch. */
-static void write_wait(const struct writer *writer, uint32_t location, const struct claim *claim, struct stretch within)
+static void write_wait(const struct writer *writer, uint32_t location, const struct detection *detection,
+                       struct stretch within)
 {
     const struct trace *trace = writer->scene.trace;
-    struct feature wait = feature_of_wait(trace, location, claim);
+    struct feature wait = feature_of_wait(trace, location, detection);
     within = stretch_within(within, (struct stretch){wait.from, wait.until});
     if (within.from >= within.until)
         return;
@@ -92,7 +93,7 @@ static void write_wait(const struct writer *writer, uint32_t location, const str
 static void write_waits(const struct writer *writer, uint32_t location, struct range *waits, struct stretch stay)
 {
     for (; waits->first < waits->end; waits->first++) {
-        const struct claim *wait = &writer->scene.blame->locations[location].waits.items[waits->first];
+        const struct detection *wait = &writer->scene.blame->locations[location].waits.items[waits->first];
         if (wait->from < stay.until)
             write_wait(writer, location, wait, stay);
         if (wait->until > stay.until)
