@@ -79,8 +79,8 @@ static bool conclude(struct analysis *analysis, const struct analysis_options *o
         diagnosis_make(&analysis->diagnosis, &evidence);
         overhead_warn(&evidence, &analysis->diagnosis.phase, analysis->warnings);
     }
-    activity_depict(&analysis->activity, &evidence, &analysis->diagnosis, options->windows, options->window_count,
-                    exchange);
+    activity_summarise(&analysis->activity, &evidence, &analysis->diagnosis, options->windows, options->window_count,
+                       exchange);
     activity_warn(&analysis->activity, analysis->warnings);
     return true;
 }
@@ -90,7 +90,7 @@ static bool analyse_trace(struct analysis *analysis, const struct analysis_optio
     struct trace *trace = analysis->trace;
     struct exchange *exchange = analysis->exchange;
     announce(options, "matching");
-    teams_graft(trace, exchange);
+    teams_attach(trace, exchange);
     samples_pool(trace, exchange);
     trace_unify_call_trees(trace, exchange->network);
     if (options->region && !trace_restrict(trace, options->region, error))

@@ -2,15 +2,15 @@
 
 #include "analyzer/analysis/json_values.h"
 
-static json_t *obstacle_json(const struct obstacle *obstacle, const struct trace *trace)
+static json_t *blocked_op_json(const struct blocked_op *blocked_op, const struct trace *trace)
 {
     static const char *const kinds[] = {
         [PENDING_SEND] = "send", [PENDING_RECEIVE] = "receive", [PENDING_COLLECTIVE] = "collective"};
-    const struct pending *op = &obstacle->operation;
+    const struct pending *op = &blocked_op->operation;
     return json_pack("{ss ss so* so* so*}", "operation", kinds[op->kind], "communicator",
                      trace->communicators.items[op->communicator].name, "peer", json_index(op->peer), "tag",
                      json_index(op->kind == PENDING_COLLECTIVE ? NONE : op->tag), "absence",
-                     json_index(obstacle->absence));
+                     json_index(blocked_op->absence));
 }
 
 static json_t *place_json(const struct place *place, const struct trace *trace)
@@ -22,8 +22,8 @@ static json_t *place_json(const struct place *place, const struct trace *trace)
         [PLACE_NO_EVENTS] = "no_events"};
     const struct ending *ending = &trace->locations.items[place->location].ending;
     json_t *waits = json_array();
-    array_each (obstacle, &place->obstacles)
-        json_array_append_new(waits, obstacle_json(obstacle, trace));
+    array_each (blocked_op, &place->blocked_ops)
+        json_array_append_new(waits, blocked_op_json(blocked_op, trace));
     return json_pack("{si ss so* so* so}", "location", place->location, "state", states[place->state], "callpath",
                      json_callpath(place->callpath), "exit_status",
                      ending->exited ? json_integer(ending->exit_status) : NULL, "waits", waits);

@@ -95,7 +95,7 @@ static json_t *outline_json(const struct outline *outline, size_t location_count
     return object;
 }
 
-static json_t *window_json(const struct window *window)
+static json_t *window_json(const struct time_window *window)
 {
     static const char *const reasons[] = {[WINDOW_RUN] = "run",
                                           [WINDOW_REQUESTED] = "requested",
@@ -113,69 +113,70 @@ static json_t *window_json(const struct window *window)
 
 /* The tables of all stretches are joined, and a stretch says how many rows of each are its own. */
 struct detail_tables {
-    struct table tables[FEATURE_CRITICAL + 1];
-    patan_time previous[FEATURE_CRITICAL + 1]; /* A row's time counts from that of the row before it. */
+    struct table tables[ITEM_CRITICAL + 1];
+    patan_time previous[ITEM_CRITICAL + 1]; /* A row's time counts from that of the row before it. */
 };
 
-static const char *const table_names[] = {[FEATURE_STRETCH] = "stretches",
-                                          [FEATURE_STEP] = "steps",
-                                          [FEATURE_WAIT] = "waits",
-                                          [FEATURE_MESSAGE] = "messages",
-                                          [FEATURE_CRITICAL] = "critical"};
+static const char *const table_names[] = {[ITEM_STRETCH] = "stretches",
+                                          [ITEM_STEP] = "steps",
+                                          [ITEM_WAIT] = "waits",
+                                          [ITEM_MESSAGE] = "messages",
+                                          [ITEM_CRITICAL] = "critical"};
 
-static void append_stretch(struct detail_tables *detail, const struct feature *stretch, const struct feature *end)
+static void append_stretch(struct detail_tables *detail, const struct detail_item *stretch,
+                           const struct detail_item *end)
 {
-    struct table *table = row_begin(&detail->tables[FEATURE_STRETCH]);
-    json_int_t counts[FEATURE_CRITICAL + 1] = {0};
-    for (const struct feature *feature = stretch + 1; feature < end && feature->kind != FEATURE_STRETCH; feature++)
-        counts[feature->kind]++;
+    struct table *table = row_begin(&detail->tables[ITEM_STRETCH]);
+    json_int_t counts[ITEM_CRITICAL + 1] = {0};
+    for (const struct detail_item *item = stretch + 1; item < end && item->kind != ITEM_STRETCH; item++)
+        counts[item->kind]++;
     column_append(table, "location", stretch->location);
     column_append(table, "from", stretch->from);
     column_append(table, "until", stretch->until);
-    for (enum feature_kind kind = FEATURE_STEP; kind <= FEATURE_CRITICAL; kind++) {
+    for (enum item_kind kind = ITEM_STEP; kind <= ITEM_CRITICAL; kind++) {
         column_append(table, table_names[kind], counts[kind]);
         detail->previous[kind] = stretch->from;
     }
 }
 
-static void append_row(struct detail_tables *detail, const struct feature *feature)
+static void append_row(struct detail_tables *detail, const struct detail_item *item)
 {
-    struct table *table = row_begin(&detail->tables[feature->kind]);
-    patan_time time = feature->kind == FEATURE_MESSAGE ? feature->until : feature->from;
-    column_append(table, "after", time - detail->previous[feature->kind]);
-    detail->previous[feature->kind] = time;
-    if (feature->kind != FEATURE_CRITICAL)
-        column_append(table, "callpath", callpath_index(feature->callpath));
-    if (feature->kind == FEATURE_WAIT || feature->kind == FEATURE_CRITICAL)
-        column_append(table, "duration", feature->until - feature->from);
-    if (feature->kind == FEATURE_STEP) {
-        column_append(table, "kind", feature->share);
-    } else if (feature->kind == FEATURE_WAIT) {
-        column_append(table, "metric", feature->metric);
-        column_append(table, "cause", feature->peer == NONE ? -1 : (json_int_t)feature->peer);
-        column_append(table, "cause_callpath", callpath_index(feature->peer_callpath));
-    } else if (feature->kind == FEATURE_MESSAGE) {
-        column_append(table, "duration", feature->until - feature->peer_time);
-        column_append(table, "sender", feature->peer);
-        column_append(table, "send_callpath", callpath_index(feature->peer_callpath));
-        column_append(table, "bytes", (json_int_t)feature->bytes);
+    struct table *table = row_begin(&detail->tables[item->kind]);
+    patan_time time = item->kind == ITEM_MESSAGE ? item->until : item->from;
+    column_append(table, "after", time - detail->previous[item->kind]);
+    detail->previous[item->kind] = time;
+    if (item->kind != ITEM_CRITICAL)
+        column_append(table, "callpath", callpath_index(item->callpath));
+    if (item->kind == ITEM_WAIT || item->kind == ITEM_CRITICAL)
+        column_append(table, "duration", item->until - item->from);
+    if (item->kind == ITEM_STEP) {
+        column_append(table, "kind", item->share);
+    } else if (item->kind == ITEM_WAIT) {
+        column_append(table, "metric", item->metric);
+        column_append(table, "cause", item->peer == NONE ? -1 : (json_int_t)item->peer);
+        column_append(table, "cause_callpath", callpath_index(item->peer_callpath));
+    } else if (item->kind == ITEM_MESSAGE) {
+        column_append(table, "duration", item->until - item->peer_time);
+        column_append(table, "sender", item->peer);
+        column_append(table, "send_callpath", callpath_index(item->peer_callpath));
+        column_append(table, "bytes", (json_int_t)item->bytes);
     }
 }
 
-static json_t *detail_json(const feature_array *features)
+static json_t *detail_json(const item_array *details)
 {
     json_t *object = json_object();
     struct detail_tables detail = {0};
     struct numbers numbers = {0};
-    for (enum feature_kind kind = 0; kind <= FEATURE_CRITICAL; kind++) {
+    for (enum item_kind kind = 0; kind <= ITEM_CRITICAL; kind++) {
         detail.tables[kind] = (struct table){.object = json_object(), .numbers = &numbers};
         json_object_set_new(object, table_names[kind], detail.tables[kind].object);
     }
-    array_each (feature, features) {
-        if (feature->kind == FEATURE_STRETCH)
-            append_stretch(&detail, feature, features->items + features->count);
+    array_each (item, details) {
+        if (item->kind == ITEM_STRETCH)
+            append_stretch(&detail, item, details->items + details->count);
         else
-            append_row(&detail, feature);
+            append_row(&detail, item);
     }
     return object;
 }
@@ -194,7 +195,7 @@ json_t *timeline_json(const struct analysis *analysis)
     return json_pack("{sI sI so so so so}", "from", (json_int_t)activity->outline.span.from, "until",
                      (json_int_t)activity->outline.span.until, "kinds", kinds, "outline",
                      outline_json(&activity->outline, trace->locations.count), "windows", windows, "detail",
-                     detail_json(&activity->features));
+                     detail_json(&activity->details));
 }
 
 json_t *messages_json(const struct analysis *analysis)

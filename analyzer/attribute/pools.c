@@ -31,14 +31,14 @@ struct band {
 };
 
 /* What the last gap that ended at a node found, which the next one usually finds too. */
-struct shortcut {
+struct last_lookup {
     bool ends_sampled_gap;
     uint32_t before, node, family;
     uint32_t length;
     struct band *band;
 };
 
-struct vote {
+struct pooled_sample {
     uint32_t pool, node;
 };
 
@@ -48,8 +48,8 @@ struct pooling {
     struct id_map pair_by_calls, family_by_key, band_by_key, single_by_key;
     ARRAY(struct family) families;
     ARRAY(struct band) bands;
-    ARRAY(struct vote) votes;
-    struct shortcut *shortcuts;       /* By node. */
+    ARRAY(struct pooled_sample) pooled_samples;
+    struct last_lookup *lookups;      /* By node. */
     bool *is_sampled_at, *is_visited; /* Likewise. */
     uint32_t pool_samples;
 };
@@ -89,7 +89,7 @@ static void gap_survey(struct pooling *pooling, const struct gap *gap)
     uint32_t *frame = &pooling->families.items[family].frame, count = gap->end_sample - gap->first_sample;
     for (uint32_t i = gap->first_sample; i < gap->end_sample; i++)
         *frame = call_tree_common_ancestor(&location->tree, *frame, location->samples.items[i].node) ?: *frame;
-    pooling->shortcuts[after].ends_sampled_gap = true;
+    pooling->lookups[after].ends_sampled_gap = true;
     if (count < OWN_SAMPLES)
         band_open(pooling, family, length_class(gap->on_cpu))->samples += count;
 }
@@ -136,9 +136,9 @@ static struct pool *pool_at(const struct pooling *pooling, uint32_t node)
     return &tree->pools.items[tree->nodes.items[node].pool];
 }
 
-static void pool_vote(struct pooling *pooling, uint32_t pool, uint32_t node)
+static void pool_add_sample(struct pooling *pooling, uint32_t pool, uint32_t node)
 {
-    *array_push(&pooling->votes) = (struct vote){pool, node};
+    *array_push(&pooling->pooled_samples) = (struct pooled_sample){pool, node};
     pool_at(pooling, pool)->samples++;
 }
 
@@ -149,7 +149,7 @@ static uint32_t pool_single(struct pooling *pooling, uint32_t frame, uint32_t no
     if (pool == NONE) {
         pool = call_tree_add_pool(&pooling->location->tree, frame);
         id_map_put(&pooling->single_by_key, id_pair(frame, node), pool);
-        pool_vote(pooling, pool, node);
+        pool_add_sample(pooling, pool, node);
     }
     return pool;
 }
@@ -176,37 +176,37 @@ static void gap_join_pool(struct pooling *pooling, const struct gap *gap, struct
                                band->samples_left >= pooling->pool_samples / 2))
         band->pool = call_tree_add_pool(&pooling->location->tree, gap->node);
     for (uint32_t i = gap->first_sample; i < gap->end_sample; i++, band->samples_left--)
-        pool_vote(pooling, band->pool, pooling->location->samples.items[i].node);
+        pool_add_sample(pooling, band->pool, pooling->location->samples.items[i].node);
     gap_label(pooling, gap->first, gap->end, band->pool);
 }
 
-static inline const struct shortcut *shortcut_take(struct pooling *pooling, const struct gap *gap, uint32_t before,
-                                                   uint32_t after)
+static inline const struct last_lookup *lookup_refresh(struct pooling *pooling, const struct gap *gap, uint32_t before,
+                                                       uint32_t after)
 {
-    struct shortcut *shortcut = &pooling->shortcuts[after];
-    if (shortcut->before != before || shortcut->node != gap->node) {
+    struct last_lookup *lookup = &pooling->lookups[after];
+    if (lookup->before != before || lookup->node != gap->node) {
         uint32_t pair = id_map_get(&pooling->pair_by_calls, id_pair(before, after));
-        *shortcut =
-            (struct shortcut){shortcut->ends_sampled_gap,
-                              before,
-                              gap->node,
-                              pair == NONE ? NONE : id_map_get(&pooling->family_by_key, id_pair(pair, gap->node)),
-                              NONE,
-                              NULL};
+        *lookup =
+            (struct last_lookup){lookup->ends_sampled_gap,
+                                 before,
+                                 gap->node,
+                                 pair == NONE ? NONE : id_map_get(&pooling->family_by_key, id_pair(pair, gap->node)),
+                                 NONE,
+                                 NULL};
     }
-    if (shortcut->family != NONE && shortcut->length != length_class(gap->on_cpu)) {
-        shortcut->length = length_class(gap->on_cpu);
-        shortcut->band = band_find(pooling, shortcut->family, shortcut->length);
+    if (lookup->family != NONE && lookup->length != length_class(gap->on_cpu)) {
+        lookup->length = length_class(gap->on_cpu);
+        lookup->band = band_find(pooling, lookup->family, lookup->length);
     }
-    return shortcut;
+    return lookup;
 }
 
 static inline void gap_assign(struct pooling *pooling, const struct gap *gap, uint32_t before, uint32_t after)
 {
     struct location *location = pooling->location;
-    const struct shortcut *shortcut = shortcut_take(pooling, gap, before, after);
-    uint32_t family = shortcut->family, count = gap->end_sample - gap->first_sample;
-    struct band *band = shortcut->band;
+    const struct last_lookup *lookup = lookup_refresh(pooling, gap, before, after);
+    uint32_t family = lookup->family, count = gap->end_sample - gap->first_sample;
+    struct band *band = lookup->band;
     if (count >= OWN_SAMPLES)
         gap_follow_samples(pooling, gap);
     else if (band && (count || gap->on_cpu / SILENT_PERIODS < MAX(pooling->trace->sample_period, LONGEST_TICK)))
@@ -229,7 +229,7 @@ static void gaps_assign(struct pooling *pooling)
         const struct entry *next = &entries[first + 1];
         pooling->is_visited[node] = true;
         if (!pooling->is_sampled_at[node] ||
-            (next->kind < ENTRY_MARK && !pooling->shortcuts[next->node].ends_sampled_gap)) {
+            (next->kind < ENTRY_MARK && !pooling->lookups[next->node].ends_sampled_gap)) {
             before = node;
             first++;
             continue;
@@ -240,29 +240,29 @@ static void gaps_assign(struct pooling *pooling)
             off++;
         struct gap gap = gap_measure(location, first, sample, off);
         uint32_t after = entries[gap.end].node;
-        if (pooling->shortcuts[after].ends_sampled_gap || gap.end_off > off)
+        if (pooling->lookups[after].ends_sampled_gap || gap.end_off > off)
             gap_assign(pooling, &gap, before, after);
         before = node;
         first = gap.end;
     }
 }
 
-static bool vote_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
+static bool pooled_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
 {
-    const struct vote *a = first, *b = second;
+    const struct pooled_sample *a = first, *b = second;
     return id_pair(a->pool, a->node) < id_pair(b->pool, b->node);
 }
 
-static void votes_count(struct pooling *pooling)
+static void pooled_samples_count(struct pooling *pooling)
 {
     struct call_tree *tree = &pooling->location->tree;
-    array_sort(&pooling->votes, vote_before, NULL);
-    array_each (vote, &pooling->votes) {
-        struct pool *pool = pool_at(pooling, vote->pool);
+    array_sort(&pooling->pooled_samples, pooled_before, NULL);
+    array_each (pooled, &pooling->pooled_samples) {
+        struct pool *pool = pool_at(pooling, pooled->pool);
         if (!pool->share_count)
             pool->first_share = tree->shares.count;
-        if (!pool->share_count || array_last(&tree->shares)->node != vote->node) {
-            *array_push(&tree->shares) = (struct portion){vote->node, 0};
+        if (!pool->share_count || array_last(&tree->shares)->node != pooled->node) {
+            *array_push(&tree->shares) = (struct portion){pooled->node, 0};
             pool->share_count++;
         }
         array_last(&tree->shares)->samples++;
@@ -278,20 +278,20 @@ static void pool_location(uint32_t index, void *context)
         return;
     gaps_extract_samples(trace, location);
     size_t nodes = location->tree.nodes.count;
-    g_autofree struct shortcut *shortcuts = g_new0(struct shortcut, nodes);
+    g_autofree struct last_lookup *lookups = g_new0(struct last_lookup, nodes);
     g_autofree bool *is_sampled_at = g_new(bool, nodes), *is_visited = g_new0(bool, nodes);
     for (uint32_t node = 0; node < nodes; node++)
         is_sampled_at[node] = gaps_are_sampled_at(trace, location, node);
     is_visited[array_last(&location->timeline.entries)->node] = true;
     struct pooling pooling = {trace,
                               location,
-                              .shortcuts = shortcuts,
+                              .lookups = lookups,
                               .is_sampled_at = is_sampled_at,
                               .is_visited = is_visited,
                               .pool_samples = MAX(POOL_SAMPLES, location->samples.count / MOST_FULL_POOLS)};
     gaps_survey(&pooling);
     gaps_assign(&pooling);
-    votes_count(&pooling);
+    pooled_samples_count(&pooling);
     gaps_grade_nodes(location, is_visited, nodes);
     id_map_free(&pooling.pair_by_calls);
     id_map_free(&pooling.family_by_key);
@@ -299,7 +299,7 @@ static void pool_location(uint32_t index, void *context)
     id_map_free(&pooling.single_by_key);
     array_free(&pooling.families);
     array_free(&pooling.bands);
-    array_free(&pooling.votes);
+    array_free(&pooling.pooled_samples);
     array_free(&location->off_cpu);
 }
 

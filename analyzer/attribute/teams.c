@@ -4,64 +4,64 @@
 #include "analyzer/support/sort.h"
 
 /* A membership, by its location. */
-struct seat {
+struct team_member {
     uint32_t location, membership;
 };
 
 /* One run of a parallel region. */
 struct run {
-    struct seat master; /* Its location is NONE if the trace lacks it. */
+    struct team_member master; /* Its location is NONE if the trace lacks it. */
 };
 
 /* One process's. */
-struct grafting {
+struct process_teams {
     struct trace *trace;
     struct process process;
-    struct grafter *grafters; /* By thread. */
+    struct subtree_mover *movers; /* By thread. */
     ARRAY(struct run) runs;
-    ARRAY(struct seat) workers;
+    ARRAY(struct team_member) workers;
 };
 
-static struct membership *seat_membership(const struct trace *trace, struct seat seat)
+static struct membership *member_membership(const struct trace *trace, struct team_member member)
 {
-    return &trace->locations.items[seat.location].memberships.items[seat.membership];
+    return &trace->locations.items[member.location].memberships.items[member.membership];
 }
 
-static void runs_find(struct grafting *grafting, uint32_t index, struct id_map *run_by_key)
+static void runs_find(struct process_teams *teams, uint32_t index, struct id_map *run_by_key)
 {
-    struct location *location = &grafting->trace->locations.items[index];
+    struct location *location = &teams->trace->locations.items[index];
     struct id_map count_by_team = {0};
     array_each (membership, &location->memberships) {
         uint32_t sequence = id_map_get(&count_by_team, membership->team) + 1;
         id_map_put(&count_by_team, membership->team, sequence);
         membership->run = id_map_get(run_by_key, id_pair(membership->team, sequence));
         if (membership->run == NONE) {
-            membership->run = grafting->runs.count;
+            membership->run = teams->runs.count;
             id_map_put(run_by_key, id_pair(membership->team, sequence), membership->run);
-            *array_push(&grafting->runs) = (struct run){.master.location = NONE};
+            *array_push(&teams->runs) = (struct run){.master.location = NONE};
         }
-        struct seat seat = {index, membership - location->memberships.items};
+        struct team_member member = {index, membership - location->memberships.items};
         membership->fork = (struct moment){index, membership->begin};
         if (!membership->is_master)
-            *array_push(&grafting->workers) = seat;
+            *array_push(&teams->workers) = member;
         else if (membership->enter != NONE)
-            grafting->runs.items[membership->run].master = seat;
+            teams->runs.items[membership->run].master = member;
     }
     id_map_free(&count_by_team);
 }
 
 static bool forked_before(const void *a, const void *b, const void *context)
 {
-    const struct grafting *grafting = context;
-    const struct trace *trace = grafting->trace;
-    struct seat seats[] = {*(const struct seat *)a, *(const struct seat *)b};
+    const struct process_teams *teams = context;
+    const struct trace *trace = teams->trace;
+    struct team_member members[] = {*(const struct team_member *)a, *(const struct team_member *)b};
     patan_time forks[2];
     bool nested[2];
     for (size_t i = 0; i < 2; i++) {
-        struct seat master = grafting->runs.items[seat_membership(trace, seats[i])->run].master;
-        struct seat known = master.location == NONE ? seats[i] : master;
-        forks[i] = trace_time(trace, known.location, seat_membership(trace, known)->begin);
-        nested[i] = seat_membership(trace, known)->enclosing != NONE;
+        struct team_member master = teams->runs.items[member_membership(trace, members[i])->run].master;
+        struct team_member known = master.location == NONE ? members[i] : master;
+        forks[i] = trace_time(trace, known.location, member_membership(trace, known)->begin);
+        nested[i] = member_membership(trace, known)->enclosing != NONE;
     }
     return forks[0] != forks[1] ? forks[0] < forks[1] : nested[0] < nested[1];
 }
@@ -77,30 +77,30 @@ static void worker_stretch(struct location *worker, const struct membership *mem
     entries[end].time = MAX(join, entries[end - 1].time);
 }
 
-static void worker_graft(struct grafting *grafting, struct seat seat)
+static void worker_attach(struct process_teams *teams, struct team_member member)
 {
-    struct trace *trace = grafting->trace;
-    struct location *worker = &trace->locations.items[seat.location];
-    struct grafter *grafter = &grafting->grafters[worker->info.thread];
-    struct membership *membership = seat_membership(trace, seat);
-    struct seat master = grafting->runs.items[membership->run].master;
+    struct trace *trace = teams->trace;
+    struct location *worker = &trace->locations.items[member.location];
+    struct subtree_mover *mover = &teams->movers[worker->info.thread];
+    struct membership *membership = member_membership(trace, member);
+    struct team_member master = teams->runs.items[membership->run].master;
     struct entry *entries = worker->timeline.entries.items;
     uint32_t construct = membership->enter == NONE ? OUTSIDE : entries[membership->enter].node, target = OUTSIDE;
     if (master.location != NONE) {
-        const struct membership *leading = seat_membership(trace, master);
-        target = grafter_import(grafter, (struct moment){master.location, leading->enter});
+        const struct membership *leading = member_membership(trace, master);
+        target = subtree_import(mover, (struct moment){master.location, leading->enter});
         membership->fork = leading->fork;
         worker_stretch(worker, membership, trace_time(trace, master.location, leading->begin),
                        trace_time(trace, master.location, leading->end));
         uint32_t above = trace->locations.items[master.location].master;
-        if (worker->master == NONE && (above == NONE ? master.location : above) != seat.location)
+        if (worker->master == NONE && (above == NONE ? master.location : above) != member.location)
             worker->master = above == NONE ? master.location : above;
     } else if (construct != OUTSIDE) {
         struct call_node model = worker->tree.nodes.items[construct];
         target = call_tree_child(&worker->tree, OUTSIDE, model.region, model.site, model.kind);
     }
     if (construct != OUTSIDE)
-        grafter_move(grafter, membership->begin, membership->end, construct, target);
+        subtree_move(mover, membership->begin, membership->end, construct, target);
     /* What lay outside the construct is still below the worker's placeholder. */
     for (uint32_t i = membership->begin; i < membership->end; i++)
         if (i < membership->enter || i >= membership->leave)
@@ -124,11 +124,11 @@ static void management_mark(struct location *location, const struct membership *
     }
 }
 
-static struct moment task_start(const struct grafting *grafting, uint64_t task)
+static struct moment task_start(const struct process_teams *teams, uint64_t task)
 {
-    for (uint32_t thread = 0; thread < grafting->process.location_count; thread++) {
-        uint32_t location = grafting->process.first_location + thread;
-        uint32_t position = id_map_get(&grafting->trace->locations.items[location].start_by_task, task);
+    for (uint32_t thread = 0; thread < teams->process.location_count; thread++) {
+        uint32_t location = teams->process.first_location + thread;
+        uint32_t position = id_map_get(&teams->trace->locations.items[location].start_by_task, task);
         if (position != NONE)
             return (struct moment){location, position};
     }
@@ -136,57 +136,57 @@ static struct moment task_start(const struct grafting *grafting, uint64_t task)
 }
 
 /* A task whose start is unknown counts for the parallel region itself. */
-static void resumptions_graft(struct grafting *grafting, struct grafter *grafter)
+static void resumptions_attach(struct process_teams *teams, struct subtree_mover *mover)
 {
-    const struct location *location = grafter->location;
+    const struct location *location = mover->location;
     const struct entry *entries = location->timeline.entries.items;
     array_each (resumption, &location->resumptions) {
-        /* Grafting the teams may have moved the placeholder. */
+        /* Attaching the teams may have moved the placeholder. */
         uint32_t placeholder = entries[resumption->position].node;
         const struct call_node *nodes = location->tree.nodes.items;
         while (placeholder != OUTSIDE &&
-               grafting->trace->regions.items[nodes[placeholder].region].role != ROLE_PLACEHOLDER)
+               teams->trace->regions.items[nodes[placeholder].region].role != ROLE_PLACEHOLDER)
             placeholder = nodes[placeholder].parent;
         if (placeholder == OUTSIDE)
             continue;
         uint32_t next = resumption == array_last(&location->resumptions) ? NONE : resumption[1].position;
         uint32_t end = MIN(next, location->timeline.entries.count);
         uint32_t construct = nodes[placeholder].parent;
-        struct moment start = task_start(grafting, resumption->task);
-        grafter_move(grafter, resumption->position, end, placeholder,
-                     start.location == NONE ? construct : grafter_import(grafter, start));
+        struct moment start = task_start(teams, resumption->task);
+        subtree_move(mover, resumption->position, end, placeholder,
+                     start.location == NONE ? construct : subtree_import(mover, start));
     }
 }
 
-static void graft_process(uint32_t rank, void *context)
+static void attach_process(uint32_t rank, void *context)
 {
     struct trace *trace = context;
-    struct grafting grafting = {.trace = trace, .process = trace->processes.items[rank]};
-    uint32_t threads = grafting.process.location_count;
-    g_autofree struct grafter *grafters = grafting.grafters = g_new0(struct grafter, threads);
+    struct process_teams teams = {.trace = trace, .process = trace->processes.items[rank]};
+    uint32_t threads = teams.process.location_count;
+    g_autofree struct subtree_mover *movers = teams.movers = g_new0(struct subtree_mover, threads);
     struct id_map run_by_key = {0};
     for (uint32_t thread = 0; thread < threads; thread++) {
-        grafters[thread] = (struct grafter){.trace = trace, .location = process_location(trace, rank, thread)};
-        runs_find(&grafting, grafting.process.first_location + thread, &run_by_key);
+        movers[thread] = (struct subtree_mover){.trace = trace, .location = process_location(trace, rank, thread)};
+        runs_find(&teams, teams.process.first_location + thread, &run_by_key);
     }
     id_map_free(&run_by_key);
 
     /* A nested team's master may be a worker, and has to be in its place first. */
-    array_sort(&grafting.workers, forked_before, &grafting);
-    array_each (seat, &grafting.workers)
-        worker_graft(&grafting, *seat);
+    array_sort(&teams.workers, forked_before, &teams);
+    array_each (member, &teams.workers)
+        worker_attach(&teams, *member);
     for (uint32_t thread = 0; thread < threads; thread++)
-        resumptions_graft(&grafting, &grafters[thread]);
+        resumptions_attach(&teams, &movers[thread]);
     for (uint32_t thread = 0; thread < threads; thread++) {
-        array_each (membership, &grafters[thread].location->memberships)
-            management_mark(grafters[thread].location, membership);
-        grafter_free(&grafters[thread]);
+        array_each (membership, &movers[thread].location->memberships)
+            management_mark(movers[thread].location, membership);
+        subtree_mover_free(&movers[thread]);
     }
-    array_free(&grafting.runs);
-    array_free(&grafting.workers);
+    array_free(&teams.runs);
+    array_free(&teams.workers);
 }
 
-void teams_graft(struct trace *trace, struct exchange *exchange)
+void teams_attach(struct trace *trace, struct exchange *exchange)
 {
-    exchange_each_process(exchange, graft_process, trace);
+    exchange_each_process(exchange, attach_process, trace);
 }

@@ -7,4 +7,4 @@
 #include "analyzer/exchange/exchange.h"
 #include "analyzer/model/trace.h"
 
-void teams_graft(struct trace *trace, struct exchange *exchange);
+void teams_attach(struct trace *trace, struct exchange *exchange);

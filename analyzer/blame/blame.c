@@ -43,7 +43,7 @@ static void charge_location(uint32_t index, void *context)
 
 static void vertex_free(struct vertex *vertex)
 {
-    array_free(&vertex->accounts);
+    array_free(&vertex->explanations);
     array_free(&vertex->inherited);
     array_free(&vertex->waited_before);
     array_free(&vertex->links);
@@ -51,15 +51,15 @@ static void vertex_free(struct vertex *vertex)
     array_free(&vertex->checkpoints);
     array_free(&vertex->checkpoint_waits);
     id_map_free(&vertex->thread_groups);
-    array_free(&vertex->visitors);
+    array_free(&vertex->remote_waits);
     array_free(&vertex->work_items);
-    call_tree_free(&vertex->visitors_tree);
+    call_tree_free(&vertex->remote_tree);
 }
 
 struct report {
     uint32_t location;
-    bool is_culprit; /* If not, it is a longest wait, in the place of the worst. */
-    struct culprit culprit;
+    bool is_delay_source; /* If not, it is a longest wait, in the place of the worst. */
+    struct delay_source delay_source;
 };
 
 static void reports_gather(struct blame *blame, const struct exchange *exchange)
@@ -67,17 +67,17 @@ static void reports_gather(struct blame *blame, const struct exchange *exchange)
     ARRAY(struct report) reports = {0};
     for (uint32_t index = exchange->locations.first;
          !network_leads(exchange->network) && index < exchange->locations.end; index++) {
-        array_each (culprit, &blame->locations[index].culprits)
-            *array_push(&reports) = (struct report){index, true, *culprit};
+        array_each (delay_source, &blame->locations[index].delay_sources)
+            *array_push(&reports) = (struct report){index, true, *delay_source};
         array_each (wait, &blame->locations[index].longest_waits)
             *array_push(&reports) = (struct report){index, false, {.worst = *wait}};
     }
     network_gather(exchange->network, &reports);
     array_each (report, &reports) {
-        if (report->is_culprit)
-            *array_push(&blame->locations[report->location].culprits) = report->culprit;
+        if (report->is_delay_source)
+            *array_push(&blame->locations[report->location].delay_sources) = report->delay_source;
         else
-            *array_push(&blame->locations[report->location].longest_waits) = report->culprit.worst;
+            *array_push(&blame->locations[report->location].longest_waits) = report->delay_source.worst;
     }
     array_free(&reports);
 }
@@ -102,10 +102,10 @@ void blame_run(struct blame *blame, detection_array *waits, const struct trace *
     kinds_find(&graph);
     exchange_each_location(exchange, intervals_find, &graph);
     exchange_each_location(exchange, work_index, &graph);
-    visitors_arrive(&graph);
-    exchange_each_location(exchange, accounts_open, &graph);
+    remote_waits_receive(&graph);
+    exchange_each_location(exchange, explanations_find, &graph);
     costs_propagate(&graph);
-    visitors_return(&graph);
+    remote_waits_reply(&graph);
     critical_path_walk(&graph);
     exchange_each_location(exchange, charge_location, &graph);
     for (size_t i = 0; i < count; i++) {
@@ -122,7 +122,7 @@ void blame_free(struct blame *blame)
 {
     for (size_t i = 0; i < blame->location_count; i++) {
         array_free(&blame->locations[i].waits);
-        array_free(&blame->locations[i].culprits);
+        array_free(&blame->locations[i].delay_sources);
         array_free(&blame->locations[i].longest_waits);
         array_free(&blame->locations[i].critical);
     }

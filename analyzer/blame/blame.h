@@ -15,7 +15,7 @@ struct instance {
 };
 
 /* What a call path on one location did to one kind of waiting, directly. */
-struct culprit {
+struct delay_source {
     uint32_t callpath, delay;
     uint32_t occasions; /* How often it was the main reason why its location was late. */
     patan_time excess;  /* Over those occasions. */
@@ -23,10 +23,10 @@ struct culprit {
     struct instance worst;
 };
 
-/* The leader has all culprits and longest waits; the rest stays with the location's worker. */
+/* The leader has all delay sources and longest waits; the rest stays with the location's worker. */
 struct location_blame {
     detection_array waits; /* In order, with a worker's idle time among them. */
-    ARRAY(struct culprit) culprits;
+    ARRAY(struct delay_source) delay_sources;
     ARRAY(struct instance) longest_waits; /* One for each metric and call path. */
     ARRAY(struct stretch) critical;       /* Its parts of the critical path, the last first. */
 };

@@ -20,7 +20,7 @@ struct link {
 };
 
 /* How a wait is explained, in the terms of docs/metrics.md. */
-struct account {
+struct explanation {
     struct interval interval; /* On the waiter's side. */
     patan_time direct;        /* D */
     patan_time total;         /* D + Omega; if it is 0, nothing explains the wait. */
@@ -40,7 +40,7 @@ struct work_item {
     uint32_t is_pool;
 };
 
-struct visitor {
+struct remote_wait {
     uint32_t index; /* Among all waits of its location. */
     uint32_t callpath;
     uint32_t first_item, item_count;
@@ -48,19 +48,19 @@ struct visitor {
 
 struct vertex {
     detection_array waits;
-    ARRAY(struct account) accounts;  /* By wait. */
-    ARRAY(double) inherited;         /* By wait and kind. */
-    ARRAY(patan_time) waited_before; /* By wait, and one more. */
-    ARRAY(struct link) links;        /* In the order of their causing calls. */
-    ARRAY(struct reason) reasons;    /* Of each link with a D, in their order. */
+    ARRAY(struct explanation) explanations; /* By wait. */
+    ARRAY(double) inherited;                /* By wait and kind. */
+    ARRAY(patan_time) waited_before;        /* By wait, and one more. */
+    ARRAY(struct link) links;               /* In the order of their causing calls. */
+    ARRAY(struct reason) reasons;           /* Of each link with a D, in their order. */
     ARRAY(patan_time) checkpoints; /* Work by node up to every stride-th entry, so that no interval is walked twice. */
     ARRAY(uint32_t) checkpoint_waits;
     uint32_t stride;
     struct id_map thread_groups; /* The teams and pthread barriers that it takes part in. */
-    /* Only in the stand-in for another worker's location. */
-    ARRAY(struct visitor) visitors; /* By wait. */
+    /* Only in the proxy for another worker's location. */
+    ARRAY(struct remote_wait) remote_waits; /* By wait. */
     ARRAY(struct work_item) work_items;
-    struct call_tree visitors_tree;
+    struct call_tree remote_tree;
 };
 
 struct graph {
@@ -99,10 +99,10 @@ void vertex_open_inheritance(const struct graph *graph, struct vertex *vertex);
 void links_mail(uint32_t index, void *graph);
 void intervals_find(uint32_t index, void *graph);
 void work_index(uint32_t index, void *graph);
-void visitors_arrive(struct graph *graph);
-void accounts_open(uint32_t index, void *graph);
+void remote_waits_receive(struct graph *graph);
+void explanations_find(uint32_t index, void *graph);
 void costs_propagate(struct graph *graph);
-void visitors_return(struct graph *graph);
+void remote_waits_reply(struct graph *graph);
 void costs_charge(const struct graph *graph, uint32_t index, struct tally *tally);
 void critical_path_walk(struct graph *graph);
 void critical_path_charge(const struct graph *graph, uint32_t index, struct tally *tally);

@@ -5,13 +5,13 @@
 #include "analyzer/blame/graph.h"
 #include "analyzer/support/sort.h"
 
-enum company { ONE_LOCATION, RANK_GROUP, THREAD_GROUP };
+enum partners { ONE_LOCATION, RANK_GROUP, THREAD_GROUP };
 
 /* The end of a call that synchronised. */
-struct rendezvous {
+struct past_sync {
     uint64_t who; /* A location, a group of the trace, or a key of thread_groups. */
     struct mark mark;
-    enum company company;
+    enum partners partners;
 };
 
 struct query {
@@ -24,22 +24,22 @@ struct sweep {
     const struct location *location;
     struct vertex *vertex;
     uint32_t index;
-    ARRAY(struct rendezvous) rendezvous;
+    ARRAY(struct past_sync) past_syncs;
     ARRAY(struct query) queries;
     bool has_remote_partner;
-    struct id_map last_with_location; /* To an index into rendezvous. */
+    struct id_map last_with_location; /* To an index into past_syncs. */
     ARRAY(uint32_t) last_with_group;  /* Likewise; one for each group, the most recent last. */
 };
 
-static void rendezvous_add(struct sweep *sweep, enum company company, uint64_t who, uint32_t position)
+static void past_sync_add(struct sweep *sweep, enum partners partners, uint64_t who, uint32_t position)
 {
-    *array_push(&sweep->rendezvous) = (struct rendezvous){who, {position, 0}, company};
+    *array_push(&sweep->past_syncs) = (struct past_sync){who, {position, 0}, partners};
 }
 
 static void query_add(struct sweep *sweep, uint32_t position, uint32_t partner, struct interval *answer)
 {
     *array_push(&sweep->queries) = (struct query){position, partner, answer};
-    rendezvous_add(sweep, ONE_LOCATION, partner, timeline_leave(&sweep->location->timeline, position));
+    past_sync_add(sweep, ONE_LOCATION, partner, timeline_leave(&sweep->location->timeline, position));
     sweep->has_remote_partner |= sweep->graph->trace->locations.items[partner].info.rank != sweep->location->info.rank;
 }
 
@@ -54,11 +54,11 @@ static void add_queries(struct sweep *sweep)
 {
     struct vertex *vertex = sweep->vertex;
     array_reserve(&sweep->queries, vertex->waits.count + vertex->links.count);
-    array_reserve(&sweep->rendezvous, sweep->queries.capacity + sweep->location->records.collectives.count);
+    array_reserve(&sweep->past_syncs, sweep->queries.capacity + sweep->location->records.collectives.count);
     array_each (wait, &vertex->waits)
         if (wait->cause.location != NONE && !wait_is_idle(wait))
             query_add(sweep, wait->position, wait->cause.location,
-                      &vertex->accounts.items[wait - vertex->waits.items].interval);
+                      &vertex->explanations.items[wait - vertex->waits.items].interval);
     array_each (link, &vertex->links) {
         /* A thread is idle only for another of its process, which is never on another worker. */
         const struct detection *wait = exchange_owns(sweep->graph->exchange, link->waiter)
@@ -81,7 +81,7 @@ static bool synchronises_all(const struct collective *op)
 }
 
 /* A collective operation counts for every thread of the process, or the two sides would start at different ones. */
-static void add_group_rendezvous(struct sweep *sweep)
+static void add_group_past_syncs(struct sweep *sweep)
 {
     const struct trace *trace = sweep->graph->trace;
     const struct location *location = sweep->location;
@@ -92,23 +92,23 @@ static void add_group_rendezvous(struct sweep *sweep)
         if (op->completion.location != sweep->index)
             leave = timeline_search(&location->timeline, 0, location->timeline.entries.count - 1,
                                     trace_time(trace, op->completion.location, leave));
-        rendezvous_add(sweep, RANK_GROUP, trace->communicators.items[op->communicator].group, leave);
+        past_sync_add(sweep, RANK_GROUP, trace->communicators.items[op->communicator].group, leave);
     }
     array_each (membership, &location->memberships)
-        rendezvous_add(sweep, THREAD_GROUP, membership->team, membership->begin);
+        past_sync_add(sweep, THREAD_GROUP, membership->team, membership->begin);
     array_each (sync, &location->records.syncs) {
         uint32_t leave = timeline_leave(&location->timeline, sync->call.position);
         if (sync->kind == PATAN_OMP_BARRIER || sync->kind == PATAN_OMP_IMPLICIT_BARRIER)
-            rendezvous_add(sweep, THREAD_GROUP, location->memberships.items[sync->object].team, leave);
+            past_sync_add(sweep, THREAD_GROUP, location->memberships.items[sync->object].team, leave);
         else if (sync->kind == PATAN_PTHREAD_BARRIER)
-            rendezvous_add(sweep, THREAD_GROUP, ~sync->object, leave);
+            past_sync_add(sweep, THREAD_GROUP, ~sync->object, leave);
     }
 }
 
-static void rendezvous_pass(struct sweep *sweep, uint32_t index)
+static void past_sync_pass(struct sweep *sweep, uint32_t index)
 {
-    const struct rendezvous *all = sweep->rendezvous.items;
-    if (all[index].company == ONE_LOCATION) {
+    const struct past_sync *all = sweep->past_syncs.items;
+    if (all[index].partners == ONE_LOCATION) {
         id_map_put(&sweep->last_with_location, all[index].who, index);
         return;
     }
@@ -116,7 +116,7 @@ static void rendezvous_pass(struct sweep *sweep, uint32_t index)
     enum { REMEMBERED_GROUPS = 256 };
     uint32_t *groups = sweep->last_with_group.items;
     size_t count = sweep->last_with_group.count, old = count;
-    while (old && (all[groups[old - 1]].who != all[index].who || all[groups[old - 1]].company != all[index].company))
+    while (old && (all[groups[old - 1]].who != all[index].who || all[groups[old - 1]].partners != all[index].partners))
         old--;
     if (old || count == REMEMBERED_GROUPS) {
         old = MAX(old, 1);
@@ -126,7 +126,7 @@ static void rendezvous_pass(struct sweep *sweep, uint32_t index)
     *array_push(&sweep->last_with_group) = index;
 }
 
-static struct mark last_rendezvous(const struct sweep *sweep, const struct query *query)
+static struct mark last_past_sync(const struct sweep *sweep, const struct query *query)
 {
     const struct trace *trace = sweep->graph->trace;
     uint32_t rank = trace->locations.items[query->partner].info.rank;
@@ -134,22 +134,22 @@ static struct mark last_rendezvous(const struct sweep *sweep, const struct query
     uint32_t last = id_map_get(&sweep->last_with_location, query->partner);
     for (size_t i = sweep->last_with_group.count;
          i-- > 0 && (last == NONE || sweep->last_with_group.items[i] > last);) {
-        const struct rendezvous *group = &sweep->rendezvous.items[sweep->last_with_group.items[i]];
-        if (group->company == (is_sibling ? THREAD_GROUP : RANK_GROUP) &&
+        const struct past_sync *group = &sweep->past_syncs.items[sweep->last_with_group.items[i]];
+        if (group->partners == (is_sibling ? THREAD_GROUP : RANK_GROUP) &&
             (is_sibling ? id_map_get(&sweep->graph->vertices[query->partner].thread_groups, group->who)
                         : id_map_get(&trace->groups.items[group->who].member_by_process, rank)) != NONE)
             return group->mark;
     }
     if (last != NONE)
-        return sweep->rendezvous.items[last].mark;
+        return sweep->past_syncs.items[last].mark;
     /* A thread cannot be held up by what its creator did before it existed. */
     return is_sibling ? mark_at_time(sweep, trace_time(trace, query->partner, 0), query->position)
                       : (struct mark){0, 0};
 }
 
-static bool rendezvous_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
+static bool past_sync_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
 {
-    return ((const struct rendezvous *)a)->mark.position < ((const struct rendezvous *)b)->mark.position;
+    return ((const struct past_sync *)a)->mark.position < ((const struct past_sync *)b)->mark.position;
 }
 
 static bool query_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
@@ -183,22 +183,22 @@ void intervals_find(uint32_t index, void *context)
     array_sort(&vertex->links, link_before, NULL);
 
     add_queries(&sweep);
-    add_group_rendezvous(&sweep);
+    add_group_past_syncs(&sweep);
     array_sort(&sweep.queries, query_before, NULL);
-    array_sort(&sweep.rendezvous, rendezvous_before, NULL);
+    array_sort(&sweep.past_syncs, past_sync_before, NULL);
     struct mark now = {0, 0};
     size_t passed = 0;
     array_each (query, &sweep.queries) {
-        for (; passed < sweep.rendezvous.count && sweep.rendezvous.items[passed].mark.position < query->position;
+        for (; passed < sweep.past_syncs.count && sweep.past_syncs.items[passed].mark.position < query->position;
              passed++) {
-            struct mark *mark = &sweep.rendezvous.items[passed].mark;
+            struct mark *mark = &sweep.past_syncs.items[passed].mark;
             *mark = mark_advance(&sweep, &now, mark->position);
-            rendezvous_pass(&sweep, passed);
+            past_sync_pass(&sweep, passed);
         }
-        *query->answer = (struct interval){last_rendezvous(&sweep, query), mark_advance(&sweep, &now, query->position)};
+        *query->answer = (struct interval){last_past_sync(&sweep, query), mark_advance(&sweep, &now, query->position)};
     }
     array_free(&sweep.queries);
-    array_free(&sweep.rendezvous);
+    array_free(&sweep.past_syncs);
     array_free(&sweep.last_with_group);
     id_map_free(&sweep.last_with_location);
 }

@@ -52,11 +52,11 @@ void links_mail(uint32_t index, void *context)
     struct outbox outbox = {.from = index};
     array_reserve(&vertex->waited_before, vertex->waits.count + 1);
     *array_push(&vertex->waited_before) = 0;
-    array_reserve(&vertex->accounts, vertex->waits.count);
+    array_reserve(&vertex->explanations, vertex->waits.count);
     array_each (wait, &vertex->waits) {
         patan_time waited = *array_last(&vertex->waited_before) + wait->until - wait->from;
         *array_push(&vertex->waited_before) = waited;
-        *array_push(&vertex->accounts) = (struct account){0};
+        *array_push(&vertex->explanations) = (struct explanation){0};
         if (wait->cause.location == index)
             wait->cause.location = NONE;
         if (wait->cause.location != NONE)

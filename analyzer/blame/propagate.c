@@ -17,23 +17,23 @@ static uint32_t link_waits_end(const struct graph *graph, const struct vertex *v
                                                                      : end;
 }
 
-void accounts_open(uint32_t index, void *context)
+void explanations_find(uint32_t index, void *context)
 {
     struct graph *graph = context;
     struct vertex *vertex = &graph->vertices[index];
     struct comparison comparison;
     comparison_init(&comparison, graph, index);
     array_each (link, &vertex->links) {
-        struct account *account = &graph->vertices[link->waiter].accounts.items[link->wait];
-        account->direct = comparison_make(&comparison, link);
-        account->total = account->direct + vertex->waited_before.items[link_waits_end(graph, vertex, link)] -
-                         vertex->waited_before.items[link->interval.start.waits];
+        struct explanation *explanation = &graph->vertices[link->waiter].explanations.items[link->wait];
+        explanation->direct = comparison_make(&comparison, link);
+        explanation->total = explanation->direct + vertex->waited_before.items[link_waits_end(graph, vertex, link)] -
+                             vertex->waited_before.items[link->interval.start.waits];
         comparison_refine(&comparison);
         array_each (excess, &comparison.excesses)
             if (excess->time)
                 *array_push(&vertex->reasons) =
-                    (struct reason){excess->time, excess->callpath, excess->in_frame > account->total / 2, false};
-        if (account->direct)
+                    (struct reason){excess->time, excess->callpath, excess->in_frame > explanation->total / 2, false};
+        if (explanation->direct)
             array_last(&vertex->reasons)->is_last = true;
     }
     comparison_free(&comparison);
@@ -48,43 +48,45 @@ void vertex_open_inheritance(const struct graph *graph, struct vertex *vertex)
 }
 
 /* A link that has waits to pass its costs to. */
-struct bequest {
+struct cost_transfer {
     uint32_t waiter, wait;
     uint32_t first, end;
 };
 
 struct cursor {
-    uint32_t waits_left;            /* The waits from here on have their final costs. */
-    ARRAY(struct bequest) bequests; /* Those not yet applied, by ascending end. */
-    /* By wait: how many bequests end just after it. Their rates wait in its row of `inherited`. */
+    uint32_t waits_left;                        /* The waits from here on have their final costs. */
+    ARRAY(struct cost_transfer) cost_transfers; /* Those not yet applied, by ascending end. */
+    /* By wait: how many cost transfers end just after it. Their rates wait in its row of `inherited`. */
     ARRAY(uint32_t) expiring;
     uint32_t active;
     long double *rates;
     bool is_blocked;
 };
 
-static void bequest_apply(const struct graph *graph, struct vertex *vertex, struct cursor *cursor,
-                          const struct bequest *bequest)
+static void cost_transfer_apply(const struct graph *graph, struct vertex *vertex, struct cursor *cursor,
+                                const struct cost_transfer *cost_transfer)
 {
-    const struct vertex *waiter = &graph->vertices[bequest->waiter];
-    const struct detection *wait = &waiter->waits.items[bequest->wait];
-    const double *inherited = waiter->inherited.items + (size_t)bequest->wait * graph->kind_count;
-    double total = (double)waiter->accounts.items[bequest->wait].total;
+    const struct vertex *waiter = &graph->vertices[cost_transfer->waiter];
+    const struct detection *wait = &waiter->waits.items[cost_transfer->wait];
+    const double *inherited = waiter->inherited.items + (size_t)cost_transfer->wait * graph->kind_count;
+    double total = (double)waiter->explanations.items[cost_transfer->wait].total;
     uint32_t own_kind = wait_kind(graph, wait);
     for (uint32_t kind = 0; kind < graph->kind_count; kind++) {
         double rate = (inherited[kind] + (kind == own_kind ? (double)(wait->until - wait->from) : 0)) / total;
         cursor->rates[kind] += rate;
-        if (bequest->first)
-            vertex->inherited.items[(size_t)(bequest->first - 1) * graph->kind_count + kind] += rate;
+        if (cost_transfer->first)
+            vertex->inherited.items[(size_t)(cost_transfer->first - 1) * graph->kind_count + kind] += rate;
     }
     cursor->active++;
-    if (bequest->first)
-        cursor->expiring.items[bequest->first - 1]++;
+    if (cost_transfer->first)
+        cursor->expiring.items[cost_transfer->first - 1]++;
 }
 
-/* Before a wait's own bequests are applied. Starting afresh where none is active keeps rounding errors from piling up.
+/*
+ * Before a wait's own cost transfers are applied. Starting afresh where none is active keeps rounding errors from
+ * piling up.
  */
-static void bequests_expire(const struct graph *graph, struct vertex *vertex, struct cursor *cursor)
+static void cost_transfers_expire(const struct graph *graph, struct vertex *vertex, struct cursor *cursor)
 {
     uint32_t wait = cursor->waits_left - 1;
     cursor->active -= cursor->expiring.items[wait];
@@ -119,8 +121,8 @@ static void wait_pass_on(struct propagation *propagation, uint32_t index, uint32
         return;
     }
     struct cursor *cursor = &propagation->cursors[cause];
-    if (cursor->is_blocked && array_last(&cursor->bequests)->waiter == index &&
-        array_last(&cursor->bequests)->wait == wait) {
+    if (cursor->is_blocked && array_last(&cursor->cost_transfers)->waiter == index &&
+        array_last(&cursor->cost_transfers)->wait == wait) {
         cursor->is_blocked = false;
         *array_push(&propagation->ready) = cause;
     }
@@ -133,14 +135,14 @@ static void cursor_advance(struct propagation *propagation, uint32_t index)
     struct vertex *vertex = &graph->vertices[index];
     struct cursor *cursor = &propagation->cursors[index];
     while (cursor->waits_left) {
-        bequests_expire(graph, vertex, cursor);
-        for (; cursor->bequests.count && array_last(&cursor->bequests)->end == cursor->waits_left;
-             cursor->bequests.count--) {
-            const struct bequest *bequest = array_last(&cursor->bequests);
-            cursor->is_blocked = propagation->cursors[bequest->waiter].waits_left > bequest->wait;
+        cost_transfers_expire(graph, vertex, cursor);
+        for (; cursor->cost_transfers.count && array_last(&cursor->cost_transfers)->end == cursor->waits_left;
+             cursor->cost_transfers.count--) {
+            const struct cost_transfer *cost_transfer = array_last(&cursor->cost_transfers);
+            cursor->is_blocked = propagation->cursors[cost_transfer->waiter].waits_left > cost_transfer->wait;
             if (cursor->is_blocked)
                 return;
-            bequest_apply(graph, vertex, cursor, bequest);
+            cost_transfer_apply(graph, vertex, cursor, cost_transfer);
         }
         const struct detection *wait = &vertex->waits.items[--cursor->waits_left];
         for (uint32_t kind = 0; kind < graph->kind_count; kind++)
@@ -150,7 +152,7 @@ static void cursor_advance(struct propagation *propagation, uint32_t index)
     }
 }
 
-/* A location's waits are settled from the last, so each that arrives is its stand-in's last open one. */
+/* A location's waits are settled from the last, so each that arrives is its proxy's last open one. */
 static void inheritances_receive(struct propagation *propagation, const byte_array *in)
 {
     const struct graph *graph = propagation->graph;
@@ -198,18 +200,19 @@ static bool cycles_break(struct propagation *propagation)
         struct cursor *cursor = &propagation->cursors[index];
         if (!cursor->is_blocked || blocked_at(propagation, index) != latest)
             continue;
-        const struct bequest *bequest = &cursor->bequests.items[--cursor->bequests.count];
-        struct account *account = &graph->vertices[bequest->waiter].accounts.items[bequest->wait];
-        account->total = account->direct;
+        const struct cost_transfer *cost_transfer = &cursor->cost_transfers.items[--cursor->cost_transfers.count];
+        struct explanation *explanation =
+            &graph->vertices[cost_transfer->waiter].explanations.items[cost_transfer->wait];
+        explanation->total = explanation->direct;
         cursor->is_blocked = false;
         *array_push(&propagation->ready) = index;
     }
     return latest != INT64_MIN;
 }
 
-static bool bequest_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
+static bool cost_transfer_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
 {
-    return ((const struct bequest *)a)->end < ((const struct bequest *)b)->end;
+    return ((const struct cost_transfer *)a)->end < ((const struct cost_transfer *)b)->end;
 }
 
 static void cursor_init(uint32_t index, void *context)
@@ -220,12 +223,12 @@ static void cursor_init(uint32_t index, void *context)
     struct cursor cursor = {.waits_left = vertex->waits.count, .rates = g_new0(long double, graph->kind_count)};
     array_of_zeros(&cursor.expiring, vertex->waits.count);
     array_each (link, &vertex->links) {
-        struct bequest bequest = {link->waiter, link->wait, link->interval.start.waits,
-                                  link_waits_end(graph, vertex, link)};
-        if (bequest.first < bequest.end)
-            *array_push(&cursor.bequests) = bequest;
+        struct cost_transfer cost_transfer = {link->waiter, link->wait, link->interval.start.waits,
+                                              link_waits_end(graph, vertex, link)};
+        if (cost_transfer.first < cost_transfer.end)
+            *array_push(&cursor.cost_transfers) = cost_transfer;
     }
-    array_sort(&cursor.bequests, bequest_before, NULL);
+    array_sort(&cursor.cost_transfers, cost_transfer_before, NULL);
     propagation->cursors[index] = cursor;
 }
 
@@ -245,7 +248,7 @@ void costs_propagate(struct graph *graph)
     array_free(&propagation.ready);
     post_free(&propagation.post);
     for (uint32_t index = 0; index < count; index++) {
-        array_free(&cursors[index].bequests);
+        array_free(&cursors[index].cost_transfers);
         array_free(&cursors[index].expiring);
         g_free(cursors[index].rates);
     }

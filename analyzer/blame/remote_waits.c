@@ -1,12 +1,12 @@
 /*
- * A wait whose cause is on another worker visits that worker: with its work in the interval, it becomes part of a
- * stand-in for its location, which has only such waits. Whatever the cause's side does with a waiter then works alike.
+ * A wait whose cause is on another worker is sent to that worker: with its work in the interval, it becomes part of a
+ * proxy for its location, which has only such waits. Whatever the cause's side does with a waiter then works alike.
  */
 #include "analyzer/blame/work.h"
 #include "analyzer/support/sort.h"
 
 /* In a packet each is followed by its new pools, each with its portions, and then by its items of work. */
-struct visit {
+struct packed_wait {
     struct detection wait;
     uint32_t index, callpath;
     uint32_t new_pools, items;
@@ -17,7 +17,7 @@ struct packed_pool {
     uint32_t frame, samples, portions, padding;
 };
 
-static bool is_visitor(const struct graph *graph, const struct detection *wait)
+static bool has_remote_cause(const struct graph *graph, const struct detection *wait)
 {
     return wait->cause.location != NONE && !exchange_owns(graph->exchange, wait->cause.location);
 }
@@ -38,7 +38,7 @@ static void pool_pack(struct outbox *outbox, uint32_t address, const struct call
     }
 }
 
-static void visitors_send(uint32_t index, void *context)
+static void remote_waits_send(uint32_t index, void *context)
 {
     const struct graph *graph = context;
     const struct location *location = &graph->trace->locations.items[index];
@@ -48,15 +48,15 @@ static void visitors_send(uint32_t index, void *context)
     struct id_map remote_pools = {0}; /* (worker, pool) to its index there. */
     g_autofree uint32_t *pool_counts = g_new0(uint32_t, graph->exchange->network->worker_count);
     array_each (wait, &vertex->waits) {
-        if (!is_visitor(graph, wait))
+        if (!has_remote_cause(graph, wait))
             continue;
         uint32_t worker = cause_worker(graph, wait), address = graph->exchange->first_addresses[worker], new_pools = 0;
-        work_measure(&work, graph, index, vertex->accounts.items[wait - vertex->waits.items].interval);
+        work_measure(&work, graph, index, vertex->explanations.items[wait - vertex->waits.items].interval);
         array_each (pool, &work.pools)
             new_pools += id_map_get(&remote_pools, id_pair(worker, *pool)) == NONE;
-        *outbox_push(&outbox, address, struct visit) =
-            (struct visit){*wait, wait - vertex->waits.items, location_callpath(location, wait->position), new_pools,
-                           work.callpaths.count + work.pools.count};
+        *outbox_push(&outbox, address, struct packed_wait) =
+            (struct packed_wait){*wait, wait - vertex->waits.items, location_callpath(location, wait->position),
+                                 new_pools, work.callpaths.count + work.pools.count};
         array_each (pool, &work.pools) {
             if (id_map_get(&remote_pools, id_pair(worker, *pool)) == NONE) {
                 id_map_put(&remote_pools, id_pair(worker, *pool), pool_counts[worker]++);
@@ -95,22 +95,22 @@ static const char *pool_unpack(struct call_tree *tree, const char *cursor)
     return cursor;
 }
 
-static void stand_in_unpack(struct graph *graph, const struct packet *packet)
+static void proxy_unpack(struct graph *graph, const struct packet *packet)
 {
     struct vertex *vertex = &graph->vertices[packet->from];
     for (const char *cursor = packet->bytes.items; cursor < packet->bytes.items + packet->bytes.count;) {
-        const struct visit *visit = TAKE(struct visit, cursor);
-        for (uint32_t i = 0; i < visit->new_pools; i++)
-            cursor = pool_unpack(&vertex->visitors_tree, cursor);
-        *array_push(&vertex->waits) = visit->wait;
-        *array_push(&vertex->accounts) = (struct account){0};
-        *array_push(&vertex->visitors) =
-            (struct visitor){visit->index, visit->callpath, vertex->work_items.count, visit->items};
-        for (uint32_t i = 0; i < visit->items; i++)
+        const struct packed_wait *packed = TAKE(struct packed_wait, cursor);
+        for (uint32_t i = 0; i < packed->new_pools; i++)
+            cursor = pool_unpack(&vertex->remote_tree, cursor);
+        *array_push(&vertex->waits) = packed->wait;
+        *array_push(&vertex->explanations) = (struct explanation){0};
+        *array_push(&vertex->remote_waits) =
+            (struct remote_wait){packed->index, packed->callpath, vertex->work_items.count, packed->items};
+        for (uint32_t i = 0; i < packed->items; i++)
             *array_push(&vertex->work_items) = *TAKE(struct work_item, cursor);
     }
     vertex_open_inheritance(graph, vertex);
-    graph->most_pools = MAX(graph->most_pools, vertex->visitors_tree.pools.count);
+    graph->most_pools = MAX(graph->most_pools, vertex->remote_tree.pools.count);
 }
 
 static void links_redirect(uint32_t index, void *context)
@@ -118,19 +118,19 @@ static void links_redirect(uint32_t index, void *context)
     const struct graph *graph = context;
     array_each (link, &graph->vertices[index].links)
         if (!exchange_owns(graph->exchange, link->waiter))
-            link->wait =
-                array_count_leading(visitor, &graph->vertices[link->waiter].visitors, visitor->index < link->wait);
+            link->wait = array_count_leading(remote_wait, &graph->vertices[link->waiter].remote_waits,
+                                             remote_wait->index < link->wait);
 }
 
-void visitors_arrive(struct graph *graph)
+void remote_waits_receive(struct graph *graph)
 {
     struct exchange *exchange = graph->exchange;
     if (exchange->network->worker_count == 1)
         return;
-    exchange_each_location(exchange, visitors_send, graph);
+    exchange_each_location(exchange, remote_waits_send, graph);
     packet_array packets = exchange_collect(exchange, exchange->locations.first);
     array_each (packet, &packets) {
-        stand_in_unpack(graph, packet);
+        proxy_unpack(graph, packet);
         array_free(&packet->bytes);
     }
     packets_free(&packets);
@@ -142,21 +142,21 @@ struct resolution {
     patan_time direct, total;
 };
 
-void visitors_return(struct graph *graph)
+void remote_waits_reply(struct graph *graph)
 {
     struct post post = post_new(graph->exchange->network);
     for (uint32_t waiter = 0; waiter < graph->trace->locations.count; waiter++) {
         const struct vertex *vertex = &graph->vertices[waiter];
-        for (size_t i = 0; i < vertex->visitors.count; i++)
+        for (size_t i = 0; i < vertex->remote_waits.count; i++)
             *bytes_push(&post.out[exchange_owner(graph->exchange, waiter)], struct resolution) =
-                (struct resolution){waiter, vertex->visitors.items[i].index, vertex->accounts.items[i].direct,
-                                    vertex->accounts.items[i].total};
+                (struct resolution){waiter, vertex->remote_waits.items[i].index, vertex->explanations.items[i].direct,
+                                    vertex->explanations.items[i].total};
     }
     post_deliver(&post);
     post_each (const struct resolution, resolution, worker, &post) {
-        struct account *account = &graph->vertices[resolution->waiter].accounts.items[resolution->wait];
-        account->direct = resolution->direct;
-        account->total = resolution->total;
+        struct explanation *explanation = &graph->vertices[resolution->waiter].explanations.items[resolution->wait];
+        explanation->direct = resolution->direct;
+        explanation->total = resolution->total;
     }
     post_free(&post);
 }

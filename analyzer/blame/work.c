@@ -84,13 +84,13 @@ void work_measure(struct work *work, const struct graph *graph, uint32_t index, 
               interval.end);
 }
 
-static void work_recall(struct work *work, const struct vertex *stand_in, uint32_t wait)
+static void work_recall(struct work *work, const struct vertex *proxy, uint32_t wait)
 {
-    const struct visitor *visitor = &stand_in->visitors.items[wait];
+    const struct remote_wait *remote_wait = &proxy->remote_waits.items[wait];
     work_clear(work);
-    work->tree = &stand_in->visitors_tree;
-    for (uint32_t i = 0; i < visitor->item_count; i++) {
-        const struct work_item *item = &stand_in->work_items.items[visitor->first_item + i];
+    work->tree = &proxy->remote_tree;
+    for (uint32_t i = 0; i < remote_wait->item_count; i++) {
+        const struct work_item *item = &proxy->work_items.items[remote_wait->first_item + i];
         if (item->is_pool) {
             *array_push(&work->pools) = item->index;
             work->pool_times[item->index] = item->time;
@@ -103,8 +103,8 @@ static void work_recall(struct work *work, const struct vertex *stand_in, uint32
 static bool has_long_interval(const struct vertex *vertex)
 {
     uint32_t longest = 0;
-    array_each (account, &vertex->accounts)
-        longest = MAX(longest, account->interval.end.position - account->interval.start.position);
+    array_each (explanation, &vertex->explanations)
+        longest = MAX(longest, explanation->interval.end.position - explanation->interval.start.position);
     array_each (link, &vertex->links)
         longest = MAX(longest, link->interval.end.position - link->interval.start.position);
     return longest > 2 * vertex->stride;
@@ -181,10 +181,10 @@ patan_time comparison_make(struct comparison *comparison, const struct link *lin
         work_measure(&comparison->cause, graph, comparison->location, link->interval);
     comparison->cause_interval = link->interval;
     const struct vertex *waiter = &graph->vertices[link->waiter];
-    if (waiter->visitors.count)
+    if (waiter->remote_waits.count)
         work_recall(&comparison->waiter, waiter, link->wait);
     else
-        work_measure(&comparison->waiter, graph, link->waiter, waiter->accounts.items[link->wait].interval);
+        work_measure(&comparison->waiter, graph, link->waiter, waiter->explanations.items[link->wait].interval);
 
     patan_time sum = 0;
     comparison->excesses.count = 0;

@@ -46,26 +46,27 @@ static bool report(const struct input *input, const struct options *options, GEr
     return print(input_summarise(input), error);
 }
 
-typedef ARRAY(struct gate) gate_array;
+typedef ARRAY(struct threshold) threshold_array;
 
-static bool gates_parse(gate_array *gates, const struct options *options, const struct catalog *catalog, GError **error)
+static bool thresholds_parse(threshold_array *thresholds, const struct options *options, const struct catalog *catalog,
+                             GError **error)
 {
     for (char **limit = options->limits; limit && *limit; limit++) {
-        struct gate *gate = array_push(gates);
-        *gate = (struct gate){0};
-        if (!gate_parse(gate, *limit, error) ||
-            (!input_is_cube(options->inputs[0]) && !gate_check_metric(gate, catalog, error)))
+        struct threshold *threshold = array_push(thresholds);
+        *threshold = (struct threshold){0};
+        if (!threshold_parse(threshold, *limit, error) ||
+            (!input_is_cube(options->inputs[0]) && !threshold_check_metric(threshold, catalog, error)))
             return false;
     }
     return true;
 }
 
-static int gates_judge(const gate_array *gates, const struct result *result, GError **error)
+static int thresholds_check(const threshold_array *thresholds, const struct result *result, GError **error)
 {
     int status = EXIT_SUCCESS;
-    array_each (gate, gates) {
+    array_each (threshold, thresholds) {
         g_autofree char *breach = NULL;
-        if (!gate_judge(gate, result, &breach, error))
+        if (!threshold_check(threshold, result, &breach, error))
             return EXIT_USAGE;
         if (breach) {
             complain("", breach, "");
@@ -77,15 +78,16 @@ static int gates_judge(const gate_array *gates, const struct result *result, GEr
 
 static int analyse(struct catalog *catalog, const struct options *options, GError **error)
 {
-    gate_array gates = {0};
+    threshold_array thresholds = {0};
     int status = EXIT_USAGE;
-    if (gates_parse(&gates, options, catalog, error)) {
+    if (thresholds_parse(&thresholds, options, catalog, error)) {
         /* It is left to the exit: freeing a large result piece by piece takes a twentieth of the whole run. */
         static struct input input;
         bool is_loaded = input_load(&input, options->inputs[0], catalog, options, error);
         status = is_loaded ? EXIT_SUCCESS : EXIT_FAILURE;
         if (is_loaded && network_leads(options->network))
-            status = report(&input, options, error) ? gates_judge(&gates, &input.result, error) : EXIT_FAILURE;
+            status =
+                report(&input, options, error) ? thresholds_check(&thresholds, &input.result, error) : EXIT_FAILURE;
         if (is_loaded && input.analysis.trace)
             perfetto_assist(&input.analysis);
 #ifdef __SANITIZE_ADDRESS__
@@ -93,9 +95,9 @@ static int analyse(struct catalog *catalog, const struct options *options, GErro
         input_free(&input);
 #endif
     }
-    array_each (gate, &gates)
-        g_free(gate->metric);
-    array_free(&gates);
+    array_each (threshold, &thresholds)
+        g_free(threshold->metric);
+    array_free(&thresholds);
     return status;
 }
 

@@ -18,17 +18,17 @@ static void shift_location(uint32_t index, void *context)
 {
     struct correction *correction = context;
     struct location *location = &correction->trace->locations.items[index];
-    const party_array *parties = &correction->constraints.parties[location->info.rank];
+    const participant_array *participants = &correction->constraints.participants[location->info.rank];
     const struct node_clock *clock = &correction->nodes.items[correction->node_of[location->info.rank]];
     patan_time largest = 0, previous = INT64_MIN;
     size_t next = 0;
     array_each (entry, &location->timeline.entries) {
         struct moment moment = {index, entry - location->timeline.entries.items};
         patan_time time = entry->time + node_clock_shift(clock, entry->time);
-        while (next < parties->count && (party_before_moment(&parties->items[next], time, moment) ||
-                                         moment_equal(parties->items[next].moment, moment)))
+        while (next < participants->count && (participant_before_moment(&participants->items[next], time, moment) ||
+                                              moment_equal(participants->items[next].moment, moment)))
             next++;
-        time = MAX(previous, time + logical_clock_shift(parties, next, time));
+        time = MAX(previous, time + logical_clock_shift(participants, next, time));
         largest = MAX(largest, ABS(time - entry->time));
         previous = entry->time = time;
     }

@@ -1,57 +1,57 @@
 #include "analyzer/clocks/logical_clock.h"
 
 /* A shift builds up and fades by one part in this many, which is how much it distorts an interval. */
-enum { GENTLENESS = 128 };
+enum { FADING_RATIO = 128 };
 
 struct sweep {
     struct constraints *constraints;
-    size_t *cursors;        /* By process: its first party without a shift. */
+    size_t *cursors;        /* By process: its first participant without a shift. */
     uint32_t *next_blocked; /* By process. */
     ARRAY(uint32_t) ready;
 };
 
 static patan_time faded(patan_time shift, patan_time distance)
 {
-    return MAX(0, shift - distance / GENTLENESS);
+    return MAX(0, shift - distance / FADING_RATIO);
 }
 
-static void meeting_release(struct sweep *sweep, struct meeting *meeting)
+static void sync_point_release(struct sweep *sweep, struct sync_point *sync_point)
 {
-    for (uint32_t rank = meeting->first_blocked; rank != NONE; rank = sweep->next_blocked[rank])
+    for (uint32_t rank = sync_point->first_blocked; rank != NONE; rank = sweep->next_blocked[rank])
         *array_push(&sweep->ready) = rank;
-    meeting->first_blocked = NONE;
-    meeting->missing_causes = 0;
+    sync_point->first_blocked = NONE;
+    sync_point->missing_causes = 0;
 }
 
-static void meeting_take_cause(struct sweep *sweep, struct meeting *meeting, patan_time time)
+static void sync_point_take_cause(struct sweep *sweep, struct sync_point *sync_point, patan_time time)
 {
-    for (; meeting->missing_causes; time = meeting++->latest_cause) {
-        meeting->latest_cause = MAX(meeting->latest_cause, time);
-        if (--meeting->missing_causes)
+    for (; sync_point->missing_causes; time = sync_point++->latest_cause) {
+        sync_point->latest_cause = MAX(sync_point->latest_cause, time);
+        if (--sync_point->missing_causes)
             return;
-        meeting_release(sweep, meeting);
-        if (!meeting->feeds_next)
+        sync_point_release(sweep, sync_point);
+        if (!sync_point->feeds_next)
             return;
     }
 }
 
 static void process_advance(struct sweep *sweep, uint32_t rank)
 {
-    party_array *parties = &sweep->constraints->parties[rank];
-    for (size_t *i = &sweep->cursors[rank]; *i < parties->count; ++*i) {
-        struct party *party = &parties->items[*i];
-        struct meeting *meeting = &sweep->constraints->meetings.items[party->meeting];
-        party->shift = *i ? faded(party[-1].shift, party->time - party[-1].time) : 0;
-        if (!party->is_effect) {
-            meeting_take_cause(sweep, meeting, party->time + party->shift);
-            meeting_tell_replicas(sweep->constraints,
-                                  (struct news){party->time + party->shift, party->meeting, NEWS_OF_CAUSE});
-        } else if (meeting->missing_causes) {
-            sweep->next_blocked[rank] = meeting->first_blocked;
-            meeting->first_blocked = rank;
+    participant_array *participants = &sweep->constraints->participants[rank];
+    for (size_t *i = &sweep->cursors[rank]; *i < participants->count; ++*i) {
+        struct participant *participant = &participants->items[*i];
+        struct sync_point *sync_point = &sweep->constraints->sync_points.items[participant->sync_point];
+        participant->shift = *i ? faded(participant[-1].shift, participant->time - participant[-1].time) : 0;
+        if (!participant->is_effect) {
+            sync_point_take_cause(sweep, sync_point, participant->time + participant->shift);
+            sync_point_tell_replicas(sweep->constraints, (struct update){participant->time + participant->shift,
+                                                                         participant->sync_point, UPDATE_OF_CAUSE});
+        } else if (sync_point->missing_causes) {
+            sweep->next_blocked[rank] = sync_point->first_blocked;
+            sync_point->first_blocked = rank;
             return;
-        } else if (meeting->latest_cause > party->time + party->shift) {
-            party->shift = meeting->latest_cause - party->time;
+        } else if (sync_point->latest_cause > participant->time + participant->shift) {
+            participant->shift = sync_point->latest_cause - participant->time;
         }
     }
 }
@@ -65,11 +65,11 @@ static void sweep_advance(struct sweep *sweep)
             process_advance(sweep, sweep->ready.items[--sweep->ready.count]);
         if (!post_deliver(&constraints->post))
             return;
-        post_each (const struct news, news, worker, &constraints->post) {
-            if (news->kind == NEWS_OF_RELEASE)
-                meeting_release(sweep, &constraints->meetings.items[news->meeting]);
+        post_each (const struct update, update, worker, &constraints->post) {
+            if (update->kind == UPDATE_OF_RELEASE)
+                sync_point_release(sweep, &constraints->sync_points.items[update->sync_point]);
             else
-                meeting_take_cause(sweep, &constraints->meetings.items[news->meeting], news->time);
+                sync_point_take_cause(sweep, &constraints->sync_points.items[update->sync_point], update->time);
         }
     }
 }
@@ -78,9 +78,9 @@ static void sweep_advance(struct sweep *sweep)
 static void sweep_break_cycle(struct sweep *sweep, uint32_t rank)
 {
     struct constraints *constraints = sweep->constraints;
-    uint32_t meeting = constraints->parties[rank].items[sweep->cursors[rank]].meeting;
-    meeting_release(sweep, &constraints->meetings.items[meeting]);
-    meeting_tell_replicas(constraints, (struct news){0, meeting, NEWS_OF_RELEASE});
+    uint32_t sync_point = constraints->participants[rank].items[sweep->cursors[rank]].sync_point;
+    sync_point_release(sweep, &constraints->sync_points.items[sync_point]);
+    sync_point_tell_replicas(constraints, (struct update){0, sync_point, UPDATE_OF_RELEASE});
 }
 
 static void shift_forwards(struct constraints *constraints)
@@ -89,18 +89,18 @@ static void shift_forwards(struct constraints *constraints)
     g_autofree size_t *cursors = g_new0(size_t, own.end);
     g_autofree uint32_t *next_blocked = g_new(uint32_t, own.end);
     struct sweep sweep = {constraints, cursors, next_blocked, {0}};
-    meetings_measure(constraints);
-    array_each (meeting, &constraints->meetings) {
-        meeting->latest_cause = INT64_MIN;
-        /* The first meeting of a scan may have no cause at all, and the later ones must not wait for it. */
-        if (meeting->feeds_next && !meeting->missing_causes)
-            meeting[1].missing_causes--;
+    sync_points_measure(constraints);
+    array_each (sync_point, &constraints->sync_points) {
+        sync_point->latest_cause = INT64_MIN;
+        /* The first sync point of a scan may have no cause at all, and the later ones must not wait for it. */
+        if (sync_point->feeds_next && !sync_point->missing_causes)
+            sync_point[1].missing_causes--;
     }
     span_each (rank, own)
         *array_push(&sweep.ready) = rank;
     for (uint32_t rank = own.first;;) {
         sweep_advance(&sweep);
-        while (rank < own.end && cursors[rank] == constraints->parties[rank].count)
+        while (rank < own.end && cursors[rank] == constraints->participants[rank].count)
             rank++;
         uint32_t lowest = network_min(constraints->post.network, rank < own.end ? rank : NONE);
         if (lowest == NONE)
@@ -112,16 +112,16 @@ static void shift_forwards(struct constraints *constraints)
 }
 
 /*
- * A cause may move only up to its earliest effect, which itself moves only forwards. The parties of one moment, such as
- * the sends of an MPI_Startall, move together.
+ * A cause may move only up to its earliest effect, which itself moves only forwards. The participants of one moment,
+ * such as the sends of an MPI_Startall, move together.
  */
-static void spread_backwards(const struct constraints *constraints, party_array *parties)
+static void spread_backwards(const struct constraints *constraints, participant_array *participants)
 {
-    struct party *all = parties->items;
-    for (size_t end = parties->count, first = end; end; end = first) {
-        patan_time wanted = end < parties->count ? faded(all[end].shift, all[end].time - all[end - 1].time) : 0;
+    struct participant *all = participants->items;
+    for (size_t end = participants->count, first = end; end; end = first) {
+        patan_time wanted = end < participants->count ? faded(all[end].shift, all[end].time - all[end - 1].time) : 0;
         for (; first && moment_equal(all[first - 1].moment, all[end - 1].moment); first--) {
-            patan_time limit = constraints->meetings.items[all[first - 1].meeting].earliest_effect;
+            patan_time limit = constraints->sync_points.items[all[first - 1].sync_point].earliest_effect;
             if (!all[first - 1].is_effect && limit != INT64_MAX)
                 wanted = MIN(wanted, limit - all[first - 1].time);
         }
@@ -133,18 +133,18 @@ static void spread_backwards(const struct constraints *constraints, party_array 
 void logical_clock_run(struct constraints *constraints)
 {
     shift_forwards(constraints);
-    meetings_measure(constraints);
+    sync_points_measure(constraints);
     span_each (rank, constraints->processes)
-        spread_backwards(constraints, &constraints->parties[rank]);
+        spread_backwards(constraints, &constraints->participants[rank]);
 }
 
-patan_time logical_clock_shift(const party_array *parties, size_t next, patan_time time)
+patan_time logical_clock_shift(const participant_array *participants, size_t next, patan_time time)
 {
-    if (!parties->count)
+    if (!participants->count)
         return 0;
-    if (next == parties->count)
-        return array_last(parties)->shift;
-    const struct party *after = &parties->items[next], *before = after - (next > 0);
+    if (next == participants->count)
+        return array_last(participants)->shift;
+    const struct participant *after = &participants->items[next], *before = after - (next > 0);
     if (next == 0)
         return faded(after->shift, after->time - time);
     if (after->time == before->time)

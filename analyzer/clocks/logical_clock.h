@@ -6,8 +6,8 @@
 
 #include "analyzer/depend/constraints.h"
 
-/* Sets every party's shift. */
+/* Sets every participant's shift. */
 void logical_clock_run(struct constraints *constraints);
 
-/* The shift of a moment that lies between its process's parties `next` - 1 and `next`. */
-patan_time logical_clock_shift(const party_array *parties, size_t next, patan_time time);
+/* The shift of a moment that lies between its process's participants `next` - 1 and `next`. */
+patan_time logical_clock_shift(const participant_array *participants, size_t next, patan_time time);

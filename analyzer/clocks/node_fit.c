@@ -54,12 +54,13 @@ static void bounds_collect(const struct constraints *constraints, const struct n
 {
     lower->count = upper->count = 0;
     array_each (rank, &node->processes) {
-        array_each (party, &constraints->parties[*rank]) {
-            const struct meeting *meeting = &constraints->meetings.items[party->meeting];
-            patan_time other = party->is_effect ? meeting->latest_cause : meeting->earliest_effect;
-            bound_array *bounds = party->is_effect ? lower : upper;
+        array_each (participant, &constraints->participants[*rank]) {
+            const struct sync_point *sync_point = &constraints->sync_points.items[participant->sync_point];
+            patan_time other = participant->is_effect ? sync_point->latest_cause : sync_point->earliest_effect;
+            bound_array *bounds = participant->is_effect ? lower : upper;
             if (other != INT64_MIN && other != INT64_MAX)
-                *array_push(bounds) = (struct bound){(double)party->time, (double)other - (double)party->time};
+                *array_push(bounds) =
+                    (struct bound){(double)participant->time, (double)other - (double)participant->time};
         }
     }
     network_share(constraints->post.network, lower);
@@ -70,12 +71,12 @@ static void node_place(struct constraints *constraints, struct node *node, const
 {
     node->is_placed = true;
     array_each (rank, &node->processes) {
-        array_each (party, &constraints->parties[*rank]) {
-            party->time += node_clock_shift(clock, party->time);
-            meeting_note(constraints, party, party->time);
+        array_each (participant, &constraints->participants[*rank]) {
+            participant->time += node_clock_shift(clock, participant->time);
+            sync_point_note(constraints, participant, participant->time);
         }
     }
-    meetings_catch_up(constraints);
+    sync_points_catch_up(constraints);
 }
 
 /* Nodes that are bounded from both sides go first; then one that is bounded from one; then one that is not at all. */
@@ -117,7 +118,7 @@ node_clock_array nodes_fit(struct constraints *constraints, const struct trace *
         *array_push(&nodes[node_of[rank]].processes) = rank;
     }
     id_map_free(&node_by_name);
-    meetings_reset(constraints);
+    sync_points_reset(constraints);
     nodes_place(constraints, nodes, &clocks);
     for (size_t i = 0; i < clocks.count; i++)
         array_free(&nodes[i].processes);

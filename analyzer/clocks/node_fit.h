@@ -18,5 +18,8 @@ static inline patan_time node_clock_shift(const struct node_clock *clock, patan_
     return llround(clock->offset + clock->drift * (double)time);
 }
 
-/* Fits each node's clock to those of the nodes before it, and moves the parties. Fills node_of, which is by process. */
+/*
+ * Fits each node's clock to those of the nodes before it, and moves the participants. Fills node_of, which is by
+ * process.
+ */
 node_clock_array nodes_fit(struct constraints *constraints, const struct trace *trace, uint32_t *node_of);

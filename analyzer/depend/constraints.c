@@ -71,19 +71,19 @@ bool constraints_are_violated(const struct trace *trace, struct exchange *exchan
     return network_max(exchange->network, search.found);
 }
 
-uint32_t meetings_add(struct constraints *constraints, uint32_t count, bool chained)
+uint32_t sync_points_add(struct constraints *constraints, uint32_t count, bool chained)
 {
     for (uint32_t i = 0; i < count; i++)
-        *array_push(&constraints->meetings) =
-            (struct meeting){.first_replica = NONE, .feeds_next = chained && i + 1 < count};
-    return constraints->meetings.count - count;
+        *array_push(&constraints->sync_points) =
+            (struct sync_point){.first_replica = NONE, .feeds_next = chained && i + 1 < count};
+    return constraints->sync_points.count - count;
 }
 
-void party_add(struct constraints *constraints, const struct trace *trace, struct moment moment, uint32_t meeting,
-               bool as_effect)
+void participant_add(struct constraints *constraints, const struct trace *trace, struct moment moment,
+                     uint32_t sync_point, bool as_effect)
 {
-    party_array *parties = &constraints->parties[trace->locations.items[moment.location].info.rank];
-    *array_push(parties) = (struct party){moment_time(trace, moment), 0, moment, meeting, as_effect};
+    participant_array *participants = &constraints->participants[trace->locations.items[moment.location].info.rank];
+    *array_push(participants) = (struct participant){moment_time(trace, moment), 0, moment, sync_point, as_effect};
 }
 
 static void add_message(struct constraints *constraints, const struct trace *trace, const struct exchange *exchange,
@@ -91,49 +91,49 @@ static void add_message(struct constraints *constraints, const struct trace *tra
 {
     if (receive->send.location == NONE)
         return;
-    uint32_t meeting = meetings_add(constraints, 1, false);
+    uint32_t sync_point = sync_points_add(constraints, 1, false);
     if (exchange_owns(exchange, receive->send.location))
-        party_add(constraints, trace, receive->send, meeting, false);
+        participant_add(constraints, trace, receive->send, sync_point, false);
     else
-        replicas_invite(constraints, exchange, meeting, receive->send);
-    party_add(constraints, trace, call_leave(trace, call), meeting, true);
+        replicas_request(constraints, exchange, sync_point, receive->send);
+    participant_add(constraints, trace, call_leave(trace, call), sync_point, true);
 }
 
 static void add_collective(struct constraints *constraints, const struct trace *trace, const struct collective *op,
-                           gathering_array *gatherings, struct id_map *gathering_by_key)
+                           collective_points_array *operations, struct id_map *operation_by_key)
 {
     uint32_t second_side = trace->communicators.items[op->communicator].second_side;
     bool is_scan = op->operation == PATAN_SCAN;
     uint64_t key = id_pair(op->communicator, op->sequence);
-    uint32_t index = id_map_number(gathering_by_key, key);
-    if (index == gatherings->count) {
+    uint32_t index = id_map_number(operation_by_key, key);
+    if (index == operations->count) {
         uint32_t count = is_scan ? communicator_size(trace, op->communicator) : second_side ? 2 : 1;
-        *array_push(gatherings) = (struct gathering){key, meetings_add(constraints, count, is_scan), count};
+        *array_push(operations) = (struct collective_points){key, sync_points_add(constraints, count, is_scan), count};
     }
-    uint32_t first = gatherings->items[index].first_meeting;
+    uint32_t first = operations->items[index].first_sync_point;
     uint32_t own = is_scan ? op->member : second_side && op->member >= second_side;
     if (is_cause(op))
-        party_add(constraints, trace, (struct moment){op->start.location, op->begin}, first + own, false);
+        participant_add(constraints, trace, (struct moment){op->start.location, op->begin}, first + own, false);
     if (is_effect(op))
-        party_add(constraints, trace, (struct moment){op->completion.location, op->end},
-                  first + (second_side && !is_scan ? !own : own), true);
+        participant_add(constraints, trace, (struct moment){op->completion.location, op->end},
+                        first + (second_side && !is_scan ? !own : own), true);
 }
 
-/* At one moment a cause comes first, whatever the order in which the parties were found. */
-static bool party_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
+/* At one moment a cause comes first, whatever the order in which the participants were found. */
+static bool participant_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
 {
-    const struct party *a = first, *b = second;
+    const struct participant *a = first, *b = second;
     return moment_equal(a->moment, b->moment) ? a->is_effect < b->is_effect
-                                              : party_before_moment(a, b->time, b->moment);
+                                              : participant_before_moment(a, b->time, b->moment);
 }
 
 void constraints_collect(struct constraints *constraints, const struct trace *trace, const struct exchange *exchange)
 {
-    *constraints = (struct constraints){.parties = g_new0(party_array, trace->processes.count),
+    *constraints = (struct constraints){.participants = g_new0(participant_array, trace->processes.count),
                                         .processes = exchange->processes,
                                         .post = post_new(exchange->network)};
-    gathering_array gatherings = {0};
-    struct id_map gathering_by_key = {0};
+    collective_points_array operations = {0};
+    struct id_map operation_by_key = {0};
     span_each (rank, exchange->processes) {
         const struct records *records = &trace->processes.items[rank].records;
         array_each (receive, &records->receives)
@@ -142,58 +142,61 @@ void constraints_collect(struct constraints *constraints, const struct trace *tr
             add_message(constraints, trace, exchange, &probe->found, probe->call);
         array_each (op, &records->collectives)
             if (op->matched && (is_cause(op) || is_effect(op)))
-                add_collective(constraints, trace, op, &gatherings, &gathering_by_key);
+                add_collective(constraints, trace, op, &operations, &operation_by_key);
     }
     replicas_link_messages(constraints, trace);
-    replicas_link_collectives(constraints, trace, exchange, &gatherings, &gathering_by_key);
-    array_free(&gatherings);
-    id_map_free(&gathering_by_key);
+    replicas_link_collectives(constraints, trace, exchange, &operations, &operation_by_key);
+    array_free(&operations);
+    id_map_free(&operation_by_key);
     span_each (rank, exchange->processes)
-        array_sort(&constraints->parties[rank], party_before, NULL);
+        array_sort(&constraints->participants[rank], participant_before, NULL);
 }
 
 void constraints_free(struct constraints *constraints)
 {
     span_each (rank, constraints->processes)
-        array_free(&constraints->parties[rank]);
-    g_free(constraints->parties);
-    array_free(&constraints->meetings);
+        array_free(&constraints->participants[rank]);
+    g_free(constraints->participants);
+    array_free(&constraints->sync_points);
     array_free(&constraints->replicas);
     post_free(&constraints->post);
 }
 
-void meetings_reset(struct constraints *constraints)
+void sync_points_reset(struct constraints *constraints)
 {
     bool is_fed = false;
-    array_each (meeting, &constraints->meetings) {
-        *meeting = (struct meeting){INT64_MIN, INT64_MAX, is_fed, NONE, meeting->first_replica, meeting->feeds_next};
-        is_fed = meeting->feeds_next;
+    array_each (sync_point, &constraints->sync_points) {
+        *sync_point =
+            (struct sync_point){INT64_MIN, INT64_MAX, is_fed, NONE, sync_point->first_replica, sync_point->feeds_next};
+        is_fed = sync_point->feeds_next;
     }
 }
 
-void meetings_measure(struct constraints *constraints)
+void sync_points_measure(struct constraints *constraints)
 {
-    struct meeting *meetings = constraints->meetings.items;
-    meetings_reset(constraints);
+    struct sync_point *sync_points = constraints->sync_points.items;
+    sync_points_reset(constraints);
     span_each (rank, constraints->processes)
-        array_each (party, &constraints->parties[rank])
-            meeting_note(constraints, party, party->time + party->shift);
-    meetings_catch_up(constraints);
-    for (size_t i = 0, back = constraints->meetings.count; back-- > 0; i++) {
-        if (meetings[i].feeds_next)
-            meetings[i + 1].latest_cause = MAX(meetings[i + 1].latest_cause, meetings[i].latest_cause);
-        if (meetings[back].feeds_next)
-            meetings[back].earliest_effect = MIN(meetings[back].earliest_effect, meetings[back + 1].earliest_effect);
+        array_each (participant, &constraints->participants[rank])
+            sync_point_note(constraints, participant, participant->time + participant->shift);
+    sync_points_catch_up(constraints);
+    for (size_t i = 0, back = constraints->sync_points.count; back-- > 0; i++) {
+        if (sync_points[i].feeds_next)
+            sync_points[i + 1].latest_cause = MAX(sync_points[i + 1].latest_cause, sync_points[i].latest_cause);
+        if (sync_points[back].feeds_next)
+            sync_points[back].earliest_effect =
+                MIN(sync_points[back].earliest_effect, sync_points[back + 1].earliest_effect);
     }
 }
 
 uint64_t constraints_count_violations(struct constraints *constraints)
 {
     int64_t violations = 0;
-    meetings_measure(constraints);
+    sync_points_measure(constraints);
     span_each (rank, constraints->processes)
-        array_each (party, &constraints->parties[rank])
-            violations += party->is_effect &&
-                          party->time + party->shift < constraints->meetings.items[party->meeting].latest_cause;
+        array_each (participant, &constraints->participants[rank])
+            violations +=
+                participant->is_effect && participant->time + participant->shift <
+                                              constraints->sync_points.items[participant->sync_point].latest_cause;
     return network_sum(constraints->post.network, violations);
 }

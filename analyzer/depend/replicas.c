@@ -1,53 +1,57 @@
-/* A meeting whose parties belong to several workers exists on each of them, and they tell each other what happens. */
+/*
+ * A sync point whose participants belong to several workers exists on each of them, and they tell each other what
+ * happens.
+ */
 #include "analyzer/depend/constraints.h"
 
-static void replica_add(struct constraints *constraints, uint32_t meeting, uint32_t worker, uint32_t remote)
+static void replica_add(struct constraints *constraints, uint32_t sync_point, uint32_t worker, uint32_t remote)
 {
-    uint32_t *first = &constraints->meetings.items[meeting].first_replica;
+    uint32_t *first = &constraints->sync_points.items[sync_point].first_replica;
     *array_push(&constraints->replicas) = (struct replica){worker, remote, *first};
     *first = constraints->replicas.count - 1;
 }
 
-struct invitation {
+struct replica_request {
     struct moment cause;
-    uint32_t meeting;
+    uint32_t sync_point;
 };
 
-struct acceptance {
-    uint32_t meeting, remote;
+struct replica_reply {
+    uint32_t sync_point, remote;
 };
 
-void replicas_invite(struct constraints *constraints, const struct exchange *exchange, uint32_t meeting,
-                     struct moment cause)
+void replicas_request(struct constraints *constraints, const struct exchange *exchange, uint32_t sync_point,
+                      struct moment cause)
 {
-    *bytes_push(&constraints->post.out[exchange_owner(exchange, cause.location)], struct invitation) =
-        (struct invitation){cause, meeting};
+    *bytes_push(&constraints->post.out[exchange_owner(exchange, cause.location)], struct replica_request) =
+        (struct replica_request){cause, sync_point};
 }
 
 void replicas_link_messages(struct constraints *constraints, const struct trace *trace)
 {
     struct post *post = &constraints->post;
     post_deliver(post);
-    post_each (const struct invitation, invitation, receiver, post) {
-        uint32_t meeting = meetings_add(constraints, 1, false);
-        party_add(constraints, trace, invitation->cause, meeting, false);
-        replica_add(constraints, meeting, receiver, invitation->meeting);
-        *bytes_push(&post->out[receiver], struct acceptance) = (struct acceptance){invitation->meeting, meeting};
+    post_each (const struct replica_request, replica_request, receiver, post) {
+        uint32_t sync_point = sync_points_add(constraints, 1, false);
+        participant_add(constraints, trace, replica_request->cause, sync_point, false);
+        replica_add(constraints, sync_point, receiver, replica_request->sync_point);
+        *bytes_push(&post->out[receiver], struct replica_reply) =
+            (struct replica_reply){replica_request->sync_point, sync_point};
     }
     post_deliver(post);
-    post_each (const struct acceptance, acceptance, sender, post)
-        replica_add(constraints, acceptance->meeting, sender, acceptance->remote);
+    post_each (const struct replica_reply, replica_reply, sender, post)
+        replica_add(constraints, replica_reply->sync_point, sender, replica_reply->remote);
 }
 
 void replicas_link_collectives(struct constraints *constraints, const struct trace *trace,
-                               const struct exchange *exchange, const gathering_array *gatherings,
-                               const struct id_map *gathering_by_key)
+                               const struct exchange *exchange, const collective_points_array *operations,
+                               const struct id_map *operation_by_key)
 {
     struct post *post = &constraints->post;
     uint32_t workers = exchange->network->worker_count;
     g_autofree bool **is_member = g_new0(bool *, trace->groups.count); /* By group and worker. */
-    array_each (gathering, gatherings) {
-        uint32_t group = trace->communicators.items[gathering->key >> 32].group;
+    array_each (collective_points, operations) {
+        uint32_t group = trace->communicators.items[collective_points->key >> 32].group;
         if (!is_member[group]) {
             is_member[group] = g_new0(bool, workers);
             array_each (rank, &trace->groups.items[group].processes)
@@ -55,47 +59,47 @@ void replicas_link_collectives(struct constraints *constraints, const struct tra
         }
         for (uint32_t worker = 0; worker < workers; worker++)
             if (is_member[group][worker] && worker != exchange->network->worker)
-                *bytes_push(&post->out[worker], struct gathering) = *gathering;
+                *bytes_push(&post->out[worker], struct collective_points) = *collective_points;
     }
     for (size_t group = 0; group < trace->groups.count; group++)
         g_free(is_member[group]);
     post_deliver(post);
-    post_each (const struct gathering, theirs, worker, post) {
-        uint32_t own = id_map_get(gathering_by_key, theirs->key);
-        for (uint32_t i = 0; own != NONE && i < theirs->meeting_count; i++)
-            replica_add(constraints, gatherings->items[own].first_meeting + i, worker, theirs->first_meeting + i);
+    post_each (const struct collective_points, theirs, worker, post) {
+        uint32_t own = id_map_get(operation_by_key, theirs->key);
+        for (uint32_t i = 0; own != NONE && i < theirs->sync_point_count; i++)
+            replica_add(constraints, operations->items[own].first_sync_point + i, worker, theirs->first_sync_point + i);
     }
 }
 
-void meeting_tell_replicas(struct constraints *constraints, struct news news)
+void sync_point_tell_replicas(struct constraints *constraints, struct update update)
 {
-    for (uint32_t i = constraints->meetings.items[news.meeting].first_replica; i != NONE;
+    for (uint32_t i = constraints->sync_points.items[update.sync_point].first_replica; i != NONE;
          i = constraints->replicas.items[i].next) {
-        news.meeting = constraints->replicas.items[i].meeting;
-        *bytes_push(&constraints->post.out[constraints->replicas.items[i].worker], struct news) = news;
+        update.sync_point = constraints->replicas.items[i].sync_point;
+        *bytes_push(&constraints->post.out[constraints->replicas.items[i].worker], struct update) = update;
     }
 }
 
-static void meeting_take_note(struct meeting *meeting, const struct news *news)
+static void sync_point_take_note(struct sync_point *sync_point, const struct update *update)
 {
-    if (news->kind == NEWS_OF_EFFECT) {
-        meeting->earliest_effect = MIN(meeting->earliest_effect, news->time);
+    if (update->kind == UPDATE_OF_EFFECT) {
+        sync_point->earliest_effect = MIN(sync_point->earliest_effect, update->time);
     } else {
-        meeting->latest_cause = MAX(meeting->latest_cause, news->time);
-        meeting->missing_causes++;
+        sync_point->latest_cause = MAX(sync_point->latest_cause, update->time);
+        sync_point->missing_causes++;
     }
 }
 
-void meeting_note(struct constraints *constraints, const struct party *party, patan_time time)
+void sync_point_note(struct constraints *constraints, const struct participant *participant, patan_time time)
 {
-    struct news news = {time, party->meeting, party->is_effect ? NEWS_OF_EFFECT : NEWS_OF_CAUSE};
-    meeting_take_note(&constraints->meetings.items[party->meeting], &news);
-    meeting_tell_replicas(constraints, news);
+    struct update update = {time, participant->sync_point, participant->is_effect ? UPDATE_OF_EFFECT : UPDATE_OF_CAUSE};
+    sync_point_take_note(&constraints->sync_points.items[participant->sync_point], &update);
+    sync_point_tell_replicas(constraints, update);
 }
 
-void meetings_catch_up(struct constraints *constraints)
+void sync_points_catch_up(struct constraints *constraints)
 {
     post_deliver(&constraints->post);
-    post_each (const struct news, news, worker, &constraints->post)
-        meeting_take_note(&constraints->meetings.items[news->meeting], news);
+    post_each (const struct update, update, worker, &constraints->post)
+        sync_point_take_note(&constraints->sync_points.items[update->sync_point], update);
 }

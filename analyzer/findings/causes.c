@@ -22,12 +22,13 @@ static int64_t candidate_cost(const struct candidate *candidate, uint32_t delay)
 /* The costliest wait that the call path caused directly: of one kind, or of any but idling for NONE. */
 static struct instance worst_instance(const struct candidate *candidate, uint32_t delay)
 {
-    struct culprit worst = {.worst.location = NONE};
+    struct delay_source worst = {.worst.location = NONE};
     for (size_t i = 0; i < candidate->evidence->blame->location_count; i++)
-        array_each (culprit, &candidate->evidence->blame->locations[i].culprits)
-            if (culprit->worst_cost > worst.worst_cost && candidate_holds(candidate, culprit->callpath) &&
-                (delay == NONE ? culprit->delay != idle_delay(candidate->evidence->catalog) : culprit->delay == delay))
-                worst = *culprit;
+        array_each (delay_source, &candidate->evidence->blame->locations[i].delay_sources)
+            if (delay_source->worst_cost > worst.worst_cost && candidate_holds(candidate, delay_source->callpath) &&
+                (delay == NONE ? delay_source->delay != idle_delay(candidate->evidence->catalog)
+                               : delay_source->delay == delay))
+                worst = *delay_source;
     return worst.worst;
 }
 
@@ -89,11 +90,11 @@ static int64_t count_steps(const struct candidate *candidate, patan_time excess)
         if (cell->location == candidate->slowest)
             return cell->value;
     size_t delays = candidate->evidence->catalog->delays.count;
-    g_autofree struct culprit *sums = g_new0(struct culprit, delays);
-    array_each (culprit, &candidate->evidence->blame->locations[candidate->slowest].culprits) {
-        if (candidate_holds(candidate, culprit->callpath)) {
-            sums[culprit->delay].excess += culprit->excess;
-            sums[culprit->delay].occasions = MAX(sums[culprit->delay].occasions, culprit->occasions);
+    g_autofree struct delay_source *sums = g_new0(struct delay_source, delays);
+    array_each (delay_source, &candidate->evidence->blame->locations[candidate->slowest].delay_sources) {
+        if (candidate_holds(candidate, delay_source->callpath)) {
+            sums[delay_source->delay].excess += delay_source->excess;
+            sums[delay_source->delay].occasions = MAX(sums[delay_source->delay].occasions, delay_source->occasions);
         }
     }
     int64_t steps = 1;

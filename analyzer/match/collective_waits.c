@@ -2,21 +2,21 @@
 
 #include <glib.h>
 
-/* Some of the members, with their verdicts. */
+/* Some of the members, and what each has to wait for. */
 struct side {
-    const struct arrival *const *arrivals;
-    struct verdict *verdicts;
+    const struct member_call *const *arrivals;
+    struct collective_wait *waits;
     uint32_t count;
 };
 
-static const struct arrival *later(const struct arrival *so_far, const struct arrival *next)
+static const struct member_call *later(const struct member_call *so_far, const struct member_call *next)
 {
     return !so_far || next->begin > so_far->begin ? next : so_far;
 }
 
-static const struct arrival *side_last(struct side side, bool senders_only)
+static const struct member_call *side_last(struct side side, bool senders_only)
 {
-    const struct arrival *last = NULL;
+    const struct member_call *last = NULL;
     for (uint32_t i = 0; i < side.count; i++)
         if (side.arrivals[i]->sends || !senders_only)
             last = later(last, side.arrivals[i]);
@@ -31,77 +31,77 @@ static patan_time side_first_end(struct side side)
     return first;
 }
 
-static void await(struct verdict *verdict, const struct arrival *awaited)
+static void await(struct collective_wait *collective_wait, const struct member_call *awaited)
 {
     if (awaited) {
-        verdict->awaited = awaited->start;
-        verdict->awaited_begin = awaited->begin;
+        collective_wait->awaited = awaited->start;
+        collective_wait->awaited_begin = awaited->begin;
     }
 }
 
-static void judge_barrier(struct side waiters, struct side providers)
+static void resolve_barrier(struct side waiters, struct side providers)
 {
-    const struct arrival *last = side_last(providers, false);
+    const struct member_call *last = side_last(providers, false);
     for (uint32_t i = 0; i < waiters.count; i++)
-        await(&waiters.verdicts[i], last);
+        await(&waiters.waits[i], last);
 }
 
 /* If someone left before the last had entered, the operation did not synchronise, and only those who move data count.
  */
-static void judge_all_to_all(struct side waiters, struct side providers)
+static void resolve_all_to_all(struct side waiters, struct side providers)
 {
     if (side_first_end(waiters) >= side_last(providers, false)->begin) {
-        judge_barrier(waiters, providers);
+        resolve_barrier(waiters, providers);
         return;
     }
-    const struct arrival *last = side_last(providers, true);
+    const struct member_call *last = side_last(providers, true);
     for (uint32_t i = 0; last && i < waiters.count; i++) {
-        const struct arrival *arrival = waiters.arrivals[i];
+        const struct member_call *arrival = waiters.arrivals[i];
         if (arrival == last || (arrival->receives && arrival->begin < last->begin))
-            await(&waiters.verdicts[i], last);
+            await(&waiters.waits[i], last);
     }
 }
 
-static void judge_side(struct side waiters, struct side providers, const struct arrival *root)
+static void resolve_side(struct side waiters, struct side providers, const struct member_call *root)
 {
-    const struct arrival *last_sender = NULL;
+    const struct member_call *last_sender = NULL;
     switch (waiters.arrivals[0]->operation) {
     case PATAN_ALL_TO_ALL:
-        judge_all_to_all(waiters, providers);
+        resolve_all_to_all(waiters, providers);
         break;
     case PATAN_ONE_TO_ALL:
         for (uint32_t i = 0; i < waiters.count; i++)
             if (waiters.arrivals[i]->receives)
-                await(&waiters.verdicts[i], root);
+                await(&waiters.waits[i], root);
         break;
     case PATAN_ALL_TO_ONE:
         for (uint32_t i = 0; i < waiters.count; i++)
             if (waiters.arrivals[i] == root)
-                await(&waiters.verdicts[i], side_last(providers, true));
+                await(&waiters.waits[i], side_last(providers, true));
         break;
     case PATAN_SCAN:
         for (uint32_t i = 0; i < waiters.count; i++) {
             if (waiters.arrivals[i]->sends)
                 last_sender = later(last_sender, waiters.arrivals[i]);
-            await(&waiters.verdicts[i], last_sender);
+            await(&waiters.waits[i], last_sender);
         }
         break;
     default:
-        judge_barrier(waiters, providers);
+        resolve_barrier(waiters, providers);
     }
 
     patan_time first_end = INT64_MAX;
     for (uint32_t i = 0; i < waiters.count; i++)
-        if (waiters.verdicts[i].awaited.location != NONE)
+        if (waiters.waits[i].awaited.location != NONE)
             first_end = MIN(first_end, waiters.arrivals[i]->end);
     for (uint32_t i = 0; i < waiters.count; i++)
-        waiters.verdicts[i].first_end = first_end == INT64_MAX ? waiters.arrivals[i]->end : first_end;
+        waiters.waits[i].first_end = first_end == INT64_MAX ? waiters.arrivals[i]->end : first_end;
 }
 
-static void judge_neighbourhood(const struct trace *trace, struct side all, const struct group *members)
+static void resolve_neighbourhood(const struct trace *trace, struct side all, const struct group *members)
 {
     for (uint32_t i = 0; i < all.count; i++) {
-        const struct arrival *last = NULL;
+        const struct member_call *last = NULL;
         if (all.arrivals[i]->sources != NONE) {
             array_each (source, &trace->groups.items[all.arrivals[i]->sources].processes) {
                 uint32_t member = id_map_get(&members->member_by_process, *source);
@@ -109,12 +109,13 @@ static void judge_neighbourhood(const struct trace *trace, struct side all, cons
                     last = later(last, all.arrivals[member]);
             }
         }
-        await(&all.verdicts[i], last);
-        all.verdicts[i].first_end = all.arrivals[i]->end;
+        await(&all.waits[i], last);
+        all.waits[i].first_end = all.arrivals[i]->end;
     }
 }
 
-bool rendezvous_judge(const struct trace *trace, const struct arrival *const *arrivals, struct verdict *verdicts)
+bool collective_waits_find(const struct trace *trace, const struct member_call *const *arrivals,
+                           struct collective_wait *waits)
 {
     const struct communicator *communicator = &trace->communicators.items[arrivals[0]->communicator];
     const struct group *members = &trace->groups.items[communicator->group];
@@ -123,23 +124,23 @@ bool rendezvous_judge(const struct trace *trace, const struct arrival *const *ar
     bool rooted = operation == PATAN_ONE_TO_ALL || operation == PATAN_ALL_TO_ONE;
     uint32_t root = NONE;
     for (uint32_t i = 0; i < count; i++) {
-        const struct arrival *arrival = arrivals[i];
+        const struct member_call *arrival = arrivals[i];
         if (arrival->operation != operation ||
             (rooted && root != NONE && arrival->root != NONE && arrival->root != root))
             return false;
         root = MIN(root, arrival->root);
-        verdicts[i] = (struct verdict){.awaited.location = NONE, .record = arrival->record};
+        waits[i] = (struct collective_wait){.awaited.location = NONE, .record = arrival->record};
     }
 
-    const struct arrival *root_arrival = root < count ? arrivals[root] : NULL;
-    struct side first = {arrivals, verdicts, second_side ?: count};
-    struct side second = {arrivals + second_side, verdicts + second_side, count - second_side};
+    const struct member_call *root_arrival = root < count ? arrivals[root] : NULL;
+    struct side first = {arrivals, waits, second_side ?: count};
+    struct side second = {arrivals + second_side, waits + second_side, count - second_side};
     if (operation == PATAN_NEIGHBOURHOOD) {
-        judge_neighbourhood(trace, (struct side){arrivals, verdicts, count}, members);
+        resolve_neighbourhood(trace, (struct side){arrivals, waits, count}, members);
         return true;
     }
-    judge_side(first, second, root_arrival);
+    resolve_side(first, second, root_arrival);
     if (second_side)
-        judge_side(second, first, root_arrival);
+        resolve_side(second, first, root_arrival);
     return true;
 }

@@ -5,7 +5,7 @@
 #include "analyzer/model/trace.h"
 
 /* What a member tells the process that hosts the operation. */
-struct arrival {
+struct member_call {
     patan_time begin, end;
     struct moment start;
     uint32_t communicator, sequence; /* Together they identify the operation. */
@@ -16,12 +16,13 @@ struct arrival {
 };
 
 /* The host's answer. */
-struct verdict {
+struct collective_wait {
     patan_time awaited_begin, first_end;
     struct moment awaited;
     uint32_t record;
 };
 
-/* Fills a verdict for each arrival; both are in member order. Fails if the members disagree about the operation or its
+/* Fills a wait for each arrival; both are in member order. Fails if the members disagree about the operation or its
  * root. */
-bool rendezvous_judge(const struct trace *trace, const struct arrival *const *arrivals, struct verdict *verdicts);
+bool collective_waits_find(const struct trace *trace, const struct member_call *const *arrivals,
+                           struct collective_wait *waits);

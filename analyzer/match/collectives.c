@@ -1,6 +1,6 @@
 /*
  * The k-th operations on a communicator belong together. Its members take turns as the host, which gathers an
- * operation's arrivals and answers each with a verdict, so that no process holds more than its share.
+ * operation's arrivals and answers each with a wait, so that no process holds more than its share.
  */
 #include <stdatomic.h>
 
@@ -22,7 +22,7 @@ struct matching {
 struct operation {
     uint32_t communicator;
     uint32_t arrived;
-    size_t first_seat;
+    size_t first_slot;
 };
 
 static bool start_before(const void *a, const void *b, const void *trace)
@@ -59,111 +59,111 @@ static void mail_arrivals(uint32_t rank, void *context)
         if (op->end == NONE)
             op->end = call_leave(trace, op->completion).position;
         uint32_t host = member_address(trace, op->communicator, sequence / TURN_LENGTH % size);
-        *outbox_push(&outbox, host, struct arrival) =
-            (struct arrival){.begin = trace_time(trace, op->start.location, op->begin),
-                             .end = trace_time(trace, op->completion.location, op->end),
-                             .start = op->start,
-                             .communicator = op->communicator,
-                             .sequence = sequence,
-                             .member = op->member,
-                             .root = op->root,
-                             .sources = op->sources,
-                             .record = op - process->records.collectives.items,
-                             .operation = op->operation,
-                             .sends = op->bytes_sent > 0,
-                             .receives = op->bytes_received > 0};
+        *outbox_push(&outbox, host, struct member_call) =
+            (struct member_call){.begin = trace_time(trace, op->start.location, op->begin),
+                                 .end = trace_time(trace, op->completion.location, op->end),
+                                 .start = op->start,
+                                 .communicator = op->communicator,
+                                 .sequence = sequence,
+                                 .member = op->member,
+                                 .root = op->root,
+                                 .sources = op->sources,
+                                 .record = op - process->records.collectives.items,
+                                 .operation = op->operation,
+                                 .sends = op->bytes_sent > 0,
+                                 .receives = op->bytes_received > 0};
     }
     id_map_free(&count_by_communicator);
     exchange_hand_in(matching->exchange, &outbox);
 }
 
-struct hosting {
+struct hosted {
     ARRAY(struct operation) operations;
     struct id_map operation_by_key;
-    ARRAY(const struct arrival *) seats; /* For each operation that has enough arrivals, one for each member. */
-    ARRAY(struct verdict) verdicts;
+    ARRAY(const struct member_call *) slots; /* For each operation that has enough arrivals, one for each member. */
+    ARRAY(struct collective_wait) waits;
 };
 
-static struct operation *hosting_find(struct hosting *hosting, const struct arrival *arrival)
+static struct operation *hosted_find(struct hosted *hosted, const struct member_call *arrival)
 {
     uint64_t key = id_pair(arrival->communicator, arrival->sequence);
-    uint32_t index = id_map_get(&hosting->operation_by_key, key);
+    uint32_t index = id_map_get(&hosted->operation_by_key, key);
     if (index == NONE) {
-        index = hosting->operations.count;
-        id_map_put(&hosting->operation_by_key, key, index);
-        *array_push(&hosting->operations) = (struct operation){arrival->communicator, 0, SIZE_MAX};
+        index = hosted->operations.count;
+        id_map_put(&hosted->operation_by_key, key, index);
+        *array_push(&hosted->operations) = (struct operation){arrival->communicator, 0, SIZE_MAX};
     }
-    return &hosting->operations.items[index];
+    return &hosted->operations.items[index];
 }
 
 /* Afterwards an operation's `arrived` counts its distinct members. */
-static void hosting_seat(struct hosting *hosting, const struct trace *trace, const packet_array *packets)
+static void hosted_fill(struct hosted *hosted, const struct trace *trace, const packet_array *packets)
 {
     array_each (packet, packets)
-        packet_each (const struct arrival, arrival, packet)
-            hosting_find(hosting, arrival)->arrived++;
-    array_each (operation, &hosting->operations) {
+        packet_each (const struct member_call, arrival, packet)
+            hosted_find(hosted, arrival)->arrived++;
+    array_each (operation, &hosted->operations) {
         uint32_t size = communicator_size(trace, operation->communicator);
         if (operation->arrived >= size) {
-            operation->first_seat = hosting->seats.count;
+            operation->first_slot = hosted->slots.count;
             for (uint32_t i = 0; i < size; i++)
-                *array_push(&hosting->seats) = NULL;
+                *array_push(&hosted->slots) = NULL;
         }
         operation->arrived = 0;
     }
     array_each (packet, packets)
-        packet_each (const struct arrival, arrival, packet) {
-            struct operation *operation = hosting_find(hosting, arrival);
-            if (operation->first_seat != SIZE_MAX && !hosting->seats.items[operation->first_seat + arrival->member]) {
-                hosting->seats.items[operation->first_seat + arrival->member] = arrival;
+        packet_each (const struct member_call, arrival, packet) {
+            struct operation *operation = hosted_find(hosted, arrival);
+            if (operation->first_slot != SIZE_MAX && !hosted->slots.items[operation->first_slot + arrival->member]) {
+                hosted->slots.items[operation->first_slot + arrival->member] = arrival;
                 operation->arrived++;
             }
         }
 }
 
-static void judge_operations(uint32_t rank, void *context)
+static void resolve_operations(uint32_t rank, void *context)
 {
     struct matching *matching = context;
     const struct trace *trace = matching->trace;
     struct outbox outbox = {.from = trace->processes.items[rank].first_location};
     packet_array packets = exchange_collect(matching->exchange, outbox.from);
-    struct hosting hosting = {0};
-    hosting_seat(&hosting, trace, &packets);
-    array_each (operation, &hosting.operations) {
+    struct hosted hosted = {0};
+    hosted_fill(&hosted, trace, &packets);
+    array_each (operation, &hosted.operations) {
         uint32_t size = communicator_size(trace, operation->communicator);
         if (operation->arrived < size) {
             matching->incomplete++;
             continue;
         }
-        array_reserve(&hosting.verdicts, size);
-        if (!rendezvous_judge(trace, hosting.seats.items + operation->first_seat, hosting.verdicts.items)) {
+        array_reserve(&hosted.waits, size);
+        if (!collective_waits_find(trace, hosted.slots.items + operation->first_slot, hosted.waits.items)) {
             matching->inconsistent++;
             continue;
         }
         for (uint32_t member = 0; member < size; member++)
-            *outbox_push(&outbox, member_address(trace, operation->communicator, member), struct verdict) =
-                hosting.verdicts.items[member];
+            *outbox_push(&outbox, member_address(trace, operation->communicator, member), struct collective_wait) =
+                hosted.waits.items[member];
     }
-    array_free(&hosting.operations);
-    array_free(&hosting.seats);
-    array_free(&hosting.verdicts);
-    id_map_free(&hosting.operation_by_key);
+    array_free(&hosted.operations);
+    array_free(&hosted.slots);
+    array_free(&hosted.waits);
+    id_map_free(&hosted.operation_by_key);
     packets_free(&packets);
     exchange_hand_in(matching->exchange, &outbox);
 }
 
-static void file_verdicts(uint32_t rank, void *context)
+static void file_waits(uint32_t rank, void *context)
 {
     struct matching *matching = context;
     struct process *process = &matching->trace->processes.items[rank];
     packet_array packets = exchange_collect(matching->exchange, process->first_location);
     array_each (packet, &packets)
-        packet_each (const struct verdict, verdict, packet) {
-            struct collective *collective = &process->records.collectives.items[verdict->record];
+        packet_each (const struct collective_wait, collective_wait, packet) {
+            struct collective *collective = &process->records.collectives.items[collective_wait->record];
             collective->matched = true;
-            collective->awaited = verdict->awaited;
-            collective->awaited_begin = verdict->awaited_begin;
-            collective->first_end = verdict->first_end;
+            collective->awaited = collective_wait->awaited;
+            collective->awaited_begin = collective_wait->awaited_begin;
+            collective->first_end = collective_wait->first_end;
         }
     packets_free(&packets);
 }
@@ -179,8 +179,8 @@ void match_collectives(struct trace *trace, struct exchange *exchange, GPtrArray
 {
     struct matching matching = {.trace = trace, .exchange = exchange};
     exchange_each_process(exchange, mail_arrivals, &matching);
-    exchange_each_process(exchange, judge_operations, &matching);
-    exchange_each_process(exchange, file_verdicts, &matching);
+    exchange_each_process(exchange, resolve_operations, &matching);
+    exchange_each_process(exchange, file_waits, &matching);
     report(network_sum(exchange->network, (int64_t)matching.incomplete), "that not all members finished", warnings);
     report(network_sum(exchange->network, (int64_t)matching.inconsistent),
            "whose members disagree about the operation or its root", warnings);

@@ -24,14 +24,14 @@ struct inbox {
 };
 
 /* The number of messages of which only one side is there, and one of them. */
-struct strays {
+struct unmatched {
     uint64_t count;
     uint32_t sender, receiver, tag;
 };
 
 struct outcome {
     uint64_t matched;
-    struct strays sends, receives;
+    struct unmatched sends, receives;
 };
 
 struct matching {
@@ -111,19 +111,19 @@ static inline struct envelope *inbox_find(struct inbox *inbox, const struct rece
     return envelope;
 }
 
-static void strays_note(struct strays *strays, uint32_t sender, uint32_t receiver, uint32_t tag)
+static void unmatched_note(struct unmatched *unmatched, uint32_t sender, uint32_t receiver, uint32_t tag)
 {
-    if (!strays->count++)
-        *strays = (struct strays){1, sender, receiver, tag};
+    if (!unmatched->count++)
+        *unmatched = (struct unmatched){1, sender, receiver, tag};
 }
 
-static void inbox_close(struct inbox *inbox, uint32_t rank, struct process *process, struct strays *never_received)
+static void inbox_close(struct inbox *inbox, uint32_t rank, struct process *process, struct unmatched *never_received)
 {
     array_each (source, &inbox->sources) {
         for (uint32_t i = source->count; i-- > 0;) {
             const struct envelope *envelope = &source->envelopes[i];
             if (envelope->next != NONE) {
-                strays_note(never_received, source->rank, rank, envelope->tag);
+                unmatched_note(never_received, source->rank, rank, envelope->tag);
                 *array_push(&process->unreceived) =
                     (struct unreceived){source->rank, envelope->communicator, envelope->tag};
             }
@@ -188,7 +188,7 @@ static void pair_receives(uint32_t rank, void *context)
         probes_look(&probing, trace, records, &inbox, receive->post);
         const struct envelope *envelope = inbox_find(&inbox, receive, true);
         if (!envelope) {
-            strays_note(&outcome.receives, receive->peer, rank, receive->tag);
+            unmatched_note(&outcome.receives, receive->peer, rank, receive->tag);
             continue;
         }
         receive->send = envelope->start;
@@ -205,7 +205,7 @@ static void pair_receives(uint32_t rank, void *context)
     packets_free(&packets);
 }
 
-static void strays_merge(struct strays *all, struct strays more)
+static void unmatched_merge(struct unmatched *all, struct unmatched more)
 {
     if (all->count)
         all->count += more.count;
@@ -213,12 +213,12 @@ static void strays_merge(struct strays *all, struct strays more)
         *all = more;
 }
 
-static void strays_report(struct strays strays, const char *trouble, GPtrArray *warnings)
+static void unmatched_report(struct unmatched unmatched, const char *trouble, GPtrArray *warnings)
 {
-    g_autofree char *count = text_count(strays.count, "message");
-    if (strays.count)
+    g_autofree char *count = text_count(unmatched.count, "message");
+    if (unmatched.count)
         warn(warnings, "%s %s, such as from rank %u to rank %u with tag %u: waits for them are not counted", count,
-             trouble, strays.sender, strays.receiver, strays.tag);
+             trouble, unmatched.sender, unmatched.receiver, unmatched.tag);
 }
 
 struct message_counts match_messages(struct trace *trace, struct exchange *exchange, GPtrArray *warnings)
@@ -232,11 +232,11 @@ struct message_counts match_messages(struct trace *trace, struct exchange *excha
     network_gather(exchange->network, &matching.outcomes);
     array_each (outcome, &matching.outcomes) {
         all.matched += outcome->matched;
-        strays_merge(&all.sends, outcome->sends);
-        strays_merge(&all.receives, outcome->receives);
+        unmatched_merge(&all.sends, outcome->sends);
+        unmatched_merge(&all.receives, outcome->receives);
     }
     array_free(&matching.outcomes);
-    strays_report(all.sends, "sent but never received", warnings);
-    strays_report(all.receives, "received but never sent", warnings);
+    unmatched_report(all.sends, "sent but never received", warnings);
+    unmatched_report(all.receives, "received but never sent", warnings);
     return (struct message_counts){all.matched, all.sends.count, all.receives.count};
 }

@@ -2,12 +2,12 @@
 #include "analyzer/match/match.h"
 #include "analyzer/support/sort.h"
 
-struct wish_list {
+struct fetch_list {
     const struct trace *trace;
     ARRAY(struct moment) moments;
 };
 
-static void wish(struct wish_list *list, struct moment moment)
+static void fetch_add(struct fetch_list *list, struct moment moment)
 {
     if (moment.location == NONE || !list->trace->locations.items[moment.location].is_remote)
         return;
@@ -18,27 +18,27 @@ static void wish(struct wish_list *list, struct moment moment)
         *array_push(&list->moments) = moment;
 }
 
-static void wish_for_message(struct wish_list *list, const struct receive *receive)
+static void fetch_add_message(struct fetch_list *list, const struct receive *receive)
 {
     if (receive->send.location == NONE)
         return;
-    wish(list, receive->send);
-    wish(list, (struct moment){receive->send.location, receive->send_event});
-    wish(list, receive->send_done);
+    fetch_add(list, receive->send);
+    fetch_add(list, (struct moment){receive->send.location, receive->send_event});
+    fetch_add(list, receive->send_done);
 }
 
-static void wish_for_records(struct wish_list *list, const struct records *records)
+static void fetch_add_records(struct fetch_list *list, const struct records *records)
 {
     array_each (receive, &records->receives)
-        wish_for_message(list, receive);
+        fetch_add_message(list, receive);
     array_each (probe, &records->probes)
-        wish_for_message(list, &probe->found);
+        fetch_add_message(list, &probe->found);
     array_each (collective, &records->collectives)
-        wish(list, collective->awaited);
+        fetch_add(list, collective->awaited);
     array_each (call, &records->rma_calls) {
-        wish(list, call->awaited);
-        wish(list, call->last_transfer);
-        wish(list, call->progress);
+        fetch_add(list, call->awaited);
+        fetch_add(list, call->last_transfer);
+        fetch_add(list, call->progress);
     }
 }
 
@@ -53,7 +53,7 @@ static bool call_before(const void *a, const void *b, G_GNUC_UNUSED const void *
     return ((const struct remote_call *)a)->position < ((const struct remote_call *)b)->position;
 }
 
-static void wishes_fulfil(struct wish_list *list, struct trace *trace, struct exchange *exchange)
+static void fetch_run(struct fetch_list *list, struct trace *trace, struct exchange *exchange)
 {
     struct post post = post_new(exchange->network);
     array_sort(&list->moments, moment_sorts_before, NULL);
@@ -87,21 +87,21 @@ static void wishes_fulfil(struct wish_list *list, struct trace *trace, struct ex
 
 void remote_calls_fetch(struct trace *trace, struct exchange *exchange)
 {
-    struct wish_list list = {.trace = trace};
+    struct fetch_list list = {.trace = trace};
     if (exchange->network->worker_count == 1)
         return;
     span_each (rank, exchange->processes)
-        wish_for_records(&list, &trace->processes.items[rank].records);
-    wishes_fulfil(&list, trace, exchange);
+        fetch_add_records(&list, &trace->processes.items[rank].records);
+    fetch_run(&list, trace, exchange);
 }
 
 void remote_causes_fetch(struct trace *trace, const detection_array *waits, struct exchange *exchange)
 {
-    struct wish_list list = {.trace = trace};
+    struct fetch_list list = {.trace = trace};
     if (exchange->network->worker_count == 1)
         return;
     span_each (location, exchange->locations)
         array_each (wait, &waits[location])
-            wish(&list, wait->cause);
-    wishes_fulfil(&list, trace, exchange);
+            fetch_add(&list, wait->cause);
+    fetch_run(&list, trace, exchange);
 }

@@ -32,7 +32,7 @@ enum region_role {
     ROLE_CONDITION_WAIT,
     ROLE_CONDITION_SIGNAL,
     ROLE_THREAD_BARRIER,
-    ROLE_PLACEHOLDER, /* Stands for a call path that only another location knows, until the teams are grafted. */
+    ROLE_PLACEHOLDER, /* Stands for a call path that only another location knows, until the teams are attached. */
     ROLE_PROGRAM
 };
 
@@ -91,7 +91,7 @@ struct membership {
     uint32_t enclosing; /* The membership that it is nested in on this location, or NONE. */
     uint32_t begin, enter, leave, end;
     bool is_master;
-    uint32_t run;       /* Numbers the runs of the process's teams; set by grafting, as is the fork. */
+    uint32_t run;       /* Numbers the runs of the process's teams; set by teams_attach, as is the fork. */
     struct moment fork; /* The master's begin. */
 };
 

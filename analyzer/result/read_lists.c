@@ -177,7 +177,7 @@ static bool series_before(const void *first, const void *second, G_GNUC_UNUSED c
 }
 
 /* The stored arrays move while they grow, so nothing can point into them until all is read. */
-static bool settle_rows(struct result *result, GError **error)
+static bool finish_rows(struct result *result, GError **error)
 {
     const struct cell *next = result->stored_cells.items;
     array_each (row, &result->rows) {
@@ -192,7 +192,7 @@ static bool settle_rows(struct result *result, GError **error)
     return true;
 }
 
-static bool settle_series(const struct result *result, struct result_series *series, size_t count, size_t stored_before,
+static bool finish_series(const struct result *result, struct result_series *series, size_t count, size_t stored_before,
                           GError **error)
 {
     for (size_t i = 0; i < count; i++)
@@ -214,8 +214,8 @@ bool read_long_lists(struct result *result, struct long_lists *lists, GError **e
     array_free(&reader.locations);
     array_free(&reader.values);
     struct result_slices *slices = &result->slices;
-    return is_read && settle_rows(result, error) &&
-           settle_series(result, slices->by_callpath.items, slices->by_callpath.count, 0, error) &&
-           settle_series(result, slices->by_location.items, slices->by_location.count, slices->by_callpath.count,
+    return is_read && finish_rows(result, error) &&
+           finish_series(result, slices->by_callpath.items, slices->by_callpath.count, 0, error) &&
+           finish_series(result, slices->by_location.items, slices->by_location.count, slices->by_callpath.count,
                          error);
 }

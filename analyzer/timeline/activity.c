@@ -39,19 +39,19 @@ void activity_note_messages(struct activity *activity, const struct trace *trace
     exchange_each_location(exchange, note_arrivals, &(struct noting){activity, trace});
 }
 
-void activity_depict(struct activity *activity, const struct evidence *evidence, const struct diagnosis *diagnosis,
-                     const struct stretch *windows, size_t window_count, struct exchange *exchange)
+void activity_summarise(struct activity *activity, const struct evidence *evidence, const struct diagnosis *diagnosis,
+                        const struct stretch *windows, size_t window_count, struct exchange *exchange)
 {
-    const struct scene scene = {evidence->trace, evidence->blame, activity->arrivals.items,
-                                trace_extent(evidence->trace)};
+    const struct timeline_source source = {evidence->trace, evidence->blame, activity->arrivals.items,
+                                           trace_extent(evidence->trace)};
     for (size_t i = 0; i < window_count; i++)
         *array_push(&activity->requested) = windows[i];
     activity->requested.count = stretches_unite(activity->requested.items, window_count);
 
-    outline_draw(&activity->outline, &scene, exchange);
+    outline_draw(&activity->outline, &source, exchange);
     activity->windows =
-        windows_choose(&scene, diagnosis, activity->requested.items, activity->requested.count, exchange);
-    activity->features = features_gather(&scene, &activity->windows, exchange);
+        windows_choose(&source, diagnosis, activity->requested.items, activity->requested.count, exchange);
+    activity->details = details_gather(&source, &activity->windows, exchange);
 }
 
 static char *stretch_text(struct stretch stretch)
@@ -93,7 +93,7 @@ void activity_free(struct activity *activity)
     traffic_free(&activity->traffic);
     array_free(&activity->outline.bins);
     array_free(&activity->windows);
-    array_free(&activity->features);
+    array_free(&activity->details);
     array_free(&activity->requested);
     array_each (arrivals, &activity->arrivals)
         array_free(arrivals);

@@ -11,8 +11,8 @@
 struct activity {
     struct traffic traffic;
     struct outline outline;
-    window_array windows;
-    feature_array features;
+    time_window_array windows;
+    item_array details;
     ARRAY(struct stretch) requested; /* The user's windows as they were given, but sorted and united. */
     ARRAY(arrival_array) arrivals;   /* By location. They stay with their locations, and grow with the trace. */
 };
@@ -22,8 +22,8 @@ void activity_note_messages(struct activity *activity, const struct trace *trace
                             const detection_array *waits, const struct slicing *slicing, struct exchange *exchange);
 
 /* After the findings. The windows are the user's. */
-void activity_depict(struct activity *activity, const struct evidence *evidence, const struct diagnosis *diagnosis,
-                     const struct stretch *windows, size_t window_count, struct exchange *exchange);
+void activity_summarise(struct activity *activity, const struct evidence *evidence, const struct diagnosis *diagnosis,
+                        const struct stretch *windows, size_t window_count, struct exchange *exchange);
 
 /* Of each of the user's windows that the timeline does not have in full. */
 void activity_warn(const struct activity *activity, GPtrArray *warnings);

@@ -11,7 +11,7 @@ enum window_reason {
     WINDOW_SAMPLE     /* The middle of the working phase, for want of any other. */
 };
 
-struct window {
+struct time_window {
     enum window_reason reason;
     uint32_t finding; /* Or NONE. */
     struct stretch stretch;
@@ -19,33 +19,33 @@ struct window {
     struct range locations[2]; /* They do not overlap, and the second may be empty. */
 };
 
-typedef ARRAY(struct window) window_array;
+typedef ARRAY(struct time_window) time_window_array;
 
 /* Sizes are counted in steps of the call stack; the others take about that many times the room in a file. */
 enum { WEIGHT_LOCATION = 16, WEIGHT_WAIT = 4, WEIGHT_MESSAGE = 4, WEIGHT_CRITICAL = 2 };
 enum { ROOM_FOR_REQUESTED = 200000, ROOM_FOR_FINDINGS = 120000, ROOM_FOR_FINDINGS_BESIDE_REQUESTED = 30000 };
 
 /* The requested ones are sorted and do not overlap. */
-window_array windows_choose(const struct scene *scene, const struct diagnosis *diagnosis,
-                            const struct stretch *requested, size_t requested_count, struct exchange *exchange);
+time_window_array windows_choose(const struct timeline_source *source, const struct diagnosis *diagnosis,
+                                 const struct stretch *requested, size_t requested_count, struct exchange *exchange);
 
-static inline bool window_shows(const struct window *window, uint32_t location)
+static inline bool window_shows(const struct time_window *window, uint32_t location)
 {
     const struct range *ranges = window->locations;
     return (location >= ranges[0].first && location < ranges[0].end) ||
            (location >= ranges[1].first && location < ranges[1].end);
 }
 
-enum feature_kind {
-    FEATURE_STRETCH,  /* A stretch of one location, to which the features up to the next such one belong. */
-    FEATURE_STEP,     /* At `from` the location goes to the call path. */
-    FEATURE_WAIT,     /* For the peer, which got to its call path at `peer_time`. */
-    FEATURE_MESSAGE,  /* From the peer's call path, entered at `peer_time`, to the call path, left at `until`. */
-    FEATURE_CRITICAL, /* A part of the critical path. */
+enum item_kind {
+    ITEM_STRETCH,  /* A stretch of one location, to which the items up to the next such one belong. */
+    ITEM_STEP,     /* At `from` the location goes to the call path. */
+    ITEM_WAIT,     /* For the peer, which got to its call path at `peer_time`. */
+    ITEM_MESSAGE,  /* From the peer's call path, entered at `peer_time`, to the call path, left at `until`. */
+    ITEM_CRITICAL, /* A part of the critical path. */
 };
 
-struct feature {
-    enum feature_kind kind;
+struct detail_item {
+    enum item_kind kind;
     uint32_t location, callpath;
     uint32_t metric;              /* Of a wait. */
     enum share share;             /* Of a step. */
@@ -54,10 +54,11 @@ struct feature {
     uint64_t bytes;
 };
 
-typedef ARRAY(struct feature) feature_array;
+typedef ARRAY(struct detail_item) item_array;
 
 /* By location and time. Where windows overlap, they share a stretch. */
-feature_array features_gather(const struct scene *scene, const window_array *windows, struct exchange *exchange);
+item_array details_gather(const struct timeline_source *source, const time_window_array *windows,
+                          struct exchange *exchange);
 
-struct feature feature_of_wait(const struct trace *trace, uint32_t location, const struct detection *wait);
-struct feature feature_of_arrival(const struct trace *trace, uint32_t location, const struct arrival *arrival);
+struct detail_item item_of_wait(const struct trace *trace, uint32_t location, const struct detection *wait);
+struct detail_item item_of_arrival(const struct trace *trace, uint32_t location, const struct arrival *arrival);

@@ -13,11 +13,11 @@ static struct range range_new(size_t first, size_t end)
     return (struct range){first, MAX(first, end)};
 }
 
-struct excerpt scene_excerpt(const struct scene *scene, uint32_t location, struct stretch stretch)
+struct excerpt timeline_excerpt(const struct timeline_source *source, uint32_t location, struct stretch stretch)
 {
-    const struct timeline *timeline = &scene->trace->locations.items[location].timeline;
-    const struct location_blame *blame = &scene->blame->locations[location];
-    const arrival_array *arrivals = &scene->arrivals[location];
+    const struct timeline *timeline = &source->trace->locations.items[location].timeline;
+    const struct location_blame *blame = &source->blame->locations[location];
+    const arrival_array *arrivals = &source->arrivals[location];
     if (stretch.from >= stretch.until)
         return (struct excerpt){0};
 

@@ -14,7 +14,7 @@ struct arrival {
 
 typedef ARRAY(struct arrival) arrival_array;
 
-struct scene {
+struct timeline_source {
     const struct trace *trace;
     const struct blame *blame;
     const arrival_array *arrivals; /* By location, each by ascending leave. */
@@ -31,7 +31,7 @@ struct excerpt {
     struct range entries, waits, arrivals, critical;
 };
 
-struct excerpt scene_excerpt(const struct scene *scene, uint32_t location, struct stretch stretch);
+struct excerpt timeline_excerpt(const struct timeline_source *source, uint32_t location, struct stretch stretch);
 
 /* All but the last exclude each other, and what they leave of the time is idle. */
 enum share {

@@ -7,13 +7,13 @@
 enum { BINS_IN_ALL = 160 * 1024, MOST_BINS = 2048, FEWEST_BINS = 8 };
 
 struct drawing {
-    const struct scene *scene;
+    const struct timeline_source *source;
     struct exchange *exchange;
     uint32_t bin_count;
 };
 
 /* One location's way through its arrays, a bin at a time. */
-struct pen {
+struct bin_cursor {
     const struct location *location;
     const struct location_blame *blame;
     size_t entry, wait, critical; /* The first that may reach into the bin; the critical ones count from their end. */
@@ -27,28 +27,28 @@ static inline patan_time overlap(patan_time from, patan_time until, struct stret
 }
 
 /* Returns the call path that has most of the bin. */
-static uint32_t add_calls(struct pen *pen, struct stretch bin, patan_time *times)
+static uint32_t add_calls(struct bin_cursor *cursor, struct stretch bin, patan_time *times)
 {
-    const struct entry *entries = pen->location->timeline.entries.items;
-    const struct call_node *nodes = pen->location->tree.nodes.items;
-    size_t i = pen->entry, count = pen->location->timeline.entries.count, visited = 0;
+    const struct entry *entries = cursor->location->timeline.entries.items;
+    const struct call_node *nodes = cursor->location->tree.nodes.items;
+    size_t i = cursor->entry, count = cursor->location->timeline.entries.count, visited = 0;
     for (; i + 1 < count; i++) {
         patan_time time = overlap(entries[i].time, entries[i + 1].time, bin);
         if (time > 0) {
-            if (!pen->time_by_node[entries[i].node])
-                pen->visited[visited++] = entries[i].node;
-            pen->time_by_node[entries[i].node] += time;
+            if (!cursor->time_by_node[entries[i].node])
+                cursor->visited[visited++] = entries[i].node;
+            cursor->time_by_node[entries[i].node] += time;
         }
         if (entries[i + 1].time > bin.until)
             break;
     }
-    pen->entry = i;
+    cursor->entry = i;
 
     uint32_t busiest = OUTSIDE;
     patan_time most = 0;
-    for (const uint32_t *node = pen->visited; node < pen->visited + visited; node++) {
-        patan_time time = nodes[*node].callpath == OUTSIDE ? 0 : pen->time_by_node[*node];
-        pen->time_by_node[*node] = 0;
+    for (const uint32_t *node = cursor->visited; node < cursor->visited + visited; node++) {
+        patan_time time = nodes[*node].callpath == OUTSIDE ? 0 : cursor->time_by_node[*node];
+        cursor->time_by_node[*node] = 0;
         times[share_of_kind(nodes[*node].kind)] += time;
         if (time > most) {
             most = time;
@@ -58,13 +58,13 @@ static uint32_t add_calls(struct pen *pen, struct stretch bin, patan_time *times
     return busiest;
 }
 
-static void add_waits(struct pen *pen, struct stretch bin, patan_time *times)
+static void add_waits(struct bin_cursor *cursor, struct stretch bin, patan_time *times)
 {
-    for (; pen->wait < pen->blame->waits.count; pen->wait++) {
-        const struct detection *wait = &pen->blame->waits.items[pen->wait];
+    for (; cursor->wait < cursor->blame->waits.count; cursor->wait++) {
+        const struct detection *wait = &cursor->blame->waits.items[cursor->wait];
         patan_time time = overlap(wait->from, wait->until, bin);
         if (time > 0 && wait->metric != METRIC_OMP_IDLE_THREADS) {
-            enum share of_call = location_share(pen->location, wait->position);
+            enum share of_call = location_share(cursor->location, wait->position);
             time = MIN(time, times[of_call]);
             times[of_call] -= time;
             times[of_call == SHARE_THREADS ? SHARE_THREAD_WAITING : SHARE_MPI_WAITING] += time;
@@ -74,22 +74,22 @@ static void add_waits(struct pen *pen, struct stretch bin, patan_time *times)
     }
 }
 
-static void add_critical(struct pen *pen, struct stretch bin, patan_time *times)
+static void add_critical(struct bin_cursor *cursor, struct stretch bin, patan_time *times)
 {
-    for (; pen->critical < pen->blame->critical.count; pen->critical++) {
-        const struct stretch *stretch = array_last(&pen->blame->critical) - pen->critical;
+    for (; cursor->critical < cursor->blame->critical.count; cursor->critical++) {
+        const struct stretch *stretch = array_last(&cursor->blame->critical) - cursor->critical;
         times[SHARE_CRITICAL] += MAX(overlap(stretch->from, stretch->until, bin), 0);
         if (stretch->until > bin.until)
             break;
     }
 }
 
-static struct outline_bin draw_bin(struct pen *pen, struct stretch bin)
+static struct outline_bin draw_bin(struct bin_cursor *cursor, struct stretch bin)
 {
     patan_time times[SHARE_COUNT] = {0}, sum = 0;
-    struct outline_bin drawn = {.callpath = add_calls(pen, bin, times)};
-    add_waits(pen, bin, times);
-    add_critical(pen, bin, times);
+    struct outline_bin drawn = {.callpath = add_calls(cursor, bin, times)};
+    add_waits(cursor, bin, times);
+    add_critical(cursor, bin, times);
     /* Rounding the running sum keeps a full bin full. */
     double length = (double)(bin.until - bin.from);
     long given = 0;
@@ -105,27 +105,27 @@ static struct outline_bin draw_bin(struct pen *pen, struct stretch bin)
 static void draw_location(uint32_t index, void *context)
 {
     const struct drawing *drawing = context;
-    const struct stretch span = drawing->scene->span;
-    const struct location *location = &drawing->scene->trace->locations.items[index];
+    const struct stretch span = drawing->source->span;
+    const struct location *location = &drawing->source->trace->locations.items[index];
     g_autofree patan_time *time_by_node = g_new0(patan_time, location->tree.nodes.count);
     g_autofree uint32_t *visited = g_new(uint32_t, location->tree.nodes.count);
-    struct pen pen = {location, &drawing->scene->blame->locations[index], .time_by_node = time_by_node,
-                      .visited = visited};
+    struct bin_cursor cursor = {location, &drawing->source->blame->locations[index], .time_by_node = time_by_node,
+                                .visited = visited};
     struct outbox outbox = {.from = index};
     struct stretch bin = {.until = span.from};
     for (uint32_t i = 1; i <= drawing->bin_count; i++) {
         bin = (struct stretch){bin.until,
                                span.from + (patan_time)(((__int128)span.until - span.from) * i / drawing->bin_count)};
-        *outbox_push(&outbox, COLLECTOR, struct outline_bin) = draw_bin(&pen, bin);
+        *outbox_push(&outbox, COLLECTOR, struct outline_bin) = draw_bin(&cursor, bin);
     }
     exchange_hand_in(drawing->exchange, &outbox);
 }
 
-void outline_draw(struct outline *outline, const struct scene *scene, struct exchange *exchange)
+void outline_draw(struct outline *outline, const struct timeline_source *source, struct exchange *exchange)
 {
-    size_t locations = scene->trace->locations.count;
+    size_t locations = source->trace->locations.count;
     patan_time bins = CLAMP(BINS_IN_ALL / locations, FEWEST_BINS, MOST_BINS);
-    *outline = (struct outline){.span = scene->span, .bin_count = MIN(bins, scene->span.until - scene->span.from)};
-    exchange_each_location(exchange, draw_location, &(struct drawing){scene, exchange, outline->bin_count});
+    *outline = (struct outline){.span = source->span, .bin_count = MIN(bins, source->span.until - source->span.from)};
+    exchange_each_location(exchange, draw_location, &(struct drawing){source, exchange, outline->bin_count});
     exchange_collect_into(&outline->bins, exchange, COLLECTOR);
 }

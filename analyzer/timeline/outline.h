@@ -16,4 +16,4 @@ struct outline {
     ARRAY(struct outline_bin) bins; /* One location's after the other's. */
 };
 
-void outline_draw(struct outline *outline, const struct scene *scene, struct exchange *exchange);
+void outline_draw(struct outline *outline, const struct timeline_source *source, struct exchange *exchange);

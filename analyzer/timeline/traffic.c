@@ -24,7 +24,7 @@ struct summing {
     const struct slicing *slicing;
     struct exchange *exchange;
     uint32_t late_sender, late_receiver; /* Metrics. */
-    struct ladder ladder;
+    struct resolutions resolutions;
     struct flow_table *tables; /* By process. */
     uint32_t level;            /* At which they are mailed, at the finest. */
 };
@@ -139,7 +139,7 @@ static void sum_process(uint32_t rank, void *context)
     const struct process *process = &summing->trace->processes.items[rank];
     struct held_sends held = held_sends_collect(summing->exchange, process->first_location);
     struct flow_table *table = &summing->tables[rank];
-    table->ladder = &summing->ladder;
+    table->resolutions = &summing->resolutions;
     for (uint32_t thread = 0; thread < process->location_count; thread++)
         sum_location(summing, process->first_location + thread, &held, table);
     array_free(&held.all);
@@ -149,13 +149,13 @@ static void sum_process(uint32_t rank, void *context)
 
     struct outbox outbox = {.from = process->first_location};
     struct flow_table coarse = {0};
-    for (uint32_t level = 0; table->flows.count && level < summing->ladder.grains.count; level++) {
+    for (uint32_t level = 0; table->flows.count && level < summing->resolutions.grains.count; level++) {
         if (level > table->level) {
-            struct flow_table coarser = flow_table_coarsened(coarse.ladder ? &coarse : table, level);
+            struct flow_table coarser = flow_table_coarsened(coarse.resolutions ? &coarse : table, level);
             flow_table_free(&coarse);
             coarse = coarser;
         }
-        size_t count = coarse.ladder ? coarse.flows.count : table->flows.count;
+        size_t count = coarse.resolutions ? coarse.flows.count : table->flows.count;
         *outbox_push(&outbox, COLLECTOR, uint32_t) = level < table->level ? MOST_FLOWS + 1 : count;
     }
     flow_table_free(&coarse);
@@ -169,7 +169,7 @@ static bool may_have_room(const struct summing *summing, const packet_array *cou
     uint32_t block = NONE, in_block = 0;
     array_each (packet, counts) {
         uint32_t own =
-            summing->trace->locations.items[packet->from].info.rank / summing->ladder.grains.items[level].ranks;
+            summing->trace->locations.items[packet->from].info.rank / summing->resolutions.grains.items[level].ranks;
         uint32_t count = ((const uint32_t *)packet->bytes.items)[level];
         in_block = own == block ? in_block : 0;
         in_all += count - MIN(count, in_block);
@@ -193,13 +193,13 @@ static void mail_flows(uint32_t rank, void *context)
 
 static void collect_flows(struct traffic *traffic, const struct summing *summing)
 {
-    struct flow_table table = {.ladder = &summing->ladder, .level = summing->level};
+    struct flow_table table = {.resolutions = &summing->resolutions, .level = summing->level};
     packet_array packets = exchange_collect(summing->exchange, COLLECTOR);
     array_each (packet, &packets)
         packet_each (const struct flow, flow, packet)
             flow_table_add(&table, flow);
     packets_free(&packets);
-    *traffic = (struct traffic){.grain = summing->ladder.grains.items[table.level]};
+    *traffic = (struct traffic){.grain = summing->resolutions.grains.items[table.level]};
     array_move(&traffic->flows, &table.flows);
     flow_table_free(&table);
     flows_sort(&traffic->flows);
@@ -219,17 +219,17 @@ void traffic_sum(struct traffic *traffic, const struct trace *trace, const struc
                               .late_sender = catalog_find(catalog, "mpi_latesender"),
                               .late_receiver = catalog_find(catalog, "mpi_latereceiver"),
                               .tables = tables};
-    ladder_init(&summing.ladder, trace, slicing->count);
+    resolutions_init(&summing.resolutions, trace, slicing->count);
     exchange_each_location(exchange, mail_held_sends, &summing);
     exchange_each_process(exchange, sum_process, &summing);
     packet_array counts = exchange_collect(exchange, COLLECTOR);
-    while (summing.level + 1 < summing.ladder.grains.count && !may_have_room(&summing, &counts, summing.level))
+    while (summing.level + 1 < summing.resolutions.grains.count && !may_have_room(&summing, &counts, summing.level))
         summing.level++;
     packets_free(&counts);
     summing.level = network_max(exchange->network, summing.level);
     exchange_each_process(exchange, mail_flows, &summing);
     collect_flows(traffic, &summing);
-    ladder_free(&summing.ladder);
+    resolutions_free(&summing.resolutions);
 }
 
 void traffic_free(struct traffic *traffic)

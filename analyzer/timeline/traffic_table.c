@@ -10,17 +10,17 @@ static const struct {
 } stages[] = {{32, 1024, false}, {16, 256, false}, {8, 128, false}, {8, 64, false},
               {8, 64, true},     {4, 32, true},    {2, 16, true},   {1, 1, true}};
 
-void ladder_init(struct ladder *ladder, const struct trace *trace, uint32_t slice_count)
+void resolutions_init(struct resolutions *resolutions, const struct trace *trace, uint32_t slice_count)
 {
-    *ladder = (struct ladder){.namesake = g_new0(uint32_t, trace->tree.nodes.count)};
+    *resolutions = (struct resolutions){.first_by_name = g_new0(uint32_t, trace->tree.nodes.count)};
     g_autofree uint32_t *first_by_region = g_new0(uint32_t, trace->regions.count);
     for (uint32_t callpath = OUTSIDE + 1; callpath < trace->tree.nodes.count; callpath++) {
         uint32_t *first = &first_by_region[trace->tree.nodes.items[callpath].region];
-        ladder->namesake[callpath] = *first = *first ?: callpath;
+        resolutions->first_by_name[callpath] = *first = *first ?: callpath;
     }
 
     struct grain grain = {1, 1, false};
-    *array_push(&ladder->grains) = grain;
+    *array_push(&resolutions->grains) = grain;
     for (size_t i = 0; i < G_N_ELEMENTS(stages);) {
         if (stages[i].by_name && !grain.by_name) {
             grain.by_name = true;
@@ -32,25 +32,25 @@ void ladder_init(struct ladder *ladder, const struct trace *trace, uint32_t slic
             i++;
             continue;
         }
-        *array_push(&ladder->grains) = grain;
+        *array_push(&resolutions->grains) = grain;
     }
 }
 
-void ladder_free(struct ladder *ladder)
+void resolutions_free(struct resolutions *resolutions)
 {
-    array_free(&ladder->grains);
-    g_free(ladder->namesake);
+    array_free(&resolutions->grains);
+    g_free(resolutions->first_by_name);
 }
 
-static inline struct flow_key key_at_level(struct flow_key key, const struct ladder *ladder, uint32_t level)
+static inline struct flow_key key_at_level(struct flow_key key, const struct resolutions *resolutions, uint32_t level)
 {
-    const struct grain *grain = &ladder->grains.items[level];
+    const struct grain *grain = &resolutions->grains.items[level];
     key.sender &= ~(grain->ranks - 1);
     key.receiver &= ~(grain->ranks - 1);
     key.slice &= ~(grain->slices - 1);
     if (grain->by_name) {
-        key.send_call = ladder->namesake[key.send_call];
-        key.receive_call = ladder->namesake[key.receive_call];
+        key.send_call = resolutions->first_by_name[key.send_call];
+        key.receive_call = resolutions->first_by_name[key.receive_call];
     }
     return key;
 }
@@ -70,11 +70,11 @@ static inline struct flow *flow_find(struct flow_table *table, struct flow_key k
 
 void flow_table_add(struct flow_table *table, const struct flow *flow)
 {
-    struct flow *sum = flow_find(table, key_at_level(flow->key, table->ladder, table->level));
+    struct flow *sum = flow_find(table, key_at_level(flow->key, table->resolutions, table->level));
     sum->messages += flow->messages;
     sum->bytes = sum_saturated(sum->bytes, flow->bytes);
     sum->waiting = sum_saturated(sum->waiting, flow->waiting);
-    if (table->flows.count > MOST_FLOWS && table->level + 1 < table->ladder->grains.count) {
+    if (table->flows.count > MOST_FLOWS && table->level + 1 < table->resolutions->grains.count) {
         struct flow_table coarser = flow_table_coarsened(table, table->level + 1);
         flow_table_free(table);
         *table = coarser;
@@ -83,7 +83,7 @@ void flow_table_add(struct flow_table *table, const struct flow *flow)
 
 struct flow_table flow_table_coarsened(const struct flow_table *table, uint32_t level)
 {
-    struct flow_table coarser = {.ladder = table->ladder, .level = level};
+    struct flow_table coarser = {.resolutions = table->resolutions, .level = level};
     array_reserve(&coarser.flows, table->flows.count);
     array_each (flow, &table->flows)
         flow_table_add(&coarser, flow);

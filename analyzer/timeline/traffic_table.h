@@ -25,17 +25,17 @@ struct grain {
 };
 
 /* Ever coarser grains, of which the first is exact. */
-struct ladder {
+struct resolutions {
     ARRAY(struct grain) grains;
-    uint32_t *namesake; /* By call path. */
+    uint32_t *first_by_name; /* By call path. */
 };
 
-void ladder_init(struct ladder *ladder, const struct trace *trace, uint32_t slice_count);
-void ladder_free(struct ladder *ladder);
+void resolutions_init(struct resolutions *resolutions, const struct trace *trace, uint32_t slice_count);
+void resolutions_free(struct resolutions *resolutions);
 
 struct flow_table {
-    const struct ladder *ladder;
-    uint32_t level; /* On the ladder. */
+    const struct resolutions *resolutions;
+    uint32_t level; /* Among the resolutions. */
     flow_array flows;
     struct id_map flow_by_hash;
 };

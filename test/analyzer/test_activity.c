@@ -73,19 +73,19 @@ TEST(a_message_whose_send_is_missing_is_summed_but_has_no_arrow)
     assert_int_equal(result->activity.arrivals.items[1].count, 0);
 }
 
-TEST(flows_and_features_add_up_to_the_cube)
+TEST(flows_and_details_add_up_to_the_cube)
 {
     for (uint32_t seed = 0; seed < SEEDS; seed++) {
         g_autofree char *script = random_trace_script(seed, seed % 3);
         const struct analysis *result = analyse(script);
         assert_flows_add_up(result);
         int64_t critical = 0, late_sender = 0, bytes = 0;
-        array_each (feature, &result->activity.features) {
-            patan_time length = feature->until - feature->from;
-            critical += feature->kind == FEATURE_CRITICAL ? length : 0;
-            if (feature->kind == FEATURE_WAIT && feature->metric == catalog_find(result->catalog, "mpi_latesender"))
+        array_each (item, &result->activity.details) {
+            patan_time length = item->until - item->from;
+            critical += item->kind == ITEM_CRITICAL ? length : 0;
+            if (item->kind == ITEM_WAIT && item->metric == catalog_find(result->catalog, "mpi_latesender"))
                 late_sender += length;
-            bytes += (int64_t)feature->bytes;
+            bytes += (int64_t)item->bytes;
         }
         assert_int_equal(critical, total("critical_path"));
         assert_int_equal(late_sender, total("mpi_latesender"));
@@ -154,11 +154,11 @@ TEST(a_long_run_has_detail_around_the_worst_instance_only)
     assert_int_equal(activity->windows.items[0].reason, WINDOW_RUN);
 
     activity = &analyse_steps(16000)->activity;
-    const struct window *window = &activity->windows.items[0];
+    const struct time_window *window = &activity->windows.items[0];
     assert_int_equal(window->reason, WINDOW_FINDING);
     assert_int_equal(window->core.from, 700010);
     assert_int_equal(window->core.until, 700090);
     assert_in_range(window->stretch.from, 100000, 690000);
     assert_in_range(window->stretch.until, 710000, 1300000);
-    assert_in_range(activity->features.count, ROOM_FOR_FINDINGS / 8, ROOM_FOR_FINDINGS);
+    assert_in_range(activity->details.count, ROOM_FOR_FINDINGS / 8, ROOM_FOR_FINDINGS);
 }

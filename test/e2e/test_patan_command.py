@@ -135,7 +135,7 @@ def test_a_failed_write_keeps_the_old_output():
     assert sorted(os.listdir()) == ["cube.json", "trace", "trace.def", "trace.otf2"]
 
 
-def test_the_gate_has_its_own_status_and_keeps_the_outputs():
+def test_the_threshold_has_its_own_status_and_keeps_the_outputs():
     build_trace(LATE_SENDER)
     run("patan", ".", "--fail-above", "mpi_latesender=35.5", "--fail-above", "omp_time=0")
     result = run("patan", ".", "--fail-above", " MPI_LateSender = 34.5% ", "-o", "cube.json", status=3)

@@ -1,6 +1,6 @@
 /*
  * A job that is killed at some random moment has many ranks inside calls that were about to return. Only an operation
- * whose other side is missing from the trace is an obstacle.
+ * whose other side is missing from the trace is a blocked operation.
  */
 #include <string.h>
 
@@ -104,21 +104,21 @@ static uint32_t absence_find(struct post_mortem *result, const struct trace *tra
     return result->absences.count - 1;
 }
 
-static void place_add_obstacles(struct post_mortem *result, const struct trace *trace, struct place *place,
-                                enum pending_kind kind)
+static void place_add_blocked_ops(struct post_mortem *result, const struct trace *trace, struct place *place,
+                                  enum pending_kind kind)
 {
     const struct location *location = &trace->locations.items[place->location];
     array_each (op, &location->pending) {
-        struct obstacle obstacle = {*op, NONE};
+        struct blocked_op blocked_op = {*op, NONE};
         if (op->kind != kind)
             continue;
         if (kind == PENDING_COLLECTIVE)
-            obstacle.absence = absence_find(result, trace, place->rank, pending_communicator(trace, location, op),
-                                            ending_region(trace, location));
-        if (kind == PENDING_COLLECTIVE ? result->absences.items[obstacle.absence].ranks.count > 0
+            blocked_op.absence = absence_find(result, trace, place->rank, pending_communicator(trace, location, op),
+                                              ending_region(trace, location));
+        if (kind == PENDING_COLLECTIVE ? result->absences.items[blocked_op.absence].ranks.count > 0
             : kind == PENDING_RECEIVE  ? receive_is_blocked(trace, place->rank, op)
                                        : send_is_blocked(trace, place->rank, op))
-            *array_push(&place->obstacles) = obstacle;
+            *array_push(&place->blocked_ops) = blocked_op;
     }
 }
 
@@ -131,27 +131,27 @@ static void place_examine(struct post_mortem *result, const struct trace *trace,
 {
     const char *call = place_region(trace, place)->name;
     bool any_will_do = name_matches("^MPI_(Wait|Test)(any|some)", call);
-    place_add_obstacles(result, trace, place, PENDING_RECEIVE);
-    place->is_certain = place->obstacles.count > 0;
-    place_add_obstacles(result, trace, place, PENDING_COLLECTIVE);
+    place_add_blocked_ops(result, trace, place, PENDING_RECEIVE);
+    place->is_certain = place->blocked_ops.count > 0;
+    place_add_blocked_ops(result, trace, place, PENDING_COLLECTIVE);
     /* A send may have been buffered long ago, so sends explain a call only if nothing else does, and one of them must.
      */
-    place->needs_all = place->obstacles.count && !any_will_do;
+    place->needs_all = place->blocked_ops.count && !any_will_do;
     if (!place->needs_all)
-        place_add_obstacles(result, trace, place, PENDING_SEND);
-    if (any_will_do && place->obstacles.count < trace->locations.items[place->location].pending.count)
-        place->obstacles.count = 0;
+        place_add_blocked_ops(result, trace, place, PENDING_SEND);
+    if (any_will_do && place->blocked_ops.count < trace->locations.items[place->location].pending.count)
+        place->blocked_ops.count = 0;
 
     place->is_certain |=
         name_matches("^MPI_(Ssend|Barrier|Allreduce|Allgather|Alltoall|Finalize|Comm_(dup|split))$", call);
-    array_each (obstacle, &place->obstacles)
-        if (obstacle->operation.kind == PENDING_SEND && has_unknown_receives(trace, obstacle->operation.peer))
+    array_each (blocked_op, &place->blocked_ops)
+        if (blocked_op->operation.kind == PENDING_SEND && has_unknown_receives(trace, blocked_op->operation.peer))
             place->is_certain = false;
     /* A program may give up polling whenever it likes. */
     place->is_certain &= place->state == PLACE_IN_CALL;
 }
 
-void obstacles_find(struct post_mortem *result, const struct trace *trace)
+void blocked_ops_find(struct post_mortem *result, const struct trace *trace)
 {
     array_each (place, &result->places)
         if (place->state == PLACE_IN_CALL || place->state == PLACE_POLLING)

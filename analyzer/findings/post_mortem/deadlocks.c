@@ -13,13 +13,13 @@ static bool is_stuck(const struct graph *graph, uint32_t rank)
     return graph->stuck_place[rank] != NONE;
 }
 
-/* A stuck rank that the obstacle cannot go away without, or NONE. */
-static uint32_t obstacle_blocker(struct graph *graph, const struct obstacle *obstacle, uint32_t self)
+/* A stuck rank that the blocked operation cannot go away without, or NONE. */
+static uint32_t blocked_op_blocker(struct graph *graph, const struct blocked_op *blocked_op, uint32_t self)
 {
-    const struct pending *op = &obstacle->operation;
+    const struct pending *op = &blocked_op->operation;
     if (op->kind == PENDING_COLLECTIVE) {
-        const struct absence *absence = &graph->result->absences.items[obstacle->absence];
-        uint32_t *cursor = &graph->absence_cursor[obstacle->absence];
+        const struct absence *absence = &graph->result->absences.items[blocked_op->absence];
+        uint32_t *cursor = &graph->absence_cursor[blocked_op->absence];
         while (*cursor < absence->ranks.count && !is_stuck(graph, absence->ranks.items[*cursor]))
             ++*cursor;
         return *cursor < absence->ranks.count ? absence->ranks.items[*cursor] : NONE;
@@ -39,8 +39,8 @@ static uint32_t obstacle_blocker(struct graph *graph, const struct obstacle *obs
 static uint32_t place_blocker(struct graph *graph, const struct place *place)
 {
     uint32_t blocker = NONE;
-    array_each (obstacle, &place->obstacles) {
-        blocker = obstacle_blocker(graph, obstacle, place->rank);
+    array_each (blocked_op, &place->blocked_ops) {
+        blocker = blocked_op_blocker(graph, blocked_op, place->rank);
         if ((blocker != NONE) == place->needs_all)
             break;
     }

@@ -1,10 +1,10 @@
 /* Brings what the examination needs of each process to the leader. */
 #include "analyzer/findings/post_mortem/post_mortem.h"
 
-enum statement_kind { STATEMENT_PENDING, STATEMENT_UNRECEIVED, STATEMENT_ARRIVALS, STATEMENT_OPEN_RECEIVES };
+enum state_kind { STATE_PENDING, STATE_UNRECEIVED, STATE_ARRIVALS, STATE_OPEN_RECEIVES };
 
-struct statement {
-    enum statement_kind kind;
+struct state_item {
+    enum state_kind kind;
     uint32_t subject; /* A location for what is pending, and otherwise a process. */
     union {
         struct pending pending;
@@ -14,7 +14,7 @@ struct statement {
     };
 };
 
-typedef ARRAY(struct statement) statement_array;
+typedef ARRAY(struct state_item) state_item_array;
 
 static void arrivals_count(const struct trace *trace, struct process *process)
 {
@@ -34,38 +34,37 @@ static void arrivals_count(const struct trace *trace, struct process *process)
     id_map_free(&index_by_communicator);
 }
 
-static void process_testify(statement_array *statements, const struct trace *trace, uint32_t rank)
+static void process_pack(state_item_array *items, const struct trace *trace, uint32_t rank)
 {
     const struct process *process = &trace->processes.items[rank];
     for (uint32_t index = process->first_location; index < process->first_location + process->location_count; index++)
         array_each (pending, &trace->locations.items[index].pending)
-            *array_push(statements) = (struct statement){STATEMENT_PENDING, index, .pending = *pending};
+            *array_push(items) = (struct state_item){STATE_PENDING, index, .pending = *pending};
     array_each (message, &process->unreceived)
-        *array_push(statements) = (struct statement){STATEMENT_UNRECEIVED, rank, .unreceived = *message};
+        *array_push(items) = (struct state_item){STATE_UNRECEIVED, rank, .unreceived = *message};
     array_each (arrivals, &process->arrivals)
-        *array_push(statements) = (struct statement){STATEMENT_ARRIVALS, rank, .arrivals = *arrivals};
-    *array_push(statements) =
-        (struct statement){STATEMENT_OPEN_RECEIVES, rank, .open_receives = process->open_receives};
+        *array_push(items) = (struct state_item){STATE_ARRIVALS, rank, .arrivals = *arrivals};
+    *array_push(items) = (struct state_item){STATE_OPEN_RECEIVES, rank, .open_receives = process->open_receives};
 }
 
-void testimony_gather(struct trace *trace, struct exchange *exchange)
+void post_mortem_gather(struct trace *trace, struct exchange *exchange)
 {
-    statement_array statements = {0};
+    state_item_array items = {0};
     span_each (rank, exchange->processes) {
         arrivals_count(trace, &trace->processes.items[rank]);
         if (!network_leads(exchange->network))
-            process_testify(&statements, trace, rank);
+            process_pack(&items, trace, rank);
     }
-    network_gather(exchange->network, &statements);
-    array_each (statement, &statements) {
-        if (statement->kind == STATEMENT_PENDING)
-            *array_push(&trace->locations.items[statement->subject].pending) = statement->pending;
-        else if (statement->kind == STATEMENT_UNRECEIVED)
-            *array_push(&trace->processes.items[statement->subject].unreceived) = statement->unreceived;
-        else if (statement->kind == STATEMENT_ARRIVALS)
-            *array_push(&trace->processes.items[statement->subject].arrivals) = statement->arrivals;
+    network_gather(exchange->network, &items);
+    array_each (state_item, &items) {
+        if (state_item->kind == STATE_PENDING)
+            *array_push(&trace->locations.items[state_item->subject].pending) = state_item->pending;
+        else if (state_item->kind == STATE_UNRECEIVED)
+            *array_push(&trace->processes.items[state_item->subject].unreceived) = state_item->unreceived;
+        else if (state_item->kind == STATE_ARRIVALS)
+            *array_push(&trace->processes.items[state_item->subject].arrivals) = state_item->arrivals;
         else
-            trace->processes.items[statement->subject].open_receives = statement->open_receives;
+            trace->processes.items[state_item->subject].open_receives = state_item->open_receives;
     }
-    array_free(&statements);
+    array_free(&items);
 }

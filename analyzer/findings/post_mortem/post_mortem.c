@@ -49,10 +49,10 @@ void post_mortem_examine(struct post_mortem *result, struct trace *trace, struct
         array_free(&result->places);
         return;
     }
-    testimony_gather(trace, exchange);
+    post_mortem_gather(trace, exchange);
     if (!network_leads(exchange->network))
         return;
-    obstacles_find(result, trace);
+    blocked_ops_find(result, trace);
     deadlocks_find(result, trace);
     warn(warnings,
          "the run was cut off, and %u of %u ranks did not finish: the figures cover the calls "
@@ -63,7 +63,7 @@ void post_mortem_examine(struct post_mortem *result, struct trace *trace, struct
 void post_mortem_free(struct post_mortem *result)
 {
     array_each (place, &result->places)
-        array_free(&place->obstacles);
+        array_free(&place->blocked_ops);
     array_each (absence, &result->absences)
         array_free(&absence->ranks);
     array_each (deadlock, &result->deadlocks)

@@ -15,7 +15,7 @@ enum place_state {
 };
 
 /* A pending operation that its partners had not made possible. */
-struct obstacle {
+struct blocked_op {
     struct pending operation;
     uint32_t absence; /* For a collective operation. */
 };
@@ -24,8 +24,8 @@ struct place {
     uint32_t location, rank;
     enum place_state state;
     uint32_t callpath; /* Of the last call, or OUTSIDE. */
-    ARRAY(struct obstacle) obstacles;
-    bool needs_all;  /* If not, the call can return as soon as any one obstacle is gone. */
+    ARRAY(struct blocked_op) blocked_ops;
+    bool needs_all;  /* If not, the call can return as soon as any one blocked operation is gone. */
     bool is_certain; /* MPI is not free to let the call return earlier. */
 };
 
@@ -47,14 +47,14 @@ struct post_mortem {
     ARRAY(struct deadlock) deadlocks;
 };
 
-/* Only the leader gets the obstacles and the deadlocks. */
+/* Only the leader gets the blocked operations and the deadlocks. */
 void post_mortem_examine(struct post_mortem *result, struct trace *trace, struct exchange *exchange,
                          GPtrArray *warnings);
 void post_mortem_free(struct post_mortem *result);
 
 /* The steps of the examination. */
-void testimony_gather(struct trace *trace, struct exchange *exchange);
-void obstacles_find(struct post_mortem *result, const struct trace *trace);
+void post_mortem_gather(struct trace *trace, struct exchange *exchange);
+void blocked_ops_find(struct post_mortem *result, const struct trace *trace);
 void deadlocks_find(struct post_mortem *result, const struct trace *trace);
 
 static inline const struct region *place_region(const struct trace *trace, const struct place *place)

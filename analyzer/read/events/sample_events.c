@@ -1,5 +1,5 @@
 /*
- * Samples of the call stack, and time off the CPU. Both become entries of the timeline, so that grafting moves a
+ * Samples of the call stack, and time off the CPU. Both become entries of the timeline, so that teams_attach moves a
  * sample's call path as it moves every other.
  */
 #include "analyzer/read/events/reader.h"

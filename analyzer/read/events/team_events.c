@@ -1,6 +1,6 @@
 /*
  * Forks, joins and teams. A worker cannot know the call path at which its team was forked, so it reads its part below a
- * placeholder, and grafting puts it in its place afterwards.
+ * placeholder, and teams_attach puts it in its place afterwards.
  */
 #include "analyzer/read/events/call_stack.h"
 

@@ -5,15 +5,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { WINDOW_SIZE = 64 << 10, CHUNK_HEADER_SIZE = 18, LONG_RECORD_HEADER_SIZE = 10 };
+enum { BUFFER_SIZE = 64 << 10, CHUNK_HEADER_SIZE = 18, LONG_RECORD_HEADER_SIZE = 10 };
 
-static void window_load(struct record_file *file, uint64_t offset, uint64_t wanted)
+static void buffer_load(struct record_file *file, uint64_t offset, uint64_t wanted)
 {
-    size_t size = MIN(MAX(wanted, WINDOW_SIZE), file->chunk_end - offset), loaded = 0;
-    array_reserve(&file->window, size + FIELDS_PADDING);
+    size_t size = MIN(MAX(wanted, BUFFER_SIZE), file->chunk_end - offset), loaded = 0;
+    array_reserve(&file->buffer, size + FIELDS_PADDING);
     while (loaded < size) {
         ssize_t count = TEMP_FAILURE_RETRY(
-            pread(file->descriptor, file->window.items + loaded, size - loaded, (off_t)(offset + loaded)));
+            pread(file->descriptor, file->buffer.items + loaded, size - loaded, (off_t)(offset + loaded)));
         if (count <= 0) {
             /* What cannot be read is as good as cut off. */
             file->size = file->chunk_end = offset + loaded;
@@ -21,28 +21,28 @@ static void window_load(struct record_file *file, uint64_t offset, uint64_t want
         }
         loaded += count;
     }
-    memset(file->window.items + loaded, 0, FIELDS_PADDING);
-    file->next = file->window.items;
+    memset(file->buffer.items + loaded, 0, FIELDS_PADDING);
+    file->next = file->buffer.items;
     file->end = file->next + loaded;
-    file->window_end = offset + loaded;
+    file->buffer_end = offset + loaded;
 }
 
 static uint64_t next_offset(const struct record_file *file)
 {
-    return file->window_end - (file->end - file->next);
+    return file->buffer_end - (file->end - file->next);
 }
 
 void record_file_slide(struct record_file *file, uint64_t wanted)
 {
-    if (file->window_end < file->chunk_end)
-        window_load(file, next_offset(file), wanted);
+    if (file->buffer_end < file->chunk_end)
+        buffer_load(file, next_offset(file), wanted);
 }
 
 static bool chunk_begin(struct record_file *file)
 {
     uint64_t offset = file->chunk_end;
     file->chunk_end += MIN(file->chunk_size, file->size - offset);
-    window_load(file, offset, CHUNK_HEADER_SIZE);
+    buffer_load(file, offset, CHUNK_HEADER_SIZE);
     if (file->end - file->next < CHUNK_HEADER_SIZE || file->next[0] != RECORD_CHUNK_HEADER ||
         file->next[1] != LITTLE_ENDIAN_MARK)
         return false;
@@ -65,7 +65,7 @@ bool record_file_open(struct record_file *file, const char *path, uint64_t chunk
     }
     *file = (struct record_file){.descriptor = descriptor, .size = status.st_size, .chunk_size = chunk_size};
     if (!chunk_begin(file)) {
-        file->size = file->chunk_end = file->window_end;
+        file->size = file->chunk_end = file->buffer_end;
         file->next = file->end;
     }
     return true;
@@ -74,7 +74,7 @@ bool record_file_open(struct record_file *file, const char *path, uint64_t chunk
 void record_file_close(struct record_file *file)
 {
     close(file->descriptor);
-    array_free(&file->window);
+    array_free(&file->buffer);
 }
 
 enum file_status record_file_pass_mark(struct record_file *file)

@@ -1,5 +1,5 @@
 /*
- * A file of OTF2 records, read through a small window. It consists of chunks of one size, the last of which is shorter.
+ * A file of OTF2 records, read through a small buffer. It consists of chunks of one size, the last of which is shorter.
  * A chunk is a header and whole records; a record is a type, a length and fields.
  */
 #pragma once
@@ -18,11 +18,11 @@ enum { RECORD_LOOKAHEAD = 9 + 2 + UINT8_MAX };
 enum file_status { FILE_UNFINISHED, FILE_COMPLETE, FILE_DAMAGED };
 
 struct record_file {
-    const uint8_t *next, *end; /* What is left of the window, which ends with its chunk at the latest. Zeros follow. */
-    ARRAY(uint8_t) window;
+    const uint8_t *next, *end; /* What is left of the buffer, which ends with its chunk at the latest. Zeros follow. */
+    ARRAY(uint8_t) buffer;
     int descriptor;
     uint64_t size, chunk_size;
-    uint64_t window_end, chunk_end; /* Offsets in the file. */
+    uint64_t buffer_end, chunk_end; /* Offsets in the file. */
     uint64_t last_event;            /* The number of events up to the end of this chunk, as its header has it. */
 };
 
@@ -31,7 +31,7 @@ struct record_file {
 bool record_file_open(struct record_file *file, const char *path, uint64_t chunk_size);
 void record_file_close(struct record_file *file);
 
-/* Moves the window up to `next`, and makes it hold `wanted` bytes if the chunk has them. */
+/* Moves the buffer up to `next`, and makes it hold `wanted` bytes if the chunk has them. */
 void record_file_slide(struct record_file *file, uint64_t wanted);
 
 /* Comes before each record. */

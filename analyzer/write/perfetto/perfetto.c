@@ -10,7 +10,7 @@
 
 struct writer {
     FILE *file;
-    struct scene scene;
+    struct timeline_source source;
     char **regions, **metrics; /* Their names as JSON strings. */
 };
 
@@ -37,7 +37,7 @@ static void write_microseconds(FILE *file, const char *key, patan_time time)
 static void event_begin(const struct writer *writer, char phase, uint32_t location, patan_time time)
 {
     fprintf(writer->file, ",\n{\"ph\":\"%c\",\"pid\":%u,\"tid\":%u", phase,
-            writer->scene.trace->locations.items[location].info.rank + 1, location + 1);
+            writer->source.trace->locations.items[location].info.rank + 1, location + 1);
     write_microseconds(writer->file, "ts", time);
 }
 
@@ -49,7 +49,7 @@ static void slice_end(const struct writer *writer, uint32_t location, patan_time
 
 static void track_move(const struct writer *writer, struct track *track, uint32_t callpath, patan_time time)
 {
-    const struct call_tree *tree = &writer->scene.trace->tree;
+    const struct call_tree *tree = &writer->source.trace->tree;
     const struct call_node *nodes = tree->nodes.items;
     uint32_t common = call_tree_common_ancestor(tree, track->callpath, callpath);
     for (; track->callpath != common; track->callpath = nodes[track->callpath].parent)
@@ -69,8 +69,8 @@ static void track_move(const struct writer *writer, struct track *track, uint32_
 static void write_wait(const struct writer *writer, uint32_t location, const struct detection *detection,
                        struct stretch within)
 {
-    const struct trace *trace = writer->scene.trace;
-    struct feature wait = feature_of_wait(trace, location, detection);
+    const struct trace *trace = writer->source.trace;
+    struct detail_item wait = item_of_wait(trace, location, detection);
     within = stretch_within(within, (struct stretch){wait.from, wait.until});
     if (within.from >= within.until)
         return;
@@ -93,7 +93,7 @@ static void write_wait(const struct writer *writer, uint32_t location, const str
 static void write_waits(const struct writer *writer, uint32_t location, struct range *waits, struct stretch stay)
 {
     for (; waits->first < waits->end; waits->first++) {
-        const struct detection *wait = &writer->scene.blame->locations[location].waits.items[waits->first];
+        const struct detection *wait = &writer->source.blame->locations[location].waits.items[waits->first];
         if (wait->from < stay.until)
             write_wait(writer, location, wait, stay);
         if (wait->until > stay.until)
@@ -103,8 +103,8 @@ static void write_waits(const struct writer *writer, uint32_t location, struct r
 
 static void write_calls(struct writer *writer, uint32_t index, struct stretch window)
 {
-    const struct location *location = &writer->scene.trace->locations.items[index];
-    struct excerpt excerpt = scene_excerpt(&writer->scene, index, window);
+    const struct location *location = &writer->source.trace->locations.items[index];
+    struct excerpt excerpt = timeline_excerpt(&writer->source, index, window);
     struct track track = {index, OUTSIDE};
     patan_time since = window.from;
     for (size_t i = excerpt.entries.first; i < excerpt.entries.end; i++) {
@@ -122,10 +122,10 @@ static void write_calls(struct writer *writer, uint32_t index, struct stretch wi
 /* A flow's ends attach to the slices around them, so the second lies just before the receiving call returns. */
 static void write_flows(struct writer *writer, uint32_t index, struct stretch window)
 {
-    struct range arrivals = scene_excerpt(&writer->scene, index, window).arrivals;
+    struct range arrivals = timeline_excerpt(&writer->source, index, window).arrivals;
     for (size_t i = arrivals.first; i < arrivals.end; i++) {
-        struct feature message =
-            feature_of_arrival(writer->scene.trace, index, &writer->scene.arrivals[index].items[i]);
+        struct detail_item message =
+            item_of_arrival(writer->source.trace, index, &writer->source.arrivals[index].items[i]);
         patan_time end = MAX(message.from, message.until - 1);
         if (message.peer_time < window.from || message.peer_time > end)
             continue;
@@ -142,11 +142,11 @@ static void write_flows(struct writer *writer, uint32_t index, struct stretch wi
 /* It has a track of its own, with the ids after the last rank's and the last location's. */
 static void write_critical_path(struct writer *writer, uint32_t index, struct stretch window)
 {
-    const struct trace *trace = writer->scene.trace;
+    const struct trace *trace = writer->source.trace;
     const patan_location *info = &trace->locations.items[index].info;
-    struct range critical = scene_excerpt(&writer->scene, index, window).critical;
+    struct range critical = timeline_excerpt(&writer->source, index, window).critical;
     for (size_t i = critical.end; i-- > critical.first;) {
-        struct stretch part = stretch_within(writer->scene.blame->locations[index].critical.items[i], window);
+        struct stretch part = stretch_within(writer->source.blame->locations[index].critical.items[i], window);
         fprintf(writer->file, ",\n{\"ph\":\"X\",\"pid\":%zu,\"tid\":%zu", trace->processes.count + 1,
                 trace->locations.count + 1);
         write_microseconds(writer->file, "ts", part.from);
@@ -204,7 +204,7 @@ static void pass_write(struct writer *writer, const struct analysis *analysis, p
 {
     const struct network *network = analysis->exchange->network;
     const struct activity *activity = &analysis->activity;
-    const struct stretch *windows = activity->requested.count ? activity->requested.items : &writer->scene.span;
+    const struct stretch *windows = activity->requested.count ? activity->requested.items : &writer->source.span;
     for (uint32_t worker = 0; worker < network->worker_count; worker++) {
         if (worker != network->worker) {
             if (worker)

@@ -21,10 +21,10 @@ typedef ARRAY(struct alike) alike_array;
 
 static char *place_key(const struct trace *trace, const struct place *place)
 {
-    const struct obstacle none = {0}, *first = place->obstacles.count ? place->obstacles.items : &none;
+    const struct blocked_op none = {0}, *first = place->blocked_ops.count ? place->blocked_ops.items : &none;
     bool has_call = place->state <= PLACE_EXITED;
     return g_strdup_printf("%d %u %" PRId64 " %zu %d %u %u %u %d", place->state, has_call ? place->callpath : 0,
-                           trace->locations.items[place->location].ending.exit_status, place->obstacles.count,
+                           trace->locations.items[place->location].ending.exit_status, place->blocked_ops.count,
                            first->operation.kind, first->operation.communicator, first->operation.tag, first->absence,
                            first->operation.peer == NONE);
 }
@@ -32,7 +32,7 @@ static char *place_key(const struct trace *trace, const struct place *place)
 static uint32_t peer_offset(const struct trace *trace, const struct place *place)
 {
     uint32_t ranks = trace->processes.count;
-    return (place->obstacles.items[0].operation.peer + ranks - place->rank) % ranks;
+    return (place->blocked_ops.items[0].operation.peer + ranks - place->rank) % ranks;
 }
 
 static bool fewer_ranks(const void *a, const void *b, G_GNUC_UNUSED const void *context)
@@ -54,8 +54,8 @@ static alike_array places_group(const struct post_mortem *result, const struct t
         struct alike *group = &groups.items[number - 1];
         *array_push(&group->locations) = place->location;
         group->has_threads |= trace->processes.items[place->rank].location_count > 1;
-        if (place->obstacles.count && place->obstacles.items[0].operation.peer != NONE) {
-            *array_push(&group->peers) = place->obstacles.items[0].operation.peer;
+        if (place->blocked_ops.count && place->blocked_ops.items[0].operation.peer != NONE) {
+            *array_push(&group->peers) = place->blocked_ops.items[0].operation.peer;
             group->same_offset &= peer_offset(trace, place) == peer_offset(trace, group->first);
         }
     }
@@ -73,14 +73,14 @@ static char *describe_peers(const struct trace *trace, const struct alike *group
     return g_strdup_printf("its own rank %c %u", ahead <= behind ? '+' : '-', MIN(ahead, behind));
 }
 
-static void append_obstacles(GString *line, const struct post_mortem *result, const struct trace *trace,
-                             const struct alike *group)
+static void append_blocked_ops(GString *line, const struct post_mortem *result, const struct trace *trace,
+                               const struct alike *group)
 {
     const struct place *place = group->first;
-    const struct pending *op = &place->obstacles.items[0].operation;
+    const struct pending *op = &place->blocked_ops.items[0].operation;
     const char *communicator = trace->communicators.items[op->communicator].name;
     if (op->kind == PENDING_COLLECTIVE) {
-        const struct absence *absence = &result->absences.items[place->obstacles.items[0].absence];
+        const struct absence *absence = &result->absences.items[place->blocked_ops.items[0].absence];
         g_autofree char *missing = text_ranks(absence->ranks.items, absence->ranks.count);
         g_string_append_printf(line, " on %s; missing: %s", communicator, missing);
     } else {
@@ -89,8 +89,8 @@ static void append_obstacles(GString *line, const struct post_mortem *result, co
         g_string_append_printf(line, ", waiting to %s %s, %s, %s",
                                op->kind == PENDING_SEND ? "send to" : "receive from", peers, tag, communicator);
     }
-    if (place->obstacles.count > 1)
-        g_string_append_printf(line, " (and for %zu more)", place->obstacles.count - 1);
+    if (place->blocked_ops.count > 1)
+        g_string_append_printf(line, " (and for %zu more)", place->blocked_ops.count - 1);
 }
 
 static void append_group(GString *out, const struct post_mortem *result, const struct trace *trace,
@@ -113,8 +113,8 @@ static void append_group(GString *out, const struct post_mortem *result, const s
     g_string_printf(line, "%s: %s%s%s", ranks, states[place->state], call ? " " : "", call ?: "");
     if (place->state == PLACE_EXITED)
         g_string_append_printf(line, " (status %" PRId64 ")", ending->exit_status);
-    if (place->obstacles.count)
-        append_obstacles(line, result, trace, group);
+    if (place->blocked_ops.count)
+        append_blocked_ops(line, result, trace, group);
     else if (trace->locations.items[place->location].pending.count && place->state == PLACE_IN_CALL)
         g_string_append(line, ", which had what it needed to return");
     text_append_wrapped(out, "  ", line->str, SCREEN_WIDTH);

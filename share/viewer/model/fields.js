@@ -17,8 +17,8 @@
  * @property {{metric: string, from: number, until: number, location: number, callpath?: number,
  *     cause_location?: number}} [worst]
  *
- * @typedef {{operation: string, communicator: string, peer?: number, tag?: number, absence?: number}} Obstacle
- * @typedef {{location: number, state: string, callpath?: number, exit_status?: number, waits: Obstacle[]}} Place
+ * @typedef {{operation: string, communicator: string, peer?: number, tag?: number, absence?: number}} BlockedOperation
+ * @typedef {{location: number, state: string, callpath?: number, exit_status?: number, waits: BlockedOperation[]}} Place
  * @typedef {{places: Place[], absences: number[][], deadlocks: {ranks: number[], certain: boolean}[]}} PostMortem
  *
  * @typedef {{callpath?: number, runs: number, tasks: number, work: number, synchronisation: number, imbalance: number,
