@@ -8,6 +8,7 @@ static const patan_metric metrics[] = {
         {
             .id = "mpi_polling",
             .unit = PATAN_SECONDS,
+            .traits = PATAN_NOT_TRANSFER,
             .name = "Polling",
             .meaning = "Time in calls of MPI_Test, MPI_Iprobe and their kin that found nothing.",
             .advice =
@@ -26,6 +27,7 @@ static const patan_metric metrics[] = {
         {
             .id = "mpi_small_message_time",
             .unit = PATAN_SECONDS,
+            .traits = PATAN_NOT_TRANSFER | PATAN_NAMES_RECEIVER,
             .name = "Many small messages",
             .meaning =
                 "Time in the calls that start the sends of a burst: 16 or more messages of at most 512 bytes from "

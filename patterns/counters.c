@@ -1,10 +1,11 @@
 /* Computation that uses the processor markedly worse than the rest of the program does. */
 #include <patan/pattern.h>
+#include <string.h>
 
-#include "counter_ratios.h"
+enum { LOW_IPC, CACHE_MISSES };
 
 static const patan_metric metrics[] = {
-    [RATIO_IPC] =
+    [LOW_IPC] =
         {
             .id = "comp_low_ipc",
             .unit = PATAN_SECONDS,
@@ -15,7 +16,7 @@ static const patan_metric metrics[] = {
             .advice =
                 "The processor stalls here: look for cache misses, long chains of dependent operations, and divisions.",
         },
-    [RATIO_MISS_RATE] =
+    [CACHE_MISSES] =
         {
             .id = "comp_cache_misses",
             .unit = PATAN_SECONDS,
@@ -27,6 +28,22 @@ static const patan_metric metrics[] = {
                 "Walk arrays in memory order, block the loops so that data is reused, or store what is used together "
                 "side by side.",
         },
+};
+
+static const patan_ratio ratios[] = {
+    {"ipc", "Instructions per cycle", "PAPI_TOT_INS", "PAPI_TOT_CYC"},
+    {"ipc", "Instructions per cycle", "perf::INSTRUCTIONS", "perf::CYCLES"},
+    {"l1_miss_rate", "L1 miss rate", "PAPI_L1_DCM", "PAPI_L1_DCA"},
+    {"l1_miss_rate", "L1 miss rate", "PAPI_L1_DCM", "PAPI_LST_INS"},
+    {"l1_miss_rate", "L1 miss rate", "PAPI_L1_TCM", "PAPI_L1_TCA"},
+    {"l2_miss_rate", "L2 miss rate", "PAPI_L2_TCM", "PAPI_L2_TCA"},
+    {"l2_miss_rate", "L2 miss rate", "PAPI_L2_DCM", "PAPI_L2_DCA"},
+    {"l3_miss_rate", "Last-level miss rate", "PAPI_L3_TCM", "PAPI_L3_TCA"},
+    {"l3_miss_rate", "Last-level miss rate", "perf::CACHE-MISSES", "perf::CACHE-REFERENCES"},
+    {"flops", "FLOP/s per thread", "PAPI_FP_OPS", "comp"},
+    {"flops", "FLOP/s per thread", "PAPI_DP_OPS", "comp"},
+    {"flops", "FLOP/s per thread", "PAPI_SP_OPS", "comp"},
+    {0},
 };
 
 enum { MARKEDLY = 2, FEWEST_EVENTS = 10000 };
@@ -42,18 +59,17 @@ static double sum_here(patan_context *context, const char *id)
 }
 
 /* The comparison leaves the call path itself out, or one that dominates the run could never stand out. */
-static bool is_worse(patan_context *context, const struct counter_ratio *ratio)
+static bool is_worse(patan_context *context, unsigned metric, const patan_ratio *ratio)
 {
     double all_events = (double)patan_compute_total(context, ratio->numerator);
-    if (!all_events)
+    if (!all_events || !strstr(ratio->id, metric == LOW_IPC ? "ipc" : "miss_rate"))
         return false;
     double events = sum_here(context, ratio->numerator), base = sum_here(context, ratio->denominator);
     double other_base = (double)patan_compute_total(context, ratio->denominator) - base;
     if (base < FEWEST_EVENTS || other_base < FEWEST_EVENTS)
         return false;
     double here = events / base, elsewhere = (all_events - events) / other_base;
-    return ratio->kind == RATIO_IPC ? MARKEDLY * here < elsewhere
-                                    : here > MARKEDLY * elsewhere && here >= LOWEST_MISS_RATE;
+    return metric == LOW_IPC ? MARKEDLY * here < elsewhere : here > MARKEDLY * elsewhere && here >= LOWEST_MISS_RATE;
 }
 
 static void on_profile(patan_context *context, const patan_profile *profile)
@@ -61,14 +77,14 @@ static void on_profile(patan_context *context, const patan_profile *profile)
     (void)profile;
     if (!sum_here(context, "comp"))
         return;
-    for (enum ratio_kind kind = RATIO_IPC; kind <= RATIO_MISS_RATE; kind++) {
+    for (unsigned metric = LOW_IPC; metric <= CACHE_MISSES; metric++) {
         bool worse = false;
-        for (size_t i = 0; i < COUNTER_RATIO_COUNT && !worse; i++)
-            worse = counter_ratios[i].kind == kind && is_worse(context, &counter_ratios[i]);
+        for (const patan_ratio *ratio = ratios; ratio->id && !worse; ratio++)
+            worse = is_worse(context, metric, ratio);
         const int64_t *comp = patan_values(context, "comp");
         for (uint32_t location = 0; worse && location < context->location_count; location++)
-            patan_add_at(context, kind, location, comp[location]);
+            patan_add_at(context, metric, location, comp[location]);
     }
 }
 
-PATAN_MODULE(metrics, .profile = on_profile);
+PATAN_MODULE(metrics, .profile = on_profile, .ratios = ratios);

@@ -11,5 +11,6 @@ foreach family : families
     implicit_include_directories: false)
 endforeach
 
-configure_file(input: 'builtin_modules.h.in', output: 'builtin_modules.h',
+builtin_list = configure_file(input: 'builtin_modules.c.in', output: 'builtin_modules.c',
   configuration: {'SYMBOLS': ', '.join(symbols), 'ADDRESSES': '&' + ', &'.join(symbols)})
+builtin_patterns += static_library('builtin_modules', builtin_list, include_directories: public_include)

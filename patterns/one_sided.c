@@ -16,15 +16,16 @@ enum {
 
 #define AS_BARRIER(call) "rank 0  ----[############  " call " ]\nrank 1  -----------------[ " call " ]\n"
 
-#define LATE_POST_TEXTS                                                                             \
-    .delay = "latepost", .advice = "Let the target call MPI_Win_post earlier, before it computes.", \
+#define LATE_POST_TEXTS                                                        \
+    .delay = "latepost", .traits = PATAN_REPORTED_BY_CAUSE,                    \
+    .advice = "Let the target call MPI_Win_post earlier, before it computes.", \
     .diagram = "origin  ----[############  Win_start ]\ntarget  -----------------[ Win_post ]\n"
 #define LOCK_COMPETITION_TEXTS                                                                        \
-    .delay = "rmalock",                                                                               \
+    .delay = "rmalock", .traits = PATAN_REPORTED_BY_CAUSE,                                            \
     .advice = "Keep lock epochs short, use shared locks with atomic operations, or spread the data.", \
     .diagram = "rank 1  [ Lock ]== holds it ==[ Unlock ]\nrank 2  ---[###########################  Lock ]\n"
 #define NO_PROGRESS_TEXTS                                                                                         \
-    .delay = "progress",                                                                                          \
+    .delay = "progress", .traits = PATAN_REPORTED_BY_CAUSE,                                                       \
     .advice =                                                                                                     \
         "Let the target enter MPI now and then, switch on MPI's asynchronous progress, or use MPI_Win_allocate.", \
     .diagram = "origin  ----[############  Win_unlock ]\ntarget  --- computes ----[ any MPI call ]\n"
@@ -35,6 +36,7 @@ static const patan_metric metrics[] = {
             .id = "mpi_rma_wait_at_create",
             .delay = "window",
             .parent = "mpi_mgmt_win",
+            .traits = PATAN_REPORTED_BY_CAUSE,
             .name = "Wait at window creation",
             .meaning = "Time spent creating a window before the last rank has arrived.",
             .advice = "Create windows once and keep them, or even out the work before the call.",
@@ -45,6 +47,7 @@ static const patan_metric metrics[] = {
             .id = "mpi_rma_wait_at_free",
             .delay = "window",
             .parent = "mpi_mgmt_win",
+            .traits = PATAN_REPORTED_BY_CAUSE,
             .name = "Wait at window release",
             .meaning = "Time spent freeing a window before the last rank has arrived.",
             .advice = "Create windows once and keep them, or even out the work before the call.",
@@ -55,6 +58,7 @@ static const patan_metric metrics[] = {
             .id = "mpi_rma_wait_at_fence",
             .delay = "fence",
             .parent = "mpi_rma_sync_active",
+            .traits = PATAN_REPORTED_BY_CAUSE,
             .name = "Wait at fence",
             .meaning = "Time spent in a fence before the last rank has arrived.",
             .advice = "Even out the work between fences, or synchronise with neighbours only, through post and start.",
@@ -75,6 +79,7 @@ static const patan_metric metrics[] = {
             .id = "mpi_rma_early_wait",
             .delay = "earlywait",
             .parent = "mpi_rma_sync_active",
+            .traits = PATAN_REPORTED_BY_CAUSE,
             .name = "Early wait",
             .meaning = "Time spent in MPI_Win_wait before the last origin has entered MPI_Win_complete.",
             .advice = "Let the origins access the window earlier, or give the target work to do before it waits.",

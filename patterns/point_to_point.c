@@ -10,6 +10,7 @@ static const patan_metric metrics[] = {
             .id = "mpi_latesender",
             .delay = "latesender",
             .parent = "mpi_point2point",
+            .traits = PATAN_REPORTED_BY_CAUSE | PATAN_AWAITS_SEND,
             .name = "Late sender",
             .meaning = "Time that a receive, a blocking probe or a wait spends before the matching send has started.",
             .advice =
@@ -52,6 +53,7 @@ static const patan_metric metrics[] = {
             .id = "mpi_latereceiver",
             .delay = "latereceiver",
             .parent = "mpi_point2point",
+            .traits = PATAN_REPORTED_BY_CAUSE | PATAN_AWAITS_POST,
             .name = "Late receiver",
             .meaning =
                 "Time that a send, or the wait for it, is blocked until the matching receive is posted. That happens "

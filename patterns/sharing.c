@@ -63,13 +63,11 @@ static unsigned conflicts_find(patan_context *context, const patan_sample *sampl
     return found;
 }
 
-static void on_sample(patan_context *context, const patan_sample *sample)
+static void on_access(patan_context *context, const patan_sample *sample)
 {
-    if (!sample->access)
-        return;
     unsigned lasting = conflicts_find(context, sample, -1) & conflicts_find(context, sample, 1);
     if (lasting)
         patan_charge_sample(context, lasting & SAME_BYTES ? TRUE_SHARING : FALSE_SHARING, sample);
 }
 
-PATAN_MODULE(metrics, .sample = on_sample);
+PATAN_MODULE(metrics, .access = on_access);

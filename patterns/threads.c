@@ -11,13 +11,17 @@
     "thread 0  -[ create ][##############  wait ]\n" \
     "thread 1             [======= task ==]\n"
 
-/* Each kind of synchronisation has one metric, so the kind is the metric's index. */
+/*
+ * Each kind of synchronisation has one metric, so the kind is the metric's index. A lock gets a finding
+ * even where the cause is known, since that finding names the lock.
+ */
 static const patan_metric metrics[] = {
     [PATAN_OMP_BARRIER] =
         {
             .id = "omp_ebarrier_wait",
             .delay = "ompbarrier",
             .parent = "omp_ebarrier",
+            .traits = PATAN_REPORTED_BY_CAUSE,
             .name = "Wait at explicit barrier",
             .meaning =
                 "Time spent in a barrier directive, and not in tasks, before the team's last thread has arrived.",
@@ -29,6 +33,7 @@ static const patan_metric metrics[] = {
             .id = "omp_ibarrier_wait",
             .delay = "ompbarrier",
             .parent = "omp_ibarrier",
+            .traits = PATAN_REPORTED_BY_CAUSE,
             .name = "Wait at implicit barrier",
             .meaning =
                 "Time spent at the end of a parallel region or a worksharing construct, and not in tasks, before the "
@@ -63,6 +68,7 @@ static const patan_metric metrics[] = {
             .id = "omp_ordered_wait",
             .delay = "ompordered",
             .parent = "omp_ordered",
+            .traits = PATAN_REPORTED_BY_CAUSE,
             .name = "Wait at ordered",
             .meaning = "Time spent before an ordered section until the previous iteration has left it.",
             .advice =
@@ -74,6 +80,7 @@ static const patan_metric metrics[] = {
             .id = "omp_taskwait_wait",
             .delay = "omptask",
             .parent = "omp_taskwait",
+            .traits = PATAN_REPORTED_BY_CAUSE,
             .name = "Wait at taskwait",
             .meaning =
                 "Time spent in a taskwait, and not in tasks, until another thread has finished the last child task.",
@@ -85,6 +92,7 @@ static const patan_metric metrics[] = {
             .id = "omp_taskgroup_wait",
             .delay = "omptask",
             .parent = "omp_taskwait",
+            .traits = PATAN_REPORTED_BY_CAUSE,
             .name = "Wait at end of task group",
             .meaning =
                 "Time spent at the end of a task group, and not in tasks, until another thread has finished its last "
@@ -107,6 +115,7 @@ static const patan_metric metrics[] = {
             .id = "pthread_condition_wait",
             .delay = "condition",
             .parent = "pthread_conditional",
+            .traits = PATAN_REPORTED_BY_CAUSE,
             .name = "Wait for signal",
             .meaning = "Time spent waiting on a condition variable until another thread signals it.",
             .advice = "The signalling thread is the bottleneck: give it less to do, or give its work to more threads.",
@@ -118,6 +127,7 @@ static const patan_metric metrics[] = {
             .id = "pthread_barrier_wait",
             .delay = "threadbarrier",
             .parent = "pthread_barrier",
+            .traits = PATAN_REPORTED_BY_CAUSE,
             .name = "Wait at pthread barrier",
             .meaning = "Time spent in pthread_barrier_wait before the last thread has arrived.",
             .advice = "Even out the threads' work before the barrier.",
@@ -128,6 +138,7 @@ static const patan_metric metrics[] = {
             .id = "pthread_join_wait",
             .delay = "join",
             .parent = "pthread_management",
+            .traits = PATAN_REPORTED_BY_CAUSE,
             .name = "Wait at join",
             .meaning = "Time spent in pthread_join until the other thread ends.",
             .advice = "Even out the threads' work, and give the joining thread a share of it.",

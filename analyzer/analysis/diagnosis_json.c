@@ -1,7 +1,6 @@
 #include "analyzer/analysis/diagnosis_json.h"
 
 #include "analyzer/analysis/json_values.h"
-#include "patterns/counter_ratios.h"
 
 static json_t *factors_json(const struct factors *factors)
 {
@@ -128,7 +127,7 @@ json_t *diagnosis_json(const struct analysis *analysis)
     array_each (region, &diagnosis->parallel_regions)
         json_array_append_new(regions, parallel_region_json(region));
     array_each (ratio, &diagnosis->ratios) {
-        const struct counter_ratio *definition = ratio->definition;
+        const patan_ratio *definition = ratio->definition;
         json_array_append_new(ratios, json_pack("{ss ss ss ss sf}", "id", definition->id, "name", definition->name,
                                                 "numerator", definition->numerator, "denominator",
                                                 definition->denominator, "value", ratio->value));

@@ -87,7 +87,7 @@ static const patan_metric metrics[BASE_METRIC_COUNT] = {
         .advice = "Run the serial parts in parallel regions too, or use fewer threads and more ranks.",
         .diagram = "master  --[ parallel ]-- serial --[ parallel ]--\n"
                    "worker  ##[ parallel ]############[ parallel ]##\n",
-        .delay = "ompidle"},
+        .delay = "ompidle", .traits = PATAN_REPORTED_BY_CAUSE},
     [METRIC_OMP_LIMITED_PARALLELISM] = {"omp_limited_parallelism", "omp_idle_threads", PATAN_SECONDS,
         "Limited parallelism", .meaning = "Idle time of threads that were left out of a smaller team.",
         .advice = "Let this region use all threads: check its num_threads and if clauses, and OMP_DYNAMIC.",

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "patterns/builtin_modules.h"
+/* The build lists those of patterns/ here, with NULL at the end. */
+extern const patan_module *const builtin_modules[];
 
 enum { MAX_MODULE_METRICS = 1000, MAX_STATE_SIZE = 1 << 30 };
 
@@ -90,7 +91,10 @@ static bool catalog_add_metric(struct catalog *catalog, patan_metric declared, u
                     catalog->modules.items[catalog->metrics.items[twin].module].origin ?: "a built-in metric");
     if ((unsigned)declared.unit > PATAN_BYTES)
         return fail(error, "metric '%s' has an unknown unit; use one of patan_unit", id);
+    if (declared.traits >= TRAIT_WAITING)
+        return fail(error, "metric '%s' has an unknown trait; use those of this installation's patan/pattern.h", id);
 
+    declared.traits |= declared.unit == PATAN_WAITING ? TRAIT_WAITING : 0;
     declared.id = catalog_keep(catalog, id);
     declared.name = catalog_keep(catalog, declared.name ?: id);
     declared.meaning = catalog_keep(catalog, declared.meaning ?: "");
@@ -161,11 +165,8 @@ static bool catalog_add_delay_kind(struct catalog *catalog, const char *id, uint
 static bool catalog_add_delay(struct catalog *catalog, uint32_t index, GError **error)
 {
     const struct metric *metrics = catalog->metrics.items;
-    if (metrics[index].declared.unit != PATAN_WAITING && index != METRIC_OMP_IDLE_THREADS)
+    if (!catalog_is_outermost(catalog, index, TRAIT_WAITING, NONE) && index != METRIC_OMP_IDLE_THREADS)
         return true;
-    for (uint32_t above = metrics[index].parent; above != NONE; above = metrics[above].parent)
-        if (metrics[above].declared.unit == PATAN_WAITING)
-            return true;
     g_autofree char *id = g_strconcat("delay_", metrics[index].declared.delay ?: metrics[index].declared.id, NULL);
     uint32_t kind = 0;
     while (kind < catalog->delays.count && catalog->delays.items[kind].short_term != catalog_find(catalog, id))
@@ -208,20 +209,30 @@ bool catalog_add_module(struct catalog *catalog, const patan_module *declared, c
     for (size_t i = first, end = catalog->metrics.count; i < end; i++)
         if (!catalog_add_instances(catalog, i, error) || !catalog_add_delay(catalog, i, error))
             return false;
+    for (const patan_ratio *ratio = module->declared.ratios; ratio && ratio->id; ratio++) {
+        if (!ratio->name || !ratio->numerator || !ratio->denominator)
+            return fail(error, "ratio '%s' needs a name, a numerator and a denominator", ratio->id);
+        *array_push(&catalog->ratios) = (patan_ratio){
+            catalog_keep(catalog, ratio->id), catalog_keep(catalog, ratio->name), ratio->numerator, ratio->denominator};
+    }
     return true;
+}
+
+struct catalog *catalog_new_without_patterns(void)
+{
+    struct catalog *catalog = g_new0(struct catalog, 1);
+    catalog->metric_by_id = g_hash_table_new(g_str_hash, g_str_equal);
+    catalog->strings = g_string_chunk_new(4096);
+    catalog_add_module(catalog, &base_module, NULL, NULL);
+    return catalog;
 }
 
 struct catalog *catalog_new(void)
 {
-    static const patan_module *const built_in[] = {&base_module, BUILTIN_MODULES};
-    struct catalog *catalog = g_new0(struct catalog, 1);
-    catalog->metric_by_id = g_hash_table_new(g_str_hash, g_str_equal);
-    catalog->strings = g_string_chunk_new(4096);
-    for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++) {
-        g_autoptr(GError) error = NULL;
-        catalog_add_module(catalog, built_in[i], NULL, &error);
-        g_assert_no_error(error);
-    }
+    struct catalog *catalog = catalog_new_without_patterns();
+    for (const patan_module *const *module = builtin_modules; *module; module++)
+        if (!catalog_add_module(catalog, *module, NULL, NULL))
+            g_assert_not_reached();
     return catalog;
 }
 
@@ -230,6 +241,7 @@ void catalog_free(struct catalog *catalog)
     array_free(&catalog->metrics);
     array_free(&catalog->modules);
     array_free(&catalog->delays);
+    array_free(&catalog->ratios);
     g_hash_table_destroy(catalog->metric_by_id);
     g_string_chunk_free(catalog->strings);
     g_free(catalog);

@@ -7,6 +7,9 @@
 #include "analyzer/support/failure.h"
 #include "analyzer/support/id_map.h"
 
+/* The catalog gives this trait to the metrics whose unit is PATAN_WAITING. */
+enum { TRAIT_WAITING = PATAN_NAMES_RECEIVER << 1 };
+
 struct metric {
     patan_metric declared; /* With a name and a meaning, even if the module gave none. */
     uint32_t parent;
@@ -32,12 +35,14 @@ struct catalog {
     ARRAY(struct delay_kind) delays;
     ARRAY(struct metric) metrics;
     ARRAY(struct module) modules;
+    ARRAY(patan_ratio) ratios;
     GHashTable *metric_by_id;
     GStringChunk *strings;
 };
 
 /* With the engine's own metrics and the built-in patterns. */
 struct catalog *catalog_new(void);
+struct catalog *catalog_new_without_patterns(void);
 void catalog_free(struct catalog *catalog);
 
 /* After a failure the catalog is fit only to be freed. */
@@ -62,6 +67,22 @@ static inline bool catalog_is_within(const struct catalog *catalog, uint32_t met
     while (metric != NONE && metric != ancestor)
         metric = catalog->metrics.items[metric].parent;
     return metric != NONE;
+}
+
+static inline bool catalog_has_trait(const struct catalog *catalog, uint32_t metric, uint64_t trait)
+{
+    return catalog->metrics.items[metric].declared.traits & trait;
+}
+
+/* Whether the metric has the trait, lies within `root` (NONE for anywhere), and has no ancestor of which both hold. */
+static inline bool catalog_is_outermost(const struct catalog *catalog, uint32_t metric, uint64_t trait, uint32_t root)
+{
+    bool is_outermost = catalog_has_trait(catalog, metric, trait);
+    while (is_outermost && metric != root) {
+        metric = catalog->metrics.items[metric].parent;
+        is_outermost = metric == NONE ? root == NONE : !catalog_has_trait(catalog, metric, trait);
+    }
+    return is_outermost;
 }
 
 /* The parent, if an amount added to the metric goes to it as well; else NONE. */

@@ -47,13 +47,13 @@ static void cube_sum_totals(struct cube *cube, const struct trace *trace, const 
     }
 }
 
-/* An amount that a user's module adds below another module's metric is not part of any sum, and could exceed it. */
+/* An amount that a module adds below another module's metric is not part of any sum, and could exceed it. */
 static void clamp_to_parents(struct building *building, struct tally *tally)
 {
     const struct catalog *catalog = building->catalog;
     for (uint32_t index = 0; index < catalog->metrics.count; index++) {
         const struct metric *metric = &catalog->metrics.items[index];
-        if (!tally->rows[index] || metric->parent == NONE || !catalog->modules.items[metric->module].origin)
+        if (!tally->rows[index] || metric->parent == NONE || !metric->module)
             continue;
         const int64_t *parent = tally_row(tally, metric->parent);
         for (size_t location = 0; location < tally->width; location++) {

@@ -3,17 +3,10 @@
 /* The time of all outermost wait states below a kind of time. */
 static int64_t waiting_below(const struct catalog *catalog, const int64_t *totals, enum base_metric kind)
 {
-    const struct metric *metrics = catalog->metrics.items;
     int64_t sum = 0;
-    for (uint32_t metric = BASE_METRIC_COUNT; metric < catalog->metrics.count; metric++) {
-        if (metrics[metric].declared.unit != PATAN_WAITING)
-            continue;
-        uint32_t above = metrics[metric].parent;
-        while (above != NONE && above != kind && metrics[above].declared.unit != PATAN_WAITING)
-            above = metrics[above].parent;
-        if (above == kind)
+    for (uint32_t metric = BASE_METRIC_COUNT; metric < catalog->metrics.count; metric++)
+        if (catalog_is_outermost(catalog, metric, TRAIT_WAITING, kind))
             sum += MIN(totals[metric], totals[kind] - sum);
-    }
     return sum;
 }
 

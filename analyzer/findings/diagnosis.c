@@ -7,7 +7,6 @@
 #include "analyzer/replay/tally.h"
 #include "analyzer/support/sort.h"
 #include "analyzer/support/text.h"
-#include "patterns/counter_ratios.h"
 
 uint32_t finding_set_ranks(struct finding *finding, const struct trace *trace, const cell_array *row)
 {
@@ -65,16 +64,19 @@ static void grain_find(struct diagnosis *diagnosis, const struct evidence *evide
 
 static void ratios_find(struct diagnosis *diagnosis, const struct evidence *evidence)
 {
-    for (const struct counter_ratio *ratio = counter_ratios; ratio < counter_ratios + COUNTER_RATIO_COUNT; ratio++) {
-        uint32_t above = catalog_find(evidence->catalog, ratio->numerator),
-                 below = catalog_find(evidence->catalog, ratio->denominator);
-        bool is_known =
-            diagnosis->ratios.count && strcmp(array_last(&diagnosis->ratios)->definition->id, ratio->id) == 0;
-        if (is_known || above == NONE || below == NONE || !evidence->cube->compute_totals[below])
+    const struct catalog *catalog = evidence->catalog;
+    const int64_t *totals = evidence->cube->compute_totals;
+    array_each (ratio, &catalog->ratios) {
+        uint32_t above = catalog_find(catalog, ratio->numerator), below = catalog_find(catalog, ratio->denominator);
+        bool is_wanted = above != NONE && below != NONE && totals[below];
+        array_each (known, &diagnosis->ratios)
+            is_wanted &= strcmp(known->definition->id, ratio->id) != 0;
+        if (!is_wanted)
             continue;
-        double value = (double)evidence->cube->compute_totals[above] / (double)evidence->cube->compute_totals[below];
-        *array_push(&diagnosis->ratios) =
-            (struct ratio){ratio, ratio->kind == RATIO_FLOPS ? value * PATAN_SECOND : value};
+        double value = (double)totals[above] / (double)totals[below];
+        value *= metric_is_time(&catalog->metrics.items[below]) ? PATAN_SECOND : 1;
+        value /= metric_is_time(&catalog->metrics.items[above]) ? PATAN_SECOND : 1;
+        *array_push(&diagnosis->ratios) = (struct ratio){ratio, value};
     }
 }
 

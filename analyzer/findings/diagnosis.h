@@ -31,7 +31,7 @@ struct finding {
 };
 
 struct ratio {
-    const struct counter_ratio *definition;
+    const patan_ratio *definition;
     double value; /* Over the computation. */
 };
 

@@ -16,13 +16,20 @@ static bool find_bounds(struct working_phase *phase, const struct trace *trace)
     return has_init;
 }
 
+int64_t trait_sum(const struct evidence *evidence, uint64_t trait, uint32_t root, uint32_t callpath)
+{
+    int64_t sum = 0;
+    for (uint32_t metric = BASE_METRIC_COUNT; metric < evidence->catalog->metrics.count; metric++)
+        if (catalog_is_outermost(evidence->catalog, metric, trait, root))
+            sum = sum_saturated(sum, cube_sum(evidence->cube, metric, callpath));
+    return sum;
+}
+
 int64_t working_phase_sum(const struct working_phase *phase, const struct evidence *evidence, uint32_t metric,
                           uint32_t callpath)
 {
-    if (!phase->is_outside[callpath])
-        return cube_sum(evidence->cube, metric, callpath);
-    uint32_t wait = catalog_find(evidence->catalog, "mpi_finalize_wait");
-    return catalog_is_within(evidence->catalog, wait, metric) ? cube_sum(evidence->cube, wait, callpath) : 0;
+    return phase->is_outside[callpath] ? trait_sum(evidence, PATAN_IN_WORKING_PHASE, metric, callpath)
+                                       : cube_sum(evidence->cube, metric, callpath);
 }
 
 static patan_time find_duration(const struct working_phase *phase, const struct evidence *evidence)

@@ -42,6 +42,9 @@ static inline bool trace_is_restricted(const struct trace *trace)
 void working_phase_find(struct working_phase *phase, const struct evidence *evidence);
 void working_phase_free(struct working_phase *phase);
 
+/* The sum at a call path of the patterns' metrics with the trait, within `root` or else NONE; each part counts once. */
+int64_t trait_sum(const struct evidence *evidence, uint64_t trait, uint32_t root, uint32_t callpath);
+
 /* A metric's sum at a call path, as far as it belongs to the phase. */
 int64_t working_phase_sum(const struct working_phase *phase, const struct evidence *evidence, uint32_t metric,
                           uint32_t callpath);

@@ -10,9 +10,9 @@ static enum region_role role_at(const struct trace *trace, uint32_t callpath)
 static void region_add(struct parallel_region *region, const struct evidence *evidence, uint32_t callpath, bool in_task)
 {
 #define SUM(metric) cube_sum(evidence->cube, metric, callpath)
-#define PATTERN(id) SUM(catalog_find(evidence->catalog, id))
+#define WAITING_IN(kind) trait_sum(evidence, TRAIT_WAITING, kind, callpath)
     const struct trace *trace = evidence->trace;
-    patan_time at_implicit_barrier = PATTERN("omp_ibarrier_wait");
+    patan_time at_implicit_barrier = WAITING_IN(METRIC_OMP_IBARRIER);
     bool after_single = role_at(trace, trace->tree.nodes.items[callpath].parent) == ROLE_SINGLE;
     region->work += SUM(METRIC_COMP);
     region->task_work += in_task ? SUM(METRIC_COMP) : 0;
@@ -21,8 +21,8 @@ static void region_add(struct parallel_region *region, const struct evidence *ev
     region->synchronisation += SUM(METRIC_OMP_SYNCHRONIZATION) + SUM(METRIC_OMP_FLUSH) - at_implicit_barrier;
     region->imbalance += after_single ? 0 : at_implicit_barrier;
     region->limited_parallelism += SUM(METRIC_OMP_LIMITED_PARALLELISM) + (after_single ? at_implicit_barrier : 0);
-    region->team_overhead += SUM(METRIC_OMP_BARRIER) - at_implicit_barrier - PATTERN("omp_ebarrier_wait");
-    region->task_overhead += SUM(METRIC_OMP_TASKWAIT) - PATTERN("omp_taskwait_wait") - PATTERN("omp_taskgroup_wait");
+    region->team_overhead += SUM(METRIC_OMP_BARRIER) - WAITING_IN(METRIC_OMP_BARRIER);
+    region->task_overhead += SUM(METRIC_OMP_TASKWAIT) - WAITING_IN(METRIC_OMP_TASKWAIT);
     *(callpath == region->callpath ? &region->team_overhead : &region->task_overhead) += SUM(METRIC_OMP_MANAGEMENT);
 }
 

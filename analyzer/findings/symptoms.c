@@ -1,6 +1,4 @@
 /* Findings straight from the metrics that have advice. Their gain is their time spread over all threads. */
-#include <string.h>
-
 #include "analyzer/findings/diagnosis.h"
 #include "analyzer/findings/names.h"
 #include "analyzer/findings/overhead.h"
@@ -117,7 +115,7 @@ static void symptom_add(struct diagnosis *diagnosis, const struct evidence *evid
     data_space_describe(text, evidence->data_space, trace, metric, callpath);
     if (is_lock_metric(evidence->catalog, metric))
         append_lock(text, evidence, callpath);
-    if (strcmp(metrics[metric].declared.id, "mpi_small_message_time") == 0)
+    if (catalog_has_trait(evidence->catalog, metric, PATAN_NAMES_RECEIVER))
         append_busiest_pair(text, evidence, callpath, worst_rank);
     finding.text = g_string_free(text, FALSE);
     for (uint32_t other = OUTSIDE + 1; time > cells_sum(&row) && other < evidence->cube->callpath_count; other++)
@@ -127,12 +125,11 @@ static void symptom_add(struct diagnosis *diagnosis, const struct evidence *evid
     array_free(&waiters);
 }
 
-/* A lock, and a user's own pattern, are worth naming even where the cause is known. */
 static bool is_explained(const struct diagnosis *diagnosis, const struct catalog *catalog, uint32_t index,
                          const int64_t *explained)
 {
     const struct metric *metric = &catalog->metrics.items[index];
-    if (metric->delay == NONE || is_lock_metric(catalog, index) || catalog->modules.items[metric->module].origin)
+    if (metric->delay == NONE || !catalog_has_trait(catalog, index, PATAN_REPORTED_BY_CAUSE))
         return false;
     int64_t waiting = 0;
     array_each (other, &catalog->metrics)
@@ -152,6 +149,7 @@ static void metric_examine(struct diagnosis *diagnosis, const struct evidence *e
                            bool is_accounted_for)
 {
     const struct working_phase *phase = &diagnosis->phase;
+    const struct metric *metrics = evidence->catalog->metrics.items;
     size_t found_before = diagnosis->findings.count;
     uint32_t largest = OUTSIDE;
     int64_t largest_time = 0;
@@ -167,12 +165,9 @@ static void metric_examine(struct diagnosis *diagnosis, const struct evidence *e
             largest_time = time;
             largest = callpath;
         }
-        /* A refinement that a user's module makes has advice of its own, whatever the cause. */
+        /* Another module's refinement has advice of its own, whatever the cause. */
         if (gain_matters(phase, time / phase->threads) &&
-            (!is_accounted_for ||
-             evidence->catalog->modules
-                 .items[evidence->catalog->metrics.items[find_detail(evidence, metric, callpath)].module]
-                 .origin))
+            (!is_accounted_for || metrics[find_detail(evidence, metric, callpath)].module != metrics[metric].module))
             symptom_add(diagnosis, evidence, metric, callpath, time);
     }
     int64_t total = phase->totals[metric] - overhead_sum(evidence, metric);

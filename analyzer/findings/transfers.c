@@ -9,13 +9,9 @@
 
 static int64_t unclaimed_time(const struct evidence *evidence, uint32_t callpath)
 {
-    static const char *const detections[] = {"mpi_barrier_completion", "mpi_nxn_completion", "mpi_polling",
-                                             "mpi_small_message_time"};
     int64_t time =
         cube_sum(evidence->cube, METRIC_MPI, callpath) - cube_sum(evidence->cube, METRIC_WAIT_DIRECTNESS, callpath);
-    for (size_t i = 0; i < G_N_ELEMENTS(detections) && time > 0; i++)
-        time -= cube_sum(evidence->cube, catalog_find(evidence->catalog, detections[i]), callpath);
-    return time;
+    return time > 0 ? time - trait_sum(evidence, PATAN_NOT_TRANSFER, NONE, callpath) : 0;
 }
 
 static void transfer_add(struct diagnosis *diagnosis, const struct evidence *evidence, uint32_t callpath, int64_t time)

@@ -145,15 +145,14 @@ static void detections_tally(const detection_array *detections, uint32_t index, 
     array_free(&counted);
 }
 
-/* The built-in patterns' waits lie in different kinds of time, or are siblings, and so never overlap. */
+/* Waits in different trees of metrics may overlap, and then the first in the catalog counts. */
 static detection_array waits_take(detection_array *by_metric, const struct catalog *catalog)
 {
     detection_array waits = {0};
     array_each (metric, &catalog->metrics) {
         detection_array *detections = &by_metric[metric - catalog->metrics.items];
         if (metric->delay != NONE && detections->count) {
-            if (catalog->modules.items[metric->module].origin)
-                detections_mask(detections, &waits, KEEP_OUTSIDE);
+            detections_mask(detections, &waits, KEEP_OUTSIDE);
             array_move(&waits, detections);
             array_sort(&waits, detection_before, NULL);
         }

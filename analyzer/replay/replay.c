@@ -164,6 +164,8 @@ static void play_samples(struct player *player)
                                record->weight,
                                access ? &access->seen : NULL};
         player_tell(player, sample, &sample);
+        if (access)
+            player_tell(player, access, &sample);
     }
 }
 
@@ -229,11 +231,10 @@ static void replay_location(uint32_t index, void *context)
     exchange_hand_in(replay->exchange, &detections);
 }
 
-/* The built-in patterns look only at samples with an access. */
 static bool replay_needs_all_samples(const struct catalog *catalog)
 {
     array_each (module, &catalog->modules)
-        if (module->declared.sample && module->origin)
+        if (module->declared.sample)
             return true;
     return false;
 }

@@ -23,7 +23,7 @@ struct summing {
     const detection_array *waits;
     const struct slicing *slicing;
     struct exchange *exchange;
-    uint32_t late_sender, late_receiver; /* Metrics. */
+    const struct catalog *catalog;
     struct resolutions resolutions;
     struct flow_table *tables; /* By process. */
     uint32_t level;            /* At which they are mailed, at the finest. */
@@ -34,7 +34,7 @@ static void mail_held_sends(uint32_t index, void *context)
     const struct summing *summing = context;
     struct outbox outbox = {.from = index};
     array_each (wait, &summing->waits[index]) {
-        if (wait->metric == summing->late_receiver && wait->cause.location != NONE) {
+        if (catalog_has_trait(summing->catalog, wait->metric, PATAN_AWAITS_POST) && wait->cause.location != NONE) {
             uint32_t rank = summing->trace->locations.items[wait->cause.location].info.rank;
             *outbox_push(&outbox, summing->trace->processes.items[rank].first_location, struct held_send) =
                 (struct held_send){wait->cause, {index, wait->position}, wait->until - wait->from, NONE};
@@ -124,8 +124,9 @@ static void sum_location(const struct summing *summing, uint32_t index, struct h
                                                  held_sends_take(held, receive)});
     struct cursors cursors = {0};
     array_each (wait, &summing->waits[index]) {
-        const struct receive *receive =
-            wait->metric == summing->late_sender ? awaited_message(records, wait, &cursors) : NULL;
+        const struct receive *receive = catalog_has_trait(summing->catalog, wait->metric, PATAN_AWAITS_SEND)
+                                            ? awaited_message(records, wait, &cursors)
+                                            : NULL;
         if (receive)
             flow_table_add(table,
                            &(struct flow){key_of(summing, receive, &slice), .waiting = wait->until - wait->from});
@@ -212,13 +213,8 @@ void traffic_sum(struct traffic *traffic, const struct trace *trace, const struc
                  const detection_array *waits, const struct slicing *slicing, struct exchange *exchange)
 {
     g_autofree struct flow_table *tables = g_new0(struct flow_table, trace->processes.count);
-    struct summing summing = {.trace = trace,
-                              .waits = waits,
-                              .slicing = slicing,
-                              .exchange = exchange,
-                              .late_sender = catalog_find(catalog, "mpi_latesender"),
-                              .late_receiver = catalog_find(catalog, "mpi_latereceiver"),
-                              .tables = tables};
+    struct summing summing = {
+        .trace = trace, .waits = waits, .slicing = slicing, .exchange = exchange, .catalog = catalog, .tables = tables};
     resolutions_init(&summing.resolutions, trace, slicing->count);
     exchange_each_location(exchange, mail_held_sends, &summing);
     exchange_each_process(exchange, sum_process, &summing);

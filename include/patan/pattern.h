@@ -44,6 +44,21 @@ typedef enum patan_unit {
     PATAN_BYTES    /* Reported with patan_add. */
 } patan_unit;
 
+/* How the findings and the tables treat a metric. They may be combined with |. */
+enum patan_trait {
+    /* Waiting that gets no finding of its own where the findings on its causes account for most of it. */
+    PATAN_REPORTED_BY_CAUSE = 1 << 0,
+    /* Waiting for a message's `send`, or of a sender for its `post`. The table of messages charges it to that one. */
+    PATAN_AWAITS_SEND = 1 << 1,
+    PATAN_AWAITS_POST = 1 << 2,
+    /* PATAN_SECONDS in MPI calls that this metric explains, so that they are not reported as a slow transfer too. */
+    PATAN_NOT_TRANSFER = 1 << 3,
+    /* It counts even within MPI_Init and MPI_Finalize, which the findings otherwise leave out. */
+    PATAN_IN_WORKING_PHASE = 1 << 4,
+    /* Its finding names the rank that gets the most messages from the call path. */
+    PATAN_NAMES_RECEIVER = 1 << 5
+};
+
 /* The reporting functions name a metric by its index in the module's array. */
 typedef struct patan_metric {
     const char *id;      /* Letters, digits and _; unique among all modules. */
@@ -54,7 +69,15 @@ typedef struct patan_metric {
     const char *advice;  /* What to change. A metric of time that has advice can appear among the findings. */
     const char *diagram; /* A few lines of plain text that show the timeline; optional. */
     const char *delay;   /* For waiting: the K of the metrics delay_K that hold its root causes; by default its id. */
+    uint64_t traits;     /* Of enum patan_trait. */
 } patan_metric;
+
+/* A quotient of two counters or metrics over the computation, which the summary gives if the trace has both. */
+typedef struct patan_ratio {
+    const char *id; /* Of several with one id, the first that can be formed counts. */
+    const char *name;
+    const char *numerator, *denominator; /* Ids of metrics. A time counts in seconds. */
+} patan_ratio;
 
 /* ---- What a module is given ---- */
 
@@ -265,6 +288,9 @@ typedef struct patan_module {
     void (*profile)(patan_context *, const patan_profile *);
     /* Every sample, in the order of time, after the location's calls and before `finish`. */
     void (*sample)(patan_context *, const patan_sample *);
+    /* As `sample`, for those with an access only. It spares patan weighing the samples of traces without any. */
+    void (*access)(patan_context *, const patan_sample *);
+    const patan_ratio *ratios; /* Optional; the last has no id. */
 } patan_module;
 
 /* ---- Reporting, during the replay ----

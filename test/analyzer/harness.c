@@ -80,10 +80,32 @@ static GString *outcome_text(const struct analysis *analysis, const GError *fail
     return failure ? g_string_new(failure->message) : cube_text(analysis);
 }
 
+#define COPY "copy_of_"
+
+/* The built-in patterns as a user's modules, under other ids. Nothing may treat them differently. */
+static struct catalog *catalog_of_copies(void)
+{
+    struct catalog *copies = catalog_new_without_patterns();
+    for (size_t index = 1; index < catalog->modules.count; index++) {
+        patan_module module = catalog->modules.items[index].declared;
+        g_autofree patan_metric *metrics = g_memdup2(module.metrics, module.metric_count * sizeof *metrics);
+        module.metrics = metrics;
+        for (patan_metric *metric = metrics; metric < metrics + module.metric_count; metric++) {
+            g_autofree char *id = g_strconcat(COPY, metric->id, NULL);
+            g_autofree char *parent = g_strconcat(COPY, metric->parent, NULL);
+            metric->id = g_intern_string(id);
+            if (metric->parent && catalog_find(catalog, metric->parent) >= BASE_METRIC_COUNT)
+                metric->parent = g_intern_string(parent);
+        }
+        catalog_add_module(copies, &module, "copy.so", NULL);
+    }
+    return copies;
+}
+
 static void repeat_on_worker(const struct network *network, void *context)
 {
     struct repetition *repetition = context;
-    struct catalog *own_catalog = catalog_new();
+    struct catalog *own_catalog = repetition->module ? catalog_new() : catalog_of_copies();
     struct analysis_options options = repetition->options;
     struct analysis analysis;
     g_autoptr(GError) failure = NULL;
@@ -109,6 +131,7 @@ static void assert_workers_agree(struct repetition repetition)
 #endif
     workers_run(2 + turn++ % 2, repeat_on_worker, &repetition);
     g_autoptr(GString) alone = outcome_text(&result, error), together = repetition.outcome;
+    g_string_replace(together, COPY, "", 0);
     size_t same = 0;
     while (alone->str[same] && alone->str[same] == together->str[same])
         same++;

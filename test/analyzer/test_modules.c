@@ -55,6 +55,34 @@ TEST(amounts_neither_change_nor_exceed_a_foreign_parent)
     assert_true(warned("'all' exceeded its parent 'bytes_sent'"));
 }
 
+static void charge_receive(patan_context *context, const patan_message *message)
+{
+    patan_charge(context, 0, message->receive, INT64_MIN, INT64_MAX);
+}
+
+/* The harness checks on every trace that copies of the built-in patterns give the same cube. This is the converse. */
+TEST(a_trait_changes_the_findings_of_any_module)
+{
+    static const char script[] = "rank 0; 0-1 MPI_Send send to=1\nrank 1; 0-100 MPI_Recv recv from=0";
+    patan_metric metrics[] = {{"mine", .unit = PATAN_SECONDS, .advice = "Change it."}};
+    analyse_with(MODULE(metrics, .message = charge_receive), 1, script);
+    assert_contains(summary(), "without waiting for a partner");
+    metrics[0].traits = PATAN_NOT_TRANSFER;
+    analyse_with(MODULE(metrics, .message = charge_receive), 1, script);
+    assert_lacks(summary(), "without waiting for a partner");
+}
+
+TEST(a_module_declares_ratios)
+{
+    const patan_ratio ratios[] = {{"absent", "Absent", "nothing", "comp"},
+                                  {"pace", "Seconds per call", "comp", "visits"},
+                                  {"pace", "Second choice", "visits", "comp"},
+                                  {0}};
+    analyse_with(MODULE(ONE_METRIC(.id = "mine"), .ratios = ratios), 1, "clock 1; rank 0; 0-3 f; 3-5 f");
+    assert_contains(summary(), "While computing: Seconds per call 2.5 ");
+    assert_lacks(summary(), "Second choice");
+}
+
 static char diary[2][200];
 
 #define NOTE(...)                                                                   \
@@ -121,6 +149,8 @@ TEST(bad_declarations_are_refused)
     assert_refused("is in s but its parent 'visits' is in occ", ONE_METRIC("mine", .parent = "visits"),
                    .state_size = 0);
     assert_refused("such as 'mpi_management'", ONE_METRIC("mine", .parent = "mpi"), .state_size = 0);
+    assert_refused("unknown trait", ONE_METRIC("mine", .traits = 1 << 30), .state_size = 0);
+    assert_refused("ratio 'r' needs", ONE_METRIC(.id = "mine"), .ratios = (patan_ratio[]){{.id = "r"}, {0}});
     const patan_metric twins[] = {{.id = "mine"}, {.id = "mine"}};
     assert_refused("'mine' is already taken by test.so", twins, .state_size = 0);
 }

@@ -4,7 +4,6 @@
 #include "analyzer/write/text/findings_text.h"
 #include "analyzer/write/text/post_mortem_text.h"
 #include "analyzer/write/text/region_tables.h"
-#include "patterns/counter_ratios.h"
 
 enum { BAR_WIDTH = 40 };
 
