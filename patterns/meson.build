@@ -1,5 +1,5 @@
 # In catalog order: of two patterns that claim one instant, the earlier one gets it.
-families = ['point_to_point', 'collective', 'one_sided', 'threads', 'chatter', 'imbalance', 'counters', 'sharing']
+families = ['point_to_point', 'collective', 'one_sided', 'threads', 'frequent_calls', 'imbalance', 'counters', 'sharing']
 
 builtin_patterns = []
 symbols = []

@@ -6,7 +6,7 @@
 #include "analyzer/read/archive.h"
 #include "analyzer/read/read.h"
 #include "analyzer/replay/replay.h"
-#include "analyzer/replay/sums.h"
+#include "analyzer/replay/severities.h"
 
 static void announce(const struct analysis_options *options, const char *stage)
 {

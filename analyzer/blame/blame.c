@@ -1,5 +1,5 @@
 #include "analyzer/blame/graph.h"
-#include "analyzer/replay/sums.h"
+#include "analyzer/replay/severities.h"
 
 static void kinds_find(struct graph *graph)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/blame/blame.h"
-#include "analyzer/replay/tally.h"
+#include "analyzer/replay/sum_table.h"
 
 /* A place on a timeline, with the number of the location's waits that are over by then. */
 struct mark {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analyzer/cube/derive.h"
-#include "analyzer/replay/sums.h"
+#include "analyzer/replay/severities.h"
 
 struct building {
     struct cube *cube;

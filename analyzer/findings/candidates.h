@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analyzer/findings/evidence.h"
+#include "analyzer/findings/working_phase.h"
 
 struct candidate {
     const struct evidence *evidence;

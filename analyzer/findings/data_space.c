@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analyzer/replay/sums.h"
+#include "analyzer/replay/severities.h"
 
 enum { MOST_NAMED = 4 };
 

@@ -4,7 +4,7 @@
 
 #include "analyzer/findings/names.h"
 #include "analyzer/findings/overhead.h"
-#include "analyzer/replay/tally.h"
+#include "analyzer/replay/sum_table.h"
 #include "analyzer/support/sort.h"
 #include "analyzer/support/text.h"
 

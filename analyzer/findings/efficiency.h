@@ -1,7 +1,7 @@
 /* The POP model's factors, for the run and for each annotated region. */
 #pragma once
 
-#include "analyzer/findings/evidence.h"
+#include "analyzer/findings/working_phase.h"
 
 /* parallel = load_balance * communication */
 struct factors {

@@ -1,7 +1,7 @@
 /* The functions in which the samples found the computation. */
 #pragma once
 
-#include "analyzer/findings/evidence.h"
+#include "analyzer/findings/working_phase.h"
 
 /* A function's own time wherever it is called from, with its loops and what was inlined into it. */
 struct hotspot {

@@ -1,5 +1,5 @@
 analyzer_sources += files(
-  'breakdown.c', 'candidates.c', 'causes.c', 'data_space.c', 'diagnosis.c', 'digest.c', 'efficiency.c', 'evidence.c',
-  'hotspots.c', 'names.c', 'overhead.c', 'parallel_regions.c', 'symptoms.c', 'transfers.c', 'trend.c',
+  'breakdown.c', 'candidates.c', 'causes.c', 'data_space.c', 'diagnosis.c', 'statistics.c', 'efficiency.c', 'working_phase.c',
+  'hotspots.c', 'names.c', 'overhead.c', 'parallel_regions.c', 'pattern_findings.c', 'transfers.c', 'trend.c',
   'post_mortem/blocked_operations.c', 'post_mortem/deadlocks.c', 'post_mortem/gather.c', 'post_mortem/post_mortem.c',
 )

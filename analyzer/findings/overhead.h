@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "analyzer/findings/evidence.h"
+#include "analyzer/findings/working_phase.h"
 
 static inline bool callpath_is_overhead(const struct trace *trace, uint32_t callpath)
 {

@@ -1,7 +1,7 @@
 /* What OpenMP costs in each parallel region. */
 #pragma once
 
-#include "analyzer/findings/evidence.h"
+#include "analyzer/findings/working_phase.h"
 
 /* Sums over all threads, with everything that the region calls. */
 struct parallel_region {

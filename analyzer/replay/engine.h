@@ -4,7 +4,7 @@
 #include "analyzer/catalog/catalog.h"
 #include "analyzer/exchange/exchange.h"
 #include "analyzer/model/trace.h"
-#include "analyzer/replay/tally.h"
+#include "analyzer/replay/sum_table.h"
 
 struct module_run {
     patan_context context; /* First, so that the module's pointer leads back here. */

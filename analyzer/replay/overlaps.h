@@ -8,7 +8,7 @@
 #include "analyzer/exchange/exchange.h"
 #include "analyzer/model/detection.h"
 #include "analyzer/model/trace.h"
-#include "analyzer/replay/tally.h"
+#include "analyzer/replay/sum_table.h"
 
 /*
  * Takes the location's packets of detections. The tally is by the nodes of its call tree. Returns the waits that enter

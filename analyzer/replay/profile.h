@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analyzer/model/trace.h"
-#include "analyzer/replay/tally.h"
+#include "analyzer/replay/sum_table.h"
 
 /* Sums a location's time, visits, operations and bytes into an empty tally by the nodes of its call tree. */
 void profile_location(const struct trace *trace, struct location *location, struct tally *tally);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analyzer/replay/tally.h"
+#include "analyzer/replay/sum_table.h"
 
 /* Series by metric and column. Locations add theirs at once, since mailing them would take a series for every cell. */
 struct series_table {

@@ -1,5 +1,5 @@
 /* Each location mails what it has in the windows that show it. */
-#include "analyzer/replay/sums.h"
+#include "analyzer/replay/severities.h"
 #include "analyzer/timeline/detail.h"
 
 struct gathering {

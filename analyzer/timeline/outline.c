@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analyzer/replay/sums.h"
+#include "analyzer/replay/severities.h"
 
 enum { BINS_IN_ALL = 160 * 1024, MOST_BINS = 2048, FEWEST_BINS = 8 };
 

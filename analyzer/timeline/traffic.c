@@ -4,7 +4,7 @@
  */
 #include "analyzer/timeline/traffic.h"
 
-#include "analyzer/replay/sums.h"
+#include "analyzer/replay/severities.h"
 
 /* A sender's wait for a late receiver, on its way to that receiver. */
 struct held_send {

@@ -1,6 +1,6 @@
 #include "analyzer/timeline/traffic_table.h"
 
-#include "analyzer/replay/tally.h"
+#include "analyzer/replay/sum_table.h"
 #include "analyzer/support/sort.h"
 
 /* What is given up, in turn: each row is reached by halving first the periods and then the blocks. */

@@ -4,7 +4,7 @@
  */
 #include <math.h>
 
-#include "analyzer/replay/sums.h"
+#include "analyzer/replay/severities.h"
 #include "analyzer/timeline/detail.h"
 
 enum { LEVELS = 160, LEVELS_PER_HALVING = 4, NEIGHBOURHOOD = 32 };

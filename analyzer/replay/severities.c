@@ -1,8 +1,8 @@
-#include "analyzer/replay/sums.h"
+#include "analyzer/replay/severities.h"
 
 #include "analyzer/replay/overlaps.h"
 #include "analyzer/replay/profile.h"
-#include "analyzer/replay/shares.h"
+#include "analyzer/replay/sample_shares.h"
 
 struct summing {
     const struct trace *trace;

@@ -4,7 +4,7 @@
 #include "analyzer/blame/blame.h"
 #include "analyzer/cube/cube.h"
 #include "analyzer/findings/data_space.h"
-#include "analyzer/findings/digest.h"
+#include "analyzer/findings/statistics.h"
 
 struct evidence {
     const struct trace *trace;

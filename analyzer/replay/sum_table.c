@@ -1,4 +1,4 @@
-#include "analyzer/replay/tally.h"
+#include "analyzer/replay/sum_table.h"
 
 struct tally tally_new(const struct catalog *catalog, size_t width, const struct slicing *slicing)
 {

@@ -1,4 +1,4 @@
-#include "analyzer/replay/shares.h"
+#include "analyzer/replay/sample_shares.h"
 
 /* What comes about while time passes. A visit, and what a pattern counts at one, belong to the frame itself. */
 static bool is_divided(const struct catalog *catalog, uint32_t metric)

@@ -1,6 +1,6 @@
-#include "analyzer/findings/digest.h"
+#include "analyzer/findings/statistics.h"
 
-#include "analyzer/replay/sums.h"
+#include "analyzer/replay/severities.h"
 
 struct digesting {
     const struct trace *trace;

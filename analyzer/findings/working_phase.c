@@ -1,6 +1,6 @@
-#include "analyzer/findings/evidence.h"
+#include "analyzer/findings/working_phase.h"
 
-#include "analyzer/replay/tally.h"
+#include "analyzer/replay/sum_table.h"
 
 static bool find_bounds(struct working_phase *phase, const struct trace *trace)
 {
