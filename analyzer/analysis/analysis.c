@@ -55,7 +55,7 @@ static detection_array *sum_trace(struct analysis *analysis, const struct analys
     detection_array *waits = sum_locations(trace, analysis->catalog, slices, exchange);
     cube_collect(&analysis->cube, exchange);
     remote_causes_fetch(trace, waits, exchange);
-    analysis->digest = digest_make(trace, exchange);
+    analysis->statistics = statistics_gather(trace, exchange);
     data_space_measure(&analysis->data_space, trace, exchange);
     trace_drop_departures(trace);
     activity_note_messages(&analysis->activity, trace, analysis->catalog, waits, &slices->slicing, exchange);
@@ -67,8 +67,8 @@ static bool conclude(struct analysis *analysis, const struct analysis_options *o
 {
     struct exchange *exchange = analysis->exchange;
     bool leads = network_leads(exchange->network);
-    struct evidence evidence = {analysis->trace,  analysis->catalog, &analysis->cube,
-                                &analysis->blame, &analysis->digest, &analysis->data_space};
+    struct findings_input input = {analysis->trace,  analysis->catalog,     &analysis->cube,
+                                   &analysis->blame, &analysis->statistics, &analysis->data_space};
     slices_gather(&analysis->cube.slices, exchange->network);
     bool finished =
         !leads || cube_finish(&analysis->cube, analysis->trace, analysis->catalog, exchange, analysis->warnings, error);
@@ -76,10 +76,10 @@ static bool conclude(struct analysis *analysis, const struct analysis_options *o
         return false;
     arrays_release_idle();
     if (leads) {
-        diagnosis_make(&analysis->diagnosis, &evidence);
-        overhead_warn(&evidence, &analysis->diagnosis.phase, analysis->warnings);
+        diagnosis_make(&analysis->diagnosis, &input);
+        overhead_warn(&input, &analysis->diagnosis.phase, analysis->warnings);
     }
-    activity_summarise(&analysis->activity, &evidence, &analysis->diagnosis, options->windows, options->window_count,
+    activity_summarise(&analysis->activity, &input, &analysis->diagnosis, options->windows, options->window_count,
                        exchange);
     activity_warn(&analysis->activity, analysis->warnings);
     return true;
@@ -132,7 +132,7 @@ void analysis_free(struct analysis *analysis)
 {
     activity_free(&analysis->activity);
     exchange_free(analysis->exchange);
-    array_free(&analysis->digest);
+    array_free(&analysis->statistics);
     data_space_free(&analysis->data_space);
     diagnosis_free(&analysis->diagnosis);
     blame_free(&analysis->blame);

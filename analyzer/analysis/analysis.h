@@ -29,7 +29,7 @@ struct analysis {
     struct post_mortem post_mortem;
     struct clock_report clocks;
     struct blame blame;
-    figure_array digest;
+    statistic_array statistics;
     struct data_space data_space;
     struct diagnosis diagnosis;
     struct activity activity;

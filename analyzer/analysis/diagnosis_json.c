@@ -51,7 +51,7 @@ static json_t *finding_json(const struct finding *finding, const struct analysis
 {
     static const char *const kinds[] = {[FINDING_CAUSE] = "cause",
                                         [FINDING_SERIAL] = "serial",
-                                        [FINDING_SYMPTOM] = "symptom",
+                                        [FINDING_PATTERN] = "symptom",
                                         [FINDING_TRANSFER] = "transfer",
                                         [FINDING_GRAIN] = "grain"};
     return json_pack("{ss ss so so sf so so ss ss so* so*}", "kind", kinds[finding->kind], "metric",

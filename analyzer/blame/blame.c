@@ -31,13 +31,14 @@ static void charge_location(uint32_t index, void *context)
     struct graph *graph = context;
     const struct trace *trace = graph->trace;
     const struct location *location = &trace->locations.items[index];
-    struct tally costs = tally_new(graph->catalog, trace->tree.nodes.count, slices_on(graph->slices, location));
-    struct tally critical = tally_new(graph->catalog, location->tree.nodes.count, slices_on(graph->slices, location));
+    struct sum_table costs = sum_table_new(graph->catalog, trace->tree.nodes.count, slices_on(graph->slices, location));
+    struct sum_table critical =
+        sum_table_new(graph->catalog, location->tree.nodes.count, slices_on(graph->slices, location));
     struct outbox outbox = {.from = index};
     costs_charge(graph, index, &costs);
     critical_path_charge(graph, index, &critical);
-    tally_mail(&costs, trace, &trace->tree, graph->slices, &outbox);
-    tally_mail(&critical, trace, &location->tree, graph->slices, &outbox);
+    sum_table_mail(&costs, trace, &trace->tree, graph->slices, &outbox);
+    sum_table_mail(&critical, trace, &location->tree, graph->slices, &outbox);
     exchange_hand_in(graph->exchange, &outbox);
 }
 

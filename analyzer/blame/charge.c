@@ -35,20 +35,20 @@ static inline void cost_sums_add(struct cost_sums *cost_sums, uint32_t metric, u
     cell[cursor->slice] += amount;
 }
 
-/* Rounds the amounts into the tally, and frees them. */
-static void cost_sums_close(struct cost_sums *cost_sums, struct tally *tally)
+/* Rounds the amounts into the table, and frees them. */
+static void cost_sums_close(struct cost_sums *cost_sums, struct sum_table *table)
 {
     uint32_t count = cost_sums->cursor.slicing->count;
     g_autofree int64_t *series = g_new(int64_t, count);
-    for (uint32_t metric = 0; metric < tally->catalog->metrics.count; metric++) {
-        for (size_t callpath = 0; cost_sums->cells[metric] && callpath < tally->width; callpath++) {
+    for (uint32_t metric = 0; metric < table->catalog->metrics.count; metric++) {
+        for (size_t callpath = 0; cost_sums->cells[metric] && callpath < table->width; callpath++) {
             g_autofree double *cell = cost_sums->cells[metric][callpath];
             if (!cell || cell[count] < 0.5)
                 continue;
             int64_t total = llround(fmin(cell[count], 0x1p62));
             series_apportion(series, total, cell, count);
-            for (uint32_t above = metric; above != NONE; above = catalog_summing_parent(tally->catalog, above))
-                tally_add_series(tally, above, callpath, total, series);
+            for (uint32_t above = metric; above != NONE; above = catalog_summing_parent(table->catalog, above))
+                sum_table_add_series(table, above, callpath, total, series);
         }
         g_free(cost_sums->cells[metric]);
     }
@@ -125,7 +125,7 @@ static void longest_wait_note(struct location_blame *result, struct id_map *inde
     }
 }
 
-static void charge_own_waits(struct cost_sums *cost_sums, uint32_t index, struct tally *tally)
+static void charge_own_waits(struct cost_sums *cost_sums, uint32_t index, struct sum_table *table)
 {
     const struct graph *graph = cost_sums->graph;
     const struct vertex *vertex = &graph->vertices[index];
@@ -146,25 +146,25 @@ static void charge_own_waits(struct cost_sums *cost_sums, uint32_t index, struct
                                 ? llround((double)length * (double)explanation->direct / (double)explanation->total)
                                 : length;
         struct stretch when = {wait.from, wait.until};
-        tally_spread(tally, METRIC_WAIT_DIRECT, wait.callpath, MIN(direct, length), when);
-        tally_spread(tally, METRIC_WAIT_INDIRECT, wait.callpath, length - MIN(direct, length), when);
-        tally_add_time(tally, inherited > 0 ? METRIC_WAIT_PROPAGATING : METRIC_WAIT_TERMINAL, wait.callpath, when);
+        sum_table_spread(table, METRIC_WAIT_DIRECT, wait.callpath, MIN(direct, length), when);
+        sum_table_spread(table, METRIC_WAIT_INDIRECT, wait.callpath, length - MIN(direct, length), when);
+        sum_table_add_time(table, inherited > 0 ? METRIC_WAIT_PROPAGATING : METRIC_WAIT_TERMINAL, wait.callpath, when);
         longest_wait_note(cost_sums->result, &longest_by_key, wait);
     }
-    tally_sum_upwards(tally, METRIC_WAIT_DIRECTNESS, METRIC_WAIT_TERMINAL + 1);
+    sum_table_sum_upwards(table, METRIC_WAIT_DIRECTNESS, METRIC_WAIT_TERMINAL + 1);
     id_map_free(&longest_by_key);
 }
 
-void costs_charge(const struct graph *graph, uint32_t index, struct tally *tally)
+void costs_charge(const struct graph *graph, uint32_t index, struct sum_table *table)
 {
     g_autofree double ***cells = g_new0(double **, graph->catalog->metrics.count);
     struct cost_sums cost_sums = {
-        .graph = graph, .result = &graph->result->locations[index], .cells = cells, .cursor = tally->cursor};
+        .graph = graph, .result = &graph->result->locations[index], .cells = cells, .cursor = table->cursor};
     const struct reason *reason = graph->vertices[index].reasons.items;
     array_each (link, &graph->vertices[index].links)
         reason = charge_link(&cost_sums, link, reason);
-    charge_own_waits(&cost_sums, index, tally);
-    cost_sums_close(&cost_sums, tally);
+    charge_own_waits(&cost_sums, index, table);
+    cost_sums_close(&cost_sums, table);
     id_map_free(&cost_sums.delay_source_by_key);
     array_free(&cost_sums.last_occasions);
 }

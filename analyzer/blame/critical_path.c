@@ -72,7 +72,7 @@ void critical_path_walk(struct graph *graph)
     post_free(&post);
 }
 
-void critical_path_charge(const struct graph *graph, uint32_t index, struct tally *tally)
+void critical_path_charge(const struct graph *graph, uint32_t index, struct sum_table *table)
 {
     const struct location *location = &graph->trace->locations.items[index];
     const struct entry *entries = location->timeline.entries.items;
@@ -81,8 +81,8 @@ void critical_path_charge(const struct graph *graph, uint32_t index, struct tall
         while (end && entries[end - 1].time >= stretch->until)
             end--;
         for (size_t i = end; i && entries[i].time > stretch->from; i--)
-            tally_add_time(
-                tally, METRIC_CRITICAL_PATH, entries[i - 1].node,
+            sum_table_add_time(
+                table, METRIC_CRITICAL_PATH, entries[i - 1].node,
                 (struct stretch){MAX(entries[i - 1].time, stretch->from), MIN(entries[i].time, stretch->until)});
     }
 }

@@ -103,6 +103,6 @@ void remote_waits_receive(struct graph *graph);
 void explanations_find(uint32_t index, void *graph);
 void costs_propagate(struct graph *graph);
 void remote_waits_reply(struct graph *graph);
-void costs_charge(const struct graph *graph, uint32_t index, struct tally *tally);
+void costs_charge(const struct graph *graph, uint32_t index, struct sum_table *table);
 void critical_path_walk(struct graph *graph);
-void critical_path_charge(const struct graph *graph, uint32_t index, struct tally *tally);
+void critical_path_charge(const struct graph *graph, uint32_t index, struct sum_table *table);

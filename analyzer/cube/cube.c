@@ -48,17 +48,17 @@ static void cube_sum_totals(struct cube *cube, const struct trace *trace, const 
 }
 
 /* An amount that a module adds below another module's metric is not part of any sum, and could exceed it. */
-static void clamp_to_parents(struct building *building, struct tally *tally)
+static void clamp_to_parents(struct building *building, struct sum_table *table)
 {
     const struct catalog *catalog = building->catalog;
     for (uint32_t index = 0; index < catalog->metrics.count; index++) {
         const struct metric *metric = &catalog->metrics.items[index];
-        if (!tally->rows[index] || metric->parent == NONE || !metric->module)
+        if (!table->rows[index] || metric->parent == NONE || !metric->module)
             continue;
-        const int64_t *parent = tally_row(tally, metric->parent);
-        for (size_t location = 0; location < tally->width; location++) {
-            if (tally->rows[index][location] > parent[location]) {
-                tally->rows[index][location] = parent[location];
+        const int64_t *parent = sum_table_row(table, metric->parent);
+        for (size_t location = 0; location < table->width; location++) {
+            if (table->rows[index][location] > parent[location]) {
+                table->rows[index][location] = parent[location];
                 building->clamped[index] = true;
                 /* Intervals lie within their parents', and exceed them only by rounding when samples divide them. */
                 if (!metric->part_of_time)
@@ -97,13 +97,13 @@ static void slices_refit(struct cube *cube, uint32_t metric)
         series_refit(&slices->by_location[location], metric, 0, by_location[location], slices->slicing.count);
 }
 
-static void cells_assign(cell_array *cells, const struct tally *tally)
+static void cells_assign(cell_array *cells, const struct sum_table *table)
 {
     cells->count = 0;
-    for (uint32_t metric = 0; metric < tally->catalog->metrics.count; metric++)
-        for (uint32_t location = 0; tally->rows[metric] && location < tally->width; location++)
-            if (tally->rows[metric][location])
-                *array_push(cells) = (struct cell){metric, location, tally->rows[metric][location]};
+    for (uint32_t metric = 0; metric < table->catalog->metrics.count; metric++)
+        for (uint32_t location = 0; table->rows[metric] && location < table->width; location++)
+            if (table->rows[metric][location])
+                *array_push(cells) = (struct cell){metric, location, table->rows[metric][location]};
 }
 
 static void finish_callpath(uint32_t index, void *context)
@@ -117,11 +117,11 @@ static void finish_callpath(uint32_t index, void *context)
         building->cube,
         trace,
         {sizeof(patan_profile), index, trace->regions.items[node->region].name, node->in_team, ran, PATAN_NONE},
-        tally_new(building->catalog, trace->locations.count, NULL),
-        tally_new(building->catalog, trace->locations.count, NULL)};
+        sum_table_new(building->catalog, trace->locations.count, NULL),
+        sum_table_new(building->catalog, trace->locations.count, NULL)};
     array_each (cell, cells) {
         const patan_location *location = &trace->locations.items[cell->location].info;
-        tally_add(&derivation.values, cell->metric, cell->location, cell->value);
+        sum_table_add(&derivation.values, cell->metric, cell->location, cell->value);
         ran[cell->location] |= cell->metric == METRIC_EXECUTION;
         derivation.profile.threaded |=
             cell->metric == METRIC_COMP && location->thread > 0 && location->kind == PATAN_THREAD;
@@ -133,8 +133,8 @@ static void finish_callpath(uint32_t index, void *context)
     derivation_slice(&derivation, cells, &building->cube->slices);
     clamp_to_parents(building, &derivation.values);
     cells_assign(cells, &derivation.values);
-    tally_free(&derivation.values);
-    tally_free(&derivation.added);
+    sum_table_free(&derivation.values);
+    sum_table_free(&derivation.added);
 }
 
 bool cube_finish(struct cube *cube, const struct trace *trace, const struct catalog *catalog, struct exchange *exchange,

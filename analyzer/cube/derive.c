@@ -5,20 +5,20 @@
 /* The path's time on the critical path less its mean working time, shared out as the critical time is. */
 static void add_critical_imbalance(struct derivation *derivation)
 {
-    struct tally *tally = &derivation->values;
-    const int64_t *critical = tally->rows[METRIC_CRITICAL_PATH];
+    struct sum_table *table = &derivation->values;
+    const int64_t *critical = table->rows[METRIC_CRITICAL_PATH];
     __int128 all_critical = 0, work = 0, threads = 0;
-    for (size_t i = 0; critical && i < tally->width; i++) {
+    for (size_t i = 0; critical && i < table->width; i++) {
         all_critical += critical[i];
         threads += derivation->trace->locations.items[i].info.kind == PATAN_THREAD;
-        work += (__int128)tally_row(tally, METRIC_TIME)[i] - tally_row(tally, METRIC_OMP_IDLE_THREADS)[i] -
-                tally_row(tally, METRIC_WAIT_DIRECTNESS)[i];
+        work += (__int128)sum_table_row(table, METRIC_TIME)[i] - sum_table_row(table, METRIC_OMP_IDLE_THREADS)[i] -
+                sum_table_row(table, METRIC_WAIT_DIRECTNESS)[i];
     }
     __int128 excess = all_critical - (threads ? MAX(work, 0) / threads : 0);
-    for (size_t i = 0; excess > 0 && i < tally->width; i++) {
+    for (size_t i = 0; excess > 0 && i < table->width; i++) {
         int64_t part = critical[i] ? (int64_t)(excess * critical[i] / all_critical) : 0;
-        tally_add(tally, METRIC_CRITICAL_PATH_IMBALANCE, i, part);
-        tally_add(&derivation->added, METRIC_CRITICAL_PATH_IMBALANCE, i, part);
+        sum_table_add(table, METRIC_CRITICAL_PATH_IMBALANCE, i, part);
+        sum_table_add(&derivation->added, METRIC_CRITICAL_PATH_IMBALANCE, i, part);
     }
 }
 

@@ -8,8 +8,8 @@ struct derivation {
     const struct cube *cube;
     const struct trace *trace;
     patan_profile profile;
-    struct tally values;
-    struct tally added; /* What deriving has added, at the metric itself and not at its ancestors. */
+    struct sum_table values;
+    struct sum_table added; /* What deriving has added, at the metric itself and not at its ancestors. */
 };
 
 /* Sets the error to a module's first misuse of the interface. */

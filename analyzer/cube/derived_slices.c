@@ -57,12 +57,12 @@ static void weigh_slice(struct weighing *weighing, uint32_t slice)
     struct derivation part = *weighing->whole;
     const struct catalog *catalog = part.values.catalog;
     part.profile.slice = slice;
-    part.values = tally_new(catalog, part.values.width, NULL);
-    part.added = tally_new(catalog, part.values.width, NULL);
+    part.values = sum_table_new(catalog, part.values.width, NULL);
+    part.added = sum_table_new(catalog, part.values.width, NULL);
     array_each (bundle, &weighing->bundles) {
         int64_t each = weighing->series.items[bundle->series + slice] / bundle->count;
         for (uint32_t i = 0; each && i < bundle->count; i++)
-            tally_row(&part.values, bundle->cells->metric)[bundle->cells[i].location] = each;
+            sum_table_row(&part.values, bundle->cells->metric)[bundle->cells[i].location] = each;
     }
     derivation_run(&part, NULL);
     for (uint32_t metric = 0; metric < catalog->metrics.count; metric++) {
@@ -81,8 +81,8 @@ static void weigh_slice(struct weighing *weighing, uint32_t slice)
         if (all && metric != METRIC_CRITICAL_PATH_IMBALANCE)
             weight_add(weighing, ALL_METRICS, weighing->all_groups, slice, all);
     }
-    tally_free(&part.values);
-    tally_free(&part.added);
+    sum_table_free(&part.values);
+    sum_table_free(&part.added);
 }
 
 /* The most specific weights that there are; failing all, the call path's time. */
@@ -104,7 +104,7 @@ static uint32_t next_above(const struct catalog *catalog, uint32_t metric)
 
 static void group_slice(const struct weighing *weighing, uint32_t metric, uint32_t first, struct slices *slices)
 {
-    const struct tally *added = &weighing->whole->added;
+    const struct sum_table *added = &weighing->whole->added;
     uint32_t count = weighing->slice_count;
     g_autofree double *weights = g_new(double, count);
     g_autofree int64_t *parts = g_new0(int64_t, 2 * count);

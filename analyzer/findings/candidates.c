@@ -17,16 +17,16 @@ int64_t candidate_sum(const struct candidate *candidate, uint32_t metric)
 {
     int64_t sum = 0;
     array_each (callpath, &candidate->callpaths)
-        sum = sum_saturated(sum, cube_sum(candidate->evidence->cube, metric, *callpath));
+        sum = sum_saturated(sum, cube_sum(candidate->input->cube, metric, *callpath));
     return sum;
 }
 
 cell_array candidate_row(const struct candidate *candidate, uint32_t metric)
 {
-    size_t count = candidate->evidence->trace->locations.count;
+    size_t count = candidate->input->trace->locations.count;
     g_autofree int64_t *sums = g_new0(int64_t, count);
     array_each (callpath, &candidate->callpaths)
-        cube_add_row(candidate->evidence->cube, metric, *callpath, sums);
+        cube_add_row(candidate->input->cube, metric, *callpath, sums);
     cell_array row = {0};
     for (uint32_t location = 0; location < count; location++)
         if (sums[location])
@@ -41,7 +41,7 @@ static bool is_peer(const struct candidate *candidate, const struct location *lo
 
 void candidate_measure(struct candidate *candidate)
 {
-    const struct trace *trace = candidate->evidence->trace;
+    const struct trace *trace = candidate->input->trace;
     g_autofree patan_time *work = g_new0(patan_time, trace->locations.count);
     cell_array times = candidate_row(candidate, METRIC_EXECUTION);
     cell_array waits = candidate_row(candidate, METRIC_WAIT_DIRECTNESS);
@@ -84,7 +84,7 @@ struct branch {
 };
 
 struct search {
-    const struct evidence *evidence;
+    const struct findings_input *input;
     const struct working_phase *phase;
     patan_time least;
     candidate_test *test;
@@ -94,10 +94,10 @@ struct search {
 
 static void branch_try(const struct search *search, uint32_t callpath)
 {
-    const struct call_node *node = &search->evidence->trace->tree.nodes.items[callpath];
+    const struct call_node *node = &search->input->trace->tree.nodes.items[callpath];
     if (search->branches[callpath].critical < search->least)
         return;
-    struct candidate candidate = {search->evidence, search->phase, callpath, .is_threaded = node->in_team,
+    struct candidate candidate = {search->input, search->phase, callpath, .is_threaded = node->in_team,
                                   .computes = node->kind == METRIC_COMP};
     *array_push(&candidate.callpaths) = callpath;
     for (size_t i = 0; i < candidate.callpaths.count; i++)
@@ -117,7 +117,7 @@ static void branch_try(const struct search *search, uint32_t callpath)
  */
 static bool is_worth_naming(const struct search *search, uint32_t callpath)
 {
-    const struct trace *trace = search->evidence->trace;
+    const struct trace *trace = search->input->trace;
     const struct call_node *node = &trace->tree.nodes.items[callpath];
     const struct region *region = callpath_region(trace, callpath);
     if (trace->tree.nodes.items[node->parent].grade == NODE_EXACT || region->role == ROLE_OFF_CPU)
@@ -127,18 +127,18 @@ static bool is_worth_naming(const struct search *search, uint32_t callpath)
     return costs >= (is_part ? all / 3 * 2 : all / 3) && (region->file || !callpath_region(trace, node->parent)->file);
 }
 
-void candidates_try(const struct evidence *evidence, const struct working_phase *phase, patan_time least,
+void candidates_try(const struct findings_input *input, const struct working_phase *phase, patan_time least,
                     candidate_test *test, void *context)
 {
-    const struct call_node *nodes = evidence->trace->tree.nodes.items;
-    size_t count = evidence->cube->callpath_count;
+    const struct call_node *nodes = input->trace->tree.nodes.items;
+    size_t count = input->cube->callpath_count;
     g_autofree struct branch *branches = g_new0(struct branch, count);
     g_autofree bool *is_named = g_new0(bool, count);
-    struct search search = {evidence, phase, least, test, context, branches};
+    struct search search = {input, phase, least, test, context, branches};
     for (uint32_t callpath = count; callpath-- > OUTSIDE + 1;) {
         struct branch *branch = &branches[callpath], *parent = &branches[nodes[callpath].parent];
-        branch->delay = sum_saturated(branch->delay, cube_sum(evidence->cube, METRIC_DELAY, callpath));
-        branch->critical = sum_saturated(branch->critical, cube_sum(evidence->cube, METRIC_CRITICAL_PATH, callpath));
+        branch->delay = sum_saturated(branch->delay, cube_sum(input->cube, METRIC_DELAY, callpath));
+        branch->critical = sum_saturated(branch->critical, cube_sum(input->cube, METRIC_CRITICAL_PATH, callpath));
         if (nodes[callpath].grade == NODE_EXACT)
             continue;
         parent->delay = sum_saturated(parent->delay, branch->delay);
@@ -151,9 +151,9 @@ void candidates_try(const struct evidence *evidence, const struct working_phase 
         is_named[callpath] = nodes[callpath].grade == NODE_EXACT ||
                              (is_named[nodes[callpath].parent] && is_worth_naming(&search, callpath));
     for (uint32_t callpath = count; callpath-- > OUTSIDE + 1;) {
-        if (is_named[callpath] && !phase->is_outside[callpath] && !callpath_is_overhead(evidence->trace, callpath))
+        if (is_named[callpath] && !phase->is_outside[callpath] && !callpath_is_overhead(input->trace, callpath))
             branch_try(&search, callpath);
         /* No function is to blame for time off the CPU. */
-        branches[callpath].is_taken |= callpath_region(evidence->trace, callpath)->role == ROLE_OFF_CPU;
+        branches[callpath].is_taken |= callpath_region(input->trace, callpath)->role == ROLE_OFF_CPU;
     }
 }

@@ -7,7 +7,7 @@
 #include "analyzer/findings/working_phase.h"
 
 struct candidate {
-    const struct evidence *evidence;
+    const struct findings_input *input;
     const struct working_phase *phase;
     uint32_t callpath;
     ARRAY(uint32_t) callpaths; /* It and those below it, in ascending order. */
@@ -23,7 +23,7 @@ struct candidate {
 typedef bool candidate_test(struct candidate *candidate, void *context);
 
 /* Offers the most specific candidates first, among those that are on the critical path for at least `least`. */
-void candidates_try(const struct evidence *evidence, const struct working_phase *phase, patan_time least,
+void candidates_try(const struct findings_input *input, const struct working_phase *phase, patan_time least,
                     candidate_test *test, void *context);
 
 /* Fills all that follows `waiting`. */

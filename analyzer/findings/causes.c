@@ -7,7 +7,7 @@
 #include "analyzer/findings/names.h"
 #include "analyzer/support/text.h"
 
-enum { MAX_SYMPTOMS = 2 };
+enum { MOST_WAITS_NAMED = 2 };
 
 static uint32_t idle_delay(const struct catalog *catalog)
 {
@@ -16,50 +16,50 @@ static uint32_t idle_delay(const struct catalog *catalog)
 
 static int64_t candidate_cost(const struct candidate *candidate, uint32_t delay)
 {
-    return candidate_sum(candidate, candidate->evidence->catalog->delays.items[delay].aggregate);
+    return candidate_sum(candidate, candidate->input->catalog->delays.items[delay].aggregate);
 }
 
 /* The costliest wait that the call path caused directly: of one kind, or of any but idling for NONE. */
 static struct instance worst_instance(const struct candidate *candidate, uint32_t delay)
 {
     struct delay_source worst = {.worst.location = NONE};
-    for (size_t i = 0; i < candidate->evidence->blame->location_count; i++)
-        array_each (delay_source, &candidate->evidence->blame->locations[i].delay_sources)
+    for (size_t i = 0; i < candidate->input->blame->location_count; i++)
+        array_each (delay_source, &candidate->input->blame->locations[i].delay_sources)
             if (delay_source->worst_cost > worst.worst_cost && candidate_holds(candidate, delay_source->callpath) &&
-                (delay == NONE ? delay_source->delay != idle_delay(candidate->evidence->catalog)
+                (delay == NONE ? delay_source->delay != idle_delay(candidate->input->catalog)
                                : delay_source->delay == delay))
                 worst = *delay_source;
     return worst.worst;
 }
 
 /* Where a kind of waiting is worst in the whole run, for costs that reached it only through other waits. */
-static struct instance main_symptom(const struct evidence *evidence, uint32_t delay)
+static struct instance main_wait(const struct findings_input *input, uint32_t delay)
 {
-    struct instance symptom = {.location = NONE};
+    struct instance wait = {.location = NONE};
     int64_t largest = 0;
-    for (uint32_t metric = 0; metric < evidence->catalog->metrics.count; metric++) {
+    for (uint32_t metric = 0; metric < input->catalog->metrics.count; metric++) {
         for (uint32_t callpath = 0;
-             evidence->catalog->metrics.items[metric].delay == delay && callpath < evidence->cube->callpath_count;
+             input->catalog->metrics.items[metric].delay == delay && callpath < input->cube->callpath_count;
              callpath++) {
-            int64_t time = cube_sum(evidence->cube, metric, callpath);
+            int64_t time = cube_sum(input->cube, metric, callpath);
             if (time > largest) {
                 largest = time;
-                symptom = (struct instance){.metric = metric, .callpath = callpath};
+                wait = (struct instance){.metric = metric, .callpath = callpath};
             }
         }
     }
-    return symptom;
+    return wait;
 }
 
 /* The costliest kinds of waiting, as long as they are a tenth of it. */
-static void append_symptoms(GString *text, const struct candidate *candidate)
+static void append_waits(GString *text, const struct candidate *candidate)
 {
-    const struct evidence *evidence = candidate->evidence;
-    uint32_t named[MAX_SYMPTOMS] = {NONE, NONE};
-    for (size_t n = 0; n < MAX_SYMPTOMS; n++) {
+    const struct findings_input *input = candidate->input;
+    uint32_t named[MOST_WAITS_NAMED] = {NONE, NONE};
+    for (size_t n = 0; n < MOST_WAITS_NAMED; n++) {
         int64_t largest = candidate->waiting / 10;
-        for (uint32_t delay = 0; delay < evidence->catalog->delays.count; delay++) {
-            if (delay != idle_delay(evidence->catalog) && (n == 0 || delay != named[0]) &&
+        for (uint32_t delay = 0; delay < input->catalog->delays.count; delay++) {
+            if (delay != idle_delay(input->catalog) && (n == 0 || delay != named[0]) &&
                 candidate_cost(candidate, delay) > largest) {
                 largest = candidate_cost(candidate, delay);
                 named[n] = delay;
@@ -67,15 +67,15 @@ static void append_symptoms(GString *text, const struct candidate *candidate)
         }
         if (named[n] == NONE)
             return;
-        struct instance symptom = worst_instance(candidate, named[n]);
-        if (symptom.location == NONE ||
-            4 * candidate_sum(candidate, evidence->catalog->delays.items[named[n]].short_term) < largest)
-            symptom = main_symptom(evidence, named[n]);
-        if (symptom.location == NONE)
+        struct instance wait = worst_instance(candidate, named[n]);
+        if (wait.location == NONE ||
+            4 * candidate_sum(candidate, input->catalog->delays.items[named[n]].short_term) < largest)
+            wait = main_wait(input, named[n]);
+        if (wait.location == NONE)
             return;
-        g_autofree char *caller = name_of_caller(evidence->trace, symptom.callpath);
+        g_autofree char *caller = name_of_caller(input->trace, wait.callpath);
         g_string_append_printf(text, "%s %s in `%s`", n ? " and" : ", seen as",
-                               evidence->catalog->metrics.items[symptom.metric].declared.name, caller);
+                               input->catalog->metrics.items[wait.metric].declared.name, caller);
     }
 }
 
@@ -85,13 +85,13 @@ static void append_symptoms(GString *text, const struct candidate *candidate)
  */
 static int64_t count_steps(const struct candidate *candidate, patan_time excess)
 {
-    cell_array visits = cube_row(candidate->evidence->cube, METRIC_VISITS, candidate->callpath);
+    cell_array visits = cube_row(candidate->input->cube, METRIC_VISITS, candidate->callpath);
     array_each (cell, &visits)
         if (cell->location == candidate->slowest)
             return cell->value;
-    size_t delays = candidate->evidence->catalog->delays.count;
+    size_t delays = candidate->input->catalog->delays.count;
     g_autofree struct delay_source *sums = g_new0(struct delay_source, delays);
-    array_each (delay_source, &candidate->evidence->blame->locations[candidate->slowest].delay_sources) {
+    array_each (delay_source, &candidate->input->blame->locations[candidate->slowest].delay_sources) {
         if (candidate_holds(candidate, delay_source->callpath)) {
             sums[delay_source->delay].excess += delay_source->excess;
             sums[delay_source->delay].occasions = MAX(sums[delay_source->delay].occasions, delay_source->occasions);
@@ -106,7 +106,7 @@ static int64_t count_steps(const struct candidate *candidate, patan_time excess)
 
 static void describe_imbalance(struct finding *finding, const struct candidate *candidate)
 {
-    const struct trace *trace = candidate->evidence->trace;
+    const struct trace *trace = candidate->input->trace;
     const struct working_phase *phase = candidate->phase;
     g_autofree char *name = name_with_source(trace, candidate->callpath);
     bool is_off_cpu = callpath_region(trace, candidate->callpath)->role == ROLE_OFF_CPU;
@@ -141,11 +141,11 @@ static void describe_imbalance(struct finding *finding, const struct candidate *
 
     int64_t all_waiting =
         phase->totals[METRIC_DELAY] + phase->totals[METRIC_DELAY_UNEXPLAINED] -
-        phase->totals[candidate->evidence->catalog->delays.items[idle_delay(candidate->evidence->catalog)].aggregate];
+        phase->totals[candidate->input->catalog->delays.items[idle_delay(candidate->input->catalog)].aggregate];
     g_string_append_printf(text, " It causes %.0f%% of all waiting (%.1f%% of the run)",
                            100.0 * (double)candidate->waiting / (double)MAX(all_waiting, 1),
                            100 * working_phase_share(phase, candidate->waiting));
-    append_symptoms(text, candidate);
+    append_waits(text, candidate);
     g_autofree char *gain = text_duration(finding->gain);
     g_autofree char *duration = text_duration(phase->duration);
     g_string_append_printf(text, ". %s would save about %s of %s.", is_steady ? "Balancing it" : "Evening that out",
@@ -154,7 +154,7 @@ static void describe_imbalance(struct finding *finding, const struct candidate *
     finding->advice =
         !candidate->computes
             ? "The time is in the call itself: check what it moves, and that each thread has a core of its own."
-        : is_off_cpu ? candidate->evidence->catalog->metrics.items[METRIC_OFF_CPU].declared.advice
+        : is_off_cpu ? candidate->input->catalog->metrics.items[METRIC_OFF_CPU].declared.advice
         : !is_steady ? "Even out the work within each step, or loosen the dependence that makes them take turns."
         : candidate->is_threaded
             ? "Share this work out more evenly, for example with schedule(dynamic) or smaller chunks."
@@ -163,10 +163,10 @@ static void describe_imbalance(struct finding *finding, const struct candidate *
 
 static void describe_serial(struct finding *finding, const struct candidate *candidate)
 {
-    const struct evidence *evidence = candidate->evidence;
+    const struct findings_input *input = candidate->input;
     cell_array idle = candidate_row(candidate, METRIC_OMP_IDLE_THREADS);
-    finding_set_ranks(finding, evidence->trace, &idle);
-    g_autofree char *name = name_with_source(evidence->trace, candidate->callpath);
+    finding_set_ranks(finding, input->trace, &idle);
+    g_autofree char *name = name_with_source(input->trace, candidate->callpath);
     g_autofree char *threads = text_count(idle.count, "thread");
     array_free(&idle);
     g_autofree char *ranks = text_ranks(finding->ranks.items, finding->ranks.count);
@@ -176,9 +176,9 @@ static void describe_serial(struct finding *finding, const struct candidate *can
         "Too little parallelism: %s leaves %s of %s idle (%.1f%% of the run). Running it on all "
         "threads would save about %s of %s.",
         name, threads, ranks, 100 * working_phase_share(candidate->phase, finding->time), gain, duration);
-    finding->advice = evidence->catalog->metrics
-                          .items[candidate->is_threaded ? METRIC_OMP_LIMITED_PARALLELISM : METRIC_OMP_IDLE_THREADS]
-                          .declared.advice;
+    finding->advice =
+        input->catalog->metrics.items[candidate->is_threaded ? METRIC_OMP_LIMITED_PARALLELISM : METRIC_OMP_IDLE_THREADS]
+            .declared.advice;
 }
 
 struct trials {
@@ -188,7 +188,7 @@ struct trials {
 
 static void finding_add(struct diagnosis *diagnosis, struct finding finding, const struct candidate *candidate)
 {
-    const struct trace *trace = candidate->evidence->trace;
+    const struct trace *trace = candidate->input->trace;
     int64_t samples = candidate_sum(candidate, METRIC_SAMPLES);
     if (callpath_is_estimated(trace, candidate->callpath) && samples < FEW_SAMPLES) {
         g_autofree char *text = finding.text, *count = text_count(samples, "sample");
@@ -203,8 +203,8 @@ static bool candidate_try(struct candidate *candidate, void *context)
 {
     struct diagnosis *diagnosis = ((struct trials *)context)->diagnosis;
     int64_t *explained = ((struct trials *)context)->explained;
-    const struct evidence *evidence = candidate->evidence;
-    uint32_t callpath = candidate->callpath, idling = idle_delay(evidence->catalog);
+    const struct findings_input *input = candidate->input;
+    uint32_t callpath = candidate->callpath, idling = idle_delay(input->catalog);
     size_t found_before = diagnosis->findings.count;
     patan_time critical = candidate_sum(candidate, METRIC_CRITICAL_PATH);
     int64_t idle_here = candidate->computes ? candidate_sum(candidate, METRIC_OMP_IDLE_THREADS) : 0;
@@ -228,7 +228,7 @@ static bool candidate_try(struct candidate *candidate, void *context)
     if (gain_matters(&diagnosis->phase, imbalance.gain)) {
         describe_imbalance(&imbalance, candidate);
         finding_add(diagnosis, imbalance, candidate);
-        for (uint32_t delay = 0; delay < evidence->catalog->delays.count; delay++)
+        for (uint32_t delay = 0; delay < input->catalog->delays.count; delay++)
             explained[delay] +=
                 delay == idling ? candidate_cost(candidate, delay) - MIN(idle_here, candidate_cost(candidate, delay))
                                 : candidate_cost(candidate, delay);
@@ -241,8 +241,8 @@ static bool candidate_try(struct candidate *candidate, void *context)
     return diagnosis->findings.count > found_before;
 }
 
-void causes_find(struct diagnosis *diagnosis, const struct evidence *evidence, int64_t *explained)
+void causes_find(struct diagnosis *diagnosis, const struct findings_input *input, int64_t *explained)
 {
     patan_time least = MAX(diagnosis->phase.duration / 100 * SMALLEST_GAIN_PERCENT, 1);
-    candidates_try(evidence, &diagnosis->phase, least, candidate_try, &(struct trials){diagnosis, explained});
+    candidates_try(input, &diagnosis->phase, least, candidate_try, &(struct trials){diagnosis, explained});
 }

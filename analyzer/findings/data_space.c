@@ -158,25 +158,24 @@ void data_space_describe(GString *text, const struct data_space *space, const st
     if (!worst)
         return;
     uint32_t rank = trace->locations.items[worst->location].info.rank;
-    touch_array parties = {0};
+    touch_array involved = {0};
     struct id_map named = {0};
     array_each (touch, &space->touches)
         if (touch->metric == metric && touch->object == worst->object &&
             trace->locations.items[touch->location].info.rank == rank)
-            *array_push(&parties) = *touch;
-    array_sort(&parties, touch_takes_longer, NULL);
+            *array_push(&involved) = *touch;
+    array_sort(&involved, touch_takes_longer, NULL);
     const char *name = space->objects.items[worst->object].name;
     g_string_append_printf(text, " The data is `%s`", name);
     if (trace->processes.count > 1)
         g_string_append_printf(text, " on rank %u", rank);
-    array_each (party, &parties) {
-        if (id_map_put(&named, party->location, 0) == NONE && named.count <= MOST_NAMED)
-            append_touch(g_string_append(text, named.count > 1 ? ", " : ": "), trace, party,
-                         strcmp(name, UNNAMED) != 0);
+    array_each (one, &involved) {
+        if (id_map_put(&named, one->location, 0) == NONE && named.count <= MOST_NAMED)
+            append_touch(g_string_append(text, named.count > 1 ? ", " : ": "), trace, one, strcmp(name, UNNAMED) != 0);
     }
     if (named.count > MOST_NAMED)
         g_string_append_printf(text, ", and %zu more threads", named.count - MOST_NAMED);
     g_string_append_c(text, '.');
     id_map_free(&named);
-    array_free(&parties);
+    array_free(&involved);
 }

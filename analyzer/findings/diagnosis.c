@@ -25,7 +25,7 @@ uint32_t finding_set_ranks(struct finding *finding, const struct trace *trace, c
 }
 
 /* With tasks, a barrier is also where threads wait for work, so its time then says nothing about the region's grain. */
-static void grain_find(struct diagnosis *diagnosis, const struct evidence *evidence,
+static void grain_find(struct diagnosis *diagnosis, const struct findings_input *input,
                        const struct parallel_region *region)
 {
     patan_time overhead = region->tasks ? region->task_overhead : region->team_overhead;
@@ -41,31 +41,31 @@ static void grain_find(struct diagnosis *diagnosis, const struct evidence *evide
     enum { FEWEST_REPEATS = 10 };
     if (overhead <= work || count < FEWEST_REPEATS || !gain_matters(&diagnosis->phase, finding.gain))
         return;
-    cell_array row = cube_row(evidence->cube, METRIC_EXECUTION, region->callpath);
-    finding_set_ranks(&finding, evidence->trace, &row);
-    g_autofree char *name = name_with_source(evidence->trace, region->callpath);
+    cell_array row = cube_row(input->cube, METRIC_EXECUTION, region->callpath);
+    finding_set_ranks(&finding, input->trace, &row);
+    g_autofree char *name = name_with_source(input->trace, region->callpath);
     g_autofree char *repeats = text_count(count, region->tasks ? "task" : "run");
     g_autofree char *each_work = text_duration(work / count);
     g_autofree char *each_overhead = text_duration(overhead / count);
     /* No runtime needs this long by itself: the threads must have been asleep, or without a core. */
-    bool is_sluggish = !region->tasks && overhead / MAX(cube_sum(evidence->cube, METRIC_VISITS, region->callpath), 1) >
-                                             50 * PATAN_MICROSECOND;
+    bool is_slow = !region->tasks &&
+                   overhead / MAX(cube_sum(input->cube, METRIC_VISITS, region->callpath), 1) > 50 * PATAN_MICROSECOND;
     finding.text = g_strdup_printf("%s: the %s of %s compute for %s each, and take %s to manage (%.1f%% of the run).",
-                                   is_sluggish ? "Threads are slow to respond" : "Too fine a grain", repeats, name,
+                                   is_slow ? "Threads are slow to respond" : "Too fine a grain", repeats, name,
                                    each_work, each_overhead, 100 * working_phase_share(&diagnosis->phase, overhead));
     finding.advice =
-        is_sluggish ? "Give each thread a core of its own and pin it there (OMP_PROC_BIND, the launcher's binding), "
-                      "and check OMP_WAIT_POLICY."
+        is_slow ? "Give each thread a core of its own and pin it there (OMP_PROC_BIND, the launcher's binding), "
+                  "and check OMP_WAIT_POLICY."
         : region->tasks
             ? "Make the tasks larger: stop creating them below some size, or use taskloop with a grainsize."
             : "Move the parallel region to an outer loop, merge it with its neighbours, or add an if clause.";
     *array_push(&diagnosis->findings) = finding;
 }
 
-static void ratios_find(struct diagnosis *diagnosis, const struct evidence *evidence)
+static void ratios_find(struct diagnosis *diagnosis, const struct findings_input *input)
 {
-    const struct catalog *catalog = evidence->catalog;
-    const int64_t *totals = evidence->cube->compute_totals;
+    const struct catalog *catalog = input->catalog;
+    const int64_t *totals = input->cube->compute_totals;
     array_each (ratio, &catalog->ratios) {
         uint32_t above = catalog_find(catalog, ratio->numerator), below = catalog_find(catalog, ratio->denominator);
         bool is_wanted = above != NONE && below != NONE && totals[below];
@@ -88,25 +88,25 @@ static bool gains_more(const void *a, const void *b, G_GNUC_UNUSED const void *c
                                              id_pair(second->kind > FINDING_SERIAL, second->callpath);
 }
 
-void diagnosis_make(struct diagnosis *diagnosis, const struct evidence *evidence)
+void diagnosis_make(struct diagnosis *diagnosis, const struct findings_input *input)
 {
-    *diagnosis = (struct diagnosis){.parallel_regions = parallel_regions_measure(evidence)};
-    working_phase_find(&diagnosis->phase, evidence);
-    diagnosis->breakdown = breakdown_make(evidence->catalog, diagnosis->phase.totals);
-    diagnosis->efficiency = efficiency_measure(evidence, &diagnosis->phase);
-    diagnosis->annotated_regions = annotated_regions_measure(evidence);
-    diagnosis->hotspots = hotspots_find(evidence, &diagnosis->phase);
-    ratios_find(diagnosis, evidence);
+    *diagnosis = (struct diagnosis){.parallel_regions = parallel_regions_measure(input)};
+    working_phase_find(&diagnosis->phase, input);
+    diagnosis->breakdown = breakdown_make(input->catalog, diagnosis->phase.totals);
+    diagnosis->efficiency = efficiency_measure(input, &diagnosis->phase);
+    diagnosis->annotated_regions = annotated_regions_measure(input);
+    diagnosis->hotspots = hotspots_find(input, &diagnosis->phase);
+    ratios_find(diagnosis, input);
 
-    g_autofree int64_t *explained = g_new0(int64_t, evidence->catalog->delays.count);
-    array_each (delay, &evidence->catalog->delays)
-        explained[delay - evidence->catalog->delays.items] = overhead_sum(evidence, delay->aggregate);
-    causes_find(diagnosis, evidence, explained);
-    symptoms_find(diagnosis, evidence, explained);
-    transfers_find(diagnosis, evidence);
+    g_autofree int64_t *explained = g_new0(int64_t, input->catalog->delays.count);
+    array_each (delay, &input->catalog->delays)
+        explained[delay - input->catalog->delays.items] = overhead_sum(input, delay->aggregate);
+    causes_find(diagnosis, input, explained);
+    pattern_findings_find(diagnosis, input, explained);
+    transfers_find(diagnosis, input);
     array_each (region, &diagnosis->parallel_regions)
-        grain_find(diagnosis, evidence, region);
-    trends_find(diagnosis, evidence);
+        grain_find(diagnosis, input, region);
+    trends_find(diagnosis, input);
     array_sort(&diagnosis->findings, gains_more, NULL);
 }
 

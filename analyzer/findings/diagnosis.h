@@ -9,7 +9,7 @@
 enum finding_kind {
     FINDING_CAUSE,    /* A call path that makes others wait. */
     FINDING_SERIAL,   /* One that leaves threads idle. */
-    FINDING_SYMPTOM,  /* A pattern's time, where no cause that is reported accounts for it. */
+    FINDING_PATTERN,  /* A pattern's time, where no cause that is reported accounts for it. */
     FINDING_TRANSFER, /* An MPI call that is slow without waiting for anyone. */
     FINDING_GRAIN     /* A parallel region, or its tasks, that cost more to manage than to run. */
 };
@@ -46,7 +46,7 @@ struct diagnosis {
     ARRAY(struct finding) findings; /* The largest gain first. */
 };
 
-void diagnosis_make(struct diagnosis *diagnosis, const struct evidence *evidence);
+void diagnosis_make(struct diagnosis *diagnosis, const struct findings_input *input);
 void diagnosis_free(struct diagnosis *diagnosis);
 
 /* Smaller gains than this part of the working phase are not reported. */
@@ -58,12 +58,12 @@ static inline bool gain_matters(const struct working_phase *phase, patan_time ga
 }
 
 /* The steps that add findings. The first fills `explained`, by the catalog's delays, with the costs that it reports. */
-void causes_find(struct diagnosis *diagnosis, const struct evidence *evidence, int64_t *explained);
-void transfers_find(struct diagnosis *diagnosis, const struct evidence *evidence);
-void symptoms_find(struct diagnosis *diagnosis, const struct evidence *evidence, const int64_t *explained);
+void causes_find(struct diagnosis *diagnosis, const struct findings_input *input, int64_t *explained);
+void transfers_find(struct diagnosis *diagnosis, const struct findings_input *input);
+void pattern_findings_find(struct diagnosis *diagnosis, const struct findings_input *input, const int64_t *explained);
 
 /* Adds to the findings' texts how they change over time. */
-void trends_find(struct diagnosis *diagnosis, const struct evidence *evidence);
+void trends_find(struct diagnosis *diagnosis, const struct findings_input *input);
 
 /* Sets the ranks to those with at least a quarter of the worst rank's part of a row. Returns the worst. */
 uint32_t finding_set_ranks(struct finding *finding, const struct trace *trace, const cell_array *row);

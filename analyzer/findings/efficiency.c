@@ -28,17 +28,17 @@ static struct efficiency efficiency_of(struct spread threads, struct spread rank
 }
 
 /* Over the call paths that are marked. */
-static struct annotated_region callpaths_measure(const struct evidence *evidence, const bool *counts)
+static struct annotated_region callpaths_measure(const struct findings_input *input, const bool *counts)
 {
-    const struct trace *trace = evidence->trace;
+    const struct trace *trace = input->trace;
     size_t width = trace->locations.count;
     g_autofree int64_t *time = g_new0(int64_t, 3 * width);
     int64_t *useful = time + width, *in_mpi = useful + width;
     for (uint32_t callpath = OUTSIDE + 1; callpath < trace->tree.nodes.count; callpath++) {
         if (counts[callpath]) {
-            cube_add_row(evidence->cube, METRIC_TIME, callpath, time);
-            cube_add_row(evidence->cube, METRIC_COMP, callpath, useful);
-            cube_add_row(evidence->cube, METRIC_MPI, callpath, in_mpi);
+            cube_add_row(input->cube, METRIC_TIME, callpath, time);
+            cube_add_row(input->cube, METRIC_COMP, callpath, useful);
+            cube_add_row(input->cube, METRIC_MPI, callpath, in_mpi);
         }
     }
     struct spread threads = {0}, ranks = {0};
@@ -59,17 +59,17 @@ static bool lasts_longer(const void *a, const void *b, G_GNUC_UNUSED const void 
     return ((const struct annotated_region *)a)->duration > ((const struct annotated_region *)b)->duration;
 }
 
-annotated_region_array annotated_regions_measure(const struct evidence *evidence)
+annotated_region_array annotated_regions_measure(const struct findings_input *input)
 {
     enum { MOST_REGIONS = 100 };
-    const struct trace *trace = evidence->trace;
+    const struct trace *trace = input->trace;
     const struct call_node *nodes = trace->tree.nodes.items;
     size_t count = trace->tree.nodes.count;
     /* A program may have thousands, so only those with the most time, a first estimate of the duration, are measured.
      */
     g_autofree patan_time *inclusive = g_new0(patan_time, count);
     for (uint32_t callpath = count; callpath-- > OUTSIDE + 1;) {
-        inclusive[callpath] = sum_saturated(inclusive[callpath], cube_sum(evidence->cube, METRIC_TIME, callpath));
+        inclusive[callpath] = sum_saturated(inclusive[callpath], cube_sum(input->cube, METRIC_TIME, callpath));
         inclusive[nodes[callpath].parent] = sum_saturated(inclusive[nodes[callpath].parent], inclusive[callpath]);
     }
     annotated_region_array regions = {0};
@@ -96,28 +96,29 @@ annotated_region_array annotated_regions_measure(const struct evidence *evidence
             within[callpath] = within[nodes[callpath].parent] ||
                                (callpath_region(trace, callpath)->role == ROLE_ANNOTATION &&
                                 callpath_region(trace, callpath)->name == callpath_region(trace, first)->name);
-        *region = callpaths_measure(evidence, within);
+        *region = callpaths_measure(input, within);
         region->callpath = first;
     }
     array_sort(&regions, lasts_longer, NULL);
     return regions;
 }
 
-struct efficiency efficiency_measure(const struct evidence *evidence, const struct working_phase *phase)
+struct efficiency efficiency_measure(const struct findings_input *input, const struct working_phase *phase)
 {
-    const struct trace *trace = evidence->trace;
+    const struct trace *trace = input->trace;
     if (trace_is_restricted(trace)) {
         g_autofree bool *inside = g_new(bool, trace->tree.nodes.count);
         for (size_t callpath = 0; callpath < trace->tree.nodes.count; callpath++)
             inside[callpath] = !phase->is_outside[callpath];
-        return callpaths_measure(evidence, inside).efficiency;
+        return callpaths_measure(input, inside).efficiency;
     }
     struct spread threads = {0}, ranks = {0};
-    array_each (figure, evidence->digest) {
-        if (figure->kind == FIGURE_USEFUL)
-            spread_add(&threads, figure->value);
-        else if (figure->kind == FIGURE_OUTSIDE_MPI && trace->locations.items[figure->location].info.thread == 0)
-            spread_add(&ranks, figure->value);
+    array_each (statistic, input->statistics) {
+        if (statistic->kind == STATISTIC_USEFUL)
+            spread_add(&threads, statistic->value);
+        else if (statistic->kind == STATISTIC_OUTSIDE_MPI &&
+                 trace->locations.items[statistic->location].info.thread == 0)
+            spread_add(&ranks, statistic->value);
     }
     return efficiency_of(threads, ranks, phase->duration);
 }

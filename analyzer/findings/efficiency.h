@@ -14,7 +14,7 @@ struct efficiency {
     struct factors mpi, openmp; /* For a hybrid run; their products are the above. */
 };
 
-struct efficiency efficiency_measure(const struct evidence *evidence, const struct working_phase *phase);
+struct efficiency efficiency_measure(const struct findings_input *input, const struct working_phase *phase);
 
 /* A region with all that it calls, wherever it is entered, among the threads that spend time in it. */
 struct annotated_region {
@@ -26,4 +26,4 @@ struct annotated_region {
 typedef ARRAY(struct annotated_region) annotated_region_array;
 
 /* The longest first. */
-annotated_region_array annotated_regions_measure(const struct evidence *evidence);
+annotated_region_array annotated_regions_measure(const struct findings_input *input);

@@ -10,16 +10,16 @@ static bool takes_longer(const void *a, const void *b, G_GNUC_UNUSED const void 
 }
 
 /* By call path; a loop's or an inlined function's time and samples are its function's as well. */
-static struct hotspot *frames_measure(const struct evidence *evidence, const struct working_phase *phase)
+static struct hotspot *frames_measure(const struct findings_input *input, const struct working_phase *phase)
 {
-    const struct trace *trace = evidence->trace;
+    const struct trace *trace = input->trace;
     struct hotspot *frames = g_new0(struct hotspot, trace->tree.nodes.count);
     for (uint32_t callpath = trace->tree.nodes.count; callpath-- > OUTSIDE + 1;) {
         struct hotspot *frame = &frames[callpath], *parent = &frames[trace->tree.nodes.items[callpath].parent];
         enum region_role role = callpath_region(trace, callpath)->role;
-        frame->time += working_phase_sum(phase, evidence, METRIC_COMP, callpath) -
-                       working_phase_sum(phase, evidence, METRIC_OFF_CPU, callpath);
-        frame->samples += cube_sum(evidence->cube, METRIC_SAMPLES, callpath);
+        frame->time += working_phase_sum(phase, input, METRIC_COMP, callpath) -
+                       working_phase_sum(phase, input, METRIC_OFF_CPU, callpath);
+        frame->samples += cube_sum(input->cube, METRIC_SAMPLES, callpath);
         if (role != ROLE_LOOP && role != ROLE_INLINED)
             continue;
         if (role == ROLE_LOOP) {
@@ -37,16 +37,16 @@ static struct hotspot *frames_measure(const struct evidence *evidence, const str
     return frames;
 }
 
-hotspot_array hotspots_find(const struct evidence *evidence, const struct working_phase *phase)
+hotspot_array hotspots_find(const struct findings_input *input, const struct working_phase *phase)
 {
     hotspot_array hotspots = {0};
-    if (!evidence->cube->totals[METRIC_SAMPLES])
+    if (!input->cube->totals[METRIC_SAMPLES])
         return hotspots;
-    g_autofree struct hotspot *frames = frames_measure(evidence, phase);
+    g_autofree struct hotspot *frames = frames_measure(input, phase);
     struct id_map index_by_region = {0};
-    for (uint32_t callpath = OUTSIDE + 1; callpath < evidence->cube->callpath_count; callpath++) {
+    for (uint32_t callpath = OUTSIDE + 1; callpath < input->cube->callpath_count; callpath++) {
         const struct hotspot *frame = &frames[callpath];
-        uint32_t region = evidence->trace->tree.nodes.items[callpath].region;
+        uint32_t region = input->trace->tree.nodes.items[callpath].region;
         if (frame->time <= 0 || !frame->samples)
             continue;
         if (id_map_get(&index_by_region, region) == NONE) {

@@ -14,4 +14,4 @@ struct hotspot {
 typedef ARRAY(struct hotspot) hotspot_array;
 
 /* The costliest first; none if the trace has no samples. */
-hotspot_array hotspots_find(const struct evidence *evidence, const struct working_phase *phase);
+hotspot_array hotspots_find(const struct findings_input *input, const struct working_phase *phase);

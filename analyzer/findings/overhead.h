@@ -10,5 +10,5 @@ static inline bool callpath_is_overhead(const struct trace *trace, uint32_t call
 }
 
 /* A metric's sum over the recorder's call paths. */
-int64_t overhead_sum(const struct evidence *evidence, uint32_t metric);
-void overhead_warn(const struct evidence *evidence, const struct working_phase *phase, GPtrArray *warnings);
+int64_t overhead_sum(const struct findings_input *input, uint32_t metric);
+void overhead_warn(const struct findings_input *input, const struct working_phase *phase, GPtrArray *warnings);

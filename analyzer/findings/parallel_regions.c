@@ -7,11 +7,12 @@ static enum region_role role_at(const struct trace *trace, uint32_t callpath)
     return callpath == OUTSIDE ? ROLE_PLAIN : trace->regions.items[trace->tree.nodes.items[callpath].region].role;
 }
 
-static void region_add(struct parallel_region *region, const struct evidence *evidence, uint32_t callpath, bool in_task)
+static void region_add(struct parallel_region *region, const struct findings_input *input, uint32_t callpath,
+                       bool in_task)
 {
-#define SUM(metric) cube_sum(evidence->cube, metric, callpath)
-#define WAITING_IN(kind) trait_sum(evidence, TRAIT_WAITING, kind, callpath)
-    const struct trace *trace = evidence->trace;
+#define SUM(metric) cube_sum(input->cube, metric, callpath)
+#define WAITING_IN(kind) trait_sum(input, TRAIT_WAITING, kind, callpath)
+    const struct trace *trace = input->trace;
     patan_time at_implicit_barrier = WAITING_IN(METRIC_OMP_IBARRIER);
     bool after_single = role_at(trace, trace->tree.nodes.items[callpath].parent) == ROLE_SINGLE;
     region->work += SUM(METRIC_COMP);
@@ -32,9 +33,9 @@ static bool costs_more(const void *a, const void *b, G_GNUC_UNUSED const void *c
 }
 
 /* A nested region's figures are its own, and not also the outer one's. */
-parallel_region_array parallel_regions_measure(const struct evidence *evidence)
+parallel_region_array parallel_regions_measure(const struct findings_input *input)
 {
-    const struct trace *trace = evidence->trace;
+    const struct trace *trace = input->trace;
     parallel_region_array regions = {0};
     g_autofree uint32_t *region_of = g_new(uint32_t, trace->tree.nodes.count);
     g_autofree bool *in_task = g_new0(bool, trace->tree.nodes.count);
@@ -47,11 +48,11 @@ parallel_region_array parallel_regions_measure(const struct evidence *evidence)
         if (region_of[callpath] == regions.count)
             *array_push(&regions) = (struct parallel_region){.callpath = callpath};
         if (region_of[callpath] < regions.count)
-            region_add(&regions.items[region_of[callpath]], evidence, callpath, in_task[callpath]);
+            region_add(&regions.items[region_of[callpath]], input, callpath, in_task[callpath]);
     }
-    array_each (figure, evidence->digest)
-        if (figure->kind == FIGURE_RUNS && region_of[figure->callpath] < regions.count)
-            regions.items[region_of[figure->callpath]].runs += figure->value;
+    array_each (statistic, input->statistics)
+        if (statistic->kind == STATISTIC_RUNS && region_of[statistic->callpath] < regions.count)
+            regions.items[region_of[statistic->callpath]].runs += statistic->value;
     array_sort(&regions, costs_more, NULL);
     return regions;
 }

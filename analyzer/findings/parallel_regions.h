@@ -21,4 +21,4 @@ static inline patan_time parallel_region_overhead(const struct parallel_region *
 }
 
 /* The most overhead first. */
-parallel_region_array parallel_regions_measure(const struct evidence *evidence);
+parallel_region_array parallel_regions_measure(const struct findings_input *input);

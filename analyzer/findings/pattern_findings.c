@@ -11,12 +11,12 @@ static bool gives_advice(const struct catalog *catalog, uint32_t metric)
 }
 
 /* The most specific metric that makes up most of the finding. */
-static uint32_t find_detail(const struct evidence *evidence, uint32_t metric, uint32_t callpath)
+static uint32_t find_detail(const struct findings_input *input, uint32_t metric, uint32_t callpath)
 {
-    int64_t time = cube_sum(evidence->cube, metric, callpath);
-    for (uint32_t child = metric + 1; child < evidence->catalog->metrics.count; child++)
-        if (evidence->catalog->metrics.items[child].parent == metric && gives_advice(evidence->catalog, child) &&
-            cube_sum(evidence->cube, child, callpath) > time / 2)
+    int64_t time = cube_sum(input->cube, metric, callpath);
+    for (uint32_t child = metric + 1; child < input->catalog->metrics.count; child++)
+        if (input->catalog->metrics.items[child].parent == metric && gives_advice(input->catalog, child) &&
+            cube_sum(input->cube, child, callpath) > time / 2)
             metric = child;
     return metric;
 }
@@ -39,20 +39,20 @@ static bool is_lock_metric(const struct catalog *catalog, uint32_t metric)
 }
 
 /* Names the lock, and the call path holding it, that the call path waited longest for. */
-static void append_lock(GString *text, const struct evidence *evidence, uint32_t callpath)
+static void append_lock(GString *text, const struct findings_input *input, uint32_t callpath)
 {
     struct id_map index_by_key = {0};
     ARRAY(int64_t) sums = {0};
-    struct figure worst = {0};
-    array_each (figure, evidence->digest) {
-        if (figure->kind != FIGURE_LOCK || figure->callpath != callpath)
+    struct statistic worst = {0};
+    array_each (statistic, input->statistics) {
+        if (statistic->kind != STATISTIC_LOCK || statistic->callpath != callpath)
             continue;
-        uint32_t index = id_map_number(&index_by_key, id_pair(figure->other, figure->lock));
+        uint32_t index = id_map_number(&index_by_key, id_pair(statistic->other, statistic->lock));
         if (index == sums.count)
             *array_push(&sums) = 0;
-        sums.items[index] = sum_saturated(sums.items[index], figure->value);
+        sums.items[index] = sum_saturated(sums.items[index], statistic->value);
         if (sums.items[index] > worst.value) {
-            worst = *figure;
+            worst = *statistic;
             worst.value = sums.items[index];
         }
     }
@@ -60,40 +60,40 @@ static void append_lock(GString *text, const struct evidence *evidence, uint32_t
     array_free(&sums);
     if (!worst.value)
         return;
-    g_autofree char *holder = name_of_place(evidence->trace, worst.other, NAME_WIDTH);
-    if (worst.lock_name != NONE && *evidence->trace->names.items[worst.lock_name])
-        g_string_append_printf(text, " The lock is `%s`", evidence->trace->names.items[worst.lock_name]);
+    g_autofree char *holder = name_of_place(input->trace, worst.other, NAME_WIDTH);
+    if (worst.lock_name != NONE && *input->trace->names.items[worst.lock_name])
+        g_string_append_printf(text, " The lock is `%s`", input->trace->names.items[worst.lock_name]);
     else
         g_string_append_printf(text, " The lock is number %u", worst.lock);
     g_string_append_printf(text, ", mostly held until %s.", holder);
 }
 
-static void append_busiest_pair(GString *text, const struct evidence *evidence, uint32_t callpath, uint32_t rank)
+static void append_busiest_pair(GString *text, const struct findings_input *input, uint32_t callpath, uint32_t rank)
 {
-    array_each (figure, evidence->digest) {
-        if (figure->kind == FIGURE_MESSAGES && figure->callpath == callpath &&
-            evidence->trace->locations.items[figure->location].info.rank == rank) {
-            g_autofree char *count = text_count(figure->value, "message");
-            g_string_append_printf(text, " Rank %u sends %s from here to rank %u.", rank, count, figure->other);
+    array_each (statistic, input->statistics) {
+        if (statistic->kind == STATISTIC_MESSAGES && statistic->callpath == callpath &&
+            input->trace->locations.items[statistic->location].info.rank == rank) {
+            g_autofree char *count = text_count(statistic->value, "message");
+            g_string_append_printf(text, " Rank %u sends %s from here to rank %u.", rank, count, statistic->other);
         }
     }
 }
 
 /* `time` exceeds the call path's own if it is only the largest of many small ones. */
-static void symptom_add(struct diagnosis *diagnosis, const struct evidence *evidence, uint32_t metric,
-                        uint32_t callpath, int64_t time)
+static void pattern_finding_add(struct diagnosis *diagnosis, const struct findings_input *input, uint32_t metric,
+                                uint32_t callpath, int64_t time)
 {
-    const struct trace *trace = evidence->trace;
-    const struct metric *metrics = evidence->catalog->metrics.items;
-    uint32_t detail = find_detail(evidence, metric, callpath);
-    struct finding finding = {FINDING_SYMPTOM,
+    const struct trace *trace = input->trace;
+    const struct metric *metrics = input->catalog->metrics.items;
+    uint32_t detail = find_detail(input, metric, callpath);
+    struct finding finding = {FINDING_PATTERN,
                               metric,
                               callpath,
                               time,
                               time / diagnosis->phase.threads,
                               .advice = metrics[detail].declared.advice,
-                              .worst = longest_wait(evidence->blame, metric, callpath)};
-    cell_array row = cube_row(evidence->cube, metric, callpath);
+                              .worst = longest_wait(input->blame, metric, callpath)};
+    cell_array row = cube_row(input->cube, metric, callpath);
     uint32_t worst_rank = finding_set_ranks(&finding, trace, &row);
     ARRAY(uint32_t) waiters = {0};
     bool on_threads = false;
@@ -112,13 +112,13 @@ static void symptom_add(struct diagnosis *diagnosis, const struct evidence *evid
     if (finding.ranks.count > 1)
         g_string_append_printf(text, ", most on rank %u", worst_rank);
     g_string_append_c(text, '.');
-    data_space_describe(text, evidence->data_space, trace, metric, callpath);
-    if (is_lock_metric(evidence->catalog, metric))
-        append_lock(text, evidence, callpath);
-    if (catalog_has_trait(evidence->catalog, metric, PATAN_NAMES_RECEIVER))
-        append_busiest_pair(text, evidence, callpath, worst_rank);
+    data_space_describe(text, input->data_space, trace, metric, callpath);
+    if (is_lock_metric(input->catalog, metric))
+        append_lock(text, input, callpath);
+    if (catalog_has_trait(input->catalog, metric, PATAN_NAMES_RECEIVER))
+        append_busiest_pair(text, input, callpath, worst_rank);
     finding.text = g_string_free(text, FALSE);
-    for (uint32_t other = OUTSIDE + 1; time > cells_sum(&row) && other < evidence->cube->callpath_count; other++)
+    for (uint32_t other = OUTSIDE + 1; time > cells_sum(&row) && other < input->cube->callpath_count; other++)
         if (!diagnosis->phase.is_outside[other] && !callpath_is_overhead(trace, other))
             *array_push(&finding.callpaths) = other;
     *array_push(&diagnosis->findings) = finding;
@@ -145,18 +145,18 @@ static bool is_reported(const struct diagnosis *diagnosis, uint32_t callpath)
     return false;
 }
 
-static void metric_examine(struct diagnosis *diagnosis, const struct evidence *evidence, uint32_t metric,
+static void metric_examine(struct diagnosis *diagnosis, const struct findings_input *input, uint32_t metric,
                            bool is_accounted_for)
 {
     const struct working_phase *phase = &diagnosis->phase;
-    const struct metric *metrics = evidence->catalog->metrics.items;
+    const struct metric *metrics = input->catalog->metrics.items;
     size_t found_before = diagnosis->findings.count;
     uint32_t largest = OUTSIDE;
     int64_t largest_time = 0;
     bool is_partly_reported = false;
-    for (uint32_t callpath = OUTSIDE + 1; callpath < evidence->cube->callpath_count; callpath++) {
+    for (uint32_t callpath = OUTSIDE + 1; callpath < input->cube->callpath_count; callpath++) {
         int64_t time =
-            callpath_is_overhead(evidence->trace, callpath) ? 0 : working_phase_sum(phase, evidence, metric, callpath);
+            callpath_is_overhead(input->trace, callpath) ? 0 : working_phase_sum(phase, input, metric, callpath);
         if (metric == METRIC_OFF_CPU && time && is_reported(diagnosis, callpath)) {
             is_partly_reported = true;
             continue;
@@ -167,20 +167,20 @@ static void metric_examine(struct diagnosis *diagnosis, const struct evidence *e
         }
         /* Another module's refinement has advice of its own, whatever the cause. */
         if (gain_matters(phase, time / phase->threads) &&
-            (!is_accounted_for || metrics[find_detail(evidence, metric, callpath)].module != metrics[metric].module))
-            symptom_add(diagnosis, evidence, metric, callpath, time);
+            (!is_accounted_for || metrics[find_detail(input, metric, callpath)].module != metrics[metric].module))
+            pattern_finding_add(diagnosis, input, metric, callpath, time);
     }
-    int64_t total = phase->totals[metric] - overhead_sum(evidence, metric);
+    int64_t total = phase->totals[metric] - overhead_sum(input, metric);
     if (!is_accounted_for && !is_partly_reported && diagnosis->findings.count == found_before &&
         gain_matters(phase, total / phase->threads))
-        symptom_add(diagnosis, evidence, metric, largest, total);
+        pattern_finding_add(diagnosis, input, metric, largest, total);
 }
 
-void symptoms_find(struct diagnosis *diagnosis, const struct evidence *evidence, const int64_t *explained)
+void pattern_findings_find(struct diagnosis *diagnosis, const struct findings_input *input, const int64_t *explained)
 {
-    const struct catalog *catalog = evidence->catalog;
+    const struct catalog *catalog = input->catalog;
     for (uint32_t metric = 0; metric < catalog->metrics.count; metric++)
         if (gives_advice(catalog, metric) && !gives_advice(catalog, catalog->metrics.items[metric].parent) &&
             gain_matters(&diagnosis->phase, diagnosis->phase.totals[metric] / diagnosis->phase.threads))
-            metric_examine(diagnosis, evidence, metric, is_explained(diagnosis, catalog, metric, explained));
+            metric_examine(diagnosis, input, metric, is_explained(diagnosis, catalog, metric, explained));
 }

@@ -2,7 +2,7 @@
 
 #include "analyzer/replay/severities.h"
 
-struct digesting {
+struct measuring {
     const struct trace *trace;
     struct exchange *exchange;
     struct stretch phase;
@@ -23,38 +23,38 @@ struct stretch working_phase_bounds(const struct trace *trace)
     return (struct stretch){begin, MAX(begin, finalising != INT64_MIN ? finalising : last)};
 }
 
-/* Figures that are added up by a key of two numbers. */
+/* Statistics that are added up by a key of two numbers. */
 struct sums {
-    figure_array figures;
+    statistic_array statistics;
     struct id_map index_by_key;
 };
 
-static inline void sums_add(struct sums *sums, uint64_t key, struct figure figure)
+static inline void sums_add(struct sums *sums, uint64_t key, struct statistic statistic)
 {
     uint32_t index = id_map_get(&sums->index_by_key, key);
     if (index != NONE) {
-        sums->figures.items[index].value += figure.value;
+        sums->statistics.items[index].value += statistic.value;
         return;
     }
-    id_map_put(&sums->index_by_key, key, sums->figures.count);
-    *array_push(&sums->figures) = figure;
+    id_map_put(&sums->index_by_key, key, sums->statistics.count);
+    *array_push(&sums->statistics) = statistic;
 }
 
 static void sums_mail(struct sums *sums, struct outbox *outbox)
 {
-    array_each (figure, &sums->figures)
-        if (figure->value)
-            *outbox_push(outbox, COLLECTOR, struct figure) = *figure;
-    array_free(&sums->figures);
+    array_each (statistic, &sums->statistics)
+        if (statistic->value)
+            *outbox_push(outbox, COLLECTOR, struct statistic) = *statistic;
+    array_free(&sums->statistics);
     id_map_free(&sums->index_by_key);
 }
 
-static void digest_time(const struct location *location, struct stretch phase, struct outbox *outbox)
+static void measure_time(const struct location *location, struct stretch phase, struct outbox *outbox)
 {
     const struct entry *entries = location->timeline.entries.items;
     size_t last = location->timeline.entries.count - 1;
-    struct figure useful = {FIGURE_USEFUL, outbox->from, .value = location->computation};
-    struct figure outside = {FIGURE_OUTSIDE_MPI, outbox->from, .value = location->outside_mpi};
+    struct statistic useful = {STATISTIC_USEFUL, outbox->from, .value = location->computation};
+    struct statistic outside = {STATISTIC_OUTSIDE_MPI, outbox->from, .value = location->outside_mpi};
     const struct stretch ends[] = {{INT64_MIN, phase.from}, {phase.until, INT64_MAX}};
     for (const struct stretch *end = ends; end < ends + G_N_ELEMENTS(ends); end++) {
         for (size_t i = timeline_search(&location->timeline, 0, last, end->from);
@@ -65,47 +65,47 @@ static void digest_time(const struct location *location, struct stretch phase, s
             outside.value -= kind == NONE || kind_is_mpi(kind) ? 0 : time;
         }
     }
-    *outbox_push(outbox, COLLECTOR, struct figure) = useful;
-    *outbox_push(outbox, COLLECTOR, struct figure) = outside;
+    *outbox_push(outbox, COLLECTOR, struct statistic) = useful;
+    *outbox_push(outbox, COLLECTOR, struct statistic) = outside;
 }
 
-static void digest_runs(const struct location *location, struct outbox *outbox)
+static void measure_runs(const struct location *location, struct outbox *outbox)
 {
     struct sums sums = {0};
     array_each (membership, &location->memberships) {
         if (membership->is_master && membership->enter != NONE) {
             uint32_t callpath = location_callpath(location, membership->enter);
-            sums_add(&sums, callpath, (struct figure){FIGURE_RUNS, outbox->from, callpath, .value = 1});
+            sums_add(&sums, callpath, (struct statistic){STATISTIC_RUNS, outbox->from, callpath, .value = 1});
         }
     }
     sums_mail(&sums, outbox);
 }
 
-static void digest_messages(const struct trace *trace, const struct process *process, struct outbox *outbox)
+static void measure_messages(const struct trace *trace, const struct process *process, struct outbox *outbox)
 {
     struct sums sums = {0};
     array_each (send, &process->records.departures) {
         uint32_t callpath = location_callpath(&trace->locations.items[send->start.location], send->start.position);
         if (send->peer != NONE)
             sums_add(&sums, id_pair(callpath, send->peer),
-                     (struct figure){FIGURE_MESSAGES, outbox->from, callpath, send->peer, .value = 1});
+                     (struct statistic){STATISTIC_MESSAGES, outbox->from, callpath, send->peer, .value = 1});
     }
     struct id_map busiest_by_callpath = {0};
-    array_each (figure, &sums.figures) {
-        uint32_t busiest = id_map_get(&busiest_by_callpath, figure->callpath);
-        if (busiest != NONE && sums.figures.items[busiest].value >= figure->value) {
-            figure->value = 0;
+    array_each (statistic, &sums.statistics) {
+        uint32_t busiest = id_map_get(&busiest_by_callpath, statistic->callpath);
+        if (busiest != NONE && sums.statistics.items[busiest].value >= statistic->value) {
+            statistic->value = 0;
             continue;
         }
         if (busiest != NONE)
-            sums.figures.items[busiest].value = 0;
-        id_map_put(&busiest_by_callpath, figure->callpath, figure - sums.figures.items);
+            sums.statistics.items[busiest].value = 0;
+        id_map_put(&busiest_by_callpath, statistic->callpath, statistic - sums.statistics.items);
     }
     id_map_free(&busiest_by_callpath);
     sums_mail(&sums, outbox);
 }
 
-static void digest_locks(const struct trace *trace, const struct location *location, struct outbox *outbox)
+static void measure_locks(const struct trace *trace, const struct location *location, struct outbox *outbox)
 {
     struct sums sums = {0};
     struct id_map pair_by_callpaths = {0};
@@ -113,43 +113,44 @@ static void digest_locks(const struct trace *trace, const struct location *locat
         if (sync->awaited.location == NONE || !sync_is_for_lock(sync->kind))
             continue;
         patan_time until = MIN(moment_time(trace, sync->awaited), trace_time(trace, sync->call.location, sync->end));
-        struct figure figure = {
-            FIGURE_LOCK,
+        struct statistic statistic = {
+            STATISTIC_LOCK,
             outbox->from,
             location_callpath(location, sync->call.position),
             location_callpath(&trace->locations.items[sync->awaited.location], sync->awaited.position),
             (uint32_t)sync->object,
             sync->name,
             until - moment_time(trace, sync->call)};
-        if (figure.value > 0)
+        if (statistic.value > 0)
             sums_add(&sums,
-                     id_pair(id_map_number(&pair_by_callpaths, id_pair(figure.callpath, figure.other)), figure.lock),
-                     figure);
+                     id_pair(id_map_number(&pair_by_callpaths, id_pair(statistic.callpath, statistic.other)),
+                             statistic.lock),
+                     statistic);
     }
     id_map_free(&pair_by_callpaths);
     sums_mail(&sums, outbox);
 }
 
-static void digest_location(uint32_t index, void *context)
+static void measure_location(uint32_t index, void *context)
 {
-    const struct digesting *digesting = context;
-    const struct trace *trace = digesting->trace;
+    const struct measuring *measuring = context;
+    const struct trace *trace = measuring->trace;
     const struct location *location = &trace->locations.items[index];
     struct outbox outbox = {.from = index};
     if (location_is_active_thread(location))
-        digest_time(location, digesting->phase, &outbox);
+        measure_time(location, measuring->phase, &outbox);
     if (location->info.thread == 0)
-        digest_messages(trace, &trace->processes.items[location->info.rank], &outbox);
-    digest_runs(location, &outbox);
-    digest_locks(trace, location, &outbox);
-    exchange_hand_in(digesting->exchange, &outbox);
+        measure_messages(trace, &trace->processes.items[location->info.rank], &outbox);
+    measure_runs(location, &outbox);
+    measure_locks(trace, location, &outbox);
+    exchange_hand_in(measuring->exchange, &outbox);
 }
 
-figure_array digest_make(const struct trace *trace, struct exchange *exchange)
+statistic_array statistics_gather(const struct trace *trace, struct exchange *exchange)
 {
-    figure_array figures = {0};
-    exchange_each_location(exchange, digest_location,
-                           &(struct digesting){trace, exchange, working_phase_bounds(trace)});
+    statistic_array statistics = {0};
+    exchange_each_location(exchange, measure_location,
+                           &(struct measuring){trace, exchange, working_phase_bounds(trace)});
     exchange_collect_into(&figures, exchange, COLLECTOR);
     return figures;
 }

@@ -4,25 +4,25 @@
 #include "analyzer/exchange/exchange.h"
 #include "analyzer/model/trace.h"
 
-enum figure_kind {
-    FIGURE_USEFUL,      /* Computation in the working phase. */
-    FIGURE_OUTSIDE_MPI, /* Likewise, all time outside MPI. */
-    FIGURE_RUNS,        /* How often it forked the parallel region at the call path. */
-    FIGURE_MESSAGES,    /* How many its process sent from the call path to `other`, the rank that got the most. */
-    FIGURE_LOCK         /* How long it waited at the call path for the lock, which was held until call path `other`. */
+enum statistic_kind {
+    STATISTIC_USEFUL,      /* Computation in the working phase. */
+    STATISTIC_OUTSIDE_MPI, /* Likewise, all time outside MPI. */
+    STATISTIC_RUNS,        /* How often it forked the parallel region at the call path. */
+    STATISTIC_MESSAGES,    /* How many its process sent from the call path to `other`, the rank that got the most. */
+    STATISTIC_LOCK /* How long it waited at the call path for the lock, which was held until call path `other`. */
 };
 
-struct figure {
-    enum figure_kind kind;
+struct statistic {
+    enum statistic_kind kind;
     uint32_t location, callpath, other;
     uint32_t lock, lock_name; /* The name is one of the trace's, or NONE. */
     int64_t value;
 };
 
-typedef ARRAY(struct figure) figure_array;
+typedef ARRAY(struct statistic) statistic_array;
 
 /* By location; empty for all but the leader. */
-figure_array digest_make(const struct trace *trace, struct exchange *exchange);
+statistic_array statistics_gather(const struct trace *trace, struct exchange *exchange);
 
 /* From the first leave of MPI_Init to the last enter of MPI_Finalize; without them, from the first event or to the
  * last. */

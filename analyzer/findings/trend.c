@@ -8,29 +8,29 @@ enum { FEWEST_SLICES = 6, PARTS = 4 };
 #define LEAST_GROWTH 2.0  /* From the first quarter to the last, */
 #define LEAST_STEP 0.1    /* with at least this part of the rise between any two quarters. */
 
-struct course {
+struct time_series {
     uint32_t count;
     patan_time *bounds; /* Cut to the working phase. */
     double *values;
 };
 
-static double course_sum(const struct course *course, double from, double until)
+static double time_series_sum(const struct time_series *series, double from, double until)
 {
     double sum = 0;
-    for (uint32_t i = 0; i < course->count; i++) {
-        double begin = (double)course->bounds[i], end = (double)course->bounds[i + 1];
+    for (uint32_t i = 0; i < series->count; i++) {
+        double begin = (double)series->bounds[i], end = (double)series->bounds[i + 1];
         if (MAX(begin, from) < MIN(end, until))
-            sum += course->values[i] * (MIN(end, until) - MAX(begin, from)) / (end - begin);
+            sum += series->values[i] * (MIN(end, until) - MAX(begin, from)) / (end - begin);
     }
     return sum;
 }
 
 /* Fills the finding's cost in each quarter. */
-static bool course_grows(const struct course *course, double *quarters)
+static bool time_series_grows(const struct time_series *series, double *quarters)
 {
-    double begin = (double)course->bounds[0], length = (double)course->bounds[course->count] - begin;
+    double begin = (double)series->bounds[0], length = (double)series->bounds[series->count] - begin;
     for (int i = 0; i < PARTS; i++)
-        quarters[i] = course_sum(course, begin + length * i / PARTS, begin + length * (i + 1) / PARTS);
+        quarters[i] = time_series_sum(series, begin + length * i / PARTS, begin + length * (i + 1) / PARTS);
     double rise = quarters[PARTS - 1] - quarters[0];
     bool grows = rise > 0 && quarters[PARTS - 1] >= LEAST_GROWTH * quarters[0];
     for (int i = 1; i < PARTS; i++)
@@ -39,27 +39,27 @@ static bool course_grows(const struct course *course, double *quarters)
 }
 
 /* The shortest run of slices that holds nearly all, widened over the neighbours that still belong to it. */
-static struct stretch course_find_phase(const struct course *course)
+static struct stretch time_series_find_phase(const struct time_series *series)
 {
     double total = 0, held = 0;
-    for (uint32_t i = 0; i < course->count; i++)
-        total += course->values[i];
-    uint32_t best_first = 0, best_end = course->count;
-    for (uint32_t first = 0, end = 1; total > 0 && end <= course->count; end++) {
-        for (held += course->values[end - 1]; held - course->values[first] >= PHASE_HOLDS * total; first++)
-            held -= course->values[first];
+    for (uint32_t i = 0; i < series->count; i++)
+        total += series->values[i];
+    uint32_t best_first = 0, best_end = series->count;
+    for (uint32_t first = 0, end = 1; total > 0 && end <= series->count; end++) {
+        for (held += series->values[end - 1]; held - series->values[first] >= PHASE_HOLDS * total; first++)
+            held -= series->values[first];
         if (held >= PHASE_HOLDS * total &&
-            course->bounds[end] - course->bounds[first] < course->bounds[best_end] - course->bounds[best_first]) {
+            series->bounds[end] - series->bounds[first] < series->bounds[best_end] - series->bounds[best_first]) {
             best_first = first;
             best_end = end;
         }
     }
     double notable = total / (best_end - best_first) / 4;
-    while (best_first > 0 && course->values[best_first - 1] > notable)
+    while (best_first > 0 && series->values[best_first - 1] > notable)
         best_first--;
-    while (best_end < course->count && course->values[best_end] > notable)
+    while (best_end < series->count && series->values[best_end] > notable)
         best_end++;
-    return (struct stretch){course->bounds[best_first], course->bounds[best_end]};
+    return (struct stretch){series->bounds[best_first], series->bounds[best_end]};
 }
 
 static void finding_set_trend(struct finding *finding, enum trend trend, struct stretch when, const char *sentence)
@@ -73,12 +73,12 @@ static void finding_set_trend(struct finding *finding, enum trend trend, struct 
     finding->when = when;
 }
 
-static void finding_examine(struct finding *finding, const struct course *course)
+static void finding_examine(struct finding *finding, const struct time_series *series)
 {
-    struct stretch all = {course->bounds[0], course->bounds[course->count]}, phase = course_find_phase(course);
+    struct stretch all = {series->bounds[0], series->bounds[series->count]}, phase = time_series_find_phase(series);
     double quarters[PARTS];
     g_autofree char *first = NULL, *last = NULL, *sentence = NULL;
-    if (course_grows(course, quarters)) {
+    if (time_series_grows(series, quarters)) {
         first = text_duration((patan_time)quarters[0]);
         last = text_duration((patan_time)quarters[PARTS - 1]);
         sentence = g_strdup_printf("It keeps growing, from %s in the first quarter of the run to %s in the last.",
@@ -92,9 +92,9 @@ static void finding_examine(struct finding *finding, const struct course *course
     }
 }
 
-void trends_find(struct diagnosis *diagnosis, const struct evidence *evidence)
+void trends_find(struct diagnosis *diagnosis, const struct findings_input *input)
 {
-    const struct slices *slices = &evidence->cube->slices;
+    const struct slices *slices = &input->cube->slices;
     const struct working_phase *phase = &diagnosis->phase;
     uint32_t first = slicing_find(&slices->slicing, phase->begin),
              last = slicing_find(&slices->slicing, phase->end - 1);
@@ -109,6 +109,6 @@ void trends_find(struct diagnosis *diagnosis, const struct evidence *evidence)
             slices_sum(slices, finding->metric, finding->callpath, values);
         array_each (callpath, &finding->callpaths)
             slices_sum(slices, finding->metric, *callpath, values);
-        finding_examine(finding, &(struct course){last - first + 1, bounds, values + first});
+        finding_examine(finding, &(struct time_series){last - first + 1, bounds, values + first});
     }
 }

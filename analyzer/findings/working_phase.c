@@ -16,25 +16,25 @@ static bool find_bounds(struct working_phase *phase, const struct trace *trace)
     return has_init;
 }
 
-int64_t trait_sum(const struct evidence *evidence, uint64_t trait, uint32_t root, uint32_t callpath)
+int64_t trait_sum(const struct findings_input *input, uint64_t trait, uint32_t root, uint32_t callpath)
 {
     int64_t sum = 0;
-    for (uint32_t metric = BASE_METRIC_COUNT; metric < evidence->catalog->metrics.count; metric++)
-        if (catalog_is_outermost(evidence->catalog, metric, trait, root))
-            sum = sum_saturated(sum, cube_sum(evidence->cube, metric, callpath));
+    for (uint32_t metric = BASE_METRIC_COUNT; metric < input->catalog->metrics.count; metric++)
+        if (catalog_is_outermost(input->catalog, metric, trait, root))
+            sum = sum_saturated(sum, cube_sum(input->cube, metric, callpath));
     return sum;
 }
 
-int64_t working_phase_sum(const struct working_phase *phase, const struct evidence *evidence, uint32_t metric,
+int64_t working_phase_sum(const struct working_phase *phase, const struct findings_input *input, uint32_t metric,
                           uint32_t callpath)
 {
-    return phase->is_outside[callpath] ? trait_sum(evidence, PATAN_IN_WORKING_PHASE, metric, callpath)
-                                       : cube_sum(evidence->cube, metric, callpath);
+    return phase->is_outside[callpath] ? trait_sum(input, PATAN_IN_WORKING_PHASE, metric, callpath)
+                                       : cube_sum(input->cube, metric, callpath);
 }
 
-static patan_time find_duration(const struct working_phase *phase, const struct evidence *evidence)
+static patan_time find_duration(const struct working_phase *phase, const struct findings_input *input)
 {
-    const struct trace *trace = evidence->trace;
+    const struct trace *trace = input->trace;
     patan_time paused = INT64_MAX, longest = 0;
     array_each (location, &trace->locations)
         if (location->info.thread == 0 && location->facts.entries)
@@ -44,30 +44,30 @@ static patan_time find_duration(const struct working_phase *phase, const struct 
     g_autofree int64_t *times = g_new0(int64_t, trace->locations.count);
     for (uint32_t callpath = OUTSIDE + 1; callpath < trace->tree.nodes.count; callpath++)
         if (!phase->is_outside[callpath])
-            cube_add_row(evidence->cube, METRIC_TIME, callpath, times);
+            cube_add_row(input->cube, METRIC_TIME, callpath, times);
     for (size_t i = 0; i < trace->locations.count; i++)
         longest = MAX(longest, times[i]);
     return longest;
 }
 
-void working_phase_find(struct working_phase *phase, const struct evidence *evidence)
+void working_phase_find(struct working_phase *phase, const struct findings_input *input)
 {
-    const struct trace *trace = evidence->trace;
+    const struct trace *trace = input->trace;
     const struct call_node *nodes = trace->tree.nodes.items;
     *phase = (struct working_phase){.is_outside = g_new0(bool, trace->tree.nodes.count),
-                                    .totals = g_new0(int64_t, evidence->catalog->metrics.count)};
+                                    .totals = g_new0(int64_t, input->catalog->metrics.count)};
     bool has_init = find_bounds(phase, trace);
     for (uint32_t callpath = OUTSIDE + 1; callpath < trace->tree.nodes.count; callpath++) {
         phase->is_outside[callpath] = nodes[callpath].kind == METRIC_MPI_INIT_EXIT ||
                                       (has_init && trace->regions.items[nodes[callpath].region].role == ROLE_PROGRAM);
-        for (uint32_t metric = 0; phase->is_outside[callpath] && metric < evidence->catalog->metrics.count; metric++)
+        for (uint32_t metric = 0; phase->is_outside[callpath] && metric < input->catalog->metrics.count; metric++)
             phase->totals[metric] =
-                sum_saturated(phase->totals[metric], working_phase_sum(phase, evidence, metric, callpath));
-        array_each (cell, &evidence->cube->callpaths[callpath])
+                sum_saturated(phase->totals[metric], working_phase_sum(phase, input, metric, callpath));
+        array_each (cell, &input->cube->callpaths[callpath])
             if (!phase->is_outside[callpath])
                 phase->totals[cell->metric] = sum_saturated(phase->totals[cell->metric], cell->value);
     }
-    phase->duration = find_duration(phase, evidence);
+    phase->duration = find_duration(phase, input);
 }
 
 void working_phase_free(struct working_phase *phase)

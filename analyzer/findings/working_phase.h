@@ -6,12 +6,12 @@
 #include "analyzer/findings/data_space.h"
 #include "analyzer/findings/statistics.h"
 
-struct evidence {
+struct findings_input {
     const struct trace *trace;
     const struct catalog *catalog;
     const struct cube *cube;
     const struct blame *blame;
-    const figure_array *digest;
+    const statistic_array *statistics;
     const struct data_space *data_space;
 };
 
@@ -39,14 +39,14 @@ static inline bool trace_is_restricted(const struct trace *trace)
     return trace->tree.nodes.items[OUTSIDE].is_excluded;
 }
 
-void working_phase_find(struct working_phase *phase, const struct evidence *evidence);
+void working_phase_find(struct working_phase *phase, const struct findings_input *input);
 void working_phase_free(struct working_phase *phase);
 
 /* The sum at a call path of the patterns' metrics with the trait, within `root` or else NONE; each part counts once. */
-int64_t trait_sum(const struct evidence *evidence, uint64_t trait, uint32_t root, uint32_t callpath);
+int64_t trait_sum(const struct findings_input *input, uint64_t trait, uint32_t root, uint32_t callpath);
 
 /* A metric's sum at a call path, as far as it belongs to the phase. */
-int64_t working_phase_sum(const struct working_phase *phase, const struct evidence *evidence, uint32_t metric,
+int64_t working_phase_sum(const struct working_phase *phase, const struct findings_input *input, uint32_t metric,
                           uint32_t callpath);
 
 static inline double working_phase_share(const struct working_phase *phase, int64_t time)

@@ -133,7 +133,7 @@ static const int64_t *engine_values(patan_context *context, const char *id)
 {
     struct module_run *run = (struct module_run *)context;
     uint32_t metric = profile_metric(run, "patan_values", id);
-    return metric == NONE ? NULL : tally_row(run->profile, metric);
+    return metric == NONE ? NULL : sum_table_row(run->profile, metric);
 }
 
 static int64_t engine_total(patan_context *context, const char *id)
@@ -159,8 +159,8 @@ static void engine_add_at(patan_context *context, unsigned metric, uint32_t loca
         misuse(run, "patan_add_at", "with a location that does not exist; stay below context->location_count");
         return;
     }
-    tally_add_upwards(run->profile, run->module->first_metric + metric, location, amount);
-    tally_add(run->added, run->module->first_metric + metric, location, amount);
+    sum_table_add_upwards(run->profile, run->module->first_metric + metric, location, amount);
+    sum_table_add(run->added, run->module->first_metric + metric, location, amount);
 }
 
 static const patan_location *engine_location_at(patan_context *context, uint32_t location)

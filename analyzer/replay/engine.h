@@ -12,8 +12,8 @@ struct module_run {
     const struct catalog *catalog;
     const struct trace *trace;
     struct outbox *detections;              /* During the replay. */
-    struct tally *profile;                  /* In the profile callback: the call path's values by location. */
-    struct tally *added;                    /* Likewise: what was added to them, without the sums upwards. */
+    struct sum_table *profile;              /* In the profile callback: the call path's values by location. */
+    struct sum_table *added;                /* Likewise: what was added to them, without the sums upwards. */
     const int64_t *totals, *compute_totals; /* Likewise: by metric. */
     GError *error;                          /* The module's first misuse of the interface. */
 };

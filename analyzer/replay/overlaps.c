@@ -123,23 +123,23 @@ static uint32_t detection_node(const struct detection *detection, const struct l
     return timeline->entries.items[position].node;
 }
 
-static void detections_tally(const detection_array *detections, uint32_t index, const struct location *location,
-                             struct tally *tally)
+static void detections_sum(const detection_array *detections, uint32_t index, const struct location *location,
+                           struct sum_table *table)
 {
-    const struct metric *metrics = tally->catalog->metrics.items;
+    const struct metric *metrics = table->catalog->metrics.items;
     uint32_t instances = metrics[index].instances;
     bool outermost = instances != NONE && metrics[instances].parent == METRIC_WAITS;
     ARRAY(uint8_t) counted = {0}; /* A bit for each call. */
     array_of_zeros(&counted, location->timeline.entries.count / 8 + 1);
     array_each (detection, detections) {
         uint32_t node = detection_node(detection, location);
-        tally_add_time(tally, index, node, (struct stretch){detection->from, detection->until});
+        sum_table_add_time(table, index, node, (struct stretch){detection->from, detection->until});
         uint8_t bit = 1U << detection->position % 8;
         if (instances != NONE && !(counted.items[detection->position / 8] & bit)) {
             counted.items[detection->position / 8] |= bit;
-            tally_add(tally, instances, node, 1);
+            sum_table_add(table, instances, node, 1);
             if (outermost)
-                tally_add(tally, METRIC_WAITS, node, 1);
+                sum_table_add(table, METRIC_WAITS, node, 1);
         }
     }
     array_free(&counted);
@@ -169,34 +169,34 @@ static bool charge_before(const void *first, const void *second, G_GNUC_UNUSED c
 }
 
 /* A sample's charges that count form a chain down from the computation, in the order of the catalog. */
-static void sample_charges_resolve(struct location *location, struct tally *tally)
+static void sample_charges_resolve(struct location *location, struct sum_table *table)
 {
     array_sort(&location->sample_charges, charge_before, NULL);
     struct sample_charge last = {NONE, NONE};
     size_t kept = 0;
     array_each (charge, &location->sample_charges) {
-        if (tally->catalog->metrics.items[charge->metric].parent !=
+        if (table->catalog->metrics.items[charge->metric].parent !=
             (charge->sample == last.sample ? last.metric : METRIC_COMP))
             continue;
         const struct sample *sample = &location->samples.items[charge->sample];
-        tally_seek_call(tally, location, sample->position);
-        tally_add(tally, charge->metric, sample->node, sample->weight);
+        sum_table_seek_call(table, location, sample->position);
+        sum_table_add(table, charge->metric, sample->node, sample->weight);
         location->sample_charges.items[kept++] = last = *charge;
     }
     location->sample_charges.count = kept;
 }
 
-detection_array detections_resolve(struct location *location, packet_array *packets, struct tally *tally)
+detection_array detections_resolve(struct location *location, packet_array *packets, struct sum_table *table)
 {
-    const struct catalog *catalog = tally->catalog;
+    const struct catalog *catalog = table->catalog;
     g_autofree detection_array *by_metric = g_new0(detection_array, catalog->metrics.count);
     array_each (packet, packets) {
         packet_each (const struct detection, detection, packet) {
             uint32_t node = location->timeline.entries.items[detection->position].node;
             uint32_t parent = catalog->metrics.items[detection->metric].parent;
             if (detection->from == DETECTION_AMOUNT)
-                tally_add_upwards(tally, detection->metric, tally_seek_call(tally, location, detection->position),
-                                  detection->until);
+                sum_table_add_upwards(table, detection->metric,
+                                      sum_table_seek_call(table, location, detection->position), detection->until);
             else if (detection->from == DETECTION_SAMPLE)
                 *array_push(&location->sample_charges) = (struct sample_charge){detection->until, detection->metric};
             else if (parent >= TIME_KIND_COUNT || parent == location->tree.nodes.items[node].kind)
@@ -205,12 +205,12 @@ detection_array detections_resolve(struct location *location, packet_array *pack
         array_free(&packet->bytes);
     }
     packets_free(packets);
-    sample_charges_resolve(location, tally);
+    sample_charges_resolve(location, table);
 
     for (uint32_t metric = 0; metric < catalog->metrics.count; metric++) {
         if (by_metric[metric].count) {
             detections_confine(by_metric, metric, catalog);
-            detections_tally(&by_metric[metric], metric, location, tally);
+            detections_sum(&by_metric[metric], metric, location, table);
         }
     }
     return waits_take(by_metric, catalog);

@@ -11,7 +11,7 @@
 #include "analyzer/replay/sum_table.h"
 
 /*
- * Takes the location's packets of detections. The tally is by the nodes of its call tree. Returns the waits that enter
+ * Takes the location's packets of detections. The table is by the nodes of its call tree. Returns the waits that enter
  * the causal graph: in order, and each instant once.
  */
-detection_array detections_resolve(struct location *location, packet_array *packets, struct tally *tally);
+detection_array detections_resolve(struct location *location, packet_array *packets, struct sum_table *table);

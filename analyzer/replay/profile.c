@@ -1,73 +1,73 @@
 #include "analyzer/replay/profile.h"
 
-/* What a location did in the tally's present slice; adding it entry by entry would take twice as long. */
+/* What a location did in the table's present slice; adding it entry by entry would take twice as long. */
 struct stay {
     patan_time time;
     int64_t visits;
 };
 
-static void stays_flush(struct stay *stays, struct location *location, struct tally *tally)
+static void stays_flush(struct stay *stays, struct location *location, struct sum_table *table)
 {
-    for (uint32_t node = OUTSIDE + 1; node < tally->width; node++) {
+    for (uint32_t node = OUTSIDE + 1; node < table->width; node++) {
         uint32_t kind = location->tree.nodes.items[node].kind;
-        if (!stays[node].time && !stays[node].visits && tally->rows[kind])
+        if (!stays[node].time && !stays[node].visits && table->rows[kind])
             continue;
         location->computation += kind == METRIC_COMP ? stays[node].time : 0;
         location->outside_mpi += kind_is_mpi(kind) ? 0 : stays[node].time;
-        tally_add(tally, kind, node, stays[node].time);
-        tally_add(tally, METRIC_VISITS, node, stays[node].visits);
+        sum_table_add(table, kind, node, stays[node].time);
+        sum_table_add(table, METRIC_VISITS, node, stays[node].visits);
         stays[node] = (struct stay){0};
     }
 }
 
-static void profile_time(struct location *location, struct tally *tally)
+static void profile_time(struct location *location, struct sum_table *table)
 {
     const struct entry *entries = location->timeline.entries.items;
-    g_autofree struct stay *stays = g_new0(struct stay, tally->width);
-    tally_seek(tally, location->timeline.entries.count ? entries[0].time : 0);
+    g_autofree struct stay *stays = g_new0(struct stay, table->width);
+    sum_table_seek(table, location->timeline.entries.count ? entries[0].time : 0);
     for (size_t i = 0; i + 1 < location->timeline.entries.count; i++) {
         struct stay *stay = &stays[entries[i].node];
         patan_time from = entries[i].time;
         stay->visits += entries[i].kind == ENTRY_ENTER;
-        for (; G_UNLIKELY(entries[i + 1].time >= tally->cursor.until); tally_seek(tally, from)) {
-            stay->time += tally->cursor.until - from;
-            from = tally->cursor.until;
-            stays_flush(stays, location, tally);
+        for (; G_UNLIKELY(entries[i + 1].time >= table->cursor.until); sum_table_seek(table, from)) {
+            stay->time += table->cursor.until - from;
+            from = table->cursor.until;
+            stays_flush(stays, location, table);
         }
         stay->time += entries[i + 1].time - from;
     }
-    stays_flush(stays, location, tally);
+    stays_flush(stays, location, table);
     array_each (poll, &location->records.polls)
-        tally_add(tally, METRIC_VISITS, tally_seek_call(tally, location, poll->call.position), poll->count - 1);
+        sum_table_add(table, METRIC_VISITS, sum_table_seek_call(table, location, poll->call.position), poll->count - 1);
 }
 
-static void profile_samples(const struct location *location, struct tally *tally)
+static void profile_samples(const struct location *location, struct sum_table *table)
 {
     array_each (sample, &location->samples) {
-        tally_seek_call(tally, location, sample->position);
-        tally_add(tally, METRIC_SAMPLES, sample->node, 1);
+        sum_table_seek_call(table, location, sample->position);
+        sum_table_add(table, METRIC_SAMPLES, sample->node, 1);
     }
 }
 
-static void profile_messages(const struct location *location, struct tally *tally)
+static void profile_messages(const struct location *location, struct sum_table *table)
 {
     array_each (send, &location->records.departures) {
         if (send->peer != NONE) {
-            uint32_t node = tally_seek_call(tally, location, send->start.position);
-            tally_add(tally, METRIC_BYTES_SENT, node, send->bytes);
-            tally_add(tally, send->bytes ? METRIC_COMMS_SEND : METRIC_SYNCS_SEND, node, 1);
+            uint32_t node = sum_table_seek_call(table, location, send->start.position);
+            sum_table_add(table, METRIC_BYTES_SENT, node, send->bytes);
+            sum_table_add(table, send->bytes ? METRIC_COMMS_SEND : METRIC_SYNCS_SEND, node, 1);
         }
     }
     array_each (receive, &location->records.receives) {
         if (receive->peer != NONE) {
-            uint32_t node = tally_seek_call(tally, location, receive->completion.position);
-            tally_add(tally, METRIC_BYTES_RCVD, node, receive->bytes);
-            tally_add(tally, receive->bytes ? METRIC_COMMS_RECV : METRIC_SYNCS_RECV, node, 1);
+            uint32_t node = sum_table_seek_call(table, location, receive->completion.position);
+            sum_table_add(table, METRIC_BYTES_RCVD, node, receive->bytes);
+            sum_table_add(table, receive->bytes ? METRIC_COMMS_RECV : METRIC_SYNCS_RECV, node, 1);
         }
     }
 }
 
-static void profile_collectives(const struct location *location, struct tally *tally)
+static void profile_collectives(const struct location *location, struct sum_table *table)
 {
     static const enum base_metric counts[2][2] = {{METRIC_SYNCS_COLL, METRIC_COMMS_CDST},
                                                   {METRIC_COMMS_CSRC, METRIC_COMMS_CXCH}};
@@ -75,24 +75,24 @@ static void profile_collectives(const struct location *location, struct tally *t
         if (collective->communicator == NONE || !collective->completed ||
             (collective->operation > PATAN_SCAN && collective->operation != PATAN_NEIGHBOURHOOD))
             continue;
-        uint32_t node = tally_seek_call(tally, location, collective->completion.position);
-        tally_add(tally, METRIC_BYTES_COUT, node, collective->bytes_sent);
-        tally_add(tally, METRIC_BYTES_CIN, node, collective->bytes_received);
-        tally_add(tally, counts[collective->bytes_sent > 0][collective->bytes_received > 0], node, 1);
+        uint32_t node = sum_table_seek_call(table, location, collective->completion.position);
+        sum_table_add(table, METRIC_BYTES_COUT, node, collective->bytes_sent);
+        sum_table_add(table, METRIC_BYTES_CIN, node, collective->bytes_received);
+        sum_table_add(table, counts[collective->bytes_sent > 0][collective->bytes_received > 0], node, 1);
     }
 }
 
-static void profile_transfers(const struct location *location, struct tally *tally)
+static void profile_transfers(const struct location *location, struct sum_table *table)
 {
     static const enum base_metric counts[] = {
         [RMA_PUT] = METRIC_COMMS_RMA_PUTS, [RMA_GET] = METRIC_COMMS_RMA_GETS, [RMA_ATOMIC] = METRIC_COMMS_RMA_ATOMICS};
     array_each (transfer, &location->records.rma_calls) {
         if (!rma_is_transfer(transfer))
             continue;
-        uint32_t node = tally_seek_call(tally, location, transfer->call.position);
-        tally_add(tally, METRIC_BYTES_PUT, node, transfer->bytes_put);
-        tally_add(tally, METRIC_BYTES_GET, node, transfer->bytes_fetched);
-        tally_add(tally, counts[transfer->action], node, 1);
+        uint32_t node = sum_table_seek_call(table, location, transfer->call.position);
+        sum_table_add(table, METRIC_BYTES_PUT, node, transfer->bytes_put);
+        sum_table_add(table, METRIC_BYTES_GET, node, transfer->bytes_fetched);
+        sum_table_add(table, counts[transfer->action], node, 1);
     }
 }
 
@@ -116,7 +116,7 @@ static struct stretch stay_at(const struct location *location, size_t position)
  * sampled ones do by their lengths, if they are as long together. Nothing is counted off the CPU or in a flush.
  */
 static void counter_charge(const struct trace *trace, const struct location *location, uint32_t first,
-                           const struct counter_reading *reading, struct tally *tally)
+                           const struct counter_reading *reading, struct sum_table *table)
 {
     const struct entry *entries = location->timeline.entries.items;
     const struct call_node *nodes = location->tree.nodes.items;
@@ -137,14 +137,14 @@ static void counter_charge(const struct trace *trace, const struct location *loc
             continue;
         struct stretch stay = stay_at(location, i);
         uint64_t part = (unsigned __int128)left * (stay.until - stay.from) / sampled;
-        tally_spread(tally, metric, entries[i].node, part, stay);
+        sum_table_spread(table, metric, entries[i].node, part, stay);
         left -= part;
         sampled -= stay.until - stay.from;
     }
-    tally_spread(tally, metric, entries[longest].node, left, stay_at(location, longest));
+    sum_table_spread(table, metric, entries[longest].node, left, stay_at(location, longest));
 }
 
-static void profile_counters(const struct trace *trace, const struct location *location, struct tally *tally)
+static void profile_counters(const struct trace *trace, const struct location *location, struct sum_table *table)
 {
     uint32_t first = 0, previous = NONE;
     array_each (reading, &location->readings) {
@@ -152,12 +152,12 @@ static void profile_counters(const struct trace *trace, const struct location *l
             first = previous + 1;
         previous = reading->position;
         if (trace->counters.items[reading->counter].metric != NONE)
-            counter_charge(trace, location, first, reading, tally);
+            counter_charge(trace, location, first, reading, table);
     }
 }
 
 static void add_idle_time(const struct trace *trace, const struct location *master, patan_time from, patan_time until,
-                          struct tally *tally)
+                          struct sum_table *table)
 {
     const struct entry *entries = master->timeline.entries.items;
     size_t last = master->timeline.entries.count - 1;
@@ -165,33 +165,33 @@ static void add_idle_time(const struct trace *trace, const struct location *mast
         struct stretch idle = {MAX(entries[i].time, from), MIN(entries[i + 1].time, until)};
         bool in_team = trace->tree.nodes.items[master->tree.nodes.items[entries[i].node].callpath].in_team;
         if (idle.from < idle.until)
-            tally_add_time(tally, in_team ? METRIC_OMP_LIMITED_PARALLELISM : METRIC_OMP_IDLE_THREADS, entries[i].node,
-                           idle);
+            sum_table_add_time(table, in_team ? METRIC_OMP_LIMITED_PARALLELISM : METRIC_OMP_IDLE_THREADS,
+                               entries[i].node, idle);
     }
 }
 
-void profile_idle_worker(const struct trace *trace, const struct location *worker, struct tally *tally)
+void profile_idle_worker(const struct trace *trace, const struct location *worker, struct sum_table *table)
 {
     patan_time idle_since = INT64_MIN;
     bool idle = true;
     array_each (entry, &worker->timeline.entries) {
         if (idle && entry->node != OUTSIDE)
-            add_idle_time(trace, &trace->locations.items[worker->master], idle_since, entry->time, tally);
+            add_idle_time(trace, &trace->locations.items[worker->master], idle_since, entry->time, table);
         if (!idle)
             idle_since = entry->time;
         idle = entry->node == OUTSIDE;
     }
-    add_idle_time(trace, &trace->locations.items[worker->master], idle ? idle_since : INT64_MAX, INT64_MAX, tally);
-    tally_sum_upwards(tally, 0, TIME_KIND_COUNT);
+    add_idle_time(trace, &trace->locations.items[worker->master], idle ? idle_since : INT64_MAX, INT64_MAX, table);
+    sum_table_sum_upwards(table, 0, TIME_KIND_COUNT);
 }
 
-void profile_location(const struct trace *trace, struct location *location, struct tally *tally)
+void profile_location(const struct trace *trace, struct location *location, struct sum_table *table)
 {
-    profile_counters(trace, location, tally);
-    profile_time(location, tally);
-    profile_samples(location, tally);
-    profile_messages(location, tally);
-    profile_collectives(location, tally);
-    profile_transfers(location, tally);
-    tally_sum_upwards(tally, 0, BASE_METRIC_COUNT);
+    profile_counters(trace, location, table);
+    profile_time(location, table);
+    profile_samples(location, table);
+    profile_messages(location, table);
+    profile_collectives(location, table);
+    profile_transfers(location, table);
+    sum_table_sum_upwards(table, 0, BASE_METRIC_COUNT);
 }

@@ -3,7 +3,7 @@
 #include "analyzer/replay/accesses.h"
 #include "analyzer/replay/engine.h"
 
-struct replay {
+struct replaying {
     const struct trace *trace;
     const struct catalog *catalog;
     struct exchange *exchange;
@@ -11,15 +11,15 @@ struct replay {
 };
 
 /* One location's replay. */
-struct player {
+struct location_replay {
     const struct trace *trace;
     const struct location *location;
     uint32_t index;
     ARRAY(struct module_run) runs;
 };
 
-#define player_tell(player, callback, ...)  \
-    array_each (run, &(player)->runs)       \
+#define modules_call(replay, callback, ...) \
+    array_each (run, &(replay)->runs)       \
         if (run->module->declared.callback) \
     run->module->declared.callback(&run->context, ##__VA_ARGS__)
 
@@ -54,31 +54,31 @@ static inline void message_describe(const struct trace *trace, const struct rece
         .receive = &view->receive};
 }
 
-static void play_visit(struct player *player, uint32_t position)
+static void replay_visit(struct location_replay *replay, uint32_t position)
 {
     patan_call call;
-    trace_describe_call(player->trace, (struct moment){player->index, position}, &call);
-    player_tell(player, visit, &call);
+    trace_describe_call(replay->trace, (struct moment){replay->index, position}, &call);
+    modules_call(replay, visit, &call);
 }
 
-static void play_receive(struct player *player, const struct receive *receive)
+static void replay_receive(struct location_replay *replay, const struct receive *receive)
 {
     if (receive->send.location == NONE)
         return;
     struct message_view view;
-    message_describe(player->trace, receive, &view);
-    player_tell(player, message, &view.message);
+    message_describe(replay->trace, receive, &view);
+    modules_call(replay, message, &view.message);
 }
 
-static void play_probe(struct player *player, const struct probe *probe)
+static void replay_probe(struct location_replay *replay, const struct probe *probe)
 {
     if (probe->found.send.location == NONE)
         return;
     struct message_view view;
     patan_call call;
-    message_describe(player->trace, &probe->found, &view);
-    trace_describe_call(player->trace, probe->call, &call);
-    player_tell(player, probe, &call, &view.message);
+    message_describe(replay->trace, &probe->found, &view);
+    trace_describe_call(replay->trace, probe->call, &call);
+    modules_call(replay, probe, &call, &view.message);
 }
 
 /* NULL if there is no such moment. */
@@ -90,11 +90,11 @@ static const patan_call *describe_if_any(const struct trace *trace, struct momen
     return call;
 }
 
-static void play_collective(struct player *player, const struct collective *record)
+static void replay_collective(struct location_replay *replay, const struct collective *record)
 {
     if (!record->matched)
         return;
-    const struct trace *trace = player->trace;
+    const struct trace *trace = replay->trace;
     patan_call call, awaited;
     trace_describe_call(trace, record->completion, &call);
     patan_collective collective = {.size = sizeof collective,
@@ -108,26 +108,26 @@ static void play_collective(struct player *player, const struct collective *reco
                                    .call = &call,
                                    .begin = MAX(call.enter, trace_time(trace, record->start.location, record->begin)),
                                    .end = trace_time(trace, record->completion.location, record->end),
-                                   .awaited = describe_if_any(player->trace, record->awaited, &awaited),
+                                   .awaited = describe_if_any(replay->trace, record->awaited, &awaited),
                                    .awaited_begin = record->awaited_begin,
                                    .first_end = record->first_end};
-    player_tell(player, collective, &collective);
+    modules_call(replay, collective, &collective);
 }
 
-static void play_sync(struct player *player, const struct sync *record)
+static void replay_sync(struct location_replay *replay, const struct sync *record)
 {
     patan_call call, awaited;
-    trace_describe_call(player->trace, record->call, &call);
+    trace_describe_call(replay->trace, record->call, &call);
     patan_sync sync = {.size = sizeof sync,
                        .kind = record->kind,
                        .object = record->object,
                        .call = &call,
-                       .end = trace_time(player->trace, player->index, record->end),
-                       .awaited = describe_if_any(player->trace, record->awaited, &awaited)};
-    player_tell(player, sync, &sync);
+                       .end = trace_time(replay->trace, replay->index, record->end),
+                       .awaited = describe_if_any(replay->trace, record->awaited, &awaited)};
+    modules_call(replay, sync, &sync);
 }
 
-static void play_rma(struct player *player, const struct rma_call *record)
+static void replay_rma(struct location_replay *replay, const struct rma_call *record)
 {
     if (!record->in_epoch)
         return;
@@ -136,36 +136,36 @@ static void play_rma(struct player *player, const struct rma_call *record)
                      .epoch = record->epoch,
                      .window = record->window,
                      .is_transfer = rma_is_transfer(record),
-                     .call = describe_if_any(player->trace, record->call, &call),
-                     .awaited = describe_if_any(player->trace, record->awaited, &awaited),
-                     .last_transfer = describe_if_any(player->trace, record->last_transfer, &last_transfer),
-                     .progress = describe_if_any(player->trace, record->progress, &progress)};
-    player_tell(player, rma, &rma);
+                     .call = describe_if_any(replay->trace, record->call, &call),
+                     .awaited = describe_if_any(replay->trace, record->awaited, &awaited),
+                     .last_transfer = describe_if_any(replay->trace, record->last_transfer, &last_transfer),
+                     .progress = describe_if_any(replay->trace, record->progress, &progress)};
+    modules_call(replay, rma, &rma);
 }
 
-static void play_poll(struct player *player, const struct poll *record)
+static void replay_poll(struct location_replay *replay, const struct poll *record)
 {
     patan_call call;
-    trace_describe_call(player->trace, record->call, &call);
-    player_tell(player, poll, &call, record->count);
+    trace_describe_call(replay->trace, record->call, &call);
+    modules_call(replay, poll, &call, record->count);
 }
 
-static void play_samples(struct player *player)
+static void replay_samples(struct location_replay *replay)
 {
-    const struct location *location = player->location;
+    const struct location *location = replay->location;
     array_each (record, &location->samples) {
         const struct access *access = sample_access(location, record);
         uint32_t callpath = location->tree.nodes.items[record->node].callpath;
         patan_sample sample = {sizeof sample,
                                record - location->samples.items,
                                callpath - 1,
-                               callpath_region(player->trace, callpath)->name,
-                               trace_time(player->trace, player->index, record->position),
+                               callpath_region(replay->trace, callpath)->name,
+                               trace_time(replay->trace, replay->index, record->position),
                                record->weight,
                                access ? &access->seen : NULL};
-        player_tell(player, sample, &sample);
+        modules_call(replay, sample, &sample);
         if (access)
-            player_tell(player, access, &sample);
+            modules_call(replay, access, &sample);
     }
 }
 
@@ -176,59 +176,60 @@ static uint32_t next_visit(const struct timeline *timeline, size_t position)
     return position < timeline->entries.count ? position : NONE;
 }
 
-/* Applies a macro to each stream of records, its player, and the moment at which its records are met. */
-#define EACH_STREAM(apply)                           \
-    apply(probes, play_probe, call);                 \
-    apply(receives, play_receive, completion);       \
-    apply(collectives, play_collective, completion); \
-    apply(rma_calls, play_rma, call);                \
-    apply(polls, play_poll, call);                   \
-    apply(syncs, play_sync, call)
+/* Applies a macro to each stream of records, its function, and the moment at which its records are met. */
+#define EACH_STREAM(apply)                             \
+    apply(probes, replay_probe, call);                 \
+    apply(receives, replay_receive, completion);       \
+    apply(collectives, replay_collective, completion); \
+    apply(rma_calls, replay_rma, call);                \
+    apply(polls, replay_poll, call);                   \
+    apply(syncs, replay_sync, call)
 
-#define FIND_FIRST(stream, play, moment) \
+#define FIND_FIRST(stream, function, moment) \
     first = left.stream.count ? MIN(first, left.stream.items->moment.position) : first
-#define PLAY_FIRST(stream, play, moment)                                                          \
+#define REPLAY_FIRST(stream, function, moment)                                                    \
     for (; left.stream.count && left.stream.items->moment.position == first; left.stream.count--) \
-    play(player, left.stream.items++)
+    function(replay, left.stream.items++)
 
 /* Merges the streams by the position of their calls. */
-static void player_play(struct player *player, bool with_visits)
+static void replay_records(struct location_replay *replay, bool with_visits)
 {
-    struct records left = player->location->records;
-    const struct timeline *timeline = &player->location->timeline;
+    struct records left = replay->location->records;
+    const struct timeline *timeline = &replay->location->timeline;
     for (uint32_t visit = with_visits ? next_visit(timeline, 0) : NONE;;) {
         uint32_t first = visit;
         EACH_STREAM(FIND_FIRST);
         if (first == NONE)
             break;
         if (first == visit) {
-            play_visit(player, visit);
+            replay_visit(replay, visit);
             visit = next_visit(timeline, visit + 1);
         }
-        EACH_STREAM(PLAY_FIRST);
+        EACH_STREAM(REPLAY_FIRST);
     }
-    play_samples(player);
-    player_tell(player, finish);
+    replay_samples(replay);
+    modules_call(replay, finish);
 }
 
 static void replay_location(uint32_t index, void *context)
 {
-    struct replay *replay = context;
+    struct replaying *all = context;
     struct outbox detections = {.from = index, .splits = true};
-    struct player player = {.trace = replay->trace, .location = &replay->trace->locations.items[index], .index = index};
-    array_each (module, &replay->catalog->modules) {
-        struct module_run *run = array_push(&player.runs);
-        module_run_init(run, module, replay->catalog, replay->trace, index);
+    struct location_replay replay = {
+        .trace = all->trace, .location = &all->trace->locations.items[index], .index = index};
+    array_each (module, &all->catalog->modules) {
+        struct module_run *run = array_push(&replay.runs);
+        module_run_init(run, module, all->catalog, all->trace, index);
         run->detections = &detections;
         run->context.state = g_malloc0(module->declared.state_size);
     }
-    player_play(&player, replay_needs_all_calls(replay->catalog));
-    array_each (run, &player.runs) {
-        first_failure_note(&replay->failure, index, run->error);
+    replay_records(&replay, replay_needs_all_calls(all->catalog));
+    array_each (run, &replay.runs) {
+        first_failure_note(&all->failure, index, run->error);
         g_free(run->context.state);
     }
-    array_free(&player.runs);
-    exchange_hand_in(replay->exchange, &detections);
+    array_free(&replay.runs);
+    exchange_hand_in(all->exchange, &detections);
 }
 
 static bool replay_needs_all_samples(const struct catalog *catalog)
@@ -241,7 +242,7 @@ static bool replay_needs_all_samples(const struct catalog *catalog)
 
 bool replay_patterns(struct trace *trace, const struct catalog *catalog, struct exchange *exchange, GError **error)
 {
-    struct replay replay = {.trace = trace, .catalog = catalog, .exchange = exchange};
+    struct replaying replay = {.trace = trace, .catalog = catalog, .exchange = exchange};
     accesses_index(trace, replay_needs_all_samples(catalog), exchange);
     exchange_each_location(exchange, replay_location, &replay);
     return network_agree(exchange->network, first_failure_report(&replay.failure, error), error);

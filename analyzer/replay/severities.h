@@ -15,9 +15,9 @@ struct severity {
     int64_t value;
 };
 
-/* Mails the sums, adds the series to the slices, and frees the tally, which is by the nodes of `tree`. */
-void tally_mail(struct tally *tally, const struct trace *trace, const struct call_tree *tree, struct slices *slices,
-                struct outbox *outbox);
+/* Mails the sums, adds the series to the slices, and frees the table, which is by the nodes of `tree`. */
+void sum_table_mail(struct sum_table *table, const struct trace *trace, const struct call_tree *tree,
+                    struct slices *slices, struct outbox *outbox);
 
 /* Takes the detections that the replay has just mailed, and mails the severities. Returns each location's waits. */
 detection_array *sum_locations(const struct trace *trace, const struct catalog *catalog, struct slices *slices,

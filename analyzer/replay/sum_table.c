@@ -1,54 +1,55 @@
 #include "analyzer/replay/sum_table.h"
 
-struct tally tally_new(const struct catalog *catalog, size_t width, const struct slicing *slicing)
+struct sum_table sum_table_new(const struct catalog *catalog, size_t width, const struct slicing *slicing)
 {
-    return (struct tally){.catalog = catalog,
-                          width,
-                          g_new0(int64_t *, catalog->metrics.count),
-                          {.slicing = slicing},
-                          slicing && slicing->count > 1 ? g_new0(int64_t **, catalog->metrics.count) : NULL};
+    return (struct sum_table){.catalog = catalog,
+                              width,
+                              g_new0(int64_t *, catalog->metrics.count),
+                              {.slicing = slicing},
+                              slicing && slicing->count > 1 ? g_new0(int64_t **, catalog->metrics.count) : NULL};
 }
 
-void tally_free(struct tally *tally)
+void sum_table_free(struct sum_table *table)
 {
-    for (size_t metric = 0; metric < tally->catalog->metrics.count; metric++) {
-        g_free(tally->rows[metric]);
-        if (tally->series)
-            g_free(tally->series[metric]);
+    for (size_t metric = 0; metric < table->catalog->metrics.count; metric++) {
+        g_free(table->rows[metric]);
+        if (table->series)
+            g_free(table->series[metric]);
     }
-    array_each (block, &tally->blocks)
+    array_each (block, &table->blocks)
         g_free(*block);
-    array_free(&tally->blocks);
-    g_free(tally->rows);
-    g_free(tally->series);
+    array_free(&table->blocks);
+    g_free(table->rows);
+    g_free(table->series);
 }
 
-int64_t *tally_new_series(struct tally *tally)
+int64_t *sum_table_new_series(struct sum_table *table)
 {
     enum { SERIES_PER_BLOCK = 32 };
-    if (!tally->series_left) {
-        tally->series_left = SERIES_PER_BLOCK;
-        *array_push(&tally->blocks) = g_new0(int64_t, tally->series_left * tally->cursor.slicing->count);
+    if (!table->series_left) {
+        table->series_left = SERIES_PER_BLOCK;
+        *array_push(&table->blocks) = g_new0(int64_t, table->series_left * table->cursor.slicing->count);
     }
-    return *array_last(&tally->blocks) + --tally->series_left * tally->cursor.slicing->count;
+    return *array_last(&table->blocks) + --table->series_left * table->cursor.slicing->count;
 }
 
-void tally_add_series(struct tally *tally, uint32_t metric, uint32_t column, int64_t amount, const int64_t *series)
+void sum_table_add_series(struct sum_table *table, uint32_t metric, uint32_t column, int64_t amount,
+                          const int64_t *series)
 {
-    int64_t *sum = &tally_row(tally, metric)[column];
+    int64_t *sum = &sum_table_row(table, metric)[column];
     *sum = sum_saturated(*sum, amount);
-    if (tally->series && amount)
-        series_add(tally_series(tally, metric, column), series, tally->cursor.slicing->count);
+    if (table->series && amount)
+        series_add(sum_table_series(table, metric, column), series, table->cursor.slicing->count);
 }
 
-void tally_sum_upwards(struct tally *tally, uint32_t first, uint32_t end)
+void sum_table_sum_upwards(struct sum_table *table, uint32_t first, uint32_t end)
 {
     for (uint32_t metric = end; metric-- > first;) {
-        uint32_t parent = tally->catalog->metrics.items[metric].parent;
-        for (uint32_t column = 0; parent != NONE && tally->rows[metric] && column < tally->width; column++) {
-            int64_t amount = tally->rows[metric][column];
-            tally_add_series(tally, parent, column, amount,
-                             tally->series && amount ? tally->series[metric][column] : NULL);
+        uint32_t parent = table->catalog->metrics.items[metric].parent;
+        for (uint32_t column = 0; parent != NONE && table->rows[metric] && column < table->width; column++) {
+            int64_t amount = table->rows[metric][column];
+            sum_table_add_series(table, parent, column, amount,
+                                 table->series && amount ? table->series[metric][column] : NULL);
         }
     }
 }

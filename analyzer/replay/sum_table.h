@@ -4,7 +4,7 @@
 #include "analyzer/catalog/catalog.h"
 #include "analyzer/replay/slicing.h"
 
-struct tally {
+struct sum_table {
     const struct catalog *catalog;
     size_t width;
     int64_t **rows;             /* NULL for a metric that has nothing yet. */
@@ -15,21 +15,21 @@ struct tally {
 };
 
 /* Without a slicing, or with one slice, it keeps no series. */
-struct tally tally_new(const struct catalog *catalog, size_t width, const struct slicing *slicing);
-void tally_free(struct tally *tally);
+struct sum_table sum_table_new(const struct catalog *catalog, size_t width, const struct slicing *slicing);
+void sum_table_free(struct sum_table *table);
 
-static inline int64_t *tally_row(struct tally *tally, uint32_t metric)
+static inline int64_t *sum_table_row(struct sum_table *table, uint32_t metric)
 {
-    return tally->rows[metric] ?: (tally->rows[metric] = g_new0(int64_t, tally->width));
+    return table->rows[metric] ?: (table->rows[metric] = g_new0(int64_t, table->width));
 }
 
-int64_t *tally_new_series(struct tally *tally);
+int64_t *sum_table_new_series(struct sum_table *table);
 
-/* Only for a tally that keeps series. */
-static inline int64_t *tally_series(struct tally *tally, uint32_t metric, uint32_t column)
+/* Only for a table that keeps series. */
+static inline int64_t *sum_table_series(struct sum_table *table, uint32_t metric, uint32_t column)
 {
-    int64_t **row = tally->series[metric] ?: (tally->series[metric] = g_new0(int64_t *, tally->width));
-    return row[column] ?: (row[column] = tally_new_series(tally));
+    int64_t **row = table->series[metric] ?: (table->series[metric] = g_new0(int64_t *, table->width));
+    return row[column] ?: (row[column] = sum_table_new_series(table));
 }
 
 /* A sum that only an absurd trace can reach stops at the largest value, and does not wrap around. */
@@ -39,58 +39,60 @@ static inline int64_t sum_saturated(int64_t sum, uint64_t amount)
 }
 
 /* Says when the amounts that follow happened. */
-static inline void tally_seek(struct tally *tally, patan_time time)
+static inline void sum_table_seek(struct sum_table *table, patan_time time)
 {
-    slice_cursor_move(&tally->cursor, time);
+    slice_cursor_move(&table->cursor, time);
 }
 
 /* The same for a call, whose node it returns. */
-static inline uint32_t tally_seek_call(struct tally *tally, const struct location *location, uint32_t position)
+static inline uint32_t sum_table_seek_call(struct sum_table *table, const struct location *location, uint32_t position)
 {
-    tally_seek(tally, location->timeline.entries.items[position].time);
+    sum_table_seek(table, location->timeline.entries.items[position].time);
     return location->timeline.entries.items[position].node;
 }
 
-static inline void tally_add(struct tally *tally, uint32_t metric, uint32_t column, uint64_t amount)
+static inline void sum_table_add(struct sum_table *table, uint32_t metric, uint32_t column, uint64_t amount)
 {
-    int64_t *sum = &tally_row(tally, metric)[column];
+    int64_t *sum = &sum_table_row(table, metric)[column];
     *sum = sum_saturated(*sum, amount);
-    if (tally->series && amount) {
-        sum = &tally_series(tally, metric, column)[tally->cursor.slice];
+    if (table->series && amount) {
+        sum = &sum_table_series(table, metric, column)[table->cursor.slice];
         *sum = sum_saturated(*sum, amount);
     }
 }
 
 /* Adds to the metric and to those of its ancestors that are sums of their children. */
-static inline void tally_add_upwards(struct tally *tally, uint32_t metric, uint32_t column, uint64_t amount)
+static inline void sum_table_add_upwards(struct sum_table *table, uint32_t metric, uint32_t column, uint64_t amount)
 {
-    for (; metric != NONE; metric = catalog_summing_parent(tally->catalog, metric))
-        tally_add(tally, metric, column, amount);
+    for (; metric != NONE; metric = catalog_summing_parent(table->catalog, metric))
+        sum_table_add(table, metric, column, amount);
 }
 
 /* Adds an amount that came about evenly during a stretch of time. */
-static inline void tally_spread(struct tally *tally, uint32_t metric, uint32_t column, uint64_t amount,
-                                struct stretch when)
+static inline void sum_table_spread(struct sum_table *table, uint32_t metric, uint32_t column, uint64_t amount,
+                                    struct stretch when)
 {
-    for (tally_seek(tally, when.from); G_UNLIKELY(when.until > tally->cursor.until); tally_seek(tally, when.from)) {
-        uint64_t part = (unsigned __int128)amount * (tally->cursor.until - when.from) / (when.until - when.from);
-        tally_add(tally, metric, column, part);
+    for (sum_table_seek(table, when.from); G_UNLIKELY(when.until > table->cursor.until);
+         sum_table_seek(table, when.from)) {
+        uint64_t part = (unsigned __int128)amount * (table->cursor.until - when.from) / (when.until - when.from);
+        sum_table_add(table, metric, column, part);
         amount -= part;
-        when.from = tally->cursor.until;
+        when.from = table->cursor.until;
     }
-    tally_add(tally, metric, column, amount);
+    sum_table_add(table, metric, column, amount);
 }
 
-static inline void tally_add_time(struct tally *tally, uint32_t metric, uint32_t column, struct stretch when)
+static inline void sum_table_add_time(struct sum_table *table, uint32_t metric, uint32_t column, struct stretch when)
 {
-    tally_spread(tally, metric, column, when.until - when.from, when);
+    sum_table_spread(table, metric, column, when.until - when.from, when);
 }
 
-/* Adds a cell with its series, which is ignored if the tally keeps none. */
-void tally_add_series(struct tally *tally, uint32_t metric, uint32_t column, int64_t amount, const int64_t *series);
+/* Adds a cell with its series, which is ignored if the table keeps none. */
+void sum_table_add_series(struct sum_table *table, uint32_t metric, uint32_t column, int64_t amount,
+                          const int64_t *series);
 
 /* Adds each metric in [first, end) to its parent, which for these must be the sum of its children and its own part. */
-void tally_sum_upwards(struct tally *tally, uint32_t first, uint32_t end);
+void sum_table_sum_upwards(struct sum_table *table, uint32_t first, uint32_t end);
 
 void series_add(int64_t *sums, const int64_t *amounts, uint32_t count);
 

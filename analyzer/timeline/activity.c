@@ -39,11 +39,12 @@ void activity_note_messages(struct activity *activity, const struct trace *trace
     exchange_each_location(exchange, note_arrivals, &(struct noting){activity, trace});
 }
 
-void activity_summarise(struct activity *activity, const struct evidence *evidence, const struct diagnosis *diagnosis,
-                        const struct stretch *windows, size_t window_count, struct exchange *exchange)
+void activity_summarise(struct activity *activity, const struct findings_input *input,
+                        const struct diagnosis *diagnosis, const struct stretch *windows, size_t window_count,
+                        struct exchange *exchange)
 {
-    const struct timeline_source source = {evidence->trace, evidence->blame, activity->arrivals.items,
-                                           trace_extent(evidence->trace)};
+    const struct timeline_source source = {input->trace, input->blame, activity->arrivals.items,
+                                           trace_extent(input->trace)};
     for (size_t i = 0; i < window_count; i++)
         *array_push(&activity->requested) = windows[i];
     activity->requested.count = stretches_unite(activity->requested.items, window_count);

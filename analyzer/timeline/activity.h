@@ -22,8 +22,9 @@ void activity_note_messages(struct activity *activity, const struct trace *trace
                             const detection_array *waits, const struct slicing *slicing, struct exchange *exchange);
 
 /* After the findings. The windows are the user's. */
-void activity_summarise(struct activity *activity, const struct evidence *evidence, const struct diagnosis *diagnosis,
-                        const struct stretch *windows, size_t window_count, struct exchange *exchange);
+void activity_summarise(struct activity *activity, const struct findings_input *input,
+                        const struct diagnosis *diagnosis, const struct stretch *windows, size_t window_count,
+                        struct exchange *exchange);
 
 /* Of each of the user's windows that the timeline does not have in full. */
 void activity_warn(const struct activity *activity, GPtrArray *warnings);
