@@ -3,11 +3,11 @@ wanted = get_option('recorder').require(host_machine.system() == 'linux' and hos
 
 openmpi = dependency('ompi-c', required: false, disabler: true, include_type: 'system')
 libdw = dependency('libdw', required: wanted, include_type: 'system')
-libiberty = cc.find_library('iberty', has_headers: 'libiberty/demangle.h', required: wanted)
+libstdcxx = cc.find_library('stdc++', required: wanted)
 python = find_program('python3', required: wanted)
 
 missing = []
-foreach name, requirement : {'libdw': libdw, 'libiberty': libiberty, 'Python': python}
+foreach name, requirement : {'libdw': libdw, 'libstdc++': libstdcxx, 'Python': python}
   if not requirement.found()
     missing += name
   endif
@@ -29,7 +29,7 @@ common_sources = files('common/job_place.c', 'common/node_folder.c', 'common/pro
 subdir('inject')
 subdir('finisher')
 
-finisher_dependencies = [glib, otf2, libdw, libiberty, capstone, threads]
+finisher_dependencies = [glib, otf2, libdw, libstdcxx, capstone, threads]
 finisher_library = static_library('finisher', finisher_sources, common_sources, 'common/report.c',
   include_directories: root_include,
   dependencies: finisher_dependencies)

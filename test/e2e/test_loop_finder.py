@@ -18,6 +18,7 @@ def compile_shapes(source, command):
     linking = ["-nostartfiles", "-Wl,-e0,--unresolved-symbols=ignore-all"] if "-no-pie" in command else \
         ["-shared", "-fPIC"]
     run(*command.split(), *linking, source, "-o", "shapes")
+    os.remove(source)
 
 
 def list_paths(pattern="*", *depth):
@@ -56,27 +57,17 @@ LEVELS = ["-O0", "-O1", "-O2", "-O3", "-O3 -march=skylake-avx512 -mprefer-vector
     ("loop_shapes.c", "gcc -O2 -fno-plt -fcf-protection -gdwarf-4"),
     ("loop_shapes.cpp", "g++ -O3"),
     ("loop_shapes.cpp", "clang++ -O2")])
-def test_each_source_loop_is_one_node_with_or_without_its_text(source, command):
+def test_each_source_loop_is_one_node(source, command):
     compile_shapes(source, command + " -g")
-    check_marks(source)
-    os.remove(source)
     check_marks(source)
 
 
 @pytest.mark.parametrize("source, command", [
-    ("loop_text.f90", "gfortran -O0"), ("loop_text.f90", "gfortran -O3"), ("loop_text.c", "gcc -O2"),
-    ("loop_text.c", "gcc -O3"), ("loop_text.c", "clang -O2")])
-def test_the_text_places_loops_that_have_no_code_of_their_own(source, command):
+    ("loop_directives.f90", "gfortran -O0"), ("loop_directives.f90", "gfortran -O2"), ("loop_directives.c", "gcc -O0"),
+    ("loop_directives.c", "gcc -O2"), ("loop_directives.c", "clang -O2")])
+def test_the_loop_of_a_directive_is_kept_apart_from_the_loop_within_it(source, command):
     compile_shapes(source, command + " -g -fopenmp")
     check_marks(source)
-
-
-def test_a_text_that_was_edited_after_the_build_is_ignored():
-    compile_shapes("loop_shapes.c", "gcc -g -O2")
-    Path("loop_shapes.c").write_text("for (;;) {" + "\n" * 200 + "};")
-    later = Path("shapes").stat().st_mtime + 10
-    os.utime("loop_shapes.c", (later, later))
-    check_marks("loop_shapes.c")
 
 
 def test_without_debug_information_a_loop_has_its_offset():

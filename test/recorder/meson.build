@@ -2,7 +2,7 @@ if not have_recorder
   subdir_done()
 endif
 
-foreach name : ['clock', 'comms', 'compact', 'filter', 'records', 'requests', 'skews']
+foreach name : ['clock', 'comms', 'compact', 'cxx', 'filter', 'records', 'requests', 'skews']
   test('recorder ' + name, executable('test_' + name, 'test_' + name + '.c', dependencies: [finisher, cmocka]),
     suite: 'recorder')
 endforeach

@@ -1,6 +1,5 @@
 /* The parts of the loop finder that need no compiler. test/e2e/test_loop_finder.py has those that do. */
 #include "recorder/finisher/binary/nest.h"
-#include "recorder/finisher/binary/statements.h"
 #include "recorder/finisher/binary/x86_64/decode.h"
 #include "test/recorder/unit.h"
 
@@ -79,53 +78,6 @@ TEST(instructions_are_measured_without_capstone)
     assert_int_equal(x86_measure((const uint8_t *)"\x62\xf2\xf5\x48\xb8", 5), 0);
 }
 
-static void assert_statements(void (*scan)(const char *, GArray *), const char *text, const char *answer)
-{
-    g_autoptr(GArray) statements = g_array_new(FALSE, FALSE, sizeof(struct statement));
-    scan(text, statements);
-    g_autoptr(GString) found = g_string_new("");
-    for (guint i = 0; i < statements->len; i++) {
-        const struct statement *statement = &g_array_index(statements, struct statement, i);
-        g_string_append_printf(found, "%d,%d-%d ", statement->first_line, statement->line, statement->last_line);
-    }
-    assert_string_equal(g_strchomp(found->str), answer);
-}
-
-TEST(loops_of_c_are_scanned)
-{
-    assert_statements(statements_scan_c,
-                      "void f() {\r\n"
-                      "#pragma omp parallel for \\\r\n private(j)\r\n"
-                      "for (;;) /* while ( */\r\n"
-                      "  if (a == '}') b(\"for {\");\r\n"
-                      "  else { c(1'000); }\r\n"
-                      "again: do\r\n"
-                      "  g([] { while (x) y(); }); // do\r\n"
-                      "while (z);\r\n"
-                      "}",
-                      "2,4-6 7,7-9 8,8-8");
-    assert_statements(statements_scan_c, "}) for (;;) { /* cut off", "1,1-0");
-    g_autofree char *deep = g_strnfill(1000000, '(');
-    assert_statements(statements_scan_c, deep, "");
-}
-
-TEST(loops_of_fortran_are_scanned)
-{
-    assert_statements(statements_scan_fortran,
-                      "!$OMP PARALLEL DO\r\n"
-                      "rows: DO j = 1, m ! end do\r\n"
-                      "  dot = 1; do = 2; do1 = 3\r\n"
-                      "  do while (x); print *, 'a; end do'\r\n"
-                      "  enddo\r\n"
-                      "END DO rows\r\n"
-                      "c do not\n"
-                      "      do 10, j = 1, m\n"
-                      "      do 10 i = 1, n\n"
-                      "   10 continue\n"
-                      "do\n",
-                      "1,2-6 4,4-5 8,8-10 9,9-10 11,11-0");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -135,8 +87,6 @@ int main(void)
         cmocka_unit_test(a_loop_with_two_entries_is_found_with_its_inner_loop),
         cmocka_unit_test(a_handler_that_rejoins_a_loop_adds_none),
         cmocka_unit_test(instructions_are_measured_without_capstone),
-        cmocka_unit_test(loops_of_c_are_scanned),
-        cmocka_unit_test(loops_of_fortran_are_scanned),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

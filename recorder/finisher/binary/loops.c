@@ -24,7 +24,6 @@ struct loop_finder {
     struct image *image;
     struct code_reader reader;
     struct source_index *sources;
-    struct statement_index *statements;
     GHashTable *calls;
     GHashTable *functions; /* by start */
     GHashTable *parts;     /* the same, by the start of any of their parts */
@@ -45,7 +44,7 @@ struct loop_finder *loop_finder_new(const struct binary *binary, struct source_i
     *finder = (struct loop_finder){.image = image,
                                    .reader = {image, machine_new(image), g_hash_table_new(NULL, NULL)},
                                    .sources = sources,
-                                   .statements = statement_index_new(binary_modified(binary)),
+
                                    .calls = calls,
                                    .functions = g_hash_table_new_full(NULL, NULL, NULL, function_free),
                                    .parts = g_hash_table_new(NULL, NULL)};
@@ -56,7 +55,6 @@ void loop_finder_free(struct loop_finder *finder)
 {
     g_hash_table_unref(finder->parts);
     g_hash_table_unref(finder->functions);
-    statement_index_free(finder->statements);
     g_hash_table_unref(finder->reader.callees);
     g_clear_pointer(&finder->reader.machine, machine_free);
     image_free(finder->image);
@@ -95,7 +93,7 @@ static struct function *function_analyse(const struct loop_finder *finder, struc
     struct graph graph;
     graph_build(&graph, code_read(&finder->reader, symbol), symbol.span.start, finder->reader.machine);
     g_autoptr(GPtrArray) loops = nest_find(&graph);
-    g_autofree struct source_place *origins = origins_find(&graph, loops, finder->sources, finder->statements);
+    g_autofree struct source_place *origins = origins_find(&graph, loops, finder->sources);
 
     struct function *function = g_new(struct function, 1);
     *function =

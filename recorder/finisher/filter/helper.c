@@ -2,6 +2,7 @@
 
 #include "recorder/common/report.h"
 #include "recorder/finisher/filter/filter.h"
+#include "recorder/finisher/symbols/cxx.h"
 #include "recorder/finisher/symbols/fortran.h"
 
 #include <dwarf.h>
@@ -9,10 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* libiberty would declare a basename of its own. */
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
 
 struct file_search {
     GHashTable *files; /* by a function's address */
@@ -46,14 +43,11 @@ static void files_read(GHashTable *files, Dwfl_Module *module)
 static bool symbol_is_excluded(const struct filter *filter, const char *versioned, const char *file, bool has_fortran)
 {
     g_autofree char *symbol = g_strndup(versioned, strcspn(versioned, "@"));
-    char *full = cplus_demangle(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_GNU_V3);
-    char *bare = cplus_demangle(symbol, DMGL_GNU_V3);
+    g_autofree char *full = cxx_demangle(symbol);
+    g_autofree char *bare = cxx_demangle_bare(symbol);
     g_autofree char *procedure = has_fortran && !full ? fortran_demangle(symbol, NULL) : NULL;
     const char *const names[] = {full ? full : symbol, full ? bare : procedure, NULL};
-    bool is_excluded = filter_excludes(filter, &(struct filter_subject){names, symbol, file});
-    free(full);
-    free(bare);
-    return is_excluded;
+    return filter_excludes(filter, &(struct filter_subject){names, symbol, file});
 }
 
 static bool module_has_fortran(Dwfl_Module *module, int symbol_count)

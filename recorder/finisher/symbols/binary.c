@@ -13,7 +13,6 @@ struct binary {
     Dwfl_Module *module;
     GArray *symbols; /* by start */
     bool has_fortran;
-    time_t modified;
     struct binary *stripped; /* has the code, if this file has only debug information */
 };
 
@@ -66,7 +65,6 @@ static const char *binary_load(struct binary *binary, const char *path, const st
     if (!S_ISREG(status.st_mode))
         return "it is not a regular file";
 
-    binary->modified = status.st_mtime;
     binary->session = dwfl_begin(&callbacks);
     binary->module = dwfl_report_elf(binary->session, path, path, -1, 0, true);
     if (!binary->module || dwfl_report_end(binary->session, NULL, NULL) != 0)
@@ -154,11 +152,6 @@ Elf *binary_code(const struct binary *binary)
         if (gelf_getshdr(section, &header) && header.sh_type == SHT_NOBITS && (header.sh_flags & SHF_EXECINSTR))
             return binary->stripped ? binary_code(binary->stripped) : NULL;
     return elf;
-}
-
-time_t binary_modified(const struct binary *binary)
-{
-    return binary->modified;
 }
 
 bool binary_has_fortran(const struct binary *binary)

@@ -6,7 +6,6 @@
 
 #include <elfutils/libdwfl.h>
 #include <stdbool.h>
-#include <time.h>
 
 struct symbol {
     struct span span;
@@ -22,7 +21,6 @@ void binary_close(struct binary *binary);
 Dwfl_Module *binary_module(const struct binary *binary);
 /* The file that has the machine code, or NULL if only one with debug information was found. */
 Elf *binary_code(const struct binary *binary);
-time_t binary_modified(const struct binary *binary);
 bool binary_has_fortran(const struct binary *binary);
 /* The function symbol that covers the address, or NULL. */
 const struct symbol *binary_find_function(const struct binary *binary, uint64_t address);

@@ -1,14 +1,10 @@
 #include "recorder/finisher/symbols/spelling.h"
 
+#include "recorder/finisher/symbols/cxx.h"
 #include "recorder/finisher/symbols/fortran.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
-
-/* libiberty would declare a basename of its own. */
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
 
 char *symbol_strip(const char *symbol)
 {
@@ -31,21 +27,18 @@ char *symbol_demangle(const char *symbol, const struct binary *binary, const str
             return name;
         g_free(name);
     }
-    char *demangled = cplus_demangle(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_GNU_V3);
-    char *name = g_strdup(demangled ? demangled : symbol);
-    free(demangled);
-    return name;
+    char *demangled = cxx_demangle(symbol);
+    return demangled ? demangled : g_strdup(symbol);
 }
 
 /* A C++ function's parameters would drown the rest. */
 char *symbol_name_briefly(const char *symbol, const struct binary *binary)
 {
     g_autofree char *stripped = symbol_strip(symbol);
-    char *demangled = cplus_demangle(stripped, DMGL_GNU_V3);
-    char *name = !demangled && binary && binary_has_fortran(binary) ? fortran_demangle(stripped, NULL)
-                                                                    : g_strdup(demangled ? demangled : stripped);
-    free(demangled);
-    return name;
+    char *demangled = cxx_demangle_bare(stripped);
+    if (demangled)
+        return demangled;
+    return binary && binary_has_fortran(binary) ? fortran_demangle(stripped, NULL) : g_steal_pointer(&stripped);
 }
 
 char *symbol_label(const char *symbol, uint64_t offset)
@@ -60,9 +53,8 @@ char *symbol_name_variable(const char *symbol, const struct binary *binary)
     g_autofree char *stripped = symbol_strip(symbol);
     if (g_regex_match_simple("^[^.]+(\\.\\d+)+$", stripped, G_REGEX_RAW, 0))
         stripped[strcspn(stripped, ".")] = '\0';
-    char *demangled = cplus_demangle(stripped, DMGL_PARAMS | DMGL_ANSI | DMGL_GNU_V3);
-    char *name = !demangled && binary_has_fortran(binary) ? fortran_demangle_variable(stripped)
-                                                          : g_strdup(demangled ? demangled : stripped);
-    free(demangled);
-    return name;
+    char *demangled = cxx_demangle(stripped);
+    if (demangled)
+        return demangled;
+    return binary_has_fortran(binary) ? fortran_demangle_variable(stripped) : g_steal_pointer(&stripped);
 }
