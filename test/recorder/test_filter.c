@@ -1,5 +1,4 @@
 #include "recorder/finisher/filter/filter.h"
-#include "recorder/finisher/filter/words.h"
 #include "test/recorder/unit.h"
 
 #include <string.h>
@@ -73,6 +72,7 @@ TEST(the_way_of_saving_does_not_matter)
         g_autofree char *wide = g_convert(text, -1, encodings[i], "UTF-8", NULL, &size, NULL);
         assert_true(bytes_exclude(wide, size, "foo"));
     }
+    assert_true(excludes("# Latin-1: \xe9t\xe9\n" REGIONS("EXCLUDE foo"), "foo"));
     assert_null(filter_parse("#\0", 2, NULL));
 }
 
@@ -92,15 +92,10 @@ TEST(an_error_gives_the_line_and_the_remedy)
                                                               "SCOREP_REGION_NAMES_END or SCOREP_FILE_NAMES_END");
 }
 
-TEST(broken_utf16_is_read_no_further_than_its_end)
+TEST(broken_utf16_is_refused)
 {
-    /* Its start is longer in UTF-8 than the whole is, and it ends in half a surrogate pair. */
-    char bytes[400] = "\xff\xfe";
-    memset(bytes + 2, 0xe0, 200);
-    memset(bytes + 202, 0xd8, 2);
-    g_autofree char *text = filter_text_decode(bytes, 204, NULL);
-    assert_non_null(text);
-    assert_int_equal(strlen(text), 204);
+    /* It ends in half a surrogate pair. */
+    assert_refused("\xff\xfe\xe0\xe0\xd8\xd8", "line 1: this is not text. Save the file as UTF-8");
 }
 
 int main(void)
@@ -112,7 +107,7 @@ int main(void)
         cmocka_unit_test(a_backslash_makes_the_next_character_plain),
         cmocka_unit_test(the_way_of_saving_does_not_matter),
         cmocka_unit_test(an_error_gives_the_line_and_the_remedy),
-        cmocka_unit_test(broken_utf16_is_read_no_further_than_its_end),
+        cmocka_unit_test(broken_utf16_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

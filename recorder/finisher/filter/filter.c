@@ -4,6 +4,7 @@
 #include "recorder/finisher/filter/words.h"
 
 #include <fnmatch.h>
+#include <stdint.h>
 #include <string.h>
 
 #define KEYWORD_PREFIX "SCOREP_"
@@ -109,9 +110,14 @@ static bool parser_take(struct parser *parser, const char *word, unsigned line, 
 
 struct filter *filter_parse(const char *bytes, size_t size, GError **error)
 {
-    g_autofree char *text = filter_text_decode(bytes, size, error);
-    if (!text)
+    /* UTF-16 begins with the byte 0xfe or 0xff. Other text is not decoded, since names are compared as bytes. */
+    g_autofree char *text = size > 0 && (uint8_t)bytes[0] >= 0xfe
+                                ? g_convert(bytes, (gssize)size, "UTF-8", "UTF-16", NULL, &size, NULL)
+                                : g_strndup(size > 0 ? bytes : "", size);
+    if (!text || strlen(text) != size) {
+        error_set(error, "line 1: this is not text. Save the file as UTF-8");
         return NULL;
+    }
     g_autoptr(filter_rules) filter = g_new(struct filter, 1);
     filter->patterns = g_string_chunk_new(size / 2 + 1);
     for (enum block block = BLOCK_FILES; block < BLOCK_NONE; block++)
