@@ -2,6 +2,8 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
+#include "check.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -10,14 +12,6 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#define CHECK(condition)                                                        \
-    do {                                                                        \
-        if (!(condition)) {                                                     \
-            fprintf(stderr, "%s:%d: not %s\n", __FILE__, __LINE__, #condition); \
-            exit(99);                                                           \
-        }                                                                       \
-    } while (0)
 
 /* The condition variables of programs that were linked with a very old glibc. */
 __typeof__(pthread_cond_init) old_cond_init;
