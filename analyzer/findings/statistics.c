@@ -151,6 +151,6 @@ statistic_array statistics_gather(const struct trace *trace, struct exchange *ex
     statistic_array statistics = {0};
     exchange_each_location(exchange, measure_location,
                            &(struct measuring){trace, exchange, working_phase_bounds(trace)});
-    exchange_collect_into(&figures, exchange, COLLECTOR);
-    return figures;
+    exchange_collect_into(&statistics, exchange, COLLECTOR);
+    return statistics;
 }
