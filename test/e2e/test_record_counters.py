@@ -22,7 +22,7 @@ def can_count():
 @pytest.fixture(scope="module")
 def counted(tmp_path_factory):
     if not can_count():
-        pytest.skip("PAPI is missing, or the kernel refuses perf events")
+        pytest.skip("the kernel refuses perf events" if shutil.which("papi_command_line") else "needs PAPI")
     return build("counted.c", *FLAGS, "-pthread", output=tmp_path_factory.mktemp("counted") / "counted")
 
 
