@@ -44,7 +44,10 @@ def test_lammps_findings_name_its_functions():
     run("tracerec", "mpirun", "-n", 2, "lmp", "-in", "in.melt")
     cube = Cube()
     cube.assert_all_matched()
-    assert re.search(r"LAMMPS_NS::\w+::\w+", cube.summary)
+    causes = [finding for finding in cube.data["findings"]
+              if finding["kind"] == "cause" and "LAMMPS_NS::Verlet::run" in cube.paths[finding["callpath"]]]
+    assert any("`LAMMPS_NS::PairLJCut::compute" in cause["text"] and cause["ranks"] == [0] for cause in causes), \
+        cube.summary
 
 
 def test_a_copy_installed_from_the_release_archive_works_without_its_source():

@@ -50,7 +50,7 @@ def test_options_and_paths_with_spaces_reach_a_second_host(app, prefix):
     result = run("it's installed/bin/tracerec", "-o", 'a "$b", c.otf2', "--max-size", "1M", *second_host(), "my app",
                  12000, "none")
     assert "ranks 0-1 reached --max-size" in result.stderr
-    assert all(0 < count < 12000 for count in barriers('a "$b", c.otf2'))
+    assert [0 < count < 12000 for count in barriers('a "$b", c.otf2')] == [True, True]
 
 
 def test_the_users_preload_and_fork_agent_stay(app):

@@ -58,7 +58,8 @@ def test_calls_and_unwound_frames_are_the_same_nodes(program):
     assert len([path for path in cube.paths if path.endswith("> step")]) == 1
     assert cube.value("visits", "> step$") == 3
     assert 0.06 <= cube.value("time", "> nap") < 3
-    assert all("line" in node for path, node in zip(cube.paths, cube.data["callpaths"]) if path.endswith("Barrier"))
+    assert {"line" in node for path, node in zip(cube.paths, cube.data["callpaths"])
+            if path.endswith("Barrier")} == {True}
 
 
 def test_inlined_functions_are_named_without_debug_information():

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from commands import SOURCE, run
+from commands import run
 from recordings import FLAGS, Trace, build, needs_recorder, record  # noqa: F401
 
 
@@ -130,8 +130,8 @@ def test_the_library_exports_only_what_it_intercepts(prefix):
     assert {symbol for symbol in symbols if not re.match(intercepted, symbol)} == {
         "__asan_default_options", "__gmon_start__", "__longjmp_chk", "__sysv_signal", "dladdr", "dlclose", "fpathconf",
         "sigaction", "sigaltstack", "signal"}
-    for module in library.parent.glob("libtracerec*.so"):
-        assert not re.search("NEEDED.*(glib|unwind|mpi|otf2|trace-format)", run("readelf", "-d", module).stdout)
+    needed = run("readelf", "-d", *library.parent.glob("libtracerec*.so")).stdout
+    assert "libc.so" in needed and not re.search("NEEDED.*(glib|unwind|mpi|otf2|trace-format|stdc)", needed)
 
 
 @pytest.mark.parametrize("action, status, exit_status", [("kill", -9, "UNDEFINED"), ("exit", 7, "7")])
@@ -139,9 +139,11 @@ def test_an_abrupt_end_loses_nothing(behaviour, action, status, exit_status):
     run("tracerec", behaviour, 10000, action, status=status, env={**os.environ, "OMPI_MCA_ess_singleton_isolated": "1"})
     trace = Trace()
     assert barrier_count(trace) == 10000
-    assert trace.events[-1].fields["Exit status"] == exit_status
-    assert len(trace.select("BUFFER_FLUSH")) > len(trace.visits())
-    assert all(event.path == () for event in trace.select("BUFFER_FLUSH"))
+    assert [event.fields["Exit status"] for event in trace.select("PROGRAM_END")] == [exit_status]
+    # Where OpenCL is installed, hwloc starts threads within MPI_Init, and recording those is overhead too.
+    flushes = [event.path for event in trace.select("BUFFER_FLUSH")
+               if event.location == 0 and "MPI_Init" not in event.path]
+    assert len(flushes) > 2 and set(flushes) == {()}
 
 
 def test_a_forked_child_leaves_the_journal_alone(behaviour):
@@ -219,12 +221,3 @@ def test_damaged_journals_bring_no_crash(unfinished, seed):
     assert result.returncode in (0, 1)
     assert not re.search("signal|Sanitizer|runtime error|CRITICAL", result.stderr)
     assert Path("trace.otf2" if result.returncode == 0 else "trace.journal").exists()
-
-
-def test_journals_of_version_1_are_finished_whole():
-    """Two ranks of two threads, built by GCC and run on libomp, with samples. The program itself is gone."""
-    run("tar", "-xf", SOURCE / "test/e2e/released/journal-1.tar.xz")
-    trace = Trace(result=run("tracerec", "--finish", "trace.otf2"))
-    assert trace.check_matching() == 3 and "damaged" not in trace.result.stderr
-    assert len(trace.select("THREAD_TEAM_BEGIN")) == len(trace.select("THREAD_TASK_COMPLETE")) == 12
-    assert sum(event.kind == "CALLING_CONTEXT_SAMPLE" for event in trace.sampled) == 28

@@ -43,8 +43,8 @@ def test_loops_lie_beneath_their_construct_and_around_inlined_functions():
     path = rf"main > !\$omp parallel[^>]* > {shared} > {outer} > smooth > {inner}$"
     assert cube.value("samples", path) > 0.8 * cube.value("samples", "parallel")
     regions = Trace(only="PROGRAM").definitions["REGION"].values()
-    assert all('"inlined"' in region["line"] for region in regions if region["Name"].startswith('"smooth"'))
-    assert all(region["Role"] == "LOOP" for region in regions if region["Name"].startswith('"loop at'))
+    assert {'"inlined"' in region["line"] for region in regions if region["Name"].startswith('"smooth"')} == {True}
+    assert {region["Role"] for region in regions if region["Name"].startswith('"loop at')} == {"LOOP"}
 
     run("tracerec", "--loop-depth", 0, "-o", "flat.otf2", program)
     paths = Cube("flat.otf2").paths

@@ -60,10 +60,10 @@ def test_the_extra_function_of_one_rank_is_the_top_finding(sampled, spinning):
             # Five standard deviations of so few samples.
             assert times[name] / sum(times.values()) == pytest.approx(share, abs=0.1)
     assert cube.value("comp", "extra", rank=0) == 0
-    # On a busy machine, preemption is a greater cause of waiting.
-    if cube.value("off_cpu") < 0.25 * truth[1, "extra"]:
-        top = cube.data["findings"][0]
-        assert "steps > extra" in cube.paths[top["callpath"]] and top["ranks"] == [1]
+    # On a busy machine, preemption is a greater cause of waiting than any function.
+    top = next(finding for finding in cube.data["findings"]
+               if finding["kind"] == "cause" and not re.search(OFF, cube.paths[finding["callpath"]]))
+    assert "steps > extra" in cube.paths[top["callpath"]] and top["ranks"] == [1]
     assert cube.value("delay", "steps > extra") > cube.value("delay", "steps > (stencil|reduce)")
     assert sum(path.endswith("> steps") for path in cube.paths) == 1
 

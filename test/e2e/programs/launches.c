@@ -58,6 +58,8 @@ static void job_fail(const char *action)
         MPI_Abort(WORLD, 9);
     if (strcmp(action, "exit") == 0)
         exit(7);
+    /* An OpenCL runtime, which MPI loads through hwloc, would catch it and return. */
+    signal(SIGSEGV, SIG_DFL);
     raise(strcmp(action, "segfault") == 0 ? SIGSEGV : SIGKILL);
 }
 
