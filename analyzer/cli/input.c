@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "analyzer/analysis/analysis_result.h"
+#include "analyzer/analysis/fields/analysis_result.h"
 #include "analyzer/cli/outputs.h"
 #include "analyzer/result/read.h"
 #include "analyzer/support/text.h"

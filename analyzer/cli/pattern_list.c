@@ -1,7 +1,7 @@
 #include "analyzer/cli/pattern_list.h"
 
+#include "analyzer/analysis/summary/summary.h"
 #include "analyzer/support/text.h"
-#include "analyzer/write/text/summary.h"
 
 static void append_subtrees(GString *out, const struct catalog *catalog, uint32_t parent, unsigned depth)
 {

@@ -8,5 +8,4 @@ analyzer_sources += files(
   'html/packing.c', 'html/report.c', 'html/row_code.c', 'html/sources.c', 'html/tables.c',
   'json/cube_json.c', 'json/json_text.c',
   'perfetto/perfetto.c',
-  'text/findings_text.c', 'text/post_mortem_text.c', 'text/region_tables.c', 'text/summary.c',
 )

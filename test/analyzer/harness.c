@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analyzer/analysis/analysis_result.h"
+#include "analyzer/analysis/fields/analysis_result.h"
+#include "analyzer/analysis/summary/summary.h"
 #include "analyzer/write/json/cube_json.h"
-#include "analyzer/write/text/summary.h"
 #include "team_of_workers.h"
 #include "test/builder/builder.h"
 

@@ -1,5 +1,5 @@
 /* An OTF2 archive of up to four locations, through the decoder and all stages after it. */
-#include "analyzer/analysis/analysis_result.h"
+#include "analyzer/analysis/fields/analysis_result.h"
 #include "test/fuzz/target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

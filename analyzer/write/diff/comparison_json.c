@@ -1,4 +1,4 @@
-#include "analyzer/analysis/json_values.h"
+#include "analyzer/result/json_values.h"
 #include "analyzer/write/diff/comparison.h"
 
 enum { COMPARISON_FORMAT_VERSION = 1 };

@@ -2,11 +2,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "analyzer/analysis/summary/summary.h"
 #include "analyzer/findings/names.h"
 #include "analyzer/support/sort.h"
 #include "analyzer/support/text.h"
 #include "analyzer/write/diff/comparison.h"
-#include "analyzer/write/text/summary.h"
 
 enum { NUMBER_WIDTH = 10, LABEL_WIDTH = SCREEN_WIDTH - 4 * NUMBER_WIDTH - 2, MAX_CALLPATHS = 4 };
 

@@ -1,9 +1,9 @@
-#include "analyzer/write/text/summary.h"
+#include "analyzer/analysis/summary/summary.h"
 
+#include "analyzer/analysis/summary/findings_text.h"
+#include "analyzer/analysis/summary/post_mortem_text.h"
+#include "analyzer/analysis/summary/region_tables.h"
 #include "analyzer/support/text.h"
-#include "analyzer/write/text/findings_text.h"
-#include "analyzer/write/text/post_mortem_text.h"
-#include "analyzer/write/text/region_tables.h"
 
 enum { BAR_WIDTH = 40 };
 

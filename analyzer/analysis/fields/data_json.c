@@ -1,6 +1,6 @@
-#include "analyzer/analysis/data_json.h"
+#include "analyzer/analysis/fields/data_json.h"
 
-#include "analyzer/analysis/json_values.h"
+#include "analyzer/result/json_values.h"
 
 /* The rest of the objects have their totals only, so that the field stays small for any number of threads. */
 enum { MOST_OBJECTS = 200, MOST_CELLS = 100000 };

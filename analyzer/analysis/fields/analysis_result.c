@@ -1,12 +1,12 @@
-#include "analyzer/analysis/analysis_result.h"
+#include "analyzer/analysis/fields/analysis_result.h"
 
-#include "analyzer/analysis/data_json.h"
-#include "analyzer/analysis/diagnosis_json.h"
-#include "analyzer/analysis/json_values.h"
-#include "analyzer/analysis/post_mortem_json.h"
-#include "analyzer/analysis/timeline_json.h"
+#include "analyzer/analysis/fields/data_json.h"
+#include "analyzer/analysis/fields/diagnosis_json.h"
+#include "analyzer/analysis/fields/post_mortem_json.h"
+#include "analyzer/analysis/fields/timeline_json.h"
+#include "analyzer/analysis/summary/summary.h"
+#include "analyzer/result/json_values.h"
 #include "analyzer/support/sort.h"
-#include "analyzer/write/text/summary.h"
 #include "config.h"
 
 static json_t *with_position(json_t *object, const char *file, uint32_t line)

@@ -1,8 +1,8 @@
-#include "analyzer/write/text/findings_text.h"
+#include "analyzer/analysis/summary/findings_text.h"
 
+#include "analyzer/analysis/summary/summary.h"
 #include "analyzer/findings/names.h"
 #include "analyzer/support/text.h"
-#include "analyzer/write/text/summary.h"
 
 /* What is left of a screen after the summary's other parts. */
 enum { MAX_FINDINGS = 5, MAX_LINES = 24 };

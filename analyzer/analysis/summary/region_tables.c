@@ -1,10 +1,10 @@
-#include "analyzer/write/text/region_tables.h"
+#include "analyzer/analysis/summary/region_tables.h"
 
 #include <string.h>
 
+#include "analyzer/analysis/summary/summary.h"
 #include "analyzer/findings/names.h"
 #include "analyzer/support/text.h"
-#include "analyzer/write/text/summary.h"
 
 enum {
     NAME_COLUMNS = 44,

@@ -1,6 +1,6 @@
-#include "analyzer/analysis/diagnosis_json.h"
+#include "analyzer/analysis/fields/diagnosis_json.h"
 
-#include "analyzer/analysis/json_values.h"
+#include "analyzer/result/json_values.h"
 
 static json_t *factors_json(const struct factors *factors)
 {

@@ -1,6 +1,6 @@
-#include "analyzer/analysis/post_mortem_json.h"
+#include "analyzer/analysis/fields/post_mortem_json.h"
 
-#include "analyzer/analysis/json_values.h"
+#include "analyzer/result/json_values.h"
 
 static json_t *blocked_op_json(const struct blocked_op *blocked_op, const struct trace *trace)
 {

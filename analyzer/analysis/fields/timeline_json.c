@@ -1,7 +1,7 @@
 /* The timeline and the messages as cube.json has them; docs/timeline.md describes the fields. */
-#include "analyzer/analysis/timeline_json.h"
+#include "analyzer/analysis/fields/timeline_json.h"
 
-#include "analyzer/analysis/json_values.h"
+#include "analyzer/result/json_values.h"
 
 /* Most numbers in these lists are small. Each of those is made once, as a number takes four times a reference's room.
  */

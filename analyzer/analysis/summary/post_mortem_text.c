@@ -1,11 +1,11 @@
-#include "analyzer/write/text/post_mortem_text.h"
+#include "analyzer/analysis/summary/post_mortem_text.h"
 
 #include <inttypes.h>
 
+#include "analyzer/analysis/summary/summary.h"
 #include "analyzer/findings/names.h"
 #include "analyzer/support/sort.h"
 #include "analyzer/support/text.h"
-#include "analyzer/write/text/summary.h"
 
 enum { MAX_GROUPS = 8, MAX_DEADLOCKS = 2, MAX_CYCLE = 6 };
 
