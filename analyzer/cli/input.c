@@ -5,7 +5,6 @@
 #include "analyzer/analysis/fields/analysis_result.h"
 #include "analyzer/cli/outputs.h"
 #include "analyzer/result/read.h"
-#include "analyzer/support/text.h"
 
 #define CLEAR_LINE "\r\033[K"
 
@@ -50,23 +49,4 @@ void input_free(struct input *input)
     result_free(&input->result);
     if (input->analysis.catalog)
         analysis_free(&input->analysis);
-}
-
-GString *input_summarise(const struct input *input)
-{
-    const struct result *result = &input->result;
-    const json_t *lines = json_object_get(result->fields, "summary");
-    g_autofree char *name = text_printable(input->analysis.anchor ?: input->path);
-    GString *out = g_string_append(g_string_new(name), ": ");
-    for (size_t i = 0; i < json_array_size(lines); i++) {
-        g_autofree char *line = text_printable(json_string_value(json_array_get(lines, i)) ?: "");
-        g_string_append_printf(out, "%s\n", line);
-    }
-    if (!json_array_size(lines)) {
-        g_autofree char *metrics = text_count(result->metrics.count, "metric");
-        g_autofree char *callpaths = text_count(result->callpaths.count, "call path");
-        g_autofree char *locations = text_count(result->locations.count, "location");
-        g_string_append_printf(out, "%s, %s, %s; the cube holds no summary\n", metrics, callpaths, locations);
-    }
-    return out;
 }

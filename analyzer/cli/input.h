@@ -17,6 +17,3 @@ bool input_is_cube(const char *path);
 bool input_load(struct input *input, const char *path, struct catalog *catalog, const struct options *options,
                 GError **error);
 void input_free(struct input *input);
-
-/* For the terminal. */
-GString *input_summarise(const struct input *input);

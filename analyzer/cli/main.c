@@ -9,7 +9,7 @@
 #include "analyzer/cli/pattern_list.h"
 #include "analyzer/cli/threshold.h"
 #include "analyzer/support/text.h"
-#include "analyzer/write/perfetto/perfetto.h"
+#include "analyzer/write/writers.h"
 #include "config.h"
 
 enum { EXIT_USAGE = 2, EXIT_ABOVE_LIMIT = 3 };
@@ -43,7 +43,7 @@ static bool report(const struct input *input, const struct options *options, GEr
     for (char **output = options->outputs; output && *output; output++)
         if (!output_write(*output, &input->result, error))
             return false;
-    return print(input_summarise(input), error);
+    return print(summary_text(&input->result, input->analysis.anchor ?: input->path), error);
 }
 
 typedef ARRAY(struct threshold) threshold_array;
@@ -89,7 +89,7 @@ static int analyse(struct catalog *catalog, const struct options *options, GErro
             status =
                 report(&input, options, error) ? thresholds_check(&thresholds, &input.result, error) : EXIT_FAILURE;
         if (is_loaded && input.analysis.trace)
-            perfetto_assist(&input.analysis);
+            event_stream_serve(&input.analysis.activity, input.analysis.exchange);
 #ifdef __SANITIZE_ADDRESS__
         /* The leak check does not follow pointers through the temporary file, and would take the result for lost. */
         input_free(&input);

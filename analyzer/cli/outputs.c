@@ -4,11 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "analyzer/write/csv/csv.h"
-#include "analyzer/write/cubex/cubex.h"
-#include "analyzer/write/html/report.h"
-#include "analyzer/write/json/cube_json.h"
-#include "analyzer/write/perfetto/perfetto.h"
+#include "analyzer/write/writers.h"
 
 static const struct format {
     const char *ending;

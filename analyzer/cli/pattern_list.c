@@ -1,6 +1,5 @@
 #include "analyzer/cli/pattern_list.h"
 
-#include "analyzer/analysis/summary/summary.h"
 #include "analyzer/support/text.h"
 
 static void append_subtrees(GString *out, const struct catalog *catalog, uint32_t parent, unsigned depth)

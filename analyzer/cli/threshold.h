@@ -1,6 +1,7 @@
 /* A limit on a metric's share of the run, for the user's CI. */
 #pragma once
 
+#include "analyzer/catalog/catalog.h"
 #include "analyzer/result/result.h"
 
 struct threshold {

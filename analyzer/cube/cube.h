@@ -5,14 +5,7 @@
 #include "analyzer/catalog/catalog.h"
 #include "analyzer/exchange/exchange.h"
 #include "analyzer/replay/slices.h"
-
-/* A value includes the metric's children and excludes the call path's callees. Times are in nanoseconds. */
-struct cell {
-    uint32_t metric, location;
-    int64_t value;
-};
-
-typedef ARRAY(struct cell) cell_array;
+#include "analyzer/result/cell.h"
 
 struct cube {
     size_t callpath_count;

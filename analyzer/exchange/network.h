@@ -10,8 +10,6 @@
 #include "analyzer/support/array.h"
 #include "analyzer/support/failure.h"
 
-typedef ARRAY(char) byte_array;
-
 struct network {
     uint32_t worker, worker_count;
     uint32_t neighbours; /* The workers on this machine, with this one. */
@@ -44,25 +42,6 @@ static inline int64_t network_min(const struct network *network, int64_t number)
 
 /* Whether all succeeded. If not, everyone's error is that of the first worker that failed. */
 bool network_agree(const struct network *network, bool succeeded, GError **error);
-
-static inline void *bytes_extend(byte_array *bytes, size_t size)
-{
-    array_reserve(bytes, bytes->count + size);
-    bytes->count += size;
-    return bytes->items + bytes->count - size;
-}
-
-static inline void bytes_append(byte_array *bytes, const void *data, size_t size)
-{
-    if (size)
-        memcpy(bytes_extend(bytes, size), data, size);
-}
-
-#define bytes_push(bytes, type) ((type *)bytes_extend(bytes, sizeof(type)))
-
-#define bytes_each(type, record, bytes)                             \
-    for (__typeof__(type) *(record) = (const void *)(bytes)->items; \
-         (bytes)->count && (const char *)(record) < (bytes)->items + (bytes)->count; (record)++)
 
 /* All workers' bytes, one after the other: for everyone, or else for the leader alone. */
 byte_array network_join_bytes(const struct network *network, const void *data, size_t size, bool for_all);

@@ -4,39 +4,9 @@
 
 #include "analyzer/support/text.h"
 
-enum { LONGEST_NAME = 60 };
-
-/* Removes the bracketed text that directly follows a name: "f(int)" and "v<T>", but not "(unknown)" or "operator<". */
-static void strip_arguments(GString *name)
-{
-    static const char brackets[] = "()<>";
-    for (size_t start = 1; start < name->len; start++) {
-        const char *open = name->str[start] == '(' ? brackets : name->str[start] == '<' ? brackets + 2 : NULL;
-        if (!open || !(g_ascii_isalnum(name->str[start - 1]) || strchr("_)]", name->str[start - 1])) ||
-            (start >= strlen("operator") && g_str_has_prefix(name->str + start - strlen("operator"), "operator")))
-            continue;
-        size_t end = start;
-        for (int depth = 0; end < name->len && (depth += (name->str[end] == open[0]) - (name->str[end] == open[1]));)
-            end++;
-        if (end == name->len)
-            return;
-        g_string_erase(name, (gssize)start, (gssize)(end + 1 - start));
-        start--;
-    }
-}
-
 char *name_of_region(const struct region *region)
 {
-    enum { LONGEST_PARSED = 4096 };
-    g_autofree char *start = g_utf8_substring(region->name, 0, MIN(g_utf8_strlen(region->name, -1), LONGEST_PARSED));
-    g_autoptr(GString) name = g_string_new(start);
-    strip_arguments(name);
-    if (g_str_has_suffix(name->str, " const"))
-        g_string_truncate(name, name->len - strlen(" const"));
-    if (g_utf8_strlen(name->str, -1) > LONGEST_NAME)
-        g_string_append(g_string_truncate(name, g_utf8_offset_to_pointer(name->str, LONGEST_NAME - 3) - name->str),
-                        "...");
-    return g_strdup(name->str);
+    return text_short_name(region->name);
 }
 
 char *name_of_callpath(const struct trace *trace, uint32_t callpath, size_t width)

@@ -1,9 +1,7 @@
 /* The analyzer's values as cube.json has them. NULL stands for a field that is left out, as json_pack's "o*" does. */
 #pragma once
 
-#include <jansson.h>
-
-#include "analyzer/model/trace.h"
+#include "analyzer/result/result.h"
 
 static inline json_t *json_index(uint32_t index)
 {

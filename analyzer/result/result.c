@@ -2,6 +2,12 @@
 
 #include <string.h>
 
+const char *const share_names[SHARE_COUNT] = {
+    [SHARE_COMPUTATION] = "computation", [SHARE_MPI] = "mpi",
+    [SHARE_THREADS] = "threads",         [SHARE_OVERHEAD] = "overhead",
+    [SHARE_MPI_WAITING] = "mpi_waiting", [SHARE_THREAD_WAITING] = "thread_waiting",
+    [SHARE_CRITICAL] = "critical"};
+
 uint32_t result_find_metric(const struct result *result, const char *id)
 {
     gpointer index;

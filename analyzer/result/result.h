@@ -3,7 +3,10 @@
 
 #include <jansson.h>
 
-#include "analyzer/cube/cube.h"
+#include "analyzer/result/cell.h"
+#include "analyzer/result/detail_item.h"
+#include "analyzer/support/failure.h"
+#include "analyzer/support/id_map.h"
 
 enum { CUBE_FORMAT_VERSION = 1 };
 
@@ -57,8 +60,13 @@ struct result {
     ARRAY(struct result_location) locations;
     ARRAY(struct result_row) rows; /* Sorted by metric and call path; none is empty. */
     struct result_slices slices;
-    const struct analysis *analysis; /* NULL if the result was read from a file. */
-    unsigned threads;                /* For writing it; 0 counts as 1. */
+    /*
+     * Hands over all calls with their waits, then the critical path, then the messages. They are too many to hold, and
+     * a file has none: if the result was read from one, this is NULL.
+     */
+    void (*stream_events)(const void *source, item_receiver *receive, void *context);
+    const void *event_source;
+    unsigned threads; /* For writing it; 0 counts as 1. */
     /* What the rows and the series of a file point into. */
     cell_array stored_cells;
     ARRAY(int64_t) stored_values;

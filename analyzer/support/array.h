@@ -67,3 +67,24 @@ void *array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
             array_free(from);                     \
         }                                         \
     } while (0)
+
+typedef ARRAY(char) byte_array;
+
+static inline void *bytes_extend(byte_array *bytes, size_t size)
+{
+    array_reserve(bytes, bytes->count + size);
+    bytes->count += size;
+    return bytes->items + bytes->count - size;
+}
+
+static inline void bytes_append(byte_array *bytes, const void *data, size_t size)
+{
+    if (size)
+        memcpy(bytes_extend(bytes, size), data, size);
+}
+
+#define bytes_push(bytes, type) ((type *)bytes_extend(bytes, sizeof(type)))
+
+#define bytes_each(type, record, bytes)                             \
+    for (__typeof__(type) *(record) = (const void *)(bytes)->items; \
+         (bytes)->count && (const char *)(record) < (bytes)->items + (bytes)->count; (record)++)

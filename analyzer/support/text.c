@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MAX_RANGES = 6 };
+enum { MAX_RANGES = 6, LONGEST_NAME = 60 };
 
 char *text_printable(const char *text)
 {
@@ -19,6 +19,39 @@ char *text_printable(const char *text)
             g_string_append_unichar(out, c);
     }
     return g_string_free(out, FALSE);
+}
+
+/* Removes the bracketed text that directly follows a name: "f(int)" and "v<T>", but not "(unknown)" or "operator<". */
+static void strip_arguments(GString *name)
+{
+    static const char brackets[] = "()<>";
+    for (size_t start = 1; start < name->len; start++) {
+        const char *open = name->str[start] == '(' ? brackets : name->str[start] == '<' ? brackets + 2 : NULL;
+        if (!open || !(g_ascii_isalnum(name->str[start - 1]) || strchr("_)]", name->str[start - 1])) ||
+            (start >= strlen("operator") && g_str_has_prefix(name->str + start - strlen("operator"), "operator")))
+            continue;
+        size_t end = start;
+        for (int depth = 0; end < name->len && (depth += (name->str[end] == open[0]) - (name->str[end] == open[1]));)
+            end++;
+        if (end == name->len)
+            return;
+        g_string_erase(name, (gssize)start, (gssize)(end + 1 - start));
+        start--;
+    }
+}
+
+char *text_short_name(const char *whole)
+{
+    enum { LONGEST_PARSED = 4096 };
+    g_autofree char *start = g_utf8_substring(whole, 0, MIN(g_utf8_strlen(whole, -1), LONGEST_PARSED));
+    g_autoptr(GString) name = g_string_new(start);
+    strip_arguments(name);
+    if (g_str_has_suffix(name->str, " const"))
+        g_string_truncate(name, name->len - strlen(" const"));
+    if (g_utf8_strlen(name->str, -1) > LONGEST_NAME)
+        g_string_append(g_string_truncate(name, g_utf8_offset_to_pointer(name->str, LONGEST_NAME - 3) - name->str),
+                        "...");
+    return g_strdup(name->str);
 }
 
 char *text_shell_word(const char *text)

@@ -4,8 +4,13 @@
 #include <glib.h>
 #include <stdint.h>
 
+enum { SCREEN_WIDTH = 100 };
+
 /* Valid UTF-8 with control characters escaped, so that a name from a trace cannot steer a terminal. */
 char *text_printable(const char *text);
+
+/* A function's name without its C++ parameters and template arguments, cut to a little over half a line. */
+char *text_short_name(const char *name);
 
 /* One word for a shell, quoted only where that is needed. */
 char *text_shell_word(const char *text);

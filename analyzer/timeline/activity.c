@@ -43,16 +43,16 @@ void activity_summarise(struct activity *activity, const struct findings_input *
                         const struct diagnosis *diagnosis, const struct stretch *windows, size_t window_count,
                         struct exchange *exchange)
 {
-    const struct timeline_source source = {input->trace, input->blame, activity->arrivals.items,
-                                           trace_extent(input->trace)};
+    activity->source =
+        (struct timeline_source){input->trace, input->blame, activity->arrivals.items, trace_extent(input->trace)};
     for (size_t i = 0; i < window_count; i++)
         *array_push(&activity->requested) = windows[i];
     activity->requested.count = stretches_unite(activity->requested.items, window_count);
 
-    outline_draw(&activity->outline, &source, exchange);
+    outline_draw(&activity->outline, &activity->source, exchange);
     activity->windows =
-        windows_choose(&source, diagnosis, activity->requested.items, activity->requested.count, exchange);
-    activity->details = details_gather(&source, &activity->windows, exchange);
+        windows_choose(&activity->source, diagnosis, activity->requested.items, activity->requested.count, exchange);
+    activity->details = details_gather(&activity->source, &activity->windows, exchange);
 }
 
 static char *stretch_text(struct stretch stretch)

@@ -9,6 +9,7 @@
 #include "analyzer/timeline/traffic.h"
 
 struct activity {
+    struct timeline_source source;
     struct traffic traffic;
     struct outline outline;
     time_window_array windows;
@@ -28,5 +29,12 @@ void activity_summarise(struct activity *activity, const struct findings_input *
 
 /* Of each of the user's windows that the timeline does not have in full. */
 void activity_warn(const struct activity *activity, GPtrArray *warnings);
+
+/* On the leader: the events of all workers' locations, as a result offers them; only the user's windows, if any. */
+void event_stream_run(const struct activity *activity, const struct exchange *exchange, item_receiver *receive,
+                      void *context);
+
+/* The other workers stay in this, and serve each such stream, until the leader calls it too. */
+void event_stream_serve(const struct activity *activity, const struct exchange *exchange);
 
 void activity_free(struct activity *activity);

@@ -36,24 +36,6 @@ static inline bool window_shows(const struct time_window *window, uint32_t locat
            (location >= ranges[1].first && location < ranges[1].end);
 }
 
-enum item_kind {
-    ITEM_STRETCH,  /* A stretch of one location, to which the items up to the next such one belong. */
-    ITEM_STEP,     /* At `from` the location goes to the call path. */
-    ITEM_WAIT,     /* For the peer, which got to its call path at `peer_time`. */
-    ITEM_MESSAGE,  /* From the peer's call path, entered at `peer_time`, to the call path, left at `until`. */
-    ITEM_CRITICAL, /* A part of the critical path. */
-};
-
-struct detail_item {
-    enum item_kind kind;
-    uint32_t location, callpath;
-    uint32_t metric;              /* Of a wait. */
-    enum share share;             /* Of a step. */
-    uint32_t peer, peer_callpath; /* The location is NONE if there is none. */
-    patan_time from, until, peer_time;
-    uint64_t bytes;
-};
-
 typedef ARRAY(struct detail_item) item_array;
 
 /* By location and time. Where windows overlap, they share a stretch. */

@@ -11,10 +11,11 @@ struct gathering {
 static struct detail_item with_peer(struct detail_item item, const struct trace *trace, struct moment moment)
 {
     item.peer = moment.location;
+    item.peer_callpath = NONE;
     if (moment.location != NONE) {
         patan_call call;
         trace_describe_call(trace, moment, &call);
-        item.peer_callpath = call.callpath + 1;
+        item.peer_callpath = call.callpath;
         item.peer_time = call.enter;
     }
     return item;
@@ -25,7 +26,7 @@ struct detail_item item_of_wait(const struct trace *trace, uint32_t location, co
     bool is_idle = wait->metric == METRIC_OMP_IDLE_THREADS;
     uint32_t callpath = is_idle ? OUTSIDE : location_callpath(&trace->locations.items[location], wait->position);
     return with_peer(
-        (struct detail_item){ITEM_WAIT, location, callpath, wait->metric, .from = wait->from, .until = wait->until},
+        (struct detail_item){ITEM_WAIT, location, callpath - 1, wait->metric, .from = wait->from, .until = wait->until},
         trace, wait->cause);
 }
 
@@ -34,7 +35,7 @@ struct detail_item item_of_arrival(const struct trace *trace, uint32_t location,
     /* After a leave the location is in the caller, so the call itself is the entry before. */
     const struct location *receiver = &trace->locations.items[location];
     uint32_t within = arrival->leave - (receiver->timeline.entries.items[arrival->leave].kind == ENTRY_LEAVE);
-    return with_peer((struct detail_item){ITEM_MESSAGE, location, location_callpath(receiver, within),
+    return with_peer((struct detail_item){ITEM_MESSAGE, location, location_callpath(receiver, within) - 1,
                                           .from = trace_time(trace, location, within),
                                           .until = trace_time(trace, location, arrival->leave),
                                           .bytes = arrival->bytes},
@@ -56,7 +57,7 @@ static void mail_stretch(struct outbox *outbox, const struct timeline_source *so
     mail(outbox, (struct detail_item){ITEM_STRETCH, index, .from = stretch.from, .until = stretch.until});
     for (size_t i = excerpt.entries.first; i < excerpt.entries.end; i++)
         if (i == excerpt.entries.first || entry_is_step(location, i))
-            mail(outbox, (struct detail_item){ITEM_STEP, index, location_callpath(location, i),
+            mail(outbox, (struct detail_item){ITEM_STEP, index, location_callpath(location, i) - 1,
                                               .share = location_share(location, i),
                                               .from = MAX(trace_time(trace, index, i), stretch.from)});
     for (size_t i = excerpt.waits.first; i < excerpt.waits.end; i++)

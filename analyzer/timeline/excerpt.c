@@ -2,12 +2,6 @@
 
 #include "analyzer/support/sort.h"
 
-const char *const share_names[SHARE_COUNT] = {
-    [SHARE_COMPUTATION] = "computation", [SHARE_MPI] = "mpi",
-    [SHARE_THREADS] = "threads",         [SHARE_OVERHEAD] = "overhead",
-    [SHARE_MPI_WAITING] = "mpi_waiting", [SHARE_THREAD_WAITING] = "thread_waiting",
-    [SHARE_CRITICAL] = "critical"};
-
 static struct range range_new(size_t first, size_t end)
 {
     return (struct range){first, MAX(first, end)};

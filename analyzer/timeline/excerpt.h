@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/blame/blame.h"
+#include "analyzer/result/detail_item.h"
 
 #define ARRIVAL_MAX_BYTES ((UINT64_C(1) << 40) - 1)
 
@@ -32,20 +33,6 @@ struct excerpt {
 };
 
 struct excerpt timeline_excerpt(const struct timeline_source *source, uint32_t location, struct stretch stretch);
-
-/* All but the last exclude each other, and what they leave of the time is idle. */
-enum share {
-    SHARE_COMPUTATION,
-    SHARE_MPI,
-    SHARE_THREADS,
-    SHARE_OVERHEAD,
-    SHARE_MPI_WAITING,
-    SHARE_THREAD_WAITING,
-    SHARE_CRITICAL,
-    SHARE_COUNT
-};
-
-extern const char *const share_names[SHARE_COUNT];
 
 /* Of a kind of time (enum base_metric). */
 static inline enum share share_of_kind(uint32_t kind)

@@ -6,7 +6,7 @@
 
 #include "analyzer/analysis/fields/analysis_result.h"
 #include "analyzer/analysis/summary/summary.h"
-#include "analyzer/write/json/cube_json.h"
+#include "analyzer/write/writers.h"
 #include "team_of_workers.h"
 #include "test/builder/builder.h"
 

@@ -1,9 +1,5 @@
 #include "analyzer/analysis/fields/analysis_result.h"
 
-#include "analyzer/analysis/fields/data_json.h"
-#include "analyzer/analysis/fields/diagnosis_json.h"
-#include "analyzer/analysis/fields/post_mortem_json.h"
-#include "analyzer/analysis/fields/timeline_json.h"
 #include "analyzer/analysis/summary/summary.h"
 #include "analyzer/result/json_values.h"
 #include "analyzer/support/sort.h"
@@ -185,6 +181,7 @@ enum part { PART_TIMELINE, PART_MESSAGES, PART_FIELDS, PART_VALUES, PART_COUNT }
 
 struct assembly {
     struct result *result;
+    const struct analysis *analysis;
     json_t *timeline, *messages;
 };
 
@@ -192,7 +189,7 @@ static void part_make(uint32_t part, void *context)
 {
     struct assembly *assembly = context;
     struct result *result = assembly->result;
-    const struct analysis *analysis = result->analysis;
+    const struct analysis *analysis = assembly->analysis;
     if (part == PART_TIMELINE) {
         assembly->timeline = timeline_json(analysis);
     } else if (part == PART_MESSAGES) {
@@ -205,10 +202,17 @@ static void part_make(uint32_t part, void *context)
     }
 }
 
+static void stream_events(const void *source, item_receiver *receive, void *context)
+{
+    const struct analysis *analysis = source;
+    event_stream_run(&analysis->activity, analysis->exchange, receive, context);
+}
+
 void result_from_analysis(struct result *result, const struct analysis *analysis)
 {
-    *result = (struct result){.analysis = analysis, .threads = analysis->exchange->threads};
-    struct assembly assembly = {.result = result};
+    *result = (struct result){
+        .stream_events = stream_events, .event_source = analysis, .threads = analysis->exchange->threads};
+    struct assembly assembly = {.result = result, .analysis = analysis};
     parallel_for(result->threads, PART_COUNT, part_make, &assembly);
     json_object_update_new(result->fields,
                            json_pack("{so* so* so*}", "timeline", assembly.timeline, "messages", assembly.messages,

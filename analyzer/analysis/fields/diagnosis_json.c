@@ -1,4 +1,4 @@
-#include "analyzer/analysis/fields/diagnosis_json.h"
+#include "analyzer/analysis/fields/analysis_result.h"
 
 #include "analyzer/result/json_values.h"
 

@@ -1,5 +1,5 @@
 /* The timeline and the messages as cube.json has them; docs/timeline.md describes the fields. */
-#include "analyzer/analysis/fields/timeline_json.h"
+#include "analyzer/analysis/fields/analysis_result.h"
 
 #include "analyzer/result/json_values.h"
 
@@ -146,19 +146,19 @@ static void append_row(struct detail_tables *detail, const struct detail_item *i
     column_append(table, "after", time - detail->previous[item->kind]);
     detail->previous[item->kind] = time;
     if (item->kind != ITEM_CRITICAL)
-        column_append(table, "callpath", callpath_index(item->callpath));
+        column_append(table, "callpath", (int32_t)item->callpath);
     if (item->kind == ITEM_WAIT || item->kind == ITEM_CRITICAL)
         column_append(table, "duration", item->until - item->from);
     if (item->kind == ITEM_STEP) {
         column_append(table, "kind", item->share);
     } else if (item->kind == ITEM_WAIT) {
         column_append(table, "metric", item->metric);
-        column_append(table, "cause", item->peer == NONE ? -1 : (json_int_t)item->peer);
-        column_append(table, "cause_callpath", callpath_index(item->peer_callpath));
+        column_append(table, "cause", (int32_t)item->peer);
+        column_append(table, "cause_callpath", (int32_t)item->peer_callpath);
     } else if (item->kind == ITEM_MESSAGE) {
         column_append(table, "duration", item->until - item->peer_time);
         column_append(table, "sender", item->peer);
-        column_append(table, "send_callpath", callpath_index(item->peer_callpath));
+        column_append(table, "send_callpath", (int32_t)item->peer_callpath);
         column_append(table, "bytes", (json_int_t)item->bytes);
     }
 }

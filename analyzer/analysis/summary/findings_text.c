@@ -1,4 +1,3 @@
-#include "analyzer/analysis/summary/findings_text.h"
 
 #include "analyzer/analysis/summary/summary.h"
 #include "analyzer/findings/names.h"

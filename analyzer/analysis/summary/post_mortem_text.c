@@ -1,4 +1,3 @@
-#include "analyzer/analysis/summary/post_mortem_text.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,3 @@
-#include "analyzer/analysis/summary/region_tables.h"
 
 #include <string.h>
 
@@ -121,7 +120,7 @@ static void append_throttled(GString *out, const struct trace *trace)
 {
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < MIN(trace->throttled.count, MOST_THROTTLED); i++) {
-        g_autofree char *name = name_of_region(&(struct region){.name = trace->throttled.items[i]});
+        g_autofree char *name = text_short_name(trace->throttled.items[i]);
         g_string_append_printf(names, "%s%s", i ? ", " : "", name);
     }
     if (trace->throttled.count > MOST_THROTTLED)

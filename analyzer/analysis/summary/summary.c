@@ -1,8 +1,5 @@
 #include "analyzer/analysis/summary/summary.h"
 
-#include "analyzer/analysis/summary/findings_text.h"
-#include "analyzer/analysis/summary/post_mortem_text.h"
-#include "analyzer/analysis/summary/region_tables.h"
 #include "analyzer/support/text.h"
 
 enum { BAR_WIDTH = 40 };

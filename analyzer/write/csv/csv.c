@@ -1,4 +1,4 @@
-#include "analyzer/write/csv/csv.h"
+#include "analyzer/write/writers.h"
 
 #include "analyzer/support/sort.h"
 #include "analyzer/write/csv/csv_fields.h"
@@ -6,7 +6,7 @@
 #define HEADER "metric,root_metric,unit,callpath_id,callpath,region,file,line,node,rank,thread,value,own_value,"
 
 /* A row counts for its metric, and against the own value of that metric's parent. */
-struct share {
+struct term {
     uint32_t metric;
     const struct result_row *row;
 };
@@ -24,9 +24,9 @@ struct table {
     ARRAY(struct amount) amounts; /* Of one metric at one call path. */
 };
 
-static bool share_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
+static bool term_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
 {
-    const struct share *a = first, *b = second;
+    const struct term *a = first, *b = second;
     return a->metric != b->metric ? a->metric < b->metric : a->row->callpath < b->row->callpath;
 }
 
@@ -78,29 +78,29 @@ static bool write_amounts(struct table *table, const struct result_metric *metri
 
 bool csv_write(FILE *file, const struct result *result, GError **error)
 {
-    ARRAY(struct share) shares = {0};
+    ARRAY(struct term) terms = {0};
     array_each (row, &result->rows) {
-        *array_push(&shares) = (struct share){row->metric, row};
+        *array_push(&terms) = (struct term){row->metric, row};
         if (result->metrics.items[row->metric].parent != NONE)
-            *array_push(&shares) = (struct share){result->metrics.items[row->metric].parent, row};
+            *array_push(&terms) = (struct term){result->metrics.items[row->metric].parent, row};
     }
-    array_sort(&shares, share_before, NULL);
+    array_sort(&terms, term_before, NULL);
 
     g_autoptr(GString) record = g_string_new(HEADER);
     g_auto(GStrv) location_fields = format_locations(result);
     struct table table = {.file = file, .result = result, .record = record, .location_fields = location_fields};
     csv_write_record(file, record);
     bool ok = true;
-    for (size_t i = 0; ok && i < shares.count; i++) {
-        const struct share *share = &shares.items[i];
-        bool is_child = share->metric != share->row->metric;
-        for (const struct cell *cell = share->row->cells; cell < share->row->cells + share->row->count; cell++)
+    for (size_t i = 0; ok && i < terms.count; i++) {
+        const struct term *term = &terms.items[i];
+        bool is_child = term->metric != term->row->metric;
+        for (const struct cell *cell = term->row->cells; cell < term->row->cells + term->row->count; cell++)
             *array_push(&table.amounts) =
                 (struct amount){cell->location, is_child ? 0 : cell->value, is_child ? -cell->value : cell->value};
-        if (i + 1 == shares.count || share_before(share, share + 1, NULL))
-            ok = write_amounts(&table, &result->metrics.items[share->metric], share->row->callpath, error);
+        if (i + 1 == terms.count || term_before(term, term + 1, NULL))
+            ok = write_amounts(&table, &result->metrics.items[term->metric], term->row->callpath, error);
     }
     array_free(&table.amounts);
-    array_free(&shares);
+    array_free(&terms);
     return ok;
 }

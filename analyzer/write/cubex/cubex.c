@@ -2,7 +2,7 @@
  * A .cubex is a tar archive of anchor.xml and, for each metric that has values, N.index and N.data. The index lists
  * call paths; the data hold a row for each of those, with eight bytes for every location.
  */
-#include "analyzer/write/cubex/cubex.h"
+#include "analyzer/write/writers.h"
 
 #include <archive.h>
 #include <archive_entry.h>

@@ -72,3 +72,7 @@ int64_t *diff_sum(const struct diff *diff, enum side side, const char *metric);
 
 GString *diff_text(const struct diff *diff);
 json_t *diff_json(const struct diff *diff);
+
+bool diff_write_html(FILE *file, const void *diff, GError **error);
+bool diff_write_json(FILE *file, const void *diff, GError **error);
+bool diff_write_csv(FILE *file, const void *diff, GError **error);

@@ -2,8 +2,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "analyzer/analysis/summary/summary.h"
-#include "analyzer/findings/names.h"
 #include "analyzer/support/sort.h"
 #include "analyzer/support/text.h"
 #include "analyzer/write/diff/comparison.h"
@@ -93,7 +91,7 @@ static char *name_callpath(const struct diff *diff, uint32_t callpath, const cha
     const struct result_callpath *callpaths = diff->callpaths.items;
     GString *path = g_string_new(suffix);
     for (uint32_t node = callpath; node != NONE; node = callpaths[node].parent) {
-        g_autofree char *name = name_of_region(&(struct region){.name = callpaths[node].name});
+        g_autofree char *name = text_short_name(callpaths[node].name);
         if (node != callpath && path->len + strlen(name) + strlen("... >  > ") > LABEL_WIDTH) {
             g_string_prepend(path, path->len + strlen("... > ") <= LABEL_WIDTH ? "... > " : "");
             break;

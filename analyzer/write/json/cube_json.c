@@ -1,8 +1,9 @@
 /* Lists have an item to a line, so that the file can be read with grep and diff. */
-#include "analyzer/write/json/cube_json.h"
+#include "analyzer/write/writers.h"
 
 #include <errno.h>
 
+#include "analyzer/support/parallel.h"
 #include "analyzer/write/json/json_text.h"
 
 enum { VALUES_PER_PIECE = 1 << 15 };

@@ -5,8 +5,9 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdbool.h>
 
-#include "analyzer/exchange/network.h"
+#include "analyzer/support/array.h"
 
 /* As json_dumps does, with reals of 15 digits. */
 void json_text_append(byte_array *out, const json_t *value, bool is_compact);

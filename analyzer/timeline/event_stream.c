@@ -1,0 +1,138 @@
+/* Every event, for the formats that keep them all. The workers take turns to pass theirs to the leader. */
+#include "analyzer/timeline/activity.h"
+
+enum { ITEMS_PER_PACKET = 1 << 14 };
+
+struct stream {
+    const struct timeline_source *source;
+    const struct network *network;
+    item_receiver *receive; /* Only on the leader. */
+    void *context;
+    item_array unsent;
+};
+
+/* One round on all workers, in which the leader gets what is unsent. Returns whether more is to come. */
+static bool stream_flush(struct stream *stream, bool has_more)
+{
+    network_gather(stream->network, &stream->unsent);
+    for (size_t i = 0; stream->receive && i < stream->unsent.count; i++)
+        stream->receive(&stream->unsent.items[i], stream->context);
+    stream->unsent.count = 0;
+    return network_max(stream->network, has_more);
+}
+
+static void emit(struct stream *stream, struct detail_item item)
+{
+    if (stream->receive) {
+        stream->receive(&item, stream->context);
+        return;
+    }
+    *array_push(&stream->unsent) = item;
+    if (stream->unsent.count == ITEMS_PER_PACKET)
+        stream_flush(stream, true);
+}
+
+/* Leaves and enters calls, to get from one call path to another. */
+static void emit_move(struct stream *stream, uint32_t location, uint32_t from, uint32_t to, patan_time time)
+{
+    const struct call_tree *tree = &stream->source->trace->tree;
+    const struct call_node *nodes = tree->nodes.items;
+    for (uint32_t common = call_tree_common_ancestor(tree, from, to); from != common; from = nodes[from].parent)
+        emit(stream, (struct detail_item){ITEM_LEAVE, location, from - 1, .from = time});
+    while (from != to) {
+        uint32_t callee = to;
+        while (nodes[callee].parent != from)
+            callee = nodes[callee].parent;
+        emit(stream, (struct detail_item){ITEM_ENTER, location, callee - 1, .share = share_of_kind(nodes[callee].kind),
+                                          .from = time});
+        from = callee;
+    }
+}
+
+/* Emits what the waits have in a stretch in which the call stack stays as it is, and drops those that end in it. */
+static void emit_waits(struct stream *stream, uint32_t location, struct range *waits, struct stretch stay)
+{
+    for (; waits->first < waits->end; waits->first++) {
+        struct detection wait = stream->source->blame->locations[location].waits.items[waits->first];
+        bool goes_on = wait.until > stay.until;
+        wait.from = MAX(wait.from, stay.from);
+        wait.until = MIN(wait.until, stay.until);
+        if (wait.from < wait.until)
+            emit(stream, item_of_wait(stream->source->trace, location, &wait));
+        if (goes_on)
+            break;
+    }
+}
+
+static void emit_calls(struct stream *stream, uint32_t index, struct stretch window)
+{
+    const struct location *location = &stream->source->trace->locations.items[index];
+    struct excerpt excerpt = timeline_excerpt(stream->source, index, window);
+    uint32_t callpath = OUTSIDE;
+    patan_time since = window.from;
+    for (size_t i = excerpt.entries.first; i < excerpt.entries.end; i++) {
+        if (i == excerpt.entries.first || entry_is_step(location, i)) {
+            patan_time time = MAX(location->timeline.entries.items[i].time, window.from);
+            emit_waits(stream, index, &excerpt.waits, (struct stretch){since, time});
+            emit_move(stream, index, callpath, location_callpath(location, i), time);
+            callpath = location_callpath(location, i);
+            since = time;
+        }
+    }
+    emit_waits(stream, index, &excerpt.waits, (struct stretch){since, window.until});
+    emit_move(stream, index, callpath, OUTSIDE, window.until);
+}
+
+static void emit_critical_path(struct stream *stream, uint32_t index, struct stretch window)
+{
+    struct range critical = timeline_excerpt(stream->source, index, window).critical;
+    for (size_t i = critical.end; i-- > critical.first;) {
+        struct stretch part = stretch_within(stream->source->blame->locations[index].critical.items[i], window);
+        emit(stream, (struct detail_item){ITEM_CRITICAL, index, .from = part.from, .until = part.until});
+    }
+}
+
+static void emit_messages(struct stream *stream, uint32_t index, struct stretch window)
+{
+    const struct timeline_source *source = stream->source;
+    struct range arrivals = timeline_excerpt(source, index, window).arrivals;
+    for (size_t i = arrivals.first; i < arrivals.end; i++) {
+        struct detail_item message = item_of_arrival(source->trace, index, &source->arrivals[index].items[i]);
+        message.number = i;
+        if (message.peer_time >= window.from)
+            emit(stream, message);
+    }
+}
+
+static void stream_all(const struct activity *activity, const struct exchange *exchange, item_receiver *receive,
+                       void *context)
+{
+    static void (*const passes[])(struct stream *, uint32_t, struct stretch) = {emit_calls, emit_critical_path,
+                                                                                emit_messages};
+    const struct network *network = exchange->network;
+    const struct stretch *windows = activity->requested.count ? activity->requested.items : &activity->source.span;
+    struct stream stream = {&activity->source, network, receive, context, {0}};
+    for (size_t pass = 0; pass < G_N_ELEMENTS(passes); pass++) {
+        for (uint32_t worker = 0; worker < network->worker_count; worker++) {
+            span_each (location, exchange->locations)
+                for (size_t i = 0; worker == network->worker && i < MAX(activity->requested.count, 1); i++)
+                    passes[pass](&stream, location, windows[i]);
+            while (stream_flush(&stream, false))
+                continue;
+        }
+    }
+    array_free(&stream.unsent);
+}
+
+void event_stream_run(const struct activity *activity, const struct exchange *exchange, item_receiver *receive,
+                      void *context)
+{
+    network_max(exchange->network, true);
+    stream_all(activity, exchange, receive, context);
+}
+
+void event_stream_serve(const struct activity *activity, const struct exchange *exchange)
+{
+    while (network_max(exchange->network, false))
+        stream_all(activity, exchange, NULL, NULL);
+}
