@@ -1,7 +1,6 @@
 #include "analyzer/cli/outputs.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "analyzer/write/writers.h"
@@ -49,27 +48,6 @@ bool output_check_writable(const char *path, GError **error)
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return fail(error, "cannot write %s: it exists and is not a file; choose another name", path);
     return true;
-}
-
-static bool fail_to_write(const char *path, GError **error)
-{
-    return fail(error, "cannot write %s (%s); choose another place", path, g_strerror(errno));
-}
-
-/* The content is streamed, since it can be larger than the memory. */
-bool output_create(const char *path, output_writer *writer, const void *content, GError **error)
-{
-    g_autofree char *partial = g_strconcat(path, ".XXXXXX", NULL);
-    FILE *file = fdopen(g_mkstemp_full(partial, O_WRONLY | O_CLOEXEC, 0666), "w");
-    if (!file)
-        return fail_to_write(path, error);
-    bool written = writer(file, content, error), is_whole = !ferror(file);
-    is_whole &= fclose(file) == 0;
-    if (written && (!is_whole || rename(partial, path) != 0))
-        written = fail_to_write(path, error);
-    if (!written)
-        unlink(partial);
-    return written;
 }
 
 struct formatted {

@@ -1,9 +1,8 @@
 /* The files that patan can write. A file's ending picks its format. */
 #pragma once
 
-#include <stdio.h>
-
 #include "analyzer/result/result.h"
+#include "analyzer/support/output_file.h"
 
 bool output_has_ending(const char *path, const char *ending);
 
@@ -12,12 +11,6 @@ bool output_check_format(const char *path, bool has_trace, GError **error);
 
 /* Meant for before the analysis, so that a mistyped path costs no time. */
 bool output_check_writable(const char *path, GError **error);
-
-/* A writer need not check its writes. */
-typedef bool output_writer(FILE *file, const void *content, GError **error);
-
-/* The file appears whole or not at all. */
-bool output_create(const char *path, output_writer *writer, const void *content, GError **error);
 
 /* In the format that the path's ending names. */
 bool output_write(const char *path, const struct result *result, GError **error);

@@ -7,6 +7,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "analyzer/support/output_file.h"
+
 /* A limit binds all the cgroups beneath it. In a container the hierarchy's top is the container's own cgroup. */
 static size_t cgroup_limit(const char *root, const char *hierarchy, const char *cgroup, const char *name)
 {
@@ -57,5 +59,6 @@ void memory_exhausted(size_t needed)
     flockfile(stderr);
     fprintf(stderr, "patan: out of memory (%zu more bytes needed); use a machine or a limit (ulimit -v) with more\n",
             needed);
+    output_abandon();
     _exit(EXIT_FAILURE);
 }

@@ -18,6 +18,7 @@
 
 #include "analyzer/support/eviction.h"
 #include "analyzer/support/memory.h"
+#include "analyzer/support/output_file.h"
 #include "analyzer/support/text.h"
 
 /* Blocks smaller than a slab are cut from one. */
@@ -48,6 +49,7 @@ static _Noreturn void spill_fail(int cause)
             "patan: the analysis outgrows its memory, and cannot keep a temporary file in %s: %s; set TMPDIR to a "
             "folder with room, or raise --memory\n",
             text_printable(spill.folder), g_strerror(cause));
+    output_abandon();
     _exit(EXIT_FAILURE);
 }
 

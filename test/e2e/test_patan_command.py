@@ -122,17 +122,57 @@ def test_an_unusable_output_is_reported_before_the_analysis():
     assert "cannot write absent/cube.json" in refusal("absent.otf2", "-o", "absent/cube.json")
 
 
-def test_a_failed_write_keeps_the_old_output():
-    def limit_file_size():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
-
+@pytest.mark.parametrize("name", ["cube.json", "report.html", "cube.cubex", "cube.csv", "run.perfetto.json"])
+def test_a_failed_write_names_the_file_and_keeps_the_old_one(name):
     build_trace(LATE_SENDER)
-    Path("cube.json").write_text("old")
-    result = run("patan", ".", "-j4", "-o", "cube.json", status=1, preexec_fn=limit_file_size)
-    assert "cannot write cube.json (File too large)" in result.stderr
-    assert Path("cube.json").read_text() == "old"
-    assert sorted(os.listdir()) == ["cube.json", "trace", "trace.def", "trace.otf2"]
+    Path(name).write_text("old")
+    result = run("patan", ".", "-j4", "-o", name, status=1,
+                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)))
+    assert result.stderr == f"patan: cannot write {name} (File too large); choose another place\n"
+    assert Path(name).read_text() == "old"
+    assert set(os.listdir()) == {name, "trace", "trace.def", "trace.otf2"}
+
+
+def test_a_failure_to_create_an_output_gives_its_cause():
+    build_trace(LATE_SENDER)
+    # The folder can be checked, but no file in it can be named.
+    folder = "." + "/" * (os.pathconf(".", "PC_PATH_MAX") - 12) + "trace"
+    assert "(File name too long)" in refusal(".", "-o", f"{folder}/cube.json")
+
+
+def test_an_output_may_have_the_longest_name():
+    build_trace(LATE_SENDER)
+    name = ".json".rjust(os.pathconf(".", "PC_NAME_MAX"), "x")
+    run("patan", ".", "-o", name)
+    assert Path(name).exists()
+
+
+def signal_while_writing(number, **options):
+    """Run patan with a library that sends it the signal when the output is all but in its place."""
+    build_trace(LATE_SENDER)
+    Path("trace/signal.c").write_text("""#include <fcntl.h>
+        #include <signal.h>
+        #include <stdio.h>
+        int rename(const char *from, const char *to) {
+            raise(NUMBER);
+            return renameat(AT_FDCWD, from, AT_FDCWD, to);
+        }""")
+    run("cc", "-shared", "-fPIC", f"-DNUMBER={number:d}", "trace/signal.c", "-o", "trace/signal.so")
+    sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+    run("patan", ".", "-o", "cube.json", env=dict(os.environ, LD_PRELOAD="trace/signal.so", ASAN_OPTIONS=sanitizer),
+        **options)
+    return set(os.listdir()) - {"trace", "trace.def", "trace.otf2"}
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_an_interrupted_write_leaves_no_file(number):
+    left = signal_while_writing(number, status=-number, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
+    assert left == set()
+
+
+def test_an_ignored_signal_does_not_end_a_write():
+    left = signal_while_writing(signal.SIGHUP, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
+    assert left == {"cube.json"}
 
 
 def test_the_threshold_has_its_own_status_and_keeps_the_outputs():

@@ -1,8 +1,6 @@
 /* Lists have an item to a line, so that the file can be read with grep and diff. */
 #include "analyzer/write/writers.h"
 
-#include <errno.h>
-
 #include "analyzer/support/parallel.h"
 #include "analyzer/write/json/json_text.h"
 
@@ -23,7 +21,6 @@ struct piece {
 
 struct writer {
     FILE *file;
-    int write_error;
     const struct result *result;
     GPtrArray *quoted_ids;
     ARRAY(struct piece) pieces;
@@ -111,8 +108,7 @@ static void piece_write(uint32_t index, void *context)
 {
     struct writer *writer = context;
     byte_array *text = &writer->pieces.items[index].text;
-    if (fwrite(text->items, 1, text->count, writer->file) != text->count)
-        writer->write_error = errno;
+    fwrite(text->items, 1, text->count, writer->file);
     array_free(text);
 }
 
@@ -173,7 +169,5 @@ bool cube_json_write(FILE *file, const struct result *result, G_GNUC_UNUSED GErr
     plan_file(&writer);
     parallel_for_ordered(result->threads, writer.pieces.count, piece_print, piece_write, &writer);
     array_free(&writer.pieces);
-    /* The caller names the cause of a failed write, which may have been another thread's. */
-    errno = writer.write_error;
     return true;
 }
