@@ -63,10 +63,17 @@ def test_streams_and_status_pass_through():
     run("tracerec", "--", "sh", "-c", "kill -TERM $$", status=-signal.SIGTERM)
 
 
-def test_a_static_binary_is_named_as_the_reason():
+@pytest.mark.parametrize("linking", ["-static", "-static-pie"])
+def test_a_static_binary_is_named_as_the_reason(linking):
     Path("static.c").write_text("int main(void) { return 0; }")
-    run("cc", "-static", "static.c", "-o", "static")
+    run("cc", linking, "static.c", "-o", "static")
     assert "./static is statically linked" in run("tracerec", "env", "./static").stderr
+
+
+def test_a_library_on_the_command_line_is_not_taken_for_a_static_binary():
+    Path("plugin.c").write_text("int answer(void) { return 42; }")
+    run("cc", "-shared", "-fPIC", "plugin.c", "-o", "plugin.so")
+    assert "no process called MPI_Init" in run("tracerec", "sh", "-c", "exit", "./plugin.so").stderr
 
 
 def test_an_earlier_archive_is_moved_aside(behaviour):

@@ -16,6 +16,23 @@ static bool elf_has_interpreter(Elf *elf)
     return false;
 }
 
+/* A position-independent program has the type of a shared library, and only a flag tells it from one. */
+static bool elf_is_program(Elf *elf)
+{
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_type != PT_DYNAMIC)
+            continue;
+        Elf_Data *entries = elf_getdata_rawchunk(elf, (int64_t)segment.p_offset, segment.p_filesz, ELF_T_DYN);
+        GElf_Dyn entry;
+        for (int k = 0; gelf_getdyn(entries, k, &entry); k++)
+            if (entry.d_tag == DT_FLAGS_1 && entry.d_un.d_val & DF_1_PIE)
+                return true;
+    }
+    GElf_Ehdr header;
+    return gelf_getehdr(elf, &header) && header.e_type == ET_EXEC;
+}
+
 static bool elf_defines(Elf *elf, const char *name)
 {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
@@ -39,8 +56,8 @@ static unsigned program_examine(const char *path)
     Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
     unsigned traits = 0;
     if (elf_kind(elf) == ELF_K_ELF)
-        traits |=
-            (elf_has_interpreter(elf) ? 0 : PROGRAM_IS_STATIC) | (elf_defines(elf, "PMPI_Init") ? PROGRAM_HAS_MPI : 0);
+        traits |= (elf_is_program(elf) && !elf_has_interpreter(elf) ? PROGRAM_IS_STATIC : 0) |
+                  (elf_defines(elf, "PMPI_Init") ? PROGRAM_HAS_MPI : 0);
     elf_end(elf);
     close(fd);
     return traits;
