@@ -52,11 +52,7 @@ void exchange_divide(struct exchange *exchange, const struct workload *processes
 
 uint32_t exchange_owner(const struct exchange *exchange, uint32_t address)
 {
-    const struct {
-        const uint32_t *items;
-        size_t count;
-    } ends = {exchange->first_addresses + 1, exchange->network->worker_count};
-    return array_count_leading(end, &ends, *end <= address);
+    return count_leading(worker, exchange->network->worker_count, exchange->first_addresses[worker + 1] <= address);
 }
 
 static void packet_file(struct exchange *exchange, struct packet packet)

@@ -5,10 +5,12 @@
  */
 #pragma once
 
+#include <glib.h>
 #include <patan/pattern.h>
 
 #include "analyzer/support/array.h"
 #include "analyzer/support/id_map.h"
+#include "common/search.h"
 
 enum entry_kind {
     ENTRY_ENTER, /* A visit of the node begins. */
@@ -78,12 +80,5 @@ static inline void timeline_relabel(struct timeline *timeline, size_t first, siz
 /* The last position in [first, last] whose time is not after `time`; `first` if there is none. */
 static inline uint32_t timeline_search(const struct timeline *timeline, uint32_t first, uint32_t last, patan_time time)
 {
-    while (first < last) {
-        uint32_t middle = first + (last - first + 1) / 2;
-        if (timeline->entries.items[middle].time <= time)
-            first = middle;
-        else
-            last = middle - 1;
-    }
-    return first;
+    return first + count_leading(i, MAX(first, last) - first, timeline->entries.items[first + i + 1].time <= time);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/model/trace.h"
+#include "common/search.h"
 
 enum { DEFAULT_SLICES = 32, MAX_SLICES = 1000, SLICES_BY_ITERATIONS = -1 };
 
@@ -24,15 +25,7 @@ struct slicing slicing_by_iterations(const struct trace *trace, const struct net
 
 static inline uint32_t slicing_find(const struct slicing *slicing, patan_time time)
 {
-    uint32_t first = 0, last = slicing->count - 1;
-    while (first < last) {
-        uint32_t middle = first + (last - first + 1) / 2;
-        if (slicing->bounds[middle] <= time)
-            first = middle;
-        else
-            last = middle - 1;
-    }
-    return first;
+    return count_leading(i, slicing->count - 1, slicing->bounds[i + 1] <= time);
 }
 
 /* For times that come nearly in order. A cursor starts with all but its slicing zero. */

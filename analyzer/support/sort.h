@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "analyzer/support/array.h"
+#include "common/search.h"
 
 typedef bool sort_before(const void *a, const void *b, const void *context);
 
@@ -50,19 +51,11 @@ SORT_INLINE void sort_stable(void *items, size_t count, size_t size, sort_before
 }
 
 /* The number of an array's items at whose `item` the condition holds, given that these come first. */
-#define array_count_leading(item, array, condition)             \
-    __extension__({                                             \
-        size_t low_ = 0, high_ = (array)->count;                \
-        while (low_ < high_) {                                  \
-            size_t middle_ = low_ + (high_ - low_) / 2;         \
-            const __auto_type(item) = &(array)->items[middle_]; \
-            if (condition)                                      \
-                low_ = middle_ + 1;                             \
-            else                                                \
-                high_ = middle_;                                \
-        }                                                       \
-        low_;                                                   \
-    })
+#define array_count_leading(item, array, condition)                      \
+    count_leading(index_, (array)->count, __extension__({                \
+                      const __auto_type(item) = &(array)->items[index_]; \
+                      (condition);                                       \
+                  }))
 
 #define array_sort(array, before, context) \
     sort_stable((array)->items, (array)->count, sizeof *(array)->items, before, context)

@@ -1,5 +1,6 @@
 #include "analyzer/write/diff/comparison.h"
 
+#include "analyzer/support/sort.h"
 #include "analyzer/support/text.h"
 
 static void describe_run(struct compared_run *run, const struct result *result, const char *name)
@@ -17,14 +18,7 @@ static void describe_run(struct compared_run *run, const struct result *result, 
 
 static const struct result_row *first_row(const struct result *result, uint32_t metric)
 {
-    size_t low = 0;
-    for (size_t high = result->rows.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (result->rows.items[middle].metric < metric)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = array_count_leading(row, &result->rows, row->metric < metric);
     return low < result->rows.count && result->rows.items[low].metric == metric ? &result->rows.items[low] : NULL;
 }
 

@@ -1,4 +1,5 @@
 #include "recorder/finisher/symbols/spans.h"
+#include "common/search.h"
 
 static int span_compare(const void *a, const void *b)
 {
@@ -18,13 +19,6 @@ static struct span *spans_at(GArray *spans, size_t index)
 
 void *spans_find(GArray *spans, uint64_t address)
 {
-    guint low = 0, high = spans->len;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (spans_at(spans, middle)->start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = count_leading(i, spans->len, spans_at(spans, i)->start <= address);
     return low > 0 && span_holds(*spans_at(spans, low - 1), address) ? spans_at(spans, low - 1) : NULL;
 }

@@ -1,5 +1,6 @@
 #include "recorder/inject/unwind/cfi.h"
 
+#include "common/search.h"
 #include "recorder/inject/unwind/bytes.h"
 #include "recorder/inject/unwind/expression.h"
 
@@ -39,14 +40,7 @@ static const uint8_t *index_search(const uint8_t *index, uintptr_t address)
     if (!header || header->version != 1 || header->start_encoding != (DW_EH_PE_pcrel | DW_EH_PE_sdata4) ||
         header->count_encoding != DW_EH_PE_udata4 || header->row_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
         return NULL;
-    uint32_t low = 0, high = header->count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if ((uintptr_t)index + header->rows[middle].function <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = count_leading(i, header->count, (uintptr_t)index + header->rows[i].function <= address);
     return low > 0 ? index + header->rows[low - 1].entry : NULL;
 }
 
