@@ -1,51 +1,26 @@
-/*
- * An effect gives a lower bound for its node's shift at its time, and a cause an upper one. The fit is the straight
- * line that keeps the most distance from both kinds of bound.
- */
 #include "analyzer/clocks/node_fit.h"
 
-/* Ten times what a poor quartz does. */
-#define LARGEST_DRIFT 1e-3
-enum { BISECTIONS = 40 };
+#include "common/clock_fit.h"
 
-struct bound {
-    double time, shift;
-};
-
-typedef ARRAY(struct bound) bound_array;
+typedef ARRAY(struct clock_bound) bound_array;
 
 struct node {
     ARRAY(uint32_t) processes;
     bool is_placed;
 };
 
-/* The offset at which a line of that drift touches the bounds: from above for sign 1, from below for sign -1. */
-static struct bound bounds_touch(const bound_array *bounds, double drift, double sign)
+static void node_clock_fit(struct node_clock *clock, const bound_array *lower, const bound_array *upper)
 {
-    struct bound touch = {0, -sign * INFINITY};
-    array_each (bound, bounds)
-        if (sign * (bound->shift - drift * bound->time) > sign * touch.shift)
-            touch = (struct bound){bound->time, bound->shift - drift * bound->time};
-    return touch;
-}
-
-static void clock_fit(struct node_clock *clock, const bound_array *lower, const bound_array *upper)
-{
-    struct bound low = bounds_touch(lower, 0, 1), high = bounds_touch(upper, 0, -1);
-    if (low.shift > high.shift) {
-        /* No offset alone will do. The room between the bounds is concave in the drift, and this is its slope. */
-        double least = -LARGEST_DRIFT, most = LARGEST_DRIFT;
-        for (int i = 0; i < BISECTIONS; i++) {
-            clock->drift = (least + most) / 2;
-            low = bounds_touch(lower, clock->drift, 1);
-            high = bounds_touch(upper, clock->drift, -1);
-            *(low.time > high.time ? &least : &most) = clock->drift;
-        }
-        clock->offset = (low.shift + high.shift) / 2;
+    struct clock_range range =
+        clock_fit(&(struct clock_bounds){lower->items, upper->items, lower->count, upper->count});
+    double low = range.low.shift, high = range.high.shift;
+    clock->drift = range.drift;
+    if (range.drift != 0) {
+        clock->offset = (low + high) / 2;
         return;
     }
     /* The middle is the best guess for a clock that is far off, but one that nearly fits should stay where it is. */
-    double needed = low.shift > 0 ? low.shift : high.shift < 0 ? high.shift : 0, room = high.shift - low.shift;
+    double needed = low > 0 ? low : high < 0 ? high : 0, room = high - low;
     clock->offset = needed + (isinf(room) ? 0 : copysign(fmin(fabs(needed), room / 2), needed));
 }
 
@@ -60,7 +35,7 @@ static void bounds_collect(const struct constraints *constraints, const struct n
             bound_array *bounds = participant->is_effect ? lower : upper;
             if (other != INT64_MIN && other != INT64_MAX)
                 *array_push(bounds) =
-                    (struct bound){(double)participant->time, (double)other - (double)participant->time};
+                    (struct clock_bound){(double)participant->time, (double)other - (double)participant->time};
         }
     }
     network_share(constraints->post.network, lower);
@@ -92,7 +67,7 @@ static void nodes_place(struct constraints *constraints, struct node *nodes, nod
             bounds_collect(constraints, &nodes[i], &lower, &upper);
             if ((lower.count > 0) + (upper.count > 0) < sides_wanted)
                 continue;
-            clock_fit(&clocks->items[i], &lower, &upper);
+            node_clock_fit(&clocks->items[i], &lower, &upper);
             node_place(constraints, &nodes[i], &clocks->items[i]);
             left--;
             sides_wanted = sides_wanted == 1 ? 1 : 2;

@@ -1,54 +1,24 @@
 #include "recorder/finisher/clocks/skew_fit.h"
 
+#include "common/clock_fit.h"
+
 #include <glib.h>
 #include <stdlib.h>
 
-/* Twice the fastest rate at which NTP slews a clock. */
-#define DRIFT_MAX 1e-3
-enum { SEARCH_STEPS = 64, MARGIN_MAX_NS = 10000 };
+enum { MARGIN_MAX_NS = 10000 };
 
-/* The offsets that break no operation. If low > high there are none. */
-struct range {
-    int64_t low;
-    int64_t high;
-};
-
-static struct range offsets_allowed(const struct meeting_pair *pairs, size_t count, double drift)
+/* With few operations many drifts fit about equally well, so the least that has half the widest range is taken. */
+static struct clock_range drift_lessen(const struct clock_bounds *bounds, struct clock_range range)
 {
-    struct skew skew = {.anchor = pairs->own.first_leave, .drift = drift};
-    struct range range = {INT64_MIN, INT64_MAX};
-    for (const struct meeting_pair *pair = pairs; pair < pairs + count; pair++) {
-        int64_t enter = pair->own.last_enter, leave = pair->own.first_leave;
-        range.low = MAX(range.low, pair->reference.last_enter - leave - skew_at(&skew, leave));
-        range.high = MIN(range.high, pair->reference.first_leave - enter - skew_at(&skew, enter));
+    double wanted = MIN(clock_range_width(range), clock_range_width(range) / 2), short_of = 0;
+    for (int step = 0; range.drift != 0 && step < DRIFT_BISECTIONS; step++) {
+        struct clock_range middle = clock_range_at(bounds, (short_of + range.drift) / 2);
+        if (clock_range_width(middle) >= wanted)
+            range = middle;
+        else
+            short_of = middle.drift;
     }
     return range;
-}
-
-static int64_t slack_at(const struct meeting_pair *pairs, size_t count, double drift)
-{
-    struct range range = offsets_allowed(pairs, count, drift);
-    return range.high - range.low;
-}
-
-/* The slack is concave in the drift. Its top may be flat, so the least drift that gets half of it is taken. */
-static double drift_fit(const struct meeting_pair *pairs, size_t count)
-{
-    double left = -DRIFT_MAX, right = DRIFT_MAX;
-    for (int step = 0; step < SEARCH_STEPS; step++) {
-        double third = (right - left) / 3;
-        if (slack_at(pairs, count, left + third) < slack_at(pairs, count, right - third))
-            left += third;
-        else
-            right -= third;
-    }
-    int64_t best = slack_at(pairs, count, left), wanted = MIN(best, best / 2);
-    double short_of = 0, enough = left;
-    for (int step = 0; step < SEARCH_STEPS; step++) {
-        double middle = (short_of + enough) / 2;
-        *(slack_at(pairs, count, middle) >= wanted ? &enough : &short_of) = middle;
-    }
-    return enough;
 }
 
 static int offset_compare(const void *a, const void *b)
@@ -73,18 +43,23 @@ struct skew skew_fit(const struct meeting_pair *pairs, size_t count)
 {
     if (count == 0)
         return (struct skew){0};
-    struct range range = offsets_allowed(pairs, count, 0);
-    if (range.low <= 0 && range.high >= 0)
-        return (struct skew){0};
-
-    struct skew skew = {.anchor = pairs->own.first_leave};
-    if (range.low > range.high) {
-        skew.drift = drift_fit(pairs, count);
-        range = offsets_allowed(pairs, count, skew.drift);
+    /* Clocks may be years apart. Counted from the first operation, times and shifts are exact as doubles. */
+    int64_t anchor = pairs->own.first_leave, base = pairs->reference.first_leave - anchor;
+    g_autofree struct clock_bound *lower = g_new(struct clock_bound, count), *upper = g_new(struct clock_bound, count);
+    for (size_t i = 0; i < count; i++) {
+        int64_t enter = pairs[i].own.last_enter, leave = pairs[i].own.first_leave;
+        lower[i] = (struct clock_bound){leave - anchor, pairs[i].reference.last_enter - leave - base};
+        upper[i] = (struct clock_bound){enter - anchor, pairs[i].reference.first_leave - enter - base};
     }
+    struct clock_bounds bounds = {lower, upper, count, count};
+    struct clock_range range = drift_lessen(&bounds, clock_fit(&bounds));
+    int64_t low = base + (int64_t)range.low.shift, high = base + (int64_t)range.high.shift;
+    if (range.drift == 0 && low <= 0 && high >= 0)
+        return (struct skew){0};
+    struct skew skew = {.anchor = anchor, .drift = range.drift};
     /* The margin is for the operations that were not looked at. It is bounded, as the range may be one long wait. */
-    int64_t margin = MIN((range.high - range.low) / 2, MARGIN_MAX_NS);
-    int64_t offset = margin < 0 ? range.low + margin : offset_of_leaves(pairs, count, &skew);
-    skew.offset = margin < 0 ? offset : CLAMP(offset, range.low + margin, range.high - margin);
+    int64_t margin = MIN((high - low) / 2, MARGIN_MAX_NS);
+    int64_t offset = margin < 0 ? low + margin : offset_of_leaves(pairs, count, &skew);
+    skew.offset = margin < 0 ? offset : CLAMP(offset, low + margin, high - margin);
     return skew;
 }
