@@ -1,6 +1,6 @@
 #include "analyzer/catalog/catalog.h"
 
-#include <string.h>
+#include "analyzer/catalog/module_options.h"
 
 /* The build lists those of patterns/ here, with NULL at the end. */
 extern const patan_module *const builtin_modules[];
@@ -83,7 +83,7 @@ uint32_t catalog_add_counter(struct catalog *catalog, const char *name, const ch
 static bool catalog_add_metric(struct catalog *catalog, patan_metric declared, uint32_t module, GError **error)
 {
     const char *id = declared.id;
-    if (!id || !*id || id[strspn(id, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")])
+    if (!is_identifier(id))
         return fail(error, "'%s' is not a metric id; use letters, digits and _", id ?: "");
     uint32_t twin = catalog_find(catalog, id);
     if (twin != NONE)
@@ -183,7 +183,7 @@ static bool module_check(const patan_module *module, GError **error)
                     "installation's patan/pattern.h",
                     module->abi, PATAN_ABI);
     if (module->size > sizeof(patan_module) || module->metric_size > sizeof(patan_metric))
-        return fail(error, "it was built for a newer patan; rebuild it against this installation's patan/pattern.h");
+        return fail(error, MODULE_IS_NEWER);
     if (!module->metrics || !module->metric_count || module->metric_count > MAX_MODULE_METRICS)
         return fail(error, "it must declare between 1 and %d metrics", MAX_MODULE_METRICS);
     if (module->state_size > MAX_STATE_SIZE)
@@ -215,7 +215,7 @@ bool catalog_add_module(struct catalog *catalog, const patan_module *declared, c
         *array_push(&catalog->ratios) = (patan_ratio){
             catalog_keep(catalog, ratio->id), catalog_keep(catalog, ratio->name), ratio->numerator, ratio->denominator};
     }
-    return true;
+    return module_options_init(module, error);
 }
 
 struct catalog *catalog_new_without_patterns(void)
@@ -238,6 +238,8 @@ struct catalog *catalog_new(void)
 
 void catalog_free(struct catalog *catalog)
 {
+    array_each (module, &catalog->modules)
+        array_free(&module->options);
     array_free(&catalog->metrics);
     array_free(&catalog->modules);
     array_free(&catalog->delays);

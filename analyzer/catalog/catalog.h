@@ -24,6 +24,7 @@ struct module {
     patan_module declared; /* Padded with zeros if it was compiled against an earlier header. */
     const char *origin;    /* The file, or NULL for a built-in one. */
     uint32_t first_metric;
+    ARRAY(patan_value) options;
 };
 
 /* A kind of waiting, with the metrics for its root causes. */
@@ -45,6 +46,8 @@ struct catalog *catalog_new(void);
 struct catalog *catalog_new_without_patterns(void);
 void catalog_free(struct catalog *catalog);
 
+#define MODULE_IS_NEWER "it was built for a newer patan; rebuild it against this installation's patan/pattern.h"
+
 /* After a failure the catalog is fit only to be freed. */
 bool catalog_add_module(struct catalog *catalog, const patan_module *module, const char *origin, GError **error);
 
@@ -56,6 +59,11 @@ uint32_t catalog_find(const struct catalog *catalog, const char *id);
 
 /* "s", "occ" or "bytes". */
 const char *metric_unit_name(const struct metric *metric);
+
+static inline bool is_identifier(const char *text)
+{
+    return text && *text && !text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")];
+}
 
 static inline bool metric_is_time(const struct metric *metric)
 {

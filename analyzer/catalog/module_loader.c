@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "analyzer/catalog/module_options.h"
 #include "config.h"
 
 static char *installed_pattern_folder(void)
@@ -33,11 +34,15 @@ static char *module_find(const char *name, GError **error)
     return NULL;
 }
 
-static bool module_open(struct catalog *catalog, const char *name, GError **error)
+static bool module_open(struct catalog *catalog, const char *argument, GError **error)
 {
-    g_autofree char *path = module_find(name, error);
+    /* A path and a value may both hold colons, so the name is the longest beginning at which there is a module. */
+    g_autofree char *name = g_strdup(argument), *path = module_find(name, error);
+    for (char *colon; !path && (colon = strrchr(name, ':')); path = module_find(name, NULL))
+        *colon = '\0';
     if (!path)
         return false;
+    g_clear_error(error);
     /* Never closed: its callbacks and texts are in use until patan exits. */
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library)
@@ -45,13 +50,18 @@ static bool module_open(struct catalog *catalog, const char *name, GError **erro
     const patan_module *module = dlsym(library, G_STRINGIFY(PATAN_MODULE_SYMBOL));
     if (!module)
         return fail(error, "it declares no patterns; add PATAN_MODULE(...) to its source");
-    return catalog_add_module(catalog, module, name, error);
+    const size_t *interface_size = dlsym(library, "patan_interface_size");
+    if (interface_size && *interface_size > PATAN_INTERFACE_SIZE)
+        return fail(error, MODULE_IS_NEWER);
+    const char *settings = argument + strlen(name);
+    return catalog_add_module(catalog, module, name, error) &&
+           module_options_set(array_last(&catalog->modules), settings + (*settings == ':'), error);
 }
 
-bool module_load(struct catalog *catalog, const char *name, GError **error)
+bool module_load(struct catalog *catalog, const char *argument, GError **error)
 {
-    if (module_open(catalog, name, error))
+    if (module_open(catalog, argument, error))
         return true;
-    g_prefix_error(error, "cannot use pattern module %s: ", name);
+    g_prefix_error(error, "cannot use pattern module %s: ", argument);
     return false;
 }

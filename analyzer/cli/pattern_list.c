@@ -1,5 +1,6 @@
 #include "analyzer/cli/pattern_list.h"
 
+#include "analyzer/catalog/module_options.h"
 #include "analyzer/support/text.h"
 
 static void append_subtrees(GString *out, const struct catalog *catalog, uint32_t parent, unsigned depth)
@@ -25,5 +26,7 @@ GString *pattern_list_render(const struct catalog *catalog)
 {
     GString *out = g_string_new(NULL);
     append_subtrees(out, catalog, NONE, 0);
+    array_each (module, &catalog->modules)
+        module_options_describe(out, module, SCREEN_WIDTH);
     return out;
 }

@@ -1,3 +1,4 @@
+#include "analyzer/catalog/module_options.h"
 #include "analyzer/cli/pattern_list.h"
 #include "analyzer/support/text.h"
 
@@ -44,5 +45,7 @@ GString *pattern_reference_render(const struct catalog *catalog)
         g_string_append_printf(out, "| `%s` | %s | %s | %s |\n", metric->declared.id, metric->declared.parent ?: "",
                                metric_unit_name(metric), metric->declared.meaning);
     }
+    array_each (module, &catalog->modules)
+        module_options_describe(out, module, PAGE_WIDTH);
     return out;
 }

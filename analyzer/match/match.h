@@ -29,5 +29,8 @@ void facts_share(struct trace *trace, struct exchange *exchange);
 /* Fetches the other workers' calls that the records refer to, as far as they are not here yet. */
 void remote_calls_fetch(struct trace *trace, struct exchange *exchange);
 
+/* The same for copies of other locations' receives and collectives, which are by location. */
+void remote_partners_fetch(struct trace *trace, const struct records *partners, struct exchange *exchange);
+
 /* The same for the causes of the waits, which are by location. */
 void remote_causes_fetch(struct trace *trace, const detection_array *waits, struct exchange *exchange);

@@ -95,6 +95,25 @@ void remote_calls_fetch(struct trace *trace, struct exchange *exchange)
     fetch_run(&list, trace, exchange);
 }
 
+void remote_partners_fetch(struct trace *trace, const struct records *partners, struct exchange *exchange)
+{
+    struct fetch_list list = {.trace = trace};
+    span_each (location, exchange->locations) {
+        array_each (receive, &partners[location].receives) {
+            fetch_add(&list, receive->post);
+            fetch_add(&list, receive->completion);
+        }
+        array_each (part, &partners[location].collectives) {
+            fetch_add(&list, part->start);
+            fetch_add(&list, (struct moment){part->start.location, part->begin});
+            fetch_add(&list, part->completion);
+            fetch_add(&list, (struct moment){part->completion.location, part->end});
+            fetch_add(&list, part->awaited);
+        }
+    }
+    fetch_run(&list, trace, exchange);
+}
+
 void remote_causes_fetch(struct trace *trace, const detection_array *waits, struct exchange *exchange)
 {
     struct fetch_list list = {.trace = trace};

@@ -44,6 +44,7 @@ void trace_free(struct trace *trace)
     array_free(&trace->processes);
     array_free(&trace->locations);
     call_tree_free(&trace->tree);
+    g_free(trace->callpaths);
     g_string_chunk_free(trace->strings);
     g_free(trace);
 }

@@ -42,6 +42,7 @@ struct region {
     uint32_t line;
     enum base_metric kind;
     enum region_role role;
+    patan_paradigm paradigm; /* Unless the kind is of MPI or the overhead. */
     bool may_block;
     bool untied;
 };
@@ -225,6 +226,7 @@ struct trace {
     ARRAY(struct process) processes;
     ARRAY(struct location) locations;
     struct call_tree tree;
+    patan_callpath *callpaths; /* The tree as modules see it, once one has asked. */
     uint32_t off_cpu_region;
     patan_time sample_period; /* 0 if it is not known. */
     ARRAY(const char *) throttled;

@@ -86,7 +86,7 @@ static void engine_add(patan_context *context, unsigned metric, const patan_call
 
 static const struct sample *check_sample(struct module_run *run, const char *function, const patan_sample *sample)
 {
-    const struct location *location = run->detections ? &run->trace->locations.items[run->context.location] : NULL;
+    const struct location *location = run->shared ? &run->trace->locations.items[run->context.location] : NULL;
     if (location && sample && sample->index < location->samples.count)
         return &location->samples.items[sample->index];
     misuse(run, function, "with a sample that patan did not give it on this location");
@@ -169,6 +169,51 @@ static const patan_location *engine_location_at(patan_context *context, uint32_t
     return location < trace->locations.count ? &trace->locations.items[location].info : NULL;
 }
 
+static patan_callpath *callpaths_describe(const struct trace *trace)
+{
+    patan_callpath *paths = g_new0(patan_callpath, trace->tree.nodes.count);
+    for (uint32_t i = OUTSIDE + 1; i < trace->tree.nodes.count; i++) {
+        const struct call_node *node = &trace->tree.nodes.items[i];
+        const struct region *region = callpath_region(trace, i);
+        struct site site = node->site == NONE ? (struct site){0} : trace->sites.items[node->site];
+        paths[i] = (patan_callpath){.size = sizeof *paths,
+                                    .index = i - 1,
+                                    .parent = node->parent == OUTSIDE ? NULL : &paths[node->parent],
+                                    .name = region->name,
+                                    .paradigm = kind_is_mpi(region->kind)         ? PATAN_MPI
+                                                : region->kind == METRIC_OVERHEAD ? PATAN_RECORDER
+                                                                                  : region->paradigm,
+                                    .line = site.line,
+                                    .region_line = region->line,
+                                    .file = site.file ?: "",
+                                    .region_file = region->file ?: ""};
+    }
+    return paths;
+}
+
+static const patan_callpath *engine_callpath_at(patan_context *context, uint32_t callpath)
+{
+    struct trace *trace = (struct trace *)((struct module_run *)context)->trace;
+    if (g_once_init_enter(&trace->callpaths))
+        g_once_init_leave(&trace->callpaths, callpaths_describe(trace));
+    return callpath < trace->tree.nodes.count - 1 ? &trace->callpaths[callpath + 1] : NULL;
+}
+
+static void engine_share(patan_context *context, const void *data, size_t size)
+{
+    struct module_run *run = (struct module_run *)context;
+    if (!run->shared || !run->module->declared.merge) {
+        misuse(run, "patan_share",
+               "with no merge callback to follow; declare one, and share by `finish` at the latest");
+        return;
+    }
+    *bytes_push(run->shared, struct shared_data) =
+        (struct shared_data){size, context->location, run->module - run->catalog->modules.items};
+    size_t padded = shared_data_padded(size);
+    if (size)
+        memcpy(memset(bytes_extend(run->shared, padded), 0, padded), data, size);
+}
+
 void module_run_init(struct module_run *run, const struct module *module, const struct catalog *catalog,
                      const struct trace *trace, uint32_t location)
 {
@@ -182,11 +227,14 @@ void module_run_init(struct module_run *run, const struct module *module, const 
                                         .location_at = engine_location_at,
                                         .compute_total = engine_compute_total,
                                         .charge_sample = engine_charge_sample,
-                                        .access_on_line = engine_access_on_line};
+                                        .access_on_line = engine_access_on_line,
+                                        .callpath_at = engine_callpath_at,
+                                        .share = engine_share};
     *run = (struct module_run){.context = {.size = sizeof run->context,
                                            .location = location,
                                            .location_count = trace->locations.count,
-                                           .engine = &engine},
+                                           .engine = &engine,
+                                           .options = module->options.items},
                                .module = module,
                                .catalog = catalog,
                                .trace = trace};

@@ -2,18 +2,21 @@
 
 #include "analyzer/replay/accesses.h"
 #include "analyzer/replay/engine.h"
+#include "analyzer/replay/partners.h"
 
 struct replaying {
     const struct trace *trace;
     const struct catalog *catalog;
     struct exchange *exchange;
+    struct records *partners; /* By location, as is the next. */
+    byte_array *shared;
     struct first_failure failure;
 };
 
 /* One location's replay. */
 struct location_replay {
     const struct trace *trace;
-    const struct location *location;
+    const struct records *partners;
     uint32_t index;
     ARRAY(struct module_run) runs;
 };
@@ -22,6 +25,14 @@ struct location_replay {
     array_each (run, &(replay)->runs)       \
         if (run->module->declared.callback) \
     run->module->declared.callback(&run->context, ##__VA_ARGS__)
+
+#define any_module_has(catalog, callback)                \
+    __extension__({                                      \
+        bool found_ = false;                             \
+        array_each (module, &(catalog)->modules)         \
+            found_ |= module->declared.callback != NULL; \
+        found_;                                          \
+    })
 
 struct message_view {
     patan_message message;
@@ -70,6 +81,13 @@ static void replay_receive(struct location_replay *replay, const struct receive 
     modules_call(replay, message, &view.message);
 }
 
+static void replay_send(struct location_replay *replay, const struct receive *receive)
+{
+    struct message_view view;
+    message_describe(replay->trace, receive, &view);
+    modules_call(replay, send, &view.message);
+}
+
 static void replay_probe(struct location_replay *replay, const struct probe *probe)
 {
     if (probe->found.send.location == NONE)
@@ -90,28 +108,57 @@ static const patan_call *describe_if_any(const struct trace *trace, struct momen
     return call;
 }
 
+struct collective_view {
+    patan_collective part;
+    patan_call call, start, awaited;
+};
+
+static inline const patan_collective *collective_describe(const struct trace *trace, const struct collective *record,
+                                                          struct collective_view *view)
+{
+    trace_describe_call(trace, record->completion, &view->call);
+    view->part = (patan_collective){
+        .size = sizeof view->part,
+        .operation = record->operation,
+        .communicator = record->communicator,
+        .member_count = communicator_size(trace, record->communicator),
+        .member = record->member,
+        .root = record->root,
+        .bytes_sent = record->bytes_sent,
+        .bytes_received = record->bytes_received,
+        .call = &view->call,
+        .begin = MAX(view->call.enter, trace_time(trace, record->start.location, record->begin)),
+        .end = trace_time(trace, record->completion.location, record->end),
+        .awaited = describe_if_any(trace, record->awaited, &view->awaited),
+        .awaited_begin = record->awaited_begin,
+        .first_end = record->first_end,
+        .start = describe_unless_known(trace, record->start, &view->start, record->completion, &view->call)};
+    return &view->part;
+}
+
+static void replay_members(struct location_replay *replay, const struct collective *record, uint32_t count)
+{
+    const struct trace *trace = replay->trace;
+    uint32_t first_location = trace->processes.items[trace->locations.items[replay->index].info.rank].first_location;
+    const struct collective *parts = partners_of_collective(&replay->partners[first_location], record, count);
+    if (!parts)
+        return;
+    g_autofree struct collective_view *views = g_new(struct collective_view, count);
+    g_autofree const patan_collective **members = g_new(const patan_collective *, count);
+    for (uint32_t member = 0; member < count; member++)
+        members[member] = collective_describe(trace, &parts[member], &views[member]);
+    modules_call(replay, members, members, count);
+}
+
 static void replay_collective(struct location_replay *replay, const struct collective *record)
 {
     if (!record->matched)
         return;
-    const struct trace *trace = replay->trace;
-    patan_call call, awaited;
-    trace_describe_call(trace, record->completion, &call);
-    patan_collective collective = {.size = sizeof collective,
-                                   .operation = record->operation,
-                                   .communicator = record->communicator,
-                                   .member_count = communicator_size(trace, record->communicator),
-                                   .member = record->member,
-                                   .root = record->root,
-                                   .bytes_sent = record->bytes_sent,
-                                   .bytes_received = record->bytes_received,
-                                   .call = &call,
-                                   .begin = MAX(call.enter, trace_time(trace, record->start.location, record->begin)),
-                                   .end = trace_time(trace, record->completion.location, record->end),
-                                   .awaited = describe_if_any(replay->trace, record->awaited, &awaited),
-                                   .awaited_begin = record->awaited_begin,
-                                   .first_end = record->first_end};
-    modules_call(replay, collective, &collective);
+    struct collective_view view;
+    const patan_collective *part = collective_describe(replay->trace, record, &view);
+    modules_call(replay, collective, part);
+    if (part->member == 0)
+        replay_members(replay, record, part->member_count);
 }
 
 static void replay_sync(struct location_replay *replay, const struct sync *record)
@@ -152,7 +199,7 @@ static void replay_poll(struct location_replay *replay, const struct poll *recor
 
 static void replay_samples(struct location_replay *replay)
 {
-    const struct location *location = replay->location;
+    const struct location *location = &replay->trace->locations.items[replay->index];
     array_each (record, &location->samples) {
         const struct access *access = sample_access(location, record);
         uint32_t callpath = location->tree.nodes.items[record->node].callpath;
@@ -177,25 +224,27 @@ static uint32_t next_visit(const struct timeline *timeline, size_t position)
 }
 
 /* Applies a macro to each stream of records, its function, and the moment at which its records are met. */
-#define EACH_STREAM(apply)                             \
-    apply(probes, replay_probe, call);                 \
-    apply(receives, replay_receive, completion);       \
-    apply(collectives, replay_collective, completion); \
-    apply(rma_calls, replay_rma, call);                \
-    apply(polls, replay_poll, call);                   \
-    apply(syncs, replay_sync, call)
+#define EACH_STREAM(apply)                                 \
+    apply(partners.receives, replay_send, send);           \
+    apply(own.probes, replay_probe, call);                 \
+    apply(own.receives, replay_receive, completion);       \
+    apply(own.collectives, replay_collective, completion); \
+    apply(own.rma_calls, replay_rma, call);                \
+    apply(own.polls, replay_poll, call);                   \
+    apply(own.syncs, replay_sync, call)
 
 #define FIND_FIRST(stream, function, moment) \
-    first = left.stream.count ? MIN(first, left.stream.items->moment.position) : first
-#define REPLAY_FIRST(stream, function, moment)                                                    \
-    for (; left.stream.count && left.stream.items->moment.position == first; left.stream.count--) \
-    function(replay, left.stream.items++)
+    first = (stream).count ? MIN(first, (stream).items->moment.position) : first
+#define REPLAY_FIRST(stream, function, moment)                                           \
+    for (; (stream).count && (stream).items->moment.position == first; (stream).count--) \
+    function(replay, (stream).items++)
 
 /* Merges the streams by the position of their calls. */
 static void replay_records(struct location_replay *replay, bool with_visits)
 {
-    struct records left = replay->location->records;
-    const struct timeline *timeline = &replay->location->timeline;
+    const struct location *location = &replay->trace->locations.items[replay->index];
+    struct records own = location->records, partners = replay->partners[replay->index];
+    const struct timeline *timeline = &location->timeline;
     for (uint32_t visit = with_visits ? next_visit(timeline, 0) : NONE;;) {
         uint32_t first = visit;
         EACH_STREAM(FIND_FIRST);
@@ -211,19 +260,34 @@ static void replay_records(struct location_replay *replay, bool with_visits)
     modules_call(replay, finish);
 }
 
-static void replay_location(uint32_t index, void *context)
+static void replay_shared(struct location_replay *replay, const byte_array *shared)
 {
-    struct replaying *all = context;
+    for (size_t done = 0; done < shared->count;) {
+        const struct shared_data *head = (const void *)(shared->items + done);
+        array_each (run, &replay->runs)
+            if (run - replay->runs.items == head->module)
+                run->module->declared.merge(&run->context, head->location, head + 1, head->size);
+        done += sizeof *head + shared_data_padded(head->size);
+    }
+    modules_call(replay, conclude);
+}
+
+/* For the index NONE the modules merge what the locations shared, all of which has been moved to the first's array. */
+static void modules_run(struct replaying *all, uint32_t index)
+{
     struct outbox detections = {.from = index, .splits = true};
-    struct location_replay replay = {
-        .trace = all->trace, .location = &all->trace->locations.items[index], .index = index};
+    struct location_replay replay = {.trace = all->trace, .partners = all->partners, .index = index};
     array_each (module, &all->catalog->modules) {
         struct module_run *run = array_push(&replay.runs);
         module_run_init(run, module, all->catalog, all->trace, index);
         run->detections = &detections;
+        run->shared = index == NONE ? NULL : &all->shared[index];
         run->context.state = g_malloc0(module->declared.state_size);
     }
-    replay_records(&replay, replay_needs_all_calls(all->catalog));
+    if (index == NONE)
+        replay_shared(&replay, all->shared);
+    else
+        replay_records(&replay, replay_needs_all_calls(all->catalog));
     array_each (run, &replay.runs) {
         first_failure_note(&all->failure, index, run->error);
         g_free(run->context.state);
@@ -232,26 +296,39 @@ static void replay_location(uint32_t index, void *context)
     exchange_hand_in(all->exchange, &detections);
 }
 
-static bool replay_needs_all_samples(const struct catalog *catalog)
+static void replay_location(uint32_t index, void *context)
 {
-    array_each (module, &catalog->modules)
-        if (module->declared.sample)
-            return true;
-    return false;
+    modules_run(context, index);
+}
+
+static void merge_at_first_location(uint32_t index, void *context)
+{
+    if (index == 0)
+        modules_run(context, NONE);
 }
 
 bool replay_patterns(struct trace *trace, const struct catalog *catalog, struct exchange *exchange, GError **error)
 {
-    struct replaying replay = {.trace = trace, .catalog = catalog, .exchange = exchange};
-    accesses_index(trace, replay_needs_all_samples(catalog), exchange);
-    exchange_each_location(exchange, replay_location, &replay);
-    return network_agree(exchange->network, first_failure_report(&replay.failure, error), error);
+    g_autofree struct records *partners =
+        partners_gather(trace, any_module_has(catalog, send), any_module_has(catalog, members), exchange);
+    g_autofree byte_array *shared = g_new0(byte_array, trace->locations.count + 1);
+    struct replaying all = {.trace = trace, .catalog = catalog, .exchange = exchange, partners, shared};
+    accesses_index(trace, any_module_has(catalog, sample), exchange);
+    exchange_each_location(exchange, replay_location, &all);
+    span_each (index, exchange->locations) {
+        records_free(&partners[index]);
+        if (index > 0)
+            array_move(shared, &shared[index]);
+    }
+    if (any_module_has(catalog, merge) || any_module_has(catalog, conclude)) {
+        network_gather(exchange->network, shared);
+        exchange_each_location(exchange, merge_at_first_location, &all);
+    }
+    array_free(shared);
+    return network_agree(exchange->network, first_failure_report(&all.failure, error), error);
 }
 
 bool replay_needs_all_calls(const struct catalog *catalog)
 {
-    array_each (module, &catalog->modules)
-        if (module->declared.visit)
-            return true;
-    return false;
+    return any_module_has(catalog, visit);
 }

@@ -11,7 +11,7 @@
  * Locations are replayed at the same time on several threads, so a module keeps what it needs in context->state and
  * not in global variables. A pointer that patan passes is valid until the callback returns; names stay valid for good.
  *
- * Every struct starts with its size and grows only at its end, so a compiled module works with later releases.
+ * Structs grow only at their end, so a compiled module works with later releases. Earlier ones refuse it.
  */
 #ifndef PATAN_PATTERN_H
 #define PATAN_PATTERN_H
@@ -79,7 +79,47 @@ typedef struct patan_ratio {
     const char *numerator, *denominator; /* Ids of metrics. A time counts in seconds. */
 } patan_ratio;
 
+typedef enum patan_option_type { PATAN_INTEGER, PATAN_REAL, PATAN_DURATION, PATAN_TEXT } patan_option_type;
+
+/* The user sets it with -p mine.so:NAME=VALUE,NAME=VALUE. A duration has a unit: 20us, 1.5s. */
+typedef struct patan_option {
+    const char *name; /* Letters, digits and _. */
+    patan_option_type type;
+    const char *default_value; /* As the user would write it. */
+    const char *meaning;
+} patan_option;
+
 /* ---- What a module is given ---- */
+
+/* An option's value, in the member that its type names. */
+typedef union patan_value {
+    int64_t integer;
+    double real;
+    patan_time duration;
+    const char *text;
+} patan_value;
+
+/* PATAN_USER is any code of the program and its libraries that is none of the others. Later releases may add some. */
+typedef enum patan_paradigm {
+    PATAN_USER,
+    PATAN_MPI,
+    PATAN_OPENMP,
+    PATAN_PTHREADS,
+    PATAN_DEVICE,
+    PATAN_RECORDER
+} patan_paradigm;
+
+/* A region (a function, a loop, a construct) as it is reached from one caller. It stays valid for the whole analysis.
+ */
+typedef struct patan_callpath {
+    uint32_t size;
+    uint32_t index;                      /* As in patan_call. */
+    const struct patan_callpath *parent; /* The caller; NULL for a root. */
+    const char *name;
+    patan_paradigm paradigm;
+    uint32_t line, region_line;     /* 0 if the trace does not say. */
+    const char *file, *region_file; /* Where the parent calls it, and where it is defined; "" likewise. */
+} patan_callpath;
 
 typedef enum patan_location_kind { PATAN_THREAD, PATAN_ACCELERATOR, PATAN_SENSOR } patan_location_kind;
 
@@ -96,7 +136,7 @@ typedef struct patan_call {
     uint32_t size;
     uint32_t location; /* An index for patan_location_at. */
     uint32_t rank;     /* In MPI_COMM_WORLD. */
-    uint32_t callpath; /* The index that the call path has in the cube; PATAN_NONE outside all regions. */
+    uint32_t callpath; /* An index for patan_callpath_at, as in the cube; PATAN_NONE outside all regions. */
     uint32_t position; /* Grows along the location's timeline, and so identifies the call on its location. */
     bool may_block;    /* False for calls that return without a partner: MPI_Test, MPI_Iprobe, MPI_Bsend, ... */
     const char *name;
@@ -113,7 +153,7 @@ typedef struct patan_message {
     const patan_call *send;      /* MPI_Send, MPI_Isend, MPI_Start, ... */
     const patan_call *send_done; /* The call that completed the send; send itself if the trace has none. */
     const patan_call *post;      /* MPI_Recv, MPI_Irecv, MPI_Mprobe, ... */
-    const patan_call *receive;   /* The call that completed the receive, on the location being replayed. */
+    const patan_call *receive;   /* The call that completed the receive. */
 } patan_message;
 
 typedef enum patan_operation {
@@ -144,11 +184,12 @@ typedef struct patan_collective {
     uint32_t member; /* The rank in the communicator. */
     uint32_t root;   /* Likewise, or PATAN_NONE. */
     uint64_t bytes_sent, bytes_received;
-    const patan_call *call;    /* On the location being replayed. */
+    const patan_call *call;    /* The member's call that completed it. */
     patan_time begin, end;     /* Within call. */
     const patan_call *awaited; /* The last to begin of those whom this member needs, which may be itself; or NULL. */
     patan_time awaited_begin;
-    patan_time first_end; /* When the first of those who take part was done. */
+    patan_time first_end;    /* When the first of those who take part was done. */
+    const patan_call *start; /* The call that started it: `call` itself, unless the operation is non-blocking. */
 } patan_collective;
 
 typedef enum patan_epoch {
@@ -246,14 +287,17 @@ typedef struct patan_engine {
     int64_t (*compute_total)(patan_context *, const char *);
     void (*charge_sample)(patan_context *, unsigned, const patan_sample *);
     const patan_access *(*access_on_line)(patan_context *, const patan_sample *, int);
+    const patan_callpath *(*callpath_at)(patan_context *, uint32_t);
+    void (*share)(patan_context *, const void *, size_t);
 } patan_engine;
 
 struct patan_context {
     uint32_t size;
-    uint32_t location; /* The one being replayed; PATAN_NONE in the profile callback. */
+    uint32_t location; /* The one being replayed; PATAN_NONE in merge, conclude and profile. */
     uint32_t location_count;
     void *state; /* state_size bytes of this module's own for this location, zero at first; NULL in profile. */
     const patan_engine *engine;
+    const patan_value *options; /* In the order of the module's. */
 };
 
 /* Every callback is optional. On a location they come in the order in which their calls were entered. */
@@ -290,7 +334,18 @@ typedef struct patan_module {
     void (*sample)(patan_context *, const patan_sample *);
     /* As `sample`, for those with an access only. It spares patan weighing the samples of traces without any. */
     void (*access)(patan_context *, const patan_sample *);
-    const patan_ratio *ratios; /* Optional; the last has no id. */
+    const patan_ratio *ratios;   /* Optional; the last has no id. */
+    const patan_option *options; /* Optional; the last has no name. */
+    /* Every message, once, on the location that sends it. */
+    void (*send)(patan_context *, const patan_message *);
+    /* Every collective operation, once, on the location of its member 0, with all members' parts in their order. */
+    void (*members)(patan_context *, const patan_collective *const *members, uint32_t count);
+    /*
+     * After all locations have finished: every piece that they gave to patan_share, by location and then in the order
+     * in which it was given, and after that `conclude`. The two have one further state of their own, zero at first.
+     */
+    void (*merge)(patan_context *, uint32_t location, const void *data, size_t size);
+    void (*conclude)(patan_context *);
 } patan_module;
 
 /* ---- Reporting, during the replay ----
@@ -345,6 +400,15 @@ static inline const patan_access *patan_access_on_line(patan_context *context, c
     return context->engine->access_on_line(context, sample, step);
 }
 
+/*
+ * Copies the data for the merge callback. That may run in another process, so pointers in it are void, names included;
+ * a copied patan_call can still be reported on, and patan_callpath_at gives its name.
+ */
+static inline void patan_share(patan_context *context, const void *data, size_t size)
+{
+    context->engine->share(context, data, size);
+}
+
 /* ---- Reading and reporting, in the profile callback ---- */
 
 /* Any metric's values at this call path, by location, times in nanoseconds; NULL if no metric has that id. */
@@ -379,6 +443,19 @@ static inline const patan_location *patan_location_at(patan_context *context, ui
     return context->engine->location_at(context, location);
 }
 
+/* NULL for PATAN_NONE. */
+static inline const patan_callpath *patan_callpath_at(patan_context *context, uint32_t callpath)
+{
+    return context->engine->callpath_at(context, callpath);
+}
+
+/* It grows with any part of this interface. patan refuses a module in which it is larger than in its own header. */
+#define PATAN_INTERFACE_SIZE                                                                                           \
+    (sizeof(patan_metric) + sizeof(patan_ratio) + sizeof(patan_option) + sizeof(patan_value) +                         \
+     sizeof(patan_callpath) + sizeof(patan_location) + sizeof(patan_call) + sizeof(patan_message) +                    \
+     sizeof(patan_collective) + sizeof(patan_rma) + sizeof(patan_sync) + sizeof(patan_access) + sizeof(patan_sample) + \
+     sizeof(patan_profile) + sizeof(patan_engine) + sizeof(patan_context) + sizeof(patan_module))
+
 /* A program that links several modules gives each its own symbol. */
 #ifndef PATAN_MODULE_SYMBOL
 #define PATAN_MODULE_SYMBOL patan_module_descriptor
@@ -386,6 +463,8 @@ static inline const patan_location *patan_location_at(patan_context *context, ui
 
 /* PATAN_MODULE(metrics, .message = on_message); where metrics is an array of patan_metric. */
 #define PATAN_MODULE(metric_array, ...)                                                                    \
+    extern __attribute__((visibility("default"), weak)) const size_t patan_interface_size;                 \
+    const size_t patan_interface_size = PATAN_INTERFACE_SIZE;                                              \
     extern __attribute__((visibility("default"))) const patan_module PATAN_MODULE_SYMBOL;                  \
     const patan_module PATAN_MODULE_SYMBOL = {.size = sizeof(patan_module),                                \
                                               .abi = PATAN_ABI,                                            \

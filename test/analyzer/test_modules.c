@@ -123,6 +123,121 @@ TEST(callbacks_come_in_order_with_state_for_each_location)
     assert_contains(diary[0], "3 visits on node0");
 }
 
+static void note_callpath(patan_context *context, const patan_call *call)
+{
+    static const char *const paradigms[] = {"user", "MPI", "OpenMP", "pthreads", "device", "recorder"};
+    const patan_callpath *path = patan_callpath_at(context, call->callpath);
+    assert_int_equal(path->index, call->callpath);
+    assert_null(patan_callpath_at(context, PATAN_NONE));
+    for (; path; path = path->parent)
+        NOTE("%s %s %s:%u%s", paradigms[path->paradigm], path->name, path->file, path->line,
+             path->parent ? " < " : "; ");
+}
+
+TEST(a_call_path_can_be_walked_to_its_root)
+{
+    memset(diary, 0, sizeof diary);
+    analyse_once(MODULE(ONE_METRIC(.id = "mine"), .visit = note_callpath),
+                 "rank 0; 1-2 main@3>f@9>MPI_Send\nrank 1; 1-9 $single { 2-3 pthread_self }; 10 flush until=12");
+    assert_contains(diary[0], "MPI MPI_Send src/app.c:9 < user f src/app.c:3 < user main :0; ");
+    assert_contains(diary[1], "OpenMP $single :0; pthreads pthread_self :0 < OpenMP $single :0; recorder ");
+}
+
+static void note_send(patan_context *context, const patan_message *message)
+{
+    NOTE("tag %u from %s to %s at %d, ", message->tag, message->send->name, message->receive->name,
+         (int)message->post->enter);
+}
+
+static const char crossing_messages[] =
+    "rank 0; 0-2 MPI_Startall isend to=1 tag=1 req=1, isend to=1 tag=2 req=2 at=1; 3-4 MPI_Send send to=1 tag=9\n"
+    "  5-30 MPI_Sendrecv send to=1 tag=3, recv from=1 tag=4\n"
+    "rank 1; 6-7 MPI_Irecv post; 8-9 MPI_Recv recv from=0 tag=2; 10-11 MPI_Recv recv from=0 tag=1\n"
+    "  12-13 MPI_Send send to=0 tag=4; 20-25 MPI_Wait irecv from=0 tag=3";
+
+TEST(the_sender_sees_its_matched_messages_in_the_order_of_sending)
+{
+    memset(diary, 0, sizeof diary);
+    analyse_once(MODULE(ONE_METRIC(.id = "mine"), .message = note_message, .send = note_send), crossing_messages);
+    assert_string_equal(diary[0],
+                        "tag 1 from MPI_Startall to MPI_Recv at 10, tag 2 from MPI_Startall to MPI_Recv at 8, "
+                        "tag 3 from MPI_Sendrecv to MPI_Wait at 6, tag 4 from MPI_Send of rank 1, ");
+}
+
+static void add_posting_time(patan_context *context, const patan_message *message)
+{
+    patan_add(context, 0, message->receive, message->post->enter);
+}
+
+TEST(the_sender_may_report_on_the_receive)
+{
+    analyse_with(MODULE(ONE_METRIC("mine", .unit = PATAN_COUNT), .send = add_posting_time), 2, crossing_messages);
+    assert_severity("mine", "MPI_Wait", 1, 6);
+    assert_total("mine", 10 + 8 + 6 + 5);
+}
+
+/* Each member gets a number made of the location that saw it, its place in the list, its start and its end. */
+static void describe_members(patan_context *context, const patan_collective *const *members, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        patan_add(context, 0, members[i]->call,
+                  context->location * 100000 + i * 10000 + members[i]->start->enter * 100 + members[i]->end);
+}
+
+TEST(member_0_sees_all_members_of_an_operation)
+{
+    analyse_with(
+        MODULE(ONE_METRIC("mine", .unit = PATAN_COUNT), .members = describe_members), 2,
+        "comm 1 2 0\n"
+        "rank 0; 11-20 MPI_Barrier barrier; 31-32 MPI_Ibarrier start comm=1; 40-51 MPI_Wait barrier req=1 comm=1\n"
+        "rank 1; 12-21 MPI_Barrier barrier; 60-61 MPI_Allreduce allreduce\n"
+        "rank 2; 13-22 MPI_Barrier barrier\n"
+        "rank 2 thread=1; 33-34 MPI_Ibarrier start comm=1; 41-52 MPI_Wait barrier req=1 comm=1");
+    assert_severity("mine", "MPI_Barrier", 0, 1120);
+    assert_severity("mine", "MPI_Barrier", 1, 11221);
+    assert_severity("mine", "MPI_Barrier", 2, 21322);
+    assert_severity("mine", "MPI_Wait", 3, 303352);
+    assert_severity("mine", "MPI_Wait", 0, 313151);
+    assert_severity("mine", "MPI_Allreduce", EVERYWHERE, 0);
+}
+
+struct merged {
+    patan_call call;
+    int64_t digits;
+};
+
+static void share_call_and_name(patan_context *context, const patan_call *call)
+{
+    ((struct merged *)context->state)->digits = 9;
+    patan_share(context, call->name, strlen(call->name));
+    patan_share(context, NULL, 0);
+    patan_share(context, call, sizeof *call);
+}
+
+static void merge_digits(patan_context *context, uint32_t location, const void *data, size_t size)
+{
+    struct merged *merged = context->state;
+    if (size == sizeof(patan_call))
+        merged->call = *(const patan_call *)data;
+    else if (size)
+        merged->digits = merged->digits * 1000 + location * 100 + (int64_t)size * 10 + *(const char *)data - 'a';
+}
+
+static void add_digits(patan_context *context)
+{
+    const struct merged *merged = context->state;
+    patan_add(context, 0, &merged->call, merged->digits);
+}
+
+TEST(shared_data_is_merged_in_the_order_of_the_locations)
+{
+    analyse_with(MODULE(ONE_METRIC("mine", .unit = PATAN_COUNT), .state_size = sizeof(struct merged),
+                        .visit = share_call_and_name, .merge = merge_digits, .conclude = add_digits),
+                 3, "rank 0; 8-9 b\nrank 1; 4-5 cc; 6-7 ddd\nrank 2; 1-2 e");
+    assert_severity("mine", "e", 2, 11122133214);
+    assert_total("mine", 11122133214);
+}
+
 static void share_of_all_mpi(patan_context *context, G_GNUC_UNUSED const patan_profile *profile)
 {
     const int64_t *mpi = patan_values(context, "mpi");
@@ -151,6 +266,11 @@ TEST(bad_declarations_are_refused)
     assert_refused("such as 'mpi_management'", ONE_METRIC("mine", .parent = "mpi"), .state_size = 0);
     assert_refused("unknown trait", ONE_METRIC("mine", .traits = 1 << 30), .state_size = 0);
     assert_refused("ratio 'r' needs", ONE_METRIC(.id = "mine"), .ratios = (patan_ratio[]){{.id = "r"}, {0}});
+    assert_refused("option 'a=b' needs", ONE_METRIC(.id = "mine"),
+                   .options = (patan_option[]){{"a=b", .default_value = "1"}, {0}});
+    assert_refused("option 'a' needs", ONE_METRIC(.id = "mine"), .options = (patan_option[]){{.name = "a"}, {0}});
+    assert_refused("option 'a' takes a whole number", ONE_METRIC(.id = "mine"),
+                   .options = (patan_option[]){{"a", .default_value = "x"}, {0}});
     const patan_metric twins[] = {{.id = "mine"}, {.id = "mine"}};
     assert_refused("'mine' is already taken by test.so", twins, .state_size = 0);
 }
@@ -180,6 +300,11 @@ static void read_too_early(patan_context *context)
     patan_values(context, "comp");
 }
 
+static void share_nothing(patan_context *context)
+{
+    patan_share(context, NULL, 0);
+}
+
 TEST(misuse_ends_the_analysis_with_an_explanation)
 {
     const patan_metric count[] = {{"mine", .unit = PATAN_COUNT}};
@@ -188,4 +313,7 @@ TEST(misuse_ends_the_analysis_with_an_explanation)
     assert_refused("a metric that it does not declare", count, .message = count_twice_at_sender);
     assert_refused("a call that patan did not give it", count, .message = add_to_no_call);
     assert_refused("patan_values outside the profile callback", count, .finish = read_too_early);
+    assert_refused("patan_share with no merge callback to follow", count, .finish = share_nothing);
+    assert_refused("patan_share with no merge callback to follow", count, .merge = merge_digits,
+                   .conclude = share_nothing);
 }

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from browser import page  # noqa: F401
+from modules import compile_module  # noqa: F401
 from skips import pytest_runtest_makereport  # noqa: F401
 
 

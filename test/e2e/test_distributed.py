@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from commands import SOURCE, run
+from cubes import Cube, build_trace
+from modules import hand_out
 
 ORACLE = SOURCE / "test/oracle"
 OUTPUTS = ("cube.json", "report.html", "table.csv", "events.perfetto.json")
@@ -33,6 +35,17 @@ def test_each_process_opens_only_its_own_event_files():
     opened = [{rank for rank in range(4) if f"traces/{rank}.evt" in Path(f"opened-{process}").read_text()}
               for process in range(2)]
     assert opened == [{0, 1}, {2, 3}]
+
+
+@pytest.mark.parametrize("processes, options", [(2, []), (4, ["--memory", "1MB"]), (6, [])])
+def test_a_module_that_merges_gives_the_result_of_patan(compile_module, processes, options):
+    compile_module("serial_sends.c", "mine.so")
+    build_trace(hand_out(steps=3000 if options else 2))
+    alone = Cube("trace.otf2", "-p", "mine.so:sends=2")
+    assert alone.value("serial_sends", "MPI_Send", rank=2) == (63 if options else 0.042)
+    together = distributed(processes, "trace.otf2", "-p", "mine.so:sends=2", "-o", "together.json", *options)
+    assert together.stdout == alone.summary
+    assert Path("together.json").read_bytes() == Path("cube.json").read_bytes()
 
 
 def test_an_error_in_one_process_ends_all_with_one_message():

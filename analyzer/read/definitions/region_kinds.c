@@ -146,6 +146,11 @@ static void construct_classify(struct region *region, OTF2_RegionRole construct)
 
 void region_classify(struct region *region, OTF2_Paradigm paradigm, OTF2_RegionRole role)
 {
+    static const patan_paradigm paradigms[UINT8_MAX + 1] = {
+        [OTF2_PARADIGM_OPENMP] = PATAN_OPENMP, [OTF2_PARADIGM_PTHREAD] = PATAN_PTHREADS,
+        [OTF2_PARADIGM_CUDA] = PATAN_DEVICE,   [OTF2_PARADIGM_HIP] = PATAN_DEVICE,
+        [OTF2_PARADIGM_OPENCL] = PATAN_DEVICE, [OTF2_PARADIGM_OPENACC] = PATAN_DEVICE};
+    region->paradigm = paradigms[paradigm];
     region->kind = METRIC_COMP;
     region->may_block = true;
     switch (paradigm) {
