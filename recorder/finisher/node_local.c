@@ -4,6 +4,7 @@
 #include "recorder/common/report.h"
 #include "recorder/finisher/journal/process.h"
 #include "recorder/finisher/output.h"
+#include "recorder/format/cuda.h"
 #include "recorder/format/launch.h"
 #include "recorder/format/samples.h"
 
@@ -100,6 +101,8 @@ static bool process_move(const struct process *process, const char *journal, GEr
     }
     paths_add_samples(paths, process, 0);
     paths_add_samples(paths, process, JOURNAL_RELEASES_THREAD);
+    if (process_has_record(process, JOURNAL_CUDA_BEGIN))
+        g_ptr_array_add(paths, process_gpu_path(process));
     g_ptr_array_add(paths, g_strconcat(process->path_stem, JOURNAL_PROCESS_SUFFIX, NULL));
     for (guint i = 0; i < paths->len; i++)
         if (!file_copy(paths->pdata[i], journal, error))

@@ -2,6 +2,7 @@
 #include "recorder/format/launch.h"
 #include "recorder/inject/adapters/annotations/caliper.h"
 #include "recorder/inject/adapters/counters/counters.h"
+#include "recorder/inject/adapters/cuda/adapter.h"
 #include "recorder/inject/adapters/functions/hooks.h"
 #include "recorder/inject/adapters/mpi/dispatch.h"
 #include "recorder/inject/adapters/openmp/gomp/entry_points.h"
@@ -55,6 +56,7 @@ static void module_meet(struct module *module)
     mpi_adapter_meet(module);
     gomp_adapter_meet(module);
     caliper_adapter_meet(module);
+    cuda_adapter_meet(module);
 }
 
 static void modules_meet_new(void)

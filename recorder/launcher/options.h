@@ -17,6 +17,7 @@ struct options {
     unsigned throttle_calls; /* 0 for no throttling */
     unsigned throttle_us;
     gboolean data;
+    gboolean no_cuda;
     gboolean no_finish;
     gboolean no_pthreads;
     gboolean version;

@@ -7,6 +7,7 @@ import pytest
 EXPECTED = {
     # What Debian 12 lacks, or only the benchmarks install.
     "Caliper is not installed", "EZTrace is not installed", "NVTX is not installed", "needs MPI 4",
+    "needs CUPTI's headers",
     # What packages cannot give.
     "may not mount", "needs an NVIDIA GPU", "the kernel refuses perf events"}
 WITHOUT_ARCHIVES = {"PATAN_ARCHIVES does not hold that archive", "got empty parameter set"}

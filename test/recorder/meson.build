@@ -15,7 +15,7 @@ if capstone.found()
 endif
 
 test('recorder polls',
-  executable('test_polls', 'test_polls.c', '../../recorder/inject/adapters/mpi/polls.c', include_directories: root_include,
+  executable('test_polls', 'test_polls.c', '../../recorder/inject/core/polls.c', include_directories: root_include,
     dependencies: cmocka),
   suite: 'recorder')
 

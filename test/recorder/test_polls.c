@@ -1,4 +1,4 @@
-#include "recorder/inject/adapters/mpi/polls.h"
+#include "recorder/inject/core/polls.h"
 #include "test/recorder/unit.h"
 
 #include <string.h>

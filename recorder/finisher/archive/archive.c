@@ -33,7 +33,8 @@ static struct writing writing_begin(const struct world *world, const struct arch
                                          .process = world->ranks[i],
                                          .sites = g_array_new(FALSE, FALSE, sizeof(struct site)),
                                          .frame_depths = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-                                         .event_counts = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
+                                         .event_counts = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
+                                         .streams = g_array_new(FALSE, FALSE, sizeof(struct device_stream))};
     return writing;
 }
 
@@ -137,6 +138,7 @@ static struct archive_summary writing_end(struct writing *writing)
         summary.freed_receive_count += rank->freed_receive_count;
         summary.damaged |= rank->damaged;
         g_array_unref(rank->event_counts);
+        g_array_unref(rank->streams);
         g_array_unref(rank->frame_depths);
         g_array_unref(rank->sites);
     }

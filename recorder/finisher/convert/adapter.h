@@ -31,6 +31,8 @@ struct adapter {
 
     /* After the main thread's ProgramBegin, and before any other event. */
     void *(*thread_open)(void *process, struct thread *thread);
+    /* Is shown a record of its own that directly follows a JOURNAL_ENTER, before the enter is written. */
+    void (*call_describe_enter)(void *state, const struct journal_head *head, OTF2_AttributeList *attributes);
     void (*thread_take)(void *state, struct thread *thread, const struct journal_head *head);
     /* After all records of the process, with calls and scopes still open. */
     void (*thread_end)(void *state, struct thread *thread);

@@ -59,6 +59,7 @@ static void converter_open_threads(struct converter *converter)
         thread->location = (struct location){
             .writer = OTF2_Archive_GetEvtWriter(converter->conversion->archive, rank_location(converter->rank, i)),
             .attributes = OTF2_AttributeList_New(),
+            .enter_attributes = OTF2_AttributeList_New(),
             .enter_leave = converter->conversion->enter_leave};
     }
 }
@@ -72,6 +73,7 @@ static void thread_close(struct converter *converter, struct thread *thread)
 
     OTF2_Archive_CloseEvtWriter(converter->conversion->archive, thread->location.writer);
     OTF2_AttributeList_Delete(thread->location.attributes);
+    OTF2_AttributeList_Delete(thread->location.enter_attributes);
     for (guint i = 0; i < thread->calls->len; i++)
         g_ptr_array_unref(g_array_index(thread->calls, struct call, i).mpi.taken);
     g_array_unref(thread->calls);
@@ -164,6 +166,8 @@ void rank_convert(struct rank *rank, const struct conversion *conversion)
         converter_write_program(&converter);
     for (uint32_t i = 0; i < converter.thread_count; i++)
         thread_close(&converter, &converter.threads[i]);
+    for (guint i = 0; i < rank->streams->len; i++)
+        g_array_append_val(rank->event_counts, g_array_index(rank->streams, struct device_stream, i).event_count);
 
     rank->unknown_comm_count = converter.mpi.unknown_comm_count;
     rank->freed_receive_count = converter.mpi.freed_receive_count;

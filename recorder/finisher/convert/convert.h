@@ -6,7 +6,7 @@
 #include "recorder/finisher/clocks/sync_points.h"
 #include "recorder/finisher/convert/sites.h"
 
-enum { ADAPTERS_MAX = 8 };
+enum { ADAPTERS_MAX = 10 };
 
 /* What all ranks share. */
 struct conversion {
@@ -19,6 +19,16 @@ struct conversion {
     void *adapter_states[ADAPTERS_MAX];
 };
 
+/* A GPU's stream. It has no pointers, so that it can pass between processes as it is. */
+struct device_stream {
+    uint64_t event_count;
+    uint32_t device;
+    char name[32];
+    char kind[16];
+    char uuid[36]; /* empty if it is not known, as is the next */
+    char model[64];
+};
+
 struct rank {
     uint32_t number;
     const struct process *process; /* NULL if it left no journal */
@@ -27,6 +37,7 @@ struct rank {
 
     /* Results. */
     GArray *event_counts; /* uint64_t for each location, the main thread's first */
+    GArray *streams;      /* the struct device_stream of the last locations */
     uint64_t end_time;
     uint64_t unknown_comm_count;
     uint64_t freed_receive_count;

@@ -150,6 +150,27 @@ void thread_enter_region(struct thread *thread, uint64_t time, OTF2_RegionRef re
     thread->location.region = context;
 }
 
+/* The row in `adapters`, which is the closing NULL for a kind of a later release. */
+static size_t adapter_find(uint8_t kind)
+{
+    size_t row = 0;
+    while (adapters[row] && (kind < adapters[row]->first_kind || kind > adapters[row]->last_kind))
+        row++;
+    return row;
+}
+
+static void thread_describe_enter(struct thread *thread)
+{
+    const struct journal_head *next = record_peek(&thread->stream);
+    if (!next || next->kind <= JOURNAL_LAST_RESULT)
+        return;
+    size_t row = adapter_find(next->kind);
+    const struct adapter *adapter = adapters[row];
+    if (adapter && adapter->call_describe_enter && thread->adapter_states[row] &&
+        record_size(next) >= adapter->sizes[next->kind])
+        adapter->call_describe_enter(thread->adapter_states[row], next, thread->location.enter_attributes);
+}
+
 static void thread_enter(struct thread *thread, const struct journal_moment *enter)
 {
     const struct site *site = converter_site(thread->converter, enter->site);
@@ -176,6 +197,7 @@ static void thread_enter(struct thread *thread, const struct journal_moment *ent
         const struct process *process = thread->converter->rank->process;
         stuck = !process->exit && !process->stop && poll_is_last(thread->stream, &thread->polls, polls);
     }
+    thread_describe_enter(thread);
     location_enter(&thread->location, converter_time(thread->converter, time), call->context);
     thread->location.region = NULL;
     mpi_call_begin(&call->mpi, ending, first_result, stuck);
@@ -235,15 +257,6 @@ static void thread_return(struct thread *thread, const struct journal_moment *re
     thread_leave(thread);
     if (flush.time)
         thread_write_flush(thread, &flush);
-}
-
-/* The row in `adapters`, which is the closing NULL for a kind of a later release. */
-static size_t adapter_find(uint8_t kind)
-{
-    size_t row = 0;
-    while (adapters[row] && (kind < adapters[row]->first_kind || kind > adapters[row]->last_kind))
-        row++;
-    return row;
 }
 
 static bool adapter_record_is_timed(const struct journal_head *head)

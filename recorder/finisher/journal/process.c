@@ -1,6 +1,7 @@
 #include "recorder/finisher/journal/process.h"
 
 #include "recorder/common/process_identity.h"
+#include "recorder/format/cuda.h"
 #include "recorder/format/launch.h"
 
 #include <string.h>
@@ -190,6 +191,19 @@ uint64_t process_record_bytes(const struct process *process)
 char *process_thread_path(const struct process *process, uint32_t number)
 {
     return g_strdup_printf("%s.%u" JOURNAL_THREAD_SUFFIX, process->path_stem, number);
+}
+
+char *process_gpu_path(const struct process *process)
+{
+    return g_strconcat(process->path_stem, ".0" JOURNAL_GPU_SUFFIX, NULL);
+}
+
+bool process_has_record(const struct process *process, uint8_t kind)
+{
+    for (guint i = 0; i < process->adapter_records->len; i++)
+        if (((const struct journal_head *)process->adapter_records->pdata[i])->kind == kind)
+            return true;
+    return false;
 }
 
 enum process_fate process_fate(const struct process *process)

@@ -1,6 +1,7 @@
 #include "recorder/finisher/journal/unseen.h"
 
 #include "recorder/finisher/symbols/program_file.h"
+#include "recorder/format/cuda.h"
 #include "recorder/format/openmp.h"
 
 #include <string.h>
@@ -68,6 +69,9 @@ GPtrArray *process_list_unseen(const struct process *process)
     }
     functions_describe(sentences, functions);
     libgomp_describe(sentences, process);
+    if (process_has_record(process, JOURNAL_CUDA_BEGIN) && !process_has_record(process, JOURNAL_CUDA_END))
+        g_ptr_array_add(sentences, g_strdup("the last kernels and copies may be missing, as the recording ended before "
+                                            "CUPTI had handed them over"));
     if (!process->world && program_has_mpi_linked_in(process->identity->program))
         g_ptr_array_add(sentences, g_strdup_printf("MPI was not recorded: %s has MPI linked into it. Link it with the "
                                                    "shared MPI library",

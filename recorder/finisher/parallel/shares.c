@@ -28,6 +28,7 @@ void share_save(const char *folder, struct share share, const struct conversion 
         meetings_pack(conversion->meetings, &parcel);
     for (uint32_t i = share.index; i < rank_count; i += share.count) {
         parcel_put(&parcel, ranks[i].event_counts->data, ranks[i].event_counts->len * sizeof(uint64_t));
+        parcel_put(&parcel, ranks[i].streams->data, ranks[i].streams->len * sizeof(struct device_stream));
         parcel_put_number(&parcel, ranks[i].end_time);
         parcel_put_number(&parcel, ranks[i].unknown_comm_count);
         parcel_put_number(&parcel, ranks[i].freed_receive_count);
@@ -51,6 +52,8 @@ void share_load(const char *folder, struct share share, const struct conversion 
         size_t size;
         const uint64_t *event_counts = parcel_take(&parcel, &size);
         g_array_append_vals(ranks[i].event_counts, event_counts, size / sizeof *event_counts);
+        const struct device_stream *streams = parcel_take(&parcel, &size);
+        g_array_append_vals(ranks[i].streams, streams, size / sizeof *streams);
         ranks[i].end_time = parcel_take_number(&parcel);
         ranks[i].unknown_comm_count = parcel_take_number(&parcel);
         ranks[i].freed_receive_count = parcel_take_number(&parcel);

@@ -195,6 +195,8 @@ static uint32_t call_define_site(const struct call *call, struct stack *stack)
         return UINT32_MAX;
     if (callers_are_internal(call->region, stack))
         return SITE_INTERNAL;
+    if (call->region->paradigm == OTF2_PARADIGM_CUDA)
+        callers_drop_cuda(stack);
     if (call->body) {
         memmove(stack->frames + 1, stack->frames, stack->frame_count++ * sizeof *stack->frames);
         stack->frames[0] = stack_frame_at(call->body);

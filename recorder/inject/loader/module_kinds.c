@@ -1,5 +1,6 @@
 #include "recorder/inject/loader/module_kinds.h"
 
+#include "recorder/format/cuda.h"
 #include "recorder/format/samples.h"
 
 #include <string.h>
@@ -31,6 +32,7 @@ static const struct {
     {"MPI.*.so", JOURNAL_MODULE_BINDING, 0}, /* mpi4py */
     {"libtracerec.so", JOURNAL_MODULE_BINDING, MODULE_IS_RECORDER},
     {HEAP_LIBRARY_NAME, JOURNAL_MODULE_BINDING, MODULE_IS_HEAP_LIBRARY},
+    {CUDA_INJECTION_LIBRARY, JOURNAL_MODULE_BINDING, 0},
     {"libtracerec-*.so", JOURNAL_MODULE_WRAPPERS, MODULE_COMMUNICATES},
     {"libmpich.so*", APPLICATION, MODULE_COMMUNICATES},
     {"libpmi*", APPLICATION, MODULE_COMMUNICATES},
@@ -46,6 +48,10 @@ static const struct {
     {"libomp-*", APPLICATION, MODULE_IS_OPENMP | MODULE_SERVES},
     {"libiomp5.so*", APPLICATION, MODULE_IS_OPENMP | MODULE_SERVES},
     {"libgomp*", APPLICATION, MODULE_IS_OPENMP | MODULE_SERVES},
+    {"libcuda.so*", APPLICATION, MODULE_IS_CUDA | MODULE_SERVES},
+    {"libcudart*", APPLICATION, MODULE_IS_CUDA | MODULE_SERVES},
+    {"libcupti*", APPLICATION, MODULE_IS_CUDA | MODULE_SERVES},
+    {"libnvidia-*", APPLICATION, MODULE_IS_CUDA | MODULE_SERVES},
     {"libevent*", APPLICATION, MODULE_SERVES},
     {"libgfortran*", APPLICATION, MODULE_SERVES},
     {"libjemalloc*", APPLICATION, MODULE_SERVES},

@@ -21,6 +21,7 @@ enum module_trait {
     MODULE_IS_OPENMP = 32,      /* unlike the role, this holds whether or not the runtime is recorded */
     MODULE_COMMUNICATES = 64,   /* whatever it calls works for MPI */
     MODULE_SERVES = 128,        /* a runtime or an allocator, whose own threads and locks are not the program's */
+    MODULE_IS_CUDA = 256,       /* the driver, the runtime or CUPTI */
 };
 
 struct module {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "recorder/inject/adapters/mpi/library.h"
+#include "recorder/inject/core/polls.h"
 
 #include <otf2/OTF2_Definitions.h>
 #include <otf2/OTF2_Events.h>

@@ -1,6 +1,6 @@
 mpi_generator = [python, '-B', files('generator/generate.py')]
 mpi_generator_modules = files('generator/functions.py', 'generator/kinds.py', 'generator/prototypes.py')
-mpi_policy_sources = files('collective.c', 'communicator.c', 'group.c', 'polls.c', 'topology.c')
+mpi_policy_sources = files('collective.c', 'communicator.c', 'group.c', '../../core/polls.c', 'topology.c')
 # Old programs still call what the standard has deprecated or removed, and Open MPI still exports it.
 mpi_legacy_args = ['-DOMPI_OMIT_MPI1_COMPAT_DECLS=0', '-Wno-deprecated-declarations']
 

@@ -1,4 +1,4 @@
-#include "recorder/inject/adapters/mpi/polls.h"
+#include "recorder/inject/core/polls.h"
 
 /* A run lasts 10 ms, so that its time stays near where it was spent. The TSC is taken to tick at 2.5 GHz. */
 static const uint64_t run_durations[] = {[JOURNAL_CLOCK_MONOTONIC] = 10000000, [JOURNAL_CLOCK_TSC] = 25000000};

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "recorder/finisher/convert/adapter.h"
+
+extern const struct adapter cuda_adapter;
