@@ -145,6 +145,17 @@ static void join_threads(uint32_t process, void *context)
         records_move(&trace->processes.items[process].records, &process_location(trace, process, thread)->records);
 }
 
+static void streams_warn(const struct trace *trace, GPtrArray *warnings)
+{
+    bool has_streams = false;
+    array_each (location, &trace->locations)
+        has_streams |= location->info.kind == PATAN_ACCELERATOR;
+    if (has_streams)
+        warn(warnings,
+             "patan does not follow waiting through a GPU: streams count as threads, and a host that waits "
+             "for one as computing. The times of kernels and calls hold; the efficiency and the findings may not");
+}
+
 static bool check_not_empty(const struct reading *reading, const struct trace *trace, GError **error)
 {
     bool unreadable = false, has_calls = false;
@@ -214,6 +225,7 @@ static bool read_locations(struct reading *reading, struct trace *trace, GPtrArr
     damage_share(reading);
     damage_report(trace, reading->damage.items, warnings);
     remarks_gather(trace, network, warnings);
+    streams_warn(trace, warnings);
     return network_agree(network, first_failure_report(&reading->failure, error), error) &&
            check_not_empty(reading, trace, error);
 }

@@ -57,12 +57,14 @@ def test_accelerators_are_locations_with_their_kernels():
     streams = [location for location in cube.data["locations"] if location["kind"] == "accelerator"]
     assert {stream["rank"] for stream in streams} == {0, 1}
     assert sum(cube.value("time", "_gpu$", stream["rank"], stream["thread"]) for stream in streams) > 0
+    assert [warning for warning in cube.warnings if "does not follow waiting through a GPU" in warning]
 
 
 def test_sensors_are_locations_and_their_readings_are_said_to_be_left_out():
     cube = public_cube("fastotf2-mi300")
     assert Counter(location["kind"] for location in cube.data["locations"])["sensor"] == 29
-    assert [warning.split(",")[:2] for warning in cube.warnings] == [["72", "584 readings of sensors"]]
+    assert [warning.split(",")[:2] for warning in cube.warnings if "GPU" not in warning] == \
+        [["72", "584 readings of sensors"]]
 
 
 @pytest.mark.skipif(not shutil.which("eztrace"), reason="EZTrace is not installed")
