@@ -16,6 +16,8 @@ enum {
     FILE_TRANSFER_WAIT
 };
 
+#define AS_BARRIER(call) "rank 0  ----[############  " call " ]\nrank 1  -----------------[ " call " ]\n"
+
 static const patan_metric metrics[] = {
     [BARRIER_WAIT] =
         {
@@ -26,8 +28,7 @@ static const patan_metric metrics[] = {
             .name = "Wait at barrier",
             .meaning = "Time spent in a barrier before its last member has arrived.",
             .advice = "Even out the work before the barrier, or remove the barrier: MPI programs rarely need one.",
-            .diagram = "rank 0  ----[############  Barrier ]\n"
-                       "rank 1  -----------------[ Barrier ]\n",
+            .diagram = AS_BARRIER("Barrier"),
         },
     [BARRIER_COMPLETION] =
         {
@@ -54,8 +55,7 @@ static const patan_metric metrics[] = {
             .advice =
                 "Even out the work before the operation, call it less often, or overlap it with computation through "
                 "its non-blocking form.",
-            .diagram = "rank 0  ----[############  Allreduce ]\n"
-                       "rank 1  -----------------[ Allreduce ]\n",
+            .diagram = AS_BARRIER("Allreduce"),
         },
     [NXN_COMPLETION] =
         {
@@ -125,8 +125,7 @@ static const patan_metric metrics[] = {
             .name = "Wait at finalize",
             .meaning = "Time spent in MPI_Finalize before the last rank has arrived.",
             .advice = "Share out the work after the last communication, such as writing the results, among all ranks.",
-            .diagram = "rank 0  ----[############  Finalize ]\n"
-                       "rank 1  -----------------[ Finalize ]\n",
+            .diagram = AS_BARRIER("Finalize"),
         },
     [CREATE_WAIT] =
         {
@@ -137,8 +136,7 @@ static const patan_metric metrics[] = {
             .name = "Wait at communicator creation",
             .meaning = "Time spent creating a communicator before the last rank has arrived.",
             .advice = "Create communicators once at the start and keep them, or even out the work before the call.",
-            .diagram = "rank 0  ----[############  Comm_split ]\n"
-                       "rank 1  -----------------[ Comm_split ]\n",
+            .diagram = AS_BARRIER("Comm_split"),
         },
     [FILE_MANAGE_WAIT] =
         {
@@ -149,8 +147,7 @@ static const patan_metric metrics[] = {
             .name = "Wait at file open or close",
             .meaning = "Time spent opening or closing a shared file before the last rank has arrived.",
             .advice = "Keep the file open between outputs, or even out the work and the writing before the call.",
-            .diagram = "rank 0  ----[############  File_close ]\n"
-                       "rank 1  -----------------[ File_close ]\n",
+            .diagram = AS_BARRIER("File_close"),
         },
     [FILE_TRANSFER_WAIT] =
         {
@@ -161,66 +158,42 @@ static const patan_metric metrics[] = {
             .name = "Wait at collective I/O",
             .meaning = "Time spent in a collective read or write before the last rank has arrived.",
             .advice = "Even out the work before the call, or overlap it with computation through MPI_File_iwrite_all.",
-            .diagram = "rank 0  ----[############  File_write_all ]\n"
-                       "rank 1  -----------------[ File_write_all ]\n",
+            .diagram = AS_BARRIER("File_write_all"),
         },
 };
 
-static void report_wait(patan_context *context, unsigned metric, const patan_collective *op)
-{
-    patan_time until = op->awaited_begin < op->end ? op->awaited_begin : op->end;
-    patan_wait(context, metric, op->call, op->begin, until, op->awaited);
-}
+enum { NO_METRIC = -1 };
 
-static void report_completion(patan_context *context, unsigned metric, const patan_collective *op)
-{
-    patan_time from = op->first_end > op->awaited_begin ? op->first_end : op->awaited_begin;
-    patan_charge(context, metric, op->call, from, op->end);
-}
+static const struct {
+    patan_operation operation;
+    int wait, completion;
+} operations[] = {
+    {PATAN_BARRIER, BARRIER_WAIT, BARRIER_COMPLETION},
+    {PATAN_ALL_TO_ALL, NXN_WAIT, NXN_COMPLETION},
+    {PATAN_ONE_TO_ALL, LATE_BROADCAST, NO_METRIC},
+    {PATAN_ALL_TO_ONE, EARLY_REDUCE, NO_METRIC},
+    {PATAN_SCAN, EARLY_SCAN, NO_METRIC},
+    {PATAN_INIT, NO_METRIC, INIT_COMPLETION},
+    {PATAN_FINALIZE, FINALIZE_WAIT, NO_METRIC},
+    {PATAN_NEIGHBOURHOOD, NXN_WAIT, NO_METRIC},
+    {PATAN_CREATE, CREATE_WAIT, NO_METRIC},
+    {PATAN_FILE_MANAGE, FILE_MANAGE_WAIT, NO_METRIC},
+    {PATAN_FILE_TRANSFER, FILE_TRANSFER_WAIT, NO_METRIC},
+};
 
 static void on_collective(patan_context *context, const patan_collective *op)
 {
-    if (!op->awaited || !op->call->may_block)
+    size_t i = 0, count = sizeof operations / sizeof *operations;
+    while (i < count && operations[i].operation != op->operation)
+        i++;
+    if (i == count || !op->awaited || !op->call->may_block)
         return;
-    switch (op->operation) {
-    case PATAN_BARRIER:
-        report_wait(context, BARRIER_WAIT, op);
-        report_completion(context, BARRIER_COMPLETION, op);
-        break;
-    case PATAN_ALL_TO_ALL:
-        report_wait(context, NXN_WAIT, op);
-        report_completion(context, NXN_COMPLETION, op);
-        break;
-    case PATAN_ONE_TO_ALL:
-        report_wait(context, LATE_BROADCAST, op);
-        break;
-    case PATAN_ALL_TO_ONE:
-        report_wait(context, EARLY_REDUCE, op);
-        break;
-    case PATAN_SCAN:
-        report_wait(context, EARLY_SCAN, op);
-        break;
-    case PATAN_INIT:
-        report_completion(context, INIT_COMPLETION, op);
-        break;
-    case PATAN_FINALIZE:
-        report_wait(context, FINALIZE_WAIT, op);
-        break;
-    case PATAN_NEIGHBOURHOOD:
-        report_wait(context, NXN_WAIT, op);
-        break;
-    case PATAN_CREATE:
-        report_wait(context, CREATE_WAIT, op);
-        break;
-    case PATAN_FILE_MANAGE:
-        report_wait(context, FILE_MANAGE_WAIT, op);
-        break;
-    case PATAN_FILE_TRANSFER:
-        report_wait(context, FILE_TRANSFER_WAIT, op);
-        break;
-    default:
-        break;
-    }
+    patan_time waited_until = op->awaited_begin < op->end ? op->awaited_begin : op->end;
+    patan_time completes_from = op->first_end > op->awaited_begin ? op->first_end : op->awaited_begin;
+    if (operations[i].wait != NO_METRIC)
+        patan_wait(context, operations[i].wait, op->call, op->begin, waited_until, op->awaited);
+    if (operations[i].completion != NO_METRIC)
+        patan_charge(context, operations[i].completion, op->call, completes_from, op->end);
 }
 
 PATAN_MODULE(metrics, .collective = on_collective);

@@ -11,6 +11,13 @@ enum { MAX_MODULE_METRICS = 1000, MAX_STATE_SIZE = 1 << 30 };
 #define OLDEST_MODULE_SIZE (offsetof(patan_module, profile) + sizeof(void (*)(void)))
 #define OLDEST_METRIC_SIZE (offsetof(patan_metric, delay) + sizeof(char *))
 
+static const patan_metric base_metrics[] = {
+#define ROW(enumerator, ...) {__VA_ARGS__},
+#include "analyzer/catalog/base_metric_table.h"
+};
+
+PATAN_MODULE(base_metrics, .state_size = 0);
+
 uint32_t catalog_find(const struct catalog *catalog, const char *id)
 {
     gpointer index;
@@ -223,7 +230,7 @@ struct catalog *catalog_new_without_patterns(void)
     struct catalog *catalog = g_new0(struct catalog, 1);
     catalog->metric_by_id = g_hash_table_new(g_str_hash, g_str_equal);
     catalog->strings = g_string_chunk_new(4096);
-    catalog_add_module(catalog, &base_module, NULL, NULL);
+    catalog_add_module(catalog, &PATAN_MODULE_SYMBOL, NULL, NULL);
     return catalog;
 }
 

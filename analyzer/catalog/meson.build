@@ -1,1 +1,1 @@
-analyzer_sources += files('base_metrics.c', 'catalog.c', 'module_loader.c', 'module_options.c')
+analyzer_sources += files('catalog.c', 'module_loader.c', 'module_options.c')

@@ -78,12 +78,10 @@ annotated_region_array annotated_regions_measure(const struct findings_input *in
         const struct region *region = callpath_region(trace, callpath);
         if (region->role != ROLE_ANNOTATION || !inclusive[callpath] || nodes[callpath].is_excluded)
             continue;
-        if (id_map_get(&index_by_name, (uintptr_t)region->name) == NONE) {
-            id_map_put(&index_by_name, (uintptr_t)region->name, regions.count);
+        uint32_t index = id_map_number(&index_by_name, (uintptr_t)region->name);
+        if (index == regions.count)
             *array_push(&regions) = (struct annotated_region){.callpath = callpath};
-        }
-        patan_time *sum = &regions.items[id_map_get(&index_by_name, (uintptr_t)region->name)].duration;
-        *sum = sum_saturated(*sum, inclusive[callpath]);
+        regions.items[index].duration = sum_saturated(regions.items[index].duration, inclusive[callpath]);
     }
     id_map_free(&index_by_name);
     array_sort(&regions, lasts_longer, NULL);

@@ -49,11 +49,10 @@ hotspot_array hotspots_find(const struct findings_input *input, const struct wor
         uint32_t region = input->trace->tree.nodes.items[callpath].region;
         if (frame->time <= 0 || !frame->samples)
             continue;
-        if (id_map_get(&index_by_region, region) == NONE) {
-            id_map_put(&index_by_region, region, hotspots.count);
+        uint32_t index = id_map_number(&index_by_region, region);
+        if (index == hotspots.count)
             *array_push(&hotspots) = (struct hotspot){0};
-        }
-        struct hotspot *hotspot = &hotspots.items[id_map_get(&index_by_region, region)];
+        struct hotspot *hotspot = &hotspots.items[index];
         if (frame->time > hotspot->callpath_time)
             *hotspot = (struct hotspot){callpath,         frame->loop_time ? frame->loop : NONE,
                                         hotspot->time,    frame->time,

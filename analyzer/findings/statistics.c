@@ -31,13 +31,11 @@ struct sums {
 
 static inline void sums_add(struct sums *sums, uint64_t key, struct statistic statistic)
 {
-    uint32_t index = id_map_get(&sums->index_by_key, key);
-    if (index != NONE) {
+    uint32_t index = id_map_number(&sums->index_by_key, key);
+    if (index < sums->statistics.count)
         sums->statistics.items[index].value += statistic.value;
-        return;
-    }
-    id_map_put(&sums->index_by_key, key, sums->statistics.count);
-    *array_push(&sums->statistics) = statistic;
+    else
+        *array_push(&sums->statistics) = statistic;
 }
 
 static void sums_mail(struct sums *sums, struct outbox *outbox)

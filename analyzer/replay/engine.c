@@ -46,19 +46,17 @@ static bool check_profile(struct module_run *run, const char *function)
     return run->profile || misuse(run, function, "outside the profile callback; move the call there");
 }
 
-static void detection_interval(struct module_run *run, const char *function, unsigned metric, const patan_call *call,
-                               patan_time from, patan_time until, const patan_call *cause)
+static void detect_interval(struct module_run *run, const char *function, unsigned metric, const patan_call *call,
+                            patan_time from, patan_time until, const patan_call *cause)
 {
     if (!check_metric(run, function, metric) || !check_call(run, function, call) ||
         (cause && !check_call(run, function, cause)))
         return;
-    if (!metric_is_time(run_metric(run, metric))) {
-        misuse(run, function, "on a metric that is not time; use patan_add");
-        return;
-    }
     from = MAX(from, call->enter);
     until = MIN(until, call->leave);
-    if (from < until)
+    if (!metric_is_time(run_metric(run, metric)))
+        misuse(run, function, "on a metric that is not time; use patan_add");
+    else if (from < until)
         *outbox_push(run->detections, call->location, struct detection) =
             (struct detection){from, until, call->position, run->module->first_metric + metric,
                                cause ? (struct moment){cause->location, cause->position} : (struct moment){NONE, 0}};
@@ -67,13 +65,13 @@ static void detection_interval(struct module_run *run, const char *function, uns
 static void engine_wait(patan_context *context, unsigned metric, const patan_call *call, patan_time from,
                         patan_time until, const patan_call *cause)
 {
-    detection_interval((struct module_run *)context, "patan_wait", metric, call, from, until, cause);
+    detect_interval((struct module_run *)context, "patan_wait", metric, call, from, until, cause);
 }
 
 static void engine_charge(patan_context *context, unsigned metric, const patan_call *call, patan_time from,
                           patan_time until)
 {
-    detection_interval((struct module_run *)context, "patan_charge", metric, call, from, until, NULL);
+    detect_interval((struct module_run *)context, "patan_charge", metric, call, from, until, NULL);
 }
 
 static void engine_add(patan_context *context, unsigned metric, const patan_call *call, int64_t amount)

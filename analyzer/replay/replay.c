@@ -39,30 +39,34 @@ struct message_view {
     patan_call send, send_done, post, receive;
 };
 
-/* `known` is the description of `other`, which serves for `moment` too if they are the same call. */
-static inline const patan_call *describe_unless_known(const struct trace *trace, struct moment moment, patan_call *call,
-                                                      struct moment other, const patan_call *known)
+/* Fills `call` and returns it; NULL if there is no such moment. */
+static inline const patan_call *describe(const struct trace *trace, struct moment moment, patan_call *call)
 {
-    if (moment_equal(moment, other))
-        return known;
+    if (moment.location == NONE)
+        return NULL;
     trace_describe_call(trace, moment, call);
     return call;
 }
 
-static inline void message_describe(const struct trace *trace, const struct receive *receive, struct message_view *view)
+static inline const patan_message *message_describe(const struct trace *trace, const struct receive *receive,
+                                                    struct message_view *view)
 {
     trace_describe_call(trace, receive->send, &view->send);
     trace_describe_call(trace, receive->completion, &view->receive);
-    view->message = (patan_message){
-        .size = sizeof view->message,
-        .communicator = receive->communicator,
-        .tag = receive->tag,
-        .bytes = receive->bytes,
-        .sent_at = trace_time(trace, receive->send.location, receive->send_event),
-        .send = &view->send,
-        .send_done = describe_unless_known(trace, receive->send_done, &view->send_done, receive->send, &view->send),
-        .post = describe_unless_known(trace, receive->post, &view->post, receive->completion, &view->receive),
-        .receive = &view->receive};
+    view->message = (patan_message){.size = sizeof view->message,
+                                    .communicator = receive->communicator,
+                                    .tag = receive->tag,
+                                    .bytes = receive->bytes,
+                                    .sent_at = trace_time(trace, receive->send.location, receive->send_event),
+                                    .send = &view->send,
+                                    .send_done = moment_equal(receive->send_done, receive->send)
+                                                     ? &view->send
+                                                     : describe(trace, receive->send_done, &view->send_done),
+                                    .post = moment_equal(receive->post, receive->completion)
+                                                ? &view->receive
+                                                : describe(trace, receive->post, &view->post),
+                                    .receive = &view->receive};
+    return &view->message;
 }
 
 static void replay_visit(struct location_replay *replay, uint32_t position)
@@ -99,15 +103,6 @@ static void replay_probe(struct location_replay *replay, const struct probe *pro
     modules_call(replay, probe, &call, &view.message);
 }
 
-/* NULL if there is no such moment. */
-static const patan_call *describe_if_any(const struct trace *trace, struct moment moment, patan_call *call)
-{
-    if (moment.location == NONE)
-        return NULL;
-    trace_describe_call(trace, moment, call);
-    return call;
-}
-
 struct collective_view {
     patan_collective part;
     patan_call call, start, awaited;
@@ -129,10 +124,11 @@ static inline const patan_collective *collective_describe(const struct trace *tr
         .call = &view->call,
         .begin = MAX(view->call.enter, trace_time(trace, record->start.location, record->begin)),
         .end = trace_time(trace, record->completion.location, record->end),
-        .awaited = describe_if_any(trace, record->awaited, &view->awaited),
+        .awaited = describe(trace, record->awaited, &view->awaited),
         .awaited_begin = record->awaited_begin,
         .first_end = record->first_end,
-        .start = describe_unless_known(trace, record->start, &view->start, record->completion, &view->call)};
+        .start = moment_equal(record->start, record->completion) ? &view->call
+                                                                 : describe(trace, record->start, &view->start)};
     return &view->part;
 }
 
@@ -164,13 +160,12 @@ static void replay_collective(struct location_replay *replay, const struct colle
 static void replay_sync(struct location_replay *replay, const struct sync *record)
 {
     patan_call call, awaited;
-    trace_describe_call(replay->trace, record->call, &call);
     patan_sync sync = {.size = sizeof sync,
                        .kind = record->kind,
                        .object = record->object,
-                       .call = &call,
+                       .call = describe(replay->trace, record->call, &call),
                        .end = trace_time(replay->trace, replay->index, record->end),
-                       .awaited = describe_if_any(replay->trace, record->awaited, &awaited)};
+                       .awaited = describe(replay->trace, record->awaited, &awaited)};
     modules_call(replay, sync, &sync);
 }
 
@@ -183,10 +178,10 @@ static void replay_rma(struct location_replay *replay, const struct rma_call *re
                      .epoch = record->epoch,
                      .window = record->window,
                      .is_transfer = rma_is_transfer(record),
-                     .call = describe_if_any(replay->trace, record->call, &call),
-                     .awaited = describe_if_any(replay->trace, record->awaited, &awaited),
-                     .last_transfer = describe_if_any(replay->trace, record->last_transfer, &last_transfer),
-                     .progress = describe_if_any(replay->trace, record->progress, &progress)};
+                     .call = describe(replay->trace, record->call, &call),
+                     .awaited = describe(replay->trace, record->awaited, &awaited),
+                     .last_transfer = describe(replay->trace, record->last_transfer, &last_transfer),
+                     .progress = describe(replay->trace, record->progress, &progress)};
     modules_call(replay, rma, &rma);
 }
 
