@@ -85,19 +85,17 @@ struct branch {
 
 struct search {
     const struct findings_input *input;
-    const struct working_phase *phase;
-    patan_time least;
-    candidate_test *test;
-    void *context;
+    struct diagnosis *diagnosis;
     struct branch *branches;
 };
 
 static void branch_try(const struct search *search, uint32_t callpath)
 {
     const struct call_node *node = &search->input->trace->tree.nodes.items[callpath];
-    if (search->branches[callpath].critical < search->least)
+    const struct working_phase *phase = &search->diagnosis->phase;
+    if (search->branches[callpath].critical < MAX(phase->duration / 100 * SMALLEST_GAIN_PERCENT, 1))
         return;
-    struct candidate candidate = {search->input, search->phase, callpath, .is_threaded = node->in_team,
+    struct candidate candidate = {search->input, phase, callpath, .is_threaded = node->in_team,
                                   .computes = node->kind == METRIC_COMP};
     *array_push(&candidate.callpaths) = callpath;
     for (size_t i = 0; i < candidate.callpaths.count; i++)
@@ -106,13 +104,13 @@ static void branch_try(const struct search *search, uint32_t callpath)
             if (!search->branches[child].is_taken)
                 *array_push(&candidate.callpaths) = child;
     qsort(candidate.callpaths.items, candidate.callpaths.count, sizeof callpath, compare_callpaths);
-    search->branches[callpath].is_taken = search->test(&candidate, search->context);
+    search->branches[callpath].is_taken = cause_examine(&candidate, search->diagnosis);
     array_free(&candidate.callpaths);
     array_free(&candidate.slow);
 }
 
 /*
- * A callee speaks for its caller if it has most of their costs, and one that has much of them speaks for itself. But a
+ * A loop is named in place of its function if it has most of their costs, and a callee if it has a third. But a
  * library's function is no help to someone who has the source of the code that calls it.
  */
 static bool is_worth_naming(const struct search *search, uint32_t callpath)
@@ -127,14 +125,13 @@ static bool is_worth_naming(const struct search *search, uint32_t callpath)
     return costs >= (is_part ? all / 3 * 2 : all / 3) && (region->file || !callpath_region(trace, node->parent)->file);
 }
 
-void candidates_try(const struct findings_input *input, const struct working_phase *phase, patan_time least,
-                    candidate_test *test, void *context)
+void causes_find(struct diagnosis *diagnosis, const struct findings_input *input)
 {
     const struct call_node *nodes = input->trace->tree.nodes.items;
     size_t count = input->cube->callpath_count;
     g_autofree struct branch *branches = g_new0(struct branch, count);
     g_autofree bool *is_named = g_new0(bool, count);
-    struct search search = {input, phase, least, test, context, branches};
+    struct search search = {input, diagnosis, branches};
     for (uint32_t callpath = count; callpath-- > OUTSIDE + 1;) {
         struct branch *branch = &branches[callpath], *parent = &branches[nodes[callpath].parent];
         branch->delay = sum_saturated(branch->delay, cube_sum(input->cube, METRIC_DELAY, callpath));
@@ -151,7 +148,8 @@ void candidates_try(const struct findings_input *input, const struct working_pha
         is_named[callpath] = nodes[callpath].grade == NODE_EXACT ||
                              (is_named[nodes[callpath].parent] && is_worth_naming(&search, callpath));
     for (uint32_t callpath = count; callpath-- > OUTSIDE + 1;) {
-        if (is_named[callpath] && !phase->is_outside[callpath] && !callpath_is_overhead(input->trace, callpath))
+        if (is_named[callpath] && !diagnosis->phase.is_outside[callpath] &&
+            !callpath_is_overhead(input->trace, callpath))
             branch_try(&search, callpath);
         /* No function is to blame for time off the CPU. */
         branches[callpath].is_taken |= callpath_region(input->trace, callpath)->role == ROLE_OFF_CPU;

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analyzer/findings/working_phase.h"
+#include "analyzer/findings/diagnosis.h"
 
 struct candidate {
     const struct findings_input *input;
@@ -19,12 +19,8 @@ struct candidate {
     ARRAY(uint32_t) slow; /* The locations that are nearer to the longest than to the rest. */
 };
 
-/* Returns whether it made a finding of the candidate. */
-typedef bool candidate_test(struct candidate *candidate, void *context);
-
-/* Offers the most specific candidates first, among those that are on the critical path for at least `least`. */
-void candidates_try(const struct findings_input *input, const struct working_phase *phase, patan_time least,
-                    candidate_test *test, void *context);
+/* Returns whether it made a finding of the candidate. causes_find offers it the most specific ones first. */
+bool cause_examine(struct candidate *candidate, struct diagnosis *diagnosis);
 
 /* Fills all that follows `waiting`. */
 void candidate_measure(struct candidate *candidate);

@@ -3,7 +3,6 @@
  * run would lose if everyone had the mean; but no more than the waiting that it causes could make up for.
  */
 #include "analyzer/findings/candidates.h"
-#include "analyzer/findings/diagnosis.h"
 #include "analyzer/findings/names.h"
 #include "analyzer/support/text.h"
 
@@ -181,11 +180,6 @@ static void describe_serial(struct finding *finding, const struct candidate *can
             .declared.advice;
 }
 
-struct trials {
-    struct diagnosis *diagnosis;
-    int64_t *explained;
-};
-
 static void finding_add(struct diagnosis *diagnosis, struct finding finding, const struct candidate *candidate)
 {
     const struct trace *trace = candidate->input->trace;
@@ -199,10 +193,8 @@ static void finding_add(struct diagnosis *diagnosis, struct finding finding, con
     *array_push(&diagnosis->findings) = finding;
 }
 
-static bool candidate_try(struct candidate *candidate, void *context)
+bool cause_examine(struct candidate *candidate, struct diagnosis *diagnosis)
 {
-    struct diagnosis *diagnosis = ((struct trials *)context)->diagnosis;
-    int64_t *explained = ((struct trials *)context)->explained;
     const struct findings_input *input = candidate->input;
     uint32_t callpath = candidate->callpath, idling = idle_delay(input->catalog);
     size_t found_before = diagnosis->findings.count;
@@ -229,20 +221,14 @@ static bool candidate_try(struct candidate *candidate, void *context)
         describe_imbalance(&imbalance, candidate);
         finding_add(diagnosis, imbalance, candidate);
         for (uint32_t delay = 0; delay < input->catalog->delays.count; delay++)
-            explained[delay] +=
+            diagnosis->explained[delay] +=
                 delay == idling ? candidate_cost(candidate, delay) - MIN(idle_here, candidate_cost(candidate, delay))
                                 : candidate_cost(candidate, delay);
     }
     if (gain_matters(&diagnosis->phase, serial.gain)) {
         describe_serial(&serial, candidate);
         finding_add(diagnosis, serial, candidate);
-        explained[idling] += idle_here;
+        diagnosis->explained[idling] += idle_here;
     }
     return diagnosis->findings.count > found_before;
-}
-
-void causes_find(struct diagnosis *diagnosis, const struct findings_input *input, int64_t *explained)
-{
-    patan_time least = MAX(diagnosis->phase.duration / 100 * SMALLEST_GAIN_PERCENT, 1);
-    candidates_try(input, &diagnosis->phase, least, candidate_try, &(struct trials){diagnosis, explained});
 }

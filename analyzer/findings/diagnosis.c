@@ -98,11 +98,11 @@ void diagnosis_make(struct diagnosis *diagnosis, const struct findings_input *in
     diagnosis->hotspots = hotspots_find(input, &diagnosis->phase);
     ratios_find(diagnosis, input);
 
-    g_autofree int64_t *explained = g_new0(int64_t, input->catalog->delays.count);
+    diagnosis->explained = g_new0(int64_t, input->catalog->delays.count);
     array_each (delay, &input->catalog->delays)
-        explained[delay - input->catalog->delays.items] = overhead_sum(input, delay->aggregate);
-    causes_find(diagnosis, input, explained);
-    pattern_findings_find(diagnosis, input, explained);
+        diagnosis->explained[delay - input->catalog->delays.items] = overhead_sum(input, delay->aggregate);
+    causes_find(diagnosis, input);
+    pattern_findings_find(diagnosis, input);
     transfers_find(diagnosis, input);
     array_each (region, &diagnosis->parallel_regions)
         grain_find(diagnosis, input, region);
@@ -123,5 +123,6 @@ void diagnosis_free(struct diagnosis *diagnosis)
     array_free(&diagnosis->hotspots);
     array_free(&diagnosis->ratios);
     array_free(&diagnosis->parallel_regions);
+    g_free(diagnosis->explained);
     working_phase_free(&diagnosis->phase);
 }

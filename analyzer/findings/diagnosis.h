@@ -44,6 +44,7 @@ struct diagnosis {
     hotspot_array hotspots;
     ARRAY(struct ratio) ratios;
     ARRAY(struct finding) findings; /* The largest gain first. */
+    int64_t *explained; /* By the catalog's delays: the costs that a finding or the recorder accounts for. */
 };
 
 void diagnosis_make(struct diagnosis *diagnosis, const struct findings_input *input);
@@ -57,10 +58,10 @@ static inline bool gain_matters(const struct working_phase *phase, patan_time ga
     return gain > 0 && (double)gain * 100 >= (double)phase->duration * SMALLEST_GAIN_PERCENT;
 }
 
-/* The steps that add findings. The first fills `explained`, by the catalog's delays, with the costs that it reports. */
-void causes_find(struct diagnosis *diagnosis, const struct findings_input *input, int64_t *explained);
+/* The steps that add findings. */
+void causes_find(struct diagnosis *diagnosis, const struct findings_input *input);
 void transfers_find(struct diagnosis *diagnosis, const struct findings_input *input);
-void pattern_findings_find(struct diagnosis *diagnosis, const struct findings_input *input, const int64_t *explained);
+void pattern_findings_find(struct diagnosis *diagnosis, const struct findings_input *input);
 
 /* Adds to the findings' texts how they change over time. */
 void trends_find(struct diagnosis *diagnosis, const struct findings_input *input);

@@ -125,8 +125,7 @@ static void pattern_finding_add(struct diagnosis *diagnosis, const struct findin
     array_free(&waiters);
 }
 
-static bool is_explained(const struct diagnosis *diagnosis, const struct catalog *catalog, uint32_t index,
-                         const int64_t *explained)
+static bool is_explained(const struct diagnosis *diagnosis, const struct catalog *catalog, uint32_t index)
 {
     const struct metric *metric = &catalog->metrics.items[index];
     if (metric->delay == NONE || !catalog_has_trait(catalog, index, PATAN_REPORTED_BY_CAUSE))
@@ -134,7 +133,7 @@ static bool is_explained(const struct diagnosis *diagnosis, const struct catalog
     int64_t waiting = 0;
     array_each (other, &catalog->metrics)
         waiting += other->delay == metric->delay ? diagnosis->phase.totals[other - catalog->metrics.items] : 0;
-    return explained[metric->delay] > waiting / 2;
+    return diagnosis->explained[metric->delay] > waiting / 2;
 }
 
 static bool is_reported(const struct diagnosis *diagnosis, uint32_t callpath)
@@ -176,11 +175,11 @@ static void metric_examine(struct diagnosis *diagnosis, const struct findings_in
         pattern_finding_add(diagnosis, input, metric, largest, total);
 }
 
-void pattern_findings_find(struct diagnosis *diagnosis, const struct findings_input *input, const int64_t *explained)
+void pattern_findings_find(struct diagnosis *diagnosis, const struct findings_input *input)
 {
     const struct catalog *catalog = input->catalog;
     for (uint32_t metric = 0; metric < catalog->metrics.count; metric++)
         if (gives_advice(catalog, metric) && !gives_advice(catalog, catalog->metrics.items[metric].parent) &&
             gain_matters(&diagnosis->phase, diagnosis->phase.totals[metric] / diagnosis->phase.threads))
-            metric_examine(diagnosis, input, metric, is_explained(diagnosis, catalog, metric, explained));
+            metric_examine(diagnosis, input, metric, is_explained(diagnosis, catalog, metric));
 }

@@ -1,4 +1,4 @@
-/* Whether a finding keeps growing, or is confined to a phase. Both are judged on the working phase alone. */
+/* Whether a finding keeps growing, or is confined to a phase. Both are measured in the working phase alone. */
 #include "analyzer/findings/diagnosis.h"
 #include "analyzer/support/text.h"
 

@@ -2,20 +2,6 @@
 
 #include "analyzer/replay/sum_table.h"
 
-static bool find_bounds(struct working_phase *phase, const struct trace *trace)
-{
-    struct stretch bounds = working_phase_bounds(trace);
-    bool has_init = false;
-    array_each (location, &trace->locations) {
-        phase->threads += location_is_active_thread(location);
-        has_init |= location_is_active_thread(location) && location->facts.initialised != INT64_MAX;
-    }
-    phase->begin = bounds.from;
-    phase->end = bounds.until;
-    phase->threads = MAX(phase->threads, 1);
-    return has_init;
-}
-
 int64_t trait_sum(const struct findings_input *input, uint64_t trait, uint32_t root, uint32_t callpath)
 {
     int64_t sum = 0;
@@ -54,9 +40,15 @@ void working_phase_find(struct working_phase *phase, const struct findings_input
 {
     const struct trace *trace = input->trace;
     const struct call_node *nodes = trace->tree.nodes.items;
-    *phase = (struct working_phase){.is_outside = g_new0(bool, trace->tree.nodes.count),
+    struct stretch bounds = working_phase_bounds(trace);
+    *phase = (struct working_phase){bounds.from, bounds.until, .is_outside = g_new0(bool, trace->tree.nodes.count),
                                     .totals = g_new0(int64_t, input->catalog->metrics.count)};
-    bool has_init = find_bounds(phase, trace);
+    bool has_init = false;
+    array_each (location, &trace->locations) {
+        phase->threads += location_is_active_thread(location);
+        has_init |= location_is_active_thread(location) && location->facts.initialised != INT64_MAX;
+    }
+    phase->threads = MAX(phase->threads, 1);
     for (uint32_t callpath = OUTSIDE + 1; callpath < trace->tree.nodes.count; callpath++) {
         phase->is_outside[callpath] = nodes[callpath].kind == METRIC_MPI_INIT_EXIT ||
                                       (has_init && trace->regions.items[nodes[callpath].region].role == ROLE_PROGRAM);

@@ -7,42 +7,33 @@ static bool is_divided(const struct catalog *catalog, uint32_t metric)
            metric == METRIC_CRITICAL_PATH;
 }
 
-struct division {
-    struct sum_table *table;
-    const struct call_tree *tree;
-    uint32_t off_cpu_region;
-    double *weights;
-    int64_t *parts;
-};
-
-static void pool_divide(const struct division *division, const struct pool *pool, uint32_t metric)
+static void pool_divide(struct sum_table *table, const struct call_tree *tree, const struct pool *pool, uint32_t metric,
+                        uint32_t off_cpu_region)
 {
-    struct sum_table *table = division->table;
+    double weights[MAX_SLICES];
+    int64_t parts[MAX_SLICES];
     uint32_t slices = table->series ? table->cursor.slicing->count : 0;
     int64_t total = table->rows[metric][pool->node], given = 0;
     for (uint32_t slice = 0; slice < slices; slice++)
-        division->weights[slice] = (double)table->series[metric][pool->node][slice];
+        weights[slice] = (double)table->series[metric][pool->node][slice];
     table->rows[metric][pool->node] = 0;
     for (uint32_t i = 0, samples = 0; i < pool->share_count; i++) {
-        const struct portion *share = &division->tree->shares.items[pool->first_share + i];
+        const struct portion *share = &tree->shares.items[pool->first_share + i];
         samples += share->samples;
         int64_t part = (int64_t)((__int128)total * samples / pool->samples) - given;
         given += part;
-        series_apportion(division->parts, part, division->weights, slices);
-        sum_table_add_series(table, metric, share->node, part, division->parts);
-        if (metric == METRIC_COMP && division->tree->nodes.items[share->node].region == division->off_cpu_region)
-            sum_table_add_series(table, METRIC_OFF_CPU, share->node, part, division->parts);
+        series_apportion(parts, part, weights, slices);
+        sum_table_add_series(table, metric, share->node, part, parts);
+        if (metric == METRIC_COMP && tree->nodes.items[share->node].region == off_cpu_region)
+            sum_table_add_series(table, METRIC_OFF_CPU, share->node, part, parts);
     }
 }
 
 void shares_divide(struct sum_table *table, const struct call_tree *tree, const struct trace *trace)
 {
-    g_autofree double *weights = g_new(double, table->cursor.slicing->count);
-    g_autofree int64_t *parts = g_new(int64_t, table->cursor.slicing->count);
-    struct division division = {table, tree, trace->off_cpu_region, weights, parts};
     for (uint32_t metric = 0; tree->pools.count && metric < table->catalog->metrics.count; metric++)
         if (table->rows[metric] && is_divided(table->catalog, metric))
             array_each (pool, &tree->pools)
                 if (pool->share_count && table->rows[metric][pool->node])
-                    pool_divide(&division, pool, metric);
+                    pool_divide(table, tree, pool, metric, trace->off_cpu_region);
 }

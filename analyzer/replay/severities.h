@@ -1,4 +1,4 @@
-/* Sums up each location once the patterns have spoken. */
+/* Sums up each location after the replay. */
 #pragma once
 
 #include "analyzer/exchange/exchange.h"

@@ -8,7 +8,7 @@ enum { DEFAULT_SLICES = 32, MAX_SLICES = 1000, SLICES_BY_ITERATIONS = -1 };
 
 /* Slice i is [bounds[i], bounds[i + 1]). The first also takes whatever is earlier, and the last whatever is later. */
 struct slicing {
-    uint32_t count; /* At least 1. */
+    uint32_t count; /* From 1 to MAX_SLICES. */
     patan_time *bounds;
 };
 
