@@ -1,7 +1,7 @@
 /*
- * A pattern module that joins what different ranks know. A rank that hands out data in a loop of blocking sends reaches
- * the next collective operation last, and the others wait there. The sender knows its sends, only all members together
- * show how late it was, and `conclude` brings the two together.
+ * A pattern module that joins what different ranks know. When a rank hands out data in a loop of blocking sends, the
+ * receiver that is served last starts its work late, and all others wait for it in the next collective operation. The
+ * sender knows the order of its sends, the operation's members know their waiting, and `conclude` joins the two.
  */
 #include <patan/pattern.h>
 #include <stdlib.h>
@@ -15,7 +15,7 @@ static const patan_metric metrics[] = {
             .id = "serial_sends",
             .unit = PATAN_SECONDS,
             .name = "Serial sends",
-            .meaning = "Waiting in a collective operation because its last member made its sends one after the other.",
+            .meaning = "Waiting in a collective operation for a rank that came last in a row of blocking sends.",
             .advice = "Use MPI_Bcast or MPI_Scatter, or start all sends with MPI_Isend before waiting for any.",
         },
 };
@@ -28,22 +28,24 @@ static const patan_option options[] = {
     {0},
 };
 
-/* One half of what is known about a call of a collective operation. */
-struct arrival {
-    patan_call call, longest_send;
-    int64_t sends, sending; /* From the sender: the number and the time of its sends since the previous operation. */
-    int64_t waiters, lead;  /* From the members: how many wait for this call, and how long after all others it came. */
+/* One half of what is known about the last call to arrive in a collective operation. */
+struct half {
+    patan_call last, send;
+    patan_time queued;        /* From a sender: how long `send` kept its receiver waiting behind the earlier ones. */
+    int64_t waiters, waiting; /* From the members: how many waited for `last`, and how long in all. */
 };
 
 struct state {
-    struct arrival next;    /* On a location. */
-    struct arrival *halves; /* In the merge. */
+    struct half latest; /* On a location: its sends since the previous collective operation. */
+    uint32_t receiver;
+    int64_t sends, sending;
+    struct half *halves; /* In the merge. */
     size_t count;
 };
 
-static patan_time length(const patan_call *call)
+static int64_t least(int64_t a, int64_t b)
 {
-    return call->leave - call->enter;
+    return a < b ? a : b;
 }
 
 static void on_send(patan_context *context, const patan_message *message)
@@ -52,22 +54,26 @@ static void on_send(patan_context *context, const patan_message *message)
     for (const patan_callpath *path = patan_callpath_at(context, message->send->callpath); path; path = path->parent)
         if (*skip && strstr(path->file, skip))
             return;
-    if (!message->send->may_block)
+    if (!message->send->may_block || !message->receive->may_block)
         return;
-    struct arrival *next = &((struct state *)context->state)->next;
-    next->sends++;
-    next->sending += length(message->send);
-    if (length(message->send) >= length(&next->longest_send))
-        next->longest_send = *message->send;
+    struct state *own = context->state;
+    own->latest.send = *message->send;
+    own->latest.queued = least(own->sending, message->send->enter - message->receive->enter);
+    own->receiver = message->receive->location;
+    own->sends++;
+    own->sending += message->send->leave - message->send->enter;
 }
 
+/* The sender is done when its last receiver is, so either of them may come last. */
 static void on_collective(patan_context *context, const patan_collective *op)
 {
-    struct arrival *next = &((struct state *)context->state)->next;
-    next->call = *op->call;
-    if (next->sends && next->sends >= context->options[SENDS].integer)
-        patan_share(context, next, sizeof *next);
-    *next = (struct arrival){0};
+    struct state *own = context->state;
+    if (op->awaited && own->sends >= context->options[SENDS].integer && own->latest.queued > 0 &&
+        (op->awaited->location == own->receiver || op->awaited->location == context->location)) {
+        own->latest.last = *op->awaited;
+        patan_share(context, &own->latest, sizeof own->latest);
+    }
+    *own = (struct state){0};
 }
 
 static void on_members(patan_context *context, const patan_collective *const *members, uint32_t count)
@@ -75,49 +81,49 @@ static void on_members(patan_context *context, const patan_collective *const *me
     const patan_collective *last = members[0];
     for (uint32_t i = 1; i < count; i++)
         last = members[i]->begin > last->begin ? members[i] : last;
-    struct arrival late = {.call = *last->call, .lead = INT64_MAX};
+    struct half half = {.last = *last->start};
     for (uint32_t i = 0; i < count; i++) {
-        if (members[i] == last)
-            continue;
-        late.lead = last->begin - members[i]->begin < late.lead ? last->begin - members[i]->begin : late.lead;
-        late.waiters += members[i]->awaited_begin == last->begin && members[i]->end > last->begin;
+        patan_time waiting = least(last->begin, members[i]->end) - members[i]->begin;
+        if (waiting > 0 && members[i]->awaited_begin == last->begin) {
+            half.waiters++;
+            half.waiting += waiting;
+        }
     }
-    if (late.lead && late.waiters)
-        patan_share(context, &late, sizeof late);
+    if (half.waiters)
+        patan_share(context, &half, sizeof half);
 }
 
 static void on_merge(patan_context *context, uint32_t location, const void *data, size_t size)
 {
     (void)location;
     struct state *all = context->state;
-    struct arrival *halves = realloc(all->halves, (all->count + 1) * size);
-    if (!halves)
+    all->halves = realloc(all->halves, (all->count + 1) * size);
+    if (!all->halves)
         abort();
-    all->halves = halves;
-    halves[all->count++] = *(const struct arrival *)data;
+    all->halves[all->count++] = *(const struct half *)data;
 }
 
-static int compare_calls(const void *first, const void *second)
+/* By call. Of one call's halves the members' comes last, right after that of the sender with the longest queue. */
+static int compare_halves(const void *first, const void *second)
 {
-    const patan_call *a = &((const struct arrival *)first)->call, *b = &((const struct arrival *)second)->call;
-    uint32_t left = a->location == b->location ? a->position : a->location;
-    uint32_t right = a->location == b->location ? b->position : b->location;
-    return (left > right) - (left < right);
+    const struct half *a = first, *b = second;
+    int64_t order = (int64_t)a->last.location - b->last.location;
+    order = order ? order : (int64_t)a->last.position - b->last.position;
+    order = order ? order : a->waiters - b->waiters;
+    order = order ? order : a->queued - b->queued;
+    return (order > 0) - (order < 0);
 }
 
-/* If the sends overlapped, the longest would remain; and the operation could not begin before the last but one came. */
 static void on_conclude(patan_context *context)
 {
     struct state *all = context->state;
     if (all->count)
-        qsort(all->halves, all->count, sizeof *all->halves, compare_calls);
+        qsort(all->halves, all->count, sizeof *all->halves, compare_halves);
     for (size_t i = 1; i < all->count; i++) {
-        const struct arrival *a = &all->halves[i - 1], *b = &all->halves[i];
-        const struct arrival *sender = a->sends ? a : b, *late = a->sends ? b : a;
-        patan_time saved = sender->sending - length(&sender->longest_send);
-        if (compare_calls(a, b) == 0 && sender->sends)
-            patan_add(context, SERIAL_SENDS, &sender->longest_send,
-                      late->waiters * (saved < late->lead ? saved : late->lead));
+        const struct half *sender = &all->halves[i - 1], *members = &all->halves[i];
+        if (sender->queued && sender->last.location == members->last.location &&
+            sender->last.position == members->last.position)
+            patan_add(context, SERIAL_SENDS, &sender->send, least(members->waiting, members->waiters * sender->queued));
     }
     free(all->halves);
 }

@@ -18,21 +18,20 @@ def compile_module(prefix, monkeypatch):
                                              *more, *flags, source, "-o", output)
 
 
-def hand_out(send="MPI_Send send", arrivals=(22, 32, 43), steps=2):
-    """In each step of 100 ms, rank 2 sends to the three others for 10, 10 and 12 ms, and joins them at 50 ms.
+def hand_out(send="MPI_Send send", posted=5, arrivals=(50, 60, 65, 72), steps=2):
+    """In each step of 100 ms, rank 2 sends to ranks 0, 1 and 3 from 10, 20 and 30 ms on, and then all ranks reduce.
 
-    Sends that overlapped would save 20 ms. With the default arrivals, the last but one comes 7 ms before rank 2.
+    By default rank 3 is kept waiting for 20 ms by the first two sends, and the others wait 22 + 12 + 7 ms for it.
     """
     lines = ["clock 1000"]
-    for rank in range(4):
+    sends = {0: (10, 20), 1: (20, 30), 3: (30, 42)}
+    for rank, arrival in enumerate(arrivals):
         lines.append(f"rank {rank}")
         for t in range(0, 100 * steps, 100):
-            for peer, start, end, arrival in zip((0, 1, 3), (10, 20, 30), (20, 30, 42), arrivals):
+            for peer, (start, end) in sends.items():
                 if rank == 2:
                     lines.append(f"{t + start}-{t + end} main@1>hand_out@5>{send} to={peer}")
                 elif rank == peer:
-                    lines.append(f"{t + start}-{t + end} main@2>MPI_Recv recv from=2")
-                    lines.append(f"{t + arrival}-{t + 100} main@3>MPI_Allreduce allreduce")
-            if rank == 2:
-                lines.append(f"{t + 50}-{t + 100} main@3>MPI_Allreduce allreduce")
+                    lines.append(f"{t + (posted if rank == 3 else 5)}-{t + end} main@2>MPI_Recv recv from=2")
+            lines.append(f"{t + arrival}-{t + 100} main@3>MPI_Allreduce allreduce")
     return "\n".join(lines)

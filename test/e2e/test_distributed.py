@@ -42,7 +42,7 @@ def test_a_module_that_merges_gives_the_result_of_patan(compile_module, processe
     compile_module("serial_sends.c", "mine.so")
     build_trace(hand_out(steps=3000 if options else 2))
     alone = Cube("trace.otf2", "-p", "mine.so:sends=2")
-    assert alone.value("serial_sends", "MPI_Send", rank=2) == (63 if options else 0.042)
+    assert alone.value("serial_sends", "MPI_Send", rank=2) == (123 if options else 0.082)
     together = distributed(processes, "trace.otf2", "-p", "mine.so:sends=2", "-o", "together.json", *options)
     assert together.stdout == alone.summary
     assert Path("together.json").read_bytes() == Path("cube.json").read_bytes()

@@ -92,8 +92,8 @@ def test_modules_built_against_the_released_header_work(compile_module):
     os.mkdir("second")
     build_trace(hand_out(steps=1), "second")
     cube = Cube("second", "-p", "other.so")
-    assert cube.value("seen") == 4 * (4 + 2)
-    assert cube.value("copy") == 0.028
+    assert cube.value("seen") == 4 * (4 + 3)
+    assert cube.value("copy") == 0.022
 
 
 def test_a_module_may_be_written_in_cxx(compile_module):
@@ -109,18 +109,22 @@ def test_a_module_may_be_written_in_cxx(compile_module):
 
 
 @pytest.mark.parametrize("trace, options, expected", [
-    (hand_out(), "", 2 * 3 * 0.007),
-    (hand_out(), ":skip=lib/,sends=3", 2 * 3 * 0.007),
+    (hand_out(), "", 2 * 0.041),
+    (hand_out(), ":skip=lib/,sends=3", 2 * 0.041),
+    (hand_out(posted=25), "", 2 * 3 * 0.005),
+    (hand_out(arrivals=(50, 60, 75, 72)), "", 2 * 0.043),
     (hand_out(), ":sends=4", 0),
     (hand_out(), ":skip=src/app.c", 0),
-    (hand_out(arrivals=(22, 32, 50)), "", 0),
+    (hand_out(arrivals=(90, 60, 65, 72)), "", 0),
+    (hand_out(posted=30), "", 0),
     (hand_out(send="MPI_Isend isend"), "", 0),
-], ids=["found", "options", "too few", "skipped", "another rank is as late", "non-blocking"])
+], ids=["found", "options", "short queue", "the sender is last", "too few", "skipped", "the first receiver is last",
+        "the last receiver was busy", "non-blocking"])
 def test_the_example_that_merges_finds_serial_sends_and_no_look_alike(compile_module, trace, options, expected):
     compile_module("serial_sends.c", "mine.so")
     build_trace(trace)
     cube = Cube("trace.otf2", "-p", "mine.so" + options)
-    assert cube.value("mpi_wait_nxn") > 0.09
+    assert cube.value("mpi_wait_nxn") > 0.08
     assert cube.value("serial_sends") == cube.value("serial_sends", "hand_out > MPI_Send", rank=2)
     assert cube.value("serial_sends") == pytest.approx(expected, abs=1e-12)
     assert ("Serial sends" in cube.summary) == bool(expected)
