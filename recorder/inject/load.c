@@ -84,6 +84,18 @@ EXPORTED int dlclose(void *handle)
 
 /* ---- The process ---- */
 
+static void thread_attach(struct journal *journal, uint32_t thread_number)
+{
+    sampler_attach(journal, thread_number);
+    counters_attach(journal);
+}
+
+static void thread_detach(void)
+{
+    counters_detach();
+    sampler_detach();
+}
+
 static void threads_note_unrecorded(void *unused)
 {
     (void)unused;
@@ -156,7 +168,8 @@ static void recorder_load(void)
                                basename(module_program_path()));
         return;
     }
-    core_load();
+    core_load((struct thread_hooks){thread_attach, thread_detach, sampler_note_computing, counters_pause,
+                                    counters_resume, counters_are_being_read});
     pthread_adapter_load();
     sampler_load();
     counters_load();

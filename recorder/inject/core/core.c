@@ -1,8 +1,6 @@
 /* The threads of a recorded process, and the entry to a call. */
 #include "recorder/inject/core/core.h"
 
-#include "recorder/inject/adapters/counters/counters.h"
-#include "recorder/inject/adapters/samples/sampler.h"
 #include "recorder/inject/core/buffer.h"
 #include "recorder/inject/core/callers.h"
 #include "recorder/inject/core/file.h"
@@ -32,6 +30,7 @@ struct thread {
 };
 
 static THREAD_LOCAL struct thread *current_thread;
+static struct thread_hooks hooks;
 static pthread_key_t thread_key;
 static bool is_wanted;
 static atomic_bool excludes_children;
@@ -55,7 +54,7 @@ static void window_flush(void *data)
         return;
     }
     uint64_t start = journal_now(&window->journal);
-    counters_pause();
+    hooks.pause();
     int error = window_move(window);
     if (error) {
         process_stop("write its journal", error);
@@ -64,7 +63,7 @@ static void window_flush(void *data)
         process_anchor_clock();
         core_note_overhead(&window->journal, start);
     }
-    counters_resume();
+    hooks.resume();
 }
 
 static void journal_move(struct journal *journal)
@@ -83,9 +82,8 @@ static void thread_close(void *data)
 {
     struct thread *thread = data;
     uint64_t mask = signals_block();
-    counters_detach();
+    hooks.detach();
     current_thread = NULL;
-    sampler_detach();
     if (!thread->is_main)
         thread_time_close(&thread->time);
     thread_free(thread);
@@ -115,8 +113,8 @@ static void thread_create(void *unused)
     /* A signal handler may have come first. */
     if (current_thread)
         return;
-    uint64_t start = sampler_note_computing();
-    counters_pause();
+    uint64_t start = hooks.note_computing();
+    hooks.pause();
     struct thread *thread = own_stack_extent().ss_size ? memory_map(sizeof *thread) : NULL;
     int error = thread && site_cache_open(&thread->cache) ? thread_open_journal(thread) : ENOMEM;
     if (error) {
@@ -131,8 +129,7 @@ static void thread_create(void *unused)
         thread_time_open(&thread->time);
     current_thread = thread;
     pthread_setspecific(thread_key, thread);
-    sampler_attach(&thread->window.journal, thread->window.name.number);
-    counters_attach(&thread->window.journal);
+    hooks.attach(&thread->window.journal, thread->window.name.number);
 }
 
 static __attribute__((noinline)) struct thread *thread_open(void)
@@ -215,8 +212,8 @@ static void call_learn_site(void *data)
     /* A journal that is opened for MPI_Init belongs to the start-up, which no analysis counts. */
     bool is_mpi = call->region && call->region->paradigm == OTF2_PARADIGM_MPI;
     uint64_t start = is_mpi && thread->is_main ? journal_now(journal) : core_begin_time(journal);
-    bool is_in_counters = counters_are_being_read();
-    counters_pause();
+    bool is_measuring = hooks.is_measuring();
+    hooks.pause();
 
     struct stack stack;
     bool is_internal = caller_is_mpi((uintptr_t)call->frame[1]);
@@ -224,12 +221,12 @@ static void call_learn_site(void *data)
         stack_set_frame(&stack, (uintptr_t)call->frame[1] - 1);
     else
         stack_unwind_call(&stack, call->frame);
-    if (is_in_counters || callers_interrupt_recorder(&stack)) {
+    if (is_measuring || callers_interrupt_recorder(&stack)) {
         if (is_mpi)
             PROCESS_SAY_UNSEEN_ONCE("a signal handler interrupted the recorder, and its MPI calls were not recorded, "
                                     "starting with %s",
                                     call->region->name);
-        counters_resume();
+        hooks.resume();
         return;
     }
 
@@ -240,7 +237,7 @@ static void call_learn_site(void *data)
     if (!is_internal)
         call->site = call_define_site(call, &stack);
     site_cache_add(&thread->cache, call_subject(call), call->frame, &stack.witnesses, call->site);
-    counters_resume();
+    hooks.resume();
     /* This took far longer than a call, and must not pass for the program's own work. */
     if (!is_internal)
         core_note_overhead(journal, start);
@@ -304,8 +301,9 @@ const struct core core_functions = {.enter = core_enter,
                                     .stop = process_stop,
                                     .note_unseen = process_note_unseen};
 
-void core_load(void)
+void core_load(struct thread_hooks thread_hooks)
 {
+    hooks = thread_hooks;
     is_wanted = pthread_key_create(&thread_key, thread_close) == 0;
 }
 

@@ -6,8 +6,22 @@
 /* For adapters in other libraries. */
 extern const struct core core_functions;
 
+/* What measures a thread all the time, and not at its calls. Each function concerns the calling thread. */
+struct thread_hooks {
+    /* Once the thread has a journal, and as it ends. */
+    void (*attach)(struct journal *journal, uint32_t thread_number);
+    void (*detach)(void);
+    /* Ends the present stretch of computation, where no event does. Returns the present tick. */
+    uint64_t (*note_computing)(void);
+    /* Around the recorder's own work. */
+    void (*pause)(void);
+    void (*resume)(void);
+    /* For a signal handler: whether it has interrupted a measurement that its stack does not show. */
+    bool (*is_measuring)(void);
+};
+
 /* Lets adapters start the recording. It is not called in a process that is passed over. */
-void core_load(void);
+void core_load(struct thread_hooks thread_hooks);
 /* Whether that has happened. */
 bool core_is_wanted(void);
 /*

@@ -153,10 +153,8 @@ static void learning_run(void *data)
     struct path path = path_describe(&stack, learning->frame);
     uint32_t depth = tracer_count_live_calls(tracer, &path, learning->function->address, &stack);
     path_define(learning, &path, depth, &stack);
-    uint64_t end = journal_now_returning(journal);
     counters_resume();
-    JOURNAL_APPEND(journal, journal_flush, JOURNAL_FLUSH, 0, .time = start, .end_time = end);
-    tracer->learning_ticks += end - start;
+    tracer->learning_ticks += core_note_overhead(journal, start);
     if (depth < tracer->depth)
         tracer_leave_to(tracer, journal, depth);
 }
