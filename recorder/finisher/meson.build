@@ -3,7 +3,7 @@ finisher_sources += files('journal/process.c', 'journal/records.c', 'journal/uns
 finisher_sources += files('clocks/clock.c', 'clocks/skew_fit.c', 'clocks/sync_points.c')
 finisher_sources += files('definitions/definitions.c', 'definitions/id_table.c', 'definitions/pack_buffer.c',
   'definitions/renumbering.c', 'definitions/thread_groups.c')
-finisher_sources += files('symbols/argument.c', 'symbols/binary.c', 'symbols/cxx.c', 'symbols/die.c',
+finisher_sources += files('symbols/binary.c', 'symbols/cxx.c', 'symbols/die.c',
   'symbols/fortran.c', 'symbols/program_file.c', 'symbols/search.c', 'symbols/source.c', 'symbols/spans.c', 'symbols/spelling.c')
 finisher_sources += files('filter/file.c', 'filter/filter.c', 'filter/helper.c', 'filter/words.c')
 finisher_sources += files('convert/convert.c', 'convert/location.c', 'convert/poll_run.c', 'convert/resolver.c',
@@ -24,6 +24,7 @@ finisher_sources += files('adapters/pthread/adapter.c', 'adapters/pthread/cxx_la
   'adapters/pthread/variables.c')
 finisher_sources += files('adapters/samples/adapter.c', 'adapters/samples/heap_sites.c', 'adapters/samples/import.c',
   'adapters/samples/modules.c', 'adapters/samples/objects.c')
+finisher_sources += files('binary/argument.c')
 if capstone.found()
   finisher_sources += files('binary/access.c', 'binary/code.c', 'binary/graph.c', 'binary/image.c', 'binary/loops.c',
     'binary/nest.c', 'binary/origins.c',

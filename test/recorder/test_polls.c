@@ -21,8 +21,12 @@ static void window_move(struct journal *moved)
 static void journal_open(size_t window_size)
 {
     header = (struct journal_thread_header){0};
-    journal = (struct journal){
-        .cursor = window, .end = window + window_size, .header = &header, .check_due = UINT64_MAX, .move = window_move};
+    journal = (struct journal){.cursor = window,
+                               .end = window + window_size,
+                               .header = &header,
+                               .ticks_per_ms = 1000000,
+                               .check_due = UINT64_MAX,
+                               .move = window_move};
 }
 
 static void moment_append(enum journal_kind kind, uint32_t site)
@@ -99,12 +103,27 @@ TEST(a_callbacks_calls_are_not_folded_away)
     assert_int_equal(tally.callbacks, 10);
 }
 
+static uint64_t polls_journal_at_rate(uint32_t ticks_per_ms)
+{
+    journal_open(ROOMY);
+    journal.ticks_per_ms = ticks_per_ms;
+    for (int i = 0; i < 30; i++)
+        poll_in_vain(0, false);
+    return journal.length;
+}
+
+TEST(the_length_of_a_run_follows_the_clocks_rate)
+{
+    assert_int_equal(polls_journal_at_rate(0), 30 * polls_journal_at_rate(UINT32_MAX));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_poll_is_lost_wherever_the_window_ends),
         cmocka_unit_test(more_sites_than_a_run_holds_are_all_counted),
         cmocka_unit_test(a_callbacks_calls_are_not_folded_away),
+        cmocka_unit_test(the_length_of_a_run_follows_the_clocks_rate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,9 @@
 #include "recorder/finisher/symbols/binary.h"
 #include "recorder/format/samples.h"
 
+/* A function may use so much below the stack pointer. */
+enum { RED_ZONE_SIZE = 128 };
+
 /* The values of the attribute tracerec::access. */
 enum { ACCESS_UNKNOWN = 0, ACCESS_READ = 1, ACCESS_WRITE = 2, ACCESS_ATOMIC = 4, ACCESS_NONE = 8 };
 

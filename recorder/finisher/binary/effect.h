@@ -1,4 +1,4 @@
-/* What one instruction does to memory and to the registers. x86_64*.c have all that depends on the processor. */
+/* What one instruction does to memory and to the registers. x86_64/ has all that depends on the processor. */
 #pragma once
 
 #include "recorder/finisher/binary/access.h"

@@ -1,4 +1,4 @@
-/* All that depends on the processor's architecture. x86_64*.c implement it. */
+/* All that depends on the processor's architecture. x86_64/ implements it. */
 #pragma once
 
 #include "recorder/finisher/binary/image.h"

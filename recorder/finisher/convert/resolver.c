@@ -1,8 +1,8 @@
 #include "recorder/finisher/convert/resolver.h"
 
+#include "recorder/finisher/binary/argument.h"
 #include "recorder/finisher/binary/loops.h"
 #include "recorder/finisher/journal/records.h"
-#include "recorder/finisher/symbols/argument.h"
 #include "recorder/finisher/symbols/spelling.h"
 
 #include <inttypes.h>

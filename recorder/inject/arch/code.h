@@ -1,10 +1,14 @@
-/* What the recorder must recognise in machine code and in relocations. */
+/* What the recorder must recognise in machine code, in relocations and in symbols. */
 #pragma once
 
 #include <elf.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+/* The versions of glibc's two kinds of condition variable. versions.map has the second too. */
+#define OLD_CONDITION_VERSION "GLIBC_2.2.5"
+#define CONDITION_VERSION "GLIBC_2.3.2"
 
 /* The two ways to call an imported function: `call rel32` to the PLT, and `call *rel32(%rip)` through the GOT. */
 static inline bool call_names_callee(uintptr_t return_address)

@@ -5,11 +5,11 @@
 #pragma once
 
 #include "recorder/format/counters.h"
+#include "recorder/inject/arch/clock.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <time.h>
-#include <x86intrin.h>
 
 /* An intercepted function. The address identifies it. */
 struct region {
@@ -36,6 +36,7 @@ struct journal {
     struct journal_thread_header *header;
     uint64_t length;
     enum journal_clock clock;
+    uint32_t ticks_per_ms;
     uint64_t check_due; /* the tick from which an event has to call check_cpu */
     /* Measures the time off the CPU since its last call, and keeps it if `was_computing`. Returns the present tick. */
     uint64_t (*check_cpu)(struct journal *journal, bool was_computing);
@@ -77,7 +78,7 @@ static inline uint64_t clock_read_ns(clockid_t id)
 
 static inline uint64_t clock_read(enum journal_clock clock)
 {
-    return __builtin_expect(clock == JOURNAL_CLOCK_TSC, 1) ? __rdtsc() : clock_read_ns(CLOCK_MONOTONIC);
+    return __builtin_expect(clock == JOURNAL_CLOCK_TSC, 1) ? processor_clock_read() : clock_read_ns(CLOCK_MONOTONIC);
 }
 
 static inline uint64_t journal_read_time(struct journal *journal, bool was_computing)

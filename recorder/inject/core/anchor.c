@@ -8,13 +8,14 @@
 enum { ANCHOR_ATTEMPTS = 4 };
 
 enum journal_clock process_clock;
+uint32_t process_ticks_per_ms;
 
 /* The kernel keeps time by the TSC only while that is steady, and the same on all cores. */
 enum journal_clock clock_choose(void)
 {
     char source[32];
     system_text_read("/sys/devices/system/clocksource/clocksource0/current_clocksource", source, sizeof source);
-    return strcmp(source, "tsc") == 0 ? JOURNAL_CLOCK_TSC : JOURNAL_CLOCK_MONOTONIC;
+    return strcmp(source, PROCESSOR_CLOCK_SOURCE) == 0 ? JOURNAL_CLOCK_TSC : JOURNAL_CLOCK_MONOTONIC;
 }
 
 /* The quickest of a few attempts is one that was not interrupted. */

@@ -34,6 +34,7 @@ int window_open(struct window *window, struct journal_name name, size_t size)
                                        .end = (char *)header + size - sizeof(struct journal_end),
                                        .header = header,
                                        .clock = process_clock,
+                                       .ticks_per_ms = process_ticks_per_ms,
                                        .check_due = UINT64_MAX};
     return 0;
 }

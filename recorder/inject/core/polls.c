@@ -1,7 +1,7 @@
 #include "recorder/inject/core/polls.h"
 
-/* A run lasts 10 ms, so that its time stays near where it was spent. The TSC is taken to tick at 2.5 GHz. */
-static const uint64_t run_durations[] = {[JOURNAL_CLOCK_MONOTONIC] = 10000000, [JOURNAL_CLOCK_TSC] = 25000000};
+/* A run is short, so that its time stays near where it was spent. */
+enum { RUN_MS = 10 };
 
 /* Committed as one, so that no journal ends in a poll that looks as if it had succeeded. */
 struct poll_ending {
@@ -51,7 +51,7 @@ void poll_return_fruitless(struct journal *journal, const struct poll *poll)
 {
     uint64_t now = journal_now_returning(journal), time = now > poll->time ? now : poll->time;
     struct poll_run *run = &journal->polls;
-    bool joins = poll->follows_run && poll->time - run->start_time < run_durations[journal->clock];
+    bool joins = poll->follows_run && poll->time - run->start_time < (uint64_t)RUN_MS * journal->ticks_per_ms;
     if (joins && poll_is_whole(journal, poll) && poll_fold(journal, poll, time))
         return;
 

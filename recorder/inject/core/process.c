@@ -168,6 +168,7 @@ static void process_create_file(void)
         return;
     }
     identity_journal(&identity);
+    process_ticks_per_ms = anchors_ticks_per_ms(first_anchor, anchor_take(process_clock));
     process_recording = true;
 }
 

@@ -1,5 +1,7 @@
 #include "recorder/inject/loader/next.h"
 
+#include "recorder/inject/arch/code.h"
+
 #include <errno.h>
 
 #if __GLIBC_PREREQ(2, 34)
@@ -15,7 +17,8 @@ struct next_functions next_functions = {.pthread_mutex_lock = __pthread_mutex_lo
 static void *condition_function_find(const char *name)
 {
     void *function = dlsym(RTLD_NEXT, name);
-    return function == dlvsym(RTLD_NEXT, name, "GLIBC_2.2.5") ? dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2") : function;
+    return function == dlvsym(RTLD_NEXT, name, OLD_CONDITION_VERSION) ? dlvsym(RTLD_NEXT, name, CONDITION_VERSION)
+                                                                      : function;
 }
 
 #define BIND(name) next_functions.name = (__typeof__(next_functions.name))dlsym(RTLD_NEXT, #name);

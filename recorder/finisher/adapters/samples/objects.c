@@ -3,8 +3,8 @@
 #include "recorder/finisher/adapters/samples/heap_sites.h"
 #include "recorder/finisher/adapters/samples/modules.h"
 
-/* A function may use so much below the stack pointer. One that is very far from its stack's end is on another stack. */
-enum { RED_ZONE_SIZE = 128, STACK_ALIGNMENT = 4096 };
+/* A stack pointer that is very far from its stack's end is on another stack. */
+enum { STACK_ALIGNMENT = 4096 };
 #define STACK_SIZE_MAX (UINT64_C(1) << 34)
 
 /* As far down as the thread's samples have seen it, and from the thread's start to its last sample. */

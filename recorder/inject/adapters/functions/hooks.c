@@ -80,8 +80,6 @@ static struct tracer *tracer_open(void)
         process_stop("record instrumented functions within ulimit -v", ENOMEM);
         return NULL;
     }
-    tracer->start_ns = clock_read_ns(CLOCK_MONOTONIC);
-    tracer->start_tick = clock_read(process_clock);
     pthread_setspecific(tracer_key, tracer);
     return tracer;
 }

@@ -6,10 +6,8 @@
 
 #include <stdlib.h>
 
-enum { NS_PER_US = 1000 };
-
 static uint32_t throttle_calls; /* 0 if no function is throttled */
-static double throttle_ns;      /* for all of those calls together */
+static double throttle_ms;      /* for all of those calls together */
 
 void throttle_load(void)
 {
@@ -17,7 +15,7 @@ void throttle_load(void)
     if (!setting)
         return;
     throttle_calls = strtoul(setting, &setting, 10);
-    throttle_ns = (double)strtoul(setting + (*setting == ','), NULL, 10) * NS_PER_US * throttle_calls;
+    throttle_ms = (double)strtoul(setting + (*setting == ','), NULL, 10) / 1000 * throttle_calls;
 }
 
 static void moment_append(struct journal *journal, int kind, uint32_t number, uint64_t time)
@@ -25,12 +23,9 @@ static void moment_append(struct journal *journal, int kind, uint32_t number, ui
     JOURNAL_APPEND(journal, journal_moment, (enum journal_kind)kind, 0, .site = number, .time = time);
 }
 
-static __attribute__((noinline)) void function_review(struct function *function, const struct tracer *tracer,
-                                                      struct journal *journal, uint64_t now)
+static __attribute__((noinline)) void function_review(struct function *function, struct journal *journal, uint64_t now)
 {
-    double ns_per_tick =
-        (double)(clock_read_ns(CLOCK_MONOTONIC) - tracer->start_ns) / (double)(now - tracer->start_tick);
-    if (function->state == FUNCTION_RECORDED && (double)function->ticks * ns_per_tick < throttle_ns) {
+    if (function->state == FUNCTION_RECORDED && (double)function->ticks < throttle_ms * journal->ticks_per_ms) {
         function->state = FUNCTION_THROTTLED;
         moment_append(journal, JOURNAL_FUNCTION_THROTTLED, function->site, now);
     }
@@ -52,7 +47,7 @@ void tracer_leave_to(struct tracer *tracer, struct journal *journal, uint32_t de
             function->skipped_count = 0;
         function->ticks += now - tracer->learning_ticks - call->start;
         if (++function->call_count == throttle_calls && throttle_calls > 0)
-            function_review(function, tracer, journal, now);
+            function_review(function, journal, now);
     }
 }
 

@@ -1,4 +1,4 @@
-/* One thread's instrumented calls in progress. x86-64 only. */
+/* One thread's instrumented calls in progress. They are told apart by where their return addresses lie. */
 #pragma once
 
 #include "recorder/format/functions.h"
@@ -31,8 +31,6 @@ struct tracer {
     unsigned module_generation; /* for which the cache holds */
     uintptr_t root;             /* where the stack ended at the latest path that was learnt */
     uint64_t learning_ticks;
-    uint64_t start_tick;
-    uint64_t start_ns;
     /* Those of the innermost call, as witnesses of a cached path. */
     uintptr_t outer_hook;
     uintptr_t outer_slot;

@@ -27,10 +27,9 @@ enum { OFF_CPU_MIN_NS = 10000, NO_TIMER = -1 };
 
 /*
  * A check takes a system call, so events make one only every 50 us, and the interval doubles a few times while the
- * thread keeps its CPU. The TSC is taken to tick at 2.5 GHz.
+ * thread keeps its CPU.
  */
-enum { CHECK_DOUBLINGS_MAX = 3 };
-static const uint64_t check_intervals[] = {[JOURNAL_CLOCK_MONOTONIC] = 50000, [JOURNAL_CLOCK_TSC] = 125000};
+enum { CHECKS_PER_MS = 20, CHECK_DOUBLINGS_MAX = 3 };
 
 static const struct region sample_region = {"", OTF2_PARADIGM_SAMPLING, OTF2_REGION_ROLE_UNKNOWN};
 
@@ -112,7 +111,7 @@ static uint64_t sampler_check(bool was_computing)
 static uint64_t journal_check_cpu(struct journal *journal, bool was_computing)
 {
     uint64_t time = sampler_check(was_computing);
-    journal->check_due = time + (check_intervals[journal->clock] << (own ? own->check_doublings : 0));
+    journal->check_due = time + ((uint64_t)journal->ticks_per_ms / CHECKS_PER_MS << (own ? own->check_doublings : 0));
     return time;
 }
 

@@ -1,4 +1,4 @@
-#include "recorder/finisher/symbols/argument.h"
+#include "recorder/finisher/binary/argument.h"
 
 #include "recorder/finisher/symbols/die.h"
 
