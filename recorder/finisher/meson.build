@@ -1,8 +1,8 @@
 finisher_sources = files('finish.c', 'node_local.c', 'outcome.c', 'output.c', 'adapters/table.c')
 finisher_sources += files('journal/process.c', 'journal/records.c', 'journal/unseen.c', 'journal/world.c')
 finisher_sources += files('clocks/clock.c', 'clocks/skew_fit.c', 'clocks/sync_points.c')
-finisher_sources += files('definitions/definitions.c', 'definitions/id_table.c', 'definitions/pack_buffer.c',
-  'definitions/renumbering.c', 'definitions/thread_groups.c')
+finisher_sources += files('definitions/comms.c', 'definitions/definitions.c', 'definitions/id_table.c',
+  'definitions/pack_buffer.c', 'definitions/renumbering.c', 'definitions/resources.c', 'definitions/thread_groups.c')
 finisher_sources += files('symbols/binary.c', 'symbols/cxx.c', 'symbols/die.c',
   'symbols/fortran.c', 'symbols/program_file.c', 'symbols/search.c', 'symbols/source.c', 'symbols/spans.c', 'symbols/spelling.c')
 finisher_sources += files('filter/file.c', 'filter/filter.c', 'filter/helper.c', 'filter/words.c')
@@ -15,8 +15,8 @@ finisher_sources += files('adapters/annotations/adapter.c', 'adapters/annotation
 finisher_sources += files('adapters/counters/adapter.c')
 finisher_sources += files('adapters/cuda/adapter.c', 'adapters/cuda/gpu_file.c', 'adapters/cuda/streams.c')
 finisher_sources += files('adapters/functions/adapter.c')
-finisher_sources += files('adapters/mpi/calls.c', 'adapters/mpi/collectives.c', 'adapters/mpi/comms.c',
-  'adapters/mpi/file_io.c', 'adapters/mpi/one_sided.c', 'adapters/mpi/requests.c', 'adapters/mpi/resources.c',
+finisher_sources += files('adapters/mpi/calls.c', 'adapters/mpi/collectives.c',
+  'adapters/mpi/file_io.c', 'adapters/mpi/one_sided.c', 'adapters/mpi/requests.c',
   'adapters/mpi/transfer.c')
 finisher_sources += files('adapters/openmp/adapter.c', 'adapters/openmp/constructs.c', 'adapters/openmp/mutexes.c',
   'adapters/openmp/regions.c', 'adapters/openmp/scopes.c', 'adapters/openmp/tasks.c', 'adapters/openmp/teams.c')

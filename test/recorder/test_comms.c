@@ -1,4 +1,4 @@
-#include "recorder/finisher/adapters/mpi/comms.h"
+#include "recorder/finisher/definitions/comms.h"
 #include "test/recorder/unit.h"
 
 static struct comms *comms;

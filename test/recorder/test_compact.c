@@ -1,4 +1,4 @@
-#include "recorder/finisher/convert/compact.h"
+#include "recorder/finisher/adapters/mpi/compact.h"
 #include "test/recorder/unit.h"
 
 TEST(a_brief_send_is_on_the_latest_communicator_but_a_probes)

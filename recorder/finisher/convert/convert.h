@@ -1,10 +1,10 @@
 /* Converts the thread files of one rank into OTF2 event files. Ranks can be converted in parallel. */
 #pragma once
 
-#include "recorder/finisher/adapters/mpi/comms.h"
 #include "recorder/finisher/archive/archive.h"
 #include "recorder/finisher/clocks/sync_points.h"
 #include "recorder/finisher/convert/sites.h"
+#include "recorder/finisher/definitions/comms.h"
 
 enum { ADAPTERS_MAX = 10 };
 

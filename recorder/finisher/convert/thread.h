@@ -2,8 +2,8 @@
 #pragma once
 
 #include "recorder/finisher/adapters/mpi/calls.h"
+#include "recorder/finisher/adapters/mpi/compact.h"
 #include "recorder/finisher/convert/adapter.h"
-#include "recorder/finisher/convert/compact.h"
 #include "recorder/finisher/convert/poll_run.h"
 
 /* A call, from JOURNAL_ENTER to JOURNAL_RETURN, or a scope, which an adapter enters and leaves. */

@@ -1,6 +1,6 @@
 #include "recorder/finisher/adapters/cuda/streams.h"
 
-#include "recorder/finisher/adapters/mpi/comms.h"
+#include "recorder/finisher/definitions/comms.h"
 #include "recorder/finisher/symbols/spelling.h"
 
 #include <stdio.h>

@@ -1,10 +1,10 @@
 /* From the arguments and results of MPI calls to OTF2's MPI records. */
 #pragma once
 
-#include "recorder/finisher/adapters/mpi/comms.h"
 #include "recorder/finisher/adapters/mpi/requests.h"
 #include "recorder/finisher/clocks/sync_points.h"
 #include "recorder/finisher/convert/location.h"
+#include "recorder/finisher/definitions/comms.h"
 #include "recorder/finisher/journal/process.h"
 
 /* What MPI knew in one process, shared by its threads. */

@@ -1,6 +1,6 @@
-#include "recorder/finisher/adapters/mpi/resources.h"
+#include "recorder/finisher/definitions/resources.h"
 
-#include "recorder/finisher/adapters/mpi/comms.h"
+#include "recorder/finisher/definitions/comms.h"
 #include "recorder/finisher/definitions/id_table.h"
 
 enum { IO_PARADIGM_MPI = 0, FILE_SCOPE_MACHINE = 0 };

@@ -1,4 +1,4 @@
-#include "recorder/finisher/adapters/mpi/comms.h"
+#include "recorder/finisher/definitions/comms.h"
 
 #include "recorder/finisher/definitions/id_table.h"
 #include "recorder/finisher/definitions/thread_groups.h"

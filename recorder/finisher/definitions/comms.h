@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "recorder/finisher/adapters/mpi/resources.h"
+#include "recorder/finisher/definitions/resources.h"
 #include "recorder/format/journal.h"
 
 #include <stdbool.h>
