@@ -72,7 +72,9 @@ static void adapters_open(struct writing *writing)
 {
     struct conversion *conversion = &writing->conversion;
     for (size_t row = 0; adapters[row]; row++)
-        conversion->adapter_states[row] = adapters[row]->world_open(conversion, writing->ranks, writing->world->size);
+        conversion->adapter_states[row] =
+            adapters[row]->world_open ? adapters[row]->world_open(conversion, writing->ranks, writing->world->size)
+                                      : conversion->definitions;
 }
 
 static void rank_write_events(void *rank, void *conversion)

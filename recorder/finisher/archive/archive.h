@@ -1,16 +1,8 @@
 /* Writes one world as an OTF2 archive. */
 #pragma once
 
+#include "recorder/finisher/convert/options.h"
 #include "recorder/finisher/journal/world.h"
-
-enum { LOOP_DEPTH_DEFAULT = 3, LOOP_DEPTH_MAX = 100 };
-
-struct archive_options {
-    unsigned loop_depth;         /* how many of a function's nested loops become nodes; 0 for none */
-    const struct filter *filter; /* the run's, or NULL */
-    gboolean enter_leave;
-    char **symbol_path; /* further folders with binaries and debug files; NULL-terminated, or NULL */
-};
 
 struct archive_summary {
     uint64_t duration_ns;
@@ -18,12 +10,6 @@ struct archive_summary {
     uint64_t unknown_comm_count;
     uint64_t freed_receive_count;
     bool damaged; /* some journal could be read only in part */
-};
-
-/* Every `count`th rank, from rank `index` on. */
-struct share {
-    uint32_t index;
-    uint32_t count;
 };
 
 /* Writes NAME.otf2, NAME.def and NAME/ into `folder`. If that fails, it reports why and exits with EXIT_FAILURE. */

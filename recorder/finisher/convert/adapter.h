@@ -1,4 +1,4 @@
-/* How the records of an adapter other than MPI's are converted. Each adapter has a row in adapters.c. */
+/* How the records of an adapter are converted. Each adapter has a row in adapters/table.c. */
 #pragma once
 
 #include "recorder/finisher/convert/convert.h"
@@ -7,10 +7,10 @@ struct converter;
 struct thread;
 
 /*
- * Only world_open and thread_take must be there; a level that is not opened has the state of the one above. A state
- * that is NULL turns off all that lies beneath it. Ranks are converted in parallel and share the world's state. One
- * rank's threads take turns. A process may convert only a share of the ranks, or none: only those are prepared and
- * have sites, and what the world's state gathers from them does not reach world_close.
+ * Every function is optional. A level that is not opened has the state of the one above, and the world has the
+ * definitions. A state that is NULL turns off all that lies beneath it. Ranks are converted in parallel and share the
+ * world's state. One rank's threads take turns. A process may convert only a share of the ranks, or none: only those
+ * are prepared and have sites, and what the world's state gathers from them does not reach world_close.
  */
 struct adapter {
     /* Its kinds in a thread file. Those up to `last_timed_kind` start like a journal_moment, and are taken in order. */
@@ -34,6 +34,10 @@ struct adapter {
     /* Is shown a record of its own that directly follows a JOURNAL_ENTER, before the enter is written. */
     void (*call_describe_enter)(void *state, const struct journal_head *head, OTF2_AttributeList *attributes);
     void (*thread_take)(void *state, struct thread *thread, const struct journal_head *head);
+    /* Before a call that it has claimed is left, whether or not that has returned. */
+    void (*call_leave)(void *state, struct thread *thread);
+    /* Within an open region, before a call or a sample is placed: leaves the regions that the site lies outside. */
+    void (*site_reach)(void *state, struct thread *thread, const struct site *site, uint64_t tick);
     /* After all records of the process, with calls and scopes still open. */
     void (*thread_end)(void *state, struct thread *thread);
     /* After they have been left. Writes the thread's last events, and frees the state. */

@@ -74,8 +74,6 @@ static void thread_close(struct converter *converter, struct thread *thread)
     OTF2_Archive_CloseEvtWriter(converter->conversion->archive, thread->location.writer);
     OTF2_AttributeList_Delete(thread->location.attributes);
     OTF2_AttributeList_Delete(thread->location.enter_attributes);
-    for (guint i = 0; i < thread->calls->len; i++)
-        g_ptr_array_unref(g_array_index(thread->calls, struct call, i).mpi.taken);
     g_array_unref(thread->calls);
     g_bytes_unref(thread->contents);
 }
@@ -160,7 +158,6 @@ static void converter_write_program(struct converter *converter)
 void rank_convert(struct rank *rank, const struct conversion *conversion)
 {
     struct converter converter = {.conversion = conversion, .rank = rank};
-    mpi_state_init(&converter.mpi, rank->process, conversion->comms, conversion->meetings);
     converter_open_threads(&converter);
     if (rank->process)
         converter_write_program(&converter);
@@ -168,9 +165,5 @@ void rank_convert(struct rank *rank, const struct conversion *conversion)
         thread_close(&converter, &converter.threads[i]);
     for (guint i = 0; i < rank->streams->len; i++)
         g_array_append_val(rank->event_counts, g_array_index(rank->streams, struct device_stream, i).event_count);
-
-    rank->unknown_comm_count = converter.mpi.unknown_comm_count;
-    rank->freed_receive_count = converter.mpi.freed_receive_count;
-    mpi_state_clear(&converter.mpi);
     g_free(converter.threads);
 }

@@ -1,8 +1,8 @@
 /* Converts the thread files of one rank into OTF2 event files. Ranks can be converted in parallel. */
 #pragma once
 
-#include "recorder/finisher/archive/archive.h"
 #include "recorder/finisher/clocks/sync_points.h"
+#include "recorder/finisher/convert/options.h"
 #include "recorder/finisher/convert/sites.h"
 #include "recorder/finisher/definitions/comms.h"
 
@@ -39,8 +39,8 @@ struct rank {
     GArray *event_counts; /* uint64_t for each location, the main thread's first */
     GArray *streams;      /* the struct device_stream of the last locations */
     uint64_t end_time;
-    uint64_t unknown_comm_count;
-    uint64_t freed_receive_count;
+    uint64_t unknown_comm_count;  /* operations left out for their communicator */
+    uint64_t freed_receive_count; /* receives whose completion nobody saw */
     bool damaged;
 };
 

@@ -1,7 +1,5 @@
 #include "recorder/finisher/convert/thread.h"
 
-#include "recorder/finisher/adapters/functions/adapter.h"
-
 static bool record_is_result(const struct journal_head *head)
 {
     return head->kind >= JOURNAL_FIRST_RESULT && head->kind <= JOURNAL_LAST_RESULT;
@@ -35,10 +33,9 @@ static enum call_ending thread_foresee(const struct thread *thread, const struct
 void thread_leave(struct thread *thread)
 {
     struct call *call = thread_call(thread);
-    if (!call->is_scope) {
-        mpi_call_end(&call->mpi, &thread->converter->mpi, &thread->location);
-        thread->nesting--;
-    }
+    if (call->owner)
+        call->owner->call_leave(call->owner_state, thread);
+    thread->nesting -= !call->is_scope;
     location_leave(&thread->location, call->context);
     thread->depth--;
     thread->location.region = thread->depth > 0 && thread_call(thread)->is_region ? thread_call(thread)->context : NULL;
@@ -109,6 +106,13 @@ const struct context *thread_place_frames(struct thread *thread, const struct co
     return known->context;
 }
 
+void thread_reach_site(struct thread *thread, const struct site *site, uint64_t tick)
+{
+    for (size_t row = 0; thread->location.region && adapters[row]; row++)
+        if (thread->adapter_states[row] && adapters[row]->site_reach)
+            adapters[row]->site_reach(thread->adapter_states[row], thread, site, tick);
+}
+
 const struct context *thread_place(struct thread *thread, const struct site *site)
 {
     return thread_place_frames(thread, site->context, site->outer_depth);
@@ -116,18 +120,11 @@ const struct context *thread_place(struct thread *thread, const struct site *sit
 
 static struct call *thread_push(struct thread *thread, const struct context *context, bool is_scope)
 {
-    if (thread->depth++ == thread->calls->len) {
-        struct call unused = {.mpi.taken = g_ptr_array_new()};
-        g_array_append_val(thread->calls, unused);
-    }
+    if (thread->depth++ == thread->calls->len)
+        g_array_set_size(thread->calls, thread->depth);
     thread->nesting += !is_scope;
     struct call *call = thread_call(thread);
-    call->context = context;
-    call->is_scope = is_scope;
-    call->is_region = false;
-    call->serial = ++thread->serial;
-    call->frames = NULL;
-    call->poll_end = 0;
+    *call = (struct call){.context = context, .is_scope = is_scope, .serial = ++thread->serial};
     return call;
 }
 
@@ -159,6 +156,18 @@ static size_t adapter_find(uint8_t kind)
     return row;
 }
 
+static void thread_hand_over(struct thread *thread, const struct journal_head *head)
+{
+    size_t row = adapter_find(head->kind);
+    const struct adapter *adapter = adapters[row];
+    if (!adapter || !thread->adapter_states[row])
+        return;
+    if (record_size(head) < adapter->sizes[head->kind])
+        record_stream_reject(&thread->stream);
+    else
+        adapter->thread_take(thread->adapter_states[row], thread, head);
+}
+
 static void thread_describe_enter(struct thread *thread)
 {
     const struct journal_head *next = record_peek(&thread->stream);
@@ -183,24 +192,22 @@ static void thread_enter(struct thread *thread, const struct journal_moment *ent
     /* Some calls never return: an error handler throws or jumps out. */
     while (thread->nesting > site->nesting)
         thread_abandon(thread, thread->depth - 1);
-    functions_catch_up(thread, site, enter->time);
+    thread_reach_site(thread, site, enter->time);
 
     struct call *call = thread_push(thread, thread_place(thread, site), false);
-    const struct journal_head *first_result;
-    enum call_ending ending = thread_foresee(thread, &first_result);
+    call->ending = thread_foresee(thread, &call->first_result);
     uint64_t time = enter->time;
-    bool stuck = ending == CALL_IS_CUT_OFF;
-    if (first_result && first_result->kind == JOURNAL_POLLS) {
-        const struct journal_polls *polls = (const struct journal_polls *)first_result;
+    call->is_stuck = call->ending == CALL_IS_CUT_OFF;
+    if (call->first_result && call->first_result->kind == JOURNAL_POLLS) {
+        const struct journal_polls *polls = (const struct journal_polls *)call->first_result;
         time = poll_layout_place(&thread->polls, enter, polls);
         call->poll_end = time + polls->duration;
         const struct process *process = thread->converter->rank->process;
-        stuck = !process->exit && !process->stop && poll_is_last(thread->stream, &thread->polls, polls);
+        call->is_stuck = !process->exit && !process->stop && poll_is_last(thread->stream, &thread->polls, polls);
     }
     thread_describe_enter(thread);
     location_enter(&thread->location, converter_time(thread->converter, time), call->context);
     thread->location.region = NULL;
-    mpi_call_begin(&call->mpi, ending, first_result, stuck);
 }
 
 static void thread_write_flush(struct thread *thread, const struct journal_flush *flush)
@@ -244,8 +251,7 @@ static void thread_return(struct thread *thread, const struct journal_moment *re
             polls_describe((const struct journal_polls *)head, poll_end, &thread->converter->rank->process->clock,
                            &thread->location);
         } else if (record_is_result(head)) {
-            mpi_call_take_result(&thread_call(thread)->mpi, &thread->converter->mpi, &thread->location,
-                                 result_expand(&thread->expander, head));
+            thread_hand_over(thread, head);
         } else if (head->kind == JOURNAL_FLUSH && flush_is_amid_results(thread->stream)) {
             const struct journal_flush *next = (const struct journal_flush *)head;
             flush.time = flush.time ? flush.time : next->time;
@@ -270,25 +276,6 @@ uint64_t record_tick(const struct journal_head *head)
     bool is_timed = head->kind > JOURNAL_LAST_RESULT ? adapter_record_is_timed(head)
                                                      : head->kind >= JOURNAL_ENTER && head->kind <= JOURNAL_FLUSH;
     return is_timed ? ((const struct journal_moment *)head)->time : 0;
-}
-
-static void thread_take_argument(struct thread *thread, const struct journal_head *head)
-{
-    head = argument_expand(&thread->expander, head);
-    if (thread->depth > 0 && !thread_call(thread)->is_scope)
-        mpi_call_take_argument(&thread_call(thread)->mpi, &thread->converter->mpi, &thread->location, head);
-}
-
-static void thread_hand_over(struct thread *thread, const struct journal_head *head)
-{
-    size_t row = adapter_find(head->kind);
-    const struct adapter *adapter = adapters[row];
-    if (!adapter || !thread->adapter_states[row])
-        return;
-    if (record_size(head) < adapter->sizes[head->kind])
-        record_stream_reject(&thread->stream);
-    else
-        adapter->thread_take(thread->adapter_states[row], thread, head);
 }
 
 static void thread_interleave(struct thread *thread, const struct journal_head *next, uint64_t tick)
@@ -320,10 +307,8 @@ void thread_convert_until(struct thread *thread, uint64_t limit)
             thread_return(thread, record);
         else if (head->kind == JOURNAL_FLUSH)
             thread_write_flush(thread, record);
-        else if (head->kind > JOURNAL_LAST_RESULT)
+        else if (!record_is_result(head))
             thread_hand_over(thread, head);
-        else
-            thread_take_argument(thread, head);
         if (G_UNLIKELY(thread->watch))
             thread->watch(thread->watch_state);
     }

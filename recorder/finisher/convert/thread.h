@@ -1,10 +1,11 @@
 /* One thread while it is converted: its records, its calls in progress, and the location that they are written to. */
 #pragma once
 
-#include "recorder/finisher/adapters/mpi/calls.h"
-#include "recorder/finisher/adapters/mpi/compact.h"
 #include "recorder/finisher/convert/adapter.h"
 #include "recorder/finisher/convert/poll_run.h"
+
+/* A call's end decides what is written at its start, so it is looked up in advance. */
+enum call_ending { CALL_FAILS, CALL_RETURNS, CALL_IS_CUT_OFF };
 
 /* A call, from JOURNAL_ENTER to JOURNAL_RETURN, or a scope, which an adapter enters and leaves. */
 struct call {
@@ -14,7 +15,12 @@ struct call {
     uint64_t serial;              /* tells it from the thread's other calls and scopes of the same depth */
     const struct context *frames; /* of a scope: those of the site at which it was opened, or NULL */
     uint64_t poll_end;            /* of a call that stands for fruitless polls: the tick at which it is left; else 0 */
-    struct mpi_call mpi;
+    enum call_ending ending;
+    bool is_stuck;                           /* the thread got no further */
+    const struct journal_head *first_result; /* NULL if it has none */
+    /* The adapter that has claimed the call, or NULL, and what its call_leave gets. */
+    const struct adapter *owner;
+    void *owner_state;
 };
 
 enum { PLACEMENT_SLOTS = 256 };
@@ -33,7 +39,6 @@ struct thread {
     const struct journal_thread *journal; /* NULL for a main thread that has none */
     GBytes *contents;
     struct record_stream stream;
-    struct brief_expander expander;
     struct location location;
     GArray *calls; /* the first `depth` are in progress; the others wait to be used again */
     uint32_t depth;
@@ -57,7 +62,6 @@ struct thread {
 struct converter {
     const struct conversion *conversion;
     struct rank *rank;
-    struct mpi_state mpi;
     struct thread *threads;
     uint32_t thread_count;
     bool is_paused; /* by the program */
@@ -93,6 +97,8 @@ void thread_advance_to(struct thread *thread, const struct journal_head *head);
 /* A sentence for patan to repeat, at the location's time. */
 void thread_write_warning(struct thread *thread, const char *text);
 
+/* Before a call or a sample is placed. Its site may show that a jump or an exception has left open regions. */
+void thread_reach_site(struct thread *thread, const struct site *site, uint64_t tick);
 /* Where a site lies beneath the innermost call or scope. */
 const struct context *thread_place(struct thread *thread, const struct site *site);
 /* The same for unwound frames that end in no call, such as a sample's. `outer_depth` is as in a site. */

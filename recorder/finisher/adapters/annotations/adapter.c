@@ -1,5 +1,4 @@
-#include "recorder/finisher/adapters/annotations/adapter.h"
-
+/* Annotated regions, iteration marks and pauses. */
 #include "recorder/finisher/adapters/annotations/state.h"
 
 static GHashTable *text_set_new(void)

@@ -1,5 +1,4 @@
-#include "recorder/finisher/adapters/counters/adapter.h"
-
+/* The counters of --counters, as one synchronous metric class. */
 #include "recorder/common/report.h"
 #include "recorder/finisher/convert/thread.h"
 #include "recorder/format/counters.h"

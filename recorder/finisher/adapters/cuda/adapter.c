@@ -1,6 +1,4 @@
 /* The host's calls to CUDA, and what ties them to the streams. */
-#include "recorder/finisher/adapters/cuda/adapter.h"
-
 #include "recorder/finisher/adapters/cuda/streams.h"
 
 /* nvcc links the runtime into the program, and generates a function or two around each launch. */

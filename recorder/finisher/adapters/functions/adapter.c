@@ -1,5 +1,4 @@
-#include "recorder/finisher/adapters/functions/adapter.h"
-
+/* Converts the calls of functions that were built with -finstrument-functions. */
 #include "recorder/finisher/convert/thread.h"
 #include "recorder/format/functions.h"
 
@@ -170,14 +169,9 @@ static bool site_lies_outside(const struct site *site, const struct function_cal
     return !site->is_sample && shared < context_depth(call->frames);
 }
 
-void functions_catch_up(struct thread *thread, const struct site *site, uint64_t tick)
+static void functions_site_reach(void *data, struct thread *thread, const struct site *site, uint64_t tick)
 {
-    if (thread->depth == 0 || !thread_call(thread)->is_region)
-        return;
-    size_t row = 0;
-    while (adapters[row] != &functions_adapter)
-        row++;
-    const GArray *calls = ((const struct functions_thread *)thread->adapter_states[row])->calls;
+    const GArray *calls = ((const struct functions_thread *)data)->calls;
     for (guint i = calls->len; i-- > 0;) {
         const struct function_call *call = &g_array_index(calls, struct function_call, i);
         if (!call_is_open(call, thread))
@@ -212,12 +206,6 @@ static void functions_thread_take(void *data, struct thread *thread, const struc
     }
 }
 
-static void *functions_world_open(const struct conversion *conversion, G_GNUC_UNUSED const struct rank *ranks,
-                                  G_GNUC_UNUSED uint32_t rank_count)
-{
-    return conversion->definitions;
-}
-
 static void *functions_thread_open(G_GNUC_UNUSED void *process, G_GNUC_UNUSED struct thread *thread)
 {
     struct functions_thread *state = g_new0(struct functions_thread, 1);
@@ -248,8 +236,9 @@ const struct adapter functions_adapter = {.first_kind = JOURNAL_FUNCTION_ENTER,
                                           .last_timed_kind = JOURNAL_FUNCTION_TOO_DEEP,
                                           .last_kind = JOURNAL_FUNCTION_TOO_DEEP,
                                           .sizes = function_sizes,
-                                          .world_open = functions_world_open,
+
                                           .thread_open = functions_thread_open,
                                           .thread_take = functions_thread_take,
+                                          .site_reach = functions_site_reach,
                                           .thread_end = functions_thread_end,
                                           .thread_close = functions_thread_close};

@@ -1,48 +1,9 @@
 #include "recorder/finisher/adapters/mpi/calls.h"
 
-void mpi_state_init(struct mpi_state *state, const struct process *process, struct comms *comms,
-                    struct meetings *meetings)
-{
-    *state = (struct mpi_state){.process = process,
-                                .meetings = meetings,
-                                .meeting_counts = g_hash_table_new(NULL, NULL),
-                                .requests = requests_new(),
-                                .messages = requests_new(),
-                                .sources = g_hash_table_new(NULL, NULL),
-                                .windows = windows_new(),
-                                .files = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-    comm_handles_init(&state->comms, comms);
-    resource_counts_init(&state->resource_counts, comms_resources(comms));
-    transfers_init(&state->transfers);
-}
-
-void mpi_state_clear(struct mpi_state *state)
-{
-    comm_handles_clear(&state->comms);
-    resource_counts_clear(&state->resource_counts);
-    transfers_clear(&state->transfers);
-    g_hash_table_unref(state->meeting_counts);
-    requests_free(state->requests);
-    requests_free(state->messages);
-    g_hash_table_unref(state->sources);
-    g_hash_table_unref(state->windows);
-    g_hash_table_unref(state->files);
-}
-
-void mpi_call_begin(struct mpi_call *call, enum call_ending ending, const struct journal_head *first_result, bool stuck)
-{
-    bool fruitless = first_result && first_result->kind == JOURNAL_POLLS;
-    *call = (struct mpi_call){.taken = call->taken,
-                              .ending = ending,
-                              .fruitless = fruitless,
-                              .stuck = stuck,
-                              .first_result = fruitless ? NULL : first_result};
-}
-
 OTF2_CommRef mpi_call_find_comm(const struct mpi_call *call, struct mpi_state *state, uint64_t handle)
 {
     OTF2_CommRef comm = comm_handles_find(&state->comms, handle);
-    state->unknown_comm_count += comm == OTF2_UNDEFINED_COMM && !call->fruitless;
+    state->rank->unknown_comm_count += comm == OTF2_UNDEFINED_COMM && !call->fruitless;
     return comm;
 }
 
@@ -250,7 +211,7 @@ static void request_discard(struct request *request, struct mpi_state *state, st
     if (transfer->active && transfer->kind == REQUEST_SEND)
         OTF2_EvtWriter_MpiIsendComplete(location->writer, NULL, location->time, transfer->id);
     else if (transfer->active && transfer->kind == REQUEST_RECEIVE && !transfer->cancelling)
-        state->freed_receive_count++;
+        state->rank->freed_receive_count++;
     g_free(request);
 }
 

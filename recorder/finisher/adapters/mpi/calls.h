@@ -2,30 +2,24 @@
 #pragma once
 
 #include "recorder/finisher/adapters/mpi/requests.h"
-#include "recorder/finisher/clocks/sync_points.h"
-#include "recorder/finisher/convert/location.h"
+#include "recorder/finisher/convert/thread.h"
 #include "recorder/finisher/definitions/comms.h"
-#include "recorder/finisher/journal/process.h"
 
 /* What MPI knew in one process, shared by its threads. */
 struct mpi_state {
+    struct rank *rank;
     const struct process *process;
     struct comm_handles comms;
     struct resource_counts resource_counts;
     struct transfers transfers;
     struct requests *requests;
-    struct requests *messages;    /* matched by a probe, and not yet received */
-    GHashTable *sources;          /* the group of in-neighbours, by communicator */
-    GHashTable *windows;          /* by handle */
-    GHashTable *files;            /* by handle */
-    struct meetings *meetings;    /* NULL if there is one host */
-    GHashTable *meeting_counts;   /* by communicator */
-    uint64_t unknown_comm_count;  /* operations left out for their communicator */
-    uint64_t freed_receive_count; /* receives whose completion nobody saw */
+    struct requests *messages;  /* matched by a probe, and not yet received */
+    GHashTable *sources;        /* the group of in-neighbours, by communicator */
+    GHashTable *windows;        /* by handle */
+    GHashTable *files;          /* by handle */
+    struct meetings *meetings;  /* NULL if there is one host */
+    GHashTable *meeting_counts; /* by communicator */
 };
-
-/* A call's end decides what is written at its start, so it is looked up in advance. */
-enum call_ending { CALL_FAILS, CALL_RETURNS, CALL_IS_CUT_OFF };
 
 struct mpi_call {
     GPtrArray *taken; /* of struct request or NULL, by index; kept from call to call */
@@ -44,13 +38,7 @@ struct mpi_call {
     OTF2_CommRef comm;   /* the one that it frees or has created */
 };
 
-void mpi_state_init(struct mpi_state *state, const struct process *process, struct comms *comms,
-                    struct meetings *meetings);
-void mpi_state_clear(struct mpi_state *state);
-
 /* Records are written at the location's time: the enter's for arguments, the return's for results. */
-void mpi_call_begin(struct mpi_call *call, enum call_ending ending, const struct journal_head *first_result,
-                    bool stuck);
 void mpi_call_take_argument(struct mpi_call *call, struct mpi_state *state, struct location *location,
                             const struct journal_head *head);
 void mpi_call_take_result(struct mpi_call *call, struct mpi_state *state, struct location *location,

@@ -2,12 +2,6 @@
 
 #include "recorder/finisher/adapters/openmp/state.h"
 
-static void *world_open(const struct conversion *conversion, G_GNUC_UNUSED const struct rank *ranks,
-                        G_GNUC_UNUSED uint32_t rank_count)
-{
-    return conversion->definitions;
-}
-
 static bool process_has_openmp(const struct process *process)
 {
     for (guint i = 0; i < process->sites->len; i++)
@@ -156,7 +150,7 @@ const struct adapter omp_adapter = {.first_kind = JOURNAL_OMP_FORK,
                                     .last_timed_kind = JOURNAL_OMP_LAST_TIMED,
                                     .last_kind = JOURNAL_OMP_LAST,
                                     .sizes = sizes,
-                                    .world_open = world_open,
+
                                     .process_open = process_open,
                                     .process_close = process_close,
                                     .thread_open = thread_open,

@@ -1,5 +1,4 @@
-#include "recorder/finisher/adapters/pthread/adapter.h"
-
+/* Converts the records of journal_threads.h: locks in any paradigm, and POSIX threads. */
 #include "recorder/finisher/adapters/pthread/cxx_layers.h"
 #include "recorder/finisher/adapters/pthread/locks.h"
 #include "recorder/finisher/convert/thread.h"
@@ -121,7 +120,7 @@ static const uint16_t sizes[UINT8_MAX + 1] = {
     [JOURNAL_PTHREAD_OBJECT] = sizeof(struct journal_pthread),
 };
 
-const struct adapter threads_adapter = {.first_kind = JOURNAL_LOCK_ACQUIRE,
+const struct adapter pthread_adapter = {.first_kind = JOURNAL_LOCK_ACQUIRE,
                                         .last_timed_kind = JOURNAL_PTHREAD_OBJECT,
                                         .last_kind = JOURNAL_PTHREAD_OBJECT,
                                         .sizes = sizes,

@@ -1,8 +1,6 @@
-#include "recorder/finisher/adapters/samples/adapter.h"
-
-#include "recorder/common/report.h"
-#include "recorder/finisher/adapters/functions/adapter.h"
+/* Samples, and time off the CPU. */
 #include "recorder/finisher/adapters/openmp/adapter.h"
+#include "recorder/common/report.h"
 #include "recorder/finisher/adapters/samples/import.h"
 #include "recorder/finisher/convert/thread.h"
 #include "recorder/format/launch.h"
@@ -88,7 +86,7 @@ static const struct context *sample_place(const struct thread_samples *samples, 
     if (number - 1 >= sites->len || !g_array_index(sites, struct site, number - 1).is_sample)
         return NULL;
     const struct site *site = &g_array_index(sites, struct site, number - 1);
-    functions_catch_up(thread, site, sample->time);
+    thread_reach_site(thread, site, sample->time);
     return thread_place(thread, site);
 }
 
