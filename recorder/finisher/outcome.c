@@ -1,7 +1,6 @@
 #include "recorder/finisher/outcome.h"
 
 #include "recorder/common/report.h"
-#include "recorder/finisher/journal/unseen.h"
 #include "recorder/format/launch.h"
 
 #include <inttypes.h>
@@ -68,17 +67,17 @@ static void world_warn_of_ranks(const struct world *world, bool (*concerns)(cons
 
 static void world_warn_of_unseen(const struct world *world)
 {
-    g_autoptr(GPtrArray) distinct = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) distinct = g_ptr_array_new();
     g_autoptr(GHashTable) ranks_by_sentence =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
     for (uint32_t rank = 0; rank < world->size; rank++) {
-        g_autoptr(GPtrArray) sentences = world->ranks[rank] ? process_list_unseen(world->ranks[rank]) : NULL;
+        const GPtrArray *sentences = world->ranks[rank] ? world->ranks[rank]->warnings : NULL;
         for (guint i = 0; sentences && i < sentences->len; i++) {
             GArray *ranks = g_hash_table_lookup(ranks_by_sentence, sentences->pdata[i]);
             if (!ranks) {
                 ranks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-                g_ptr_array_add(distinct, g_steal_pointer(&sentences->pdata[i]));
-                g_hash_table_insert(ranks_by_sentence, distinct->pdata[distinct->len - 1], ranks);
+                g_ptr_array_add(distinct, sentences->pdata[i]);
+                g_hash_table_insert(ranks_by_sentence, sentences->pdata[i], ranks);
             }
             g_array_append_val(ranks, rank);
         }
@@ -124,9 +123,8 @@ void outcome_report(const struct world *world, const struct archive_summary *sum
     uint64_t journal_bytes = 0;
     bool may_have_mpi = false;
     for (uint32_t rank = 0; rank < world->size; rank++) {
-        g_autoptr(GPtrArray) unseen = world->ranks[rank] ? process_list_unseen(world->ranks[rank]) : NULL;
         journal_bytes += world->ranks[rank] ? process_record_bytes(world->ranks[rank]) : 0;
-        may_have_mpi |= unseen && unseen->len > 0;
+        may_have_mpi |= world->ranks[rank] && world->ranks[rank]->warnings->len > 0;
     }
     g_autofree char *archive_growth = growth_format(size.events, summary);
     g_autofree char *journal_growth = growth_format(journal_bytes, summary);

@@ -2,7 +2,6 @@
 
 #include "recorder/common/report.h"
 #include "recorder/finisher/convert/thread.h"
-#include "recorder/finisher/journal/unseen.h"
 
 /* Threads share requests and communicators, so their records are taken in the order of time. */
 static void converter_merge_threads(struct converter *converter)
@@ -132,9 +131,8 @@ static void converter_write_program(struct converter *converter)
     location_advance(main_thread, converter_time(converter, process->identity->time));
     OTF2_EvtWriter_ProgramBegin(main_thread->writer, NULL, main_thread->time,
                                 string_define(converter->conversion->definitions, process->identity->program), 0, NULL);
-    g_autoptr(GPtrArray) unseen = process_list_unseen(process);
-    for (guint i = 0; i < unseen->len; i++)
-        thread_write_warning(&converter->threads[0], unseen->pdata[i]);
+    for (guint i = 0; i < process->warnings->len; i++)
+        thread_write_warning(&converter->threads[0], process->warnings->pdata[i]);
 
     converter_open_adapters(converter);
     converter_merge_threads(converter);

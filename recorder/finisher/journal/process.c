@@ -145,6 +145,7 @@ void process_free(struct process *process)
     g_ptr_array_unref(process->unseen);
     g_ptr_array_unref(process->adapter_records);
     g_ptr_array_unref(process->additions);
+    g_clear_pointer(&process->warnings, g_ptr_array_unref);
     g_bytes_unref(process->contents);
     g_free(process->path_stem);
     g_free(process);

@@ -27,8 +27,9 @@ struct process {
     GPtrArray *adapter_records; /* of struct journal_head, in file order; their sizes are unchecked */
     GPtrArray *additions;       /* owns the records that adapters have added to the arrays above */
     bool damaged;
-    struct clock clock; /* set when the process joins its world, as is the next */
-    uint32_t host;      /* numbers the clocks, in the order of the ranks */
+    struct clock clock;  /* set when the process joins its world, as are the next */
+    GPtrArray *warnings; /* see unseen.h */
+    uint32_t host;       /* numbers the clocks, in the order of the ranks */
 };
 
 struct process *process_read(const char *path, GError **error);

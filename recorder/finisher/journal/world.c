@@ -1,6 +1,7 @@
 #include "recorder/finisher/journal/world.h"
 
 #include "recorder/common/report.h"
+#include "recorder/finisher/journal/unseen.h"
 
 #include <otf2/OTF2_Definitions.h>
 #include <string.h>
@@ -60,7 +61,7 @@ static struct host *host_find(GHashTable *hosts, const struct journal_process *i
     return host;
 }
 
-static void world_set_clocks(struct world *world)
+static void world_admit_processes(struct world *world)
 {
     g_autoptr(GHashTable) hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (uint32_t rank = 0; rank < world->size; rank++) {
@@ -78,6 +79,7 @@ static void world_set_clocks(struct world *world)
             const struct host *host = host_find(hosts, process->identity);
             process->clock = clock_fit(host->anchors, world->origin_ns);
             process->host = host->number;
+            process->warnings = process_list_unseen(process);
         }
     }
     world->host_count = g_hash_table_size(hosts);
@@ -174,6 +176,6 @@ GPtrArray *worlds_form(GPtrArray *processes, GError **error)
     }
     worlds_add_others(worlds, others);
     for (guint i = 0; i < worlds->len; i++)
-        world_set_clocks(worlds->pdata[i]);
+        world_admit_processes(worlds->pdata[i]);
     return g_steal_pointer(&worlds);
 }

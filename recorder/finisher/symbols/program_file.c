@@ -66,16 +66,12 @@ static unsigned program_examine(const char *path)
 /* All ranks ask about the same file. */
 static unsigned program_traits(const char *path)
 {
-    static GMutex lock;
     static GHashTable *known;
-    g_mutex_lock(&lock);
     if (!known)
         known = g_hash_table_new(g_str_hash, g_str_equal);
     if (!g_hash_table_contains(known, path))
         g_hash_table_insert(known, g_strdup(path), GUINT_TO_POINTER(program_examine(path)));
-    unsigned traits = GPOINTER_TO_UINT(g_hash_table_lookup(known, path));
-    g_mutex_unlock(&lock);
-    return traits;
+    return GPOINTER_TO_UINT(g_hash_table_lookup(known, path));
 }
 
 bool program_is_static(const char *path)
