@@ -1,3 +1,4 @@
+#include "recorder/format/mpi.h"
 #include "recorder/inject/core/polls.h"
 #include "test/recorder/unit.h"
 

@@ -1,4 +1,5 @@
 #include "recorder/finisher/journal/records.h"
+#include "recorder/format/mpi.h"
 #include "test/recorder/unit.h"
 
 enum { RECORD = sizeof(struct journal_moment), KIND_OF_A_LATER_RELEASE = 200 };

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "recorder/finisher/definitions/resources.h"
-#include "recorder/format/journal.h"
+#include "recorder/format/mpi.h"
 
 #include <stdbool.h>
 

@@ -1,6 +1,7 @@
 #include "recorder/finisher/journal/records.h"
 
 #include "recorder/common/report.h"
+#include "recorder/format/mpi.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Gives brief records their full form, which is all that the rest of the conversion knows. */
 #pragma once
 
-#include "recorder/format/journal.h"
+#include "recorder/format/mpi.h"
 
 /* One thread's. All zeros is its start. */
 struct brief_expander {

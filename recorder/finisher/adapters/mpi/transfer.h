@@ -2,7 +2,7 @@
 #pragma once
 
 #include "recorder/finisher/convert/location.h"
-#include "recorder/format/journal.h"
+#include "recorder/format/mpi.h"
 
 /* A silent request leaves no records: its peer is MPI_PROC_NULL, or its communicator is unknown. */
 enum request_kind { REQUEST_SILENT, REQUEST_SEND, REQUEST_RECEIVE, REQUEST_COLLECTIVE, REQUEST_RMA, REQUEST_IO };

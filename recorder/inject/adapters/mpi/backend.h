@@ -1,6 +1,7 @@
 /* Between the dispatcher, which knows no MPI ABI, and a back end, which is the wrappers built for one. */
 #pragma once
 
+#include "recorder/format/mpi.h"
 #include "recorder/inject/core/adapter.h"
 #include "recorder/inject/loader/redirect.h"
 

@@ -98,7 +98,7 @@ static bool function_choose(struct redirect *redirect, void *data)
 /* NULL for an unknown ABI. The standard ABI's library may be built from either family's code, with other handles. */
 static const char *backend_choose(const struct module *module)
 {
-    if (fnmatch("libmpi_abi.*", basename(module->info.dlpi_name), 0) == 0)
+    if (module_has(module, MODULE_HAS_STANDARD_ABI))
         return NULL;
     for (size_t i = 0; i < sizeof abis / sizeof *abis; i++)
         if (module_defines(module, abis[i].marker))
