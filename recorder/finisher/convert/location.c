@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-uint32_t contexts_shared_depth(const struct context *a, const struct context *b, bool by_region)
+inline uint32_t contexts_shared_depth(const struct context *a, const struct context *b, bool by_region)
 {
     if (a == b)
         return context_depth(a);
@@ -15,7 +15,7 @@ uint32_t contexts_shared_depth(const struct context *a, const struct context *b,
     return shared;
 }
 
-uint32_t location_shared_depth(const struct location *location, const struct context *frames)
+inline uint32_t location_shared_depth(const struct location *location, const struct context *frames)
 {
     uint32_t shared = contexts_shared_depth(location->context, frames, location->enter_leave);
     /* An open region has a context for each line from which it calls, and is the same visit in all of them. */

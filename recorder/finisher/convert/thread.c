@@ -30,7 +30,7 @@ static enum call_ending thread_foresee(const struct thread *thread, const struct
     return CALL_IS_CUT_OFF;
 }
 
-void thread_leave(struct thread *thread)
+inline void thread_leave(struct thread *thread)
 {
     struct call *call = thread_call(thread);
     if (call->owner)
@@ -115,7 +115,8 @@ void thread_reach_site(struct thread *thread, const struct site *site, uint64_t 
 
 const struct context *thread_place(struct thread *thread, const struct site *site)
 {
-    return thread_place_frames(thread, site->context, site->outer_depth);
+    bool is_outermost = thread->depth == 0 && !thread->routine;
+    return is_outermost ? site->context : thread_place_frames(thread, site->context, site->outer_depth);
 }
 
 static struct call *thread_push(struct thread *thread, const struct context *context, bool is_scope)
@@ -156,7 +157,7 @@ static size_t adapter_find(uint8_t kind)
     return row;
 }
 
-static void thread_hand_over(struct thread *thread, const struct journal_head *head)
+static inline void thread_hand_over(struct thread *thread, const struct journal_head *head)
 {
     size_t row = adapter_find(head->kind);
     const struct adapter *adapter = adapters[row];
@@ -271,7 +272,7 @@ static bool adapter_record_is_timed(const struct journal_head *head)
     return adapter && head->kind <= adapter->last_timed_kind && record_size(head) >= sizeof(struct journal_moment);
 }
 
-uint64_t record_tick(const struct journal_head *head)
+inline uint64_t record_tick(const struct journal_head *head)
 {
     bool is_timed = head->kind > JOURNAL_LAST_RESULT ? adapter_record_is_timed(head)
                                                      : head->kind >= JOURNAL_ENTER && head->kind <= JOURNAL_FLUSH;

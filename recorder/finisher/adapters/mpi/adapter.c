@@ -73,15 +73,14 @@ static void call_claim(struct mpi_thread *mpi, struct thread *thread, struct cal
 static void thread_take(void *state, struct thread *thread, const struct journal_head *head)
 {
     struct mpi_thread *mpi = state;
+    struct call *call = thread->depth > 0 && !thread_call(thread)->is_scope ? thread_call(thread) : NULL;
+    if (call && !call->owner)
+        call_claim(mpi, thread, call);
     bool is_result = head->kind >= JOURNAL_FIRST_RESULT;
     head = is_result ? result_expand(&mpi->expander, head) : argument_expand(&mpi->expander, head);
-    if (thread->depth == 0 || thread_call(thread)->is_scope)
-        return;
-    if (!thread_call(thread)->owner)
-        call_claim(mpi, thread, thread_call(thread));
-    if (is_result)
+    if (call && is_result)
         mpi_call_take_result(call_find(mpi, thread), mpi->process, &thread->location, head);
-    else
+    else if (call)
         mpi_call_take_argument(call_find(mpi, thread), mpi->process, &thread->location, head);
 }
 
