@@ -1,7 +1,7 @@
 #include "recorder/inject/core/sites.h"
 
-#include "recorder/inject/core/module_record.h"
 #include "recorder/inject/core/process.h"
+#include "recorder/inject/loader/module_record.h"
 #include "recorder/inject/support/lock.h"
 #include "recorder/inject/support/memory.h"
 #include "recorder/inject/unwind/rules.h"

@@ -1,4 +1,4 @@
-#include "recorder/inject/core/module_record.h"
+#include "recorder/inject/loader/module_record.h"
 
 #include <fcntl.h>
 #include <string.h>
