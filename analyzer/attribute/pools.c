@@ -247,16 +247,10 @@ static void gaps_assign(struct pooling *pooling)
     }
 }
 
-static bool pooled_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
-{
-    const struct pooled_sample *a = first, *b = second;
-    return id_pair(a->pool, a->node) < id_pair(b->pool, b->node);
-}
-
 static void pooled_samples_count(struct pooling *pooling)
 {
     struct call_tree *tree = &pooling->location->tree;
-    array_sort(&pooling->pooled_samples, pooled_before, NULL);
+    array_sort(&pooling->pooled_samples, id_pair(a->pool, a->node) < id_pair(b->pool, b->node));
     array_each (pooled, &pooling->pooled_samples) {
         struct pool *pool = pool_at(pooling, pooled->pool);
         if (!pool->share_count)

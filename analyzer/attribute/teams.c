@@ -50,11 +50,10 @@ static void runs_find(struct process_teams *teams, uint32_t index, struct id_map
     id_map_free(&count_by_team);
 }
 
-static bool forked_before(const void *a, const void *b, const void *context)
+static bool forked_before(const struct process_teams *teams, struct team_member a, struct team_member b)
 {
-    const struct process_teams *teams = context;
     const struct trace *trace = teams->trace;
-    struct team_member members[] = {*(const struct team_member *)a, *(const struct team_member *)b};
+    struct team_member members[] = {a, b};
     patan_time forks[2];
     bool nested[2];
     for (size_t i = 0; i < 2; i++) {
@@ -172,7 +171,7 @@ static void attach_process(uint32_t rank, void *context)
     id_map_free(&run_by_key);
 
     /* A nested team's master may be a worker, and has to be in its place first. */
-    array_sort(&teams.workers, forked_before, &teams);
+    array_sort(&teams.workers, forked_before(&teams, *a, *b));
     array_each (member, &teams.workers)
         worker_attach(&teams, *member);
     for (uint32_t thread = 0; thread < threads; thread++)

@@ -147,21 +147,6 @@ static struct mark last_past_sync(const struct sweep *sweep, const struct query 
                       : (struct mark){0, 0};
 }
 
-static bool past_sync_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return ((const struct past_sync *)a)->mark.position < ((const struct past_sync *)b)->mark.position;
-}
-
-static bool query_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return ((const struct query *)a)->position < ((const struct query *)b)->position;
-}
-
-static bool link_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return ((const struct link *)a)->interval.end.position < ((const struct link *)b)->interval.end.position;
-}
-
 /* `mark` only ever moves forwards. */
 static struct mark mark_advance(const struct sweep *sweep, struct mark *mark, uint32_t position)
 {
@@ -180,12 +165,12 @@ void intervals_find(uint32_t index, void *context)
     struct sweep sweep = {
         .graph = graph, .location = &graph->trace->locations.items[index], .vertex = vertex, .index = index};
     exchange_collect_into(&vertex->links, graph->exchange, index);
-    array_sort(&vertex->links, link_before, NULL);
+    array_sort(&vertex->links, a->interval.end.position < b->interval.end.position);
 
     add_queries(&sweep);
     add_group_past_syncs(&sweep);
-    array_sort(&sweep.queries, query_before, NULL);
-    array_sort(&sweep.past_syncs, past_sync_before, NULL);
+    array_sort(&sweep.queries, a->position < b->position);
+    array_sort(&sweep.past_syncs, a->mark.position < b->mark.position);
     struct mark now = {0, 0};
     size_t passed = 0;
     array_each (query, &sweep.queries) {

@@ -13,11 +13,6 @@ static void add_idle_wait(detection_array *waits, const struct location *master,
         *array_push(waits) = idle;
 }
 
-static bool starts_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return ((const struct detection *)a)->from < ((const struct detection *)b)->from;
-}
-
 static void add_idle_waits(detection_array *waits, const struct trace *trace, const struct location *worker)
 {
     const struct entry *entries = worker->timeline.entries.items;
@@ -38,7 +33,7 @@ static void add_idle_waits(detection_array *waits, const struct trace *trace, co
     add_idle_wait(waits, master,
                   (struct detection){MAX(first, array_last(&worker->timeline.entries)->time), last, position,
                                      METRIC_OMP_IDLE_THREADS, end});
-    array_sort(waits, starts_before, NULL);
+    array_sort(waits, a->from < b->from);
 }
 
 void links_mail(uint32_t index, void *context)

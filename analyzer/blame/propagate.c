@@ -210,11 +210,6 @@ static bool cycles_break(struct propagation *propagation)
     return latest != INT64_MIN;
 }
 
-static bool cost_transfer_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return ((const struct cost_transfer *)a)->end < ((const struct cost_transfer *)b)->end;
-}
-
 static void cursor_init(uint32_t index, void *context)
 {
     struct propagation *propagation = context;
@@ -228,7 +223,7 @@ static void cursor_init(uint32_t index, void *context)
         if (cost_transfer.first < cost_transfer.end)
             *array_push(&cursor.cost_transfers) = cost_transfer;
     }
-    array_sort(&cursor.cost_transfers, cost_transfer_before, NULL);
+    array_sort(&cursor.cost_transfers, a->end < b->end);
     propagation->cursors[index] = cursor;
 }
 

@@ -120,9 +120,8 @@ static void add_collective(struct constraints *constraints, const struct trace *
 }
 
 /* At one moment a cause comes first, whatever the order in which the participants were found. */
-static bool participant_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
+static bool participant_before(const struct participant *a, const struct participant *b)
 {
-    const struct participant *a = first, *b = second;
     return moment_equal(a->moment, b->moment) ? a->is_effect < b->is_effect
                                               : participant_before_moment(a, b->time, b->moment);
 }
@@ -149,7 +148,7 @@ void constraints_collect(struct constraints *constraints, const struct trace *tr
     array_free(&operations);
     id_map_free(&operation_by_key);
     span_each (rank, exchange->processes)
-        array_sort(&constraints->participants[rank], participant_before, NULL);
+        array_sort(&constraints->participants[rank], participant_before(a, b));
 }
 
 void constraints_free(struct constraints *constraints)

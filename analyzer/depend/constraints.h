@@ -90,7 +90,5 @@ void sync_points_catch_up(struct constraints *constraints);
 static inline bool participant_before_moment(const struct participant *participant, patan_time time,
                                              struct moment moment)
 {
-    return participant->time != time ? participant->time < time
-                                     : id_pair(participant->moment.location, participant->moment.position) <
-                                           id_pair(moment.location, moment.position);
+    return participant->time != time ? participant->time < time : moment_key(participant->moment) < moment_key(moment);
 }

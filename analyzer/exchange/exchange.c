@@ -127,17 +127,12 @@ void exchange_hand_in(struct exchange *exchange, struct outbox *outbox)
     id_map_free(&outbox->packet_by_address);
 }
 
-static bool sender_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return ((const struct packet *)a)->from < ((const struct packet *)b)->from;
-}
-
 packet_array exchange_collect(struct exchange *exchange, uint32_t address)
 {
     if (!exchange_owns(exchange, address))
         return (packet_array){0};
     packet_array *mailbox = &exchange->mailboxes[address - exchange->locations.first], packets = *mailbox;
     *mailbox = (packet_array){0};
-    array_sort(&packets, sender_before, NULL);
+    array_sort(&packets, a->from < b->from);
     return packets;
 }

@@ -11,9 +11,8 @@ enum { MOST_NAMED = 4 };
 
 typedef __typeof__(((struct data_space *)NULL)->touches) touch_array;
 
-static bool touch_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
+static bool touch_before(const struct touch *a, const struct touch *b)
 {
-    const struct touch *a = first, *b = second;
     const uint64_t left[] = {id_pair(a->metric, a->object), id_pair(a->callpath, a->location),
                              id_pair(a->data, a->site), a->offset};
     const uint64_t right[] = {id_pair(b->metric, b->object), id_pair(b->callpath, b->location),
@@ -26,11 +25,11 @@ static bool touch_before(const void *first, const void *second, G_GNUC_UNUSED co
 
 static void touches_unite(touch_array *touches)
 {
-    array_sort(touches, touch_before, NULL);
+    array_sort(touches, touch_before(a, b));
     size_t kept = 0;
     array_each (touch, touches) {
         struct touch *last = kept ? &touches->items[kept - 1] : NULL;
-        if (!last || touch_before(last, touch, NULL)) {
+        if (!last || touch_before(last, touch)) {
             touches->items[kept++] = *touch;
             continue;
         }
@@ -84,11 +83,6 @@ static void measure_location(uint32_t index, void *context)
     exchange_hand_in(measuring->exchange, &outbox);
 }
 
-static bool takes_longer(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return ((const struct data_object *)a)->time > ((const struct data_object *)b)->time;
-}
-
 /* Equal names have equal pointers. */
 static const char *object_name(const struct trace *trace, const struct touch *touch)
 {
@@ -113,7 +107,7 @@ void data_space_measure(struct data_space *space, const struct trace *trace, str
         *object = (struct data_object){object->name, sum_saturated(object->time, touch->time),
                                        object->samples + touch->samples, object->writes + touch->writes};
     }
-    array_sort(&space->objects, takes_longer, NULL);
+    array_sort(&space->objects, a->time > b->time);
     array_each (object, &space->objects)
         id_map_put(&index_by_name, (uintptr_t)object->name, object - space->objects.items);
     array_each (touch, &space->touches)
@@ -127,11 +121,6 @@ void data_space_free(struct data_space *space)
 {
     array_free(&space->touches);
     array_free(&space->objects);
-}
-
-static bool touch_takes_longer(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return ((const struct touch *)a)->time > ((const struct touch *)b)->time;
 }
 
 static void append_touch(GString *text, const struct trace *trace, const struct touch *touch, bool has_offset)
@@ -164,7 +153,7 @@ void data_space_describe(GString *text, const struct data_space *space, const st
         if (touch->metric == metric && touch->object == worst->object &&
             trace->locations.items[touch->location].info.rank == rank)
             *array_push(&involved) = *touch;
-    array_sort(&involved, touch_takes_longer, NULL);
+    array_sort(&involved, a->time > b->time);
     const char *name = space->objects.items[worst->object].name;
     g_string_append_printf(text, " The data is `%s`", name);
     if (trace->processes.count > 1)

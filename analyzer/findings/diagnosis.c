@@ -80,12 +80,11 @@ static void ratios_find(struct diagnosis *diagnosis, const struct findings_input
     }
 }
 
-static bool gains_more(const void *a, const void *b, G_GNUC_UNUSED const void *context)
+static bool gains_more(const struct finding *a, const struct finding *b)
 {
-    const struct finding *first = a, *second = b;
-    return first->gain != second->gain ? first->gain > second->gain
-                                       : id_pair(first->kind > FINDING_SERIAL, first->callpath) <
-                                             id_pair(second->kind > FINDING_SERIAL, second->callpath);
+    return a->gain != b->gain
+               ? a->gain > b->gain
+               : id_pair(a->kind > FINDING_SERIAL, a->callpath) < id_pair(b->kind > FINDING_SERIAL, b->callpath);
 }
 
 void diagnosis_make(struct diagnosis *diagnosis, const struct findings_input *input)
@@ -107,7 +106,7 @@ void diagnosis_make(struct diagnosis *diagnosis, const struct findings_input *in
     array_each (region, &diagnosis->parallel_regions)
         grain_find(diagnosis, input, region);
     trends_find(diagnosis, input);
-    array_sort(&diagnosis->findings, gains_more, NULL);
+    array_sort(&diagnosis->findings, gains_more(a, b));
 }
 
 void diagnosis_free(struct diagnosis *diagnosis)

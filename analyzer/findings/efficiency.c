@@ -54,11 +54,6 @@ static struct annotated_region callpaths_measure(const struct findings_input *in
     return (struct annotated_region){NONE, duration, efficiency_of(threads, ranks.count ? ranks : threads, duration)};
 }
 
-static bool lasts_longer(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return ((const struct annotated_region *)a)->duration > ((const struct annotated_region *)b)->duration;
-}
-
 annotated_region_array annotated_regions_measure(const struct findings_input *input)
 {
     enum { MOST_REGIONS = 100 };
@@ -84,7 +79,7 @@ annotated_region_array annotated_regions_measure(const struct findings_input *in
         regions.items[index].duration = sum_saturated(regions.items[index].duration, inclusive[callpath]);
     }
     id_map_free(&index_by_name);
-    array_sort(&regions, lasts_longer, NULL);
+    array_sort(&regions, a->duration > b->duration);
     regions.count = MIN(regions.count, MOST_REGIONS);
 
     g_autofree bool *within = g_new0(bool, count);
@@ -97,7 +92,7 @@ annotated_region_array annotated_regions_measure(const struct findings_input *in
         *region = callpaths_measure(input, within);
         region->callpath = first;
     }
-    array_sort(&regions, lasts_longer, NULL);
+    array_sort(&regions, a->duration > b->duration);
     return regions;
 }
 

@@ -4,11 +4,6 @@
 
 enum { MOST_HOTSPOTS = 20 };
 
-static bool takes_longer(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return ((const struct hotspot *)a)->time > ((const struct hotspot *)b)->time;
-}
-
 /* By call path; a loop's or an inlined function's time and samples are its function's as well. */
 static struct hotspot *frames_measure(const struct findings_input *input, const struct working_phase *phase)
 {
@@ -61,7 +56,7 @@ hotspot_array hotspots_find(const struct findings_input *input, const struct wor
         hotspot->samples += frame->samples;
     }
     id_map_free(&index_by_region);
-    array_sort(&hotspots, takes_longer, NULL);
+    array_sort(&hotspots, a->time > b->time);
     hotspots.count = MIN(hotspots.count, MOST_HOTSPOTS);
     return hotspots;
 }

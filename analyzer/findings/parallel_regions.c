@@ -27,11 +27,6 @@ static void region_add(struct parallel_region *region, const struct findings_inp
     *(callpath == region->callpath ? &region->team_overhead : &region->task_overhead) += SUM(METRIC_OMP_MANAGEMENT);
 }
 
-static bool costs_more(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return parallel_region_overhead(a) > parallel_region_overhead(b);
-}
-
 /* A nested region's figures are its own, and not also the outer one's. */
 parallel_region_array parallel_regions_measure(const struct findings_input *input)
 {
@@ -53,6 +48,6 @@ parallel_region_array parallel_regions_measure(const struct findings_input *inpu
     array_each (statistic, input->statistics)
         if (statistic->kind == STATISTIC_RUNS && region_of[statistic->callpath] < regions.count)
             regions.items[region_of[statistic->callpath]].runs += statistic->value;
-    array_sort(&regions, costs_more, NULL);
+    array_sort(&regions, parallel_region_overhead(a) > parallel_region_overhead(b));
     return regions;
 }

@@ -36,9 +36,8 @@ struct matching {
     struct exchange *exchange;
 };
 
-static bool notice_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
+static bool notice_before(const struct notice *a, const struct notice *b)
 {
-    const struct notice *a = first, *b = second;
     uint64_t kinds[] = {id_pair(a->window, a->action), id_pair(b->window, b->action)};
     return kinds[0] != kinds[1] ? kinds[0] < kinds[1]
                                 : id_pair(a->sequence, a->sender) < id_pair(b->sequence, b->sender);
@@ -88,9 +87,9 @@ static void notice_mail(struct walk *walk, const struct rma_call *call, uint32_t
 /* Folds the notices from a range of senders into the latest call and the latest transfer. */
 static void notices_fold(const struct walk *walk, struct notice key, uint32_t last_sender, struct notice *latest)
 {
-    size_t first = array_count_leading(notice, &walk->notices, notice_before(notice, &key, NULL));
+    size_t first = array_count_leading(notice, &walk->notices, notice_before(notice, &key));
     key.sender = last_sender;
-    for (; first < walk->notices.count && !notice_before(&key, &walk->notices.items[first], NULL); first++) {
+    for (; first < walk->notices.count && !notice_before(&key, &walk->notices.items[first]); first++) {
         const struct notice *notice = &walk->notices.items[first];
         if (notice->entered > latest->entered) {
             latest->entered = notice->entered;
@@ -181,7 +180,7 @@ static void read_notices(uint32_t rank, void *context)
     struct matching *matching = context;
     struct walk walk = {.trace = matching->trace, .rank = rank};
     exchange_collect_into(&walk.notices, matching->exchange, matching->trace->processes.items[rank].first_location);
-    array_sort(&walk.notices, notice_before, NULL);
+    array_sort(&walk.notices, notice_before(a, b));
     walk_run(&walk);
 }
 

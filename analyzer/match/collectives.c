@@ -25,11 +25,6 @@ struct operation {
     size_t first_slot;
 };
 
-static bool start_before(const void *a, const void *b, const void *trace)
-{
-    return moment_before(trace, ((const struct collective *)a)->start, ((const struct collective *)b)->start);
-}
-
 static uint32_t member_address(const struct trace *trace, uint32_t communicator, uint32_t member)
 {
     const struct group *group = &trace->groups.items[trace->communicators.items[communicator].group];
@@ -43,7 +38,7 @@ static void mail_arrivals(uint32_t rank, void *context)
     struct process *process = &trace->processes.items[rank];
     struct outbox outbox = {.from = process->first_location};
     struct id_map count_by_communicator = {0};
-    array_sort(&process->records.collectives, start_before, trace);
+    array_sort(&process->records.collectives, moment_before(trace, a->start, b->start));
     array_each (op, &process->records.collectives) {
         uint32_t size = op->communicator == NONE ? 0 : communicator_size(trace, op->communicator);
         if (size < 2)

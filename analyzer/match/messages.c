@@ -40,21 +40,6 @@ struct matching {
     ARRAY(struct outcome) outcomes; /* By the worker's own processes. */
 };
 
-static bool send_before(const void *a, const void *b, const void *trace)
-{
-    return moment_before(trace, ((const struct send *)a)->start, ((const struct send *)b)->start);
-}
-
-static bool receive_before(const void *a, const void *b, const void *trace)
-{
-    return moment_before(trace, ((const struct receive *)a)->post, ((const struct receive *)b)->post);
-}
-
-static bool probe_before(const void *a, const void *b, const void *trace)
-{
-    return moment_before(trace, ((const struct probe *)a)->call, ((const struct probe *)b)->call);
-}
-
 /* The latest goes first, so that the array of sends can give back its memory as the packets grow. */
 static void mail_sends(uint32_t rank, void *context)
 {
@@ -63,7 +48,7 @@ static void mail_sends(uint32_t rank, void *context)
     const struct process *processes = matching->trace->processes.items;
     struct records *records = &matching->trace->processes.items[rank].records;
     struct outbox outbox = {.from = processes[rank].first_location};
-    array_sort(&records->sends, send_before, matching->trace);
+    array_sort(&records->sends, moment_before(matching->trace, a->start, b->start));
     array_reserve(&records->departures, records->sends.count);
     records->departures.count = records->sends.count;
     while (records->sends.count) {
@@ -176,8 +161,8 @@ static void pair_receives(uint32_t rank, void *context)
     struct inbox inbox = {0};
     array_each (packet, &packets)
         inbox_add(&inbox, trace->locations.items[packet->from].info.rank, packet);
-    array_sort(&records->receives, receive_before, trace);
-    array_sort(&records->probes, probe_before, trace);
+    array_sort(&records->receives, moment_before(trace, a->post, b->post));
+    array_sort(&records->probes, moment_before(trace, a->call, b->call));
 
     struct outcome outcome = {0};
     struct probing probing = {0};

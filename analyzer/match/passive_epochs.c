@@ -83,12 +83,6 @@ static void ask_about_locks(uint32_t rank, void *context)
     exchange_hand_in(matching->exchange, &outbox);
 }
 
-static bool question_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
-{
-    const struct question *a = first, *b = second;
-    return a->window != b->window ? a->window < b->window : a->until < b->until;
-}
-
 /* The locks on a target were granted in the order of their releases. */
 static void answer_about_locks(uint32_t rank, void *context)
 {
@@ -96,7 +90,7 @@ static void answer_about_locks(uint32_t rank, void *context)
     struct outbox outbox = {.from = address_of(matching->trace, rank)};
     ARRAY(struct question) locks = {0};
     exchange_collect_into(&locks, matching->exchange, outbox.from);
-    array_sort(&locks, question_before, NULL);
+    array_sort(&locks, a->window != b->window ? a->window < b->window : a->until < b->until);
     const struct question *last = NULL, *last_exclusive = NULL;
     array_each (lock, &locks) {
         const struct question *conflict = lock->is_exclusive ? last : last_exclusive;

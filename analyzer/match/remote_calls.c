@@ -42,21 +42,10 @@ static void fetch_add_records(struct fetch_list *list, const struct records *rec
     }
 }
 
-static bool moment_sorts_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
-{
-    const struct moment *a = first, *b = second;
-    return id_pair(a->location, a->position) < id_pair(b->location, b->position);
-}
-
-static bool call_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return ((const struct remote_call *)a)->position < ((const struct remote_call *)b)->position;
-}
-
 static void fetch_run(struct fetch_list *list, struct trace *trace, struct exchange *exchange)
 {
     struct post post = post_new(exchange->network);
-    array_sort(&list->moments, moment_sorts_before, NULL);
+    array_sort(&list->moments, moment_key(*a) < moment_key(*b));
     size_t count = 0;
     array_each (moment, &list->moments) {
         if (count && moment_equal(*moment, list->moments.items[count - 1]))
@@ -80,7 +69,7 @@ static void fetch_run(struct fetch_list *list, struct trace *trace, struct excha
         asked++;
     }
     array_each (location, &trace->locations)
-        array_sort(&location->remote_calls, call_before, NULL);
+        array_sort(&location->remote_calls, a->position < b->position);
     array_free(&list->moments);
     post_free(&post);
 }

@@ -27,12 +27,6 @@ static void match_team_barriers(const struct trace *trace, struct records *recor
     id_map_free(&last_by_barrier);
 }
 
-static bool arrival_before(const void *first, const void *second, const void *trace)
-{
-    const struct sync *a = *(struct sync *const *)first, *b = *(struct sync *const *)second;
-    return a->object != b->object ? a->object < b->object : moment_before(trace, a->call, b->call);
-}
-
 /* A round consists of all who arrive before the first of them leaves, each thread once. */
 static void match_thread_barriers(const struct trace *trace, struct records *records)
 {
@@ -41,7 +35,8 @@ static void match_thread_barriers(const struct trace *trace, struct records *rec
     array_each (sync, &records->syncs)
         if (sync->kind == PATAN_PTHREAD_BARRIER)
             *array_push(&arrivals) = sync;
-    array_sort(&arrivals, arrival_before, trace);
+    array_sort(&arrivals, (*a)->object != (*b)->object ? (*a)->object < (*b)->object
+                                                       : moment_before(trace, (*a)->call, (*b)->call));
     for (size_t first = 0, end = 0; first < arrivals.count; first = end) {
         for (patan_time over = INT64_MAX; end < arrivals.count; end++) {
             const struct sync *next = arrivals.items[end];
@@ -58,11 +53,6 @@ static void match_thread_barriers(const struct trace *trace, struct records *rec
 }
 
 /* ---- Tasks ---- */
-
-static bool created_later(const void *a, const void *b, const void *trace)
-{
-    return moment_before(trace, ((const struct task *)b)->created, ((const struct task *)a)->created);
-}
 
 /* Keeps the later of two signals for an id. */
 static void signal_keep_later(const struct trace *trace, const struct records *records, struct id_map *map, uint64_t id,
@@ -85,7 +75,7 @@ static void signals_address_parents(const struct trace *trace, struct records *r
     array_each (sync, &records->syncs)
         has_groups |= sync->kind == PATAN_OMP_TASKGROUP;
     if (has_groups)
-        array_sort(&records->tasks, created_later, trace);
+        array_sort(&records->tasks, moment_before(trace, b->created, a->created));
 
     array_each (task, &records->tasks) {
         uint32_t own = id_map_get(&completion, task->id);
@@ -115,9 +105,8 @@ static int signal_compare_key(const struct signal *a, const struct signal *b)
     return (a->order > b->order) - (a->order < b->order);
 }
 
-static bool signal_before(const void *first, const void *second, const void *trace)
+static bool signal_before(const struct trace *trace, const struct signal *a, const struct signal *b)
 {
-    const struct signal *a = first, *b = second;
     int order = signal_compare_key(a, b);
     return order ? order < 0 : moment_before(trace, a->moment, b->moment);
 }
@@ -158,7 +147,7 @@ static void match_process(uint32_t rank, void *context)
     match_team_barriers(trace, records);
     match_thread_barriers(trace, records);
     signals_address_parents(trace, records);
-    array_sort(&records->signals, signal_before, trace);
+    array_sort(&records->signals, signal_before(trace, a, b));
     array_each (sync, &records->syncs)
         if (sync->awaited.location == NONE)
             sync_find_signal(trace, records, sync);

@@ -49,6 +49,12 @@ static inline bool moment_equal(struct moment a, struct moment b)
     return a.location == b.location && a.position == b.position;
 }
 
+/* For an order by location and position. */
+static inline uint64_t moment_key(struct moment moment)
+{
+    return id_pair(moment.location, moment.position);
+}
+
 /* NONE unless the call is left after at most two marks, as nearly all calls with records are. */
 static inline uint32_t timeline_nearby_leave(const struct timeline *timeline, uint32_t enter)
 {

@@ -29,12 +29,6 @@ static uint64_t line_of(const struct access *access)
     return access->seen.address / PATAN_CACHE_LINE;
 }
 
-static bool access_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
-{
-    const struct access *a = *(struct access *const *)first, *b = *(struct access *const *)second;
-    return line_of(a) != line_of(b) ? line_of(a) < line_of(b) : a->seen.time < b->seen.time;
-}
-
 struct indexing {
     struct trace *trace;
     bool weigh_all;
@@ -57,7 +51,8 @@ static void index_process(uint32_t rank, void *context)
             *array_push(&process->accesses) = access;
         }
     }
-    array_sort(&process->accesses, access_before, NULL);
+    array_sort(&process->accesses,
+               line_of(*a) != line_of(*b) ? line_of(*a) < line_of(*b) : (*a)->seen.time < (*b)->seen.time);
     for (size_t i = 0; i < process->accesses.count; i++)
         process->accesses.items[i]->place = i;
 }

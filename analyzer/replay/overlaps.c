@@ -46,15 +46,14 @@ static void append_own_time(detection_array *parts, const struct detection *dete
 }
 
 /* Of two that start together the longer comes first, so that its cause, the later one, is the cause of the whole. */
-static bool detection_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
+static bool detection_before(const struct detection *a, const struct detection *b)
 {
-    const struct detection *a = first, *b = second;
     return a->from != b->from ? a->from < b->from : a->until > b->until;
 }
 
 static void detections_unite(detection_array *detections)
 {
-    array_sort(detections, detection_before, NULL);
+    array_sort(detections, detection_before(a, b));
     size_t kept = 0;
     patan_time covered = INT64_MIN;
     array_each (detection, detections) {
@@ -154,7 +153,7 @@ static detection_array waits_take(detection_array *by_metric, const struct catal
         if (metric->delay != NONE && detections->count) {
             detections_mask(detections, &waits, KEEP_OUTSIDE);
             array_move(&waits, detections);
-            array_sort(&waits, detection_before, NULL);
+            array_sort(&waits, detection_before(a, b));
         }
         array_free(detections);
     }
@@ -162,16 +161,10 @@ static detection_array waits_take(detection_array *by_metric, const struct catal
     return waits;
 }
 
-static bool charge_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
-{
-    const struct sample_charge *a = first, *b = second;
-    return id_pair(a->sample, a->metric) < id_pair(b->sample, b->metric);
-}
-
 /* A sample's charges that count form a chain down from the computation, in the order of the catalog. */
 static void sample_charges_resolve(struct location *location, struct sum_table *table)
 {
-    array_sort(&location->sample_charges, charge_before, NULL);
+    array_sort(&location->sample_charges, id_pair(a->sample, a->metric) < id_pair(b->sample, b->metric));
     struct sample_charge last = {NONE, NONE};
     size_t kept = 0;
     array_each (charge, &location->sample_charges) {

@@ -18,17 +18,12 @@ static void mail_receives(uint32_t index, void *context)
     exchange_hand_in(gathering->exchange, &outbox);
 }
 
-static bool sent_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
-{
-    const struct receive *a = first, *b = second;
-    return id_pair(a->send.position, a->send_event) < id_pair(b->send.position, b->send_event);
-}
-
 static void collect_receives(uint32_t index, void *context)
 {
     const struct gathering *gathering = context;
     exchange_collect_into(&gathering->partners[index].receives, gathering->exchange, index);
-    array_sort(&gathering->partners[index].receives, sent_before, NULL);
+    array_sort(&gathering->partners[index].receives,
+               id_pair(a->send.position, a->send_event) < id_pair(b->send.position, b->send_event));
 }
 
 static void mail_collectives(uint32_t index, void *context)
@@ -46,9 +41,8 @@ static void mail_collectives(uint32_t index, void *context)
     exchange_hand_in(gathering->exchange, &outbox);
 }
 
-static bool part_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
+static bool part_before(const struct collective *a, const struct collective *b)
 {
-    const struct collective *a = first, *b = second;
     return a->communicator != b->communicator ? a->communicator < b->communicator
                                               : id_pair(a->sequence, a->member) < id_pair(b->sequence, b->member);
 }
@@ -57,7 +51,7 @@ static void collect_collectives(uint32_t index, void *context)
 {
     const struct gathering *gathering = context;
     exchange_collect_into(&gathering->partners[index].collectives, gathering->exchange, index);
-    array_sort(&gathering->partners[index].collectives, part_before, NULL);
+    array_sort(&gathering->partners[index].collectives, part_before(a, b));
 }
 
 struct records *partners_gather(struct trace *trace, bool sends, bool members, struct exchange *exchange)
@@ -79,6 +73,6 @@ struct records *partners_gather(struct trace *trace, bool sends, bool members, s
 const struct collective *partners_of_collective(const struct records *partners, const struct collective *own,
                                                 uint32_t member_count)
 {
-    size_t first = array_count_leading(part, &partners->collectives, part_before(part, own, NULL));
+    size_t first = array_count_leading(part, &partners->collectives, part_before(part, own));
     return first + member_count <= partners->collectives.count ? &partners->collectives.items[first] : NULL;
 }

@@ -91,11 +91,6 @@ static bool read_item(struct scanner *scanner, struct list_reader *reader, unsig
     return scan_list(&reader->values_start, read_value, reader);
 }
 
-static bool cell_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return ((const struct cell *)a)->location < ((const struct cell *)b)->location;
-}
-
 static bool read_row(struct scanner *scanner, void *context)
 {
     struct list_reader *reader = context;
@@ -111,7 +106,7 @@ static bool read_row(struct scanner *scanner, void *context)
             *array_push(cells) = (struct cell){reader->metric, reader->locations.items[i], reader->values.items[i]};
     if (cells->count == first)
         return true;
-    sort_stable(cells->items + first, cells->count - first, sizeof *cells->items, cell_before, NULL);
+    sort_stable(cells->items + first, cells->count - first, a->location < b->location);
     for (size_t i = first + 1; i < cells->count; i++)
         if (cells->items[i].location == cells->items[i - 1].location)
             return scan_fail(scanner, "location %u is given twice", cells->items[i].location);
@@ -162,15 +157,13 @@ static bool read_bounds(struct result *result, GError **error)
     return true;
 }
 
-static bool row_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
+static bool row_before(const struct result_row *a, const struct result_row *b)
 {
-    const struct result_row *a = first, *b = second;
     return a->metric != b->metric ? a->metric < b->metric : a->callpath < b->callpath;
 }
 
-static bool series_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
+static bool series_before(const struct result_series *a, const struct result_series *b)
 {
-    const struct result_series *a = first, *b = second;
     if (a->metric != b->metric)
         return a->metric < b->metric;
     return a->callpath != b->callpath ? a->callpath < b->callpath : a->location < b->location;
@@ -184,9 +177,9 @@ static bool finish_rows(struct result *result, GError **error)
         row->cells = next;
         next += row->count;
     }
-    array_sort(&result->rows, row_before, NULL);
+    array_sort(&result->rows, row_before(a, b));
     array_each (row, &result->rows)
-        if (row > result->rows.items && !row_before(row - 1, row, NULL))
+        if (row > result->rows.items && !row_before(row - 1, row))
             return fail(error, ".severity has metric \"%.80s\" at call path %u twice",
                         result->metrics.items[row->metric].id, row->callpath);
     return true;
@@ -197,9 +190,9 @@ static bool finish_series(const struct result *result, struct result_series *ser
 {
     for (size_t i = 0; i < count; i++)
         series[i].values = result->stored_values.items + (stored_before + i) * result->slices.count;
-    sort_stable(series, count, sizeof *series, series_before, NULL);
+    sort_stable(series, count, series_before(a, b));
     for (size_t i = 1; i < count; i++)
-        if (!series_before(&series[i - 1], &series[i], NULL))
+        if (!series_before(&series[i - 1], &series[i]))
             return fail(error, ".slices has a series of metric \"%.80s\" at location %u twice",
                         result->metrics.items[series[i].metric].id, series[i].location);
     return true;

@@ -1,54 +1,49 @@
-/*
- * A stable merge sort that costs one pass where the input is in order already, as records of a trace nearly always are.
- * It is inlined so that the comparison and the copies are.
- */
+/* Sorting and searching. They are macros, so that the comparison is typed, stands at its use, and is inlined. */
 #pragma once
 
-#include <stdbool.h>
 #include <string.h>
 
 #include "analyzer/support/array.h"
 #include "common/search.h"
 
-typedef bool sort_before(const void *a, const void *b, const void *context);
+/*
+ * A stable merge sort, in which `before` tells from the pointers `a` and `b` whether the first item precedes the
+ * second. It costs one pass where the input is in order already, as the records of a trace nearly always are.
+ */
+#define sort_stable(items, count, before)                                                                             \
+    do {                                                                                                              \
+        const __auto_type base_ = (items);                                                                            \
+        const size_t count_ = (count);                                                                                \
+        const __typeof__(*base_) *a, *b;                                                                              \
+        size_t sorted_ = 1;                                                                                           \
+        while (sorted_ < count_ && !SORT_BEFORE(base_ + sorted_, base_ + sorted_ - 1, before))                        \
+            sorted_++;                                                                                                \
+        if (sorted_ >= count_)                                                                                        \
+            break;                                                                                                    \
+        __typeof__(*base_) *scratch_ = array_resize(NULL, 0, count_, sizeof *base_);                                  \
+        for (size_t width_ = 1; width_ < count_; width_ *= 2)                                                         \
+            for (size_t middle_ = width_; middle_ < count_; middle_ += 2 * width_)                                    \
+                SORT_MERGE(middle_ - width_, middle_, count_ - middle_ < width_ ? count_ : middle_ + width_, before); \
+        array_resize(scratch_, count_, 0, sizeof *base_);                                                             \
+    } while (0)
 
-#define SORT_INLINE static inline __attribute__((always_inline))
+#define SORT_BEFORE(first, second, before) (a = (first), b = (second), (before))
 
 /* Merges the sorted ranges [first, middle) and [middle, end), moving only the part in which they overlap. */
-SORT_INLINE void sort_merge(char *first, char *middle, const char *end, char *scratch, size_t size, sort_before *before,
-                            const void *context)
-{
-    char *out = middle;
-    while (out > first && before(middle, out - size, context))
-        out -= size;
-    memcpy(scratch, out, middle - out);
-    const char *left = scratch, *left_end = scratch + (middle - out), *right = middle;
-    for (; left < left_end; out += size) {
-        const char **next = right < end && before(right, left, context) ? &right : &left;
-        memcpy(out, *next, size);
-        *next += size;
-    }
-}
+#define SORT_MERGE(first, middle, end, before)                                                                        \
+    do {                                                                                                              \
+        size_t out_ = (middle), right_ = (middle), end_ = (end);                                                      \
+        while (out_ > (first) && SORT_BEFORE(base_ + right_, base_ + out_ - 1, before))                               \
+            out_--;                                                                                                   \
+        size_t moved_ = right_ - out_;                                                                                \
+        if (moved_)                                                                                                   \
+            memcpy(scratch_, base_ + out_, moved_ * sizeof *base_);                                                   \
+        for (size_t left_ = 0; left_ < moved_; out_++)                                                                \
+            base_[out_] = right_ < end_ && SORT_BEFORE(base_ + right_, scratch_ + left_, before) ? base_[right_++]    \
+                                                                                                 : scratch_[left_++]; \
+    } while (0)
 
-SORT_INLINE void sort_stable(void *items, size_t count, size_t size, sort_before *before, const void *context)
-{
-    char *base = items;
-    size_t sorted = 1;
-    while (sorted < count && !before(base + sorted * size, base + (sorted - 1) * size, context))
-        sorted++;
-    if (sorted >= count)
-        return;
-    char *scratch = array_resize(NULL, 0, count, size);
-    for (size_t width = 1; width < count; width *= 2) {
-        for (size_t first = 0; first + width < count; first += 2 * width) {
-            size_t end = first + 2 * width < count ? first + 2 * width : count;
-            char *middle = base + (first + width) * size;
-            if (before(middle, middle - size, context))
-                sort_merge(base + first * size, middle, base + end * size, scratch, size, before, context);
-        }
-    }
-    array_resize(scratch, count, 0, size);
-}
+#define array_sort(array, before) sort_stable((array)->items, (array)->count, before)
 
 /* The number of an array's items at whose `item` the condition holds, given that these come first. */
 #define array_count_leading(item, array, condition)                      \
@@ -56,6 +51,3 @@ SORT_INLINE void sort_stable(void *items, size_t count, size_t size, sort_before
                       const __auto_type(item) = &(array)->items[index_]; \
                       (condition);                                       \
                   }))
-
-#define array_sort(array, before, context) \
-    sort_stable((array)->items, (array)->count, sizeof *(array)->items, before, context)

@@ -7,11 +7,6 @@ struct noting {
     const struct trace *trace;
 };
 
-static bool arrives_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return ((const struct arrival *)a)->leave < ((const struct arrival *)b)->leave;
-}
-
 static void note_arrivals(uint32_t index, void *context)
 {
     const struct noting *noting = context;
@@ -26,7 +21,7 @@ static void note_arrivals(uint32_t index, void *context)
                 .sender = receive->send.location,
                 .bytes = MIN(receive->bytes, ARRIVAL_MAX_BYTES),
             };
-    array_sort(&arrivals, arrives_before, NULL);
+    array_sort(&arrivals, a->leave < b->leave);
     noting->activity->arrivals.items[index] = arrivals;
 }
 

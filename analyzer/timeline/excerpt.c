@@ -30,14 +30,9 @@ struct excerpt timeline_excerpt(const struct timeline_source *source, uint32_t l
     return excerpt;
 }
 
-static bool starts_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return ((const struct stretch *)a)->from < ((const struct stretch *)b)->from;
-}
-
 size_t stretches_unite(struct stretch *stretches, size_t count)
 {
-    sort_stable(stretches, count, sizeof *stretches, starts_before, NULL);
+    sort_stable(stretches, count, a->from < b->from);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         if (kept && stretches[i].from <= stretches[kept - 1].until)

@@ -96,9 +96,8 @@ void flow_table_free(struct flow_table *table)
     id_map_free(&table->flow_by_hash);
 }
 
-static bool flow_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
+static bool flow_before(const struct flow_key *a, const struct flow_key *b)
 {
-    const struct flow_key *a = first, *b = second;
     const uint64_t left[] = {id_pair(a->sender, a->receiver), id_pair(a->slice, a->send_call),
                              id_pair(a->receive_call, a->size)};
     const uint64_t right[] = {id_pair(b->sender, b->receiver), id_pair(b->slice, b->send_call),
@@ -111,5 +110,5 @@ static bool flow_before(const void *first, const void *second, G_GNUC_UNUSED con
 
 void flows_sort(flow_array *flows)
 {
-    array_sort(flows, flow_before, NULL);
+    array_sort(flows, flow_before(&a->key, &b->key));
 }

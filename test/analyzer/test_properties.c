@@ -90,11 +90,6 @@ TEST(delay_costs_and_the_unexplained_part_add_up_to_the_waiting)
     }
 }
 
-static bool stretch_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return ((const struct stretch *)a)->from < ((const struct stretch *)b)->from;
-}
-
 TEST(the_critical_path_has_neither_gap_nor_overlap_nor_waiting)
 {
     for (uint32_t seed = 0; seed < SEEDS; seed++) {
@@ -104,7 +99,7 @@ TEST(the_critical_path_has_neither_gap_nor_overlap_nor_waiting)
         for (size_t i = 0; i < result->blame.location_count; i++)
             array_each (stretch, &result->blame.locations[i].critical)
                 *array_push(&path) = *stretch;
-        array_sort(&path, stretch_before, NULL);
+        array_sort(&path, a->from < b->from);
         patan_time reached = 0;
         array_each (stretch, &path) {
             assert_int_equal(stretch->from, reached);

@@ -27,11 +27,6 @@ TEST(id_map_agrees_with_a_plain_array)
     id_map_free(&map);
 }
 
-static bool high_half_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return *(const uint64_t *)a >> 32 < *(const uint64_t *)b >> 32;
-}
-
 TEST(sorting_is_stable_in_small_and_in_mapped_arrays)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
@@ -40,7 +35,7 @@ TEST(sorting_is_stable_in_small_and_in_mapped_arrays)
         uint64_t checksum = 0;
         for (uint32_t i = 0; i < count; i++)
             checksum += *array_push(&items) = id_pair(g_rand_int_range(random, 0, 50), i);
-        array_sort(&items, high_half_before, NULL);
+        array_sort(&items, *a >> 32 < *b >> 32);
         array_each (item, &items) {
             assert_true(item == items.items || item[-1] < *item);
             checksum -= *item;

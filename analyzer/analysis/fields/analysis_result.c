@@ -136,12 +136,6 @@ static void series_list(series_array *list, const struct series_table *table, ui
     }
 }
 
-static bool series_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
-{
-    const struct result_series *a = first, *b = second;
-    return id_pair(a->metric, a->callpath) < id_pair(b->metric, b->callpath);
-}
-
 static void list_series(struct result_slices *lists, const struct slices *slices)
 {
     uint32_t count = lists->count = slices->group_count ? slices->slicing.count : 0;
@@ -150,8 +144,8 @@ static void list_series(struct result_slices *lists, const struct slices *slices
         series_list(&lists->by_callpath, &slices->by_group[group], group * slices->group_size, count);
     for (uint32_t location = 0; location < slices->location_count; location++)
         series_list(&lists->by_location, &slices->by_location[location], location, count);
-    array_sort(&lists->by_callpath, series_before, NULL);
-    array_sort(&lists->by_location, series_before, NULL);
+    array_sort(&lists->by_callpath, id_pair(a->metric, a->callpath) < id_pair(b->metric, b->callpath));
+    array_sort(&lists->by_location, id_pair(a->metric, a->callpath) < id_pair(b->metric, b->callpath));
 }
 
 static json_t *describe_slices(const struct slices *slices)

@@ -34,11 +34,6 @@ static uint32_t peer_offset(const struct trace *trace, const struct place *place
     return (place->blocked_ops.items[0].operation.peer + ranks - place->rank) % ranks;
 }
 
-static bool fewer_ranks(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return ((const struct alike *)a)->locations.count < ((const struct alike *)b)->locations.count;
-}
-
 /* The odd ones out come first, since they are usually the cause. */
 static alike_array places_group(const struct post_mortem *result, const struct trace *trace)
 {
@@ -58,7 +53,7 @@ static alike_array places_group(const struct post_mortem *result, const struct t
             group->same_offset &= peer_offset(trace, place) == peer_offset(trace, group->first);
         }
     }
-    array_sort(&groups, fewer_ranks, NULL);
+    array_sort(&groups, a->locations.count < b->locations.count);
     return groups;
 }
 

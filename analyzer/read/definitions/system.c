@@ -48,11 +48,6 @@ static patan_location_kind location_kind(OTF2_LocationType type)
                                                            : PATAN_THREAD;
 }
 
-static bool rank_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return ((const struct location *)a)->info.rank < ((const struct location *)b)->info.rank;
-}
-
 void system_resolve(struct definitions *definitions)
 {
     const struct raw_definitions *raw = &definitions->raw;
@@ -71,7 +66,7 @@ void system_resolve(struct definitions *definitions)
     }
     id_map_free(&rank_by_process);
 
-    array_sort(&trace->locations, rank_before, NULL);
+    array_sort(&trace->locations, a->info.rank < b->info.rank);
     array_each (location, &trace->locations) {
         uint32_t index = location - trace->locations.items;
         if (location->info.rank == trace->processes.count)

@@ -60,18 +60,6 @@ void requests_complete(struct requests *requests, struct location *location, con
         *array_push(&requests->orphans) = *completion;
 }
 
-static bool start_before(const void *first, const void *second, const void *trace)
-{
-    const struct open_request *a = first, *b = second;
-    return a->request != b->request ? a->request < b->request : moment_before(trace, a->start, b->start);
-}
-
-static bool completion_before(const void *first, const void *second, const void *trace)
-{
-    const struct completion *a = first, *b = second;
-    return a->request != b->request ? a->request < b->request : moment_before(trace, a->call, b->call);
-}
-
 /* Leaving it out would pair all later operations wrongly, so it counts as started where it completed. */
 static void orphan_keep(struct trace *trace, const struct completion *orphan, struct damage *damage)
 {
@@ -100,8 +88,8 @@ void requests_join_threads(struct trace *trace, uint32_t process, struct request
         }
         id_map_free(map);
     }
-    array_sort(&open, start_before, trace);
-    array_sort(&orphans, completion_before, trace);
+    array_sort(&open, a->request != b->request ? a->request < b->request : moment_before(trace, a->start, b->start));
+    array_sort(&orphans, a->request != b->request ? a->request < b->request : moment_before(trace, a->call, b->call));
 
     uint32_t *open_receives = &trace->processes.items[process].open_receives;
     array_each (request, &open)

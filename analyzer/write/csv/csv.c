@@ -24,15 +24,9 @@ struct table {
     ARRAY(struct amount) amounts; /* Of one metric at one call path. */
 };
 
-static bool term_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
+static bool term_before(const struct term *a, const struct term *b)
 {
-    const struct term *a = first, *b = second;
     return a->metric != b->metric ? a->metric < b->metric : a->row->callpath < b->row->callpath;
-}
-
-static bool amount_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return ((const struct amount *)a)->location < ((const struct amount *)b)->location;
 }
 
 static char **format_locations(const struct result *result)
@@ -59,7 +53,7 @@ static bool write_amounts(struct table *table, const struct result_metric *metri
     g_string_append_printf(start, "%u,", callpath);
     csv_append_callpath(start, table->result->callpaths.items, callpath);
 
-    array_sort(&table->amounts, amount_before, NULL);
+    array_sort(&table->amounts, a->location < b->location);
     for (size_t i = 0; i < table->amounts.count;) {
         struct amount sum = table->amounts.items[i++];
         for (; i < table->amounts.count && table->amounts.items[i].location == sum.location; i++) {
@@ -84,7 +78,7 @@ bool csv_write(FILE *file, const struct result *result, GError **error)
         if (result->metrics.items[row->metric].parent != NONE)
             *array_push(&terms) = (struct term){result->metrics.items[row->metric].parent, row};
     }
-    array_sort(&terms, term_before, NULL);
+    array_sort(&terms, term_before(a, b));
 
     g_autoptr(GString) record = g_string_new(HEADER);
     g_auto(GStrv) location_fields = format_locations(result);
@@ -97,7 +91,7 @@ bool csv_write(FILE *file, const struct result *result, GError **error)
         for (const struct cell *cell = term->row->cells; cell < term->row->cells + term->row->count; cell++)
             *array_push(&table.amounts) =
                 (struct amount){cell->location, is_child ? 0 : cell->value, is_child ? -cell->value : cell->value};
-        if (i + 1 == terms.count || term_before(term, term + 1, NULL))
+        if (i + 1 == terms.count || term_before(term, term + 1))
             ok = write_amounts(&table, &result->metrics.items[term->metric], term->row->callpath, error);
     }
     array_free(&table.amounts);

@@ -86,20 +86,13 @@ static bool write_data(const struct cubex *cubex, uint32_t metric)
     return ok;
 }
 
-static bool row_before(const void *a, const void *b, const void *context)
-{
-    const uint32_t *numbers = context;
-    return numbers[(*(const struct result_row *const *)a)->callpath] <
-           numbers[(*(const struct result_row *const *)b)->callpath];
-}
-
 static bool write_metrics(struct cubex *cubex)
 {
     array_each (row, &cubex->result->rows) {
         *array_push(&cubex->rows) = row;
         if (row != array_last(&cubex->result->rows) && row[1].metric == row->metric)
             continue;
-        array_sort(&cubex->rows, row_before, cubex->numbers.callpaths);
+        array_sort(&cubex->rows, cubex->numbers.callpaths[(*a)->callpath] < cubex->numbers.callpaths[(*b)->callpath]);
         if (!write_index(cubex, row->metric) || !write_data(cubex, row->metric))
             return false;
         cubex->rows.count = 0;

@@ -167,13 +167,6 @@ struct placed_location {
     const struct result_location *location, *first_on_node;
 };
 
-static bool location_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
-{
-    const struct placed_location *a = first, *b = second;
-    return a->first_on_node != b->first_on_node ? a->first_on_node < b->first_on_node
-                                                : a->location->rank < b->location->rank;
-}
-
 static void put_system(struct anchor *anchor, uint32_t *numbers)
 {
     ARRAY(struct placed_location) order = {0};
@@ -183,7 +176,8 @@ static void put_system(struct anchor *anchor, uint32_t *numbers)
             g_hash_table_insert(firsts, (char *)location->node, location);
         *array_push(&order) = (struct placed_location){location, g_hash_table_lookup(firsts, location->node)};
     }
-    array_sort(&order, location_before, NULL);
+    array_sort(&order, a->first_on_node != b->first_on_node ? a->first_on_node < b->first_on_node
+                                                            : a->location->rank < b->location->rank);
 
     open_element(anchor, "system");
     open_system_node(anchor, 0, "machine", "machine");

@@ -111,11 +111,6 @@ static double change_size(const struct change *change)
     return change->times[AFTER] - change->times[BEFORE];
 }
 
-static bool change_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return fabs(change_size(a)) > fabs(change_size(b));
-}
-
 static void append_change(GString *out, const struct diff *diff, const struct change *change)
 {
     const uint32_t *sites = diff->counterparts.items[change->callpath].sites;
@@ -143,7 +138,7 @@ static void append_callpaths(GString *out, const struct diff *diff)
                                                  as_shown(diff, AFTER, (double)after[i] / PATAN_SECOND)}};
         total += array_last(&changes)->times[BEFORE];
     }
-    array_sort(&changes, change_before, NULL);
+    array_sort(&changes, fabs(change_size(a)) > fabs(change_size(b)));
     size_t start = out->len;
     for (int sign = -1; sign <= 1; sign += 2) {
         int shown = 0;
@@ -166,12 +161,6 @@ static double finding_percent(const struct compared_finding *pair, enum side sid
     return 100 * json_number_value(json_object_get(pair->findings[side], "share"));
 }
 
-static bool finding_before(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return fmax(finding_percent(a, BEFORE), finding_percent(a, AFTER)) >
-           fmax(finding_percent(b, BEFORE), finding_percent(b, AFTER));
-}
-
 static size_t count_lines(const GString *text)
 {
     g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
@@ -182,7 +171,9 @@ static void append_findings(GString *out, const struct diff *diff)
 {
     size_t count = diff->findings.count;
     g_autofree struct compared_finding *pairs = g_memdup2(diff->findings.items, count * sizeof *pairs);
-    sort_stable(pairs, count, sizeof *pairs, finding_before, NULL);
+    sort_stable(pairs, count,
+                fmax(finding_percent(a, BEFORE), finding_percent(a, AFTER)) >
+                    fmax(finding_percent(b, BEFORE), finding_percent(b, AFTER)));
     g_string_append(out, count ? "\nFindings\n" : "\nNeither run has findings.\n");
     size_t i = 0;
     for (; i < count && (i < MIN_FINDINGS || count_lines(out) < SCREEN_LINES); i++) {

@@ -51,9 +51,8 @@ static void add_siblings(struct pairing *pairing, enum side side, uint32_t first
     }
 }
 
-static bool member_before(const void *first, const void *second, G_GNUC_UNUSED const void *context)
+static bool member_before(const struct member *a, const struct member *b)
 {
-    const struct member *a = first, *b = second;
     if (a->stem != b->stem)
         return strcmp(a->stem, b->stem) < 0;
     return a->slot != b->slot ? a->slot < b->slot : a->position < b->position;
@@ -115,13 +114,13 @@ static void merge_siblings(struct pairing *pairing, uint32_t parent, size_t star
     if (!count)
         return;
     struct member *members = pairing->members.items + start, *end = members + count, *next;
-    sort_stable(members, count, sizeof *members, member_before, NULL);
+    sort_stable(members, count, member_before(a, b));
     for (struct member *first = members; first < end; first = next) {
         for (next = first; next < end && next->stem == first->stem;)
             next++;
         assign_slots(first, next);
     }
-    sort_stable(members, count, sizeof *members, member_before, NULL);
+    sort_stable(members, count, member_before(a, b));
     for (struct member *first = members; first < end; first = next) {
         for (next = first; next < end && next->stem == first->stem && next->slot == first->slot;)
             next++;

@@ -29,11 +29,6 @@ static double row_weight(const struct table_row *row)
     return row->share / row->stride + (row->table == TABLE_SUBTREES || row->table == TABLE_REGIONS);
 }
 
-static bool matters_more(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return row_weight(a) > row_weight(b);
-}
-
 static void packed_add(struct packed *packed, const struct table_row *row, struct row_precision precision)
 {
     GString *out = packed->tables[row->table];
@@ -77,7 +72,7 @@ void packing_append(GString *page, table_row_array *rows, size_t budget)
     struct packed packed = {0};
     for (int table = 0; table < TABLE_COUNT; table++)
         packed.tables[table] = g_string_new(NULL);
-    array_sort(rows, matters_more, NULL);
+    array_sort(rows, row_weight(a) > row_weight(b));
     if (!packed_fill(&packed, rows, exact, exact, MIN(budget, EXACT_BUDGET), false))
         packed_fill_rounded(&packed, rows, budget);
     for (int table = 0; table < TABLE_COUNT; table++) {

@@ -41,18 +41,13 @@ static uint64_t sign_fold(int64_t number)
     return number < 0 ? 2 * (uint64_t)-number - 1 : 2 * (uint64_t)number;
 }
 
-static bool is_less(const void *a, const void *b, G_GNUC_UNUSED const void *context)
-{
-    return *(const int64_t *)a < *(const int64_t *)b;
-}
-
 static int64_t sample_median(const number_array *numbers)
 {
     number_array samples = {0};
     size_t count = MIN(numbers->count, CENTRE_SAMPLES);
     for (size_t i = 0; i < count; i++)
         *array_push(&samples) = numbers->items[(2 * i + 1) * numbers->count / (2 * count)];
-    array_sort(&samples, is_less, NULL);
+    array_sort(&samples, *a < *b);
     int64_t median = count ? samples.items[count / 2] : 0;
     array_free(&samples);
     return median;

@@ -62,12 +62,6 @@ static void excerpts_add(struct excerpts *excerpts, const char *path, json_int_t
     }
 }
 
-static bool takes_longer(const void *a, const void *b, const void *context)
-{
-    const double *times = context;
-    return times[*(const uint32_t *)a] > times[*(const uint32_t *)b];
-}
-
 json_t *sources_excerpt(const struct result *result)
 {
     /* If not all fit, those of the call paths that take longest do. */
@@ -80,7 +74,7 @@ json_t *sources_excerpt(const struct result *result)
     ARRAY(uint32_t) order = {0};
     for (uint32_t callpath = 0; callpath < result->callpaths.count; callpath++)
         *array_push(&order) = callpath;
-    array_sort(&order, takes_longer, times);
+    array_sort(&order, times[*a] > times[*b]);
 
     g_autoptr(GHashTable) lines =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);

@@ -66,22 +66,21 @@ static void terms_add(term_array *terms, const struct result *result, struct ter
         *array_push(terms) = term;
 }
 
-static bool term_precedes(const void *a, const void *b, G_GNUC_UNUSED const void *context)
+static bool term_precedes(const struct term *a, const struct term *b)
 {
-    const struct term *first = a, *second = b;
-    return first->metric != second->metric ? first->metric < second->metric : first->key < second->key;
+    return a->metric != b->metric ? a->metric < b->metric : a->key < b->key;
 }
 
 /* Adds rows of this shape, by metric and key, and frees the terms. A series stands for `group_size` locations. */
 static void terms_combine(struct builder *builder, term_array *terms, struct table_row shape, uint32_t group_size)
 {
-    array_sort(terms, term_precedes, NULL);
+    array_sort(terms, term_precedes(a, b));
     for (size_t first = 0, end = 0; first < terms->count; first = end) {
         const struct term *head = &terms->items[first];
         struct table_row row = shape;
         row.metric = head->metric;
         row.key = head->key;
-        while (end < terms->count && !term_precedes(head, &terms->items[end], NULL))
+        while (end < terms->count && !term_precedes(head, &terms->items[end]))
             end++;
         if (end - first == 1 && head->row && head->sign > 0)
             row.cells = (cell_array){.items = (struct cell *)head->row->cells, .count = head->row->count};
