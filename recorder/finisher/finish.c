@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 /* A launcher may return while the ranks that it has killed are still dying. */
-enum { DYING_PATIENCE_US = 3 * G_USEC_PER_SEC, DYING_POLL_US = 20000 };
+enum { DYING_TIMEOUT_US = 3 * G_USEC_PER_SEC, DYING_POLL_US = 20000 };
 
 enum finish_step { STEP_ALL, STEP_CONVERT_SHARE, STEP_JOIN_SHARES };
 
@@ -48,12 +48,12 @@ static bool finisher_read(struct finisher *finisher, GError **error)
 }
 
 /* A process that is in no world, such as a script's daemon, is of no concern. */
-static const struct process *worlds_find_fate(const GPtrArray *worlds, enum process_fate fate)
+static const struct process *worlds_find_process(const GPtrArray *worlds, enum process_liveness liveness)
 {
     for (guint i = 0; i < worlds->len; i++) {
         const struct world *world = worlds->pdata[i];
         for (uint32_t rank = 0; rank < world->size; rank++)
-            if (world->ranks[rank] && process_fate(world->ranks[rank]) == fate)
+            if (world->ranks[rank] && process_liveness(world->ranks[rank]) == liveness)
                 return world->ranks[rank];
     }
     return NULL;
@@ -62,9 +62,9 @@ static const struct process *worlds_find_fate(const GPtrArray *worlds, enum proc
 /* A process that has ended since it was read may have written more, so the last reading comes after the last end. */
 static bool finisher_read_when_ended(struct finisher *finisher, GError **error)
 {
-    gint64 deadline = g_get_monotonic_time() + DYING_PATIENCE_US;
+    gint64 deadline = g_get_monotonic_time() + DYING_TIMEOUT_US;
     for (; finisher_read(finisher, error); g_usleep(DYING_POLL_US)) {
-        const struct process *running = worlds_find_fate(finisher->worlds, PROCESS_RUNNING);
+        const struct process *running = worlds_find_process(finisher->worlds, PROCESS_RUNNING);
         if (!running)
             return finisher_read(finisher, error);
         if (g_get_monotonic_time() > deadline)
@@ -105,7 +105,7 @@ static char *finisher_describe_view(const struct finisher *finisher)
     return g_compute_checksum_for_string(G_CHECKSUM_MD5, view->str, -1);
 }
 
-static char *share_receipt_path(const struct finisher *finisher, const char *view, uint32_t index)
+static char *share_done_path(const struct finisher *finisher, const char *view, uint32_t index)
 {
     return g_strdup_printf("%s/receipt-%u-%s", finisher->shares_folder, index, view);
 }
@@ -117,16 +117,16 @@ static bool finisher_convert_share(const struct finisher *finisher, GError **err
         archive_write_share(finisher->worlds->pdata[i], finisher->share, folder, finisher->options);
     }
     g_autofree char *view = finisher_describe_view(finisher);
-    g_autofree char *receipt = share_receipt_path(finisher, view, finisher->share.index);
-    return g_file_set_contents(receipt, "", 0, error);
+    g_autofree char *marker = share_done_path(finisher, view, finisher->share.index);
+    return g_file_set_contents(marker, "", 0, error);
 }
 
 static bool finisher_check_shares(const struct finisher *finisher, GError **error)
 {
     g_autofree char *view = finisher_describe_view(finisher);
     for (uint32_t i = 0; i < finisher->share.count; i++) {
-        g_autofree char *receipt = share_receipt_path(finisher, view, i);
-        if (!g_file_test(receipt, G_FILE_TEST_EXISTS))
+        g_autofree char *marker = share_done_path(finisher, view, i);
+        if (!g_file_test(marker, G_FILE_TEST_EXISTS))
             return error_set(error,
                              "the processes that write the archive differ in their options or in the journals that "
                              "they see. Give all the same options, once the run has ended and has been collected.");
@@ -167,7 +167,7 @@ static void finisher_check_processes(struct finisher *finisher)
             finisher->keeps_journals = true;
         }
     }
-    const struct process *distant = worlds_find_fate(finisher->worlds, PROCESS_OUT_OF_SIGHT);
+    const struct process *distant = worlds_find_process(finisher->worlds, PROCESS_OUT_OF_SIGHT);
     if (distant) {
         report("warning: processes on other hosts, such as %s, were not seen to end, so %s is kept.",
                distant->identity->host, finisher->journal);

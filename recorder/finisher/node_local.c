@@ -119,12 +119,12 @@ static bool folder_collect(const char *folder, const char *journal, struct colle
         return false;
     for (guint i = 0; i < processes->len; i++) {
         const struct process *process = processes->pdata[i];
-        enum process_fate fate = process_fate(process);
+        enum process_liveness liveness = process_liveness(process);
         /* The folder may be shared after all, and then holds the open journals of other nodes. */
         if (!process->identity ||
-            (fate == PROCESS_OUT_OF_SIGHT && strcmp(process->identity->host, g_get_host_name()) != 0))
+            (liveness == PROCESS_OUT_OF_SIGHT && strcmp(process->identity->host, g_get_host_name()) != 0))
             continue;
-        if (fate == PROCESS_RUNNING) {
+        if (liveness == PROCESS_RUNNING) {
             collection->running++;
             continue;
         }

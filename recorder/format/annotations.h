@@ -1,4 +1,4 @@
-/* The journal's records of annotations. docs/annotations.md describes them. */
+/* The journal's records of annotations. */
 #pragma once
 
 #include "recorder/format/journal.h"

@@ -1,5 +1,5 @@
 /*
- * The journal: what the injected library writes and the finisher reads. docs/trace-format.md describes it.
+ * The journal: what the injected library writes and the finisher reads.
  *
  * This is a stored format. Never renumber a kind or move a field. Add a kind, or add fields at the end of a record
  * that has no trailing array: readers skip what they do not know. Roles, paradigms and collective operations are
@@ -23,19 +23,19 @@ enum { JOURNAL_VERSION = 2, JOURNAL_ALIGNMENT = 8 };
 struct journal_file_header {
     char magic[8];
     uint32_t version;
-    uint32_t size; /* of the whole header: the offset of the window */
+    uint32_t size; /* of the whole header: the offset of the buffer */
 };
 
 /*
- * A file is the header, the window, and the contents of all earlier windows. Its records are the `moved` bytes behind
- * the window, then the first `length - moved` bytes of the window, if that is more than 0. Each counter changes by one
+ * A file is the header, the buffer, and the contents of all earlier buffers. Its records are the `moved` bytes behind
+ * the buffer, then the first `length - moved` bytes of the buffer, if that is more than 0. Each counter changes by one
  * store, after the data it announces, so the file is consistent whenever the process dies.
  *
  * A process file of version 1 has only a journal_file_header, and its records follow directly.
  */
 struct journal_thread_header {
     struct journal_file_header file;
-    uint64_t window_size;
+    uint64_t buffer_size;
     uint64_t moved;
     uint64_t length;
 };
@@ -74,8 +74,8 @@ enum journal_kind {
     JOURNAL_FILE = 75,
     JOURNAL_FILE_OPEN = 76,
     JOURNAL_EXCHANGE = 77,
-    JOURNAL_BRIEF_SEND = 78,
-    JOURNAL_BRIEF_RECEIVE = 79,
+    JOURNAL_COMPACT_SEND = 78,
+    JOURNAL_COMPACT_RECEIVE = 79,
 
     /* A call's results, after its JOURNAL_RETURN. */
     JOURNAL_STATUS = 96,
@@ -84,7 +84,7 @@ enum journal_kind {
     JOURNAL_SOURCES = 99,
     JOURNAL_RESOURCE = 100,
     JOURNAL_POLLS = 101,
-    JOURNAL_BRIEF_STATUS = 102,
+    JOURNAL_COMPACT_STATUS = 102,
 };
 
 /* Kinds that a reader does not know are classed by their range. */

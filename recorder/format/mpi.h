@@ -164,7 +164,7 @@ struct journal_status {
  * The usual send, receive or status, in less room. A send or a receive is on the communicator of the thread's latest
  * JOURNAL_SEND, or JOURNAL_RECEIVE that is no probe. A status has the outcome JOURNAL_DONE.
  */
-struct journal_brief {
+struct journal_compact {
     struct journal_head head; /* detail: enum journal_mode; of a status, the index */
     int32_t peer;
     int32_t tag;

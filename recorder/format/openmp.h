@@ -1,4 +1,4 @@
-/* The part of the journal that concerns OpenMP. docs/openmp.md describes it. */
+/* The part of the journal that concerns OpenMP. */
 #pragma once
 
 #include "recorder/format/journal.h"

@@ -1,5 +1,5 @@
 /*
- * A thread's file of samples. docs/sampling.md describes it, and docs/data.md what --data adds. It is laid out as a
+ * A thread's file of samples. It is laid out as a
  * thread file, may end in a JOURNAL_STOP, and refers to the process's modules, frames and sites.
  *
  * A file of version 1 has modules and frames of its own, which are numbered within it, and its samples refer to frames.

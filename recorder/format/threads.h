@@ -1,4 +1,4 @@
-/* The journal's records of locks, in any paradigm, and of POSIX threads. docs/pthreads.md describes them. */
+/* The journal's records of locks, in any paradigm, and of POSIX threads. */
 #pragma once
 
 #include "recorder/format/journal.h"

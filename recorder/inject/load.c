@@ -45,7 +45,7 @@ static bool load_hook_choose(struct redirect *redirect, void *unused)
     return strcmp(redirect->name, LOAD_HOOK_SYMBOL) == 0;
 }
 
-static void module_meet(struct module *module)
+static void module_inspect(struct module *module)
 {
     /* A program that was built with -pg hides our hook. */
     if (!module_has(module, MODULE_IS_RECORDER) && module_defines(module, LOAD_HOOK_SYMBOL))
@@ -53,24 +53,24 @@ static void module_meet(struct module *module)
     /* Go's runtime makes its system calls itself. */
     if (module_defines(module, "_cgo_topofstack"))
         signal_stacks_share();
-    mpi_adapter_meet(module);
-    gomp_adapter_meet(module);
-    caliper_adapter_meet(module);
-    cuda_adapter_meet(module);
+    mpi_adapter_inspect(module);
+    gomp_adapter_inspect(module);
+    caliper_adapter_inspect(module);
+    cuda_adapter_inspect(module);
 }
 
-static void modules_meet_new(void)
+static void modules_inspect_new(void)
 {
     /* An adapter may load a library of its own. */
-    static atomic_flag is_meeting = ATOMIC_FLAG_INIT;
-    if (!modules_update() || atomic_flag_test_and_set(&is_meeting))
+    static atomic_flag is_inspecting = ATOMIC_FLAG_INIT;
+    if (!modules_update() || atomic_flag_test_and_set(&is_inspecting))
         return;
     for (struct module *module = NULL; (module = modules_next(module));)
         if (module->is_new)
-            module_meet(module);
+            module_inspect(module);
     for (struct module *module = NULL; (module = modules_next(module));)
         module->is_new = false;
-    atomic_flag_clear(&is_meeting);
+    atomic_flag_clear(&is_inspecting);
 }
 
 EXPORTED int dlclose(void *handle)
@@ -192,7 +192,7 @@ static void load_hook(void)
         recorder_load();
     }
     if (core_is_wanted())
-        modules_meet_new();
+        modules_inspect_new();
     errno = saved_errno;
 }
 

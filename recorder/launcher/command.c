@@ -35,7 +35,7 @@ int command_find_program(struct command *command, const char *name)
     return EXIT_NOT_FOUND;
 }
 
-static void signal_pass_on(int number, pid_t child, struct witness *witness)
+static void signal_pass_on(int number, pid_t child, struct signal_probe *probe)
 {
     g_usleep(SIGNAL_SPREAD_US);
     sigset_t same;
@@ -43,22 +43,22 @@ static void signal_pass_on(int number, pid_t child, struct witness *witness)
     sigaddset(&same, number);
     sigtimedwait(&same, NULL, &(struct timespec){0});
 
-    bool has_arrived = witness_dismiss(*witness) == number && getpgid(child) == getpgrp();
-    *witness = witness_start();
+    bool has_arrived = signal_probe_end(*probe) == number && getpgid(child) == getpgrp();
+    *probe = signal_probe_start();
     if (!has_arrived)
         kill(child, number);
 }
 
 static int child_await(pid_t child, const sigset_t *signals)
 {
-    struct witness witness = witness_start();
+    struct signal_probe probe = signal_probe_start();
     int status;
     while (waitpid(child, &status, WNOHANG) == 0) {
         siginfo_t info;
         if (sigwaitinfo(signals, &info) > 0 && info.si_signo != SIGCHLD && info.si_pid != child)
-            signal_pass_on(info.si_signo, child, &witness);
+            signal_pass_on(info.si_signo, child, &probe);
     }
-    witness_dismiss(witness);
+    signal_probe_end(probe);
     return status;
 }
 

@@ -102,7 +102,7 @@ static GPtrArray *settings_list(const struct options *options, const char *libra
     if (options->filter) {
         g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
         settings_add(settings, FILTER_VARIABLE "=%s/" FILTER_FILE_NAME, absolute_shared);
-        settings_add(settings, FILTER_JUDGE_VARIABLE "=%s", program);
+        settings_add(settings, FILTER_HELPER_VARIABLE "=%s", program);
     }
     if (options->max_size)
         settings_add(settings, MAX_SIZE_VARIABLE "=%" PRIu64, options->max_size);

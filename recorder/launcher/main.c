@@ -35,9 +35,10 @@ static int finish_main(const struct options *options, const char *stem)
 {
     g_autofree char *journal = output_journal(stem);
     struct job_place place;
-    bool has_crew = job_place_read(&place) && place.size > 1;
-    /* What all processes of a crew find alike, the first one says. If another failed, it might be killed before. */
-    bool is_silent = has_crew && place.rank > 0;
+    bool is_parallel = job_place_read(&place) && place.size > 1;
+    /* What all processes of a parallel finish find alike, the first one says. If another failed, it might be killed
+     * before. */
+    bool is_silent = is_parallel && place.rank > 0;
     if (!g_file_test(journal, G_FILE_TEST_IS_DIR)) {
         if (is_silent)
             return EXIT_SUCCESS;
@@ -45,10 +46,10 @@ static int finish_main(const struct options *options, const char *stem)
         return journal_report_missing("finish", options->finish, journal);
     }
     g_autoptr(GError) error = NULL;
-    if (!(has_crew ? output_share(stem, &error) : output_claim(stem, &error)))
+    if (!(is_parallel ? output_share(stem, &error) : output_claim(stem, &error)))
         return is_silent ? EXIT_SUCCESS : failure_report(error, EXIT_FAILURE);
     enum finish_result result =
-        has_crew ? crew_finish(&place, stem, &options->archive) : journals_finish(stem, &options->archive);
+        is_parallel ? parallel_finish_run(&place, stem, &options->archive) : journals_finish(stem, &options->archive);
     if (result == FINISH_FOUND_NOTHING)
         report("cannot finish %s: %s holds no journal. Record the run again.", options->finish, journal);
     return result == FINISH_DONE || result == FINISH_DONE_WITHOUT_MPI ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -90,8 +91,8 @@ int main(int argc, char **argv)
 {
     if (argc > 3 && strcmp(argv[1], AGENT_OPTION) == 0)
         return agent_main(argv + 2);
-    if (argc == 4 && strcmp(argv[1], JUDGE_OPTION) == 0)
-        return judge_main(argv[2], argv[3]);
+    if (argc == 4 && strcmp(argv[1], FILTER_HELPER_OPTION) == 0)
+        return filter_helper_main(argv[2], argv[3]);
 
     setlocale(LC_CTYPE, "");
     struct options options = {0};

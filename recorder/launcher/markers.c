@@ -23,7 +23,7 @@ char *job_path(const struct job_place *place, const char *stem, const char *infi
 }
 
 /* Of two groups of ranks, the one that ends first leaves a marker, and the other goes on for both. */
-enum knockout knockout_play(const struct job_place *place, const char *folder)
+enum end_order markers_note_end(const struct job_place *place, const char *folder)
 {
     for (uint64_t width = 1; width < place->size; width *= 2) {
         uint64_t first = place->rank - place->rank % (2 * width);
@@ -37,7 +37,7 @@ enum knockout knockout_play(const struct job_place *place, const char *folder)
         if (failure)
             report("cannot create %s: %s. Write the archive with --finish once the job has ended.", marker,
                    g_strerror(failure));
-        return failure ? KNOCKOUT_FAILED : KNOCKOUT_EARLIER;
+        return failure ? END_ORDER_UNKNOWN : ENDED_EARLIER;
     }
-    return KNOCKOUT_LAST;
+    return ENDED_LAST;
 }

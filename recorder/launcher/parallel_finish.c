@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-struct crew {
+struct parallel_finish {
     const struct job_place *place;
     const char *stem;
     const struct archive_options *options;
@@ -20,154 +20,156 @@ struct crew {
     char *folder; /* of this attempt */
 };
 
-static char *crew_path(const struct crew *crew, const char *kind, uint32_t rank)
+static char *parallel_path(const struct parallel_finish *finish, const char *kind, uint32_t rank)
 {
-    return g_strdup_printf("%s/%s-%u", crew->folder, kind, rank);
+    return g_strdup_printf("%s/%s-%u", finish->folder, kind, rank);
 }
 
-/* Returns 0 or an errno. A seat that is taken belongs to an earlier attempt within the same job. */
-static int crew_take_seat(struct crew *crew)
+/* Returns 0 or an errno. A marker that exists belongs to an earlier attempt within the same job. */
+static int parallel_note_arrival(struct parallel_finish *finish)
 {
     int failure = EEXIST;
     for (unsigned attempt = 1; failure == EEXIST; attempt++) {
-        g_free(crew->folder);
-        crew->folder = g_strdup_printf("%s/%u-%u", crew->job_folder, crew->place->size, attempt);
-        g_autofree char *seat = crew_path(crew, "seat", crew->place->rank);
-        if (g_mkdir_with_parents(crew->folder, 0777) != 0)
+        g_free(finish->folder);
+        finish->folder = g_strdup_printf("%s/%u-%u", finish->job_folder, finish->place->size, attempt);
+        g_autofree char *arrival = parallel_path(finish, "seat", finish->place->rank);
+        if (g_mkdir_with_parents(finish->folder, 0777) != 0)
             return errno;
-        failure = marker_create(seat);
+        failure = marker_create(arrival);
     }
     return failure;
 }
 
 /* What the jobs that failed have left may be as large as the archive. */
-static void crew_clear_other_jobs(const struct crew *crew)
+static void parallel_clear_other_jobs(const struct parallel_finish *finish)
 {
-    g_autofree char *parent = g_path_get_dirname(crew->job_folder);
+    g_autofree char *parent = g_path_get_dirname(finish->job_folder);
     g_autoptr(GDir) listing = g_dir_open(parent, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(parent, name, NULL);
-        if (strcmp(name, basename(crew->job_folder)) != 0)
+        if (strcmp(name, basename(finish->job_folder)) != 0)
             folder_remove(path);
     }
 }
 
 /* Only the first process to fail speaks. Where not even a marker can be made, each does. */
-static bool crew_claim_failure(const struct crew *crew)
+static bool parallel_claim_failure(const struct parallel_finish *finish)
 {
-    g_autofree char *marker = g_build_filename(crew->folder, "failed", NULL);
+    g_autofree char *marker = g_build_filename(finish->folder, "failed", NULL);
     return marker_create(marker) != EEXIST;
 }
 
-static void crew_advise(const struct crew *crew)
+static void parallel_advise(const struct parallel_finish *finish)
 {
-    finish_advise(crew->stem, crew->options, "the journals are kept. To try again");
+    finish_advise(finish->stem, finish->options, "the journals are kept. To try again");
 }
 
-/* A process in a session of its own speaks for this one if it is killed: then `leash` closes without a word. */
-static G_NORETURN void watcher_main(const struct crew *crew, const int leash[2])
+/* A process in a session of its own speaks for this one if it is killed: then `end_pipe` closes without a word. */
+static G_NORETURN void watcher_main(const struct parallel_finish *finish, const int end_pipe[2])
 {
     setsid();
-    close(leash[1]);
-    if (read(leash[0], &(char){0}, 1) == 0 && crew_claim_failure(crew)) {
-        report("process %u of the %u that write the archive was killed, on %s.", crew->place->rank, crew->place->size,
-               g_get_host_name());
-        crew_advise(crew);
+    close(end_pipe[1]);
+    if (read(end_pipe[0], &(char){0}, 1) == 0 && parallel_claim_failure(finish)) {
+        report("process %u of the %u that write the archive was killed, on %s.", finish->place->rank,
+               finish->place->size, g_get_host_name());
+        parallel_advise(finish);
     }
     _exit(EXIT_SUCCESS);
 }
 
 /* Were one process never to come, all others would end well, with no archive. */
-static bool crew_await_neighbour(const struct crew *crew, GError **error)
+static bool parallel_await_neighbour(const struct parallel_finish *finish, GError **error)
 {
-    uint32_t neighbour = (crew->place->rank + 1) % crew->place->size;
-    g_autofree char *seat = crew_path(crew, "seat", neighbour);
-    gint64 deadline = g_get_monotonic_time() + MARKER_PATIENCE_US;
-    for (; !g_file_test(seat, G_FILE_TEST_EXISTS); g_usleep(MARKER_POLL_US))
+    uint32_t neighbour = (finish->place->rank + 1) % finish->place->size;
+    g_autofree char *arrival = parallel_path(finish, "seat", neighbour);
+    gint64 deadline = g_get_monotonic_time() + MARKER_TIMEOUT_US;
+    for (; !g_file_test(arrival, G_FILE_TEST_EXISTS); g_usleep(MARKER_POLL_US))
         if (g_get_monotonic_time() > deadline)
             return error_set(error,
                              "process %u of the launcher's %u has not joined in. All must run --finish, and see "
                              "%s" JOURNAL_FOLDER_SUFFIX ". To finish in one of them, run it under env -i.",
-                             neighbour, crew->place->size, crew->stem);
+                             neighbour, finish->place->size, finish->stem);
     return true;
 }
 
-static enum knockout crew_hand_in(const struct crew *crew, const struct transcript *transcript)
+static enum end_order parallel_submit_share(const struct parallel_finish *finish, const struct transcript *transcript)
 {
-    g_autofree char *path = crew_path(crew, "messages", crew->place->rank);
+    g_autofree char *path = parallel_path(finish, "messages", finish->place->rank);
     g_autofree char *messages = transcript_read(transcript);
     g_autoptr(GError) error = NULL;
-    if ((!*messages || g_file_set_contents(path, messages, -1, &error)) && crew_await_neighbour(crew, &error))
-        return knockout_play(crew->place, crew->folder);
+    if ((!*messages || g_file_set_contents(path, messages, -1, &error)) && parallel_await_neighbour(finish, &error))
+        return markers_note_end(finish->place, finish->folder);
     report("%s", error->message);
-    return KNOCKOUT_FAILED;
+    return END_ORDER_UNKNOWN;
 }
 
-static void crew_gather_messages(const struct crew *crew, GString *messages)
+static void parallel_gather_messages(const struct parallel_finish *finish, GString *messages)
 {
-    for (uint32_t rank = 0; rank < crew->place->size; rank++) {
-        g_autofree char *path = crew_path(crew, "messages", rank);
+    for (uint32_t rank = 0; rank < finish->place->size; rank++) {
+        g_autofree char *path = parallel_path(finish, "messages", rank);
         g_autofree char *text = NULL;
         if (g_file_get_contents(path, &text, NULL, NULL))
             g_string_append(messages, text);
     }
 }
 
-static enum finish_result crew_work(const struct crew *crew, struct transcript *transcript)
+static enum finish_result parallel_work(const struct parallel_finish *finish, struct transcript *transcript)
 {
-    if (crew->place->rank == 0)
-        crew_clear_other_jobs(crew);
-    struct share share = {crew->place->rank, crew->place->size};
-    enum finish_result result = journals_convert_share(crew->stem, crew->options, share, crew->folder);
-    enum knockout standing = result == FINISH_DONE ? crew_hand_in(crew, transcript) : KNOCKOUT_EARLIER;
+    if (finish->place->rank == 0)
+        parallel_clear_other_jobs(finish);
+    struct share share = {finish->place->rank, finish->place->size};
+    enum finish_result result = journals_convert_share(finish->stem, finish->options, share, finish->folder);
+    enum end_order order = result == FINISH_DONE ? parallel_submit_share(finish, transcript) : ENDED_EARLIER;
     g_autoptr(GString) messages = g_string_new(NULL);
-    if (standing == KNOCKOUT_FAILED) {
-        crew_advise(crew);
+    if (order == END_ORDER_UNKNOWN) {
+        parallel_advise(finish);
         result = FINISH_FAILED;
-    } else if (standing == KNOCKOUT_LAST) {
-        crew_gather_messages(crew, messages);
-        result = journals_join_shares(crew->stem, crew->options, share.count, crew->folder);
+    } else if (order == ENDED_LAST) {
+        parallel_gather_messages(finish, messages);
+        result = journals_join_shares(finish->stem, finish->options, share.count, finish->folder);
     }
 
     g_autofree char *own = transcript_end(transcript);
     g_string_append(messages, own);
-    if (standing == KNOCKOUT_LAST || (result == FINISH_FAILED && crew_claim_failure(crew)))
+    if (order == ENDED_LAST || (result == FINISH_FAILED && parallel_claim_failure(finish)))
         transcript_print(messages->str);
     return result;
 }
 
-static enum finish_result crew_work_watched(const struct crew *crew)
+static enum finish_result parallel_work_watched(const struct parallel_finish *finish)
 {
-    int leash[2] = {-1, -1};
-    pid_t watcher = pipe2(leash, O_CLOEXEC) == 0 ? fork() : -1;
+    int end_pipe[2] = {-1, -1};
+    pid_t watcher = pipe2(end_pipe, O_CLOEXEC) == 0 ? fork() : -1;
     if (watcher == 0)
-        watcher_main(crew, leash);
+        watcher_main(finish, end_pipe);
 
     struct transcript transcript;
     enum finish_result result = FINISH_FAILED;
     if (watcher > 0 && transcript_begin(&transcript)) {
-        result = crew_work(crew, &transcript);
+        result = parallel_work(finish, &transcript);
     } else {
         report("cannot start writing the archive: %s", g_strerror(errno));
-        crew_advise(crew);
+        parallel_advise(finish);
     }
-    if (watcher > 0 && write(leash[1], "", 1) == 1)
+    if (watcher > 0 && write(end_pipe[1], "", 1) == 1)
         waitpid(watcher, NULL, 0);
-    close(leash[0]);
-    close(leash[1]);
+    close(end_pipe[0]);
+    close(end_pipe[1]);
     return result;
 }
 
-enum finish_result crew_finish(const struct job_place *place, const char *stem, const struct archive_options *options)
+enum finish_result parallel_finish_run(const struct job_place *place, const char *stem,
+                                       const struct archive_options *options)
 {
-    struct crew crew = {place, stem, options, .job_folder = job_path(place, stem, "/" SHARES_FOLDER_NAME "/")};
-    int failure = crew_take_seat(&crew);
+    struct parallel_finish finish = {place, stem, options,
+                                     .job_folder = job_path(place, stem, "/" SHARES_FOLDER_NAME "/")};
+    int failure = parallel_note_arrival(&finish);
     if (failure) {
-        report("cannot write in %s: %s", crew.folder, g_strerror(failure));
-        crew_advise(&crew);
+        report("cannot write in %s: %s", finish.folder, g_strerror(failure));
+        parallel_advise(&finish);
     }
-    enum finish_result result = failure ? FINISH_FAILED : crew_work_watched(&crew);
-    g_free(crew.folder);
-    g_free(crew.job_folder);
+    enum finish_result result = failure ? FINISH_FAILED : parallel_work_watched(&finish);
+    g_free(finish.folder);
+    g_free(finish.job_folder);
     return result;
 }

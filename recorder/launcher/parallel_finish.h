@@ -8,4 +8,5 @@
 #include "recorder/finisher/finish.h"
 
 /* A process that has left its share for another to join returns FINISH_DONE. */
-enum finish_result crew_finish(const struct job_place *place, const char *stem, const struct archive_options *options);
+enum finish_result parallel_finish_run(const struct job_place *place, const char *stem,
+                                       const struct archive_options *options);

@@ -9,14 +9,14 @@
 #include <unistd.h>
 
 /* Its presence tells this job's journals from an earlier job's. */
-static char *team_folder(const struct job_place *place, const char *stem)
+static char *rank_launchers_folder(const struct job_place *place, const char *stem)
 {
     return job_path(place, stem, "/team-");
 }
 
 /* Prepares the output unless another rank is doing so, or has done so. */
-static bool team_try_prepare(const struct job_place *place, const char *stem, const struct options *options,
-                             GError **error)
+static bool rank_launchers_try_prepare(const struct job_place *place, const char *stem, const struct options *options,
+                                       GError **error)
 {
     g_autofree char *turn = job_path(place, stem, ".turn-");
     int failure = marker_create(turn);
@@ -24,7 +24,7 @@ static bool team_try_prepare(const struct job_place *place, const char *stem, co
         return failure == EEXIST ||
                error_set(error, "cannot create %s: %s. Choose a place in a writable folder with -o.", turn,
                          g_strerror(failure));
-    g_autofree char *folder = team_folder(place, stem);
+    g_autofree char *folder = rank_launchers_folder(place, stem);
     bool prepared = g_file_test(folder, G_FILE_TEST_IS_DIR);
     if (!prepared && output_prepare(stem, options->journal_dir, error)) {
         output_share(stem, NULL);
@@ -34,16 +34,17 @@ static bool team_try_prepare(const struct job_place *place, const char *stem, co
     return prepared;
 }
 
-/* A seat that is taken belongs to an earlier program of the same job. We wait for its archive to be finished. */
-bool team_join(const struct job_place *place, const char *stem, const struct options *options, GError **error)
+/* A marker that exists belongs to an earlier program of the same job. We wait for its archive to be finished. */
+bool rank_launchers_join(const struct job_place *place, const char *stem, const struct options *options, GError **error)
 {
-    g_autofree char *folder = team_folder(place, stem);
-    g_autofree char *seat = g_strdup_printf("%s/%u", folder, place->rank);
-    gint64 deadline = g_get_monotonic_time() + MARKER_PATIENCE_US;
-    for (int failure; (failure = marker_create(seat)) != 0; g_usleep(MARKER_POLL_US)) {
+    g_autofree char *folder = rank_launchers_folder(place, stem);
+    g_autofree char *arrival = g_strdup_printf("%s/%u", folder, place->rank);
+    gint64 deadline = g_get_monotonic_time() + MARKER_TIMEOUT_US;
+    for (int failure; (failure = marker_create(arrival)) != 0; g_usleep(MARKER_POLL_US)) {
         if (failure != ENOENT && failure != ENOTDIR && failure != EEXIST)
-            return error_set(error, "cannot create %s: %s. Choose another place with -o.", seat, g_strerror(failure));
-        if (failure != EEXIST && !team_try_prepare(place, stem, options, error))
+            return error_set(error, "cannot create %s: %s. Choose another place with -o.", arrival,
+                             g_strerror(failure));
+        if (failure != EEXIST && !rank_launchers_try_prepare(place, stem, options, error))
             return false;
         if (g_get_monotonic_time() > deadline)
             return error_set(
@@ -56,8 +57,8 @@ bool team_join(const struct job_place *place, const char *stem, const struct opt
     return true;
 }
 
-bool team_leave(const struct job_place *place, const char *stem)
+bool rank_launchers_leave(const struct job_place *place, const char *stem)
 {
-    g_autofree char *folder = team_folder(place, stem);
-    return knockout_play(place, folder) == KNOCKOUT_LAST;
+    g_autofree char *folder = rank_launchers_folder(place, stem);
+    return markers_note_end(place, folder) == ENDED_LAST;
 }

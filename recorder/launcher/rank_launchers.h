@@ -4,8 +4,9 @@
 #include "recorder/common/job_place.h"
 #include "recorder/launcher/options.h"
 
-/* Returns once one of the team has prepared the output for this job. */
-bool team_join(const struct job_place *place, const char *stem, const struct options *options, GError **error);
+/* Returns once one of them has prepared the output for this job. */
+bool rank_launchers_join(const struct job_place *place, const char *stem, const struct options *options,
+                         GError **error);
 
 /* Notes that this rank has ended. Returns true for exactly one rank, the last. */
-bool team_leave(const struct job_place *place, const char *stem);
+bool rank_launchers_leave(const struct job_place *place, const char *stem);

@@ -35,22 +35,22 @@ static void recording_finish(const struct options *options, const char *stem)
 
 /*
  * When one rank fails, launchers kill the process groups of all. So what follows a rank's end is done by a process in
- * a session of its own, which learns of that end when `leash` closes.
+ * a session of its own, which learns of that end when `end_pipe` closes.
  */
-static G_NORETURN void heir_main(const struct options *options, const char *stem, const struct job_place *place,
-                                 const int leash[2])
+static G_NORETURN void rank_watcher_main(const struct options *options, const char *stem, const struct job_place *place,
+                                         const int end_pipe[2])
 {
     setsid();
     signal(SIGPIPE, SIG_IGN);
-    close(leash[1]);
-    while (read(leash[0], &(char){0}, 1) < 0 && errno == EINTR)
+    close(end_pipe[1]);
+    while (read(end_pipe[0], &(char){0}, 1) < 0 && errno == EINTR)
         continue;
 
     g_autofree char *journal = output_journal(stem);
     g_autoptr(GError) error = NULL;
     if (!node_local_collect(journal, &(struct collection){0}, &error))
         report("warning: %s", error->message);
-    if (team_leave(place, stem))
+    if (rank_launchers_leave(place, stem))
         recording_finish(options, stem);
     _exit(EXIT_SUCCESS);
 }
@@ -58,18 +58,18 @@ static G_NORETURN void heir_main(const struct options *options, const char *stem
 static int rank_run(const struct command *command, const struct options *options, const char *stem,
                     const struct job_place *place)
 {
-    int leash[2] = {-1, -1};
-    pid_t heir = pipe2(leash, O_CLOEXEC) == 0 ? fork() : -1;
-    if (heir == 0)
-        heir_main(options, stem, place, leash);
-    if (heir < 0)
+    int end_pipe[2] = {-1, -1};
+    pid_t watcher = pipe2(end_pipe, O_CLOEXEC) == 0 ? fork() : -1;
+    if (watcher == 0)
+        rank_watcher_main(options, stem, place, end_pipe);
+    if (watcher < 0)
         report("cannot start a process: %s. Write the archive with --finish once the job has ended.",
                g_strerror(errno));
-    close(leash[0]);
+    close(end_pipe[0]);
     int wait_status = command_run(command);
-    close(leash[1]);
-    if (heir > 0)
-        waitpid(heir, NULL, 0);
+    close(end_pipe[1]);
+    if (watcher > 0)
+        waitpid(watcher, NULL, 0);
     return wait_status;
 }
 
@@ -79,7 +79,7 @@ static bool nesting_check(GError **error)
            error_set(error, "this already runs under tracerec. Remove one of the two.");
 }
 
-/* All hosts see the journal folder. A team's ranks may write the copy at the same time, each in one step. */
+/* All hosts see the journal folder. The ranks' launchers may write the copy at the same time, each in one step. */
 static bool filter_publish(GBytes *contents, const char *stem, GError **error)
 {
     if (!contents)
@@ -99,11 +99,12 @@ int recording_run(const struct options *options, const char *stem)
     if (status != 0)
         return status;
 
-    bool has_team = command.is_rank && place.size > 1;
+    bool has_other_ranks = command.is_rank && place.size > 1;
     g_autoptr(GError) error = NULL;
     g_autofree char *library_folder = nesting_check(&error) ? library_folder_find(&error) : NULL;
     if (!library_folder ||
-        !(has_team ? team_join(&place, stem, options, &error) : output_prepare(stem, options->journal_dir, &error)) ||
+        !(has_other_ranks ? rank_launchers_join(&place, stem, options, &error)
+                          : output_prepare(stem, options->journal_dir, &error)) ||
         !filter_publish(options->filter_contents, stem, &error)) {
         report("%s", error->message);
         g_free(command.program);
@@ -112,8 +113,8 @@ int recording_run(const struct options *options, const char *stem)
 
     command.words = command_keep_preload(options, library_folder);
     command.environment = environment_build(options, library_folder, stem);
-    int wait_status = has_team ? rank_run(&command, options, stem, &place) : command_run(&command);
-    if (!has_team)
+    int wait_status = has_other_ranks ? rank_run(&command, options, stem, &place) : command_run(&command);
+    if (!has_other_ranks)
         recording_finish(options, stem);
     command_exit_alike(wait_status);
 }

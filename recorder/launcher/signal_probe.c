@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 /* It takes another name, so that a signal to every process called tracerec does not pass for one to the group. */
-static _Noreturn void witness_main(const int ends[2])
+static _Noreturn void signal_probe_main(const int ends[2])
 {
     close(ends[1]);
     dup2(ends[0], STDIN_FILENO);
@@ -22,24 +22,24 @@ static _Noreturn void witness_main(const int ends[2])
     _exit(read(STDIN_FILENO, &(char){0}, 1) != 0);
 }
 
-struct witness witness_start(void)
+struct signal_probe signal_probe_start(void)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
-        return (struct witness){-1, -1};
+        return (struct signal_probe){-1, -1};
     pid_t pid = fork();
     if (pid == 0)
-        witness_main(ends);
+        signal_probe_main(ends);
     close(ends[0]);
-    return (struct witness){pid, ends[1]};
+    return (struct signal_probe){pid, ends[1]};
 }
 
-int witness_dismiss(struct witness witness)
+int signal_probe_end(struct signal_probe probe)
 {
-    close(witness.leash);
-    if (witness.pid < 0)
+    close(probe.end_pipe);
+    if (probe.pid < 0)
         return 0;
-    kill(witness.pid, SIGCONT);
+    kill(probe.pid, SIGCONT);
     int status;
-    return waitpid(witness.pid, &status, 0) > 0 && WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    return waitpid(probe.pid, &status, 0) > 0 && WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 }

@@ -7,11 +7,11 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-struct witness {
+struct signal_probe {
     pid_t pid;
-    int leash; /* it exits when this is closed */
+    int end_pipe; /* it exits when this is closed */
 };
 
-struct witness witness_start(void);
+struct signal_probe signal_probe_start(void);
 /* Ends it, and returns the signal that had killed it, or 0. */
-int witness_dismiss(struct witness witness);
+int signal_probe_end(struct signal_probe probe);

@@ -1,7 +1,7 @@
 /*
  * list-loops FILE PATTERN STEP [DEPTH]
  *
- * Names every STEP-th byte of the functions whose symbols match the pattern, as if a sample had fallen there. Prints
+ * Names every STEP-th byte of the functions whose resolver match the pattern, as if a sample had fallen there. Prints
  * each distinct call path once, with a tab and the line.
  */
 #include "recorder/finisher/convert/resolver.h"
@@ -14,7 +14,7 @@
 
 struct listing {
     struct definitions *definitions;
-    struct symbols *symbols;
+    struct resolver *resolver;
     const struct journal_module *module;
     GHashTable *printed;
 };
@@ -35,7 +35,7 @@ static struct journal_module *module_describe(const char *path)
 
 static void listing_add(const struct listing *listing, const struct journal_frame *frame)
 {
-    const GArray *frames = symbols_name_frame_and_loops(listing->symbols, listing->module, frame, false);
+    const GArray *frames = resolver_name_frame_and_loops(listing->resolver, listing->module, frame, false);
     GString *path = g_string_new("");
     uint32_t line = 0;
     for (guint i = 0; i < frames->len; i++) {
@@ -56,9 +56,9 @@ int main(int argc, char **argv)
     if (!binary)
         return EXIT_FAILURE;
     struct definitions *definitions = definitions_new();
-    struct listing listing = {definitions, symbols_new(definitions), module,
+    struct listing listing = {definitions, resolver_new(definitions), module,
                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    symbols_set_loop_depth(listing.symbols, argc > 4 ? strtoul(argv[4], NULL, 10) : UINT32_MAX);
+    resolver_set_loop_depth(listing.resolver, argc > 4 ? strtoul(argv[4], NULL, 10) : UINT32_MAX);
     uint64_t step = strtoul(argv[3], NULL, 10);
 
     for (int i = 0; i < dwfl_module_getsymtab(binary_module(binary)); i++) {
@@ -70,7 +70,7 @@ int main(int argc, char **argv)
                 listing_add(&listing, &(struct journal_frame){.address = start + offset, .function = start});
     }
     g_hash_table_unref(listing.printed);
-    symbols_free(listing.symbols);
+    resolver_free(listing.resolver);
     definitions_free(definitions);
     binary_close(binary);
     return EXIT_SUCCESS;

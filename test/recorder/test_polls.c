@@ -6,28 +6,28 @@
 
 enum { CAPACITY = 1 << 20, ROOMY = 4096, SITES = JOURNAL_POLL_SITES_MAX + 4 };
 
-static _Alignas(JOURNAL_ALIGNMENT) char window[ROOMY], file[CAPACITY];
+static _Alignas(JOURNAL_ALIGNMENT) char buffer[ROOMY], file[CAPACITY];
 static struct journal_thread_header header;
 static struct journal journal;
 
-static void window_move(struct journal *moved)
+static void buffer_move(struct journal *moved)
 {
     assert_true(header.length <= CAPACITY);
-    memcpy(file + header.moved, window, header.length - header.moved);
+    memcpy(file + header.moved, buffer, header.length - header.moved);
     header.moved = header.length;
-    moved->cursor = window;
-    memset(window, 0, sizeof window);
+    moved->cursor = buffer;
+    memset(buffer, 0, sizeof buffer);
 }
 
-static void journal_open(size_t window_size)
+static void journal_open(size_t buffer_size)
 {
     header = (struct journal_thread_header){0};
-    journal = (struct journal){.cursor = window,
-                               .end = window + window_size,
+    journal = (struct journal){.cursor = buffer,
+                               .end = buffer + buffer_size,
                                .header = &header,
                                .ticks_per_ms = 1000000,
                                .check_due = UINT64_MAX,
-                               .move = window_move};
+                               .move = buffer_move};
 }
 
 static void moment_append(enum journal_kind kind, uint32_t site)
@@ -55,7 +55,7 @@ struct tally {
 
 static struct tally journal_tally(void)
 {
-    window_move(&journal);
+    buffer_move(&journal);
     struct tally tally = {0};
     uint32_t site = 0;
     for (size_t offset = 0; offset < header.length;) {
@@ -72,7 +72,7 @@ static struct tally journal_tally(void)
     return tally;
 }
 
-TEST(no_poll_is_lost_wherever_the_window_ends)
+TEST(no_poll_is_lost_wherever_the_buffer_ends)
 {
     for (size_t size = 40; size < 400; size += JOURNAL_ALIGNMENT) {
         journal_open(size);
@@ -121,7 +121,7 @@ TEST(the_length_of_a_run_follows_the_clocks_rate)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(no_poll_is_lost_wherever_the_window_ends),
+        cmocka_unit_test(no_poll_is_lost_wherever_the_buffer_ends),
         cmocka_unit_test(more_sites_than_a_run_holds_are_all_counted),
         cmocka_unit_test(a_callbacks_calls_are_not_folded_away),
         cmocka_unit_test(the_length_of_a_run_follows_the_clocks_rate),

@@ -6,7 +6,7 @@ enum { RECORD = sizeof(struct journal_moment), KIND_OF_A_LATER_RELEASE = 200 };
 
 struct thread_file {
     struct journal_thread_header header;
-    struct journal_moment window[2];
+    struct journal_moment buffer[2];
     struct journal_moment moved[2];
 };
 
@@ -15,7 +15,7 @@ static struct journal_moment moment(uint64_t time)
     return (struct journal_moment){journal_head_make(JOURNAL_ENTER, 0, RECORD), 1, time};
 }
 
-/* Records 1 and 2 have been moved out, and record 3 has overwritten the first of them in the window. */
+/* Records 1 and 2 have been moved out, and record 3 has overwritten the first of them in the buffer. */
 static struct thread_file file_make(void)
 {
     struct journal_file_header start = {JOURNAL_THREAD_MAGIC, JOURNAL_VERSION, sizeof(struct journal_thread_header)};
@@ -36,7 +36,7 @@ static void assert_reads(const struct thread_file *file, size_t size, const char
     assert_string_equal(found->str, expected);
 }
 
-TEST(moved_records_come_before_the_window)
+TEST(moved_records_come_before_the_buffer)
 {
     struct thread_file file = file_make();
     assert_reads(&file, sizeof file, "123");
@@ -45,7 +45,7 @@ TEST(moved_records_come_before_the_window)
 TEST(death_amid_a_move_loses_and_repeats_nothing)
 {
     struct thread_file file = file_make();
-    file.window[0] = moment(1);
+    file.buffer[0] = moment(1);
     file.header.length = 2 * RECORD;
     assert_reads(&file, sizeof file, "12");
     file.header.moved = 0;
@@ -72,7 +72,7 @@ TEST(unknown_kinds_pass_and_short_records_do_not)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(moved_records_come_before_the_window),
+        cmocka_unit_test(moved_records_come_before_the_buffer),
         cmocka_unit_test(death_amid_a_move_loses_and_repeats_nothing),
         cmocka_unit_test(a_shortened_file_is_read_up_to_the_gap),
         cmocka_unit_test(unknown_kinds_pass_and_short_records_do_not),

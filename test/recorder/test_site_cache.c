@@ -31,7 +31,7 @@ FRAME wrapper(void)
         wrong_hits += site != stack_digest();
     } else {
         misses++;
-        site_cache_add(&cache, &region, frame, &stack.witnesses, stack_digest());
+        site_cache_add(&cache, &region, frame, &stack.checks, stack_digest());
     }
 }
 
@@ -140,11 +140,11 @@ TEST(thousands_of_paths_that_look_alike_are_all_kept)
 
 TEST(a_full_cache_starts_afresh)
 {
-    static struct witnesses large = {.suffice = true, .count = WITNESSES_MAX};
+    static struct stack_checks large = {.suffice = true, .count = STACK_CHECKS_MAX};
     static const uintptr_t five = 5;
     static void *frames[2000];
-    for (int i = 0; i < WITNESSES_MAX; i++)
-        large.items[i] = (struct witness){&five, five};
+    for (int i = 0; i < STACK_CHECKS_MAX; i++)
+        large.items[i] = (struct stack_check){&five, five};
     for (uint32_t i = 0; i < 1999; i++)
         site_cache_add(&cache, &region, &frames[i], &large, i);
 

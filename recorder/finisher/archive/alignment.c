@@ -11,9 +11,10 @@ static int64_t rank_end(const struct rank *rank)
     return MAX((int64_t)rank->end_time, rank_start(rank) + 1);
 }
 
-struct alignment alignment_find(const struct world *world, const struct rank *ranks, const struct meetings *meetings)
+struct alignment alignment_find(const struct world *world, const struct rank *ranks,
+                                const struct sync_points *sync_points)
 {
-    struct skew *skews = meetings ? meetings_fit(meetings) : g_new0(struct skew, world->host_count);
+    struct skew *skews = sync_points ? sync_points_fit(sync_points) : g_new0(struct skew, world->host_count);
     int64_t start = INT64_MAX, end = INT64_MIN;
     for (const struct rank *rank = ranks; rank < ranks + world->size; rank++) {
         if (!rank->process)

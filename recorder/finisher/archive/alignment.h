@@ -11,7 +11,8 @@ struct alignment {
     uint64_t start_realtime_ns;
 };
 
-/* `meetings` is NULL if there is one host. The caller frees `skews`. */
-struct alignment alignment_find(const struct world *world, const struct rank *ranks, const struct meetings *meetings);
+/* `sync_points` is NULL if there is one host. The caller frees `skews`. */
+struct alignment alignment_find(const struct world *world, const struct rank *ranks,
+                                const struct sync_points *sync_points);
 /* Writes nothing if the rank's clock needs no correction. */
 void alignment_write(const struct alignment *alignment, const struct rank *rank, OTF2_DefWriter *writer);

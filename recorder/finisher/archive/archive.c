@@ -21,13 +21,14 @@ struct writing {
 
 static struct writing writing_begin(const struct world *world, const struct archive_options *options)
 {
-    struct writing writing = {.world = world,
-                              .conversion = {.definitions = definitions_new(),
-                                             .comms = comms_new(world->size, world->job),
-                                             .meetings = world->host_count > 1 ? meetings_new(world->host_count) : NULL,
-                                             .options = options,
-                                             .enter_leave = options->enter_leave},
-                              .ranks = g_new(struct rank, world->size)};
+    struct writing writing = {
+        .world = world,
+        .conversion = {.definitions = definitions_new(),
+                       .comms = comms_new(world->size, world->job),
+                       .sync_points = world->host_count > 1 ? sync_points_new(world->host_count) : NULL,
+                       .options = options,
+                       .enter_leave = options->enter_leave},
+        .ranks = g_new(struct rank, world->size)};
     for (uint32_t i = 0; i < world->size; i++)
         writing.ranks[i] = (struct rank){.number = i,
                                          .process = world->ranks[i],
@@ -50,22 +51,22 @@ static void ranks_resolve(struct writing *writing, struct share share)
 {
     const struct world *world = writing->world;
     struct definitions *definitions = writing->conversion.definitions;
-    struct symbols *symbols = symbols_new(definitions);
-    symbols_set_loop_depth(symbols, writing->conversion.options->loop_depth);
+    struct resolver *resolver = resolver_new(definitions);
+    resolver_set_loop_depth(resolver, writing->conversion.options->loop_depth);
     for (uint32_t i = 0; i < world->size; i++) {
         if (world->ranks[i] && i % share.count == share.index)
             process_prepare(world->ranks[i]);
         if (world->ranks[i])
-            sites_note_calls(world->ranks[i], symbols);
+            sites_note_calls(world->ranks[i], resolver);
     }
     for (uint32_t i = share.index; i < world->size; i += share.count) {
         struct rank *rank = &writing->ranks[i];
         if (!rank->process)
             continue;
         g_array_unref(rank->sites);
-        rank->sites = sites_resolve(rank->process, symbols, definitions, rank->frame_depths);
+        rank->sites = sites_resolve(rank->process, resolver, definitions, rank->frame_depths);
     }
-    symbols_free(symbols);
+    resolver_free(resolver);
 }
 
 static void adapters_open(struct writing *writing)
@@ -122,7 +123,7 @@ static void world_define(const struct world *world, const struct rank *ranks, co
 static void writing_define(struct writing *writing)
 {
     const struct conversion *conversion = &writing->conversion;
-    writing->alignment = alignment_find(writing->world, writing->ranks, conversion->meetings);
+    writing->alignment = alignment_find(writing->world, writing->ranks, conversion->sync_points);
     OTF2_Archive_OpenDefFiles(conversion->archive);
     ranks_run(rank_write_definitions, writing->ranks, writing->world->size, all_ranks, writing);
     OTF2_Archive_CloseDefFiles(conversion->archive);
@@ -149,7 +150,7 @@ static struct archive_summary writing_end(struct writing *writing)
     g_free(writing->renumberings);
     g_free(writing->ranks);
     g_free(writing->alignment.skews);
-    g_clear_pointer(&writing->conversion.meetings, meetings_free);
+    g_clear_pointer(&writing->conversion.sync_points, sync_points_free);
     comms_free(writing->conversion.comms);
     definitions_free(writing->conversion.definitions);
     return summary;

@@ -2,13 +2,13 @@
 
 enum { MACHINE_NODE = 0 };
 
-static OTF2_SystemTreeNodeRef host_define(struct catalog *hosts, const char *host, struct definitions *definitions,
+static OTF2_SystemTreeNodeRef host_define(struct id_table *hosts, const char *host, struct definitions *definitions,
                                           OTF2_GlobalDefWriter *writer)
 {
     OTF2_StringRef name = string_define(definitions, host);
-    uint32_t known = catalog_count(hosts);
-    OTF2_SystemTreeNodeRef node = MACHINE_NODE + 1 + catalog_add(hosts, &name, sizeof name);
-    if (catalog_count(hosts) > known) {
+    uint32_t known = id_table_count(hosts);
+    OTF2_SystemTreeNodeRef node = MACHINE_NODE + 1 + id_table_add(hosts, &name, sizeof name);
+    if (id_table_count(hosts) > known) {
         OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, node, name, string_define(definitions, "node"), MACHINE_NODE);
         OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(writer, node, OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY);
     }
@@ -39,8 +39,8 @@ void ranks_define(const struct rank *ranks, uint32_t count, const char *title, s
     OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, MACHINE_NODE, machine, machine, OTF2_UNDEFINED_SYSTEM_TREE_NODE);
     OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(writer, MACHINE_NODE, OTF2_SYSTEM_TREE_DOMAIN_MACHINE);
 
-    struct catalog hosts;
-    catalog_init(&hosts);
+    struct id_table hosts;
+    id_table_init(&hosts);
     for (const struct rank *rank = ranks; rank < ranks + count; rank++) {
         OTF2_SystemTreeNodeRef node =
             host_define(&hosts, rank->process ? rank->process->identity->host : "unknown", definitions, writer);
@@ -48,7 +48,7 @@ void ranks_define(const struct rank *ranks, uint32_t count, const char *title, s
         OTF2_GlobalDefWriter_WriteLocationGroup(writer, rank->number, string_define(definitions, name),
                                                 OTF2_LOCATION_GROUP_TYPE_PROCESS, node, OTF2_UNDEFINED_LOCATION_GROUP);
     }
-    catalog_clear(&hosts);
+    id_table_clear(&hosts);
 
     for (const struct rank *rank = ranks; rank < ranks + count; rank++) {
         guint thread_count = rank->event_counts->len - rank->streams->len;

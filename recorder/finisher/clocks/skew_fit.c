@@ -28,7 +28,7 @@ static int offset_compare(const void *a, const void *b)
 }
 
 /* Ranks leave at much the same moment. The middle of the range would be off by half the wait of an early host. */
-static int64_t offset_of_leaves(const struct meeting_pair *pairs, size_t count, const struct skew *drift_alone)
+static int64_t offset_of_leaves(const struct sync_point_pair *pairs, size_t count, const struct skew *drift_alone)
 {
     g_autofree int64_t *offsets = g_new(int64_t, count);
     for (size_t i = 0; i < count; i++) {
@@ -39,7 +39,7 @@ static int64_t offset_of_leaves(const struct meeting_pair *pairs, size_t count, 
     return offsets[count / 2];
 }
 
-struct skew skew_fit(const struct meeting_pair *pairs, size_t count)
+struct skew skew_fit(const struct sync_point_pair *pairs, size_t count)
 {
     if (count == 0)
         return (struct skew){0};

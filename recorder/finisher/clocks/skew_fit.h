@@ -6,15 +6,15 @@
 #include <stdint.h>
 
 /* When the last of some ranks entered such an operation, and when the first of them left it. */
-struct meeting_times {
+struct sync_point_times {
     int64_t last_enter;
     int64_t first_leave;
 };
 
 /* One operation, by the clock to be corrected and by the reference. */
-struct meeting_pair {
-    struct meeting_times own;
-    struct meeting_times reference;
+struct sync_point_pair {
+    struct sync_point_times own;
+    struct sync_point_times reference;
 };
 
 /* What is to be added to a clock's time. */
@@ -25,7 +25,7 @@ struct skew {
 };
 
 /* Nothing if the clocks agree with every operation as they are, and no drift if an offset is enough. */
-struct skew skew_fit(const struct meeting_pair *pairs, size_t count);
+struct skew skew_fit(const struct sync_point_pair *pairs, size_t count);
 
 static inline int64_t skew_at(const struct skew *skew, int64_t time)
 {

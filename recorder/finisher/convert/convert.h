@@ -13,7 +13,7 @@ struct conversion {
     OTF2_Archive *archive;
     struct definitions *definitions;
     struct comms *comms;
-    struct meetings *meetings; /* NULL if there is one host */
+    struct sync_points *sync_points; /* NULL if there is one host */
     const struct archive_options *options;
     bool enter_leave;
     void *adapter_states[ADAPTERS_MAX];

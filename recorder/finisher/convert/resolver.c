@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-struct symbols {
+struct resolver {
     struct definitions *definitions;
     GHashTable *modules; /* by their records, which are equal in all processes that loaded the same file */
     uint32_t loop_depth;
@@ -39,25 +39,25 @@ static void named_module_free(void *data)
     g_free(module);
 }
 
-struct symbols *symbols_new(struct definitions *definitions)
+struct resolver *resolver_new(struct definitions *definitions)
 {
-    struct symbols *symbols = g_new(struct symbols, 1);
-    *symbols = (struct symbols){.definitions = definitions,
-                                .modules = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
-                                                                 (GDestroyNotify)g_bytes_unref, named_module_free)};
-    return symbols;
+    struct resolver *resolver = g_new(struct resolver, 1);
+    *resolver = (struct resolver){.definitions = definitions,
+                                  .modules = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
+                                                                   (GDestroyNotify)g_bytes_unref, named_module_free)};
+    return resolver;
 }
 
-void symbols_free(struct symbols *symbols)
+void resolver_free(struct resolver *resolver)
 {
-    g_hash_table_unref(symbols->modules);
-    g_free(symbols);
+    g_hash_table_unref(resolver->modules);
+    g_free(resolver);
 }
 
-static struct named_module *symbols_find_module(struct symbols *symbols, const struct journal_module *record)
+static struct named_module *resolver_find_module(struct resolver *resolver, const struct journal_module *record)
 {
     g_autoptr(GBytes) key = g_bytes_new(record, record ? record_size(&record->head) : 0);
-    struct named_module *module = g_hash_table_lookup(symbols->modules, key);
+    struct named_module *module = g_hash_table_lookup(resolver->modules, key);
     if (!module) {
         module = g_new0(struct named_module, 1);
         module->name = g_intern_string(record ? basename(record->path) : "[unknown]");
@@ -65,14 +65,14 @@ static struct named_module *symbols_find_module(struct symbols *symbols, const s
         module->bodies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
         module->calls = g_hash_table_new(NULL, NULL);
         module->frames = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-        g_hash_table_insert(symbols->modules, g_steal_pointer(&key), module);
+        g_hash_table_insert(resolver->modules, g_steal_pointer(&key), module);
     }
     return module;
 }
 
-static struct named_module *symbols_open_module(struct symbols *symbols, const struct journal_module *record)
+static struct named_module *resolver_open_module(struct resolver *resolver, const struct journal_module *record)
 {
-    struct named_module *module = symbols_find_module(symbols, record);
+    struct named_module *module = resolver_find_module(resolver, record);
     if (!module->sources) {
         module->binary = record ? binary_open(record) : NULL;
         module->sources = source_index_new(module->binary ? binary_module(module->binary) : NULL);
@@ -80,14 +80,14 @@ static struct named_module *symbols_open_module(struct symbols *symbols, const s
     return module;
 }
 
-void symbols_set_loop_depth(struct symbols *symbols, uint32_t depth)
+void resolver_set_loop_depth(struct resolver *resolver, uint32_t depth)
 {
-    symbols->loop_depth = depth;
+    resolver->loop_depth = depth;
 }
 
-void symbols_note_call(struct symbols *symbols, const struct journal_module *record, uint64_t address)
+void resolver_note_call(struct resolver *resolver, const struct journal_module *record, uint64_t address)
 {
-    g_hash_table_add(symbols_find_module(symbols, record)->calls, GSIZE_TO_POINTER(address));
+    g_hash_table_add(resolver_find_module(resolver, record)->calls, GSIZE_TO_POINTER(address));
 }
 
 static OTF2_RegionRef function_define(struct definitions *definitions, const struct binary *binary, const char *symbol,
@@ -171,23 +171,23 @@ static GArray *frame_resolve(struct definitions *definitions, const struct named
     return named;
 }
 
-const GArray *symbols_name_frame(struct symbols *symbols, const struct journal_module *record,
-                                 const struct journal_frame *frame, bool calls_openmp)
+const GArray *resolver_name_frame(struct resolver *resolver, const struct journal_module *record,
+                                  const struct journal_frame *frame, bool calls_openmp)
 {
-    struct named_module *module = symbols_open_module(symbols, record);
+    struct named_module *module = resolver_open_module(resolver, record);
     GArray *named = g_hash_table_lookup(module->frames, GSIZE_TO_POINTER(frame->address));
     if (!named) {
-        named = frame_resolve(symbols->definitions, module, frame, source_place_find(module->sources, frame->address),
+        named = frame_resolve(resolver->definitions, module, frame, source_place_find(module->sources, frame->address),
                               calls_openmp);
         g_hash_table_insert(module->frames, GSIZE_TO_POINTER(frame->address), named);
     }
     return named;
 }
 
-struct named_frame symbols_name_body(struct symbols *symbols, const struct journal_module *record,
-                                     const struct journal_frame *frame)
+struct named_frame resolver_name_body(struct resolver *resolver, const struct journal_module *record,
+                                      const struct journal_frame *frame)
 {
-    struct named_module *module = symbols_open_module(symbols, record);
+    struct named_module *module = resolver_open_module(resolver, record);
     struct named_frame *named = g_hash_table_lookup(module->bodies, GSIZE_TO_POINTER(frame->address));
     if (!named) {
         struct source_frame start = source_start_find(module->sources, frame->address);
@@ -240,23 +240,23 @@ static GArray *frame_resolve_in_loops(struct definitions *definitions, const str
     return named;
 }
 
-const GArray *symbols_name_frame_and_loops(struct symbols *symbols, const struct journal_module *record,
-                                           const struct journal_frame *frame, bool calls_openmp)
+const GArray *resolver_name_frame_and_loops(struct resolver *resolver, const struct journal_module *record,
+                                            const struct journal_frame *frame, bool calls_openmp)
 {
-    struct named_module *module = symbols_open_module(symbols, record);
+    struct named_module *module = resolver_open_module(resolver, record);
     void *key = GSIZE_TO_POINTER(frame->address);
     GArray *named = g_hash_table_lookup(module->frames_with_loops, key);
     if (named)
         return named;
 
     g_autoptr(GArray) loops = g_array_new(FALSE, FALSE, sizeof(struct source_loop));
-    if (symbols->loop_depth > 0 && module->binary && !g_hash_table_contains(module->calls, key)) {
+    if (resolver->loop_depth > 0 && module->binary && !g_hash_table_contains(module->calls, key)) {
         if (!module->loops)
             module->loops = loop_finder_new(module->binary, module->sources, module->calls);
-        loops_find(module->loops, frame->address, symbols->loop_depth, loops);
+        loops_find(module->loops, frame->address, resolver->loop_depth, loops);
     }
-    named = loops->len > 0 ? frame_resolve_in_loops(symbols->definitions, module, frame, loops)
-                           : g_array_ref((GArray *)symbols_name_frame(symbols, record, frame, calls_openmp));
+    named = loops->len > 0 ? frame_resolve_in_loops(resolver->definitions, module, frame, loops)
+                           : g_array_ref((GArray *)resolver_name_frame(resolver, record, frame, calls_openmp));
     g_hash_table_insert(module->frames_with_loops, key, named);
     return named;
 }

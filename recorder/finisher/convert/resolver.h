@@ -14,23 +14,23 @@ struct named_frame {
     const char *label; /* "file.c:12", or else "function+0x1a" */
 };
 
-struct symbols *symbols_new(struct definitions *definitions);
-void symbols_free(struct symbols *symbols);
+struct resolver *resolver_new(struct definitions *definitions);
+void resolver_free(struct resolver *resolver);
 
 /* How many levels of each function's loops become frames. At first, none do. */
-void symbols_set_loop_depth(struct symbols *symbols, uint32_t depth);
+void resolver_set_loop_depth(struct resolver *resolver, uint32_t depth);
 /* Notes that a recorded call was made from the address, directly or not. The loops around it are not frames. */
-void symbols_note_call(struct symbols *symbols, const struct journal_module *module, uint64_t address);
+void resolver_note_call(struct resolver *resolver, const struct journal_module *module, uint64_t address);
 
 /*
  * Returns the struct named_frame of the function at the frame's address, then of those inlined there. `module` is
  * NULL for code outside any module. Warns, once, if the module's file is not the one that ran.
  */
-const GArray *symbols_name_frame(struct symbols *symbols, const struct journal_module *module,
-                                 const struct journal_frame *frame, bool calls_openmp);
+const GArray *resolver_name_frame(struct resolver *resolver, const struct journal_module *module,
+                                  const struct journal_frame *frame, bool calls_openmp);
 /* The same, with the loops around the address in their places. A loop has no symbol. */
-const GArray *symbols_name_frame_and_loops(struct symbols *symbols, const struct journal_module *module,
-                                           const struct journal_frame *frame, bool calls_openmp);
+const GArray *resolver_name_frame_and_loops(struct resolver *resolver, const struct journal_module *module,
+                                            const struct journal_frame *frame, bool calls_openmp);
 /* The place of the directive whose body starts at the frame's address. Its file is NULL if that is not known. */
-struct named_frame symbols_name_body(struct symbols *symbols, const struct journal_module *module,
-                                     const struct journal_frame *frame);
+struct named_frame resolver_name_body(struct resolver *resolver, const struct journal_module *module,
+                                      const struct journal_frame *frame);

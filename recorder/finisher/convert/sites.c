@@ -72,12 +72,12 @@ static struct path path_add_function(struct path path, const struct named_frame 
 }
 
 static struct path path_extend(struct path path, const struct journal_frame *frame, const struct journal_module *module,
-                               struct openmp_use use, struct symbols *symbols, struct definitions *definitions)
+                               struct openmp_use use, struct resolver *resolver, struct definitions *definitions)
 {
     if (frame->head.detail == JOURNAL_FRAME_TRUNCATED)
         return (struct path){.site.context = truncation_define(definitions), .in_program = true};
     if (frame->head.detail == JOURNAL_FRAME_BODY) {
-        struct named_frame body = symbols_name_body(symbols, module, frame);
+        struct named_frame body = resolver_name_body(resolver, module, frame);
         if (body.file)
             path.site.caller = body;
         return path;
@@ -91,7 +91,7 @@ static struct path path_extend(struct path path, const struct journal_frame *fra
     enum journal_module_role role = module ? module->head.detail : JOURNAL_MODULE_APPLICATION;
     if (role == JOURNAL_MODULE_OPENMP)
         return path_enter_openmp(
-            path, &g_array_index(symbols_name_frame(symbols, module, frame, false), struct named_frame, 0));
+            path, &g_array_index(resolver_name_frame(resolver, module, frame, false), struct named_frame, 0));
     if (role == JOURNAL_MODULE_WRAPPERS && !path.in_call) {
         path.in_call = true;
         path.site.nesting++;
@@ -101,7 +101,7 @@ static struct path path_extend(struct path path, const struct journal_frame *fra
         return path;
 
     path.in_call = false;
-    const GArray *named = symbols_name_frame_and_loops(symbols, module, frame, use.by_frame);
+    const GArray *named = resolver_name_frame_and_loops(resolver, module, frame, use.by_frame);
     for (guint i = 0; i < named->len; i++)
         path = path_add_function(path, &g_array_index(named, struct named_frame, i), use.by_process, definitions);
     return path;
@@ -127,7 +127,7 @@ static bool site_is_sample(const struct journal_site *record)
     return record->paradigm == OTF2_PARADIGM_SAMPLING;
 }
 
-void sites_note_calls(const struct process *process, struct symbols *symbols)
+void sites_note_calls(const struct process *process, struct resolver *resolver)
 {
     g_autofree bool *noted = g_new0(bool, process->frames->len + 1);
     for (guint i = 0; i < process->sites->len; i++) {
@@ -135,7 +135,7 @@ void sites_note_calls(const struct process *process, struct symbols *symbols)
         for (uint32_t number = site_is_sample(record) ? 0 : record->caller; number && !noted[number];) {
             const struct journal_frame *frame = process->frames->pdata[number - 1];
             if (frame->head.detail != JOURNAL_FRAME_BODY)
-                symbols_note_call(symbols, frame_module(process, frame), frame->address);
+                resolver_note_call(resolver, frame_module(process, frame), frame->address);
             noted[number] = true;
             number = frame->caller;
         }
@@ -154,7 +154,7 @@ static const struct context *context_drop_tool(const struct context *context, co
     return context;
 }
 
-GArray *sites_resolve(const struct process *process, struct symbols *symbols, struct definitions *definitions,
+GArray *sites_resolve(const struct process *process, struct resolver *resolver, struct definitions *definitions,
                       GArray *frame_depths)
 {
     g_autofree bool *openmp_callers = frames_find_openmp_callers(process);
@@ -163,7 +163,7 @@ GArray *sites_resolve(const struct process *process, struct symbols *symbols, st
         const struct journal_frame *frame = process->frames->pdata[i];
         struct openmp_use use = {.by_process = openmp_callers, .by_frame = openmp_callers && openmp_callers[i + 1]};
         paths[i + 1] =
-            path_extend(paths[frame->caller], frame, frame_module(process, frame), use, symbols, definitions);
+            path_extend(paths[frame->caller], frame, frame_module(process, frame), use, resolver, definitions);
     }
 
     GArray *sites = g_array_new(FALSE, FALSE, sizeof(struct site));

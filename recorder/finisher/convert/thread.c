@@ -6,7 +6,7 @@ static bool record_is_result(const struct journal_head *head)
 }
 
 /* Reads ahead to the end of the call that the thread has just entered. */
-static enum call_ending thread_foresee(const struct thread *thread, const struct journal_head **first_result)
+static enum call_ending thread_look_ahead(const struct thread *thread, const struct journal_head **first_result)
 {
     struct record_stream stream = thread->stream;
     uint32_t depth = thread->nesting;
@@ -196,7 +196,7 @@ static void thread_enter(struct thread *thread, const struct journal_moment *ent
     thread_reach_site(thread, site, enter->time);
 
     struct call *call = thread_push(thread, thread_place(thread, site), false);
-    call->ending = thread_foresee(thread, &call->first_result);
+    call->ending = thread_look_ahead(thread, &call->first_result);
     uint64_t time = enter->time;
     call->is_stuck = call->ending == CALL_IS_CUT_OFF;
     if (call->first_result && call->first_result->kind == JOURNAL_POLLS) {
@@ -245,7 +245,7 @@ static void thread_return(struct thread *thread, const struct journal_moment *re
     uint64_t poll_end = thread_call(thread)->poll_end;
     location_advance(&thread->location, converter_time(thread->converter, poll_end ? poll_end : record->time));
 
-    /* The window may have moved amid the results. That was after the return, so it is written after the leave. */
+    /* The buffer may have moved amid the results. That was after the return, so it is written after the leave. */
     struct journal_flush flush = {0};
     for (const struct journal_head *head; (head = record_peek(&thread->stream)); record_take(&thread->stream, head)) {
         if (head->kind == JOURNAL_POLLS) {

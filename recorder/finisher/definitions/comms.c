@@ -13,9 +13,9 @@ struct comms {
     uint32_t world_size;
     bool has_mpi;
     OTF2_CommRef first_created;
-    struct catalog groups; /* of runs of ranks; the first is the world */
-    struct catalog lineages;
-    struct catalog created;
+    struct id_table groups; /* of runs of ranks; the first is the world */
+    struct id_table lineages;
+    struct id_table created;
     GArray *digests; /* uint64_t, for the first few of `created` */
     struct resources *resources;
     struct thread_groups *thread_groups;
@@ -43,22 +43,22 @@ struct comms *comms_new(uint32_t world_size, bool has_mpi)
     comms->has_mpi = has_mpi;
     comms->first_created = has_mpi ? COMM_FIRST_CREATED : 0;
     comms->thread_groups = thread_groups_new();
-    catalog_init(&comms->groups);
-    catalog_init(&comms->lineages);
-    catalog_init(&comms->created);
+    id_table_init(&comms->groups);
+    id_table_init(&comms->lineages);
+    id_table_init(&comms->created);
     comms->digests = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     comms->resources = resources_new();
     struct journal_rank_run world = {0, world_size > 1, world_size};
-    catalog_add(&comms->groups, &world, sizeof world);
+    id_table_add(&comms->groups, &world, sizeof world);
     return comms;
 }
 
 void comms_free(struct comms *comms)
 {
     g_mutex_clear(&comms->lock);
-    catalog_clear(&comms->groups);
-    catalog_clear(&comms->lineages);
-    catalog_clear(&comms->created);
+    id_table_clear(&comms->groups);
+    id_table_clear(&comms->lineages);
+    id_table_clear(&comms->created);
     g_array_unref(comms->digests);
     resources_free(comms->resources);
     thread_groups_free(comms->thread_groups);
@@ -70,8 +70,8 @@ bool comms_is_inter(struct comms *comms, OTF2_CommRef comm)
     if (comm < comms->first_created)
         return false;
     g_mutex_lock(&comms->lock);
-    const struct comm_key *key = catalog_get(&comms->created, comm - comms->first_created, NULL);
-    const struct lineage *lineage = catalog_get(&comms->lineages, key->lineage, NULL);
+    const struct comm_key *key = id_table_get(&comms->created, comm - comms->first_created, NULL);
+    const struct lineage *lineage = id_table_get(&comms->lineages, key->lineage, NULL);
     g_mutex_unlock(&comms->lock);
     return lineage->second_group != OTF2_UNDEFINED_GROUP;
 }
@@ -84,13 +84,13 @@ static uint64_t digest_find(const struct comms *comms, OTF2_CommRef comm)
 
 static uint64_t digest_compute(const struct comms *comms, const struct comm_key *key)
 {
-    const struct lineage *lineage = catalog_get(&comms->lineages, key->lineage, NULL);
+    const struct lineage *lineage = id_table_get(&comms->lineages, key->lineage, NULL);
     uint64_t words[] = {digest_find(comms, lineage->parent), lineage->tag, key->ordinal};
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
     g_checksum_update(checksum, (const guint8 *)words, sizeof words);
     if (lineage->threads_name == OTF2_UNDEFINED_STRING) {
         size_t size;
-        const guint8 *runs = catalog_get(&comms->groups, lineage->group - GROUP_FIRST_LISTED, &size);
+        const guint8 *runs = id_table_get(&comms->groups, lineage->group - GROUP_FIRST_LISTED, &size);
         g_checksum_update(checksum, runs, size);
     }
     g_checksum_get_digest(checksum, (guint8 *)words, &(gsize){sizeof words});
@@ -100,8 +100,8 @@ static uint64_t digest_compute(const struct comms *comms, const struct comm_key 
 uint64_t comms_digest(struct comms *comms, OTF2_CommRef comm)
 {
     g_mutex_lock(&comms->lock);
-    while (comms->digests->len < catalog_count(&comms->created)) {
-        uint64_t next = digest_compute(comms, catalog_get(&comms->created, comms->digests->len, NULL));
+    while (comms->digests->len < id_table_count(&comms->created)) {
+        uint64_t next = digest_compute(comms, id_table_get(&comms->created, comms->digests->len, NULL));
         g_array_append_val(comms->digests, next);
     }
     uint64_t digest = digest_find(comms, comm);
@@ -117,7 +117,7 @@ struct resources *comms_resources(const struct comms *comms)
 static uint32_t group_expand(const struct comms *comms, uint32_t group, uint64_t *members)
 {
     size_t size;
-    const struct journal_rank_run *runs = catalog_get(&comms->groups, group, &size);
+    const struct journal_rank_run *runs = id_table_get(&comms->groups, group, &size);
     uint32_t count = 0;
     for (size_t run = 0; run < size / sizeof *runs; run++)
         for (int32_t i = 0; i < runs[run].count; i++)
@@ -135,7 +135,7 @@ static OTF2_GroupRef comms_write_mpi(const struct comms *comms, struct definitio
                                     OTF2_GROUP_FLAG_NONE, group_expand(comms, 0, members), members);
     OTF2_GlobalDefWriter_WriteGroup(writer, GROUP_SELF, unnamed, OTF2_GROUP_TYPE_COMM_SELF, OTF2_PARADIGM_MPI,
                                     OTF2_GROUP_FLAG_NONE, 0, NULL);
-    for (uint32_t group = 0; group < catalog_count(&comms->groups); group++)
+    for (uint32_t group = 0; group < id_table_count(&comms->groups); group++)
         OTF2_GlobalDefWriter_WriteGroup(writer, GROUP_FIRST_LISTED + group, unnamed, OTF2_GROUP_TYPE_COMM_GROUP,
                                         OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, group_expand(comms, group, members),
                                         members);
@@ -145,7 +145,7 @@ static OTF2_GroupRef comms_write_mpi(const struct comms *comms, struct definitio
                                    OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
     OTF2_GlobalDefWriter_WriteComm(writer, COMM_SELF, string_define(definitions, "MPI_COMM_SELF"), GROUP_SELF,
                                    OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
-    return GROUP_FIRST_LISTED + catalog_count(&comms->groups);
+    return GROUP_FIRST_LISTED + id_table_count(&comms->groups);
 }
 
 void comms_write(const struct comms *comms, struct definitions *definitions, OTF2_GlobalDefWriter *writer)
@@ -153,9 +153,9 @@ void comms_write(const struct comms *comms, struct definitions *definitions, OTF
     OTF2_StringRef unnamed = string_define(definitions, "");
     OTF2_GroupRef next_group = comms->has_mpi ? comms_write_mpi(comms, definitions, writer) : 0;
     OTF2_GroupRef first_thread_group = thread_groups_write(comms->thread_groups, next_group, definitions, writer);
-    for (uint32_t i = 0; i < catalog_count(&comms->created); i++) {
-        const struct comm_key *key = catalog_get(&comms->created, i, NULL);
-        const struct lineage *lineage = catalog_get(&comms->lineages, key->lineage, NULL);
+    for (uint32_t i = 0; i < id_table_count(&comms->created); i++) {
+        const struct comm_key *key = id_table_get(&comms->created, i, NULL);
+        const struct lineage *lineage = id_table_get(&comms->lineages, key->lineage, NULL);
         OTF2_CommRef id = comms->first_created + i;
         if (lineage->threads_name != OTF2_UNDEFINED_STRING)
             OTF2_GlobalDefWriter_WriteComm(writer, id, lineage->threads_name, first_thread_group + lineage->group,
@@ -170,51 +170,51 @@ void comms_write(const struct comms *comms, struct definitions *definitions, OTF
         resources_write(comms->resources, definitions, writer);
 }
 
-void comms_pack(const struct comms *comms, struct parcel *parcel)
+void comms_pack(const struct comms *comms, struct pack_buffer *buffer)
 {
-    parcel_put_catalog(parcel, &comms->groups);
-    parcel_put_number(parcel, catalog_count(&comms->created));
-    for (uint32_t i = 0; i < catalog_count(&comms->created); i++) {
-        const struct comm_key *key = catalog_get(&comms->created, i, NULL);
-        const struct lineage *lineage = catalog_get(&comms->lineages, key->lineage, NULL);
-        parcel_put(parcel, lineage, sizeof *lineage);
+    pack_buffer_put_table(buffer, &comms->groups);
+    pack_buffer_put_number(buffer, id_table_count(&comms->created));
+    for (uint32_t i = 0; i < id_table_count(&comms->created); i++) {
+        const struct comm_key *key = id_table_get(&comms->created, i, NULL);
+        const struct lineage *lineage = id_table_get(&comms->lineages, key->lineage, NULL);
+        pack_buffer_put(buffer, lineage, sizeof *lineage);
         if (lineage->threads_name != OTF2_UNDEFINED_STRING)
-            thread_groups_pack(comms->thread_groups, lineage->group, parcel);
-        parcel_put_number(parcel, key->ordinal);
+            thread_groups_pack(comms->thread_groups, lineage->group, buffer);
+        pack_buffer_put_number(buffer, key->ordinal);
     }
-    resources_pack(comms->resources, parcel);
+    resources_pack(comms->resources, buffer);
 }
 
-static uint32_t lineage_unpack(struct comms *comms, struct parcel *parcel, const struct renumbering *renumbering)
+static uint32_t lineage_unpack(struct comms *comms, struct pack_buffer *buffer, const struct renumbering *renumbering)
 {
-    struct lineage lineage = *(const struct lineage *)parcel_take(parcel, NULL);
+    struct lineage lineage = *(const struct lineage *)pack_buffer_take(buffer, NULL);
     lineage.parent = renumbering_find(renumbering, OTF2_MAPPING_COMM, lineage.parent);
     lineage.group = lineage.threads_name == OTF2_UNDEFINED_STRING
                         ? renumbering_find(renumbering, OTF2_MAPPING_GROUP, lineage.group)
-                        : thread_groups_unpack(comms->thread_groups, parcel);
+                        : thread_groups_unpack(comms->thread_groups, buffer);
     lineage.second_group = renumbering_find(renumbering, OTF2_MAPPING_GROUP, lineage.second_group);
     lineage.threads_name = renumbering_find(renumbering, OTF2_MAPPING_STRING, lineage.threads_name);
-    return catalog_add(&comms->lineages, &lineage, sizeof lineage);
+    return id_table_add(&comms->lineages, &lineage, sizeof lineage);
 }
 
-void comms_unpack(struct comms *comms, struct parcel *parcel, struct renumbering *renumbering)
+void comms_unpack(struct comms *comms, struct pack_buffer *buffer, struct renumbering *renumbering)
 {
     for (OTF2_GroupRef group = 0; group < GROUP_FIRST_LISTED; group++)
         renumbering_add(renumbering, OTF2_MAPPING_GROUP, group);
-    for (uint64_t left = parcel_take_number(parcel); left > 0; left--) {
+    for (uint64_t left = pack_buffer_take_number(buffer); left > 0; left--) {
         size_t size;
-        const void *runs = parcel_take(parcel, &size);
-        renumbering_add(renumbering, OTF2_MAPPING_GROUP, GROUP_FIRST_LISTED + catalog_add(&comms->groups, runs, size));
+        const void *runs = pack_buffer_take(buffer, &size);
+        renumbering_add(renumbering, OTF2_MAPPING_GROUP, GROUP_FIRST_LISTED + id_table_add(&comms->groups, runs, size));
     }
     for (OTF2_CommRef comm = 0; comm < comms->first_created; comm++)
         renumbering_add(renumbering, OTF2_MAPPING_COMM, comm);
-    for (uint64_t left = parcel_take_number(parcel); left > 0; left--) {
-        struct comm_key key = {.lineage = lineage_unpack(comms, parcel, renumbering)};
-        key.ordinal = parcel_take_number(parcel);
+    for (uint64_t left = pack_buffer_take_number(buffer); left > 0; left--) {
+        struct comm_key key = {.lineage = lineage_unpack(comms, buffer, renumbering)};
+        key.ordinal = pack_buffer_take_number(buffer);
         renumbering_add(renumbering, OTF2_MAPPING_COMM,
-                        comms->first_created + catalog_add(&comms->created, &key, sizeof key));
+                        comms->first_created + id_table_add(&comms->created, &key, sizeof key));
     }
-    resources_unpack(comms->resources, parcel, renumbering);
+    resources_unpack(comms->resources, buffer, renumbering);
 }
 
 OTF2_CommRef comms_define_threads(struct comms *comms, OTF2_Paradigm paradigm, OTF2_StringRef name, OTF2_CommRef parent,
@@ -223,8 +223,8 @@ OTF2_CommRef comms_define_threads(struct comms *comms, OTF2_Paradigm paradigm, O
     g_mutex_lock(&comms->lock);
     struct lineage lineage = {parent, thread_groups_add(comms->thread_groups, paradigm, members, count),
                               OTF2_UNDEFINED_GROUP, 0, name};
-    struct comm_key key = {.lineage = catalog_add(&comms->lineages, &lineage, sizeof lineage)};
-    OTF2_CommRef id = comms->first_created + catalog_add(&comms->created, &key, sizeof key);
+    struct comm_key key = {.lineage = id_table_add(&comms->lineages, &lineage, sizeof lineage)};
+    OTF2_CommRef id = comms->first_created + id_table_add(&comms->created, &key, sizeof key);
     g_mutex_unlock(&comms->lock);
     return id;
 }
@@ -268,7 +268,7 @@ OTF2_GroupRef comms_define_group(struct comms *comms, const struct journal_rank_
     if (!runs_fit_world(runs, run_count, comms->world_size))
         return OTF2_UNDEFINED_GROUP;
     g_mutex_lock(&comms->lock);
-    OTF2_GroupRef group = GROUP_FIRST_LISTED + catalog_add(&comms->groups, runs, run_count * sizeof *runs);
+    OTF2_GroupRef group = GROUP_FIRST_LISTED + id_table_add(&comms->groups, runs, run_count * sizeof *runs);
     g_mutex_unlock(&comms->lock);
     return group;
 }
@@ -294,9 +294,9 @@ OTF2_CommRef comm_handles_create(struct comm_handles *handles, const struct jour
                               swapped ? local : remote, record->tag, OTF2_UNDEFINED_STRING};
 
     g_mutex_lock(&comms->lock);
-    struct comm_key key = {.lineage = catalog_add(&comms->lineages, &lineage, sizeof lineage)};
+    struct comm_key key = {.lineage = id_table_add(&comms->lineages, &lineage, sizeof lineage)};
     key.ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(handles->creation_counts, GUINT_TO_POINTER(key.lineage)));
-    OTF2_CommRef id = comms->first_created + catalog_add(&comms->created, &key, sizeof key);
+    OTF2_CommRef id = comms->first_created + id_table_add(&comms->created, &key, sizeof key);
     g_mutex_unlock(&comms->lock);
 
     g_hash_table_insert(handles->creation_counts, GUINT_TO_POINTER(key.lineage), GUINT_TO_POINTER(key.ordinal + 1));

@@ -16,9 +16,9 @@ struct comms *comms_new(uint32_t world_size, bool has_mpi);
 void comms_free(struct comms *comms);
 /* A rank's main thread must be the location of the same number. */
 void comms_write(const struct comms *comms, struct definitions *definitions, OTF2_GlobalDefWriter *writer);
-void comms_pack(const struct comms *comms, struct parcel *parcel);
+void comms_pack(const struct comms *comms, struct pack_buffer *buffer);
 /* Adds those of a share, after its definitions. */
-void comms_unpack(struct comms *comms, struct parcel *parcel, struct renumbering *renumbering);
+void comms_unpack(struct comms *comms, struct pack_buffer *buffer, struct renumbering *renumbering);
 
 /* An OpenMP team or a Pthread contingent. Equal ones become one. `parent` may be undefined. */
 OTF2_CommRef comms_define_threads(struct comms *comms, OTF2_Paradigm paradigm, OTF2_StringRef name, OTF2_CommRef parent,

@@ -7,11 +7,11 @@
 
 struct definitions {
     GMutex lock;
-    struct catalog strings;
-    struct catalog regions;
-    struct catalog positions;
-    struct catalog context_keys;
-    struct catalog generators;
+    struct id_table strings;
+    struct id_table regions;
+    struct id_table positions;
+    struct id_table context_keys;
+    struct id_table generators;
     GPtrArray *contexts;
     GHashTable *instrumented; /* a set of regions */
     OTF2_GlobalDefWriter *writer;
@@ -71,11 +71,11 @@ struct definitions *definitions_new(void)
 {
     struct definitions *definitions = g_new0(struct definitions, 1);
     g_mutex_init(&definitions->lock);
-    catalog_init(&definitions->strings);
-    catalog_init(&definitions->regions);
-    catalog_init(&definitions->positions);
-    catalog_init(&definitions->context_keys);
-    catalog_init(&definitions->generators);
+    id_table_init(&definitions->strings);
+    id_table_init(&definitions->regions);
+    id_table_init(&definitions->positions);
+    id_table_init(&definitions->context_keys);
+    id_table_init(&definitions->generators);
     definitions->contexts = g_ptr_array_new_with_free_func(g_free);
     definitions->instrumented = g_hash_table_new(NULL, NULL);
     string_define(definitions, "");
@@ -85,11 +85,11 @@ struct definitions *definitions_new(void)
 void definitions_free(struct definitions *definitions)
 {
     g_mutex_clear(&definitions->lock);
-    catalog_clear(&definitions->strings);
-    catalog_clear(&definitions->regions);
-    catalog_clear(&definitions->positions);
-    catalog_clear(&definitions->context_keys);
-    catalog_clear(&definitions->generators);
+    id_table_clear(&definitions->strings);
+    id_table_clear(&definitions->regions);
+    id_table_clear(&definitions->positions);
+    id_table_clear(&definitions->context_keys);
+    id_table_clear(&definitions->generators);
     g_ptr_array_unref(definitions->contexts);
     g_hash_table_unref(definitions->instrumented);
     g_free(definitions);
@@ -98,18 +98,18 @@ void definitions_free(struct definitions *definitions)
 OTF2_StringRef string_define(struct definitions *definitions, const char *text)
 {
     g_mutex_lock(&definitions->lock);
-    uint32_t count = catalog_count(&definitions->strings);
-    OTF2_StringRef id = catalog_add(&definitions->strings, text, strlen(text) + 1);
+    uint32_t count = id_table_count(&definitions->strings);
+    OTF2_StringRef id = id_table_add(&definitions->strings, text, strlen(text) + 1);
     if (id == count && definitions->writer)
         OTF2_GlobalDefWriter_WriteString(definitions->writer, id, text);
     g_mutex_unlock(&definitions->lock);
     return id;
 }
 
-static uint32_t definitions_add(struct definitions *definitions, struct catalog *catalog, const void *key, size_t size)
+static uint32_t definitions_add(struct definitions *definitions, struct id_table *table, const void *key, size_t size)
 {
     g_mutex_lock(&definitions->lock);
-    uint32_t id = catalog_add(catalog, key, size);
+    uint32_t id = id_table_add(table, key, size);
     g_mutex_unlock(&definitions->lock);
     return id;
 }
@@ -136,8 +136,8 @@ void region_mark_instrumented(struct definitions *definitions, OTF2_RegionRef re
 const char *region_name(struct definitions *definitions, OTF2_RegionRef region)
 {
     g_mutex_lock(&definitions->lock);
-    const struct region_key *key = catalog_get(&definitions->regions, region, NULL);
-    const char *name = catalog_get(&definitions->strings, key->name, NULL);
+    const struct region_key *key = id_table_get(&definitions->regions, region, NULL);
+    const char *name = id_table_get(&definitions->strings, key->name, NULL);
     g_mutex_unlock(&definitions->lock);
     return name;
 }
@@ -145,8 +145,8 @@ const char *region_name(struct definitions *definitions, OTF2_RegionRef region)
 const char *region_file(struct definitions *definitions, OTF2_RegionRef region)
 {
     g_mutex_lock(&definitions->lock);
-    const struct region_key *key = catalog_get(&definitions->regions, region, NULL);
-    const char *file = key->file == OTF2_UNDEFINED_STRING ? NULL : catalog_get(&definitions->strings, key->file, NULL);
+    const struct region_key *key = id_table_get(&definitions->regions, region, NULL);
+    const char *file = key->file == OTF2_UNDEFINED_STRING ? NULL : id_table_get(&definitions->strings, key->file, NULL);
     g_mutex_unlock(&definitions->lock);
     return file;
 }
@@ -154,7 +154,7 @@ const char *region_file(struct definitions *definitions, OTF2_RegionRef region)
 OTF2_RegionRole region_role(struct definitions *definitions, OTF2_RegionRef region)
 {
     g_mutex_lock(&definitions->lock);
-    OTF2_RegionRole role = ((const struct region_key *)catalog_get(&definitions->regions, region, NULL))->role;
+    OTF2_RegionRole role = ((const struct region_key *)id_table_get(&definitions->regions, region, NULL))->role;
     g_mutex_unlock(&definitions->lock);
     return role;
 }
@@ -177,7 +177,7 @@ const struct context *context_define(struct definitions *definitions, const stru
 {
     uint32_t key[] = {context_id(parent), region, position};
     g_mutex_lock(&definitions->lock);
-    struct context context = {catalog_add(&definitions->context_keys, key, sizeof key), region, position,
+    struct context context = {id_table_add(&definitions->context_keys, key, sizeof key), region, position,
                               context_depth(parent) + 1, parent};
     if (context.id == definitions->contexts->len)
         g_ptr_array_add(definitions->contexts, g_memdup2(&context, sizeof context));
@@ -194,16 +194,16 @@ OTF2_InterruptGeneratorRef generator_define(struct definitions *definitions, uin
 static void generators_write(struct definitions *definitions, OTF2_GlobalDefWriter *writer)
 {
     enum { NANO = -9 };
-    for (uint32_t id = 0; id < catalog_count(&definitions->generators); id++)
+    for (uint32_t id = 0; id < id_table_count(&definitions->generators); id++)
         OTF2_GlobalDefWriter_WriteInterruptGenerator(
             writer, id, string_define(definitions, "CPU time"), OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL,
-            NANO, *(const uint64_t *)catalog_get(&definitions->generators, id, NULL));
+            NANO, *(const uint64_t *)id_table_get(&definitions->generators, id, NULL));
 }
 
 void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *writer, bool enter_leave)
 {
-    for (uint32_t id = 0; id < catalog_count(&definitions->strings); id++)
-        OTF2_GlobalDefWriter_WriteString(writer, id, catalog_get(&definitions->strings, id, NULL));
+    for (uint32_t id = 0; id < id_table_count(&definitions->strings); id++)
+        OTF2_GlobalDefWriter_WriteString(writer, id, id_table_get(&definitions->strings, id, NULL));
     definitions->writer = writer;
 
     OTF2_StringRef mpi = string_define(definitions, "MPI");
@@ -216,8 +216,8 @@ void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *wr
     for (uint32_t id = 0; id < G_N_ELEMENTS(parameters); id++)
         OTF2_GlobalDefWriter_WriteParameter(writer, id, string_define(definitions, parameters[id].name),
                                             parameters[id].type);
-    for (uint32_t id = 0; id < catalog_count(&definitions->regions); id++) {
-        const struct region_key *region = catalog_get(&definitions->regions, id, NULL);
+    for (uint32_t id = 0; id < id_table_count(&definitions->regions); id++) {
+        const struct region_key *region = id_table_get(&definitions->regions, id, NULL);
         bool is_instrumented = g_hash_table_contains(definitions->instrumented, GUINT_TO_POINTER(id));
         /* Scalasca knows MPI's functions by their file. */
         OTF2_StringRef file = enter_leave && region->paradigm == OTF2_PARADIGM_MPI ? mpi : region->file;
@@ -225,8 +225,8 @@ void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *wr
                                          is_instrumented ? OTF2_PARADIGM_COMPILER : region->paradigm,
                                          OTF2_REGION_FLAG_NONE, file, region->line, 0);
     }
-    for (uint32_t id = 0; id < catalog_count(&definitions->positions); id++) {
-        const struct position_key *position = catalog_get(&definitions->positions, id, NULL);
+    for (uint32_t id = 0; id < id_table_count(&definitions->positions); id++) {
+        const struct position_key *position = id_table_get(&definitions->positions, id, NULL);
         OTF2_GlobalDefWriter_WriteSourceCodeLocation(writer, id, position->file, position->line);
     }
     for (uint32_t id = 0; id < definitions->contexts->len; id++) {
@@ -237,36 +237,37 @@ void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *wr
     generators_write(definitions, writer);
 }
 
-void definitions_pack(const struct definitions *definitions, struct parcel *parcel)
+void definitions_pack(const struct definitions *definitions, struct pack_buffer *buffer)
 {
-    parcel_put_catalog(parcel, &definitions->strings);
-    parcel_put_catalog(parcel, &definitions->regions);
-    for (uint32_t id = 0; id < catalog_count(&definitions->regions); id++)
-        parcel_put_number(parcel, g_hash_table_contains(definitions->instrumented, GUINT_TO_POINTER(id)));
-    parcel_put_catalog(parcel, &definitions->positions);
-    parcel_put_catalog(parcel, &definitions->context_keys);
-    parcel_put_catalog(parcel, &definitions->generators);
+    pack_buffer_put_table(buffer, &definitions->strings);
+    pack_buffer_put_table(buffer, &definitions->regions);
+    for (uint32_t id = 0; id < id_table_count(&definitions->regions); id++)
+        pack_buffer_put_number(buffer, g_hash_table_contains(definitions->instrumented, GUINT_TO_POINTER(id)));
+    pack_buffer_put_table(buffer, &definitions->positions);
+    pack_buffer_put_table(buffer, &definitions->context_keys);
+    pack_buffer_put_table(buffer, &definitions->generators);
 }
 
-static void regions_unpack(struct definitions *definitions, struct parcel *parcel, struct renumbering *renumbering)
+static void regions_unpack(struct definitions *definitions, struct pack_buffer *buffer, struct renumbering *renumbering)
 {
-    uint32_t count = parcel_take_number(parcel);
+    uint32_t count = pack_buffer_take_number(buffer);
     for (uint32_t id = 0; id < count; id++) {
-        struct region_key key = *(const struct region_key *)parcel_take(parcel, NULL);
+        struct region_key key = *(const struct region_key *)pack_buffer_take(buffer, NULL);
         uint32_t *strings[] = {&key.name, &key.symbol, &key.file, &key.description};
         for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
             *strings[i] = renumbering_find(renumbering, OTF2_MAPPING_STRING, *strings[i]);
-        renumbering_add(renumbering, OTF2_MAPPING_REGION, catalog_add(&definitions->regions, &key, sizeof key));
+        renumbering_add(renumbering, OTF2_MAPPING_REGION, id_table_add(&definitions->regions, &key, sizeof key));
     }
     for (uint32_t id = 0; id < count; id++)
-        if (parcel_take_number(parcel))
+        if (pack_buffer_take_number(buffer))
             region_mark_instrumented(definitions, renumbering_find(renumbering, OTF2_MAPPING_REGION, id));
 }
 
-static void contexts_unpack(struct definitions *definitions, struct parcel *parcel, struct renumbering *renumbering)
+static void contexts_unpack(struct definitions *definitions, struct pack_buffer *buffer,
+                            struct renumbering *renumbering)
 {
-    for (uint64_t left = parcel_take_number(parcel); left > 0; left--) {
-        const uint32_t *key = parcel_take(parcel, NULL);
+    for (uint64_t left = pack_buffer_take_number(buffer); left > 0; left--) {
+        const uint32_t *key = pack_buffer_take(buffer, NULL);
         OTF2_CallingContextRef parent = renumbering_find(renumbering, OTF2_MAPPING_CALLING_CONTEXT, key[0]);
         const struct context *context = context_define(
             definitions, parent == OTF2_UNDEFINED_CALLING_CONTEXT ? NULL : definitions->contexts->pdata[parent],
@@ -276,19 +277,19 @@ static void contexts_unpack(struct definitions *definitions, struct parcel *parc
     }
 }
 
-void definitions_unpack(struct definitions *definitions, struct parcel *parcel, struct renumbering *renumbering)
+void definitions_unpack(struct definitions *definitions, struct pack_buffer *buffer, struct renumbering *renumbering)
 {
-    for (uint64_t left = parcel_take_number(parcel); left > 0; left--)
-        renumbering_add(renumbering, OTF2_MAPPING_STRING, string_define(definitions, parcel_take(parcel, NULL)));
-    regions_unpack(definitions, parcel, renumbering);
-    for (uint64_t left = parcel_take_number(parcel); left > 0; left--) {
-        struct position_key key = *(const struct position_key *)parcel_take(parcel, NULL);
+    for (uint64_t left = pack_buffer_take_number(buffer); left > 0; left--)
+        renumbering_add(renumbering, OTF2_MAPPING_STRING, string_define(definitions, pack_buffer_take(buffer, NULL)));
+    regions_unpack(definitions, buffer, renumbering);
+    for (uint64_t left = pack_buffer_take_number(buffer); left > 0; left--) {
+        struct position_key key = *(const struct position_key *)pack_buffer_take(buffer, NULL);
         key.file = renumbering_find(renumbering, OTF2_MAPPING_STRING, key.file);
         renumbering_add(renumbering, OTF2_MAPPING_SOURCE_CODE_LOCATION,
-                        catalog_add(&definitions->positions, &key, sizeof key));
+                        id_table_add(&definitions->positions, &key, sizeof key));
     }
-    contexts_unpack(definitions, parcel, renumbering);
-    for (uint64_t left = parcel_take_number(parcel); left > 0; left--)
+    contexts_unpack(definitions, buffer, renumbering);
+    for (uint64_t left = pack_buffer_take_number(buffer); left > 0; left--)
         renumbering_add(renumbering, OTF2_MAPPING_INTERRUPT_GENERATOR,
-                        generator_define(definitions, *(const uint64_t *)parcel_take(parcel, NULL)));
+                        generator_define(definitions, *(const uint64_t *)pack_buffer_take(buffer, NULL)));
 }

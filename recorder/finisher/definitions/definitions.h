@@ -71,9 +71,9 @@ const struct context *context_define(struct definitions *definitions, const stru
 /* The source of samples with this period: hosts may differ in their kernels' ticks. */
 OTF2_InterruptGeneratorRef generator_define(struct definitions *definitions, uint64_t period_ns);
 
-void definitions_pack(const struct definitions *definitions, struct parcel *parcel);
+void definitions_pack(const struct definitions *definitions, struct pack_buffer *buffer);
 /* Adds those of a share. */
-void definitions_unpack(struct definitions *definitions, struct parcel *parcel, struct renumbering *renumbering);
+void definitions_unpack(struct definitions *definitions, struct pack_buffer *buffer, struct renumbering *renumbering);
 
 /* Writes the definitions. A string that is defined later is written at once, ahead of what refers to it. */
 void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *writer, bool enter_leave);

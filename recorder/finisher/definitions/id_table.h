@@ -4,21 +4,21 @@
 #include <glib.h>
 #include <stdint.h>
 
-struct catalog {
+struct id_table {
     GHashTable *ids;
     GPtrArray *keys;
 };
 
-void catalog_init(struct catalog *catalog);
-void catalog_clear(struct catalog *catalog);
-uint32_t catalog_add(struct catalog *catalog, const void *key, size_t size);
+void id_table_init(struct id_table *table);
+void id_table_clear(struct id_table *table);
+uint32_t id_table_add(struct id_table *table, const void *key, size_t size);
 
-static inline uint32_t catalog_count(const struct catalog *catalog)
+static inline uint32_t id_table_count(const struct id_table *table)
 {
-    return catalog->keys->len;
+    return table->keys->len;
 }
 
-static inline const void *catalog_get(const struct catalog *catalog, uint32_t id, size_t *size)
+static inline const void *id_table_get(const struct id_table *table, uint32_t id, size_t *size)
 {
-    return g_bytes_get_data(catalog->keys->pdata[id], size);
+    return g_bytes_get_data(table->keys->pdata[id], size);
 }

@@ -1,27 +1,27 @@
 /*
  * What a process that has converted a share of the ranks leaves for the one that joins the shares. Both are the same
- * build, and a parcel is checked as a whole when it is loaded, so its items are taken on trust.
+ * build, and a buffer is checked as a whole when it is loaded, so its items are taken on trust.
  */
 #pragma once
 
 #include "recorder/finisher/definitions/id_table.h"
 
-struct parcel {
+struct pack_buffer {
     GByteArray *bytes;
     size_t position; /* of the next item to take */
 };
 
-void parcel_put(struct parcel *parcel, const void *item, size_t size);
-void parcel_put_number(struct parcel *parcel, uint64_t number);
+void pack_buffer_put(struct pack_buffer *buffer, const void *item, size_t size);
+void pack_buffer_put_number(struct pack_buffer *buffer, uint64_t number);
 /* The number of keys, then each key. */
-void parcel_put_catalog(struct parcel *parcel, const struct catalog *catalog);
+void pack_buffer_put_table(struct pack_buffer *buffer, const struct id_table *table);
 
-/* The item is aligned, and lives as long as the parcel. `size` may be NULL. */
-const void *parcel_take(struct parcel *parcel, size_t *size);
-uint64_t parcel_take_number(struct parcel *parcel);
+/* The item is aligned, and lives as long as the buffer. `size` may be NULL. */
+const void *pack_buffer_take(struct pack_buffer *buffer, size_t *size);
+uint64_t pack_buffer_take_number(struct pack_buffer *buffer);
 
-struct parcel parcel_new(void);
-void parcel_clear(struct parcel *parcel);
+struct pack_buffer pack_buffer_new(void);
+void pack_buffer_clear(struct pack_buffer *buffer);
 /* These two report a failure and exit with EXIT_FAILURE, as all writing of an archive does. */
-void parcel_save(struct parcel *parcel, const char *path);
-struct parcel parcel_load(const char *path);
+void pack_buffer_save(struct pack_buffer *buffer, const char *path);
+struct pack_buffer pack_buffer_load(const char *path);

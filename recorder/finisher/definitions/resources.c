@@ -18,7 +18,7 @@ struct resource_name {
 
 struct resources {
     GMutex lock;
-    struct catalog keys[RESOURCE_KINDS];
+    struct id_table keys[RESOURCE_KINDS];
     GArray *names[RESOURCE_KINDS];
 };
 
@@ -32,7 +32,7 @@ struct resources *resources_new(void)
     struct resources *resources = g_new0(struct resources, 1);
     g_mutex_init(&resources->lock);
     for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
-        catalog_init(&resources->keys[kind]);
+        id_table_init(&resources->keys[kind]);
         resources->names[kind] = g_array_new(FALSE, TRUE, sizeof(struct resource_name));
         g_array_set_clear_func(resources->names[kind], name_clear);
     }
@@ -43,7 +43,7 @@ void resources_free(struct resources *resources)
 {
     g_mutex_clear(&resources->lock);
     for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
-        catalog_clear(&resources->keys[kind]);
+        id_table_clear(&resources->keys[kind]);
         g_array_unref(resources->names[kind]);
     }
     g_free(resources);
@@ -51,7 +51,7 @@ void resources_free(struct resources *resources)
 
 static OTF2_CommRef resource_comm(const struct resources *resources, enum resource_kind kind, uint32_t id)
 {
-    return ((const struct resource_key *)catalog_get(&resources->keys[kind], id, NULL))->comm;
+    return ((const struct resource_key *)id_table_get(&resources->keys[kind], id, NULL))->comm;
 }
 
 static OTF2_StringRef resource_define_name(const struct resources *resources, enum resource_kind kind, uint32_t id,
@@ -66,18 +66,18 @@ static void files_write(const struct resources *resources, struct definitions *d
     OTF2_StringRef paradigm = string_define(definitions, "MPI-IO");
     OTF2_GlobalDefWriter_WriteIoParadigm(writer, IO_PARADIGM_MPI, paradigm, paradigm, OTF2_IO_PARADIGM_CLASS_PARALLEL,
                                          OTF2_IO_PARADIGM_FLAG_NONE, 0, NULL, NULL, NULL);
-    struct catalog files;
-    catalog_init(&files);
+    struct id_table files;
+    id_table_init(&files);
     for (uint32_t id = 0; id < resources->names[RESOURCE_FILE]->len; id++) {
         OTF2_StringRef name = resource_define_name(resources, RESOURCE_FILE, id, definitions);
-        uint32_t known = catalog_count(&files);
-        OTF2_IoFileRef file = catalog_add(&files, &name, sizeof name);
+        uint32_t known = id_table_count(&files);
+        OTF2_IoFileRef file = id_table_add(&files, &name, sizeof name);
         if (file == known)
             OTF2_GlobalDefWriter_WriteIoRegularFile(writer, file, name, FILE_SCOPE_MACHINE);
         OTF2_GlobalDefWriter_WriteIoHandle(writer, id, name, file, IO_PARADIGM_MPI, OTF2_IO_HANDLE_FLAG_NONE,
                                            resource_comm(resources, RESOURCE_FILE, id), OTF2_UNDEFINED_IO_HANDLE);
     }
-    catalog_clear(&files);
+    id_table_clear(&files);
 }
 
 void resources_write(const struct resources *resources, struct definitions *definitions, OTF2_GlobalDefWriter *writer)
@@ -107,8 +107,8 @@ static uint32_t resources_add(struct resources *resources, enum resource_kind ki
                               uint32_t rank, const char *name)
 {
     g_mutex_lock(&resources->lock);
-    uint32_t id = catalog_add(&resources->keys[kind], &key, sizeof key);
-    g_array_set_size(resources->names[kind], catalog_count(&resources->keys[kind]));
+    uint32_t id = id_table_add(&resources->keys[kind], &key, sizeof key);
+    g_array_set_size(resources->names[kind], id_table_count(&resources->keys[kind]));
     struct resource_name *known = &g_array_index(resources->names[kind], struct resource_name, id);
     if (!known->text || rank < known->rank) {
         g_free(known->text);
@@ -128,30 +128,30 @@ uint32_t resource_create(struct resource_counts *counts, enum resource_kind kind
     return resources_add(counts->resources, kind, key, rank, name);
 }
 
-void resources_pack(const struct resources *resources, struct parcel *parcel)
+void resources_pack(const struct resources *resources, struct pack_buffer *buffer)
 {
     for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
-        parcel_put_number(parcel, resources->names[kind]->len);
+        pack_buffer_put_number(buffer, resources->names[kind]->len);
         for (uint32_t id = 0; id < resources->names[kind]->len; id++) {
             const struct resource_name *name = &g_array_index(resources->names[kind], struct resource_name, id);
-            parcel_put(parcel, catalog_get(&resources->keys[kind], id, NULL), sizeof(struct resource_key));
-            parcel_put_number(parcel, name->rank);
-            parcel_put(parcel, name->text, strlen(name->text) + 1);
+            pack_buffer_put(buffer, id_table_get(&resources->keys[kind], id, NULL), sizeof(struct resource_key));
+            pack_buffer_put_number(buffer, name->rank);
+            pack_buffer_put(buffer, name->text, strlen(name->text) + 1);
         }
     }
 }
 
-void resources_unpack(struct resources *resources, struct parcel *parcel, struct renumbering *renumbering)
+void resources_unpack(struct resources *resources, struct pack_buffer *buffer, struct renumbering *renumbering)
 {
     static const OTF2_MappingType types[] = {
         [RESOURCE_WINDOW] = OTF2_MAPPING_RMA_WIN, [RESOURCE_FILE] = OTF2_MAPPING_IO_HANDLE};
     for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
-        for (uint64_t left = parcel_take_number(parcel); left > 0; left--) {
-            struct resource_key key = *(const struct resource_key *)parcel_take(parcel, NULL);
+        for (uint64_t left = pack_buffer_take_number(buffer); left > 0; left--) {
+            struct resource_key key = *(const struct resource_key *)pack_buffer_take(buffer, NULL);
             key.comm = renumbering_find(renumbering, OTF2_MAPPING_COMM, key.comm);
-            uint32_t rank = parcel_take_number(parcel);
+            uint32_t rank = pack_buffer_take_number(buffer);
             renumbering_add(renumbering, types[kind],
-                            resources_add(resources, kind, key, rank, parcel_take(parcel, NULL)));
+                            resources_add(resources, kind, key, rank, pack_buffer_take(buffer, NULL)));
         }
     }
 }

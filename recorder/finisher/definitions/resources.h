@@ -12,9 +12,9 @@ enum resource_kind { RESOURCE_WINDOW, RESOURCE_FILE, RESOURCE_KINDS };
 struct resources *resources_new(void);
 void resources_free(struct resources *resources);
 void resources_write(const struct resources *resources, struct definitions *definitions, OTF2_GlobalDefWriter *writer);
-void resources_pack(const struct resources *resources, struct parcel *parcel);
+void resources_pack(const struct resources *resources, struct pack_buffer *buffer);
 /* Adds those of a share, after its communicators. */
-void resources_unpack(struct resources *resources, struct parcel *parcel, struct renumbering *renumbering);
+void resources_unpack(struct resources *resources, struct pack_buffer *buffer, struct renumbering *renumbering);
 
 /* What one process has created. */
 struct resource_counts {

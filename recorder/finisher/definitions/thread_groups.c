@@ -13,24 +13,24 @@ static const struct {
 };
 
 struct thread_groups {
-    struct catalog locations[G_N_ELEMENTS(paradigms)];
-    struct catalog groups; /* of uint64_t: the paradigm, then the members' positions */
+    struct id_table locations[G_N_ELEMENTS(paradigms)];
+    struct id_table groups; /* of uint64_t: the paradigm, then the members' positions */
 };
 
 struct thread_groups *thread_groups_new(void)
 {
     struct thread_groups *groups = g_new(struct thread_groups, 1);
     for (size_t row = 0; row < G_N_ELEMENTS(paradigms); row++)
-        catalog_init(&groups->locations[row]);
-    catalog_init(&groups->groups);
+        id_table_init(&groups->locations[row]);
+    id_table_init(&groups->groups);
     return groups;
 }
 
 void thread_groups_free(struct thread_groups *groups)
 {
     for (size_t row = 0; row < G_N_ELEMENTS(paradigms); row++)
-        catalog_clear(&groups->locations[row]);
-    catalog_clear(&groups->groups);
+        id_table_clear(&groups->locations[row]);
+    id_table_clear(&groups->groups);
     g_free(groups);
 }
 
@@ -50,8 +50,8 @@ uint32_t thread_groups_add(struct thread_groups *groups, OTF2_Paradigm paradigm,
     g_autofree uint64_t *key = g_new(uint64_t, count + 1);
     key[0] = paradigm;
     for (uint32_t i = 0; i < count; i++)
-        key[i + 1] = catalog_add(&groups->locations[row], &members[i], sizeof *members);
-    return catalog_add(&groups->groups, key, (count + 1) * sizeof *key);
+        key[i + 1] = id_table_add(&groups->locations[row], &members[i], sizeof *members);
+    return id_table_add(&groups->groups, key, (count + 1) * sizeof *key);
 }
 
 OTF2_GroupRef thread_groups_write(const struct thread_groups *groups, OTF2_GroupRef next,
@@ -59,39 +59,39 @@ OTF2_GroupRef thread_groups_write(const struct thread_groups *groups, OTF2_Group
 {
     OTF2_StringRef unnamed = string_define(definitions, "");
     for (size_t row = 0; row < G_N_ELEMENTS(paradigms); row++) {
-        uint32_t count = catalog_count(&groups->locations[row]);
+        uint32_t count = id_table_count(&groups->locations[row]);
         if (count == 0)
             continue;
         g_autofree uint64_t *members = g_new(uint64_t, count);
         for (uint32_t i = 0; i < count; i++)
-            members[i] = *(const uint64_t *)catalog_get(&groups->locations[row], i, NULL);
+            members[i] = *(const uint64_t *)id_table_get(&groups->locations[row], i, NULL);
         OTF2_GlobalDefWriter_WriteParadigm(writer, paradigms[row].paradigm,
                                            string_define(definitions, paradigms[row].name), paradigms[row].class);
         OTF2_GlobalDefWriter_WriteGroup(writer, next++, unnamed, OTF2_GROUP_TYPE_COMM_LOCATIONS,
                                         paradigms[row].paradigm, OTF2_GROUP_FLAG_NONE, count, members);
     }
-    for (uint32_t i = 0; i < catalog_count(&groups->groups); i++) {
+    for (uint32_t i = 0; i < id_table_count(&groups->groups); i++) {
         size_t size;
-        const uint64_t *key = catalog_get(&groups->groups, i, &size);
+        const uint64_t *key = id_table_get(&groups->groups, i, &size);
         OTF2_GlobalDefWriter_WriteGroup(writer, next + i, unnamed, OTF2_GROUP_TYPE_COMM_GROUP, key[0],
                                         OTF2_GROUP_FLAG_NONE, size / sizeof *key - 1, key + 1);
     }
     return next;
 }
 
-void thread_groups_pack(const struct thread_groups *groups, uint32_t group, struct parcel *parcel)
+void thread_groups_pack(const struct thread_groups *groups, uint32_t group, struct pack_buffer *buffer)
 {
     size_t size;
-    const uint64_t *key = catalog_get(&groups->groups, group, &size);
+    const uint64_t *key = id_table_get(&groups->groups, group, &size);
     g_autofree uint64_t *spelled_out = g_memdup2(key, size);
     for (size_t i = 1; i < size / sizeof *key; i++)
-        spelled_out[i] = *(const uint64_t *)catalog_get(&groups->locations[paradigm_find(key[0])], key[i], NULL);
-    parcel_put(parcel, spelled_out, size);
+        spelled_out[i] = *(const uint64_t *)id_table_get(&groups->locations[paradigm_find(key[0])], key[i], NULL);
+    pack_buffer_put(buffer, spelled_out, size);
 }
 
-uint32_t thread_groups_unpack(struct thread_groups *groups, struct parcel *parcel)
+uint32_t thread_groups_unpack(struct thread_groups *groups, struct pack_buffer *buffer)
 {
     size_t size;
-    const uint64_t *spelled_out = parcel_take(parcel, &size);
+    const uint64_t *spelled_out = pack_buffer_take(buffer, &size);
     return thread_groups_add(groups, spelled_out[0], spelled_out + 1, size / sizeof *spelled_out - 1);
 }

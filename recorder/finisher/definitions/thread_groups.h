@@ -13,6 +13,6 @@ uint32_t thread_groups_add(struct thread_groups *groups, OTF2_Paradigm paradigm,
 OTF2_GroupRef thread_groups_write(const struct thread_groups *groups, OTF2_GroupRef next,
                                   struct definitions *definitions, OTF2_GlobalDefWriter *writer);
 
-void thread_groups_pack(const struct thread_groups *groups, uint32_t group, struct parcel *parcel);
+void thread_groups_pack(const struct thread_groups *groups, uint32_t group, struct pack_buffer *buffer);
 /* Adds the group of a share, and returns its number here. */
-uint32_t thread_groups_unpack(struct thread_groups *groups, struct parcel *parcel);
+uint32_t thread_groups_unpack(struct thread_groups *groups, struct pack_buffer *buffer);

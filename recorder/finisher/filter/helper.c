@@ -67,7 +67,7 @@ static int address_compare(const void *a, const void *b)
 }
 
 /* The rule is what holds for a function without a name. One alias that differs from it makes an exception. */
-static GArray *module_judge(Dwfl_Module *module, const struct filter *filter)
+static GArray *module_apply_filter(Dwfl_Module *module, const struct filter *filter)
 {
     g_autoptr(GHashTable) files = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     if (filter_has_file_rules(filter))
@@ -90,7 +90,7 @@ static GArray *module_judge(Dwfl_Module *module, const struct filter *filter)
     return g_array_prepend_val(words, rule);
 }
 
-int judge_main(const char *filter_path, const char *module_path)
+int filter_helper_main(const char *filter_path, const char *module_path)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
     g_autoptr(GError) error = NULL;
@@ -102,7 +102,8 @@ int judge_main(const char *filter_path, const char *module_path)
     }
     Dwfl *session = dwfl_begin(&callbacks);
     Dwfl_Module *module = dwfl_report_elf(session, module_path, module_path, -1, 0, true);
-    g_autoptr(GArray) words = module && dwfl_report_end(session, NULL, NULL) == 0 ? module_judge(module, filter) : NULL;
+    g_autoptr(GArray) words =
+        module && dwfl_report_end(session, NULL, NULL) == 0 ? module_apply_filter(module, filter) : NULL;
     dwfl_end(session);
     return words && fwrite(words->data, sizeof(guint64), words->len, stdout) == words->len && fflush(stdout) == 0
                ? EXIT_SUCCESS

@@ -2,4 +2,4 @@
 #pragma once
 
 /* Returns the exit status. */
-int judge_main(const char *filter_path, const char *module_path);
+int filter_helper_main(const char *filter_path, const char *module_path);

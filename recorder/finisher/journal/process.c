@@ -207,7 +207,7 @@ bool process_has_record(const struct process *process, uint8_t kind)
     return false;
 }
 
-enum process_fate process_fate(const struct process *process)
+enum process_liveness process_liveness(const struct process *process)
 {
     const struct journal_process *identity = process->identity;
     if (!identity || process->exit || process->stop)

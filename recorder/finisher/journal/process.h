@@ -43,6 +43,6 @@ char *process_gpu_path(const struct process *process);
 /* Whether one of its adapters' records is of this kind. */
 bool process_has_record(const struct process *process, uint8_t kind);
 
-enum process_fate { PROCESS_ENDED, PROCESS_RUNNING, PROCESS_OUT_OF_SIGHT };
+enum process_liveness { PROCESS_ENDED, PROCESS_RUNNING, PROCESS_OUT_OF_SIGHT };
 
-enum process_fate process_fate(const struct process *process);
+enum process_liveness process_liveness(const struct process *process);

@@ -39,9 +39,9 @@ const uint16_t record_sizes[UINT8_MAX + 1] = {
     [JOURNAL_SOURCES] = sizeof(struct journal_sources),
     [JOURNAL_RESOURCE] = sizeof(struct journal_object),
     [JOURNAL_EXCHANGE] = sizeof(struct journal_exchange),
-    [JOURNAL_BRIEF_SEND] = sizeof(struct journal_brief),
-    [JOURNAL_BRIEF_RECEIVE] = sizeof(struct journal_brief),
-    [JOURNAL_BRIEF_STATUS] = sizeof(struct journal_brief),
+    [JOURNAL_COMPACT_SEND] = sizeof(struct journal_compact),
+    [JOURNAL_COMPACT_RECEIVE] = sizeof(struct journal_compact),
+    [JOURNAL_COMPACT_STATUS] = sizeof(struct journal_compact),
     [JOURNAL_POLLS] = sizeof(struct journal_polls),
 };
 
@@ -69,27 +69,27 @@ static size_t size_round_down(size_t size)
     return size - size % JOURNAL_ALIGNMENT;
 }
 
-static bool stream_open_window(struct record_stream *stream, GBytes *contents, const char *magic, GError **error)
+static bool stream_open_buffer(struct record_stream *stream, GBytes *contents, const char *magic, GError **error)
 {
     if (!header_check(contents, magic, sizeof(struct journal_thread_header), error))
         return false;
     size_t size;
     const struct journal_thread_header *mapped = g_bytes_get_data(contents, &size);
     struct journal_thread_header header = *mapped;
-    /* A record that is larger than the window is counted as moved first. */
+    /* A record that is larger than the buffer is counted as moved first. */
     header.length = MAX(header.length, header.moved);
-    if (header.window_size > size - header.file.size || header.length - header.moved > header.window_size ||
-        (header.window_size | header.moved | header.length) % JOURNAL_ALIGNMENT != 0)
+    if (header.buffer_size > size - header.file.size || header.length - header.moved > header.buffer_size ||
+        (header.buffer_size | header.moved | header.length) % JOURNAL_ALIGNMENT != 0)
         return error_set(error, "its header is damaged");
 
-    const char *window = (const char *)mapped + header.file.size;
-    size_t present = size_round_down(size - header.file.size - header.window_size);
+    const char *buffer = (const char *)mapped + header.file.size;
+    size_t present = size_round_down(size - header.file.size - header.buffer_size);
     *stream = (struct record_stream){
-        .cursor = window + header.window_size, .version = header.file.version, .damaged = header.moved > present};
+        .cursor = buffer + header.buffer_size, .version = header.file.version, .damaged = header.moved > present};
     stream->end = stream->cursor + MIN(header.moved, present);
     if (!stream->damaged) {
-        stream->window = window;
-        stream->window_end = window + (header.length - header.moved);
+        stream->buffer = buffer;
+        stream->buffer_end = buffer + (header.length - header.moved);
     }
     return true;
 }
@@ -106,7 +106,7 @@ bool record_stream_open_process(struct record_stream *stream, GBytes *contents, 
     if (!header_check(contents, JOURNAL_PROCESS_MAGIC, sizeof *header, error))
         return false;
     if (header->version > 1)
-        return stream_open_window(stream, contents, JOURNAL_PROCESS_MAGIC, error);
+        return stream_open_buffer(stream, contents, JOURNAL_PROCESS_MAGIC, error);
     const char *start = (const char *)header;
     *stream =
         (struct record_stream){.cursor = start + header->size, .end = start + size_round_down(size), .version = 1};
@@ -115,7 +115,7 @@ bool record_stream_open_process(struct record_stream *stream, GBytes *contents, 
 
 bool record_stream_open_thread(struct record_stream *stream, GBytes *contents, GError **error)
 {
-    return stream_open_window(stream, contents, JOURNAL_THREAD_MAGIC, error);
+    return stream_open_buffer(stream, contents, JOURNAL_THREAD_MAGIC, error);
 }
 
 const char *record_text(const struct journal_head *head, const char *text)

@@ -10,8 +10,8 @@
 struct record_stream {
     const char *cursor;
     const char *end;
-    const char *window; /* the second stretch of the file, until it is reached */
-    const char *window_end;
+    const char *buffer; /* the second stretch of the file, until it is reached */
+    const char *buffer_end;
     uint32_t version;
     bool damaged; /* the stream ended at something that is not a record */
 };
@@ -34,17 +34,17 @@ static inline size_t record_size(const struct journal_head *head)
 /* The bytes of the records that have not been taken. */
 static inline size_t record_stream_size(const struct record_stream *stream)
 {
-    return (stream->end - stream->cursor) + (stream->window_end - stream->window);
+    return (stream->end - stream->cursor) + (stream->buffer_end - stream->buffer);
 }
 
 /* Returns the next record without taking it, or NULL at the end. */
 static inline const struct journal_head *record_peek(struct record_stream *stream)
 {
     if (stream->cursor == stream->end) {
-        if (stream->window == stream->window_end)
+        if (stream->buffer == stream->buffer_end)
             return NULL;
-        stream->cursor = stream->window;
-        stream->end = stream->window = stream->window_end;
+        stream->cursor = stream->buffer;
+        stream->end = stream->buffer = stream->buffer_end;
     }
     const struct journal_head *head = (const struct journal_head *)stream->cursor;
     size_t size = record_size(head);

@@ -13,7 +13,7 @@ char *share_path(const char *folder, struct share share)
     return g_strdup_printf("%s/%u", folder, share.index);
 }
 
-static char *share_parcel_path(const char *folder, struct share share)
+static char *share_results_path(const char *folder, struct share share)
 {
     return g_strdup_printf("%s/%u/parcel", folder, share.index);
 }
@@ -21,45 +21,45 @@ static char *share_parcel_path(const char *folder, struct share share)
 void share_save(const char *folder, struct share share, const struct conversion *conversion, const struct rank *ranks,
                 uint32_t rank_count)
 {
-    struct parcel parcel = parcel_new();
-    definitions_pack(conversion->definitions, &parcel);
-    comms_pack(conversion->comms, &parcel);
-    if (conversion->meetings)
-        meetings_pack(conversion->meetings, &parcel);
+    struct pack_buffer buffer = pack_buffer_new();
+    definitions_pack(conversion->definitions, &buffer);
+    comms_pack(conversion->comms, &buffer);
+    if (conversion->sync_points)
+        sync_points_pack(conversion->sync_points, &buffer);
     for (uint32_t i = share.index; i < rank_count; i += share.count) {
-        parcel_put(&parcel, ranks[i].event_counts->data, ranks[i].event_counts->len * sizeof(uint64_t));
-        parcel_put(&parcel, ranks[i].streams->data, ranks[i].streams->len * sizeof(struct device_stream));
-        parcel_put_number(&parcel, ranks[i].end_time);
-        parcel_put_number(&parcel, ranks[i].unknown_comm_count);
-        parcel_put_number(&parcel, ranks[i].freed_receive_count);
-        parcel_put_number(&parcel, ranks[i].damaged);
+        pack_buffer_put(&buffer, ranks[i].event_counts->data, ranks[i].event_counts->len * sizeof(uint64_t));
+        pack_buffer_put(&buffer, ranks[i].streams->data, ranks[i].streams->len * sizeof(struct device_stream));
+        pack_buffer_put_number(&buffer, ranks[i].end_time);
+        pack_buffer_put_number(&buffer, ranks[i].unknown_comm_count);
+        pack_buffer_put_number(&buffer, ranks[i].freed_receive_count);
+        pack_buffer_put_number(&buffer, ranks[i].damaged);
     }
-    g_autofree char *path = share_parcel_path(folder, share);
-    parcel_save(&parcel, path);
-    parcel_clear(&parcel);
+    g_autofree char *path = share_results_path(folder, share);
+    pack_buffer_save(&buffer, path);
+    pack_buffer_clear(&buffer);
 }
 
 void share_load(const char *folder, struct share share, const struct conversion *conversion, struct rank *ranks,
                 uint32_t rank_count, struct renumbering *renumbering)
 {
-    g_autofree char *path = share_parcel_path(folder, share);
-    struct parcel parcel = parcel_load(path);
-    definitions_unpack(conversion->definitions, &parcel, renumbering);
-    comms_unpack(conversion->comms, &parcel, renumbering);
-    if (conversion->meetings)
-        meetings_unpack(conversion->meetings, &parcel);
+    g_autofree char *path = share_results_path(folder, share);
+    struct pack_buffer buffer = pack_buffer_load(path);
+    definitions_unpack(conversion->definitions, &buffer, renumbering);
+    comms_unpack(conversion->comms, &buffer, renumbering);
+    if (conversion->sync_points)
+        sync_points_unpack(conversion->sync_points, &buffer);
     for (uint32_t i = share.index; i < rank_count; i += share.count) {
         size_t size;
-        const uint64_t *event_counts = parcel_take(&parcel, &size);
+        const uint64_t *event_counts = pack_buffer_take(&buffer, &size);
         g_array_append_vals(ranks[i].event_counts, event_counts, size / sizeof *event_counts);
-        const struct device_stream *streams = parcel_take(&parcel, &size);
+        const struct device_stream *streams = pack_buffer_take(&buffer, &size);
         g_array_append_vals(ranks[i].streams, streams, size / sizeof *streams);
-        ranks[i].end_time = parcel_take_number(&parcel);
-        ranks[i].unknown_comm_count = parcel_take_number(&parcel);
-        ranks[i].freed_receive_count = parcel_take_number(&parcel);
-        ranks[i].damaged = parcel_take_number(&parcel);
+        ranks[i].end_time = pack_buffer_take_number(&buffer);
+        ranks[i].unknown_comm_count = pack_buffer_take_number(&buffer);
+        ranks[i].freed_receive_count = pack_buffer_take_number(&buffer);
+        ranks[i].damaged = pack_buffer_take_number(&buffer);
     }
-    parcel_clear(&parcel);
+    pack_buffer_clear(&buffer);
 }
 
 void share_move_events(const char *folder, struct share share, const struct rank *rank, const char *destination)

@@ -40,12 +40,12 @@ struct journal {
     uint64_t check_due; /* the tick from which an event has to call check_cpu */
     /* Measures the time off the CPU since its last call, and keeps it if `was_computing`. Returns the present tick. */
     uint64_t (*check_cpu)(struct journal *journal, bool was_computing);
-    /* Empties the window. It cannot fail: once the file takes no more, records go nowhere. */
+    /* Empties the buffer. It cannot fail: once the file takes no more, records go nowhere. */
     void (*move)(struct journal *journal);
     uint32_t counter_count; /* 0 without --counters */
     /* Reads the calling thread's counters. */
     void (*read_counters)(uint64_t *values);
-    uint64_t brief_comm; /* the communicator for which a brief record stands */
+    uint64_t compact_comm; /* the communicator for which a compact record stands */
     struct poll_run polls;
 };
 
@@ -132,7 +132,7 @@ static inline void journal_count(struct journal *journal)
     journal_commit(journal, size);
 }
 
-/* Takes back the last records, which must lie in the window. */
+/* Takes back the last records, which must lie in the buffer. */
 static inline void journal_retract(struct journal *journal, size_t size)
 {
     journal->cursor -= size;

@@ -8,29 +8,29 @@
 #include <errno.h>
 #include <string.h>
 
-static char *window_start(const struct window *window)
+static char *buffer_start(const struct journal_buffer *buffer)
 {
-    return (char *)(window->mapping + 1);
+    return (char *)(buffer->mapping + 1);
 }
 
-int window_open(struct window *window, struct journal_name name, size_t size)
+int buffer_open(struct journal_buffer *buffer, struct journal_name name, size_t size)
 {
     char path[JOURNAL_PATH_MAX];
     folder_name_file(path, name);
     /* The process file is needed to say that the disk is nearly full. */
-    int error = name.is_numbered ? space_claim_window(size) : 0;
-    if (error || (error = file_create_mapped(path, size, (void **)&window->mapping)))
+    int error = name.is_numbered ? space_claim_buffer(size) : 0;
+    if (error || (error = file_create_mapped(path, size, (void **)&buffer->mapping)))
         return error;
 
-    struct journal_thread_header *header = window->mapping;
+    struct journal_thread_header *header = buffer->mapping;
     *header = (struct journal_thread_header){.file = {.version = JOURNAL_VERSION, .size = sizeof *header},
-                                             .window_size = size - sizeof *header};
+                                             .buffer_size = size - sizeof *header};
     atomic_signal_fence(memory_order_seq_cst);
     memcpy(header->file.magic, name.is_numbered ? JOURNAL_THREAD_MAGIC : JOURNAL_PROCESS_MAGIC,
            sizeof header->file.magic);
-    window->name = name;
-    window->mapping_size = size;
-    window->journal = (struct journal){.cursor = window_start(window),
+    buffer->name = name;
+    buffer->mapping_size = size;
+    buffer->journal = (struct journal){.cursor = buffer_start(buffer),
                                        .end = (char *)header + size - sizeof(struct journal_end),
                                        .header = header,
                                        .clock = process_clock,
@@ -39,37 +39,37 @@ int window_open(struct window *window, struct journal_name name, size_t size)
     return 0;
 }
 
-void window_close(struct window *window)
+void buffer_close(struct journal_buffer *buffer)
 {
-    memory_unmap(window->mapping, window->mapping_size);
-    window->mapping = NULL;
+    memory_unmap(buffer->mapping, buffer->mapping_size);
+    buffer->mapping = NULL;
 }
 
-void window_detach(struct window *window)
+void buffer_detach(struct journal_buffer *buffer)
 {
-    window->journal.header = &window->detached_header;
-    window->journal.cursor = window->detached_records;
-    window->journal.end = window->detached_records + sizeof window->detached_records;
+    buffer->journal.header = &buffer->detached_header;
+    buffer->journal.cursor = buffer->detached_records;
+    buffer->journal.end = buffer->detached_records + sizeof buffer->detached_records;
 }
 
-static int window_write(struct window *window, const void *records, size_t size)
+static int buffer_write(struct journal_buffer *buffer, const void *records, size_t size)
 {
     char path[JOURNAL_PATH_MAX];
-    folder_name_file(path, window->name);
+    folder_name_file(path, buffer->name);
     int error = space_claim(size);
-    if (error || (error = file_write(path, records, size, window->mapping_size + window->mapping->moved)))
+    if (error || (error = file_write(path, records, size, buffer->mapping_size + buffer->mapping->moved)))
         return error;
-    window->mapping->moved += size;
+    buffer->mapping->moved += size;
     atomic_signal_fence(memory_order_seq_cst);
     return 0;
 }
 
-/* Copying one window out again and again is cheaper than mapping fresh pages, each of which would fault. */
-int window_move(struct window *window)
+/* Copying one buffer out again and again is cheaper than mapping fresh pages, each of which would fault. */
+int buffer_move(struct journal_buffer *buffer)
 {
-    int error = window_write(window, window_start(window), window->journal.cursor - window_start(window));
+    int error = buffer_write(buffer, buffer_start(buffer), buffer->journal.cursor - buffer_start(buffer));
     if (error == 0)
-        window->journal.cursor = window_start(window);
+        buffer->journal.cursor = buffer_start(buffer);
     return error;
 }
 
@@ -81,44 +81,44 @@ static void record_assemble(char *place, size_t total, const void *record, size_
         memcpy(place + size, tail, strlen(tail) + 1);
 }
 
-/* The window is empty, and the record is larger. */
-static int window_bypass(struct window *window, size_t total, const void *record, size_t size, const char *tail)
+/* The buffer is empty, and the record is larger. */
+static int buffer_bypass(struct journal_buffer *buffer, size_t total, const void *record, size_t size, const char *tail)
 {
     char *copy = memory_map(total);
     if (!copy)
         return ENOMEM;
     record_assemble(copy, total, record, size, tail);
-    int error = window_write(window, copy, total);
-    window->mapping->length = window->journal.length = window->mapping->moved;
+    int error = buffer_write(buffer, copy, total);
+    buffer->mapping->length = buffer->journal.length = buffer->mapping->moved;
     memory_unmap(copy, total);
     return error;
 }
 
-int window_append(struct window *window, void *record, size_t size, const char *tail)
+int buffer_append(struct journal_buffer *buffer, void *record, size_t size, const char *tail)
 {
-    struct journal *journal = &window->journal;
+    struct journal *journal = &buffer->journal;
     size_t total = journal_size_align(size + (tail ? strlen(tail) + 1 : 0));
-    if (!window_is_attached(window))
+    if (!buffer_is_attached(buffer))
         return 0;
     if (total > JOURNAL_RECORD_MAX)
         return E2BIG;
     ((struct journal_head *)record)->words = total / JOURNAL_ALIGNMENT;
-    int error = (size_t)(journal->end - journal->cursor) < total ? window_move(window) : 0;
+    int error = (size_t)(journal->end - journal->cursor) < total ? buffer_move(buffer) : 0;
     if (error)
         return error;
     if ((size_t)(journal->end - journal->cursor) < total)
-        return window_bypass(window, total, record, size, tail);
+        return buffer_bypass(buffer, total, record, size, tail);
     record_assemble(journal->cursor, total, record, size, tail);
     journal_commit(journal, total);
     return 0;
 }
 
-void window_stop(struct window *window, int error)
+void buffer_stop(struct journal_buffer *buffer, int error)
 {
-    if (!window_is_attached(window))
+    if (!buffer_is_attached(buffer))
         return;
-    struct journal_end *stop = (struct journal_end *)window->journal.cursor;
+    struct journal_end *stop = (struct journal_end *)buffer->journal.cursor;
     *stop = (struct journal_end){journal_head_make(JOURNAL_STOP, 0, sizeof *stop), error, clock_read(process_clock)};
-    journal_commit(&window->journal, sizeof *stop);
-    window_detach(window);
+    journal_commit(&buffer->journal, sizeof *stop);
+    buffer_detach(buffer);
 }

@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 /* Large enough for a parallel file system's writes, and small enough to stay in a core's cache. */
-enum { WINDOW_SIZE = 512 * 1024 };
+enum { BUFFER_SIZE = 512 * 1024 };
 
 struct thread {
     struct site_cache cache;
@@ -26,7 +26,7 @@ struct thread {
     bool is_main;
     uint64_t opening_time; /* when the journal's opening began; 0 once an event has come after it */
     struct thread_time time;
-    struct window window;
+    struct journal_buffer buffer;
 };
 
 static THREAD_LOCAL struct thread *current_thread;
@@ -46,34 +46,34 @@ uint64_t core_note_overhead(struct journal *journal, uint64_t start)
     return end - start;
 }
 
-static void window_flush(void *data)
+static void buffer_flush(void *data)
 {
-    struct window *window = data;
-    if (!process_recording || !window_is_attached(window)) {
-        window_detach(window);
+    struct journal_buffer *buffer = data;
+    if (!process_recording || !buffer_is_attached(buffer)) {
+        buffer_detach(buffer);
         return;
     }
-    uint64_t start = journal_now(&window->journal);
+    uint64_t start = journal_now(&buffer->journal);
     hooks.pause();
-    int error = window_move(window);
+    int error = buffer_move(buffer);
     if (error) {
         process_stop("write its journal", error);
-        window_detach(window);
+        buffer_detach(buffer);
     } else {
         process_anchor_clock();
-        core_note_overhead(&window->journal, start);
+        core_note_overhead(&buffer->journal, start);
     }
     hooks.resume();
 }
 
 static void journal_move(struct journal *journal)
 {
-    own_stack_run(window_flush, journal);
+    own_stack_run(buffer_flush, journal);
 }
 
 static void thread_free(struct thread *thread)
 {
-    window_close(&thread->window);
+    buffer_close(&thread->buffer);
     site_cache_close(&thread->cache);
     memory_unmap(thread, sizeof *thread);
 }
@@ -98,11 +98,11 @@ static int thread_open_journal(struct thread *thread)
     record.number = thread->is_main && !atomic_exchange(&main_is_taken, true) ? 0 : ++worker_count;
     if (!thread->is_main)
         descriptors_expect_threads();
-    int error = window_open(&thread->window, (struct journal_name){JOURNAL_THREAD_SUFFIX, true, record.number},
-                            memory_is_scarce() ? WINDOW_SMALL : WINDOW_SIZE);
+    int error = buffer_open(&thread->buffer, (struct journal_name){JOURNAL_THREAD_SUFFIX, true, record.number},
+                            memory_is_scarce() ? BUFFER_SMALL : BUFFER_SIZE);
     if (error)
         return error;
-    thread->window.journal.move = journal_move;
+    thread->buffer.journal.move = journal_move;
     process_append(&record, sizeof record, NULL);
     return 0;
 }
@@ -129,7 +129,7 @@ static void thread_create(void *unused)
         thread_time_open(&thread->time);
     current_thread = thread;
     pthread_setspecific(thread_key, thread);
-    hooks.attach(&thread->window.journal, thread->window.name.number);
+    hooks.attach(&thread->buffer.journal, thread->buffer.name.number);
 }
 
 static __attribute__((noinline)) struct thread *thread_open(void)
@@ -156,7 +156,7 @@ bool core_thread_has_journal(void)
 struct journal *core_thread_journal(void)
 {
     struct thread *thread = thread_find();
-    return thread ? &thread->window.journal : NULL;
+    return thread ? &thread->buffer.journal : NULL;
 }
 
 uint64_t core_begin_time(struct journal *journal)
@@ -207,7 +207,7 @@ static void call_learn_site(void *data)
 {
     struct call *call = data;
     struct thread *thread = current_thread;
-    struct journal *journal = &thread->window.journal;
+    struct journal *journal = &thread->buffer.journal;
     call->site = SITE_INTERNAL;
     /* A journal that is opened for MPI_Init belongs to the start-up, which no analysis counts. */
     bool is_mpi = call->region && call->region->paradigm == OTF2_PARADIGM_MPI;
@@ -236,7 +236,7 @@ static void call_learn_site(void *data)
     thread->module_generation = generation;
     if (!is_internal)
         call->site = call_define_site(call, &stack);
-    site_cache_add(&thread->cache, call_subject(call), call->frame, &stack.witnesses, call->site);
+    site_cache_add(&thread->cache, call_subject(call), call->frame, &stack.checks, call->site);
     hooks.resume();
     /* This took far longer than a call, and must not pass for the program's own work. */
     if (!is_internal)
@@ -260,9 +260,9 @@ static inline __attribute__((always_inline)) struct journal *call_locate(struct 
     if (*site == SITE_INTERNAL)
         return NULL;
 
-    /* With room for all records of a usual call, the window moves between calls and not within one. */
-    journal_reserve(&thread->window.journal, JOURNAL_APPEND_MAX);
-    return &thread->window.journal;
+    /* With room for all records of a usual call, the buffer moves between calls and not within one. */
+    journal_reserve(&thread->buffer.journal, JOURNAL_APPEND_MAX);
+    return &thread->buffer.journal;
 }
 
 struct journal *core_locate(const struct region *region, void *const *frame, uint32_t *site)
@@ -326,7 +326,7 @@ void core_exclude_children(void)
 void core_leave_to_parent(void)
 {
     if (current_thread) {
-        window_detach(&current_thread->window);
+        buffer_detach(&current_thread->buffer);
         pthread_setspecific(thread_key, NULL);
     }
     current_thread = NULL;

@@ -40,7 +40,7 @@ static bool poll_fold(struct journal *journal, const struct poll *poll, uint64_t
     return false;
 }
 
-/* False if the window has moved since the poll's enter, or if a callback has made calls within it. */
+/* False if the buffer has moved since the poll's enter, or if a callback has made calls within it. */
 static bool poll_is_whole(const struct journal *journal, const struct poll *poll)
 {
     return journal->length == poll->call_length &&

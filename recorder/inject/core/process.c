@@ -17,7 +17,7 @@
 #include <string.h>
 
 /* A large program journals some thousand frames in its first second. */
-enum { WINDOW_SIZE = 128 * 1024 };
+enum { BUFFER_SIZE = 128 * 1024 };
 
 atomic_bool process_recording;
 
@@ -28,7 +28,7 @@ static struct lock start_lock;
 static atomic_bool has_started;
 
 static struct lock file_lock;
-static struct window window;
+static struct journal_buffer buffer;
 static uint32_t record_counts[UINT8_MAX + 1];
 
 struct failure {
@@ -50,7 +50,7 @@ static void failure_journal(void *data)
     const struct failure *failure = data;
     failure_report(*failure);
     lock_acquire(&file_lock);
-    window_stop(&window, failure->error);
+    buffer_stop(&buffer, failure->error);
     lock_release(&file_lock);
 }
 
@@ -76,8 +76,8 @@ static void addition_journal(void *data)
 {
     struct addition *addition = data;
     lock_acquire(&file_lock);
-    int error = window_append(&window, addition->record, addition->size, addition->tail);
-    if (error == 0 && window_is_attached(&window))
+    int error = buffer_append(&buffer, addition->record, addition->size, addition->tail);
+    if (error == 0 && buffer_is_attached(&buffer))
         addition->number = ++record_counts[addition->record->kind];
     lock_release(&file_lock);
     if (error)
@@ -162,7 +162,7 @@ static void process_create_file(void)
     gethostname(identity.host, sizeof identity.host - 1);
     folder_prepare(&identity, first_anchor.realtime_ns);
 
-    int error = window_open(&window, (struct journal_name){.suffix = JOURNAL_PROCESS_SUFFIX}, WINDOW_SIZE);
+    int error = buffer_open(&buffer, (struct journal_name){.suffix = JOURNAL_PROCESS_SUFFIX}, BUFFER_SIZE);
     if (error) {
         failure_report((struct failure){"create its journal", error});
         return;
@@ -198,7 +198,7 @@ void process_leave_to_parent(void)
 {
     process_recording = has_started = false;
     start_lock = file_lock = (struct lock){0};
-    window_close(&window);
+    buffer_close(&buffer);
     memset(record_counts, 0, sizeof record_counts);
     process_load();
 }

@@ -78,21 +78,21 @@ static bool cache_grow(struct site_cache *cache)
     return true;
 }
 
-static bool witnesses_start_alike(const struct witnesses *witnesses, unsigned from, const struct site_entry *entry,
-                                  unsigned count)
+static bool stack_checks_start_alike(const struct stack_checks *checks, unsigned from, const struct site_entry *entry,
+                                     unsigned count)
 {
     for (unsigned i = 0; i < count; i++)
-        if (from + i >= witnesses->count || witnesses->items[from + i].slot != entry->witnesses[i].slot)
+        if (from + i >= checks->count || checks->items[from + i].slot != entry->checks[i].slot)
             return false;
     return true;
 }
 
 void site_cache_add(struct site_cache *cache, const void *subject, void *const *frame,
-                    const struct witnesses *witnesses, uint32_t site)
+                    const struct stack_checks *checks, uint32_t site)
 {
-    if (!witnesses->suffice)
+    if (!checks->suffice)
         return;
-    size_t size_max = sizeof(struct site_entry) + witnesses->count * sizeof *witnesses->items;
+    size_t size_max = sizeof(struct site_entry) + checks->count * sizeof *checks->items;
     if (cache->block->used + size_max > cache->block->size && !cache_grow(cache))
         site_cache_clear(cache);
 
@@ -100,17 +100,17 @@ void site_cache_add(struct site_cache *cache, const void *subject, void *const *
     struct site_key key = {subject, frame, (uintptr_t)frame[1]};
     unsigned tested = 0;
     for (const struct site_entry *entry; (entry = site_cache_select(cache, key));) {
-        const struct witness *failed = site_entry_test(entry);
+        const struct stack_check *failed = site_entry_test(entry);
         if (!failed)
             return;
-        unsigned count = failed - entry->witnesses + 1;
-        tested += witnesses_start_alike(witnesses, tested, entry, count) ? count : 0;
+        unsigned count = failed - entry->checks + 1;
+        tested += stack_checks_start_alike(checks, tested, entry, count) ? count : 0;
         key = (struct site_key){subject, failed, *failed->slot};
     }
 
     struct site_entry *entry = (struct site_entry *)((char *)cache->block + cache->block->used);
-    *entry = (struct site_entry){.key = key, .site = site, .witness_count = witnesses->count - tested};
-    memcpy(entry->witnesses, witnesses->items + tested, entry->witness_count * sizeof *entry->witnesses);
-    cache->block->used += size_max - tested * sizeof *entry->witnesses;
+    *entry = (struct site_entry){.key = key, .site = site, .check_count = checks->count - tested};
+    memcpy(entry->checks, checks->items + tested, entry->check_count * sizeof *entry->checks);
+    cache->block->used += size_max - tested * sizeof *entry->checks;
     cache_link(cache, entry);
 }

@@ -1,7 +1,7 @@
 /*
  * One thread's memory of the stacks that it has unwound. A return address and a stack pointer do not identify a call
- * path, so they only select the first entry, which is taken if all of its witnesses hold. Where one does not, that
- * witness and the word in its place select the next entry. So a look-up reads each word once, however many paths are
+ * path, so they only select the first entry, which is taken if all of its checks hold. Where one does not, that
+ * check and the word in its place select the next entry. So a look-up reads each word once, however many paths are
  * alike. It changes nothing, and is safe in a signal handler.
  */
 #pragma once
@@ -12,16 +12,16 @@
 
 struct site_key {
     const void *subject; /* what is called */
-    const void *place;   /* the wrapper's frame, or the witness that did not hold */
-    uintptr_t word;      /* the return address, or what was in the witness's place */
+    const void *place;   /* the wrapper's frame, or the check that did not hold */
+    uintptr_t word;      /* the return address, or what was in the check's place */
 };
 
 struct site_entry {
     struct site_entry *next;
     struct site_key key;
     uint32_t site;
-    uint32_t witness_count;
-    struct witness witnesses[];
+    uint32_t check_count;
+    struct stack_check checks[];
 };
 
 /* A mapping that has this header, the buckets, and room for entries. */
@@ -42,7 +42,7 @@ bool site_cache_open(struct site_cache *cache);
 void site_cache_close(struct site_cache *cache);
 void site_cache_clear(struct site_cache *cache);
 void site_cache_add(struct site_cache *cache, const void *subject, void *const *frame,
-                    const struct witnesses *witnesses, uint32_t site);
+                    const struct stack_checks *checks, uint32_t site);
 
 static inline struct site_entry **site_cache_bucket(const struct site_cache *cache, struct site_key key)
 {
@@ -58,13 +58,12 @@ static inline const struct site_entry *site_cache_select(const struct site_cache
     return entry;
 }
 
-/* The first witness that does not hold, or NULL. */
-static inline const struct witness *site_entry_test(const struct site_entry *entry)
+/* The first check that does not hold, or NULL. */
+static inline const struct stack_check *site_entry_test(const struct site_entry *entry)
 {
-    for (const struct witness *witness = entry->witnesses, *end = witness + entry->witness_count; witness < end;
-         witness++)
-        if (*witness->slot != witness->value)
-            return witness;
+    for (const struct stack_check *check = entry->checks, *end = check + entry->check_count; check < end; check++)
+        if (*check->slot != check->value)
+            return check;
     return NULL;
 }
 
@@ -73,7 +72,7 @@ static inline bool site_cache_find(const struct site_cache *cache, const void *s
 {
     struct site_key key = {subject, frame, (uintptr_t)frame[1]};
     for (const struct site_entry *entry; (entry = site_cache_select(cache, key));) {
-        const struct witness *failed = site_entry_test(entry);
+        const struct stack_check *failed = site_entry_test(entry);
         if (__builtin_expect(!failed, 1)) {
             *site = entry->site;
             return true;

@@ -57,7 +57,7 @@ static void growth_review(uint64_t bytes)
                       bytes / MEGABYTE, gigabytes_per_hour);
 }
 
-int space_claim_window(size_t size)
+int space_claim_buffer(size_t size)
 {
     used += size;
     return disk_check_room(size);

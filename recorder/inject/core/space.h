@@ -9,7 +9,7 @@ void space_load(void);
 /* Ranks cannot ask each other what they have used, so each gets an equal share of the limit. */
 void space_divide(uint32_t rank_count);
 
-/* Counts a thread's window, which the limit never refuses. Returns 0 or ENOSPC. */
-int space_claim_window(size_t size);
+/* Counts a thread's buffer, which the limit never refuses. Returns 0 or ENOSPC. */
+int space_claim_buffer(size_t size);
 /* Returns 0, ENOSPC or JOURNAL_STOP_AT_MAX_SIZE. Warns if the journals grow fast. */
 int space_claim(size_t size);

@@ -22,7 +22,7 @@ bool cursor_read(struct cursor *cursor, uintptr_t address, uintptr_t *value)
         return false;
     cursor->readable_page = address / PAGE_BYTES;
     *value = *(const uintptr_t *)address;
-    if (cursor->witnesses)
-        witnesses_add(cursor->witnesses, (const uintptr_t *)address);
+    if (cursor->checks)
+        stack_checks_add(cursor->checks, (const uintptr_t *)address);
     return true;
 }

@@ -5,27 +5,27 @@
 
 #include <stdbool.h>
 
-enum { WITNESSES_MAX = 768 };
+enum { STACK_CHECKS_MAX = 768 };
 
 /* A word of the stack on which the unwinder's result depends. */
-struct witness {
+struct stack_check {
     const uintptr_t *slot;
     uintptr_t value;
 };
 
 /* Each is a live word of the stack provided that those before it hold, so they must be tested in order. */
-struct witnesses {
+struct stack_checks {
     unsigned count;
     bool suffice; /* to prove the frames */
-    struct witness items[WITNESSES_MAX];
+    struct stack_check items[STACK_CHECKS_MAX];
 };
 
 struct cursor {
     uintptr_t registers[REGISTER_COUNT]; /* for those in `saved`, the address of the value */
     uint32_t saved;                      /* a bit for each register; its value is read when it is first needed */
-    uint32_t unproven;                   /* those that the witnesses do not determine */
+    uint32_t unproven;                   /* those that the checks do not determine */
     uintptr_t readable_page;             /* the latest that was found to be so */
-    struct witnesses *witnesses;         /* NULL if none are wanted */
+    struct stack_checks *checks;         /* NULL if none are wanted */
 };
 
 /* Set where asking the kernel about an address would be taken for an error, as it is by Valgrind. */
@@ -41,16 +41,16 @@ static inline bool cursor_read_register(struct cursor *cursor, unsigned number, 
     if (cursor->saved & bit && !cursor_read(cursor, cursor->registers[number], &cursor->registers[number]))
         return false;
     cursor->saved &= ~bit;
-    if (cursor->witnesses && cursor->unproven & bit)
-        cursor->witnesses->suffice = false;
+    if (cursor->checks && cursor->unproven & bit)
+        cursor->checks->suffice = false;
     *value = cursor->registers[number];
     return true;
 }
 
-static inline void witnesses_add(struct witnesses *witnesses, const uintptr_t *slot)
+static inline void stack_checks_add(struct stack_checks *checks, const uintptr_t *slot)
 {
-    if (witnesses->count < WITNESSES_MAX)
-        witnesses->items[witnesses->count++] = (struct witness){slot, *slot};
+    if (checks->count < STACK_CHECKS_MAX)
+        checks->items[checks->count++] = (struct stack_check){slot, *slot};
     else
-        witnesses->suffice = false;
+        checks->suffice = false;
 }

@@ -33,8 +33,8 @@ static void stack_clear(struct stack *stack)
 {
     stack->frame_count = 0;
     stack->end = STACK_COMPLETE;
-    stack->witnesses.count = 0;
-    stack->witnesses.suffice = true;
+    stack->checks.count = 0;
+    stack->checks.suffice = true;
 }
 
 void stack_set_frame(struct stack *stack, uintptr_t address)
@@ -78,7 +78,7 @@ static enum stack_end stack_unwind(struct stack *stack, struct cursor *cursor, b
         frame->exit_slot = cursor->saved & 1U << REGISTER_PC ? cursor->registers[REGISTER_PC] : 0;
         if (!cursor_read_register(cursor, REGISTER_PC, &address) || !cursor_read_register(cursor, REGISTER_SP, &top))
             break;
-        frame->witness_count = stack->witnesses.count;
+        frame->check_count = stack->checks.count;
         if (address == 0)
             return STACK_COMPLETE;
         /* A body that the program calls itself has a stale exit frame, where its next call to the runtime lies. */
@@ -87,7 +87,7 @@ static enum stack_end stack_unwind(struct stack *stack, struct cursor *cursor, b
             return STACK_AT_OPENMP;
         is_interrupted = rule.is_signal_frame;
         /* A handler must be looked at each time, as it may have interrupted the recorder. */
-        stack->witnesses.suffice &= !is_interrupted;
+        stack->checks.suffice &= !is_interrupted;
     }
     return STACK_TRUNCATED;
 }
@@ -126,7 +126,7 @@ void stack_unwind_call(struct stack *stack, void *const *frame)
     cursor.registers[REGISTER_FRAME_POINTER] = (uintptr_t)frame;
     cursor.saved = 1U << REGISTER_FRAME_POINTER;
     cursor.unproven = ~(1U << REGISTER_FRAME_POINTER | 1U << REGISTER_SP | 1U << REGISTER_PC);
-    cursor.witnesses = &stack->witnesses;
+    cursor.checks = &stack->checks;
     stack_clear(stack);
     stack->end = stack_unwind(stack, &cursor, false, ompt_runtime ? ompt_find_exit_frame() : 0);
 }
@@ -136,7 +136,7 @@ void stack_unwind_context(struct stack *stack, const ucontext_t *context)
     struct cursor cursor = {.readable_page = UINTPTR_MAX};
     registers_load(cursor.registers, context);
     stack_clear(stack);
-    stack->witnesses.suffice = false;
+    stack->checks.suffice = false;
     stack->end = stack_unwind(stack, &cursor, true, 0);
 }
 

@@ -7,13 +7,13 @@
 enum { STACK_FRAMES_MAX = 256 };
 
 struct stack_frame {
-    uintptr_t address;      /* within the call instruction, or of the interrupted one */
-    uintptr_t function;     /* where the unwind tables start it; the address itself if they do not cover it */
-    struct module *module;  /* NULL for generated code */
-    uintptr_t exit_slot;    /* where it keeps its return address; 0 if that is not known */
-    unsigned witness_count; /* how many prove the stack up to and including that return address */
-    bool is_interrupted;    /* by a signal */
-    bool is_body;           /* it is not on the stack: the function that a call to the OpenMP runtime passes */
+    uintptr_t address;     /* within the call instruction, or of the interrupted one */
+    uintptr_t function;    /* where the unwind tables start it; the address itself if they do not cover it */
+    struct module *module; /* NULL for generated code */
+    uintptr_t exit_slot;   /* where it keeps its return address; 0 if that is not known */
+    unsigned check_count;  /* how many prove the stack up to and including that return address */
+    bool is_interrupted;   /* by a signal */
+    bool is_body;          /* it is not on the stack: the function that a call to the OpenMP runtime passes */
 };
 
 enum stack_end {
@@ -31,7 +31,7 @@ struct stack {
     unsigned frame_count;
     enum stack_end end;
     struct stack_frame frames[STACK_FRAMES_MAX + 1]; /* with room for a body */
-    struct witnesses witnesses;                      /* given the wrapper's frame address and return address */
+    struct stack_checks checks;                      /* given the wrapper's frame address and return address */
 };
 
 /*
@@ -42,9 +42,9 @@ void stack_set_ompt_runtime(const struct module *runtime, uintptr_t (*find_exit_
 
 /* Finds the callers of the function whose __builtin_frame_address(0) is `frame`. */
 void stack_unwind_call(struct stack *stack, void *const *frame);
-/* Finds the frames of a thread that a signal has interrupted. They have no witnesses. */
+/* Finds the frames of a thread that a signal has interrupted. They have no checks. */
 void stack_unwind_context(struct stack *stack, const ucontext_t *context);
-/* Makes a stack of one frame, which needs no witness. */
+/* Makes a stack of one frame, which needs no check. */
 void stack_set_frame(struct stack *stack, uintptr_t address);
 struct stack_frame stack_frame_at(uintptr_t address);
 /* The index of the innermost frame that a signal has interrupted; the number of frames if there is none. */

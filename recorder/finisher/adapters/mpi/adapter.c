@@ -6,7 +6,7 @@ extern const struct adapter mpi_adapter;
 
 struct mpi_thread {
     struct mpi_state *process;
-    struct brief_expander expander;
+    struct compact_expander expander;
     GArray *calls; /* of struct mpi_call, by the thread's nesting */
 };
 
@@ -16,8 +16,8 @@ static void *process_open(G_GNUC_UNUSED void *world, struct converter *converter
     struct mpi_state *state = g_new(struct mpi_state, 1);
     *state = (struct mpi_state){.rank = converter->rank,
                                 .process = converter->rank->process,
-                                .meetings = converter->conversion->meetings,
-                                .meeting_counts = g_hash_table_new(NULL, NULL),
+                                .sync_points = converter->conversion->sync_points,
+                                .sync_point_counts = g_hash_table_new(NULL, NULL),
                                 .requests = requests_new(),
                                 .messages = requests_new(),
                                 .sources = g_hash_table_new(NULL, NULL),
@@ -35,7 +35,7 @@ static void process_close(void *process)
     comm_handles_clear(&state->comms);
     resource_counts_clear(&state->resource_counts);
     transfers_clear(&state->transfers);
-    g_hash_table_unref(state->meeting_counts);
+    g_hash_table_unref(state->sync_point_counts);
     requests_free(state->requests);
     requests_free(state->messages);
     g_hash_table_unref(state->sources);

@@ -13,12 +13,12 @@ struct mpi_state {
     struct resource_counts resource_counts;
     struct transfers transfers;
     struct requests *requests;
-    struct requests *messages;  /* matched by a probe, and not yet received */
-    GHashTable *sources;        /* the group of in-neighbours, by communicator */
-    GHashTable *windows;        /* by handle */
-    GHashTable *files;          /* by handle */
-    struct meetings *meetings;  /* NULL if there is one host */
-    GHashTable *meeting_counts; /* by communicator */
+    struct requests *messages;       /* matched by a probe, and not yet received */
+    GHashTable *sources;             /* the group of in-neighbours, by communicator */
+    GHashTable *windows;             /* by handle */
+    GHashTable *files;               /* by handle */
+    struct sync_points *sync_points; /* NULL if there is one host */
+    GHashTable *sync_point_counts;   /* by communicator */
 };
 
 struct mpi_call {

@@ -47,7 +47,7 @@ void collective_begin(struct mpi_call *call, struct mpi_state *state, struct loc
 }
 
 /* Whether every member needs every other's entry. All members come to the same answer. */
-static bool call_is_meeting(const struct mpi_call *call)
+static bool call_is_sync_point(const struct mpi_call *call)
 {
     const struct journal_collective *collective = call->transfer.collective;
     switch (collective->head.detail) {
@@ -67,12 +67,13 @@ void collective_end(const struct mpi_call *call, struct mpi_state *state, struct
 {
     transfer_write_collective_end(&call->transfer, &state->transfers, location);
     OTF2_CommRef comm = call->transfer.comm;
-    if (!state->meetings || comm == COMM_SELF || !call_is_meeting(call) || comms_is_inter(state->comms.comms, comm))
+    if (!state->sync_points || comm == COMM_SELF || !call_is_sync_point(call) ||
+        comms_is_inter(state->comms.comms, comm))
         return;
-    uint32_t ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(state->meeting_counts, GUINT_TO_POINTER(comm)));
-    g_hash_table_insert(state->meeting_counts, GUINT_TO_POINTER(comm), GUINT_TO_POINTER(ordinal + 1));
-    meetings_add(state->meetings, state->process->host, comms_digest(state->comms.comms, comm), ordinal,
-                 (struct meeting_times){(int64_t)call->begin_time, (int64_t)location->time});
+    uint32_t ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(state->sync_point_counts, GUINT_TO_POINTER(comm)));
+    g_hash_table_insert(state->sync_point_counts, GUINT_TO_POINTER(comm), GUINT_TO_POINTER(ordinal + 1));
+    sync_points_add(state->sync_points, state->process->host, comms_digest(state->comms.comms, comm), ordinal,
+                    (struct sync_point_times){(int64_t)call->begin_time, (int64_t)location->time});
 }
 
 void collective_take_comm(struct mpi_call *call, struct mpi_state *state, const struct journal_comm_new *created)

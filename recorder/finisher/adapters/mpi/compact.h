@@ -1,10 +1,10 @@
-/* Gives brief records their full form, which is all that the rest of the conversion knows. */
+/* Gives compact records their full form, which is all that the rest of the conversion knows. */
 #pragma once
 
 #include "recorder/format/mpi.h"
 
 /* One thread's. All zeros is its start. */
-struct brief_expander {
+struct compact_expander {
     uint64_t comm;
     union {
         struct journal_send send;
@@ -13,21 +13,21 @@ struct brief_expander {
     };
 };
 
-/* It must see every argument, in order. What it returns in a brief record's place lasts until the next call. */
-static inline const struct journal_head *argument_expand(struct brief_expander *expander,
+/* It must see every argument, in order. What it returns in a compact record's place lasts until the next call. */
+static inline const struct journal_head *argument_expand(struct compact_expander *expander,
                                                          const struct journal_head *head)
 {
-    const struct journal_brief *brief = (const struct journal_brief *)head;
-    if (head->kind == JOURNAL_BRIEF_SEND) {
+    const struct journal_compact *compact = (const struct journal_compact *)head;
+    if (head->kind == JOURNAL_COMPACT_SEND) {
         expander->send = (struct journal_send){journal_head_make(JOURNAL_SEND, head->detail, sizeof expander->send),
-                                               .peer = brief->peer, .tag = brief->tag, .comm = expander->comm,
-                                               .bytes = brief->bytes};
+                                               .peer = compact->peer, .tag = compact->tag, .comm = expander->comm,
+                                               .bytes = compact->bytes};
         return &expander->send.head;
     }
-    if (head->kind == JOURNAL_BRIEF_RECEIVE) {
+    if (head->kind == JOURNAL_COMPACT_RECEIVE) {
         expander->receive =
             (struct journal_receive){journal_head_make(JOURNAL_RECEIVE, head->detail, sizeof expander->receive),
-                                     .peer = brief->peer, .tag = brief->tag, .comm = expander->comm};
+                                     .peer = compact->peer, .tag = compact->tag, .comm = expander->comm};
         return &expander->receive.head;
     }
     if (head->kind == JOURNAL_SEND)
@@ -37,13 +37,14 @@ static inline const struct journal_head *argument_expand(struct brief_expander *
     return head;
 }
 
-static inline const struct journal_head *result_expand(struct brief_expander *expander, const struct journal_head *head)
+static inline const struct journal_head *result_expand(struct compact_expander *expander,
+                                                       const struct journal_head *head)
 {
-    if (head->kind != JOURNAL_BRIEF_STATUS)
+    if (head->kind != JOURNAL_COMPACT_STATUS)
         return head;
-    const struct journal_brief *brief = (const struct journal_brief *)head;
-    expander->status =
-        (struct journal_status){journal_head_make(JOURNAL_STATUS, JOURNAL_DONE, sizeof expander->status),
-                                .index = head->detail, .peer = brief->peer, .tag = brief->tag, .bytes = brief->bytes};
+    const struct journal_compact *compact = (const struct journal_compact *)head;
+    expander->status = (struct journal_status){journal_head_make(JOURNAL_STATUS, JOURNAL_DONE, sizeof expander->status),
+                                               .index = head->detail, .peer = compact->peer, .tag = compact->tag,
+                                               .bytes = compact->bytes};
     return &expander->status.head;
 }

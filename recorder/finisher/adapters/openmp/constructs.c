@@ -15,7 +15,7 @@ static bool construct_is_barrier(enum omp_construct construct)
     return construct >= OMP_BARRIER && construct <= OMP_CLOSING_BARRIER;
 }
 
-const struct journal_head *omp_foresee(const struct omp_thread *omp, uint64_t *flushing)
+const struct journal_head *omp_look_ahead(const struct omp_thread *omp, uint64_t *flushing)
 {
     struct record_stream stream = omp->thread->stream;
     const struct journal_head *head;
@@ -53,7 +53,7 @@ static void scope_enter_plain(struct omp_thread *omp, enum omp_construct constru
 
 static void closing_barrier_begin(struct omp_thread *omp, uint64_t time)
 {
-    if (!scope_top(omp)->seat.region)
+    if (!scope_top(omp)->membership.region)
         return;
     location_advance(&omp->thread->location, time);
     while (scope_top(omp)->construct != OMP_PARALLEL)
@@ -84,7 +84,7 @@ void construct_begin(struct omp_thread *omp, const struct journal_moment *record
 static bool work_has_barrier(struct omp_thread *omp, const struct journal_moment *end, uint64_t time)
 {
     uint64_t flushing = 0;
-    const struct journal_moment *next = omp_record_as(omp_foresee(omp, &flushing), JOURNAL_OMP_BEGIN);
+    const struct journal_moment *next = omp_record_as(omp_look_ahead(omp, &flushing), JOURNAL_OMP_BEGIN);
     if (!next || next->time < end->time || barrier_classify(omp, next) != OMP_IMPLICIT_BARRIER)
         return false;
     return next->head.detail == OMP_IMPLICIT_BARRIER ||

@@ -16,7 +16,7 @@ static enum omp_construct request_classify(enum omp_construct construct, const c
 /* Nothing is reported of a test that fails. A request that ends the journal was still waiting. */
 static bool request_has_failed(const struct omp_thread *omp, enum omp_construct construct)
 {
-    const struct journal_head *next = omp_foresee(omp, NULL);
+    const struct journal_head *next = omp_look_ahead(omp, NULL);
     if (!next)
         return construct == OMP_TEST_LOCK || construct == OMP_TEST_NEST_LOCK;
     return next->kind != JOURNAL_OMP_ACQUIRED && !(next->kind == JOURNAL_OMP_END && next->detail == OMP_SET_NEST_LOCK);
@@ -84,7 +84,7 @@ void mutex_acquire(struct omp_thread *omp, const struct journal_omp_object *reco
     } else if (scope.construct != OMP_ATOMIC) {
         struct origin origin = origin_find(omp, 0);
         scope_enter(omp, scope.construct, &origin,
-                    omp_sequel_define(process->regions, context, scope.construct, scope.place), time);
+                    omp_follow_up_define(process->regions, context, scope.construct, scope.place), time);
     }
 }
 
@@ -108,7 +108,7 @@ void mutex_release(struct omp_thread *omp, const struct journal_omp_object *reco
     if (omp_construct_is_routine(construct)) {
         struct origin origin = origin_find(omp, record->site);
         scope_enter(omp, construct, &origin,
-                    omp_sequel_define(omp->process->regions, origin.parent, construct, origin.place), time);
+                    omp_follow_up_define(omp->process->regions, origin.parent, construct, origin.place), time);
     } else {
         location_advance(&omp->thread->location, time);
         if (construct != OMP_ATOMIC && scope_top(omp)->construct == construct)

@@ -41,7 +41,7 @@ static const struct region_kind constructs[OMP_CONSTRUCT_COUNT] = {
     [OMP_TEAMS] = {"!$omp teams", OTF2_REGION_ROLE_CODE},
 };
 
-static const struct region_kind sequels[OMP_CONSTRUCT_COUNT] = {
+static const struct region_kind follow_ups[OMP_CONSTRUCT_COUNT] = {
     [OMP_CRITICAL] = {"!$omp critical sblock", OTF2_REGION_ROLE_CRITICAL_SBLOCK},
     [OMP_ORDERED] = {"!$omp ordered sblock", OTF2_REGION_ROLE_ORDERED_SBLOCK},
     [OMP_SET_LOCK] = {"omp_unset_lock", OTF2_REGION_ROLE_WRAPPER},
@@ -114,10 +114,10 @@ const struct context *omp_context_define(struct omp_regions *regions, const stru
     return regions_find(regions, (struct context_key){parent, &constructs[construct], place});
 }
 
-const struct context *omp_sequel_define(struct omp_regions *regions, const struct context *parent,
-                                        enum omp_construct construct, const struct named_frame *place)
+const struct context *omp_follow_up_define(struct omp_regions *regions, const struct context *parent,
+                                           enum omp_construct construct, const struct named_frame *place)
 {
-    return regions_find(regions, (struct context_key){parent, &sequels[construct], place});
+    return regions_find(regions, (struct context_key){parent, &follow_ups[construct], place});
 }
 
 static bool source_has_barrier(const char *path, uint32_t line)

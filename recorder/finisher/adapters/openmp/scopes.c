@@ -6,7 +6,7 @@ void scopes_init(struct omp_thread *omp)
     static const struct named_frame nowhere = {.label = "unknown"};
     struct scope outside = {.construct = OMP_PARALLEL,
                             .place = &nowhere,
-                            .seat.team = OTF2_UNDEFINED_COMM,
+                            .membership.team = OTF2_UNDEFINED_COMM,
                             .task.team = OTF2_UNDEFINED_COMM};
     omp->scopes = g_array_new(FALSE, FALSE, sizeof outside);
     g_array_append_val(omp->scopes, outside);
@@ -38,7 +38,7 @@ struct scope *scope_enter(struct omp_thread *omp, enum omp_construct construct, 
     struct scope scope = {.construct = construct,
                           .depth = omp->thread->depth,
                           .place = origin->place,
-                          .seat = scope_top(omp)->seat,
+                          .membership = scope_top(omp)->membership,
                           .task = scope_top(omp)->task};
     g_array_append_val(omp->scopes, scope);
     return scope_top(omp);
@@ -53,7 +53,7 @@ static void scope_pop(struct omp_thread *omp, bool completes_task)
     g_array_set_size(omp->scopes, omp->scopes->len - 1);
 
     if (scope.construct == OMP_PARALLEL) {
-        OTF2_EvtWriter_ThreadTeamEnd(location->writer, NULL, location->time, scope.seat.team);
+        OTF2_EvtWriter_ThreadTeamEnd(location->writer, NULL, location->time, scope.membership.team);
         if (scope.id)
             OTF2_EvtWriter_ThreadJoin(location->writer, NULL, location->time, OTF2_PARADIGM_OPENMP);
         else
@@ -63,7 +63,7 @@ static void scope_pop(struct omp_thread *omp, bool completes_task)
             OTF2_EvtWriter_ThreadTaskComplete(location->writer, NULL, location->time, scope.task.team,
                                               scope.task.creator, scope.task.generation);
         struct task_name resumed = scope_top(omp)->task;
-        OTF2_EvtWriter_ThreadTaskSwitch(location->writer, NULL, location->time, scope.seat.team, resumed.creator,
+        OTF2_EvtWriter_ThreadTaskSwitch(location->writer, NULL, location->time, scope.membership.team, resumed.creator,
                                         resumed.generation);
         location->context = scope.resumes;
     }

@@ -6,7 +6,7 @@
 #include "recorder/finisher/convert/thread.h"
 
 /* A thread's place in a team. */
-struct seat {
+struct membership {
     OTF2_CommRef team; /* undefined outside parallel regions, until a task needs it */
     uint32_t number;
     const struct context *region;
@@ -27,7 +27,7 @@ struct scope {
     enum omp_construct construct;
     uint32_t depth;                  /* of the thread's calls and scopes, with this one */
     const struct named_frame *place; /* in the source */
-    struct seat seat;
+    struct membership membership;
     struct task_name task;
     uint64_t id;                   /* the journal's, of a task or of a region that this thread has forked */
     const struct context *resumes; /* of a task: where the one beneath it was suspended */
@@ -87,7 +87,7 @@ void scopes_init(struct omp_thread *omp);
 void scopes_catch_up(struct omp_thread *omp);
 /* Site 0 gives the innermost scope's own place. */
 struct origin origin_find(struct omp_thread *omp, uint32_t site);
-/* The new scope has the seat and the task of the one beneath it. It is valid until the next one is entered. */
+/* The new scope has the membership and the task of the one beneath it. It is valid until the next one is entered. */
 struct scope *scope_enter(struct omp_thread *omp, enum omp_construct construct, const struct origin *origin,
                           const struct context *context, uint64_t time);
 /* These leave at the location's time. */
@@ -108,7 +108,7 @@ OTF2_CommRef omp_team_define(const struct converter *converter, const uint32_t *
 void construct_begin(struct omp_thread *omp, const struct journal_moment *record, uint64_t time);
 void construct_end(struct omp_thread *omp, const struct journal_moment *record, uint64_t time);
 /* The next record that is neither a flush nor a reading of counters. Adds the ticks of those flushes to `flushing`. */
-const struct journal_head *omp_foresee(const struct omp_thread *omp, uint64_t *flushing);
+const struct journal_head *omp_look_ahead(const struct omp_thread *omp, uint64_t *flushing);
 
 /* Takes note of a taskloop's task, in a record that is read ahead. */
 void chunks_gather(GHashTable *chunks, const struct journal_head *head);

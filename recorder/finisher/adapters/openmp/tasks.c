@@ -31,7 +31,7 @@ static void dependences_describe(struct omp_thread *omp)
 {
     /* Keeps the string within one of OTF2's definition chunks. */
     enum { TEXT_LENGTH_MAX = 64 * 1024 };
-    if (!omp_record_as(omp_foresee(omp, NULL), JOURNAL_OMP_DEPENDENCE))
+    if (!omp_record_as(omp_look_ahead(omp, NULL), JOURNAL_OMP_DEPENDENCE))
         return;
     g_autoptr(GString) text = g_string_new(NULL);
     struct record_stream stream = omp->thread->stream;
@@ -47,11 +47,11 @@ static void dependences_describe(struct omp_thread *omp)
 }
 
 /* Outside parallel regions, a thread is a team by itself. */
-static void thread_seat_alone(struct omp_thread *omp)
+static void thread_form_own_team(struct omp_thread *omp)
 {
     OTF2_CommRef team = omp_team_define(omp->process->converter, &omp->thread->index, 1);
     for (guint i = 0; i < omp->scopes->len; i++)
-        scope_at(omp, i)->seat.team = scope_at(omp, i)->task.team = team;
+        scope_at(omp, i)->membership.team = scope_at(omp, i)->task.team = team;
 }
 
 void chunks_gather(GHashTable *chunks, const struct journal_head *head)
@@ -69,12 +69,12 @@ void chunks_gather(GHashTable *chunks, const struct journal_head *head)
 
 static void task_add(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t id, uint64_t time)
 {
-    if (scope_top(omp)->seat.team == OTF2_UNDEFINED_COMM)
-        thread_seat_alone(omp);
+    if (scope_top(omp)->membership.team == OTF2_UNDEFINED_COMM)
+        thread_form_own_team(omp);
     const struct scope *top = scope_top(omp);
     const struct site *site = converter_site(omp->thread->converter, record->site);
     struct task *task = g_new(struct task, 1);
-    *task = (struct task){{top->seat.team, top->seat.number, ++omp->generation},
+    *task = (struct task){{top->membership.team, top->membership.number, ++omp->generation},
                           record->head.detail == OMP_UNTIED_TASK ? OMP_UNTIED_TASK : OMP_TASK,
                           site && site->caller.label ? &site->caller : top->place};
     g_hash_table_insert(omp->process->tasks, GSIZE_TO_POINTER(id), task);
@@ -126,13 +126,13 @@ static void task_start(struct omp_thread *omp, uint64_t id, uint64_t time)
     const struct task *task = g_hash_table_lookup(omp->process->tasks, GSIZE_TO_POINTER(id));
     if (!task)
         return;
-    if (scope_top(omp)->seat.team == OTF2_UNDEFINED_COMM)
-        thread_seat_alone(omp);
+    if (scope_top(omp)->membership.team == OTF2_UNDEFINED_COMM)
+        thread_form_own_team(omp);
     struct location *location = &omp->thread->location;
     OTF2_EvtWriter_ThreadTaskSwitch(location->writer, NULL, location->time, task->name.team, task->name.creator,
                                     task->name.generation);
     const struct context *suspended = location->context;
-    struct origin origin = {.place = task->place, .parent = scope_top(omp)->seat.region};
+    struct origin origin = {.place = task->place, .parent = scope_top(omp)->membership.region};
     location->context = origin.parent;
     struct scope *scope =
         scope_enter(omp, task->construct, &origin,

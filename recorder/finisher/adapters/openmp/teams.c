@@ -13,15 +13,15 @@ struct fork {
 };
 
 /* A worker, by the first region that it works in. */
-struct debut {
+struct worker_start {
     uint64_t fork;
     uint32_t number;
     struct thread thread;
 };
 
-static int debut_compare(const void *a, const void *b)
+static int worker_start_compare(const void *a, const void *b)
 {
-    const struct debut *left = a, *right = b;
+    const struct worker_start *left = a, *right = b;
     if (left->fork != right->fork)
         return left->fork < right->fork ? -1 : 1;
     return (left->number > right->number) - (left->number < right->number);
@@ -37,20 +37,20 @@ static const struct journal_omp_member *stream_find_member(struct record_stream 
 
 void threads_order(struct converter *converter)
 {
-    g_autoptr(GArray) debuts = g_array_new(FALSE, FALSE, sizeof(struct debut));
+    g_autoptr(GArray) worker_starts = g_array_new(FALSE, FALSE, sizeof(struct worker_start));
     g_autoptr(GPtrArray) slots = g_ptr_array_new();
     for (uint32_t i = 1; i < converter->thread_count; i++) {
         const struct journal_omp_member *first = stream_find_member(converter->threads[i].stream);
         if (!first || first->number == 0)
             continue;
-        struct debut debut = {first->fork, first->number, converter->threads[i]};
-        g_array_append_val(debuts, debut);
+        struct worker_start worker_start = {first->fork, first->number, converter->threads[i]};
+        g_array_append_val(worker_starts, worker_start);
         g_ptr_array_add(slots, &converter->threads[i]);
     }
-    g_array_sort(debuts, debut_compare);
+    g_array_sort(worker_starts, worker_start_compare);
     for (guint i = 0; i < slots->len; i++) {
         struct thread *slot = slots->pdata[i];
-        const struct thread *worker = &g_array_index(debuts, struct debut, i).thread;
+        const struct thread *worker = &g_array_index(worker_starts, struct worker_start, i).thread;
         slot->journal = worker->journal;
         slot->contents = worker->contents;
         slot->stream = worker->stream;
@@ -151,7 +151,7 @@ void omp_team_begin(struct omp_thread *omp, const struct journal_omp_member *rec
     location_advance(location, time);
     OTF2_EvtWriter_ThreadTeamBegin(location->writer, NULL, location->time, fork->team);
     struct scope *scope = scope_enter(omp, OMP_PARALLEL, &fork->origin, fork->region, time);
-    scope->seat = (struct seat){fork->team, number, fork->region};
+    scope->membership = (struct membership){fork->team, number, fork->region};
     scope->task = (struct task_name){fork->team, number, 0};
     scope->id = is_master ? id : 0;
 }

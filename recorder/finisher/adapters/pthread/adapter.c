@@ -1,4 +1,4 @@
-/* Converts the records of journal_threads.h: locks in any paradigm, and POSIX threads. */
+/* Converts the records of format/threads.h: locks in any paradigm, and POSIX threads. */
 #include "recorder/finisher/adapters/pthread/cxx_layers.h"
 #include "recorder/finisher/adapters/pthread/locks.h"
 #include "recorder/finisher/convert/thread.h"

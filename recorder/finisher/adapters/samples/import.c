@@ -10,7 +10,7 @@ struct merger {
     struct process *process;
     GPtrArray *records; /* the process's array of that kind */
     uint32_t earlier_count;
-    struct catalog catalog;
+    struct id_table table;
 };
 
 struct import {
@@ -25,12 +25,12 @@ struct import {
 static void merger_init(struct merger *merger, struct process *process, GPtrArray *records)
 {
     *merger = (struct merger){process, records, .earlier_count = records->len};
-    catalog_init(&merger->catalog);
+    id_table_init(&merger->table);
 }
 
 static uint32_t merger_add(struct merger *merger, const struct journal_head *head)
 {
-    uint32_t number = merger->earlier_count + catalog_add(&merger->catalog, head, record_size(head)) + 1;
+    uint32_t number = merger->earlier_count + id_table_add(&merger->table, head, record_size(head)) + 1;
     if (number > merger->records->len) {
         void *copy = g_memdup2(head, record_size(head));
         g_ptr_array_add(merger->process->additions, copy);
@@ -226,9 +226,9 @@ void samples_import(struct process *process)
     GBytes *contents = samples_open(process, JOURNAL_RELEASES_THREAD, &releases);
     data_objects_finish(import.objects, &releases);
     g_bytes_unref(contents);
-    catalog_clear(&import.modules.catalog);
-    catalog_clear(&import.frames.catalog);
-    catalog_clear(&import.sites.catalog);
+    id_table_clear(&import.modules.table);
+    id_table_clear(&import.frames.table);
+    id_table_clear(&import.sites.table);
 }
 
 const struct sample_index *sample_index_next(const struct process *process, guint *position)

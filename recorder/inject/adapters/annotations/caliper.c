@@ -150,7 +150,7 @@ static bool method_choose(struct redirect *redirect, void *unused)
 
 #define BIND(member, symbol) (caliper.member = symbols_find_address(&module->symbols, symbol))
 
-void caliper_adapter_meet(struct module *module)
+void caliper_adapter_inspect(struct module *module)
 {
     if (!module_defines(module, BEGIN_SYMBOL) || module_has(module, MODULE_IS_PROGRAM) ||
         !BIND(attribute_name, "_ZNK4cali9Attribute10name_c_strEv") ||

@@ -3,4 +3,4 @@
 #include "recorder/inject/loader/modules.h"
 
 /* Intercepts a new module if it is Caliper. */
-void caliper_adapter_meet(struct module *module);
+void caliper_adapter_inspect(struct module *module);

@@ -145,7 +145,7 @@ void counters_attach(struct journal *journal)
 {
     if (name_count == 0)
         return;
-    /* Or the first store to each page of the window would count for the program. */
+    /* Or the first store to each page of the buffer would count for the program. */
     memset(journal->cursor, 0, journal->end - journal->cursor);
     if (own.process == getpid())
         counters_resume();

@@ -103,7 +103,7 @@ static bool cupti_choose(struct redirect *redirect, void *unused)
     return false;
 }
 
-void cuda_adapter_meet(struct module *module)
+void cuda_adapter_inspect(struct module *module)
 {
     if (!module_has(module, MODULE_IS_CUDA))
         return;

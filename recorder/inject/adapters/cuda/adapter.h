@@ -2,4 +2,4 @@
 
 #include "recorder/inject/loader/modules.h"
 
-void cuda_adapter_meet(struct module *module);
+void cuda_adapter_inspect(struct module *module);

@@ -7,32 +7,32 @@
 
 #include <stdlib.h>
 
-/* Past this many, the oldest modules are forgotten, and judged again if need be. */
-enum { JUDGED_MODULES_MAX = 256 };
+/* Past this many, the oldest modules are forgotten, and the filter is applied to them again if need be. */
+enum { KNOWN_MODULES_MAX = 256 };
 
-static struct lock judged_lock;
-static struct judged_module {
+static struct lock known_lock;
+static struct known_module {
     uint64_t key;
-    struct verdicts verdicts;
-} judged[JUDGED_MODULES_MAX];
-static unsigned judged_count;
+    struct filter_result result;
+} known[KNOWN_MODULES_MAX];
+static unsigned known_count;
 
-static const struct verdicts *verdicts_find(const struct module *module)
+static const struct filter_result *result_find(const struct module *module)
 {
     uint64_t key = module->identity;
-    for (unsigned i = 0; i < JUDGED_MODULES_MAX; i++)
-        if (judged[i].key == key)
-            return &judged[i].verdicts;
+    for (unsigned i = 0; i < KNOWN_MODULES_MAX; i++)
+        if (known[i].key == key)
+            return &known[i].result;
 
-    struct judged_module *entry = &judged[judged_count++ % JUDGED_MODULES_MAX];
-    memory_unmap(entry->verdicts.words, entry->verdicts.count * sizeof *entry->verdicts.words);
+    struct known_module *entry = &known[known_count++ % KNOWN_MODULES_MAX];
+    memory_unmap(entry->result.words, entry->result.count * sizeof *entry->result.words);
     const char *path = module->info.dlpi_name;
-    *entry = (struct judged_module){key, judge_ask(path)};
-    if (!entry->verdicts.words)
+    *entry = (struct known_module){key, filter_helper_run(path)};
+    if (!entry->result.words)
         warning_print("cannot apply --filter to %s, so none of its functions is excluded. This host must see that "
                       "file, tracerec and the archive's folder.",
                       path);
-    return &entry->verdicts;
+    return &entry->result;
 }
 
 static int address_compare(const void *a, const void *b)
@@ -43,16 +43,16 @@ static int address_compare(const void *a, const void *b)
 
 bool exclusions_hold(const struct module *module, uintptr_t address)
 {
-    if (!judge_is_appointed())
+    if (!filter_is_set())
         return false;
-    lock_acquire(&judged_lock);
-    const struct verdicts *verdicts = verdicts_find(module);
+    lock_acquire(&known_lock);
+    const struct filter_result *result = result_find(module);
     uint64_t offset = address - module->info.dlpi_addr;
     bool is_excluded = false;
-    if (verdicts->words) {
-        bool is_exception = bsearch(&offset, verdicts->words + 1, verdicts->count - 1, sizeof offset, address_compare);
-        is_excluded = is_exception != (verdicts->words[0] != 0);
+    if (result->words) {
+        bool is_exception = bsearch(&offset, result->words + 1, result->count - 1, sizeof offset, address_compare);
+        is_excluded = is_exception != (result->words[0] != 0);
     }
-    lock_release(&judged_lock);
+    lock_release(&known_lock);
     return is_excluded;
 }

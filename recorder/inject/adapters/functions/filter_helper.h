@@ -5,15 +5,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The judge's output, in a mapping of its own; see journal_functions.h. */
-struct verdicts {
+/* The helper's output, in a mapping of its own; see format/functions.h. */
+struct filter_result {
     uint64_t *words; /* NULL if it failed */
     size_t count;
 };
 
 /* Reads the settings. */
-void judge_load(void);
+void filter_helper_load(void);
 /* Whether there is a filter. */
-bool judge_is_appointed(void);
+bool filter_is_set(void);
 /* Not thread-safe. It must run on the recorder's own stack. */
-struct verdicts judge_ask(const char *module_path);
+struct filter_result filter_helper_run(const char *module_path);

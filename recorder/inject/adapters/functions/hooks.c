@@ -66,7 +66,7 @@ void hooks_load(void)
 {
     next_exit = hook_find_next("__cyg_profile_func_exit");
     next_enter = hook_find_next("__cyg_profile_func_enter");
-    judge_load();
+    filter_helper_load();
     throttle_load();
     pthread_key_create(&tracer_key, tracer_close);
 }
@@ -96,7 +96,7 @@ struct lookup {
     struct function *function;
 };
 
-/* The wait for the filter's verdict on a new module must not pass for the program's own work. */
+/* The wait for the filter to be applied to a new module must not pass for the program's own work. */
 static void function_learn(void *data)
 {
     struct lookup *lookup = data;
@@ -113,7 +113,7 @@ static void function_learn(void *data)
         process_stop("tell so many instrumented functions apart", ENOMEM);
 }
 
-static __attribute__((noinline)) struct function *function_meet(uintptr_t address, uintptr_t call_site)
+static __attribute__((noinline)) struct function *function_look_up(uintptr_t address, uintptr_t call_site)
 {
     static struct function muting = {.state = FUNCTION_MUTING};
     if (function_is_allocator(address) || address_ends_handler(call_site) || own_stack_is_in_use())
@@ -141,7 +141,7 @@ static __attribute__((noinline)) void function_enter(struct function *function, 
     }
     mute_begin(frame);
     if (!LIKELY(function))
-        function = self.has_ended || !core_is_wanted() ? NULL : function_meet(address, call_site);
+        function = self.has_ended || !core_is_wanted() ? NULL : function_look_up(address, call_site);
 
     bool is_muting = false;
     if (function && function->state == FUNCTION_RECORDED)

@@ -70,21 +70,21 @@ static bool stack_cut(struct stack *stack, uintptr_t slot)
             return false;
     }
     stack->frame_count = exit - stack->frames + 1;
-    stack->witnesses.count = exit->witness_count;
+    stack->checks.count = exit->check_count;
     stack->end = STACK_COMPLETE;
     return true;
 }
 
 /* The innermost open call decides where the path ends, so it is tested first. */
 static const struct path *path_keep(struct tracer *tracer, const struct path *path, void *const *frame,
-                                    struct witnesses *witnesses)
+                                    struct stack_checks *checks)
 {
-    if (witnesses->count + 2 <= WITNESSES_MAX) {
-        memmove(witnesses->items + 2, witnesses->items, witnesses->count * sizeof *witnesses->items);
-        witnesses->items[0] = (struct witness){&tracer->outer_hook, tracer->outer_hook};
-        witnesses->items[1] = (struct witness){&tracer->outer_slot, tracer->outer_slot};
-        witnesses->count += 2;
-        site_cache_add(&tracer->cache, &function_region, frame, witnesses, tracer->path_count);
+    if (checks->count + 2 <= STACK_CHECKS_MAX) {
+        memmove(checks->items + 2, checks->items, checks->count * sizeof *checks->items);
+        checks->items[0] = (struct stack_check){&tracer->outer_hook, tracer->outer_hook};
+        checks->items[1] = (struct stack_check){&tracer->outer_slot, tracer->outer_slot};
+        checks->count += 2;
+        site_cache_add(&tracer->cache, &function_region, frame, checks, tracer->path_count);
     }
     tracer->paths[tracer->path_count] = *path;
     return &tracer->paths[tracer->path_count++];
@@ -114,7 +114,7 @@ static void path_define(struct learning *learning, struct path *path, uint32_t d
     tracer_note_outer(tracer, depth);
     path->is_relative = depth > 0 && stack_cut(stack, tracer->outer_slot);
     path->site = site_define(&function_region, stack);
-    learning->path = path_keep(tracer, path, learning->frame, &stack->witnesses);
+    learning->path = path_keep(tracer, path, learning->frame, &stack->checks);
     if (!learning->function->site) {
         stack_set_frame(stack, learning->function->address);
         learning->function->site = site_define(&function_region, stack);

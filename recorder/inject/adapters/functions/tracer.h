@@ -31,7 +31,7 @@ struct tracer {
     unsigned module_generation; /* for which the cache holds */
     uintptr_t root;             /* where the stack ended at the latest path that was learnt */
     uint64_t learning_ticks;
-    /* Those of the innermost call, as witnesses of a cached path. */
+    /* Those of the innermost call, as checks of a cached path. */
     uintptr_t outer_hook;
     uintptr_t outer_slot;
     uint32_t path_count;

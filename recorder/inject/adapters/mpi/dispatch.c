@@ -180,7 +180,7 @@ static bool foreign_start_choose(struct redirect *redirect, void *sentence)
 }
 
 /* The finisher looks for an MPI that is linked into the program. */
-void mpi_adapter_meet(struct module *module)
+void mpi_adapter_inspect(struct module *module)
 {
     if (module_has(module, MODULE_IS_PROGRAM))
         return;

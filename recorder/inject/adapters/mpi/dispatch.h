@@ -4,6 +4,6 @@
 #include "recorder/inject/loader/modules.h"
 
 /* Intercepts a new module if it is an MPI library. One that cannot be recorded is reported when it is started. */
-void mpi_adapter_meet(struct module *module);
+void mpi_adapter_inspect(struct module *module);
 /* At the process's exit. */
 void mpi_adapter_end(void);

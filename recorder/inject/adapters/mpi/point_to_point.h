@@ -19,26 +19,27 @@ static inline void send_note(struct journal *journal, enum journal_mode mode, MP
 {
     uint64_t bytes = bytes_count(count, type);
     uint64_t handle = comm_encode(comm);
-    if (handle == journal->brief_comm && bytes <= UINT32_MAX)
-        JOURNAL_APPEND(journal, journal_brief, JOURNAL_BRIEF_SEND, mode, .peer = peer_encode(dest), .tag = tag,
+    if (handle == journal->compact_comm && bytes <= UINT32_MAX)
+        JOURNAL_APPEND(journal, journal_compact, JOURNAL_COMPACT_SEND, mode, .peer = peer_encode(dest), .tag = tag,
                        .bytes = bytes);
     else
         JOURNAL_APPEND(journal, journal_send, JOURNAL_SEND, mode, .peer = peer_encode(dest), .tag = tag, .comm = handle,
                        .bytes = bytes);
-    journal->brief_comm = handle;
+    journal->compact_comm = handle;
 }
 
 static inline void receive_note(struct journal *journal, enum journal_mode mode, int source, int tag, MPI_Comm comm)
 {
     uint64_t handle = comm_encode(comm);
     int32_t wanted = tag == MPI_ANY_TAG ? JOURNAL_ANY : tag;
-    if (handle == journal->brief_comm)
-        JOURNAL_APPEND(journal, journal_brief, JOURNAL_BRIEF_RECEIVE, mode, .peer = peer_encode(source), .tag = wanted);
+    if (handle == journal->compact_comm)
+        JOURNAL_APPEND(journal, journal_compact, JOURNAL_COMPACT_RECEIVE, mode, .peer = peer_encode(source),
+                       .tag = wanted);
     else
         JOURNAL_APPEND(journal, journal_receive, JOURNAL_RECEIVE, mode, .peer = peer_encode(source), .tag = wanted,
                        .comm = handle);
     if (!journal_mode_is_probe(mode))
-        journal->brief_comm = handle;
+        journal->compact_comm = handle;
 }
 
 static inline void exchange_note(struct journal *journal, MPI_Count count, MPI_Datatype type)
@@ -81,7 +82,7 @@ static inline void status_append(struct journal *journal, enum journal_outcome o
     uint64_t bytes = abi_status_bytes(status);
     int32_t peer = peer_encode(status->MPI_SOURCE);
     if (outcome == JOURNAL_DONE && (unsigned)index <= UINT8_MAX && bytes <= UINT32_MAX)
-        JOURNAL_APPEND(journal, journal_brief, JOURNAL_BRIEF_STATUS, index, .peer = peer, .tag = status->MPI_TAG,
+        JOURNAL_APPEND(journal, journal_compact, JOURNAL_COMPACT_STATUS, index, .peer = peer, .tag = status->MPI_TAG,
                        .bytes = bytes);
     else
         JOURNAL_APPEND(journal, journal_status, JOURNAL_STATUS, outcome, .index = index, .peer = peer,

@@ -24,7 +24,7 @@ void omp_note(enum journal_omp_kind kind, enum omp_construct construct)
     OMP_APPEND(journal, journal_moment, kind, construct, .site = 0);
 }
 
-/* The record fits into the room that the previous one has left: a window that moved now would do so in no region. */
+/* The record fits into the room that the previous one has left: a buffer that moved now would do so in no region. */
 void omp_note_member(uint32_t number, uint64_t fork)
 {
     struct journal *journal = core_thread_journal();

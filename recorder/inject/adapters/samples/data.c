@@ -29,7 +29,7 @@ void data_load(void)
 }
 
 /* pthread_getattr_np allocates, and the thread may be within its allocator. */
-void data_journal_stack(struct window *file)
+void data_journal_stack(struct journal_buffer *file)
 {
     struct journal_block record = {.head.kind = JOURNAL_STACK,
                                    .time = clock_read(process_clock),
@@ -39,7 +39,7 @@ void data_journal_stack(struct window *file)
 }
 
 void data_take_registers(struct journal_data_sample *sample, const ucontext_t *context, struct data_spans *spans,
-                         struct window *file)
+                         struct journal_buffer *file)
 {
     unsigned generation = module_generation;
     if (spans->module_generation != generation) {

@@ -14,17 +14,17 @@ struct data_spans {
 };
 
 /* Appends to a file of samples. Once that takes no more, it ends with the reason, and records go nowhere. */
-static inline void samples_append(struct window *file, void *record, size_t size)
+static inline void samples_append(struct journal_buffer *file, void *record, size_t size)
 {
-    int error = window_append(file, record, size, NULL);
+    int error = buffer_append(file, record, size, NULL);
     if (error)
-        window_stop(file, error);
+        buffer_stop(file, error);
 }
 
 /* Before the program has threads. */
 void data_load(void);
 /* Journals where the calling thread's stack ends. */
-void data_journal_stack(struct window *file);
+void data_journal_stack(struct journal_buffer *file);
 /* Fills in the sample's registers, and journals the modules into which they point. */
 void data_take_registers(struct journal_data_sample *sample, const ucontext_t *context, struct data_spans *spans,
-                         struct window *file);
+                         struct journal_buffer *file);

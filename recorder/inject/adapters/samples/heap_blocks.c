@@ -21,7 +21,7 @@ static size_t large_size;
 static _Alignas(64) _Atomic uintptr_t watched[1 << BUCKET_BITS][BUCKET_SLOTS];
 
 static struct lock releases_lock;
-static struct window releases;
+static struct journal_buffer releases;
 
 static size_t key_hash(uint64_t key, unsigned bits)
 {
@@ -62,7 +62,7 @@ static void release_journal(void *address)
 {
     struct journal_name name = {JOURNAL_SAMPLES_SUFFIX, true, JOURNAL_RELEASES_THREAD};
     lock_acquire(&releases_lock);
-    int error = releases.mapping ? 0 : window_open(&releases, name, WINDOW_SMALL);
+    int error = releases.mapping ? 0 : buffer_open(&releases, name, BUFFER_SMALL);
     struct journal_block record = {
         .head.kind = JOURNAL_RELEASE, .time = clock_read(process_clock), .address = (uintptr_t)address};
     samples_append(&releases, &record, sizeof record);

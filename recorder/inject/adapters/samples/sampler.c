@@ -39,7 +39,7 @@ struct sampler {
     long switch_count;
     unsigned check_doublings;
     struct data_spans spans;
-    struct window file;
+    struct journal_buffer file;
     struct block_quota quota;
 };
 
@@ -50,7 +50,7 @@ static THREAD_LOCAL struct sampler *own;
 
 static bool thread_is_sampled(void)
 {
-    return own && process_recording && window_is_attached(&own->file);
+    return own && process_recording && buffer_is_attached(&own->file);
 }
 
 /* ---- Time off the CPU ---- */
@@ -186,7 +186,7 @@ static void sampler_give_up(int error)
 {
     sampler_stop_timer();
     if (own)
-        window_stop(&own->file, error);
+        buffer_stop(&own->file, error);
 }
 
 static void sampler_yield_stack(void)
@@ -208,7 +208,7 @@ static void sampler_open(void *thread_number)
 {
     struct sampler *sampler = memory_map(sizeof *sampler);
     struct journal_name name = {JOURNAL_SAMPLES_SUFFIX, true, *(uint32_t *)thread_number};
-    int error = sampler ? window_open(&sampler->file, name, WINDOW_SMALL) : ENOMEM;
+    int error = sampler ? buffer_open(&sampler->file, name, BUFFER_SMALL) : ENOMEM;
     if (error) {
         memory_unmap(sampler, sizeof *sampler);
         process_stop_at_thread(error);
@@ -245,7 +245,7 @@ void sampler_leave_to_parent(void)
     own = NULL;
     signal_stack_close();
     if (sampler)
-        window_close(&sampler->file);
+        buffer_close(&sampler->file);
     memory_unmap(sampler, sizeof *sampler);
 }
 

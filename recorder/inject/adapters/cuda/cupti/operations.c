@@ -22,7 +22,7 @@ static const CUpti_ActivityKind activities[] = {CUPTI_ACTIVITY_KIND_DEVICE, CUPT
                                                 CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};
 
 static struct lock file_lock;
-static struct window file;
+static struct journal_buffer file;
 static int file_error;
 static atomic_bool is_stopped;
 
@@ -36,7 +36,7 @@ static uint32_t name_count;
 static void file_append(void *record, size_t size, const char *tail)
 {
     if (!file_error && process_recording)
-        file_error = window_append(&file, record, size, tail);
+        file_error = buffer_append(&file, record, size, tail);
 }
 
 /* By FNV-1a of the text, since the address may be another kernel's once a module is unloaded. */
@@ -183,7 +183,7 @@ static uint64_t timestamp_read(void)
 
 CUptiResult operations_start(void)
 {
-    file_error = window_open(&file, (struct journal_name){JOURNAL_GPU_SUFFIX, true, 0}, FILE_BUFFER_SIZE);
+    file_error = buffer_open(&file, (struct journal_name){JOURNAL_GPU_SUFFIX, true, 0}, FILE_BUFFER_SIZE);
     if (file_error)
         process_stop("create its GPU's journal", file_error);
     CUptiResult result = cupti.cuptiActivityRegisterTimestampCallback(timestamp_read);

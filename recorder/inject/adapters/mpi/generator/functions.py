@@ -12,7 +12,7 @@ from kinds import (COMM_FREE, COMM_IDUP, FILE_CLOSE, FILE_END_SPLIT, FILE_MANAGE
                    complete_many, complete_one, file_access, poll, probe, receive, receive_matched, send,
                    send_and_receive, use_requests, window, window_epoch)
 
-# Local queries that take less time than recording them would. docs/mpi-coverage.md lists them too.
+# Local queries that take less time than recording them would. docs/reference/mpi-coverage.md lists them too.
 LEFT_OUT = re.compile(r"""MPI_(
     \w+_(c2f|f2c|c2f08|f082c|f2f08|f082f) | Wtime | Wtick | Aint_add | Aint_diff | Address | Get_address
     | Initialized | Finalized | Query_thread | Is_thread_main | Get_version | Get_library_version | Error_class

@@ -93,7 +93,7 @@ static bool entry_point_choose(struct redirect *redirect, void *data)
     return false;
 }
 
-void gomp_adapter_meet(struct module *module)
+void gomp_adapter_inspect(struct module *module)
 {
     const char *tool = getenv("OMP_TOOL");
     if (!module_is_libgomp(module) || (tool && strcasecmp(tool, "disabled") == 0))

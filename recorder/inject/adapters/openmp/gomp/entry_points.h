@@ -4,4 +4,4 @@
 #include "recorder/inject/loader/modules.h"
 
 /* Intercepts a new module if it is a copy of libgomp. */
-void gomp_adapter_meet(struct module *module);
+void gomp_adapter_inspect(struct module *module);
