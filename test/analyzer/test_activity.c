@@ -128,9 +128,9 @@ TEST(the_outline_divides_each_bin)
     assert_memory_equal(sender[2].shares, ((uint8_t[SHARE_COUNT]){0}), SHARE_COUNT);
     assert_memory_equal(receiver[1].shares, ((uint8_t[]){15, 15, 0, 0, 30, 0, 20}), SHARE_COUNT);
     assert_memory_equal(receiver[2047].shares, ((uint8_t[]){60, 0, 0, 0, 0, 0, 60}), SHARE_COUNT);
-    assert_string_equal(call_name(result, sender[1].callpath + 1), "solve");
-    assert_string_equal(call_name(result, receiver[1].callpath + 1), "MPI_Recv");
-    assert_int_equal(sender[2].callpath, NONE);
+    assert_string_equal(call_name(result, sender[1].callpath), "solve");
+    assert_string_equal(call_name(result, receiver[1].callpath), "MPI_Recv");
+    assert_int_equal(sender[2].callpath, OUTSIDE);
 }
 
 /* Rank 1 waits in each step, and longest in the one at 700,000 ns. */
