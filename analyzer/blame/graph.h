@@ -19,7 +19,7 @@ struct link {
     struct interval interval; /* On the cause's side. */
 };
 
-/* How a wait is explained, in the terms of docs/metrics.md. */
+/* How a wait is explained, in the terms of docs/reference/metrics.md. */
 struct explanation {
     struct interval interval; /* On the waiter's side. */
     patan_time direct;        /* D */

@@ -5,7 +5,7 @@ fuzz_targets = {'decoder': analyzer, 'archive': analyzer, 'cube': analyzer}
 if have_recorder
   fuzz_targets += {'journal': finisher, 'filter': finisher}
 endif
-# Any other build only compiles them; see docs/imperfect-input.md.
+# Any other build only compiles them; see docs/internals/fuzzing.md.
 can_fuzz = '-fsanitize=fuzzer-no-link' in get_option('c_args')
 foreach name, subject : fuzz_targets
   build_target('fuzz-' + name, 'fuzz_' + name + '.c', 'target.c', dependencies: subject,

@@ -1,4 +1,4 @@
-/* The timeline and the messages as cube.json has them; docs/timeline.md describes the fields. */
+/* The timeline and the messages as cube.json has them; docs/reference/cube-format.md describes the fields. */
 #include "analyzer/analysis/fields/analysis_result.h"
 
 #include "analyzer/result/json_values.h"

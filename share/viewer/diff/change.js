@@ -1,4 +1,4 @@
-/* The comparison's data, as docs/comparing.md describes it, and how a change is shown. */
+/* The comparison's data, as docs/reference/comparing.md describes it, and how a change is shown. */
 import {element} from '../shell/dom.js';
 import {formatInteger, formatValue} from '../shell/format.js';
 
