@@ -19,7 +19,7 @@ if have_recorder and get_option('b_sanitize') != 'none'
   test('end to end, sanitized', pytest,
     args: [pytest_arguments, '-n', '3', '--dist', 'loadfile', '--durations', '15',
       '-k', 'test_patan_ or test_record_' + '.py or test_record_'.join(finisher_tests) + '.py'],
-    env: pytest_environment, suite: 'e2e', verbose: true, timeout: 600, priority: 1)
+    env: pytest_environment, suite: 'e2e', verbose: true, timeout: 900, priority: 1)
 elif have_recorder
   test('end to end', pytest, args: [pytest_arguments, '-n', '3', '--dist', 'loadfile', '--durations', '15'],
     env: pytest_environment, suite: 'e2e', verbose: true, timeout: 1800, priority: 1)

@@ -1,5 +1,5 @@
 /*
- * The journal: what the injected library writes and the finisher reads.
+ * The journal: what the injected library writes and the finisher reads. See docs/internals/journal-format.md.
  *
  * This is a stored format. Never renumber a kind or move a field. Add a kind, or add fields at the end of a record
  * that has no trailing array: readers skip what they do not know. Roles, paradigms and collective operations are

@@ -1,6 +1,6 @@
 /*
- * A thread's file of samples. It is laid out as a
- * thread file, may end in a JOURNAL_STOP, and refers to the process's modules, frames and sites.
+ * A thread's file of samples. It is laid out as a thread file, may end in a JOURNAL_STOP, and refers to the process's
+ * modules, frames and sites.
  *
  * A file of version 1 has modules and frames of its own, which are numbered within it, and its samples refer to frames.
  */

@@ -11,4 +11,6 @@ def run(*command, status=0, timeout=120, **options):
                             timeout=timeout, **options)
     assert status in (None, result.returncode), \
         f"{command} exited with {result.returncode}\n{result.stdout[-4000:]}\n{result.stderr[-4000:]}"
+    # tracerec exits as its command did, so a fault in the finisher shows only here.
+    assert "SUMMARY: AddressSanitizer" not in result.stderr, result.stderr[-8000:]
     return result

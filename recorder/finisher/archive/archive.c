@@ -116,8 +116,8 @@ static void world_define(const struct world *world, const struct rank *ranks, co
     ranks_define(ranks, world->size, world->job ? "MPI Rank" : "Process", conversion->definitions, writer);
     comms_write(conversion->comms, conversion->definitions, writer);
     for (size_t row = 0; adapters[row]; row++)
-        if (conversion->adapter_states[row] && adapters[row]->world_close)
-            adapters[row]->world_close(conversion->adapter_states[row], writer);
+        if (conversion->adapter_states[row] && adapters[row]->world_define)
+            adapters[row]->world_define(conversion->adapter_states[row], writer);
 }
 
 static void writing_define(struct writing *writing)
@@ -145,6 +145,9 @@ static struct archive_summary writing_end(struct writing *writing)
         g_array_unref(rank->frame_depths);
         g_array_unref(rank->sites);
     }
+    for (size_t row = 0; adapters[row]; row++)
+        if (writing->conversion.adapter_states[row] && adapters[row]->world_close)
+            adapters[row]->world_close(writing->conversion.adapter_states[row]);
     for (uint32_t i = 0; i < writing->share_count; i++)
         renumbering_clear(&writing->renumberings[i]);
     g_free(writing->renumberings);

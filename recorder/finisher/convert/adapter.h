@@ -10,7 +10,7 @@ struct thread;
  * Every function is optional. A level that is not opened has the state of the one above, and the world has the
  * definitions. A state that is NULL turns off all that lies beneath it. Ranks are converted in parallel and share the
  * world's state. One rank's threads take turns. A process may convert only a share of the ranks, or none: only those
- * are prepared and have sites, and what the world's state gathers from them does not reach world_close.
+ * are prepared and have sites, and what the world's state gathers from them does not reach world_define.
  */
 struct adapter {
     /* Its kinds in a thread file. Those up to `last_timed_kind` start like a journal_moment, and are taken in order. */
@@ -22,8 +22,9 @@ struct adapter {
     void (*process_prepare)(struct process *process);
 
     void *(*world_open)(const struct conversion *conversion, const struct rank *ranks, uint32_t rank_count);
-    /* After all other definitions: writes its own, and frees the state. */
-    void (*world_close)(void *world, OTF2_GlobalDefWriter *writer);
+    /* After all other definitions: writes its own. */
+    void (*world_define)(void *world, OTF2_GlobalDefWriter *writer);
+    void (*world_close)(void *world);
 
     /* The threads' streams are open, and copies of them may be read ahead. */
     void *(*process_open)(void *world, struct converter *converter);

@@ -15,9 +15,8 @@ static void *world_open(const struct conversion *conversion, const struct rank *
     return world;
 }
 
-static void world_close(void *state, OTF2_GlobalDefWriter *writer)
+static void world_close(void *state)
 {
-    (void)writer;
     g_autofree struct annotated_world *world = state;
     g_mutex_clear(&world->lock);
     g_hash_table_unref(world->reported);

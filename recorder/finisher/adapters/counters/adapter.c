@@ -90,9 +90,9 @@ static void *world_open(const struct conversion *conversion, const struct rank *
     return world.count > 0 ? g_memdup2(&world, sizeof world) : NULL;
 }
 
-static void world_close(void *state, OTF2_GlobalDefWriter *writer)
+static void world_define(void *state, OTF2_GlobalDefWriter *writer)
 {
-    g_autofree struct world_counters *world = state;
+    const struct world_counters *world = state;
     OTF2_MetricMemberRef members[COUNTERS_MAX];
     for (uint32_t i = 0; i < world->count; i++) {
         members[i] = i;
@@ -178,7 +178,8 @@ const struct adapter counter_adapter = {
     .last_kind = JOURNAL_LAST_READING,
     .sizes = sizes,
     .world_open = world_open,
-    .world_close = world_close,
+    .world_define = world_define,
+    .world_close = g_free,
     .process_open = process_open,
     .process_close = g_free,
     .thread_open = thread_open,
