@@ -144,14 +144,17 @@ static void detections_sum(const detection_array *detections, uint32_t index, co
     array_free(&counted);
 }
 
-/* Waits in different trees of metrics may overlap, and then the first in the catalog counts. */
+/* Waits below "time" never overlap each other. Where one of another tree does, the first in the catalog counts. */
 static detection_array waits_take(detection_array *by_metric, const struct catalog *catalog)
 {
     detection_array waits = {0};
+    bool may_overlap = false;
     array_each (metric, &catalog->metrics) {
         detection_array *detections = &by_metric[metric - catalog->metrics.items];
         if (metric->delay != NONE && detections->count) {
-            detections_mask(detections, &waits, KEEP_OUTSIDE);
+            may_overlap |= !metric->part_of_time;
+            if (may_overlap)
+                detections_mask(detections, &waits, KEEP_OUTSIDE);
             array_move(&waits, detections);
             array_sort(&waits, detection_before(a, b));
         }

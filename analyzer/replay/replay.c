@@ -40,7 +40,8 @@ struct message_view {
 };
 
 /* Fills `call` and returns it; NULL if there is no such moment. */
-static inline const patan_call *describe(const struct trace *trace, struct moment moment, patan_call *call)
+static inline __attribute__((always_inline)) const patan_call *describe(const struct trace *trace, struct moment moment,
+                                                                        patan_call *call)
 {
     if (moment.location == NONE)
         return NULL;
@@ -48,8 +49,8 @@ static inline const patan_call *describe(const struct trace *trace, struct momen
     return call;
 }
 
-static inline const patan_message *message_describe(const struct trace *trace, const struct receive *receive,
-                                                    struct message_view *view)
+static inline __attribute__((always_inline)) const patan_message *
+message_describe(const struct trace *trace, const struct receive *receive, struct message_view *view)
 {
     trace_describe_call(trace, receive->send, &view->send);
     trace_describe_call(trace, receive->completion, &view->receive);
@@ -108,8 +109,8 @@ struct collective_view {
     patan_call call, start, awaited;
 };
 
-static inline const patan_collective *collective_describe(const struct trace *trace, const struct collective *record,
-                                                          struct collective_view *view)
+static inline __attribute__((always_inline)) const patan_collective *
+collective_describe(const struct trace *trace, const struct collective *record, struct collective_view *view)
 {
     trace_describe_call(trace, record->completion, &view->call);
     view->part = (patan_collective){
@@ -260,7 +261,7 @@ static void replay_shared(struct location_replay *replay, const byte_array *shar
     for (size_t done = 0; done < shared->count;) {
         const struct shared_data *head = (const void *)(shared->items + done);
         array_each (run, &replay->runs)
-            if (run - replay->runs.items == head->module)
+            if (run->module == &run->catalog->modules.items[head->module])
                 run->module->declared.merge(&run->context, head->location, head + 1, head->size);
         done += sizeof *head + shared_data_padded(head->size);
     }
@@ -273,6 +274,11 @@ static void modules_run(struct replaying *all, uint32_t index)
     struct outbox detections = {.from = index, .splits = true};
     struct location_replay replay = {.trace = all->trace, .partners = all->partners, .index = index};
     array_each (module, &all->catalog->modules) {
+        /* Every record is offered to every run, so a module without a use for any gets none. */
+        const patan_module *m = &module->declared;
+        if (!(m->visit || m->message || m->probe || m->collective || m->rma || m->poll || m->sync || m->finish ||
+              m->sample || m->access || m->send || m->members || m->conclude))
+            continue;
         struct module_run *run = array_push(&replay.runs);
         module_run_init(run, module, all->catalog, all->trace, index);
         run->detections = &detections;
