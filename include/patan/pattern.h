@@ -109,8 +109,7 @@ typedef enum patan_paradigm {
     PATAN_RECORDER
 } patan_paradigm;
 
-/* A region (a function, a loop, a construct) as it is reached from one caller. It stays valid for the whole analysis.
- */
+/* A function, loop or construct as it is reached from one caller. It stays valid for the whole analysis. */
 typedef struct patan_callpath {
     uint32_t size;
     uint32_t index;                      /* As in patan_call. */
@@ -348,7 +347,7 @@ typedef struct patan_module {
     void (*conclude)(patan_context *);
 } patan_module;
 
-/* ---- Reporting, during the replay ----
+/* ---- Reporting, in any callback but `profile` ----
  *
  * `call` is any call that a callback was given, or a copy of it kept from an earlier one; it may be a partner's.
  */
@@ -401,7 +400,7 @@ static inline const patan_access *patan_access_on_line(patan_context *context, c
 }
 
 /*
- * Copies the data for the merge callback. That may run in another process, so pointers in it are void, names included;
+ * Copies the data for the merge callback. That may run in another process, where pointers, names too, mean nothing;
  * a copied patan_call can still be reported on, and patan_callpath_at gives its name.
  */
 static inline void patan_share(patan_context *context, const void *data, size_t size)

@@ -170,15 +170,19 @@ def test_a_module_takes_options(compile_module):
         assert complaint.startswith(f"patan: cannot use pattern module {argument}: ") and reason in complaint
 
 
-def test_the_tutorial_s_modules_work(compile_module):
-    tutorial = (SOURCE / "docs/guide/writing-patterns.md").read_text()
-    declaration, detector, needless = re.findall(r"```c\n(.*?)```", tutorial, re.S)
-    Path("first.c").write_text(declaration + detector)
-    Path("second.c").write_text(needless)
-    compile_module("first.c", "first.so")
-    compile_module("second.c", "second.so")
+def test_the_guide_s_modules_work(compile_module):
+    declaration, detector, *others = re.findall(r"```c\n(.*?)```",
+                                                (SOURCE / "docs/guide/writing-patterns.md").read_text(), re.S)
+    for name, source in zip(["stalled", "needless", "threaded", "largest"], [declaration + detector, *others],
+                            strict=True):
+        Path(f"{name}.c").write_text(source)
+        compile_module(f"{name}.c", f"{name}.so", "-Wno-unused-parameter")
     collectives = "; 100-101 MPI_Allreduce allreduce; 101-104 MPI_Barrier barrier; 110-119 MPI_Barrier barrier\n"
-    build_trace(STALL.replace("\nrank 1", collectives + "rank 1") + collectives)
-    cube = Cube("trace.otf2", "-p", "first", "-p", "second")
+    build_trace(STALL.replace("\nrank 1", collectives + "120-122 MPI_Recv recv from=1 bytes=99\nrank 1") + collectives
+                + "120-130 $single { 120-121 MPI_Send send to=0 bytes=99 }")
+    cube = Cube("trace.otf2", "-p", "stalled", "-p", "needless", "-p", "threaded", "-p", "largest")
     assert cube.value("stalled_send") == 0.059
     assert cube.value("needless_barrier") == 0.006
+    assert cube.value("threaded_sends") == cube.value("threaded_sends", rank=1) == 1
+    assert cube.value("largest_message") == cube.value("largest_message", "single > MPI_Send", rank=1) == 99
+    assert Cube("trace.otf2", "-p", "needless:gap=0s").value("needless_barrier") == 0
