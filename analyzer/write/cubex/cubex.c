@@ -106,15 +106,12 @@ bool cubex_write(FILE *file, const struct result *result, GError **error)
     g_autofree uint32_t *callpaths = g_new(uint32_t, result->callpaths.count);
     g_autofree uint32_t *locations = g_new(uint32_t, result->locations.count);
     struct cubex cubex = {.result = result, .numbers = {metrics, callpaths, locations}};
-    g_autoptr(GBytes) anchor = cubex_anchor_render(result, &cubex.numbers);
-    if (!anchor)
-        return fail(error, "libxml2 could not hold the definitions");
+    g_autoptr(GString) anchor = cubex_anchor_render(result, &cubex.numbers);
 
     struct archive *tar = cubex.tar = archive_write_new();
     bool ok = archive_write_set_format_ustar(tar) == ARCHIVE_OK && archive_write_open_FILE(tar, file) == ARCHIVE_OK &&
-              start_entry(tar, "anchor.xml", g_bytes_get_size(anchor)) &&
-              put(tar, g_bytes_get_data(anchor, NULL), g_bytes_get_size(anchor)) && write_metrics(&cubex) &&
-              archive_write_close(tar) == ARCHIVE_OK;
+              start_entry(tar, "anchor.xml", anchor->len) && put(tar, anchor->str, anchor->len) &&
+              write_metrics(&cubex) && archive_write_close(tar) == ARCHIVE_OK;
     if (!ok && archive_errno(tar) == ERANGE)
         fail(error, "a metric's values exceed the 8 GiB that the format holds");
     else if (!ok)

@@ -4,9 +4,6 @@
  */
 #include "analyzer/write/cubex/cubex_anchor.h"
 
-#include <libxml/xmlwriter.h>
-#include <string.h>
-
 #include "analyzer/result/children.h"
 #include "analyzer/support/sort.h"
 #include "analyzer/support/text.h"
@@ -14,107 +11,67 @@
 
 #define COMMON_ROOT "(all call paths)"
 
+/* An element to a line. Indenting would take space by the square of a recursion's depth. */
 struct anchor {
-    xmlTextWriterPtr writer;
+    GString *out;
     const struct result *result;
-    bool has_failed;
+    GPtrArray *texts;
 };
 
-/* XML has no way to write most control characters, nor U+FFFE and U+FFFF. */
-static char *text_for_xml(const char *text)
+/* Lasts as long as the anchor. XML has no way to write most control characters, nor U+FFFE and U+FFFF. */
+static const char *escaped(struct anchor *anchor, const char *text)
 {
-    g_autofree char *printable = text_printable(text ? text : "");
-    GString *out = g_string_new(printable);
+    g_autofree char *printable = text_printable(text ?: ""), *markup = g_markup_escape_text(printable, -1);
+    GString *out = g_string_new(markup);
     g_string_replace(out, "\xef\xbf\xbe", "\\ufffe", 0);
     g_string_replace(out, "\xef\xbf\xbf", "\\uffff", 0);
+    g_string_replace(out, "&apos;", "'", 0);
+    g_ptr_array_add(anchor->texts, out->str);
     return g_string_free(out, FALSE);
 }
 
-static void open_element(struct anchor *anchor, const char *name)
-{
-    anchor->has_failed |= xmlTextWriterStartElement(anchor->writer, BAD_CAST name) < 0;
-}
-
-static void close_elements(struct anchor *anchor, uint32_t count)
+static void close_elements(struct anchor *anchor, const char *name, uint32_t count)
 {
     while (count--)
-        anchor->has_failed |= xmlTextWriterFullEndElement(anchor->writer) < 0;
-}
-
-static void put_attribute(struct anchor *anchor, const char *name, const char *text)
-{
-    g_autofree char *clean = text_for_xml(text);
-    anchor->has_failed |= xmlTextWriterWriteAttribute(anchor->writer, BAD_CAST name, BAD_CAST clean) < 0;
-}
-
-static void put_number_attribute(struct anchor *anchor, const char *name, long long number)
-{
-    anchor->has_failed |= xmlTextWriterWriteFormatAttribute(anchor->writer, BAD_CAST name, "%lld", number) < 0;
-}
-
-static void put_element(struct anchor *anchor, const char *name, const char *text)
-{
-    g_autofree char *clean = text_for_xml(text);
-    open_element(anchor, name);
-    anchor->has_failed |= xmlTextWriterWriteString(anchor->writer, BAD_CAST clean) < 0;
-    close_elements(anchor, 1);
-}
-
-static void put_property(struct anchor *anchor, const char *key, const char *value)
-{
-    open_element(anchor, "attr");
-    put_attribute(anchor, "key", key);
-    put_attribute(anchor, "value", value);
-    anchor->has_failed |= xmlTextWriterEndElement(anchor->writer) < 0;
+        g_string_append_printf(anchor->out, "</%s>\n", name);
 }
 
 /* "EXCLUSIVE" is about callees. Along the tree of metrics Cube's values are inclusive, as ours are. */
 static void put_metrics(struct anchor *anchor, uint32_t *numbers)
 {
     struct forest forest = forest_of_metrics(anchor->result);
-    open_element(anchor, "metrics");
     for (uint32_t node = forest.first_root, count = 0, left; node != NONE; count++) {
         const struct result_metric *metric = &anchor->result->metrics.items[node];
         numbers[node] = count;
-        open_element(anchor, "metric");
-        put_number_attribute(anchor, "id", count);
-        put_attribute(anchor, "type", "EXCLUSIVE");
-        put_element(anchor, "disp_name", metric->name);
-        put_element(anchor, "uniq_name", metric->id);
-        put_element(anchor, "dtype", metric->is_time ? "DOUBLE" : "UINT64");
-        put_element(anchor, "uom", metric->is_time ? "sec" : metric->unit);
-        put_element(anchor, "url", NULL);
-        put_element(anchor, "descr", metric->meaning);
+        g_string_append_printf(
+            anchor->out,
+            "<metric id=\"%u\" type=\"EXCLUSIVE\">\n<disp_name>%s</disp_name>\n<uniq_name>%s</uniq_name>\n"
+            "<dtype>%s</dtype>\n<uom>%s</uom>\n<url></url>\n<descr>%s</descr>\n",
+            count, escaped(anchor, metric->name), escaped(anchor, metric->id), metric->is_time ? "DOUBLE" : "UINT64",
+            metric->is_time ? "sec" : escaped(anchor, metric->unit), escaped(anchor, metric->meaning));
         node = forest_next(&forest, node, &left);
-        close_elements(anchor, left);
+        close_elements(anchor, "metric", left);
     }
-    close_elements(anchor, 1);
     forest_free(&forest);
 }
 
 static void put_region(struct anchor *anchor, size_t id, const char *name, const char *file, json_int_t line)
 {
-    open_element(anchor, "region");
-    put_number_attribute(anchor, "id", (long long)id);
-    put_attribute(anchor, "mod", file);
-    put_number_attribute(anchor, "begin", line ? line : -1);
-    put_number_attribute(anchor, "end", -1);
-    put_element(anchor, "name", name);
-    put_element(anchor, "mangled_name", name);
-    put_element(anchor, "url", NULL);
-    put_element(anchor, "descr", NULL);
-    close_elements(anchor, 1);
+    name = escaped(anchor, name);
+    g_string_append_printf(anchor->out,
+                           "<region id=\"%zu\" mod=\"%s\" begin=\"%lld\" end=\"-1\">\n<name>%s</name>\n"
+                           "<mangled_name>%s</mangled_name>\n<url></url>\n<descr></descr>\n</region>\n",
+                           id, escaped(anchor, file), line ?: -1, name, name);
 }
 
-static void open_callpath(struct anchor *anchor, uint32_t id, const struct result_callpath *callpath)
+static void open_callpath(struct anchor *anchor, uint32_t id, const struct result_callpath *callpath, bool has_callees)
 {
-    open_element(anchor, "cnode");
-    put_number_attribute(anchor, "id", id);
+    g_string_append_printf(anchor->out, "<cnode id=\"%u\"", id);
     if (callpath->line)
-        put_number_attribute(anchor, "line", callpath->line);
+        g_string_append_printf(anchor->out, " line=\"%u\"", callpath->line);
     if (callpath->file)
-        put_attribute(anchor, "mod", callpath->file);
-    put_number_attribute(anchor, "calleeId", callpath->region);
+        g_string_append_printf(anchor->out, " mod=\"%s\"", escaped(anchor, callpath->file));
+    g_string_append_printf(anchor->out, " calleeId=\"%u\">%s", callpath->region, has_callees ? "\n" : "");
 }
 
 static void put_program(struct anchor *anchor, uint32_t *numbers)
@@ -122,7 +79,6 @@ static void put_program(struct anchor *anchor, uint32_t *numbers)
     const json_t *regions = json_object_get(anchor->result->fields, "regions");
     struct forest forest = forest_of_callpaths(anchor->result);
     bool adds_root = forest.first_root == NONE || forest.nodes[forest.first_root].next_sibling != NONE;
-    open_element(anchor, "program");
     for (size_t i = 0; i < json_array_size(regions); i++) {
         const json_t *region = json_array_get(regions, i);
         put_region(anchor, i, json_string_value(json_object_get(region, "name")),
@@ -131,43 +87,34 @@ static void put_program(struct anchor *anchor, uint32_t *numbers)
     }
     if (adds_root) {
         put_region(anchor, json_array_size(regions), COMMON_ROOT, NULL, 0);
-        open_callpath(anchor, 0, &(struct result_callpath){.region = (uint32_t)json_array_size(regions)});
+        open_callpath(anchor, 0, &(struct result_callpath){.region = (uint32_t)json_array_size(regions)}, true);
     }
     for (uint32_t node = forest.first_root, count = adds_root, left; node != NONE; count++) {
         numbers[node] = count;
-        open_callpath(anchor, count, &anchor->result->callpaths.items[node]);
+        open_callpath(anchor, count, &anchor->result->callpaths.items[node], forest.nodes[node].first_child != NONE);
         node = forest_next(&forest, node, &left);
-        close_elements(anchor, left);
+        close_elements(anchor, "cnode", left);
     }
-    close_elements(anchor, adds_root + 1);
+    close_elements(anchor, "cnode", adds_root);
     forest_free(&forest);
 }
 
-static void open_system_node(struct anchor *anchor, uint32_t id, const char *name, const char *class)
+static void put_location(struct anchor *anchor, uint32_t id, const struct result_location *location)
 {
-    open_element(anchor, "systemtreenode");
-    put_number_attribute(anchor, "Id", id);
-    put_element(anchor, "name", name);
-    put_element(anchor, "class", class);
-}
-
-/* A process or a location. Without a name of its own it is called by the noun and its rank. */
-static void open_ranked(struct anchor *anchor, const char *element, uint32_t id, const char *name, const char *noun,
-                        uint32_t rank, const char *type)
-{
-    g_autofree char *number = g_strdup_printf("%u", rank), *plain_name = g_strdup_printf("%s %u", noun, rank);
-    open_element(anchor, element);
-    put_number_attribute(anchor, "Id", id);
-    put_element(anchor, "name", name && *name ? name : plain_name);
-    put_element(anchor, "rank", number);
-    put_element(anchor, "type", type);
+    g_autofree char *plain_name = g_strdup_printf("Thread %u", location->thread);
+    const char *type = g_str_equal(location->kind, "accelerator") ? "gpu"
+                       : g_str_equal(location->kind, "sensor")    ? "metric"
+                                                                  : "thread";
+    g_string_append_printf(anchor->out,
+                           "<location Id=\"%u\">\n<name>%s</name>\n<rank>%u</rank>\n<type>%s</type>\n</location>\n", id,
+                           *location->name ? escaped(anchor, location->name) : plain_name, location->thread, type);
 }
 
 struct placed_location {
     const struct result_location *location, *first_on_node;
 };
 
-static void put_system(struct anchor *anchor, uint32_t *numbers)
+static void put_nodes(struct anchor *anchor, uint32_t *numbers)
 {
     ARRAY(struct placed_location) order = {0};
     g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
@@ -179,52 +126,40 @@ static void put_system(struct anchor *anchor, uint32_t *numbers)
     array_sort(&order, a->first_on_node != b->first_on_node ? a->first_on_node < b->first_on_node
                                                             : a->location->rank < b->location->rank);
 
-    open_element(anchor, "system");
-    open_system_node(anchor, 0, "machine", "machine");
     for (uint32_t i = 0, nodes = 0, processes = 0; i < order.count; i++) {
         const struct result_location *location = order.items[i].location;
         bool starts_node = !i || order.items[i - 1].first_on_node != order.items[i].first_on_node;
         bool starts_process = starts_node || order.items[i - 1].location->rank != location->rank;
-        close_elements(anchor, i ? starts_node + starts_process : 0);
+        close_elements(anchor, "locationgroup", i && starts_process);
+        close_elements(anchor, "systemtreenode", i && starts_node);
         if (starts_node)
-            open_system_node(anchor, ++nodes, location->node, "node");
+            g_string_append_printf(anchor->out, "<systemtreenode Id=\"%u\">\n<name>%s</name>\n<class>node</class>\n",
+                                   ++nodes, escaped(anchor, location->node));
         if (starts_process)
-            open_ranked(anchor, "locationgroup", processes++, NULL, "MPI Rank", location->rank, "process");
-        open_ranked(anchor, "location", i, location->name, "Thread", location->thread,
-                    g_strcmp0(location->kind, "accelerator") == 0 ? "gpu"
-                    : g_strcmp0(location->kind, "sensor") == 0    ? "metric"
-                                                                  : "thread");
-        close_elements(anchor, 1);
+            g_string_append_printf(
+                anchor->out,
+                "<locationgroup Id=\"%u\">\n<name>MPI Rank %u</name>\n<rank>%u</rank>\n<type>process</type>\n",
+                processes++, location->rank, location->rank);
+        put_location(anchor, i, location);
         numbers[location - anchor->result->locations.items] = i;
     }
-    close_elements(anchor, order.count ? 3 : 1);
-    put_element(anchor, "topologies", NULL);
-    close_elements(anchor, 1);
+    g_string_append(anchor->out, order.count ? "</locationgroup>\n</systemtreenode>\n" : "");
     array_free(&order);
 }
 
-GBytes *cubex_anchor_render(const struct result *result, const struct cubex_numbers *numbers)
+GString *cubex_anchor_render(const struct result *result, const struct cubex_numbers *numbers)
 {
-    xmlBufferPtr buffer = xmlBufferCreate();
-    xmlBufferSetAllocationScheme(buffer, XML_BUFFER_ALLOC_DOUBLEIT);
-    struct anchor anchor = {xmlNewTextWriterMemory(buffer, 0), result, false};
-    /* An element to a line. Indenting would take space by the square of a recursion's depth. */
-    xmlTextWriterSetIndent(anchor.writer, 1);
-    xmlTextWriterSetIndentString(anchor.writer, BAD_CAST "");
-    anchor.has_failed = xmlTextWriterStartDocument(anchor.writer, "1.0", "UTF-8", NULL) < 0;
-    open_element(&anchor, "cube");
-    put_attribute(&anchor, "version", "4.4");
-    put_property(&anchor, "Creator", "patan " PRODUCT_VERSION);
-    put_property(&anchor, "CUBE_CT_AGGR", "SUM");
-    open_element(&anchor, "doc");
-    put_element(&anchor, "mirrors", NULL);
-    close_elements(&anchor, 1);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    struct anchor anchor = {g_string_new(NULL), result, texts};
+    g_string_append(anchor.out,
+                    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<cube version=\"4.4\">\n"
+                    "<attr key=\"Creator\" value=\"patan " PRODUCT_VERSION "\"/>\n"
+                    "<attr key=\"CUBE_CT_AGGR\" value=\"SUM\"/>\n<doc>\n<mirrors></mirrors>\n</doc>\n<metrics>\n");
     put_metrics(&anchor, numbers->metrics);
+    g_string_append(anchor.out, "</metrics>\n<program>\n");
     put_program(&anchor, numbers->callpaths);
-    put_system(&anchor, numbers->locations);
-    anchor.has_failed |= xmlTextWriterEndDocument(anchor.writer) < 0;
-    xmlFreeTextWriter(anchor.writer);
-    GBytes *text = anchor.has_failed ? NULL : g_bytes_new(xmlBufferContent(buffer), xmlBufferLength(buffer));
-    xmlBufferFree(buffer);
-    return text;
+    g_string_append(anchor.out,
+                    "</program>\n<system>\n<systemtreenode Id=\"0\">\n<name>machine</name>\n<class>machine</class>\n");
+    put_nodes(&anchor, numbers->locations);
+    return g_string_append(anchor.out, "</systemtreenode>\n<topologies></topologies>\n</system>\n</cube>\n");
 }

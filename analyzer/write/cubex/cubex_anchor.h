@@ -8,5 +8,5 @@ struct cubex_numbers {
     uint32_t *metrics, *callpaths, *locations;
 };
 
-/* Fills the numbers, whose arrays the caller provides. NULL if libxml2 fails. */
-GBytes *cubex_anchor_render(const struct result *result, const struct cubex_numbers *numbers);
+/* Fills the numbers, whose arrays the caller provides. */
+GString *cubex_anchor_render(const struct result *result, const struct cubex_numbers *numbers);
