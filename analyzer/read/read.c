@@ -12,12 +12,15 @@
 
 enum { MOST_RESERVED = 1 << 16 };
 
+#define HANDLER(number, name, FIELDS) .name = on_##name,
+static const struct event_callbacks handlers = {
+    .BufferFlush = on_BufferFlush, .Metric = on_Metric, .ProgramBegin = on_ProgramBegin, EVENT_RECORDS(HANDLER)};
+
 struct reading {
     struct anchor anchor;
     const struct read_options *options;
     struct exchange *exchange;
     struct definitions definitions;
-    struct event_callbacks callbacks;
     ARRAY(struct damage) damage; /* By location. */
     struct requests *requests;
     bool has_local_definitions, declares_events;
@@ -90,7 +93,7 @@ static void read_events(const struct reading *reading, struct reader *reader, GE
                       MIN(MIN(location->declared_events, file.records.size / 10), MOST_RESERVED));
         enum file_status status;
         do {
-            status = event_file_read_some(&file, &reading->callbacks, reader);
+            status = event_file_read_some(&file, &handlers, reader);
             location->facts.events = file.count;
         } while (check_limits(location, error) && status == FILE_UNFINISHED);
         reader->damage->counts[DAMAGE_CUT_FILE] += status == FILE_DAMAGED;
@@ -201,18 +204,6 @@ static bool read_locations(struct reading *reading, struct trace *trace, GPtrArr
     processes_divide(trace, reading->exchange);
     array_reserve(&reading->damage, trace->locations.count);
     reading->requests = g_new0(struct requests, trace->locations.count);
-    region_events_register(&reading->callbacks);
-    message_events_register(&reading->callbacks);
-    collective_events_register(&reading->callbacks);
-    file_events_register(&reading->callbacks);
-    rma_events_register(&reading->callbacks);
-    ending_events_register(&reading->callbacks);
-    team_events_register(&reading->callbacks);
-    task_events_register(&reading->callbacks);
-    sync_events_register(&reading->callbacks);
-    counter_events_register(&reading->callbacks);
-    sample_events_register(&reading->callbacks);
-    parameter_events_register(&reading->callbacks);
     reading->has_local_definitions = reading->anchor.needs_local_definitions;
     array_each (location, &trace->locations) {
         reading->has_local_definitions = reading->has_local_definitions || local_definitions_exist(reading, location);

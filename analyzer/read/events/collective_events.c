@@ -91,15 +91,15 @@ static struct collective collective_end(struct reader *reader, const attribute_a
     return collective;
 }
 
-static void on_begin(EVENT)
+void on_MpiCollectiveBegin(EVENT)
 {
     struct reader *reader = reader_at(data, tick);
     if (reader->stack.count)
         array_last(&reader->stack)->collective_begin = reader_mark(reader);
 }
 
-static void on_end(EVENT, OTF2_CollectiveOp operation, OTF2_CommRef communicator, uint32_t root, uint64_t sent,
-                   uint64_t received)
+void on_MpiCollectiveEnd(EVENT, OTF2_CollectiveOp operation, OTF2_CommRef communicator, uint32_t root, uint64_t sent,
+                         uint64_t received)
 {
     struct reader *reader = reader_at(data, tick);
     struct collective collective = collective_end(reader, attributes, operation, communicator, root, sent, received);
@@ -108,7 +108,7 @@ static void on_end(EVENT, OTF2_CollectiveOp operation, OTF2_CommRef communicator
     *array_push(&reader->location->records.collectives) = collective;
 }
 
-static void on_request(EVENT, uint64_t request)
+void on_NonBlockingCollectiveRequest(EVENT, uint64_t request)
 {
     struct reader *reader = reader_at(data, tick);
     struct records *records = &reader->location->records;
@@ -119,8 +119,8 @@ static void on_request(EVENT, uint64_t request)
     requests_start(reader->requests, reader->location, request, REQUEST_COLLECTIVE, records->collectives.count - 1);
 }
 
-static void on_complete(EVENT, OTF2_CollectiveOp operation, OTF2_CommRef communicator, uint32_t root, uint64_t sent,
-                        uint64_t received, uint64_t request)
+void on_NonBlockingCollectiveComplete(EVENT, OTF2_CollectiveOp operation, OTF2_CommRef communicator, uint32_t root,
+                                      uint64_t sent, uint64_t received, uint64_t request)
 {
     struct reader *reader = reader_at(data, tick);
     struct completion completion = {
@@ -133,12 +133,4 @@ static void on_complete(EVENT, OTF2_CollectiveOp operation, OTF2_CommRef communi
                                   : family == PATAN_CREATE ? METRIC_MPI_MGMT_COMM
                                                            : METRIC_MPI_COLLECTIVE);
     requests_complete(reader->requests, reader->location, &completion);
-}
-
-void collective_events_register(struct event_callbacks *callbacks)
-{
-    callbacks->MpiCollectiveBegin = on_begin;
-    callbacks->MpiCollectiveEnd = on_end;
-    callbacks->NonBlockingCollectiveRequest = on_request;
-    callbacks->NonBlockingCollectiveComplete = on_complete;
 }

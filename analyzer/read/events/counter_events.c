@@ -3,7 +3,7 @@
 
 #include "analyzer/read/events/reader.h"
 
-static void on_metric(EVENT, OTF2_MetricRef metric, uint8_t count, const uint64_t *values)
+void on_Metric(EVENT, OTF2_MetricRef metric, uint8_t count, const uint64_t *values)
 {
     struct reader *reader = data;
     const struct raw_metric_class *class = definition_find(&reader->definitions->raw.metric_classes, metric);
@@ -34,9 +34,4 @@ static void on_metric(EVENT, OTF2_MetricRef metric, uint8_t count, const uint64_
             *array_push(&reader->location->readings) =
                 (struct counter_reading){value > last ? value - last : 0, entries - 1, counter};
     }
-}
-
-void counter_events_register(struct event_callbacks *callbacks)
-{
-    callbacks->Metric = on_metric;
 }

@@ -2,7 +2,7 @@
  */
 #include "analyzer/read/events/reader.h"
 
-static void on_request_test(EVENT, uint64_t request)
+void on_MpiRequestTest(EVENT, uint64_t request)
 {
     uint64_t kind = attribute_value(data, attributes, ATTRIBUTE_PENDING);
     struct reader *reader = reader_at(data, tick);
@@ -24,7 +24,7 @@ static void on_request_test(EVENT, uint64_t request)
             .is_request = request != 0};
 }
 
-static void on_measurement(EVENT, OTF2_MeasurementMode mode)
+void on_MeasurementOnOff(EVENT, OTF2_MeasurementMode mode)
 {
     struct reader *reader = reader_at(data, tick);
     bool *stopped = &reader->location->ending.stopped;
@@ -89,10 +89,4 @@ void ending_events_finish(struct reader *reader)
     reader->damage->counts[DAMAGE_JUMPED_OUT] -= ending->is_cut && !left_open;
     if (reader->pending_call != ending->last_call)
         reader->location->pending.count = 0;
-}
-
-void ending_events_register(struct event_callbacks *callbacks)
-{
-    callbacks->MpiRequestTest = on_request_test;
-    callbacks->MeasurementOnOff = on_measurement;
 }

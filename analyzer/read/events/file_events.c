@@ -12,21 +12,21 @@ static uint64_t operation_request(OTF2_IoHandleRef file, uint64_t id)
     return id ^ id_pair(~file, 0);
 }
 
-static void on_close(EVENT, OTF2_IoHandleRef file)
+void on_IoDestroyHandle(EVENT, OTF2_IoHandleRef file)
 {
     struct reader *reader = reader_at(data, tick);
     if (file_communicator(reader, file) != NONE)
         reader_add_collective(reader, PATAN_FILE_MANAGE, file_communicator(reader, file));
 }
 
-static void on_open(EVENT, OTF2_IoHandleRef file, G_GNUC_UNUSED OTF2_IoAccessMode mode,
-                    G_GNUC_UNUSED OTF2_IoCreationFlag creation, G_GNUC_UNUSED OTF2_IoStatusFlag status)
+void on_IoCreateHandle(EVENT, OTF2_IoHandleRef file, G_GNUC_UNUSED OTF2_IoAccessMode mode,
+                       G_GNUC_UNUSED OTF2_IoCreationFlag creation, G_GNUC_UNUSED OTF2_IoStatusFlag status)
 {
-    on_close(data, tick, attributes, file);
+    on_IoDestroyHandle(data, tick, attributes, file);
 }
 
-static void on_begin(EVENT, OTF2_IoHandleRef file, G_GNUC_UNUSED OTF2_IoOperationMode mode, OTF2_IoOperationFlag flags,
-                     G_GNUC_UNUSED uint64_t bytes, uint64_t id)
+void on_IoOperationBegin(EVENT, OTF2_IoHandleRef file, G_GNUC_UNUSED OTF2_IoOperationMode mode,
+                         OTF2_IoOperationFlag flags, G_GNUC_UNUSED uint64_t bytes, uint64_t id)
 {
     struct reader *reader = reader_at(data, tick);
     if ((flags & OTF2_IO_OPERATION_FLAG_COLLECTIVE) && file_communicator(reader, file) != NONE) {
@@ -38,7 +38,7 @@ static void on_begin(EVENT, OTF2_IoHandleRef file, G_GNUC_UNUSED OTF2_IoOperatio
     }
 }
 
-static void on_complete(EVENT, OTF2_IoHandleRef file, G_GNUC_UNUSED uint64_t bytes, uint64_t id)
+void on_IoOperationComplete(EVENT, OTF2_IoHandleRef file, G_GNUC_UNUSED uint64_t bytes, uint64_t id)
 {
     struct reader *reader = reader_at(data, tick);
     struct completion completion = {.request = operation_request(file, id), .kind = REQUEST_COLLECTIVE};
@@ -49,12 +49,4 @@ static void on_complete(EVENT, OTF2_IoHandleRef file, G_GNUC_UNUSED uint64_t byt
         completion.call = completion.collective.completion;
         requests_complete(reader->requests, reader->location, &completion);
     }
-}
-
-void file_events_register(struct event_callbacks *callbacks)
-{
-    callbacks->IoCreateHandle = on_open;
-    callbacks->IoDestroyHandle = on_close;
-    callbacks->IoOperationBegin = on_begin;
-    callbacks->IoOperationComplete = on_complete;
 }

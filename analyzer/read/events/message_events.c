@@ -42,13 +42,12 @@ receive_here(struct reader *reader, uint32_t sender, OTF2_CommRef communicator, 
                             .send.location = NONE};
 }
 
-static void on_send(EVENT, uint32_t receiver, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes)
+void on_MpiSend(EVENT, uint32_t receiver, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes)
 {
     add_send(reader_at(data, tick), receiver, communicator, tag, bytes);
 }
 
-static void on_isend(EVENT, uint32_t receiver, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes,
-                     uint64_t request)
+void on_MpiIsend(EVENT, uint32_t receiver, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes, uint64_t request)
 {
     struct reader *reader = reader_at(data, tick);
     uint32_t record = add_send(reader, receiver, communicator, tag, bytes);
@@ -65,24 +64,24 @@ static void end_request(struct reader *reader, uint64_t request, enum request_ki
     requests_complete(reader->requests, reader->location, &completion);
 }
 
-static void on_isend_complete(EVENT, uint64_t request)
+void on_MpiIsendComplete(EVENT, uint64_t request)
 {
     end_request(reader_at(data, tick), request, REQUEST_SEND);
 }
 
-static void on_cancelled(EVENT, uint64_t request)
+void on_MpiRequestCancelled(EVENT, uint64_t request)
 {
     end_request(reader_at(data, tick), request, REQUEST_CANCELLED);
 }
 
-static void on_recv(EVENT, uint32_t sender, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes)
+void on_MpiRecv(EVENT, uint32_t sender, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes)
 {
     struct reader *reader = reader_at(data, tick);
     struct receive receive = receive_here(reader, sender, communicator, tag, bytes);
     *array_push(&reader->location->records.receives) = receive;
 }
 
-static void on_irecv_request(EVENT, uint64_t request)
+void on_MpiIrecvRequest(EVENT, uint64_t request)
 {
     struct reader *reader = reader_at(data, tick);
     struct records *records = &reader->location->records;
@@ -95,7 +94,7 @@ static void on_irecv_request(EVENT, uint64_t request)
     requests_start(reader->requests, reader->location, request, REQUEST_RECEIVE, records->receives.count - 1);
 }
 
-static void on_irecv(EVENT, uint32_t sender, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes, uint64_t request)
+void on_MpiIrecv(EVENT, uint32_t sender, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes, uint64_t request)
 {
     struct reader *reader = reader_at(data, tick);
     struct completion completion;
@@ -116,15 +115,4 @@ void message_events_end_probe(struct reader *reader, const attribute_array *attr
                                         attribute_value(reader, attributes, ATTRIBUTE_TAG), 0);
     if (found.peer != NONE)
         *array_push(&reader->location->records.probes) = (struct probe){found.post, found};
-}
-
-void message_events_register(struct event_callbacks *callbacks)
-{
-    callbacks->MpiSend = on_send;
-    callbacks->MpiIsend = on_isend;
-    callbacks->MpiIsendComplete = on_isend_complete;
-    callbacks->MpiRequestCancelled = on_cancelled;
-    callbacks->MpiRecv = on_recv;
-    callbacks->MpiIrecvRequest = on_irecv_request;
-    callbacks->MpiIrecv = on_irecv;
 }

@@ -8,21 +8,21 @@ static bool is_parameter(const struct reader *reader, OTF2_ParameterRef id, enum
     return id == reader->definitions->parameters[which];
 }
 
-static void on_unsigned(EVENT, OTF2_ParameterRef id, uint64_t value)
+void on_ParameterUnsignedInt(EVENT, OTF2_ParameterRef id, uint64_t value)
 {
     struct reader *reader = reader_at(data, tick);
     if (is_parameter(reader, id, PARAMETER_OFF_CPU))
         sample_events_off_cpu(reader, value);
 }
 
-static void on_integer(EVENT, OTF2_ParameterRef id, G_GNUC_UNUSED int64_t value)
+void on_ParameterInt(EVENT, OTF2_ParameterRef id, G_GNUC_UNUSED int64_t value)
 {
     struct reader *reader = reader_at(data, tick);
     if (is_parameter(reader, id, PARAMETER_ITERATION))
         *array_push(&reader->location->iterations) = reader_mark(reader);
 }
 
-static void on_string(EVENT, OTF2_ParameterRef id, OTF2_StringRef value)
+void on_ParameterString(EVENT, OTF2_ParameterRef id, OTF2_StringRef value)
 {
     struct reader *reader = reader_at(data, tick);
     struct remark remark = {id_map_get(&reader->definitions->raw.strings.by_id, value), reader->location->info.rank,
@@ -30,11 +30,4 @@ static void on_string(EVENT, OTF2_ParameterRef id, OTF2_StringRef value)
     if (remark.text != NONE && (remark.is_warning || is_parameter(reader, id, PARAMETER_THROTTLED)) &&
         reader->location->remarks.count < MOST_REMARKS)
         *array_push(&reader->location->remarks) = remark;
-}
-
-void parameter_events_register(struct event_callbacks *callbacks)
-{
-    callbacks->ParameterUnsignedInt = on_unsigned;
-    callbacks->ParameterInt = on_integer;
-    callbacks->ParameterString = on_string;
 }

@@ -167,19 +167,12 @@ static inline void reader_note_completed(struct reader *reader, enum base_metric
 /* Ends the timeline, and frees the reader's own memory. */
 void reader_finish(struct reader *reader);
 
-/* Each family of events registers its callbacks, whose user data is the reader. */
-void region_events_register(struct event_callbacks *callbacks);
-void message_events_register(struct event_callbacks *callbacks);
-void collective_events_register(struct event_callbacks *callbacks);
-void file_events_register(struct event_callbacks *callbacks);
-void rma_events_register(struct event_callbacks *callbacks);
-void ending_events_register(struct event_callbacks *callbacks);
-void team_events_register(struct event_callbacks *callbacks);
-void task_events_register(struct event_callbacks *callbacks);
-void sync_events_register(struct event_callbacks *callbacks);
-void counter_events_register(struct event_callbacks *callbacks);
-void sample_events_register(struct event_callbacks *callbacks);
-void parameter_events_register(struct event_callbacks *callbacks);
+/* The handler of each record is on_ and its name, and has the reader as its data. */
+#define DECLARE_HANDLER(number, name, FIELDS) void on_##name(EVENT FIELDS(FIELD_PARAMETER));
+EVENT_RECORDS(DECLARE_HANDLER)
+void on_BufferFlush(EVENT, OTF2_TimeStamp end);
+void on_Metric(EVENT, OTF2_MetricRef metric, uint8_t count, const uint64_t *values);
+void on_ProgramBegin(EVENT, OTF2_StringRef path);
 
 /* The thread did not run for so long, up to now. */
 void sample_events_off_cpu(struct reader *reader, uint64_t nanoseconds);

@@ -78,7 +78,7 @@ static inline __attribute__((always_inline, flatten)) bool leave_plain_region(st
     return true;
 }
 
-static void on_enter(EVENT, OTF2_RegionRef id)
+void on_Enter(EVENT, OTF2_RegionRef id)
 {
     struct reader *reader = reader_at(data, tick);
     if (!too_deep(reader)) {
@@ -89,7 +89,7 @@ static void on_enter(EVENT, OTF2_RegionRef id)
     }
 }
 
-static void on_leave(EVENT, OTF2_RegionRef id)
+void on_Leave(EVENT, OTF2_RegionRef id)
 {
     struct reader *reader = reader_at(data, tick);
     uint32_t region = region_of(reader, id);
@@ -134,7 +134,7 @@ uint32_t reader_resolve_context(struct reader *reader, OTF2_CallingContextRef id
     return node;
 }
 
-static void on_context_enter(EVENT, OTF2_CallingContextRef context, G_GNUC_UNUSED uint32_t distance)
+void on_CallingContextEnter(EVENT, OTF2_CallingContextRef context, G_GNUC_UNUSED uint32_t distance)
 {
     struct reader *reader = reader_at(data, tick);
     if (!too_deep(reader)) {
@@ -149,7 +149,7 @@ static void on_context_enter(EVENT, OTF2_CallingContextRef context, G_GNUC_UNUSE
     }
 }
 
-static void on_context_leave(EVENT, OTF2_CallingContextRef context)
+void on_CallingContextLeave(EVENT, OTF2_CallingContextRef context)
 {
     struct reader *reader = reader_at(data, tick);
     bool is_innermost = reader->stack.count && array_last(&reader->stack)->context == context;
@@ -159,7 +159,7 @@ static void on_context_leave(EVENT, OTF2_CallingContextRef context)
     leave_region(reader, reader->location->tree.nodes.items[node].region, attributes);
 }
 
-static void on_program_begin(EVENT, OTF2_StringRef path)
+void on_ProgramBegin(EVENT, OTF2_StringRef path)
 {
     struct reader *reader = reader_at(data, tick);
     uint32_t string = id_map_get(&reader->definitions->raw.strings.by_id, path);
@@ -169,7 +169,7 @@ static void on_program_begin(EVENT, OTF2_StringRef path)
     }
 }
 
-static void on_program_end(EVENT, int64_t status)
+void on_ProgramEnd(EVENT, int64_t status)
 {
     struct reader *reader = reader_at(data, tick);
     reader->location->ending.exited = status != OTF2_UNDEFINED_INT64;
@@ -182,20 +182,9 @@ static void on_program_end(EVENT, int64_t status)
     reader->root = OUTSIDE;
 }
 
-static void on_buffer_flush(EVENT, OTF2_TimeStamp end)
+void on_BufferFlush(EVENT, OTF2_TimeStamp end)
 {
     struct reader *reader = reader_at(data, tick);
     reader->flush_begin = reader->now;
     reader->flush_end = definitions_time(reader->definitions, end);
-}
-
-void region_events_register(struct event_callbacks *callbacks)
-{
-    callbacks->Enter = on_enter;
-    callbacks->Leave = on_leave;
-    callbacks->CallingContextEnter = on_context_enter;
-    callbacks->CallingContextLeave = on_context_leave;
-    callbacks->ProgramBegin = on_program_begin;
-    callbacks->ProgramEnd = on_program_end;
-    callbacks->BufferFlush = on_buffer_flush;
 }

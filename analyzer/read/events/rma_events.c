@@ -36,25 +36,25 @@ static void set_bytes(struct rma_call *transfer, uint64_t put, uint64_t fetched)
     }
 }
 
-static void on_put(WINDOW, uint32_t target, uint64_t bytes, G_GNUC_UNUSED uint64_t id)
+void on_RmaPut(WINDOW, uint32_t target, uint64_t bytes, G_GNUC_UNUSED uint64_t id)
 {
     set_bytes(add_call(reader_at(data, tick), RMA_PUT, window, target), bytes, 0);
 }
 
-static void on_get(WINDOW, uint32_t target, uint64_t bytes, G_GNUC_UNUSED uint64_t id)
+void on_RmaGet(WINDOW, uint32_t target, uint64_t bytes, G_GNUC_UNUSED uint64_t id)
 {
     set_bytes(add_call(reader_at(data, tick), RMA_GET, window, target), 0, bytes);
 }
 
-static void on_atomic(WINDOW, uint32_t target, G_GNUC_UNUSED OTF2_RmaAtomicType type, uint64_t put, uint64_t fetched,
-                      G_GNUC_UNUSED uint64_t id)
+void on_RmaAtomic(WINDOW, uint32_t target, G_GNUC_UNUSED OTF2_RmaAtomicType type, uint64_t put, uint64_t fetched,
+                  G_GNUC_UNUSED uint64_t id)
 {
     set_bytes(add_call(reader_at(data, tick), RMA_ATOMIC, window, target), put, fetched);
 }
 
-static void on_collective(EVENT, OTF2_CollectiveOp operation, G_GNUC_UNUSED OTF2_RmaSyncLevel level,
-                          OTF2_RmaWinRef window, G_GNUC_UNUSED uint32_t root, G_GNUC_UNUSED uint64_t sent,
-                          G_GNUC_UNUSED uint64_t received)
+void on_RmaCollectiveEnd(EVENT, OTF2_CollectiveOp operation, G_GNUC_UNUSED OTF2_RmaSyncLevel level,
+                         OTF2_RmaWinRef window, G_GNUC_UNUSED uint32_t root, G_GNUC_UNUSED uint64_t sent,
+                         G_GNUC_UNUSED uint64_t received)
 {
     struct reader *reader = reader_at(data, tick);
     if (window_communicator(reader, window) == NONE)
@@ -67,7 +67,7 @@ static void on_collective(EVENT, OTF2_CollectiveOp operation, G_GNUC_UNUSED OTF2
 }
 
 /* The record is the same for all four calls. */
-static void on_group_sync(EVENT, G_GNUC_UNUSED OTF2_RmaSyncLevel level, OTF2_RmaWinRef window, OTF2_GroupRef id)
+void on_RmaGroupSync(EVENT, G_GNUC_UNUSED OTF2_RmaSyncLevel level, OTF2_RmaWinRef window, OTF2_GroupRef id)
 {
     struct reader *reader = reader_at(data, tick);
     enum region_role role =
@@ -79,14 +79,19 @@ static void on_group_sync(EVENT, G_GNUC_UNUSED OTF2_RmaSyncLevel level, OTF2_Rma
         call->target = id_map_get(&reader->definitions->group_by_id, id);
 }
 
-static void on_lock(WINDOW, uint32_t target, G_GNUC_UNUSED uint64_t lock, OTF2_LockType type)
+void on_RmaRequestLock(WINDOW, uint32_t target, G_GNUC_UNUSED uint64_t lock, OTF2_LockType type)
 {
     struct rma_call *call = add_call(reader_at(data, tick), RMA_LOCK, window, target);
     if (call)
         call->is_exclusive = type == OTF2_LOCK_EXCLUSIVE;
 }
 
-static void on_unlock(WINDOW, uint32_t target, G_GNUC_UNUSED uint64_t lock)
+void on_RmaAcquireLock(WINDOW, uint32_t target, uint64_t lock, OTF2_LockType type)
+{
+    on_RmaRequestLock(data, tick, attributes, window, target, lock, type);
+}
+
+void on_RmaReleaseLock(WINDOW, uint32_t target, G_GNUC_UNUSED uint64_t lock)
 {
     struct reader *reader = reader_at(data, tick);
     struct rma_call *call = add_call(reader, RMA_UNLOCK, window, target);
@@ -94,20 +99,7 @@ static void on_unlock(WINDOW, uint32_t target, G_GNUC_UNUSED uint64_t lock)
         call->release = reader_append(reader, ENTRY_SWITCH);
 }
 
-static void on_flush(WINDOW, uint32_t target, G_GNUC_UNUSED OTF2_RmaSyncType type)
+void on_RmaSync(WINDOW, uint32_t target, G_GNUC_UNUSED OTF2_RmaSyncType type)
 {
     add_call(reader_at(data, tick), RMA_FLUSH, window, target);
-}
-
-void rma_events_register(struct event_callbacks *callbacks)
-{
-    callbacks->RmaPut = on_put;
-    callbacks->RmaGet = on_get;
-    callbacks->RmaAtomic = on_atomic;
-    callbacks->RmaCollectiveEnd = on_collective;
-    callbacks->RmaGroupSync = on_group_sync;
-    callbacks->RmaRequestLock = on_lock;
-    callbacks->RmaAcquireLock = on_lock;
-    callbacks->RmaReleaseLock = on_unlock;
-    callbacks->RmaSync = on_flush;
 }

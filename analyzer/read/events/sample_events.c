@@ -37,8 +37,8 @@ static enum sample_data access_read(struct reader *reader, const attribute_array
     return DATA_ACCESS;
 }
 
-static void on_sample(EVENT, OTF2_CallingContextRef context, G_GNUC_UNUSED uint32_t distance,
-                      G_GNUC_UNUSED OTF2_InterruptGeneratorRef generator)
+void on_CallingContextSample(EVENT, OTF2_CallingContextRef context, G_GNUC_UNUSED uint32_t distance,
+                             G_GNUC_UNUSED OTF2_InterruptGeneratorRef generator)
 {
     struct reader *reader = reader_at(data, tick);
     struct location *location = reader->location;
@@ -64,9 +64,4 @@ void sample_events_off_cpu(struct reader *reader, uint64_t nanoseconds)
     *array_push(&reader->location->off_cpu) = timeline->entries.count;
     *array_push(&timeline->entries) = (struct entry){from, reader->node, ENTRY_SWITCH};
     reader_append(reader, ENTRY_SWITCH);
-}
-
-void sample_events_register(struct event_callbacks *callbacks)
-{
-    callbacks->CallingContextSample = on_sample;
 }

@@ -19,7 +19,7 @@ static void add_signal(struct reader *reader, patan_sync_kind kind, uint64_t obj
     *array_push(&reader->location->records.signals) = (struct signal){object, order, kind, {reader->index, position}};
 }
 
-static void on_acquire(EVENT, OTF2_Paradigm model, uint32_t lock, uint32_t order)
+void on_ThreadAcquireLock(EVENT, OTF2_Paradigm model, uint32_t lock, uint32_t order)
 {
     struct reader *reader = reader_at(data, tick);
     patan_sync_kind kind;
@@ -43,20 +43,20 @@ static void on_acquire(EVENT, OTF2_Paradigm model, uint32_t lock, uint32_t order
         id_map_get(&reader->definitions->raw.strings.by_id, attribute_value(reader, attributes, ATTRIBUTE_LOCK_NAME));
 }
 
-static void on_release(EVENT, OTF2_Paradigm model, uint32_t lock, uint32_t order)
+void on_ThreadReleaseLock(EVENT, OTF2_Paradigm model, uint32_t lock, uint32_t order)
 {
     struct reader *reader = reader_at(data, tick);
     /* An entry of its own, since a leave at the same moment would already be at the caller's node. */
     add_signal(reader, PATAN_OMP_LOCK, id_pair(model, lock), order, reader_append(reader, ENTRY_SWITCH));
 }
 
-static void on_thread_end(EVENT, OTF2_CommRef contingent, uint64_t sequence)
+void on_ThreadEnd(EVENT, OTF2_CommRef contingent, uint64_t sequence)
 {
     struct reader *reader = reader_at(data, tick);
     add_signal(reader, PATAN_PTHREAD_JOIN, id_pair(contingent, sequence), 0, reader_mark(reader));
 }
 
-static void on_thread_wait(EVENT, OTF2_CommRef contingent, uint64_t sequence)
+void on_ThreadWait(EVENT, OTF2_CommRef contingent, uint64_t sequence)
 {
     add_sync(reader_at(data, tick), PATAN_PTHREAD_JOIN, id_pair(contingent, sequence), 0);
 }
@@ -84,12 +84,4 @@ void sync_events_end_call(struct reader *reader, enum region_role role, const at
     } else if (role == ROLE_CONDITION_WAIT || role == ROLE_CONDITION_SIGNAL || role == ROLE_THREAD_BARRIER) {
         end_pthread_call(reader, role, attributes);
     }
-}
-
-void sync_events_register(struct event_callbacks *callbacks)
-{
-    callbacks->ThreadAcquireLock = on_acquire;
-    callbacks->ThreadReleaseLock = on_release;
-    callbacks->ThreadEnd = on_thread_end;
-    callbacks->ThreadWait = on_thread_wait;
 }

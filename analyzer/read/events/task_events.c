@@ -13,7 +13,7 @@ static uint64_t task_id(const struct reader *reader, OTF2_CommRef team, uint32_t
                       : team_events_implicit_task(reader);
 }
 
-static void on_create(TASK)
+void on_ThreadTaskCreate(TASK)
 {
     struct reader *reader = reader_at(data, tick);
     struct moment now = {reader->index, reader_mark(reader)};
@@ -21,7 +21,7 @@ static void on_create(TASK)
         (struct task){task_id(reader, team, creator, generation), reader->tasking.current, now};
 }
 
-static void on_complete(TASK)
+void on_ThreadTaskComplete(TASK)
 {
     struct reader *reader = reader_at(data, tick);
     struct moment now = {reader->index, reader_mark(reader)};
@@ -56,7 +56,7 @@ static uint32_t task_resume(struct reader *reader, uint32_t slot)
     return task->switched_away;
 }
 
-static void on_switch(TASK)
+void on_ThreadTaskSwitch(TASK)
 {
     struct reader *reader = reader_at(data, tick);
     struct location *location = reader->location;
@@ -121,11 +121,4 @@ void task_events_finish(struct reader *reader)
     array_free(&tasking->suspended);
     array_free(&tasking->unused);
     id_map_free(&tasking->suspended_by_task);
-}
-
-void task_events_register(struct event_callbacks *callbacks)
-{
-    callbacks->ThreadTaskCreate = on_create;
-    callbacks->ThreadTaskSwitch = on_switch;
-    callbacks->ThreadTaskComplete = on_complete;
 }

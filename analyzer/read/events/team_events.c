@@ -24,13 +24,13 @@ uint64_t team_events_implicit_task(const struct reader *reader)
            id_pair(reader->location->info.thread, reader->teams.count ? array_last(&reader->teams)->membership : NONE);
 }
 
-static void on_fork(EVENT, G_GNUC_UNUSED OTF2_Paradigm model, G_GNUC_UNUSED uint32_t threads)
+void on_ThreadFork(EVENT, G_GNUC_UNUSED OTF2_Paradigm model, G_GNUC_UNUSED uint32_t threads)
 {
     struct reader *reader = reader_at(data, tick);
     reader->fork = reader_append(reader, ENTRY_SWITCH);
 }
 
-static void on_team_begin(EVENT, OTF2_CommRef team)
+void on_ThreadTeamBegin(EVENT, OTF2_CommRef team)
 {
     struct reader *reader = reader_at(data, tick);
     if (reader->teams.count == MAX_DEPTH) {
@@ -88,7 +88,7 @@ static void team_end(struct reader *reader)
     membership->end = reader->location->timeline.entries.count - 1;
 }
 
-static void on_team_end(EVENT, G_GNUC_UNUSED OTF2_CommRef team)
+void on_ThreadTeamEnd(EVENT, G_GNUC_UNUSED OTF2_CommRef team)
 {
     struct reader *reader = reader_at(data, tick);
     if (reader->skipped_teams)
@@ -97,7 +97,7 @@ static void on_team_end(EVENT, G_GNUC_UNUSED OTF2_CommRef team)
         team_end(reader);
 }
 
-static void on_join(EVENT, G_GNUC_UNUSED OTF2_Paradigm model)
+void on_ThreadJoin(EVENT, G_GNUC_UNUSED OTF2_Paradigm model)
 {
     struct reader *reader = reader_at(data, tick);
     if (reader->joiner != NONE)
@@ -110,12 +110,4 @@ void team_events_finish(struct reader *reader)
     while (reader->teams.count)
         team_end(reader);
     array_free(&reader->teams);
-}
-
-void team_events_register(struct event_callbacks *callbacks)
-{
-    callbacks->ThreadFork = on_fork;
-    callbacks->ThreadTeamBegin = on_team_begin;
-    callbacks->ThreadTeamEnd = on_team_end;
-    callbacks->ThreadJoin = on_join;
 }
