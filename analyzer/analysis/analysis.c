@@ -1,9 +1,7 @@
 #include "analyzer/analysis/analysis.h"
 
-#include "analyzer/attribute/samples.h"
-#include "analyzer/attribute/teams.h"
+#include "analyzer/attribute/attribute.h"
 #include "analyzer/findings/overhead.h"
-#include "analyzer/read/archive.h"
 #include "analyzer/read/read.h"
 #include "analyzer/replay/replay.h"
 #include "analyzer/replay/severities.h"

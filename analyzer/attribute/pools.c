@@ -3,8 +3,8 @@
  * of about the same length, and in the same part of the run. Length matters because a step in which something more ran
  * is longer, and it is such steps that make others wait.
  */
+#include "analyzer/attribute/attribute.h"
 #include "analyzer/attribute/gaps.h"
-#include "analyzer/attribute/samples.h"
 #include "analyzer/support/sort.h"
 
 enum {

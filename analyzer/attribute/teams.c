@@ -1,4 +1,4 @@
-#include "analyzer/attribute/teams.h"
+#include "analyzer/attribute/attribute.h"
 
 #include "analyzer/attribute/reparent.h"
 #include "analyzer/support/sort.h"

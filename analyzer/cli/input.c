@@ -4,7 +4,7 @@
 
 #include "analyzer/analysis/fields/analysis_result.h"
 #include "analyzer/cli/outputs.h"
-#include "analyzer/result/read.h"
+#include "analyzer/result/result.h"
 
 #define CLEAR_LINE "\r\033[K"
 

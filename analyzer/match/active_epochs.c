@@ -3,7 +3,7 @@
  * did, then it looks up its partners'. The k-th post for an origin belongs to that origin's k-th start with this
  * target.
  */
-#include "analyzer/match/epochs.h"
+#include "analyzer/match/match.h"
 #include "analyzer/support/sort.h"
 
 /* A start looks for posts, and a wait for completes: the action just before its own. */

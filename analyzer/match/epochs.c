@@ -1,4 +1,4 @@
-#include "analyzer/match/epochs.h"
+#include "analyzer/match/match.h"
 
 #include "analyzer/support/sort.h"
 

@@ -17,6 +17,10 @@ void match_collectives(struct trace *trace, struct exchange *exchange, GPtrArray
 /* Finds what each call on a window had to wait for. */
 void match_epochs(struct trace *trace, struct exchange *exchange);
 
+/* Its halves, for calls in the order of time. The first finds the lock epochs, and leaves the other calls. */
+void match_passive_epochs(struct trace *trace, struct exchange *exchange);
+void match_active_epochs(struct trace *trace, struct exchange *exchange);
+
 /* Finds what ended each thread's wait for a lock, a barrier, tasks or another thread. */
 void match_syncs(struct trace *trace, struct exchange *exchange);
 

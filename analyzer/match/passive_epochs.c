@@ -4,7 +4,7 @@
  */
 #include <stdatomic.h>
 
-#include "analyzer/match/epochs.h"
+#include "analyzer/match/match.h"
 #include "analyzer/support/sort.h"
 
 typedef ARRAY(uint32_t) index_array;

@@ -1,4 +1,4 @@
-#include "analyzer/read/archive.h"
+#include "analyzer/read/read.h"
 
 #include <errno.h>
 #include <string.h>

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "analyzer/read/events/reader.h"
-#include "analyzer/read/remarks.h"
 
 /* An event adds at most three entries and one record, so positions and request handles fit their 32 bits. */
 #define MAX_EVENTS ((UINT64_C(1) << 30) - 1)

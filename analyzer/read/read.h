@@ -12,3 +12,9 @@ struct read_options {
 /* Divides the processes among the workers. Fails on all of them or on none. */
 struct trace *trace_read(const char *anchor, const struct read_options *options, struct exchange *exchange,
                          GPtrArray *warnings, GError **error);
+
+/* The anchor file that the user means by an anchor's name, its folder or the folder of its event files. */
+char *archive_find_anchor(const char *input, GError **error);
+
+/* Fills the trace's throttled functions, and adds each distinct warning once. */
+void remarks_gather(struct trace *trace, const struct network *network, GPtrArray *warnings);

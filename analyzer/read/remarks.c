@@ -1,4 +1,4 @@
-#include "analyzer/read/remarks.h"
+#include "analyzer/read/read.h"
 
 #include "analyzer/support/failure.h"
 #include "analyzer/support/text.h"

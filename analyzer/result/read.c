@@ -1,4 +1,4 @@
-#include "analyzer/result/read.h"
+#include "analyzer/result/result.h"
 
 #include <string.h>
 

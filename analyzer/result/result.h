@@ -87,3 +87,9 @@ enum { LONGEST_VALUE = 24 };
 
 /* The same without a terminator; returns its end. */
 char *value_print(char *out, int64_t value, bool is_time);
+
+/* Reads a cube.json, whatever the order of its keys and its white space. After a failure there is nothing to free. */
+bool result_read(struct result *result, const char *path, GError **error);
+
+/* The result does not point into the text. The name is for messages. */
+bool result_parse(struct result *result, const char *text, size_t size, const char *name, GError **error);

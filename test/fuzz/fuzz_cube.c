@@ -1,7 +1,7 @@
 /* A cube.json, and what can be made of one. */
 #include "analyzer/cli/diff.h"
 #include "analyzer/cli/outputs.h"
-#include "analyzer/result/read.h"
+#include "analyzer/result/result.h"
 #include "test/fuzz/target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,4 +1,4 @@
-#include "analyzer/read/definitions/communicators.h"
+#include "analyzer/read/definitions/definitions.h"
 
 /* Fails for a location that is not defined, and for a process that is a member already. */
 static bool group_add(struct group *group, const struct definitions *definitions, OTF2_LocationRef id)

@@ -3,10 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "analyzer/read/definitions/communicators.h"
-#include "analyzer/read/definitions/region_kinds.h"
-#include "analyzer/read/definitions/system.h"
-
 static uint32_t trace_add_region(struct trace *trace, const char *name, enum base_metric kind)
 {
     *array_push(&trace->regions) = (struct region){.name = name, .kind = kind};

@@ -67,3 +67,14 @@ static inline patan_time definitions_time(const struct definitions *definitions,
     unsigned __int128 time = ticks * definitions->whole_nanoseconds + (ticks * definitions->nanosecond_fraction >> 64);
     return (early ? -1 : 1) * (patan_time)MIN(time, TIME_LIMIT);
 }
+
+/* Fills the trace's groups and MPI communicators. One with a member that does not exist is left out. */
+void communicators_resolve(struct definitions *definitions);
+
+/* Fills the trace's processes in rank order, and their locations in the order of their definitions. */
+void system_resolve(struct definitions *definitions);
+
+#define BUFFER_FLUSH_NAME "TRACE BUFFER FLUSH"
+
+/* Sets a named region's kind of time, its role and whether it may block. */
+void region_classify(struct region *region, OTF2_Paradigm paradigm, OTF2_RegionRole role);

@@ -1,4 +1,4 @@
-#include "analyzer/read/definitions/region_kinds.h"
+#include "analyzer/read/definitions/definitions.h"
 
 #include <string.h>
 

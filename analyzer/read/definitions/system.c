@@ -1,4 +1,4 @@
-#include "analyzer/read/definitions/system.h"
+#include "analyzer/read/definitions/definitions.h"
 
 #include "analyzer/support/sort.h"
 

@@ -1,4 +1,4 @@
-#include "analyzer/write/html/packing.h"
+#include "analyzer/write/html/tables.h"
 
 #include "analyzer/support/sort.h"
 #include "analyzer/write/html/row_code.h"

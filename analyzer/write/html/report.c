@@ -1,7 +1,7 @@
 #include "analyzer/write/writers.h"
 
-#include "analyzer/write/html/packing.h"
 #include "analyzer/write/html/sources.h"
+#include "analyzer/write/html/tables.h"
 
 /* The tables get what the rest of the page leaves, but no less than a minimum. */
 enum { PAGE_BUDGET = 19500000, MIN_TABLE_BUDGET = 4000000, SHA256_SIZE = 32 };

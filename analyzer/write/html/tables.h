@@ -30,3 +30,6 @@ typedef ARRAY(struct table_row) table_row_array;
 
 table_row_array tables_build(const struct result *result);
 void tables_free(table_row_array *rows);
+
+/* Appends {"table": [[metric, key, total, "row"], ...], ...}. The totals are exact in any case. Reorders the rows. */
+void packing_append(GString *page, table_row_array *rows, size_t budget);
