@@ -19,11 +19,6 @@ enum {
 #define SILENT_PERIODS 25
 #define LONGEST_TICK (10 * PATAN_MILLISECOND)
 
-/* Gaps between the same two calls. */
-struct family {
-    uint32_t frame; /* The innermost one that holds its gaps and all their samples. */
-};
-
 /* A family's gaps of about one length. */
 struct band {
     uint32_t samples, samples_left;
@@ -46,7 +41,8 @@ struct pooling {
     const struct trace *trace;
     struct location *location;
     struct id_map pair_by_calls, family_by_key, band_by_key, single_by_key;
-    ARRAY(struct family) families;
+    /* A family is the gaps between the same two calls. Its frame is the innermost that holds them and their samples. */
+    ARRAY(uint32_t) family_frames;
     ARRAY(struct band) bands;
     ARRAY(struct pooled_sample) pooled_samples;
     struct last_lookup *lookups;      /* By node. */
@@ -63,10 +59,7 @@ static uint32_t length_class(patan_time length)
 
 static struct band *band_open(struct pooling *pooling, uint32_t family, uint32_t length)
 {
-    uint32_t index = id_map_number(&pooling->band_by_key, id_pair(family, length));
-    if (index == pooling->bands.count)
-        *array_push(&pooling->bands) = (struct band){.pool = NONE};
-    return &pooling->bands.items[index];
+    return array_find_or_add(&pooling->bands, &pooling->band_by_key, id_pair(family, length), .pool = NONE);
 }
 
 static struct band *band_find(const struct pooling *pooling, uint32_t family, uint32_t length)
@@ -84,9 +77,9 @@ static void gap_survey(struct pooling *pooling, const struct gap *gap)
     uint32_t before = gap->first ? entries[gap->first - 1].node : OUTSIDE, after = entries[gap->end].node;
     uint32_t pair = id_map_number(&pooling->pair_by_calls, id_pair(before, after));
     uint32_t family = id_map_number(&pooling->family_by_key, id_pair(pair, gap->node));
-    if (family == pooling->families.count)
-        *array_push(&pooling->families) = (struct family){gap->node};
-    uint32_t *frame = &pooling->families.items[family].frame, count = gap->end_sample - gap->first_sample;
+    if (family == pooling->family_frames.count)
+        *array_push(&pooling->family_frames) = gap->node;
+    uint32_t *frame = &pooling->family_frames.items[family], count = gap->end_sample - gap->first_sample;
     for (uint32_t i = gap->first_sample; i < gap->end_sample; i++)
         *frame = call_tree_common_ancestor(&location->tree, *frame, location->samples.items[i].node) ?: *frame;
     pooling->lookups[after].ends_sampled_gap = true;
@@ -213,7 +206,7 @@ static inline void gap_assign(struct pooling *pooling, const struct gap *gap, ui
         gap_join_pool(pooling, gap, band);
 
     for (uint32_t i = gap->first_off; i < gap->end_off; i++) {
-        uint32_t frame = family == NONE ? gap->node : pooling->families.items[family].frame;
+        uint32_t frame = family == NONE ? gap->node : pooling->family_frames.items[family];
         uint32_t node = call_tree_child(&location->tree, frame, pooling->trace->off_cpu_region, NONE, METRIC_COMP);
         location->timeline.entries.items[location->off_cpu.items[i]].node = pool_single(pooling, gap->node, node);
     }
@@ -291,7 +284,7 @@ static void pool_location(uint32_t index, void *context)
     id_map_free(&pooling.family_by_key);
     id_map_free(&pooling.band_by_key);
     id_map_free(&pooling.single_by_key);
-    array_free(&pooling.families);
+    array_free(&pooling.family_frames);
     array_free(&pooling.bands);
     array_free(&pooling.pooled_samples);
     array_free(&location->off_cpu);

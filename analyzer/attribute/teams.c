@@ -32,14 +32,8 @@ static void runs_find(struct process_teams *teams, uint32_t index, struct id_map
     struct location *location = &teams->trace->locations.items[index];
     struct id_map count_by_team = {0};
     array_each (membership, &location->memberships) {
-        uint32_t sequence = id_map_get(&count_by_team, membership->team) + 1;
-        id_map_put(&count_by_team, membership->team, sequence);
-        membership->run = id_map_get(run_by_key, id_pair(membership->team, sequence));
-        if (membership->run == NONE) {
-            membership->run = teams->runs.count;
-            id_map_put(run_by_key, id_pair(membership->team, sequence), membership->run);
-            *array_push(&teams->runs) = (struct run){.master.location = NONE};
-        }
+        uint64_t key = id_pair(membership->team, id_map_count(&count_by_team, membership->team));
+        membership->run = array_find_or_add(&teams->runs, run_by_key, key, .master.location = NONE) - teams->runs.items;
         struct team_member member = {index, membership - location->memberships.items};
         membership->fork = (struct moment){index, membership->begin};
         if (!membership->is_master)

@@ -68,10 +68,8 @@ static void delay_source_note(struct cost_sums *cost_sums, const struct link *li
 {
     const struct detection *wait = &cost_sums->graph->vertices[link->waiter].waits.items[link->wait];
     uint32_t callpath = reason->callpath, delay = cost_sums->graph->catalog->metrics.items[wait->metric].delay;
-    uint32_t index = id_map_get(&cost_sums->delay_source_by_key, id_pair(callpath, delay));
-    if (index == NONE) {
-        index = cost_sums->result->delay_sources.count;
-        id_map_put(&cost_sums->delay_source_by_key, id_pair(callpath, delay), index);
+    uint32_t index = id_map_number(&cost_sums->delay_source_by_key, id_pair(callpath, delay));
+    if (index == cost_sums->result->delay_sources.count) {
         *array_push(&cost_sums->result->delay_sources) = (struct delay_source){.callpath = callpath, .delay = delay};
         *array_push(&cost_sums->last_occasions) = NONE;
     }
@@ -113,18 +111,6 @@ static const struct reason *charge_link(struct cost_sums *cost_sums, const struc
     return reason;
 }
 
-static void longest_wait_note(struct location_blame *result, struct id_map *index_by_key, struct instance instance)
-{
-    uint32_t index = id_map_get(index_by_key, id_pair(instance.metric, instance.callpath));
-    if (index == NONE) {
-        id_map_put(index_by_key, id_pair(instance.metric, instance.callpath), result->longest_waits.count);
-        *array_push(&result->longest_waits) = instance;
-    } else if (instance.until - instance.from >
-               result->longest_waits.items[index].until - result->longest_waits.items[index].from) {
-        result->longest_waits.items[index] = instance;
-    }
-}
-
 static void charge_own_waits(struct cost_sums *cost_sums, uint32_t index, struct sum_table *table)
 {
     const struct graph *graph = cost_sums->graph;
@@ -149,7 +135,10 @@ static void charge_own_waits(struct cost_sums *cost_sums, uint32_t index, struct
         sum_table_spread(table, METRIC_WAIT_DIRECT, wait.callpath, MIN(direct, length), when);
         sum_table_spread(table, METRIC_WAIT_INDIRECT, wait.callpath, length - MIN(direct, length), when);
         sum_table_add_time(table, inherited > 0 ? METRIC_WAIT_PROPAGATING : METRIC_WAIT_TERMINAL, wait.callpath, when);
-        longest_wait_note(cost_sums->result, &longest_by_key, wait);
+        struct instance *longest = array_find_or_add(&cost_sums->result->longest_waits, &longest_by_key,
+                                                     id_pair(wait.metric, wait.callpath), .until = -1);
+        if (length > longest->until - longest->from)
+            *longest = wait;
     }
     sum_table_sum_upwards(table, METRIC_WAIT_DIRECTNESS, METRIC_WAIT_TERMINAL + 1);
     id_map_free(&longest_by_key);

@@ -85,11 +85,7 @@ node_clock_array nodes_fit(struct constraints *constraints, const struct trace *
     struct id_map node_by_name = {0};
     for (uint32_t rank = 0; rank < trace->processes.count; rank++) {
         const char *name = process_location(trace, rank, 0)->info.node;
-        if (id_map_get(&node_by_name, (uintptr_t)name) == NONE) {
-            id_map_put(&node_by_name, (uintptr_t)name, clocks.count);
-            *array_push(&clocks) = (struct node_clock){.node = name};
-        }
-        node_of[rank] = id_map_get(&node_by_name, (uintptr_t)name);
+        node_of[rank] = array_find_or_add(&clocks, &node_by_name, (uintptr_t)name, .node = name) - clocks.items;
         *array_push(&nodes[node_of[rank]].processes) = rank;
     }
     id_map_free(&node_by_name);

@@ -105,6 +105,14 @@ void exchange_hand_in(struct exchange *exchange, struct outbox *outbox);
 /* What the last step delivered to an address, by ascending sender whatever the tasks' timing. The caller frees it. */
 packet_array exchange_collect(struct exchange *exchange, uint32_t address);
 
+/* A loop over those records, which frees them at its end. */
+#define exchange_each_received(type, record, exchange, address)                                              \
+    for (packet_array packets_ __attribute__((cleanup(packets_free))) = exchange_collect(exchange, address), \
+                               *once_ = &packets_;                                                           \
+         once_; once_ = NULL)                                                                                \
+        array_each (packet_, &packets_)                                                                      \
+            packet_each (type, record, packet_)
+
 /* Appends those records to an array of their type. */
 #define exchange_collect_into(array, exchange, address)                                          \
     do {                                                                                         \

@@ -48,22 +48,6 @@ static struct rma_call *walk_calls(const struct walk *walk)
     return walk->trace->processes.items[walk->rank].records.rma_calls.items;
 }
 
-static struct window_state *walk_window(struct walk *walk, uint32_t window)
-{
-    if (id_map_get(&walk->state_by_window, window) == NONE) {
-        id_map_put(&walk->state_by_window, window, walk->windows.count);
-        *array_push(&walk->windows) = (struct window_state){0};
-    }
-    return &walk->windows.items[id_map_get(&walk->state_by_window, window)];
-}
-
-static uint32_t walk_count(struct walk *walk, const struct rma_call *call, uint32_t partner)
-{
-    uint32_t count = id_map_get(&walk->counts[call->action], id_pair(call->window, partner)) + 1;
-    id_map_put(&walk->counts[call->action], id_pair(call->window, partner), count);
-    return count;
-}
-
 static void notice_mail(struct walk *walk, const struct rma_call *call, uint32_t sequence, uint32_t to,
                         uint32_t transfer)
 {
@@ -125,7 +109,8 @@ static void walk_group_call(struct walk *walk, struct window_state *window, stru
     uint32_t group = call->action == RMA_COMPLETE && window->start ? window->start->target : call->target;
     struct notice latest = nothing;
     for (size_t i = 0; group != NONE && i < walk->trace->groups.items[group].processes.count; i++) {
-        uint32_t partner = walk->trace->groups.items[group].processes.items[i], count = walk_count(walk, call, partner);
+        uint32_t partner = walk->trace->groups.items[group].processes.items[i];
+        uint32_t count = id_map_count(&walk->counts[call->action], id_pair(call->window, partner));
         struct notice key = {.window = call->window, .action = call->action - 1, .sequence = count, .sender = partner};
         if (call->action == RMA_POST)
             notice_mail(walk, call, count, partner, NONE);
@@ -146,7 +131,7 @@ static void walk_run(struct walk *walk)
     array_each (call, &walk->trace->processes.items[walk->rank].records.rma_calls) {
         if (call->action >= RMA_LOCK || (call->in_epoch && call->epoch == PATAN_LOCK_EPOCH))
             continue;
-        struct window_state *window = walk_window(walk, call->window);
+        struct window_state *window = array_find_or_add(&walk->windows, &walk->state_by_window, call->window, 0);
         call->in_epoch = call->action != RMA_POST && (window->start || !rma_is_transfer(call));
         if (call->action == RMA_FENCE) {
             walk_fence(walk, window, call);

@@ -43,8 +43,7 @@ static void mail_arrivals(uint32_t rank, void *context)
         uint32_t size = op->communicator == NONE ? 0 : communicator_size(trace, op->communicator);
         if (size < 2)
             continue;
-        uint32_t sequence = id_map_get(&count_by_communicator, op->communicator) + 1;
-        id_map_put(&count_by_communicator, op->communicator, sequence);
+        uint32_t sequence = id_map_count(&count_by_communicator, op->communicator);
         if (!op->completed)
             continue;
         /* Recording may have begun after MPI_Init, and that must not keep MPI_Finalize from matching. */
@@ -82,13 +81,7 @@ struct hosted {
 static struct operation *hosted_find(struct hosted *hosted, const struct member_call *arrival)
 {
     uint64_t key = id_pair(arrival->communicator, arrival->sequence);
-    uint32_t index = id_map_get(&hosted->operation_by_key, key);
-    if (index == NONE) {
-        index = hosted->operations.count;
-        id_map_put(&hosted->operation_by_key, key, index);
-        *array_push(&hosted->operations) = (struct operation){arrival->communicator, 0, SIZE_MAX};
-    }
-    return &hosted->operations.items[index];
+    return array_find_or_add(&hosted->operations, &hosted->operation_by_key, key, arrival->communicator, 0, SIZE_MAX);
 }
 
 /* Afterwards an operation's `arrived` counts its distinct members. */
@@ -151,16 +144,14 @@ static void file_waits(uint32_t rank, void *context)
 {
     struct matching *matching = context;
     struct process *process = &matching->trace->processes.items[rank];
-    packet_array packets = exchange_collect(matching->exchange, process->first_location);
-    array_each (packet, &packets)
-        packet_each (const struct collective_wait, collective_wait, packet) {
-            struct collective *collective = &process->records.collectives.items[collective_wait->record];
-            collective->matched = true;
-            collective->awaited = collective_wait->awaited;
-            collective->awaited_begin = collective_wait->awaited_begin;
-            collective->first_end = collective_wait->first_end;
-        }
-    packets_free(&packets);
+    exchange_each_received (const struct collective_wait, collective_wait, matching->exchange,
+                            process->first_location) {
+        struct collective *collective = &process->records.collectives.items[collective_wait->record];
+        collective->matched = true;
+        collective->awaited = collective_wait->awaited;
+        collective->awaited_begin = collective_wait->awaited_begin;
+        collective->first_end = collective_wait->first_end;
+    }
 }
 
 static void report(uint64_t count, const char *trouble, GPtrArray *warnings)

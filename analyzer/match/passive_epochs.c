@@ -112,17 +112,13 @@ static time_array answers_file(struct matching *matching, uint32_t rank, size_t 
     array_of_zeros(&times, records->rma_calls.count);
     array_each (time, &times)
         *time = INT64_MIN;
-    packet_array packets = exchange_collect(matching->exchange, address_of(matching->trace, rank));
-    array_each (packet, &packets) {
-        packet_each (const struct answer, answer, packet) {
-            g_assert(times.items && answer->record < times.count);
-            if (answer->time > times.items[answer->record]) {
-                times.items[answer->record] = answer->time;
-                *(struct moment *)((char *)&records->rma_calls.items[answer->record] + offset) = answer->moment;
-            }
+    exchange_each_received (const struct answer, answer, matching->exchange, address_of(matching->trace, rank)) {
+        g_assert(times.items && answer->record < times.count);
+        if (answer->time > times.items[answer->record]) {
+            times.items[answer->record] = answer->time;
+            *(struct moment *)((char *)&records->rma_calls.items[answer->record] + offset) = answer->moment;
         }
     }
-    packets_free(&packets);
     return times;
 }
 
@@ -199,20 +195,16 @@ static void answer_about_progress(uint32_t rank, void *context)
     const struct trace *trace = matching->trace;
     struct process process = trace->processes.items[rank];
     struct outbox outbox = {.from = process.first_location};
-    packet_array packets = exchange_collect(matching->exchange, outbox.from);
-    array_each (packet, &packets) {
-        packet_each (const struct question, question, packet) {
-            struct answer answer = {.time = INT64_MAX, .record = question->record};
-            for (uint32_t i = process.first_location; i < process.first_location + process.location_count; i++) {
-                uint32_t position = first_in_mpi(&trace->locations.items[i], question);
-                if (position != NONE && trace_time(trace, i, position) < answer.time)
-                    answer = (struct answer){trace_time(trace, i, position), {i, position}, question->record};
-            }
-            if (answer.time > question->from && answer.time < question->until)
-                *outbox_push(&outbox, question->asker, struct answer) = answer;
+    exchange_each_received (const struct question, question, matching->exchange, outbox.from) {
+        struct answer answer = {.time = INT64_MAX, .record = question->record};
+        for (uint32_t i = process.first_location; i < process.first_location + process.location_count; i++) {
+            uint32_t position = first_in_mpi(&trace->locations.items[i], question);
+            if (position != NONE && trace_time(trace, i, position) < answer.time)
+                answer = (struct answer){trace_time(trace, i, position), {i, position}, question->record};
         }
+        if (answer.time > question->from && answer.time < question->until)
+            *outbox_push(&outbox, question->asker, struct answer) = answer;
     }
-    packets_free(&packets);
     exchange_hand_in(matching->exchange, &outbox);
 }
 

@@ -26,10 +26,8 @@ void remarks_gather(struct trace *trace, const struct network *network, GPtrArra
                 *array_push(&trace->throttled) = text;
             continue;
         }
-        uint32_t index = id_map_number(&index_by_text, (uintptr_t)text);
-        if (index == distinct.count)
-            *array_push(&distinct) = (struct warning){text, {0}};
-        *array_push(&distinct.items[index].ranks) = remark->rank;
+        struct warning *warning = array_find_or_add(&distinct, &index_by_text, (uintptr_t)text, .text = text);
+        *array_push(&warning->ranks) = remark->rank;
     }
     array_free(&remarks);
     array_each (warning, &distinct) {

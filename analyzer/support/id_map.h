@@ -54,6 +54,23 @@ static inline uint32_t id_map_number(struct id_map *map, uint64_t key)
     return number;
 }
 
+/* The key's item in an array that the map numbers. A key that is new gets a last item with these initialisers. */
+#define array_find_or_add(array, map, key, ...)                              \
+    __extension__({                                                          \
+        uint32_t number_ = id_map_number(map, key);                          \
+        if (number_ == (array)->count)                                       \
+            *array_push(array) = (__typeof__(*(array)->items)){__VA_ARGS__}; \
+        &(array)->items[number_];                                            \
+    })
+
+/* How often the key was counted before. */
+static inline uint32_t id_map_count(struct id_map *map, uint64_t key)
+{
+    uint32_t count = id_map_get(map, key) + 1;
+    id_map_put(map, key, count);
+    return count;
+}
+
 /* Removes the key and returns its value, or NONE. */
 uint32_t id_map_take(struct id_map *map, uint64_t key);
 

@@ -46,15 +46,11 @@ static void mail_held_sends(uint32_t index, void *context)
 static struct held_sends held_sends_collect(struct exchange *exchange, uint32_t address)
 {
     struct held_sends held = {0};
-    packet_array packets = exchange_collect(exchange, address);
-    array_each (packet, &packets) {
-        packet_each (const struct held_send, send, packet) {
-            uint32_t next =
-                id_map_put(&held.last_by_post, id_pair(send->post.location, send->post.position), held.all.count);
-            *array_push(&held.all) = (struct held_send){send->post, send->done, send->waiting, next};
-        }
+    exchange_each_received (const struct held_send, send, exchange, address) {
+        uint32_t next =
+            id_map_put(&held.last_by_post, id_pair(send->post.location, send->post.position), held.all.count);
+        *array_push(&held.all) = (struct held_send){send->post, send->done, send->waiting, next};
     }
-    packets_free(&packets);
     return held;
 }
 
@@ -195,11 +191,8 @@ static void mail_flows(uint32_t rank, void *context)
 static void collect_flows(struct traffic *traffic, const struct summing *summing)
 {
     struct flow_table table = {.resolutions = &summing->resolutions, .level = summing->level};
-    packet_array packets = exchange_collect(summing->exchange, COLLECTOR);
-    array_each (packet, &packets)
-        packet_each (const struct flow, flow, packet)
-            flow_table_add(&table, flow);
-    packets_free(&packets);
+    exchange_each_received (const struct flow, flow, summing->exchange, COLLECTOR)
+        flow_table_add(&table, flow);
     *traffic = (struct traffic){.grain = summing->resolutions.grains.items[table.level]};
     array_move(&traffic->flows, &table.flows);
     flow_table_free(&table);

@@ -84,12 +84,9 @@ static void windows_fit(time_window_array *windows, uint64_t room, const struct 
     windows_take_leaders(windows, exchange->network);
     exchange_each_location(exchange, measure_location, &(struct measuring){source, windows, exchange});
     g_autofree struct window_sizes *sums = g_new0(struct window_sizes, windows->count);
-    packet_array packets = exchange_collect(exchange, COLLECTOR);
-    array_each (packet, &packets)
-        packet_each (const struct window_sizes, sizes, packet)
-            for (unsigned level = 0; level < LEVELS; level++)
-                sums[sizes->window].sizes[level] += sizes->sizes[level];
-    packets_free(&packets);
+    exchange_each_received (const struct window_sizes, sizes, exchange, COLLECTOR)
+        for (unsigned level = 0; level < LEVELS; level++)
+            sums[sizes->window].sizes[level] += sizes->sizes[level];
 
     /* The smallest is served first, so that what it leaves of its even share goes to the others. */
     for (size_t left = windows->count; left; left--) {

@@ -43,12 +43,10 @@ static void add_call_tree(json_t *fields, const struct trace *trace, const struc
     for (size_t i = OUTSIDE + 1; i < trace->tree.nodes.count; i++) {
         const struct call_node *node = &trace->tree.nodes.items[i];
         const struct region *region = &trace->regions.items[node->region];
-        if (id_map_get(&listed, node->region) == NONE) {
-            id_map_put(&listed, node->region, listed.count);
+        if (id_map_number(&listed, node->region) == json_array_size(regions))
             json_array_append_new(
                 regions, with_position(json_pack("{ss ss*}", "name", region->name, "kind", kinds[region->role]),
                                        region->file, region->line));
-        }
         json_t *callpath =
             json_pack("{so si}", "parent", node->parent == OUTSIDE ? json_null() : json_integer(node->parent - 1),
                       "region", id_map_get(&listed, node->region));

@@ -23,11 +23,8 @@ static void arrivals_count(const struct trace *trace, struct process *process)
         if (op->communicator == NONE)
             continue;
         uint32_t base = trace->communicators.items[op->communicator].base;
-        if (id_map_get(&index_by_communicator, base) == NONE) {
-            id_map_put(&index_by_communicator, base, process->arrivals.count);
-            *array_push(&process->arrivals) = (struct arrivals){.communicator = base};
-        }
-        struct arrivals *arrivals = &process->arrivals.items[id_map_get(&index_by_communicator, base)];
+        struct arrivals *arrivals =
+            array_find_or_add(&process->arrivals, &index_by_communicator, base, .communicator = base);
         arrivals->count++;
         arrivals->last_is_open = !op->completed;
     }

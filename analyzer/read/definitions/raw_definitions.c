@@ -11,13 +11,7 @@
 enum { MAX_LOCATIONS = (1 << 24) - 1, MAX_DEFINITIONS = 1 << 28, MAX_STRING_LENGTH = 1 << 16 };
 
 /* Of two definitions with one id, the first counts. */
-#define definition_add(table, key, ...)                                      \
-    do {                                                                     \
-        if (id_map_get(&(table)->by_id, key) == NONE) {                      \
-            id_map_put(&(table)->by_id, key, (table)->count);                \
-            *array_push(table) = (__typeof__(*(table)->items)){__VA_ARGS__}; \
-        }                                                                    \
-    } while (0)
+#define definition_add(table, key, ...) (void)array_find_or_add(table, &(table)->by_id, key, __VA_ARGS__)
 
 #define definitions_free(table) (array_free(table), id_map_free(&(table)->by_id))
 

@@ -9,27 +9,21 @@ static OTF2_LocationGroupRef owning_process(const struct raw_definitions *raw, c
     return process && process->creator != OTF2_UNDEFINED_LOCATION_GROUP ? process->creator : location->process;
 }
 
-static void rank_assign(struct id_map *rank_by_process, OTF2_LocationGroupRef process)
-{
-    if (id_map_get(rank_by_process, process) == NONE)
-        id_map_put(rank_by_process, process, rank_by_process->count);
-}
-
 static struct id_map ranks_assign(const struct raw_definitions *raw)
 {
     struct id_map rank_by_process = {0}, inhabited = {0};
     array_each (id, &raw->paradigm_locations[OTF2_PARADIGM_MPI]) {
         const struct raw_location *location = definition_find(&raw->locations, *id);
         if (location)
-            rank_assign(&rank_by_process, owning_process(raw, location));
+            id_map_number(&rank_by_process, owning_process(raw, location));
     }
     array_each (location, &raw->locations)
         id_map_put(&inhabited, owning_process(raw, location), 0);
     array_each (process, &raw->processes)
         if (id_map_get(&inhabited, process->id) != NONE)
-            rank_assign(&rank_by_process, process->id);
+            id_map_number(&rank_by_process, process->id);
     array_each (location, &raw->locations)
-        rank_assign(&rank_by_process, owning_process(raw, location));
+        id_map_number(&rank_by_process, owning_process(raw, location));
     id_map_free(&inhabited);
     return rank_by_process;
 }
