@@ -136,7 +136,7 @@ def test_the_library_exports_only_what_it_intercepts(prefix):
     intercepted = "pthread_|ompt_start_tool$|__cyg_profile_func_|kokkosp_|InitializeInjectionNvtx2$|GLIBC_"
     assert {symbol for symbol in symbols if not re.match(intercepted, symbol)} == {
         "__asan_default_options", "__gmon_start__", "__longjmp_chk", "__sysv_signal", "dladdr", "dlclose", "fpathconf",
-        "sigaction", "sigaltstack", "signal"}
+        "sigaction", "sigaltstack", "signal", "tracerec_cuda_start"}
     needed = run("readelf", "-d", *library.parent.glob("libtracerec*.so")).stdout
     assert "libc.so" in needed and not re.search("NEEDED.*(glib|unwind|mpi|otf2|trace-format|stdc)", needed)
 
