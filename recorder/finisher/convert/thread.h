@@ -87,6 +87,12 @@ static inline struct call *thread_call(const struct thread *thread)
     return &g_array_index(thread->calls, struct call, thread->depth - 1);
 }
 
+/* Whether the call or scope that had this depth and this serial is still in progress. */
+static inline bool thread_is_within(const struct thread *thread, uint32_t depth, uint64_t serial)
+{
+    return depth > 0 && depth <= thread->depth && g_array_index(thread->calls, struct call, depth - 1).serial == serial;
+}
+
 /* The tick by which the thread's next record is ordered among other threads'; 0 if it has no time of its own. */
 uint64_t record_tick(const struct journal_head *head);
 /* Converts the thread's records until it reaches one whose tick is later than `limit`. */

@@ -73,7 +73,7 @@ static void pair_take(GArray *open, GArray *end_sites, const struct journal_anno
     }
 }
 
-GArray *end_sites_foresee(const struct journal_annotation *first, struct record_stream stream)
+GArray *end_sites_read_ahead(const struct journal_annotation *first, struct record_stream stream)
 {
     GArray *end_sites = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(struct annotation));

@@ -9,18 +9,12 @@ static void annotation_warn_about(struct annotated_thread *annotated, const stru
     annotation_warn(annotated, "the annotation \"%s\" %s", name, fault);
 }
 
-static bool annotation_is_in_archive(const struct annotation *annotation, const struct thread *thread)
-{
-    return annotation->depth > 0 && annotation->depth <= thread->depth &&
-           g_array_index(thread->calls, struct call, annotation->depth - 1).serial == annotation->serial;
-}
-
 /* The one that is the thread's call or scope of that depth, or NULL. */
 static struct annotation *annotation_at_depth(const struct annotated_thread *annotated, uint32_t depth)
 {
     for (uint32_t index = annotated->open->len; index-- > 0;) {
         struct annotation *annotation = annotation_at(annotated->open, index);
-        if (annotation->depth == depth && annotation_is_in_archive(annotation, annotated->thread))
+        if (annotation->depth == depth && thread_is_within(annotated->thread, annotation->depth, annotation->serial))
             return annotation;
     }
     return NULL;
@@ -75,7 +69,8 @@ static void annotations_notice_cuts(struct annotated_thread *annotated)
 {
     for (uint32_t index = 0; index < annotated->open->len; index++) {
         struct annotation *annotation = annotation_at(annotated->open, index);
-        if (annotation->state == ANNOTATION_ENTERED && !annotation_is_in_archive(annotation, annotated->thread)) {
+        if (annotation->state == ANNOTATION_ENTERED &&
+            !thread_is_within(annotated->thread, annotation->depth, annotation->serial)) {
             annotation->state = ANNOTATION_CUT;
             annotation->depth = 0;
         }
@@ -92,7 +87,8 @@ static void annotations_settle(void *state)
         const struct annotation *annotation = annotation_at(open, index);
         if (annotation->state != ANNOTATION_OVER)
             continue;
-        if (!annotation_is_in_archive(annotation, annotated->thread) || annotation_try_leave(annotated, annotation))
+        if (!thread_is_within(annotated->thread, annotation->depth, annotation->serial) ||
+            annotation_try_leave(annotated, annotation))
             g_array_remove_index(open, index);
         else
             is_settled = false;
@@ -153,7 +149,7 @@ static bool annotation_is_excluded(const struct annotated_thread *annotated, con
 void annotation_begin(struct annotated_thread *annotated, const struct journal_annotation *begin)
 {
     if (!annotated->end_sites)
-        annotated->end_sites = end_sites_foresee(begin, annotated->thread->stream);
+        annotated->end_sites = end_sites_read_ahead(begin, annotated->thread->stream);
     uint32_t former =
         begin->head.kind == JOURNAL_ANNOTATION_SET ? annotations_find(annotated->open, begin) : ANNOTATION_NONE;
     if (former != ANNOTATION_NONE)

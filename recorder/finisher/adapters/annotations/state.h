@@ -73,7 +73,7 @@ uint32_t annotations_find(const GArray *open, const struct journal_annotation *e
 /* Whether the end of `outer` ends `inner`, which began later, as well. */
 bool annotation_must_nest(const struct annotation *outer, const struct annotation *inner);
 /* Reads ahead from the thread's first begin, which has just been taken, for `end_sites`. */
-GArray *end_sites_foresee(const struct journal_annotation *first, struct record_stream stream);
+GArray *end_sites_read_ahead(const struct journal_annotation *first, struct record_stream stream);
 
 /* hosts.c */
 

@@ -43,16 +43,10 @@ static struct function_call *calls_top(const GArray *calls)
     return calls->len > 0 ? &g_array_index(calls, struct function_call, calls->len - 1) : NULL;
 }
 
-static bool call_is_open(const struct function_call *call, const struct thread *thread)
-{
-    return call->depth > 0 && call->depth <= thread->depth &&
-           g_array_index(thread->calls, struct call, call->depth - 1).serial == call->serial;
-}
-
 /* A scope cannot outlast the function that it lies in. */
 static void call_leave(const struct function_call *call, struct thread *thread)
 {
-    while (call_is_open(call, thread)) {
+    while (thread_is_within(thread, call->depth, call->serial)) {
         if (thread_call(thread)->is_scope)
             thread_leave(thread);
         else
@@ -174,7 +168,7 @@ static void functions_site_reach(void *data, struct thread *thread, const struct
     const GArray *calls = ((const struct functions_thread *)data)->calls;
     for (guint i = calls->len; i-- > 0;) {
         const struct function_call *call = &g_array_index(calls, struct function_call, i);
-        if (!call_is_open(call, thread))
+        if (!thread_is_within(thread, call->depth, call->serial))
             continue;
         if (call->depth != thread->depth || !site_lies_outside(site, call))
             return;

@@ -36,7 +36,7 @@ static inline bool thread_is_recorded(void)
 /* No later call of this thread is recorded. */
 void thread_fall_silent(void);
 
-/* Judges by the direct caller, which is cheap. call_enter may still refuse. */
+/* Goes by the direct caller, which is cheap. call_enter may still refuse. */
 bool call_is_wanted(struct call call);
 /* Returns NULL if the call is not recorded. */
 struct journal *call_enter(struct call call);
