@@ -9,6 +9,7 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.wait import WebDriverWait
 
 UNITS = {"": 1, "ns": 1e-9, "µs": 1e-6, "ms": 1e-3, "s": 1, "%": 0.01, "B": 1, "kB": 1e3, "MB": 1e6, "GB": 1e9,
          "TB": 1e12, "M": 1e6, "G": 1e9, "T": 1e12}
@@ -51,6 +52,7 @@ class Page:
         self.opened.add(address)
         self.driver.get("about:blank")
         self.driver.get(f"{address}#{fragment}")
+        WebDriverWait(self.driver, 60, poll_frequency=0.01).until(lambda _: self.find_all("main, body > .card"))
         return self
 
     def find(self, selector):

@@ -109,14 +109,15 @@ def test_values_of_any_size_are_exact_in_a_small_cube(page):
 
 
 def test_a_cube_that_cannot_fit_is_coarsened_and_says_so(page):
-    """The long file name leaves the values the least room that they ever get."""
+    """The long file name leaves the values the least room that they ever get. Equal rows would deflate to nothing."""
     noise, ranks, callpaths = random.Random(1), range(2000), 1250
     counts = [int(2 ** noise.uniform(0, 30)) for _ in ranks]
     report_of(metrics=[{"id": "n", "parent": None, "name": "N", "unit": "occ"}],
               regions=[{"name": "main"}, {"name": "step", "file": "x" * 15_500_000}],
               callpaths=[{"parent": None, "region": 0}] + [{"parent": 0, "region": 1}] * (callpaths - 1),
               locations=[{"node": "n", "rank": rank, "thread": 0} for rank in ranks],
-              severity=[{"metric": "n", "callpath": callpath, "locations": list(ranks), "values": counts}
+              severity=[{"metric": "n", "callpath": callpath, "locations": list(ranks),
+                         "values": counts[:2] + noise.sample(counts[2:], len(counts) - 2)}
                         for callpath in range(callpaths)])
     assert Path("report.html").stat().st_size < 20e6
 

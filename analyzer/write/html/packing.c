@@ -1,10 +1,15 @@
 #include "analyzer/write/html/tables.h"
 
+#include <zlib.h>
+
 #include "analyzer/support/sort.h"
 #include "analyzer/write/html/row_code.h"
 
 /* Tables that take more than this when exact are rounded, even though they would fit. */
 enum { EXACT_BUDGET = 6000000 };
+
+/* The viewer holds all rows inflated, so those may take only this many times the budget. */
+enum { MOST_INFLATION = 8, DEFLATE_STEP = 1 << 16 };
 
 static const struct row_precision exact = {ROW_EXACT_BITS, 1};
 
@@ -20,7 +25,8 @@ static const char *const table_names[TABLE_COUNT] = {[TABLE_SEVERITY] = "severit
 
 struct packed {
     GString *tables[TABLE_COUNT];
-    size_t size;
+    z_stream stream;
+    byte_array row, deflated;
 };
 
 /* Sums come first, as they stand for many rows. A row of slices is as long as many others. */
@@ -29,26 +35,48 @@ static double row_weight(const struct table_row *row)
     return row->share / row->stride + (row->table == TABLE_SUBTREES || row->table == TABLE_REGIONS);
 }
 
+static void packed_deflate(struct packed *packed, int flush)
+{
+    packed->stream.next_in = (Bytef *)packed->row.items;
+    packed->stream.avail_in = packed->row.count;
+    do {
+        packed->stream.next_out = bytes_extend(&packed->deflated, DEFLATE_STEP);
+        packed->stream.avail_out = DEFLATE_STEP;
+        deflate(&packed->stream, flush);
+        packed->deflated.count -= packed->stream.avail_out;
+    } while (!packed->stream.avail_out);
+    packed->row.count = 0;
+}
+
+static size_t packed_size(const struct packed *packed)
+{
+    size_t size = MAX(packed->deflated.count / 3 * 4, packed->stream.total_in / MOST_INFLATION);
+    for (int table = 0; table < TABLE_COUNT; table++)
+        size += packed->tables[table]->len;
+    return size;
+}
+
 static void packed_add(struct packed *packed, const struct table_row *row, struct row_precision precision)
 {
     GString *out = packed->tables[row->table];
-    size_t before = out->len;
-    g_string_append_printf(out, "%s[%u,%d,%.0f,\"", before ? ",\n" : "", row->metric,
-                           row->key == NONE ? -1 : (int)row->key, row->total);
-    row_encode(out, row, precision);
-    packed->size += g_string_append(out, "\"]")->len - before;
+    g_string_append_printf(out, "%s[%u,%d,%.0f,%lu]", out->len ? ",\n" : "", row->metric,
+                           row->key == NONE ? -1 : (int)row->key, row->total, packed->stream.total_in);
+    row_encode(&packed->row, row, precision);
+    packed_deflate(packed, Z_NO_FLUSH);
 }
 
 /* The rows that matter most get the `fine` precision, until they fill a quarter of the budget. Stops when over it. */
 static bool packed_fill(struct packed *packed, const table_row_array *rows, struct row_precision fine,
                         struct row_precision coarse, size_t budget, bool may_exceed)
 {
-    packed->size = 0;
+    deflateReset(&packed->stream);
+    packed->deflated.count = 0;
     for (int table = 0; table < TABLE_COUNT; table++)
         g_string_truncate(packed->tables[table], 0);
-    for (size_t i = 0; i < rows->count && (may_exceed || packed->size <= budget); i++)
-        packed_add(packed, &rows->items[i], packed->size < budget / 4 ? fine : coarse);
-    return packed->size <= budget;
+    for (size_t i = 0; i < rows->count && (may_exceed || packed_size(packed) <= budget); i++)
+        packed_add(packed, &rows->items[i], packed_size(packed) < budget / 4 ? fine : coarse);
+    packed_deflate(packed, Z_FINISH);
+    return packed_size(packed) <= budget;
 }
 
 static void packed_fill_rounded(struct packed *packed, const table_row_array *rows, size_t budget)
@@ -70,6 +98,7 @@ static void packed_fill_rounded(struct packed *packed, const table_row_array *ro
 void packing_append(GString *page, table_row_array *rows, size_t budget)
 {
     struct packed packed = {0};
+    deflateInit(&packed.stream, Z_BEST_SPEED);
     for (int table = 0; table < TABLE_COUNT; table++)
         packed.tables[table] = g_string_new(NULL);
     array_sort(rows, row_weight(a) > row_weight(b));
@@ -80,5 +109,9 @@ void packing_append(GString *page, table_row_array *rows, size_t budget)
                                packed.tables[table]->str);
         g_string_free(packed.tables[table], true);
     }
-    g_string_append_c(page, '}');
+    g_autofree char *text = g_base64_encode((guchar *)packed.deflated.items, packed.deflated.count);
+    g_string_append(g_string_append(g_string_append(page, ",\n\"rows\":\""), text), "\"}");
+    deflateEnd(&packed.stream);
+    array_free(&packed.row);
+    array_free(&packed.deflated);
 }

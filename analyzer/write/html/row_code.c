@@ -1,93 +1,35 @@
 #include "analyzer/write/html/row_code.h"
 
-#include "analyzer/support/sort.h"
-
-enum { FIELD_BITS = 6, ALL_EQUAL = 63, MAX_BITS = 64, CHUNK_BITS = 32, CENTRE_SAMPLES = 31 };
-
 typedef ARRAY(int64_t) number_array;
 
-struct bit_writer {
-    ARRAY(uint8_t) bytes;
-    uint64_t pending;
-    int pending_count;
-};
-
-static int bit_length(uint64_t number)
+static void put_word(byte_array *out, uint64_t number)
 {
-    return number ? MAX_BITS - __builtin_clzll(number) : 0;
+    bytes_append(out, &(uint64_t){GUINT64_TO_LE(number)}, sizeof number);
 }
 
-/* The lowest `count` bits. */
-static void put_bits(struct bit_writer *writer, uint64_t bits, int count)
+/* Frees the numbers. */
+static void put_sequence(byte_array *out, number_array *numbers)
 {
-    while (count > 0) {
-        int chunk = MIN(count, CHUNK_BITS);
-        count -= chunk;
-        writer->pending = writer->pending << chunk | (bits >> count & ((UINT64_C(1) << chunk) - 1));
-        for (writer->pending_count += chunk; writer->pending_count >= 8; writer->pending_count -= 8)
-            *array_push(&writer->bytes) = (uint8_t)(writer->pending >> (writer->pending_count - 8));
-    }
-}
-
-static void put_number(struct bit_writer *writer, uint64_t number, int order)
-{
-    int excess = MAX(0, bit_length(number) - order);
-    put_bits(writer, 1, excess + 1);
-    put_bits(writer, number, excess ? order + excess - 1 : order);
-}
-
-static uint64_t sign_fold(int64_t number)
-{
-    return number < 0 ? 2 * (uint64_t)-number - 1 : 2 * (uint64_t)number;
-}
-
-static int64_t sample_median(const number_array *numbers)
-{
-    number_array samples = {0};
-    size_t count = MIN(numbers->count, CENTRE_SAMPLES);
-    for (size_t i = 0; i < count; i++)
-        *array_push(&samples) = numbers->items[(2 * i + 1) * numbers->count / (2 * count)];
-    array_sort(&samples, *a < *b);
-    int64_t median = count ? samples.items[count / 2] : 0;
-    array_free(&samples);
-    return median;
-}
-
-static int shortest_order(const number_array *numbers, int64_t centre)
-{
-    size_t by_length[MAX_BITS + 1] = {0}, least = SIZE_MAX;
-    int longest = 0, best = ALL_EQUAL;
+    int64_t least = numbers->count ? numbers->items[0] : 0, most = least;
     array_each (number, numbers) {
-        int length = bit_length(sign_fold(*number - centre));
-        by_length[length]++;
-        longest = MAX(longest, length);
+        least = MIN(least, *number);
+        most = MAX(most, *number);
     }
-    for (int order = 0; longest && order <= longest; order++) {
-        size_t size = 0;
-        for (int length = 0; length <= longest; length++)
-            size += by_length[length] * (length <= order ? order + 1 : 2 * length - order);
-        if (size < least) {
-            least = size;
-            best = order;
-        }
+    unsigned planes = most == least ? 0 : (g_bit_storage(most - least) + 7) / 8;
+    put_word(out, least);
+    put_word(out, planes);
+    for (unsigned plane = 0; plane < planes; plane++) {
+        uint8_t *bytes = bytes_extend(out, numbers->count);
+        array_each (number, numbers)
+            *bytes++ = (*number - least) >> 8 * plane;
     }
-    return best;
-}
-
-static void put_sequence(struct bit_writer *writer, const number_array *numbers)
-{
-    int64_t centre = sample_median(numbers);
-    int order = shortest_order(numbers, centre);
-    put_number(writer, sign_fold(centre), 0);
-    put_bits(writer, order, FIELD_BITS);
-    for (size_t i = 0; order != ALL_EQUAL && i < numbers->count; i++)
-        put_number(writer, sign_fold(numbers->items[i] - centre), order);
+    array_free(numbers);
 }
 
 static int64_t value_code(int64_t value, int bits)
 {
     uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    int shift = MAX(0, bit_length(size) - bits - 1);
+    int shift = MAX(0, (int)g_bit_storage(size) - bits - 1);
     int64_t code = (int64_t)(((uint64_t)shift << bits) + ((size + (UINT64_C(1) << shift) / 2) >> shift));
     return value < 0 ? -code : code;
 }
@@ -105,7 +47,7 @@ static cell_array cells_group(const struct table_row *row, uint32_t group_size, 
     return groups;
 }
 
-void row_encode(GString *out, const struct table_row *row, struct row_precision precision)
+void row_encode(byte_array *out, const struct table_row *row, struct row_precision precision)
 {
     size_t place_count = (size_t)((row->width + precision.group_size - 1) / precision.group_size) * row->stride;
     bool is_grouped = row->cells.count > place_count;
@@ -117,18 +59,10 @@ void row_encode(GString *out, const struct table_row *row, struct row_precision 
         *array_push(&codes) = value_code(cell->value, precision.bits);
         place = cell->location;
     }
-
-    struct bit_writer writer = {0};
-    put_bits(&writer, precision.bits, FIELD_BITS);
-    put_number(&writer, is_grouped ? precision.group_size : 1, 0);
-    put_number(&writer, codes.count, 0);
-    put_sequence(&writer, &steps);
-    put_sequence(&writer, &codes);
-    put_bits(&writer, 0, 7);
-    g_autofree char *text = g_base64_encode(writer.bytes.items, writer.bytes.count);
-    g_string_append(out, text);
-    array_free(&writer.bytes);
-    array_free(&steps);
-    array_free(&codes);
+    put_word(out, precision.bits);
+    put_word(out, is_grouped ? precision.group_size : 1);
+    put_word(out, codes.count);
+    put_sequence(out, &steps);
+    put_sequence(out, &codes);
     array_free(&groups);
 }

@@ -1,12 +1,11 @@
 /*
- * A row as a stream of bits, the highest first, which share/viewer/model/rows.js reads:
+ * A row as bytes that deflate well, which share/viewer/model/rows.js reads. Numbers are 64-bit little-endian:
  *
- *     row      = precision (6 bits), group size, count, sequence of steps from place to place, sequence of codes
- *     sequence = centre, order (6 bits), and unless the order is 63, each member's distance from the centre
+ *     row      = precision, group size, count, sequence of steps from place to place, sequence of codes
+ *     sequence = least member, number of planes, the planes
  *
- * A number of order k is as many zeros as it has bits beyond k, a one, and its bits without a leading one that the
- * zeros imply. Signs are folded into the lowest bit. Distances have their sequence's order, and other numbers order 0.
- * A code is a value as a floating-point number with `precision` bits of fraction, so small values are their own codes.
+ * A plane has one byte of every member's distance from the least, and the plane of the lowest bytes comes first. A code
+ * is a value as a floating-point number with `precision` bits of fraction, so small values are their own codes.
  */
 #pragma once
 
@@ -20,5 +19,4 @@ struct row_precision {
     uint32_t group_size; /* So many consecutive locations share a sum, where that makes the row shorter. */
 };
 
-/* Appends the row in base64. */
-void row_encode(GString *out, const struct table_row *row, struct row_precision precision);
+void row_encode(byte_array *out, const struct table_row *row, struct row_precision precision);

@@ -31,5 +31,8 @@ typedef ARRAY(struct table_row) table_row_array;
 table_row_array tables_build(const struct result *result);
 void tables_free(table_row_array *rows);
 
-/* Appends {"table": [[metric, key, total, "row"], ...], ...}. The totals are exact in any case. Reorders the rows. */
+/*
+ * Fits the tables into the page with as little loss as their size allows, as {"table": [[metric, key, total, offset],
+ * ...], ..., "rows": "..."}. The rows are one zlib stream in base64. The totals are always exact. Reorders the rows.
+ */
 void packing_append(GString *page, table_row_array *rows, size_t budget);

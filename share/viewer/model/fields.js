@@ -18,7 +18,8 @@
  *     cause_location?: number}} [worst]
  *
  * @typedef {{operation: string, communicator: string, peer?: number, tag?: number, absence?: number}} BlockedOperation
- * @typedef {{location: number, state: string, callpath?: number, exit_status?: number, waits: BlockedOperation[]}} Place
+ * @typedef {{location: number, state: string, callpath?: number, exit_status?: number,
+ *     waits: BlockedOperation[]}} Place
  * @typedef {{places: Place[], absences: number[][], deadlocks: {ranks: number[], certain: boolean}[]}} PostMortem
  *
  * @typedef {{callpath?: number, runs: number, tasks: number, work: number, synchronisation: number, imbalance: number,

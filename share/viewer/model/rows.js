@@ -1,64 +1,50 @@
 /* Unpacks the rows that analyzer/write/html/row_code.h describes, each only when a view needs it. */
 
 /**
- * @typedef {[metric: number, key: number, total: number, packed: string]} PackedRow
+ * @typedef {[metric: number, key: number, total: number, bytes: Uint8Array]} PackedRow
  * @typedef {{error: number, groupSize: number}} Precision The largest relative rounding error, and the most locations
  *     that share one value. 0 and 1 where nothing was lost.
  * @typedef {{values: Float64Array, total: number} & Precision} Values The total is exact.
  */
 
-const EXACT_BITS = 47, FIELD_BITS = 6, ALL_EQUAL = 63;
+const EXACT_BITS = 47, WORD_SIZE = 8;
 const POWERS = Float64Array.from({length: 65}, (_, exponent) => 2 ** exponent);
 
-class BitReader {
-    /** @param {string} base64 */
-    constructor(base64) {
-        const text = atob(base64);
-        this.bytes = new Uint8Array(text.length + 4);
-        for (let i = 0; i < text.length; i++)
-            this.bytes[i] = text.charCodeAt(i);
-        this.view = new DataView(this.bytes.buffer);
+/**
+ * Gives each row of the page's tables its bytes, in the place of their offset.
+ * @param {{rows: string} & Record<string, [number, number, number, number][]>} packed
+ * @returns {Promise<import('./model.js').Tables>}
+ */
+export async function inflateTables({rows, ...tables}) {
+    const text = atob(rows), deflated = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++)
+        deflated[i] = text.charCodeAt(i);
+    const inflater = new (/** @type {any} */ (window).DecompressionStream)('deflate');
+    const bytes = new Uint8Array(await new Response(new Blob([deflated]).stream().pipeThrough(inflater)).arrayBuffer());
+    return /** @type {any} */ (Object.fromEntries(Object.entries(tables).map(([name, table]) =>
+        [name, table.map(([metric, key, total, offset]) => [metric, key, total, bytes.subarray(offset)])])));
+}
+
+class RowReader {
+    /** @param {Uint8Array} bytes */
+    constructor(bytes) {
+        this.bytes = bytes;
+        this.view = new DataView(bytes.buffer, bytes.byteOffset);
         this.position = 0;
     }
 
-    /** The next 25 bits or more, from the top. */
-    peek() {
-        return this.view.getInt32(this.position >> 3) << (this.position & 7);
-    }
-
-    /**
-     * @param {number} count
-     * @returns {number}
-     */
-    bits(count) {
-        if (count > 24)
-            return this.bits(count - 24) * POWERS[24] + this.bits(24);
-        const value = count && this.peek() >>> (32 - count);
-        this.position += count;
-        return value;
-    }
-
-    /** @param {number} order */
-    number(order) {
-        let excess = 0, zeros;
-        for (; (zeros = Math.clz32(this.peek())) >= 24; this.position += 24)
-            excess += 24;
-        excess += zeros;
-        this.position += zeros + 1;
-        return excess ? POWERS[order + excess - 1] + this.bits(order + excess - 1) : this.bits(order);
-    }
-
-    /** @param {number} order */
-    signed(order) {
-        const folded = this.number(order), half = Math.floor(folded / 2);
-        return folded === 2 * half ? half : -half - 1;
+    number() {
+        this.position += WORD_SIZE;
+        return Number(this.view.getBigInt64(this.position - WORD_SIZE, true));
     }
 
     /** @param {number} count */
     sequence(count) {
-        const numbers = new Float64Array(count).fill(this.signed(0)), order = this.bits(FIELD_BITS);
-        for (let i = 0; order !== ALL_EQUAL && i < count; i++)
-            numbers[i] += this.signed(order);
+        const numbers = new Float64Array(count).fill(this.number()), planes = this.number();
+        for (let plane = 0; plane < planes; plane++, this.position += count) {
+            for (let i = 0; i < count; i++)
+                numbers[i] += this.bytes[this.position + i] * POWERS[8 * plane];
+        }
         return numbers;
     }
 }
@@ -67,13 +53,13 @@ class BitReader {
  * Adds a row to `values`, which are by location and then by slice, and the most that it may be off by to `errors`.
  * @param {Float64Array} values
  * @param {Float64Array} errors
- * @param {string} packed
+ * @param {Uint8Array} packed
  * @param {number} stride The number of slices.
  * @returns {number} The row's group size.
  */
 function addRow(values, errors, packed, stride) {
-    const reader = new BitReader(packed), width = values.length / stride;
-    const bits = reader.bits(FIELD_BITS), groupSize = reader.number(0), count = reader.number(0);
+    const reader = new RowReader(packed), width = values.length / stride;
+    const bits = reader.number(), groupSize = reader.number(), count = reader.number();
     const steps = reader.sequence(count), codes = reader.sequence(count), unit = POWERS[bits];
     for (let i = 0, place = -1; i < count; i++) {
         place += steps[i] | 0;

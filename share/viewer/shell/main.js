@@ -13,6 +13,7 @@ import {view as data} from '../data/view.js';
 import {view as diff} from '../diff/view.js';
 import {view as messages} from '../messages/view.js';
 import {Model} from '../model/model.js';
+import {inflateTables} from '../model/rows.js';
 import {view as overTime} from '../over_time/view.js';
 import {view as overview} from '../overview/view.js';
 import {view as timeline} from '../timeline/view.js';
@@ -38,30 +39,37 @@ function takeData(id) {
     return JSON.parse(holder?.textContent ?? 'null');
 }
 
-if (!document.getElementById('end')) {
-    document.body.append(element('p', {class: 'card'}, 'This report is cut short. Copy the file again.'));
-    throw new Error('the file is incomplete');
-}
-const model = new Model(takeData('fields'), takeData('tables'), takeData('sources') ?? {});
-const views = [diff, overview, cube, overTime, timeline, messages, data].filter(view => view.isOffered(model));
-const roots = views.map(view => element('section', {id: `view-${view.id}`, class: 'view', role: 'tabpanel'}));
-const header = createHeader(model, views, redraw);
-/** @type {Map<View, Draw>} */
-const mounted = new Map();
+async function start() {
+    if (!document.getElementById('end'))
+        throw new Error('This report is cut short. Copy the file again.');
+    const tables = takeData('tables');
+    const model = new Model(takeData('fields'), tables && await inflateTables(tables), takeData('sources') ?? {});
+    const views = [diff, overview, cube, overTime, timeline, messages, data].filter(view => view.isOffered(model));
+    const roots = views.map(view => element('section', {id: `view-${view.id}`, class: 'view', role: 'tabpanel'}));
+    const header = createHeader(model, views, redraw);
+    /** @type {Map<View, Draw>} */
+    const mounted = new Map();
 
-function redraw() {
-    const state = getState();
-    const shown = Math.max(0, views.findIndex(view => view.id === state.view));
-    const view = views[shown];
-    hideTooltip();
-    header.select(view);
-    roots.forEach((root, index) => root.toggleAttribute('hidden', index !== shown));
-    const draw = mounted.get(view) ?? view.mount(roots[shown], model);
-    mounted.set(view, draw);
-    draw(state);
+    function redraw() {
+        const state = getState();
+        const shown = Math.max(0, views.findIndex(view => view.id === state.view));
+        const view = views[shown];
+        hideTooltip();
+        header.select(view);
+        roots.forEach((root, index) => root.toggleAttribute('hidden', index !== shown));
+        const draw = mounted.get(view) ?? view.mount(roots[shown], model);
+        mounted.set(view, draw);
+        draw(state);
+    }
+
+    document.body.append(header.root, element('main', {}, ...roots));
+    watchState(model, redraw);
+    window.addEventListener('resize', redraw);
+    redraw();
 }
 
-document.body.append(header.root, element('main', {}, ...roots));
-watchState(model, redraw);
-window.addEventListener('resize', redraw);
-redraw();
+start().catch(error => {
+    const advice = 'DecompressionStream' in window ? '' : '. Open the report in a browser of 2023 or later.';
+    document.body.append(element('p', {class: 'card'}, error.message, advice));
+    throw error;
+});
