@@ -9,11 +9,6 @@ import {selectedMetric} from './metric_pane.js';
 import {largest} from './outline.js';
 import {Pane} from './pane.js';
 
-/**
- * @typedef {import('../model/model.js').Model} Model
- * @typedef {import('../shell/state.js').State} State
- */
-
 const WHOLE = {name: 'Whole program'};
 /** Nodes with more than this share are open at first. */
 const OPEN_SHARE = 0.2;

@@ -5,11 +5,6 @@ import {formatValue} from '../shell/format.js';
 import {callpathName, shortName, siteName} from '../shell/names.js';
 import {setState} from '../shell/state.js';
 
-/**
- * @typedef {import('../model/model.js').Model} Model
- * @typedef {import('../shell/state.js').State} State
- */
-
 const CONTEXT_LINES = 8, MAX_RANKED = 8;
 
 /** @param {Model} model */

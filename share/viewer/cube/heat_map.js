@@ -13,7 +13,7 @@ const AXIS_WIDTH = 68, MARGIN = 5, MAX_CELL_HEIGHT = 56, LABEL_HEIGHT = 18, VALU
 
 /**
  * The number of columns that makes cells about square, and puts equal places of each process and node in one column.
- * @param {import('../model/model.js').Model} model
+ * @param {Model} model
  * @param {number} aspect
  */
 function columnCount({locations, rankCount}, aspect) {
@@ -29,7 +29,7 @@ function columnCount({locations, rankCount}, aspect) {
 }
 
 /**
- * @param {import('../model/model.js').Model} model
+ * @param {Model} model
  * @param {number} width
  * @param {number} height
  */
@@ -92,7 +92,7 @@ function drawFrame(context, [x, y, width, height], colour) {
     }
 }
 
-/** @param {import('../model/model.js').Model} model */
+/** @param {Model} model */
 export function createHeatMap(model) {
     let layout = layOut(model, 1, 1), describe = (/** @type {number} */ location) => String(location);
     /** @type {(event: MouseEvent) => number} */
@@ -110,7 +110,7 @@ export function createHeatMap(model) {
         root: element('section', {id: 'heat-map', class: 'card'}, heading, element('div', {class: 'plot'}, canvas),
             statistics, precision),
         /**
-         * @param {import('../shell/state.js').State} state
+         * @param {State} state
          * @param {Distribution} distribution
          */
         draw(state, distribution) {

@@ -7,7 +7,7 @@ import {Pane} from './pane.js';
 /** Kinds of time whose children have more than this share of the run are open at first. */
 const OPEN_SHARE = 0.1;
 
-/** @param {import('../model/model.js').Model} model */
+/** @param {Model} model */
 export function createMetricPane(model) {
     const {metrics} = model;
     const own = Float64Array.from(metrics, metric => metric.own);
@@ -19,7 +19,7 @@ export function createMetricPane(model) {
     const pane = new Pane('metrics', 'Pattern', element('label', {}, zeros, 'Show zeros'));
     return {
         root: pane.root,
-        /** @param {import('../shell/state.js').State} state */
+        /** @param {State} state */
         draw(state) {
             const selection = pathTo(metrics, state.metric);
             zeros.checked = Boolean(state.options.zeros);
@@ -44,8 +44,8 @@ export function createMetricPane(model) {
 }
 
 /**
- * @param {import('../model/model.js').Model} model
- * @param {import('../shell/state.js').State} state
+ * @param {Model} model
+ * @param {State} state
  */
 export function selectedMetric(model, state) {
     const {name, unit, own, total, children} = model.metrics[state.metric];

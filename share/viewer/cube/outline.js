@@ -19,7 +19,7 @@ import {pathTo, rootsOf} from '../model/trees.js';
  * @property {(node: number) => string} searchText
  * @property {(node: number) => {unit: string, whole: number}} scale `whole` is 100%.
  * @property {(node: number, value: number) => number} [severity] From 0 to 1, if not by the share of the whole.
- * @property {(node: number, isOpen: boolean) => Partial<import('../shell/state.js').State>} select
+ * @property {(node: number, isOpen: boolean) => Partial<State>} select
  *
  * @typedef {{name: string, scope?: string, detail?: string, full?: string}} Label
  * @typedef {{node: number, depth: number, isOpen: boolean, isParent: boolean, isMatch: boolean}} Line

@@ -15,7 +15,7 @@ export class Pane {
     /**
      * @param {string} id Also the start of its options' names.
      * @param {string} title
-     * @param {import('../shell/dom.js').Child} [control]
+     * @param {Child} [control]
      */
     constructor(id, title, control) {
         this.id = id;

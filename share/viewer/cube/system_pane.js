@@ -28,7 +28,7 @@ function buildSystem(locations) {
     return {nodes: linkChildren(nodes), leaves};
 }
 
-/** @param {import('../model/model.js').Model} model */
+/** @param {Model} model */
 export function createSystemPane(model) {
     const {nodes, leaves} = buildSystem(model.locations), pane = new Pane('system', 'System');
     const spread = (/** @type {ArrayLike<number>} */ values) => {
@@ -41,7 +41,7 @@ export function createSystemPane(model) {
     return {
         root: pane.root,
         /**
-         * @param {import('../shell/state.js').State} state
+         * @param {State} state
          * @param {import('./view.js').Distribution} distribution
          */
         draw(state, {values, total, unit, caption, severity}) {

@@ -17,8 +17,8 @@ const KEYS = [['↑ ↓', 'move'], ['← →', 'collapse, expand'], ['*', 'expan
 
 /**
  * The selection by location. Its colours span the values, but not so closely that a few percent look dramatic.
- * @param {import('../model/model.js').Model} model
- * @param {import('../shell/state.js').State} state
+ * @param {Model} model
+ * @param {State} state
  */
 function distribute(model, state) {
     const {name, unit} = selectedMetric(model, state), calls = selectedCalls(model, state), {values} = calls;
@@ -31,7 +31,7 @@ function distribute(model, state) {
         severity: (/** @type {number} */ value) => (value - floor) / (ceiling - floor)};
 }
 
-/** @type {import('../shell/main.js').View} */
+/** @type {View} */
 export const view = {
     id: 'cube',
     title: 'Cube',

@@ -7,10 +7,7 @@ import {formatPercent, formatPlural, formatTime} from '../shell/format.js';
 import {callpathName, locationName, shortName} from '../shell/names.js';
 import {setOption} from '../shell/state.js';
 
-/**
- * @typedef {import('../model/model.js').Model} Model
- * @typedef {import('../model/fields.js').DataObject} DataObject
- */
+/** @typedef {import('../model/fields.js').DataObject} DataObject */
 
 const MAX_ROWS = 32, PATH_STEPS = 3;
 
@@ -26,7 +23,7 @@ function bar(time, most) {
  * The largest few of some sums, as a table.
  * @param {string} heading
  * @param {Map<number, number>} sums
- * @param {(key: number) => import('../shell/dom.js').Child} label
+ * @param {(key: number) => Child} label
  */
 function ranking(heading, sums, label) {
     const sorted = [...sums].sort((a, b) => b[1] - a[1]);
@@ -62,7 +59,7 @@ function objectCards(model, object, chosen) {
             ...ranking('Thread', byLocation, location => locationName(model, location)))];
 }
 
-/** @type {import('../shell/main.js').View['mount']} */
+/** @type {View['mount']} */
 function mount(root, model) {
     const data = /** @type {NonNullable<Model['fields']['data']>} */ (model.fields.data);
     const {comp = 0, off_cpu: offCpu = 0} = model.fields.working_phase?.totals ?? {};
@@ -88,5 +85,5 @@ function mount(root, model) {
     };
 }
 
-/** @type {import('../shell/main.js').View} */
+/** @type {View} */
 export const view = {id: 'data', title: 'Data', isOffered: model => model.fields.data !== undefined, mount};

@@ -5,7 +5,6 @@ import {formatInteger, formatValue} from '../shell/format.js';
 /**
  * @typedef {{name: string, ranks: number, threads: number, warnings: string[]}} Run
  * @typedef {{name: string, unit: string, before: number, after: number}} Measure
- * @typedef {import('../model/fields.js').Finding} Finding
  * @typedef {{callpath?: number, before?: Finding, after?: Finding}} FindingPair
  * @typedef {{parent: number | null, name: string, name_before?: string, only?: string, file?: string,
  *     line?: number}} Callpath

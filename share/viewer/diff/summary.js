@@ -4,8 +4,6 @@ import {element, prose} from '../shell/dom.js';
 import {formatPercent, formatPlural} from '../shell/format.js';
 import {changeBar, changeTexts, signOf} from './change.js';
 
-/** @typedef {import('./change.js').Comparison} Comparison */
-
 const HEADINGS = ['', 'Before', 'After', 'Change', ''];
 
 /**

@@ -6,8 +6,6 @@ import {changeTexts} from './change.js';
 import {breakdownCard, findingsCard, runsCard} from './summary.js';
 import {ChangeTree} from './tree.js';
 
-/** @typedef {import('./change.js').Comparison} Comparison */
-
 /**
  * The choices of a list, depth first and indented.
  * @param {import('./change.js').Metric[]} metrics
@@ -37,7 +35,7 @@ function totalSentence(metric, divisors) {
 /**
  * @param {HTMLElement} root
  * @param {Comparison} comparison
- * @returns {import('../shell/main.js').Draw}
+ * @returns {Draw}
  */
 function mountComparison(root, comparison) {
     const {before, after, metrics} = comparison;
@@ -90,7 +88,7 @@ function mountComparison(root, comparison) {
     };
 }
 
-/** @type {import('../shell/main.js').View} */
+/** @type {View} */
 export const view = {
     id: 'comparison',
     title: 'Comparison',

@@ -2,11 +2,6 @@
 import {element} from '../shell/dom.js';
 import {setState} from '../shell/state.js';
 
-/**
- * @typedef {import('../shell/state.js').State} State
- * @typedef {import('../model/model.js').Model} Model
- */
-
 /** @type {Record<string, number>} */
 const TIME_UNITS = {'': 1, s: 1, ms: 1e-3, us: 1e-6, 'µs': 1e-6, ns: 1e-9};
 /** @type {Record<string, number>} */

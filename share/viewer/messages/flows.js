@@ -72,9 +72,9 @@ export function addToMap(entries, key, entry) {
 
 /**
  * The sums by size and by period ignore their own filters, so that their charts show what a filter leaves out.
- * @param {import('../model/model.js').Model} model
+ * @param {Model} model
  * @param {Traffic} traffic
- * @param {import('../shell/state.js').State} state
+ * @param {State} state
  */
 export function selectFlows(model, {flows, bounds, block, ranks, by_name: byName}, state) {
     const passesRanks = rankFilter(state), passesCall = callFilter(model, state, !byName);

@@ -9,7 +9,7 @@ import {MEASURES, addToMap, blockName, describeSums} from './flows.js';
 const MARGIN = {left: 58, top: 40, right: 4, bottom: 4};
 const SMALLEST_CELL = 4, LABELLED_CELL = 56, GAPPED_CELL = 12;
 
-/** @param {import('./flows.js').Traffic} traffic */
+/** @param {Traffic} traffic */
 export function createMatrix(traffic) {
     const canvas = element('canvas', {id: 'matrix', role: 'img', 'aria-label': 'Messages by sender and receiver'});
     const legend = element('div');

@@ -9,11 +9,7 @@ import {createFilters} from './filters.js';
 import {MEASURES, blockName, selectFlows, sizeRange} from './flows.js';
 import {createMatrix} from './matrix.js';
 
-/**
- * @typedef {import('./flows.js').Traffic} Traffic
- * @typedef {import('./flows.js').Measure} Measure
- * @typedef {import('../model/model.js').Model} Model
- */
+/** @typedef {import('./flows.js').Measure} Measure */
 
 const LISTED = 5;
 
@@ -38,7 +34,7 @@ function sizeTitle(size) {
  * @param {Entry[]} entries
  * @param {Measure} measure
  * @param {string[]} headings
- * @param {(entry: Entry) => import('../shell/dom.js').Child[]} describe
+ * @param {(entry: Entry) => Child[]} describe
  */
 function ranking(entries, measure, headings, describe) {
     const measures = /** @type {Measure[]} */ (Object.keys(MEASURES));
@@ -65,7 +61,7 @@ function callCell(model, traffic, callpath) {
  * What the numbers cover, where that is more than the filters say.
  * @param {Traffic} traffic
  * @param {ReturnType<typeof selectFlows>} selection
- * @param {import('../shell/state.js').State} state
+ * @param {State} state
  */
 function describeGrain({bounds, block, by_name: byName}, {periods, sizes}, state) {
     const passing = (/** @type {{passes: boolean}[]} */ list) => list.flatMap(({passes}, i) => passes ? [i] : []);
@@ -82,7 +78,7 @@ function describeGrain({bounds, block, by_name: byName}, {periods, sizes}, state
 /**
  * @param {HTMLElement} root
  * @param {Model} model
- * @returns {import('../shell/main.js').Draw}
+ * @returns {Draw}
  */
 function mount(root, model) {
     /** @type {Traffic} */
@@ -127,5 +123,5 @@ function mount(root, model) {
     };
 }
 
-/** @type {import('../shell/main.js').View} */
+/** @type {View} */
 export const view = {id: 'messages', title: 'Messages', isOffered: model => Boolean(model.fields.messages), mount};

@@ -7,7 +7,7 @@ import {Table, sumRows} from './rows.js';
  */
 export class Slices {
     /**
-     * @param {import('./model.js').Model} model
+     * @param {Model} model
      * @param {{bounds: number[], group_size: number}} field
      * @param {import('./model.js').Tables} tables
      */

@@ -3,9 +3,7 @@ import {pathTo} from '../model/trees.js';
 import {locationName, shortName, siteName} from '../shell/names.js';
 
 /**
- * @typedef {import('../model/model.js').Model} Model
  * @typedef {import('../model/model.js').Selection} Selection
- * @typedef {import('../model/slices.js').Slices} Slices
  *
  * @typedef {object} Part
  * @property {string} name

@@ -5,17 +5,17 @@ import {formatPrecision, formatValue} from '../shell/format.js';
 import {setState} from '../shell/state.js';
 import {attachTooltip} from '../shell/tooltip.js';
 import {largest} from './courses.js';
-import {Frame} from './frame.js';
+import {TimeAxis} from './time_axis.js';
 
 /** @typedef {ReturnType<typeof import('./courses.js').locationGrid>} Grid */
 
 const THINNEST_LINE = 2, LABEL_SPACING = 16;
 
-/** @param {import('../model/slices.js').Slices} slices */
+/** @param {Slices} slices */
 export function createHeat(slices) {
     const bounds = slices.bounds;
     const canvas = element('canvas', {class: 'heat', role: 'img', 'aria-label': 'Each location in each time slice'});
-    const scale = element('div'), note = element('p', {class: 'note'}), frame = new Frame(canvas, slices);
+    const scale = element('div'), note = element('p', {class: 'note'}), axis = new TimeAxis(canvas, slices);
     const count = bounds.length - 1;
     /** @type {Grid} */
     let grid;
@@ -33,25 +33,25 @@ export function createHeat(slices) {
         return worst;
     }
 
-    frame.listen(({slice, down}) => setState({location: worstRow(Math.floor(down * lines), slice) * grid.perRow}));
+    axis.listen(({slice, down}) => setState({location: worstRow(Math.floor(down * lines), slice) * grid.perRow}));
     attachTooltip(canvas, event => {
-        const place = frame.locate(event);
+        const place = axis.locate(event);
         if (!place)
             return null;
         const row = worstRow(Math.floor(place.down * lines), place.slice);
         return [`${grid.name(row, row + 1)}: ${formatValue(grid.values[row * count + place.slice], unit)}`,
-            frame.sliceName(place.slice)];
+            axis.sliceName(place.slice)];
     });
 
     /**
      * @param {Grid} newGrid
      * @param {string} newUnit
-     * @param {import('../shell/state.js').State} state
+     * @param {State} state
      */
     function draw(newGrid, newUnit, state) {
         [grid, unit] = [newGrid, newUnit];
         canvas.style.maxHeight = `${32 + 40 * grid.rows}px`;
-        const most = largest(grid.values), height = frame.bottom - frame.top;
+        const most = largest(grid.values), height = axis.bottom - axis.top;
         perLine = Math.ceil(grid.rows / Math.max(1, Math.floor(height / THINNEST_LINE)));
         lines = Math.ceil(grid.rows / perLine);
         fill(scale, severityLegend('0', formatValue(most, unit)));
@@ -59,28 +59,28 @@ export function createHeat(slices) {
             grid.perRow > 1 && `For a call path, a run of this size keeps sums over ${grid.perRow} locations each.`,
             formatPrecision(grid)].filter(sentence => sentence).join(' ');
 
-        const context = frame.begin();
-        const y = (/** @type {number} */ line) => Math.round(frame.top + height * line / lines);
+        const context = axis.begin();
+        const y = (/** @type {number} */ line) => Math.round(axis.top + height * line / lines);
         const labelEvery = 2 ** Math.max(0, Math.ceil(Math.log2(LABEL_SPACING * lines / height)));
         for (let line = 0; line < lines; line += labelEvery) {
-            context.fillText(grid.name(line * perLine, line * perLine).replace(', thread ', ' · '), frame.left - 8,
+            context.fillText(grid.name(line * perLine, line * perLine).replace(', thread ', ' · '), axis.left - 8,
                 labelEvery > 1 ? y(line) + 4 : (y(line) + y(line + 1)) / 2);
         }
         const empty = themeColour('--raised'), gap = height / lines > 8 ? 1 : 0;
         for (let slice = 0; slice < count; slice++) {
-            const {left, width} = frame.column(slice);
+            const {left, width} = axis.column(slice);
             for (let line = 0; line < lines; line++) {
                 const value = grid.values[worstRow(line, slice) * count + slice];
                 context.fillStyle = value > 0 ? severityColour(value / most) : empty;
                 context.fillRect(left, y(line), width - (width > 5 ? gap : 0), y(line + 1) - y(line) - gap);
             }
         }
-        frame.fadeOutside(context, state);
+        axis.fadeOutside(context, state);
         if (state.location >= 0) {
             const line = Math.floor(state.location / grid.perRow / perLine);
             context.strokeStyle = themeColour('--accent');
             context.lineWidth = 2;
-            context.strokeRect(frame.left - 1, y(line) - 1, frame.right - frame.left + 1, y(line + 1) - y(line) + 1);
+            context.strokeRect(axis.left - 1, y(line) - 1, axis.right - axis.left + 1, y(line + 1) - y(line) + 1);
         }
     }
     return {canvas, scale, note, draw};

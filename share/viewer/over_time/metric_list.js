@@ -19,7 +19,7 @@ function drawSpark(canvas, values) {
     values.forEach((value, slice) => context.fillRect(slice * step, height, step, -height * value / most));
 }
 
-/** @param {import('../model/model.js').Model} model */
+/** @param {Model} model */
 export function createMetricList(model) {
     const root = element('div', {class: 'metrics', role: 'listbox', 'aria-label': 'Metrics'});
     /** @type {Map<number, HTMLElement>} */

@@ -6,7 +6,7 @@ import {formatValue} from '../shell/format.js';
 import {setState} from '../shell/state.js';
 import {attachTooltip} from '../shell/tooltip.js';
 import {largest, total} from './courses.js';
-import {Frame} from './frame.js';
+import {TimeAxis} from './time_axis.js';
 
 /** @typedef {import('./courses.js').Part} Part */
 
@@ -32,29 +32,29 @@ function swatch(parts, index) {
 }
 
 /**
- * @param {Frame} frame
+ * @param {TimeAxis} axis
  * @param {CanvasRenderingContext2D} context
  * @param {{kind: string, from: number, until: number}} trend
  */
-function markPhase(frame, context, trend) {
-    const left = frame.x(trend.from), width = frame.x(trend.until) - left;
+function markPhase(axis, context, trend) {
+    const left = axis.x(trend.from), width = axis.x(trend.until) - left;
     context.fillStyle = themeColour('--selected');
-    context.fillRect(left, 0, width, frame.bottom);
+    context.fillRect(left, 0, width, axis.bottom);
 }
 
-/** @param {import('../model/slices.js').Slices} slices */
+/** @param {Slices} slices */
 export function createStack(slices) {
     const bounds = slices.bounds;
     const canvas = element('canvas', {class: 'stack', role: 'img', 'aria-label': 'The selection in each time slice'});
-    const legend = element('div', {class: 'parts'}), frame = new Frame(canvas, slices);
+    const legend = element('div', {class: 'parts'}), axis = new TimeAxis(canvas, slices);
     /** @type {{parts: Part[], whole: Float64Array, unit: string}} */
     let shown = {parts: [], whole: new Float64Array(), unit: 's'};
 
-    frame.listen(({slice}) => setState({from: bounds[slice], until: bounds[slice + 1]}));
+    axis.listen(({slice}) => setState({from: bounds[slice], until: bounds[slice + 1]}));
     attachTooltip(canvas, event => {
-        const slice = frame.locate(event)?.slice;
+        const slice = axis.locate(event)?.slice;
         return slice === undefined ? null : [
-            `${frame.sliceName(slice)}: ${formatValue(shown.whole[slice], shown.unit)}`,
+            `${axis.sliceName(slice)}: ${formatValue(shown.whole[slice], shown.unit)}`,
             ...shown.parts.map((part, index) => part.values[slice] > 0 &&
                 element('span', {}, swatch(shown.parts, index),
                     ` ${part.name}: ${formatValue(part.values[slice], shown.unit)}`))];
@@ -62,7 +62,7 @@ export function createStack(slices) {
 
     /**
      * @param {typeof shown} data
-     * @param {import('../shell/state.js').State} state
+     * @param {State} state
      * @param {{kind: string, from: number, until: number} | undefined} trend The selected finding's.
      */
     function draw(data, state, trend) {
@@ -74,26 +74,26 @@ export function createStack(slices) {
                 swatch(parts, index), element('span', {class: 'name'}, name), element('span', {class: 'value'},
                     formatValue(total(values.filter((_, slice) => isChosen(slice))), unit)))));
 
-        const context = frame.begin(), most = largest(whole) || 1;
-        const y = (/** @type {number} */ value) => Math.round(frame.bottom - (frame.bottom - frame.top) * value / most);
+        const context = axis.begin(), most = largest(whole) || 1;
+        const y = (/** @type {number} */ value) => Math.round(axis.bottom - (axis.bottom - axis.top) * value / most);
         if (trend?.kind === 'phase')
-            markPhase(frame, context, trend);
+            markPhase(axis, context, trend);
         for (const value of largest(whole) ? axisTicks(0, most, 5) : [0]) {
             context.fillStyle = themeColour('--grid');
-            context.fillRect(frame.left, y(value), frame.right - frame.left, 1);
+            context.fillRect(axis.left, y(value), axis.right - axis.left, 1);
             context.fillStyle = themeColour('--muted');
-            context.fillText(formatValue(value, unit), frame.left - 8, y(value));
+            context.fillText(formatValue(value, unit), axis.left - 8, y(value));
         }
         const below = new Float64Array(whole.length);
         parts.forEach((part, index) => {
             context.fillStyle = shade(parts, index);
             part.values.forEach((value, slice) => {
-                const {left, width} = frame.column(slice), base = y(below[slice]);
+                const {left, width} = axis.column(slice), base = y(below[slice]);
                 below[slice] += value;
                 context.fillRect(left, base, width > 5 ? width - 1 : width, y(below[slice]) - base);
             });
         });
-        frame.fadeOutside(context, state);
+        axis.fadeOutside(context, state);
     }
     return {root: element('div', {}, canvas, legend), draw};
 }

@@ -10,11 +10,6 @@ import {createMetricList} from './metric_list.js';
 import {createStack} from './stack.js';
 
 /**
- * @typedef {import('../model/model.js').Model} Model
- * @typedef {import('../shell/state.js').State} State
- */
-
-/**
  * Keeps a result until its key changes.
  * @template Value
  * @param {(state: State) => unknown[]} keyOf
@@ -55,9 +50,9 @@ function filterButton({from, until}) {
             `${formatTime(from ?? 0)} to ${until === null ? 'the end' : formatTime(until)} ×`);
 }
 
-/** @type {import('../shell/main.js').View['mount']} */
+/** @type {View['mount']} */
 function mount(root, model) {
-    const slices = /** @type {import('../model/slices.js').Slices} */ (model.slices);
+    const slices = /** @type {Slices} */ (model.slices);
     const list = createMetricList(model), stack = createStack(slices), heat = createHeat(slices);
     const title = element('h2'), path = element('div', {class: 'path'}), filter = element('div', {class: 'filter'});
     const heatTitle = element('h2');
@@ -99,5 +94,5 @@ function mount(root, model) {
     };
 }
 
-/** @type {import('../shell/main.js').View} */
+/** @type {View} */
 export const view = {id: 'time', title: 'Over time', isOffered: model => model.slices !== null, mount};

@@ -4,11 +4,6 @@ import {formatPercent, formatPlural, formatRanks, formatTime} from '../shell/for
 import {callpathName, locationName, shortName, siteName} from '../shell/names.js';
 import {getState, setState} from '../shell/state.js';
 
-/**
- * @typedef {import('../model/model.js').Model} Model
- * @typedef {import('../model/fields.js').Finding} Finding
- */
-
 /** @type {Record<string, string>} */
 const KINDS = {cause: 'Cause of waiting', serial: 'Serial section', symptom: 'Pattern', transfer: 'Data transfer',
     grain: 'Too fine a grain'};
@@ -18,7 +13,7 @@ const PATH_STEPS = 3, FEW_RANKS = 4;
  * Opens a view on a metric and a call path, without the filters and searches that could hide them.
  * @param {Model} model
  * @param {string} metric
- * @param {Partial<import('../shell/state.js').State>} [selection]
+ * @param {Partial<State>} [selection]
  */
 export function navigate(model, metric, selection) {
     const {theme = '', values = ''} = getState().options;
@@ -70,7 +65,7 @@ function describeTrend({kind, from, until}) {
  * @param {number} index
  */
 function findingItem(model, finding, index) {
-    const fact = (/** @type {string} */ term, /** @type {import('../shell/dom.js').Child[]} */ ...text) =>
+    const fact = (/** @type {string} */ term, /** @type {Child[]} */ ...text) =>
         [element('dt', {}, term), element('dd', {class: term === 'Try' && 'advice'}, ...text)];
     const tabs = [...document.querySelectorAll('#tab-cube, #tab-time, #tab-timeline')];
     const links = tabs.map(tab =>

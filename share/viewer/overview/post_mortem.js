@@ -4,10 +4,7 @@ import {element} from '../shell/dom.js';
 import {formatRanks} from '../shell/format.js';
 import {placeOf} from './findings.js';
 
-/**
- * @typedef {import('../model/model.js').Model} Model
- * @typedef {import('../model/fields.js').Place} Place
- */
+/** @typedef {import('../model/fields.js').Place} Place */
 
 /** @type {Record<string, string>} */
 const STATES = {

@@ -6,8 +6,6 @@ import {formatInteger, formatPercent, formatPlural, formatTime} from '../shell/f
 import {shortName} from '../shell/names.js';
 import {navigate} from './findings.js';
 
-/** @typedef {import('../model/model.js').Model} Model */
-
 const MAX_ROWS = 8;
 
 /**

@@ -5,8 +5,6 @@ import {formatPercent, formatTime} from '../shell/format.js';
 import {attachTooltip} from '../shell/tooltip.js';
 import {navigate} from './findings.js';
 
-/** @typedef {import('../model/model.js').Model} Model */
-
 /** @type {Record<string, string>} */
 const COLOURS = {comp: 'computation', off_cpu: 'off-cpu', mpi: 'mpi', omp_idle_threads: 'idle', overhead: 'overhead'};
 

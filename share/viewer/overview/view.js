@@ -7,7 +7,7 @@ import {
 } from './tables.js';
 import {breakdownCard, efficiencyCard} from './time_spent.js';
 
-/** @type {import('../shell/main.js').View} */
+/** @type {View} */
 export const view = {
     id: 'overview',
     title: 'Overview',

@@ -20,7 +20,7 @@ export function createSwitch(label, choices, onChoose) {
 
 /**
  * @param {string} title
- * @param {import('./dom.js').Child[]} content
+ * @param {Child[]} content
  */
 export function card(title, ...content) {
     return element('section', {class: 'card'}, element('h2', {}, title), ...content);
@@ -28,11 +28,11 @@ export function card(title, ...content) {
 
 /**
  * @param {string[]} headings
- * @param {import('./dom.js').Child[][]} rows
+ * @param {Child[][]} rows
  * @param {number} [textColumns] How many columns come before the numbers.
  */
 export function table(headings, rows, textColumns = 1) {
-    const line = (/** @type {'th' | 'td'} */ tag, /** @type {import('./dom.js').Child[]} */ cells) =>
+    const line = (/** @type {'th' | 'td'} */ tag, /** @type {Child[]} */ cells) =>
         element('tr', {}, ...cells.map((cell, column) =>
             element(tag, {class: column >= textColumns && 'number'}, cell)));
     return element('table', {}, element('thead', {}, line('th', headings)),

@@ -3,18 +3,16 @@ import {element} from './dom.js';
 import {formatPlural, formatTime} from './format.js';
 import {getState, setOption, setState} from './state.js';
 
-/** @typedef {import('./main.js').View} View */
-
 /**
  * The program's name, if the call tree has it as its root.
- * @param {import('../model/model.js').Model} model
+ * @param {Model} model
  */
 function programName(model) {
     const roots = model.callpaths.filter(callpath => callpath.parent < 0);
     return roots.length && roots[0].children.length && roots[0].name !== 'main' ? roots[0].name : '';
 }
 
-/** @param {import('../model/model.js').Model} model */
+/** @param {Model} model */
 function runFacts({fields: {run}, locations, rankCount, hasThreads}) {
     const nodes = new Set(locations.map(location => location.node)).size;
     return [rankCount && formatPlural(rankCount, 'rank'), hasThreads && formatPlural(locations.length, 'thread'),
@@ -23,7 +21,7 @@ function runFacts({fields: {run}, locations, rankCount, hasThreads}) {
 }
 
 /**
- * @param {import('../model/model.js').Model} model
+ * @param {Model} model
  * @param {View[]} views
  * @param {() => void} redraw
  */

@@ -23,7 +23,7 @@ import {getState, watchState} from './state.js';
 import {hideTooltip} from './tooltip.js';
 
 /**
- * @typedef {(state: import('./state.js').State) => void} Draw
+ * @typedef {(state: State) => void} Draw
  *
  * @typedef {object} View
  * @property {string} id Its name in the URL. Its root is `#view-ID`.

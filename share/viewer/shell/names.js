@@ -1,7 +1,5 @@
 /* Names of regions, call paths and locations, short enough to read. */
 
-/** @typedef {import('../model/model.js').Model} Model */
-
 /**
  * A C++ name without its return type, template arguments and parameters: "ns::Grid<…>::sweep". Other names stay.
  * @param {string} name

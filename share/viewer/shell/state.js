@@ -18,7 +18,6 @@
  * @property {number | null} maxSize
  * @property {Record<string, string>} options Settings of single views; see `setOption`.
  *
- * @typedef {import('../model/model.js').Model} Model
  */
 
 /** @type {State} */

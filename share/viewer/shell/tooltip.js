@@ -10,7 +10,7 @@ export function hideTooltip() {
 /**
  * Shows a heading and further lines beside the pointer.
  * @param {MouseEvent} event
- * @param {import('./dom.js').Child[]} lines
+ * @param {Child[]} lines
  */
 export function showTooltip(event, ...lines) {
     fill(tooltip, ...lines.map(line => line && element('div', {}, line)));
@@ -24,7 +24,7 @@ export function showTooltip(event, ...lines) {
 
 /**
  * @param {HTMLElement} target
- * @param {(event: MouseEvent) => import('./dom.js').Child[] | null} describe Null where there is nothing to say.
+ * @param {(event: MouseEvent) => Child[] | null} describe Null where there is nothing to say.
  */
 export function attachTooltip(target, describe) {
     target.addEventListener('mousemove', event => {

@@ -6,11 +6,6 @@ import {themeColour} from '../shell/colour.js';
 import {SHARE, SHARES, fractionAt, indexAt, overlaps} from './data.js';
 import {AXIS_HEIGHT, clamp} from './frame.js';
 
-/**
- * @typedef {import('./data.js').Span} Span
- * @typedef {import('./frame.js').Frame} Frame
- */
-
 /** More layers: what the call filter leaves out, where shares are blended and not piled up, and how pale they are. */
 const LEFT_OUT = SHARES.length, BLENDED = LEFT_OUT + 1, FADED = BLENDED + 1, LAYERS = FADED + 1;
 /** From the bottom up. */
@@ -27,7 +22,7 @@ function themeRgb(name) {
 
 export class Columns {
     /**
-     * @param {import('./data.js').Timeline} timeline
+     * @param {Timeline} timeline
      * @param {Span} span
      * @param {ImageData} image
      */

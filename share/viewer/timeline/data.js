@@ -100,7 +100,7 @@ function unpackStretches(detail, locationCount) {
 }
 
 export class Timeline {
-    /** @param {import('../model/model.js').Model} model */
+    /** @param {Model} model */
     constructor(model) {
         const field = model.fields.timeline, {bins} = field.outline;
         /** @type {Span} */

@@ -10,9 +10,6 @@ import {timeText} from './scales.js';
 import {callAround} from './stacks.js';
 
 /**
- * @typedef {import('./data.js').Span} Span
- * @typedef {import('./frame.js').Frame} Frame
- * @typedef {import('../shell/dom.js').Child} Child
  * @typedef {{frame: Frame, arrows: import('./data.js').Message[], lanes: import('./stacks.js').Lanes | null}} Picture
  * @typedef {{span: Span, location: number, callpath: number, lines: Child[]}} Hit
  */
@@ -157,7 +154,7 @@ export function describeView({timeline, span, shown, group, passesCall}, message
 
 /**
  * The colours that occur.
- * @param {import('./data.js').Timeline} timeline
+ * @param {Timeline} timeline
  */
 export function createLegend(timeline) {
     const occurs = (/** @type {number} */ share) => timeline.digits[share].some(digits => digits) ||

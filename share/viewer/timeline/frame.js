@@ -2,8 +2,6 @@
 import {callFilter, rankFilter} from '../messages/filters.js';
 import {setOption, setState} from '../shell/state.js';
 
-/** @typedef {import('./data.js').Span} Span */
-
 export const AXIS_HEIGHT = 28;
 const RIGHT_MARGIN = 2, TALLEST_ROW = 260, STACKED_ROW = 48, STACKED_BAND = 20, TALLEST_BAND = 72, SHORTEST_SPAN = 20;
 const THINNEST_ROW = 4.5, THINNEST_GROUP = 12;
@@ -42,9 +40,9 @@ export function timeFilter(span, run) {
 
 export class Frame {
     /**
-     * @param {import('../model/model.js').Model} model
-     * @param {import('./data.js').Timeline} timeline
-     * @param {import('../shell/state.js').State} state
+     * @param {Model} model
+     * @param {Timeline} timeline
+     * @param {State} state
      * @param {{width: number, height: number}} size
      */
     constructor(model, timeline, state, {width, height}) {

@@ -6,7 +6,6 @@ import {hitTest} from './describe.js';
 import {timeFilter} from './frame.js';
 
 /**
- * @typedef {import('./data.js').Span} Span
  * @typedef {import('./describe.js').Picture} Picture
  * @typedef {{x: number, y: number}} Point
  */
@@ -55,7 +54,7 @@ function onDrag(target, begin, click) {
 }
 
 /**
- * @param {import('./frame.js').Frame} frame
+ * @param {Frame} frame
  * @returns {Record<string, (() => void) | undefined>}
  */
 function keyActions(frame) {

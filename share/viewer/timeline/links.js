@@ -4,10 +4,7 @@ import {themeColour} from '../shell/colour.js';
 import {overlaps} from './data.js';
 import {clamp} from './frame.js';
 
-/**
- * @typedef {import('./data.js').Message} Message
- * @typedef {import('./frame.js').Frame} Frame
- */
+/** @typedef {import('./data.js').Message} Message */
 
 /** More would hide the rows. */
 export const MOST_ARROWS = 400;

@@ -6,19 +6,14 @@ import {getState, setState} from '../shell/state.js';
 import {timeFilter} from './frame.js';
 import {scaled} from './gestures.js';
 
-/**
- * @typedef {import('../model/model.js').Model} Model
- * @typedef {import('./data.js').Timeline} Timeline
- */
-
 const READABLE_ROWS = 32, NEIGHBOURS = 4, CONTEXT = 3;
 /** @type {Record<string, string>} */
 const WINDOW_NAMES = {requested: 'Your window', sample: 'A sample'};
 
 /**
  * @param {Timeline} timeline
- * @param {import('./data.js').Span} span
- * @param {Partial<import('../shell/state.js').State>} changes
+ * @param {Span} span
+ * @param {Partial<State>} changes
  */
 function show(timeline, span, changes) {
     setState({...changes, ...timeFilter(span, timeline.span), options: {...getState().options, rows: ''}});

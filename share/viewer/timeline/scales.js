@@ -6,8 +6,6 @@ import {Columns} from './bands.js';
 import {overlaps} from './data.js';
 import {AXIS_HEIGHT} from './frame.js';
 
-/** @typedef {import('./frame.js').Frame} Frame */
-
 const TICK_DISTANCE = 110, NAME_DISTANCE = 15, MARK_HEIGHT = 4;
 
 /**

@@ -4,9 +4,7 @@ import {shortName} from '../shell/names.js';
 import {SHARES, indexAt, overlaps} from './data.js';
 
 /**
- * @typedef {import('./data.js').Span} Span
  * @typedef {import('./data.js').Steps} Steps
- * @typedef {import('./frame.js').Frame} Frame
  * @typedef {{height: number, skipped: number}} Lanes The outermost calls are skipped if not all have room.
  */
 

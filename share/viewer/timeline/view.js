@@ -40,8 +40,8 @@ function drawPicture(context, frame, messages) {
 
 /**
  * @param {HTMLElement} root
- * @param {import('../model/model.js').Model} model
- * @returns {import('../shell/main.js').Draw}
+ * @param {Model} model
+ * @returns {Draw}
  */
 function mount(root, model) {
     const timeline = new Timeline(model), filters = createFilters();
@@ -87,5 +87,5 @@ function mount(root, model) {
     };
 }
 
-/** @type {import('../shell/main.js').View} */
+/** @type {View} */
 export const view = {id: 'timeline', title: 'Timeline', isOffered: model => Boolean(model.fields.timeline), mount};

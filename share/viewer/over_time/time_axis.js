@@ -6,10 +6,10 @@ import {setState} from '../shell/state.js';
 
 const LEFT = 112, RIGHT = 16, TOP = 8, BOTTOM = 24;
 
-export class Frame {
+export class TimeAxis {
     /**
      * @param {HTMLCanvasElement} canvas
-     * @param {import('../model/slices.js').Slices} slices
+     * @param {Slices} slices
      */
     constructor(canvas, slices) {
         this.canvas = canvas;
@@ -77,7 +77,7 @@ export class Frame {
     /**
      * Fades what lies outside the time filter.
      * @param {CanvasRenderingContext2D} context
-     * @param {import('../shell/state.js').State} state
+     * @param {State} state
      */
     fadeOutside(context, {from, until}) {
         const first = this.x(from ?? -Infinity), last = this.x(until ?? Infinity);
