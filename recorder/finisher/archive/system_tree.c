@@ -39,8 +39,7 @@ void ranks_define(const struct rank *ranks, uint32_t count, const char *title, s
     OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, MACHINE_NODE, machine, machine, OTF2_UNDEFINED_SYSTEM_TREE_NODE);
     OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(writer, MACHINE_NODE, OTF2_SYSTEM_TREE_DOMAIN_MACHINE);
 
-    struct id_table hosts;
-    id_table_init(&hosts);
+    struct id_table hosts = {0};
     for (const struct rank *rank = ranks; rank < ranks + count; rank++) {
         OTF2_SystemTreeNodeRef node =
             host_define(&hosts, rank->process ? rank->process->identity->host : "unknown", definitions, writer);

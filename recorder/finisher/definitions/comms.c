@@ -18,7 +18,7 @@ struct comms {
     struct id_table created;
     GArray *digests; /* uint64_t, for the first few of `created` */
     struct resources *resources;
-    struct thread_groups *thread_groups;
+    struct thread_groups thread_groups;
 };
 
 /* What successive communicators may have in common. */
@@ -42,10 +42,6 @@ struct comms *comms_new(uint32_t world_size, bool has_mpi)
     comms->world_size = world_size;
     comms->has_mpi = has_mpi;
     comms->first_created = has_mpi ? COMM_FIRST_CREATED : 0;
-    comms->thread_groups = thread_groups_new();
-    id_table_init(&comms->groups);
-    id_table_init(&comms->lineages);
-    id_table_init(&comms->created);
     comms->digests = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     comms->resources = resources_new();
     struct journal_rank_run world = {0, world_size > 1, world_size};
@@ -61,7 +57,7 @@ void comms_free(struct comms *comms)
     id_table_clear(&comms->created);
     g_array_unref(comms->digests);
     resources_free(comms->resources);
-    thread_groups_free(comms->thread_groups);
+    thread_groups_clear(&comms->thread_groups);
     g_free(comms);
 }
 
@@ -152,7 +148,7 @@ void comms_write(const struct comms *comms, struct definitions *definitions, OTF
 {
     OTF2_StringRef unnamed = string_define(definitions, "");
     OTF2_GroupRef next_group = comms->has_mpi ? comms_write_mpi(comms, definitions, writer) : 0;
-    OTF2_GroupRef first_thread_group = thread_groups_write(comms->thread_groups, next_group, definitions, writer);
+    OTF2_GroupRef first_thread_group = thread_groups_write(&comms->thread_groups, next_group, definitions, writer);
     for (uint32_t i = 0; i < id_table_count(&comms->created); i++) {
         const struct comm_key *key = id_table_get(&comms->created, i, NULL);
         const struct lineage *lineage = id_table_get(&comms->lineages, key->lineage, NULL);
@@ -179,7 +175,7 @@ void comms_pack(const struct comms *comms, struct pack_buffer *buffer)
         const struct lineage *lineage = id_table_get(&comms->lineages, key->lineage, NULL);
         pack_buffer_put(buffer, lineage, sizeof *lineage);
         if (lineage->threads_name != OTF2_UNDEFINED_STRING)
-            thread_groups_pack(comms->thread_groups, lineage->group, buffer);
+            thread_groups_pack(&comms->thread_groups, lineage->group, buffer);
         pack_buffer_put_number(buffer, key->ordinal);
     }
     resources_pack(comms->resources, buffer);
@@ -191,7 +187,7 @@ static uint32_t lineage_unpack(struct comms *comms, struct pack_buffer *buffer, 
     lineage.parent = renumbering_find(renumbering, OTF2_MAPPING_COMM, lineage.parent);
     lineage.group = lineage.threads_name == OTF2_UNDEFINED_STRING
                         ? renumbering_find(renumbering, OTF2_MAPPING_GROUP, lineage.group)
-                        : thread_groups_unpack(comms->thread_groups, buffer);
+                        : thread_groups_unpack(&comms->thread_groups, buffer);
     lineage.second_group = renumbering_find(renumbering, OTF2_MAPPING_GROUP, lineage.second_group);
     lineage.threads_name = renumbering_find(renumbering, OTF2_MAPPING_STRING, lineage.threads_name);
     return id_table_add(&comms->lineages, &lineage, sizeof lineage);
@@ -221,7 +217,7 @@ OTF2_CommRef comms_define_threads(struct comms *comms, OTF2_Paradigm paradigm, O
                                   const OTF2_LocationRef *members, uint32_t count)
 {
     g_mutex_lock(&comms->lock);
-    struct lineage lineage = {parent, thread_groups_add(comms->thread_groups, paradigm, members, count),
+    struct lineage lineage = {parent, thread_groups_add(&comms->thread_groups, paradigm, members, count),
                               OTF2_UNDEFINED_GROUP, 0, name};
     struct comm_key key = {.lineage = id_table_add(&comms->lineages, &lineage, sizeof lineage)};
     OTF2_CommRef id = comms->first_created + id_table_add(&comms->created, &key, sizeof key);

@@ -1,7 +1,5 @@
 #include "recorder/finisher/definitions/definitions.h"
 
-#include "recorder/finisher/definitions/id_table.h"
-
 #include <stdbool.h>
 #include <string.h>
 
@@ -71,11 +69,6 @@ struct definitions *definitions_new(void)
 {
     struct definitions *definitions = g_new0(struct definitions, 1);
     g_mutex_init(&definitions->lock);
-    id_table_init(&definitions->strings);
-    id_table_init(&definitions->regions);
-    id_table_init(&definitions->positions);
-    id_table_init(&definitions->context_keys);
-    id_table_init(&definitions->generators);
     definitions->contexts = g_ptr_array_new_with_free_func(g_free);
     definitions->instrumented = g_hash_table_new(NULL, NULL);
     string_define(definitions, "");

@@ -13,7 +13,7 @@ struct resource_key {
 
 struct resource_name {
     uint32_t rank;
-    char *text;
+    const char *text; /* interned */
 };
 
 struct resources {
@@ -22,20 +22,12 @@ struct resources {
     GArray *names[RESOURCE_KINDS];
 };
 
-static void name_clear(void *name)
-{
-    g_free(((struct resource_name *)name)->text);
-}
-
 struct resources *resources_new(void)
 {
     struct resources *resources = g_new0(struct resources, 1);
     g_mutex_init(&resources->lock);
-    for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
-        id_table_init(&resources->keys[kind]);
+    for (int kind = 0; kind < RESOURCE_KINDS; kind++)
         resources->names[kind] = g_array_new(FALSE, TRUE, sizeof(struct resource_name));
-        g_array_set_clear_func(resources->names[kind], name_clear);
-    }
     return resources;
 }
 
@@ -66,8 +58,7 @@ static void files_write(const struct resources *resources, struct definitions *d
     OTF2_StringRef paradigm = string_define(definitions, "MPI-IO");
     OTF2_GlobalDefWriter_WriteIoParadigm(writer, IO_PARADIGM_MPI, paradigm, paradigm, OTF2_IO_PARADIGM_CLASS_PARALLEL,
                                          OTF2_IO_PARADIGM_FLAG_NONE, 0, NULL, NULL, NULL);
-    struct id_table files;
-    id_table_init(&files);
+    struct id_table files = {0};
     for (uint32_t id = 0; id < resources->names[RESOURCE_FILE]->len; id++) {
         OTF2_StringRef name = resource_define_name(resources, RESOURCE_FILE, id, definitions);
         uint32_t known = id_table_count(&files);
@@ -110,10 +101,8 @@ static uint32_t resources_add(struct resources *resources, enum resource_kind ki
     uint32_t id = id_table_add(&resources->keys[kind], &key, sizeof key);
     g_array_set_size(resources->names[kind], id_table_count(&resources->keys[kind]));
     struct resource_name *known = &g_array_index(resources->names[kind], struct resource_name, id);
-    if (!known->text || rank < known->rank) {
-        g_free(known->text);
-        *known = (struct resource_name){rank, g_strdup(name)};
-    }
+    if (!known->text || rank < known->rank)
+        *known = (struct resource_name){rank, g_intern_string(name)};
     g_mutex_unlock(&resources->lock);
     return id;
 }

@@ -1,43 +1,26 @@
 #include "recorder/finisher/definitions/thread_groups.h"
 
-#include "recorder/finisher/definitions/id_table.h"
-
 static const struct {
     OTF2_Paradigm paradigm;
     const char *name;
     OTF2_ParadigmClass class;
-} paradigms[] = {
+} paradigms[THREAD_PARADIGMS] = {
     {OTF2_PARADIGM_OPENMP, "OpenMP", OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN},
     {OTF2_PARADIGM_PTHREAD, "Pthread", OTF2_PARADIGM_CLASS_THREAD_CREATE_WAIT},
     {OTF2_PARADIGM_CUDA, "CUDA", OTF2_PARADIGM_CLASS_ACCELERATOR},
 };
 
-struct thread_groups {
-    struct id_table locations[G_N_ELEMENTS(paradigms)];
-    struct id_table groups; /* of uint64_t: the paradigm, then the members' positions */
-};
-
-struct thread_groups *thread_groups_new(void)
+void thread_groups_clear(struct thread_groups *groups)
 {
-    struct thread_groups *groups = g_new(struct thread_groups, 1);
-    for (size_t row = 0; row < G_N_ELEMENTS(paradigms); row++)
-        id_table_init(&groups->locations[row]);
-    id_table_init(&groups->groups);
-    return groups;
-}
-
-void thread_groups_free(struct thread_groups *groups)
-{
-    for (size_t row = 0; row < G_N_ELEMENTS(paradigms); row++)
+    for (size_t row = 0; row < THREAD_PARADIGMS; row++)
         id_table_clear(&groups->locations[row]);
     id_table_clear(&groups->groups);
-    g_free(groups);
 }
 
 static size_t paradigm_find(OTF2_Paradigm paradigm)
 {
     size_t row = 0;
-    while (row + 1 < G_N_ELEMENTS(paradigms) && paradigms[row].paradigm != paradigm)
+    while (row + 1 < THREAD_PARADIGMS && paradigms[row].paradigm != paradigm)
         row++;
     g_assert(paradigms[row].paradigm == paradigm);
     return row;
@@ -58,7 +41,7 @@ OTF2_GroupRef thread_groups_write(const struct thread_groups *groups, OTF2_Group
                                   struct definitions *definitions, OTF2_GlobalDefWriter *writer)
 {
     OTF2_StringRef unnamed = string_define(definitions, "");
-    for (size_t row = 0; row < G_N_ELEMENTS(paradigms); row++) {
+    for (size_t row = 0; row < THREAD_PARADIGMS; row++) {
         uint32_t count = id_table_count(&groups->locations[row]);
         if (count == 0)
             continue;

@@ -3,8 +3,14 @@
 
 #include "recorder/finisher/definitions/definitions.h"
 
-struct thread_groups *thread_groups_new(void);
-void thread_groups_free(struct thread_groups *groups);
+enum { THREAD_PARADIGMS = 3 };
+
+struct thread_groups {
+    struct id_table locations[THREAD_PARADIGMS];
+    struct id_table groups; /* of uint64_t: the paradigm, then the members' positions */
+};
+
+void thread_groups_clear(struct thread_groups *groups);
 
 /* Numbers the distinct groups from 0. */
 uint32_t thread_groups_add(struct thread_groups *groups, OTF2_Paradigm paradigm, const OTF2_LocationRef *members,

@@ -22,12 +22,6 @@ struct import {
     struct sample_index index;
 };
 
-static void merger_init(struct merger *merger, struct process *process, GPtrArray *records)
-{
-    *merger = (struct merger){process, records, .earlier_count = records->len};
-    id_table_init(&merger->table);
-}
-
 static uint32_t merger_add(struct merger *merger, const struct journal_head *head)
 {
     uint32_t number = merger->earlier_count + id_table_add(&merger->table, head, record_size(head)) + 1;
@@ -206,14 +200,14 @@ void samples_import(struct process *process)
     g_autoptr(GArray) frames = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     g_autoptr(GArray) sites = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     g_autoptr(GArray) data = g_array_new(FALSE, FALSE, sizeof(struct data_sample));
-    struct import import = {.objects = data_objects_new(process),
+    struct import import = {.modules = {process, process->modules, .earlier_count = process->modules->len},
+                            .frames = {process, process->frames, .earlier_count = process->frames->len},
+                            .sites = {process, process->sites, .earlier_count = process->sites->len},
+                            .objects = data_objects_new(process),
                             .module_numbers = modules,
                             .frame_numbers = frames,
                             .site_numbers = sites,
                             .data = data};
-    merger_init(&import.modules, process, process->modules);
-    merger_init(&import.frames, process, process->frames);
-    merger_init(&import.sites, process, process->sites);
 
     /* The main thread is sampled even if it makes no call. */
     import_file(&import, process, 0);
