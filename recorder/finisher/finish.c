@@ -147,8 +147,7 @@ static bool world_finish(struct finisher *finisher, guint number, const char *st
     if (!output_publish(stem, finisher->staging, &size, error))
         return false;
 
-    outcome_warn_of_missing(world, finisher_explain_missing(finisher));
-    outcome_warn(world, &summary);
+    outcome_warn(world, &summary, finisher_explain_missing(finisher));
     if (summary.damaged) {
         report("warning: a thread's journal is damaged, and was read up to the damage. %s is kept.", finisher->journal);
         finisher->keeps_journals = true;

@@ -9,29 +9,23 @@
 enum { RANK_LIST_LENGTH_MAX = 60, SENTENCES_MAX = 10 };
 #define NS_PER_MINUTE 60e9
 
-static bool rank_is_missing(const struct process *process)
-{
-    return !process;
-}
+static const struct {
+    const char *noun, *rest;
+} losses[LOSS_KINDS] = {
+    [LOSS_UNKNOWN_COMM] = {"operation", "on spawned or connected communicators: timed, but not matched."},
+    [LOSS_FREED_RECEIVE] = {"receive request", "freed while active: what arrived there cannot be matched."},
+};
 
-static bool rank_lacks_mpi(const struct process *process)
-{
-    return process && !process->world;
-}
+enum { RANK_IS_MISSING = 1, RANK_LACKS_MPI = 2, RANK_REACHED_MAX_SIZE = 4, RANK_STOPPED = 8, RANK_WAS_CUT_OFF = 16 };
 
-static bool rank_reached_max_size(const struct process *process)
+static unsigned rank_faults(const struct process *process)
 {
-    return process && process->stop && process->stop->code == JOURNAL_STOP_AT_MAX_SIZE;
-}
-
-static bool rank_was_stopped(const struct process *process)
-{
-    return process && process->stop && !rank_reached_max_size(process);
-}
-
-static bool rank_was_cut_off(const struct process *process)
-{
-    return process && !process->stop && !process->exit;
+    if (!process)
+        return RANK_IS_MISSING;
+    unsigned faults = process->world ? 0 : RANK_LACKS_MPI;
+    if (process->stop)
+        return faults | (process->stop->code == JOURNAL_STOP_AT_MAX_SIZE ? RANK_REACHED_MAX_SIZE : RANK_STOPPED);
+    return faults | (process->exit ? 0 : RANK_WAS_CUT_OFF);
 }
 
 /* As in "ranks 0-3,7". They ascend. */
@@ -54,11 +48,11 @@ static char *ranks_format(const GArray *numbers)
     return g_string_free(list, FALSE);
 }
 
-static void world_warn_of_ranks(const struct world *world, bool (*concerns)(const struct process *), const char *text)
+static void world_warn_of_ranks(const struct world *world, unsigned fault, const char *text)
 {
     g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t rank = 0; rank < world->size; rank++)
-        if (concerns(world->ranks[rank]))
+        if (rank_faults(world->ranks[rank]) & fault)
             g_array_append_val(ranks, rank);
     g_autofree char *list = ranks_format(ranks);
     if (ranks->len > 0)
@@ -90,26 +84,20 @@ static void world_warn_of_unseen(const struct world *world)
         report("warning: %u more such warnings are in the archive.", distinct->len - SENTENCES_MAX);
 }
 
-void outcome_warn_of_missing(const struct world *world, const char *reason)
+void outcome_warn(const struct world *world, const struct archive_summary *summary, const char *why_missing)
 {
-    g_autofree char *text = g_strconcat("left no journal. ", reason, NULL);
-    world_warn_of_ranks(world, rank_is_missing, text);
-}
-
-void outcome_warn(const struct world *world, const struct archive_summary *summary)
-{
+    g_autofree char *text = g_strconcat("left no journal. ", why_missing, NULL);
+    world_warn_of_ranks(world, RANK_IS_MISSING, text);
     if (world->job)
-        world_warn_of_ranks(world, rank_lacks_mpi, "started, but made no MPI call that could be recorded.");
-    world_warn_of_ranks(world, rank_reached_max_size, "reached --max-size; the trace lacks the rest of the run.");
-    world_warn_of_ranks(world, rank_was_stopped, "stopped recording early; the trace lacks the rest of the run.");
-    world_warn_of_ranks(world, rank_was_cut_off, "did not exit normally; the trace goes up to the last recorded call.");
+        world_warn_of_ranks(world, RANK_LACKS_MPI, "started, but made no MPI call that could be recorded.");
+    world_warn_of_ranks(world, RANK_REACHED_MAX_SIZE, "reached --max-size; the trace lacks the rest of the run.");
+    world_warn_of_ranks(world, RANK_STOPPED, "stopped recording early; the trace lacks the rest of the run.");
+    world_warn_of_ranks(world, RANK_WAS_CUT_OFF, "did not exit normally; the trace goes up to the last recorded call.");
     world_warn_of_unseen(world);
-    if (summary->unknown_comm_count > 0)
-        report("warning: %" PRIu64 " operation%s on spawned or connected communicators: timed, but not matched.",
-               summary->unknown_comm_count, plural(summary->unknown_comm_count));
-    if (summary->freed_receive_count > 0)
-        report("warning: %" PRIu64 " receive request%s freed while active: what arrived there cannot be matched.",
-               summary->freed_receive_count, plural(summary->freed_receive_count));
+    for (int kind = 0; kind < LOSS_KINDS; kind++)
+        if (summary->losses[kind] > 0)
+            report("warning: %" PRIu64 " %s%s %s", summary->losses[kind], losses[kind].noun,
+                   plural(summary->losses[kind]), losses[kind].rest);
 }
 
 static char *growth_format(uint64_t bytes, const struct archive_summary *summary)

@@ -137,8 +137,8 @@ static struct archive_summary writing_end(struct writing *writing)
     for (struct rank *rank = writing->ranks; rank < writing->ranks + writing->world->size; rank++) {
         for (guint thread = 0; thread < rank->event_counts->len; thread++)
             summary.event_count += g_array_index(rank->event_counts, uint64_t, thread);
-        summary.unknown_comm_count += rank->unknown_comm_count;
-        summary.freed_receive_count += rank->freed_receive_count;
+        for (int kind = 0; kind < LOSS_KINDS; kind++)
+            summary.losses[kind] += rank->losses[kind];
         summary.damaged |= rank->damaged;
         g_array_unref(rank->event_counts);
         g_array_unref(rank->streams);

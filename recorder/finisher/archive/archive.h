@@ -7,8 +7,7 @@
 struct archive_summary {
     uint64_t duration_ns;
     uint64_t event_count;
-    uint64_t unknown_comm_count;
-    uint64_t freed_receive_count;
+    uint64_t losses[LOSS_KINDS];
     bool damaged; /* some journal could be read only in part */
 };
 

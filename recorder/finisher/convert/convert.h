@@ -39,8 +39,7 @@ struct rank {
     GArray *event_counts; /* uint64_t for each location, the main thread's first */
     GArray *streams;      /* the struct device_stream of the last locations */
     uint64_t end_time;
-    uint64_t unknown_comm_count;  /* operations left out for their communicator */
-    uint64_t freed_receive_count; /* receives whose completion nobody saw */
+    uint64_t losses[LOSS_KINDS];
     bool damaged;
 };
 

@@ -13,6 +13,9 @@ struct archive_options {
     char **symbol_path; /* further folders with binaries and debug files; NULL-terminated, or NULL */
 };
 
+/* What adapters count as left out of the archive. outcome.c has a sentence for each kind. */
+enum loss { LOSS_UNKNOWN_COMM, LOSS_FREED_RECEIVE, LOSS_KINDS };
+
 /* Every `count`th rank, from rank `index` on. */
 struct share {
     uint32_t index;

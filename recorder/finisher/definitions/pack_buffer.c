@@ -53,17 +53,7 @@ const void *pack_buffer_take(struct pack_buffer *buffer, size_t *size)
     return pack_buffer_advance(buffer, journal_size_align(item_size));
 }
 
-struct pack_buffer pack_buffer_new(void)
-{
-    return (struct pack_buffer){.bytes = g_byte_array_new()};
-}
-
-void pack_buffer_clear(struct pack_buffer *buffer)
-{
-    g_byte_array_unref(buffer->bytes);
-}
-
-static G_NORETURN void pack_buffer_fail(const char *path, const char *reason)
+void share_fail(const char *path, const char *reason)
 {
     report("cannot write the archive: %s: %s", path, reason);
     _exit(EXIT_FAILURE);
@@ -75,7 +65,7 @@ void pack_buffer_save(struct pack_buffer *buffer, const char *path)
     g_byte_array_append(buffer->bytes, (const guint8 *)digest, DIGEST_SIZE);
     GError *error = NULL;
     if (!g_file_set_contents(path, (const char *)buffer->bytes->data, buffer->bytes->len, &error))
-        pack_buffer_fail(path, error->message);
+        share_fail(path, error->message);
 }
 
 struct pack_buffer pack_buffer_load(const char *path)
@@ -84,10 +74,10 @@ struct pack_buffer pack_buffer_load(const char *path)
     size_t size;
     GError *error = NULL;
     if (!g_file_get_contents(path, &data, &size, &error))
-        pack_buffer_fail(path, error->message);
+        share_fail(path, error->message);
     size_t items_size = size - MIN(size, DIGEST_SIZE);
     g_autofree char *digest = g_compute_checksum_for_data(G_CHECKSUM_MD5, (const guint8 *)data, items_size);
     if (strcmp(digest, data + items_size) != 0)
-        pack_buffer_fail(path, "it is damaged");
+        share_fail(path, "it is damaged");
     return (struct pack_buffer){.bytes = g_byte_array_new_take((guint8 *)data, items_size)};
 }

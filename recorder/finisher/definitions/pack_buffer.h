@@ -20,8 +20,7 @@ void pack_buffer_put_table(struct pack_buffer *buffer, const struct id_table *ta
 const void *pack_buffer_take(struct pack_buffer *buffer, size_t *size);
 uint64_t pack_buffer_take_number(struct pack_buffer *buffer);
 
-struct pack_buffer pack_buffer_new(void);
-void pack_buffer_clear(struct pack_buffer *buffer);
-/* These two report a failure and exit with EXIT_FAILURE, as all writing of an archive does. */
+/* Reports a failure and exits with EXIT_FAILURE, as all writing of an archive does, and as the next two do. */
+G_NORETURN void share_fail(const char *path, const char *reason);
 void pack_buffer_save(struct pack_buffer *buffer, const char *path);
 struct pack_buffer pack_buffer_load(const char *path);

@@ -1,12 +1,9 @@
 #include "recorder/finisher/parallel/shares.h"
 
-#include "recorder/common/report.h"
-
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
+#include <string.h>
 
 char *share_path(const char *folder, struct share share)
 {
@@ -21,7 +18,7 @@ static char *share_results_path(const char *folder, struct share share)
 void share_save(const char *folder, struct share share, const struct conversion *conversion, const struct rank *ranks,
                 uint32_t rank_count)
 {
-    struct pack_buffer buffer = pack_buffer_new();
+    struct pack_buffer buffer = {.bytes = g_byte_array_new()};
     definitions_pack(conversion->definitions, &buffer);
     comms_pack(conversion->comms, &buffer);
     if (conversion->sync_points)
@@ -30,13 +27,12 @@ void share_save(const char *folder, struct share share, const struct conversion 
         pack_buffer_put(&buffer, ranks[i].event_counts->data, ranks[i].event_counts->len * sizeof(uint64_t));
         pack_buffer_put(&buffer, ranks[i].streams->data, ranks[i].streams->len * sizeof(struct device_stream));
         pack_buffer_put_number(&buffer, ranks[i].end_time);
-        pack_buffer_put_number(&buffer, ranks[i].unknown_comm_count);
-        pack_buffer_put_number(&buffer, ranks[i].freed_receive_count);
+        pack_buffer_put(&buffer, ranks[i].losses, sizeof ranks[i].losses);
         pack_buffer_put_number(&buffer, ranks[i].damaged);
     }
     g_autofree char *path = share_results_path(folder, share);
     pack_buffer_save(&buffer, path);
-    pack_buffer_clear(&buffer);
+    g_byte_array_unref(buffer.bytes);
 }
 
 void share_load(const char *folder, struct share share, const struct conversion *conversion, struct rank *ranks,
@@ -55,11 +51,10 @@ void share_load(const char *folder, struct share share, const struct conversion 
         const struct device_stream *streams = pack_buffer_take(&buffer, &size);
         g_array_append_vals(ranks[i].streams, streams, size / sizeof *streams);
         ranks[i].end_time = pack_buffer_take_number(&buffer);
-        ranks[i].unknown_comm_count = pack_buffer_take_number(&buffer);
-        ranks[i].freed_receive_count = pack_buffer_take_number(&buffer);
+        memcpy(ranks[i].losses, pack_buffer_take(&buffer, NULL), sizeof ranks[i].losses);
         ranks[i].damaged = pack_buffer_take_number(&buffer);
     }
-    pack_buffer_clear(&buffer);
+    g_byte_array_unref(buffer.bytes);
 }
 
 void share_move_events(const char *folder, struct share share, const struct rank *rank, const char *destination)
@@ -69,9 +64,7 @@ void share_move_events(const char *folder, struct share share, const struct rank
         g_autofree char *name = g_strdup_printf("%" PRIu64 ".evt", rank_location(rank, thread));
         g_autofree char *from = g_build_filename(source, SHARE_ARCHIVE_NAME, name, NULL);
         g_autofree char *to = g_build_filename(destination, name, NULL);
-        if (rename(from, to) != 0) {
-            report("cannot write the archive: %s: %s", from, g_strerror(errno));
-            _exit(EXIT_FAILURE);
-        }
+        if (rename(from, to) != 0)
+            share_fail(from, g_strerror(errno));
     }
 }

@@ -3,7 +3,7 @@
 OTF2_CommRef mpi_call_find_comm(const struct mpi_call *call, struct mpi_state *state, uint64_t handle)
 {
     OTF2_CommRef comm = comm_handles_find(&state->comms, handle);
-    state->rank->unknown_comm_count += comm == OTF2_UNDEFINED_COMM && !call->fruitless;
+    state->rank->losses[LOSS_UNKNOWN_COMM] += comm == OTF2_UNDEFINED_COMM && !call->fruitless;
     return comm;
 }
 
@@ -211,7 +211,7 @@ static void request_discard(struct request *request, struct mpi_state *state, st
     if (transfer->active && transfer->kind == REQUEST_SEND)
         OTF2_EvtWriter_MpiIsendComplete(location->writer, NULL, location->time, transfer->id);
     else if (transfer->active && transfer->kind == REQUEST_RECEIVE && !transfer->cancelling)
-        state->rank->freed_receive_count++;
+        state->rank->losses[LOSS_FREED_RECEIVE]++;
     g_free(request);
 }
 
