@@ -17,12 +17,8 @@
 /* A launcher may return while the ranks that it has killed are still dying. */
 enum { DYING_TIMEOUT_US = 3 * G_USEC_PER_SEC, DYING_POLL_US = 20000 };
 
-enum finish_step { STEP_ALL, STEP_CONVERT_SHARE, STEP_JOIN_SHARES };
-
 struct finisher {
-    enum finish_step step;
-    struct share share;
-    const char *shares_folder;
+    struct finish_step step;
     const char *stem;
     const char *journal;
     const char *node_local;       /* NULL if the run had no such folder */
@@ -87,7 +83,7 @@ static const char *finisher_explain_missing(const struct finisher *finisher)
 
 static char *world_shares_folder(const struct finisher *finisher, guint number)
 {
-    return g_strdup_printf("%s/world-%u", finisher->shares_folder, number);
+    return g_strdup_printf("%s/world-%u", finisher->step.folder, number);
 }
 
 /* A digest of all on which the processes must agree for their shares to fit together. */
@@ -107,24 +103,24 @@ static char *finisher_describe_view(const struct finisher *finisher)
 
 static char *share_done_path(const struct finisher *finisher, const char *view, uint32_t index)
 {
-    return g_strdup_printf("%s/receipt-%u-%s", finisher->shares_folder, index, view);
+    return g_strdup_printf("%s/receipt-%u-%s", finisher->step.folder, index, view);
 }
 
 static bool finisher_convert_share(const struct finisher *finisher, GError **error)
 {
     for (guint i = 0; i < finisher->worlds->len; i++) {
         g_autofree char *folder = world_shares_folder(finisher, i);
-        archive_write_share(finisher->worlds->pdata[i], finisher->share, folder, finisher->options);
+        archive_write_share(finisher->worlds->pdata[i], finisher->step.share, folder, finisher->options);
     }
     g_autofree char *view = finisher_describe_view(finisher);
-    g_autofree char *marker = share_done_path(finisher, view, finisher->share.index);
+    g_autofree char *marker = share_done_path(finisher, view, finisher->step.share.index);
     return g_file_set_contents(marker, "", 0, error);
 }
 
 static bool finisher_check_shares(const struct finisher *finisher, GError **error)
 {
     g_autofree char *view = finisher_describe_view(finisher);
-    for (uint32_t i = 0; i < finisher->share.count; i++) {
+    for (uint32_t i = 0; i < finisher->step.share.count; i++) {
         g_autofree char *marker = share_done_path(finisher, view, i);
         if (!g_file_test(marker, G_FILE_TEST_EXISTS))
             return error_set(error,
@@ -137,12 +133,12 @@ static bool finisher_check_shares(const struct finisher *finisher, GError **erro
 static bool world_finish(struct finisher *finisher, guint number, const char *stem, GError **error)
 {
     const struct world *world = finisher->worlds->pdata[number];
-    g_autofree char *shares = finisher->step == STEP_JOIN_SHARES ? world_shares_folder(finisher, number) : NULL;
+    g_autofree char *shares = finisher->step.kind == STEP_JOIN_SHARES ? world_shares_folder(finisher, number) : NULL;
     folder_remove(finisher->staging);
-    struct archive_summary summary =
-        shares
-            ? archive_join(world, finisher->share.count, shares, finisher->staging, basename(stem), finisher->options)
-            : archive_write(world, finisher->staging, basename(stem), finisher->options);
+    struct archive_summary summary = shares
+                                         ? archive_join(world, finisher->step.share.count, shares, finisher->staging,
+                                                        basename(stem), finisher->options)
+                                         : archive_write(world, finisher->staging, basename(stem), finisher->options);
     struct output_size size;
     if (!output_publish(stem, finisher->staging, &size, error))
         return false;
@@ -178,9 +174,9 @@ static enum finish_result finisher_run(struct finisher *finisher, GError **error
 {
     if (!finisher_read_when_ended(finisher, error))
         return FINISH_FAILED;
-    if (finisher->step == STEP_CONVERT_SHARE)
+    if (finisher->step.kind == STEP_CONVERT_SHARE)
         return finisher_convert_share(finisher, error) ? FINISH_DONE : FINISH_FAILED;
-    if (finisher->step == STEP_JOIN_SHARES && !finisher_check_shares(finisher, error))
+    if (finisher->step.kind == STEP_JOIN_SHARES && !finisher_check_shares(finisher, error))
         return FINISH_FAILED;
     finisher_check_processes(finisher);
     const GPtrArray *worlds = finisher->worlds;
@@ -249,15 +245,14 @@ static enum finish_result finisher_run_in_child(struct finisher *finisher)
             kill(child, number);
     }
     /* More is to follow a share, which must be as easy to interrupt. */
-    if (finisher->step == STEP_CONVERT_SHARE && status == 0)
+    if (finisher->step.kind == STEP_CONVERT_SHARE && status == 0)
         sigprocmask(SIG_SETMASK, &original_mask, NULL);
     if (WIFSIGNALED(status))
         report("writing the archive ended with a signal: %s", g_strsignal(WTERMSIG(status)));
     return WIFEXITED(status) && WEXITSTATUS(status) <= FINISH_FOUND_NOTHING ? WEXITSTATUS(status) : FINISH_FAILED;
 }
 
-static enum finish_result finisher_start(struct finisher finisher, const char *stem,
-                                         const struct archive_options *options)
+enum finish_result journals_finish(const char *stem, const struct archive_options *options, struct finish_step step)
 {
     g_autofree char *journal = output_journal(stem);
     g_autofree char *node_local = node_local_find(journal);
@@ -266,44 +261,19 @@ static enum finish_result finisher_start(struct finisher finisher, const char *s
     g_autoptr(filter_rules) filter = filter_recall(journal);
     struct archive_options archive = *options;
     archive.filter = filter;
-    finisher.stem = stem;
-    finisher.journal = journal;
-    finisher.node_local = node_local;
-    finisher.uncollected_host = uncollected_host;
-    finisher.staging = staging;
-    finisher.options = &archive;
+    struct finisher finisher = {step, stem, journal, node_local, uncollected_host, staging, .options = &archive};
 
     g_autofree char *shares = g_build_filename(journal, SHARES_FOLDER_NAME, NULL);
-    if (finisher.step == STEP_ALL)
+    if (step.kind == STEP_ALL)
         folder_remove(shares);
     enum finish_result result = finisher_run_in_child(&finisher);
-    if (finisher.step == STEP_JOIN_SHARES)
+    if (step.kind == STEP_JOIN_SHARES)
         folder_remove(shares);
-    if (result == FINISH_FAILED && finisher.step != STEP_CONVERT_SHARE)
+    if (result == FINISH_FAILED && step.kind != STEP_CONVERT_SHARE)
         folder_remove(staging);
     if (result == FINISH_FAILED)
         finish_advise(stem, options, "the journals are kept. To try again");
     return result;
-}
-
-enum finish_result journals_finish(const char *stem, const struct archive_options *options)
-{
-    return finisher_start((struct finisher){.step = STEP_ALL}, stem, options);
-}
-
-enum finish_result journals_convert_share(const char *stem, const struct archive_options *options, struct share share,
-                                          const char *folder)
-{
-    return finisher_start((struct finisher){.step = STEP_CONVERT_SHARE, .share = share, .shares_folder = folder}, stem,
-                          options);
-}
-
-enum finish_result journals_join_shares(const char *stem, const struct archive_options *options, uint32_t share_count,
-                                        const char *folder)
-{
-    return finisher_start(
-        (struct finisher){.step = STEP_JOIN_SHARES, .share.count = share_count, .shares_folder = folder}, stem,
-        options);
 }
 
 /* The folder first loses its name, so that no later --finish takes some of the journals for all. */

@@ -13,17 +13,18 @@ enum finish_result {
     FINISH_FOUND_NOTHING,
 };
 
-/* The journals are deleted only once all that they hold is in an archive. */
-enum finish_result journals_finish(const char *stem, const struct archive_options *options);
-
 /* Within the journal folder. All in it is deleted when the archive has been written, or is written afresh. */
 #define SHARES_FOLDER_NAME "shares"
 
-/* The same in two steps, through a `folder` among the shares': one process joins what each of several has converted. */
-enum finish_result journals_convert_share(const char *stem, const struct archive_options *options, struct share share,
-                                          const char *folder);
-enum finish_result journals_join_shares(const char *stem, const struct archive_options *options, uint32_t share_count,
-                                        const char *folder);
+/* One process does it all, or joins what each of several has converted. */
+struct finish_step {
+    enum { STEP_ALL, STEP_CONVERT_SHARE, STEP_JOIN_SHARES } kind;
+    struct share share;
+    const char *folder; /* among the shares' */
+};
+
+/* The journals are deleted only once all that they hold is in an archive. */
+enum finish_result journals_finish(const char *stem, const struct archive_options *options, struct finish_step step);
 
 /* Deletes the journals, or what an interrupted deletion has left of them. */
 void journals_remove(const char *stem);

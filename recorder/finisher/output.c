@@ -113,29 +113,19 @@ static bool output_move_aside(const char *stem, int part_count, GError **error)
 /* The descriptor stays open, and with it the lock. A file system without locks goes unguarded. */
 static int lock_fd = -1;
 
-static bool journal_lock(const char *stem, int operation, GError **error)
+bool output_claim(const char *stem, bool is_shared, GError **error)
 {
     g_autofree char *journal = output_journal(stem);
     close(lock_fd);
     lock_fd = open(journal, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return lock_fd < 0 || flock(lock_fd, operation | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
+    return lock_fd < 0 || flock(lock_fd, (is_shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
            error_set(error, "another tracerec is at work in %s. Wait for it, or record under another name with -o.",
                      journal);
 }
 
-bool output_claim(const char *stem, GError **error)
-{
-    return journal_lock(stem, LOCK_EX, error);
-}
-
-bool output_share(const char *stem, GError **error)
-{
-    return journal_lock(stem, LOCK_SH, error);
-}
-
 bool output_prepare(const char *stem, const char *journal_dir, GError **error)
 {
-    if (!output_claim(stem, error) || !output_move_aside(stem, ALL_PARTS, error))
+    if (!output_claim(stem, false, error) || !output_move_aside(stem, ALL_PARTS, error))
         return false;
     g_autofree char *journal = output_journal(stem);
     if (mkdir(journal, 0777) != 0)
@@ -145,7 +135,7 @@ bool output_prepare(const char *stem, const char *journal_dir, GError **error)
         rmdir(journal);
         return false;
     }
-    return output_claim(stem, error);
+    return output_claim(stem, false, error);
 }
 
 static uint64_t path_size(const char *path)

@@ -20,10 +20,8 @@ char *output_journal(const char *stem);
  * NULL, or where each node is to keep its journals.
  */
 bool output_prepare(const char *stem, const char *journal_dir, GError **error);
-/* Marks the journal folder as in use until this process ends. */
-bool output_claim(const char *stem, GError **error);
-/* Does the same for one of several processes that use the folder together. */
-bool output_share(const char *stem, GError **error);
+/* Marks the journal folder as in use until this process ends. Several may share it. */
+bool output_claim(const char *stem, bool is_shared, GError **error);
 
 struct output_size {
     uint64_t total;

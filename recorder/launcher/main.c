@@ -46,10 +46,11 @@ static int finish_main(const struct options *options, const char *stem)
         return journal_report_missing("finish", options->finish, journal);
     }
     g_autoptr(GError) error = NULL;
-    if (!(is_parallel ? output_share(stem, &error) : output_claim(stem, &error)))
+    if (!output_claim(stem, is_parallel, &error))
         return is_silent ? EXIT_SUCCESS : failure_report(error, EXIT_FAILURE);
-    enum finish_result result =
-        is_parallel ? parallel_finish_run(&place, stem, &options->archive) : journals_finish(stem, &options->archive);
+    enum finish_result result = is_parallel
+                                    ? parallel_finish_run(&place, stem, &options->archive)
+                                    : journals_finish(stem, &options->archive, (struct finish_step){.kind = STEP_ALL});
     if (result == FINISH_FOUND_NOTHING)
         report("cannot finish %s: %s holds no journal. Record the run again.", options->finish, journal);
     return result == FINISH_DONE || result == FINISH_DONE_WITHOUT_MPI ? EXIT_SUCCESS : EXIT_FAILURE;

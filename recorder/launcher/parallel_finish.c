@@ -117,8 +117,8 @@ static enum finish_result parallel_work(const struct parallel_finish *finish, st
 {
     if (finish->place->rank == 0)
         parallel_clear_other_jobs(finish);
-    struct share share = {finish->place->rank, finish->place->size};
-    enum finish_result result = journals_convert_share(finish->stem, finish->options, share, finish->folder);
+    struct finish_step step = {STEP_CONVERT_SHARE, {finish->place->rank, finish->place->size}, finish->folder};
+    enum finish_result result = journals_finish(finish->stem, finish->options, step);
     enum end_order order = result == FINISH_DONE ? parallel_submit_share(finish, transcript) : ENDED_EARLIER;
     g_autoptr(GString) messages = g_string_new(NULL);
     if (order == END_ORDER_UNKNOWN) {
@@ -126,7 +126,8 @@ static enum finish_result parallel_work(const struct parallel_finish *finish, st
         result = FINISH_FAILED;
     } else if (order == ENDED_LAST) {
         parallel_gather_messages(finish, messages);
-        result = journals_join_shares(finish->stem, finish->options, share.count, finish->folder);
+        step.kind = STEP_JOIN_SHARES;
+        result = journals_finish(finish->stem, finish->options, step);
     }
 
     g_autofree char *own = transcript_end(transcript);

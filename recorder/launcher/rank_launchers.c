@@ -27,7 +27,7 @@ static bool rank_launchers_try_prepare(const struct job_place *place, const char
     g_autofree char *folder = rank_launchers_folder(place, stem);
     bool prepared = g_file_test(folder, G_FILE_TEST_IS_DIR);
     if (!prepared && output_prepare(stem, options->journal_dir, error)) {
-        output_share(stem, NULL);
+        output_claim(stem, true, NULL);
         prepared = mkdir(folder, 0777) == 0 || error_set(error, "cannot create %s: %s", folder, g_strerror(errno));
     }
     unlink(turn);
@@ -53,7 +53,7 @@ bool rank_launchers_join(const struct job_place *place, const char *stem, const 
                 " is still in use by a job of this name. Complete it with --finish, or choose another name with -o.",
                 stem);
     }
-    output_share(stem, NULL);
+    output_claim(stem, true, NULL);
     return true;
 }
 

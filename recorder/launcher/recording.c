@@ -22,7 +22,7 @@ static void recording_finish(const struct options *options, const char *stem)
         finish_advise(stem, &options->archive, "the journals are kept. To write the archive");
         return;
     }
-    enum finish_result result = journals_finish(stem, &options->archive);
+    enum finish_result result = journals_finish(stem, &options->archive, (struct finish_step){.kind = STEP_ALL});
     if (result == FINISH_DONE_WITHOUT_MPI)
         diagnosis_report(options->command);
     if (result != FINISH_FOUND_NOTHING)

@@ -56,9 +56,9 @@ int main(int argc, char **argv)
     if (!binary)
         return EXIT_FAILURE;
     struct definitions *definitions = definitions_new();
-    struct listing listing = {definitions, resolver_new(definitions), module,
+    struct listing listing = {definitions,
+                              resolver_new(definitions, argc > 4 ? strtoul(argv[4], NULL, 10) : UINT32_MAX), module,
                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    resolver_set_loop_depth(listing.resolver, argc > 4 ? strtoul(argv[4], NULL, 10) : UINT32_MAX);
     uint64_t step = strtoul(argv[3], NULL, 10);
 
     for (int i = 0; i < dwfl_module_getsymtab(binary_module(binary)); i++) {

@@ -51,21 +51,17 @@ static void ranks_resolve(struct writing *writing, struct share share)
 {
     const struct world *world = writing->world;
     struct definitions *definitions = writing->conversion.definitions;
-    struct resolver *resolver = resolver_new(definitions);
-    resolver_set_loop_depth(resolver, writing->conversion.options->loop_depth);
+    struct resolver *resolver = resolver_new(definitions, writing->conversion.options->loop_depth);
     for (uint32_t i = 0; i < world->size; i++) {
         if (world->ranks[i] && i % share.count == share.index)
             process_prepare(world->ranks[i]);
         if (world->ranks[i])
             sites_note_calls(world->ranks[i], resolver);
     }
-    for (uint32_t i = share.index; i < world->size; i += share.count) {
-        struct rank *rank = &writing->ranks[i];
-        if (!rank->process)
-            continue;
-        g_array_unref(rank->sites);
-        rank->sites = sites_resolve(rank->process, resolver, definitions, rank->frame_depths);
-    }
+    for (uint32_t i = share.index; i < world->size; i += share.count)
+        if (world->ranks[i])
+            sites_resolve(world->ranks[i], resolver, definitions, writing->ranks[i].sites,
+                          writing->ranks[i].frame_depths);
     resolver_free(resolver);
 }
 
@@ -78,17 +74,12 @@ static void adapters_open(struct writing *writing)
                                       : conversion->definitions;
 }
 
-static void rank_write_events(void *rank, void *conversion)
-{
-    rank_convert(rank, conversion);
-}
-
 static void writing_convert(struct writing *writing, struct share share)
 {
     ranks_resolve(writing, share);
     adapters_open(writing);
     OTF2_Archive_OpenEvtFiles(writing->conversion.archive);
-    ranks_run(rank_write_events, writing->ranks, writing->world->size, share, &writing->conversion);
+    ranks_run((GFunc)rank_convert, writing->ranks, writing->world->size, share, &writing->conversion);
     OTF2_Archive_CloseEvtFiles(writing->conversion.archive);
 }
 
@@ -106,28 +97,25 @@ static void rank_write_definitions(void *data, void *shared)
     }
 }
 
-static void world_define(const struct world *world, const struct rank *ranks, const struct alignment *alignment,
-                         const struct conversion *conversion)
+static void writing_define(struct writing *writing)
 {
+    const struct world *world = writing->world;
+    const struct conversion *conversion = &writing->conversion;
+    struct alignment *alignment = &writing->alignment;
+    *alignment = alignment_find(world, writing->ranks, conversion->sync_points);
+    OTF2_Archive_OpenDefFiles(conversion->archive);
+    ranks_run(rank_write_definitions, writing->ranks, world->size, all_ranks, writing);
+    OTF2_Archive_CloseDefFiles(conversion->archive);
+
     OTF2_GlobalDefWriter *writer = OTF2_Archive_GetGlobalDefWriter(conversion->archive);
     OTF2_GlobalDefWriter_WriteClockProperties(writer, 1000000000, alignment->start, alignment->end - alignment->start,
                                               alignment->start_realtime_ns);
     definitions_write(conversion->definitions, writer, conversion->enter_leave);
-    ranks_define(ranks, world->size, world->job ? "MPI Rank" : "Process", conversion->definitions, writer);
+    ranks_define(writing->ranks, world->size, world->job ? "MPI Rank" : "Process", conversion->definitions, writer);
     comms_write(conversion->comms, conversion->definitions, writer);
     for (size_t row = 0; adapters[row]; row++)
         if (conversion->adapter_states[row] && adapters[row]->world_define)
             adapters[row]->world_define(conversion->adapter_states[row], writer);
-}
-
-static void writing_define(struct writing *writing)
-{
-    const struct conversion *conversion = &writing->conversion;
-    writing->alignment = alignment_find(writing->world, writing->ranks, conversion->sync_points);
-    OTF2_Archive_OpenDefFiles(conversion->archive);
-    ranks_run(rank_write_definitions, writing->ranks, writing->world->size, all_ranks, writing);
-    OTF2_Archive_CloseDefFiles(conversion->archive);
-    world_define(writing->world, writing->ranks, &writing->alignment, conversion);
 }
 
 static struct archive_summary writing_end(struct writing *writing)

@@ -39,10 +39,11 @@ static void named_module_free(void *data)
     g_free(module);
 }
 
-struct resolver *resolver_new(struct definitions *definitions)
+struct resolver *resolver_new(struct definitions *definitions, uint32_t loop_depth)
 {
     struct resolver *resolver = g_new(struct resolver, 1);
     *resolver = (struct resolver){.definitions = definitions,
+                                  .loop_depth = loop_depth,
                                   .modules = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
                                                                    (GDestroyNotify)g_bytes_unref, named_module_free)};
     return resolver;
@@ -78,11 +79,6 @@ static struct named_module *resolver_open_module(struct resolver *resolver, cons
         module->sources = source_index_new(module->binary ? binary_module(module->binary) : NULL);
     }
     return module;
-}
-
-void resolver_set_loop_depth(struct resolver *resolver, uint32_t depth)
-{
-    resolver->loop_depth = depth;
 }
 
 void resolver_note_call(struct resolver *resolver, const struct journal_module *record, uint64_t address)

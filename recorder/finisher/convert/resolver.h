@@ -14,11 +14,10 @@ struct named_frame {
     const char *label; /* "file.c:12", or else "function+0x1a" */
 };
 
-struct resolver *resolver_new(struct definitions *definitions);
+/* `loop_depth` levels of each function's loops become frames. */
+struct resolver *resolver_new(struct definitions *definitions, uint32_t loop_depth);
 void resolver_free(struct resolver *resolver);
 
-/* How many levels of each function's loops become frames. At first, none do. */
-void resolver_set_loop_depth(struct resolver *resolver, uint32_t depth);
 /* Notes that a recorded call was made from the address, directly or not. The loops around it are not frames. */
 void resolver_note_call(struct resolver *resolver, const struct journal_module *module, uint64_t address);
 

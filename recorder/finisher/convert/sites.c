@@ -154,11 +154,11 @@ static const struct context *context_drop_tool(const struct context *context, co
     return context;
 }
 
-GArray *sites_resolve(const struct process *process, struct resolver *resolver, struct definitions *definitions,
-                      GArray *frame_depths)
+void sites_resolve(const struct process *process, struct resolver *resolver, struct definitions *definitions,
+                   GArray *sites, GArray *frame_depths)
 {
     g_autofree bool *openmp_callers = frames_find_openmp_callers(process);
-    struct path *paths = g_new0(struct path, process->frames->len + 1);
+    g_autofree struct path *paths = g_new0(struct path, process->frames->len + 1);
     for (guint i = 0; i < process->frames->len; i++) {
         const struct journal_frame *frame = process->frames->pdata[i];
         struct openmp_use use = {.by_process = openmp_callers, .by_frame = openmp_callers && openmp_callers[i + 1]};
@@ -166,7 +166,6 @@ GArray *sites_resolve(const struct process *process, struct resolver *resolver, 
             path_extend(paths[frame->caller], frame, frame_module(process, frame), use, resolver, definitions);
     }
 
-    GArray *sites = g_array_new(FALSE, FALSE, sizeof(struct site));
     for (guint i = 0; i < process->sites->len; i++) {
         const struct journal_site *record = process->sites->pdata[i];
         struct region_description region = {.name = record->name, .role = record->role, .paradigm = record->paradigm};
@@ -183,6 +182,4 @@ GArray *sites_resolve(const struct process *process, struct resolver *resolver, 
         uint32_t depth = context_depth(paths[i].site.context);
         g_array_append_val(frame_depths, depth);
     }
-    g_free(paths);
-    return sites;
 }

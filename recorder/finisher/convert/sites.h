@@ -29,7 +29,6 @@ bool context_is_truncation(const struct context *context, struct definitions *de
 
 /* Must be called for all processes before any is resolved: a loop that holds a call of any of them is no node. */
 void sites_note_calls(const struct process *process, struct resolver *resolver);
-/* Returns the process's struct site, in the journal's order. Appends to `frame_depths` the depth of the context at each
- * frame, as uint32_t by frame number. */
-GArray *sites_resolve(const struct process *process, struct resolver *resolver, struct definitions *definitions,
-                      GArray *frame_depths);
+/* Appends each struct site, in the journal's order, and the depth of the context at each frame, as uint32_t. */
+void sites_resolve(const struct process *process, struct resolver *resolver, struct definitions *definitions,
+                   GArray *sites, GArray *frame_depths);
