@@ -9,7 +9,7 @@
 static const char *program_find_obstacle(const char *path)
 {
     struct stat status;
-    if (program_is_static(path))
+    if (program_traits(path) & PROGRAM_IS_STATIC)
         return "is statically linked, so no library can be preloaded into it. Link it dynamically.";
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_mode & (S_ISUID | S_ISGID))
         return "is set-user-ID or set-group-ID, so the loader ignores LD_PRELOAD. Run a plain copy.";

@@ -52,7 +52,7 @@ static void listing_add(const struct listing *listing, const struct journal_fram
 int main(int argc, char **argv)
 {
     g_autofree struct journal_module *module = argc >= 4 ? module_describe(argv[1]) : NULL;
-    struct binary *binary = module ? binary_open(module) : NULL;
+    struct binary *binary = module ? binary_open(module, true) : NULL;
     if (!binary)
         return EXIT_FAILURE;
     struct definitions *definitions = definitions_new();
@@ -61,10 +61,10 @@ int main(int argc, char **argv)
                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     uint64_t step = strtoul(argv[3], NULL, 10);
 
-    for (int i = 0; i < dwfl_module_getsymtab(binary_module(binary)); i++) {
+    for (int i = 0; i < dwfl_module_getsymtab(binary->module); i++) {
         GElf_Sym entry;
         GElf_Addr start;
-        const char *name = dwfl_module_getsym_info(binary_module(binary), i, &entry, &start, NULL, NULL, NULL);
+        const char *name = dwfl_module_getsym_info(binary->module, i, &entry, &start, NULL, NULL, NULL);
         if (name && GELF_ST_TYPE(entry.st_info) == STT_FUNC && g_pattern_match_simple(argv[2], name))
             for (uint64_t offset = 0; offset < entry.st_size; offset += step)
                 listing_add(&listing, &(struct journal_frame){.address = start + offset, .function = start});

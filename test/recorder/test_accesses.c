@@ -204,7 +204,7 @@ int main(void)
     record->file_size = status.st_size;
     record->modified_ns = status.st_mtim.tv_sec * UINT64_C(1000000000) + status.st_mtim.tv_nsec;
     g_strlcpy(record->path, path, sizeof path);
-    finder = access_finder_new(binary_open(record));
+    finder = access_finder_new(binary_open(record, true));
     dl_iterate_phdr(bias_note, NULL);
 
     const struct CMUnitTest tests[] = {

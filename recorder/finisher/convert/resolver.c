@@ -75,8 +75,8 @@ static struct named_module *resolver_open_module(struct resolver *resolver, cons
 {
     struct named_module *module = resolver_find_module(resolver, record);
     if (!module->sources) {
-        module->binary = record ? binary_open(record) : NULL;
-        module->sources = source_index_new(module->binary ? binary_module(module->binary) : NULL);
+        module->binary = record ? binary_open(record, true) : NULL;
+        module->sources = source_index_new(module->binary ? module->binary->module : NULL);
     }
     return module;
 }
@@ -127,7 +127,7 @@ static bool symbols_share_origin(const char *a, const char *b)
  */
 static void sources_correct_construct(GArray *sources, const struct named_module *module, uint64_t address)
 {
-    struct source_frame body = source_argument_find(module->sources, binary_module(module->binary), address);
+    struct source_frame body = source_argument_find(module->sources, module->binary->module, address);
     if (!body.file || !body.symbol || !strstr(body.symbol, "._omp_fn."))
         return;
     for (guint count = sources->len; count > 0; count--) {

@@ -8,14 +8,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-struct binary {
-    Dwfl *session;
-    Dwfl_Module *module;
-    GArray *symbols; /* by start */
-    bool has_fortran;
-    struct binary *stripped; /* has the code, if this file has only debug information */
-};
-
 /* Among aliases, the last is the one that is found: the name with the fewest leading underscores. */
 static int symbol_compare(const void *a, const void *b)
 {
@@ -105,7 +97,7 @@ static struct binary *binary_keep_better(struct binary *first, struct binary *se
     return better;
 }
 
-static struct binary *binary_search(const struct journal_module *record, bool warns)
+struct binary *binary_open(const struct journal_module *record, bool warns)
 {
     const char *trouble, *ignored;
     struct binary *binary = binary_open_at(record->path, record, &trouble);
@@ -120,27 +112,12 @@ static struct binary *binary_search(const struct journal_module *record, bool wa
     return binary;
 }
 
-struct binary *binary_open(const struct journal_module *record)
-{
-    return binary_search(record, true);
-}
-
-struct binary *binary_open_quietly(const struct journal_module *record)
-{
-    return binary_search(record, false);
-}
-
 void binary_close(struct binary *binary)
 {
     g_clear_pointer(&binary->stripped, binary_close);
     dwfl_end(binary->session);
     g_array_unref(binary->symbols);
     g_free(binary);
-}
-
-Dwfl_Module *binary_module(const struct binary *binary)
-{
-    return binary->module;
 }
 
 Elf *binary_code(const struct binary *binary)
@@ -152,11 +129,6 @@ Elf *binary_code(const struct binary *binary)
         if (gelf_getshdr(section, &header) && header.sh_type == SHT_NOBITS && (header.sh_flags & SHF_EXECINSTR))
             return binary->stripped ? binary_code(binary->stripped) : NULL;
     return elf;
-}
-
-bool binary_has_fortran(const struct binary *binary)
-{
-    return binary->has_fortran;
 }
 
 const struct symbol *binary_find_function(const struct binary *binary, uint64_t address)

@@ -3,9 +3,8 @@
 #include <fcntl.h>
 #include <gelf.h>
 #include <glib.h>
+#include <stdbool.h>
 #include <unistd.h>
-
-enum { PROGRAM_IS_STATIC = 1, PROGRAM_HAS_MPI = 2 };
 
 static bool elf_has_interpreter(Elf *elf)
 {
@@ -64,7 +63,7 @@ static unsigned program_examine(const char *path)
 }
 
 /* All ranks ask about the same file. */
-static unsigned program_traits(const char *path)
+unsigned program_traits(const char *path)
 {
     static GHashTable *known;
     if (!known)
@@ -72,14 +71,4 @@ static unsigned program_traits(const char *path)
     if (!g_hash_table_contains(known, path))
         g_hash_table_insert(known, g_strdup(path), GUINT_TO_POINTER(program_examine(path)));
     return GPOINTER_TO_UINT(g_hash_table_lookup(known, path));
-}
-
-bool program_is_static(const char *path)
-{
-    return program_traits(path) & PROGRAM_IS_STATIC;
-}
-
-bool program_has_mpi_linked_in(const char *path)
-{
-    return program_traits(path) & PROGRAM_HAS_MPI;
 }

@@ -1,8 +1,7 @@
 /* What keeps a preloaded library from a program's calls, as far as its file tells. */
 #pragma once
 
-#include <stdbool.h>
+enum { PROGRAM_IS_STATIC = 1, PROGRAM_HAS_MPI = 2 /* linked into it */ };
 
-/* Both are false for a file that cannot be read, or is no executable. They are thread-safe. */
-bool program_is_static(const char *path);
-bool program_has_mpi_linked_in(const char *path);
+/* None for a file that cannot be read, or is no executable. Not thread-safe. */
+unsigned program_traits(const char *path);

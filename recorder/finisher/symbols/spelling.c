@@ -21,7 +21,7 @@ char *symbol_strip(const char *symbol)
 
 char *symbol_demangle(const char *symbol, const struct binary *binary, const struct source_frame *source)
 {
-    if (source->function_file ? fortran_marks_source(source->function_file) : binary_has_fortran(binary)) {
+    if (source->function_file ? fortran_marks_source(source->function_file) : binary->has_fortran) {
         char *name = fortran_demangle(symbol, source->symbol);
         if (strcmp(name, symbol) != 0)
             return name;
@@ -38,7 +38,7 @@ char *symbol_name_briefly(const char *symbol, const struct binary *binary)
     char *demangled = cxx_demangle_bare(stripped);
     if (demangled)
         return demangled;
-    return binary && binary_has_fortran(binary) ? fortran_demangle(stripped, NULL) : g_steal_pointer(&stripped);
+    return binary && binary->has_fortran ? fortran_demangle(stripped, NULL) : g_steal_pointer(&stripped);
 }
 
 char *symbol_label(const char *symbol, uint64_t offset)
@@ -56,5 +56,5 @@ char *symbol_name_variable(const char *symbol, const struct binary *binary)
     char *demangled = cxx_demangle(stripped);
     if (demangled)
         return demangled;
-    return binary_has_fortran(binary) ? fortran_demangle_variable(stripped) : g_steal_pointer(&stripped);
+    return binary->has_fortran ? fortran_demangle_variable(stripped) : g_steal_pointer(&stripped);
 }

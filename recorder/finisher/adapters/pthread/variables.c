@@ -33,7 +33,7 @@ static const struct binary *binary_find(const struct journal_module *module)
     g_autoptr(GBytes) key = g_bytes_new(module, record_size(&module->head));
     void *binary;
     if (!g_hash_table_lookup_extended(binaries, key, NULL, &binary)) {
-        binary = binary_open(module);
+        binary = binary_open(module, true);
         g_hash_table_insert(binaries, g_steal_pointer(&key), binary);
     }
     return binary;
@@ -55,8 +55,7 @@ char *variable_name(const struct process *process, uint64_t address)
     GElf_Off offset = 0;
     GElf_Sym entry = {0};
     const char *symbol =
-        binary ? dwfl_module_addrinfo(binary_module(binary), address - span->bias, &offset, &entry, NULL, NULL, NULL)
-               : NULL;
+        binary ? dwfl_module_addrinfo(binary->module, address - span->bias, &offset, &entry, NULL, NULL, NULL) : NULL;
     char *name = symbol && offset < entry.st_size ? symbol_present(symbol, binary, offset) : NULL;
     g_mutex_unlock(&binaries_lock);
     return name;

@@ -13,11 +13,11 @@ static GHashTable *modules; /* by their records */
 static GArray *variables_list(const struct binary *binary)
 {
     GArray *variables = g_array_new(FALSE, FALSE, sizeof(struct variable));
-    for (int i = dwfl_module_getsymtab(binary_module(binary)); i-- > 0;) {
+    for (int i = dwfl_module_getsymtab(binary->module); i-- > 0;) {
         GElf_Sym entry;
         GElf_Addr address;
         GElf_Word section;
-        const char *name = dwfl_module_getsym_info(binary_module(binary), i, &entry, &address, &section, NULL, NULL);
+        const char *name = dwfl_module_getsym_info(binary->module, i, &entry, &address, &section, NULL, NULL);
         if (name && *name && GELF_ST_TYPE(entry.st_info) == STT_OBJECT && entry.st_size > 0 && section != SHN_UNDEF) {
             struct variable variable = {.symbol = {{address, entry.st_size}, name}};
             g_array_append_val(variables, variable);
@@ -37,8 +37,8 @@ const struct data_module *data_module_open(const struct journal_module *record)
         return module;
 
     module = g_new0(struct data_module, 1);
-    module->binary = binary_open_quietly(record);
-    module->sources = source_index_new(module->binary ? binary_module(module->binary) : NULL);
+    module->binary = binary_open(record, false);
+    module->sources = source_index_new(module->binary ? module->binary->module : NULL);
     if (module->binary) {
         module->accesses = access_finder_new(module->binary);
         module->variables = variables_list(module->binary);
