@@ -5,6 +5,7 @@
 #include "recorder/finisher/filter/filter.h"
 #include "recorder/finisher/node_local.h"
 #include "recorder/finisher/outcome.h"
+#include "recorder/format/functions.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -258,7 +259,8 @@ enum finish_result journals_finish(const char *stem, const struct archive_option
     g_autofree char *node_local = node_local_find(journal);
     g_autofree char *uncollected_host = node_local_find_uncollected(journal);
     g_autofree char *staging = g_build_filename(journal, "staging", NULL);
-    g_autoptr(filter_rules) filter = filter_recall(journal);
+    g_autofree char *filter_path = g_build_filename(journal, FILTER_FILE_NAME, NULL);
+    g_autoptr(filter_rules) filter = filter_read(filter_path, NULL, NULL);
     struct archive_options archive = *options;
     archive.filter = filter;
     struct finisher finisher = {step, stem, journal, node_local, uncollected_host, staging, .options = &archive};

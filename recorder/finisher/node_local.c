@@ -84,7 +84,7 @@ static bool file_copy(const char *path, const char *folder, GError **error)
 /* A thread may have no samples, and the main thread may have nothing else. */
 static void paths_add_samples(GPtrArray *paths, const struct process *process, uint32_t thread)
 {
-    g_autofree char *path = g_strdup_printf("%s.%u" JOURNAL_SAMPLES_SUFFIX, process->path_stem, thread);
+    g_autofree char *path = process_file_path(process, thread, JOURNAL_SAMPLES_SUFFIX);
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         g_ptr_array_add(paths, g_steal_pointer(&path));
 }
@@ -95,7 +95,7 @@ static bool process_move(const struct process *process, const char *journal, GEr
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < process->threads->len; i++) {
         const struct journal_thread *thread = process->threads->pdata[i];
-        g_ptr_array_add(paths, process_thread_path(process, thread->number));
+        g_ptr_array_add(paths, process_file_path(process, thread->number, JOURNAL_THREAD_SUFFIX));
         if (thread->number > 0)
             paths_add_samples(paths, process, thread->number);
     }

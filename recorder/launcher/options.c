@@ -150,9 +150,7 @@ static bool options_check(const struct options *options, const option_texts *tex
 /* The file is read once, so it may be a pipe, or change while the job runs. */
 static bool options_read_filter(struct options *options, GError **error)
 {
-    options->filter_contents = filter_file_read(options->filter, error);
-    g_autoptr(filter_rules) filter =
-        options->filter_contents ? filter_parse_bytes(options->filter_contents, error) : NULL;
+    g_autoptr(filter_rules) filter = filter_read(options->filter, &options->filter_contents, error);
     if (!filter)
         g_prefix_error(error, "--filter %s: ", options->filter);
     return filter;

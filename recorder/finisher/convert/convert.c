@@ -30,7 +30,7 @@ static void thread_open_file(struct thread *thread, const struct process *proces
 {
     thread->journal = journal;
     g_autoptr(GError) error = NULL;
-    g_autofree char *path = process_thread_path(process, journal->number);
+    g_autofree char *path = process_file_path(process, journal->number, JOURNAL_THREAD_SUFFIX);
     thread->contents = journal_file_map(path, &error);
     if (!thread->contents || !record_stream_open_thread(&thread->stream, thread->contents, &error)) {
         report("warning: cannot read %s: %s", path, error->message);

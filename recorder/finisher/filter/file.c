@@ -1,13 +1,12 @@
 #include "recorder/common/report.h"
 #include "recorder/finisher/filter/filter.h"
-#include "recorder/format/functions.h"
 
 #include <errno.h>
 #include <stdio.h>
 
 enum { FILTER_MEGABYTES_MAX = 16, FILTER_SIZE_MAX = FILTER_MEGABYTES_MAX * 1000 * 1000 };
 
-GBytes *filter_file_read(const char *path, GError **error)
+static GBytes *file_read(const char *path, GError **error)
 {
     FILE *file = fopen(path, "rbe");
     if (!file) {
@@ -25,14 +24,10 @@ GBytes *filter_file_read(const char *path, GError **error)
     return failure || size > FILTER_SIZE_MAX ? NULL : g_bytes_new(bytes, size);
 }
 
-struct filter *filter_parse_bytes(GBytes *contents, GError **error)
+struct filter *filter_read(const char *path, GBytes **contents, GError **error)
 {
-    return filter_parse(g_bytes_get_data(contents, NULL), g_bytes_get_size(contents), error);
-}
-
-struct filter *filter_recall(const char *journal)
-{
-    g_autofree char *path = g_build_filename(journal, FILTER_FILE_NAME, NULL);
-    g_autoptr(GBytes) contents = filter_file_read(path, NULL);
-    return contents ? filter_parse_bytes(contents, NULL) : NULL;
+    g_autoptr(GBytes) bytes = file_read(path, error);
+    if (bytes && contents)
+        *contents = g_bytes_ref(bytes);
+    return bytes ? filter_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error) : NULL;
 }

@@ -4,9 +4,6 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Reads a file or a pipe, of up to 16 MB. */
-GBytes *filter_file_read(const char *path, GError **error);
-
 typedef struct filter filter_rules;
 
 /* What a pattern may match. */
@@ -18,9 +15,8 @@ struct filter_subject {
 
 /* Takes a file's bytes: UTF-8, or UTF-16 with a byte order mark. An error starts with "line N: ". */
 struct filter *filter_parse(const char *bytes, size_t size, GError **error);
-struct filter *filter_parse_bytes(GBytes *contents, GError **error);
-/* The filter of the run whose journal folder this is, or NULL. */
-struct filter *filter_recall(const char *journal);
+/* The same from a file or a pipe, of up to 16 MB. Unless `contents` is NULL, it gets the bytes. */
+struct filter *filter_read(const char *path, GBytes **contents, GError **error);
 void filter_free(struct filter *filter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(filter_rules, filter_free)
 

@@ -94,8 +94,7 @@ int filter_helper_main(const char *filter_path, const char *module_path)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
     g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) contents = filter_file_read(filter_path, &error);
-    g_autoptr(filter_rules) filter = contents ? filter_parse_bytes(contents, &error) : NULL;
+    g_autoptr(filter_rules) filter = filter_read(filter_path, NULL, &error);
     if (!filter) {
         report("warning: cannot use the filter %s: %s", filter_path, error->message);
         return EXIT_FAILURE;

@@ -180,7 +180,7 @@ uint64_t process_record_bytes(const struct process *process)
     uint64_t bytes = 0;
     for (guint i = 0; i < process->threads->len; i++) {
         const struct journal_thread *thread = process->threads->pdata[i];
-        g_autofree char *path = process_thread_path(process, thread->number);
+        g_autofree char *path = process_file_path(process, thread->number, JOURNAL_THREAD_SUFFIX);
         g_autoptr(GBytes) contents = journal_file_map(path, NULL);
         struct record_stream stream;
         if (contents && record_stream_open_thread(&stream, contents, NULL))
@@ -189,14 +189,14 @@ uint64_t process_record_bytes(const struct process *process)
     return bytes;
 }
 
-char *process_thread_path(const struct process *process, uint32_t number)
+char *process_file_path(const struct process *process, uint32_t number, const char *suffix)
 {
-    return g_strdup_printf("%s.%u" JOURNAL_THREAD_SUFFIX, process->path_stem, number);
+    return g_strdup_printf("%s.%u%s", process->path_stem, number, suffix);
 }
 
 char *process_gpu_path(const struct process *process)
 {
-    return g_strconcat(process->path_stem, ".0" JOURNAL_GPU_SUFFIX, NULL);
+    return process_file_path(process, 0, JOURNAL_GPU_SUFFIX);
 }
 
 bool process_has_record(const struct process *process, uint8_t kind)

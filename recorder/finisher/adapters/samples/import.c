@@ -244,7 +244,7 @@ uint32_t sample_index_site(const struct sample_index *index, uint32_t number)
 
 GBytes *samples_open(const struct process *process, uint32_t thread_number, struct record_stream *stream)
 {
-    g_autofree char *path = g_strdup_printf("%s.%u" JOURNAL_SAMPLES_SUFFIX, process->path_stem, thread_number);
+    g_autofree char *path = process_file_path(process, thread_number, JOURNAL_SAMPLES_SUFFIX);
     GBytes *contents = journal_file_map(path, NULL);
     /* A process may die, or find the disk full, before the file has its header. */
     if (!contents || !record_stream_open_thread(stream, contents, NULL))
