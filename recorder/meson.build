@@ -36,8 +36,7 @@ finisher_library = static_library('finisher', finisher_sources, common_sources, 
 finisher = declare_dependency(link_with: finisher_library, include_directories: root_include,
   dependencies: finisher_dependencies)
 
-tracerec = executable('tracerec', 'launcher/agent.c', 'launcher/counter_list.c', 'launcher/parallel_finish.c',
-  'launcher/markers.c', 'launcher/transcript.c',
+tracerec = executable('tracerec', 'launcher/agent.c', 'launcher/parallel_finish.c', 'launcher/markers.c', 'launcher/transcript.c',
   'launcher/command.c', 'launcher/diagnosis.c', 'launcher/environment.c', 'launcher/main.c', 'launcher/options.c',
   'launcher/recording.c', 'launcher/setting.c', 'launcher/rank_launchers.c', 'launcher/signal_probe.c',
   dependencies: finisher,

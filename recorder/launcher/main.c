@@ -96,13 +96,10 @@ int main(int argc, char **argv)
         return filter_helper_main(argv[2], argv[3]);
 
     setlocale(LC_CTYPE, "");
-    struct options options = {0};
+    static struct options options;
     g_autoptr(GError) error = NULL;
-    int status = EXIT_USAGE;
     if (options_parse(&options, argc, argv, &error))
-        status = options_run(&options);
-    else
-        report("%s. See tracerec --help.", error->message);
-    options_clear(&options);
-    return status;
+        return options_run(&options);
+    report("%s. See tracerec --help.", error->message);
+    return EXIT_USAGE;
 }

@@ -4,7 +4,7 @@
 #include "recorder/finisher/binary/access.h"
 #include "recorder/finisher/filter/filter.h"
 #include "recorder/finisher/symbols/search.h"
-#include "recorder/launcher/counter_list.h"
+#include "recorder/format/counters.h"
 
 #include <string.h>
 
@@ -15,25 +15,14 @@ enum { DATA_THRESHOLD_DEFAULT = 16384 };
 enum { THROTTLE_CALLS_DEFAULT = 10000, THROTTLE_US_DEFAULT = 10, THROTTLE_US_MAX = G_USEC_PER_SEC };
 
 /* The options that are still text. */
-typedef struct {
+struct option_texts {
     char *max_size;
     char *sample;
     char *data_threshold;
     char *loop_depth;
     char *throttle;
     char **counters;
-} option_texts;
-
-static void option_texts_clear(option_texts *texts)
-{
-    g_free(texts->max_size);
-    g_free(texts->sample);
-    g_free(texts->data_threshold);
-    g_free(texts->loop_depth);
-    g_free(texts->throttle);
-    g_strfreev(texts->counters);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(option_texts, option_texts_clear)
+};
 
 static bool number_parse(const char *text, unsigned least, unsigned most, unsigned *number)
 {
@@ -76,6 +65,41 @@ static bool size_parse(const char *text, uint64_t *size, GError **error)
     return true;
 }
 
+/* PAPI lists an event and its masks in capitals. Its source, and modifiers such as :u or :k=1, are in small letters. */
+static void counter_respell(char *name)
+{
+    for (char *part = name; *part; part += strspn(part, ":")) {
+        size_t length = strcspn(part, ":");
+        bool is_modifier = part != name && (length == 1 || memchr(part, '=', length));
+        bool is_small = is_modifier || strstr(part, "::");
+        for (; length > 0; length--, part++)
+            *part = is_small ? g_ascii_tolower(*part) : g_ascii_toupper(*part);
+    }
+}
+
+/* Joins what the user typed, in one option or several, into distinct names as PAPI spells them, with commas between. */
+static char *counter_list_parse(char **arguments, GError **error)
+{
+    g_autofree char *text = g_strjoinv(",", arguments);
+    g_auto(GStrv) words = g_strsplit_set(text, ", \t\r\n", 0);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (char **word = words; *word && names->len <= COUNTERS_MAX; word++) {
+        if (strlen(*word) > COUNTER_NAME_MAX) {
+            error_set(error, "--counters takes names of up to %d characters, not '%.40s...'", COUNTER_NAME_MAX, *word);
+            return NULL;
+        }
+        counter_respell(*word);
+        if (**word && !g_ptr_array_find_with_equal_func(names, *word, g_str_equal, NULL))
+            g_ptr_array_add(names, *word);
+    }
+    if (names->len == 0 || names->len > COUNTERS_MAX) {
+        error_set(error, "--counters takes 1 to %d names, as in PAPI_TOT_INS,PAPI_TOT_CYC", COUNTERS_MAX);
+        return NULL;
+    }
+    g_ptr_array_add(names, NULL);
+    return g_strjoinv(",", (char **)names->pdata);
+}
+
 static bool options_convert_data(struct options *options, const char *threshold, GError **error)
 {
     if (!options->data)
@@ -89,7 +113,7 @@ static bool options_convert_data(struct options *options, const char *threshold,
            error_set(error, "--data-threshold takes a whole number of bytes, up to %d, not '%s'", INT_MAX, threshold);
 }
 
-static bool options_convert(struct options *options, const option_texts *texts, GError **error)
+static bool options_convert(struct options *options, const struct option_texts *texts, GError **error)
 {
     if (texts->counters && !(options->counters = counter_list_parse(texts->counters, error)))
         return false;
@@ -108,7 +132,7 @@ static bool options_convert(struct options *options, const option_texts *texts, 
 }
 
 /* One of the given options that only a run can heed, or NULL. */
-static const char *run_option_find(const struct options *options, const option_texts *texts)
+static const char *run_option_find(const struct options *options, const struct option_texts *texts)
 {
     const struct {
         const char *name;
@@ -125,7 +149,7 @@ static const char *run_option_find(const struct options *options, const option_t
     return NULL;
 }
 
-static bool options_check(const struct options *options, const option_texts *texts, GError **error)
+static bool options_check(const struct options *options, const struct option_texts *texts, GError **error)
 {
     for (char **folder = options->archive.symbol_path; folder && *folder; folder++)
         if (!symbol_path_add(*folder))
@@ -163,7 +187,7 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
                                 .throttle_calls = THROTTLE_CALLS_DEFAULT,
                                 .throttle_us = THROTTLE_US_DEFAULT,
                                 .archive.loop_depth = LOOP_DEPTH_DEFAULT};
-    g_auto(option_texts) texts = {0};
+    static struct option_texts texts;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output, "Name the archive (default: trace.otf2)",
          "NAME.otf2"},
@@ -214,16 +238,4 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
     options->command = argv + 1 + (argc > 1 && strcmp(argv[1], "--") == 0);
     return options_convert(options, &texts, error) && options_check(options, &texts, error) &&
            (!options->filter || options_read_filter(options, error));
-}
-
-void options_clear(struct options *options)
-{
-    g_free(options->output);
-    g_free(options->counters);
-    g_free(options->filter);
-    g_bytes_unref(options->filter_contents);
-    g_free(options->finish);
-    g_free(options->collect);
-    g_free(options->journal_dir);
-    g_strfreev(options->archive.symbol_path);
 }

@@ -25,5 +25,5 @@ struct options {
     char **command; /* points into argv */
 };
 
+/* Call it once. What it allocates lasts as long as the process. */
 bool options_parse(struct options *options, int argc, char **argv, GError **error);
-void options_clear(struct options *options);
