@@ -1,11 +1,11 @@
 #include "recorder/common/job_place.h"
 
-#include <fcntl.h>
+#include "recorder/common/process_identity.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 static const char *variable_text(const char *name)
 {
@@ -43,26 +43,21 @@ static const char *words_find_value(const char *words, const char *end, const ch
 }
 
 /* Hydra names a job only on the command line of its proxy, which is the other end of a rank's PMI socket. */
-static bool place_name_hydra_job(struct job_place *place)
+static void place_name_hydra_job(struct job_place *place)
 {
     uint32_t pmi_fd;
     struct ucred proxy;
     if (!variable_read_number("PMI_FD", &pmi_fd) ||
         getsockopt(pmi_fd, SOL_SOCKET, SO_PEERCRED, &proxy, &(socklen_t){sizeof proxy}) != 0)
-        return false;
+        return;
 
     char path[32], words[4096] = "";
     snprintf(path, sizeof path, "/proc/%d/cmdline", proxy.pid);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    ssize_t length = read(fd, words, sizeof words - 2);
-    close(fd);
-    const char *end = words + (length > 0 ? length : 0);
+    system_text_read(path, words, sizeof words - 1);
+    const char *end = words + sizeof words - 2;
     const char *port = words_find_value(words, end, "--control-port"), *group = words_find_value(words, end, "--pgid");
     if (port && group)
         place_name_job(place, port, group);
-    return port && group;
 }
 
 /* Slurm comes last, because the others may have started their daemons through it. */

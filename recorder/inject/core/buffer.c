@@ -1,12 +1,14 @@
 #include "recorder/inject/core/buffer.h"
 
-#include "recorder/inject/core/anchor.h"
 #include "recorder/inject/core/file.h"
 #include "recorder/inject/core/space.h"
 #include "recorder/inject/support/memory.h"
 
 #include <errno.h>
 #include <string.h>
+
+enum journal_clock process_clock;
+uint32_t process_ticks_per_ms;
 
 static char *buffer_start(const struct journal_buffer *buffer)
 {

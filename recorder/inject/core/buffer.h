@@ -7,6 +7,10 @@
 #include "recorder/inject/core/adapter.h"
 #include "recorder/inject/core/folder.h"
 
+/* The unit of every time that this process journals. */
+extern enum journal_clock process_clock;
+extern uint32_t process_ticks_per_ms;
+
 /* For files that grow slowly, and for all where memory is scarce. */
 enum { BUFFER_SMALL = 32 * 1024 };
 

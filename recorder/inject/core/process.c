@@ -3,7 +3,6 @@
 #include "recorder/common/job_place.h"
 #include "recorder/common/process_identity.h"
 #include "recorder/format/launch.h"
-#include "recorder/inject/core/buffer.h"
 #include "recorder/inject/core/space.h"
 #include "recorder/inject/loader/modules.h"
 #include "recorder/inject/support/lock.h"
@@ -18,6 +17,7 @@
 
 /* A large program journals some thousand frames in its first second. */
 enum { BUFFER_SIZE = 128 * 1024 };
+enum { ANCHOR_ATTEMPTS = 4 };
 
 atomic_bool process_recording;
 
@@ -30,6 +30,40 @@ static atomic_bool has_started;
 static struct lock file_lock;
 static struct journal_buffer buffer;
 static uint32_t record_counts[UINT8_MAX + 1];
+
+/* The kernel keeps time by the TSC only while that is steady, and the same on all cores. */
+static enum journal_clock clock_choose(void)
+{
+    char source[32];
+    system_text_read("/sys/devices/system/clocksource/clocksource0/current_clocksource", source, sizeof source);
+    return strcmp(source, PROCESSOR_CLOCK_SOURCE) == 0 ? JOURNAL_CLOCK_TSC : JOURNAL_CLOCK_MONOTONIC;
+}
+
+/* The quickest of a few attempts is one that was not interrupted. */
+static struct journal_anchor anchor_take(enum journal_clock clock)
+{
+    struct journal_anchor anchor = {.head.kind = JOURNAL_ANCHOR};
+    uint64_t shortest = UINT64_MAX;
+    for (int attempt = 0; attempt < ANCHOR_ATTEMPTS; attempt++) {
+        uint64_t before = clock_read(clock);
+        uint64_t monotonic_ns = clock_read_ns(CLOCK_MONOTONIC);
+        uint64_t realtime_ns = clock_read_ns(CLOCK_REALTIME);
+        uint64_t duration = clock_read(clock) - before;
+        if (duration < shortest) {
+            shortest = duration;
+            anchor.time = clock == JOURNAL_CLOCK_TSC ? before + duration / 2 : monotonic_ns;
+            anchor.monotonic_ns = monotonic_ns;
+            anchor.realtime_ns = realtime_ns;
+        }
+    }
+    return anchor;
+}
+
+/* An anchor is good to some 50 ns, so a few system calls between the two are enough. */
+static uint32_t anchors_ticks_per_ms(struct journal_anchor first, struct journal_anchor last)
+{
+    return (uint32_t)(1e6 * (double)(last.time - first.time) / (double)(last.monotonic_ns - first.monotonic_ns));
+}
 
 struct failure {
     const char *action;

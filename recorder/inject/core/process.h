@@ -1,8 +1,7 @@
 /* The process file: identity, clock anchors and definitions. Nothing here is on the hot path or changes errno. */
 #pragma once
 
-#include "recorder/inject/core/adapter.h"
-#include "recorder/inject/core/anchor.h"
+#include "recorder/inject/core/buffer.h"
 
 extern atomic_bool process_recording;
 

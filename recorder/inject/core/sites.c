@@ -167,11 +167,6 @@ uint32_t site_define(const struct region *region, const struct stack *stack)
     return number;
 }
 
-uint32_t frames_define(const struct stack *stack)
-{
-    return site_define(NULL, stack);
-}
-
 struct journal_module_span module_define(struct module *module)
 {
     lock_acquire(&tree_lock);

@@ -8,10 +8,11 @@
 /* The site of a call that is not recorded. */
 enum { SITE_INTERNAL = 0 };
 
-/* Journals the site and its new frames and modules. Returns SITE_INTERNAL if the recording has stopped. */
+/*
+ * Journals the site and its new frames and modules. Returns SITE_INTERNAL if the recording has stopped. Without a
+ * region it journals the frames alone, and returns the number of the innermost.
+ */
 uint32_t site_define(const struct region *region, const struct stack *stack);
-/* The same for the frames alone. Returns the number of the innermost, or 0. */
-uint32_t frames_define(const struct stack *stack);
 /* Journals the module, unless that is done. */
 struct journal_module_span module_define(struct module *module);
 /* Takes the tree's page faults, and those of the unwinder's rules. */

@@ -3,10 +3,11 @@
 
 #include <stdatomic.h>
 #include <stdint.h>
+#include <sys/queue.h>
 #include <time.h>
 
 struct thread_time {
-    struct thread_time *next, **link;
+    LIST_ENTRY(thread_time) link;
     clockid_t clock;
 };
 

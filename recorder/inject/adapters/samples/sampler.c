@@ -157,7 +157,7 @@ static void allocation_take(void *data)
     stack_unwind_call(&stack, allocation->frame);
     if (!stack_keep_program(&stack) || !block_watch(block->address, block->size))
         return;
-    block->frame = frames_define(&stack);
+    block->frame = site_define(NULL, &stack);
     block->time = clock_read(process_clock);
     samples_append(&own->file, block, sizeof *block);
 }
