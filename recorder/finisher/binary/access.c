@@ -22,7 +22,6 @@ struct function {
 
 struct access_finder {
     struct code_reader reader;
-    struct effect_decoder *decoder;
     GHashTable *functions; /* by the start of any of their parts */
 };
 
@@ -42,20 +41,14 @@ bool accesses_can_be_found(void)
 
 struct access_finder *access_finder_new(const struct binary *binary)
 {
-    struct effect_decoder *decoder = effect_decoder_new();
-    if (!decoder)
-        return NULL;
-    struct image *image = image_new(binary);
-    struct access_finder *finder = g_new(struct access_finder, 1);
-    *finder = (struct access_finder){
-        {image, machine_new(image), g_hash_table_new(NULL, NULL)}, decoder, g_hash_table_new(NULL, NULL)};
-    return finder;
+    struct access_finder finder = {code_reader_open(binary), g_hash_table_new(NULL, NULL)};
+    return g_memdup2(&finder, sizeof finder);
 }
 
 static const struct function *function_find(struct access_finder *finder, uint64_t address)
 {
     struct symbol part = image_find_function(finder->reader.image, address);
-    if (part.span.size == 0)
+    if (part.span.size == 0 || !finder->reader.machine)
         return NULL;
     struct function *function = g_hash_table_lookup(finder->functions, GSIZE_TO_POINTER(part.span.start));
     if (function)
@@ -71,21 +64,13 @@ static const struct function *function_find(struct access_finder *finder, uint64
     return function;
 }
 
-static struct effect instruction_decode(const struct access_finder *finder, const struct instruction *instruction)
-{
-    size_t size;
-    const uint8_t *bytes = image_view(finder->reader.image, instruction->span.start, &size);
-    return bytes ? effect_decode(finder->decoder, bytes, MIN(size, instruction->span.size), instruction->span.start)
-                 : (struct effect){0};
-}
-
 /* The search has just moved to an instruction, and still has the registers from after it. */
 static struct effect search_take_back(const struct access_finder *finder, struct search *search)
 {
     /* What came last was the callee's return. */
     if (search->instruction->flow == FLOW_CALL)
         return (struct effect){0};
-    struct effect effect = instruction_decode(finder, search->instruction);
+    struct effect effect = effect_decode(finder->reader.machine, search->instruction);
     search->lost |= effect.overwritten;
     search->registers[effect.stepped] -= effect.step;
     return effect;
@@ -149,7 +134,7 @@ static bool load_begins_update(const struct access_finder *finder, struct effect
             return false;
         load.displacement -=
             effect.step * ((effect.stepped == load.base) + (effect.stepped == load.index) * load.scale);
-        effect = instruction_decode(finder, ++search.instruction);
+        effect = effect_decode(finder->reader.machine, ++search.instruction);
         if (effect.kind & ACCESS_WRITE && !effect.repeats && effect.segment == load.segment &&
             effect.base == load.base && effect.index == load.index && effect.scale == load.scale &&
             effect.displacement == load.displacement && effect.width == load.width)
@@ -224,7 +209,7 @@ struct access access_find(struct access_finder *finder, const uint64_t registers
         return (struct access){0};
     memcpy(search.registers, registers, JOURNAL_REGISTER_COUNT * sizeof *registers);
 
-    struct effect interrupted = instruction_decode(finder, search.instruction);
+    struct effect interrupted = effect_decode(finder->reader.machine, search.instruction);
     if (interrupted.repeats && registers[interrupted.counter] != 0)
         return access_compute(finder, &interrupted, search);
     return search_before(finder, function, search);

@@ -7,6 +7,12 @@ enum { FUNCTION_SIZE_MAX = 2 << 20, SMALL_SIZE_MAX = 8 << 10 };
 /* Beyond so many computed jumps in a function, their tables are not looked for. */
 enum { TABLES_MAX = 512 };
 
+struct code_reader code_reader_open(const struct binary *binary)
+{
+    struct image *image = image_new(binary);
+    return (struct code_reader){image, machine_new(image), g_hash_table_new(NULL, NULL)};
+}
+
 static bool name_never_returns(const char *name)
 {
     static const char *const patterns[] = {"abort",

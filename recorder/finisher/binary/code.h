@@ -4,10 +4,12 @@
 #include "recorder/finisher/binary/machine.h"
 
 struct code_reader {
-    const struct image *image;
-    struct machine *machine;
-    GHashTable *callees; /* whether each returns, by address */
+    struct image *image;
+    struct machine *machine; /* NULL if the disassembler does not know the architecture */
+    GHashTable *callees;     /* whether each returns, by address */
 };
+
+struct code_reader code_reader_open(const struct binary *binary);
 
 /* The function that a part was split off from; any other function is its own. */
 struct symbol code_find_owner(const struct code_reader *reader, struct symbol part);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "recorder/finisher/binary/access.h"
+#include "recorder/finisher/binary/machine.h"
 
 /* Beside a sample's registers: where the module was loaded, and one that is always 0. */
 enum { REGISTER_BIAS = JOURNAL_REGISTER_COUNT, REGISTER_ZERO, REGISTER_LIMIT };
@@ -40,8 +41,5 @@ struct effect {
     struct formula formula;
 };
 
-/* Returns NULL if the disassembler does not know the architecture. */
-struct effect_decoder *effect_decoder_new(void);
-void effect_decoder_free(struct effect_decoder *decoder);
-/* `size` is the instruction's length, and `address` its place in the module's file. */
-struct effect effect_decode(struct effect_decoder *decoder, const uint8_t *bytes, size_t size, uint64_t address);
+/* Not thread-safe. */
+struct effect effect_decode(struct machine *machine, const struct instruction *instruction);

@@ -21,7 +21,6 @@ struct function {
 };
 
 struct loop_finder {
-    struct image *image;
     struct code_reader reader;
     struct source_index *sources;
     GHashTable *calls;
@@ -39,12 +38,9 @@ static void function_free(void *data)
 
 struct loop_finder *loop_finder_new(const struct binary *binary, struct source_index *sources, GHashTable *calls)
 {
-    struct image *image = image_new(binary);
     struct loop_finder *finder = g_new(struct loop_finder, 1);
-    *finder = (struct loop_finder){.image = image,
-                                   .reader = {image, machine_new(image), g_hash_table_new(NULL, NULL)},
+    *finder = (struct loop_finder){.reader = code_reader_open(binary),
                                    .sources = sources,
-
                                    .calls = calls,
                                    .functions = g_hash_table_new_full(NULL, NULL, NULL, function_free),
                                    .parts = g_hash_table_new(NULL, NULL)};
@@ -57,7 +53,7 @@ void loop_finder_free(struct loop_finder *finder)
     g_hash_table_unref(finder->functions);
     g_hash_table_unref(finder->reader.callees);
     g_clear_pointer(&finder->reader.machine, machine_free);
-    image_free(finder->image);
+    image_free(finder->reader.image);
     g_free(finder);
 }
 
@@ -119,7 +115,7 @@ static struct function *function_analyse(const struct loop_finder *finder, struc
 
 static const struct function *function_find(struct loop_finder *finder, uint64_t address)
 {
-    struct symbol part = image_find_function(finder->image, address);
+    struct symbol part = image_find_function(finder->reader.image, address);
     if (part.span.size == 0 || !finder->reader.machine)
         return NULL;
     struct function *function = g_hash_table_lookup(finder->parts, GSIZE_TO_POINTER(part.span.start));

@@ -2,6 +2,7 @@
  * Capstone finds the operands. What it says about their use is often wrong: it takes many vector stores for loads. So
  * the use follows from the operand's place and the instruction's name, and a name that is not listed is unknown.
  */
+#include "recorder/finisher/binary/x86_64/decode.h"
 #include "recorder/finisher/binary/x86_64/registers.h"
 
 #include <string.h>
@@ -22,60 +23,34 @@ static const char *const family_patterns[FAMILY_COUNT] = {
     [FAMILY_SCALAR] = "^(?!v?cvt|v?p).*s[sd]$",
 };
 
-struct effect_decoder {
-    csh handle;
-    cs_insn *decoded;
-    GRegex *families[FAMILY_COUNT];
-};
-
-struct effect_decoder *effect_decoder_new(void)
+static const char *decoded_name(const cs_insn *decoded)
 {
-    csh handle;
-    if (cs_open(CS_ARCH_X86, CS_MODE_64, &handle) != CS_ERR_OK)
-        return NULL;
-    cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
-    struct effect_decoder *decoder = g_new(struct effect_decoder, 1);
-    *decoder = (struct effect_decoder){.handle = handle, .decoded = cs_malloc(handle)};
-    for (size_t i = 0; i < FAMILY_COUNT; i++)
-        decoder->families[i] = g_regex_new(family_patterns[i], G_REGEX_RAW, 0, NULL);
-    return decoder;
+    const char *space = strrchr(decoded->mnemonic, ' ');
+    return space ? space + 1 : decoded->mnemonic;
 }
 
-void effect_decoder_free(struct effect_decoder *decoder)
+static bool decoded_is(const cs_insn *decoded, enum family family)
 {
-    for (size_t i = 0; i < FAMILY_COUNT; i++)
-        g_regex_unref(decoder->families[i]);
-    cs_free(decoder->decoded, 1);
-    cs_close(&decoder->handle);
-    g_free(decoder);
+    static GRegex *families[FAMILY_COUNT];
+    if (!families[family])
+        families[family] = g_regex_new(family_patterns[family], G_REGEX_RAW, 0, NULL);
+    return g_regex_match(families[family], decoded_name(decoded), 0, NULL);
 }
 
-static const char *decoded_name(const struct effect_decoder *decoder)
+static uint32_t registers_find_written(const cs_insn *decoded)
 {
-    const char *space = strrchr(decoder->decoded->mnemonic, ' ');
-    return space ? space + 1 : decoder->decoded->mnemonic;
-}
-
-static bool decoded_is(const struct effect_decoder *decoder, enum family family)
-{
-    return g_regex_match(decoder->families[family], decoded_name(decoder), 0, NULL);
-}
-
-static uint32_t registers_find_written(const struct effect_decoder *decoder)
-{
-    const cs_insn *decoded = decoder->decoded;
     const cs_x86 *x86 = &decoded->detail->x86;
-    uint32_t written = g_str_has_prefix(decoded_name(decoder), "cmpxchg") ? 1U << RAX : 0;
+    uint32_t written = g_str_has_prefix(decoded_name(decoded), "cmpxchg") ? 1U << RAX : 0;
     if (decoded->id == X86_INS_CMPXCHG8B || decoded->id == X86_INS_CMPXCHG16B)
         written |= 1U << RDX;
     if (decoded->id == X86_INS_LOOP || decoded->id == X86_INS_LOOPE || decoded->id == X86_INS_LOOPNE ||
-        strstr(decoded_name(decoder), "stri"))
+        strstr(decoded_name(decoded), "stri"))
         written |= 1U << RCX;
     for (unsigned i = 0; i < decoded->detail->regs_write_count; i++)
         written |= x86_register_bit(decoded->detail->regs_write[i]);
 
     bool writes_two = decoded->id == X86_INS_XCHG || decoded->id == X86_INS_XADD || decoded->id == X86_INS_MULX;
-    bool writes_none = decoded_is(decoder, FAMILY_READS) && (decoded->id != X86_INS_IMUL || x86->op_count == 1);
+    bool writes_none = decoded_is(decoded, FAMILY_READS) && (decoded->id != X86_INS_IMUL || x86->op_count == 1);
     for (unsigned i = 0; i < MIN(x86->op_count, writes_two ? 2U : !writes_none); i++)
         if (x86->operands[i].type == X86_OP_REG)
             written |= x86_register_bit(x86->operands[i].reg);
@@ -89,20 +64,19 @@ static void effect_set_step(struct effect *effect, uint8_t number, int64_t step)
     effect->overwritten &= ~(1U << number);
 }
 
-static uint8_t operand_find_use(const struct effect_decoder *decoder, const cs_x86_op *operand)
+static uint8_t operand_find_use(const cs_insn *decoded, const cs_x86_op *operand)
 {
-    const cs_insn *decoded = decoder->decoded;
     const cs_x86 *x86 = &decoded->detail->x86;
     /* A bit's number in a register may lead far beyond the operand. */
-    if (g_str_has_prefix(decoded_name(decoder), "bt") && x86->operands[1].type == X86_OP_REG)
+    if (g_str_has_prefix(decoded_name(decoded), "bt") && x86->operands[1].type == X86_OP_REG)
         return ACCESS_UNKNOWN;
     if (decoded->id == X86_INS_XCHG || x86->prefix[0] == X86_PREFIX_LOCK)
         return ACCESS_READ | ACCESS_WRITE | ACCESS_ATOMIC;
-    if (operand != x86->operands || decoded_is(decoder, FAMILY_READS))
+    if (operand != x86->operands || decoded_is(decoded, FAMILY_READS))
         return ACCESS_READ;
-    if (decoded_is(decoder, FAMILY_UPDATES))
+    if (decoded_is(decoded, FAMILY_UPDATES))
         return ACCESS_READ | ACCESS_WRITE;
-    return decoded_is(decoder, FAMILY_STORES) ? ACCESS_WRITE : ACCESS_UNKNOWN;
+    return decoded_is(decoded, FAMILY_STORES) ? ACCESS_WRITE : ACCESS_UNKNOWN;
 }
 
 /* A mask leaves it open which bytes are touched. A short displacement counts in widths, which Capstone may miss. */
@@ -116,14 +90,13 @@ static bool evex_is_certain(const uint8_t *bytes, const struct effect *effect)
            effect->displacement == (int8_t)modrm[1 + has_sib] * effect->width;
 }
 
-static void effect_set_operand(struct effect *effect, const struct effect_decoder *decoder, const cs_x86_op *operand)
+static void effect_set_operand(struct effect *effect, const cs_insn *decoded, const cs_x86_op *operand)
 {
-    const cs_insn *decoded = decoder->decoded;
     const x86_op_mem *memory = &operand->mem;
     bool is_relative = memory->base == X86_REG_RIP;
-    effect->kind = operand_find_use(decoder, operand);
+    effect->kind = operand_find_use(decoded, operand);
     effect->width = operand->size;
-    if (decoded_is(decoder, FAMILY_SCALAR))
+    if (decoded_is(decoded, FAMILY_SCALAR))
         effect->width = g_str_has_suffix(decoded->mnemonic, "d") ? sizeof(double) : sizeof(float);
     effect->segment = memory->segment == X86_REG_FS ? JOURNAL_REGISTER_THREAD : REGISTER_ZERO;
     effect->base = is_relative ? REGISTER_BIAS : x86_register_number(memory->base);
@@ -145,10 +118,10 @@ static bool opcode_is_string(const cs_x86 *x86)
 }
 
 /* A copy counts as its store. Once it has ended, its registers point past the data. */
-static struct effect string_describe(struct effect effect, const struct effect_decoder *decoder)
+static struct effect string_describe(struct effect effect, const cs_insn *decoded)
 {
-    const cs_x86 *x86 = &decoder->decoded->detail->x86;
-    const char *name = decoded_name(decoder);
+    const cs_x86 *x86 = &decoded->detail->x86;
+    const char *name = decoded_name(decoded);
     if (x86->prefix[0] != X86_PREFIX_REP || x86->prefix[3] ||
         !(g_str_has_prefix(name, "movs") || g_str_has_prefix(name, "stos")))
         return (struct effect){0};
@@ -176,20 +149,19 @@ static struct effect stack_describe(struct effect effect, const cs_insn *decoded
     return effect;
 }
 
-struct effect effect_decode(struct effect_decoder *decoder, const uint8_t *bytes, size_t size, uint64_t address)
+struct effect effect_decode(struct machine *machine, const struct instruction *instruction)
 {
-    if (!cs_disasm_iter(decoder->handle, &bytes, &size, &address, decoder->decoded) || size != 0 ||
-        decoded_is(decoder, FAMILY_OPAQUE))
+    const cs_insn *decoded = x86_disassemble(machine, instruction->span.start);
+    if (!decoded || decoded->size != instruction->span.size || decoded_is(decoded, FAMILY_OPAQUE))
         return (struct effect){0};
-    const cs_insn *decoded = decoder->decoded;
     const cs_x86 *x86 = &decoded->detail->x86;
     struct effect effect = {.kind = ACCESS_NONE,
                             .segment = REGISTER_ZERO,
                             .base = REGISTER_ZERO,
                             .index = REGISTER_ZERO,
-                            .overwritten = registers_find_written(decoder)};
+                            .overwritten = registers_find_written(decoded)};
     if (opcode_is_string(x86))
-        return string_describe(effect, decoder);
+        return string_describe(effect, decoded);
     if (decoded->id == X86_INS_PUSH || decoded->id == X86_INS_POP)
         return stack_describe(effect, decoded);
 
@@ -199,6 +171,6 @@ struct effect effect_decode(struct effect_decoder *decoder, const uint8_t *bytes
         effect_set_step(&effect, x86_register_number(x86->operands[0].reg), step);
     for (const cs_x86_op *operand = x86->operands; operand < x86->operands + x86->op_count; operand++)
         if (operand->type == X86_OP_MEM && decoded->id != X86_INS_LEA && decoded->id != X86_INS_NOP)
-            effect_set_operand(&effect, decoder, operand);
+            effect_set_operand(&effect, decoded, operand);
     return effect;
 }
