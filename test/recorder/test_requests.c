@@ -1,6 +1,9 @@
 #include "recorder/finisher/adapters/mpi/requests.h"
 #include "test/recorder/unit.h"
 
+typedef struct requests request_table;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(request_table, requests_free)
+
 enum { HANDLE = 0x1000, ELSEWHERE = 99 };
 
 static void add(struct requests *requests, enum request_kind kind, uint32_t variable, uint64_t id)

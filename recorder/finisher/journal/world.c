@@ -1,6 +1,7 @@
 #include "recorder/finisher/journal/world.h"
 
 #include "recorder/common/report.h"
+#include "recorder/finisher/definitions/id_table.h"
 #include "recorder/finisher/journal/unseen.h"
 
 #include <otf2/OTF2_Definitions.h>
@@ -42,47 +43,33 @@ static struct world *world_find(GPtrArray *worlds, const struct journal_world *c
     return world;
 }
 
-struct host {
-    uint32_t number;
-    struct anchor_span anchors;
-};
-
 /* Processes that read the same counter share one conversion, so that it adds no skew between them. */
-static struct host *host_find(GHashTable *hosts, const struct journal_process *identity)
+static uint32_t host_find(struct id_table *hosts, const struct journal_process *identity)
 {
     g_autofree char *key =
         g_strdup_printf("%u %s", identity->head.detail, identity->boot_id[0] ? identity->boot_id : identity->host);
-    struct host *host = g_hash_table_lookup(hosts, key);
-    if (!host) {
-        host = g_new0(struct host, 1);
-        host->number = g_hash_table_size(hosts);
-        g_hash_table_insert(hosts, g_steal_pointer(&key), host);
-    }
-    return host;
+    return id_table_add(hosts, key, strlen(key));
 }
 
 static void world_admit_processes(struct world *world)
 {
-    g_autoptr(GHashTable) hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    for (uint32_t rank = 0; rank < world->size; rank++) {
-        const struct process *process = world->ranks[rank];
-        if (process) {
-            struct anchor_span *span = &host_find(hosts, process->identity)->anchors;
-            anchor_span_add(span, process->anchors.first);
-            anchor_span_add(span, process->anchors.last);
-            world->origin_ns = MIN(world->origin_ns, process_start_ns(process));
-        }
-    }
+    struct id_table hosts = {0};
+    g_autofree struct anchor_span *anchors = g_new0(struct anchor_span, world->size); /* by host */
     for (uint32_t rank = 0; rank < world->size; rank++) {
         struct process *process = world->ranks[rank];
         if (process) {
-            const struct host *host = host_find(hosts, process->identity);
-            process->clock = clock_fit(host->anchors, world->origin_ns);
-            process->host = host->number;
+            process->host = host_find(&hosts, process->identity);
             process->warnings = process_list_unseen(process);
+            anchor_span_add(&anchors[process->host], process->anchors.first);
+            anchor_span_add(&anchors[process->host], process->anchors.last);
+            world->origin_ns = MIN(world->origin_ns, process_start_ns(process));
         }
     }
-    world->host_count = g_hash_table_size(hosts);
+    for (uint32_t rank = 0; rank < world->size; rank++)
+        if (world->ranks[rank])
+            world->ranks[rank]->clock = clock_fit(anchors[world->ranks[rank]->host], world->origin_ns);
+    world->host_count = id_table_count(&hosts);
+    id_table_clear(&hosts);
 }
 
 /* A rank that ended before MPI_Init is known by the launcher's word. */

@@ -71,9 +71,7 @@ void annotation_warn(struct annotated_thread *annotated, const char *format, ...
         return;
 
     struct annotated_world *world = annotated->process->world;
-    const struct location *location = &annotated->thread->location;
-    OTF2_EvtWriter_ParameterString(location->writer, NULL, location->time, PARAMETER_WARNING,
-                                   string_define(world->definitions, text));
+    thread_write_warning(annotated->thread, text);
     g_mutex_lock(&world->lock);
     if (warning_is_new(world->reported, text))
         report("warning: %s.", text);

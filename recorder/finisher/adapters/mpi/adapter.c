@@ -15,17 +15,17 @@ static void *process_open(G_GNUC_UNUSED void *world, struct converter *converter
     struct comms *comms = converter->conversion->comms;
     struct mpi_state *state = g_new(struct mpi_state, 1);
     *state = (struct mpi_state){.rank = converter->rank,
-                                .process = converter->rank->process,
+
                                 .sync_points = converter->conversion->sync_points,
                                 .sync_point_counts = g_hash_table_new(NULL, NULL),
+                                .transfers = {0, g_hash_table_new(NULL, NULL), OTF2_AttributeList_New()},
                                 .requests = requests_new(),
                                 .messages = requests_new(),
                                 .sources = g_hash_table_new(NULL, NULL),
-                                .windows = windows_new(),
+                                .windows = g_hash_table_new_full(NULL, NULL, NULL, window_release),
                                 .files = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     comm_handles_init(&state->comms, comms);
     resource_counts_init(&state->resource_counts, comms_resources(comms));
-    transfers_init(&state->transfers);
     return state;
 }
 
@@ -34,7 +34,8 @@ static void process_close(void *process)
     g_autofree struct mpi_state *state = process;
     comm_handles_clear(&state->comms);
     resource_counts_clear(&state->resource_counts);
-    transfers_clear(&state->transfers);
+    g_hash_table_unref(state->transfers.open_accesses);
+    OTF2_AttributeList_Delete(state->transfers.attributes);
     g_hash_table_unref(state->sync_point_counts);
     requests_free(state->requests);
     requests_free(state->messages);

@@ -8,7 +8,6 @@
 /* What MPI knew in one process, shared by its threads. */
 struct mpi_state {
     struct rank *rank;
-    const struct process *process;
     struct comm_handles comms;
     struct resource_counts resource_counts;
     struct transfers transfers;
@@ -60,7 +59,7 @@ void collective_take_comm(struct mpi_call *call, struct mpi_state *state, const 
 void collective_take_sources(const struct mpi_call *call, struct mpi_state *state,
                              const struct journal_sources *sources);
 
-GHashTable *windows_new(void);
+void window_release(void *window);
 void window_take_ranks(struct mpi_call *call, const struct journal_ranks *ranks);
 void window_call_begin(struct mpi_call *call, struct mpi_state *state, struct location *location,
                        const struct journal_window *record);
@@ -74,8 +73,3 @@ void file_open_begin(struct mpi_call *call, struct mpi_state *state, struct loca
 void file_create(const struct mpi_call *call, struct mpi_state *state, struct location *location, uint64_t handle);
 void file_call_begin(struct mpi_call *call, struct mpi_state *state, struct location *location,
                      const struct journal_file *record);
-
-static inline uint32_t mpi_state_rank(const struct mpi_state *state)
-{
-    return state->process->world ? state->process->world->rank : 0;
-}

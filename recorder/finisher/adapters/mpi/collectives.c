@@ -3,7 +3,7 @@
 
 static const struct journal_group *state_group(const struct mpi_state *state, uint32_t number)
 {
-    const GPtrArray *groups = state->process->groups;
+    const GPtrArray *groups = state->rank->process->groups;
     return number - 1 < groups->len ? groups->pdata[number - 1] : NULL;
 }
 
@@ -72,7 +72,7 @@ void collective_end(const struct mpi_call *call, struct mpi_state *state, struct
         return;
     uint32_t ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(state->sync_point_counts, GUINT_TO_POINTER(comm)));
     g_hash_table_insert(state->sync_point_counts, GUINT_TO_POINTER(comm), GUINT_TO_POINTER(ordinal + 1));
-    sync_points_add(state->sync_points, state->process->host, comms_digest(state->comms.comms, comm), ordinal,
+    sync_points_add(state->sync_points, state->rank->process->host, comms_digest(state->comms.comms, comm), ordinal,
                     (struct sync_point_times){(int64_t)call->begin_time, (int64_t)location->time});
 }
 

@@ -24,7 +24,7 @@ void file_create(const struct mpi_call *call, struct mpi_state *state, struct lo
         return;
     }
     struct open_file file = {.comm = call->comm};
-    file.id = resource_create(&state->resource_counts, RESOURCE_FILE, file.comm, mpi_state_rank(state), name);
+    file.id = resource_create(&state->resource_counts, RESOURCE_FILE, file.comm, state->rank->number, name);
     g_hash_table_insert(state->files, GSIZE_TO_POINTER(handle), g_memdup2(&file, sizeof file));
     OTF2_EvtWriter_IoCreateHandle(location->writer, NULL, location->time, file.id, record->head.detail,
                                   record->creation_flags, record->status_flags);

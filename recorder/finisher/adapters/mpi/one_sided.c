@@ -33,14 +33,9 @@ static void window_clear(void *window)
     g_hash_table_unref(((struct window *)window)->targets);
 }
 
-static void window_release(void *window)
+void window_release(void *window)
 {
     g_rc_box_release_full(window, window_clear);
-}
-
-GHashTable *windows_new(void)
-{
-    return g_hash_table_new_full(NULL, NULL, NULL, window_release);
 }
 
 static uint32_t target_remote(int32_t target)
@@ -193,7 +188,7 @@ void window_create(struct mpi_call *call, struct mpi_state *state, struct locati
     }
     struct window *window = g_rc_box_new(struct window);
     *window = (struct window){
-        resource_create(&state->resource_counts, RESOURCE_WINDOW, call->comm, mpi_state_rank(state), ""), call->comm,
+        resource_create(&state->resource_counts, RESOURCE_WINDOW, call->comm, state->rank->number, ""), call->comm,
         OTF2_UNDEFINED_GROUP, OTF2_UNDEFINED_GROUP, g_hash_table_new_full(NULL, NULL, NULL, target_free)};
     g_hash_table_insert(state->windows, GSIZE_TO_POINTER(handle), window);
     OTF2_EvtWriter_RmaWinCreate(location->writer, NULL, location->time, window->id);

@@ -7,8 +7,6 @@
 
 #include "recorder/finisher/adapters/mpi/transfer.h"
 
-typedef struct requests request_table;
-
 struct request {
     GList link;
     struct request_queue *queue;
@@ -18,7 +16,6 @@ struct request {
 
 struct requests *requests_new(void);
 void requests_free(struct requests *requests);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(request_table, requests_free)
 
 void requests_add(struct requests *requests, uint64_t handle, uint32_t variable, const struct transfer *transfer);
 /* Prefers the request that was stored in `variable`, then the oldest. NULL if there is none. Free it or put it back. */

@@ -3,17 +3,6 @@
 /* The values of tracerec::pending. */
 enum { PENDING_SEND = 1, PENDING_RECEIVE = 2, PENDING_COLLECTIVE = 3 };
 
-void transfers_init(struct transfers *transfers)
-{
-    *transfers = (struct transfers){0, g_hash_table_new(NULL, NULL), OTF2_AttributeList_New()};
-}
-
-void transfers_clear(struct transfers *transfers)
-{
-    g_hash_table_unref(transfers->open_accesses);
-    OTF2_AttributeList_Delete(transfers->attributes);
-}
-
 /* MPICH leaves the status of an exchange unset, so its message is known only as far as the arguments tell. */
 void transfer_make_exchange(struct transfer *transfer, const struct transfer *send, uint64_t capacity)
 {

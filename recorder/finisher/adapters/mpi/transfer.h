@@ -32,9 +32,6 @@ struct transfers {
     OTF2_AttributeList *attributes;
 };
 
-void transfers_init(struct transfers *transfers);
-void transfers_clear(struct transfers *transfers);
-
 /* Makes a receive that of an MPI_Isendrecv. */
 void transfer_make_exchange(struct transfer *transfer, const struct transfer *send, uint64_t capacity);
 /* Gives the transfer its id. It writes the start of a message or a collective; the others' is the caller's to write. */

@@ -20,7 +20,7 @@ static void *process_open(void *definitions, struct converter *converter)
                                     .threads = g_new0(struct omp_thread, converter->thread_count),
                                     .regions = omp_regions_new(definitions),
                                     .locks = locks_new(converter->rank->process, definitions),
-                                    .forks = forks_new(),
+                                    .forks = g_hash_table_new_full(NULL, NULL, NULL, fork_free),
                                     .chunks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
                                     .nestings = g_hash_table_new(NULL, NULL),
                                     .tasks = g_hash_table_new_full(NULL, NULL, NULL, g_free),

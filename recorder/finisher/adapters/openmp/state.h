@@ -97,7 +97,7 @@ void scopes_leave_to(struct omp_thread *omp, uint32_t count);
 
 /* Sorts the workers by their first team and their number in it, whichever happened to start first. */
 void threads_order(struct converter *converter);
-GHashTable *forks_new(void);
+void fork_free(void *data);
 /* Takes note of a team's member, in a record that is read ahead. */
 void forks_gather(GHashTable *forks, const struct journal_head *head, uint32_t thread);
 void omp_team_fork(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t time);

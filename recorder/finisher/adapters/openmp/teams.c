@@ -57,7 +57,7 @@ void threads_order(struct converter *converter)
     }
 }
 
-static void fork_free(void *data)
+void fork_free(void *data)
 {
     struct fork *fork = data;
     g_array_unref(fork->members);
@@ -75,11 +75,6 @@ static void forks_add_member(GHashTable *forks, uint64_t id, uint32_t number, ui
     for (uint32_t absent = ABSENT; fork->members->len <= number;)
         g_array_append_val(fork->members, absent);
     g_array_index(fork->members, uint32_t, number) = thread;
-}
-
-GHashTable *forks_new(void)
-{
-    return g_hash_table_new_full(NULL, NULL, NULL, fork_free);
 }
 
 void forks_gather(GHashTable *forks, const struct journal_head *head, uint32_t thread)
