@@ -12,7 +12,6 @@ extern bool world_is_open;
 
 void world_announce(void);
 void world_open(void);
-void world_close(void);
 /* For a call that would be recorded if the world were open. Returns NULL. */
 struct journal *world_note_closed(void);
 

@@ -4,7 +4,10 @@
 #include MPI_ABI_HEADER
 
 #include "recorder/inject/adapters/mpi/backend.h"
-#include "recorder/inject/adapters/mpi/mpi_wrapped.h"
+#include "recorder/inject/adapters/mpi/declarations.h"
+
+/* Generated. MPI_WRAPPED(X) is X(member, symbol) for each function of the back end's MPI. */
+#include MPI_FUNCTIONS_HEADER
 
 /* What the wrappers ask of MPI. All of it is local: the recorder never communicates. */
 /* clang-format off */

@@ -20,11 +20,6 @@ void world_open(void)
     world_is_open = true;
 }
 
-void world_close(void)
-{
-    world_is_open = false;
-}
-
 struct journal *world_note_closed(void)
 {
     if (!is_accounted_for && !atomic_exchange(&is_accounted_for, true))

@@ -200,8 +200,7 @@ static int sampler_start_timer(void)
         return JOURNAL_STOP_AT_VALGRIND;
     if (!signal_stack_open(sampler_yield_stack))
         return JOURNAL_STOP_AT_SIGNAL_STACK;
-    int error = timers_prepare(timer_expire);
-    return error ? error : timer_start(&own->timer, period_ns);
+    return timer_start(&own->timer, period_ns, timer_expire);
 }
 
 static void sampler_open(void *thread_number)

@@ -59,14 +59,12 @@ EXPORTED int pthread_cancel(pthread_t th)
     return result;
 }
 
-int timers_prepare(void (*on_expiry)(ucontext_t *context))
+int timer_start(int *timer, uint64_t period_ns, void (*on_expiry)(ucontext_t *context))
 {
     expiry_handler = on_expiry;
-    return signal_claim();
-}
-
-int timer_start(int *timer, uint64_t period_ns)
-{
+    int error = signal_claim();
+    if (error)
+        return error;
     struct sigevent event = {.sigev_signo = TIMER_SIGNAL, .sigev_notify = SIGEV_THREAD_ID, ._sigev_un._tid = gettid()};
     if (syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, timer) != 0)
         return errno;

@@ -31,7 +31,7 @@ TIMED = Kind()
 SILENT_REQUEST = Kind("POINT2POINT", after=(NOTE_REQUEST,))
 INIT = Kind(before=("world_announce();",), after=("world_open();",), needs_open_world=False)
 FINALIZE = Kind(before=("object_note(journal, JOURNAL_FINALIZE, JOURNAL_COMM_WORLD);",),
-                after=("world_close();",))
+                after=("world_is_open = false;",))
 COMM_FREE = Kind(before=("comm_free_note(journal, comm);",))
 COMM_IDUP = Kind("COLL_OTHER",
                  ("manner_note(journal, JOURNAL_IMMEDIATE, false);", "comm_creation_note(journal, comm_encode(comm));"),
