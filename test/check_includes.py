@@ -7,7 +7,7 @@ from pathlib import Path
 
 PRODUCT = ("analyzer", "common", "include", "patterns", "recorder")
 SUFFIXES = (".c", ".h", ".in", ".S", ".cpp", ".py")
-MOST_FILES = 27
+MOST_FILES = 26
 # What a part of the tree may include besides itself.
 VISIBLE = {
     "analyzer/write": ("analyzer/result", "analyzer/support", "common", "include"),
