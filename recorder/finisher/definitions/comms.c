@@ -18,7 +18,7 @@ struct comms {
     struct id_table created;
     GArray *digests; /* uint64_t, for the first few of `created` */
     struct resources *resources;
-    struct thread_groups thread_groups;
+    struct id_table thread_groups;
 };
 
 /* What successive communicators may have in common. */
@@ -57,7 +57,7 @@ void comms_free(struct comms *comms)
     id_table_clear(&comms->created);
     g_array_unref(comms->digests);
     resources_free(comms->resources);
-    thread_groups_clear(&comms->thread_groups);
+    id_table_clear(&comms->thread_groups);
     g_free(comms);
 }
 
@@ -175,7 +175,7 @@ void comms_pack(const struct comms *comms, struct pack_buffer *buffer)
         const struct lineage *lineage = id_table_get(&comms->lineages, key->lineage, NULL);
         pack_buffer_put(buffer, lineage, sizeof *lineage);
         if (lineage->threads_name != OTF2_UNDEFINED_STRING)
-            thread_groups_pack(&comms->thread_groups, lineage->group, buffer);
+            pack_buffer_put_key(buffer, &comms->thread_groups, lineage->group);
         pack_buffer_put_number(buffer, key->ordinal);
     }
     resources_pack(comms->resources, buffer);
@@ -187,7 +187,7 @@ static uint32_t lineage_unpack(struct comms *comms, struct pack_buffer *buffer, 
     lineage.parent = renumbering_find(renumbering, OTF2_MAPPING_COMM, lineage.parent);
     lineage.group = lineage.threads_name == OTF2_UNDEFINED_STRING
                         ? renumbering_find(renumbering, OTF2_MAPPING_GROUP, lineage.group)
-                        : thread_groups_unpack(&comms->thread_groups, buffer);
+                        : pack_buffer_take_key(buffer, &comms->thread_groups);
     lineage.second_group = renumbering_find(renumbering, OTF2_MAPPING_GROUP, lineage.second_group);
     lineage.threads_name = renumbering_find(renumbering, OTF2_MAPPING_STRING, lineage.threads_name);
     return id_table_add(&comms->lineages, &lineage, sizeof lineage);
@@ -197,11 +197,9 @@ void comms_unpack(struct comms *comms, struct pack_buffer *buffer, struct renumb
 {
     for (OTF2_GroupRef group = 0; group < GROUP_FIRST_LISTED; group++)
         renumbering_add(renumbering, OTF2_MAPPING_GROUP, group);
-    for (uint64_t left = pack_buffer_take_number(buffer); left > 0; left--) {
-        size_t size;
-        const void *runs = pack_buffer_take(buffer, &size);
-        renumbering_add(renumbering, OTF2_MAPPING_GROUP, GROUP_FIRST_LISTED + id_table_add(&comms->groups, runs, size));
-    }
+    for (uint64_t left = pack_buffer_take_number(buffer); left > 0; left--)
+        renumbering_add(renumbering, OTF2_MAPPING_GROUP,
+                        GROUP_FIRST_LISTED + pack_buffer_take_key(buffer, &comms->groups));
     for (OTF2_CommRef comm = 0; comm < comms->first_created; comm++)
         renumbering_add(renumbering, OTF2_MAPPING_COMM, comm);
     for (uint64_t left = pack_buffer_take_number(buffer); left > 0; left--) {

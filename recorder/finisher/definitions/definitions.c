@@ -284,5 +284,5 @@ void definitions_unpack(struct definitions *definitions, struct pack_buffer *buf
     contexts_unpack(definitions, buffer, renumbering);
     for (uint64_t left = pack_buffer_take_number(buffer); left > 0; left--)
         renumbering_add(renumbering, OTF2_MAPPING_INTERRUPT_GENERATOR,
-                        generator_define(definitions, *(const uint64_t *)pack_buffer_take(buffer, NULL)));
+                        pack_buffer_take_key(buffer, &definitions->generators));
 }

@@ -23,14 +23,18 @@ void pack_buffer_put(struct pack_buffer *buffer, const void *item, size_t size)
     g_byte_array_append(buffer->bytes, padding, journal_size_align(size) - size);
 }
 
+void pack_buffer_put_key(struct pack_buffer *buffer, const struct id_table *table, uint32_t id)
+{
+    size_t size;
+    const void *key = id_table_get(table, id, &size);
+    pack_buffer_put(buffer, key, size);
+}
+
 void pack_buffer_put_table(struct pack_buffer *buffer, const struct id_table *table)
 {
     pack_buffer_put_number(buffer, id_table_count(table));
-    for (uint32_t id = 0; id < id_table_count(table); id++) {
-        size_t size;
-        const void *key = id_table_get(table, id, &size);
-        pack_buffer_put(buffer, key, size);
-    }
+    for (uint32_t id = 0; id < id_table_count(table); id++)
+        pack_buffer_put_key(buffer, table, id);
 }
 
 static const void *pack_buffer_advance(struct pack_buffer *buffer, size_t size)
@@ -51,6 +55,13 @@ const void *pack_buffer_take(struct pack_buffer *buffer, size_t *size)
     if (size)
         *size = item_size;
     return pack_buffer_advance(buffer, journal_size_align(item_size));
+}
+
+uint32_t pack_buffer_take_key(struct pack_buffer *buffer, struct id_table *table)
+{
+    size_t size;
+    const void *key = pack_buffer_take(buffer, &size);
+    return id_table_add(table, key, size);
 }
 
 void share_fail(const char *path, const char *reason)

@@ -13,12 +13,15 @@ struct pack_buffer {
 
 void pack_buffer_put(struct pack_buffer *buffer, const void *item, size_t size);
 void pack_buffer_put_number(struct pack_buffer *buffer, uint64_t number);
+void pack_buffer_put_key(struct pack_buffer *buffer, const struct id_table *table, uint32_t id);
 /* The number of keys, then each key. */
 void pack_buffer_put_table(struct pack_buffer *buffer, const struct id_table *table);
 
 /* The item is aligned, and lives as long as the buffer. `size` may be NULL. */
 const void *pack_buffer_take(struct pack_buffer *buffer, size_t *size);
 uint64_t pack_buffer_take_number(struct pack_buffer *buffer);
+/* Adds the item to the table, and returns its id there. */
+uint32_t pack_buffer_take_key(struct pack_buffer *buffer, struct id_table *table);
 
 /* Reports a failure and exits with EXIT_FAILURE, as all writing of an archive does, and as the next two do. */
 G_NORETURN void share_fail(const char *path, const char *reason);
