@@ -8,24 +8,15 @@ static GHashTable *text_set_new(void)
 
 static void *world_open(const struct conversion *conversion, const struct rank *ranks, uint32_t rank_count)
 {
-    (void)ranks, (void)rank_count;
-    struct annotated_world *world = g_new(struct annotated_world, 1);
-    *world = (struct annotated_world){.definitions = conversion->definitions, .reported = text_set_new()};
-    g_mutex_init(&world->lock);
-    return world;
+    (void)conversion, (void)ranks, (void)rank_count;
+    return text_set_new();
 }
 
-static void world_close(void *state)
-{
-    g_autofree struct annotated_world *world = state;
-    g_mutex_clear(&world->lock);
-    g_hash_table_unref(world->reported);
-}
-
-static void *process_open(void *world, struct converter *converter)
+static void *process_open(void *reported, struct converter *converter)
 {
     struct annotated_process *process = g_new(struct annotated_process, 1);
-    *process = (struct annotated_process){.world = world,
+    *process = (struct annotated_process){.definitions = converter->conversion->definitions,
+                                          .reported = reported,
                                           .converter = converter,
                                           .threads = g_new0(struct annotated_thread, converter->thread_count),
                                           .hosts = g_hash_table_new(NULL, NULL),
@@ -142,7 +133,7 @@ const struct adapter annotation_adapter = {.first_kind = JOURNAL_ANNOTATION_BEGI
                                            .last_kind = JOURNAL_ANNOTATION_RESUME,
                                            .sizes = sizes,
                                            .world_open = world_open,
-                                           .world_close = world_close,
+                                           .world_close = (GDestroyNotify)g_hash_table_unref,
                                            .process_open = process_open,
                                            .process_close = process_close,
                                            .thread_open = thread_open,

@@ -86,7 +86,7 @@ struct host host_find(struct annotated_process *process, uint32_t begin_site, ui
     const struct context *frames = site->context->parent;
     if (converter_site(converter, end_site))
         frames = context_ancestor(frames, host_depth(converter, begin_site, end_site));
-    while (frames && frame_is_annotation_layer(frames, process->world->definitions))
+    while (frames && frame_is_annotation_layer(frames, process->definitions))
         frames = frames->parent;
     g_hash_table_insert(process->hosts, key, (void *)frames);
     return (struct host){frames, site->outer_depth};

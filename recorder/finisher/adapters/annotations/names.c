@@ -41,14 +41,14 @@ OTF2_RegionRef annotation_define(struct annotated_thread *annotated, const struc
                         "annotations have more than %d names and values, so the later ones appear as " OVERFLOW_NAME
                         "; count steps with tracerec_iteration, not in names",
                         NAMES_MAX);
-        return name_define(process->world->definitions, OVERFLOW_NAME, ANNOTATION_OWN);
+        return name_define(process->definitions, OVERFLOW_NAME, ANNOTATION_OWN);
     }
 
     if (strlen(begin->name) > ANNOTATION_NAME_MAX)
         annotation_warn(annotated, "an annotation's name is cut off after %d bytes; give it a shorter one",
                         ANNOTATION_NAME_MAX);
     g_autofree char *name = annotation_name(begin);
-    OTF2_RegionRef region = name_define(process->world->definitions, name, begin->head.detail);
+    OTF2_RegionRef region = name_define(process->definitions, name, begin->head.detail);
     g_hash_table_insert(regions, (void *)begin->name, GUINT_TO_POINTER(region));
     process->name_count++;
     return region;
@@ -70,10 +70,10 @@ void annotation_warn(struct annotated_thread *annotated, const char *format, ...
     if (!warning_is_new(annotated->process->warnings, text))
         return;
 
-    struct annotated_world *world = annotated->process->world;
     thread_write_warning(annotated->thread, text);
-    g_mutex_lock(&world->lock);
-    if (warning_is_new(world->reported, text))
+    static GMutex reported_lock;
+    g_mutex_lock(&reported_lock);
+    if (warning_is_new(annotated->process->reported, text))
         report("warning: %s.", text);
-    g_mutex_unlock(&world->lock);
+    g_mutex_unlock(&reported_lock);
 }

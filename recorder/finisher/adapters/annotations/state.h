@@ -29,14 +29,9 @@ struct annotation {
     uint64_t serial;
 };
 
-struct annotated_world {
-    struct definitions *definitions;
-    GMutex lock;
-    GHashTable *reported; /* the warnings that tracerec has printed */
-};
-
 struct annotated_process {
-    struct annotated_world *world;
+    struct definitions *definitions;
+    GHashTable *reported; /* the warnings that tracerec has printed, for the whole world */
     struct converter *converter;
     struct annotated_thread *threads;
     GHashTable *regions[ANNOTATION_SOURCE_COUNT]; /* by name */
