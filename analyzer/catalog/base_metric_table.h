@@ -81,7 +81,7 @@ ROW(METRIC_PTHREAD_CONDITIONAL, "pthread_conditional", "pthread_synchronization"
 ROW(METRIC_PTHREAD_BARRIER, "pthread_barrier", "pthread_synchronization", PATAN_SECONDS, "Pthread barriers",
     .meaning = "Time in pthread_barrier_wait.")
 ROW(METRIC_OVERHEAD, "overhead", "time", PATAN_SECONDS, "Recording overhead",
-    .meaning = "Time that the recorder spent writing its buffers.")
+    .meaning = "Time that the recorder spent writing its buffers, or walking new call paths.")
 ROW(METRIC_OMP_IDLE_THREADS, "omp_idle_threads", "time", PATAN_SECONDS, "Idle threads",
     .meaning = "Time in which worker threads had no parallel region to run, at the call path of their master.",
     .advice = "Run the serial parts in parallel regions too, or use fewer threads and more ranks.",

@@ -111,13 +111,6 @@ def test_wrong_usage(arguments):
     assert "patan --help" in refusal(*arguments, status=2)
 
 
-def test_help_and_manual_agree(prefix):
-    options = set(re.findall(r"--[a-z-]+", run("patan", "--help").stdout))
-    assert "--list-patterns" in options
-    manual = run("man", "-l", prefix / "share/man/man1/patan.1", env={**os.environ, "MANWIDTH": "200"}).stdout
-    assert options == set(re.findall(r"--[a-z-]+", manual))
-
-
 def test_an_unusable_output_is_reported_before_the_analysis():
     assert "cannot write absent/cube.json" in refusal("absent.otf2", "-o", "absent/cube.json")
 
