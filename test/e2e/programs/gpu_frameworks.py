@@ -1,4 +1,4 @@
-"""gpu_frameworks.py CASE [STEPS]: prints a result that is the same in every run, and the seconds that the steps took."""
+"""gpu_frameworks.py CASE [STEPS]: prints a result that is the same in every run, and the seconds of the steps."""
 import sys
 import time
 
