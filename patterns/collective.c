@@ -9,6 +9,9 @@ enum {
     LATE_BROADCAST,
     EARLY_REDUCE,
     EARLY_SCAN,
+    LATE_ROOT,
+    EARLY_ROOT,
+    LATE_MEMBER,
     INIT_COMPLETION,
     FINALIZE_WAIT,
     CREATE_WAIT,
@@ -106,6 +109,48 @@ static const patan_metric metrics[] = {
             .diagram = "rank 0  -----------------[ Scan ]\n"
                        "rank 1  ----[############  Scan ]\n",
         },
+    [LATE_ROOT] =
+        {
+            .id = "mpi_lateroot",
+            .delay = "lateroot",
+            .parent = "mpi_collective",
+            .traits = PATAN_REPORTED_BY_CAUSE,
+            .name = "Late root",
+            .meaning = "Time that a contributor to a reduction or a gather is blocked until the root arrives. That "
+                       "happens when the data is too large for MPI to buffer.",
+            .advice = "Give the root less to do before the operation, or let it start the operation before that work "
+                      "and complete it afterwards.",
+            .diagram = "root    -----------------[ Gather ]\n"
+                       "rank 1  ----[############  Gather ]\n",
+        },
+    [EARLY_ROOT] =
+        {
+            .id = "mpi_earlyroot",
+            .delay = "earlyroot",
+            .parent = "mpi_collective",
+            .traits = PATAN_REPORTED_BY_CAUSE,
+            .name = "Early root",
+            .meaning = "Time that the root of a broadcast or a scatter is blocked until a receiver arrives. That "
+                       "happens when the data is too large for MPI to buffer.",
+            .advice = "Give the late receivers less to do before the operation, or let them start it before that work "
+                      "and complete it afterwards.",
+            .diagram = "root    ----[############  Scatter ]\n"
+                       "rank 1  -----------------[ Scatter ]\n",
+        },
+    [LATE_MEMBER] =
+        {
+            .id = "mpi_latemember",
+            .delay = "latemember",
+            .parent = "mpi_collective",
+            .traits = PATAN_REPORTED_BY_CAUSE,
+            .name = "Late member",
+            .meaning = "Time in a collective operation until a member arrives whose own data is not needed, but which "
+                       "has to pass the data on or to take it first.",
+            .advice = "Even out the work before the operation: any member that is late can hold up the others.",
+            .diagram = "root    --[                Bcast ]\n"
+                       "rank 1  -----------------[ Bcast ]   passes the data on\n"
+                       "rank 2  ----[############  Bcast  ]\n",
+        },
     [INIT_COMPLETION] =
         {
             .id = "mpi_init_completion",
@@ -167,29 +212,55 @@ enum { NO_METRIC = -1 };
 static const struct {
     patan_operation operation;
     int wait, completion;
+    bool moves_data;
 } operations[] = {
-    {PATAN_BARRIER, BARRIER_WAIT, BARRIER_COMPLETION},
-    {PATAN_ALL_TO_ALL, NXN_WAIT, NXN_COMPLETION},
-    {PATAN_ONE_TO_ALL, LATE_BROADCAST, NO_METRIC},
-    {PATAN_ALL_TO_ONE, EARLY_REDUCE, NO_METRIC},
-    {PATAN_SCAN, EARLY_SCAN, NO_METRIC},
-    {PATAN_INIT, NO_METRIC, INIT_COMPLETION},
-    {PATAN_FINALIZE, FINALIZE_WAIT, NO_METRIC},
-    {PATAN_NEIGHBOURHOOD, NXN_WAIT, NO_METRIC},
-    {PATAN_CREATE, CREATE_WAIT, NO_METRIC},
-    {PATAN_FILE_MANAGE, FILE_MANAGE_WAIT, NO_METRIC},
-    {PATAN_FILE_TRANSFER, FILE_TRANSFER_WAIT, NO_METRIC},
+    {PATAN_BARRIER, BARRIER_WAIT, BARRIER_COMPLETION, false},
+    {PATAN_ALL_TO_ALL, NXN_WAIT, NXN_COMPLETION, true},
+    {PATAN_ONE_TO_ALL, LATE_BROADCAST, NO_METRIC, true},
+    {PATAN_ALL_TO_ONE, EARLY_REDUCE, NO_METRIC, true},
+    {PATAN_SCAN, EARLY_SCAN, NO_METRIC, true},
+    {PATAN_INIT, NO_METRIC, INIT_COMPLETION, false},
+    {PATAN_FINALIZE, FINALIZE_WAIT, NO_METRIC, false},
+    {PATAN_NEIGHBOURHOOD, NXN_WAIT, NO_METRIC, true},
+    {PATAN_CREATE, CREATE_WAIT, NO_METRIC, false},
+    {PATAN_FILE_MANAGE, FILE_MANAGE_WAIT, NO_METRIC, false},
+    {PATAN_FILE_TRANSFER, FILE_TRANSFER_WAIT, NO_METRIC, false},
 };
+
+static patan_time later(patan_time a, patan_time b)
+{
+    return a > b ? a : b;
+}
+
+/*
+ * Waiting for members whose data is not needed. One that left before they came was buffered, and did not wait. The
+ * metrics that are declared earlier keep their part of these intervals.
+ */
+static void find_hold_ups(patan_context *context, const patan_collective *op)
+{
+    bool is_root = op->member == op->root;
+    if (op->operation == PATAN_ALL_TO_ONE && !is_root && op->root_start && op->root_begin < op->end)
+        patan_wait(context, LATE_ROOT, op->call, op->begin, op->root_begin, op->root_start);
+    if (op->last_arrived)
+        patan_wait(context, op->operation == PATAN_ONE_TO_ALL && is_root ? EARLY_ROOT : LATE_MEMBER, op->call,
+                   op->begin, op->last_arrived_begin, op->last_arrived);
+}
 
 static void on_collective(patan_context *context, const patan_collective *op)
 {
     size_t i = 0, count = sizeof operations / sizeof *operations;
     while (i < count && operations[i].operation != op->operation)
         i++;
-    if (i == count || !op->awaited || !op->call->may_block)
+    if (i == count || !op->call->may_block)
+        return;
+    if (operations[i].moves_data)
+        find_hold_ups(context, op);
+    if (!op->awaited)
         return;
     patan_time waited_until = op->awaited_begin < op->end ? op->awaited_begin : op->end;
-    patan_time completes_from = op->first_end > op->awaited_begin ? op->first_end : op->awaited_begin;
+    patan_time completes_from = later(op->first_end, op->awaited_begin);
+    if (operations[i].moves_data && op->last_arrived)
+        completes_from = later(completes_from, op->last_arrived_begin);
     if (operations[i].wait != NO_METRIC)
         patan_wait(context, operations[i].wait, op->call, op->begin, waited_until, op->awaited);
     if (operations[i].completion != NO_METRIC)

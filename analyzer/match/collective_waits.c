@@ -2,6 +2,8 @@
 
 #include <glib.h>
 
+#include "analyzer/support/sort.h"
+
 /* Some of the members, and what each has to wait for. */
 struct side {
     const struct member_call *const *arrivals;
@@ -98,6 +100,73 @@ static void resolve_side(struct side waiters, struct side providers, const struc
         waiters.waits[i].first_end = first_end == INT64_MAX ? waiters.arrivals[i]->end : first_end;
 }
 
+/* Keeps the latest of the members that began while this one was in the operation, unless `awaited` covers that time. */
+static void note_arrival(struct collective_wait *wait, const struct member_call *own, const struct member_call *other)
+{
+    bool is_covered =
+        wait->awaited.location != NONE && other->begin <= wait->awaited_begin && wait->awaited_begin <= own->end;
+    patan_time latest = wait->last_arrived.location == NONE ? own->begin : wait->last_arrived_begin;
+    if (other->begin > latest && other->begin < own->end && !is_covered) {
+        wait->last_arrived = other->start;
+        wait->last_arrived_begin = other->begin;
+    }
+}
+
+/* A member without data is left out of the transfers, so it is chance if it arrives during one. */
+static bool may_hold_up_others(const struct member_call *arrival, const struct member_call *root)
+{
+    switch (arrival->operation) {
+    case PATAN_ONE_TO_ALL:
+        return arrival->receives || arrival == root;
+    case PATAN_ALL_TO_ONE:
+        return arrival->sends || arrival == root;
+    case PATAN_ALL_TO_ALL:
+    case PATAN_SCAN:
+    case PATAN_NEIGHBOURHOOD:
+        return arrival->sends || arrival->receives;
+    default:
+        return true;
+    }
+}
+
+/* The trace does not show along which tree the data went, so any member may have had to pass it on. */
+static void resolve_last_arrivals(struct side all, const struct member_call *root)
+{
+    const struct member_call *last = side_last(all, false);
+    if (last->begin < side_first_end(all) && may_hold_up_others(last, root)) {
+        for (uint32_t i = 0; i < all.count; i++)
+            note_arrival(&all.waits[i], all.arrivals[i], last);
+        return;
+    }
+    ARRAY(const struct member_call *) by_begin = {0};
+    array_reserve(&by_begin, all.count);
+    /* Backwards, so that the lowest of the members that begin together comes last, and wins as it does in later(). */
+    for (uint32_t i = all.count; i-- > 0;)
+        if (may_hold_up_others(all.arrivals[i], root))
+            *array_push(&by_begin) = all.arrivals[i];
+    array_sort(&by_begin, (*a)->begin < (*b)->begin);
+    for (uint32_t i = 0; i < all.count; i++) {
+        size_t begun = array_count_leading(other, &by_begin, (*other)->begin < all.arrivals[i]->end);
+        if (begun)
+            note_arrival(&all.waits[i], all.arrivals[i], by_begin.items[begun - 1]);
+    }
+    array_free(&by_begin);
+}
+
+/* Nothing is passed on between neighbours, so only those to which a member sends can hold it up besides its sources. */
+static void resolve_destinations(const struct trace *trace, struct side all, const struct group *members)
+{
+    for (uint32_t i = 0; i < all.count; i++) {
+        if (all.arrivals[i]->sources == NONE || !may_hold_up_others(all.arrivals[i], NULL))
+            continue;
+        array_each (source, &trace->groups.items[all.arrivals[i]->sources].processes) {
+            uint32_t member = id_map_get(&members->member_by_process, *source);
+            if (member != NONE)
+                note_arrival(&all.waits[member], all.arrivals[member], all.arrivals[i]);
+        }
+    }
+}
+
 static void resolve_neighbourhood(const struct trace *trace, struct side all, const struct group *members)
 {
     for (uint32_t i = 0; i < all.count; i++) {
@@ -129,18 +198,28 @@ bool collective_waits_find(const struct trace *trace, const struct member_call *
             (rooted && root != NONE && arrival->root != NONE && arrival->root != root))
             return false;
         root = MIN(root, arrival->root);
-        waits[i] = (struct collective_wait){.awaited.location = NONE, .record = arrival->record};
+        waits[i] = (struct collective_wait){.awaited.location = NONE,
+                                            .last_arrived.location = NONE,
+                                            .root_start.location = NONE,
+                                            .record = arrival->record};
     }
 
     const struct member_call *root_arrival = root < count ? arrivals[root] : NULL;
+    for (uint32_t i = 0; rooted && root_arrival && i < count; i++) {
+        waits[i].root_start = root_arrival->start;
+        waits[i].root_begin = root_arrival->begin;
+    }
+    struct side all = {arrivals, waits, count};
     struct side first = {arrivals, waits, second_side ?: count};
     struct side second = {arrivals + second_side, waits + second_side, count - second_side};
     if (operation == PATAN_NEIGHBOURHOOD) {
-        resolve_neighbourhood(trace, (struct side){arrivals, waits, count}, members);
+        resolve_neighbourhood(trace, all, members);
+        resolve_destinations(trace, all, members);
         return true;
     }
     resolve_side(first, second, root_arrival);
     if (second_side)
         resolve_side(second, first, root_arrival);
+    resolve_last_arrivals(all, root_arrival);
     return true;
 }

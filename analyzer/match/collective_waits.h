@@ -1,5 +1,4 @@
-/* Who needs whom in one collective operation, worked out from all its members' arrivals in time linear in their number.
- */
+/* Who waits for whom in one collective operation, worked out from its n members' arrivals in time n log n at most. */
 #pragma once
 
 #include "analyzer/model/trace.h"
@@ -17,8 +16,8 @@ struct member_call {
 
 /* The host's answer. */
 struct collective_wait {
-    patan_time awaited_begin, first_end;
-    struct moment awaited;
+    patan_time awaited_begin, last_arrived_begin, root_begin, first_end;
+    struct moment awaited, last_arrived, root_start;
     uint32_t record;
 };
 

@@ -150,6 +150,10 @@ static void file_waits(uint32_t rank, void *context)
         collective->matched = true;
         collective->awaited = collective_wait->awaited;
         collective->awaited_begin = collective_wait->awaited_begin;
+        collective->last_arrived = collective_wait->last_arrived;
+        collective->last_arrived_begin = collective_wait->last_arrived_begin;
+        collective->root_start = collective_wait->root_start;
+        collective->root_begin = collective_wait->root_begin;
         collective->first_end = collective_wait->first_end;
     }
 }

@@ -27,6 +27,13 @@ static void fetch_add_message(struct fetch_list *list, const struct receive *rec
     fetch_add(list, receive->send_done);
 }
 
+static void fetch_add_other_members(struct fetch_list *list, const struct collective *collective)
+{
+    fetch_add(list, collective->awaited);
+    fetch_add(list, collective->last_arrived);
+    fetch_add(list, collective->root_start);
+}
+
 static void fetch_add_records(struct fetch_list *list, const struct records *records)
 {
     array_each (receive, &records->receives)
@@ -34,7 +41,7 @@ static void fetch_add_records(struct fetch_list *list, const struct records *rec
     array_each (probe, &records->probes)
         fetch_add_message(list, &probe->found);
     array_each (collective, &records->collectives)
-        fetch_add(list, collective->awaited);
+        fetch_add_other_members(list, collective);
     array_each (call, &records->rma_calls) {
         fetch_add(list, call->awaited);
         fetch_add(list, call->last_transfer);
@@ -97,7 +104,7 @@ void remote_partners_fetch(struct trace *trace, const struct records *partners, 
             fetch_add(&list, (struct moment){part->start.location, part->begin});
             fetch_add(&list, part->completion);
             fetch_add(&list, (struct moment){part->completion.location, part->end});
-            fetch_add(&list, part->awaited);
+            fetch_add_other_members(&list, part);
         }
     }
     fetch_run(&list, trace, exchange);

@@ -47,8 +47,8 @@ struct collective {
     bool is_irregular; /* Its members need not all need each other, as in MPI_Alltoallv. */
     /* What matching finds; see patan_collective. */
     bool matched;
-    struct moment awaited;
-    patan_time awaited_begin, first_end;
+    struct moment awaited, last_arrived, root_start;
+    patan_time awaited_begin, last_arrived_begin, root_begin, first_end;
 };
 
 /* Calls of MPI_Test or its kin that found nothing, folded into one. */

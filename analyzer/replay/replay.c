@@ -106,7 +106,7 @@ static void replay_probe(struct location_replay *replay, const struct probe *pro
 
 struct collective_view {
     patan_collective part;
-    patan_call call, start, awaited;
+    patan_call call, start, awaited, last_arrived, root_start;
 };
 
 static inline __attribute__((always_inline)) const patan_collective *
@@ -129,7 +129,11 @@ collective_describe(const struct trace *trace, const struct collective *record, 
         .awaited_begin = record->awaited_begin,
         .first_end = record->first_end,
         .start = moment_equal(record->start, record->completion) ? &view->call
-                                                                 : describe(trace, record->start, &view->start)};
+                                                                 : describe(trace, record->start, &view->start),
+        .last_arrived = describe(trace, record->last_arrived, &view->last_arrived),
+        .last_arrived_begin = record->last_arrived_begin,
+        .root_start = describe(trace, record->root_start, &view->root_start),
+        .root_begin = record->root_begin};
     return &view->part;
 }
 

@@ -189,6 +189,14 @@ typedef struct patan_collective {
     patan_time awaited_begin;
     patan_time first_end;    /* When the first of those who take part was done. */
     const patan_call *start; /* The call that started it: `call` itself, unless the operation is non-blocking. */
+    /*
+     * The starting call of the last member to begin while this one was in the operation, which may have held it up
+     * although it does not need that member's data. NULL if there is none, or if `awaited` accounts for that time.
+     */
+    const patan_call *last_arrived;
+    patan_time last_arrived_begin;
+    const patan_call *root_start; /* The root's starting call; NULL in an operation without a root. */
+    patan_time root_begin;
 } patan_collective;
 
 typedef enum patan_epoch {

@@ -76,6 +76,92 @@ TEST(early_scan_waits_for_lower_ranks_only)
     assert_total("mpi_earlyscan", 30);
 }
 
+TEST(a_contributor_that_is_still_there_when_the_root_comes_has_waited_for_it)
+{
+    analyse("rank 0; 0-50 write; 50-70 MPI_Gatherv gather root=0\n"
+            "rank 1; 10-60 MPI_Gatherv gather root=0\n"
+            "rank 2; 20-45 MPI_Gatherv gather root=0\n"
+            "rank 3; 30-50 MPI_Gatherv gather root=0");
+    assert_severity("mpi_lateroot", "", 1, 40);
+    assert_total("waits", 1);
+    assert_severity("delay_lateroot", "write", 0, 40);
+    assert_severity("critical_path", "write", 0, 50);
+}
+
+TEST(a_root_waits_for_the_last_receiver_that_comes_before_it_leaves)
+{
+    analyse("rank 0; 10-60 MPI_Bcast bcast root=0\n"
+            "rank 1; 30-35 MPI_Bcast bcast root=0\n"
+            "rank 2; 0-50 read; 50-61 MPI_Bcast bcast root=0\n"
+            "rank 3; 90-91 MPI_Bcast bcast root=0");
+    assert_severity("mpi_earlyroot", "", 0, 40);
+    assert_total("waits", 1);
+    assert_severity("delay_earlyroot", "read", 2, 40);
+}
+
+TEST(a_member_waits_for_the_root_and_then_for_one_that_passes_the_data_on)
+{
+    analyse("rank 0; 0-20 read; 20-21 MPI_Bcast bcast root=0\n"
+            "rank 1; 0-70 solve; 70-72 MPI_Bcast bcast root=0\n"
+            "rank 2; 5-73 MPI_Bcast bcast root=0\n"
+            "rank 3; 5-22 MPI_Bcast bcast root=0");
+    assert_severity("mpi_latebroadcast", "", 2, 15);
+    assert_severity("mpi_latemember", "", 2, 50);
+    assert_total("mpi_latemember", 50);
+    assert_total("mpi_earlyroot", 0);
+    assert_severity("delay_latemember", "solve", 1, 50);
+
+    analyse("rank 0; 20-75 MPI_Reduce reduce root=0\n"
+            "rank 1; 70-72 MPI_Reduce reduce root=0\n"
+            "rank 2; 5-73 MPI_Reduce reduce root=0");
+    assert_severity("mpi_lateroot", "", 2, 15);
+    assert_total("mpi_latemember", 50);
+    assert_total("mpi_earlyreduce", 50);
+}
+
+TEST(a_higher_rank_can_hold_up_a_scan)
+{
+    analyse("rank 0; 10-55 MPI_Scan scan\nrank 1; 50-56 MPI_Scan scan\nrank 2; 90-91 MPI_Scan scan");
+    assert_severity("mpi_latemember", "", 0, 40);
+    assert_total("waits", 1);
+}
+
+TEST(waiting_for_a_member_that_only_receives_is_no_completion)
+{
+    analyse("rank 0; 10-85 MPI_Alltoallv alltoallv\n"
+            "rank 1; 20-25 MPI_Alltoallv alltoallv\n"
+            "rank 2; 80-86 MPI_Alltoallv alltoallv sent=0");
+    assert_total("mpi_wait_nxn", 10);
+    assert_total("mpi_latemember", 60);
+    assert_total("mpi_nxn_completion", 5);
+}
+
+TEST(a_member_without_data_that_comes_during_a_long_transfer_holds_nobody_up)
+{
+    analyse("rank 0; 0-100 MPI_Scatterv bcast root=0; 200-300 MPI_Gatherv gather root=0\n"
+            "rank 1; 0-100 MPI_Scatterv bcast root=0; 200-300 MPI_Gatherv gather root=0\n"
+            "rank 2; 90-91 MPI_Scatterv bcast root=0 received=0; 290-291 MPI_Gatherv gather root=0 sent=0");
+    assert_total("waits", 0);
+}
+
+TEST(only_a_neighbour_can_hold_up_a_neighbourhood)
+{
+    analyse("rank 0; 10-99 MPI_Neighbor_alltoallv alltoallv sources=\n"
+            "rank 1; 40-99 MPI_Neighbor_alltoallv alltoallv sources=0\n"
+            "rank 2; 90-99 MPI_Neighbor_alltoallv alltoallv sources=");
+    assert_severity("mpi_latemember", "", 0, 30);
+    assert_total("waits", 1);
+}
+
+TEST(a_late_root_holds_up_the_wait_for_a_non_blocking_operation_but_no_test)
+{
+    analyse("rank 0; 70-71 MPI_Igather start; 90-91 MPI_Wait gather root=0 req=1\n"
+            "rank 1; 0-1 MPI_Igather start; 20-72 MPI_Wait gather root=0 req=1\n"
+            "rank 2; 0-1 MPI_Igather start; 20-72 MPI_Test gather root=0 req=1");
+    assert_severity("mpi_lateroot", "MPI_Wait", 1, 50);
+    assert_total("waits", 1);
+}
+
 TEST(init_and_finalize)
 {
     analyse("rank 0; 0-20 MPI_Init; 30-100 MPI_Finalize\n"
@@ -151,7 +237,8 @@ TEST(an_inter_communicator_waits_for_the_remote_group)
     assert_severity("mpi_barrier_wait", "", 0, 30);
     assert_severity("mpi_barrier_wait", "", 2, 50);
     assert_severity("mpi_latebroadcast", "", 2, 40);
-    assert_total("waits", 3);
+    assert_severity("mpi_latemember", "", 1, 50);
+    assert_total("waits", 4);
 }
 
 TEST(communicators_and_files_wait_as_a_barrier_does)

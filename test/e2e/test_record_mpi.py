@@ -1,6 +1,7 @@
 """The records that each kind of MPI call leaves."""
 import pytest
 
+from cubes import Cube
 from recordings import build, needs_recorder, record, reference  # noqa: F401
 
 
@@ -145,3 +146,12 @@ def test_requests_are_completed_by_other_threads():
     assert trace.visits(0)["worker", "MPI_Wait"] == 3 * 200
     assert {event.location >> 32 for event in trace.select("MPI_IRECV_REQUEST")} == {0}
     assert {event.location >> 32 for event in trace.select("MPI_IRECV")} == {1, 2, 3}
+
+
+def test_the_sending_side_of_a_rooted_operation_waits_for_a_late_partner():
+    record(2, build("late_root.c"))
+    cube = Cube()
+    assert cube.value("mpi_lateroot", "MPI_Gather$", rank=1) > 0.4
+    assert cube.value("mpi_earlyroot", "MPI_Scatter$", rank=0) > 0.4
+    assert cube.value("delay_lateroot", rank=0) > 0.4
+    assert cube.value("delay_earlyroot", rank=1) > 0.4

@@ -50,7 +50,9 @@ struct collective collective_of_call(struct reader *reader, patan_operation oper
                                .begin = call.position,
                                .end = NONE,
                                .sources = NONE,
-                               .awaited.location = NONE};
+                               .awaited.location = NONE,
+                               .last_arrived.location = NONE,
+                               .root_start.location = NONE};
 }
 
 void reader_add_collective(struct reader *reader, patan_operation operation, uint32_t communicator)
