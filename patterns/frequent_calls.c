@@ -7,6 +7,7 @@ static const patan_metric metrics[] = {
     [POLLING] =
         {
             .id = "mpi_polling",
+            .remedy = "blocking",
             .unit = PATAN_SECONDS,
             .traits = PATAN_NOT_TRANSFER,
             .name = "Polling",
@@ -26,6 +27,7 @@ static const patan_metric metrics[] = {
     [SMALL_MESSAGE_TIME] =
         {
             .id = "mpi_small_message_time",
+            .remedy = "network",
             .unit = PATAN_SECONDS,
             .traits = PATAN_NOT_TRANSFER | PATAN_NAMES_RECEIVER,
             .name = "Many small messages",

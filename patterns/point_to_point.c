@@ -22,6 +22,7 @@ static const patan_metric metrics[] = {
     [WRONG_ORDER] =
         {
             .id = "mpi_latesender_wo",
+            .remedy = "reorder",
             .parent = "mpi_latesender",
             .name = "Late sender, wrong order",
             .meaning =
@@ -34,6 +35,7 @@ static const patan_metric metrics[] = {
     [SAME_SOURCE] =
         {
             .id = "mpi_lswo_same",
+            .remedy = "reorder",
             .parent = "mpi_latesender_wo",
             .name = "Wrong order, same source",
             .meaning = "The older message came from the same rank as the one that was waited for.",
@@ -42,6 +44,7 @@ static const patan_metric metrics[] = {
     [DIFFERENT_SOURCES] =
         {
             .id = "mpi_lswo_different",
+            .remedy = "reorder",
             .parent = "mpi_latesender_wo",
             .name = "Wrong order, different sources",
             .meaning = "The older message came from another rank than the one that was waited for.",

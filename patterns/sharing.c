@@ -10,6 +10,7 @@ static const patan_metric metrics[] = {
     [FALSE_SHARING] =
         {
             .id = "false_sharing",
+            .remedy = "data_layout",
             .parent = "comp",
             .unit = PATAN_SECONDS,
             .name = "False sharing",
@@ -25,6 +26,7 @@ static const patan_metric metrics[] = {
     [TRUE_SHARING] =
         {
             .id = "true_sharing",
+            .remedy = "data_layout",
             .parent = "comp",
             .unit = PATAN_SECONDS,
             .name = "True sharing",

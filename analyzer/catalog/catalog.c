@@ -100,12 +100,18 @@ static bool catalog_add_metric(struct catalog *catalog, patan_metric declared, u
         return fail(error, "metric '%s' has an unknown unit; use one of patan_unit", id);
     if (declared.traits >= TRAIT_WAITING)
         return fail(error, "metric '%s' has an unknown trait; use those of this installation's patan/pattern.h", id);
+    if (declared.remedy && !is_identifier(declared.remedy))
+        return fail(error,
+                    "the remedy of metric '%s', '%s', is not one word; use letters, digits and _, and put sentences "
+                    "into .advice",
+                    id, declared.remedy);
 
     declared.traits |= declared.unit == PATAN_WAITING ? TRAIT_WAITING : 0;
     declared.id = catalog_keep(catalog, id);
     declared.name = catalog_keep(catalog, declared.name ?: id);
     declared.meaning = catalog_keep(catalog, declared.meaning ?: "");
     declared.advice = catalog_keep(catalog, declared.advice);
+    declared.remedy = catalog_keep(catalog, declared.remedy);
     struct metric metric = {.declared = declared, .module = module, .instances = NONE, .delay = NONE};
     if (!metric_find_parent(catalog, &metric, error))
         return false;

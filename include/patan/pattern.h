@@ -46,7 +46,7 @@ typedef enum patan_unit {
 
 /* How the findings and the tables treat a metric. They may be combined with |. */
 enum patan_trait {
-    /* Waiting that gets no finding of its own where the findings on its causes account for most of it. */
+    /* Time that gets no finding of its own where the findings on its causes account for most of it. */
     PATAN_REPORTED_BY_CAUSE = 1 << 0,
     /* Waiting for a message's `send`, or of a sender for its `post`. The table of messages charges it to that one. */
     PATAN_AWAITS_SEND = 1 << 1,
@@ -70,6 +70,8 @@ typedef struct patan_metric {
     const char *diagram; /* A few lines of plain text that show the timeline; optional. */
     const char *delay;   /* For waiting: the K of the metrics delay_K that hold its root causes; by default its id. */
     uint64_t traits;     /* Of enum patan_trait. */
+    /* One word for findings[].remedy in cube.json, such as "locking"; by default it follows from the parent. */
+    const char *remedy;
 } patan_metric;
 
 /* A quotient of two counters or metrics over the computation, which the summary gives if the trace has both. */

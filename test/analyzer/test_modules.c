@@ -72,6 +72,22 @@ TEST(a_trait_changes_the_findings_of_any_module)
     assert_lacks(summary(), "without waiting for a partner");
 }
 
+static const patan_metric *declared_as(const struct analysis *analysis, const char *id)
+{
+    return &analysis->catalog->metrics.items[catalog_find(analysis->catalog, id)].declared;
+}
+
+TEST(a_remedy_is_kept_unless_the_module_was_built_before_there_were_any)
+{
+    char word[] = "locking";
+    patan_module module = *MODULE(ONE_METRIC("mine", .remedy = word), .state_size = 0);
+    const struct analysis *analysis = analyse_with(&module, 1, late_message);
+    word[0] = 0;
+    assert_string_equal(declared_as(analysis, "mine")->remedy, "locking");
+    module.metric_size = offsetof(patan_metric, remedy);
+    assert_null(declared_as(analyse_with(&module, 1, late_message), "mine")->remedy);
+}
+
 TEST(a_module_declares_ratios)
 {
     const patan_ratio ratios[] = {{"absent", "Absent", "nothing", "comp"},
@@ -265,6 +281,7 @@ TEST(bad_declarations_are_refused)
                    .state_size = 0);
     assert_refused("such as 'mpi_management'", ONE_METRIC("mine", .parent = "mpi"), .state_size = 0);
     assert_refused("unknown trait", ONE_METRIC("mine", .traits = 1 << 30), .state_size = 0);
+    assert_refused("'lock less', is not one word", ONE_METRIC("mine", .remedy = "lock less"), .state_size = 0);
     assert_refused("ratio 'r' needs", ONE_METRIC(.id = "mine"), .ratios = (patan_ratio[]){{.id = "r"}, {0}});
     assert_refused("option 'a=b' needs", ONE_METRIC(.id = "mine"),
                    .options = (patan_option[]){{"a=b", .default_value = "1"}, {0}});
