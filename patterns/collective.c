@@ -55,9 +55,8 @@ static const patan_metric metrics[] = {
             .meaning =
                 "Time spent in an all-to-all operation, such as MPI_Allreduce, before the last member whose data is "
                 "needed has arrived.",
-            .advice =
-                "Even out the work before the operation, call it less often, or overlap it with computation through "
-                "its non-blocking form.",
+            .advice = "Even out the work before the operation, call it less often, or do more work between starting it "
+                      "and waiting for its result.",
             .diagram = AS_BARRIER("Allreduce"),
         },
     [NXN_COMPLETION] =
@@ -80,8 +79,8 @@ static const patan_metric metrics[] = {
             .traits = PATAN_REPORTED_BY_CAUSE,
             .name = "Late broadcast",
             .meaning = "Time spent in a broadcast or a scatter before the root has arrived.",
-            .advice =
-                "Give the root less to do before the operation, or let the others compute meanwhile with MPI_Ibcast.",
+            .advice = "Give the root less to do before the operation, or let the others first do work that does not "
+                      "need its data.",
             .diagram = "root    -----------------[ Bcast ]\n"
                        "rank 1  ----[############  Bcast ]\n",
         },
@@ -93,7 +92,8 @@ static const patan_metric metrics[] = {
             .traits = PATAN_REPORTED_BY_CAUSE,
             .name = "Early reduce",
             .meaning = "Time that the root of a reduction or a gather spends before the last contributor has arrived.",
-            .advice = "Even out the work before the operation, or let the root compute meanwhile with MPI_Ireduce.",
+            .advice =
+                "Even out the work before the operation, or let the root first do work that does not need the result.",
             .diagram = "root    ----[############  Reduce ]\n"
                        "rank 1  -----------------[ Reduce ]\n",
         },
@@ -105,7 +105,8 @@ static const patan_metric metrics[] = {
             .traits = PATAN_REPORTED_BY_CAUSE,
             .name = "Early scan",
             .meaning = "Time spent in a prefix reduction before the last of the lower ranks has arrived.",
-            .advice = "Move work from the lower ranks to the higher ones, or overlap the operation with MPI_Iscan.",
+            .advice = "Move work from the lower ranks to the higher ones, or let those do more between starting the "
+                      "operation and waiting for its result.",
             .diagram = "rank 0  -----------------[ Scan ]\n"
                        "rank 1  ----[############  Scan ]\n",
         },
@@ -169,7 +170,8 @@ static const patan_metric metrics[] = {
             .traits = PATAN_REPORTED_BY_CAUSE | PATAN_IN_WORKING_PHASE,
             .name = "Wait at finalize",
             .meaning = "Time spent in MPI_Finalize before the last rank has arrived.",
-            .advice = "Share out the work after the last communication, such as writing the results, among all ranks.",
+            .advice = "Even out the work after the last communication. If one rank writes the results there, share "
+                      "that among all.",
             .diagram = AS_BARRIER("Finalize"),
         },
     [CREATE_WAIT] =
@@ -191,7 +193,8 @@ static const patan_metric metrics[] = {
             .traits = PATAN_REPORTED_BY_CAUSE,
             .name = "Wait at file open or close",
             .meaning = "Time spent opening or closing a shared file before the last rank has arrived.",
-            .advice = "Keep the file open between outputs, or even out the work and the writing before the call.",
+            .advice =
+                "Open each file once and keep it open, or even out the work and the file accesses before the call.",
             .diagram = AS_BARRIER("File_close"),
         },
     [FILE_TRANSFER_WAIT] =
@@ -202,7 +205,8 @@ static const patan_metric metrics[] = {
             .traits = PATAN_REPORTED_BY_CAUSE,
             .name = "Wait at collective I/O",
             .meaning = "Time spent in a collective read or write before the last rank has arrived.",
-            .advice = "Even out the work before the call, or overlap it with computation through MPI_File_iwrite_all.",
+            .advice =
+                "Even out the work before the read or write, or do more work between starting it and waiting for it.",
             .diagram = AS_BARRIER("File_write_all"),
         },
 };

@@ -20,14 +20,14 @@ enum {
     .delay = "latepost", .traits = PATAN_REPORTED_BY_CAUSE,                    \
     .advice = "Let the target call MPI_Win_post earlier, before it computes.", \
     .diagram = "origin  ----[############  Win_start ]\ntarget  -----------------[ Win_post ]\n"
-#define LOCK_COMPETITION_TEXTS                                                                        \
-    .delay = "rmalock", .traits = PATAN_REPORTED_BY_CAUSE,                                            \
-    .advice = "Keep lock epochs short, use shared locks with atomic operations, or spread the data.", \
+#define LOCK_COMPETITION_TEXTS                                                                          \
+    .delay = "rmalock", .traits = PATAN_REPORTED_BY_CAUSE,                                              \
+    .advice = "Keep exclusive locks short or replace them with atomic operations, or spread the data.", \
     .diagram = "rank 1  [ Lock ]== holds it ==[ Unlock ]\nrank 2  ---[###########################  Lock ]\n"
-#define NO_PROGRESS_TEXTS                                                                                         \
-    .delay = "progress", .traits = PATAN_REPORTED_BY_CAUSE,                                                       \
-    .advice =                                                                                                     \
-        "Let the target enter MPI now and then, switch on MPI's asynchronous progress, or use MPI_Win_allocate.", \
+#define NO_PROGRESS_TEXTS                                                                                             \
+    .delay = "progress", .traits = PATAN_REPORTED_BY_CAUSE,                                                           \
+    .advice = "Let the target enter MPI now and then, or switch on MPI's asynchronous progress. It can also help if " \
+              "MPI allocates the window's memory.",                                                                   \
     .diagram = "origin  ----[############  Win_unlock ]\ntarget  --- computes ----[ any MPI call ]\n"
 
 static const patan_metric metrics[] = {

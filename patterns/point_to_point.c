@@ -13,9 +13,8 @@ static const patan_metric metrics[] = {
             .traits = PATAN_REPORTED_BY_CAUSE | PATAN_AWAITS_SEND,
             .name = "Late sender",
             .meaning = "Time that a receive, a blocking probe or a wait spends before the matching send has started.",
-            .advice =
-                "Give the sender less to do before it sends, or post the receive early with MPI_Irecv and compute "
-                "until the data is needed.",
+            .advice = "Give the sender less to do before it sends, or let the receiver do work that does not need the "
+                      "message before it waits for it.",
             .diagram = "sender    ----------------[ Send ]\n"
                        "receiver  ----[###########  Recv  ]\n",
         },
@@ -27,8 +26,8 @@ static const patan_metric metrics[] = {
             .name = "Late sender, wrong order",
             .meaning =
                 "Late-sender time spent while an older message, which a later call receives, was already under way.",
-            .advice =
-                "Take messages as they arrive: post all receives first and use MPI_Waitany, or use MPI_ANY_SOURCE.",
+            .advice = "Handle messages in the order in which they arrive: wait for whichever comes first, and not for "
+                      "a particular one.",
             .diagram = "senders   --[ Send A ]--------[ Send B ]\n"
                        "receiver  ------[#############  Recv B  ][ Recv A ]\n",
         },
@@ -48,8 +47,8 @@ static const patan_metric metrics[] = {
             .parent = "mpi_latesender_wo",
             .name = "Wrong order, different sources",
             .meaning = "The older message came from another rank than the one that was waited for.",
-            .advice =
-                "Take messages as they arrive: post all receives first and use MPI_Waitany, or use MPI_ANY_SOURCE.",
+            .advice = "Handle messages in the order in which they arrive: wait for whichever comes first, and not for "
+                      "a particular one.",
         },
     [LATE_RECEIVER] =
         {
@@ -61,7 +60,8 @@ static const patan_metric metrics[] = {
             .meaning =
                 "Time that a send, or the wait for it, is blocked until the matching receive is posted. That happens "
                 "to synchronous sends, and to messages too large for MPI to buffer.",
-            .advice = "Post the receive earlier with MPI_Irecv, or send with MPI_Isend and wait for it later.",
+            .advice = "Let the receiver post the receive earlier, before it computes, or let the sender do other work "
+                      "between starting the send and waiting for it.",
             .diagram = "sender    ----[###########  Send  ]\n"
                        "receiver  ----------------[ Recv  ]\n",
         },

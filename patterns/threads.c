@@ -39,7 +39,8 @@ static const patan_metric metrics[] = {
                 "Time spent at the end of a parallel region or a worksharing construct, and not in tasks, before the "
                 "team's last thread has arrived.",
             .advice =
-                "Even out the threads' work, for example with schedule(dynamic), or add nowait where that is safe.",
+                "Even out the threads' work in the construct; for a loop, try another schedule or smaller chunks. If "
+                "more work follows in the same parallel region and does not need the results, add nowait.",
             .diagram = BARRIER_DIAGRAM,
         },
     [PATAN_OMP_CRITICAL] =
@@ -71,8 +72,8 @@ static const patan_metric metrics[] = {
             .traits = PATAN_REPORTED_BY_CAUSE,
             .name = "Wait at ordered",
             .meaning = "Time spent before an ordered section until the previous iteration has left it.",
-            .advice =
-                "Shorten the ordered section and use schedule(static, 1), or buffer the results and order them later.",
+            .advice = "Shorten the ordered section and hand out the iterations one at a time, or buffer the results "
+                      "and order them later.",
             .diagram = LOCK_DIAGRAM,
         },
     [PATAN_OMP_TASKWAIT] =
@@ -118,7 +119,8 @@ static const patan_metric metrics[] = {
             .traits = PATAN_REPORTED_BY_CAUSE,
             .name = "Wait for signal",
             .meaning = "Time spent waiting on a condition variable until another thread signals it.",
-            .advice = "The signalling thread is the bottleneck: give it less to do, or give its work to more threads.",
+            .advice =
+                "Let the signalling thread get there sooner: give it less to do, or give its work to more threads.",
             .diagram = "thread 0  ----[############  cond_wait ]\n"
                        "thread 1  -----------------[ signal ]\n",
         },
