@@ -154,25 +154,54 @@ static uint32_t delay_parent(const struct catalog *catalog, uint32_t wait)
     return METRIC_DELAY;
 }
 
+/* In the order of the metrics of a struct delay_kind. */
+static const struct {
+    const char *id_ending, *name_ending, *meaning;
+} delay_forms[] = {{"_aggregate", ": delay costs", "All such time, at its root causes."},
+                   {"", ": short-term costs", "The part that the cause brought about directly."},
+                   {"_longterm", ": long-term costs", "The part that the cause brought about through other waits."}};
+
 /* They count as the engine's own metrics, so that what is added to them reaches "delay". */
 static bool catalog_add_delay_kind(struct catalog *catalog, const char *id, uint32_t wait, GError **error)
 {
-    static const char *const forms[][3] = {
-        {"_aggregate", "delay costs", "All such time, at its root causes."},
-        {"", "short-term costs", "The part that the cause brought about directly."},
-        {"_longterm", "long-term costs", "The part that the cause brought about through other waits."}};
     const char *title = catalog->metrics.items[wait].declared.name;
     uint32_t first = catalog->metrics.count;
-    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
-        g_autofree char *form_id = g_strconcat(id, forms[i][0], NULL);
-        g_autofree char *name = g_strconcat(title, ": ", forms[i][1], NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(delay_forms); i++) {
+        g_autofree char *form_id = g_strconcat(id, delay_forms[i].id_ending, NULL);
+        g_autofree char *name = g_strconcat(title, delay_forms[i].name_ending, NULL);
         const char *parent = catalog->metrics.items[i ? first : delay_parent(catalog, wait)].declared.id;
-        patan_metric declared = {form_id, parent, PATAN_SECONDS, name, .meaning = forms[i][2]};
+        patan_metric declared = {form_id, parent, PATAN_SECONDS, name, .meaning = delay_forms[i].meaning};
         if (!catalog_add_metric(catalog, declared, 0, error))
             return false;
     }
-    *array_push(&catalog->delays) = (struct delay_kind){first, first + 1, first + 2};
+    *array_push(&catalog->delays) = (struct delay_kind){first, first + 1, first + 2, title};
     return true;
+}
+
+/* "A or B", with the words that both begin or end with said once. A name that only qualifies the first adds nothing. */
+static char *names_join(const char *first, const char *second)
+{
+    size_t first_end = strlen(first), second_end = strlen(second), head = 0, tail = 0;
+    if (g_str_has_prefix(second, first) && (!second[first_end] || second[first_end] == ','))
+        return g_strdup(first);
+    for (size_t i = 0; first[i] && first[i] == second[i]; i++)
+        if (first[i] == ' ')
+            head = i + 1;
+    for (size_t i = 1; head + i < MIN(first_end, second_end) && first[first_end - i] == second[second_end - i]; i++)
+        if (first[first_end - i] == ' ')
+            tail = i;
+    return g_strdup_printf("%.*s or %s", (int)(first_end - tail), first, second + head);
+}
+
+/* Costs that several waits share must not bear the name of just the first. */
+static void delay_kind_share(struct catalog *catalog, struct delay_kind *kind, uint32_t wait)
+{
+    g_autofree char *title = names_join(kind->title, catalog->metrics.items[wait].declared.name);
+    kind->title = catalog_keep(catalog, title);
+    for (size_t i = 0; i < G_N_ELEMENTS(delay_forms); i++) {
+        g_autofree char *name = g_strconcat(title, delay_forms[i].name_ending, NULL);
+        catalog->metrics.items[kind->aggregate + i].declared.name = catalog_keep(catalog, name);
+    }
 }
 
 static bool catalog_add_delay(struct catalog *catalog, uint32_t index, GError **error)
@@ -185,7 +214,10 @@ static bool catalog_add_delay(struct catalog *catalog, uint32_t index, GError **
     while (kind < catalog->delays.count && catalog->delays.items[kind].short_term != catalog_find(catalog, id))
         kind++;
     catalog->metrics.items[index].delay = kind;
-    return kind < catalog->delays.count || catalog_add_delay_kind(catalog, id, index, error);
+    if (kind == catalog->delays.count)
+        return catalog_add_delay_kind(catalog, id, index, error);
+    delay_kind_share(catalog, &catalog->delays.items[kind], index);
+    return true;
 }
 
 static bool module_check(const patan_module *module, GError **error)

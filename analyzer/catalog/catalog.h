@@ -30,6 +30,7 @@ struct module {
 /* A kind of waiting, with the metrics for its root causes. */
 struct delay_kind {
     uint32_t aggregate, short_term, long_term;
+    const char *title; /* Covers all the waits of this kind: "Wait at explicit or implicit barrier". */
 };
 
 struct catalog {

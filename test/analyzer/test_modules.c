@@ -88,6 +88,22 @@ TEST(a_remedy_is_kept_unless_the_module_was_built_before_there_were_any)
     assert_null(declared_as(analyse_with(&module, 1, late_message), "mine")->remedy);
 }
 
+TEST(delay_costs_are_named_after_all_waits_that_share_them)
+{
+    const patan_metric metrics[] = {{"mine", .name = "Slow start", .delay = "latesender"}};
+    const struct analysis *analysis = analyse_with(MODULE(metrics, .state_size = 0), 1, late_message);
+    static const char *const names[][2] = {
+        {"delay_ompbarrier_aggregate", "Wait at explicit or implicit barrier: delay costs"},
+        {"delay_omplock", "Critical section or OpenMP lock contention: short-term costs"},
+        {"delay_omptask_longterm", "Wait at taskwait or end of task group: long-term costs"},
+        {"delay_window", "Wait at window creation or release: short-term costs"},
+        {"delay_latepost", "Late post: short-term costs"},
+        {"delay_latereceiver", "Late receiver: short-term costs"},
+        {"delay_latesender", "Late sender or Slow start: short-term costs"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        assert_string_equal(declared_as(analysis, names[i][0])->name, names[i][1]);
+}
+
 TEST(a_module_declares_ratios)
 {
     const patan_ratio ratios[] = {{"absent", "Absent", "nothing", "comp"},
