@@ -1,5 +1,6 @@
 #include "analyzer/clocks/clocks.h"
 
+#include "analyzer/clocks/disagreement.h"
 #include "analyzer/clocks/logical_clock.h"
 #include "analyzer/match/match.h"
 #include "analyzer/support/failure.h"
@@ -35,13 +36,48 @@ static void shift_location(uint32_t index, void *context)
     correction->largest_shifts[index] = largest;
 }
 
+/* Replaces the fit before it. Returns the violations that it leaves. */
+static uint64_t fit(struct correction *correction, const bool *has_own_clock)
+{
+    array_free(&correction->nodes);
+    correction->nodes = nodes_fit(&correction->constraints, correction->trace, has_own_clock, correction->node_of);
+    return constraints_count_violations(&correction->constraints);
+}
+
+/*
+ * Wrongly paired messages also put effects before causes within a node, but no offset explains those. So a fit with
+ * more clocks has to remove most of the violations. A collective operation exposes only the node of its last member,
+ * which is why one node that disagrees casts doubt on all.
+ */
+static uint64_t fit_fewest_clocks(struct correction *correction, const struct exchange *exchange)
+{
+    enum { BY_NODE, SOME_BY_PROCESS, ALL_BY_PROCESS, CHOICE_COUNT };
+    size_t count = correction->trace->processes.count;
+    g_autofree bool *choices = g_new0(bool, CHOICE_COUNT *count);
+    bool *best = choices, *some = choices + SOME_BY_PROCESS * count, *all = choices + ALL_BY_PROCESS * count;
+    uint64_t fewest = fit(correction, best);
+    if (!fewest || !disagreeing_nodes_mark(correction->trace, exchange, some))
+        return fewest;
+    memset(all, true, count);
+    bool *tried = best, *last = memcmp(some, all, count) == 0 ? some : all;
+    while (fewest && tried != last) {
+        tried += count;
+        uint64_t left = fit(correction, tried);
+        if (2 * left < fewest) {
+            fewest = left;
+            best = tried;
+        }
+    }
+    return best == tried ? fewest : fit(correction, best);
+}
+
 static void correct(struct clock_report *report, struct correction *correction, struct exchange *exchange)
 {
     struct trace *trace = correction->trace;
     g_autofree uint32_t *node_of = correction->node_of = g_new(uint32_t, trace->processes.count);
     g_autofree patan_time *largest_shifts = correction->largest_shifts = g_new(patan_time, trace->locations.count);
-    report->nodes = correction->nodes = nodes_fit(&correction->constraints, trace, node_of);
-    report->violations_after_fit = constraints_count_violations(&correction->constraints);
+    report->violations_after_fit = fit_fewest_clocks(correction, exchange);
+    report->nodes = correction->nodes;
     logical_clock_run(&correction->constraints);
     report->remaining_violations = constraints_count_violations(&correction->constraints);
 

@@ -1,1 +1,1 @@
-analyzer_sources += files('clocks.c', 'logical_clock.c', 'node_fit.c')
+analyzer_sources += files('clocks.c', 'disagreement.c', 'logical_clock.c', 'node_fit.c')

@@ -78,17 +78,26 @@ static void nodes_place(struct constraints *constraints, struct node *nodes, nod
     array_free(&upper);
 }
 
-node_clock_array nodes_fit(struct constraints *constraints, const struct trace *trace, uint32_t *node_of)
+node_clock_array nodes_fit(struct constraints *constraints, const struct trace *trace, const bool *has_own_clock,
+                           uint32_t *node_of)
 {
     node_clock_array clocks = {0};
     g_autofree struct node *nodes = g_new0(struct node, trace->processes.count);
     struct id_map node_by_name = {0};
     for (uint32_t rank = 0; rank < trace->processes.count; rank++) {
         const char *name = process_location(trace, rank, 0)->info.node;
-        node_of[rank] = array_find_or_add(&clocks, &node_by_name, (uintptr_t)name, .node = name) - clocks.items;
+        node_of[rank] = has_own_clock[rank] ? NONE : id_map_get(&node_by_name, (uintptr_t)name);
+        if (node_of[rank] == NONE) {
+            node_of[rank] = clocks.count;
+            id_map_put(&node_by_name, (uintptr_t)name, clocks.count);
+            *array_push(&clocks) = (struct node_clock){.node = name, .rank = has_own_clock[rank] ? rank : NONE};
+        }
         *array_push(&nodes[node_of[rank]].processes) = rank;
     }
     id_map_free(&node_by_name);
+    span_each (rank, constraints->processes)
+        array_each (participant, &constraints->participants[rank])
+            participant->time = moment_time(trace, participant->moment);
     sync_points_reset(constraints);
     nodes_place(constraints, nodes, &clocks);
     for (size_t i = 0; i < clocks.count; i++)

@@ -25,6 +25,54 @@ TEST(an_offset_and_a_drift_are_recovered)
     assert_contains(summary(), "Clocks corrected: 100 effects came before a cause; times moved by up to 3.00 s.");
 }
 
+TEST(a_process_with_its_own_clock_origin_is_shifted_and_not_stretched)
+{
+    static const int skews[] = {-30000000, 30000000, 5000};
+    for (size_t i = 0; i < G_N_ELEMENTS(skews); i++) {
+        g_autofree char *clock = g_strdup_printf("skew=%d", skews[i]), *script = barriers(clock, 10);
+        const struct clock_report *report = &analyse(script)->clocks;
+        assert_int_equal(report->violations_after_fit, 0);
+        assert_int_equal(report->nodes.items[1].rank, 1);
+        assert_float_equal(report->nodes.items[1].offset, -skews[i], 1);
+        for (int rank = 0; rank < 2; rank++) {
+            assert_severity("time", "MPI_Barrier", rank, 5 * 400000 + 10 * 1000);
+            assert_severity("mpi_barrier_wait", "", rank, 5 * 400000);
+        }
+    }
+}
+
+/* One barrier that four ranks on two nodes pass together. */
+static const struct clock_report *two_nodes(int second_skew, int third_skew, int fourth_skew)
+{
+    g_autofree char *script = g_strdup_printf("rank 0; 0-100 MPI_Barrier barrier\n"
+                                              "rank 1 skew=%d; 0-100 MPI_Barrier barrier\n"
+                                              "rank 2 node=1 skew=%d; 0-100 MPI_Barrier barrier\n"
+                                              "rank 3 node=1 skew=%d; 0-100 MPI_Barrier barrier",
+                                              second_skew, third_skew, fourth_skew);
+    const struct clock_report *report = &analyse(script)->clocks;
+    assert_int_equal(report->violations_after_fit, 0);
+    assert_total("time", 400);
+    return report;
+}
+
+TEST(a_node_keeps_one_clock_unless_its_processes_disagree)
+{
+    assert_int_equal(two_nodes(0, 500000, 500000)->nodes.count, 2);
+    const struct clock_report *report = two_nodes(0, 500000, 900000);
+    assert_int_equal(report->nodes.count, 3);
+    assert_int_equal(report->nodes.items[0].rank, NONE);
+    assert_int_equal(two_nodes(200000, 500000, 900000)->nodes.count, 4);
+}
+
+TEST(a_violation_that_no_offset_explains_leaves_the_node_one_clock)
+{
+    const struct analysis *analysis = analyse(
+        "rank 0; 0-10 MPI_Barrier barrier; 900000-900001 MPI_Send send to=1; 1000000-1000010 MPI_Barrier barrier\n"
+        "rank 1; 0-10 MPI_Barrier barrier; 100000-100001 MPI_Recv recv from=0; 1000000-1000010 MPI_Barrier barrier");
+    assert_int_equal(analysis->clocks.nodes.count, 1);
+    assert_int_equal(analysis->clocks.remaining_violations, 0);
+}
+
 TEST(uncorrected_violations_get_a_warning)
 {
     g_autofree char *script = barriers("node=1 skew=5000", 4);
