@@ -80,8 +80,8 @@ TEST(a_contributor_that_is_still_there_when_the_root_comes_has_waited_for_it)
 {
     analyse("rank 0; 0-50 write; 50-70 MPI_Gatherv gather root=0\n"
             "rank 1; 10-60 MPI_Gatherv gather root=0\n"
-            "rank 2; 20-45 MPI_Gatherv gather root=0\n"
-            "rank 3; 30-50 MPI_Gatherv gather root=0");
+            "rank 2; 10-45 MPI_Gatherv gather root=0\n"
+            "rank 3; 10-50 MPI_Gatherv gather root=0");
     assert_severity("mpi_lateroot", "", 1, 40);
     assert_total("waits", 1);
     assert_severity("delay_lateroot", "write", 0, 40);
