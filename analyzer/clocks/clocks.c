@@ -74,7 +74,8 @@ static uint64_t fit_fewest_clocks(struct correction *correction, const struct ex
 static void correct(struct clock_report *report, struct correction *correction, struct exchange *exchange)
 {
     struct trace *trace = correction->trace;
-    g_autofree uint32_t *node_of = correction->node_of = g_new(uint32_t, trace->processes.count);
+    g_autofree uint32_t *node_of = g_new(uint32_t, trace->processes.count);
+    correction->node_of = node_of;
     g_autofree patan_time *largest_shifts = correction->largest_shifts = g_new(patan_time, trace->locations.count);
     report->violations_after_fit = fit_fewest_clocks(correction, exchange);
     report->nodes = correction->nodes;
