@@ -129,26 +129,58 @@ static bool may_hold_up_others(const struct member_call *arrival, const struct m
     }
 }
 
+typedef ARRAY(const struct member_call *) arrival_array;
+
+/* Of those that may hold up others. Where several begin together the lowest comes last, and so wins as in later(). */
+static arrival_array side_sort_by_begin(struct side side, const struct member_call *root)
+{
+    arrival_array sorted = {0};
+    array_reserve(&sorted, side.count);
+    for (uint32_t i = side.count; i-- > 0;)
+        if (may_hold_up_others(side.arrivals[i], root))
+            *array_push(&sorted) = side.arrivals[i];
+    array_sort(&sorted, (*a)->begin < (*b)->begin);
+    return sorted;
+}
+
+/*
+ * In a large communicator somebody arrives during nearly every call. Nobody can hold up the last member, so its call
+ * shows what the operation itself takes, and only a member that stays much longer for no known reason was held up.
+ */
+static bool seems_held_up(const struct collective_wait *wait, const struct member_call *own,
+                          const struct member_call *last, const struct member_call *root)
+{
+    if (!last->is_blocking || (own == root && own->operation == PATAN_ONE_TO_ALL))
+        return true;
+    patan_time explained = own->begin;
+    if (wait->awaited.location != NONE && wait->awaited_begin < own->end)
+        explained = MAX(explained, wait->awaited_begin);
+    if (wait->root_start.location != NONE && wait->root_begin < own->end)
+        explained = MAX(explained, wait->root_begin);
+    return (own->end - explained) / 2 > last->end - last->begin;
+}
+
 /* The trace does not show along which tree the data went, so any member may have had to pass it on. */
 static void resolve_last_arrivals(struct side all, const struct member_call *root)
 {
-    const struct member_call *last = side_last(all, false);
-    if (last->begin < side_first_end(all) && may_hold_up_others(last, root)) {
-        for (uint32_t i = 0; i < all.count; i++)
-            note_arrival(&all.waits[i], all.arrivals[i], last);
-        return;
-    }
-    ARRAY(const struct member_call *) by_begin = {0};
-    array_reserve(&by_begin, all.count);
-    /* Backwards, so that the lowest of the members that begin together comes last, and wins as it does in later(). */
-    for (uint32_t i = all.count; i-- > 0;)
+    const struct member_call *last = NULL;
+    for (uint32_t i = 0; i < all.count; i++)
         if (may_hold_up_others(all.arrivals[i], root))
-            *array_push(&by_begin) = all.arrivals[i];
-    array_sort(&by_begin, (*a)->begin < (*b)->begin);
-    for (uint32_t i = 0; i < all.count; i++) {
-        size_t begun = array_count_leading(other, &by_begin, (*other)->begin < all.arrivals[i]->end);
+            last = later(last, all.arrivals[i]);
+    arrival_array by_begin = {0};
+    for (uint32_t i = 0; last && i < all.count; i++) {
+        const struct member_call *own = all.arrivals[i];
+        if (!seems_held_up(&all.waits[i], own, last, root))
+            continue;
+        if (last->begin < own->end) {
+            note_arrival(&all.waits[i], own, last);
+            continue;
+        }
+        if (!by_begin.count)
+            by_begin = side_sort_by_begin(all, root);
+        size_t begun = array_count_leading(other, &by_begin, (*other)->begin < own->end);
         if (begun)
-            note_arrival(&all.waits[i], all.arrivals[i], by_begin.items[begun - 1]);
+            note_arrival(&all.waits[i], own, by_begin.items[begun - 1]);
     }
     array_free(&by_begin);
 }

@@ -11,7 +11,7 @@ struct member_call {
     uint32_t member, root, sources;
     uint32_t record; /* Among its process's collectives. */
     uint8_t operation;
-    bool sends, receives;
+    bool sends, receives, is_blocking;
 };
 
 /* The host's answer. */

@@ -65,7 +65,8 @@ static void mail_arrivals(uint32_t rank, void *context)
                                  .record = op - process->records.collectives.items,
                                  .operation = op->operation,
                                  .sends = op->bytes_sent > 0,
-                                 .receives = op->bytes_received > 0};
+                                 .receives = op->bytes_received > 0,
+                                 .is_blocking = moment_equal(op->start, op->completion)};
     }
     id_map_free(&count_by_communicator);
     exchange_hand_in(matching->exchange, &outbox);

@@ -193,7 +193,8 @@ typedef struct patan_collective {
     const patan_call *start; /* The call that started it: `call` itself, unless the operation is non-blocking. */
     /*
      * The starting call of the last member to begin while this one was in the operation, which may have held it up
-     * although it does not need that member's data. NULL if there is none, or if `awaited` accounts for that time.
+     * although it does not need that member's data. NULL if there is none, if `awaited` accounts for that time, or if
+     * the member took hardly longer than one that nobody held up.
      */
     const patan_call *last_arrived;
     patan_time last_arrived_begin;

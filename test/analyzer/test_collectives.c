@@ -144,6 +144,20 @@ TEST(a_member_without_data_that_comes_during_a_long_transfer_holds_nobody_up)
     assert_total("waits", 0);
 }
 
+TEST(a_member_that_takes_no_longer_than_the_last_was_not_held_up_by_it)
+{
+    analyse("rank 0; 0-200 MPI_Bcast bcast root=0\n"
+            "rank 1; 0-100 MPI_Bcast bcast root=0\n"
+            "rank 2; 90-200 MPI_Bcast bcast root=0");
+    assert_total("mpi_latemember", 0);
+    assert_total("mpi_earlyroot", 90);
+    analyse("rank 0; 100-110 MPI_Reduce reduce root=0\n"
+            "rank 1; 0-115 MPI_Reduce reduce root=0\n"
+            "rank 2; 105-115 MPI_Reduce reduce root=0");
+    assert_total("mpi_latemember", 0);
+    assert_total("mpi_lateroot", 100);
+}
+
 TEST(only_a_neighbour_can_hold_up_a_neighbourhood)
 {
     analyse("rank 0; 10-99 MPI_Neighbor_alltoallv alltoallv sources=\n"
@@ -237,8 +251,7 @@ TEST(an_inter_communicator_waits_for_the_remote_group)
     assert_severity("mpi_barrier_wait", "", 0, 30);
     assert_severity("mpi_barrier_wait", "", 2, 50);
     assert_severity("mpi_latebroadcast", "", 2, 40);
-    assert_severity("mpi_latemember", "", 1, 50);
-    assert_total("waits", 4);
+    assert_total("waits", 3);
 }
 
 TEST(communicators_and_files_wait_as_a_barrier_does)
