@@ -5,13 +5,14 @@ analyzer_needs = [glib, otf2_headers, threads, dependency('jansson', version: '>
 
 analyzer_sources = files('cli/diff.c', 'cli/outputs.c')
 foreach folder : ['support', 'exchange', 'catalog', 'model', 'read', 'attribute', 'match', 'depend', 'clocks', 'replay',
-  'blame', 'cube', 'findings', 'timeline', 'result', 'analysis', 'write']
+  'blame', 'predict', 'cube', 'findings', 'timeline', 'result', 'analysis', 'write']
   subdir(folder)
 endforeach
 
 analyzer = declare_dependency(
   link_with: static_library('analyzer', analyzer_sources,
-    include_directories: analyzer_includes, dependencies: analyzer_needs, link_with: builtin_patterns),
+    include_directories: analyzer_includes, dependencies: analyzer_needs, link_with: builtin_patterns,
+    c_args: '-fopenmp-simd'),
   include_directories: analyzer_includes,
   dependencies: analyzer_needs)
 

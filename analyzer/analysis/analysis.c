@@ -2,6 +2,7 @@
 
 #include "analyzer/attribute/attribute.h"
 #include "analyzer/findings/overhead.h"
+#include "analyzer/predict/what_if.h"
 #include "analyzer/read/read.h"
 #include "analyzer/replay/replay.h"
 #include "analyzer/replay/severities.h"
@@ -28,22 +29,45 @@ static void add_counters(struct trace *trace, struct catalog *catalog, const str
     }
 }
 
-static void match_trace(struct analysis *analysis, struct exchange *exchange, const struct analysis_options *options)
+/* Up to the patterns' reports. With `predicted`, the trace gets the times of that run. */
+static bool read_and_replay(struct analysis *analysis, struct catalog *catalog, const struct analysis_options *options,
+                            const struct predicted_run *predicted, GError **error)
 {
-    struct trace *trace = analysis->trace;
+    struct exchange *exchange = analysis->exchange;
+    struct read_options reading = {replay_needs_all_calls(catalog), options->progress};
+    struct trace *trace = analysis->trace = trace_read(analysis->anchor, &reading, exchange, analysis->warnings, error);
+    if (!trace)
+        return false;
+    /* The catalog takes them once, and a prediction needs none. */
+    if (predicted || !options->changes)
+        add_counters(trace, catalog, exchange->network, analysis->warnings);
+
+    announce(options, "matching");
+    teams_attach(trace, exchange);
+    samples_pool(trace, exchange);
+    trace_unify_call_trees(trace, exchange->network);
+    if (options->region && !trace_restrict(trace, options->region, error))
+        return false;
     analysis->messages = match_messages(trace, exchange, analysis->warnings);
     match_collectives(trace, exchange, analysis->warnings);
     clocks_correct(&analysis->clocks, trace, exchange, !options->keep_clocks, analysis->warnings);
+    if (predicted)
+        predicted_run_apply(predicted, trace, exchange);
     /* These compare times, and so come after the correction. */
     match_syncs(trace, exchange);
     match_epochs(trace, exchange);
     records_order_for_replay(trace, exchange);
     remote_calls_fetch(trace, exchange);
     facts_share(trace, exchange);
+    post_mortem_examine(&analysis->post_mortem, trace, exchange, analysis->warnings);
+
+    announce(options, "replaying");
+    return replay_patterns(trace, catalog, exchange, error);
 }
 
-/* Returns each location's waits. */
-static detection_array *sum_trace(struct analysis *analysis, const struct analysis_options *options)
+/* Builds the graph before the records that it needs are dropped, and returns each location's waits. */
+static detection_array *sum_trace(struct analysis *analysis, struct dependence_graph *graph,
+                                  const struct analysis_options *options)
 {
     struct trace *trace = analysis->trace;
     struct exchange *exchange = analysis->exchange;
@@ -57,58 +81,42 @@ static detection_array *sum_trace(struct analysis *analysis, const struct analys
     data_space_measure(&analysis->data_space, trace, exchange);
     trace_drop_departures(trace);
     activity_note_messages(&analysis->activity, trace, analysis->catalog, waits, &slices->slicing, exchange);
+    graph_build(graph, trace, waits, exchange);
     trace_drop_receives(trace);
     return waits;
 }
 
-static bool conclude(struct analysis *analysis, const struct analysis_options *options, GError **error)
+static bool conclude(struct analysis *analysis, const struct dependence_graph *graph,
+                     const struct analysis_options *options, GError **error)
 {
     struct exchange *exchange = analysis->exchange;
     bool leads = network_leads(exchange->network);
-    struct findings_input input = {analysis->trace,  analysis->catalog,     &analysis->cube,
-                                   &analysis->blame, &analysis->statistics, &analysis->data_space};
     slices_gather(&analysis->cube.slices, exchange->network);
     bool finished =
         !leads || cube_finish(&analysis->cube, analysis->trace, analysis->catalog, exchange, analysis->warnings, error);
     if (!network_agree(exchange->network, finished, error))
         return false;
     arrays_release_idle();
+    announce(options, "trying fixes");
+    struct predictor predictor = predictor_new(analysis->trace, graph, exchange);
+    struct findings_input input = {analysis->trace,       analysis->catalog,     &analysis->cube, &analysis->blame,
+                                   &analysis->statistics, &analysis->data_space, &predictor};
     if (leads) {
-        diagnosis_make(&analysis->diagnosis, &input);
+        diagnosis_make(&analysis->diagnosis, &input, options->shortest_run);
+        predictor_finish(&predictor);
         overhead_warn(&input, &analysis->diagnosis.phase, analysis->warnings);
+    } else {
+        predictor_serve(&predictor);
     }
+    predictor_free(&predictor);
     activity_summarise(&analysis->activity, &input, &analysis->diagnosis, options->windows, options->window_count,
                        exchange);
     activity_warn(&analysis->activity, analysis->warnings);
     return true;
 }
 
-static bool analyse_trace(struct analysis *analysis, const struct analysis_options *options, GError **error)
-{
-    struct trace *trace = analysis->trace;
-    struct exchange *exchange = analysis->exchange;
-    announce(options, "matching");
-    teams_attach(trace, exchange);
-    samples_pool(trace, exchange);
-    trace_unify_call_trees(trace, exchange->network);
-    if (options->region && !trace_restrict(trace, options->region, error))
-        return false;
-    match_trace(analysis, exchange, options);
-    post_mortem_examine(&analysis->post_mortem, trace, exchange, analysis->warnings);
-
-    announce(options, "replaying");
-    if (!replay_patterns(trace, analysis->catalog, exchange, error))
-        return false;
-    detection_array *waits = sum_trace(analysis, options);
-
-    announce(options, "finding causes");
-    blame_run(&analysis->blame, waits, trace, analysis->catalog, &analysis->cube.slices, exchange);
-    cube_collect(&analysis->cube, exchange);
-    return conclude(analysis, options, error);
-}
-
-bool analysis_run(struct analysis *analysis, const char *input, struct catalog *catalog,
-                  const struct analysis_options *options, GError **error)
+static bool analysis_start(struct analysis *analysis, const char *input, const struct catalog *catalog,
+                           const struct analysis_options *options, GError **error)
 {
     const struct network *network = options->network ?: &network_alone;
     *analysis = (struct analysis){.catalog = catalog,
@@ -116,14 +124,49 @@ bool analysis_run(struct analysis *analysis, const char *input, struct catalog *
                                   .anchor = archive_find_anchor(input, error),
                                   .exchange = exchange_new(network, options->threads),
                                   .warnings = g_ptr_array_new_with_free_func(g_free)};
-    if (!network_agree(network, analysis->anchor, error))
+    return network_agree(network, analysis->anchor, error);
+}
+
+/* Analyses the recorded run as far as its graph. */
+static bool run_predict(struct predicted_run *predicted, struct what_if *what_if, const char *input,
+                        struct catalog *catalog, const struct analysis_options *options, GError **error)
+{
+    struct analysis recorded;
+    bool ok = analysis_start(&recorded, input, catalog, options, error) &&
+              read_and_replay(&recorded, catalog, options, NULL, error);
+    if (ok) {
+        struct dependence_graph graph;
+        g_autofree detection_array *waits = sum_trace(&recorded, &graph, options);
+        for (size_t i = 0; i < recorded.trace->locations.count; i++)
+            array_free(&waits[i]);
+        ok = predicted_run_make(predicted, options->changes, recorded.trace, &graph, recorded.exchange, error);
+        *what_if =
+            (struct what_if){options->changes, trace_duration(recorded.trace), .prediction = predicted->prediction};
+        graph_free(&graph);
+    }
+    analysis_free(&recorded);
+    return ok;
+}
+
+bool analysis_run(struct analysis *analysis, const char *input, struct catalog *catalog,
+                  const struct analysis_options *options, GError **error)
+{
+    struct predicted_run predicted = {0};
+    bool ok = analysis_start(analysis, input, catalog, options, error) &&
+              (!options->changes || run_predict(&predicted, &analysis->what_if, input, catalog, options, error)) &&
+              read_and_replay(analysis, catalog, options, options->changes ? &predicted : NULL, error);
+    predicted_run_free(&predicted);
+    if (!ok)
         return false;
-    struct read_options reading = {replay_needs_all_calls(catalog), options->progress};
-    analysis->trace = trace_read(analysis->anchor, &reading, analysis->exchange, analysis->warnings, error);
-    if (!analysis->trace)
-        return false;
-    add_counters(analysis->trace, catalog, network, analysis->warnings);
-    return analyse_trace(analysis, options, error);
+    struct dependence_graph graph;
+    detection_array *waits = sum_trace(analysis, &graph, options);
+
+    announce(options, "finding causes");
+    blame_run(&analysis->blame, waits, analysis->trace, catalog, &analysis->cube.slices, analysis->exchange);
+    cube_collect(&analysis->cube, analysis->exchange);
+    ok = conclude(analysis, &graph, options, error);
+    graph_free(&graph);
+    return ok;
 }
 
 void analysis_free(struct analysis *analysis)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/clocks/clocks.h"
-#include "analyzer/findings/diagnosis.h"
+#include "analyzer/findings/diagnosis/diagnosis.h"
 #include "analyzer/findings/post_mortem/post_mortem.h"
 #include "analyzer/match/match.h"
 #include "analyzer/timeline/activity.h"
@@ -15,13 +15,23 @@ struct analysis_options {
     const char *region;            /* The only one that counts, or NULL. */
     const struct stretch *windows; /* Where the user wants the timeline in detail. */
     size_t window_count;
+    const char *const *changes; /* Those of the run to predict, which change_parse accepts; or NULL. */
+    patan_time shortest_run;    /* A shorter one gets no findings. */
     void (*progress)(const char *stage, uint32_t done, uint32_t total); /* Optional; called from any thread. */
+};
+
+/* What the trace of a predicted run was made from. */
+struct what_if {
+    const char *const *changes; /* NULL for a recorded run. */
+    patan_time recorded_duration;
+    struct prediction prediction;
 };
 
 struct analysis {
     const struct catalog *catalog;
     char *anchor;
     const char *region; /* As in the options. */
+    struct what_if what_if;
     struct exchange *exchange;
     struct trace *trace;
     struct message_counts messages;

@@ -83,6 +83,7 @@ static void worker_attach(struct process_teams *teams, struct team_member member
         const struct membership *leading = member_membership(trace, master);
         target = subtree_import(mover, (struct moment){master.location, leading->enter});
         membership->fork = leading->fork;
+        membership->join = leading->end;
         worker_stretch(worker, membership, trace_time(trace, master.location, leading->begin),
                        trace_time(trace, master.location, leading->end));
         uint32_t above = trace->locations.items[master.location].master;

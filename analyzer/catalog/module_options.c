@@ -11,22 +11,17 @@ static const char *const type_names[] = {[PATAN_INTEGER] = "a whole number",
 
 static bool value_parse(patan_value *value, patan_option_type type, const char *text)
 {
-    static const char *const units[] = {"ns", "us", "ms", "s"};
     if (type == PATAN_TEXT) {
         value->text = g_intern_string(text);
         return true;
     }
     if (type == PATAN_INTEGER)
         return g_ascii_string_to_signed(text, 10, INT64_MIN, INT64_MAX, &value->integer, NULL);
+    if (type == PATAN_DURATION)
+        return text_parse_duration(text, &value->duration);
     char *rest;
-    double number = value->real = g_ascii_strtod(text, &rest);
-    if (type == PATAN_REAL)
-        return rest > text && !*rest && isfinite(number);
-    size_t unit = 0;
-    for (; unit < G_N_ELEMENTS(units) && strcmp(rest, units[unit]) != 0; unit++)
-        number *= 1000;
-    value->duration = llround(number);
-    return rest > text && unit < G_N_ELEMENTS(units) && number >= 0 && number < 0x1p62;
+    value->real = g_ascii_strtod(text, &rest);
+    return rest > text && !*rest && isfinite(value->real);
 }
 
 static bool option_set(struct module *module, size_t index, const char *text, GError **error)

@@ -7,6 +7,8 @@
 #include "analyzer/result/result.h"
 
 #define CLEAR_LINE "\r\033[K"
+/* A shorter run shows how MPI and the caches warm up, and nothing of the program. */
+#define SHORTEST_RUN PATAN_MILLISECOND
 
 static void show_progress(const char *stage, uint32_t done, uint32_t total)
 {
@@ -35,6 +37,8 @@ bool input_load(struct input *input, const char *path, struct catalog *catalog, 
                                         .region = options->region,
                                         .windows = options->windows.items,
                                         .window_count = options->windows.count,
+                                        .changes = (const char *const *)options->changes,
+                                        .shortest_run = SHORTEST_RUN,
                                         .progress = leads && isatty(STDERR_FILENO) ? show_progress : NULL};
     bool ok = analysis_run(&input->analysis, path, catalog, &settings, error);
     if (settings.progress)

@@ -5,6 +5,7 @@
 #include "analyzer/cli/diff.h"
 #include "analyzer/cli/input.h"
 #include "analyzer/cli/outputs.h"
+#include "analyzer/predict/change.h"
 #include "analyzer/support/memory.h"
 
 enum { MAX_THREADS = 4096, LEAST_MEMORY = 1000000, SLICES_UNSET = INT_MIN };
@@ -58,6 +59,7 @@ static const char *option_for_traces(const struct options *options)
            : options->slices != SLICES_UNSET ? "--slices"
            : options->region                 ? "--region"
            : options->windows.count          ? "--window"
+           : options->changes                ? "--what-if"
            : options->keep_clocks            ? "--no-clock-correction"
                                              : NULL;
 }
@@ -69,6 +71,8 @@ static bool inputs_check(const struct options *options, GError **error)
         return fail(error, "--diff compares two runs, as in: patan --diff before.json after.json");
     if (options->diff && options->limits)
         return fail(error, "--fail-above judges one run, and does not go with --diff");
+    if (options->diff && options->changes)
+        return fail(error, "--what-if predicts one run; write that with -o predicted.json, and give --diff the file");
     if (!count)
         return fail(error, "name the trace to analyse, as in: patan trace.otf2 -o cube.json");
     if (!options->diff && count > 1)
@@ -119,6 +123,8 @@ bool options_parse(struct options *options, const struct network *network, int a
          "Count only what happens within this annotated region or function", "NAME"},
         {"window", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &windows,
          "Keep the timeline in full detail between these seconds; may be repeated", "FROM-TO"},
+        {"what-if", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->changes,
+         "Predict the run after a change, such as balance=solve; may be repeated", "CHANGE"},
         {"diff", 0, 0, G_OPTION_ARG_NONE, &options->diff, "Compare two runs: patan --diff before.json after.json",
          NULL},
         {"no-clock-correction", 0, 0, G_OPTION_ARG_NONE, &options->keep_clocks,
@@ -134,9 +140,11 @@ bool options_parse(struct options *options, const struct network *network, int a
     g_autoptr(GOptionContext) parser = g_option_context_new(NULL);
     g_option_context_set_summary(parser, "Finds where a parallel program waits, from an OTF2 trace (its .otf2 file or "
                                          "its folder).\nINPUT may also be the cube.json of an earlier analysis.");
-    g_option_context_set_description(parser,
-                                     "Example:\n  tracerec mpirun -n 64 ./app\n  patan trace.otf2 -o report.html\n\n"
-                                     "Exit status: 0 with a result, 1 without, 2 for wrong usage, 3 above a limit.");
+    g_option_context_set_description(
+        parser,
+        "Changes: balance=NAME, faster=FACTOR:NAME, nonblocking=NAME, remove=NAME,\nnetwork=ideal, latency=TIME\n\n"
+        "Example:\n  tracerec mpirun -n 64 ./app\n  patan trace.otf2 -o report.html\n\n"
+        "Exit status: 0 with a result, 1 without, 2 for wrong usage, 3 above a limit.");
     g_option_context_add_main_entries(parser, entries, NULL);
 
     /* GLib does not know "-j4", which is how people type it. */
@@ -155,6 +163,9 @@ bool options_parse(struct options *options, const struct network *network, int a
     for (char **window = windows; window && *window; window++)
         if (!window_parse(array_push(&options->windows), *window, error))
             return false;
+    for (char **change = options->changes; change && *change; change++)
+        if (!change_parse(&(struct change){0}, *change, error))
+            return false;
     return options_check(options, error);
 }
 
@@ -164,6 +175,7 @@ void options_free(struct options *options)
     g_strfreev(options->outputs);
     g_strfreev(options->modules);
     g_strfreev(options->limits);
+    g_strfreev(options->changes);
     array_free(&options->windows);
     g_free(options->region);
 }

@@ -6,7 +6,7 @@
 
 struct options {
     const struct network *network;
-    GStrv inputs, outputs, modules, limits; /* NULL if there are none. */
+    GStrv inputs, outputs, modules, limits, changes; /* NULL if there are none. */
     char *region;
     int threads, slices;
     size_t memory; /* For this worker. */

@@ -1,5 +1,7 @@
 #include "analyzer/clocks/disagreement.h"
 
+#include "analyzer/depend/collective_roles.h"
+
 /* The cores of one node read their clock alike to well within this. */
 #define LARGEST_JITTER (10 * PATAN_MICROSECOND)
 
@@ -23,11 +25,6 @@ static void evidence_note(struct evidence *evidence, const struct trace *trace, 
     }
 }
 
-static bool cannot_end_before_awaited(const struct collective *op)
-{
-    return op->operation == PATAN_BARRIER || (op->operation <= PATAN_SCAN && op->bytes_received && !op->is_irregular);
-}
-
 static struct evidence evidence_collect(const struct trace *trace, const struct records *records)
 {
     struct evidence evidence = {0};
@@ -36,7 +33,7 @@ static struct evidence evidence_collect(const struct trace *trace, const struct 
             evidence_note(&evidence, trace, call_leave(trace, receive->completion), receive->send.location,
                           moment_time(trace, receive->send));
     array_each (op, &records->collectives)
-        if (op->matched && op->awaited.location != NONE && cannot_end_before_awaited(op))
+        if (op->matched && op->awaited.location != NONE && collective_certain_role(trace, op).is_effect)
             evidence_note(&evidence, trace, (struct moment){op->completion.location, op->end}, op->awaited.location,
                           op->awaited_begin);
     return evidence;

@@ -183,6 +183,19 @@ void cube_add_row(const struct cube *cube, uint32_t metric, uint32_t callpath, i
         sums[cell->location] = sum_saturated(sums[cell->location], cell->value);
 }
 
+cell_array cube_rows_sum(const struct cube *cube, uint32_t metric, const uint32_t *callpaths, size_t count,
+                         size_t location_count)
+{
+    g_autofree int64_t *sums = g_new0(int64_t, location_count);
+    for (size_t i = 0; i < count; i++)
+        cube_add_row(cube, metric, callpaths[i], sums);
+    cell_array row = {0};
+    for (uint32_t location = 0; location < location_count; location++)
+        if (sums[location])
+            *array_push(&row) = (struct cell){metric, location, sums[location]};
+    return row;
+}
+
 int64_t cells_sum(const cell_array *cells)
 {
     int64_t sum = 0;

@@ -33,6 +33,10 @@ cell_array cube_row(const struct cube *cube, uint32_t metric, uint32_t callpath)
 /* Adds that row to sums by location. */
 void cube_add_row(const struct cube *cube, uint32_t metric, uint32_t callpath, int64_t *sums);
 
+/* The sum of a metric's rows at several call paths. The caller frees it. */
+cell_array cube_rows_sum(const struct cube *cube, uint32_t metric, const uint32_t *callpaths, size_t count,
+                         size_t location_count);
+
 int64_t cells_sum(const cell_array *cells);
 
 static inline int64_t cube_sum(const struct cube *cube, uint32_t metric, uint32_t callpath)

@@ -2,40 +2,8 @@
 
 #include <stdatomic.h>
 
+#include "analyzer/depend/collective_roles.h"
 #include "analyzer/support/sort.h"
-
-/* Only what MPI guarantees: a member that needs no data from another may leave before that one has come. */
-static bool is_cause(const struct collective *op)
-{
-    switch (op->operation) {
-    case PATAN_BARRIER:
-        return true;
-    case PATAN_ONE_TO_ALL:
-        return op->member == op->root;
-    case PATAN_ALL_TO_ALL:
-    case PATAN_ALL_TO_ONE:
-    case PATAN_SCAN:
-        return op->bytes_sent && !op->is_irregular;
-    default:
-        return false;
-    }
-}
-
-static bool is_effect(const struct collective *op)
-{
-    switch (op->operation) {
-    case PATAN_BARRIER:
-        return true;
-    case PATAN_ALL_TO_ONE:
-        return op->member == op->root;
-    case PATAN_ALL_TO_ALL:
-    case PATAN_ONE_TO_ALL:
-    case PATAN_SCAN:
-        return op->bytes_received && !op->is_irregular;
-    default:
-        return false;
-    }
-}
 
 static bool is_received_too_early(const struct trace *trace, const struct receive *receive, struct moment call)
 {
@@ -58,7 +26,7 @@ static void search_process(uint32_t rank, void *context)
     array_each (probe, &records->probes)
         found |= is_received_too_early(trace, &probe->found, probe->call);
     array_each (op, &records->collectives)
-        found |= op->matched && op->awaited.location != NONE && is_effect(op) &&
+        found |= op->matched && op->awaited.location != NONE && collective_certain_role(trace, op).is_effect &&
                  trace_time(trace, op->completion.location, op->end) < op->awaited_begin;
     if (found)
         search->found = true;
@@ -102,21 +70,20 @@ static void add_message(struct constraints *constraints, const struct trace *tra
 static void add_collective(struct constraints *constraints, const struct trace *trace, const struct collective *op,
                            collective_points_array *operations, struct id_map *operation_by_key)
 {
-    uint32_t second_side = trace->communicators.items[op->communicator].second_side;
-    bool is_scan = op->operation == PATAN_SCAN;
+    struct collective_role role = collective_certain_role(trace, op);
+    if (!role.is_cause && !role.is_effect)
+        return;
     uint64_t key = id_pair(op->communicator, op->sequence);
     uint32_t index = id_map_number(operation_by_key, key);
-    if (index == operations->count) {
-        uint32_t count = is_scan ? communicator_size(trace, op->communicator) : second_side ? 2 : 1;
-        *array_push(operations) = (struct collective_points){key, sync_points_add(constraints, count, is_scan), count};
-    }
+    if (index == operations->count)
+        *array_push(operations) = (struct collective_points){
+            key, sync_points_add(constraints, role.point_count, op->operation == PATAN_SCAN), role.point_count};
     uint32_t first = operations->items[index].first_sync_point;
-    uint32_t own = is_scan ? op->member : second_side && op->member >= second_side;
-    if (is_cause(op))
-        participant_add(constraints, trace, (struct moment){op->start.location, op->begin}, first + own, false);
-    if (is_effect(op))
-        participant_add(constraints, trace, (struct moment){op->completion.location, op->end},
-                        first + (second_side && !is_scan ? !own : own), true);
+    if (role.is_cause)
+        participant_add(constraints, trace, (struct moment){op->start.location, op->begin}, first + role.feeds, false);
+    if (role.is_effect)
+        participant_add(constraints, trace, (struct moment){op->completion.location, op->end}, first + role.needs,
+                        true);
 }
 
 /* At one moment a cause comes first, whatever the order in which the participants were found. */
@@ -140,7 +107,7 @@ void constraints_collect(struct constraints *constraints, const struct trace *tr
         array_each (probe, &records->probes)
             add_message(constraints, trace, exchange, &probe->found, probe->call);
         array_each (op, &records->collectives)
-            if (op->matched && (is_cause(op) || is_effect(op)))
+            if (op->matched)
                 add_collective(constraints, trace, op, &operations, &operation_by_key);
     }
     replicas_link_messages(constraints, trace);

@@ -45,6 +45,93 @@ static void swap(const struct network *network, const byte_array *out, byte_arra
     array_free(&requests);
 }
 
+/* ---- Passing on ---- */
+
+struct delivery {
+    MPI_Request request;
+    byte_array bytes;
+};
+
+static ARRAY(struct delivery) deliveries;
+/* Messages sent and received: by this worker, as given to the count that is under way, and by all at the last one. */
+static int64_t own_counts[2], counts[2], last_counts[2] = {-1, -1};
+static MPI_Request counting = MPI_REQUEST_NULL;
+/* A worker may learn of the end and start the next chain before another has learnt of it. */
+static int chain_tag = 1;
+
+static void deliveries_retire(bool waits)
+{
+    size_t kept = 0;
+    array_each (delivery, &deliveries) {
+        int is_done = false;
+        do
+            MPI_Test(&delivery->request, &is_done, MPI_STATUS_IGNORE);
+        while (waits && !is_done);
+        if (is_done)
+            array_free(&delivery->bytes);
+        else
+            deliveries.items[kept++] = *delivery;
+    }
+    deliveries.count = kept;
+}
+
+/* Counted in words, so that a message may hold 16 GiB. */
+static bool message_receive(byte_array *in)
+{
+    int is_there, words;
+    MPI_Status status;
+    MPI_Iprobe(MPI_ANY_SOURCE, chain_tag, MPI_COMM_WORLD, &is_there, &status);
+    if (!is_there)
+        return false;
+    MPI_Get_count(&status, MPI_INT64_T, &words);
+    MPI_Recv(bytes_extend(&in[status.MPI_SOURCE], words * sizeof(int64_t)), words, MPI_INT64_T, status.MPI_SOURCE,
+             chain_tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    own_counts[1]++;
+    return true;
+}
+
+/* All is over if two counts in a row find the same number of messages, all of them received. */
+static bool count_finds_end(void)
+{
+    if (counting == MPI_REQUEST_NULL) {
+        memcpy(counts, own_counts, sizeof counts);
+        MPI_Iallreduce(MPI_IN_PLACE, counts, 2, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD, &counting);
+    }
+    int is_done;
+    MPI_Test(&counting, &is_done, MPI_STATUS_IGNORE);
+    if (!is_done)
+        return false;
+    bool is_end = counts[0] == counts[1] && memcmp(counts, last_counts, sizeof counts) == 0;
+    last_counts[0] = is_end ? -1 : counts[0];
+    last_counts[1] = counts[1];
+    return is_end;
+}
+
+static bool pass_on(const struct network *network, byte_array *out, byte_array *in)
+{
+    deliveries_retire(false);
+    for (uint32_t worker = 0; worker < network->worker_count; worker++) {
+        if (!out[worker].count)
+            continue;
+        struct delivery *delivery = array_push(&deliveries);
+        delivery->bytes = out[worker];
+        out[worker] = (byte_array){0};
+        MPI_Isend(delivery->bytes.items, (int)(delivery->bytes.count / sizeof(int64_t)), MPI_INT64_T, (int)worker,
+                  chain_tag, MPI_COMM_WORLD, &delivery->request);
+        own_counts[0]++;
+    }
+    while (!message_receive(in)) {
+        if (count_finds_end()) {
+            deliveries_retire(true);
+            chain_tag = 3 - chain_tag;
+            return false;
+        }
+    }
+    while (message_receive(in))
+        continue;
+    return true;
+}
+
 static void leave(void)
 {
     MPI_Finalize();
@@ -52,7 +139,7 @@ static void leave(void)
 
 const struct network *network_join(void)
 {
-    static struct network network = {.swap = swap};
+    static struct network network = {.swap = swap, .pass_on = pass_on};
     int provided, rank, size, neighbours;
     MPI_Comm machine;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);

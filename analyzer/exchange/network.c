@@ -43,6 +43,31 @@ bool post_deliver(struct post *post)
     return has_sent;
 }
 
+bool post_pass_on(struct post *post)
+{
+    for (uint32_t worker = 0; worker < post->network->worker_count; worker++)
+        post->in[worker].count = 0;
+    return post->network->worker_count > 1 && post->network->pass_on(post->network, post->out, post->in);
+}
+
+void network_reduce_each(const struct network *network, int64_t *numbers, size_t count, enum reduction reduction)
+{
+    if (network->worker_count == 1 || !count)
+        return;
+    byte_array all = network_join_bytes(network, numbers, count * sizeof *numbers, false);
+    const int64_t *others = (const void *)all.items;
+    for (size_t i = count; i < all.count / sizeof *others; i++) {
+        int64_t *own = &numbers[i % count];
+        *own = reduction == REDUCE_SUM   ? *own + others[i]
+               : reduction == REDUCE_MAX ? MAX(*own, others[i])
+                                         : MIN(*own, others[i]);
+    }
+    array_free(&all);
+    all = network_join_bytes(network, numbers, network_leads(network) ? count * sizeof *numbers : 0, true);
+    memcpy(numbers, all.items, all.count);
+    array_free(&all);
+}
+
 static int64_t network_reduce(const struct network *network, int64_t number, bool is_sum)
 {
     struct post post = post_new(network);

@@ -1,5 +1,5 @@
 /*
- * The workers of an analysis, and the one operation between them. patan is a single worker; under patan-mpi each MPI
+ * The workers of an analysis, and the operations between them. patan is a single worker; under patan-mpi each MPI
  * process is one. All workers call the functions here in the same order.
  */
 #pragma once
@@ -19,6 +19,11 @@ struct network {
      */
     void (*swap)(const struct network *network, const byte_array *out, byte_array *in, int64_t number,
                  int64_t *numbers);
+    /*
+     * Takes over and sends what is in `out`, and waits until `in` holds something from some other worker. Returns
+     * false, on all workers, once all of them wait and nothing is on its way.
+     */
+    bool (*pass_on)(const struct network *network, byte_array *out, byte_array *in);
 };
 
 /* The program's own network, which the build chooses. It lasts until the exit. */
@@ -39,6 +44,11 @@ static inline int64_t network_min(const struct network *network, int64_t number)
 {
     return ~network_max(network, ~number);
 }
+
+enum reduction { REDUCE_SUM, REDUCE_MAX, REDUCE_MIN };
+
+/* Combines each number with the same one of all other workers. */
+void network_reduce_each(const struct network *network, int64_t *numbers, size_t count, enum reduction reduction);
 
 /* Whether all succeeded. If not, everyone's error is that of the first worker that failed. */
 bool network_agree(const struct network *network, bool succeeded, GError **error);
@@ -77,6 +87,13 @@ void post_free(struct post *post);
 
 /* Delivers and empties `out`, this worker's own too. Returns whether any worker had anything to send. */
 bool post_deliver(struct post *post);
+
+/*
+ * For chains of cause and effect, in which a worker should go on as soon as it has something, and not when all have.
+ * Records are whole words of 8 bytes, and none goes to this worker itself. Returns false when nothing is left to do
+ * anywhere.
+ */
+bool post_pass_on(struct post *post);
 
 #define post_each(type, record, from, post)                                    \
     for (uint32_t(from) = 0; (from) < (post)->network->worker_count; (from)++) \

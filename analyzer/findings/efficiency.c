@@ -14,7 +14,7 @@ static void spread_add(struct spread *spread, patan_time value)
 static struct factors factors_of(struct spread useful, double duration)
 {
     double mean = useful.sum / useful.count;
-    return (struct factors){mean / duration, mean / useful.largest, useful.largest / duration};
+    return (struct factors){mean / duration, mean / useful.largest, .communication = useful.largest / duration};
 }
 
 static struct efficiency efficiency_of(struct spread threads, struct spread ranks, patan_time duration)
@@ -23,7 +23,7 @@ static struct efficiency efficiency_of(struct spread threads, struct spread rank
         return (struct efficiency){0};
     struct factors all = factors_of(threads, (double)duration), mpi = factors_of(ranks, (double)duration);
     struct factors openmp = {all.parallel / mpi.parallel, all.load_balance / mpi.load_balance,
-                             all.communication / mpi.communication};
+                             .communication = all.communication / mpi.communication};
     return (struct efficiency){true, ranks.count > 1 && threads.count > ranks.count, all, mpi, openmp};
 }
 
@@ -114,4 +114,15 @@ struct efficiency efficiency_measure(const struct findings_input *input, const s
             spread_add(&ranks, statistic->value);
     }
     return efficiency_of(threads, ranks, phase->duration);
+}
+
+void efficiency_split(struct efficiency *efficiency, patan_time duration, patan_time ideal_gain)
+{
+    if (!efficiency->is_known)
+        return;
+    double least = MIN(MAX(efficiency->all.communication, efficiency->mpi.communication), 1);
+    double transfer = CLAMP(1 - (double)ideal_gain / (double)duration, least, 1);
+    efficiency->all.transfer = efficiency->mpi.transfer = transfer;
+    efficiency->all.serialisation = efficiency->all.communication / transfer;
+    efficiency->mpi.serialisation = efficiency->mpi.communication / transfer;
 }

@@ -3,18 +3,22 @@
 
 #include "analyzer/findings/working_phase.h"
 
-/* parallel = load_balance * communication */
+/* parallel = load_balance * communication, and communication = serialisation * transfer */
 struct factors {
     double parallel, load_balance, communication;
+    double serialisation, transfer; /* 0 if they are not known. */
 };
 
 struct efficiency {
     bool is_known, is_hybrid;
     struct factors all;
-    struct factors mpi, openmp; /* For a hybrid run; their products are the above. */
+    struct factors mpi, openmp; /* Their products are the above. They matter in a hybrid run. */
 };
 
 struct efficiency efficiency_measure(const struct findings_input *input, const struct working_phase *phase);
+
+/* Transfer is the part of the run that an ideal network would leave. */
+void efficiency_split(struct efficiency *efficiency, patan_time duration, patan_time ideal_gain);
 
 /* A region with all that it calls, wherever it is entered, among the threads that spend time in it. */
 struct annotated_region {

@@ -71,12 +71,18 @@ char *name_with_source(const struct trace *trace, uint32_t callpath)
 
 char *name_of_caller(const struct trace *trace, uint32_t callpath)
 {
-    const struct call_node *nodes = trace->tree.nodes.items;
-    while ((nodes[callpath].kind != METRIC_COMP || callpath_region(trace, callpath)->role == ROLE_LOOP ||
-            callpath_region(trace, callpath)->role == ROLE_OFF_CPU) &&
-           nodes[callpath].parent != OUTSIDE)
-        callpath = nodes[callpath].parent;
-    return name_of_region(&trace->regions.items[nodes[callpath].region]);
+    uint32_t innermost = callpath;
+    for (bool is_found = false; callpath != OUTSIDE; callpath = trace->tree.nodes.items[callpath].parent) {
+        const struct region *region = callpath_region(trace, callpath);
+        innermost = is_found ? innermost : callpath;
+        if (trace->tree.nodes.items[callpath].kind != METRIC_COMP || region->role == ROLE_LOOP ||
+            region->role == ROLE_OFF_CPU)
+            continue;
+        if (!region->is_system && region->role != ROLE_PROGRAM)
+            return name_of_region(region);
+        is_found = true;
+    }
+    return name_of_region(callpath_region(trace, innermost));
 }
 
 char *name_of_locations(const struct trace *trace, const uint32_t *locations, size_t count, bool with_threads)

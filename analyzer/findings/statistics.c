@@ -47,12 +47,38 @@ static void sums_mail(struct sums *sums, struct outbox *outbox)
     id_map_free(&sums->index_by_key);
 }
 
-static void measure_time(const struct location *location, struct stretch phase, struct outbox *outbox)
+/* A recorder that sees only MPI leaves the computation where the time before MPI_Init is. Returns it if that is
+ * nowhere. */
+static patan_time measure_unnamed(const struct trace *trace, const struct location *location, struct outbox *outbox)
+{
+    const struct entry *entries = location->timeline.entries.items;
+    uint32_t last = location->timeline.entries.count - 1;
+    if (location->facts.initialised == INT64_MAX)
+        return 0;
+    uint32_t first = timeline_search(&location->timeline, 0, last, location->facts.initialised - 1);
+    uint32_t top = location_callpath(location, first);
+    while (top != OUTSIDE && kind_is_mpi(trace->tree.nodes.items[top].kind))
+        top = trace->tree.nodes.items[top].parent;
+    if (top != OUTSIDE && callpath_region(trace, top)->role != ROLE_PROGRAM)
+        return 0;
+    patan_time end = location->facts.finalising == INT64_MIN ? INT64_MAX : location->facts.finalising;
+    struct statistic unnamed = {STATISTIC_UNNAMED, outbox->from, .callpath = top};
+    for (uint32_t i = first; i < last && entries[i].time < end; i++)
+        if (entries[i].time >= location->facts.initialised && location_callpath(location, i) == top)
+            unnamed.value += entries[i + 1].time - entries[i].time;
+    unnamed.value = top == OUTSIDE ? MAX(unnamed.value - location->facts.paused, 0) : unnamed.value;
+    *outbox_push(outbox, COLLECTOR, struct statistic) = unnamed;
+    return top == OUTSIDE ? unnamed.value : 0;
+}
+
+static void measure_time(const struct trace *trace, const struct location *location, struct stretch phase,
+                         struct outbox *outbox)
 {
     const struct entry *entries = location->timeline.entries.items;
     size_t last = location->timeline.entries.count - 1;
-    struct statistic useful = {STATISTIC_USEFUL, outbox->from, .value = location->computation};
-    struct statistic outside = {STATISTIC_OUTSIDE_MPI, outbox->from, .value = location->outside_mpi};
+    patan_time nowhere = measure_unnamed(trace, location, outbox);
+    struct statistic useful = {STATISTIC_USEFUL, outbox->from, .value = location->computation + nowhere};
+    struct statistic outside = {STATISTIC_OUTSIDE_MPI, outbox->from, .value = location->outside_mpi + nowhere};
     const struct stretch ends[] = {{INT64_MIN, phase.from}, {phase.until, INT64_MAX}};
     for (const struct stretch *end = ends; end < ends + G_N_ELEMENTS(ends); end++) {
         for (size_t i = timeline_search(&location->timeline, 0, last, end->from);
@@ -103,6 +129,27 @@ static void measure_messages(const struct trace *trace, const struct process *pr
     sums_mail(&sums, outbox);
 }
 
+static void measure_collectives(const struct trace *trace, const struct location *location, struct outbox *outbox)
+{
+    struct sums sums = {0};
+    array_each (op, &location->records.collectives) {
+        if (op->communicator == NONE)
+            continue;
+        uint32_t callpath = location_callpath(location, op->completion.position);
+        bool has_one_partner =
+            (op->operation == PATAN_ONE_TO_ALL || op->operation == PATAN_ALL_TO_ONE) && op->member != op->root;
+        size_t partners = has_one_partner ? 1
+                          : op->operation == PATAN_NEIGHBOURHOOD && op->sources != NONE
+                              ? trace->groups.items[op->sources].processes.count
+                              : communicator_size(trace, op->communicator);
+        sums_add(&sums, callpath,
+                 (struct statistic){
+                     STATISTIC_PARTNER_BYTES, outbox->from, callpath,
+                     .value = (int64_t)MIN(MAX(op->bytes_sent, op->bytes_received) / MAX(partners, 1), INT32_MAX)});
+    }
+    sums_mail(&sums, outbox);
+}
+
 static void measure_locks(const struct trace *trace, const struct location *location, struct outbox *outbox)
 {
     struct sums sums = {0};
@@ -136,10 +183,11 @@ static void measure_location(uint32_t index, void *context)
     const struct location *location = &trace->locations.items[index];
     struct outbox outbox = {.from = index};
     if (location_is_active_thread(location))
-        measure_time(location, measuring->phase, &outbox);
+        measure_time(trace, location, measuring->phase, &outbox);
     if (location->info.thread == 0)
         measure_messages(trace, &trace->processes.items[location->info.rank], &outbox);
     measure_runs(location, &outbox);
+    measure_collectives(trace, location, &outbox);
     measure_locks(trace, location, &outbox);
     exchange_hand_in(measuring->exchange, &outbox);
 }

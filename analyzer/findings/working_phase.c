@@ -36,13 +36,28 @@ static patan_time find_duration(const struct working_phase *phase, const struct 
     return longest;
 }
 
+static void unnamed_time_add(struct working_phase *phase, const struct findings_input *input)
+{
+    phase->left_out = input->cube->totals[METRIC_TIME] - phase->totals[METRIC_TIME];
+    array_each (statistic, input->statistics) {
+        if (statistic->kind != STATISTIC_UNNAMED || !statistic->value || trace_is_restricted(input->trace))
+            continue;
+        for (uint32_t metric = METRIC_TIME; metric <= METRIC_COMP; metric++)
+            phase->totals[metric] = sum_saturated(phase->totals[metric], statistic->value);
+        phase->computation[statistic->callpath] =
+            sum_saturated(phase->computation[statistic->callpath], statistic->value);
+        phase->left_out -= statistic->callpath == OUTSIDE ? 0 : statistic->value;
+    }
+}
+
 void working_phase_find(struct working_phase *phase, const struct findings_input *input)
 {
     const struct trace *trace = input->trace;
     const struct call_node *nodes = trace->tree.nodes.items;
     struct stretch bounds = working_phase_bounds(trace);
     *phase = (struct working_phase){bounds.from, bounds.until, .is_outside = g_new0(bool, trace->tree.nodes.count),
-                                    .totals = g_new0(int64_t, input->catalog->metrics.count)};
+                                    .totals = g_new0(int64_t, input->catalog->metrics.count),
+                                    .computation = g_new0(int64_t, trace->tree.nodes.count)};
     bool has_init = false;
     array_each (location, &trace->locations) {
         phase->threads += location_is_active_thread(location);
@@ -55,10 +70,12 @@ void working_phase_find(struct working_phase *phase, const struct findings_input
         for (uint32_t metric = 0; phase->is_outside[callpath] && metric < input->catalog->metrics.count; metric++)
             phase->totals[metric] =
                 sum_saturated(phase->totals[metric], working_phase_sum(phase, input, metric, callpath));
+        phase->computation[callpath] = phase->is_outside[callpath] ? 0 : cube_sum(input->cube, METRIC_COMP, callpath);
         array_each (cell, &input->cube->callpaths[callpath])
             if (!phase->is_outside[callpath])
                 phase->totals[cell->metric] = sum_saturated(phase->totals[cell->metric], cell->value);
     }
+    unnamed_time_add(phase, input);
     phase->duration = find_duration(phase, input);
 }
 
@@ -66,4 +83,5 @@ void working_phase_free(struct working_phase *phase)
 {
     g_free(phase->is_outside);
     g_free(phase->totals);
+    g_free(phase->computation);
 }

@@ -5,6 +5,7 @@
 #include "analyzer/cube/cube.h"
 #include "analyzer/findings/data_space.h"
 #include "analyzer/findings/statistics.h"
+#include "analyzer/predict/predictor.h"
 
 struct findings_input {
     const struct trace *trace;
@@ -13,6 +14,7 @@ struct findings_input {
     const struct blame *blame;
     const statistic_array *statistics;
     const struct data_space *data_space;
+    struct predictor *predictor;
 };
 
 /* The run without its start-up and shutdown, which would drown a short one. Waiting in MPI_Finalize belongs to it. */
@@ -21,6 +23,8 @@ struct working_phase {
     patan_time duration;   /* Less pauses; in an analysis of one region, the longest that any thread was in it. */
     bool *is_outside;      /* By call path: MPI_Init, MPI_Finalize, and the program before and after them. */
     int64_t *totals;       /* By metric. */
+    int64_t *computation;  /* By call path. */
+    int64_t left_out;      /* The cube's time that is not the phase's. */
     uint32_t threads;
 };
 

@@ -94,6 +94,19 @@ static void signals_address_parents(const struct trace *trace, struct records *r
     id_map_free(&last_in_subtree);
 }
 
+static void task_starts_link(struct records *records)
+{
+    struct id_map task_by_id = {0};
+    array_each (task, &records->tasks)
+        id_map_put(&task_by_id, task->id, task - records->tasks.items);
+    array_each (start, &records->task_starts) {
+        uint32_t task = id_map_get(&task_by_id, start->id);
+        if (task != NONE && records->tasks.items[task].created.location != start->created.location)
+            *array_push(&records->task_links) = (struct task_link){records->tasks.items[task].created, start->created};
+    }
+    id_map_free(&task_by_id);
+}
+
 /* ---- Whatever a signal ends ---- */
 
 static int signal_compare_key(const struct signal *a, const struct signal *b)
@@ -140,17 +153,37 @@ static void sync_find_signal(const struct trace *trace, const struct records *re
     }
 }
 
+/* A wait for tasks needs all that have ended since the last such wait, not only the one that it awaited longest. */
+static void sync_link_tasks(const struct trace *trace, struct records *records, const struct sync *sync,
+                            bool *is_linked)
+{
+    struct signal key = {.object = sync->object, .order = sync->order, .kind = sync->kind};
+    size_t i = array_count_leading(signal, &records->signals, signal_is_by(trace, signal, &key, sync_end(trace, sync)));
+    while (i-- > 0 && !is_linked[i] && signal_compare_key(&records->signals.items[i], &key) == 0) {
+        struct moment completion = records->signals.items[i].moment;
+        is_linked[i] = true;
+        if (completion.location != sync->call.location)
+            *array_push(&records->task_links) = (struct task_link){completion, {sync->call.location, sync->end}};
+    }
+}
+
 static void match_process(uint32_t rank, void *context)
 {
     const struct trace *trace = context;
     struct records *records = &trace->processes.items[rank].records;
     match_team_barriers(trace, records);
     match_thread_barriers(trace, records);
+    task_starts_link(records);
     signals_address_parents(trace, records);
     array_sort(&records->signals, signal_before(trace, a, b));
-    array_each (sync, &records->syncs)
+    g_autofree bool *is_linked = g_new0(bool, records->signals.count);
+    array_each (sync, &records->syncs) {
         if (sync->awaited.location == NONE)
             sync_find_signal(trace, records, sync);
+        if (sync->kind == PATAN_OMP_TASKWAIT || sync->kind == PATAN_OMP_TASKGROUP)
+            sync_link_tasks(trace, records, sync, is_linked);
+    }
+    array_free(&records->task_starts);
     array_free(&records->signals);
     array_free(&records->tasks);
 }

@@ -121,6 +121,11 @@ struct task {
     struct moment created;
 };
 
+/* A task starts after its creation, and a taskwait ends after the children. Those on one thread need no link. */
+struct task_link {
+    struct moment cause, effect;
+};
+
 struct records {
     ARRAY(struct send) sends;
     ARRAY(struct departure) departures;
@@ -132,6 +137,8 @@ struct records {
     ARRAY(struct sync) syncs;
     ARRAY(struct signal) signals;
     ARRAY(struct task) tasks;
+    ARRAY(struct task) task_starts; /* With the moment at which each first ran on a thread. */
+    ARRAY(struct task_link) task_links;
 };
 
 /* Applies a macro to each array of struct records, and to the moment at which the replay meets its records. */
@@ -145,7 +152,9 @@ struct records {
     apply(polls, call);             \
     apply(syncs, call);             \
     apply(signals, moment);         \
-    apply(tasks, created)
+    apply(tasks, created);          \
+    apply(task_starts, created);    \
+    apply(task_links, effect)
 
 void records_move(struct records *to, struct records *from);
 void records_free(struct records *records);

@@ -45,7 +45,19 @@ struct region {
     patan_paradigm paradigm; /* Unless the kind is of MPI or the overhead. */
     bool may_block;
     bool untied;
+    bool is_system; /* Of the C library or a language's runtime, and so nothing that a user would change. */
 };
+
+static inline bool region_is_part_of_caller(const struct region *region)
+{
+    return region->role == ROLE_LOOP || region->role == ROLE_INLINED;
+}
+
+static inline bool region_is_blocking_send(const struct region *region)
+{
+    return region->kind == METRIC_MPI_POINT2POINT && region->may_block && strcasestr(region->name, "send") &&
+           !strcasestr(region->name, "recv");
+}
 
 struct site {
     const char *file;
@@ -94,6 +106,7 @@ struct membership {
     bool is_master;
     uint32_t run;       /* Numbers the runs of the process's teams; set by teams_attach, as is the fork. */
     struct moment fork; /* The master's begin. */
+    uint32_t join;      /* The position of the master's end. */
 };
 
 /* At `position` the location switches to a task that began on another one. */
@@ -243,6 +256,19 @@ bool trace_restrict(struct trace *trace, const char *name, GError **error);
 static inline const struct region *callpath_region(const struct trace *trace, uint32_t callpath)
 {
     return &trace->regions.items[trace->tree.nodes.items[callpath].region];
+}
+
+/* The call path itself, or for a loop its function. */
+static inline uint32_t callpath_function(const struct trace *trace, uint32_t callpath)
+{
+    while (callpath_region(trace, callpath)->role == ROLE_LOOP)
+        callpath = trace->tree.nodes.items[callpath].parent;
+    return callpath;
+}
+
+static inline bool callpath_is_system(const struct trace *trace, uint32_t callpath)
+{
+    return callpath_region(trace, callpath_function(trace, callpath))->is_system;
 }
 
 /* From the first event to the last. */

@@ -1,6 +1,7 @@
 #include "analyzer/support/text.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 enum { MAX_RANGES = 6, LONGEST_NAME = 60 };
@@ -69,6 +70,19 @@ char *text_duration(int64_t nanoseconds)
         value /= 1000;
     int decimals = unit == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
     return g_strdup_printf("%.*f %s", decimals, value, nanoseconds ? units[unit] : "s");
+}
+
+bool text_parse_duration(const char *text, int64_t *nanoseconds)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    char *rest;
+    double number = g_ascii_strtod(text, &rest);
+    const char *written = rest + strspn(rest, " ");
+    size_t unit = 0;
+    for (; unit < G_N_ELEMENTS(units) && g_ascii_strcasecmp(written, units[unit]) != 0; unit++)
+        number *= 1000;
+    *nanoseconds = llround(number);
+    return rest > text && unit < G_N_ELEMENTS(units) && number >= 0 && number < 0x1p62;
 }
 
 char *text_number(uint64_t number)

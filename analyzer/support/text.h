@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { SCREEN_WIDTH = 100 };
@@ -17,6 +18,9 @@ char *text_shell_word(const char *text);
 
 /* Three digits and a unit: "41.2 ms". */
 char *text_duration(int64_t nanoseconds);
+
+/* The other way round: a number that is not negative, and ns, us, ms or s. */
+bool text_parse_duration(const char *text, int64_t *nanoseconds);
 
 /* "1,234,567". */
 char *text_number(uint64_t number);

@@ -1,7 +1,7 @@
 /* The windows in which the timeline shows every call, wait and message, and what they hold. */
 #pragma once
 
-#include "analyzer/findings/diagnosis.h"
+#include "analyzer/findings/diagnosis/diagnosis.h"
 #include "analyzer/timeline/excerpt.h"
 
 enum window_reason {

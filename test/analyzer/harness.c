@@ -191,6 +191,19 @@ const struct analysis *analyse_keeping_clocks(const char *script)
     return analyse_as((struct analysis_options){.keep_clocks = true}, script);
 }
 
+const struct analysis *predict_with(const patan_module *module, const char *const *changes, const char *script)
+{
+    attempt(module, (struct analysis_options){.threads = 1, .changes = changes}, script);
+    assert_string_equal(error ? error->message : "", "");
+    return &result;
+}
+
+const char *refused_change(const char *change, const char *script)
+{
+    attempt(NULL, (struct analysis_options){.threads = 1, .changes = CHANGES(change)}, script);
+    return error ? error->message : "(no error)";
+}
+
 const char *refusal(const patan_module *module, const char *script)
 {
     attempt(module, (struct analysis_options){.threads = 1}, script);

@@ -22,6 +22,12 @@ const struct analysis *analyse_once(const patan_module *module, const char *scri
 const struct analysis *analyse_as(struct analysis_options options, const char *script);
 const struct analysis *analyse_keeping_clocks(const char *script);
 
+/* The run that the changes would give, and the error that they must end in. */
+#define predict(script, ...) analyse_as((struct analysis_options){.changes = CHANGES(__VA_ARGS__)}, script)
+#define CHANGES(...) ((const char *const[]){__VA_ARGS__, NULL})
+const struct analysis *predict_with(const patan_module *module, const char *const *changes, const char *script);
+const char *refused_change(const char *change, const char *script);
+
 /* The error that the module or its analysis must end in. */
 const char *refusal(const patan_module *module, const char *script);
 

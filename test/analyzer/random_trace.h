@@ -10,3 +10,6 @@ enum clocks {
 
 /* The script of a simulated run: free of deadlock, and with no effect before its cause. The caller frees it. */
 char *random_trace_script(uint32_t seed, enum clocks clocks);
+
+/* With parallel regions, tasks and locks too. work0, work1 and work2 take the given percentages of their usual time. */
+char *random_hybrid_script(uint32_t seed, const int percentages[static 3]);

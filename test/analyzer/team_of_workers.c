@@ -29,6 +29,21 @@ static void swap(const struct network *network, const byte_array *out, byte_arra
     pthread_barrier_wait(self->barrier);
 }
 
+/* In steps, which is slower than MPI's way but gives the same. */
+static bool pass_on(const struct network *network, byte_array *out, byte_array *in)
+{
+    g_autofree int64_t *numbers = g_new0(int64_t, network->worker_count);
+    size_t sent = 0;
+    for (uint32_t other = 0; other < network->worker_count; other++)
+        sent += out[other].count;
+    swap(network, out, in, (int64_t)sent, numbers);
+    for (uint32_t other = 0; other < network->worker_count; other++) {
+        out[other].count = 0;
+        sent += numbers[other];
+    }
+    return sent;
+}
+
 static void *worker_run(void *data)
 {
     struct worker *worker = data;
@@ -43,7 +58,7 @@ void workers_run(uint32_t count, void (*job)(const struct network *network, void
     g_autofree pthread_t *threads = g_new(pthread_t, count);
     pthread_barrier_init(&barrier, NULL, count);
     for (uint32_t i = 0; i < count; i++)
-        workers[i] = (struct worker){{i, count, count, swap}, workers, &barrier, job, context, NULL, 0};
+        workers[i] = (struct worker){{i, count, count, swap, pass_on}, workers, &barrier, job, context, NULL, 0};
     for (uint32_t i = 0; i < count; i++)
         pthread_create(&threads[i], NULL, worker_run, &workers[i]);
     for (uint32_t i = 0; i < count; i++)

@@ -51,14 +51,16 @@ TEST(a_finding_leads_with_the_cause_and_says_what_fixing_it_gains)
 TEST(a_healthy_run_is_not_padded)
 {
     analyse_steps(nearly_even);
-    assert_contains(summary(), "No findings: the run is healthy");
+    assert_contains(summary(), "The run is healthy");
 }
 
 TEST(waiting_for_the_recorder_is_no_finding_but_a_warning)
 {
     analyse("clock 1000; rank 0; 0-100 main { 10 flush until=60; 99-100 MPI_Barrier barrier }\n"
             "rank 1; 0-100 main { 49-100 MPI_Barrier barrier }");
-    assert_contains(summary(), "No findings: nothing");
+    assert_contains(summary(), "Parallel efficiency is only 49%, but none of the fixes that patan tried gains 2% of "
+                               "the run. The warnings may say why.");
+    assert_lacks(summary(), "healthy");
     assert_true(warned("the recording's own overhead was 50.0 ms on one thread, in a run of 100 ms"));
 }
 
@@ -66,7 +68,7 @@ TEST(a_little_overhead_hides_neither_a_finding_nor_health)
 {
     analyse("clock 1000; rank 0; 0-1000 main { 10 flush until=50; 999-1000 MPI_Barrier barrier }\n"
             "rank 1; 0-1000 main { 959-1000 MPI_Barrier barrier }");
-    assert_contains(summary(), "No findings: the run is healthy");
+    assert_contains(summary(), "The run is healthy");
     analyse("clock 1000; rank 0; 0-1000 main { 10 flush until=50; 999-1000 MPI_Barrier barrier }\n"
             "rank 1; 0-1000 main { 499-1000 MPI_Barrier barrier }");
     assert_contains(summary(), "1. `main`");
@@ -75,19 +77,49 @@ TEST(a_little_overhead_hides_neither_a_finding_nor_health)
 TEST(an_imbalance_that_moves_is_not_pinned_on_a_rank)
 {
     analyse_steps(slow_in_turn);
-    assert_contains(summary(), "takes about as long everywhere in total, but not at the same time");
+    assert_contains(summary(), "`step` (app.c:3) is uneven from step to step, more than in total");
     assert_contains(summary(), "would save about 200 ms");
 }
 
-TEST(findings_are_ranked_by_their_gain)
+TEST(findings_are_ranked_by_their_gain_and_planned)
 {
     const struct diagnosis *diagnosis =
-        &analyse("rank 0; 0-30 small; 30-30 MPI_Barrier barrier; 30-100 MPI_Barrier barrier\n"
-                 "rank 1; 0-30 MPI_Barrier barrier; 30-100 large; 100-100 MPI_Barrier barrier")
+        &analyse("rank 0; 0-30 small; 30-30 MPI_Allreduce allreduce; 30-100 MPI_Allreduce allreduce\n"
+                 "rank 1; 0-30 MPI_Allreduce allreduce; 30-100 large; 100-100 MPI_Allreduce allreduce")
              ->diagnosis;
     assert_int_equal(diagnosis->findings.count, 2);
     assert_int_equal(diagnosis->findings.items[0].gain, 35);
     assert_int_equal(diagnosis->findings.items[1].gain, 15);
+    assert_contains(summary(), "Plan: 100 ns now; 65 ns after fixing 1; 50 ns after 2 as well.");
+}
+
+TEST(a_run_of_microseconds_is_not_judged)
+{
+    static const char script[] =
+        "rank 0; 0-900000 work; 900000-900000 MPI_Barrier barrier\nrank 1; 0-0 work; 0-900000 MPI_Barrier barrier";
+    assert_int_equal(
+        analyse_as((struct analysis_options){.shortest_run = PATAN_MILLISECOND}, script)->diagnosis.findings.count, 0);
+    assert_contains(summary(), "No findings. A run of 900 us is too short to judge.");
+    assert_int_equal(analyse_as((struct analysis_options){.shortest_run = 900000}, script)->diagnosis.findings.count,
+                     1);
+}
+
+TEST(time_between_mpi_calls_belongs_to_the_run_without_instrumented_functions)
+{
+    for (int has_program = 0; has_program < 2; has_program++) {
+        const char *begin = has_program ? "0 program" : "", *end = has_program ? "500 exit" : "";
+        g_autofree char *script =
+            g_strdup_printf("rank 0; %s; 50-100 MPI_Init; 110-200 MPI_Allreduce allreduce; 205-300 MPI_Finalize; %s\n"
+                            "rank 1; %s; 50-100 MPI_Init; 190-200 MPI_Allreduce allreduce; 205-300 MPI_Finalize; %s",
+                            begin, end, begin, end);
+        const struct diagnosis *diagnosis = &analyse(script)->diagnosis;
+        assert_total("comp", has_program * (110 + 2 * 250));
+        assert_int_equal(diagnosis->phase.totals[METRIC_COMP], 110);
+        assert_contains(summary(), "(210 ns over all ranks");
+        assert_contains(summary(), "Parallel efficiency 52% = load balance 58%");
+        assert_int_equal(diagnosis->findings.items[0].kind == FINDING_CAUSE, has_program);
+        assert_int_equal(diagnosis->findings.items[0].gain, 40);
+    }
 }
 
 TEST(a_wait_that_nothing_explains_is_reported_as_it_is)
@@ -99,9 +131,10 @@ TEST(a_wait_that_nothing_explains_is_reported_as_it_is)
 
 TEST(a_lock_finding_names_the_lock_the_waiters_and_the_holder)
 {
-    analyse("rank 0; 0-100 main { 0-60 update { 0-1 pthread_mutex_lock acquire order=1; 60-60 pthread_mutex_unlock "
-            "release order=1 } }\n"
-            "rank 0 thread=1; 0-100 reader { 10-61 pthread_mutex_lock acquire order=2 name=table_lock }");
+    analyse(
+        "rank 0; 0-100 main { 0-60 update { 0-1 pthread_mutex_lock acquire order=1; 60-60 pthread_mutex_unlock "
+        "release order=1 }; 60-100 pthread_join joined id=1 }\n"
+        "rank 0 thread=1; 0-100 reader { 10-61 pthread_mutex_lock acquire order=2 name=table_lock }; 100 finish id=1");
     assert_contains(summary(),
                     "Mutex contention: 25.0% of the run (50 ns), in `reader` on thread 1. The lock is `table_lock`, "
                     "mostly held until main > update > pthread_mutex_unlock.");
@@ -189,16 +222,16 @@ TEST(an_mpi_call_that_is_slow_without_waiting)
     analyse("rank 0; 0-100 main { 20-100 MPI_Send send to=1 bytes=3000000 }\n"
             "rank 1; 0-100 main { 20-100 MPI_Recv recv from=0 bytes=3000000 }");
     assert_contains(summary(),
-                    "`MPI_Send` in `main` takes 40.0% of the run (80 ns) on rank 0 without waiting for a partner, "
-                    "and moves 3,000,000 bytes.");
+                    "Bound by bandwidth: transfers take 80.0% of the run on ranks 0-1, without waiting for a partner: "
+                    "40.0% in `MPI_Send` from `main` (3,000,000 bytes a message); 40.0% in `MPI_Recv`");
 }
 
 TEST(an_excess_is_per_step_only_if_the_steps_account_for_it)
 {
     analyse("rank 0; 0-0 main@1>MPI_Comm_rank; 30-30 main@2>MPI_Barrier barrier; 60-60 main@2>MPI_Barrier barrier\n"
             "  90-90 main@3>MPI_Comm_rank\n"
-            "rank 1; 0-0 main@1>MPI_Comm_rank; 0-30 main@2>MPI_Barrier barrier; 30-60 main@2>MPI_Barrier barrier");
-    assert_contains(summary(), "`main` runs 90 ns longer in all on rank 0");
+            "rank 1; 0-0 main@1>MPI_Comm_rank; 5-30 main@2>MPI_Barrier barrier; 35-60 main@2>MPI_Barrier barrier");
+    assert_contains(summary(), "`main` runs 80 ns longer in all on rank 0");
 }
 
 TEST(a_fork_of_milliseconds_is_not_blamed_on_the_grain)

@@ -24,7 +24,7 @@ TEST(an_analysis_can_be_restricted_to_a_region)
 
     analyse_as((struct analysis_options){.region = "g"}, phases);
     assert_severity("time", "", EVERYWHERE, 1180);
-    assert_contains(summary(), "No findings");
+    assert_contains(summary(), "The run is healthy");
 }
 
 TEST(iterations_are_slices_by_each_ranks_own_marks)

@@ -76,10 +76,9 @@ TEST(the_extra_function_gets_the_delay_costs)
     assert_total("delay", 2 * STEPS * 100);
     assert_total("mpi_wait_direct", 2 * STEPS * 100);
     assert_near(severity("delay", "sin", 1), 2 * STEPS * 100);
-    assert_contains(summary(), " 1. `sin` (app.c:21) runs ");
-    assert_contains(summary(), "longer per step on rank 1 than elsewhere");
+    assert_contains(summary(), " 1. A serial section: `sin` (app.c:21) takes 100 ns per step on rank 1 alone.");
     assert_lacks(summary(), "rough estimate");
-    assert_contains(summary(), "Hottest functions, by their own time (~: from few samples) solve ");
+    assert_contains(summary(), "Hottest functions (~: from few samples) own time gain if twice as fast solve ");
 }
 
 TEST(a_function_that_runs_in_few_steps_is_blamed_for_those)
@@ -102,16 +101,16 @@ TEST(a_finding_names_a_loop_by_its_function_and_says_that_it_has_few_samples)
 {
     analyse("rank 0; 0-1 main@1>MPI_Barrier barrier; 300 sample main@2>refine>loop\\040at\\040mesh.c:7;"
             "600 sample main@2>refine>loop\\040at\\040mesh.c:7; 1000-1001 main@9>MPI_Barrier barrier\n" WAITER);
-    assert_contains(summary(), " 1. `refine` (loop at mesh.c:7) runs 999 ns longer in all on rank 0");
+    assert_contains(summary(), ": `refine` (loop at mesh.c:7) takes 999 ns on rank 0");
     assert_contains(summary(), "This is a rough estimate, from only 2 samples.");
-    assert_contains(summary(), "refine ~49.9% mostly the loop at mesh.c:7");
+    assert_contains(summary(), "refine ~49.9% 499 ns mostly the loop at mesh.c:7");
 }
 
 TEST(a_loop_without_a_source_line_does_not_repeat_its_function)
 {
     analyse("rank 0; 0-1 main@1>MPI_Barrier barrier; 300 sample main>refine>loop\\040at\\040refine+0xc0;"
             "1000-1001 main@9>MPI_Barrier barrier\n" WAITER);
-    assert_contains(summary(), " 1. `refine` (loop at +0xc0) runs");
+    assert_contains(summary(), ": `refine` (loop at +0xc0) takes");
     assert_contains(summary(), "Where: main > refine > loop at +0xc0 ");
 }
 
@@ -122,7 +121,7 @@ TEST(callees_that_are_small_one_by_one_are_blamed_on_their_caller)
         g_string_append_printf(script, "%d sample main@2>assemble@%d>part%d;", 10 * i, i, i);
     g_string_append(script, "1000-1001 main@9>MPI_Barrier barrier\n" WAITER);
     assert_int_equal(analyse(script->str)->diagnosis.findings.count, 1);
-    assert_contains(summary(), " 1. `assemble` (app.c:2) runs 999 ns longer");
+    assert_contains(summary(), ": `assemble` (app.c:2) takes 999 ns");
 }
 
 TEST(time_off_the_cpu_goes_to_no_sampled_function)
@@ -133,7 +132,7 @@ TEST(time_off_the_cpu_goes_to_no_sampled_function)
     assert_severity("comp", "compute", 0, 199);
     assert_severity("comp", "", 0, 999);
     assert_contains(summary(), "Off the CPU (sleep, I/O) 40.0%");
-    assert_contains(summary(), " 1. Time off the CPU in `main` lasts 800 ns longer in all on rank 0");
+    assert_contains(summary(), ": time off the CPU in `main` takes 800 ns on rank 0");
     assert_lacks(summary(), "Off the CPU: ");
 }
 

@@ -44,7 +44,7 @@ static void assert_nothing_shared(void)
 {
     assert_total("false_sharing", 0);
     assert_total("true_sharing", 0);
-    assert_contains(summary(), "No findings");
+    assert_contains(summary(), "The run is healthy");
 }
 
 TEST(threads_that_write_neighbouring_bytes_share_falsely)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import jsonschema
 
-from commands import run
+from commands import SOURCE, run
 
 
 def build_trace(script, folder="."):
@@ -57,4 +57,6 @@ class Cube:
 
     def assert_fits_schema(self):
         schema = Path(shutil.which("patan")).parents[1] / "share/patan/cube.schema.json"
-        jsonschema.validate(thinned(self.data), json.loads(schema.read_text()))
+        # What was valid for the readers of an earlier release must stay so.
+        for file in (schema, SOURCE / "test/e2e/released/cube.schema.json"):
+            jsonschema.validate(thinned(self.data), json.loads(file.read_text()))

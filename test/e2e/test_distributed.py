@@ -29,6 +29,14 @@ def test_every_output_is_that_of_patan(trace, processes):
         assert Path(name).read_bytes() == Path(f"alone-{name}").read_bytes()
 
 
+@pytest.mark.parametrize("trace, processes, options", [("pipeline", 4, []), ("hybrid", 2, ["--memory", "1MB"])])
+def test_a_prediction_is_that_of_patan(trace, processes, options):
+    changes = ("--what-if", "balance=*", "--what-if", "latency=20us")
+    alone = run("patan", ORACLE / trace, *changes, "-o", "alone.json")
+    assert distributed(processes, ORACLE / trace, *changes, *options, "-o", "cube.json").stdout == alone.stdout
+    assert Path("cube.json").read_bytes() == Path("alone.json").read_bytes()
+
+
 def test_each_process_opens_only_its_own_event_files():
     run("mpirun", "-n", 2, "sh", "-c", 'strace -f -e openat -o "opened-$OMPI_COMM_WORLD_RANK" patan-mpi "$0"',
         ORACLE / "p2p")

@@ -30,7 +30,7 @@ def test_the_summary_names_share_path_line_ranks_and_advice():
     assert "1 message (all matched)" in cube.summary
     assert re.search(r"MPI, waiting for other ranks +35.0%", cube.summary)
     summary = " ".join(cube.summary.split())
-    assert "`produce` (app.c:7) runs 700 ms longer in all on rank 0 than elsewhere" in summary
+    assert "`produce` (app.c:7) takes 700 ms on rank 0 alone" in summary
     assert "(35.0% of the run), seen as Late sender in `consume`" in summary
     assert "Where: main > produce (app.c:7)" in summary
     assert "rank 1 waited 700 ms for rank 0 in `MPI_Recv` (app.c:31)" in summary
@@ -44,7 +44,7 @@ def test_the_summary_names_share_path_line_ranks_and_advice():
 
 def test_the_summary_fits_a_screen_whatever_the_names():
     deep = ">".join(f"{'very_long_name_' * 9}{depth}@1" for depth in range(50))
-    build_trace("\n".join(f"rank {rank}; " + "; ".join(
+    build_trace("clock 1000\n" + "\n".join(f"rank {rank}; " + "; ".join(
         f"{100 * i + 50 * rank}-{100 * i + 99} {deep}>f{i}@2>MPI_Barrier barrier" for i in range(9))
         for rank in (0, 1)))
     lines = Cube().summary.splitlines()
@@ -52,9 +52,17 @@ def test_the_summary_fits_a_screen_whatever_the_names():
     assert max(map(len, lines)) <= 100
 
 
-def test_a_run_without_waits_has_no_findings():
-    build_trace("rank 0; 0-100 main")
-    assert "No findings" in Cube().summary
+def test_a_run_without_waits_is_told_what_to_speed_up():
+    build_trace("clock 1000; rank 0; 0-100 main")
+    cube = Cube()
+    assert "The run is healthy" in cube.summary
+    assert [(finding["remedy"], finding["changes"], finding["gain"]) for finding in cube.data["findings"]] == \
+        [("speed_up", ["faster=2:main"], 0.05)]
+
+
+def test_a_run_of_microseconds_has_no_findings():
+    build_trace(LATE_SENDER.replace("clock 1000", "clock 10000000"))
+    assert "No findings. A run of 100 us is too short to judge." in Cube().summary
 
 
 def test_names_stay_text():

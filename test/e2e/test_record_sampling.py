@@ -60,10 +60,10 @@ def test_the_extra_function_of_one_rank_is_the_top_finding(sampled, spinning):
             # Five standard deviations of so few samples.
             assert times[name] / sum(times.values()) == pytest.approx(share, abs=0.1)
     assert cube.value("comp", "extra", rank=0) == 0
-    # On a busy machine, preemption is a greater cause of waiting than any function.
+    # On a busy machine, preemption is a greater cause of waiting than any function, and may hide this one.
     top = next(finding for finding in cube.data["findings"]
-               if finding["kind"] == "cause" and not re.search(OFF, cube.paths[finding["callpath"]]))
-    assert "steps > extra" in cube.paths[top["callpath"]] and top["ranks"] == [1]
+               if finding["kind"] == "cause" and finding["changes"] != ["balance=(off the CPU)"])
+    assert re.search(r"`extra` \(loop at sampled.c:\d+\) takes [^`]* on rank 1 alone", top["text"])
     assert cube.value("delay", "steps > extra") > cube.value("delay", "steps > (stencil|reduce)")
     assert sum(path.endswith("> steps") for path in cube.paths) == 1
 
@@ -76,8 +76,8 @@ def test_blocking_is_off_the_cpu(sampled, scenario):
     assert cube.value("comp", "phase > stencil", rank=0) < 1.5 * truth[0, "stencil"] + 0.02
     if scenario == "sleep":
         assert truth[0, "off"] > 0.24
-        causes = [cube.paths[finding["callpath"]] for finding in cube.data["findings"] if finding["kind"] == "cause"]
-        assert re.search("phase" + OFF, causes[0])
+        first = next(finding for finding in cube.data["findings"] if finding["kind"] == "cause")
+        assert "ime off the CPU in `phase`" in first["text"]
 
 
 @pytest.mark.parametrize("scenario, status", [("serial", 0), ("killed", -signal.SIGKILL)])

@@ -100,6 +100,16 @@ static json_t *list_summary(const struct analysis *analysis)
     return list;
 }
 
+static json_t *describe_what_if(const struct analysis *analysis)
+{
+    const struct what_if *what_if = &analysis->what_if;
+    if (!what_if->changes)
+        return NULL;
+    return json_pack("{so so so sb}", "changes", changes_json(what_if->changes), "recorded_duration",
+                     json_seconds(what_if->recorded_duration), "gain", json_seconds(what_if->prediction.gain),
+                     "keeps_order", what_if->prediction.keeps_order);
+}
+
 static json_t *describe_analysis(const struct analysis *analysis)
 {
     json_t *fields = json_pack("{ss si ss so so so}", "format", "patan-cube", "version", CUBE_FORMAT_VERSION, "creator",
@@ -111,8 +121,8 @@ static json_t *describe_analysis(const struct analysis *analysis)
     json_t *throttled = analysis->trace->throttled.count ? json_array() : NULL;
     array_each (name, &analysis->trace->throttled)
         json_array_append_new(throttled, json_string(*name));
-    json_object_update_new(
-        fields, json_pack("{ss* so* so*}", "only_region", region, "throttled", throttled, "data", data_json(analysis)));
+    json_object_update_new(fields, json_pack("{so* ss* so* so*}", "what_if", describe_what_if(analysis), "only_region",
+                                             region, "throttled", throttled, "data", data_json(analysis)));
     json_object_update_new(fields, diagnosis_json(analysis));
     json_object_set_new(fields, "metrics", list_metrics(analysis->catalog));
     add_call_tree(fields, analysis->trace, &analysis->cube);

@@ -12,3 +12,6 @@ json_t *data_json(const struct analysis *analysis);
 json_t *timeline_json(const struct analysis *analysis);
 json_t *messages_json(const struct analysis *analysis);
 json_t *post_mortem_json(const struct post_mortem *result, const struct trace *trace);
+
+/* NULL for NULL. */
+json_t *changes_json(const char *const *changes);

@@ -1,11 +1,24 @@
 #include "analyzer/analysis/fields/analysis_result.h"
 
+#include "analyzer/analysis/summary/summary.h"
 #include "analyzer/result/json_values.h"
 
 static json_t *factors_json(const struct factors *factors)
 {
-    return json_pack("{sf sf sf}", "parallel", factors->parallel, "load_balance", factors->load_balance,
-                     "communication", factors->communication);
+    return json_pack("{sf sf sf so* so*}", "parallel", factors->parallel, "load_balance", factors->load_balance,
+                     "communication", factors->communication, "serialisation",
+                     factors->transfer ? json_real(factors->serialisation) : NULL, "transfer",
+                     factors->transfer ? json_real(factors->transfer) : NULL);
+}
+
+json_t *changes_json(const char *const *changes)
+{
+    json_t *list = changes ? json_array() : NULL;
+    for (; changes && *changes; changes++) {
+        g_autofree char *valid = g_utf8_make_valid(*changes, -1);
+        json_array_append_new(list, json_string(valid));
+    }
+    return list;
 }
 
 static json_t *efficiency_json(const struct efficiency *efficiency)
@@ -22,8 +35,8 @@ static json_t *clocks_json(const struct clock_report *clocks)
 {
     json_t *nodes = json_array();
     array_each (clock, &clocks->nodes)
-        json_array_append_new(nodes, json_pack("{ss sf sf}", "node", clock->node, "offset",
-                                               clock->offset / PATAN_SECOND, "drift", clock->drift));
+        json_array_append_new(nodes, json_pack("{ss so* sf sf}", "node", clock->node, "rank", json_index(clock->rank),
+                                               "offset", clock->offset / PATAN_SECOND, "drift", clock->drift));
     return json_pack("{sb sI sI so so}", "corrected", clocks->corrected, "violations", (json_int_t)clocks->violations,
                      "remaining_violations", (json_int_t)clocks->remaining_violations, "largest_shift",
                      json_seconds(clocks->largest_shift), "nodes", nodes);
@@ -49,12 +62,13 @@ static json_t *trend_json(const struct finding *finding)
 
 static json_t *finding_json(const struct finding *finding, const struct analysis *analysis)
 {
-    static const char *const kinds[] = {[FINDING_CAUSE] = "cause",
-                                        [FINDING_SERIAL] = "serial",
-                                        [FINDING_PATTERN] = "symptom",
-                                        [FINDING_TRANSFER] = "transfer",
-                                        [FINDING_GRAIN] = "grain"};
-    return json_pack("{ss ss so so sf so so ss ss so* so*}", "kind", kinds[finding->kind], "metric",
+    /* The format promises these five. The remedy tells the others apart. */
+    static const char *const kinds[] = {
+        [FINDING_CAUSE] = "cause",       [FINDING_SERIAL] = "serial", [FINDING_PATTERN] = "symptom",
+        [FINDING_TRANSFER] = "transfer", [FINDING_GRAIN] = "grain",   [FINDING_STRUCTURE] = "symptom",
+        [FINDING_HOTSPOT] = "symptom"};
+    return json_pack("{ss ss so* ss so so sf so so ss ss so* so*}", "kind", kinds[finding->kind], "remedy",
+                     finding->remedy, "changes", changes_json((const char *const *)finding->changes), "metric",
                      analysis->catalog->metrics.items[finding->metric].declared.id, "callpath",
                      json_callpath(finding->callpath), "time", json_seconds(finding->time), "share",
                      working_phase_share(&analysis->diagnosis.phase, finding->time), "gain",
@@ -102,8 +116,9 @@ static json_t *hotspots_json(const hotspot_array *hotspots)
     array_each (hotspot, hotspots)
         json_array_append_new(
             list,
-            json_pack("{so so sI so*}", "callpath", json_callpath(hotspot->callpath), "time",
-                      json_seconds(hotspot->time), "samples", (json_int_t)hotspot->samples, "loop",
+            json_pack("{so so sI so* so*}", "callpath", json_callpath(hotspot->callpath), "time",
+                      json_seconds(hotspot->time), "samples", (json_int_t)hotspot->samples, "gain",
+                      hotspot->has_gain ? json_seconds(hotspot->gain) : NULL, "loop",
                       hotspot->loop == NONE ? NULL : json_pack("{so}", "callpath", json_callpath(hotspot->loop))));
     return list;
 }
@@ -121,7 +136,10 @@ static json_t *annotated_regions_json(const annotated_region_array *regions)
 json_t *diagnosis_json(const struct analysis *analysis)
 {
     const struct diagnosis *diagnosis = &analysis->diagnosis;
-    json_t *findings = json_array(), *regions = json_array(), *ratios = json_array();
+    json_t *findings = json_array(), *regions = json_array(), *ratios = json_array(), *plan = json_array();
+    array_each (step, &diagnosis->plan)
+        json_array_append_new(plan,
+                              json_pack("{si so}", "finding", step->finding, "duration", json_seconds(step->duration)));
     array_each (finding, &diagnosis->findings)
         json_array_append_new(findings, finding_json(finding, analysis));
     array_each (region, &diagnosis->parallel_regions)
@@ -132,10 +150,12 @@ json_t *diagnosis_json(const struct analysis *analysis)
                                                 "numerator", definition->numerator, "denominator",
                                                 definition->denominator, "value", ratio->value));
     }
-    return json_pack(
-        "{so so so so* so so so so so}", "clocks", clocks_json(&analysis->clocks), "working_phase",
-        phase_json(&diagnosis->phase, analysis->catalog), "breakdown",
-        breakdown_json(&diagnosis->breakdown, analysis->catalog), "efficiency", efficiency_json(&diagnosis->efficiency),
-        "findings", findings, "hotspots", hotspots_json(&diagnosis->hotspots), "annotated_regions",
-        annotated_regions_json(&diagnosis->annotated_regions), "parallel_regions", regions, "ratios", ratios);
+    g_autofree char *verdict = verdict_text(analysis);
+    return json_pack("{so so so so* ss* so so so so so so}", "clocks", clocks_json(&analysis->clocks), "working_phase",
+                     phase_json(&diagnosis->phase, analysis->catalog), "breakdown",
+                     breakdown_json(&diagnosis->breakdown, analysis->catalog), "efficiency",
+                     efficiency_json(&diagnosis->efficiency), "verdict", verdict, "findings", findings, "plan", plan,
+                     "hotspots", hotspots_json(&diagnosis->hotspots), "annotated_regions",
+                     annotated_regions_json(&diagnosis->annotated_regions), "parallel_regions", regions, "ratios",
+                     ratios);
 }

@@ -38,6 +38,12 @@ static void append_finding(GString *out, const struct analysis *analysis, size_t
         first++;
     g_autofree char *reference = g_strdup_printf("As for %zu.", first + 1);
     text_append_wrapped(out, "    Try:   ", first < index ? reference : finding->advice, SCREEN_WIDTH);
+    for (char **change = finding->changes; change && *change; change++) {
+        int keyword = (int)strcspn(*change, "=") + 1;
+        g_autofree char *word = text_shell_word(*change + keyword), *printable = text_printable(word);
+        g_string_append_printf(out, "%s --what-if %.*s%s%s", change == finding->changes ? "    See:  " : "", keyword,
+                               *change, printable, change[1] ? "" : "\n");
+    }
 }
 
 static size_t count_lines(const char *text)
@@ -48,15 +54,65 @@ static size_t count_lines(const char *text)
     return lines;
 }
 
+static bool has_trouble(const struct diagnosis *diagnosis)
+{
+    return diagnosis->findings.count && diagnosis->findings.items[0].kind != FINDING_HOTSPOT;
+}
+
+char *verdict_text(const struct analysis *analysis)
+{
+    /* Below this, the POP project holds that a program needs attention. */
+    const double healthy_efficiency = 0.8;
+    const struct diagnosis *diagnosis = &analysis->diagnosis;
+    g_autofree char *duration = text_duration(diagnosis->phase.duration);
+    if (diagnosis->is_too_short)
+        return g_strdup_printf("A run of %s is too short to judge. Record one that works for a second or more.",
+                               duration);
+    bool is_inefficient = diagnosis->efficiency.is_known && diagnosis->efficiency.all.parallel < healthy_efficiency;
+    if (has_trouble(diagnosis)) {
+        double gains = 0, loss = (1 - diagnosis->efficiency.all.parallel) * (double)diagnosis->phase.duration;
+        array_each (finding, &diagnosis->findings)
+            gains += (double)finding->gain;
+        return is_inefficient && gains < loss / 5
+                   ? g_strdup_printf("Parallel efficiency is only %.0f%%, and the findings explain little of that.",
+                                     100 * diagnosis->efficiency.all.parallel)
+                   : NULL;
+    }
+    if (is_inefficient)
+        return g_strdup_printf(
+            "Parallel efficiency is only %.0f%%, but none of the fixes that patan tried gains %d%% of the run. %s",
+            100 * diagnosis->efficiency.all.parallel, SMALLEST_GAIN_PERCENT,
+            analysis->warnings->len ? "The warnings may say why." : "The report shows where the time goes.");
+    return g_strdup_printf(
+        "%s waiting or overhead that patan looks for costs %d%% of the run.",
+        analysis->warnings->len || !diagnosis->efficiency.is_known ? "No" : "The run is healthy, in that no",
+        SMALLEST_GAIN_PERCENT);
+}
+
+static void append_plan(GString *out, const struct diagnosis *diagnosis)
+{
+    if (diagnosis->plan.count < 2)
+        return;
+    g_autofree char *now = text_duration(diagnosis->phase.duration);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%s now", now);
+    array_each (step, &diagnosis->plan) {
+        g_autofree char *duration = text_duration(step->duration);
+        g_string_append_printf(text, step == diagnosis->plan.items ? "; %s after fixing %u" : "; %s after %u as well",
+                               duration, step->finding + 1);
+    }
+    text_append_wrapped(out, "Plan: ", g_string_append_c(text, '.')->str, SCREEN_WIDTH);
+}
+
 void findings_append_text(GString *out, const struct analysis *analysis)
 {
     size_t count = analysis->diagnosis.findings.count, shown = 0;
-    if (!count) {
-        g_string_append_printf(out, "\nNo findings: %snothing that patan looks for costs %d%% of the run.\n",
-                               analysis->warnings->len ? "" : "the run is healthy, in that ", SMALLEST_GAIN_PERCENT);
-        return;
-    }
-    g_string_append(out, "\nFindings, by what fixing them would gain\n");
+    g_autofree char *verdict = verdict_text(analysis);
+    g_string_append_c(out, '\n');
+    if (verdict)
+        text_append_wrapped(out, count ? "" : "No findings. ", verdict, SCREEN_WIDTH);
+    if (has_trouble(&analysis->diagnosis))
+        g_string_append(out, "Findings, by what fixing them would gain\n");
     for (size_t start = out->len; shown < MIN(count, MAX_FINDINGS); shown++) {
         size_t before = out->len;
         append_finding(out, analysis, shown);
@@ -67,4 +123,5 @@ void findings_append_text(GString *out, const struct analysis *analysis)
     }
     if (shown < count)
         g_string_append_printf(out, "... and %zu more in the cube (-o cube.json)\n", count - shown);
+    append_plan(out, &analysis->diagnosis);
 }

@@ -27,7 +27,7 @@ static void append_row_name(GString *out, const char *name)
 
 static void append_share(GString *out, const char *name, double share, int64_t samples)
 {
-    g_autofree char *percent = g_strdup_printf("%s%.1f%%", samples < FEW_SAMPLES ? "~" : "", 100 * share);
+    g_autofree char *percent = g_strdup_printf("%s%.1f%%", samples && samples < FEW_SAMPLES ? "~" : "", 100 * share);
     append_row_name(out, name);
     g_string_append_printf(out, "%8s", percent);
 }
@@ -38,12 +38,17 @@ static void append_hotspots(GString *out, const struct analysis *analysis)
     for (size_t i = 0; i < MIN(diagnosis->hotspots.count, MOST_FUNCTIONS); i++) {
         const struct hotspot *hotspot = &diagnosis->hotspots.items[i];
         double share = working_phase_share(&diagnosis->phase, hotspot->time);
-        if (share < SMALLEST_SHARE)
+        if (share < SMALLEST_HOTSPOT_SHARE)
             break;
         if (i == 0)
-            g_string_append(out, "Hottest functions, by their own time (~: from few samples)\n");
+            g_string_append_printf(out, "%-*s%8s%s\n", NAME_COLUMNS + 2,
+                                   hotspot->samples ? "Hottest functions (~: from few samples)" : "Hottest functions",
+                                   "own time", hotspot->has_gain ? "  gain if twice as fast" : "");
         g_autofree char *name = name_of_region(callpath_region(analysis->trace, hotspot->callpath));
         append_share(out, name, share, hotspot->samples);
+        g_autofree char *gain = text_duration(hotspot->gain);
+        if (hotspot->has_gain)
+            g_string_append_printf(out, "%10s", time_reaches(&diagnosis->phase, 10 * hotspot->gain, 1) ? gain : "none");
         if (hotspot->loop != NONE && hotspot->loop_time > hotspot->callpath_time / 2) {
             g_autofree char *loop_name = name_of_loop(analysis->trace, hotspot->loop),
                             *loop = text_printable(loop_name);

@@ -25,6 +25,21 @@ static void append_heading(GString *out, const struct analysis *analysis)
     g_string_append_c(out, '\n');
 }
 
+static void append_what_if(GString *out, const struct analysis *analysis)
+{
+    const struct what_if *what_if = &analysis->what_if;
+    if (!what_if->changes)
+        return;
+    patan_time predicted = analysis->diagnosis.phase.duration, gain = what_if->prediction.gain;
+    g_autofree char *changes = g_strjoinv(", ", (char **)what_if->changes), *difference = text_duration(ABS(gain));
+    g_autofree char *after = text_duration(predicted), *before = text_duration(predicted + gain);
+    g_autofree char *text = g_strdup_printf("PREDICTED, not measured: all that follows is the run as it would be with "
+                                            "%s. It would take %s in place of %s, which is %s %s%s.",
+                                            changes, after, before, difference, gain < 0 ? "more" : "less",
+                                            what_if->prediction.keeps_order ? ", " IF_ORDER_IS_KEPT : "");
+    text_append_wrapped(out, "", text, SCREEN_WIDTH);
+}
+
 static void append_bar(GString *out, const struct analysis *analysis, const char *label, int64_t time)
 {
     double percent = 100 * working_phase_share(&analysis->diagnosis.phase, time);
@@ -39,10 +54,10 @@ static void append_breakdown(GString *out, const struct analysis *analysis)
 {
     const int64_t *totals = analysis->diagnosis.phase.totals;
     g_autofree char *total = text_duration(totals[METRIC_TIME]);
-    g_autofree char *outside = text_duration(analysis->cube.totals[METRIC_TIME] - totals[METRIC_TIME]);
+    g_autofree char *outside = text_duration(analysis->diagnosis.phase.left_out);
     g_string_append_printf(out, "\nWhere the time went (%s over all %s", total,
                            analysis->trace->locations.count > analysis->trace->processes.count ? "threads" : "ranks");
-    if (analysis->cube.totals[METRIC_TIME] > totals[METRIC_TIME])
+    if (analysis->diagnosis.phase.left_out > 0)
         g_string_append_printf(out, ", apart from %s of start-up and shutdown", outside);
     g_string_append(out, ")\n");
     array_each (part, &analysis->diagnosis.breakdown)
@@ -70,6 +85,10 @@ static void append_efficiency(GString *out, const struct diagnosis *diagnosis)
             g_string_append_printf(out, " = MPI %.0f%% x threads %.0f%%", 100 * efficiency->mpi.parallel,
                                    100 * efficiency->openmp.parallel);
         g_string_append_c(out, '\n');
+        if (efficiency->all.communication < 0.995 && diagnosis->phase.totals[METRIC_MPI])
+            g_string_append_printf(out, "Communication %.0f%% = serialisation %.0f%% x transfer %.0f%%\n",
+                                   100 * efficiency->all.communication, 100 * efficiency->all.serialisation,
+                                   100 * efficiency->all.transfer);
     }
     g_autoptr(GString) ratios = g_string_new(NULL);
     array_each (ratio, &diagnosis->ratios)
@@ -82,6 +101,7 @@ GString *summary_render(const struct analysis *analysis)
 {
     GString *out = g_string_new(NULL);
     append_heading(out, analysis);
+    append_what_if(out, analysis);
     g_autofree char *only =
         analysis->region ? g_strdup_printf("Only `%s` counts: it is \"the run\" in all that follows.", analysis->region)
                          : NULL;

@@ -10,3 +10,6 @@ GString *summary_render(const struct analysis *analysis);
 void post_mortem_append_text(GString *out, const struct post_mortem *result, const struct trace *trace);
 void region_tables_append(GString *out, const struct analysis *analysis);
 void findings_append_text(GString *out, const struct analysis *analysis);
+
+/* What it means that little or no trouble was found; otherwise NULL. */
+char *verdict_text(const struct analysis *analysis);

@@ -32,8 +32,7 @@ static void resolve_regions(struct definitions *definitions)
                                 .file = raw_string(&definitions->raw, raw->file, NULL),
                                 .line = raw->line};
         region_classify(&region, raw->paradigm, raw->role);
-        if (region.role == ROLE_PLAIN && strcmp(raw_string(&definitions->raw, raw->description, ""), "inlined") == 0)
-            region.role = ROLE_INLINED;
+        region_read_description(&region, raw_string(&definitions->raw, raw->description, ""));
         char *key = g_strdup_printf("%p %p %u %d %d", (void *)region.name, (void *)region.file, region.line,
                                     region.kind, region.role);
         uint32_t index = index_of_equal(seen, key, trace->regions.count);

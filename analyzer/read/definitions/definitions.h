@@ -78,3 +78,4 @@ void system_resolve(struct definitions *definitions);
 
 /* Sets a named region's kind of time, its role and whether it may block. */
 void region_classify(struct region *region, OTF2_Paradigm paradigm, OTF2_RegionRole role);
+void region_read_description(struct region *region, const char *description);

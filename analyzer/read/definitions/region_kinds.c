@@ -189,3 +189,14 @@ void region_classify(struct region *region, OTF2_Paradigm paradigm, OTF2_RegionR
     if (strcmp(region->name, BUFFER_FLUSH_NAME) == 0)
         region->kind = METRIC_OVERHEAD;
 }
+
+/* The templates of C++'s library are compiled into the program, so only their names and files tell them. */
+void region_read_description(struct region *region, const char *description)
+{
+    if (region->role == ROLE_PLAIN &&
+        (strcmp(description, "inlined") == 0 || strcmp(description, "inlined, system") == 0))
+        region->role = ROLE_INLINED;
+    region->is_system = strcmp(description, "system") == 0 || strcmp(description, "inlined, system") == 0 ||
+                        g_str_has_prefix(region->name, "std::") ||
+                        (region->file && strstr(region->file, "/include/") && strstr(region->file, "/c++/"));
+}

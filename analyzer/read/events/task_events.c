@@ -79,6 +79,9 @@ void on_ThreadTaskSwitch(TASK)
     reader->gap = reader_append(reader, ENTRY_SWITCH);
     tasking->current = next;
     tasking->is_unknown = slot == NONE;
+    if (slot == NONE)
+        *array_push(&location->records.task_starts) =
+            (struct task){.id = next, .created = {reader->index, reader->gap}};
     if (slot != NONE)
         id_map_put(&location->timeline.distant_leaves, task_resume(reader, slot), reader->gap);
     else

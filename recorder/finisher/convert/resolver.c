@@ -16,6 +16,7 @@ struct resolver {
 
 struct named_module {
     const char *name;
+    bool is_system;
     GHashTable *calls;  /* the addresses from which recorded calls were made */
     GHashTable *frames; /* by address */
     GHashTable *frames_with_loops;
@@ -71,11 +72,21 @@ static struct named_module *resolver_find_module(struct resolver *resolver, cons
     return module;
 }
 
+/* The C library and the languages' runtimes. */
+static bool module_is_system(const char *name)
+{
+    return g_regex_match_simple(
+        "^(lib(c|m|mvec|pthread|rt|dl|gcc_s|stdc\\+\\+|c\\+\\+(abi)?|gfortran)|ld-linux[-\\w]*|linux-vdso)"
+        "(-[\\d.]+)?\\.so|^\\[vdso]",
+        name, 0, 0);
+}
+
 static struct named_module *resolver_open_module(struct resolver *resolver, const struct journal_module *record)
 {
     struct named_module *module = resolver_find_module(resolver, record);
     if (!module->sources) {
         module->binary = record ? binary_open(record, true) : NULL;
+        module->is_system = module_is_system(module->name);
         module->sources = source_index_new(module->binary ? module->binary->module : NULL);
     }
     return module;
@@ -86,18 +97,20 @@ void resolver_note_call(struct resolver *resolver, const struct journal_module *
     g_hash_table_add(resolver_find_module(resolver, record)->calls, GSIZE_TO_POINTER(address));
 }
 
-static OTF2_RegionRef function_define(struct definitions *definitions, const struct binary *binary, const char *symbol,
-                                      const char *anonymous, const struct source_frame *source, bool is_inlined)
+static OTF2_RegionRef function_define(struct definitions *definitions, const struct named_module *module,
+                                      const char *symbol, const char *anonymous, const struct source_frame *source,
+                                      bool is_inlined)
 {
+    static const char *const descriptions[2][2] = {{NULL, "system"}, {"inlined", "inlined, system"}};
     g_autofree char *stripped = symbol ? symbol_strip(symbol) : g_strdup(anonymous);
-    g_autofree char *name = symbol ? symbol_demangle(stripped, binary, source) : g_strdup(anonymous);
+    g_autofree char *name = symbol ? symbol_demangle(stripped, module->binary, source) : g_strdup(anonymous);
     struct region_description description = {name,
                                              stripped,
                                              source->function_file,
                                              source->function_line,
                                              OTF2_REGION_ROLE_FUNCTION,
                                              OTF2_PARADIGM_SAMPLING,
-                                             is_inlined ? "inlined" : NULL};
+                                             descriptions[is_inlined][module->is_system]};
     return region_define(definitions, &description);
 }
 
@@ -159,7 +172,7 @@ static GArray *frame_resolve(struct definitions *definitions, const struct named
         struct named_frame result = {.symbol = g_intern_string(symbol ? symbol : source->symbol),
                                      .file = source->line > 0 ? g_intern_string(source->file) : NULL,
                                      .line = source->line};
-        result.region = function_define(definitions, binary, result.symbol, anonymous, source, i > 0);
+        result.region = function_define(definitions, module, result.symbol, anonymous, source, i > 0);
         result.label = frame_label(&result, module->name, frame);
         result.position = position_define(definitions, source->file, source->line);
         g_array_append_val(named, result);

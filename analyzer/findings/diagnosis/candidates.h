@@ -4,26 +4,32 @@
  */
 #pragma once
 
-#include "analyzer/findings/diagnosis.h"
+#include "analyzer/findings/diagnosis/diagnosis.h"
 
 struct candidate {
     const struct findings_input *input;
     const struct working_phase *phase;
     uint32_t callpath;
     ARRAY(uint32_t) callpaths; /* It and those below it, in ascending order. */
-    bool is_threaded, computes;
-    int64_t waiting; /* That it causes. */
-    uint32_t peers;  /* The locations among which it could be balanced. */
+    bool is_threaded;
+    int64_t waiting, idling; /* That it causes, and that goes on beside it. */
+    /* Guesses at what it would gain if it were balanced, and if it ran on all threads. They only choose what to replay.
+     */
+    patan_time balance_guess, serial_guess;
+    uint32_t peers; /* The locations among which it could be balanced. */
     patan_time mean, longest, mean_of_rest;
     uint32_t slowest;
     ARRAY(uint32_t) slow; /* The locations that are nearer to the longest than to the rest. */
 };
 
-/* Returns whether it made a finding of the candidate. causes_find offers it the most specific ones first. */
-bool cause_examine(struct candidate *candidate, struct diagnosis *diagnosis);
+typedef ARRAY(struct candidate) candidate_array;
 
-/* Fills all that follows `waiting`. */
-void candidate_measure(struct candidate *candidate);
+/* The most promising first. */
+candidate_array candidates_find(const struct working_phase *phase, const struct findings_input *input);
+void candidate_free(struct candidate *candidate);
+
+/* Takes in the other's call paths, and frees it. */
+void candidate_absorb(struct candidate *candidate, struct candidate *other);
 
 bool candidate_holds(const struct candidate *candidate, uint32_t callpath);
 int64_t candidate_sum(const struct candidate *candidate, uint32_t metric);

@@ -7,20 +7,24 @@
 #include "analyzer/findings/parallel_regions.h"
 
 enum finding_kind {
-    FINDING_CAUSE,    /* A call path that makes others wait. */
-    FINDING_SERIAL,   /* One that leaves threads idle. */
-    FINDING_PATTERN,  /* A pattern's time, where no cause that is reported accounts for it. */
-    FINDING_TRANSFER, /* An MPI call that is slow without waiting for anyone. */
-    FINDING_GRAIN     /* A parallel region, or its tasks, that cost more to manage than to run. */
+    FINDING_CAUSE,     /* A call path that makes others wait. */
+    FINDING_SERIAL,    /* One that leaves threads idle. */
+    FINDING_PATTERN,   /* A pattern's time, where no cause that is reported accounts for it. */
+    FINDING_TRANSFER,  /* MPI calls that are slow without waiting for anyone. */
+    FINDING_GRAIN,     /* A parallel region, or its tasks, that cost more to manage than to run. */
+    FINDING_STRUCTURE, /* Waiting that comes from how the ranks depend on each other. */
+    FINDING_HOTSPOT    /* The function whose speed matters most, in a run with no other finding. */
 };
 
 enum trend { TREND_NONE, TREND_PHASE, TREND_GROWING };
 
 struct finding {
     enum finding_kind kind;
+    const char *remedy;
     uint32_t metric, callpath;
     int64_t time;    /* What it costs, summed over all threads. */
-    patan_time gain; /* An estimate of how much sooner the run would end without it. */
+    patan_time gain; /* How much sooner the run would end without it. */
+    GStrv changes;   /* Those whose replay gave the gain. NULL if that is only a bound. */
     ARRAY(uint32_t) ranks;
     char *text;
     const char *advice;
@@ -35,8 +39,15 @@ struct ratio {
     double value; /* Over the computation. */
 };
 
+/* The working phase once a finding is fixed, and those of the steps before. */
+struct plan_step {
+    uint32_t finding;
+    patan_time duration;
+};
+
 struct diagnosis {
     struct working_phase phase;
+    bool is_too_short; /* Then it has no findings. */
     breakdown_array breakdown;
     struct efficiency efficiency;
     parallel_region_array parallel_regions;
@@ -44,27 +55,30 @@ struct diagnosis {
     hotspot_array hotspots;
     ARRAY(struct ratio) ratios;
     ARRAY(struct finding) findings; /* The largest gain first. */
+    ARRAY(struct plan_step) plan;
     int64_t *explained; /* By the catalog's delays: the costs that a finding or the recorder accounts for. */
 };
 
-void diagnosis_make(struct diagnosis *diagnosis, const struct findings_input *input);
+/* A run whose working phase is shorter than `shortest_run` gets no findings. */
+void diagnosis_make(struct diagnosis *diagnosis, const struct findings_input *input, patan_time shortest_run);
 void diagnosis_free(struct diagnosis *diagnosis);
+void finding_free(struct finding *finding);
 
 /* Smaller gains than this part of the working phase are not reported. */
 enum { SMALLEST_GAIN_PERCENT = 2 };
 
-static inline bool gain_matters(const struct working_phase *phase, patan_time gain)
+static inline bool time_reaches(const struct working_phase *phase, patan_time time, int percent)
 {
-    return gain > 0 && (double)gain * 100 >= (double)phase->duration * SMALLEST_GAIN_PERCENT;
+    return time > 0 && (double)time * 100 >= (double)phase->duration * percent;
 }
 
-/* The steps that add findings. */
-void causes_find(struct diagnosis *diagnosis, const struct findings_input *input);
-void transfers_find(struct diagnosis *diagnosis, const struct findings_input *input);
-void pattern_findings_find(struct diagnosis *diagnosis, const struct findings_input *input);
-
-/* Adds to the findings' texts how they change over time. */
-void trends_find(struct diagnosis *diagnosis, const struct findings_input *input);
+static inline bool gain_matters(const struct working_phase *phase, patan_time gain)
+{
+    return time_reaches(phase, gain, SMALLEST_GAIN_PERCENT);
+}
 
 /* Sets the ranks to those with at least a quarter of the worst rank's part of a row. Returns the worst. */
 uint32_t finding_set_ranks(struct finding *finding, const struct trace *trace, const cell_array *row);
+
+/* Whether the finding is at the call path, or sums it up. */
+bool finding_covers(const struct finding *finding, uint32_t callpath);

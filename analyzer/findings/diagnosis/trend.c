@@ -1,5 +1,5 @@
 /* Whether a finding keeps growing, or is confined to a phase. Both are measured in the working phase alone. */
-#include "analyzer/findings/diagnosis.h"
+#include "analyzer/findings/diagnosis/searches.h"
 #include "analyzer/support/text.h"
 
 enum { FEWEST_SLICES = 6, PARTS = 4 };
@@ -65,7 +65,7 @@ static struct stretch time_series_find_phase(const struct time_series *series)
 static void finding_set_trend(struct finding *finding, enum trend trend, struct stretch when, const char *sentence)
 {
     GString *text = g_string_new(finding->text);
-    g_string_replace(text, " longer per step ", " longer in the average step ", 1);
+    g_string_replace(text, " per step on ", " in the average step on ", 0);
     g_string_append_printf(text, " %s", sentence);
     g_free(finding->text);
     finding->text = g_string_free(text, FALSE);

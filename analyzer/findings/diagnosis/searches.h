@@ -1,0 +1,37 @@
+/* The searches for findings, in the order in which the diagnosis makes them. */
+#pragma once
+
+#include "analyzer/findings/diagnosis/proposals.h"
+
+/* Their proposals may hide each other. */
+proposal_array causes_propose(const struct diagnosis *diagnosis, const struct findings_input *input);
+proposal_array blocking_sends_propose(const struct diagnosis *diagnosis, const struct findings_input *input);
+proposal_array barriers_propose(const struct diagnosis *diagnosis, const struct findings_input *input);
+
+/* Each of these leaves out what the findings so far account for. `ideal_gain` is that of a network that takes no time.
+ */
+proposal_array network_propose(const struct diagnosis *diagnosis, const struct findings_input *input,
+                               patan_time ideal_gain);
+proposal_array remaining_waits_propose(const struct diagnosis *diagnosis, const struct findings_input *input,
+                                       patan_time ideal_gain);
+void slow_calls_propose(proposal_array *proposals, const struct diagnosis *diagnosis,
+                        const struct findings_input *input);
+void grains_propose(proposal_array *proposals, const struct diagnosis *diagnosis, const struct findings_input *input);
+void patterns_propose(proposal_array *proposals, const struct diagnosis *diagnosis, const struct findings_input *input);
+
+/* Asks early for the replays of those patterns that no other finding can account for. */
+void patterns_ask(const struct diagnosis *diagnosis, const struct findings_input *input);
+
+/* Asks what each of the hottest functions would gain at twice its speed, and then sets that. */
+void speed_ups_ask(struct diagnosis *diagnosis, const struct findings_input *input);
+void speed_ups_answer(struct diagnosis *diagnosis, const struct findings_input *input);
+proposal_array speed_up_propose(const struct diagnosis *diagnosis, const struct findings_input *input);
+
+/* Adds to the findings' texts how they change over time. */
+void trends_find(struct diagnosis *diagnosis, const struct findings_input *input);
+
+/* For findings in their final order. */
+void plan_make(struct diagnosis *diagnosis, const struct findings_input *input);
+
+/* Whether a blocking send mostly waits, and for other blocking sends. */
+bool send_forms_chain(const struct findings_input *input, uint32_t callpath);

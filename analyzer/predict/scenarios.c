@@ -1,0 +1,123 @@
+#include "analyzer/predict/scenarios.h"
+
+#include "analyzer/predict/change.h"
+
+struct scenarios scenarios_new(struct prediction_input *input)
+{
+    size_t count = input->trace->tree.nodes.count;
+    struct scenarios scenarios = {input, .factors = g_malloc_n(count, sizeof *scenarios.factors),
+                                  .removed = g_new0(lane_set, count), .nonblocking = g_new0(lane_set, count)};
+    for (size_t callpath = 0; callpath < count; callpath++)
+        for (unsigned lane = 0; lane < MOST_LANES; lane++)
+            scenarios.factors[callpath][lane] = 1;
+    return scenarios;
+}
+
+void scenarios_free(struct scenarios *scenarios)
+{
+    g_free(scenarios->factors);
+    g_free(scenarios->removed);
+    g_free(scenarios->nonblocking);
+    array_free(&scenarios->balanced);
+}
+
+/* Work that several changes name is shared by the first alone. */
+static void balance_add(struct scenarios *scenarios, const uint8_t *selection, bool in_team)
+{
+    struct prediction_input *input = scenarios->input;
+    size_t count = input->trace->tree.nodes.count, index = 0;
+    lane_set lane = 1U << scenarios->count;
+    g_autofree uint8_t *is_shared = g_new0(uint8_t, count);
+    array_each (node, &input->trace->tree.nodes)
+        is_shared[node->callpath] = selection[node->callpath] && node->kind == METRIC_COMP && node->in_team == in_team;
+    array_each (lanes, &scenarios->balanced)
+        for (size_t callpath = 0; *lanes & lane && callpath < count; callpath++)
+            is_shared[callpath] &= !input->balances.items[lanes - scenarios->balanced.items].is_shared[callpath];
+    if (!memchr(is_shared, true, count))
+        return;
+    while (index < input->balances.count && memcmp(input->balances.items[index].is_shared, is_shared, count) != 0)
+        index++;
+    if (index == input->balances.count) {
+        struct balance balance = balance_new(g_steal_pointer(&is_shared), input->graph, input->trace, input->exchange);
+        *array_push(&input->balances) = balance;
+    }
+    while (scenarios->balanced.count <= index)
+        *array_push(&scenarios->balanced) = 0;
+    scenarios->balanced.items[index] |= lane;
+}
+
+/* Whether the change applies to a call path that is selected, or to any if it has no name. */
+static bool change_applies(const struct change *change, const struct trace *trace, uint32_t callpath,
+                           enum selected selected)
+{
+    const struct region *region = callpath_region(trace, callpath);
+    switch (change->kind) {
+    case CHANGE_BALANCE:
+        return region->kind == METRIC_COMP;
+    case CHANGE_FASTER:
+        /* A function's messages do not travel faster because it computes faster. */
+        return region->kind == METRIC_COMP || selected == SELECTED_BY_NAME;
+    case CHANGE_NONBLOCKING:
+        return region_is_blocking_send(region);
+    case CHANGE_REMOVE:
+        return kind_is_barrier(region->kind);
+    case CHANGE_LATENCY:
+        return false;
+    default:
+        return kind_is_transfer(region->kind) && !trace->tree.nodes.items[callpath].is_excluded;
+    }
+}
+
+static bool change_add(struct scenarios *scenarios, const struct change *change, GError **error)
+{
+    static const char *const needs[] = {[CHANGE_BALANCE] = "computation",
+                                        [CHANGE_FASTER] = "time",
+                                        [CHANGE_NONBLOCKING] = "blocking send",
+                                        [CHANGE_REMOVE] = "barrier"};
+    const struct trace *trace = scenarios->input->trace;
+    unsigned lane = scenarios->count;
+    scenarios->skips_junctions |= change->kind == CHANGE_NONBLOCKING || change->kind == CHANGE_REMOVE ||
+                                  change->kind == CHANGE_INDEPENDENT || change->kind == CHANGE_NO_WAITING;
+    if (change->kind == CHANGE_SCALING || change->kind == CHANGE_NO_WAITING) {
+        scenarios->factors[change->callpath][lane] *= change->factor;
+        scenarios->removed[change->callpath] |= (change->kind == CHANGE_NO_WAITING) << lane;
+        return true;
+    }
+    g_autofree uint8_t *selection =
+        change->name ? selection_find(&scenarios->input->selector, change->name, error) : NULL;
+    if (change->name && !selection)
+        return false;
+    bool has_applied = false;
+    for (uint32_t callpath = OUTSIDE + 1; callpath < trace->tree.nodes.count; callpath++) {
+        enum selected selected = selection ? selection[callpath] : SELECTED_AS_CALLEE;
+        if (!selected || !change_applies(change, trace, callpath, selected))
+            continue;
+        has_applied = true;
+        if (change->kind == CHANGE_FASTER)
+            scenarios->factors[callpath][lane] /= change->factor;
+        else if (change->kind == CHANGE_NONBLOCKING)
+            scenarios->nonblocking[callpath] |= 1U << lane;
+        else if (change->kind != CHANGE_BALANCE)
+            scenarios->factors[callpath][lane] = 0;
+        if (change->kind == CHANGE_REMOVE || change->kind == CHANGE_INDEPENDENT)
+            scenarios->removed[callpath] |= 1U << lane;
+    }
+    scenarios->latency[lane] += (double)change->latency;
+    for (int in_team = 0; change->kind == CHANGE_BALANCE && in_team < 2; in_team++)
+        balance_add(scenarios, selection, in_team);
+    return has_applied || !change->name ||
+           fail(error, "'%s' is no %s and holds none; name one that the summary or the report shows", change->name,
+                needs[change->kind]);
+}
+
+bool scenario_add(struct scenarios *scenarios, const char *const *changes, GError **error)
+{
+    bool ok = true;
+    for (; ok && *changes; changes++) {
+        struct change change;
+        ok = (change_parse_bound(&change, *changes) || change_parse(&change, *changes, error)) &&
+             change_add(scenarios, &change, error);
+    }
+    scenarios->count++;
+    return ok;
+}

@@ -1,0 +1,122 @@
+#include "analyzer/predict/what_if.h"
+
+#include "analyzer/match/match.h"
+#include "analyzer/predict/predictor.h"
+
+/* What the samples of a pool are scaled to, so that their proportions can be finer than a sample. */
+#define POOL_WEIGHT 0x1p20
+
+static bool is_balanced(const struct scenarios *scenarios, uint32_t callpath)
+{
+    for (size_t balance = 0; balance < scenarios->balanced.count; balance++)
+        if (scenarios->input->balances.items[balance].is_shared[callpath])
+            return true;
+    return false;
+}
+
+/* `growth` is the pool's predicted time over its recorded one. What the factors leave of that is due to balancing. */
+static void pool_reweigh(struct portion *shares, const struct pool *pool, double growth, const struct call_tree *tree,
+                         const struct scenarios *scenarios)
+{
+    double fixed = 0, balanced = 0;
+    for (uint32_t i = 0; i < pool->share_count; i++) {
+        uint32_t callpath = tree->nodes.items[shares[i].node].callpath;
+        *(is_balanced(scenarios, callpath) ? &balanced : &fixed) += shares[i].samples * scenarios->factors[callpath][0];
+    }
+    double rebalanced = balanced ? MAX(growth * pool->samples - fixed, 0) : 0;
+    if ((!balanced && fixed == pool->samples) || fixed + rebalanced == 0)
+        return;
+    for (uint32_t i = 0; i < pool->share_count; i++) {
+        uint32_t callpath = tree->nodes.items[shares[i].node].callpath;
+        double weight = shares[i].samples * scenarios->factors[callpath][0] *
+                        (is_balanced(scenarios, callpath) ? rebalanced / balanced : 1);
+        shares[i].samples = (uint32_t)(weight / (fixed + rebalanced) * POOL_WEIGHT);
+    }
+}
+
+static void samples_predict(struct predicted_run *run, const struct scenarios *scenarios, uint32_t index)
+{
+    const struct location *location = &scenarios->input->trace->locations.items[index];
+    const struct call_tree *tree = &location->tree;
+    const struct entry *entries = location->timeline.entries.items;
+    const patan_time *times = run->times[index].items;
+    g_autofree struct {
+        patan_time recorded, predicted;
+    } *sums = g_malloc0_n(tree->nodes.count, sizeof *sums);
+    for (size_t i = 0; tree->pools.count && i + 1 < location->timeline.entries.count; i++) {
+        sums[entries[i].node].recorded += entries[i + 1].time - entries[i].time;
+        sums[entries[i].node].predicted += times[i + 1] - times[i];
+    }
+    array_each (share, &tree->shares)
+        *array_push(&run->samples[index].shares) = *share;
+    array_each (pool, &tree->pools)
+        if (pool->share_count && sums[pool->node].recorded)
+            pool_reweigh(run->samples[index].shares.items + pool->first_share, pool,
+                         (double)sums[pool->node].predicted / (double)sums[pool->node].recorded, tree, scenarios);
+}
+
+bool predicted_run_make(struct predicted_run *run, const char *const *changes, const struct trace *trace,
+                        const struct dependence_graph *graph, struct exchange *exchange, GError **error)
+{
+    *run = (struct predicted_run){g_new0(time_array, trace->locations.count),
+                                  g_new0(struct predicted_samples, trace->locations.count),
+                                  g_new0(bool, trace->tree.nodes.count), .own = exchange->locations};
+    struct predictor predictor = predictor_new(trace, graph, exchange);
+    struct scenarios scenarios = scenarios_new(&predictor.input);
+    bool ok = scenario_add(&scenarios, changes, error);
+    if (ok) {
+        simulation_run(&scenarios, &run->prediction, run->times);
+        span_each (index, run->own)
+            samples_predict(run, &scenarios, index);
+        for (size_t callpath = 0; callpath < trace->tree.nodes.count; callpath++)
+            run->is_removed[callpath] = scenarios.removed[callpath];
+    }
+    scenarios_free(&scenarios);
+    predictor_free(&predictor);
+    return ok;
+}
+
+#define array_drop(item, array, condition)         \
+    do {                                           \
+        size_t kept_ = 0;                          \
+        array_each (item, array)                   \
+            if (!(condition))                      \
+                (array)->items[kept_++] = *(item); \
+        (array)->count = kept_;                    \
+    } while (0)
+
+void predicted_run_apply(const struct predicted_run *run, struct trace *trace, struct exchange *exchange)
+{
+    span_each (index, run->own) {
+        struct location *location = &trace->locations.items[index];
+        g_assert(location->timeline.entries.count == run->times[index].count &&
+                 location->tree.shares.count == run->samples[index].shares.count);
+        for (size_t i = 0; i < run->times[index].count; i++)
+            location->timeline.entries.items[i].time = run->times[index].items[i];
+        array_each (pool, &location->tree.pools) {
+            pool->samples = 0;
+            for (uint32_t i = pool->first_share; i < pool->first_share + pool->share_count; i++)
+                pool->samples += (location->tree.shares.items[i] = run->samples[index].shares.items[i]).samples;
+        }
+    }
+    /* A barrier that is gone keeps its visits, which take no time. */
+    span_each (rank, exchange->processes) {
+        struct records *records = &trace->processes.items[rank].records;
+        array_drop(op, &records->collectives, run->is_removed[moment_callpath(trace, op->start)]);
+        array_drop(sync, &records->syncs, run->is_removed[moment_callpath(trace, sync->call)]);
+    }
+    array_each (location, &trace->locations)
+        location->remote_calls.count = 0;
+    match_collectives(trace, exchange, NULL);
+}
+
+void predicted_run_free(struct predicted_run *run)
+{
+    span_each (index, run->own) {
+        array_free(&run->times[index]);
+        array_free(&run->samples[index].shares);
+    }
+    g_free(run->times);
+    g_free(run->samples);
+    g_free(run->is_removed);
+}
