@@ -8,9 +8,9 @@ from cubes import Cube
 HYBRID = SOURCE / "test/oracle/hybrid"
 
 
-def analysed(trace="trace.otf2"):
+def analysed(trace="trace.otf2", *options):
     """Write report.html, and return the cube of the same analysis."""
-    return Cube(trace, "-o", "report.html")
+    return Cube(trace, "-o", "report.html", *options)
 
 
 def report_of(**fields):

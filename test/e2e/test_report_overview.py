@@ -38,6 +38,25 @@ def test_a_run_that_was_cut_off_shows_its_warning_and_its_deadlock(page):
         "rank 1", "In a call", "main › MPI_Recv (app.c:20)", "To receive from rank 0, any tag, on MPI_COMM_WORLD"]
 
 
+def test_the_plan_the_bounds_and_a_predicted_run_are_shown(page):
+    build_trace("""clock 1000
+        rank 0; 0-100 main { 0-90 solve; 90-100 it's; 100-100 MPI_Allreduce allreduce }
+        rank 1; 0-100 main { 0-10 solve; 10-12 it's; 12-100 MPI_Allreduce allreduce }""")
+    analysed()
+    page.open()
+    assert page.texts("#plan b") == ["100 ms", "60.0 ms", "56.0 ms"]
+    assert page.texts(".finding dd code") == ["--what-if balance=solve", r"--what-if 'balance=it'\''s'"]
+    assert page.texts("#what-if, #predicted") == []
+    analysed("trace.otf2", "--what-if", "balance=solve")
+    page.open()
+    assert "as it would be with balance=solve. It would take 40.0 ms less" in page.text("#what-if")
+    assert page.text("#predicted") == "Predicted run"
+    report_of(findings=[{"kind": "symptom", "remedy": "overlap", "metric": "time", "callpath": 0, "time": 1, "share": 0.5,
+                         "gain": 1, "ranks": [0], "text": "Slow.", "advice": "Hurry."}])
+    page.open()
+    assert "to gain at most" in page.text(".finding .cost")
+
+
 def test_corrected_clocks_are_reported(page):
     clocks = analysed(SOURCE / "test/oracle/skewed").data["clocks"]
     page.open()

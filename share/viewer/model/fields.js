@@ -1,10 +1,13 @@
 /* The types of cube.json's fields; cube.schema.json describes them. */
 
 /**
- * @typedef {{parallel: number, load_balance: number, communication: number}} Factors
+ * @typedef {{parallel: number, load_balance: number, communication: number, serialisation?: number,
+ *     transfer?: number}} Factors
  *
  * @typedef {object} Finding
  * @property {string} kind
+ * @property {string} [remedy]
+ * @property {string[]} [changes]
  * @property {string} metric
  * @property {number} [callpath]
  * @property {number} time
@@ -25,7 +28,7 @@
  * @typedef {{callpath?: number, runs: number, tasks: number, work: number, synchronisation: number, imbalance: number,
  *     limited_parallelism: number, management: number}} ParallelRegion
  * @typedef {{corrected: boolean, violations: number, remaining_violations: number, largest_shift: number,
- *     nodes: {node: string, offset: number, drift: number}[]}} Clocks
+ *     nodes: {node: string, rank?: number, offset: number, drift: number}[]}} Clocks
  * @typedef {{node: string, rank: number, thread: number, name?: string, kind?: string}} Location
  *
  * @typedef {{name: string, time: number, samples: number, writes: number, patterns: {metric: string, time: number}[],
@@ -39,12 +42,16 @@
  * @property {string[]} [warnings]
  * @property {string[]} [summary]
  * @property {{name: string, metric: string, time: number}[]} [breakdown]
- * @property {{from: number, until: number, time: number, totals?: Record<string, number>}} [working_phase]
+ * @property {{from: number, until: number, time: number, duration?: number,
+ *     totals?: Record<string, number>}} [working_phase]
  * @property {Factors & {mpi?: Factors, openmp?: Factors}} [efficiency]
  * @property {Finding[]} [findings]
+ * @property {string} [verdict]
+ * @property {{finding: number, duration: number}[]} [plan]
+ * @property {{changes: string[], recorded_duration: number, gain: number, keeps_order: boolean}} [what_if]
  * @property {string} [only_region]
  * @property {string[]} [throttled]
- * @property {{callpath: number, time: number, samples: number, loop?: {callpath: number}}[]} [hotspots]
+ * @property {{callpath: number, time: number, samples: number, gain?: number, loop?: {callpath: number}}[]} [hotspots]
  * @property {{callpath: number, duration: number, efficiency?: Factors}[]} [annotated_regions]
  * @property {PostMortem} [post_mortem]
  * @property {ParallelRegion[]} [parallel_regions]

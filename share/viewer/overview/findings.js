@@ -7,6 +7,8 @@ import {getState, setState} from '../shell/state.js';
 /** @type {Record<string, string>} */
 const KINDS = {cause: 'Cause of waiting', serial: 'Serial section', symptom: 'Pattern', transfer: 'Data transfer',
     grain: 'Too fine a grain'};
+/** @type {Record<string, string>} */
+const REMEDIES = {overlap: 'Taking turns', nonblocking: 'Blocking send', remove: 'Needless barrier'};
 const PATH_STEPS = 3, FEW_RANKS = 4;
 
 /**
@@ -59,6 +61,19 @@ function describeTrend({kind, from, until}) {
     return kind === 'growing' ? 'Keeps growing' : `From ${formatTime(from)} to ${formatTime(until)}`;
 }
 
+/** @param {Finding} finding */
+function findingTitle({kind, metric, remedy = ''}) {
+    return metric === 'comp' ? 'Hot function' : REMEDIES[remedy] ?? KINDS[kind] ?? kind;
+}
+
+/**
+ * As a shell takes it.
+ * @param {string} change
+ */
+function whatIfOption(change) {
+    return `--what-if ${/^[\w=:.@+-]+$/.test(change) ? change : `'${change.replaceAll('\'', '\'\\\'\'')}'`}`;
+}
+
 /**
  * @param {Model} model
  * @param {Finding} finding
@@ -76,7 +91,7 @@ function findingItem(model, finding, index) {
     return element('li', {class: 'card finding', onclick},
         element('span', {class: 'order'}, String(index + 1)),
         element('div', {},
-            element('div', {class: 'tags'}, element('b', {}, KINDS[finding.kind] ?? finding.kind),
+            element('div', {class: 'tags'}, element('b', {}, findingTitle(finding)),
                 finding.ranks.length > 0 && element('span', {class: 'tag'},
                     finding.ranks.length > FEW_RANKS ? formatPlural(finding.ranks.length, 'rank') :
                         formatRanks(finding.ranks)),
@@ -85,19 +100,35 @@ function findingItem(model, finding, index) {
             element('p', {}, ...prose(finding.text)),
             element('dl', {}, ...fact('Try', ...prose(finding.advice)),
                 ...finding.callpath === undefined ? [] : fact('Where', placeOf(model, finding.callpath)),
-                ...finding.worst ? fact('Worst', describeWorst(model, finding.worst)) : [])),
+                ...finding.worst ? fact('Worst', describeWorst(model, finding.worst)) : [],
+                ...finding.changes ? fact('See', element('code', {}, finding.changes.map(whatIfOption).join(' '))) : [])),
         element('div', {class: 'cost'}, element('b', {}, formatPercent(finding.share)), 'of the run',
-            ...finding.gain > 0 ? [element('b', {class: 'gain'}, formatTime(finding.gain)), 'to gain'] : []));
+            ...finding.gain > 0 ? [element('b', {class: 'gain'}, formatTime(finding.gain)),
+                finding.remedy && !finding.changes ? 'to gain at most' : 'to gain'] : []));
+}
+
+/** @param {Model} model */
+function planCard({fields: {plan = [], working_phase: phase}}) {
+    const now = phase?.duration;
+    if (plan.length < 2 || !now)
+        return null;
+    const row = (/** @type {string} */ label, /** @type {number} */ duration) => [element('span', {}, label),
+        element('div', {}, element('span', {style: `width: ${100 * duration / now}%`})),
+        element('b', {}, formatTime(duration))];
+    const fixed = (/** @type {number} */ last) => plan.slice(0, last + 1).map(step => step.finding + 1).join(', ');
+    return element('div', {class: 'card', id: 'plan'}, element('h3', {}, 'Plan: the run after each further fix'),
+        ...row('Now', now), ...plan.flatMap(({duration}, index) => row(`Fix ${fixed(index)}`, duration)));
 }
 
 /** @param {Model} model */
 export function createFindings(model) {
     const items = model.findings.map((finding, index) => findingItem(model, finding, index));
+    const verdict = model.fields.verdict ?? (items.length ? '' : 'No wait or overhead is large enough to report.');
     return {
         root: model.fields.findings && element('section', {id: 'findings'},
             element('h2', {}, 'Findings', items.length > 1 && element('small', {}, 'by what fixing them would gain')),
-            items.length ? element('ol', {}, ...items) :
-                element('p', {class: 'card muted'}, 'No wait or overhead is large enough to report.')),
+            verdict && element('p', {class: 'card muted'}, verdict),
+            items.length > 0 && element('ol', {}, ...items), planCard(model)),
         /** @param {number} selected */
         select(selected) {
             items.forEach((item, index) => item.classList.toggle('selected', index === selected));

@@ -29,11 +29,15 @@ export function hotspotsCard(model) {
     const {hotspots = [], working_phase: phase} = model.fields;
     const link = (/** @type {number} */ callpath) =>
         nameLink(model.callpaths[callpath].name, () => navigate(model, 'comp', {callpath}));
-    const rows = hotspots.slice(0, MAX_ROWS).map(({callpath, time, samples, loop}) => [
+    const hasGains = hotspots[0]?.gain !== undefined, isSampled = hotspots[0]?.samples > 0;
+    const rows = hotspots.slice(0, MAX_ROWS).map(({callpath, time, samples, gain, loop}) => [
         element('span', {}, link(callpath), loop && element('div', {class: 'note'}, link(loop.callpath))),
-        `${samples < FEW_SAMPLES ? '~' : ''}${formatTime(time)}`, formatPercent(time / (phase?.time ?? 0))]);
-    return rows.length ? card('Hottest functions', table(['Function and its main loop', 'Own time', 'Share'], rows),
-        element('p', {class: 'note'}, `From samples; ~ marks fewer than ${FEW_SAMPLES}.`)) : null;
+        `${isSampled && samples < FEW_SAMPLES ? '~' : ''}${formatTime(time)}`, formatPercent(time / (phase?.time ?? 0)),
+        ...hasGains ? [gain === undefined ? '' : formatTime(gain)] : []]);
+    return rows.length ? card('Hottest functions',
+        table(['Function and its main loop', 'Own time', 'Share', ...hasGains ? ['Gain'] : []], rows),
+        element('p', {class: 'note'}, isSampled && `From samples; ~ marks fewer than ${FEW_SAMPLES}. `,
+            hasGains && 'The gain is the run’s, if the function were twice as fast.')) : null;
 }
 
 /** @param {Model} model */
@@ -106,7 +110,8 @@ export function clocksCard({fields: {clocks}}) {
         `${clocks.remaining_violations ? formatInteger(clocks.remaining_violations) : 'none'}.` :
         'The clocks were not corrected.';
     const rows = [...clocks.nodes].sort((a, b) => Math.abs(b.offset) - Math.abs(a.offset)).slice(0, MAX_ROWS)
-        .map(({node, offset, drift}) => [node, formatTime(offset), `${(drift * 1e6).toFixed(1)} ppm`]);
+        .map(({node, rank, offset, drift}) =>
+            [rank === undefined ? node : `${node}, rank ${rank}`, formatTime(offset), `${(drift * 1e6).toFixed(1)} ppm`]);
     return card('Clocks',
         element('p', {}, `${formatPlural(clocks.violations, 'effect')} came before a cause. ${outcome}`),
         rows.length > 0 && table(['Node', 'Offset', 'Drift'], rows), restNote(clocks.nodes.length, 'clocks'));

@@ -1,11 +1,20 @@
 /* The first page: what is wrong with the trace, how well the run did, and what to do about it. */
 import {element, prose} from '../shell/dom.js';
+import {formatTime} from '../shell/format.js';
 import {createFindings} from './findings.js';
 import {postMortemCard} from './post_mortem.js';
 import {
     annotatedRegionsCard, clocksCard, hotspotsCard, hottestRegionsCard, parallelRegionsCard, ratiosCard, throttledCard,
 } from './tables.js';
 import {breakdownCard, efficiencyCard} from './time_spent.js';
+
+/** @param {Model} model */
+function whatIfCard({fields: {what_if: whatIf}}) {
+    return whatIf && element('p', {id: 'what-if', class: 'card'}, element('b', {}, 'Predicted, not measured.'),
+        ' This is the run as it would be with ', element('code', {}, whatIf.changes.join(', ')),
+        `. It would take ${formatTime(Math.abs(whatIf.gain))} ${whatIf.gain < 0 ? 'more' : 'less'} than the recorded one`,
+        whatIf.keeps_order ? ', if locks, tasks and wildcard receives keep their recorded order.' : '.');
+}
 
 /** @type {View} */
 export const view = {
@@ -14,7 +23,7 @@ export const view = {
     isOffered: model => model.hasCube,
     mount(root, model) {
         const {warnings = [], creator, only_region: region} = model.fields, findings = createFindings(model);
-        root.append(element('div', {class: 'sheet'},
+        root.append(element('div', {class: 'sheet'}, whatIfCard(model),
             warnings.length > 0 && element('section', {id: 'warnings', class: 'card'},
                 element('h2', {}, 'Warnings about this trace'),
                 element('ul', {}, ...warnings.map(warning => element('li', {}, ...prose(warning))))),

@@ -38,6 +38,8 @@ export function createHeader(model, views, redraw) {
             element('span', {class: 'brand'}, 'patan'),
             element('nav', {role: 'tablist'}, ...tabs),
             element('div', {class: 'run'}, element('h1', {}, name), element('span', {id: 'facts'}, runFacts(model))),
+            model.fields.what_if &&
+                element('b', {id: 'predicted', title: model.fields.what_if.changes.join(', ')}, 'Predicted run'),
             element('button', {id: 'theme', title: 'Light or dark', 'aria-label': 'Light or dark',
                 onclick: () => setOption('theme', isDark() ? 'light' : 'dark')})),
         /** @param {View} shown */
