@@ -57,6 +57,11 @@ benchmark('sampling overhead', python,
 benchmark('application overhead', python, args: ['-B', files('../bench/application_overhead.py'), tracerec],
   verbose: true, timeout: 900)
 
+benchmark('savings', python,
+  args: ['-B', files('../bench/savings.py'), tracerec, patan,
+    executable('fixable', '../bench/fixable.c', dependencies: [openmpi, dependency('openmp')], override_options: inject_options)],
+  verbose: true, timeout: 900)
+
 benchmark('data overhead', python,
   args: ['-B', files('../bench/data_overhead.py'), tracerec,
     executable('allocations', '../bench/allocations.c', override_options: inject_options)],
