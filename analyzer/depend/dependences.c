@@ -69,6 +69,7 @@ static bool *find_receives_from_many(const struct trace *trace, const struct loc
 /* Of like messages from one location that one call completes, only the last can hold it up. */
 static inline void message_add(dependence_array *list, struct dependence dependence)
 {
+    g_assert(list->items);
     struct dependence *last = list->count ? array_last(list) : NULL;
     if (!last || last->begin != dependence.begin || last->cause.location != dependence.cause.location ||
         last->size_class != dependence.size_class)

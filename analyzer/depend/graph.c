@@ -207,7 +207,7 @@ static void make_junctions(uint32_t index, void *context)
     struct building *building = context;
     const struct location *location = &building->trace->locations.items[index];
     dependence_array list = {0};
-    array_reserve(&list, location->records.receives.count);
+    array_reserve(&list, location->records.receives.count + 1);
     dependences_list(&list, building->trace, index, &building->times);
     exchange_collect_into(&list, building->exchange, index);
     dependences_put_in_order(&list, location, index);

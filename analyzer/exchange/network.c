@@ -64,6 +64,7 @@ void network_reduce_each(const struct network *network, int64_t *numbers, size_t
     }
     array_free(&all);
     all = network_join_bytes(network, numbers, network_leads(network) ? count * sizeof *numbers : 0, true);
+    g_assert(all.items);
     memcpy(numbers, all.items, all.count);
     array_free(&all);
 }

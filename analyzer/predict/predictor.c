@@ -3,7 +3,7 @@
 struct predictor predictor_new(const struct trace *trace, const struct dependence_graph *graph,
                                struct exchange *exchange)
 {
-    return (struct predictor){.input = {trace, graph, exchange, selector_new(trace)}};
+    return (struct predictor){.input = {trace, graph, exchange, .selector = selector_new(trace)}};
 }
 
 void predictor_free(struct predictor *predictor)

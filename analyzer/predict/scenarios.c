@@ -103,7 +103,7 @@ static bool change_add(struct scenarios *scenarios, const struct change *change,
             scenarios->removed[callpath] |= 1U << lane;
     }
     scenarios->latency[lane] += (double)change->latency;
-    for (int in_team = 0; change->kind == CHANGE_BALANCE && in_team < 2; in_team++)
+    for (int in_team = 0; change->kind == CHANGE_BALANCE && selection && in_team < 2; in_team++)
         balance_add(scenarios, selection, in_team);
     return has_applied || !change->name ||
            fail(error, "'%s' is no %s and holds none; name one that the summary or the report shows", change->name,

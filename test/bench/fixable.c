@@ -1,5 +1,6 @@
 /* fixable CASE [fixed]: a program with one trouble, or with that mended. It prints the seconds of its work. */
 #include <mpi.h>
+#include <omp.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,15 +34,10 @@ static void reduce(void)
 /* The rows of a triangle. */
 static void schedule(void)
 {
-    if (is_fixed) {
-#pragma omp parallel for schedule(dynamic)
-        for (int row = 0; row < ROWS; row++)
-            solve(0.3 * (ROWS - row) / ROWS);
-    } else {
-#pragma omp parallel for schedule(static)
-        for (int row = 0; row < ROWS; row++)
-            solve(0.3 * (ROWS - row) / ROWS);
-    }
+    omp_set_schedule(is_fixed ? omp_sched_dynamic : omp_sched_static, 0);
+#pragma omp parallel for schedule(runtime)
+    for (int row = 0; row < ROWS; row++)
+        solve(0.3 * (ROWS - row) / ROWS);
 }
 
 static void serial(void)

@@ -48,8 +48,8 @@ def main(tracerec: str, patan: str, fixable: str, rounds: str = "5") -> None:
         print(f"medians of {rounds} rounds; the real runs are not recorded")
         for name, (before, after, remedy) in programs.items():
             # Moving atoms evens out every function that works on them.
-            turns = [(predict(tracerec, patan, before, remedy, name == "LAMMPS slab"), seconds(*before), seconds(*after))
-                     for _ in range(int(rounds))]
+            turns = [(predict(tracerec, patan, before, remedy, name == "LAMMPS slab"), seconds(*before),
+                      seconds(*after)) for _ in range(int(rounds))]
             predicted, changes = sorted(turn[0] for turn in turns)[len(turns) // 2]
             saved = statistics.median(slow - fast for _, slow, fast in turns)
             print(f"{name:12} {statistics.median(turn[1] for turn in turns):.2f} s, predicted {predicted:.3f} s, "

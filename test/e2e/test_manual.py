@@ -112,7 +112,8 @@ def test_the_paths_that_the_manual_names_exist(prefix):
 
 def test_the_pages_that_the_source_names_exist():
     folders = [path for path in SOURCE.iterdir() if re.fullmatch(SOURCE_FOLDERS, path.name)]
-    mentions = run("grep", "-rIoE", "--exclude-dir=released", r"\bdocs/[[:alnum:]/_-]+\.md", *folders).stdout.splitlines()
+    mentions = run("grep", "-rIoE", "--exclude-dir=released", r"\bdocs/[[:alnum:]/_-]+\.md",
+                   *folders).stdout.splitlines()
     assert [mention for mention in mentions if not (SOURCE / mention.rpartition(":")[2]).exists()] == []
 
 

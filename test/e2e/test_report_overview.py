@@ -51,8 +51,8 @@ def test_the_plan_the_bounds_and_a_predicted_run_are_shown(page):
     page.open()
     assert "as it would be with balance=solve. It would take 40.0 ms less" in page.text("#what-if")
     assert page.text("#predicted") == "Predicted run"
-    report_of(findings=[{"kind": "symptom", "remedy": "overlap", "metric": "time", "callpath": 0, "time": 1, "share": 0.5,
-                         "gain": 1, "ranks": [0], "text": "Slow.", "advice": "Hurry."}])
+    report_of(findings=[{"kind": "symptom", "remedy": "overlap", "metric": "time", "callpath": 0, "time": 1,
+                         "share": 0.5, "gain": 1, "ranks": [0], "text": "Slow.", "advice": "Hurry."}])
     page.open()
     assert "to gain at most" in page.text(".finding .cost")
 

@@ -60,6 +60,7 @@ static char *remark_on_members(const proposal_array *members, patan_time togethe
                                const struct findings_input *input)
 {
     const struct proposal *best = members->items;
+    g_assert(best);
     bool all_harm = true;
     array_each (member, members) {
         best = trial_gain(input, member->trial) > trial_gain(input, best->trial) ? member : best;
@@ -76,6 +77,7 @@ static char *remark_on_members(const proposal_array *members, patan_time togethe
 static struct proposal members_join(proposal_array *members, patan_time together, const struct working_phase *phase,
                                     const struct findings_input *input)
 {
+    g_assert(members->items);
     struct proposal joint = {members->items[0].finding, .action = members->items[0].joint_action,
                              .remark = remark_on_members(members, together, phase, input),
                              .explains = g_new0(int64_t, input->catalog->delays.count)};

@@ -101,7 +101,8 @@ function findingItem(model, finding, index) {
             element('dl', {}, ...fact('Try', ...prose(finding.advice)),
                 ...finding.callpath === undefined ? [] : fact('Where', placeOf(model, finding.callpath)),
                 ...finding.worst ? fact('Worst', describeWorst(model, finding.worst)) : [],
-                ...finding.changes ? fact('See', element('code', {}, finding.changes.map(whatIfOption).join(' '))) : [])),
+                ...finding.changes ?
+                    fact('See', element('code', {}, finding.changes.map(whatIfOption).join(' '))) : [])),
         element('div', {class: 'cost'}, element('b', {}, formatPercent(finding.share)), 'of the run',
             ...finding.gain > 0 ? [element('b', {class: 'gain'}, formatTime(finding.gain)),
                 finding.remedy && !finding.changes ? 'to gain at most' : 'to gain'] : []));

@@ -111,7 +111,8 @@ export function clocksCard({fields: {clocks}}) {
         'The clocks were not corrected.';
     const rows = [...clocks.nodes].sort((a, b) => Math.abs(b.offset) - Math.abs(a.offset)).slice(0, MAX_ROWS)
         .map(({node, rank, offset, drift}) =>
-            [rank === undefined ? node : `${node}, rank ${rank}`, formatTime(offset), `${(drift * 1e6).toFixed(1)} ppm`]);
+            [rank === undefined ? node : `${node}, rank ${rank}`, formatTime(offset),
+                `${(drift * 1e6).toFixed(1)} ppm`]);
     return card('Clocks',
         element('p', {}, `${formatPlural(clocks.violations, 'effect')} came before a cause. ${outcome}`),
         rows.length > 0 && table(['Node', 'Offset', 'Drift'], rows), restNote(clocks.nodes.length, 'clocks'));

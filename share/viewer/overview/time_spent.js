@@ -63,7 +63,7 @@ export function efficiencyCard({fields: {efficiency}, locations}) {
     const sign = (/** @type {string} */ text) => element('span', {class: 'sign'}, text);
     return card('Efficiency',
         element('div', {id: 'efficiency'}, parallel, sign('='), balance, sign('×'), communication),
-        efficiency.transfer && element('p', {class: 'note', id: 'communication-split'},
+        efficiency.transfer !== undefined && element('p', {class: 'note', id: 'communication-split'},
             `Communication = serialisation ${wholePercent(efficiency.serialisation ?? 1)} (waiting in turn) × `,
             `transfer ${wholePercent(efficiency.transfer)} (what an ideal network would leave).`),
         efficiency.mpi && efficiency.openmp && table(['', 'Parallel', 'Load balance', 'Communication'],

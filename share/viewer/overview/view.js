@@ -12,7 +12,8 @@ import {breakdownCard, efficiencyCard} from './time_spent.js';
 function whatIfCard({fields: {what_if: whatIf}}) {
     return whatIf && element('p', {id: 'what-if', class: 'card'}, element('b', {}, 'Predicted, not measured.'),
         ' This is the run as it would be with ', element('code', {}, whatIf.changes.join(', ')),
-        `. It would take ${formatTime(Math.abs(whatIf.gain))} ${whatIf.gain < 0 ? 'more' : 'less'} than the recorded one`,
+        `. It would take ${formatTime(Math.abs(whatIf.gain))} ${whatIf.gain < 0 ? 'more' : 'less'}`,
+        ' than the recorded one',
         whatIf.keeps_order ? ', if locks, tasks and wildcard receives keep their recorded order.' : '.');
 }
 
