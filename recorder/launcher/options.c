@@ -192,7 +192,7 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output, "Name the archive (default: trace.otf2)",
          "NAME.otf2"},
         {"counters", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &texts.counters,
-         "Read these PAPI events on each thread at each event", "A,B"},
+         "Read these PAPI or perf:: events on each thread at each event", "A,B"},
         {"sample", 0, 0, G_OPTION_ARG_FILENAME, &texts.sample,
          "Take HZ samples a second of CPU time (default: 250; 0: none)", "HZ"},
         {"data", 0, 0, G_OPTION_ARG_NONE, &options->data, "Find the variable or heap block that each sample accesses",

@@ -14,16 +14,19 @@ from test_record_clusters import second_host
 CLOCK, FAULTS = "perf::TASK-CLOCK", "perf::PAGE-FAULTS"
 
 
-def can_count():
-    return bool(shutil.which("papi_command_line")) and \
-        f"Successfully added: {CLOCK}" in run("papi_command_line", CLOCK, status=None).stdout
-
-
 @pytest.fixture(scope="module")
 def counted(tmp_path_factory):
-    if not can_count():
-        pytest.skip("the kernel refuses perf events" if shutil.which("papi_command_line") else "needs PAPI")
-    return build("counted.c", *FLAGS, "-pthread", output=tmp_path_factory.mktemp("counted") / "counted")
+    folder = tmp_path_factory.mktemp("counted")
+    if run(build("can_count.c", output=folder / "can_count", compiler="cc"), status=None).returncode:
+        pytest.skip("the kernel refuses perf events")
+    return build("counted.c", *FLAGS, "-pthread", output=folder / "counted")
+
+
+def needs_papi(event):
+    if not shutil.which("papi_command_line"):
+        pytest.skip("needs PAPI")
+    if f"Successfully added: {event}" not in run("papi_command_line", event, status=None).stdout:
+        pytest.skip("PAPI does not know this processor")
 
 
 def counters(cube):
@@ -32,6 +35,7 @@ def counters(cube):
 
 def serial(body):
     Path("serial.c").write_text("#define _GNU_SOURCE\n#include <fcntl.h>\n#include <stdio.h>\n#include <string.h>\n"
+                                "#include <pthread.h>\n"
                                 f"#include <unistd.h>\nchar pages[400 << 12];\nint main(void) {{ {body} }}")
     run("cc", "serial.c", "-o", "serial")
     return "./serial"
@@ -103,7 +107,21 @@ def test_a_counter_that_one_rank_lacks_is_left_out(counted):
     assert counters(cube) == [FAULTS] and cube.value(FAULTS, "touching(?!.*MPI_)", rank=1) == approx(2000, abs=30)
 
 
+def test_papi_and_the_kernel_count_side_by_side(counted):
+    through_papi = "perf::PERF_COUNT_SW_PAGE_FAULTS"
+    needs_papi(through_papi)
+    assert "warning" not in run("tracerec", "--counters", f"{through_papi},{FAULTS}", "mpirun", "-n", 2, counted).stderr
+    cube = Cube()
+    assert [cube.value(name, "touching(?!.*MPI_)") for name in (through_papi, FAULTS)] == approx([3000] * 2, abs=60)
+
+
+def test_events_of_the_kernel_are_counted_there_or_left_out(counted):
+    result = run("tracerec", "--counters", "perf::context-switches", serial("for (int i = 0; i < 50; i++) usleep(1000);"))
+    assert "does not permit it" in result.stderr or Cube().value("perf::CONTEXT-SWITCHES") >= 50
+
+
 def test_a_program_can_use_papi_itself(counted):
+    needs_papi(FAULTS)
     run("mpicc", *FLAGS, PROGRAMS / "own_papi.c", "-lpapi", "-o", "own_papi")
     assert "warning" not in run("tracerec", "--counters", FAULTS, "mpirun", "-n", 1, "./own_papi").stderr
     assert Cube().value(FAULTS, "touching(?!.*MPI_)") == approx(800, abs=30)
@@ -112,7 +130,8 @@ def test_a_program_can_use_papi_itself(counted):
 def test_papi_is_loaded_only_when_asked_for(counted):
     program = serial('FILE *maps = fopen("/proc/self/maps", "r"); for (int c; (c = getc(maps)) != EOF;) putchar(c);')
     assert "libpapi" not in run("tracerec", program).stdout
-    assert "libpapi" in run("tracerec", "-o", "counted.otf2", "--counters", FAULTS, program).stdout
+    assert "libpapi" not in run("tracerec", "-o", "kernel.otf2", "--counters", FAULTS, program).stdout
+    assert "libpapi" in run("tracerec", "-o", "papi.otf2", "--counters", "PAPI_TOT_INS", program).stdout
 
 
 def test_a_program_without_calls_is_counted_and_keeps_its_descriptors(counted):
@@ -122,7 +141,12 @@ def test_a_program_without_calls_is_counted_and_keeps_its_descriptors(counted):
 
 
 def test_counters_are_left_out_if_the_program_closes_their_descriptors(counted):
-    result = run("tracerec", "--counters", FAULTS, serial("close_range(3, ~0u, 0);"))
+    # The file that takes a counter's place must not be read from.
+    program = serial('''close_range(3, ~0u, 0); int file = open("serial.c", O_RDONLY);
+        for (int fd = file + 1; fd < 200; fd++) dup2(file, fd);
+        pthread_t thread; pthread_create(&thread, NULL, (void *(*)(void *))getpid, NULL); pthread_join(thread, NULL);
+        return lseek(file, 0, SEEK_CUR);''')
+    result = run("tracerec", "--counters", FAULTS, program)
     assert f"counter {FAULTS} is left out: the program closed" in result.stderr
     assert counters(Cube()) == []
 

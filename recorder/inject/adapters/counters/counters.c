@@ -2,6 +2,7 @@
 
 #include "recorder/inject/adapters/counters/descriptors.h"
 #include "recorder/inject/adapters/counters/event_set.h"
+#include "recorder/inject/adapters/counters/kernel_events.h"
 #include "recorder/inject/core/process.h"
 #include "recorder/inject/support/own_stack.h"
 
@@ -15,7 +16,8 @@
 struct thread_counters {
     pid_t process; /* in which they were started: a forked child inherits the parent's */
     bool running;
-    struct event_set set;
+    struct kernel_group group;
+    struct event_set set; /* the others */
     atomic_bool is_being_read;
     struct sentinel sentinel;
     struct journal *journal;
@@ -62,27 +64,44 @@ static void counters_fail(const char *reason)
         counter_fail(i, reason);
 }
 
+/* PAPI is loaded only for a counter that needs it. Its failure leaves the kernel's events running. */
+static void papi_start(bool is_first)
+{
+    bool is_needed = false;
+    for (uint32_t i = 0; i < name_count; i++)
+        is_needed |= !has_failed[i] && !kernel_event_exists(names[i]);
+    if (!is_needed)
+        return;
+    const char *failure = event_set_create(&own.set), *reason;
+    if (!failure) {
+        for (uint32_t i = 0; i < name_count; i++)
+            if (!has_failed[i] && !kernel_event_exists(names[i]) &&
+                (reason = event_set_add(&own.set, names[i], i, is_first)))
+                counter_fail(i, reason);
+        if (own.set.count > 0)
+            failure = sentinel_open(&own.sentinel) ? event_set_start(&own.set)
+                                                   : "the process has too many open files. Raise ulimit -n";
+        if (failure || own.set.count == 0) {
+            event_set_destroy(&own.set);
+            sentinel_close(&own.sentinel);
+            own.set.count = 0;
+        }
+    }
+    for (uint32_t i = 0; failure && i < name_count; i++)
+        if (!kernel_event_exists(names[i]))
+            counter_fail(i, failure);
+}
+
 static void counters_start_set(bool is_first)
 {
-    const char *reason = event_set_create(&own.set);
-    if (reason) {
-        counters_fail(reason);
-        return;
-    }
+    const char *reason;
+    papi_start(is_first);
     for (uint32_t i = 0; i < name_count; i++)
-        if (!has_failed[i] && (reason = event_set_add(&own.set, names[i], i, is_first)))
+        if (!has_failed[i] && kernel_event_exists(names[i]) && (reason = kernel_group_add(&own.group, names[i], i)))
             counter_fail(i, reason);
-
-    if (own.set.count > 0 && !sentinel_open(&own.sentinel))
-        counters_fail("the process has too many open files. Raise ulimit -n");
-    else if (own.set.count > 0 && (reason = event_set_start(&own.set)))
+    own.running = own.set.count > 0 || own.group.count > 0;
+    if ((reason = kernel_group_start(&own.group)))
         counters_fail(reason);
-    else
-        own.running = own.set.count > 0;
-    if (!own.running) {
-        event_set_destroy(&own.set);
-        sentinel_close(&own.sentinel);
-    }
 }
 
 static void counters_start(void *unused)
@@ -109,9 +128,12 @@ static void counters_read(uint64_t *values)
     /* PAPI calls read, which must not make a cancellation point of the program's call. */
     int saved_errno = errno, cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    if (!sentinel_is_open(&own.sentinel))
+    const char *reason = kernel_group_read(&own.group, values);
+    if (reason)
+        counters_fail(reason);
+    else if (own.set.count > 0 && !sentinel_is_open(&own.sentinel))
         counters_fail("the program closed the descriptors that PAPI reads it from");
-    else if (!event_set_read(&own.set, values))
+    else if (own.set.count > 0 && !event_set_read(&own.set, values))
         counters_fail("it could no longer be read. Something else may have taken the processor's counters");
     for (uint32_t i = 0; i < name_count; i++)
         values[i] -= own.excluded[i];
@@ -191,7 +213,8 @@ void counters_detach(void)
     if (!own.running || own.process != getpid())
         return;
     counters_journal_last();
-    if (sentinel_is_open(&own.sentinel))
+    kernel_group_close(&own.group);
+    if (own.set.count > 0 && sentinel_is_open(&own.sentinel))
         own_stack_run_large(counters_destroy_set, NULL);
     own = (struct thread_counters){0};
 }

@@ -1,7 +1,7 @@
 /* For a build without PAPI, in which no set comes into being. */
 #include "recorder/inject/adapters/counters/event_set.h"
 
-#define REASON "this tracerec was built without PAPI. Install PAPI, and build it again"
+#define REASON "this tracerec was built without PAPI. Use an event such as perf::CYCLES, or build it with PAPI"
 
 const char *event_set_create(struct event_set *set)
 {

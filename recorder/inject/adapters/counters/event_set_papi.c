@@ -117,7 +117,8 @@ const char *event_set_add(struct event_set *set, const char *name, uint32_t inde
 {
     int code;
     if (papi.PAPI_event_name_to_code(name, &code) != PAPI_OK)
-        return "PAPI knows no such event on this machine. papi_avail and papi_native_avail list the names";
+        return "PAPI knows no such event on this machine. papi_avail and papi_native_avail list the names. "
+               "On a new processor, try perf::CYCLES or perf::INSTRUCTIONS";
     if (papi.PAPI_get_event_component(code) > CPU_COMPONENT)
         return "it counts for a whole socket or device, not for a thread";
     int error = papi.PAPI_add_event(set->handle, code);

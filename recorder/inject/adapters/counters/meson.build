@@ -1,7 +1,8 @@
 papi = dependency('papi', required: get_option('papi'), include_type: 'system')
-summary('Counters', papi.found() ? 'built, for PAPI ' + papi.version() : 'not built, for want of PAPI')
+summary('Counters', papi.found() ? 'built, for PAPI ' + papi.version() : 'built for the kernel\'s generic events only, for want of PAPI')
 
-adapter_sources += files('counters.c', 'descriptors.c', papi.found() ? 'event_set_papi.c' : 'event_set_none.c')
+adapter_sources += files('counters.c', 'descriptors.c', 'kernel_events.c',
+  papi.found() ? 'event_set_papi.c' : 'event_set_none.c')
 if papi.found()
   adapter_dependencies += declare_dependency(
     compile_args: '-DPAPI_FOLDER="@0@"'.format(papi.get_variable('libdir')),
