@@ -42,9 +42,15 @@ static const char *words_find_value(const char *words, const char *end, const ch
     return NULL;
 }
 
-/* Hydra names a job only on the command line of its proxy, which is the other end of a rank's PMI socket. */
+/*
+ * MPICH's Hydra names a job only on the command line of its proxy, which is the other end of a rank's PMI socket.
+ * Intel's has variables for it.
+ */
 static void place_name_hydra_job(struct job_place *place)
 {
+    if (getenv("I_MPI_HYDRA_UUID"))
+        place_name_job(place, variable_text("I_MPI_HYDRA_UUID"), variable_text("HYDRA_BSTRAP_PGID"));
+
     uint32_t pmi_fd;
     struct ucred proxy;
     if (!variable_read_number("PMI_FD", &pmi_fd) ||

@@ -8,7 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define AGENT_VARIABLE "OMPI_MCA_orte_fork_agent"
+/* Open MPI 4 reads the first, and later versions read the second. */
+static const char *const agent_variables[] = {"OMPI_MCA_orte_fork_agent", "PRTE_MCA_odls_base_exec_agent"};
 
 /* Neither Open MPI nor a remote shell makes anything of these. */
 #define PLAIN_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+./@"
@@ -31,7 +32,10 @@ static void command_append_path(GString *command, const char *path)
     g_string_append(command, "'} tracerec");
 }
 
-/* The settings are percent-encoded, with commas between them. An agent of the user's own runs after ours. */
+/*
+ * The settings are percent-encoded, with commas between them. That goes for '=' too, at which Open MPI 5 cuts a value
+ * that it forwards. An agent of the user's own runs after ours.
+ */
 char **agent_install(char **environment, const GPtrArray *settings)
 {
     g_autofree char *path = g_file_read_link("/proc/self/exe", NULL);
@@ -40,12 +44,14 @@ char **agent_install(char **environment, const GPtrArray *settings)
     g_string_append(command, " " AGENT_OPTION);
     for (guint i = 0; i < settings->len; i++) {
         g_string_append_c(command, i ? ',' : ' ');
-        g_string_append_uri_escaped(command, settings->pdata[i], "/+=", FALSE);
+        g_string_append_uri_escaped(command, settings->pdata[i], "/+", FALSE);
     }
-    const char *users_agent = g_environ_getenv(environment, AGENT_VARIABLE);
-    if (users_agent && *users_agent)
-        g_string_append_printf(command, " %s", users_agent);
-    return g_environ_setenv(environment, AGENT_VARIABLE, command->str, TRUE);
+    for (size_t i = 0; i < G_N_ELEMENTS(agent_variables); i++) {
+        const char *users_agent = g_environ_getenv(environment, agent_variables[i]);
+        g_autofree char *agents = g_strjoin(" ", command->str, users_agent && *users_agent ? users_agent : NULL, NULL);
+        environment = g_environ_setenv(environment, agent_variables[i], agents, TRUE);
+    }
+    return environment;
 }
 
 /* As mpirun does without an agent: in its --path, then in PATH, then in the working folder. */
