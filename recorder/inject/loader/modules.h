@@ -17,12 +17,11 @@ enum module_trait {
     MODULE_IS_RECORDER = 2,
     MODULE_IS_HEAP_LIBRARY = 4,
     MODULE_IS_VDSO = 8,
-    MODULE_IS_INTERPRETER = 16,    /* Python's, whose functions say nothing about the script */
-    MODULE_IS_OPENMP = 32,         /* unlike the role, this holds whether or not the runtime is recorded */
-    MODULE_COMMUNICATES = 64,      /* whatever it calls works for MPI */
-    MODULE_SERVES = 128,           /* a runtime or an allocator, whose own threads and locks are not the program's */
-    MODULE_IS_CUDA = 256,          /* the driver, the runtime or CUPTI */
-    MODULE_HAS_STANDARD_ABI = 512, /* MPI's */
+    MODULE_IS_INTERPRETER = 16, /* Python's, whose functions say nothing about the script */
+    MODULE_IS_OPENMP = 32,      /* unlike the role, this holds whether or not the runtime is recorded */
+    MODULE_COMMUNICATES = 64,   /* whatever it calls works for MPI */
+    MODULE_SERVES = 128,        /* a runtime or an allocator, whose own threads and locks are not the program's */
+    MODULE_IS_CUDA = 256,       /* the driver, the runtime or CUPTI */
 };
 
 struct module {

@@ -122,6 +122,14 @@ void *symbols_find_address(const struct symbols *symbols, const char *name)
     return symbol ? (void *)(symbols->bias + symbol->st_value) : NULL;
 }
 
+bool symbols_mention(const struct symbols *symbols, const char *name)
+{
+    for (size_t i = 0, count = symbols_count(symbols); i < count; i++)
+        if (strcmp(symbols->names + symbols->items[i].st_name, name) == 0)
+            return true;
+    return false;
+}
+
 bool symbols_have_version(const struct symbols *symbols, const ElfW(Sym) * symbol)
 {
     return symbols->versions && symbols->versions[symbol - symbols->items] > VER_NDX_GLOBAL;

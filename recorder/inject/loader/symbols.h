@@ -26,6 +26,8 @@ size_t symbols_count(const struct symbols *symbols);
 const ElfW(Sym) * symbols_find(const struct symbols *symbols, const char *name);
 /* The same symbol's address, or NULL. */
 void *symbols_find_address(const struct symbols *symbols, const char *name);
+/* Whether the module defines the symbol or refers to it. This searches the whole table. */
+bool symbols_mention(const struct symbols *symbols, const char *name);
 bool symbols_have_version(const struct symbols *symbols, const ElfW(Sym) * symbol);
 /* The name of an exported function that holds the address, or NULL. */
 const char *symbols_name_function(const struct symbols *symbols, uintptr_t address);

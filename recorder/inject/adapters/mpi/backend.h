@@ -10,6 +10,7 @@
 struct mpi_wrapper {
     struct region region;
     any_function function; /* NULL for a function that is left out on purpose */
+    bool hides_waiting;    /* it communicates in a way that the journal has no records for */
 };
 
 /* The context of a redirected function that the back end's mpi.h did not declare. */

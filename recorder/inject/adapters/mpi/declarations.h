@@ -1,7 +1,7 @@
-/* All that an MPI declares. Open MPI has a second header, with its persistent collectives. */
+/* All the functions that a back end wraps. */
 #pragma once
 
 #include <mpi.h>
-#ifdef OPEN_MPI
-#include <mpi-ext.h>
+#if defined OPEN_MPI && defined OMPI_PREDEFINED_GLOBAL
+#include "recorder/inject/adapters/mpi/abis/openmpi_functions.h"
 #endif

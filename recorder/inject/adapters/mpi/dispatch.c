@@ -4,6 +4,7 @@
  */
 #include "recorder/inject/adapters/mpi/dispatch.h"
 
+#include "recorder/inject/adapters/mpi/abis/rows.h"
 #include "recorder/inject/adapters/mpi/backend.h"
 #include "recorder/inject/core/callers.h"
 #include "recorder/inject/core/core.h"
@@ -18,14 +19,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* An ABI is known by a symbol that only its libraries have. */
-static const struct {
+/* abis/meson.build has the rows, and explains them. */
+static const struct abi {
+    const char *library;
     const char *marker;
-    const char *file;
-} abis[] = {
-    {"ompi_mpi_comm_world", "libtracerec-openmpi.so"},
-    {"MPIR_Dup_fn", "libtracerec-mpich.so"},
-};
+    const char *backend;
+} abis[] = {MPI_ABI_ROWS};
 
 /* The back ends serve one library at a time. */
 static const struct module *library;
@@ -49,7 +48,12 @@ static any_function first_call(struct redirect *redirect, void *const *frame)
     core_exclude_children();
     if (redirect->name[0] == 'P')
         callers_note_profiling_call(&wrapper->region);
-    return redirect_set_target(redirect, core_start() ? wrapper->function : redirect->real);
+    if (!core_start())
+        return redirect_set_target(redirect, redirect->real);
+    if (wrapper->hides_waiting)
+        process_say_unseen("the communication of %s was only timed, so any waiting for it is not shown as waiting",
+                           wrapper->region.name);
+    return redirect_set_target(redirect, wrapper->function);
 }
 
 static void *function_find(const char *name)
@@ -57,20 +61,34 @@ static void *function_find(const char *name)
     return symbols_find_address(&library->symbols, name);
 }
 
+/*
+ * The module that defines a symbol of an MPI library's, or NULL. Open MPI 6 keeps all but its interface in a second
+ * library. A module that takes the symbol from a complete MPI is no such interface, but a tool in front of that MPI.
+ */
+static const struct module *symbol_find_home(const struct module *interface, const char *name)
+{
+    if (module_defines(interface, name))
+        return interface;
+    for (const struct module *module = NULL; (module = modules_next(module));)
+        if (!module_has(module, MODULE_IS_PROGRAM) && module_defines(module, name) &&
+            !module_defines(module, "PMPI_Init"))
+            return module;
+    return NULL;
+}
+
 /* A program that uses a library's variable gets a copy of it, and the copy is then the one that counts. */
 static void *variable_find(const char *name)
 {
     void *copy = symbols_find_address(&modules_next(NULL)->symbols, name);
-    return copy ? copy : function_find(name);
+    const struct module *home = symbol_find_home(library, name);
+    return copy || !home ? copy : symbols_find_address(&home->symbols, name);
 }
 
-/* Predefined callbacks and Fortran's entry points are in one letter case. Conversions of handles take no time. */
+/* Predefined callbacks and Fortran's entry points are in one letter case. Conversions and queries take no time. */
 static bool function_is_worth_timing(const char *name)
 {
-    char profiling_name[128];
-    snprintf(profiling_name, sizeof profiling_name, "P%s", name);
     return fnmatch("MPI?(X)_[A-Z]*[a-z]*[!_]", name, FNM_EXTMATCH) == 0 &&
-           fnmatch("*_@(c2f|f2c|*f08*|f|toint|fromint)", name, FNM_EXTMATCH) != 0 && function_find(profiling_name);
+           fnmatch("*_@(c2f|f2c|*f08*|f|toint|fromint|Query_*_support)", name, FNM_EXTMATCH) != 0;
 }
 
 static const struct mpi_wrapper *unknown_wrap(const struct mpi_backend *backend, const char *name)
@@ -95,14 +113,18 @@ static bool function_choose(struct redirect *redirect, void *data)
     return wrapper && wrapper->function;
 }
 
-/* NULL for an unknown ABI. The standard ABI's library may be built from either family's code, with other handles. */
+static bool library_has_abi(const struct module *module, const struct abi *abi)
+{
+    return fnmatch(abi->library, basename(module->info.dlpi_name), FNM_EXTMATCH) == 0 &&
+           symbols_mention(&module->symbols, abi->marker) && symbol_find_home(module, abi->marker);
+}
+
+/* NULL for an unknown ABI. */
 static const char *backend_choose(const struct module *module)
 {
-    if (module_has(module, MODULE_HAS_STANDARD_ABI))
-        return NULL;
     for (size_t i = 0; i < sizeof abis / sizeof *abis; i++)
-        if (module_defines(module, abis[i].marker))
-            return abis[i].file;
+        if (library_has_abi(module, &abis[i]))
+            return abis[i].backend;
     return NULL;
 }
 
@@ -121,8 +143,8 @@ static char *library_attach(struct module *module)
 {
     const char *name = module->info.dlpi_name, *file = backend_choose(module);
     if (!file)
-        return sentence_make("MPI was not recorded: tracerec has no back end for %s. It supports Open MPI, MPICH and "
-                             "the MPIs that share their ABIs",
+        return sentence_make("MPI was not recorded: tracerec has no back end for %s. It supports Open MPI, MPICH, "
+                             "the MPIs that share their ABIs, and MPI 5's standard ABI",
                              name);
     if (library_is_loaded())
         return sentence_make("MPI was not recorded: %s is the second MPI library in its process", name);

@@ -25,6 +25,7 @@ static const char *library_bind(const struct core *services, void *(*find_functi
     core = *services;
     MPI_WRAPPED(FUNCTION_BIND)
     MPI_QUERIES(QUERY_CHECK)
+    ABI_QUERIES(QUERY_CHECK)
     ABI_VARIABLES(VARIABLE_BIND)
     return NULL;
 }

@@ -7,6 +7,7 @@
 
 /* Predefined handles are constants. */
 #define ABI_VARIABLES(X)
+#define ABI_QUERIES(X)
 
 static inline uint64_t abi_status_bytes(const MPI_Status *status)
 {

@@ -10,6 +10,8 @@
     X(ompi_mpi_comm_world) \
     X(ompi_mpi_comm_self) X(ompi_mpi_comm_null) X(ompi_mpi_datatype_null) X(ompi_mpi_group_null) X(ompi_mpi_op_no_op)
 
+#define ABI_QUERIES(X)
+
 #undef OMPI_PREDEFINED_GLOBAL
 #define OMPI_PREDEFINED_GLOBAL(type, variable) ((type)mpi.variable)
 

@@ -14,12 +14,18 @@ from kinds import (COMM_FREE, COMM_IDUP, FILE_CLOSE, FILE_END_SPLIT, FILE_MANAGE
 
 # Local queries that take less time than recording them would. docs/reference/mpi-coverage.md lists them too.
 LEFT_OUT = re.compile(r"""MPI_(
-    \w+_(c2f|f2c|c2f08|f082c|f2f08|f082f) | Wtime | Wtick | Aint_add | Aint_diff | Address | Get_address
+    \w+_(c2f|f2c|c2f08|f082c|f2f08|f082f|toint|fromint) | Wtime | Wtick | Aint_add | Aint_diff | Address | Get_address
     | Initialized | Finalized | Query_thread | Is_thread_main | Get_version | Get_library_version | Error_class
     | Comm_(rank|size|remote_size|test_inter) | Group_(rank|size) | Get_count | Get_elements | Test_cancelled
     | Type_(size|extent|lb|ub|get_extent|get_true_extent|get_envelope)
     | Topo_test | Cartdim_get | Cart_(get|rank|coords|shift) | Graphdims_get | (Dist_g|G)raph_neighbors_count
 )(_c|_x)?""", re.VERBOSE)
+
+# Functions that have others wait, or wait for them, in ways that are not recorded. A run that calls one is told so.
+HIDES_WAITING = re.compile(r"""
+    MPI_(Psend_init | Precv_init | Buffer_i?flush | (Comm|Session)_i?flush_buffer)(_c)?
+    | MPIX_(Comm_i?(agree|shrink) | \w+_enqueue | Stream_(i?send|i?recv|comm_create\w*) | Threadcomm_init)(_c)?
+""", re.VERBOSE)
 
 
 @dataclass(frozen=True)

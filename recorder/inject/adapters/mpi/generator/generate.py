@@ -5,7 +5,7 @@
 import sys
 from pathlib import Path
 
-from functions import LEFT_OUT, function_find
+from functions import HIDES_WAITING, LEFT_OUT, function_find
 from kinds import TIMED, Kind
 from prototypes import Prototype, prototypes_read
 
@@ -65,7 +65,8 @@ def wrapper_row(prototype: Prototype) -> str:
     name, function = prototype.name, function_find(prototype.name)
     role = function.kind.role if function else "FILE_IO_METADATA" if name.startswith("MPI_File_") else TIMED.role
     wrapper = f"(any_function)wrap_{name}" if is_wrapped(prototype) else "NULL"
-    return f'    {{{{"{name}", OTF2_PARADIGM_MPI, OTF2_REGION_ROLE_{role}}}, {wrapper}}},\n'
+    hides_waiting = "true" if HIDES_WAITING.fullmatch(name) else "false"
+    return f'    {{{{"{name}", OTF2_PARADIGM_MPI, OTF2_REGION_ROLE_{role}}}, {wrapper}, {hides_waiting}}},\n'
 
 
 def wrappers_source(prototypes: list[Prototype]) -> str:
