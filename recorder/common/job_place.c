@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 static const char *variable_text(const char *name)
 {
@@ -66,6 +67,25 @@ static void place_name_hydra_job(struct job_place *place)
         place_name_job(place, port, group);
 }
 
+/*
+ * A shell from `srun --pty` has a task's variables, but what is typed there runs only once. The steps that it starts
+ * inherit SLURM_PTY_PORT too. Their tasks have no terminal, and the task of a step with --pty leads its session.
+ */
+static bool process_was_typed_in_slurm_shell(void)
+{
+    return getenv("SLURM_PTY_PORT") && process_has_terminal() && getpgrp() != getsid(0);
+}
+
+/* Slurm's pmi2 gives that shell a PMI_RANK, which all its children inherit. Only Hydra sets MPI_LOCALRANKID. */
+static bool pmi_rank_is_inherited(void)
+{
+    if (!getenv("SLURM_PTY_PORT") || getenv("MPI_LOCALRANKID"))
+        return false;
+    char step[64];
+    snprintf(step, sizeof step, "%s.%s", variable_text("SLURM_JOB_ID"), variable_text("SLURM_STEP_ID"));
+    return process_was_typed_in_slurm_shell() || (getenv("PMI_JOBID") && strcmp(variable_text("PMI_JOBID"), step) != 0);
+}
+
 /* Slurm comes last, because the others may have started their daemons through it. */
 bool job_place_read(struct job_place *place)
 {
@@ -78,10 +98,9 @@ bool job_place_read(struct job_place *place)
         place_name_job(place, variable_text("SLURM_JOB_ID"), variable_text("SLURM_STEP_ID"));
     else
         place_name_job(place, variable_text("PMIX_NAMESPACE"), variable_text("PMI_JOBID"));
-    if (place_read_rank(place, "PMI_RANK", "PMI_SIZE")) {
+    if (!pmi_rank_is_inherited() && place_read_rank(place, "PMI_RANK", "PMI_SIZE")) {
         place_name_hydra_job(place);
         return true;
     }
-    /* A shell from `srun --pty` has a task's variables, but what is typed there runs only once. */
-    return !getenv("SLURM_PTY_PORT") && place_read_rank(place, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS");
+    return !process_was_typed_in_slurm_shell() && place_read_rank(place, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS");
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { STAT_STATE_FIELD = 3, STAT_START_TIME_FIELD = 22 };
+enum { STAT_STATE_FIELD = 3, STAT_TERMINAL_FIELD = 7, STAT_START_TIME_FIELD = 22 };
 
 void system_text_read(const char *path, char *text, size_t capacity)
 {
@@ -26,7 +26,8 @@ void boot_id_read(char *id, size_t capacity)
     system_text_read("/proc/sys/kernel/random/boot_id", id, capacity);
 }
 
-uint64_t process_birth_read(uint32_t pid)
+/* Returns 0 if the process has ended. */
+static uint64_t process_stat_read(uint32_t pid, int wanted_field)
 {
     char path[32], text[1024];
     snprintf(path, sizeof path, "/proc/%u/stat", pid);
@@ -36,7 +37,17 @@ uint64_t process_birth_read(uint32_t pid)
     const char *field = strrchr(text, ')');
     if (!field || strncmp(field, ") Z", 3) == 0)
         return 0;
-    for (int number = STAT_STATE_FIELD; field && number <= STAT_START_TIME_FIELD; number++)
+    for (int number = STAT_STATE_FIELD; field && number <= wanted_field; number++)
         field = strchr(field + 1, ' ');
     return field ? strtoull(field, NULL, 10) : 0;
+}
+
+uint64_t process_birth_read(uint32_t pid)
+{
+    return process_stat_read(pid, STAT_START_TIME_FIELD);
+}
+
+bool process_has_terminal(void)
+{
+    return process_stat_read(getpid(), STAT_TERMINAL_FIELD) != 0;
 }

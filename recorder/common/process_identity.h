@@ -12,3 +12,6 @@ void boot_id_read(char *id, size_t capacity);
 
 /* When a running process started, in the kernel's ticks since boot; 0 if it has ended. */
 uint64_t process_birth_read(uint32_t pid);
+
+/* Whether this process has a controlling terminal. */
+bool process_has_terminal(void);

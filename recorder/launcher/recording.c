@@ -11,7 +11,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,6 +36,28 @@ static void recording_finish(const struct options *options, const char *stem)
 }
 
 /*
+ * Returns when the pipe closes. Only a batch system finds this process to send it SIGTERM. SIGKILL may follow at any
+ * moment, so the advice cannot wait for the rank's end. SIGTERM then stays blocked, for Slurm sends it twice.
+ */
+static void rank_await_end(const struct options *options, const char *stem, const struct job_place *place, int end_fd)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    struct pollfd events[] = {{end_fd, POLLIN, 0}, {signalfd(-1, &signals, SFD_CLOEXEC), POLLIN, 0}};
+    while (poll(events, G_N_ELEMENTS(events), -1) < 0 && errno == EINTR)
+        continue;
+    if (!events[1].revents)
+        sigprocmask(SIG_UNBLOCK, &signals, NULL);
+    else if (place->rank == 0)
+        finish_advise(stem, &options->archive, "the job was told to end. If that leaves no archive");
+    while (read(end_fd, &(char){0}, 1) < 0 && errno == EINTR)
+        continue;
+    close(events[1].fd);
+}
+
+/*
  * When one rank fails, launchers kill the process groups of all. So what follows a rank's end is done by a process in
  * a session of its own, which learns of that end when `end_pipe` closes.
  */
@@ -43,8 +67,7 @@ static G_NORETURN void rank_watcher_main(const struct options *options, const ch
     setsid();
     signal(SIGPIPE, SIG_IGN);
     close(end_pipe[1]);
-    while (read(end_pipe[0], &(char){0}, 1) < 0 && errno == EINTR)
-        continue;
+    rank_await_end(options, stem, place, end_pipe[0]);
 
     g_autofree char *journal = output_journal(stem);
     g_autoptr(GError) error = NULL;
