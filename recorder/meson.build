@@ -3,11 +3,12 @@ wanted = get_option('recorder').require(host_machine.system() == 'linux' and hos
 
 openmpi = dependency('ompi-c', required: false, disabler: true, include_type: 'system')
 libdw = dependency('libdw', required: wanted, include_type: 'system')
+zstd = dependency('libzstd', version: '>=1.3', required: wanted, include_type: 'system')
 libstdcxx = cc.find_library('stdc++', required: wanted)
 python = find_program('python3', required: wanted)
 
 missing = []
-foreach name, requirement : {'libdw': libdw, 'libstdc++': libstdcxx, 'Python': python}
+foreach name, requirement : {'libdw': libdw, 'libzstd': zstd, 'libstdc++': libstdcxx, 'Python': python}
   if not requirement.found()
     missing += name
   endif
@@ -29,7 +30,7 @@ common_sources = files('common/job_place.c', 'common/node_folder.c', 'common/pro
 subdir('inject')
 subdir('finisher')
 
-finisher_dependencies = [glib, otf2, libdw, libstdcxx, capstone, threads]
+finisher_dependencies = [glib, otf2, libdw, zstd, libstdcxx, capstone, threads]
 finisher_library = static_library('finisher', finisher_sources, common_sources, 'common/report.c',
   include_directories: root_include,
   dependencies: finisher_dependencies)

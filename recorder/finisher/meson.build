@@ -4,7 +4,8 @@ finisher_sources += files('clocks/clock.c', 'clocks/skew_fit.c', 'clocks/sync_po
 finisher_sources += files('definitions/comms.c', 'definitions/definitions.c', 'definitions/id_table.c',
   'definitions/pack_buffer.c', 'definitions/renumbering.c', 'definitions/resources.c', 'definitions/thread_groups.c')
 finisher_sources += files('symbols/binary.c', 'symbols/cxx.c', 'symbols/die.c',
-  'symbols/fortran.c', 'symbols/program_file.c', 'symbols/search.c', 'symbols/source.c', 'symbols/spans.c', 'symbols/spelling.c')
+  'symbols/fortran.c', 'symbols/program_file.c', 'symbols/search.c', 'symbols/source.c', 'symbols/spans.c', 'symbols/spelling.c',
+  'symbols/zstd_sections.c')
 finisher_sources += files('filter/file.c', 'filter/filter.c', 'filter/helper.c', 'filter/words.c')
 finisher_sources += files('convert/convert.c', 'convert/location.c', 'convert/poll_run.c', 'convert/resolver.c',
   'convert/sites.c', 'convert/thread.c')

@@ -3,10 +3,13 @@
 #include "recorder/common/report.h"
 #include "recorder/finisher/symbols/fortran.h"
 #include "recorder/finisher/symbols/search.h"
+#include "recorder/finisher/symbols/zstd_sections.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* Among aliases, the last is the one that is found: the name with the fewest leading underscores. */
 static int symbol_compare(const void *a, const void *b)
@@ -57,8 +60,13 @@ static const char *binary_load(struct binary *binary, const char *path, const st
     if (!S_ISREG(status.st_mode))
         return "it is not a regular file";
 
+    int fd = zstd_sections_expand(open(path, O_RDONLY | O_CLOEXEC), path);
+    if (fd < 0)
+        return g_strerror(errno);
     binary->session = dwfl_begin(&callbacks);
-    binary->module = dwfl_report_elf(binary->session, path, path, -1, 0, true);
+    binary->module = dwfl_report_elf(binary->session, path, path, fd, 0, true);
+    if (!binary->module)
+        close(fd);
     if (!binary->module || dwfl_report_end(binary->session, NULL, NULL) != 0)
         return dwfl_errmsg(-1);
     return binary_matches(binary, record, &status) ? NULL : "it has changed since the run";
@@ -101,6 +109,12 @@ struct binary *binary_open(const struct journal_module *record, bool warns)
 {
     const char *trouble, *ignored;
     struct binary *binary = binary_open_at(record->path, record, &trouble);
+    /* elfutils has found a debug file and cannot read it. Opened by itself, its sections get expanded. */
+    const char *debug_file = NULL;
+    if (binary && !binary_has_dwarf(binary))
+        dwfl_module_info(binary->module, NULL, NULL, NULL, NULL, NULL, NULL, &debug_file);
+    if (debug_file)
+        binary = binary_keep_better(binary, binary_open_at(debug_file, record, &ignored));
     g_autoptr(GPtrArray) candidates = symbol_path_list_candidates(record);
     for (guint i = 0; i < candidates->len && !binary_has_dwarf(binary); i++)
         binary = binary_keep_better(binary, binary_open_at(candidates->pdata[i], record, &ignored));
