@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "analyzer/analysis/summary/summary.h"
 
 #include "analyzer/support/text.h"
@@ -97,6 +99,15 @@ static void append_efficiency(GString *out, const struct diagnosis *diagnosis)
         text_append_wrapped(out, "While computing: ", ratios->str, SCREEN_WIDTH);
 }
 
+static void append_offset_hint(GString *out)
+{
+    if (strstr(out->str, "+0x"))
+        text_append_wrapped(out, "",
+                            "Names with +0x are places that need debug information. Compile with -g, install the "
+                            "program's debug package, or give tracerec an unstripped copy with --symbol-path.",
+                            SCREEN_WIDTH);
+}
+
 GString *summary_render(const struct analysis *analysis)
 {
     GString *out = g_string_new(NULL);
@@ -113,5 +124,6 @@ GString *summary_render(const struct analysis *analysis)
     append_efficiency(out, &analysis->diagnosis);
     region_tables_append(out, analysis);
     findings_append_text(out, analysis);
+    append_offset_hint(out);
     return out;
 }
