@@ -116,7 +116,8 @@ def test_papi_and_the_kernel_count_side_by_side(counted):
 
 
 def test_events_of_the_kernel_are_counted_there_or_left_out(counted):
-    result = run("tracerec", "--counters", "perf::context-switches", serial("for (int i = 0; i < 50; i++) usleep(1000);"))
+    program = serial("for (int i = 0; i < 50; i++) usleep(1000);")
+    result = run("tracerec", "--counters", "perf::context-switches", program)
     assert "does not permit it" in result.stderr or Cube().value("perf::CONTEXT-SWITCHES") >= 50
 
 

@@ -64,6 +64,19 @@ def test_enter_and_leave_in_place_of_calling_contexts():
         assert (regions[name]["Role"], regions[name]["Paradigm"]) == ("ARTIFICIAL", "MEASUREMENT_SYSTEM")
 
 
+def test_enter_and_leave_keep_the_waiting_to_create_a_communicator_without_its_blocking_record():
+    Path("split.c").write_text("""#include <mpi.h>
+        #include <unistd.h>
+        int main(void) {
+            int rank; MPI_Comm half; MPI_Init(0, 0); MPI_Comm_rank(MPI_COMM_WORLD, &rank); MPI_Barrier(MPI_COMM_WORLD);
+            usleep(500000 * rank); MPI_Comm_split(MPI_COMM_WORLD, 0, 0, &half); MPI_Barrier(half); MPI_Finalize();
+        }""")
+    run("mpicc", "split.c", "-o", "split")
+    run("tracerec", "--enter-leave", "mpirun", "-n", 2, "./split")
+    assert Trace().select("MPI_COLLECTIVE_.*", within="MPI_Comm_split") == []
+    assert Cube().value("mpi_comm_create_wait", rank=0) == pytest.approx(0.5, abs=0.2)
+
+
 def test_a_function_without_a_symbol_is_named_by_its_start():
     program = build("paths.c")
     starts = {name: f"paths+0x{int(address, 16):x}"
@@ -80,6 +93,24 @@ def test_names_come_from_separate_debug_information():
     run("objcopy", "--only-keep-debug", program, "behaviour.debug")
     run("objcopy", "--strip-all", "--add-gnu-debuglink=behaviour.debug", program)
     assert record(1, program, 1, "none").visits()["main", "barriers", "MPI_Barrier"] == 2
+
+
+@pytest.mark.parametrize("is_separate", [False, True])
+def test_debug_information_may_be_compressed_with_zstd(is_separate):
+    program = build("paths.c", *FLAGS, "-Wl,--compress-debug-sections=zstd")
+    assert "ZSTD" in run("readelf", "--section-details", program).stdout
+    if is_separate:
+        run("objcopy", "--only-keep-debug", "--compress-debug-sections=zstd", program, "paths.debug")
+        run("objcopy", "--strip-all", "--add-gnu-debuglink=paths.debug", program)
+    paths = record(1, program).frames.values()
+    assert ("inlined", marked_line("inlined")) in {frame for path in paths for frame in path}
+
+
+def test_bare_offsets_come_with_a_way_to_get_names():
+    hint = "need debug information"
+    for flags in (FLAGS, ("-O2", "-s")):
+        run("tracerec", build("sampled.c", *flags, "-fopenmp"), "serial")
+        assert (hint in " ".join(Cube().summary.split())) == ("-s" in flags)
 
 
 @pytest.mark.parametrize("build_id", ["sha1", "none"])

@@ -19,6 +19,12 @@ static OTF2_GroupRef sources_define(struct mpi_state *state, OTF2_CommRef comm)
     return group ? comms_define_group(state->comms.comms, group->runs, group->run_count) : OTF2_UNDEFINED_GROUP;
 }
 
+/* Scalasca aborts on a blocking operation that creates a communicator, and skips the records of a non-blocking one. */
+static bool is_written_as_request(const struct mpi_call *call, const struct location *location)
+{
+    return location->enter_leave && call->transfer.collective->head.detail == OTF2_COLLECTIVE_OP_CREATE_HANDLE;
+}
+
 void collective_begin(struct mpi_call *call, struct mpi_state *state, struct location *location,
                       const struct journal_collective *collective)
 {
@@ -42,7 +48,8 @@ void collective_begin(struct mpi_call *call, struct mpi_state *state, struct loc
     } else if (call->mode == JOURNAL_BLOCKING) {
         call->subject = &collective->head;
         call->begin_time = location->time;
-        OTF2_EvtWriter_MpiCollectiveBegin(location->writer, NULL, location->time);
+        if (!is_written_as_request(call, location))
+            OTF2_EvtWriter_MpiCollectiveBegin(location->writer, NULL, location->time);
     }
 }
 
@@ -65,7 +72,13 @@ static bool call_is_sync_point(const struct mpi_call *call)
 
 void collective_end(const struct mpi_call *call, struct mpi_state *state, struct location *location)
 {
-    transfer_write_collective_end(&call->transfer, &state->transfers, location);
+    struct transfer transfer = call->transfer;
+    if (!is_written_as_request(call, location)) {
+        transfer_write_collective_end(&transfer, &state->transfers, location);
+    } else if (transfer.comm != OTF2_UNDEFINED_COMM) {
+        transfer_start(&transfer, &state->transfers, location);
+        transfer_complete(&transfer, &state->transfers, location, &(struct journal_status){0});
+    }
     OTF2_CommRef comm = call->transfer.comm;
     if (!state->sync_points || comm == COMM_SELF || !call_is_sync_point(call) ||
         comms_is_inter(state->comms.comms, comm))
