@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from commands import run
+from commands import SOURCE, run
 from cubes import Cube
 from recordings import PROGRAMS, Trace, build, needs_recorder  # noqa: F401
 
@@ -66,6 +66,28 @@ def test_an_mpi_that_has_no_back_end():
 def test_an_mpi_that_is_linked_into_the_program():
     run("cc", "-DLIBRARY", "-c", PROGRAMS / "strange_mpi.c", "-o", "mpi.o")
     assert_said("has MPI linked into it", build("strange_mpi.c", "mpi.o", compiler="cc"), status=5)
+
+
+def split_mpi_program(*flags):
+    handles = build("split_mpi.c", "-DHANDLES", "-shared", "-fPIC", output="libopen_mpi.so", compiler="cc")
+    interface = build("split_mpi.c", "-DINTERFACE", "-shared", "-fPIC", "-Wl,--no-as-needed", handles,
+                      output="libmpi.so", compiler="cc")
+    return build("split_mpi.c", *flags, "-Wl,--no-as-needed", interface, handles, compiler="cc")
+
+
+@pytest.mark.parametrize("flags", [["-fPIC", "-pie"], ["-fno-pic", "-no-pie"]])
+def test_an_open_mpi_whose_handles_are_in_a_second_library_is_recorded(flags):
+    assert "warning" not in run("tracerec", split_mpi_program(*flags)).stderr
+    assert "MPI_COMM_WORLD" in Trace().select("MPI_COLLECTIVE_END")[0].fields["Communicator"]
+
+
+def test_a_function_without_a_profiling_entry():
+    assert_said("MPIX_Exchange could only be timed", split_mpi_program(), "exchange", status=7)
+
+
+def test_partitioned_messages():
+    program = build(SOURCE / "test/stacks/programs/late_mpi4.c", compiler="mpicc.mpich")
+    assert_said("MPI_Precv_init was only timed", "mpiexec.mpich", "-n", 2, program, "Psend_init")
 
 
 def test_sessions():
