@@ -1,5 +1,5 @@
-wanted = get_option('recorder').require(host_machine.system() == 'linux' and host_machine.cpu_family() == 'x86_64',
-  error_message: 'tracerec runs on x86-64 Linux only')
+wanted = get_option('recorder').require(host_machine.system() == 'linux' and host_machine.cpu_family() in ['x86_64', 'aarch64'],
+  error_message: 'tracerec runs only on Linux, on x86-64 and aarch64')
 
 openmpi = dependency('ompi-c', required: false, disabler: true, include_type: 'system')
 libdw = dependency('libdw', required: wanted, include_type: 'system')

@@ -47,7 +47,8 @@ typedef void tracerec_receiver(int operation, const char *name, long name_length
 #define TRACEREC_INLINE_
 #endif
 
-#if defined(__GNUC__) && defined(__linux__) && defined(__x86_64__) && defined(__LP64__) && !defined(TRACEREC_DISABLE)
+#if defined(__GNUC__) && defined(__linux__) && (defined(__x86_64__) || defined(__aarch64__)) && defined(__LP64__) && \
+    !defined(TRACEREC_DISABLE)
 
 /* Under a name of its own, so that <unistd.h> need not claim `read`, `pause` and others in the program. */
 extern long tracerec_ask_(int, int) __asm__("fpathconf") __attribute__((__visibility__("default")));

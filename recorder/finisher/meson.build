@@ -28,7 +28,7 @@ finisher_sources += files('adapters/samples/adapter.c', 'adapters/samples/heap_s
 finisher_sources += files('binary/argument.c')
 if capstone.found()
   finisher_sources += files('binary/access.c', 'binary/code.c', 'binary/graph.c', 'binary/image.c', 'binary/loops.c',
-    'binary/nest.c', 'binary/origins.c',
+    'binary/machine.c', 'binary/nest.c', 'binary/origins.c', 'binary/aarch64/decode.c', 'binary/aarch64/jump_tables.c',
     'binary/x86_64/decode.c', 'binary/x86_64/effect.c', 'binary/x86_64/jump_tables.c', 'binary/x86_64/length.c',
     'binary/x86_64/registers.c')
 else

@@ -104,8 +104,8 @@ static bool options_convert_data(struct options *options, const char *threshold,
 {
     if (!options->data)
         return !threshold || error_set(error, "--data-threshold needs --data");
-    if (!accesses_can_be_found())
-        return error_set(error, "--data needs a tracerec that was built with Capstone");
+    if (accesses_find_obstacle())
+        return error_set(error, "--data %s", accesses_find_obstacle());
     if (options->sample_hz == 0 || options->archive.enter_leave)
         return error_set(error, "--data needs samples, so leave out %s",
                          options->sample_hz ? "--enter-leave" : "--sample 0");

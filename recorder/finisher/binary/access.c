@@ -34,9 +34,13 @@ struct search {
     unsigned distance, jumps;
 };
 
-bool accesses_can_be_found(void)
+const char *accesses_find_obstacle(void)
 {
-    return true;
+#ifdef __x86_64__
+    return NULL;
+#else
+    return "works only on x86-64 processors. Leave it out: samples and loops are recorded without it";
+#endif
 }
 
 struct access_finder *access_finder_new(const struct binary *binary)
@@ -48,7 +52,7 @@ struct access_finder *access_finder_new(const struct binary *binary)
 static const struct function *function_find(struct access_finder *finder, uint64_t address)
 {
     struct symbol part = image_find_function(finder->reader.image, address);
-    if (part.span.size == 0 || !finder->reader.machine)
+    if (part.span.size == 0 || !finder->reader.machine || image_architecture(finder->reader.image) != EM_X86_64)
         return NULL;
     struct function *function = g_hash_table_lookup(finder->functions, GSIZE_TO_POINTER(part.span.start));
     if (function)

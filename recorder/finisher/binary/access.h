@@ -23,8 +23,8 @@ static inline bool access_has_address(const struct access *access)
     return access->kind & (ACCESS_READ | ACCESS_WRITE);
 }
 
-/* False in a build without Capstone. */
-bool accesses_can_be_found(void);
+/* NULL if this tracerec can record --data, or else the rest of a sentence that says why not. */
+const char *accesses_find_obstacle(void);
 /* It lasts as long as the program, and so must the binary. NULL if no access can be found. */
 struct access_finder *access_finder_new(const struct binary *binary);
 /* `bias` is where the module was loaded. */

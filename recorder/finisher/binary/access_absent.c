@@ -1,9 +1,9 @@
 /* A build without Capstone finds no accesses. */
 #include "recorder/finisher/binary/access.h"
 
-bool accesses_can_be_found(void)
+const char *accesses_find_obstacle(void)
 {
-    return false;
+    return "needs a tracerec that was built with Capstone";
 }
 
 struct access_finder *access_finder_new(const struct binary *binary G_GNUC_UNUSED)

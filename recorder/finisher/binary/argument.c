@@ -15,7 +15,16 @@ static const Dwarf_Op *die_operation(Dwarf_Die *die, int name)
                : NULL;
 }
 
-/* The first argument travels in rdi. Before DWARF 5, all this was an extension with other names. */
+/* The register of the first argument: x0 or rdi. */
+static uint8_t call_first_register(Dwarf_Die *call)
+{
+    GElf_Ehdr header;
+    bool is_aarch64 =
+        gelf_getehdr(dwarf_getelf(dwarf_cu_getdwarf(call->cu)), &header) && header.e_machine == EM_AARCH64;
+    return is_aarch64 ? DW_OP_reg0 : DW_OP_reg5;
+}
+
+/* Before DWARF 5, all this was an extension with other names. */
 static Dwarf_Addr call_first_argument(Dwarf_Die *call)
 {
     Dwarf_Die parameter;
@@ -23,7 +32,7 @@ static Dwarf_Addr call_first_argument(Dwarf_Die *call)
         const Dwarf_Op *place = die_operation(&parameter, DW_AT_location);
         const Dwarf_Op *value = die_operation(
             &parameter, dwarf_tag(call) == DW_TAG_call_site ? DW_AT_call_value : DW_AT_GNU_call_site_value);
-        if (place && place->atom == DW_OP_reg5 && value && value->atom == DW_OP_addr)
+        if (place && place->atom == call_first_register(call) && value && value->atom == DW_OP_addr)
             return value->number;
     }
     return 0;

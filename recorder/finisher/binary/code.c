@@ -154,7 +154,7 @@ GArray *code_list_jumps(GArray *instructions, struct machine *machine)
         const struct instruction *instruction = &g_array_index(instructions, struct instruction, i);
         g_array_set_size(targets, 0);
         if (instruction->flow == FLOW_COMPUTED_JUMP && tables++ < TABLES_MAX)
-            machine_read_jump_table(machine, instructions, i, targets);
+            machine->read_jump_table(machine, instructions, i, targets);
         else if ((instruction->flow == FLOW_JUMP || instruction->flow == FLOW_BRANCH) && !instruction->through_slot)
             g_array_append_val(targets, instruction->target);
         for (guint k = 0; k < targets->len; k++) {

@@ -135,6 +135,12 @@ void image_free(struct image *image)
     g_free(image);
 }
 
+unsigned image_architecture(const struct image *image)
+{
+    GElf_Ehdr header;
+    return gelf_getehdr(binary_code(image->binary), &header) ? header.e_machine : EM_NONE;
+}
+
 /* A description in another encoding than the usual one does not repeat the table's start, and is passed over. */
 static struct span image_find_unwound(const struct image *image, uint64_t address)
 {

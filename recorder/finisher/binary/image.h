@@ -5,6 +5,8 @@
 
 struct image *image_new(const struct binary *binary);
 void image_free(struct image *image);
+/* ELF's number for it, such as EM_X86_64. */
+unsigned image_architecture(const struct image *image);
 
 /* The bytes from the address to the end of its segment, or NULL and a size of 0. */
 const uint8_t *image_view(const struct image *image, uint64_t address, size_t *size);

@@ -1,4 +1,4 @@
-/* All that depends on the processor's architecture. x86_64/ implements it. */
+/* All that depends on the processor's architecture. x86_64/ and aarch64/ implement it, on any host. */
 #pragma once
 
 #include "recorder/finisher/binary/image.h"
@@ -30,15 +30,29 @@ struct instruction {
     uint8_t work;
 };
 
-/* Returns NULL if the disassembler does not know the architecture. */
+struct machine {
+    const struct image *image;
+    /* Its size is at least 1, whatever is at the address. */
+    struct instruction (*decode)(struct machine *machine, uint64_t address);
+    /*
+     * Appends the targets, as uint64_t, in the table that a computed jump uses, if that can be found. `instructions`
+     * are the function's, by address.
+     */
+    void (*read_jump_table)(struct machine *machine, GArray *instructions, guint jump, GArray *targets);
+    void (*free)(struct machine *machine);
+};
+
+/* These return NULL if the image's architecture is not known, to us or to the disassembler. */
 struct machine *machine_new(const struct image *image);
-void machine_free(struct machine *machine);
+struct machine *x86_machine_new(const struct image *image);
+struct machine *aarch64_machine_new(const struct image *image);
 
-/* Its size is at least 1, whatever is at the address. */
-struct instruction machine_decode(struct machine *machine, uint64_t address);
+static inline struct instruction machine_decode(struct machine *machine, uint64_t address)
+{
+    return machine->decode(machine, address);
+}
 
-/*
- * Appends the targets, as uint64_t, in the table that a computed jump uses, if that can be found. `instructions` are
- * the function's, by address.
- */
-void machine_read_jump_table(struct machine *machine, GArray *instructions, guint jump, GArray *targets);
+static inline void machine_free(struct machine *machine)
+{
+    machine->free(machine);
+}

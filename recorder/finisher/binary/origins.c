@@ -188,7 +188,7 @@ static bool loop_is_driven_by_call(const struct loop *loop)
 {
     for (guint i = 0; i < loop->blocks->len; i++) {
         const struct block *block = loop->blocks->pdata[i];
-        bool tests_result = false;
+        bool tests_result = block->last->work == WORK_RESULT_TEST;
         for (ptrdiff_t distance = 1; distance <= MIN(CALL_DISTANCE_MAX, block->last - block->first); distance++) {
             tests_result |= block->last[-distance].work == WORK_RESULT_TEST;
             if (block->last[-distance].flow == FLOW_CALL && tests_result && block_controls(block, loop))

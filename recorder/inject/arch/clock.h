@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#ifdef __x86_64__
 /* The kernel's name for it. */
 #define PROCESSOR_CLOCK_SOURCE "tsc"
 
@@ -10,3 +11,14 @@ static inline uint64_t processor_clock_read(void)
 {
     return __builtin_ia32_rdtsc();
 }
+#else
+#define PROCESSOR_CLOCK_SOURCE "arch_sys_counter"
+
+/* Without the barrier, it may be read long before the instructions that precede it. */
+static inline uint64_t processor_clock_read(void)
+{
+    uint64_t ticks;
+    __asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+}
+#endif

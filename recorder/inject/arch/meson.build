@@ -1,2 +1,3 @@
-arch_sources = files('signal_frame.c', 'stacks.S', 'stubs.S')
-arch_link_args = '-Wl,--version-script=' + meson.current_source_dir() / 'versions.map'
+processor = host_machine.cpu_family()
+arch_sources = files(processor / 'signal_frame.c', processor / 'stacks.S', processor / 'stubs.S')
+arch_link_args = processor == 'x86_64' ? '-Wl,--version-script=' + meson.current_source_dir() / 'versions.map' : []

@@ -9,6 +9,7 @@
 #define REDIRECT_SIZE 64
 
 #ifndef __ASSEMBLER__
+#include <stdint.h>
 #include <string.h>
 
 extern const char redirect_stubs[STUB_COUNT][STUB_SIZE];
@@ -28,4 +29,23 @@ static inline void *stub_argument_decode(stub_argument argument)
     memcpy(&redirect, &argument, sizeof redirect);
     return redirect;
 }
+
+/* An integer or a pointer that a wrapper only passes on. */
+typedef uintptr_t word;
+
+/*
+ * A wrapper that needs a call's arguments from the seventh on ends its parameters with MORE_PARAMETERS, which include
+ * `stub`. MORE_ARGUMENTS is then an array of eight. A wrapper that declared more parameters than its caller has put on
+ * the stack would own that part of the caller's frame, and might write to it.
+ */
+#ifdef __x86_64__
+#define MORE_PARAMETERS stub_argument stub
+#define MORE_ARGUMENTS ((const word *)__builtin_frame_address(0) + 2)
+#else
+/* The frame pointer does not tell where the caller's frame starts, so the stub passes the stack pointer too. */
+#define MORE_PARAMETERS word seventh, word eighth, stub_argument stub, stub_argument caller_sp
+#define ON_STACK(index) ((const word *)stub_argument_decode(caller_sp))[index]
+#define MORE_ARGUMENTS \
+    ((const word[]){seventh, eighth, ON_STACK(0), ON_STACK(1), ON_STACK(2), ON_STACK(3), ON_STACK(4), ON_STACK(5)})
+#endif
 #endif

@@ -6,6 +6,7 @@
 
 #include "recorder/format/counters.h"
 #include "recorder/inject/arch/clock.h"
+#include "recorder/inject/arch/registers.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>

@@ -216,9 +216,9 @@ static void call_learn_site(void *data)
     hooks.pause();
 
     struct stack stack;
-    bool is_internal = caller_is_mpi((uintptr_t)call->frame[1]);
+    bool is_internal = caller_is_mpi(frame_return_address(call->frame));
     if (is_internal)
-        stack_set_frame(&stack, (uintptr_t)call->frame[1] - 1);
+        stack_set_frame(&stack, frame_return_address(call->frame) - 1);
     else
         stack_unwind_call(&stack, call->frame);
     if (is_measuring || callers_interrupt_recorder(&stack)) {

@@ -55,6 +55,8 @@ static uint32_t node_add(struct node *node, uint32_t caller, uint64_t key, uint3
 static void tree_clear(unsigned bits)
 {
     tree_version++;
+    /* Whoever sees a node change must see the odd version too. */
+    atomic_thread_fence(memory_order_release);
     memset(nodes, 0, sizeof *nodes << node_bits);
     node_bits = bits;
     node_count = 0;

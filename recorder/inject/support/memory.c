@@ -24,6 +24,7 @@ static uint64_t share_find(void)
 
 static void *memory_take(size_t size, int flags, int fd)
 {
+    size = roundup(size, (size_t)getpagesize());
     errno = ENOMEM;
     void *mapping = atomic_fetch_add(&used, size) + size > share_find()
                         ? MAP_FAILED
@@ -47,7 +48,7 @@ void *memory_map_file(size_t size, int fd)
 void memory_unmap(void *mapping, size_t size)
 {
     if (mapping && syscall(SYS_munmap, mapping, size) == 0)
-        used -= size;
+        used -= roundup(size, (size_t)getpagesize());
 }
 
 void memory_touch(void *start, size_t size)

@@ -1,17 +1,17 @@
 #include "recorder/inject/support/own_stack.h"
 
-#include "recorder/inject/arch/registers.h"
 #include "recorder/inject/arch/stacks.h"
 #include "recorder/inject/support/memory.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 /* The first holds a signal's frame, an unwound stack and the writing of a file. Unused pages cost nothing. */
-enum { STACK_SIZE = 80 * 1024, LARGE_STACK_SIZE = 1024 * 1024 };
+enum { ROOM = 76 * 1024, LARGE_ROOM = 1020 * 1024 };
 
 bool process_is_emulated;
 
@@ -32,30 +32,37 @@ void signals_restore(uint64_t mask)
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }
 
+/* The lowest page is a guard. */
+static size_t stack_size(size_t room)
+{
+    size_t page = getpagesize();
+    return roundup(room, page) + page;
+}
+
 static char *stack_map(size_t size)
 {
     char *base = memory_map(size);
     if (base)
-        syscall(SYS_mprotect, base, PAGE_BYTES, PROT_NONE);
+        syscall(SYS_mprotect, base, (size_t)getpagesize(), PROT_NONE);
     return base;
 }
 
 int own_stack_open(void)
 {
     if (!own.base)
-        own.base = stack_map(STACK_SIZE);
+        own.base = stack_map(stack_size(ROOM));
     return own.base ? 0 : ENOMEM;
 }
 
 void own_stack_close(void)
 {
-    memory_unmap(own.base, STACK_SIZE);
+    memory_unmap(own.base, stack_size(ROOM));
     own.base = NULL;
 }
 
 stack_t own_stack_extent(void)
 {
-    return (stack_t){.ss_sp = own.base, .ss_size = own.base ? STACK_SIZE : 0};
+    return (stack_t){.ss_sp = own.base, .ss_size = own.base ? stack_size(ROOM) : 0};
 }
 
 bool own_stack_is_in_use(void)
@@ -79,12 +86,13 @@ void own_stack_run_blocked(void (*function)(void *), void *argument)
     int saved_errno = errno;
     bool was_in_use = own.is_in_use;
     own.is_in_use = true;
-    if (was_in_use || process_is_emulated || (uintptr_t)__builtin_frame_address(0) - (uintptr_t)own.base < STACK_SIZE)
+    if (was_in_use || process_is_emulated ||
+        (uintptr_t)__builtin_frame_address(0) - (uintptr_t)own.base < stack_size(ROOM))
         function(argument);
     else if (own.base)
-        stack_call(function, argument, own.base + STACK_SIZE);
+        stack_call(function, argument, own.base + stack_size(ROOM));
     else
-        temporary_stack_run(function, argument, STACK_SIZE);
+        temporary_stack_run(function, argument, stack_size(ROOM));
     own.is_in_use = was_in_use;
     errno = saved_errno;
 }
@@ -107,7 +115,7 @@ void own_stack_run_large(void (*function)(void *), void *argument)
     uint64_t mask = signals_block();
     bool was_in_use = own.is_in_use;
     own.is_in_use = true;
-    temporary_stack_run(function, argument, LARGE_STACK_SIZE);
+    temporary_stack_run(function, argument, stack_size(LARGE_ROOM));
     own.is_in_use = was_in_use;
     signals_restore(mask);
     errno = saved_errno;

@@ -58,7 +58,7 @@ static bool common_read(struct common *common, struct bytes entry)
         continue;
     *common = (struct common){.code_factor = bytes_uleb(&entry)};
     common->data_factor = bytes_sleb(&entry);
-    if (bytes_uleb(&entry) != REGISTER_PC || id != 0 || (version != 1 && version != 3))
+    if (bytes_uleb(&entry) != REGISTER_RETURN || id != 0 || (version != 1 && version != 3))
         return false;
 
     common->has_augmentation = *letter == 'z';
@@ -72,7 +72,7 @@ static bool common_read(struct common *common, struct bytes entry)
             bytes_unsigned(&data, 1);
         else if (*letter == 'S')
             common->is_signal_frame = true;
-        else
+        else if (*letter != 'B' && *letter != 'G') /* aarch64's second key, and its tagged stacks */
             return false;
     }
     common->instructions = entry;
@@ -148,6 +148,7 @@ static bool instruction_run_extended(struct interpreter *interpreter, uint8_t op
     struct recovery *cfa = &recoveries->cfa;
     switch (operation) {
     case DW_CFA_nop:
+    case DW_CFA_GNU_window_save: /* on aarch64: the return address is now signed, or no longer. All are stripped. */
         return true;
     case DW_CFA_GNU_args_size:
         bytes_uleb(code);
@@ -260,7 +261,7 @@ static bool recovery_perform(const struct frame_rule *rule, struct recovery reco
     }
 }
 
-bool frame_rule_apply(const struct frame_rule *rule, struct cursor *cursor)
+bool frame_rule_apply(const struct frame_rule *rule, struct cursor *cursor, bool is_interrupted)
 {
     uintptr_t cfa = 0, caller[REGISTER_COUNT];
     if (!recovery_perform(rule, rule->recoveries.cfa, cursor, &cfa))
@@ -284,5 +285,5 @@ bool frame_rule_apply(const struct frame_rule *rule, struct cursor *cursor)
     changed |= rule->pushed;
     cursor->saved = (cursor->saved & ~changed) | saved;
     cursor->unproven &= ~changed;
-    return changed & 1U << REGISTER_PC;
+    return changed & 1U << REGISTER_RETURN || (HAS_LINK_REGISTER && is_interrupted);
 }

@@ -43,5 +43,5 @@ struct unwind_tables {
 
 /* Returns false if the tables do not cover the address, or cannot be understood. */
 bool frame_rule_find(struct frame_rule *rule, const struct unwind_tables *tables, uintptr_t address);
-/* Gives the cursor the caller's registers. The outermost frame's caller has a program counter of 0. */
-bool frame_rule_apply(const struct frame_rule *rule, struct cursor *cursor);
+/* Gives the cursor the caller's registers. The outermost frame has a return address of 0. */
+bool frame_rule_apply(const struct frame_rule *rule, struct cursor *cursor, bool is_interrupted);

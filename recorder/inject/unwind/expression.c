@@ -38,6 +38,9 @@ static bool operation_load(uint8_t operation, struct bytes *code, struct cursor 
     } else if (operation >= DW_OP_breg0 && operation < DW_OP_breg0 + REGISTER_COUNT) {
         code->failed |= !cursor_read_register(cursor, operation - DW_OP_breg0, value);
         *value += bytes_sleb(code);
+    } else if (operation == DW_OP_bregx) {
+        code->failed |= !register_read_constant(bytes_uleb(code), value);
+        *value += bytes_sleb(code);
     } else if (operation >= DW_OP_const1u && operation <= DW_OP_const8s) {
         /* By size, each unsigned and then signed. */
         unsigned form = operation - DW_OP_const1u, size = 1U << form / 2;

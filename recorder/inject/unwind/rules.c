@@ -25,6 +25,8 @@ bool rule_find(struct frame_rule *rule, const struct module *module, uintptr_t a
     if (!tables.index || !address_is_readable((uintptr_t)tables.index) || !frame_rule_find(rule, &tables, address))
         return false;
     if (version % 2 == 0 && atomic_compare_exchange_strong(&known->version, &version, version + 1)) {
+        /* Whoever sees any of the stores below must see the odd version too. */
+        atomic_thread_fence(memory_order_release);
         known->module_serial = module->serial;
         known->address = address;
         known->rule = *rule;

@@ -145,12 +145,19 @@ CASE full_stack(void)
 
 void without_tables(long rounds);
 void with_wrong_tables(long rounds);
+#ifdef __x86_64__
+#define COUNT_DOWN "1: dec %rdi; jnz 1b; ret"
+#define COUNTER "%rdi"
+#else
+#define COUNT_DOWN "1: subs x0, x0, 1; b.ne 1b; ret"
+#define COUNTER "x0"
+#endif
 __asm__(".pushsection .text\n"
         ".type without_tables, @function\n"
-        "without_tables: dec %rdi; jnz without_tables; ret\n"
+        "without_tables: " COUNT_DOWN "\n"
         ".size without_tables, . - without_tables\n"
         ".type with_wrong_tables, @function\n"
-        "with_wrong_tables: .cfi_startproc; .cfi_def_cfa %rdi, 8; dec %rdi; jnz with_wrong_tables; ret; .cfi_endproc\n"
+        "with_wrong_tables: .cfi_startproc; .cfi_def_cfa " COUNTER ", 8; " COUNT_DOWN "; .cfi_endproc\n"
         ".size with_wrong_tables, . - with_wrong_tables\n"
         ".popsection");
 

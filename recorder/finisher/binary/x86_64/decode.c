@@ -1,29 +1,23 @@
 #include "recorder/finisher/binary/x86_64/decode.h"
 
-struct machine *machine_new(const struct image *image)
-{
+struct x86_machine {
+    struct machine machine;
     csh handle;
-    if (cs_open(CS_ARCH_X86, CS_MODE_64, &handle) != CS_ERR_OK)
-        return NULL;
-    cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
-    struct machine *machine = g_new(struct machine, 1);
-    *machine = (struct machine){image, handle, cs_malloc(handle)};
-    return machine;
-}
+    cs_insn *decoded;
+};
 
-void machine_free(struct machine *machine)
+static const struct x86_machine *x86_of(const struct machine *machine)
 {
-    cs_free(machine->decoded, 1);
-    cs_close(&machine->handle);
-    g_free(machine);
+    return (const struct x86_machine *)machine;
 }
 
 const cs_insn *x86_disassemble(struct machine *machine, uint64_t address)
 {
     size_t size;
     const uint8_t *bytes = image_view(machine->image, address, &size);
-    return bytes && cs_disasm_iter(machine->handle, &bytes, &size, &address, machine->decoded) ? machine->decoded
-                                                                                               : NULL;
+    return bytes && cs_disasm_iter(x86_of(machine)->handle, &bytes, &size, &address, x86_of(machine)->decoded)
+               ? x86_of(machine)->decoded
+               : NULL;
 }
 
 uint64_t x86_relative_address(const cs_insn *decoded, const cs_x86_op *operand)
@@ -50,7 +44,7 @@ static enum flow flow_classify(const struct machine *machine, const cs_insn *dec
     case X86_INS_UD2:
         return FLOW_STOP;
     default:
-        return cs_insn_group(machine->handle, decoded, X86_GRP_JUMP) ? FLOW_BRANCH : FLOW_NEXT;
+        return cs_insn_group(x86_of(machine)->handle, decoded, X86_GRP_JUMP) ? FLOW_BRANCH : FLOW_NEXT;
     }
 }
 
@@ -101,7 +95,7 @@ static struct instruction instruction_measure(uint64_t address, const uint8_t *b
     return instruction;
 }
 
-struct instruction machine_decode(struct machine *machine, uint64_t address)
+static struct instruction x86_decode(struct machine *machine, uint64_t address)
 {
     size_t size;
     const uint8_t *bytes = image_view(machine->image, address, &size);
@@ -120,4 +114,22 @@ struct instruction machine_decode(struct machine *machine, uint64_t address)
         instruction.through_slot = slot != 0;
     }
     return instruction;
+}
+
+static void x86_free(struct machine *machine)
+{
+    struct x86_machine *x86 = (struct x86_machine *)machine;
+    cs_free(x86->decoded, 1);
+    cs_close(&x86->handle);
+    g_free(x86);
+}
+
+struct machine *x86_machine_new(const struct image *image)
+{
+    csh handle;
+    if (cs_open(CS_ARCH_X86, CS_MODE_64, &handle) != CS_ERR_OK)
+        return NULL;
+    cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
+    struct x86_machine x86 = {{image, x86_decode, x86_read_jump_table, x86_free}, handle, cs_malloc(handle)};
+    return g_memdup2(&x86, sizeof x86);
 }

@@ -5,11 +5,7 @@
 
 #include <capstone/capstone.h>
 
-struct machine {
-    const struct image *image;
-    csh handle;
-    cs_insn *decoded;
-};
+void x86_read_jump_table(struct machine *machine, GArray *instructions, guint jump, GArray *targets);
 
 /* Returns NULL for what Capstone does not know. The result lasts until the next call. */
 const cs_insn *x86_disassemble(struct machine *machine, uint64_t address);

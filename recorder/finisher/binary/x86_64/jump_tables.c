@@ -114,7 +114,7 @@ static uint64_t table_count_entries(struct machine *machine, GArray *instruction
     return ENTRIES_MAX;
 }
 
-void machine_read_jump_table(struct machine *machine, GArray *instructions, guint jump, GArray *targets)
+void x86_read_jump_table(struct machine *machine, GArray *instructions, guint jump, GArray *targets)
 {
     struct table table = table_find_use(machine, instructions, jump);
     if (table.base)

@@ -80,7 +80,7 @@ EXPORTED void tracerec_cuda_start(void)
 
 static any_function cupti_prelude(struct redirect *redirect, void *const *frame)
 {
-    if (own_stack_is_in_use() || module_at((uintptr_t)frame[1]) == redirect->library)
+    if (own_stack_is_in_use() || module_at(frame_return_address(frame)) == redirect->library)
         return redirect->real;
     program_uses_cupti = true;
     if (recording_pid == getpid()) {

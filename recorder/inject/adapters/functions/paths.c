@@ -22,7 +22,8 @@ static const struct stack_frame *stack_find_exit(const struct stack *stack, uint
 
 static struct path path_describe(const struct stack *stack, void *const *frame)
 {
-    struct path path = {.hook = (uintptr_t)frame[1], .host = stack->frames[0].function, .slot = (uintptr_t)&frame[1]};
+    struct path path = {
+        .hook = frame_return_address(frame), .host = stack->frames[0].function, .slot = (uintptr_t)&frame[1]};
     if (stack->frame_count > 1 && stack->frames[0].exit_slot) {
         path.slot = stack->frames[0].exit_slot;
         path.return_address = stack->frames[1].address + 1;

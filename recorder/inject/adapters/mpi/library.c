@@ -1,7 +1,7 @@
 #include "recorder/inject/adapters/mpi/library.h"
 
 #include "recorder/inject/adapters/mpi/call.h"
-#include "recorder/inject/arch/registers.h"
+#include "recorder/inject/arch/stubs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,7 +41,7 @@ static const struct mpi_wrapper *wrapper_find(const char *name)
 }
 
 /* MPI passes only integers and pointers, and no function has more than 14. */
-static word unknown_wrapper(word a, word b, word c, word d, word e, word f, stub_argument stub)
+static word unknown_wrapper(word a, word b, word c, word d, word e, word f, MORE_PARAMETERS)
 {
     const struct redirect *redirect = redirect_of(stub);
     struct mpi_unknown *unknown = (struct mpi_unknown *)redirect->context;
@@ -49,7 +49,7 @@ static word unknown_wrapper(word a, word b, word c, word d, word e, word f, stub
     struct journal *journal = world_is_open ? core.enter(&unknown->wrapper.region, frame) : NULL;
     if (journal && !atomic_exchange(&unknown->was_called, true))
         core.note_unseen(JOURNAL_UNSEEN_FUNCTION, 0, unknown->wrapper.region.name);
-    const word *more = frame_more_arguments(frame);
+    const word *more = MORE_ARGUMENTS;
     word result = ((word(*)(word, ...))redirect->real)(a, b, c, d, e, f, more[0], more[1], more[2], more[3], more[4],
                                                        more[5], more[6], more[7]);
     if (journal)

@@ -25,7 +25,7 @@ void thread_fall_silent(void)
 bool call_is_wanted(struct call call)
 {
     return !is_silent && atomic_load_explicit(&process_recording, memory_order_relaxed) && !own_stack_is_in_use() &&
-           !caller_is_runtime((uintptr_t)call.frame[1]);
+           !caller_is_runtime(frame_return_address(call.frame));
 }
 
 struct journal *call_enter(struct call call)

@@ -98,7 +98,7 @@ static struct start *start_prepare(void *(*routine)(void *), void *argument)
 EXPORTED int pthread_create(pthread_t *newthread, const pthread_attr_t *attr, void *(*start_routine)(void *), void *arg)
 {
     struct call call = THIS_CALL(THREAD_CREATE);
-    if (!module_has(module_at((uintptr_t)call.frame[1]), MODULE_COMMUNICATES))
+    if (!module_has(module_at(frame_return_address(call.frame)), MODULE_COMMUNICATES))
         descriptors_expect_threads();
     bool may_record = thread_is_recorded() || (calls_are_enabled && gettid() == getpid());
     struct journal *journal = may_record && call_is_wanted(call) ? call_enter(call) : NULL;

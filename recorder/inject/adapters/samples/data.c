@@ -8,7 +8,8 @@
 
 extern void *main_stack_end __asm__("__libc_stack_end");
 
-_Static_assert((int)REGISTER_PC == JOURNAL_REGISTER_PC && (int)REGISTER_COUNT == JOURNAL_REGISTER_THREAD,
+_Static_assert(!SAMPLES_HAVE_REGISTERS ||
+                   ((int)REGISTER_RETURN == JOURNAL_REGISTER_PC && (int)REGISTER_COUNT == JOURNAL_REGISTER_THREAD),
                "a sample has the unwinder's registers");
 
 /* glibc puts a thread's own variables between its stack and the thread pointer, at the same distance in each. */
@@ -48,9 +49,11 @@ void data_take_registers(struct journal_data_sample *sample, const ucontext_t *c
         samples_append(file, &none, sizeof none);
         *spans = (struct data_spans){.module_generation = generation};
     }
-    registers_load(sample->registers, context);
+    uintptr_t registers[REGISTER_COUNT];
+    registers_load(registers, context);
+    memcpy(sample->registers, registers, JOURNAL_REGISTER_THREAD * sizeof *registers);
     sample->registers[JOURNAL_REGISTER_THREAD] = thread_pointer_read();
-    for (unsigned i = 0; i < REGISTER_COUNT; i++) {
+    for (unsigned i = 0; i < JOURNAL_REGISTER_THREAD; i++) {
         struct module *module = module_at(sample->registers[i]);
         if (!module || module_has(module, MODULE_IS_VDSO))
             continue;

@@ -266,7 +266,7 @@ void sampler_load(void)
     period_ns = MAX(1000000000 / frequency, (uint64_t)tick.tv_nsec);
     has_counters = getenv(COUNTERS_VARIABLE);
     const char *threshold = getenv(DATA_VARIABLE);
-    keeps_data = threshold;
+    keeps_data = SAMPLES_HAVE_REGISTERS && threshold;
     if (keeps_data) {
         data_load();
         blocks_load(strtoull(threshold, NULL, 10), sampler_note_allocation);

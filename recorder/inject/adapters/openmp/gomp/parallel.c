@@ -96,9 +96,9 @@ static void team_join(struct gomp_thread resumes)
     omp_note(JOURNAL_OMP_JOIN, OMP_PARALLEL);
 }
 
-word gomp_parallel(word body, word data, word c, word d, word e, word f, stub_argument stub)
+word gomp_parallel(word body, word data, word c, word d, word e, word f, MORE_PARAMETERS)
 {
-    const word *more = frame_more_arguments(CALLBACK_FRAME);
+    const word *more = MORE_ARGUMENTS;
     struct gomp_thread resumes = gomp_thread;
     struct team team = team_fork(body, data, stub, CALLBACK_FRAME);
     if (!team.id)
@@ -122,9 +122,9 @@ word gomp_parallel_reductions(word body, word data, word c, word d, stub_argumen
     return result;
 }
 
-void gomp_parallel_start(word body, word data, word c, word d, word e, word f, stub_argument stub)
+void gomp_parallel_start(word body, word data, word c, word d, word e, word f, MORE_PARAMETERS)
 {
-    const word *more = frame_more_arguments(CALLBACK_FRAME);
+    const word *more = MORE_ARGUMENTS;
     struct split_team *split = malloc(sizeof *split);
     if (split) {
         *split = (struct split_team){team_fork(body, data, stub, CALLBACK_FRAME), gomp_thread, split_team, 0};

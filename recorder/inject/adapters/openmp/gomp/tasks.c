@@ -120,9 +120,9 @@ static void creation_note(struct journal *journal, enum omp_construct creation, 
                    .id = id);
 }
 
-void gomp_task(word body, word data, word copy, word size, word alignment, word may_defer, stub_argument stub)
+void gomp_task(word body, word data, word copy, word size, word alignment, word may_defer, MORE_PARAMETERS)
 {
-    const word *more = frame_more_arguments(CALLBACK_FRAME);
+    const word *more = MORE_ARGUMENTS;
     word flags = more[0], dependences = more[1];
     uint32_t site;
     struct journal *journal = core_locate_body(&omp_region, body, CALLBACK_FRAME, &site);
@@ -143,9 +143,9 @@ void gomp_task(word body, word data, word copy, word size, word alignment, word 
 }
 
 /* The runtime divides the loop, creates its tasks and waits for them, all in this one call. */
-void gomp_taskloop(word body, word data, word copy, word size, word alignment, word flags, stub_argument stub)
+void gomp_taskloop(word body, word data, word copy, word size, word alignment, word flags, MORE_PARAMETERS)
 {
-    const word *more = frame_more_arguments(CALLBACK_FRAME);
+    const word *more = MORE_ARGUMENTS;
     uint32_t site;
     struct journal *journal = core_locate_body(&omp_region, body, CALLBACK_FRAME, &site);
     if (!journal) {

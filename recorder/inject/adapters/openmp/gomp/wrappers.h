@@ -2,7 +2,7 @@
 #pragma once
 
 #include "recorder/inject/adapters/openmp/event.h"
-#include "recorder/inject/arch/registers.h"
+#include "recorder/inject/arch/stubs.h"
 #include "recorder/inject/loader/redirect.h"
 #include "recorder/inject/support/own_stack.h"
 
@@ -35,10 +35,10 @@ static inline const struct gomp_entry *gomp_entry_of(stub_argument stub)
 #define GOMP_CALL(stub, ...) (((word(*)(word, ...))redirect_of(stub)->real)(__VA_ARGS__))
 
 /* The entry's construct is the worksharing one that the region is combined with, or else OMP_PARALLEL. */
-word gomp_parallel(word body, word data, word c, word d, word e, word f, stub_argument stub);
+word gomp_parallel(word body, word data, word c, word d, word e, word f, MORE_PARAMETERS);
 word gomp_parallel_reductions(word body, word data, word c, word d, stub_argument stub);
 /* Before GCC 4.9, the program ran the master's part between two calls. */
-void gomp_parallel_start(word body, word data, word c, word d, word e, word f, stub_argument stub);
+void gomp_parallel_start(word body, word data, word c, word d, word e, word f, MORE_PARAMETERS);
 void gomp_parallel_end(stub_argument stub);
 void gomp_teams(word body, word data, word c, word d, word e, stub_argument stub);
 
@@ -55,5 +55,5 @@ void gomp_acquire_unnamed(stub_argument stub);
 void gomp_release_unnamed(stub_argument stub);
 word gomp_try(word lock, stub_argument stub);
 
-void gomp_task(word body, word data, word copy, word size, word alignment, word may_defer, stub_argument stub);
-void gomp_taskloop(word body, word data, word copy, word size, word alignment, word flags, stub_argument stub);
+void gomp_task(word body, word data, word copy, word size, word alignment, word may_defer, MORE_PARAMETERS);
+void gomp_taskloop(word body, word data, word copy, word size, word alignment, word flags, MORE_PARAMETERS);
