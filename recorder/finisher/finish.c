@@ -3,9 +3,11 @@
 #include "config.h"
 #include "recorder/common/report.h"
 #include "recorder/finisher/filter/filter.h"
+#include "recorder/finisher/node_buffers.h"
 #include "recorder/finisher/node_local.h"
 #include "recorder/finisher/outcome.h"
 #include "recorder/format/functions.h"
+#include "recorder/format/node_buffers.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -31,11 +33,30 @@ struct finisher {
     bool keeps_journals;
 };
 
+static void advice_report(const char *stem, const struct archive_options *options, const char *lead,
+                          bool needs_collecting)
+{
+    g_autoptr(GString) flags = g_string_new(options->enter_leave ? "--enter-leave " : "");
+    if (options->loop_depth != LOOP_DEPTH_DEFAULT)
+        g_string_append_printf(flags, "--loop-depth %u ", options->loop_depth);
+    for (char **folder = options->symbol_path; folder && *folder; folder++) {
+        g_autofree char *word = word_quote(*folder);
+        g_string_append_printf(flags, "--symbol-path %s ", word);
+    }
+    g_autofree char *anchor = g_strconcat(stem, ANCHOR_SUFFIX, NULL);
+    g_autofree char *word = word_quote(anchor);
+    if (needs_collecting)
+        report("%s, run on each node: tracerec --collect %s", lead, word);
+    report("%s, run: tracerec %s--finish %s", needs_collecting ? "after that" : lead, flags->str, word);
+}
+
 static bool finisher_read(struct finisher *finisher, GError **error)
 {
     g_clear_pointer(&finisher->worlds, g_ptr_array_unref);
     g_ptr_array_set_size(finisher->processes, 0);
-    if (!processes_read(finisher->processes, finisher->journal, error))
+    const char *written = finisher->node_local ? finisher->node_local : finisher->journal;
+    if (!node_buffers_collect(written, &(struct collection){0}, error) ||
+        !processes_read(finisher->processes, finisher->journal, error))
         return false;
     if (finisher->node_local && g_file_test(finisher->node_local, G_FILE_TEST_EXISTS) &&
         !processes_read(finisher->processes, finisher->node_local, error))
@@ -56,15 +77,27 @@ static const struct process *worlds_find_process(const GPtrArray *worlds, enum p
     return NULL;
 }
 
+/* Until its buffers are saved, its files may not even show that it has a part in the run. */
+static const struct process *finisher_find_unsaved(const struct finisher *finisher)
+{
+    for (guint i = 0; i < finisher->processes->len; i++) {
+        const struct process *process = finisher->processes->pdata[i];
+        if (process->has_buffers_on_node && process->identity && process_liveness(process) != PROCESS_RUNNING)
+            return process;
+    }
+    return NULL;
+}
+
 /* A process that has ended since it was read may have written more, so the last reading comes after the last end. */
 static bool finisher_read_when_ended(struct finisher *finisher, GError **error)
 {
     gint64 deadline = g_get_monotonic_time() + DYING_TIMEOUT_US;
     for (; finisher_read(finisher, error); g_usleep(DYING_POLL_US)) {
         const struct process *running = worlds_find_process(finisher->worlds, PROCESS_RUNNING);
-        if (!running)
+        bool is_late = g_get_monotonic_time() > deadline;
+        if (!running && (is_late || !finisher_find_unsaved(finisher)))
             return finisher_read(finisher, error);
-        if (g_get_monotonic_time() > deadline)
+        if (is_late)
             return error_set(error, "process %u (%s) is still running", running->identity->pid,
                              running->identity->program);
     }
@@ -193,7 +226,12 @@ static enum finish_result finisher_run(struct finisher *finisher, GError **error
     }
     if (worlds->len == 0)
         return FINISH_FOUND_NOTHING;
-    if (finisher->uncollected_host) {
+    const struct process *unsaved = finisher_find_unsaved(finisher);
+    if (unsaved) {
+        report("warning: the ends of some journals are still in " NODE_BUFFERS_PARENT " on their nodes, such as %s.",
+               unsaved->identity->host);
+        advice_report(finisher->stem, finisher->options, "to add them", true);
+    } else if (finisher->uncollected_host) {
         report("warning: some journals are still on other nodes, such as %s.", finisher->uncollected_host);
         finish_advise(finisher->stem, finisher->options, "to add them");
     } else if (!finisher->keeps_journals) {
@@ -296,18 +334,7 @@ void journals_remove(const char *stem)
 
 void finish_advise(const char *stem, const struct archive_options *options, const char *lead)
 {
-    g_autoptr(GString) flags = g_string_new(options->enter_leave ? "--enter-leave " : "");
-    if (options->loop_depth != LOOP_DEPTH_DEFAULT)
-        g_string_append_printf(flags, "--loop-depth %u ", options->loop_depth);
-    for (char **folder = options->symbol_path; folder && *folder; folder++) {
-        g_autofree char *word = word_quote(*folder);
-        g_string_append_printf(flags, "--symbol-path %s ", word);
-    }
-    g_autofree char *anchor = g_strconcat(stem, ANCHOR_SUFFIX, NULL);
-    g_autofree char *word = word_quote(anchor);
     g_autofree char *journal = output_journal(stem);
     g_autofree char *node_local = node_local_find(journal);
-    if (node_local)
-        report("%s, run on each node: tracerec --collect %s", lead, word);
-    report("%s, run: tracerec %s--finish %s", node_local ? "after that" : lead, flags->str, word);
+    advice_report(stem, options, lead, node_local);
 }

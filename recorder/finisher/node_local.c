@@ -3,6 +3,7 @@
 #include "recorder/common/node_folder.h"
 #include "recorder/common/report.h"
 #include "recorder/finisher/journal/process.h"
+#include "recorder/finisher/node_buffers.h"
 #include "recorder/finisher/output.h"
 #include "recorder/format/cuda.h"
 #include "recorder/format/launch.h"
@@ -115,7 +116,7 @@ static bool process_move(const struct process *process, const char *journal, GEr
 static bool folder_collect(const char *folder, const char *journal, struct collection *collection, GError **error)
 {
     g_autoptr(GPtrArray) processes = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
-    if (!processes_read(processes, folder, error))
+    if (!node_buffers_collect(folder, &(struct collection){0}, error) || !processes_read(processes, folder, error))
         return false;
     for (guint i = 0; i < processes->len; i++) {
         const struct process *process = processes->pdata[i];
@@ -124,7 +125,7 @@ static bool folder_collect(const char *folder, const char *journal, struct colle
         if (!process->identity ||
             (liveness == PROCESS_OUT_OF_SIGHT && strcmp(process->identity->host, g_get_host_name()) != 0))
             continue;
-        if (liveness == PROCESS_RUNNING) {
+        if (liveness == PROCESS_RUNNING || process->has_buffers_on_node) {
             collection->running++;
             continue;
         }
@@ -140,9 +141,11 @@ static bool folder_collect(const char *folder, const char *journal, struct colle
 bool node_local_collect(const char *journal, struct collection *collection, GError **error)
 {
     g_autofree char *folder = node_local_find(journal);
-    int fd = folder ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (!folder)
+        return node_buffers_collect(journal, collection, error);
+    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
-        return !folder || errno == ENOENT || error_set(error, "cannot read %s: %s", folder, g_strerror(errno));
+        return errno == ENOENT || error_set(error, "cannot read %s: %s", folder, g_strerror(errno));
     flock(fd, LOCK_EX);
     bool collected = !g_file_test(folder, G_FILE_TEST_EXISTS) || folder_collect(folder, journal, collection, error);
     close(fd);

@@ -7,10 +7,9 @@
 #define FILTER_VARIABLE "TRACEREC_FILTER"
 #define FILTER_FILE_NAME "filter"
 /*
- * The path of tracerec. `tracerec --judge FILTER MODULE` writes 64-bit words to its output: whether the module's
+ * `tracerec --judge FILTER MODULE` writes 64-bit words to its output: whether the module's
  * functions are excluded as a rule, and then the addresses of the exceptions, in ascending order.
  */
-#define FILTER_HELPER_VARIABLE "TRACEREC_FILTER_JUDGE"
 #define FILTER_HELPER_OPTION "--judge"
 
 /* A thread's calls that are nested more deeply count for the one that they are nested in. */

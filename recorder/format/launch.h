@@ -11,6 +11,8 @@
  */
 #define NODE_LOCAL_VARIABLE "TRACEREC_NODE_LOCAL"
 #define NODE_MARKER_SUFFIX ".node"
+/* The path of tracerec, which a recorded process runs for what it cannot do itself. */
+#define HELPER_VARIABLE "TRACEREC_HELPER"
 /* The executables that the command line names, by their real paths, each followed by a newline. */
 #define PROGRAMS_VARIABLE "TRACEREC_PROGRAMS"
 /* Samples for each second of a thread's CPU time, in decimal; 0 for none. It is always set. */

@@ -11,11 +11,13 @@
 #include "recorder/inject/core/core.h"
 #include "recorder/inject/core/folder.h"
 #include "recorder/inject/core/intercept.h"
+#include "recorder/inject/core/node_buffers.h"
 #include "recorder/inject/core/sites.h"
 #include "recorder/inject/core/space.h"
 #include "recorder/inject/core/thread_time.h"
 #include "recorder/inject/loader/module_kinds.h"
 #include "recorder/inject/loader/next.h"
+#include "recorder/inject/support/helper.h"
 #include "recorder/inject/support/own_stack.h"
 #include "recorder/inject/support/program.h"
 #include "recorder/inject/support/signal_stack.h"
@@ -105,21 +107,22 @@ static void threads_note_unrecorded(void *unused)
 static void recorder_exit(int status, void *unused)
 {
     (void)unused;
-    if (!process_recording)
-        return;
-    if (core_is_wanted()) {
+    if (process_recording && core_is_wanted()) {
         counters_journal_last();
         sampler_note_computing();
         mpi_adapter_end();
         own_stack_run(threads_note_unrecorded, NULL);
     }
-    process_end(status);
+    if (process_recording)
+        process_end(status);
+    node_buffers_end();
 }
 
 static void recorder_leave_to_parent(void)
 {
     int saved_errno = errno;
     uint64_t mask = signals_block();
+    node_buffers_leave_to_parent();
     process_leave_to_parent();
     core_leave_to_parent();
     sampler_leave_to_parent();
@@ -154,6 +157,7 @@ static void recorder_load(void)
     const char *preloaded = getenv("LD_PRELOAD");
     memory_is_trusted = process_is_emulated = preloaded && strstr(preloaded, "vgpreload_");
     warnings_load();
+    helper_load();
     space_load();
     process_load();
     thread_times_reset();

@@ -99,11 +99,10 @@ static GPtrArray *settings_list(const struct options *options, const char *libra
     }
     if (options->throttle_calls)
         settings_add(settings, THROTTLE_VARIABLE "=%u,%u", options->throttle_calls, options->throttle_us);
-    if (options->filter) {
-        g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    settings_add(settings, HELPER_VARIABLE "=%s", program);
+    if (options->filter)
         settings_add(settings, FILTER_VARIABLE "=%s/" FILTER_FILE_NAME, absolute_shared);
-        settings_add(settings, FILTER_HELPER_VARIABLE "=%s", program);
-    }
     if (options->max_size)
         settings_add(settings, MAX_SIZE_VARIABLE "=%" PRIu64, options->max_size);
     if (options->no_pthreads)

@@ -2,9 +2,11 @@
 #include "config.h"
 #include "recorder/common/report.h"
 #include "recorder/finisher/filter/helper.h"
+#include "recorder/finisher/node_buffers.h"
 #include "recorder/finisher/node_local.h"
 #include "recorder/finisher/output.h"
 #include "recorder/format/functions.h"
+#include "recorder/format/node_buffers.h"
 #include "recorder/launcher/agent.h"
 #include "recorder/launcher/parallel_finish.h"
 #include "recorder/launcher/recording.h"
@@ -94,6 +96,8 @@ int main(int argc, char **argv)
         return agent_main(argv + 2);
     if (argc == 4 && strcmp(argv[1], FILTER_HELPER_OPTION) == 0)
         return filter_helper_main(argv[2], argv[3]);
+    if (argc == 3 && strcmp(argv[1], NODE_BUFFERS_HELPER_OPTION) == 0)
+        return node_buffers_helper_main(argv[2]);
 
     setlocale(LC_CTYPE, "");
     static struct options options;

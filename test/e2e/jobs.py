@@ -36,6 +36,18 @@ def script(name, text):
     return path
 
 
+def second_host(launcher="mpirun", setup=""):
+    """A launch of one rank here and one on a host that is reached like ssh's: by a shell with a clean environment."""
+    shell = script("remote-shell", 'while [ "${1#-}" != "$1" ]; do shift; done; shift; cd /\n'
+                                   f'exec {setup} env -i PATH=/usr/bin:/bin HOME=/ sh -c "$*"')
+    if launcher != "mpirun":
+        return [launcher, "-launcher", "rsh", "-launcher-exec", shell, "-iface", "lo", "-hosts", "localhost,127.0.0.2",
+                "-n", 2]
+    return [launcher, "--mca", "plm_rsh_agent", shell, "--mca", "oob_tcp_if_include", "lo",
+            "--mca", "if_base_retain_loopback", 1, "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo",
+            "-H", "localhost,127.0.0.2", "-n", 2]
+
+
 def barriers(anchor="trace.otf2"):
     """How many barriers the cube has for each rank."""
     cube = Cube(anchor)

@@ -8,7 +8,7 @@ import pytest
 
 from commands import run
 from recordings import Trace, build, needs_recorder  # noqa: F401
-from test_record_clusters import second_host
+from jobs import second_host
 
 PROCESS, ANCHOR, WORLD = 1, 2, 3
 

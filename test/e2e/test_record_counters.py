@@ -9,7 +9,7 @@ from pytest import approx
 from commands import run
 from cubes import Cube
 from recordings import FLAGS, PROGRAMS, Trace, build, needs_recorder  # noqa: F401
-from test_record_clusters import second_host
+from jobs import second_host
 
 CLOCK, FAULTS = "perf::TASK-CLOCK", "perf::PAGE-FAULTS"
 

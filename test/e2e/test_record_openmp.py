@@ -10,7 +10,7 @@ import pytest
 from commands import SOURCE, run
 from cubes import Cube
 from recordings import PROGRAMS, Trace, build, needs_recorder, text  # noqa: F401
-from test_record_clusters import second_host
+from jobs import second_host
 from water_box import prepare_water_box
 
 FLAGS = ("-O2", "-g", "-fopenmp", "-fno-optimize-sibling-calls")

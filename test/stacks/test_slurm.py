@@ -38,6 +38,16 @@ def output_of(login, job):
     return Path("output").read_text()
 
 
+def start_endless_job(login, line):
+    """Returns once the planted second is over."""
+    Path("stay.c").write_text('#include <stdio.h>\n#include <unistd.h>\n'
+                              'int MPI_Finalize(void) { fflush(stdout); for (;;) pause(); }')
+    run("mpicc.mpich", "-g", LATE_SENDER, "stay.c", "-o", "app")
+    job = submit(login, f"{line} ./app", "--time=10")
+    wait_until(lambda: Path("output").exists() and "42" in Path("output").read_text())
+    return job
+
+
 def type_in_shell(login, line, *options):
     """Returns what the terminal shows."""
     shell = shlex.join(["srun", *TWO_NODES, *options, "--pty", "bash", "--norc"])
@@ -80,12 +90,7 @@ def test_a_step_with_a_terminal_of_its_own(login):
 
 @pytest.mark.parametrize("line", [f"tracerec {SRUN}", f"{SRUN} tracerec"])
 def test_the_time_limit(login, line):
-    # The ranks never end.
-    Path("stay.c").write_text('#include <stdio.h>\n#include <unistd.h>\n'
-                              'int MPI_Finalize(void) { fflush(stdout); for (;;) pause(); }')
-    run("mpicc.mpich", "-g", LATE_SENDER, "stay.c", "-o", "app")
-    job = submit(login, f"{line} ./app", "--time=10")
-    wait_until(lambda: Path("output").exists() and "42" in Path("output").read_text())
+    job = start_endless_job(login, line)
     # Slurm looks at the limits twice a minute.
     run(*login("scontrol", "update", f"JobId={job}", "EndTime=now+1"))
     output = output_of(login, job)
@@ -101,3 +106,16 @@ def test_the_time_limit(login, line):
 @pytest.mark.parametrize("line", [f"{{}} {SRUN} --export=ALL ./app", f"{SRUN} --export=ALL {{}} ./app"])
 def test_a_job_without_the_environment(login, line):
     check_both_nodes(output_of(login, submit(login, line.format(shutil.which("tracerec")), "--export=NONE")))
+
+
+@pytest.mark.parametrize("line", [f"tracerec {SRUN}", f"{SRUN} tracerec"])
+def test_a_cancelled_job_without_shared_mappings(login, line):
+    library = build("no_shared_mappings.c", "-D_GNU_SOURCE", "-shared", "-fPIC",
+                    output="refuse.so", compiler="cc")
+    job = start_endless_job(login, f"LD_PRELOAD={library} {line}")
+    assert len(list(Path("trace.journal").glob("*.buffers"))) == 2
+    run(*login("scancel", job))
+    output = output_of(login, job) + run("tracerec", "--finish", "trace.otf2").stderr
+    assert "missing" not in output
+    check_planted_second()
+    assert "tracerec" not in run(*login("srun", *TWO_NODES, "ls", "/dev/shm")).stdout

@@ -3,6 +3,7 @@
 #include "recorder/common/process_identity.h"
 #include "recorder/format/cuda.h"
 #include "recorder/format/launch.h"
+#include "recorder/format/node_buffers.h"
 
 #include <string.h>
 
@@ -102,6 +103,10 @@ static int thread_compare(const void *a, const void *b)
 
 struct process *process_read(const char *path, GError **error)
 {
+    g_autofree char *path_stem = g_strndup(path, strlen(path) - strlen(JOURNAL_PROCESS_SUFFIX));
+    g_autofree char *marker = g_strconcat(path_stem, NODE_BUFFERS_MARKER_SUFFIX, NULL);
+    /* Once the marker is gone, the files are whole. So it is looked for first. */
+    bool has_buffers_on_node = g_file_test(marker, G_FILE_TEST_EXISTS);
     char *data;
     size_t size;
     if (!g_file_get_contents(path, &data, &size, error))
@@ -112,7 +117,8 @@ struct process *process_read(const char *path, GError **error)
         return NULL;
 
     struct process *process = g_new(struct process, 1);
-    *process = (struct process){.path_stem = g_strndup(path, strlen(path) - strlen(JOURNAL_PROCESS_SUFFIX)),
+    *process = (struct process){.path_stem = g_steal_pointer(&path_stem),
+                                .has_buffers_on_node = has_buffers_on_node,
                                 .contents = g_steal_pointer(&contents),
                                 .threads = g_ptr_array_new(),
                                 .modules = g_ptr_array_new(),

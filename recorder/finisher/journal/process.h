@@ -27,9 +27,10 @@ struct process {
     GPtrArray *adapter_records; /* of struct journal_head, in file order; their sizes are unchecked */
     GPtrArray *additions;       /* owns the records that adapters have added to the arrays above */
     bool damaged;
-    struct clock clock;  /* set when the process joins its world, as are the next */
-    GPtrArray *warnings; /* see unseen.h */
-    uint32_t host;       /* numbers the clocks, in the order of the ranks */
+    bool has_buffers_on_node; /* its files lack their last records */
+    struct clock clock;       /* set when the process joins its world, as are the next */
+    GPtrArray *warnings;      /* see unseen.h */
+    uint32_t host;            /* numbers the clocks, in the order of the ranks */
 };
 
 struct process *process_read(const char *path, GError **error);

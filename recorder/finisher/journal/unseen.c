@@ -72,6 +72,10 @@ GPtrArray *process_list_unseen(const struct process *process)
     if (process_has_record(process, JOURNAL_CUDA_BEGIN) && !process_has_record(process, JOURNAL_CUDA_END))
         g_ptr_array_add(sentences, g_strdup("the last kernels and copies may be missing, as the recording ended before "
                                             "CUPTI had handed them over"));
+    if (process->has_buffers_on_node)
+        g_ptr_array_add(sentences,
+                        g_strdup("the last events are missing, up to 512 kB for each thread. They were still "
+                                 "in the memory of the node that ran them"));
     if (!process->world && program_traits(process->identity->program) & PROGRAM_HAS_MPI)
         g_ptr_array_add(sentences, g_strdup_printf("MPI was not recorded: %s has MPI linked into it. Link it with the "
                                                    "shared MPI library",

@@ -1,6 +1,7 @@
 #include "recorder/inject/core/buffer.h"
 
 #include "recorder/inject/core/file.h"
+#include "recorder/inject/core/node_buffers.h"
 #include "recorder/inject/core/space.h"
 #include "recorder/inject/support/memory.h"
 
@@ -21,8 +22,18 @@ int buffer_open(struct journal_buffer *buffer, struct journal_name name, size_t 
     folder_name_file(path, name);
     /* The process file is needed to say that the disk is nearly full. */
     int error = name.is_numbered ? space_claim_buffer(size) : 0;
-    if (error || (error = file_create_mapped(path, size, (void **)&buffer->mapping)))
+    if (error)
         return error;
+    buffer->name = name;
+    buffer->mapping_size = size;
+    error = file_create_mapped(path, size, (void **)&buffer->mapping);
+    bool is_on_node = error == ENODEV;
+    if (is_on_node)
+        error = node_buffer_map(buffer);
+    if (error) {
+        buffer_close(buffer);
+        return error;
+    }
 
     struct journal_thread_header *header = buffer->mapping;
     *header = (struct journal_thread_header){.file = {.version = JOURNAL_VERSION, .size = sizeof *header},
@@ -30,19 +41,20 @@ int buffer_open(struct journal_buffer *buffer, struct journal_name name, size_t 
     atomic_signal_fence(memory_order_seq_cst);
     memcpy(header->file.magic, name.is_numbered ? JOURNAL_THREAD_MAGIC : JOURNAL_PROCESS_MAGIC,
            sizeof header->file.magic);
-    buffer->name = name;
-    buffer->mapping_size = size;
     buffer->journal = (struct journal){.cursor = buffer_start(buffer),
                                        .end = (char *)header + size - sizeof(struct journal_end),
                                        .header = header,
                                        .clock = process_clock,
                                        .ticks_per_ms = process_ticks_per_ms,
                                        .check_due = UINT64_MAX};
+    if (is_on_node)
+        node_buffer_admit(buffer);
     return 0;
 }
 
 void buffer_close(struct journal_buffer *buffer)
 {
+    node_buffer_release(buffer);
     memory_unmap(buffer->mapping, buffer->mapping_size);
     buffer->mapping = NULL;
 }
@@ -61,9 +73,12 @@ static int buffer_write(struct journal_buffer *buffer, const void *records, size
     int error = space_claim(size);
     if (error || (error = file_write(path, records, size, buffer->mapping_size + buffer->mapping->moved)))
         return error;
-    buffer->mapping->moved += size;
+    if (node_buffers_are_in_use())
+        error = node_buffer_note_moved(buffer, size);
+    else
+        buffer->mapping->moved += size;
     atomic_signal_fence(memory_order_seq_cst);
-    return 0;
+    return error;
 }
 
 /* Copying one buffer out again and again is cheaper than mapping fresh pages, each of which would fault. */

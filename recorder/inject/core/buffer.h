@@ -7,6 +7,8 @@
 #include "recorder/inject/core/adapter.h"
 #include "recorder/inject/core/folder.h"
 
+#include <sys/queue.h>
+
 /* The unit of every time that this process journals. */
 extern enum journal_clock process_clock;
 extern uint32_t process_ticks_per_ms;
@@ -19,6 +21,7 @@ struct journal_buffer {
     struct journal_name name;
     struct journal_thread_header *mapping;
     size_t mapping_size;
+    LIST_ENTRY(journal_buffer) on_node;           /* see node_buffers.h */
     struct journal_thread_header detached_header; /* takes the commits once the file takes no more */
     _Alignas(JOURNAL_ALIGNMENT) char detached_records[JOURNAL_APPEND_MAX];
 };

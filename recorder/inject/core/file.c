@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -67,6 +68,7 @@ struct operation {
     void *data;
     size_t size;
     uint64_t offset;
+    bool is_locked;
 };
 
 static int creation_run(void *data)
@@ -76,20 +78,43 @@ static int creation_run(void *data)
     if (fd < 0)
         return errno;
     int error = size_is_allowed(creation->size) ? posix_fallocate(fd, 0, (off_t)creation->size) : EFBIG;
-    if (error == 0 && !(creation->data = memory_map_file(creation->size, fd)))
+    if (error == 0 && creation->is_locked && syscall(SYS_flock, fd, LOCK_EX) != 0)
         error = errno;
-    if (error)
+    /* File systems differ in how they refuse. */
+    if (error == 0 && !(creation->data = memory_map_file(creation->size, fd)))
+        error = errno == ENOMEM ? ENOMEM : ENODEV;
+    if (error && error != ENODEV)
         syscall(SYS_ftruncate, fd, 0L);
     syscall(SYS_close, fd);
     return error;
 }
 
-int file_create_mapped(const char *path, size_t size, void **mapping)
+static int file_create(struct operation creation, void **mapping)
 {
-    struct operation creation = {path, NULL, size, 0};
     int error = descriptors_borrow(creation_run, &creation);
     *mapping = creation.data;
     return error;
+}
+
+int file_create_mapped(const char *path, size_t size, void **mapping)
+{
+    return file_create((struct operation){.path = path, .size = size}, mapping);
+}
+
+int file_create_locked(const char *path, size_t size, void **mapping)
+{
+    return file_create((struct operation){.path = path, .size = size, .is_locked = true}, mapping);
+}
+
+static int empty_creation_run(void *path)
+{
+    int fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_WRONLY | O_CLOEXEC | O_CREAT, 0666);
+    return fd < 0 || syscall(SYS_close, fd) != 0 ? errno : 0;
+}
+
+int file_create_empty(const char *path)
+{
+    return descriptors_borrow(empty_creation_run, (void *)path);
 }
 
 static int writing_run(void *data)
@@ -113,6 +138,6 @@ static int writing_run(void *data)
 
 int file_write(const char *path, const void *data, size_t size, uint64_t offset)
 {
-    struct operation writing = {path, (void *)data, size, offset};
+    struct operation writing = {path, (void *)data, size, offset, false};
     return size_is_allowed(offset + size) ? descriptors_borrow(writing_run, &writing) : EFBIG;
 }

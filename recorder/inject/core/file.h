@@ -8,8 +8,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Creates a file and maps it. The disk sets the blocks aside first, so that a store cannot raise SIGBUS. */
+/*
+ * Creates a file and maps it. The disk sets the blocks aside first, so that a store cannot raise SIGBUS. ENODEV means
+ * that the file is there, but its file system has no shared mappings.
+ */
 int file_create_mapped(const char *path, size_t size, void **mapping);
+/* Also takes an exclusive flock, which lasts as long as the mapping. */
+int file_create_locked(const char *path, size_t size, void **mapping);
+int file_create_empty(const char *path);
 int file_write(const char *path, const void *data, size_t size, uint64_t offset);
 
 /*

@@ -3,6 +3,7 @@
 #include "recorder/common/job_place.h"
 #include "recorder/common/process_identity.h"
 #include "recorder/format/launch.h"
+#include "recorder/inject/core/node_buffers.h"
 #include "recorder/inject/core/space.h"
 #include "recorder/inject/loader/modules.h"
 #include "recorder/inject/support/lock.h"
@@ -135,6 +136,7 @@ static void world_append(uint8_t kind, uint32_t rank, uint32_t size)
 {
     struct journal_world world = {.head.kind = kind, .rank = rank, .size = size};
     process_append(&world, offsetof(struct journal_world, job), place.job);
+    node_buffers_save_process();
 }
 
 void process_announce_world(void)
@@ -202,6 +204,7 @@ static void process_create_file(void)
         return;
     }
     identity_journal(&identity);
+    node_buffers_save_process();
     process_ticks_per_ms = anchors_ticks_per_ms(first_anchor, anchor_take(process_clock));
     process_recording = true;
 }

@@ -1,1 +1,1 @@
-support_sources = files('memory.c', 'own_stack.c', 'program.c', 'signal_stack.c', 'warning.c')
+support_sources = files('helper.c', 'memory.c', 'own_stack.c', 'program.c', 'signal_stack.c', 'warning.c')
