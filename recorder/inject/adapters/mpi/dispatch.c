@@ -97,7 +97,7 @@ static const struct mpi_wrapper *unknown_wrap(const struct mpi_backend *backend,
     if (!unknown)
         return NULL;
     *unknown = (struct mpi_unknown){
-        .wrapper = {{name, OTF2_PARADIGM_MPI, OTF2_REGION_ROLE_FUNCTION}, backend->unknown_wrapper}};
+        .wrapper = {{name, OTF2_PARADIGM_MPI, OTF2_REGION_ROLE_FUNCTION}, backend->unknown_wrapper, false}};
     return &unknown->wrapper;
 }
 
