@@ -26,6 +26,7 @@ public_include = include_directories('include')
 glib = dependency('glib-2.0', version: '>=2.68', include_type: 'system')
 otf2 = dependency('otf2', version: '>=3.0', include_type: 'system')
 threads = dependency('threads')
+python = find_program('python3', version: '>=3.8')
 
 subdir('recorder')
 subdir('include')

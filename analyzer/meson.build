@@ -1,6 +1,6 @@
 analyzer_includes = [root_include, public_include]
 otf2_headers = otf2.partial_dependency(compile_args: true, includes: true)
-analyzer_needs = [glib, otf2_headers, threads, dependency('jansson', version: '>=2.11'), dependency('dl'),
+analyzer_needs = [glib, otf2_headers, threads, dependency('jansson', version: '>=2.13'), dependency('dl'),
   cc.find_library('m')]
 
 analyzer_sources = files('cli/diff.c', 'cli/outputs.c')

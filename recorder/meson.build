@@ -1,22 +1,28 @@
-wanted = get_option('recorder').require(host_machine.system() == 'linux' and host_machine.cpu_family() in ['x86_64', 'aarch64'],
-  error_message: 'tracerec runs only on Linux, on x86-64 and aarch64')
+wanted = get_option('recorder')
+is_supported = host_machine.system() == 'linux' and host_machine.cpu_family() in ['x86_64', 'aarch64']
 
 openmpi = dependency('ompi-c', required: false, disabler: true, include_type: 'system')
-libdw = dependency('libdw', required: wanted, include_type: 'system')
-zstd = dependency('libzstd', version: '>=1.3', required: wanted, include_type: 'system')
-libstdcxx = cc.find_library('stdc++', required: wanted)
-python = find_program('python3', required: wanted)
+libdw = dependency('libdw', version: '>=0.175', required: false, include_type: 'system')
+zstd = dependency('libzstd', version: '>=1.3', required: false, include_type: 'system')
+libstdcxx = cc.find_library('stdc++', required: false)
 
 missing = []
-foreach name, requirement : {'libdw': libdw, 'libzstd': zstd, 'libstdc++': libstdcxx, 'Python': python}
-  if not requirement.found()
+foreach name, is_present : {
+  'Linux on x86-64 or aarch64': is_supported,
+  'glibc 2.28 or later': cc.compiles('#include <features.h>\n_Static_assert(__GLIBC_PREREQ(2, 28), "");'),
+  'libdw 0.175 or later (from elfutils)': libdw.found(),
+  'libzstd 1.3 or later': zstd.found(),
+  'libstdc++ (from g++)': libstdcxx.found(),
+}
+  if not is_present
     missing += name
   endif
 endforeach
 
-have_recorder = missing.length() == 0
+have_recorder = wanted.require(missing.length() == 0,
+  error_message: 'tracerec needs @0@. To build patan alone, add -Drecorder=disabled'.format(', '.join(missing))).allowed()
 if not have_recorder
-  summary('tracerec', wanted.disabled() ? 'not built' : 'not built, for want of ' + ', '.join(missing))
+  summary('tracerec', 'not built, ' + (wanted.disabled() ? 'as asked' : 'for want of ' + ', '.join(missing)))
   subdir_done()
 endif
 summary('tracerec', 'built')

@@ -27,7 +27,7 @@ inject_library = shared_library('tracerec',
   'load.c', arch_sources, loader_sources, unwind_sources, support_sources, core_sources, common_sources,
   'adapters/mpi/dispatch.c', adapter_sources,
   # A first call that had to be bound would enter the loader, perhaps from a signal handler.
-  link_args: ['-Wl,-z,now', arch_link_args],
+  link_args: ['-Wl,-z,now', arch_link_args, loader_link_args],
   include_directories: root_include,
   dependencies: [inject_dependencies, adapter_dependencies],
   gnu_symbol_visibility: 'hidden',

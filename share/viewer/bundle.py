@@ -4,6 +4,8 @@
 A page without requests cannot import, so each module becomes a function that runs after those it imports.
 Modules keep to `import {a, b as c} from './file.js';` and `export function|class|const NAME`, without cycles.
 """
+from __future__ import annotations
+
 import re
 import sys
 from pathlib import Path

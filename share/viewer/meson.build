@@ -5,4 +5,4 @@ foreach folder : ['shell', 'model', 'overview', 'cube', 'over_time', 'timeline',
 endforeach
 
 viewer_source = custom_target('viewer', input: viewer_files, output: 'viewer.c',
-  command: [find_program('bundle.py'), '@OUTPUT@', '@INPUT@'])
+  command: [python, files('bundle.py'), '@OUTPUT@', '@INPUT@'])

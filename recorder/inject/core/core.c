@@ -8,6 +8,7 @@
 #include "recorder/inject/core/site_cache.h"
 #include "recorder/inject/core/sites.h"
 #include "recorder/inject/core/thread_time.h"
+#include "recorder/inject/loader/glibc.h"
 #include "recorder/inject/support/memory.h"
 #include "recorder/inject/support/own_stack.h"
 

@@ -1,6 +1,8 @@
 /* The functions of the C library that ours hide. All are looked up at once, before the program has threads. */
 #pragma once
 
+#include "recorder/inject/loader/glibc.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <setjmp.h>

@@ -4,6 +4,7 @@
 #include "recorder/inject/adapters/counters/event_set.h"
 #include "recorder/inject/adapters/counters/kernel_events.h"
 #include "recorder/inject/core/process.h"
+#include "recorder/inject/loader/glibc.h"
 #include "recorder/inject/support/own_stack.h"
 
 #include <errno.h>

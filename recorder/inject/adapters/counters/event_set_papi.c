@@ -4,6 +4,8 @@
  */
 #include "recorder/inject/adapters/counters/event_set.h"
 
+#include "recorder/inject/loader/glibc.h"
+
 #include <dlfcn.h>
 #include <limits.h>
 #include <locale.h>
@@ -31,6 +33,11 @@
     X(uselocale)
 
 enum { CPU_COMPONENT = 0 };
+
+/* Before PAPI 7, no component put off its start. */
+#ifndef PAPI_EDELAY_INIT
+#define PAPI_EDELAY_INIT PAPI_OK
+#endif
 
 #define FUNCTION_DECLARE(name) __typeof__(name) *(name);
 static struct {
@@ -65,9 +72,15 @@ static const char *error_explain(int error, const struct event_set *set)
 static const char *library_load(void)
 {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, PAPI_FOLDER "/libpapi.so.%d.%d", PAPI_VERSION_MAJOR(PAPI_VERSION),
-             PAPI_VERSION_MINOR(PAPI_VERSION));
-    void *library = dlmopen(LM_ID_NEWLM, access(path, R_OK) == 0 ? path : basename(path), RTLD_NOW);
+    if (PAPI_VERSION_MAJOR(PAPI_VERSION) < 6)
+        snprintf(path, sizeof path, "%s/libpapi.so.%d", PAPI_FOLDER, PAPI_VERSION_MAJOR(PAPI_VERSION));
+    else
+        snprintf(path, sizeof path, "%s/libpapi.so.%d.%d", PAPI_FOLDER, PAPI_VERSION_MAJOR(PAPI_VERSION),
+                 PAPI_VERSION_MINOR(PAPI_VERSION));
+    /* The folder may start with $ORIGIN, which only the loader can expand. */
+    void *library = dlmopen(LM_ID_NEWLM, path, RTLD_NOW);
+    if (!library)
+        library = dlmopen(LM_ID_NEWLM, basename(path), RTLD_NOW);
     bool is_bound = library;
 #define FUNCTION_BIND(name) is_bound = is_bound && (papi.name = (__typeof__(papi.name))dlsym(library, #name));
     FUNCTIONS(FUNCTION_BIND)

@@ -1,4 +1,4 @@
-papi = dependency('papi', required: get_option('papi'), include_type: 'system')
+papi = dependency('papi', version: '>=5.6', required: get_option('papi'), include_type: 'system')
 summary('Counters', papi.found() ? 'built, for PAPI ' + papi.version() : 'built for the kernel\'s generic events only, for want of PAPI')
 
 adapter_sources += files('counters.c', 'descriptors.c', 'kernel_events.c',

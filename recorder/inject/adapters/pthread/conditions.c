@@ -68,6 +68,7 @@ EXPORTED int pthread_cond_clockwait(pthread_cond_t *cond, pthread_mutex_t *mutex
                                   clock_id,   abstime, .journal = call_enter_wait(THIS_CALL(WRAPPER), cond)};
     return wait_record(&wait);
 }
+EXPORT_SINCE_GLIBC(pthread_cond_clockwait, "2.30");
 
 /* The object may have been destroyed by now, and only its address is used. */
 static int object_return(struct journal *journal, const void *object, int result)

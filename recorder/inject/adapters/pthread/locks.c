@@ -86,6 +86,7 @@ EXPORTED int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clockid, 
     struct journal *journal = mutex_enter(THIS_CALL(WRAPPER), mutex);
     return lock_return(journal, mutex, 0, NEXT(pthread_mutex_clocklock)(mutex, clockid, abstime));
 }
+EXPORT_SINCE_GLIBC(pthread_mutex_clocklock, "2.30");
 
 EXPORTED int pthread_mutex_unlock(pthread_mutex_t *mutex)
 {
@@ -121,6 +122,8 @@ EXPORTED int pthread_mutex_unlock(pthread_mutex_t *mutex)
 
 RWLOCK_WRAP_ALL(rdlock, JOURNAL_LOCK_SHARED)
 RWLOCK_WRAP_ALL(wrlock, 0)
+EXPORT_SINCE_GLIBC(pthread_rwlock_clockrdlock, "2.30");
+EXPORT_SINCE_GLIBC(pthread_rwlock_clockwrlock, "2.30");
 
 EXPORTED int pthread_rwlock_unlock(pthread_rwlock_t *rwlock)
 {

@@ -3,6 +3,7 @@
 #include "recorder/inject/core/file.h"
 #include "recorder/inject/core/process.h"
 #include "recorder/inject/core/sites.h"
+#include "recorder/inject/loader/glibc.h"
 #include "recorder/inject/support/own_stack.h"
 
 #include <unistd.h>
@@ -188,3 +189,4 @@ EXPORTED int pthread_clockjoin_np(pthread_t th, void **thread_return, clockid_t 
     struct join join = {JOIN_CLOCK, th, thread_return, clockid, abstime, join_enter(THIS_CALL(THREAD_WAIT))};
     return join_record(&join);
 }
+EXPORT_SINCE_GLIBC(pthread_clockjoin_np, "2.31");

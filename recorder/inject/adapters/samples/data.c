@@ -2,6 +2,7 @@
 
 #include "recorder/inject/core/process.h"
 #include "recorder/inject/core/sites.h"
+#include "recorder/inject/loader/glibc.h"
 
 #include <string.h>
 #include <unistd.h>

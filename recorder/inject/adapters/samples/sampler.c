@@ -10,6 +10,7 @@
 #include "recorder/inject/adapters/samples/timer.h"
 #include "recorder/inject/core/process.h"
 #include "recorder/inject/core/sites.h"
+#include "recorder/inject/loader/glibc.h"
 #include "recorder/inject/support/memory.h"
 #include "recorder/inject/support/own_stack.h"
 #include "recorder/inject/support/signal_stack.h"

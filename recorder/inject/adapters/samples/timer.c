@@ -5,6 +5,7 @@
  */
 #include "recorder/inject/adapters/samples/timer.h"
 
+#include "recorder/inject/loader/glibc.h"
 #include "recorder/inject/loader/next.h"
 #include "recorder/inject/support/signal_stack.h"
 

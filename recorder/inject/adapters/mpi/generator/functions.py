@@ -3,6 +3,8 @@
 A row names the parameters, with _ for those that its kind does not use. Their types come from mpi.h, so a row also
 serves the function's large-count form.
 """
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -82,7 +84,7 @@ POINT_TO_POINT = [
 def collective_forms(name: str, parameters: str, flow: Flow, sent: str = "NULL", received: str = "",
                      in_place: str = "sendbuf") -> Iterator[Function]:
     """The blocking, the non-blocking and the persistent one."""
-    policy = (name.removeprefix("Neighbor_").upper(), flow, sent, received or sent, in_place)
+    policy = (re.sub("^Neighbor_", "", name).upper(), flow, sent, received or sent, in_place)
     yield Function(name, f"{parameters} comm", collective("BLOCKING", *policy))
     yield Function(f"I{name.lower()}", f"{parameters} comm request", collective("IMMEDIATE", *policy))
     yield Function(f"{name}_init", f"{parameters} comm _ request", collective("PERSISTENT", *policy))
@@ -203,5 +205,5 @@ FUNCTIONS = {function.name: function for function in POINT_TO_POINT + COLLECTIVE
 
 def function_find(symbol: str) -> Function | None:
     """Of the extensions, only the persistent collectives are known to mean what their standard namesakes do."""
-    prefix, name = symbol.removesuffix("_c").split("_", 1)
+    prefix, name = re.sub("_c$", "", symbol).split("_", 1)
     return FUNCTIONS.get(name) if prefix == "MPI" or name.endswith("_init") else None

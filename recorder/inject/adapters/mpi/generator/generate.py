@@ -2,6 +2,8 @@
 
     generate.py LIST.h WRAPPERS.c HEADER
 """
+from __future__ import annotations
+
 import sys
 from pathlib import Path
 

@@ -2,11 +2,13 @@
 
 The statements see the function's parameters, `journal`, and afterwards `error`.
 """
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, Tuple
 
 Mode = Literal["BLOCKING", "IMMEDIATE", "PERSISTENT"]
-Statements = tuple[str, ...]
+Statements = Tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,6 @@
 """Reads the functions of an MPI from its preprocessed header."""
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +21,7 @@ class Prototype:
     @property
     def member(self) -> str:
         """Its name in struct mpi_library."""
-        return self.name.removeprefix("MPI").removeprefix("_")
+        return re.sub("^MPI_?", "", self.name)
 
 
 def parameter_parse(declaration: str) -> str:
