@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Open MPI 5 has these functions, although it claims only MPI 3. */
+#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
 int main(int argc, char **argv)
 {
     int rank, sent = 21, received = 0;
@@ -39,3 +41,4 @@ int main(int argc, char **argv)
         printf("%d\n", 2 * received);
     return MPI_Finalize();
 }
+#endif
