@@ -9,9 +9,10 @@ from environments import HOME
 FOLDER = HOME / "aarch64"
 SYSROOT = FOLDER / "sysroot"
 LIBRARIES = SYSROOT / "usr/lib/aarch64-linux-gnu"
+BUILD = SOURCE / "build/aarch64"
 LARGE_PAGE = 65536
 PACKAGES = ["libc6-dev", "libglib2.0-dev", "libjansson-dev", "libotf2-trace-dev", "libdw-dev", "libarchive-dev",
-            "zlib1g-dev", "libcapstone-dev", "libiberty-dev", "libmpich-dev", "libopenmpi-dev", "libgomp1",
+            "zlib1g-dev", "libcapstone-dev", "libzstd-dev", "libmpich-dev", "libopenmpi-dev", "libgomp1",
             "libomp5-14"]
 
 
@@ -70,8 +71,9 @@ LINK_OPTIONS = [f"-L{SYSROOT}/usr/lib/gcc/aarch64-linux-gnu/12", f"-Wl,-rpath-li
 
 def build_project():
     """Returns the folder of the installed commands."""
-    build, cross_file = SOURCE / "build/aarch64", FOLDER / "cross.ini"
-    if not (build / "build.ninja").exists():
+    cross_file = FOLDER / "cross.ini"
+    if not cross_file.exists() or not (BUILD / "build.ninja").exists():
+        shutil.rmtree(BUILD, ignore_errors=True)
         cross_file.write_text(f"""
 [binaries]
 c = {["ccache"] * bool(shutil.which("ccache")) + COMPILER}
@@ -88,11 +90,11 @@ cpu_family = 'aarch64'
 cpu = 'aarch64'
 endian = 'little'
 """)
-        run("meson", "setup", build, SOURCE, "--cross-file", cross_file, "--prefix", build / "installed",
+        run("meson", "setup", BUILD, SOURCE, "--cross-file", cross_file, "--prefix", BUILD / "installed",
             "-Dwerror=true", "-Dc_args=-g1", "-Drecorder=enabled", "-Dloops=enabled", "-Dtests=disabled",
             "-Dpatan-mpi=disabled", "-Dpapi=disabled", "-Dcuda=disabled")
-    run("meson", "install", "-C", build, "--quiet", timeout=1800)
-    return build / "installed/bin"
+    run("meson", "install", "-C", BUILD, "--quiet", timeout=1800)
+    return BUILD / "installed/bin"
 
 
 # Within namespaces of its own, the kernel hands every aarch64 program to qemu, so that they can start each other.

@@ -3,6 +3,7 @@ other's files."""
 import json
 import re
 import shutil
+import signal
 from collections import Counter
 from pathlib import Path
 
@@ -11,7 +12,8 @@ import pytest
 import test_loop_finder
 import test_record_functions
 import test_record_pthreads
-from aarch64 import COMPILER, LARGE_PAGE, LIBRARIES, LINK_OPTIONS, SYSROOT, build_project, emulate, unpack_sysroot
+from aarch64 import (BUILD, COMPILER, LARGE_PAGE, LIBRARIES, LINK_OPTIONS, SYSROOT, build_project, emulate,
+                     unpack_sysroot)
 from commands import SOURCE, run
 from cubes import Cube
 from planted import LATE_SENDER, check_planted_second
@@ -21,6 +23,7 @@ from test_record_sampling import sample_paths
 
 DEMO = SOURCE / "share/examples/imbalanced.c"
 DEMO_LOOP = "main > refine > loop at imbalanced.c:18 > loop at imbalanced.c:19"
+FRAMES = SOURCE / "test/stacks/programs/aarch64_frames.c"
 MPICH = (f"-I{SYSROOT}/usr/include/aarch64-linux-gnu/mpich", "-lmpich")
 OPEN_MPI = (f"-I{LIBRARIES}/openmpi/include", f"-L{LIBRARIES}/openmpi/lib", "-lmpi")
 
@@ -157,7 +160,7 @@ def test_annotations(arm):
 
 @pytest.mark.parametrize("protection", ["none", "standard", "pac-ret+leaf+b-key"])
 def test_samples_have_whole_paths(arm, protection):
-    program = build(SOURCE / "test/stacks/programs/aarch64_frames.c", *FLAGS, "-march=armv8.3-a+sve",
+    program = build(FRAMES, *FLAGS, "-march=armv8.3-a+sve",
                     f"-mbranch-protection={protection}")
     assert emulate(arm / "tracerec", program, page_size=LARGE_PAGE).stdout == "done\n"
     paths = sample_paths()
@@ -166,11 +169,53 @@ def test_samples_have_whole_paths(arm, protection):
     assert sum(count for path, count in paths.items() if not path.startswith("main")) <= 0.05 * paths.total(), paths
 
 
+def test_every_indirect_branch_into_the_recorder_has_a_landing_pad(arm):
+    """Debian's start-up files lack BTI, which turns it off for the whole library. So that is linked without them."""
+    shutil.copytree(arm.parent, "guarded")
+    library = next(Path("guarded").rglob("libtracerec.so"))
+    Path("start.c").write_text("void *__dso_handle; _Bool __aarch64_have_lse_atomics;")
+    linked = run(*COMPILER, "-shared", "-nostartfiles", "-fvisibility=hidden", "-Wl,-z,now,-z,force-bti", "start.c",
+                 *BUILD.glob("recorder/inject/libtracerec.so.p/*.o"), "-o", library)
+    assert "libtracerec.so.p" not in linked.stderr
+    tracerec = Path("guarded/bin/tracerec").absolute()
+    assert emulate(tracerec, build(FRAMES, *FLAGS)).stdout == "done\n"
+    program = build(PROGRAMS / "libgomp.c", "-fopenmp", "-lm")
+    assert emulate(tracerec, program, "loops").stdout == "5050 4950 3 42\n"
+    assert constructs(Trace(), "for") == 6
+
+    # qemu does enforce it: without the stubs' pads, the program dies.
+    start = int(re.search(r"(\w+) t redirect_stubs", run("aarch64-linux-gnu-nm", library).stdout)[1], 16)
+    image, bti, nop = library.read_bytes(), bytes.fromhex("5f2403d5"), bytes.fromhex("1f2003d5")
+    library.write_bytes(image[:start] + image[start:].replace(bti, nop, 4096))
+    emulate(tracerec, program, "loops", status=-signal.SIGILL)
+
+
 @pytest.mark.parametrize("source", ["loop_shapes.c", "loop_directives.c"])
 @pytest.mark.parametrize("level", ["-O0", "-O2", "-O3", "-O3 -march=armv8.4-a+sve -ffast-math"])
 def test_each_source_loop_is_one_node(arm, source, level):
     test_loop_finder.compile_shapes(source, " ".join([*COMPILER, level, "-g", "-fopenmp"]))
     test_loop_finder.check_marks(source)
+
+
+@pytest.mark.parametrize("compiler", [COMPILER[0], "clang --target=aarch64-linux-gnu"])
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_two_switches_in_a_row_are_no_loop(compiler, level):
+    """They would seem one, if their tables were not read."""
+    cases = " ".join(f"case {number}: use(a * {number} + b); use({number}); use(b << {number}); break;"
+                     for number in range(24))
+    Path("two.c").write_text(f"void use(int); void two(int a, int b) {{ switch (a) {{ {cases} }} use(0);"
+                             f"switch (b) {{ {cases} }} use(1); }}")
+    run(*compiler.split(), level, "-g", "-shared", "-fPIC", "-nostdlib", "two.c", "-o", "shapes")
+    assert len(re.findall(r"\tbr\tx(?!17)", run("aarch64-linux-gnu-objdump", "-d", "shapes").stdout)) == 2
+    assert {path for path, _ in test_loop_finder.list_paths("two")} == {()}
+
+
+@pytest.mark.parametrize("scenario", ["handler_without_signal_stack", "handler_on_signal_stack",
+                                      "recovers_from_overflow"])
+def test_handlers_run_on_the_stack_that_the_program_meant(arm, scenario):
+    program = build(PROGRAMS / "guest.c", *FLAGS, "-D_GNU_SOURCE", "-D_FORTIFY_SOURCE=2", "-Wl,-z,now")
+    result = emulate(arm / "tracerec", program, scenario)
+    assert result.stdout == "ok\n" and "warning" not in result.stderr
 
 
 def test_data_is_refused_with_the_reason(arm):

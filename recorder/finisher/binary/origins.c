@@ -206,6 +206,14 @@ static bool loop_may_be_shared(const struct analysis *analysis, const struct loo
            !loop_is_driven_by_call(loop);
 }
 
+/* Whether it is a second version of the directive's loop, within the first. Its test has the directive's line. */
+static bool loop_repeats_shared(const struct analysis *analysis, const struct loop *loop)
+{
+    struct source_place place = analysis->origins[loop->number];
+    return loop->parent && loop_may_be_shared(analysis, loop->parent) && place.file == analysis->entry.file &&
+           place.line == analysis->entry.line;
+}
+
 static struct source_place loop_find_place(const struct analysis *analysis, const struct loop *loop,
                                            const struct source_scope *scope)
 {
@@ -231,9 +239,10 @@ static bool line_starts_nest(const struct analysis *analysis, const GPtrArray *l
 }
 
 /* GCC gives the loop of an OpenMP directive no line, so it seems to start where the loop within it does. */
-static void shared_loop_separate(const struct analysis *analysis, const GPtrArray *loops, const struct loop *inner)
+static void shared_loop_separate(const struct analysis *analysis, const GPtrArray *loops, const struct loop *shared,
+                                 const struct loop *inner)
 {
-    struct source_place *outer = &analysis->origins[inner->parent->number], *own = &analysis->origins[inner->number];
+    struct source_place *outer = &analysis->origins[shared->number], *own = &analysis->origins[inner->number];
     struct source_place start = source_place_lift(*own, outer->scope);
     if (start.file == outer->file && start.line <= outer->line && start.line - 1 > analysis->entry.line &&
         !line_starts_nest(analysis, loops, outer->line)) {
@@ -262,8 +271,13 @@ struct source_place *origins_find(const struct graph *graph, const GPtrArray *lo
     }
     for (guint i = 0; i < loops->len; i++) {
         const struct loop *loop = loops->pdata[i];
-        if (loop->parent && loop_may_be_shared(&analysis, loop->parent))
-            shared_loop_separate(&analysis, loops, loop);
+        const struct loop *parent = loop->parent;
+        if (parent && loop_may_be_shared(&analysis, parent)) {
+            shared_loop_separate(&analysis, loops, parent, loop);
+        } else if (parent && loop_repeats_shared(&analysis, parent)) {
+            shared_loop_separate(&analysis, loops, parent->parent, loop);
+            origins[parent->number] = origins[parent->parent->number];
+        }
     }
     return origins;
 }

@@ -159,7 +159,7 @@ static void handler_look_around(int number, siginfo_t *info, void *context)
     for (size_t i = sizeof large; i >= 4096; i -= 4096)
         large[i - 1] = 1;
     REQUIRE(info->si_signo == number && context && large[4095]);
-    handler_frame = __builtin_frame_address(0);
+    handler_frame = __builtin_dwarf_cfa();
     sigprocmask(SIG_BLOCK, NULL, &handler_mask);
     sigaltstack(NULL, &handler_stack);
     compute(30);

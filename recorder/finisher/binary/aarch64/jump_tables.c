@@ -44,7 +44,7 @@ static uint32_t table_count_entries(const struct search *search, guint jump)
 {
     uint32_t branch = search_back(search, &jump, DISTANCE_MAX, 0xff000000, 0x54000000);
     uint32_t comparison =
-        word_field(branch, 1, 3) == 4 ? search_back(search, &jump, DISTANCE_MAX, 0x7fc0001f, 0x7100001f) : 0;
+        word_field(branch, 1, 3) == 4 ? search_back(search, &jump, DISTANCE_MAX, 0x7fc00000, 0x71000000) : 0;
     return comparison ? word_field(comparison, 10, 12) + 1 : 0;
 }
 
