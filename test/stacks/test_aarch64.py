@@ -19,7 +19,7 @@ from cubes import Cube
 from planted import LATE_SENDER, check_planted_second
 from recordings import FLAGS, PROGRAMS, Trace
 from test_record_libgomp import ENVIRONMENT, constructs
-from test_record_sampling import sample_paths
+from test_record_sampling import count_in, sample_paths
 
 DEMO = SOURCE / "share/examples/imbalanced.c"
 DEMO_LOOP = "main > refine > loop at imbalanced.c:18 > loop at imbalanced.c:19"
@@ -165,8 +165,8 @@ def test_samples_have_whole_paths(arm, protection):
     assert emulate(arm / "tracerec", program, page_size=LARGE_PAGE).stdout == "done\n"
     paths = sample_paths()
     for case in "plainly", "interrupted > .*handle", "with_vectors", "after_cancelling":
-        assert sum(count for path, count in paths.items() if re.match(f"main > {case} > compute", path)) > 5, paths
-    assert sum(count for path, count in paths.items() if not path.startswith("main")) <= 0.05 * paths.total(), paths
+        assert count_in(paths, f"^main > {case} > compute") > 5, paths
+    assert count_in(paths, "^main") >= 0.98 * paths.total(), paths
 
 
 def test_every_indirect_branch_into_the_recorder_has_a_landing_pad(arm):
@@ -175,7 +175,8 @@ def test_every_indirect_branch_into_the_recorder_has_a_landing_pad(arm):
     library = next(Path("guarded").rglob("libtracerec.so"))
     Path("start.c").write_text("void *__dso_handle; _Bool __aarch64_have_lse_atomics;")
     linked = run(*COMPILER, "-shared", "-nostartfiles", "-fvisibility=hidden", "-Wl,-z,now,-z,force-bti", "start.c",
-                 *BUILD.glob("recorder/inject/libtracerec.so.p/*.o"), "-o", library)
+                 *BUILD.glob("recorder/inject/libtracerec.so.p/*.o"), "-o", library,
+                 f"-Wl,--version-script={SOURCE}/recorder/inject/loader/glibc.map")
     assert "libtracerec.so.p" not in linked.stderr
     tracerec = Path("guarded/bin/tracerec").absolute()
     assert emulate(tracerec, build(FRAMES, *FLAGS)).stdout == "done\n"
@@ -216,6 +217,15 @@ def test_handlers_run_on_the_stack_that_the_program_meant(arm, scenario):
     program = build(PROGRAMS / "guest.c", *FLAGS, "-D_GNU_SOURCE", "-D_FORTIFY_SOURCE=2", "-Wl,-z,now")
     result = emulate(arm / "tracerec", program, scenario)
     assert result.stdout == "ok\n" and "warning" not in result.stderr
+
+
+def test_the_programs_signals_and_stacks_are_its_own(arm):
+    result = emulate(arm / "tracerec", build(PROGRAMS / "sampled_signals.c", *FLAGS, "-fno-ipa-cp"))
+    assert result.stdout == "done\n" and "warning" not in result.stderr
+    paths = sample_paths()
+    for pattern in ("^main > own_profiler > compute", "^main > realigned > compute", "on_full_stack > compute",
+                    r"^\[truncated\] > without_tables", r"^\[truncated\].* > with_wrong_tables"):
+        assert count_in(paths, pattern) >= 3, (pattern, paths)
 
 
 def test_data_is_refused_with_the_reason(arm):

@@ -153,6 +153,7 @@ void with_wrong_tables(long rounds);
 #define COUNTER "x0"
 #endif
 __asm__(".pushsection .text\n"
+        ".globl without_tables, with_wrong_tables\n"
         ".type without_tables, @function\n"
         "without_tables: " COUNT_DOWN "\n"
         ".size without_tables, . - without_tables\n"
