@@ -127,6 +127,7 @@ static json_t *describe_analysis(const struct analysis *analysis)
     json_object_set_new(fields, "metrics", list_metrics(analysis->catalog));
     add_call_tree(fields, analysis->trace, &analysis->cube);
     json_object_set_new(fields, "locations", list_locations(analysis->trace));
+    json_object_set_new(fields, "processes", processes_json(analysis));
     return fields;
 }
 
