@@ -88,7 +88,7 @@ def test_a_step_with_a_terminal_of_its_own(login):
     check_planted_second()
 
 
-@pytest.mark.parametrize("line", [f"tracerec {SRUN}", f"{SRUN} tracerec"])
+@pytest.mark.parametrize("line", [f"exec tracerec {SRUN}", f"{SRUN} tracerec"])
 def test_the_time_limit(login, line):
     job = start_endless_job(login, line)
     # Slurm looks at the limits twice a minute.
