@@ -65,6 +65,14 @@ def test_the_planted_second_is_found_and_its_cause_named(bundle, glibc, mpi):
     check_planted_second()
 
 
+def test_threads_and_their_waiting_are_recorded(bundle):
+    root = Root(bundle)
+    root.run("tracerec", root.build(PROGRAMS / "late_threads.c", "-fopenmp", "-pthread"))
+    cube = Cube()
+    assert cube.value("time", "pthread_join$") == pytest.approx(1, abs=0.25)
+    assert cube.value("time", "implicit barrier", thread=0) == pytest.approx(1, abs=0.25)
+
+
 def test_the_standard_abi_has_a_back_end(bundle):
     root = Root(bundle)
     root.run("tracerec", "mpirun", "-n", "2", root.build(LATE_SENDER, "-DMPI_ABI", library="mpi_abi"))
