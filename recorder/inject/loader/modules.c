@@ -96,11 +96,13 @@ static void module_add(const struct dl_phdr_info *info, uint64_t identity)
                               .is_new = true,
                               .is_listed = true};
     uintptr_t end = 0;
+    /* The kernel leaves the gap before the loader's data free, and libraries come to lie in it: 2 MB in RHEL 8. */
+    bool is_loader = info->dlpi_addr && info->dlpi_addr == getauxval(AT_BASE);
     for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum; segment++) {
         uintptr_t start = info->dlpi_addr + segment->p_vaddr;
         if (segment->p_type == PT_GNU_EH_FRAME)
             module->unwind_index = (const uint8_t *)start;
-        if (segment->p_type == PT_LOAD) {
+        if (segment->p_type == PT_LOAD && !(is_loader && segment->p_flags & PF_W)) {
             module->start = MIN(module->start, start);
             end = MAX(end, start + segment->p_memsz);
         }
