@@ -18,7 +18,9 @@ foreach feature : ['CLOCK_GETTIME', 'GETPID', 'GETTIMEOFDAY', 'STAT', 'SYSINFO',
 endforeach
 configure_file(output: 'config-backend.h', configuration: config)
 
+# Only once: a new header would have everything compiled again.
 run_command('sh', '-ec', '''
+  test ! -f "$1/otf2_error_decls.gen.h" || exit 0
   mkdir -p "$1/include/otf2"
   sed -e 's/@AFS_PACKAGE_NAME@/OTF2/g' -e 's/@PACKAGE_NAME@/OTF2/g' common/utils/src/exception/ErrorCodes.tmpl.h \
     >"$1/include/otf2/OTF2_ErrorCodes.h"
