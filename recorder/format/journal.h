@@ -53,6 +53,7 @@ enum journal_kind {
     JOURNAL_EXIT = 9,
     JOURNAL_STOP = 10,
     JOURNAL_UNSEEN = 13,
+    JOURNAL_PYTHON_FUNCTION = 25,
 
     /* In a thread file: the records that have a time. */
     JOURNAL_ENTER = 32,
@@ -173,6 +174,8 @@ enum {
     JOURNAL_FRAME_TRUNCATED = 1,
     /* The start of the function that its caller passes to the OpenMP runtime. It has the directive's line. */
     JOURNAL_FRAME_BODY = 2,
+    /* It has no module. Its `function` is the number of a Python function, and its `address` the line, or 0. */
+    JOURNAL_FRAME_PYTHON = 3,
 };
 
 /* Addresses are those of the module's file, without its load bias. */
@@ -183,6 +186,13 @@ struct journal_frame {
     uint32_t unused;
     uint64_t address;  /* within the call instruction */
     uint64_t function; /* where the unwind tables start the function */
+};
+
+/* These are numbered from 1 too. */
+struct journal_python_function {
+    struct journal_head head;
+    uint32_t first_line;
+    char name[]; /* and after its terminator, the file */
 };
 
 /* An intercepted function, reached by one call path. */

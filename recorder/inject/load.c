@@ -17,6 +17,7 @@
 #include "recorder/inject/core/thread_time.h"
 #include "recorder/inject/loader/module_kinds.h"
 #include "recorder/inject/loader/next.h"
+#include "recorder/inject/python/interpreter.h"
 #include "recorder/inject/support/helper.h"
 #include "recorder/inject/support/own_stack.h"
 #include "recorder/inject/support/program.h"
@@ -55,6 +56,7 @@ static void module_inspect(struct module *module)
     /* Go's runtime makes its system calls itself. */
     if (module_defines(module, "_cgo_topofstack"))
         signal_stacks_share();
+    interpreter_inspect(module);
     mpi_adapter_inspect(module);
     gomp_adapter_inspect(module);
     caliper_adapter_inspect(module);

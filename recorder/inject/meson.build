@@ -3,6 +3,7 @@ subdir('arch')
 subdir('loader')
 subdir('unwind')
 subdir('support')
+subdir('python')
 subdir('core')
 
 # This code runs inside the application, so of its dependencies it takes the headers and links none.
@@ -25,7 +26,7 @@ subdir('adapters/cuda')
 
 inject_library = shared_library('tracerec',
   'load.c', arch_sources, loader_sources, unwind_sources, support_sources, core_sources, common_sources,
-  'adapters/mpi/dispatch.c', adapter_sources,
+  python_sources, 'adapters/mpi/dispatch.c', adapter_sources,
   # A first call that had to be bound would enter the loader, perhaps from a signal handler.
   link_args: ['-Wl,-z,now', arch_link_args, loader_link_args],
   include_directories: root_include,

@@ -88,10 +88,10 @@ def test_statuses_are_read_in_each_abi(late_senders, mpi):
     assert len(trace.select("MPI_REQUEST_CANCELLED")) == 2
 
 
-def test_the_python_interpreter_is_one_frame(late_senders):
+def test_neither_the_interpreter_nor_mpi4py_has_frames(late_senders):
     visits = Trace(late_senders["openmpi", "mpi4py"].result()).visits(rank=1)
-    assert {path[:-1] for path in visits} == {("Py_BytesMain",)}
-    assert visits["Py_BytesMain", "MPI_Mprobe"] == visits["Py_BytesMain", "MPI_Mrecv"] == 1
+    path = "<module late_sender.py>", "<listcomp>"
+    assert visits[(*path, "MPI_Mprobe")] == visits[(*path, "MPI_Mrecv")] == visits[path[0], "MPI_Barrier"] == 1
 
 
 @pytest.mark.parametrize("mpi", MPIS)

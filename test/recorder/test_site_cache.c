@@ -1,5 +1,6 @@
 /* The cache must answer what the unwinder would, on stacks built to look alike. */
 #include "recorder/inject/core/site_cache.h"
+#include "recorder/inject/python/frames.h"
 #include "recorder/inject/unwind/stack.h"
 #include "test/recorder/unit.h"
 
@@ -12,6 +13,15 @@ static struct site_cache cache;
 static struct stack stack;
 static unsigned hits, misses, wrong_hits;
 static volatile int sink;
+
+/* These stand in for an interpreter. */
+const uintptr_t python_path_word;
+static uintptr_t python_path;
+
+uintptr_t python_path_hash(void)
+{
+    return python_path;
+}
 
 static uint32_t stack_digest(void)
 {
@@ -154,6 +164,26 @@ TEST(a_full_cache_starts_afresh)
     assert_int_equal(site, 1998);
 }
 
+TEST(python_paths_under_one_stack_are_told_apart)
+{
+    static struct stack_checks checks = {.suffice = true, .count = 2};
+    static uintptr_t word;
+    static void *frame[2];
+    for (int round = 0; round < 2; round++) {
+        for (uint32_t i = 0; i < 300; i++) {
+            word = i % 3;
+            python_path = i / 3 + 1;
+            checks.items[0] = (struct stack_check){&word, word};
+            checks.items[1] = (struct stack_check){&python_path_word, python_path};
+            uint32_t site = i;
+            assert_false(site_cache_find(&cache, &region, frame, &site));
+            assert_int_equal(site_cache_find_python(&cache, &region, frame, &site), round);
+            assert_int_equal(site, i);
+            site_cache_add(&cache, &region, frame, &checks, i);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +191,7 @@ int main(void)
         cmocka_unit_test_setup(a_stale_return_address_under_alloca_is_no_evidence, cache_set_up),
         cmocka_unit_test_setup(a_stale_return_address_under_a_realigned_frame_is_no_evidence, cache_set_up),
         cmocka_unit_test_setup(thousands_of_paths_that_look_alike_are_all_kept, cache_set_up),
+        cmocka_unit_test_setup(python_paths_under_one_stack_are_told_apart, cache_set_up),
         cmocka_unit_test_setup(a_full_cache_starts_afresh, cache_set_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -107,6 +107,37 @@ static struct path path_extend(struct path path, const struct journal_frame *fra
     return path;
 }
 
+static char *python_module_name(const char *file)
+{
+    g_autofree char *folder = g_path_get_dirname(file);
+    return g_strdup_printf("<module %s>", basename(strcmp(basename(file), "__init__.py") == 0 ? folder : file));
+}
+
+static struct path path_add_python(struct path path, const struct journal_frame *frame, const struct process *process,
+                                   struct definitions *definitions)
+{
+    const struct journal_python_function *function = process->python_functions->pdata[frame->function - 1];
+    const char *file = g_intern_string(strchr(function->name, '\0') + 1);
+    /* All modules have the one name <module>. */
+    g_autofree char *name =
+        strcmp(function->name, "<module>") == 0 ? python_module_name(file) : g_strdup(function->name);
+    g_autofree char *label = g_strdup_printf("%s:%u", basename(file), (unsigned)frame->address);
+    struct region_description region = {.name = name,
+                                        .file = file,
+                                        .line = function->first_line,
+                                        .role = OTF2_REGION_ROLE_FUNCTION,
+                                        .paradigm = OTF2_PARADIGM_SAMPLING};
+    struct named_frame named = {.region = region_define(definitions, &region),
+                                .position = position_define(definitions, file, frame->address),
+                                .symbol = g_intern_string(name),
+                                .file = frame->address ? file : NULL,
+                                .line = frame->address,
+                                .label = g_intern_string(label)};
+    path.in_program = true;
+    path.in_call = false;
+    return path_add_function(path, &named, false, definitions);
+}
+
 /* By frame number. Returns NULL if no call path runs through the OpenMP runtime. */
 static bool *frames_find_openmp_callers(const struct process *process)
 {
@@ -134,7 +165,7 @@ void sites_note_calls(const struct process *process, struct resolver *resolver)
         const struct journal_site *record = process->sites->pdata[i];
         for (uint32_t number = site_is_sample(record) ? 0 : record->caller; number && !noted[number];) {
             const struct journal_frame *frame = process->frames->pdata[number - 1];
-            if (frame->head.detail != JOURNAL_FRAME_BODY)
+            if (frame->head.detail != JOURNAL_FRAME_BODY && frame->head.detail != JOURNAL_FRAME_PYTHON)
                 resolver_note_call(resolver, frame_module(process, frame), frame->address);
             noted[number] = true;
             number = frame->caller;
@@ -162,8 +193,11 @@ void sites_resolve(const struct process *process, struct resolver *resolver, str
     for (guint i = 0; i < process->frames->len; i++) {
         const struct journal_frame *frame = process->frames->pdata[i];
         struct openmp_use use = {.by_process = openmp_callers, .by_frame = openmp_callers && openmp_callers[i + 1]};
-        paths[i + 1] =
-            path_extend(paths[frame->caller], frame, frame_module(process, frame), use, resolver, definitions);
+        if (frame->head.detail == JOURNAL_FRAME_PYTHON)
+            paths[i + 1] = path_add_python(paths[frame->caller], frame, process, definitions);
+        else
+            paths[i + 1] =
+                path_extend(paths[frame->caller], frame, frame_module(process, frame), use, resolver, definitions);
     }
 
     for (guint i = 0; i < process->sites->len; i++) {

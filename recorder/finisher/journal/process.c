@@ -30,7 +30,12 @@ static bool record_is_sound(const struct process *process, const struct journal_
     }
     case JOURNAL_FRAME: {
         const struct journal_frame *frame = record;
-        return frame->caller <= process->frames->len && frame->module <= process->modules->len;
+        return frame->caller <= process->frames->len && frame->module <= process->modules->len &&
+               (head->detail != JOURNAL_FRAME_PYTHON || frame->function - 1 < process->python_functions->len);
+    }
+    case JOURNAL_PYTHON_FUNCTION: {
+        const struct journal_python_function *function = record;
+        return record_text(head, function->name) && record_text(head, strchr(function->name, '\0') + 1);
     }
     case JOURNAL_SITE: {
         const struct journal_site *site = record;
@@ -71,6 +76,9 @@ static void process_take_record(struct process *process, const struct journal_he
         break;
     case JOURNAL_FRAME:
         g_ptr_array_add(process->frames, record);
+        break;
+    case JOURNAL_PYTHON_FUNCTION:
+        g_ptr_array_add(process->python_functions, record);
         break;
     case JOURNAL_SITE:
         g_ptr_array_add(process->sites, record);
@@ -122,6 +130,7 @@ struct process *process_read(const char *path, GError **error)
                                 .contents = g_steal_pointer(&contents),
                                 .threads = g_ptr_array_new(),
                                 .modules = g_ptr_array_new(),
+                                .python_functions = g_ptr_array_new(),
                                 .frames = g_ptr_array_new(),
                                 .sites = g_ptr_array_new(),
                                 .groups = g_ptr_array_new(),
@@ -145,6 +154,7 @@ void process_free(struct process *process)
 {
     g_ptr_array_unref(process->threads);
     g_ptr_array_unref(process->modules);
+    g_ptr_array_unref(process->python_functions);
     g_ptr_array_unref(process->frames);
     g_ptr_array_unref(process->sites);
     g_ptr_array_unref(process->groups);

@@ -20,6 +20,7 @@ struct process {
     struct anchor_span anchors;
     GPtrArray *threads; /* of struct journal_thread, by number */
     GPtrArray *modules;
+    GPtrArray *python_functions;
     GPtrArray *frames;
     GPtrArray *sites;
     GPtrArray *groups;

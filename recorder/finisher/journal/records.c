@@ -12,6 +12,7 @@ const uint16_t record_sizes[UINT8_MAX + 1] = {
     [JOURNAL_THREAD] = sizeof(struct journal_thread),
     [JOURNAL_MODULE] = sizeof(struct journal_module),
     [JOURNAL_FRAME] = sizeof(struct journal_frame),
+    [JOURNAL_PYTHON_FUNCTION] = sizeof(struct journal_python_function),
     [JOURNAL_SITE] = sizeof(struct journal_site),
     [JOURNAL_GROUP] = sizeof(struct journal_group),
     [JOURNAL_EXIT] = sizeof(struct journal_end),

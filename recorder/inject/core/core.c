@@ -9,6 +9,8 @@
 #include "recorder/inject/core/sites.h"
 #include "recorder/inject/core/thread_time.h"
 #include "recorder/inject/loader/glibc.h"
+#include "recorder/inject/python/frames.h"
+#include "recorder/inject/python/interpreter.h"
 #include "recorder/inject/support/memory.h"
 #include "recorder/inject/support/own_stack.h"
 
@@ -195,6 +197,7 @@ static uint32_t call_define_site(const struct call *call, struct stack *stack)
         return SITE_INTERNAL;
     if (call->region->paradigm == OTF2_PARADIGM_CUDA)
         callers_drop_cuda(stack);
+    stack_add_python(stack, stack->end == STACK_COMPLETE);
     if (call->body) {
         memmove(stack->frames + 1, stack->frames, stack->frame_count++ * sizeof *stack->frames);
         stack->frames[0] = stack_frame_at(call->body);
@@ -246,7 +249,10 @@ static void call_learn_site(void *data)
 
 static __attribute__((noinline)) uint32_t thread_learn_site(struct call call)
 {
-    own_stack_run(call_learn_site, &call);
+    const struct thread *thread = current_thread;
+    if (!interpreter_is_known() || thread->module_generation != module_generation ||
+        !site_cache_find_python(&thread->cache, call_subject(&call), call.frame, &call.site))
+        own_stack_run(call_learn_site, &call);
     return call.site;
 }
 

@@ -1,5 +1,6 @@
 #include "recorder/inject/core/site_cache.h"
 
+#include "recorder/inject/python/frames.h"
 #include "recorder/inject/support/memory.h"
 
 #include <string.h>
@@ -87,6 +88,11 @@ static bool stack_checks_start_alike(const struct stack_checks *checks, unsigned
     return true;
 }
 
+static uintptr_t check_read(const struct stack_check *check)
+{
+    return check->slot == &python_path_word ? python_path_hash() : *check->slot;
+}
+
 void site_cache_add(struct site_cache *cache, const void *subject, void *const *frame,
                     const struct stack_checks *checks, uint32_t site)
 {
@@ -103,9 +109,12 @@ void site_cache_add(struct site_cache *cache, const void *subject, void *const *
         const struct stack_check *failed = site_entry_test(entry);
         if (!failed)
             return;
+        uintptr_t word = check_read(failed);
+        if (word == failed->value)
+            return;
         unsigned count = failed - entry->checks + 1;
         tested += stack_checks_start_alike(checks, tested, entry, count) ? count : 0;
-        key = (struct site_key){subject, failed, *failed->slot};
+        key = (struct site_key){subject, failed, word};
     }
 
     struct site_entry *entry = (struct site_entry *)((char *)cache->block + cache->block->used);
@@ -113,4 +122,19 @@ void site_cache_add(struct site_cache *cache, const void *subject, void *const *
     memcpy(entry->checks, checks->items + tested, entry->check_count * sizeof *entry->checks);
     cache->block->used += size_max - tested * sizeof *entry->checks;
     cache_link(cache, entry);
+}
+
+bool site_cache_find_python(const struct site_cache *cache, const void *subject, void *const *frame, uint32_t *site)
+{
+    struct site_key key = {subject, frame, (uintptr_t)frame[1]};
+    for (const struct site_entry *entry; (entry = site_cache_select(cache, key));) {
+        const struct stack_check *failed = site_entry_test(entry);
+        uintptr_t word = failed ? check_read(failed) : 0;
+        if (!failed || word == failed->value) {
+            *site = entry->site;
+            return true;
+        }
+        key = (struct site_key){subject, failed, word};
+    }
+    return false;
 }

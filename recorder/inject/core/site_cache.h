@@ -67,6 +67,9 @@ static inline const struct stack_check *site_entry_test(const struct site_entry 
     return NULL;
 }
 
+/* Like the next, for a path through Python. Its last check is of a hash, which is only worked out at that point. */
+bool site_cache_find_python(const struct site_cache *cache, const void *subject, void *const *frame, uint32_t *site);
+
 static inline bool site_cache_find(const struct site_cache *cache, const void *subject, void *const *frame,
                                    uint32_t *site)
 {

@@ -2,6 +2,8 @@
 
 #include "recorder/inject/core/process.h"
 #include "recorder/inject/loader/module_record.h"
+#include "recorder/inject/python/code.h"
+#include "recorder/inject/python/interpreter.h"
 #include "recorder/inject/support/lock.h"
 #include "recorder/inject/support/memory.h"
 #include "recorder/inject/unwind/rules.h"
@@ -17,6 +19,8 @@ enum { NODE_BITS_MIN = 14, NODE_BITS_MAX = 18, NODE_BITS_STEP = 2 };
 /* A site's key is its region's address. A frame's has one of these bits above its module's serial and its offset. */
 #define KEY_FRAME (UINT64_C(1) << 62)
 #define KEY_BODY (UINT64_C(1) << 63)
+/* A Python frame's is a hash with both bits. So is that of its function, which has a node of its own at the root. */
+#define KEY_PYTHON (KEY_FRAME | KEY_BODY)
 enum { KEY_TRUNCATION = 1, KEY_GENERATED_CODE = 2, KEY_OFFSET_BITS = 36 };
 
 struct node {
@@ -82,14 +86,48 @@ static struct journal_module_span module_journal(struct module *module)
 /* Generated code has no known functions, so it all counts as one. NULL stands for the frames that were not found. */
 static uint64_t frame_key(const struct stack_frame *frame)
 {
+    if (frame && frame->python_code)
+        return KEY_PYTHON | hash_add(frame->function, frame->address + 1);
     if (!frame || !frame->module)
         return frame ? KEY_GENERATED_CODE : KEY_TRUNCATION;
     return (frame->is_body ? KEY_BODY : KEY_FRAME) ^ (uint64_t)frame->module->serial << KEY_OFFSET_BITS ^
            (frame->address - frame->module->start);
 }
 
+static __attribute__((noinline)) uint32_t python_function_journal(uintptr_t code)
+{
+    struct code_description description;
+    code_describe(code, &description);
+    union {
+        struct journal_python_function record;
+        char room[sizeof(struct journal_python_function) + sizeof description.name];
+    } function = {.record = {.head.kind = JOURNAL_PYTHON_FUNCTION, .first_line = description.first_line}};
+    size_t name_size = strlen(description.name) + 1;
+    memcpy(function.room + sizeof function.record, description.name, name_size);
+    return process_append(&function, sizeof function.record + name_size, description.file);
+}
+
+static uint32_t python_frame_journal(uint32_t caller, const struct stack_frame *frame)
+{
+    uint32_t function;
+    struct node *node = node_find(0, KEY_PYTHON | frame->function, &function);
+    if (!function)
+        function = node_add(node, 0, KEY_PYTHON | frame->function, python_function_journal(frame->python_code));
+    struct journal_frame record = {.head = {JOURNAL_FRAME, JOURNAL_FRAME_PYTHON, 0},
+                                   .caller = caller,
+                                   .address = frame->address,
+                                   .function = function};
+    return process_append(&record, sizeof record, NULL);
+}
+
 static uint32_t frame_journal(uint32_t caller, const struct stack_frame *frame)
 {
+    if (frame && frame->python_code)
+        return python_frame_journal(caller, frame);
+    if (frame && module_has(frame->module, MODULE_IS_INTERPRETER) && !interpreter.serial)
+        PROCESS_SAY_UNSEEN_ONCE("Python functions are not named, and the interpreter appears as one function. tracerec "
+                                "can read the usual builds of CPython 3.9 to 3.15, and %s is not one of them",
+                                basename(frame->module->info.dlpi_name));
     struct journal_frame record = {.head = {JOURNAL_FRAME, frame ? 0 : JOURNAL_FRAME_TRUNCATED, 0}, .caller = caller};
     if (frame && frame->is_body)
         record.head.detail = JOURNAL_FRAME_BODY;
@@ -111,9 +149,13 @@ struct descent {
 static bool descent_step(struct descent *descent, const struct stack_frame *frame, bool may_add)
 {
     uint32_t number;
-    struct node *node = node_find(descent->caller, frame_key(frame), &number);
-    if (!number && may_add)
-        number = node_add(node, descent->caller, frame_key(frame), frame_journal(descent->caller, frame));
+    uint64_t key = frame_key(frame);
+    node_find(descent->caller, key, &number);
+    if (!number && may_add) {
+        /* That may add a node, so the free slot is found after it. */
+        uint32_t journalled = frame_journal(descent->caller, frame);
+        number = node_add(node_find(descent->caller, key, &number), descent->caller, key, journalled);
+    }
     if (number)
         descent->caller = number;
     return number;

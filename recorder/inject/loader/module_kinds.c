@@ -77,10 +77,12 @@ static bool name_matches(const char *name, const char *pattern)
     return length >= head + tail && memcmp(name, pattern, head) == 0 && strcmp(name + length - tail, star + 1) == 0;
 }
 
-static bool name_is_interpreter(const char *name)
+/* A virtual environment may have a copy of the program, without the version in its name. */
+static bool module_is_interpreter(const struct module *module, const char *name)
 {
     name += name_matches(name, "lib*") ? strlen("lib") : 0;
-    return name_matches(name, "python*") && strspn(name + strlen("python"), "0123456789") > 0;
+    return name_matches(name, "python*") &&
+           (strspn(name + strlen("python"), "0123456789") > 0 || module_defines(module, "Py_BytesMain"));
 }
 
 void module_classify(struct module *module)
@@ -93,7 +95,7 @@ void module_classify(struct module *module)
             break;
         }
     }
-    if (name_is_interpreter(name))
+    if (module_is_interpreter(module, name))
         module->traits |= MODULE_IS_INTERPRETER;
     if (module->start == getauxval(AT_SYSINFO_EHDR))
         module->traits |= MODULE_IS_VDSO;

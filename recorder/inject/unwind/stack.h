@@ -11,6 +11,7 @@ struct stack_frame {
     uintptr_t function;    /* where the unwind tables start it; the address itself if they do not cover it */
     struct module *module; /* NULL for generated code */
     uintptr_t exit_slot;   /* its last word, where x86-64 keeps the return address; 0 if that is not known */
+    uintptr_t python_code; /* of a Python function, whose `address` is the line, and `function` a hash; or 0 */
     unsigned check_count;  /* how many prove the stack up to and including that return address */
     bool is_interrupted;   /* by a signal */
     bool is_body;          /* it is not on the stack: the function that a call to the OpenMP runtime passes */

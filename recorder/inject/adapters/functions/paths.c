@@ -4,6 +4,7 @@
 #include "recorder/inject/core/core.h"
 #include "recorder/inject/core/process.h"
 #include "recorder/inject/core/sites.h"
+#include "recorder/inject/python/frames.h"
 #include "recorder/inject/support/own_stack.h"
 
 #include <otf2/OTF2_Definitions.h>
@@ -114,6 +115,7 @@ static void path_define(struct learning *learning, struct path *path, uint32_t d
     struct tracer *tracer = learning->tracer;
     tracer_note_outer(tracer, depth);
     path->is_relative = depth > 0 && stack_cut(stack, tracer->outer_slot);
+    stack_add_python(stack, !path->is_relative && stack->end == STACK_COMPLETE);
     path->site = site_define(&function_region, stack);
     learning->path = path_keep(tracer, path, learning->frame, &stack->checks);
     if (!learning->function->site) {
@@ -163,6 +165,10 @@ static void learning_run(void *data)
 const struct path *path_learn(struct tracer *tracer, struct journal *journal, struct function *function,
                               void *const *frame)
 {
+    uint32_t index;
+    if (tracer->module_generation == module_generation &&
+        site_cache_find_python(&tracer->cache, &function_region, frame, &index))
+        return &tracer->paths[index];
     struct learning learning = {tracer, journal, function, frame, NULL};
     own_stack_run(learning_run, &learning);
     return learning.path;

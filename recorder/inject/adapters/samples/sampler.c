@@ -11,6 +11,7 @@
 #include "recorder/inject/core/process.h"
 #include "recorder/inject/core/sites.h"
 #include "recorder/inject/loader/glibc.h"
+#include "recorder/inject/python/frames.h"
 #include "recorder/inject/support/memory.h"
 #include "recorder/inject/support/own_stack.h"
 #include "recorder/inject/support/signal_stack.h"
@@ -130,6 +131,7 @@ static void sample_take(void *context)
     if (!stack_keep_program(&stack))
         return;
     struct journal_data_sample sample = {.moment = {.head.kind = JOURNAL_SAMPLE, .time = off_cpu_measure(true)}};
+    stack_add_python(&stack, stack.end == STACK_COMPLETE);
     sample.moment.site = site_define(&sample_region, &stack);
     if (keeps_data) {
         data_take_registers(&sample, context, &own->spans, &own->file);

@@ -1,0 +1,1 @@
+python_sources = files('code.c', 'frames.c', 'interpreter.c')

@@ -1,0 +1,41 @@
+"""Each version of CPython, as a program and as a shared library."""
+import pytest
+
+from environments import conda_environment
+from pythons import check_churn, check_paths, embed, record_paths
+
+VERSIONS = ["3.9", "3.10", "3.11", "3.12", "3.13", "3.14", "3.15"]
+
+
+def python(version):
+    # From 3.15 on, the shared library is a package of its own.
+    return conda_environment(f"python-{version}", f"python={version}", *["libpython"] * (version == "3.15"))
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_the_program(version):
+    check_paths(python(version) / "bin/python")
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_sample_may_fall_anywhere(version):
+    check_churn(python(version) / "bin/python")
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_the_shared_library(version):
+    home = python(version)
+    check_paths("env", f"PYTHONHOME={home}", embed(home / f"lib/libpython{version}.so"))
+
+
+@pytest.mark.parametrize("version", ["3.13", "3.14", "3.15"])
+def test_without_the_gil(version):
+    home = conda_environment(f"python-{version}t", f"python-freethreading={version}")
+    check_paths(home / "bin/python", thread_has_lines=False)
+
+
+def test_an_older_one_is_one_frame():
+    trace = record_paths(python("3.8") / "bin/python")
+    assert "Python functions are not named" in trace.result.stderr
+    assert {path[0] for path in trace.visits(rank=0) if path[-1] == "MPI_Finalize"} == {"Py_BytesMain"}
+    assert "left" not in trace.called_names()
