@@ -31,6 +31,23 @@ def test_the_function_that_makes_a_rank_late_is_named():
     assert re.search(r"`assemble` \(uneven.py:\d+\) runs [^.]*\.?[^.]* on rank 1", " ".join(cube.summary.split()))
 
 
+def test_a_stripped_extension_counts_for_the_line_that_calls_it():
+    Path("stripped.c").write_text("static __attribute__((noinline)) void spin(void)\n"
+                                  "{ for (volatile int i = 0; i < 100000000; i++); }\n"
+                                  "void (*hidden)(void) = spin;\n"
+                                  "void named(void) { spin(); }\n")
+    run("cc", "-shared", "-fPIC", "-s", "stripped.c", "-o", "stripped.so")
+    Path("app.py").write_text("from ctypes import *\n"
+                              "library = PyDLL('./stripped.so')\n"
+                              "def direct(): PYFUNCTYPE(None)(c_void_p.in_dll(library, 'hidden').value)()\n"
+                              "direct(), library.named()\n")
+    run("tracerec", PYTHON, "app.py")
+    cube = Cube()
+    assert cube.value("samples", r"> named > stripped.so\+0x") > 3
+    assert cube.value("samples", "> direct") > 3
+    assert not any(re.search(r"> direct > \S+\+0x", path) for path in cube.paths)
+
+
 def test_an_unknown_interpreter_is_one_frame():
     build_host()
     Path("unknown.c").write_text("void start(void), finish(void);\n"

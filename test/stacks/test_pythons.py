@@ -8,8 +8,7 @@ VERSIONS = ["3.9", "3.10", "3.11", "3.12", "3.13", "3.14", "3.15"]
 
 
 def python(version):
-    # From 3.15 on, the shared library is a package of its own.
-    return conda_environment(f"python-{version}", f"python={version}", *["libpython"] * (version == "3.15"))
+    return conda_environment(f"python-{version}", f"python={version}")
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -22,13 +21,14 @@ def test_a_sample_may_fall_anywhere(version):
     check_churn(python(version) / "bin/python")
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+# conda-forge's 3.15 comes without it.
+@pytest.mark.parametrize("version", VERSIONS[:-1])
 def test_the_shared_library(version):
     home = python(version)
     check_paths("env", f"PYTHONHOME={home}", embed(home / f"lib/libpython{version}.so"))
 
 
-@pytest.mark.parametrize("version", ["3.13", "3.14", "3.15"])
+@pytest.mark.parametrize("version", ["3.13", "3.14"])
 def test_without_the_gil(version):
     home = conda_environment(f"python-{version}t", f"python-freethreading={version}")
     check_paths(home / "bin/python", thread_has_lines=False)

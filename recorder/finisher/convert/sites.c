@@ -7,9 +7,10 @@
 /* A call path up to and including some frame. */
 struct path {
     struct site site;
-    bool in_program; /* past the frames that start a program or a thread */
-    bool in_call;    /* within a recorded call, and not yet called back */
-    bool in_openmp;  /* within the OpenMP runtime */
+    bool in_program;     /* past the frames that start a program or a thread */
+    bool in_call;        /* within a recorded call, and not yet called back */
+    bool in_openmp;      /* within the OpenMP runtime */
+    bool drops_nameless; /* since its context ends in a Python function */
 };
 
 struct openmp_use {
@@ -102,6 +103,12 @@ static struct path path_extend(struct path path, const struct journal_frame *fra
 
     path.in_call = false;
     const GArray *named = resolver_name_frame_and_loops(resolver, module, frame, use.by_frame);
+    /* Extensions are mostly stripped, and then the line of Python that called one says more than its addresses. */
+    if (path.drops_nameless && !path.in_openmp && !g_array_index(named, struct named_frame, 0).symbol) {
+        path.site.caller = g_array_index(named, struct named_frame, 0);
+        return path;
+    }
+    path.drops_nameless = false;
     for (guint i = 0; i < named->len; i++)
         path = path_add_function(path, &g_array_index(named, struct named_frame, i), use.by_process, definitions);
     return path;
@@ -189,15 +196,21 @@ void sites_resolve(const struct process *process, struct resolver *resolver, str
                    GArray *sites, GArray *frame_depths)
 {
     g_autofree bool *openmp_callers = frames_find_openmp_callers(process);
+    /* The pieces of instrumented paths are joined at their functions, so all of those must stay. */
+    bool is_instrumented = false;
+    for (guint i = 0; i < process->sites->len; i++)
+        is_instrumented |= ((const struct journal_site *)process->sites->pdata[i])->paradigm == OTF2_PARADIGM_COMPILER;
     g_autofree struct path *paths = g_new0(struct path, process->frames->len + 1);
     for (guint i = 0; i < process->frames->len; i++) {
         const struct journal_frame *frame = process->frames->pdata[i];
         struct openmp_use use = {.by_process = openmp_callers, .by_frame = openmp_callers && openmp_callers[i + 1]};
-        if (frame->head.detail == JOURNAL_FRAME_PYTHON)
+        if (frame->head.detail == JOURNAL_FRAME_PYTHON) {
             paths[i + 1] = path_add_python(paths[frame->caller], frame, process, definitions);
-        else
+            paths[i + 1].drops_nameless = !is_instrumented;
+        } else {
             paths[i + 1] =
                 path_extend(paths[frame->caller], frame, frame_module(process, frame), use, resolver, definitions);
+        }
     }
 
     for (guint i = 0; i < process->sites->len; i++) {

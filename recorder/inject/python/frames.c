@@ -69,8 +69,8 @@ static inline __attribute__((always_inline)) bool call_read(struct reader *reade
 }
 
 /*
- * What Python does to find and load a module counts for the outermost import statement. Otherwise each of the
- * thousands of files that it tries would have a new and deep call path. Returns the number of calls that this hides.
+ * The recorded calls by which Python finds and loads a module count for the outermost import statement. Otherwise each
+ * of the thousands of files that it tries would miss the cache. Returns the number of Python calls that this hides.
  */
 static unsigned calls_count_importing(struct reader *reader, uintptr_t frame)
 {
@@ -123,7 +123,7 @@ static void calls_read(struct python_calls *calls, const struct stack *stack)
     calls->reader = (struct reader){0};
     calls->count = calls->group_count = calls->next = 0;
     uintptr_t frame = frame_find_innermost(&calls->reader, may_allocate);
-    calls->hidden_count = calls_count_importing(&calls->reader, frame);
+    calls->hidden_count = stack->checks.suffice ? calls_count_importing(&calls->reader, frame) : 0;
     while (calls->count < STACK_FRAMES_MAX && call_read(&calls->reader, &frame, &calls->items[calls->count]))
         calls->group_count += calls->items[calls->count++].entry != 0;
     calls->is_cut = calls->count == STACK_FRAMES_MAX;
