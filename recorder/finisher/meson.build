@@ -16,6 +16,7 @@ finisher_sources += files('adapters/annotations/adapter.c', 'adapters/annotation
 finisher_sources += files('adapters/counters/adapter.c')
 finisher_sources += files('adapters/cuda/adapter.c', 'adapters/cuda/gpu_file.c', 'adapters/cuda/streams.c')
 finisher_sources += files('adapters/functions/adapter.c')
+finisher_sources += files('adapters/io/adapter.c')
 finisher_sources += files('adapters/mpi/adapter.c', 'adapters/mpi/calls.c', 'adapters/mpi/collectives.c',
   'adapters/mpi/file_io.c', 'adapters/mpi/one_sided.c', 'adapters/mpi/requests.c',
   'adapters/mpi/transfer.c')

@@ -229,6 +229,7 @@ enum journal_unseen_kind {
     JOURNAL_UNSEEN_FUNCTION =
         1,                      /* the text names an MPI function that the back end does not know, and has only timed */
     JOURNAL_UNSEEN_THREADS = 2, /* the amount is the nanoseconds of CPU time of threads that were not recorded */
+    JOURNAL_UNSEEN_REMARK = 3,  /* a sentence that is no reason to keep a process that recorded nothing else */
 };
 
 /* Something that the trace lacks. */

@@ -4,6 +4,8 @@
 #include "recorder/inject/adapters/counters/counters.h"
 #include "recorder/inject/adapters/cuda/adapter.h"
 #include "recorder/inject/adapters/functions/hooks.h"
+#include "recorder/inject/adapters/io/adapter.h"
+#include "recorder/inject/adapters/io/real.h"
 #include "recorder/inject/adapters/mpi/dispatch.h"
 #include "recorder/inject/adapters/openmp/gomp/entry_points.h"
 #include "recorder/inject/adapters/pthread/call.h"
@@ -128,6 +130,7 @@ static void recorder_leave_to_parent(void)
     process_leave_to_parent();
     core_leave_to_parent();
     sampler_leave_to_parent();
+    io_adapter_leave_to_parent();
     sites_forget();
     thread_times_reset();
     signals_restore(mask);
@@ -152,6 +155,7 @@ static bool process_has_sanitizer(void)
 static void recorder_load(void)
 {
     next_functions_bind();
+    real_functions_bind();
     modules_update();
     hooks_load();
     if (!folder_load())
@@ -179,6 +183,7 @@ static void recorder_load(void)
     pthread_adapter_load();
     sampler_load();
     counters_load();
+    io_adapter_load();
 }
 
 /*

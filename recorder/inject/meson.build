@@ -18,6 +18,7 @@ adapter_dependencies = []
 subdir('adapters/counters')
 subdir('adapters/mpi')
 subdir('adapters/pthread')
+subdir('adapters/io')
 subdir('adapters/openmp')
 subdir('adapters/samples')
 subdir('adapters/annotations')

@@ -7,6 +7,7 @@
 #include "recorder/format/counters.h"
 #include "recorder/format/cuda.h"
 #include "recorder/format/functions.h"
+#include "recorder/format/io.h"
 #include "recorder/format/launch.h"
 #include "recorder/format/samples.h"
 #include "recorder/format/threads.h"
@@ -107,6 +108,8 @@ static GPtrArray *settings_list(const struct options *options, const char *libra
         settings_add(settings, MAX_SIZE_VARIABLE "=%" PRIu64, options->max_size);
     if (options->no_pthreads)
         settings_add(settings, NO_PTHREADS_VARIABLE "=1");
+    if (options->no_io)
+        settings_add(settings, NO_IO_VARIABLE "=1");
     if (options->no_cuda)
         settings_add(settings, NO_CUDA_VARIABLE "=1");
     if (!g_getenv(CUDA_INJECTION_VARIABLE))

@@ -20,6 +20,7 @@ struct options {
     gboolean no_cuda;
     gboolean no_finish;
     gboolean no_pthreads;
+    gboolean no_io;
     gboolean version;
     struct archive_options archive;
     char **command; /* points into argv */

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from commands import run
+from commands import SOURCE, run
 from recordings import FLAGS, Trace, build, needs_recorder, record  # noqa: F401
 
 
@@ -134,7 +134,8 @@ def test_the_library_exports_only_what_it_intercepts(prefix):
     library = next(prefix.rglob("libtracerec.so"))
     symbols = run("nm", "-D", "--defined-only", "--format=just-symbols", library).stdout.split()
     intercepted = "pthread_|ompt_start_tool$|__cyg_profile_func_|kokkosp_|InitializeInjectionNvtx2$|GLIBC_"
-    assert {symbol for symbol in symbols if not re.match(intercepted, symbol)} == {
+    file_functions = set(re.findall(r" X\((\w+)\)", (SOURCE / "recorder/inject/adapters/io/real.h").read_text()))
+    assert {symbol for symbol in symbols if not re.match(intercepted, symbol)} == file_functions | {
         "__asan_default_options", "__gmon_start__", "__longjmp_chk", "__sysv_signal", "dladdr", "dlclose", "fpathconf",
         "sigaction", "sigaltstack", "signal", "tracerec_cuda_start"}
     needed = run("readelf", "-d", *library.parent.glob("libtracerec*.so")).stdout

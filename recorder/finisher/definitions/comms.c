@@ -162,8 +162,7 @@ void comms_write(const struct comms *comms, struct definitions *definitions, OTF
             OTF2_GlobalDefWriter_WriteInterComm(writer, id, unnamed, lineage->group, lineage->second_group,
                                                 OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
     }
-    if (comms->has_mpi)
-        resources_write(comms->resources, definitions, writer);
+    resources_write(comms->resources, definitions, writer);
 }
 
 void comms_pack(const struct comms *comms, struct pack_buffer *buffer)

@@ -144,6 +144,16 @@ const char *region_file(struct definitions *definitions, OTF2_RegionRef region)
     return file;
 }
 
+bool region_is_system(struct definitions *definitions, OTF2_RegionRef region)
+{
+    g_mutex_lock(&definitions->lock);
+    const struct region_key *key = id_table_get(&definitions->regions, region, NULL);
+    bool is_system = key->description != OTF2_UNDEFINED_STRING &&
+                     g_str_has_suffix(id_table_get(&definitions->strings, key->description, NULL), "system");
+    g_mutex_unlock(&definitions->lock);
+    return is_system;
+}
+
 OTF2_RegionRole region_role(struct definitions *definitions, OTF2_RegionRef region)
 {
     g_mutex_lock(&definitions->lock);

@@ -63,6 +63,8 @@ void region_mark_instrumented(struct definitions *definitions, OTF2_RegionRef re
 const char *region_name(struct definitions *definitions, OTF2_RegionRef region);
 /* NULL if it is not known. */
 const char *region_file(struct definitions *definitions, OTF2_RegionRef region);
+/* Whether it is a function of the C library or of a language's runtime. */
+bool region_is_system(struct definitions *definitions, OTF2_RegionRef region);
 OTF2_RegionRole region_role(struct definitions *definitions, OTF2_RegionRef region);
 /* Undefined if there is no file or no line. */
 OTF2_SourceCodeLocationRef position_define(struct definitions *definitions, const char *file, uint32_t line);

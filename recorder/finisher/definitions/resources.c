@@ -3,12 +3,16 @@
 #include "recorder/finisher/definitions/comms.h"
 #include "recorder/finisher/definitions/id_table.h"
 
-enum { IO_PARADIGM_MPI = 0, FILE_SCOPE_MACHINE = 0 };
+enum { FILE_SCOPE_MACHINE = 0 };
 
 struct resource_key {
     OTF2_CommRef comm;
     uint32_t owner; /* tells the ranks' MPI_COMM_SELF apart */
     uint32_t ordinal;
+    /* Of a private handle. The key has no padding, as it is compared as bytes. */
+    uint16_t paradigm;
+    uint8_t is_inherited;
+    OTF2_IoAccessMode inherited_mode;
 };
 
 struct resource_name {
@@ -52,23 +56,48 @@ static OTF2_StringRef resource_define_name(const struct resources *resources, en
     return string_define(definitions, g_array_index(resources->names[kind], struct resource_name, id).text);
 }
 
+static void io_paradigm_write(enum io_paradigm paradigm, OTF2_IoParadigmRef id, struct definitions *definitions,
+                              OTF2_GlobalDefWriter *writer)
+{
+    static const struct {
+        const char *identification, *name;
+        OTF2_IoParadigmClass class;
+        OTF2_IoParadigmFlag flags;
+    } paradigms[] = {
+        [IO_PARADIGM_MPI] = {"MPI-IO", "MPI-IO", OTF2_IO_PARADIGM_CLASS_PARALLEL, 0},
+        [IO_PARADIGM_POSIX] = {"POSIX", "POSIX I/O", OTF2_IO_PARADIGM_CLASS_SERIAL, OTF2_IO_PARADIGM_FLAG_OS},
+        [IO_PARADIGM_ISOC] = {"ISOC", "ISO C I/O", OTF2_IO_PARADIGM_CLASS_SERIAL, 0}};
+    OTF2_StringRef identification = string_define(definitions, paradigms[paradigm].identification);
+    OTF2_GlobalDefWriter_WriteIoParadigm(writer, id, identification,
+                                         string_define(definitions, paradigms[paradigm].name),
+                                         paradigms[paradigm].class, paradigms[paradigm].flags, 0, NULL, NULL, NULL);
+}
+
 static void files_write(const struct resources *resources, struct definitions *definitions,
                         OTF2_GlobalDefWriter *writer)
 {
-    OTF2_StringRef paradigm = string_define(definitions, "MPI-IO");
-    OTF2_GlobalDefWriter_WriteIoParadigm(writer, IO_PARADIGM_MPI, paradigm, paradigm, OTF2_IO_PARADIGM_CLASS_PARALLEL,
-                                         OTF2_IO_PARADIGM_FLAG_NONE, 0, NULL, NULL, NULL);
-    struct id_table files = {0};
+    struct id_table files = {0}, paradigms = {0};
     for (uint32_t id = 0; id < resources->names[RESOURCE_FILE]->len; id++) {
+        const struct resource_key *key = id_table_get(&resources->keys[RESOURCE_FILE], id, NULL);
+        uint32_t known = id_table_count(&paradigms);
+        OTF2_IoParadigmRef paradigm = id_table_add(&paradigms, &key->paradigm, sizeof key->paradigm);
+        if (paradigm == known)
+            io_paradigm_write(key->paradigm, paradigm, definitions, writer);
         OTF2_StringRef name = resource_define_name(resources, RESOURCE_FILE, id, definitions);
-        uint32_t known = id_table_count(&files);
+        known = id_table_count(&files);
         OTF2_IoFileRef file = id_table_add(&files, &name, sizeof name);
         if (file == known)
             OTF2_GlobalDefWriter_WriteIoRegularFile(writer, file, name, FILE_SCOPE_MACHINE);
-        OTF2_GlobalDefWriter_WriteIoHandle(writer, id, name, file, IO_PARADIGM_MPI, OTF2_IO_HANDLE_FLAG_NONE,
-                                           resource_comm(resources, RESOURCE_FILE, id), OTF2_UNDEFINED_IO_HANDLE);
+        OTF2_GlobalDefWriter_WriteIoHandle(writer, id, name, file, paradigm,
+                                           key->is_inherited ? OTF2_IO_HANDLE_FLAG_PRE_CREATED
+                                                             : OTF2_IO_HANDLE_FLAG_NONE,
+                                           key->comm, OTF2_UNDEFINED_IO_HANDLE);
+        if (key->is_inherited)
+            OTF2_GlobalDefWriter_WriteIoPreCreatedHandleState(writer, id, key->inherited_mode,
+                                                              OTF2_IO_STATUS_FLAG_NONE);
     }
     id_table_clear(&files);
+    id_table_clear(&paradigms);
 }
 
 void resources_write(const struct resources *resources, struct definitions *definitions, OTF2_GlobalDefWriter *writer)
@@ -77,8 +106,7 @@ void resources_write(const struct resources *resources, struct definitions *defi
         OTF2_GlobalDefWriter_WriteRmaWin(writer, id, resource_define_name(resources, RESOURCE_WINDOW, id, definitions),
                                          resource_comm(resources, RESOURCE_WINDOW, id),
                                          OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS);
-    if (resources->names[RESOURCE_FILE]->len > 0)
-        files_write(resources, definitions, writer);
+    files_write(resources, definitions, writer);
 }
 
 void resource_counts_init(struct resource_counts *counts, struct resources *resources)
@@ -110,11 +138,20 @@ static uint32_t resources_add(struct resources *resources, enum resource_kind ki
 uint32_t resource_create(struct resource_counts *counts, enum resource_kind kind, OTF2_CommRef comm, uint32_t rank,
                          const char *name)
 {
-    struct resource_key key = {comm, comm == COMM_SELF ? rank : 0,
-                               GPOINTER_TO_UINT(g_hash_table_lookup(counts->by_comm[kind], GUINT_TO_POINTER(comm)))};
+    struct resource_key key = {
+        .comm = comm,
+        .owner = comm == COMM_SELF ? rank : 0,
+        .ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(counts->by_comm[kind], GUINT_TO_POINTER(comm)))};
     g_hash_table_insert(counts->by_comm[kind], GUINT_TO_POINTER(comm), GUINT_TO_POINTER(key.ordinal + 1));
 
     return resources_add(counts->resources, kind, key, rank, name);
+}
+
+OTF2_IoHandleRef private_handle_define(struct resources *resources, struct private_handle handle, const char *path)
+{
+    struct resource_key key = {OTF2_UNDEFINED_COMM, handle.rank,         handle.ordinal,
+                               handle.paradigm,     handle.is_inherited, handle.inherited_mode};
+    return resources_add(resources, RESOURCE_FILE, key, handle.rank, path);
 }
 
 void resources_pack(const struct resources *resources, struct pack_buffer *buffer)

@@ -6,6 +6,8 @@
 
 #include "recorder/finisher/definitions/definitions.h"
 
+#include <stdbool.h>
+
 enum resource_kind { RESOURCE_WINDOW, RESOURCE_FILE, RESOURCE_KINDS };
 
 /* Those of a whole world. Thread-safe. */
@@ -27,3 +29,16 @@ void resource_counts_clear(struct resource_counts *counts);
 /* Returns the id of the RmaWin or the IoHandle. The lowest `rank` gives it its name. */
 uint32_t resource_create(struct resource_counts *counts, enum resource_kind kind, OTF2_CommRef comm, uint32_t rank,
                          const char *name);
+
+enum io_paradigm { IO_PARADIGM_MPI, IO_PARADIGM_POSIX, IO_PARADIGM_ISOC, IO_PARADIGMS };
+
+/* A handle that is one rank's own. */
+struct private_handle {
+    uint32_t rank;
+    uint32_t ordinal; /* among those of the rank */
+    enum io_paradigm paradigm;
+    OTF2_IoAccessMode inherited_mode; /* of one that no event creates */
+    bool is_inherited;
+};
+
+OTF2_IoHandleRef private_handle_define(struct resources *resources, struct private_handle handle, const char *path);

@@ -2,6 +2,7 @@
 
 #include "recorder/common/process_identity.h"
 #include "recorder/format/cuda.h"
+#include "recorder/format/io.h"
 #include "recorder/format/launch.h"
 #include "recorder/format/node_buffers.h"
 
@@ -45,6 +46,8 @@ static bool record_is_sound(const struct process *process, const struct journal_
         const struct journal_group *group = record;
         return group->run_count <= (record_size(head) - sizeof *group) / sizeof *group->runs;
     }
+    case JOURNAL_IO_FILE:
+        return record_text(head, ((const struct journal_io_file *)record)->path);
     case JOURNAL_UNSEEN:
         return record_text(head, ((const struct journal_unseen *)record)->text);
     default:
@@ -88,6 +91,9 @@ static void process_take_record(struct process *process, const struct journal_he
         break;
     case JOURNAL_UNSEEN:
         g_ptr_array_add(process->unseen, record);
+        break;
+    case JOURNAL_IO_FILE:
+        g_ptr_array_add(process->adapter_records, record);
         break;
     case JOURNAL_EXIT:
         process->exit = record;

@@ -3,6 +3,7 @@
 #include "recorder/common/report.h"
 #include "recorder/finisher/definitions/id_table.h"
 #include "recorder/finisher/journal/unseen.h"
+#include "recorder/format/io.h"
 
 #include <otf2/OTF2_Definitions.h>
 #include <string.h>
@@ -93,15 +94,20 @@ static int process_compare_position(const void *a, const void *b)
     return left_rank != right_rank ? (left_rank > right_rank) - (left_rank < right_rank) : process_compare_start(a, b);
 }
 
-/* Beside an MPI job, such a process is a launcher or a tool. */
-static bool process_has_only_pthreads(const struct process *process)
+/* Any program uses files, and beside an MPI job one that has only threads is a launcher or a tool. */
+static bool process_is_parallel(const struct process *process, bool is_beside_mpi)
 {
+    bool has_pthreads = false, has_files = false;
     for (guint i = 0; i < process->sites->len; i++) {
-        uint8_t paradigm = ((const struct journal_site *)process->sites->pdata[i])->paradigm;
-        if (paradigm != OTF2_PARADIGM_PTHREAD && paradigm != OTF2_PARADIGM_SAMPLING)
-            return false;
+        const struct journal_site *site = process->sites->pdata[i];
+        if (site->paradigm == OTF2_PARADIGM_PTHREAD)
+            has_pthreads = true;
+        else if (journal_role_accesses_files(site->paradigm, site->role))
+            has_files = true;
+        else if (site->paradigm != OTF2_PARADIGM_SAMPLING)
+            return true;
     }
-    return true;
+    return !is_beside_mpi && (has_pthreads || !has_files);
 }
 
 static bool process_was_passed_over(const struct process *process)
@@ -126,7 +132,7 @@ static void worlds_add_others(GPtrArray *worlds, const GPtrArray *others)
         if (worlds_take_early_ender(worlds, process))
             continue;
         if (process_was_passed_over(process) ||
-            (process->threads->len > 0 && (worlds->len == 0 || !process_has_only_pthreads(process))))
+            (process->threads->len > 0 && process_is_parallel(process, worlds->len > 0)))
             g_ptr_array_add(active, process);
         else if (!was_replaced)
             g_ptr_array_add(idle, process);

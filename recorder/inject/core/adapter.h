@@ -26,6 +26,8 @@ struct poll_run {
     uint64_t start_time;
     unsigned site_count;
     uint32_t sites[JOURNAL_POLL_SITES_MAX];
+    uint64_t objects[JOURNAL_POLL_SITES_MAX];
+    uint64_t *amounts[JOURNAL_POLL_SITES_MAX];
     struct journal_polls *records[JOURNAL_POLL_SITES_MAX];
     struct journal_reading *readings[2 * JOURNAL_POLL_SITES_MAX]; /* at each call's enter and return */
 };

@@ -1,8 +1,14 @@
 /* Whose call is it? Runtimes, allocators and the recorder make calls of their own, which are not recorded. */
 #pragma once
 
+#include "recorder/format/io.h"
 #include "recorder/inject/core/adapter.h"
 #include "recorder/inject/unwind/stack.h"
+
+static inline bool region_accesses_files(const struct region *region)
+{
+    return region && journal_role_accesses_files(region->paradigm, region->role);
+}
 
 /* Notes that a function has been called as PMPI_X. */
 void callers_note_profiling_call(const struct region *region);

@@ -242,8 +242,8 @@ static void call_learn_site(void *data)
         call->site = call_define_site(call, &stack);
     site_cache_add(&thread->cache, call_subject(call), call->frame, &stack.checks, call->site);
     hooks.resume();
-    /* This took far longer than a call, and must not pass for the program's own work. */
-    if (!is_internal)
+    /* This took far longer than a call, and must not pass for the program's own work. MPI's files are its own. */
+    if (!is_internal && (call->site != SITE_INTERNAL || !region_accesses_files(call->region)))
         core_note_overhead(journal, start);
 }
 

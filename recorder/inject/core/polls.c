@@ -25,7 +25,7 @@ static bool poll_fold(struct journal *journal, const struct poll *poll, uint64_t
 {
     struct poll_run *run = &journal->polls;
     for (unsigned i = 0; i < run->site_count; i++) {
-        if (run->sites[i] != poll->site)
+        if (run->sites[i] != poll->site || run->objects[i] != poll->object)
             continue;
         /* In this order, a death at any moment counts nothing twice, and leaves the sum within the span. */
         journal_retract(journal, journal->length - poll->start_length);
@@ -33,6 +33,8 @@ static bool poll_fold(struct journal *journal, const struct poll *poll, uint64_t
         atomic_signal_fence(memory_order_seq_cst);
         run->records[i]->duration += time - poll->time;
         run->records[i]->count++;
+        if (poll->amount)
+            *run->amounts[i] += *poll->amount;
         if (journal->counter_count > 0)
             poll_fold_counts(journal, poll, i);
         return true;
@@ -40,18 +42,12 @@ static bool poll_fold(struct journal *journal, const struct poll *poll, uint64_t
     return false;
 }
 
-/* False if the buffer has moved since the poll's enter, or if a callback has made calls within it. */
-static bool poll_is_whole(const struct journal *journal, const struct poll *poll)
-{
-    return journal->length == poll->call_length &&
-           (uintptr_t)journal->cursor - (uintptr_t)poll->start == journal->length - poll->start_length;
-}
-
 void poll_return_fruitless(struct journal *journal, const struct poll *poll)
 {
     uint64_t now = journal_now_returning(journal), time = now > poll->time ? now : poll->time;
     struct poll_run *run = &journal->polls;
-    bool joins = poll->follows_run && poll->time - run->start_time < (uint64_t)RUN_MS * journal->ticks_per_ms;
+    bool joins = poll->follows_run && !poll->amount == !run->amounts[0] &&
+                 poll->time - run->start_time < (uint64_t)RUN_MS * journal->ticks_per_ms;
     if (joins && poll_is_whole(journal, poll) && poll_fold(journal, poll, time))
         return;
 
@@ -76,6 +72,8 @@ void poll_return_fruitless(struct journal *journal, const struct poll *poll)
     run->readings[2 * (size_t)run->site_count] = (struct journal_reading *)poll->start;
     run->readings[2 * run->site_count + 1] = at_return;
     run->sites[run->site_count] = poll->site;
+    run->objects[run->site_count] = poll->object;
+    run->amounts[run->site_count] = poll->amount;
     run->records[run->site_count++] = &ending->polls;
     run->end_cursor = whole ? journal->cursor : NULL;
     run->end_length = journal->length;

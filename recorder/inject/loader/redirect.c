@@ -147,6 +147,19 @@ int library_redirect(const struct module *library, redirect_chooser *choose, voi
     return error;
 }
 
+int pointer_redirect(any_function *pointer, any_function target)
+{
+    const struct module *module = module_at((uintptr_t)pointer);
+    const ElfW(Phdr) *segment = module ? module_find_segment(module, PT_LOAD, (uintptr_t)pointer) : NULL;
+    struct unprotected pages = {0};
+    int error = segment && segment->p_flags & PF_W ? word_unprotect(module, (uintptr_t)pointer, &pages) : EACCES;
+    if (!error)
+        __atomic_store_n(pointer, target, __ATOMIC_RELEASE);
+    if (pages.start)
+        pages_protect(pages.start, pages.end, PROT_READ);
+    return error;
+}
+
 /* Programs find a library's file by the address of one of its functions. */
 EXPORTED int dladdr(const void *address, Dl_info *info)
 {

@@ -45,3 +45,5 @@ typedef bool redirect_chooser(struct redirect *redirect, void *data);
  * Calls must take turns, as they do under the loader's lock.
  */
 int library_redirect(const struct module *library, redirect_chooser *choose, void *data);
+/* The same for one entry of a table of functions among a library's data. */
+int pointer_redirect(any_function *pointer, any_function target);

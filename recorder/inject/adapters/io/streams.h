@@ -1,0 +1,4 @@
+/* Access to files through stdio's streams. */
+#pragma once
+
+void streams_intercept(void);
