@@ -79,6 +79,7 @@ static detection_array *sum_trace(struct analysis *analysis, struct dependence_g
     remote_causes_fetch(trace, waits, exchange);
     analysis->statistics = statistics_gather(trace, exchange);
     data_space_measure(&analysis->data_space, trace, exchange);
+    file_uses_measure(&analysis->files, trace, exchange);
     trace_drop_departures(trace);
     activity_note_messages(&analysis->activity, trace, analysis->catalog, waits, &slices->slicing, exchange);
     graph_build(graph, trace, waits, exchange);
@@ -100,7 +101,7 @@ static bool conclude(struct analysis *analysis, const struct dependence_graph *g
     announce(options, "trying fixes");
     struct predictor predictor = predictor_new(analysis->trace, graph, exchange);
     struct findings_input input = {analysis->trace,       analysis->catalog,     &analysis->cube, &analysis->blame,
-                                   &analysis->statistics, &analysis->data_space, &predictor};
+                                   &analysis->statistics, &analysis->data_space, &predictor,      &analysis->files};
     if (leads) {
         diagnosis_make(&analysis->diagnosis, &input, options->shortest_run);
         predictor_finish(&predictor);
@@ -175,6 +176,7 @@ void analysis_free(struct analysis *analysis)
     exchange_free(analysis->exchange);
     array_free(&analysis->statistics);
     data_space_free(&analysis->data_space);
+    file_uses_free(&analysis->files);
     diagnosis_free(&analysis->diagnosis);
     blame_free(&analysis->blame);
     array_free(&analysis->clocks.nodes);

@@ -41,6 +41,7 @@ struct analysis {
     struct blame blame;
     statistic_array statistics;
     struct data_space data_space;
+    struct file_uses files;
     struct diagnosis diagnosis;
     struct activity activity;
     GPtrArray *warnings;

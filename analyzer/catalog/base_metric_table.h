@@ -7,7 +7,9 @@ ROW(METRIC_TIME, "time", NULL, PATAN_SECONDS, "Time",
 ROW(METRIC_EXECUTION, "execution", "time", PATAN_SECONDS, "Execution",
     .meaning = "Time in the program itself.")
 ROW(METRIC_COMP, "comp", "execution", PATAN_SECONDS, "Computation",
-    .meaning = "Time outside MPI, OpenMP and pthreads calls. The bodies of OpenMP constructs count here.")
+    .meaning = "Time outside MPI, OpenMP, pthreads and file calls. The bodies of OpenMP constructs count here.")
+ROW(METRIC_FILE_IO, "file_io", "execution", PATAN_SECONDS, "File access",
+    .meaning = "Time in POSIX and stdio calls on files.")
 ROW(METRIC_MPI, "mpi", "execution", PATAN_SECONDS, "MPI",
     .meaning = "Time in MPI calls.")
 ROW(METRIC_MPI_MANAGEMENT, "mpi_management", "mpi", PATAN_SECONDS, "MPI management",
@@ -158,6 +160,22 @@ ROW(METRIC_COMMS_RMA_GETS, "comms_rma_gets", "comms_rma", PATAN_COUNT, "Gets",
     .meaning = "Reads from a window.")
 ROW(METRIC_COMMS_RMA_ATOMICS, "comms_rma_atomics", "comms_rma", PATAN_COUNT, "Atomic operations",
     .meaning = "Accumulating and atomic accesses to a window.")
+ROW(METRIC_IO_BYTES, "io_bytes", NULL, PATAN_BYTES, "File bytes",
+    .meaning = "Bytes moved to and from files by POSIX, stdio and MPI-IO calls.")
+ROW(METRIC_IO_BYTES_READ, "io_bytes_read", "io_bytes", PATAN_BYTES, "Bytes read",
+    .meaning = "Bytes read from files, at the call that started the read.")
+ROW(METRIC_IO_BYTES_WRITTEN, "io_bytes_written", "io_bytes", PATAN_BYTES, "Bytes written",
+    .meaning = "Bytes written to files, at the call that started the write.")
+ROW(METRIC_IO_CALLS, "io_calls", NULL, PATAN_COUNT, "File calls",
+    .meaning = "POSIX, stdio and MPI-IO calls on files. Those that no metric below counts close, seek, stat and so on.")
+ROW(METRIC_IO_READS, "io_reads", "io_calls", PATAN_COUNT, "File reads",
+    .meaning = "Calls that read from a file.")
+ROW(METRIC_IO_WRITES, "io_writes", "io_calls", PATAN_COUNT, "File writes",
+    .meaning = "Calls that write to a file.")
+ROW(METRIC_IO_OPENS, "io_opens", "io_calls", PATAN_COUNT, "File opens",
+    .meaning = "Calls that open a file, or try to.")
+ROW(METRIC_IO_SYNCS, "io_syncs", "io_calls", PATAN_COUNT, "File syncs",
+    .meaning = "Calls that flush a file's buffers, such as fflush, fsync and MPI_File_sync.")
 ROW(METRIC_WAITS, "waits", NULL, PATAN_COUNT, "Wait states",
     .meaning = "How often a call waited, by pattern.")
 

@@ -15,3 +15,15 @@ static inline bool kind_is_mpi(uint32_t kind)
 {
     return kind >= METRIC_MPI && kind < METRIC_OMP_TIME;
 }
+
+static inline bool kind_is_file(uint32_t kind)
+{
+    return kind == METRIC_FILE_IO || kind == METRIC_MPI_MGMT_FILE ||
+           (kind >= METRIC_MPI_IO && kind <= METRIC_MPI_IO_COLLECTIVE);
+}
+
+/* What the program does by itself, outside its parallel runtimes. */
+static inline bool kind_is_work(uint32_t kind)
+{
+    return kind == METRIC_COMP || kind == METRIC_FILE_IO;
+}

@@ -19,6 +19,7 @@ breakdown_array breakdown_make(const struct catalog *catalog, const int64_t *tot
     const struct breakdown_part parts[] = {
         {"Computation", METRIC_COMP, totals[METRIC_COMP] - totals[METRIC_OFF_CPU]},
         {"Off the CPU (sleep, I/O)", METRIC_OFF_CPU, totals[METRIC_OFF_CPU]},
+        {"File access", METRIC_FILE_IO, totals[METRIC_FILE_IO]},
         {"MPI, waiting for other ranks", METRIC_MPI, for_ranks},
         {"MPI, not waiting", METRIC_MPI, totals[METRIC_MPI] - for_ranks},
         {"Waiting for other threads", threading, for_threads},

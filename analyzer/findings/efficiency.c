@@ -38,6 +38,7 @@ static struct annotated_region callpaths_measure(const struct findings_input *in
         if (counts[callpath]) {
             cube_add_row(input->cube, METRIC_TIME, callpath, time);
             cube_add_row(input->cube, METRIC_COMP, callpath, useful);
+            cube_add_row(input->cube, METRIC_FILE_IO, callpath, useful);
             cube_add_row(input->cube, METRIC_MPI, callpath, in_mpi);
         }
     }

@@ -15,8 +15,8 @@ static void region_add(struct parallel_region *region, const struct findings_inp
     const struct trace *trace = input->trace;
     patan_time at_implicit_barrier = WAITING_IN(METRIC_OMP_IBARRIER);
     bool after_single = role_at(trace, trace->tree.nodes.items[callpath].parent) == ROLE_SINGLE;
-    region->work += SUM(METRIC_COMP);
-    region->task_work += in_task ? SUM(METRIC_COMP) : 0;
+    region->work += SUM(METRIC_COMP) + SUM(METRIC_FILE_IO);
+    region->task_work += in_task ? SUM(METRIC_COMP) + SUM(METRIC_FILE_IO) : 0;
     region->tasks += role_at(trace, callpath) == ROLE_TASK ? SUM(METRIC_VISITS) : 0;
     region->management += SUM(METRIC_OMP_MANAGEMENT);
     region->synchronisation += SUM(METRIC_OMP_SYNCHRONIZATION) + SUM(METRIC_OMP_FLUSH) - at_implicit_barrier;

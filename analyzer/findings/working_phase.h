@@ -4,6 +4,7 @@
 #include "analyzer/blame/blame.h"
 #include "analyzer/cube/cube.h"
 #include "analyzer/findings/data_space.h"
+#include "analyzer/findings/file_uses.h"
 #include "analyzer/findings/statistics.h"
 #include "analyzer/predict/predictor.h"
 
@@ -15,6 +16,7 @@ struct findings_input {
     const statistic_array *statistics;
     const struct data_space *data_space;
     struct predictor *predictor;
+    const struct file_uses *files;
 };
 
 /* The run without its start-up and shutdown, which would drown a short one. Waiting in MPI_Finalize belongs to it. */

@@ -57,6 +57,16 @@ struct poll {
     uint64_t count;
 };
 
+/* What a call did to one file; see patan_io. */
+struct file_access {
+    uint64_t bytes, count;
+    struct moment call;
+    uint32_t file;     /* One of the trace's, or NONE. */
+    uint8_t operation; /* patan_io_operation */
+    bool is_collective;
+    bool is_first; /* Of its call, and so the one that has the call's time. */
+};
+
 enum rma_action {
     RMA_PUT,
     RMA_GET,
@@ -134,6 +144,7 @@ struct records {
     ARRAY(struct collective) collectives;
     ARRAY(struct rma_call) rma_calls;
     ARRAY(struct poll) polls;
+    ARRAY(struct file_access) file_accesses;
     ARRAY(struct sync) syncs;
     ARRAY(struct signal) signals;
     ARRAY(struct task) tasks;
@@ -150,6 +161,7 @@ struct records {
     apply(collectives, completion); \
     apply(rma_calls, call);         \
     apply(polls, call);             \
+    apply(file_accesses, call);     \
     apply(syncs, call);             \
     apply(signals, moment);         \
     apply(tasks, created);          \

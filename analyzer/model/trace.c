@@ -37,6 +37,7 @@ void trace_free(struct trace *trace)
     array_free(&trace->regions);
     array_free(&trace->names);
     array_free(&trace->sites);
+    array_free(&trace->files);
     array_free(&trace->throttled);
     array_free(&trace->counters);
     array_free(&trace->groups);
@@ -147,6 +148,19 @@ struct stretch trace_extent(const struct trace *trace)
         }
     }
     return first <= last ? (struct stretch){first, last} : (struct stretch){0, 0};
+}
+
+patan_time file_access_time(const struct location *location, const struct file_access *access)
+{
+    const struct entry *entries = location->timeline.entries.items;
+    const struct call_node *nodes = location->tree.nodes.items;
+    uint32_t enter = access->call.position;
+    if (!access->is_first || !kind_is_file(nodes[entries[enter].node].kind))
+        return 0;
+    patan_time time = 0;
+    for (uint32_t i = enter, leave = timeline_leave(&location->timeline, enter); i < leave; i++)
+        time += kind_is_file(nodes[entries[i].node].kind) ? entries[i + 1].time - entries[i].time : 0;
+    return time;
 }
 
 uint64_t trace_event_count(const struct trace *trace)

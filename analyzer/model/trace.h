@@ -15,6 +15,7 @@ enum region_role {
     ROLE_INLINED,
     ROLE_OFF_CPU,
     ROLE_ANNOTATION,
+    ROLE_FILE,
     ROLE_PROBE,
     ROLE_COMPLETION, /* Wait or Test: its kind of time depends on what it completes. */
     ROLE_INIT,
@@ -232,6 +233,7 @@ struct trace {
     ARRAY(const char *) names; /* The archive's strings, by an index that is the same on all workers. */
     ARRAY(struct region) regions;
     ARRAY(struct site) sites;
+    ARRAY(const char *) files; /* Their names, each once. */
     ARRAY(struct counter) counters;
     ARRAY(struct group) groups;
     ARRAY(struct communicator) communicators;
@@ -368,6 +370,9 @@ static inline __attribute__((always_inline)) void trace_describe_call(const stru
                          .enter = entries[moment.position].time,
                          .leave = entries[timeline_leave(&location->timeline, moment.position)].time};
 }
+
+/* Without buffer flushes. A Wait that also completes messages has none, since its time is theirs. */
+patan_time file_access_time(const struct location *location, const struct file_access *access);
 
 uint64_t trace_event_count(const struct trace *trace);
 

@@ -43,7 +43,7 @@ static float *weights_find(const struct location *location, const uint8_t *is_sh
     const struct call_tree *tree = &location->tree;
     float *weights = g_new0(float, tree->nodes.count);
     for (size_t node = 0; node < tree->nodes.count; node++)
-        weights[node] = tree->nodes.items[node].kind == METRIC_COMP && is_shared[tree->nodes.items[node].callpath];
+        weights[node] = kind_is_work(tree->nodes.items[node].kind) && is_shared[tree->nodes.items[node].callpath];
     array_each (pool, &tree->pools) {
         uint32_t samples = 0;
         for (uint32_t i = pool->first_share; i < pool->first_share + pool->share_count; i++)

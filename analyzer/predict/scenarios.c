@@ -29,7 +29,7 @@ static void balance_add(struct scenarios *scenarios, const uint8_t *selection, b
     lane_set lane = 1U << scenarios->count;
     g_autofree uint8_t *is_shared = g_new0(uint8_t, count);
     array_each (node, &input->trace->tree.nodes)
-        is_shared[node->callpath] = selection[node->callpath] && node->kind == METRIC_COMP && node->in_team == in_team;
+        is_shared[node->callpath] = selection[node->callpath] && kind_is_work(node->kind) && node->in_team == in_team;
     array_each (lanes, &scenarios->balanced)
         for (size_t callpath = 0; *lanes & lane && callpath < count; callpath++)
             is_shared[callpath] &= !input->balances.items[lanes - scenarios->balanced.items].is_shared[callpath];
@@ -53,10 +53,10 @@ static bool change_applies(const struct change *change, const struct trace *trac
     const struct region *region = callpath_region(trace, callpath);
     switch (change->kind) {
     case CHANGE_BALANCE:
-        return region->kind == METRIC_COMP;
+        return kind_is_work(region->kind);
     case CHANGE_FASTER:
         /* A function's messages do not travel faster because it computes faster. */
-        return region->kind == METRIC_COMP || selected == SELECTED_BY_NAME;
+        return region->kind == METRIC_COMP || kind_is_file(region->kind) || selected == SELECTED_BY_NAME;
     case CHANGE_NONBLOCKING:
         return region_is_blocking_send(region);
     case CHANGE_REMOVE:

@@ -12,7 +12,7 @@ static void stays_flush(struct stay *stays, struct location *location, struct su
         uint32_t kind = location->tree.nodes.items[node].kind;
         if (!stays[node].time && !stays[node].visits && table->rows[kind])
             continue;
-        location->computation += kind == METRIC_COMP ? stays[node].time : 0;
+        location->computation += kind_is_work(kind) ? stays[node].time : 0;
         location->outside_mpi += kind_is_mpi(kind) ? 0 : stays[node].time;
         sum_table_add(table, kind, node, stays[node].time);
         sum_table_add(table, METRIC_VISITS, node, stays[node].visits);
@@ -93,6 +93,21 @@ static void profile_transfers(const struct location *location, struct sum_table 
         sum_table_add(table, METRIC_BYTES_PUT, node, transfer->bytes_put);
         sum_table_add(table, METRIC_BYTES_GET, node, transfer->bytes_fetched);
         sum_table_add(table, counts[transfer->action], node, 1);
+    }
+}
+
+static void profile_files(const struct location *location, struct sum_table *table)
+{
+    static const enum base_metric counts[] = {
+        [PATAN_IO_READ] = METRIC_IO_READS,  [PATAN_IO_WRITE] = METRIC_IO_WRITES, [PATAN_IO_OPEN] = METRIC_IO_OPENS,
+        [PATAN_IO_CLOSE] = METRIC_IO_CALLS, [PATAN_IO_SYNC] = METRIC_IO_SYNCS,   [PATAN_IO_OTHER] = METRIC_IO_CALLS};
+    array_each (access, &location->records.file_accesses) {
+        uint32_t node = sum_table_seek_call(table, location, access->call.position);
+        sum_table_add(table, access->operation == PATAN_IO_READ ? METRIC_IO_BYTES_READ : METRIC_IO_BYTES_WRITTEN, node,
+                      access->bytes);
+        sum_table_add(table, counts[access->operation], node, access->count);
+        if (access->is_first && access->count > 1)
+            sum_table_add(table, METRIC_VISITS, node, access->count - 1);
     }
 }
 
@@ -193,5 +208,6 @@ void profile_location(const struct trace *trace, struct location *location, stru
     profile_messages(location, table);
     profile_collectives(location, table);
     profile_transfers(location, table);
+    profile_files(location, table);
     sum_table_sum_upwards(table, 0, BASE_METRIC_COUNT);
 }

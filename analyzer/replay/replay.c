@@ -197,6 +197,22 @@ static void replay_poll(struct location_replay *replay, const struct poll *recor
     modules_call(replay, poll, &call, record->count);
 }
 
+static void replay_file_access(struct location_replay *replay, const struct file_access *record)
+{
+    const struct trace *trace = replay->trace;
+    patan_call call;
+    patan_io io = {.size = sizeof io,
+                   .operation = record->operation,
+                   .file = record->file,
+                   .is_collective = record->is_collective,
+                   .name = record->file == NONE ? "" : trace->files.items[record->file],
+                   .count = record->count,
+                   .bytes = record->bytes,
+                   .time = file_access_time(&trace->locations.items[replay->index], record),
+                   .call = describe(trace, record->call, &call)};
+    modules_call(replay, io, &io);
+}
+
 static void replay_samples(struct location_replay *replay)
 {
     const struct location *location = &replay->trace->locations.items[replay->index];
@@ -231,6 +247,7 @@ static uint32_t next_visit(const struct timeline *timeline, size_t position)
     apply(own.collectives, replay_collective, completion); \
     apply(own.rma_calls, replay_rma, call);                \
     apply(own.polls, replay_poll, call);                   \
+    apply(own.file_accesses, replay_file_access, call);    \
     apply(own.syncs, replay_sync, call)
 
 #define FIND_FIRST(stream, function, moment) \
@@ -281,7 +298,7 @@ static void modules_run(struct replaying *all, uint32_t index)
         /* Every record is offered to every run, so a module without a use for any gets none. */
         const patan_module *m = &module->declared;
         if (!(m->visit || m->message || m->probe || m->collective || m->rma || m->poll || m->sync || m->finish ||
-              m->sample || m->access || m->send || m->members || m->conclude))
+              m->sample || m->access || m->send || m->members || m->conclude || m->io))
             continue;
         struct module_run *run = array_push(&replay.runs);
         module_run_init(run, module, all->catalog, all->trace, index);

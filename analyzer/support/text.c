@@ -61,6 +61,15 @@ char *text_shell_word(const char *text)
     return plain ? g_strdup(text) : g_shell_quote(text);
 }
 
+char *text_bytes(double bytes)
+{
+    static const char *const units[] = {"B", "kB", "MB", "GB", "TB", "PB"};
+    size_t unit = 0;
+    for (; bytes >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        bytes /= 1000;
+    return g_strdup_printf("%.*f %s", unit == 0 || bytes >= 99.95 ? 0 : bytes >= 9.995 ? 1 : 2, bytes, units[unit]);
+}
+
 char *text_duration(int64_t nanoseconds)
 {
     static const char *const units[] = {"ns", "us", "ms", "s"};

@@ -22,6 +22,9 @@ char *text_duration(int64_t nanoseconds);
 /* The other way round: a number that is not negative, and ns, us, ms or s. */
 bool text_parse_duration(const char *text, int64_t *nanoseconds);
 
+/* Three digits and a unit, in powers of 1000: "512 B", "41.2 MB". */
+char *text_bytes(double bytes);
+
 /* "1,234,567". */
 char *text_number(uint64_t number);
 

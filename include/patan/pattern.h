@@ -56,7 +56,9 @@ enum patan_trait {
     /* It counts even within MPI_Init and MPI_Finalize, which the findings otherwise leave out. */
     PATAN_IN_WORKING_PHASE = 1 << 4,
     /* Its finding names the rank that gets the most messages from the call path. */
-    PATAN_NAMES_RECEIVER = 1 << 5
+    PATAN_NAMES_RECEIVER = 1 << 5,
+    /* PATAN_SECONDS in file calls. It gives its name and advice to the finding on those calls, which names the file. */
+    PATAN_EXPLAINS_IO = 1 << 6
 };
 
 /* The reporting functions name a metric by its index in the module's array. */
@@ -108,7 +110,8 @@ typedef enum patan_paradigm {
     PATAN_OPENMP,
     PATAN_PTHREADS,
     PATAN_DEVICE,
-    PATAN_RECORDER
+    PATAN_RECORDER,
+    PATAN_FILES /* POSIX and stdio calls. MPI-IO is PATAN_MPI. */
 } patan_paradigm;
 
 /* A function, loop or construct as it is reached from one caller. It stays valid for the whole analysis. */
@@ -247,6 +250,28 @@ typedef struct patan_sync {
     const patan_call *awaited;
 } patan_sync;
 
+typedef enum patan_io_operation {
+    PATAN_IO_READ,
+    PATAN_IO_WRITE,
+    PATAN_IO_OPEN,
+    PATAN_IO_CLOSE,
+    PATAN_IO_SYNC, /* fsync, fflush, MPI_File_sync, ... */
+    PATAN_IO_OTHER /* seek, stat, unlink, ... Later releases may add operations. */
+} patan_io_operation;
+
+/* What a POSIX, stdio or MPI-IO call on the location being replayed did to one file. */
+typedef struct patan_io {
+    uint32_t size;
+    patan_io_operation operation;
+    uint32_t file;      /* Equal numbers mean the same name, on all ranks. PATAN_NONE if the trace does not say. */
+    bool is_collective; /* All ranks of an MPI file call it together. */
+    const char *name;   /* The file's; "" for PATAN_NONE. */
+    uint64_t count;     /* The calls that it stands for: many for a folded run, and 0 where a Wait completes one. */
+    uint64_t bytes;     /* Of all of them. */
+    patan_time time;    /* Likewise. Of several files in one call, the first has all the time. */
+    const patan_call *call;
+} patan_io;
+
 #define PATAN_CACHE_LINE 64
 
 /* What the instruction at a sample did to memory. Only tracerec --data records this. */
@@ -356,6 +381,8 @@ typedef struct patan_module {
      */
     void (*merge)(patan_context *, uint32_t location, const void *data, size_t size);
     void (*conclude)(patan_context *);
+    /* Every call that accesses files, once for each file. */
+    void (*io)(patan_context *, const patan_io *);
 } patan_module;
 
 /* ---- Reporting, in any callback but `profile` ----
@@ -464,7 +491,7 @@ static inline const patan_callpath *patan_callpath_at(patan_context *context, ui
     (sizeof(patan_metric) + sizeof(patan_ratio) + sizeof(patan_option) + sizeof(patan_value) +                         \
      sizeof(patan_callpath) + sizeof(patan_location) + sizeof(patan_call) + sizeof(patan_message) +                    \
      sizeof(patan_collective) + sizeof(patan_rma) + sizeof(patan_sync) + sizeof(patan_access) + sizeof(patan_sample) + \
-     sizeof(patan_profile) + sizeof(patan_engine) + sizeof(patan_context) + sizeof(patan_module))
+     sizeof(patan_profile) + sizeof(patan_engine) + sizeof(patan_context) + sizeof(patan_module) + sizeof(patan_io))
 
 /* A program that links several modules gives each its own symbol. */
 #ifndef PATAN_MODULE_SYMBOL

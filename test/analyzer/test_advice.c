@@ -234,6 +234,12 @@ static void barrier_and_file(GString *script, int rank, int start)
     barrier_between(script, rank, start + 1, "MPI_Allreduce allreduce");
 }
 
+static void barrier_and_posix_file(GString *script, int rank, int start)
+{
+    ADD("%d-%d posix_call %s file=shared\n", start, start + 1, rank ? "read" : "write");
+    barrier_between(script, rank, start + 1, "MPI_Allreduce allreduce");
+}
+
 static void barrier_without_effect(GString *script, int rank, int start)
 {
     int work = rank == 0 ? 60 : 20;
@@ -246,6 +252,7 @@ TEST(a_barrier_is_needless_only_if_its_removal_gains_and_nothing_may_rely_on_it)
     assert_non_null(finding);
     assert_int_equal(finding->gain, 60 * PATAN_MILLISECOND);
     assert_null(find(analyse_steps(barrier_and_file, 61), "remove"));
+    assert_null(find(analyse_steps(barrier_and_posix_file, 61), "remove"));
     assert_null(find(analyse_steps(barrier_without_effect, 60), "remove"));
 }
 

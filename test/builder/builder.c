@@ -133,6 +133,7 @@ void build_trace(const char *folder, const char *script)
                               .strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                               .regions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                               .contexts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                              .files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                               .locations = g_array_new(FALSE, FALSE, sizeof(struct built_location)),
                               .ticks_per_second = 1000000000,
                               .attributes = OTF2_AttributeList_New()};
@@ -147,6 +148,7 @@ void build_trace(const char *folder, const char *script)
     g_hash_table_destroy(builder.strings);
     g_hash_table_destroy(builder.regions);
     g_hash_table_destroy(builder.contexts);
+    g_hash_table_destroy(builder.files);
     g_array_unref(builder.locations);
     OTF2_AttributeList_Delete(builder.attributes);
 }

@@ -11,6 +11,7 @@ static const struct {
 } region_types[] = {
     {"MPI_", OTF2_PARADIGM_MPI, OTF2_REGION_ROLE_FUNCTION},
     {"pthread_", OTF2_PARADIGM_PTHREAD, OTF2_REGION_ROLE_WRAPPER},
+    {"posix_", OTF2_PARADIGM_NONE, OTF2_REGION_ROLE_FILE_IO},
     {"omp_", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_WRAPPER},
     {"$parallel", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_PARALLEL},
     {"$barrier", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_BARRIER},
@@ -82,6 +83,19 @@ OTF2_CallingContextRef define_context(struct builder *builder, const char *path)
     OTF2_GlobalDefWriter_WriteCallingContext(builder->definitions, id, define_region(builder, frame[0]),
                                              frame[1] ? id : OTF2_UNDEFINED_SOURCE_CODE_LOCATION, parent);
     return id;
+}
+
+OTF2_IoHandleRef define_handle(struct builder *builder, const char *file)
+{
+    OTF2_IoFileRef id;
+    if (!file)
+        return 0;
+    if (id_assign(builder->files, file, &id)) {
+        OTF2_GlobalDefWriter_WriteIoRegularFile(builder->definitions, id, define_string(builder, file), 0);
+        OTF2_GlobalDefWriter_WriteIoHandle(builder->definitions, id + 1, define_string(builder, ""), id, 0,
+                                           OTF2_IO_HANDLE_FLAG_NONE, OTF2_UNDEFINED_COMM, OTF2_UNDEFINED_IO_HANDLE);
+    }
+    return id + 1;
 }
 
 /* Takes over the members. */

@@ -1,4 +1,4 @@
-/* Operations on window 0 and on file 0, both of which the world shares. */
+/* Operations on window 0 and on file 0, both of which the world shares; or with file=NAME on a file of the rank's. */
 #include "actions.h"
 
 #define TARGET 0, ARGUMENT("to", OTF2_UNDEFINED_UINT32)
@@ -7,12 +7,12 @@
     ON_BOTH(word, OTF2_EvtWriter_RmaCollectiveBegin(EVENT),                                   \
             OTF2_EvtWriter_RmaCollectiveEnd(EVENT, operation, OTF2_RMA_SYNC_LEVEL_PROCESS, 0, \
                                             OTF2_COLLECTIVE_ROOT_NONE, 0, 0))
-
-static OTF2_ErrorCode begin_file_operation(struct builder *builder, char **words, OTF2_TimeStamp tick)
-{
-    return OTF2_EvtWriter_IoOperationBegin(EVENT, 0, OTF2_IO_OPERATION_MODE_WRITE,
-                                           ARGUMENT("all", 0) ? OTF2_IO_OPERATION_FLAG_COLLECTIVE : 0, 8, REQUEST);
-}
+#define HANDLE define_handle(builder, argument_text(words, "file"))
+#define FILE_BEGIN(mode, flags)                                                                             \
+    OTF2_EvtWriter_IoOperationBegin(EVENT, HANDLE, OTF2_IO_OPERATION_MODE_##mode,                           \
+                                    (flags) | (ARGUMENT("all", 0) ? OTF2_IO_OPERATION_FLAG_COLLECTIVE : 0), \
+                                    ARGUMENT("asked", ARGUMENT("bytes", 8)), REQUEST)
+#define FILE_COMPLETE OTF2_EvtWriter_IoOperationComplete(EVENT, HANDLE, ARGUMENT("bytes", 8), REQUEST)
 
 bool object_action_write(struct builder *builder, char **words, enum phase phase, OTF2_TimeStamp tick)
 {
@@ -28,11 +28,14 @@ bool object_action_write(struct builder *builder, char **words, enum phase phase
     ON_ENTER("get", OTF2_EvtWriter_RmaGet(EVENT, TRANSFER, ARGUMENT("bytes", 8), REQUEST));
     ON_ENTER("atomic", OTF2_EvtWriter_RmaAtomic(EVENT, TRANSFER, OTF2_RMA_ATOMIC_TYPE_SWAP, 8, 8, REQUEST));
 
-    ON_LEAVE("open", OTF2_EvtWriter_IoCreateHandle(EVENT, 0, OTF2_IO_ACCESS_MODE_READ_WRITE, 0, 0));
-    ON_LEAVE("close", OTF2_EvtWriter_IoDestroyHandle(EVENT, 0));
-    ON_BOTH("write", begin_file_operation(builder, words, tick),
-            OTF2_EvtWriter_IoOperationComplete(EVENT, 0, 8, REQUEST));
-    ON_BOTH("issue", begin_file_operation(builder, words, tick), OTF2_EvtWriter_IoOperationIssued(EVENT, 0, REQUEST));
-    ON_LEAVE("transferred", OTF2_EvtWriter_IoOperationComplete(EVENT, 0, 8, REQUEST));
+    ON_LEAVE("open", OTF2_EvtWriter_IoCreateHandle(EVENT, HANDLE, OTF2_IO_ACCESS_MODE_READ_WRITE, 0, 0));
+    ON_LEAVE("close", OTF2_EvtWriter_IoDestroyHandle(EVENT, HANDLE));
+    ON_LEAVE("seek", OTF2_EvtWriter_IoSeek(EVENT, HANDLE, 0, OTF2_IO_SEEK_FROM_START, 0));
+    ON_BOTH("read", FILE_BEGIN(READ, 0), FILE_COMPLETE);
+    ON_BOTH("write", FILE_BEGIN(WRITE, 0), FILE_COMPLETE);
+    ON_BOTH("fsync", FILE_BEGIN(FLUSH, 0), FILE_COMPLETE);
+    ON_BOTH("issue", FILE_BEGIN(WRITE, OTF2_IO_OPERATION_FLAG_NON_BLOCKING),
+            OTF2_EvtWriter_IoOperationIssued(EVENT, HANDLE, REQUEST));
+    ON_LEAVE("transferred", FILE_COMPLETE);
     return false;
 }

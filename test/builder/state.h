@@ -28,8 +28,8 @@ enum { PARAMETER_OFF_CPU, PARAMETER_ITERATION, PARAMETER_THROTTLED, PARAMETER_WA
 struct builder {
     OTF2_Archive *archive;
     OTF2_GlobalDefWriter *definitions;
-    GHashTable *strings, *regions, *contexts; /* Names to ids. */
-    GArray *locations;                        /* Of struct built_location. */
+    GHashTable *strings, *regions, *contexts, *files; /* Names to ids. */
+    GArray *locations;                                /* Of struct built_location. */
     uint32_t rank_count, group_count;
     uint64_t ticks_per_second;
 
@@ -63,6 +63,8 @@ int64_t argument(char **words, const char *key, int64_t otherwise);
 OTF2_StringRef define_string(struct builder *builder, const char *text);
 OTF2_RegionRef define_region(struct builder *builder, const char *name);
 OTF2_CallingContextRef define_context(struct builder *builder, const char *path);
+/* Of a file that each rank opens by itself. For NULL, handle 0. */
+OTF2_IoHandleRef define_handle(struct builder *builder, const char *file);
 void define_communicator(struct builder *builder, char **words);
 /* From "0+2+3". */
 OTF2_GroupRef define_ranks(struct builder *builder, const char *ranks);

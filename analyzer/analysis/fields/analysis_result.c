@@ -123,6 +123,7 @@ static json_t *describe_analysis(const struct analysis *analysis)
         json_array_append_new(throttled, json_string(*name));
     json_object_update_new(fields, json_pack("{so* ss* so* so*}", "what_if", describe_what_if(analysis), "only_region",
                                              region, "throttled", throttled, "data", data_json(analysis)));
+    json_object_update_new(fields, files_json(analysis));
     json_object_update_new(fields, diagnosis_json(analysis));
     json_object_set_new(fields, "metrics", list_metrics(analysis->catalog));
     add_call_tree(fields, analysis->trace, &analysis->cube);

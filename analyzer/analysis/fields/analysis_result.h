@@ -9,6 +9,7 @@ void result_from_analysis(struct result *result, const struct analysis *analysis
 /* Its parts. Each is NULL if there is nothing to show. */
 json_t *diagnosis_json(const struct analysis *analysis); /* An object of several fields: efficiency, findings, ... */
 json_t *data_json(const struct analysis *analysis);
+json_t *files_json(const struct analysis *analysis);
 json_t *processes_json(const struct analysis *analysis);
 json_t *timeline_json(const struct analysis *analysis);
 json_t *messages_json(const struct analysis *analysis);

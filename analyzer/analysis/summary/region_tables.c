@@ -9,6 +9,7 @@ enum {
     NAME_COLUMNS = 44,
     MOST_FUNCTIONS = 5,
     MOST_OBJECTS = 5,
+    MOST_FILES = 3,
     MOST_ANNOTATED = 5,
     MOST_PARALLEL = 3,
     MOST_THROTTLED = 8
@@ -79,6 +80,47 @@ static void append_data_objects(GString *out, const struct analysis *analysis)
     }
 }
 
+/* A name that is too long loses its start, since the end tells files apart. */
+static void append_file(GString *out, const char *name, const struct file_sums *sums)
+{
+    enum { FILE_COLUMNS = 36 };
+    g_autofree char *printable = text_printable(name);
+    glong excess = g_utf8_strlen(printable, -1) - FILE_COLUMNS;
+    g_autofree char *time = text_duration(file_sums_time(sums)), *calls = text_number(file_sums_calls(sums));
+    g_autofree char *read = text_bytes((double)sums->by[PATAN_IO_READ].bytes);
+    g_autofree char *written = text_bytes((double)sums->by[PATAN_IO_WRITE].bytes), *rate = file_sums_rate_text(sums);
+    g_string_append_printf(out, "  %s%s%*s %8s %9s %9s %11s %10s", excess > 0 ? "..." : "",
+                           g_utf8_offset_to_pointer(printable, excess > 0 ? excess + 3 : 0), (int)MAX(-excess, 0), "",
+                           time, read, written, calls, rate ?: "-");
+}
+
+static void append_files(GString *out, const struct analysis *analysis)
+{
+    const struct file_uses *uses = &analysis->files;
+    if (working_phase_share(&analysis->diagnosis.phase, file_sums_time(&uses->all)) < SMALLEST_SHARE)
+        return;
+    g_string_append_printf(out, "%-38s %8s %9s %9s %11s %10s %6s\n", "Files (rate: of one thread)", "time", "read",
+                           "written", "calls", "rate", "ranks");
+    struct file_sums rest = {0};
+    size_t shown = 0, others = 0;
+    array_each (file, &uses->files) {
+        if (shown < MOST_FILES && file->file != NONE &&
+            working_phase_share(&analysis->diagnosis.phase, file_sums_time(&file->sums)) >= SMALLEST_SHARE) {
+            append_file(out, analysis->trace->files.items[file->file], &file->sums);
+            g_string_append_printf(out, " %6zu\n", file->ranks.count);
+            shown++;
+        } else {
+            file_sums_add(&rest, &file->sums);
+            others += file->file != NONE;
+        }
+    }
+    if (working_phase_share(&analysis->diagnosis.phase, file_sums_time(&rest)) < SMALLEST_SHARE)
+        return;
+    g_autofree char *count = text_count(others, shown ? "other file" : "file");
+    append_file(out, others ? count : NO_FILE, &rest);
+    g_string_append_c(out, '\n');
+}
+
 static void append_annotated_regions(GString *out, const struct analysis *analysis)
 {
     const struct diagnosis *diagnosis = &analysis->diagnosis;
@@ -138,6 +180,7 @@ void region_tables_append(GString *out, const struct analysis *analysis)
 {
     append_hotspots(out, analysis);
     append_data_objects(out, analysis);
+    append_files(out, analysis);
     append_annotated_regions(out, analysis);
     append_parallel_regions(out, analysis);
     append_throttled(out, analysis->trace);

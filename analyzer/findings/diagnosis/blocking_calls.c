@@ -114,6 +114,9 @@ static bool barriers_may_be_needed(const struct findings_input *input)
         if (kind_is_mpi(callpath_region(input->trace, callpath)->kind) &&
             strcasestr(callpath_region(input->trace, callpath)->name, "rsend"))
             return true;
+    array_each (file, &input->files->files)
+        if (file->file != NONE && file->ranks.count > 1 && file->sums.by[PATAN_IO_WRITE].calls)
+            return true;
     return totals[METRIC_MPI_MGMT_WIN] || totals[METRIC_MPI_RMA_SYNCHRONIZATION] ||
            totals[METRIC_MPI_RMA_COMMUNICATION] || totals[METRIC_MPI_MGMT_FILE] || totals[METRIC_MPI_IO];
 }

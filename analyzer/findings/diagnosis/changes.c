@@ -20,19 +20,23 @@ void changes_append(GStrv *changes, const GStrv more)
         changes_add(changes, g_strdup(*change));
 }
 
-/* By call path: the computation that a name of it would take in, either with its callees or without. */
+/* By call path: the computation and file access that a name of it would take in, either with its callees or without. */
 struct reach {
     int64_t *meant, *other;
 };
 
 static struct reach reach_measure(const bool *is_meant, bool is_own, const struct working_phase *phase,
-                                  const struct trace *trace)
+                                  const struct findings_input *input)
 {
+    const struct trace *trace = input->trace;
     size_t count = trace->tree.nodes.count;
     struct reach reach = {g_new0(int64_t, count), g_new0(int64_t, count)};
     for (uint32_t callpath = count; callpath-- > OUTSIDE + 1;) {
         int64_t *own = is_meant[callpath] ? &reach.meant[callpath] : &reach.other[callpath];
         *own = sum_saturated(*own, phase->computation[callpath]);
+        if (kind_is_file(trace->tree.nodes.items[callpath].kind))
+            reach.other[callpath] =
+                sum_saturated(reach.other[callpath], working_phase_sum(phase, input, METRIC_EXECUTION, callpath));
         uint32_t parent = trace->tree.nodes.items[callpath].parent;
         if (is_own && !region_is_part_of_caller(callpath_region(trace, callpath)))
             continue;
@@ -46,8 +50,8 @@ static struct reach reach_measure(const bool *is_meant, bool is_own, const struc
 static char *best_name(const bool *is_meant, int64_t least, const struct working_phase *phase,
                        const struct findings_input *input)
 {
-    struct reach reaches[] = {reach_measure(is_meant, false, phase, input->trace),
-                              reach_measure(is_meant, true, phase, input->trace)};
+    struct reach reaches[] = {reach_measure(is_meant, false, phase, input),
+                              reach_measure(is_meant, true, phase, input)};
     uint32_t best = NONE;
     bool best_is_own = false;
     for (int is_own = 0; is_own < 2; is_own++) {

@@ -85,12 +85,14 @@ static void findings_find(struct diagnosis *diagnosis, const struct findings_inp
     proposal_array families[] = {causes, blocking_sends_propose(diagnosis, input), barriers_propose(diagnosis, input)};
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
         proposals_ask_together(&families[i], input);
+    proposal_array files = slow_files_propose(diagnosis, input);
     speed_ups_ask(diagnosis, input);
     later_rounds_anticipate(diagnosis, input, &families[0]);
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++) {
         proposals_join_hidden(&families[i], &diagnosis->phase, input);
         proposals_settle(&families[i], diagnosis, input);
     }
+    proposals_settle(&files, diagnosis, input);
     speed_ups_answer(diagnosis, input);
     proposal_array proposals = network_propose(diagnosis, input, trial_gain(input, ideal));
     proposals_settle(&proposals, diagnosis, input);

@@ -81,7 +81,8 @@ static const char *remedy_of(const struct catalog *catalog, uint32_t metric)
     }
     return catalog_has_trait(catalog, metric, TRAIT_WAITING)             ? "balance"
            : catalog_is_within(catalog, metric, METRIC_OMP_IDLE_THREADS) ? "distribute"
-           : catalog_is_within(catalog, metric, METRIC_OFF_CPU) || catalog_is_within(catalog, metric, METRIC_MPI_IO)
+           : catalog_is_within(catalog, metric, METRIC_OFF_CPU) || catalog_is_within(catalog, metric, METRIC_MPI_IO) ||
+                   catalog_is_within(catalog, metric, METRIC_FILE_IO)
                ? "io"
            : catalog_is_within(catalog, metric, METRIC_MPI) ? "network"
                                                             : "speed_up";
@@ -188,6 +189,8 @@ static bool is_reported(const struct diagnosis *diagnosis, const struct findings
     /* Threads that idle during a call of their master's do so for that call's reasons. */
     if (metric == METRIC_OMP_IDLE_THREADS && input->trace->tree.nodes.items[callpath].kind != METRIC_COMP)
         return true;
+    if (catalog_has_trait(input->catalog, metric, PATAN_EXPLAINS_IO))
+        return kind_is_file(input->trace->tree.nodes.items[callpath].kind);
     bool is_waiting = catalog_has_trait(input->catalog, metric, TRAIT_WAITING);
     if (metric != METRIC_OFF_CPU && !catalog_has_trait(input->catalog, metric, PATAN_REPORTED_BY_CAUSE))
         return false;

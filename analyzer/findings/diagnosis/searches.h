@@ -8,6 +8,8 @@ proposal_array causes_propose(const struct diagnosis *diagnosis, const struct fi
 proposal_array blocking_sends_propose(const struct diagnosis *diagnosis, const struct findings_input *input);
 proposal_array barriers_propose(const struct diagnosis *diagnosis, const struct findings_input *input);
 
+proposal_array slow_files_propose(const struct diagnosis *diagnosis, const struct findings_input *input);
+
 /* Each of these leaves out what the findings so far account for. `ideal_gain` is that of a network that takes no time.
  */
 proposal_array network_propose(const struct diagnosis *diagnosis, const struct findings_input *input,

@@ -1,4 +1,4 @@
-/* MPI calls that take long without waiting for a partner: the network, files, and MPI's own management. */
+/* MPI calls that take long without waiting for a partner: the network, and MPI's own management. */
 #include "analyzer/findings/diagnosis/changes.h"
 #include "analyzer/findings/diagnosis/searches.h"
 #include "analyzer/findings/names.h"
@@ -173,18 +173,14 @@ static void slow_call_propose(proposal_array *proposals, uint32_t callpath, int6
                               const struct working_phase *phase, const struct findings_input *input)
 {
     uint32_t kind = input->trace->tree.nodes.items[callpath].kind;
-    bool is_io = catalog_is_within(input->catalog, kind, METRIC_MPI_IO) || kind == METRIC_MPI_MGMT_FILE;
-    struct finding finding = {FINDING_TRANSFER,      is_io ? "io" : "fewer_calls", kind, callpath, time,
-                              .worst.location = NONE};
+    struct finding finding = {FINDING_TRANSFER, "fewer_calls", kind, callpath, time, .worst.location = NONE};
     cell_array row = cube_row(input->cube, METRIC_MPI, callpath);
     finding_set_ranks(&finding, input->trace, &row);
     g_autofree char *call = name_with_source(input->trace, callpath), *caller = name_of_caller(input->trace, callpath);
     g_autofree char *duration = text_duration(time), *ranks = text_ranks(finding.ranks.items, finding.ranks.count);
     finding.text = g_strdup_printf("%s in `%s` takes %.1f%% of the run (%s) on %s without waiting for a partner.", call,
                                    caller, 100 * working_phase_share(phase, time), duration, ranks);
-    finding.advice =
-        is_io ? "Read or write less or less often, in large collective operations, and check the file's striping."
-              : "Call it less often: make communicators, windows and datatypes once, and keep them.";
+    finding.advice = "Call it less often: make communicators, windows and datatypes once, and keep them.";
     changes_add(&finding.changes, change_for_scaling(callpath, 0));
     proposal_add(proposals,
                  (struct proposal){finding, true, "Making it faster", .explains = delay_costs_sum(input, &callpath, 1)},
@@ -197,9 +193,10 @@ void slow_calls_propose(proposal_array *proposals, const struct diagnosis *diagn
     const struct working_phase *phase = &diagnosis->phase;
     for (uint32_t callpath = OUTSIDE + 1; callpath < input->cube->callpath_count; callpath++) {
         uint32_t kind = input->trace->tree.nodes.items[callpath].kind;
-        int64_t time = kind_is_mpi(kind) && !kind_is_transfer(kind) && !phase->is_outside[callpath]
-                           ? transfer_time(input, callpath)
-                           : 0;
+        int64_t time =
+            kind_is_mpi(kind) && !kind_is_transfer(kind) && !kind_is_file(kind) && !phase->is_outside[callpath]
+                ? transfer_time(input, callpath)
+                : 0;
         /* A call on one rank alone may hold up all. */
         if (time &&
             time_reaches(phase,

@@ -82,6 +82,24 @@ static void resolve_sites(struct definitions *definitions)
     }
 }
 
+/* A handle without a file, such as Score-P's for standard output, goes by its own name. */
+static void resolve_files(struct definitions *definitions)
+{
+    const struct raw_definitions *raw = &definitions->raw;
+    struct id_map file_by_name = {0};
+    array_each (handle, &raw->handles) {
+        const struct raw_key *file = definition_find(&raw->file_names, handle->file);
+        const char *name = raw_string(raw, file ? file->name : handle->name, NULL);
+        if (!name)
+            continue;
+        uint32_t index = id_map_number(&file_by_name, (uintptr_t)name);
+        if (index == definitions->trace->files.count)
+            *array_push(&definitions->trace->files) = name;
+        id_map_put(&definitions->file_by_handle, handle->id, index);
+    }
+    id_map_free(&file_by_name);
+}
+
 /* NONE is also OTF2's undefined id. */
 static uint32_t key_find(const struct raw_definitions *raw, const raw_key_table *keys, const char *name)
 {
@@ -131,6 +149,7 @@ bool definitions_read(struct definitions *definitions, const struct anchor *anch
         *array_push(&trace->names) = *string;
     resolve_regions(definitions);
     resolve_sites(definitions);
+    resolve_files(definitions);
     resolve_counters(definitions);
     resolve_attributes(definitions);
     resolve_parameters(definitions);
@@ -176,6 +195,7 @@ void definitions_free(struct definitions *definitions)
     id_map_free(&definitions->communicator_by_window);
     id_map_free(&definitions->communicator_by_file);
     id_map_free(&definitions->counter_by_member);
+    id_map_free(&definitions->file_by_handle);
     id_map_free(&definitions->communicator_by_id);
     id_map_free(&definitions->location_by_id);
 }

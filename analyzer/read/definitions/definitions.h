@@ -42,7 +42,7 @@ struct definitions {
     OTF2_ParameterRef parameters[KNOWN_PARAMETER_COUNT];
     uint32_t unknown_region, flush_region, placeholder_region;
     struct id_map communicator_by_window, communicator_by_file;
-    struct id_map counter_by_member;
+    struct id_map counter_by_member, file_by_handle;
 };
 
 /* Free the definitions even if this fails. */

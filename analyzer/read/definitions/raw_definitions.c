@@ -93,7 +93,9 @@ enum definition_type {
     DEFINE_SITE = 33,
     DEFINE_CONTEXT = 34,
     DEFINE_SAMPLER = 36,
-    DEFINE_FILE = 40,
+    DEFINE_FILE = 38,
+    DEFINE_DIRECTORY = 39,
+    DEFINE_HANDLE = 40,
     DEFINE_INTER_COMMUNICATOR = 43
 };
 
@@ -115,7 +117,9 @@ static const char *const layouts[UINT8_MAX + 1] = {
     [DEFINE_SITE] = "www",                /* id, file, line */
     [DEFINE_CONTEXT] = "wwww",            /* id, region, site, parent */
     [DEFINE_SAMPLER] = "wwbbll",          /* id, name, mode, base, exponent, period */
-    [DEFINE_FILE] = "wwwbww",             /* id, name, file, paradigm, flags, communicator */
+    [DEFINE_FILE] = "ww",                 /* id, name */
+    [DEFINE_DIRECTORY] = "ww",            /* id, name */
+    [DEFINE_HANDLE] = "wwwbww",           /* id, name, file, paradigm, flags, communicator */
     [DEFINE_INTER_COMMUNICATOR] = "wwww", /* id, name, groups (2) */
 };
 
@@ -188,6 +192,11 @@ static void read_definition(uint8_t type, struct fields *fields, void *context)
                 (double)field[5] * pow(field[3] == OTF2_BASE_BINARY ? 2 : 10, (double)(int64_t)field[4]);
         break;
     case DEFINE_FILE:
+    case DEFINE_DIRECTORY:
+        definition_add(&raw->file_names, id, .id = id, .name = field[1]);
+        break;
+    case DEFINE_HANDLE:
+        definition_add(&raw->handles, id, .id = id, .name = field[1], .file = field[2]);
         definition_add(&raw->files, id, .id = id, .communicator = field[5]);
         break;
     default:
@@ -265,6 +274,8 @@ void raw_definitions_free(struct raw_definitions *raw)
     definitions_free(&raw->parameters);
     definitions_free(&raw->windows);
     definitions_free(&raw->files);
+    definitions_free(&raw->handles);
+    definitions_free(&raw->file_names);
     array_each (class, &raw->metric_classes)
         array_free(&class->members);
     definitions_free(&raw->metric_members);

@@ -81,7 +81,14 @@ struct raw_shared_object {
     OTF2_CommRef communicator;
 };
 
-/* An attribute or a parameter. */
+/* One opening of a file. */
+struct raw_handle {
+    OTF2_IoHandleRef id;
+    OTF2_StringRef name;
+    OTF2_IoFileRef file;
+};
+
+/* An attribute, a parameter or a file. */
 struct raw_key {
     uint32_t id;
     OTF2_StringRef name;
@@ -116,7 +123,8 @@ struct raw_definitions {
     DEFINITIONS(struct raw_group) groups;
     DEFINITIONS(struct raw_communicator) communicators;
     DEFINITIONS(struct raw_shared_object) windows, files;
-    raw_key_table attributes, parameters;
+    DEFINITIONS(struct raw_handle) handles;
+    raw_key_table attributes, parameters, file_names;
     DEFINITIONS(struct raw_metric_member) metric_members;
     DEFINITIONS(struct raw_metric_class) metric_classes;
     /* By paradigm: the locations that the members of its groups are indices into. */

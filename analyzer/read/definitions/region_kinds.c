@@ -186,6 +186,13 @@ void region_classify(struct region *region, OTF2_Paradigm paradigm, OTF2_RegionR
     default:
         break;
     }
+    if (region->kind == METRIC_COMP &&
+        (role == OTF2_REGION_ROLE_FILE_IO || role == OTF2_REGION_ROLE_FILE_IO_METADATA)) {
+        region->kind = METRIC_FILE_IO;
+        region->paradigm = PATAN_FILES;
+    }
+    if (kind_is_file(region->kind))
+        region->role = ROLE_FILE;
     if (strcmp(region->name, BUFFER_FLUSH_NAME) == 0)
         region->kind = METRIC_OVERHEAD;
 }

@@ -44,7 +44,7 @@ void on_MeasurementOnOff(EVENT, OTF2_MeasurementMode mode)
 bool ending_events_end_call(struct reader *reader, const attribute_array *attributes)
 {
     uint64_t polls = attribute_value(reader, attributes, ATTRIBUTE_POLLS);
-    if (polls != NO_VALUE)
+    if (polls != NO_VALUE && reader_region(reader, array_last(&reader->stack)->region)->role != ROLE_FILE)
         reader_add_poll(reader, MAX(polls, 1));
     if (attribute_value(reader, attributes, ATTRIBUTE_UNFINISHED) == NO_VALUE)
         return true;

@@ -63,6 +63,7 @@ void reader_finish(struct reader *reader)
     array_free(&reader->stack);
     g_free(reader->counter_values);
     id_map_free(&reader->node_by_context);
+    id_map_free(&reader->access_by_request);
 }
 
 uint32_t attribute_communicator(const struct reader *reader, const attribute_array *attributes)

@@ -63,7 +63,8 @@ struct reader {
     uint32_t gap;                      /* The position of the last enter or leave. */
     struct id_map node_by_context;
     uint32_t completions;
-    uint32_t pending_call; /* The position of the call that the ending's pending operations belong to. */
+    struct id_map access_by_request; /* File operations under way: twice the index, plus 1 if it is blocking. */
+    uint32_t pending_call;           /* The position of the call that the ending's pending operations belong to. */
     uint32_t unfinished_leave;
     uint32_t unfinished; /* That of the last call that never returned, or NONE. */
     ARRAY(struct team_frame) teams;
@@ -193,6 +194,7 @@ void task_events_finish(struct reader *reader);
 /* Returns whether the call really returned. */
 bool ending_events_end_call(struct reader *reader, const attribute_array *attributes);
 void ending_events_finish(struct reader *reader);
+void file_events_end_call(struct reader *reader, const attribute_array *attributes);
 void message_events_end_probe(struct reader *reader, const attribute_array *attributes);
 void sync_events_end_call(struct reader *reader, enum region_role role, const attribute_array *attributes);
 

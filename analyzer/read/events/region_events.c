@@ -51,7 +51,9 @@ static void leave_region(struct reader *reader, uint32_t region, const attribute
     reader_share_gap(reader, array_last(&reader->stack)->node);
     if (G_UNLIKELY(attributes->count) && !ending_events_end_call(reader, attributes))
         role = ROLE_PLAIN;
-    if (role == ROLE_PROBE)
+    if (role == ROLE_FILE)
+        file_events_end_call(reader, attributes);
+    else if (role == ROLE_PROBE)
         message_events_end_probe(reader, attributes);
     else if (role == ROLE_INIT || role == ROLE_FINALIZE)
         reader_add_collective(reader, role == ROLE_INIT ? PATAN_INIT : PATAN_FINALIZE, reader->trace->world);

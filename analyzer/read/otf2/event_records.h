@@ -45,6 +45,7 @@
 #define HANDLE_FIELDS(F)          REFERENCE(F, IO_HANDLE, handle)
 #define IO_MODE_FIELDS(F)         HANDLE_FIELDS(F) MODE_FIELDS(F) NUMBER(F, uint32_t, flags)
 #define IO_OPEN_FIELDS(F)         IO_MODE_FIELDS(F) NUMBER(F, uint32_t, status)
+#define IO_SEEK_FIELDS(F)         HANDLE_FIELDS(F) NUMBER(F, int64_t, request) MODE_FIELDS(F) NUMBER(F, uint64_t, result)
 #define IO_BEGIN_FIELDS(F)        IO_MODE_FIELDS(F) NUMBER(F, uint64_t, bytes) REQUEST_FIELDS(F)
 #define IO_COMPLETE_FIELDS(F)     HANDLE_FIELDS(F) NUMBER(F, uint64_t, bytes) REQUEST_FIELDS(F)
 
@@ -90,6 +91,7 @@
     RECORD(68, CallingContextSample, SAMPLE_FIELDS)               \
     RECORD(69, IoCreateHandle, IO_OPEN_FIELDS)                    \
     RECORD(70, IoDestroyHandle, HANDLE_FIELDS)                    \
+    RECORD(72, IoSeek, IO_SEEK_FIELDS)                            \
     RECORD(75, IoOperationBegin, IO_BEGIN_FIELDS)                 \
     RECORD(78, IoOperationComplete, IO_COMPLETE_FIELDS)           \
     RECORD(84, ProgramEnd, STATUS_FIELDS)                         \

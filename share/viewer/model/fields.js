@@ -33,8 +33,12 @@
  *
  * @typedef {{name: string, time: number, samples: number, writes: number, patterns: {metric: string, time: number}[],
  *     callpaths: {callpath: number, locations: number[], values: number[]}[]}} DataObject
+ * @typedef {{time: number, bytes_read: number, bytes_written: number, calls: number, rate: number}} FileSums
+ * @typedef {FileSums & {name: string, ranks: number[], operations: Record<string, {calls: number, time: number}>,
+ *     by_callpath?: (FileSums & {callpath: number})[], by_rank?: (FileSums & {rank: number})[]}} FileUse
  *
  * @typedef {object} Fields
+ * @property {FileUse[]} [files]
  * @property {{samples: number, resolved: number, without_access: number, objects: DataObject[]}} [data]
  * @property {string} [creator]
  * @property {{duration: number, events: number,

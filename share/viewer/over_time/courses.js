@@ -70,7 +70,7 @@ function largestParts(whole, candidates, sizeOf, partOf) {
 function kindColour(model, metric) {
     const kinds = {off_cpu: ['--off-cpu'], comp: ['--computation'], mpi: ['--mpi', '--mpi-wait'],
         omp_time: ['--threads', '--thread-wait'], pthread_time: ['--threads', '--thread-wait'],
-        omp_idle_threads: ['--idle'], overhead: ['--overhead']};
+        omp_idle_threads: ['--idle'], overhead: ['--overhead'], file_io: ['--files']};
     const lineage = pathTo(model.metrics, metric).map(index => model.metrics[index]);
     const colours = Object.entries(kinds).find(([id]) => lineage.some(above => above.id === id))?.[1];
     return colours?.[lineage.some(above => above.waiting) ? colours.length - 1 : 0];

@@ -6,7 +6,8 @@ import {attachTooltip} from '../shell/tooltip.js';
 import {navigate} from './findings.js';
 
 /** @type {Record<string, string>} */
-const COLOURS = {comp: 'computation', off_cpu: 'off-cpu', mpi: 'mpi', omp_idle_threads: 'idle', overhead: 'overhead'};
+const COLOURS = {comp: 'computation', off_cpu: 'off-cpu', mpi: 'mpi', omp_idle_threads: 'idle', overhead: 'overhead',
+    file_io: 'files'};
 
 const FACTORS = /** @type {const} */ ([
     ['parallel', 'Parallel efficiency', 'The share of all time that is computation'],

@@ -11,6 +11,7 @@
 import {view as cube} from '../cube/view.js';
 import {view as data} from '../data/view.js';
 import {view as diff} from '../diff/view.js';
+import {view as files} from '../files/view.js';
 import {view as messages} from '../messages/view.js';
 import {Model} from '../model/model.js';
 import {inflateTables} from '../model/rows.js';
@@ -44,7 +45,8 @@ async function start() {
         throw new Error('This report is cut short. Copy the file again.');
     const tables = takeData('tables');
     const model = new Model(takeData('fields'), tables && await inflateTables(tables), takeData('sources') ?? {});
-    const views = [diff, overview, cube, overTime, timeline, messages, data].filter(view => view.isOffered(model));
+    const views = [diff, overview, cube, overTime, timeline, messages, data, files]
+        .filter(view => view.isOffered(model));
     const roots = views.map(view => element('section', {id: `view-${view.id}`, class: 'view', role: 'tabpanel'}));
     const header = createHeader(model, views, redraw);
     /** @type {Map<View, Draw>} */

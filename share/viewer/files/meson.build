@@ -1,0 +1,1 @@
+viewer_files += files('files.css', 'view.js')

@@ -1,0 +1,79 @@
+/* File access by file, and the selected file by call path, by rank and by operation. */
+import {navigate} from '../overview/findings.js';
+import {card, table} from '../shell/controls.js';
+import {element, fill} from '../shell/dom.js';
+import {formatBytes, formatInteger, formatRanks, formatTime} from '../shell/format.js';
+import {callpathName, shortName} from '../shell/names.js';
+import {setOption} from '../shell/state.js';
+
+/**
+ * @typedef {import('../model/fields.js').FileSums} FileSums
+ * @typedef {import('../model/fields.js').FileUse} FileUse
+ */
+
+const MAX_FILES = 200, MAX_PARTS = 32, PATH_STEPS = 3;
+const COLUMNS = ['', 'Time', 'Read', 'Written', 'Calls', 'Rate'];
+
+/**
+ * @param {FileSums} sums
+ * @param {number} most The time of a full bar.
+ */
+function sumCells(sums, most) {
+    const bytes = (/** @type {number} */ count, unit = '') => count ? formatBytes(Math.round(count)) + unit : '–';
+    return [element('div', {class: 'bar'}, element('span', {style: `width: ${most ? 100 * sums.time / most : 0}%`})),
+        formatTime(sums.time), bytes(sums.bytes_read), bytes(sums.bytes_written), formatInteger(sums.calls),
+        bytes(sums.rate, '/s')];
+}
+
+/** @param {number} count */
+function leftOut(count) {
+    return count > 0 && element('p', {class: 'note'}, `${formatInteger(count)} more are in cube.json.`);
+}
+
+/**
+ * @template {FileSums} Part
+ * @param {string} heading
+ * @param {Part[]} parts The most time first.
+ * @param {(part: Part) => Child} label
+ */
+function partTable(heading, parts, label) {
+    const rows = parts.slice(0, MAX_PARTS).map(part => [label(part), ...sumCells(part, parts[0].time)]);
+    return [table([heading, ...COLUMNS], rows, 2), leftOut(parts.length - MAX_PARTS)];
+}
+
+/**
+ * @param {Model} model
+ * @param {FileUse} file
+ */
+function fileCards(model, file) {
+    const path = (/** @type {{callpath: number}} */ {callpath}) => element('button',
+        {class: 'link', title: callpathName(model, callpath), onclick: () => navigate(model, 'time', {callpath})},
+        model.pathTo(callpath).slice(-PATH_STEPS).map(step => shortName(model.callpaths[step].name)).join(' › '));
+    const operations = Object.entries(file.operations)
+        .map(([name, {calls, time}]) => [name, formatTime(time), formatInteger(calls)]);
+    return [card(`Where ${file.name.split('/').pop()} is used`, ...file.by_callpath ?
+        partTable('Call path', file.by_callpath, path) :
+        [element('p', {class: 'note'}, 'Only files with more time are kept by call path and by rank.')]),
+    card('By operation', table(['Operation', 'Time', 'Calls'], operations)),
+    file.by_rank && card('By rank', ...partTable('Rank', file.by_rank, ({rank}) => String(rank)))];
+}
+
+/** @type {View['mount']} */
+function mount(root, model) {
+    const all = model.fields.files ?? [], files = all.slice(0, MAX_FILES), details = element('div', {class: 'details'});
+    const list = table(['File', 'Used by', ...COLUMNS], files.map((file, index) => [
+        element('button', {class: 'link', onclick: () => setOption('file', String(index))}, file.name),
+        formatRanks(file.ranks), ...sumCells(file, files[0].time)]), 3);
+    root.append(card('Files', element('div', {class: 'list'}, list), leftOut(all.length - MAX_FILES),
+        element('p', {class: 'note'},
+            'Time is added up over all threads. The rate is the bytes over that time, and so that of one thread.')),
+    details);
+    return ({options}) => {
+        const selected = files[+options.file] ? +options.file : 0;
+        [...list.tBodies[0].rows].forEach((row, index) => row.classList.toggle('selected', index === selected));
+        fill(details, ...fileCards(model, files[selected]));
+    };
+}
+
+/** @type {View} */
+export const view = {id: 'files', title: 'Files', isOffered: model => Boolean(model.fields.files?.length), mount};
