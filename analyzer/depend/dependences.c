@@ -246,7 +246,10 @@ static bool is_joined(const struct trace *trace, uint32_t index)
     return false;
 }
 
-/* A thread begins where the main thread is at that time, and one that is still there at the end ends with it. */
+/*
+ * A thread begins at its creation, or else where the main thread is at that time. One that is still there at the end
+ * ends with the main thread.
+ */
 static void list_life(dependence_array *list, const struct trace *trace, uint32_t index)
 {
     const struct location *location = &trace->locations.items[index];
@@ -255,8 +258,10 @@ static void list_life(dependence_array *list, const struct trace *trace, uint32_
     if (main == index || !main_timeline->entries.count)
         return;
     struct moment exit = {main, main_timeline->entries.count - 1};
-    if (!location->memberships.count || location->memberships.items[0].begin > 0 ||
-        location->memberships.items[0].is_master) {
+    if (location->creation.location != NONE) {
+        *array_push(list) = dependence_on(trace, location->creation, 0, 0);
+    } else if (!location->memberships.count || location->memberships.items[0].begin > 0 ||
+               location->memberships.items[0].is_master) {
         uint32_t creation = timeline_search(main_timeline, 0, exit.position, trace_time(trace, index, 0) - 1);
         *array_push(list) = dependence_on(trace, (struct moment){main, creation}, 0, 0);
     }

@@ -167,6 +167,28 @@ static void sync_link_tasks(const struct trace *trace, struct records *records, 
     }
 }
 
+/* A worker spins until the main thread hands out work. The nearest that the trace has is that thread's last entry. */
+static void spin_await_master(const struct trace *trace, uint32_t master, struct sync *sync)
+{
+    const struct timeline *timeline = &trace->locations.items[master].timeline;
+    if (!timeline->entries.count)
+        return;
+    struct moment last = {master, timeline_search(timeline, 0, timeline->entries.count - 1, sync_end(trace, sync) - 1)};
+    if (moment_before(trace, sync->call, last) && moment_time(trace, last) < sync_end(trace, sync))
+        sync->awaited = last;
+}
+
+static void thread_find_creation(const struct trace *trace, const struct records *records, uint32_t index)
+{
+    struct location *location = &trace->locations.items[index];
+    if (!location->thread_id || !location->timeline.entries.count)
+        return;
+    struct sync begin = {location->thread_id, ORDER_OF_CREATION, PATAN_PTHREAD_JOIN, .call = {index, 0},
+                         .awaited.location = NONE};
+    sync_find_signal(trace, records, &begin);
+    location->creation = begin.awaited;
+}
+
 static void match_process(uint32_t rank, void *context)
 {
     const struct trace *trace = context;
@@ -177,12 +199,17 @@ static void match_process(uint32_t rank, void *context)
     signals_address_parents(trace, records);
     array_sort(&records->signals, signal_before(trace, a, b));
     g_autofree bool *is_linked = g_new0(bool, records->signals.count);
+    uint32_t master = trace->processes.items[rank].first_location;
     array_each (sync, &records->syncs) {
-        if (sync->awaited.location == NONE)
+        if (sync->kind == PATAN_PTHREAD_CONDITION && sync->object == SPIN_OBJECT && sync->call.location != master)
+            spin_await_master(trace, master, sync);
+        else if (sync->awaited.location == NONE)
             sync_find_signal(trace, records, sync);
         if (sync->kind == PATAN_OMP_TASKWAIT || sync->kind == PATAN_OMP_TASKGROUP)
             sync_link_tasks(trace, records, sync, is_linked);
     }
+    for (uint32_t thread = 1; thread < trace->processes.items[rank].location_count; thread++)
+        thread_find_creation(trace, records, master + thread);
     array_free(&records->task_starts);
     array_free(&records->signals);
     array_free(&records->tasks);

@@ -101,6 +101,12 @@ static inline bool rma_is_transfer(const struct rma_call *call)
     return call->action <= RMA_ATOMIC;
 }
 
+/* A thread's creation is a signal like its end, but with this order. */
+enum { ORDER_OF_CREATION = 1 };
+
+/* The condition for which a pool's threads spin. A thread signals it by beginning to spin itself. */
+enum { SPIN_OBJECT = 0 };
+
 /* A call that may have waited for another thread. */
 struct sync {
     uint64_t object; /* For an OpenMP barrier, its location's membership; for a wait for tasks, the task that waits. */

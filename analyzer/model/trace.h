@@ -33,6 +33,7 @@ enum region_role {
     ROLE_CONDITION_WAIT,
     ROLE_CONDITION_SIGNAL,
     ROLE_THREAD_BARRIER,
+    ROLE_SPIN,        /* A pool's thread waits, and no call of another thread ends that. */
     ROLE_PLACEHOLDER, /* Stands for a call path that only another location knows, until the teams are attached. */
     ROLE_PROGRAM
 };
@@ -215,6 +216,8 @@ struct location {
     ARRAY(struct resumption) resumptions;
     struct id_map start_by_task; /* The position at which an untied task entered its region. */
     uint32_t master;             /* For a worker, the location whose serial time leaves it idle; else NONE. */
+    uint64_t thread_id;          /* Of a POSIX thread: its contingent and its number there. Otherwise 0. */
+    struct moment creation;      /* Its location is NONE if that is not known. */
     ARRAY(struct counter_reading) readings;
     ARRAY(struct sample) samples;
     ARRAY(struct access) accesses;

@@ -206,3 +206,31 @@ TEST(pthread_calls_that_nobody_held_up)
         "  30-50 pthread_cond_timedwait object }; 60 finish id=1");
     assert_total("waits", 0);
 }
+
+TEST(a_pool_s_idle_worker_makes_serial_work_the_cause)
+{
+    analyse("rank 0; 0-100 main { 0-60 prepare; 60-61 futex_wake object id=1; 61-100 solve }\n"
+            "rank 0 thread=1; 0-100 worker { 0-61 futex_wait object id=1; 61-100 solve }");
+    assert_severity("pthread_condition_wait", "", 1, 60);
+    assert_contains(summary(), " 1. Too little parallelism: `prepare` leaves other threads of rank 0 idle");
+    assert_contains(summary(), "would save about 30 ns");
+    assert_lacks(summary(), " 2. ");
+}
+
+TEST(a_pool_that_is_kept_busy_gets_no_such_finding)
+{
+    analyse("rank 0; 0-100 main { 0-60 prepare; 60-61 futex_wake object id=1; 61-100 solve }\n"
+            "rank 0 thread=1; 0-100 worker { 0-60 assemble; 60-61 futex_wait object id=1; 61-100 solve }");
+    assert_total("waits", 0);
+    assert_lacks(summary(), "Too little parallelism");
+}
+
+TEST(a_worker_spins_for_the_main_thread_and_that_for_the_last_worker)
+{
+    analyse("rank 0; 0-100 main { 0-50 prepare; 50-70 solve; 70-91 sched_yield }\n"
+            "rank 0 thread=1; 0-100 worker { 0-51 sched_yield; 51-90 solve; 90-100 sched_yield }\n"
+            "rank 0 thread=2; 0-100 worker { 0-51 sched_yield; 51-80 solve; 80-100 sched_yield }");
+    assert_severity("pthread_condition_wait", "", 0, 20);
+    assert_severity("pthread_condition_wait", "", 1, 50 + 1);
+    assert_severity("delay", "prepare", 0, 100);
+}

@@ -233,3 +233,10 @@ TEST(a_module_s_waits_are_dependences)
     assert_int_equal(predict_with(module, CHANGES("faster=2:w"), script)->what_if.prediction.gain, 40);
     assert_gain(script, 0, "faster=2:w");
 }
+
+TEST(a_thread_starts_at_its_creation_although_its_creator_waits_by_then)
+{
+    assert_gain("rank 0; 0-105 main { 0-1 pthread_create launch id=1; 2-105 pthread_join joined id=1 }\n"
+                "rank 0 thread=1; 4 launched id=1; 4-104 worker { 4-104 crunch }; 104 finish id=1",
+                50, "balance=crunch");
+}

@@ -37,6 +37,8 @@ bool thread_action_write(struct builder *builder, char **words, enum phase phase
     ON_LEAVE("acquire", write_acquire(builder, words, tick));
     ON_ENTER("release", OTF2_EvtWriter_ThreadReleaseLock(EVENT, LOCK));
     ON_LEAVE("object", OTF2_AttributeList_AddUint64(builder->attributes, ATTRIBUTE_OBJECT, ARGUMENT("id", 0)));
+    ON_ENTER("launch", OTF2_EvtWriter_ThreadCreate(EVENT, TEAM, ARGUMENT("id", 0)));
+    ON_ENTER("launched", OTF2_EvtWriter_ThreadBegin(EVENT, TEAM, ARGUMENT("id", 0)));
     ON_LEAVE("finish", OTF2_EvtWriter_ThreadEnd(EVENT, TEAM, ARGUMENT("id", 0)));
     ON_LEAVE("joined", OTF2_EvtWriter_ThreadWait(EVENT, TEAM, ARGUMENT("id", 0)));
     ON_ENTER("count", write_counts(builder, words, tick));

@@ -150,3 +150,19 @@ def test_the_threads_of_python_and_libgomp_are_left_out():
 def test_cxx_without_optimisation_or_debug_information_keeps_its_callers():
     run("tracerec", build("pthread_waits.cpp", "-O0", "-pthread", compiler="c++"))
     assert Cube().value(LOCK_WAIT, r"main > want_queue\(\) > pthread_mutex_lock$") > 0.3
+
+
+@pytest.fixture(scope="module")
+def pools(tmp_path_factory):
+    return build("pools.cpp", *FLAGS, "-pthread", "-Wl,--no-as-needed", "-ltbb", compiler="c++",
+                 output=tmp_path_factory.mktemp("pools") / "pools")
+
+
+@pytest.mark.parametrize("scenario, call",
+                         [("pool", "futex_wait"), ("future", "futex_wait"), ("semaphore", "sem_wait")])
+def test_an_idle_worker_waits_for_the_serial_part(pools, scenario, call):
+    run("tracerec", pools, scenario)
+    cube = Cube()
+    assert cube.value("pthread_condition_wait", f"({call}|sched_yield)$", thread=1) == pytest.approx(0.6, abs=0.3)
+    assert cube.value("delay_pthread", "serial_part") > 0.02
+    assert len(Trace().select("CALLING_CONTEXT_ENTER", within="sched_yield")) < 100

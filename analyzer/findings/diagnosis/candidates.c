@@ -81,8 +81,11 @@ static void candidate_measure(struct candidate *candidate)
     candidate_compare_peers(candidate);
     patan_time critical = candidate_sum(candidate, METRIC_CRITICAL_PATH);
     candidate->idling = candidate_sum(candidate, METRIC_OMP_IDLE_THREADS);
+    /* A pool's workers that wait for work that only main threads do are idle, as OpenMP's are outside a region. */
+    candidate->pool_idling = candidate->is_threaded ? 0 : candidate_sum(candidate, METRIC_DELAY_PTHREAD);
+    candidate->idling += candidate->pool_idling;
     candidate->waiting =
-        candidate_sum(candidate, METRIC_DELAY) -
+        candidate_sum(candidate, METRIC_DELAY) - candidate->pool_idling -
         candidate_sum(candidate,
                       catalog->delays.items[catalog->metrics.items[METRIC_OMP_IDLE_THREADS].delay].aggregate);
     candidate->balance_guess = MIN(critical - candidate->mean, candidate->waiting / (MAX(candidate->peers, 2) - 1));
@@ -138,6 +141,42 @@ static bool excess_is_significant(const struct candidate *candidate)
            (double)(candidate->longest - candidate->mean_of_rest) * sqrt(on_slowest) >= 3 * (double)candidate->longest;
 }
 
+/* How many regions two call paths have in common at their ends. */
+static uint32_t shared_ending(const struct call_node *nodes, uint32_t a, uint32_t b)
+{
+    uint32_t count = 0;
+    for (; a != OUTSIDE && b != OUTSIDE && nodes[a].region == nodes[b].region; a = nodes[a].parent, b = nodes[b].parent)
+        count++;
+    return count;
+}
+
+/*
+ * A thread of the program's own reaches a function by another path than the main thread does. Where either has several
+ * paths to it, those belong together that end most alike.
+ */
+static void candidate_add_other_threads(struct candidate *candidate, const struct search *search)
+{
+    const struct call_tree *tree = &search->input->trace->tree;
+    const struct call_node *nodes = tree->nodes.items;
+    uint32_t own = candidate->callpath;
+    ARRAY(uint32_t) alike = {0};
+    for (uint32_t other = OUTSIDE + 1; other < tree->nodes.count; other++)
+        if (nodes[other].region == nodes[own].region && !nodes[other].in_team)
+            *array_push(&alike) = other;
+    array_each (other, &alike) {
+        bool belongs = !search->branches[*other].is_taken && call_tree_common_ancestor(tree, *other, own) == OUTSIDE;
+        uint32_t shared = shared_ending(nodes, own, *other);
+        for (const uint32_t *rival = alike.items; belongs && rival < alike.items + alike.count; rival++)
+            belongs = call_tree_common_ancestor(tree, *rival, own) != OUTSIDE
+                          ? shared_ending(nodes, *rival, *other) <= shared
+                          : call_tree_common_ancestor(tree, *rival, *other) == OUTSIDE ||
+                                shared_ending(nodes, *rival, own) <= shared;
+        if (belongs)
+            *array_push(&candidate->callpaths) = *other;
+    }
+    array_free(&alike);
+}
+
 static void branch_try(struct search *search, uint32_t callpath)
 {
     const struct call_node *node = &search->input->trace->tree.nodes.items[callpath];
@@ -146,14 +185,8 @@ static void branch_try(struct search *search, uint32_t callpath)
         return;
     struct candidate candidate = {search->input, search->phase, callpath, .is_threaded = node->in_team};
     *array_push(&candidate.callpaths) = callpath;
-    /* A thread of the program's own reaches a function by another path than the main thread does. */
-    const struct call_tree *tree = &search->input->trace->tree;
-    for (uint32_t other = OUTSIDE + 1;
-         !node->in_team && search->phase->threads > search->input->trace->processes.count && other < tree->nodes.count;
-         other++)
-        if (tree->nodes.items[other].region == node->region && !tree->nodes.items[other].in_team &&
-            !search->branches[other].is_taken && call_tree_common_ancestor(tree, other, callpath) == OUTSIDE)
-            *array_push(&candidate.callpaths) = other;
+    if (!node->in_team && search->phase->threads > search->input->trace->processes.count)
+        candidate_add_other_threads(&candidate, search);
     for (size_t i = 0; i < candidate.callpaths.count; i++)
         for (uint32_t child = search->branches[candidate.callpaths.items[i]].first_child; child != OUTSIDE;
              child = search->branches[child].next_sibling)

@@ -13,6 +13,7 @@ struct candidate {
     ARRAY(uint32_t) callpaths; /* It and those below it, in ascending order. */
     bool is_threaded;
     int64_t waiting, idling; /* That it causes, and that goes on beside it. */
+    int64_t pool_idling;     /* The part of that in which POSIX threads waited. */
     /* Guesses at what it would gain if it were balanced, and if it ran on all threads. They only choose what to replay.
      */
     patan_time balance_guess, serial_guess;

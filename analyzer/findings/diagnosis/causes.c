@@ -15,6 +15,11 @@ static uint32_t idle_delay(const struct catalog *catalog)
     return catalog->metrics.items[METRIC_OMP_IDLE_THREADS].delay;
 }
 
+static bool delay_is_of_pthreads(const struct catalog *catalog, uint32_t delay)
+{
+    return catalog_is_within(catalog, catalog->delays.items[delay].aggregate, METRIC_DELAY_PTHREAD);
+}
+
 static int64_t candidate_cost(const struct candidate *candidate, uint32_t delay)
 {
     return candidate_sum(candidate, candidate->input->catalog->delays.items[delay].aggregate);
@@ -215,7 +220,9 @@ static void imbalance_propose(proposal_array *proposals, const struct candidate 
     /* The threads that idle beside it are the other finding's. */
     proposal.explains = delay_costs_sum(input, candidate->callpaths.items, candidate->callpaths.count);
     proposal.explains[idle_delay(input->catalog)] =
-        MAX(proposal.explains[idle_delay(input->catalog)] - candidate->idling, 0);
+        MAX(proposal.explains[idle_delay(input->catalog)] - (candidate->idling - candidate->pool_idling), 0);
+    for (uint32_t delay = 0; candidate->pool_idling && delay < input->catalog->delays.count; delay++)
+        proposal.explains[delay] *= !delay_is_of_pthreads(input->catalog, delay);
     proposal_add(proposals, proposal, input);
 }
 
@@ -223,6 +230,9 @@ static void serial_propose(proposal_array *proposals, const struct candidate *ca
 {
     const struct findings_input *input = candidate->input;
     double speed_up = 1 + (double)candidate->idling / (double)MAX(candidate_sum(candidate, METRIC_COMP), 1);
+    /* Delay costs include waiting that is passed on. */
+    if (candidate->pool_idling)
+        speed_up = MIN(speed_up, (double)candidate->phase->threads / (double)input->trace->processes.count);
     char factor[G_ASCII_DTOSTR_BUF_SIZE];
     g_autofree char *prefix =
         g_strdup_printf("faster=%s:", g_ascii_formatd(factor, sizeof factor, "%g", round(speed_up * 10) / 10));
@@ -230,26 +240,34 @@ static void serial_propose(proposal_array *proposals, const struct candidate *ca
         changes_for_work(prefix, candidate->callpaths.items, candidate->callpaths.count, candidate->phase, input);
     if (!changes)
         return;
-    struct proposal proposal = proposal_for(
-        candidate, (struct finding){FINDING_SERIAL, "distribute", METRIC_OMP_IDLE_THREADS, candidate->callpath,
-                                    candidate->idling, .changes = changes, .worst.location = NONE});
+    bool is_pool = candidate->pool_idling > candidate->idling / 2;
+    uint32_t metric = is_pool ? METRIC_DELAY_PTHREAD : METRIC_OMP_IDLE_THREADS;
+    struct proposal proposal =
+        proposal_for(candidate, (struct finding){FINDING_SERIAL, "distribute", metric, candidate->callpath,
+                                                 candidate->idling, .changes = changes, .worst.location = NONE});
     struct finding *finding = &proposal.finding;
-    cell_array idle = candidate_row(candidate, METRIC_OMP_IDLE_THREADS);
+    cell_array idle = candidate_row(candidate, metric);
     finding_set_ranks(finding, input->trace, &idle);
-    g_autofree char *threads = text_count(idle.count, "thread");
+    /* Delay costs lie with the cause, and do not tell how many waited. */
+    g_autofree char *threads = is_pool ? g_strdup("other threads") : text_count(idle.count, "thread");
     array_free(&idle);
     g_autofree char *ranks = text_ranks(finding->ranks.items, finding->ranks.count);
     finding->text =
         g_strdup_printf("Too little parallelism: %s leaves %s of %s idle (%.1f%% of the run).", proposal.subject,
                         threads, ranks, 100 * working_phase_share(candidate->phase, finding->time));
     finding->advice =
-        input->catalog->metrics.items[candidate->is_threaded ? METRIC_OMP_LIMITED_PARALLELISM : METRIC_OMP_IDLE_THREADS]
-            .declared.advice;
+        is_pool ? "Divide this work among the threads too, or use fewer threads and more ranks."
+                : input->catalog->metrics
+                      .items[candidate->is_threaded ? METRIC_OMP_LIMITED_PARALLELISM : METRIC_OMP_IDLE_THREADS]
+                      .declared.advice;
     proposal.statement_length = strlen(finding->text);
     proposal.action = "Running it on all threads";
     proposal.joint_action = "Running them all on all threads";
     proposal.explains = g_new0(int64_t, input->catalog->delays.count);
-    proposal.explains[idle_delay(input->catalog)] = candidate->idling;
+    proposal.explains[idle_delay(input->catalog)] = candidate->idling - candidate->pool_idling;
+    for (uint32_t delay = 0; candidate->pool_idling && delay < input->catalog->delays.count; delay++)
+        if (delay_is_of_pthreads(input->catalog, delay))
+            proposal.explains[delay] = candidate_cost(candidate, delay);
     proposal_add(proposals, proposal, input);
 }
 

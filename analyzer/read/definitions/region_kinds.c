@@ -55,8 +55,9 @@ static const struct rule mpi_rules[] = {
 static const struct rule pthread_rules[] = {
     {"(mutex|spin|rwlock)_try.*", METRIC_PTHREAD_LOCK_API, RETURNS, ROLE_PLAIN},
     {"(mutex|spin|rwlock)_.*", METRIC_PTHREAD_LOCK_API, BLOCKS, ROLE_PLAIN},
-    {"cond_(timed|clock)?wait", METRIC_PTHREAD_CONDITIONAL, BLOCKS, ROLE_CONDITION_WAIT},
-    {"cond_(signal|broadcast)", METRIC_PTHREAD_CONDITIONAL, RETURNS, ROLE_CONDITION_SIGNAL},
+    {"(cond|futex|sem)_(timed|clock)?wait", METRIC_PTHREAD_CONDITIONAL, BLOCKS, ROLE_CONDITION_WAIT},
+    {"cond_(signal|broadcast)|futex_wake|sem_post", METRIC_PTHREAD_CONDITIONAL, RETURNS, ROLE_CONDITION_SIGNAL},
+    {"sched_yield", METRIC_PTHREAD_CONDITIONAL, BLOCKS, ROLE_SPIN},
     {"cond_.*", METRIC_PTHREAD_CONDITIONAL, BLOCKS, ROLE_PLAIN},
     {"barrier_wait", METRIC_PTHREAD_BARRIER, BLOCKS, ROLE_THREAD_BARRIER},
     {".*", METRIC_PTHREAD_MANAGEMENT, BLOCKS, ROLE_PLAIN},
@@ -76,7 +77,7 @@ struct family {
 };
 
 static struct family mpi = {"p?mpix?_", mpi_rules, G_N_ELEMENTS(mpi_rules), NULL};
-static struct family pthreads = {"pthread_", pthread_rules, G_N_ELEMENTS(pthread_rules), NULL};
+static struct family pthreads = {"(pthread_|(?=futex_|sem_|sched_))", pthread_rules, G_N_ELEMENTS(pthread_rules), NULL};
 static struct family openmp = {"omp_", openmp_rules, G_N_ELEMENTS(openmp_rules), NULL};
 
 static GRegex *family_compile(const struct family *family)

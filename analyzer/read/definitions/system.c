@@ -55,6 +55,7 @@ void system_resolve(struct definitions *definitions)
                                                                     .node = node_name(raw, process)},
                                                            .name = raw_string(raw, location->name, ""),
                                                            .master = NONE,
+                                                           .creation.location = NONE,
                                                            .archive_id = location->id,
                                                            .declared_events = location->event_count};
     }

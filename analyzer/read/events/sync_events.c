@@ -50,6 +50,17 @@ void on_ThreadReleaseLock(EVENT, OTF2_Paradigm model, uint32_t lock, uint32_t or
     add_signal(reader, PATAN_OMP_LOCK, id_pair(model, lock), order, reader_append(reader, ENTRY_SWITCH));
 }
 
+void on_ThreadCreate(EVENT, OTF2_CommRef contingent, uint64_t sequence)
+{
+    struct reader *reader = reader_at(data, tick);
+    add_signal(reader, PATAN_PTHREAD_JOIN, id_pair(contingent, sequence), ORDER_OF_CREATION, reader_mark(reader));
+}
+
+void on_ThreadBegin(EVENT, OTF2_CommRef contingent, uint64_t sequence)
+{
+    reader_at(data, tick)->location->thread_id = id_pair(contingent, sequence);
+}
+
 void on_ThreadEnd(EVENT, OTF2_CommRef contingent, uint64_t sequence)
 {
     struct reader *reader = reader_at(data, tick);
@@ -83,5 +94,8 @@ void sync_events_end_call(struct reader *reader, enum region_role role, const at
         add_sync(reader, role == ROLE_TASKWAIT ? PATAN_OMP_TASKWAIT : PATAN_OMP_TASKGROUP, reader->tasking.current, 0);
     } else if (role == ROLE_CONDITION_WAIT || role == ROLE_CONDITION_SIGNAL || role == ROLE_THREAD_BARRIER) {
         end_pthread_call(reader, role, attributes);
+    } else if (role == ROLE_SPIN) {
+        add_signal(reader, PATAN_PTHREAD_CONDITION, SPIN_OBJECT, 0, reader_call(reader).position);
+        add_sync(reader, PATAN_PTHREAD_CONDITION, SPIN_OBJECT, 0);
     }
 }

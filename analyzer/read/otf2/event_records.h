@@ -84,6 +84,8 @@
     RECORD(59, ThreadTaskCreate, TASK_FIELDS)                     \
     RECORD(60, ThreadTaskSwitch, TASK_FIELDS)                     \
     RECORD(61, ThreadTaskComplete, TASK_FIELDS)                   \
+    RECORD(62, ThreadCreate, THREAD_FIELDS) \
+    RECORD(63, ThreadBegin, THREAD_FIELDS) \
     RECORD(64, ThreadWait, THREAD_FIELDS)                         \
     RECORD(65, ThreadEnd, THREAD_FIELDS)                          \
     RECORD(66, CallingContextEnter, UNWOUND_FIELDS)               \

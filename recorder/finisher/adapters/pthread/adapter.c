@@ -107,7 +107,8 @@ static void thread_end(void *state, struct thread *thread)
     if (thread->routine && process->exit && !process->stop && !thread->stream.damaged) {
         location_advance(&thread->location, converter_time(thread->converter, process->exit->time));
         if (thread->depth > 0 &&
-            g_str_has_prefix(region_name(definitions, thread_call(thread)->context->region), "pthread_"))
+            g_regex_match_simple("^(pthread|futex|sem|sched)_",
+                                 region_name(definitions, thread_call(thread)->context->region), G_REGEX_RAW, 0))
             thread_leave(thread);
     }
     routine_leave(state, thread, OTF2_UNDEFINED_UINT64);

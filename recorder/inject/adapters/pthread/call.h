@@ -52,6 +52,15 @@ static inline void call_note(struct journal *journal, unsigned kind, uint64_t ob
     JOURNAL_APPEND(journal, journal_pthread, kind, 0, .time = journal_now_returning(journal), .object = object);
 }
 
+/* `journal` may be NULL. The object may have been destroyed by now, and only its address is used. */
+static inline void call_return_object(struct journal *journal, const void *object)
+{
+    if (journal) {
+        call_note(journal, JOURNAL_PTHREAD_OBJECT, (uintptr_t)object);
+        call_return(journal);
+    }
+}
+
 static inline void call_note_lock(struct journal *journal, unsigned kind, const void *lock, uint32_t flags,
                                   uint64_t time)
 {

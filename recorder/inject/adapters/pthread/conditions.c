@@ -70,13 +70,9 @@ EXPORTED int pthread_cond_clockwait(pthread_cond_t *cond, pthread_mutex_t *mutex
 }
 EXPORT_SINCE_GLIBC(pthread_cond_clockwait, "2.30");
 
-/* The object may have been destroyed by now, and only its address is used. */
 static int object_return(struct journal *journal, const void *object, int result)
 {
-    if (journal) {
-        call_note(journal, JOURNAL_PTHREAD_OBJECT, (uintptr_t)object);
-        call_return(journal);
-    }
+    call_return_object(journal, object);
     return result;
 }
 
