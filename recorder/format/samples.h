@@ -16,6 +16,8 @@ enum {
     JOURNAL_ALLOCATION = 199,
     JOURNAL_RELEASE = 200,
     JOURNAL_STACK = 201,
+    JOURNAL_STALL = 202,
+    JOURNAL_CPUS = 203,
     JOURNAL_SAMPLE_LAST = 207,
 };
 
@@ -31,6 +33,21 @@ struct journal_duration {
     uint32_t unused;
     uint64_t time;
     uint64_t nanoseconds;
+};
+
+/* The detail of a JOURNAL_STALL, which is a struct journal_duration. Unlike JOURNAL_OFF_CPU, it covers calls too. */
+enum journal_stall_kind {
+    JOURNAL_STALL_FOR_CORE,   /* The thread did not run for so long, and wanted to all the time. */
+    JOURNAL_STALL_WITH_SLEEP, /* It did not run for so long, and slept for some of that. */
+    JOURNAL_STALL_DELAY,      /* Of all such stalls since the last record like this, it wanted to run for so long. */
+};
+
+/* The CPUs that the thread may use from now on, a bit for each. The record may end before the mask does. */
+struct journal_cpus {
+    struct journal_head head;
+    uint32_t unused;
+    uint64_t time;
+    uint8_t mask[1024];
 };
 
 /* With --data, a JOURNAL_SAMPLE has the registers: the processor's by DWARF's numbers, then the thread pointer. */

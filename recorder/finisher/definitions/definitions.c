@@ -63,6 +63,9 @@ static const struct {
     [PARAMETER_ITERATION] = {"tracerec::iteration", OTF2_PARAMETER_TYPE_INT64},
     [PARAMETER_OFF_CPU] = {"tracerec::off_cpu", OTF2_PARAMETER_TYPE_UINT64},
     [PARAMETER_THROTTLED] = {"tracerec::throttled", OTF2_PARAMETER_TYPE_STRING},
+    [PARAMETER_CORE_WAIT] = {"tracerec::core_wait", OTF2_PARAMETER_TYPE_UINT64},
+    [PARAMETER_CPUS] = {"tracerec::cpus", OTF2_PARAMETER_TYPE_STRING},
+    [PARAMETER_CPU_TIME] = {"tracerec::cpu_time", OTF2_PARAMETER_TYPE_UINT64},
 };
 
 struct definitions *definitions_new(void)

@@ -32,6 +32,9 @@ enum parameter {
     PARAMETER_ITERATION,
     PARAMETER_OFF_CPU,
     PARAMETER_THROTTLED,
+    PARAMETER_CORE_WAIT,
+    PARAMETER_CPUS,
+    PARAMETER_CPU_TIME,
 };
 
 struct region_description {

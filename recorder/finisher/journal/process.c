@@ -48,6 +48,8 @@ static bool record_is_sound(const struct process *process, const struct journal_
     }
     case JOURNAL_IO_FILE:
         return record_text(head, ((const struct journal_io_file *)record)->path);
+    case JOURNAL_PLACEMENT:
+        return record_text(head, ((const struct journal_placement *)record)->text);
     case JOURNAL_UNSEEN:
         return record_text(head, ((const struct journal_unseen *)record)->text);
     default:
@@ -94,6 +96,10 @@ static void process_take_record(struct process *process, const struct journal_he
         break;
     case JOURNAL_IO_FILE:
         g_ptr_array_add(process->adapter_records, record);
+        break;
+    case JOURNAL_PLACEMENT:
+        if (head->detail < PLACEMENT_FACT_COUNT)
+            process->placement[head->detail] = ((const struct journal_placement *)record)->text;
         break;
     case JOURNAL_EXIT:
         process->exit = record;

@@ -3,6 +3,7 @@
 
 #include "recorder/finisher/clocks/clock.h"
 #include "recorder/finisher/journal/records.h"
+#include "recorder/format/placement.h"
 
 /* OTF2 keeps a group's members in one definition chunk, which is limited. */
 enum { WORLD_SIZE_MAX = 1 << 20 };
@@ -17,6 +18,7 @@ struct process {
     const struct journal_world *place;      /* the launcher's word, if it gave one */
     const struct journal_end *exit;
     const struct journal_end *stop;
+    const char *placement[PLACEMENT_FACT_COUNT]; /* each may be NULL */
     struct anchor_span anchors;
     GPtrArray *threads; /* of struct journal_thread, by number */
     GPtrArray *modules;

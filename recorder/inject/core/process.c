@@ -4,6 +4,7 @@
 #include "recorder/common/process_identity.h"
 #include "recorder/format/launch.h"
 #include "recorder/inject/core/node_buffers.h"
+#include "recorder/inject/core/placement.h"
 #include "recorder/inject/core/space.h"
 #include "recorder/inject/loader/modules.h"
 #include "recorder/inject/support/lock.h"
@@ -204,6 +205,7 @@ static void process_create_file(void)
         return;
     }
     identity_journal(&identity);
+    placement_journal(has_place);
     node_buffers_save_process();
     process_ticks_per_ms = anchors_ticks_per_ms(first_anchor, anchor_take(process_clock));
     process_recording = true;

@@ -2,6 +2,7 @@
 #include "recorder/finisher/adapters/openmp/adapter.h"
 #include "recorder/common/report.h"
 #include "recorder/finisher/adapters/samples/import.h"
+#include "recorder/finisher/adapters/samples/scheduling.h"
 #include "recorder/finisher/convert/thread.h"
 #include "recorder/format/launch.h"
 
@@ -14,6 +15,7 @@ struct thread_samples {
     struct record_stream stream;
     uint32_t data_count; /* how many of the index's have been taken */
     uint64_t off_cpu_ns; /* measured in the present gap between events, and not yet written */
+    struct scheduling scheduling;
 };
 
 static const char *stop_explain(int32_t code)
@@ -110,6 +112,7 @@ static void sample_write(struct thread_samples *samples, const struct journal_mo
 {
     uint64_t time = converter_time(samples->thread->converter, sample->time);
     off_cpu_write(samples, time);
+    scheduling_write_wait(&samples->scheduling, samples->thread, time);
     const struct context *context = sample_place(samples, sample, data);
     if (!context)
         return;
@@ -149,6 +152,10 @@ static uint64_t samples_take_until(struct thread_samples *samples, uint64_t limi
     uint64_t tick = 0;
     const struct journal_moment *record;
     for (; (record = samples_peek(&samples->stream)) && record->time <= limit; record_next(&samples->stream)) {
+        if (record->head.kind == JOURNAL_STALL || record->head.kind == JOURNAL_CPUS) {
+            scheduling_take(&samples->scheduling, &record->head, samples->stream);
+            continue;
+        }
         tick = record->time;
         bool has_data = sample_has_registers(&record->head) && samples->data_count < samples->index->data_count;
         const struct data_sample *data = has_data ? &samples->index->data[samples->data_count++] : NULL;
@@ -170,6 +177,7 @@ static void samples_interleave(void *state, const struct journal_head *next, uin
     samples_take_until(samples, tick);
     off_cpu_write(samples, converter_time(samples->thread->converter, tick));
     samples->off_cpu_ns = 0;
+    scheduling_write_wait(&samples->scheduling, samples->thread, converter_time(samples->thread->converter, tick));
 }
 
 static void *thread_open(G_GNUC_UNUSED void *world, struct thread *thread)
@@ -189,7 +197,9 @@ static void thread_end(void *state, struct thread *thread)
     if (!thread->stream.damaged) {
         uint64_t tick = samples_take_until(samples, process->exit ? process->exit->time : UINT64_MAX);
         off_cpu_write(samples, converter_time(thread->converter, tick));
+        scheduling_write_wait(&samples->scheduling, thread, thread->location.time);
     }
+    scheduling_write_totals(&samples->scheduling, thread);
     if (samples->index && samples->index->stop_code && !process->stop) {
         g_autofree char *text =
             g_strdup_printf("the samples of a thread end early: %s", stop_explain(samples->index->stop_code));

@@ -7,6 +7,7 @@
 #include "recorder/inject/adapters/samples/data.h"
 #include "recorder/inject/adapters/samples/frames.h"
 #include "recorder/inject/adapters/samples/heap_blocks.h"
+#include "recorder/inject/adapters/samples/scheduling.h"
 #include "recorder/inject/adapters/samples/timer.h"
 #include "recorder/inject/core/process.h"
 #include "recorder/inject/core/sites.h"
@@ -40,6 +41,7 @@ struct sampler {
     uint64_t idle_ns; /* the monotonic clock's lead over the thread's CPU clock, at the last check */
     long switch_count;
     unsigned check_doublings;
+    struct scheduling scheduling;
     struct data_spans spans;
     struct journal_buffer file;
     struct block_quota quota;
@@ -66,12 +68,14 @@ static void duration_journal(uint8_t kind, uint64_t time, uint64_t nanoseconds)
 /* Returns the present tick. The system call comes first, since the thread may lose the CPU as it returns. */
 static uint64_t off_cpu_measure(bool was_computing)
 {
+    scheduling_read(&own->scheduling);
     uint64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     uint64_t idle_ns = clock_read_ns(CLOCK_MONOTONIC) - cpu_ns, time = clock_read(process_clock);
-    int64_t off_ns = (int64_t)(idle_ns - own->idle_ns);
+    int64_t off_ns = own->idle_ns ? (int64_t)(idle_ns - own->idle_ns) : 0;
     own->idle_ns = idle_ns;
     if (was_computing && off_ns >= OFF_CPU_MIN_NS)
         duration_journal(JOURNAL_OFF_CPU, time, off_ns);
+    scheduling_journal(&own->scheduling, &own->file, time, off_ns >= OFF_CPU_MIN_NS ? off_ns : 0);
     return time;
 }
 
@@ -223,7 +227,9 @@ static void sampler_open(void *thread_number)
     }
     sampler->timer = NO_TIMER;
     own = sampler;
-    duration_journal(JOURNAL_SAMPLE_PERIOD, off_cpu_measure(false), period_ns);
+    duration_journal(JOURNAL_SAMPLE_PERIOD, clock_read(process_clock), period_ns);
+    scheduling_open(&own->scheduling);
+    off_cpu_measure(false);
     if (keeps_data)
         data_journal_stack(&sampler->file);
     error = sampler_start_timer();

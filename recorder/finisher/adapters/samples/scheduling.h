@@ -1,0 +1,20 @@
+/* A thread's waits for a core, its CPU time and the CPUs that it might use, from its file of samples. */
+#pragma once
+
+#include "recorder/finisher/convert/thread.h"
+#include "recorder/format/samples.h"
+
+struct scheduling {
+    uint64_t waiting_ns; /* not yet written */
+    uint64_t stalled_ns; /* in all */
+    double waiting_part; /* of the stalls with a sleep, up to the next delay record */
+    bool knows_part;
+    const struct journal_cpus *cpus, *longest_cpus;
+    uint64_t first_tick, last_tick, longest_ticks;
+};
+
+/* Takes a JOURNAL_STALL or JOURNAL_CPUS, which is the next record of `rest`. */
+void scheduling_take(struct scheduling *scheduling, const struct journal_head *head, struct record_stream rest);
+/* Ahead of a sample or an event at `time`. */
+void scheduling_write_wait(struct scheduling *scheduling, struct thread *thread, uint64_t time);
+void scheduling_write_totals(struct scheduling *scheduling, struct thread *thread);
