@@ -106,6 +106,8 @@ ROW(METRIC_VISITS, "visits", NULL, PATAN_COUNT, "Visits",
     .meaning = "How often a call path was entered. Frames that are known only from unwinding have no count.")
 ROW(METRIC_SAMPLES, "samples", NULL, PATAN_COUNT, "Samples",
     .meaning = "How often a sample found the thread here. A time from n samples is uncertain by about 1/sqrt(n).")
+ROW(METRIC_CORE_WAIT, "core_wait", NULL, PATAN_SECONDS, "Waiting for a core",
+    .meaning = "Time in which the thread wanted to run and had no core. It overlaps the kinds of time, MPI's too.")
 ROW(METRIC_BYTES, "bytes", NULL, PATAN_BYTES, "Bytes transferred",
     .meaning = "Bytes that MPI was asked to move.")
 ROW(METRIC_BYTES_P2P, "bytes_p2p", "bytes", PATAN_BYTES, "Point-to-point bytes",

@@ -140,11 +140,11 @@ bool options_parse(struct options *options, const struct network *network, int a
     g_autoptr(GOptionContext) parser = g_option_context_new(NULL);
     g_option_context_set_summary(parser, "Finds where a parallel program waits, from an OTF2 trace (its .otf2 file or "
                                          "its folder).\nINPUT may also be the cube.json of an earlier analysis.");
-    g_option_context_set_description(
-        parser,
-        "Changes: balance=NAME, faster=FACTOR:NAME, nonblocking=NAME, remove=NAME,\nnetwork=ideal, latency=TIME\n\n"
-        "Example:\n  tracerec mpirun -n 64 ./app\n  patan trace.otf2 -o report.html\n\n"
-        "Exit status: 0 with a result, 1 without, 2 for wrong usage, 3 above a limit.");
+    g_option_context_set_description(parser,
+                                     "Changes: balance=NAME, faster=FACTOR:NAME, nonblocking=NAME, "
+                                     "remove=NAME,\nnetwork=ideal, latency=TIME, cores=enough\n\n"
+                                     "Example:\n  tracerec mpirun -n 64 ./app\n  patan trace.otf2 -o report.html\n\n"
+                                     "Exit status: 0 with a result, 1 without, 2 for wrong usage, 3 above a limit.");
     g_option_context_add_main_entries(parser, entries, NULL);
 
     /* GLib does not know "-j4", which is how people type it. */

@@ -134,6 +134,19 @@ static uint32_t polls_take_in(const struct location *location, uint32_t begin, u
     return begin;
 }
 
+/*
+ * Of what a junction took after it was ready. MPI goes back and forth between the ranks, so a rank that lacked a core
+ * has spun for about as long while its partners did.
+ */
+static patan_time junction_stall(const struct location *location, const struct location_graph *own,
+                                 const struct junction *junction, patan_time rest)
+{
+    patan_time stall = stalls_sum(&own->stalls, junction->begin, junction->end);
+    if (kind_is_mpi(location->tree.nodes.items[junction->node].kind))
+        stall += MIN(stall, rest - MIN(stall, rest));
+    return junction->begin >= own->first_working ? MIN(stall, rest) : 0;
+}
+
 /* Makes one junction of dependences whose stretches overlap. */
 static void junction_add(struct building *building, uint32_t index, struct junction junction,
                          const struct dependence *first, const struct dependence *end, struct outbox *outbox)
@@ -160,6 +173,9 @@ static void junction_add(struct building *building, uint32_t index, struct junct
     patan_time rest = MAX(until - ready, 0);
     junction.own = junction.end == 0 ? NO_OWN_TIME : MIN(exposed + rest, until - from);
     junction.cause_count = end - first;
+    struct location_graph *own = &building->locations[index];
+    if (own->stalls.count)
+        *array_push(&own->core_waits) = junction_stall(location, own, &junction, rest);
     for (const struct dependence *dependence = first; dependence < end; dependence++) {
         patan_time time = MIN(times->transfer[dependence->size_class] + rest, until - dependence->cause_time);
         *outbox_push(outbox, dependence->cause.location, struct mailed_edge) =
@@ -202,10 +218,21 @@ static void working_range_find(struct building *building, uint32_t index)
     }
 }
 
+static void find_stalls(uint32_t rank, void *context)
+{
+    struct building *building = context;
+    const struct process *process = &building->trace->processes.items[rank];
+    stretch_array of_team = stalls_of_team(building->trace, process);
+    for (uint32_t index = process->first_location; index < process->first_location + process->location_count; index++)
+        building->locations[index].stalls = stalls_find(&building->trace->locations.items[index], &of_team);
+    array_free(&of_team);
+}
+
 static void make_junctions(uint32_t index, void *context)
 {
     struct building *building = context;
     const struct location *location = &building->trace->locations.items[index];
+    working_range_find(building, index);
     dependence_array list = {0};
     array_reserve(&list, location->records.receives.count + 1);
     dependences_list(&list, building->trace, index, &building->times);
@@ -226,7 +253,6 @@ static void make_junctions(uint32_t index, void *context)
     array_free(&list);
     array_trim(&building->locations[index].junctions);
     exchange_hand_in(building->exchange, outbox);
-    working_range_find(building, index);
 }
 
 static void file_edges(uint32_t index, void *context)
@@ -265,6 +291,7 @@ void graph_build(struct dependence_graph *graph, const struct trace *trace, cons
     transfer_times_measure(&building.times, trace, exchange);
     exchange_each_location(exchange, mail_members, &building);
     exchange_each_location(exchange, host_hubs, &building);
+    exchange_each_process(exchange, find_stalls, &building);
     exchange_each_location(exchange, make_junctions, &building);
     exchange_each_location(exchange, file_edges, &building);
 }
@@ -274,6 +301,8 @@ void graph_free(struct dependence_graph *graph)
     span_each (index, graph->own) {
         array_free(&graph->locations[index].junctions);
         array_free(&graph->locations[index].hubs);
+        array_free(&graph->locations[index].stalls);
+        array_free(&graph->locations[index].core_waits);
         array_free(&graph->locations[index].edges);
         array_free(&graph->locations[index].hub_edges);
     }

@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "analyzer/depend/stalls.h"
 #include "analyzer/exchange/exchange.h"
 #include "analyzer/model/detection.h"
 #include "analyzer/model/trace.h"
@@ -47,6 +48,8 @@ typedef ARRAY(struct edge) edge_array;
 struct location_graph {
     junction_array junctions, hubs;
     edge_array edges, hub_edges;
+    stall_array stalls;
+    ARRAY(patan_time) core_waits; /* By junction: the part of its own and its edges' times that is due to those. */
     uint32_t first_working, last_working; /* The positions between MPI_Init and MPI_Finalize, or else all. */
     bool ends_run;                        /* The working phase is over once all such have reached the last of those. */
 };

@@ -1,1 +1,1 @@
-analyzer_sources += files('collective_roles.c', 'constraints.c', 'dependences.c', 'graph.c', 'replicas.c', 'transfer_times.c')
+analyzer_sources += files('collective_roles.c', 'constraints.c', 'dependences.c', 'graph.c', 'replicas.c', 'stalls.c', 'transfer_times.c')

@@ -10,7 +10,7 @@ static int64_t waiting_below(const struct catalog *catalog, const int64_t *total
     return sum;
 }
 
-breakdown_array breakdown_make(const struct catalog *catalog, const int64_t *totals)
+breakdown_array breakdown_make(const struct catalog *catalog, const int64_t *totals, int64_t without_core)
 {
     int64_t for_ranks = waiting_below(catalog, totals, METRIC_MPI);
     int64_t for_threads =
@@ -18,7 +18,8 @@ breakdown_array breakdown_make(const struct catalog *catalog, const int64_t *tot
     uint32_t threading = totals[METRIC_PTHREAD_TIME] > totals[METRIC_OMP_TIME] ? METRIC_PTHREAD_TIME : METRIC_OMP_TIME;
     const struct breakdown_part parts[] = {
         {"Computation", METRIC_COMP, totals[METRIC_COMP] - totals[METRIC_OFF_CPU]},
-        {"Off the CPU (sleep, I/O)", METRIC_OFF_CPU, totals[METRIC_OFF_CPU]},
+        {"Off the CPU (sleep, I/O)", METRIC_OFF_CPU, totals[METRIC_OFF_CPU] - without_core},
+        {"Off the CPU (no core free)", METRIC_OFF_CPU, without_core},
         {"File access", METRIC_FILE_IO, totals[METRIC_FILE_IO]},
         {"MPI, waiting for other ranks", METRIC_MPI, for_ranks},
         {"MPI, not waiting", METRIC_MPI, totals[METRIC_MPI] - for_ranks},

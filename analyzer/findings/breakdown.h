@@ -11,5 +11,5 @@ struct breakdown_part {
 
 typedef ARRAY(struct breakdown_part) breakdown_array;
 
-/* From the totals by metric. */
-breakdown_array breakdown_make(const struct catalog *catalog, const int64_t *totals);
+/* From the totals by metric, and the part of the time off the CPU that was waiting for a core. */
+breakdown_array breakdown_make(const struct catalog *catalog, const int64_t *totals, int64_t without_core);

@@ -24,7 +24,7 @@ static struct efficiency efficiency_of(struct spread threads, struct spread rank
     struct factors all = factors_of(threads, (double)duration), mpi = factors_of(ranks, (double)duration);
     struct factors openmp = {all.parallel / mpi.parallel, all.load_balance / mpi.load_balance,
                              .communication = all.communication / mpi.communication};
-    return (struct efficiency){true, ranks.count > 1 && threads.count > ranks.count, all, mpi, openmp};
+    return (struct efficiency){true, ranks.count > 1 && threads.count > ranks.count, 0, all, mpi, openmp};
 }
 
 /* Over the call paths that are marked. */
@@ -97,7 +97,7 @@ annotated_region_array annotated_regions_measure(const struct findings_input *in
     return regions;
 }
 
-struct efficiency efficiency_measure(const struct findings_input *input, const struct working_phase *phase)
+static struct efficiency factors_measure(const struct findings_input *input, const struct working_phase *phase)
 {
     const struct trace *trace = input->trace;
     if (trace_is_restricted(trace)) {
@@ -115,6 +115,18 @@ struct efficiency efficiency_measure(const struct findings_input *input, const s
             spread_add(&ranks, statistic->value);
     }
     return efficiency_of(threads, ranks, phase->duration);
+}
+
+struct efficiency efficiency_measure(const struct findings_input *input, const struct working_phase *phase)
+{
+    struct efficiency efficiency = factors_measure(input, phase);
+    /* Only a recorder that samples measures the time off the CPU. */
+    bool is_measured = phase->totals[METRIC_OFF_CPU];
+    array_each (location, &input->trace->locations)
+        is_measured |= location->facts.cpu_time > 0;
+    if (is_measured && phase->totals[METRIC_COMP])
+        efficiency.running = MAX(1 - (double)phase->totals[METRIC_OFF_CPU] / (double)phase->totals[METRIC_COMP], 1e-9);
+    return efficiency;
 }
 
 void efficiency_split(struct efficiency *efficiency, patan_time duration, patan_time ideal_gain)

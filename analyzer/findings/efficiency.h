@@ -11,9 +11,16 @@ struct factors {
 
 struct efficiency {
     bool is_known, is_hybrid;
+    double running; /* The part of the computation that was on the CPU; 0 if it is not known. */
     struct factors all;
     struct factors mpi, openmp; /* Their products are the above. They matter in a hybrid run. */
 };
+
+/* The share of all time that was computation on the CPU. */
+static inline double efficiency_overall(const struct efficiency *efficiency)
+{
+    return efficiency->all.parallel * (efficiency->running ?: 1);
+}
 
 struct efficiency efficiency_measure(const struct findings_input *input, const struct working_phase *phase);
 

@@ -8,21 +8,6 @@ struct measuring {
     struct stretch phase;
 };
 
-struct stretch working_phase_bounds(const struct trace *trace)
-{
-    patan_time first = INT64_MAX, last = INT64_MIN, initialised = INT64_MAX, finalising = INT64_MIN;
-    array_each (location, &trace->locations) {
-        if (!location_is_active_thread(location))
-            continue;
-        first = MIN(first, location->facts.extent.from);
-        last = MAX(last, location->facts.extent.until);
-        initialised = MIN(initialised, location->facts.initialised);
-        finalising = MAX(finalising, location->facts.finalising);
-    }
-    patan_time begin = initialised != INT64_MAX ? initialised : first != INT64_MAX ? first : 0;
-    return (struct stretch){begin, MAX(begin, finalising != INT64_MIN ? finalising : last)};
-}
-
 /* Statistics that are added up by a key of two numbers. */
 struct sums {
     statistic_array statistics;

@@ -25,12 +25,3 @@ typedef ARRAY(struct statistic) statistic_array;
 
 /* By location; empty for all but the leader. */
 statistic_array statistics_gather(const struct trace *trace, struct exchange *exchange);
-
-/* From the first leave of MPI_Init to the last enter of MPI_Finalize; without them, from the first event or to the
- * last. */
-struct stretch working_phase_bounds(const struct trace *trace);
-
-static inline bool location_is_active_thread(const struct location *location)
-{
-    return location->info.kind == PATAN_THREAD && location->facts.entries;
-}

@@ -71,6 +71,10 @@ void working_phase_find(struct working_phase *phase, const struct findings_input
             phase->totals[metric] =
                 sum_saturated(phase->totals[metric], working_phase_sum(phase, input, metric, callpath));
         phase->computation[callpath] = phase->is_outside[callpath] ? 0 : cube_sum(input->cube, METRIC_COMP, callpath);
+        if (phase->computation[callpath])
+            phase->without_core =
+                sum_saturated(phase->without_core, MIN(cube_sum(input->cube, METRIC_CORE_WAIT, callpath),
+                                                       cube_sum(input->cube, METRIC_OFF_CPU, callpath)));
         array_each (cell, &input->cube->callpaths[callpath])
             if (!phase->is_outside[callpath])
                 phase->totals[cell->metric] = sum_saturated(phase->totals[cell->metric], cell->value);

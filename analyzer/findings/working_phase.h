@@ -27,6 +27,7 @@ struct working_phase {
     int64_t *totals;       /* By metric. */
     int64_t *computation;  /* By call path. */
     int64_t left_out;      /* The cube's time that is not the phase's. */
+    int64_t without_core;  /* The part of the time off the CPU that was waiting for a core. */
     uint32_t threads;
 };
 

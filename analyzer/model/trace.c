@@ -20,6 +20,7 @@ void trace_free(struct trace *trace)
         array_free(&location->accesses);
         array_free(&location->sample_charges);
         array_free(&location->off_cpu);
+        array_free(&location->core_waits);
         array_free(&location->iterations);
         array_free(&location->remarks);
         array_free(&location->pending);
@@ -200,4 +201,19 @@ void trace_describe_remote_call(const struct trace *trace, struct moment moment,
     const struct region *region = callpath_region(trace, remote->callpath);
     *call = (patan_call){sizeof *call,      moment.location, location->info.rank, remote->callpath - 1, moment.position,
                          region->may_block, region->name,    remote->enter,       remote->leave};
+}
+
+struct stretch working_phase_bounds(const struct trace *trace)
+{
+    patan_time first = INT64_MAX, last = INT64_MIN, initialised = INT64_MAX, finalising = INT64_MIN;
+    array_each (location, &trace->locations) {
+        if (!location_is_active_thread(location))
+            continue;
+        first = MIN(first, location->facts.extent.from);
+        last = MAX(last, location->facts.extent.until);
+        initialised = MIN(initialised, location->facts.initialised);
+        finalising = MAX(finalising, location->facts.finalising);
+    }
+    patan_time begin = initialised != INT64_MAX ? initialised : first != INT64_MAX ? first : 0;
+    return (struct stretch){begin, MAX(begin, finalising != INT64_MIN ? finalising : last)};
 }

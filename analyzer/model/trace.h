@@ -90,12 +90,19 @@ struct arrivals {
     bool last_is_open;
 };
 
+/* Where a process might run, as the recorder's properties spell it. Each is NULL if it is not known. */
+struct process_limits {
+    const char *cores; /* Of its node. */
+    const char *job_cpus, *cpu_limit, *launcher;
+};
+
 /* A process's index is its rank in MPI_COMM_WORLD; processes outside MPI follow. Its locations are consecutive. */
 struct process {
     uint32_t first_location, location_count;
     struct records records;          /* Of all its threads, since MPI matches by process. */
     uint32_t open_receives;          /* Posted and never completed. */
     ARRAY(struct access *) accesses; /* Of all its threads, by cache line and time. */
+    struct process_limits limits;
     ARRAY(struct unreceived) unreceived;
     ARRAY(struct arrivals) arrivals; /* Only for a post-mortem. */
 };
@@ -145,6 +152,12 @@ struct sample {
     patan_time weight;
 };
 
+/* For so much of the stay at a position, the thread wanted a core and had none. */
+struct core_wait {
+    patan_time time;
+    uint32_t position;
+};
+
 /* The positions of the entries at its two ends. */
 struct pause {
     uint32_t first, end;
@@ -190,6 +203,8 @@ struct location_facts {
     uint32_t last_callpath; /* That of the ending's last call. */
     struct stretch extent;
     patan_time paused;
+    patan_time cpu_time;
+    uint32_t cpus; /* See location_cpus. */
     patan_time initialised,
         finalising; /* The leave of MPI_Init or INT64_MAX; the enter of MPI_Finalize or INT64_MIN. */
     bool did_finalize, uses_mpi;
@@ -222,8 +237,9 @@ struct location {
     ARRAY(struct sample) samples;
     ARRAY(struct access) accesses;
     ARRAY(struct sample_charge) sample_charges;
-    ARRAY(uint32_t) off_cpu;    /* Positions; each stay ends with the next entry. */
-    ARRAY(uint32_t) iterations; /* The positions at which they begin. */
+    ARRAY(uint32_t) off_cpu;            /* Positions; each stay ends with the next entry. */
+    ARRAY(uint32_t) iterations;         /* The positions at which they begin. */
+    ARRAY(struct core_wait) core_waits; /* By position. */
     ARRAY(struct pause) pauses;
     ARRAY(struct remark) remarks;
     struct ending ending;
@@ -283,6 +299,36 @@ static inline patan_time trace_duration(const struct trace *trace)
 {
     struct stretch run = trace_extent(trace);
     return run.until - run.from;
+}
+
+/* From the first leave of MPI_Init to the last enter of MPI_Finalize; without them, from the first event or to the
+ * last. */
+struct stretch working_phase_bounds(const struct trace *trace);
+
+static inline bool location_is_active_thread(const struct location *location)
+{
+    return location->info.kind == PATAN_THREAD && location->facts.entries;
+}
+
+static inline bool node_is_off_cpu(const struct trace *trace, const struct call_tree *tree, uint32_t node)
+{
+    const struct pool *pool =
+        tree->nodes.items[node].pool == NONE ? NULL : &tree->pools.items[tree->nodes.items[node].pool];
+    return pool && pool->share_count &&
+           tree->nodes.items[tree->shares.items[pool->first_share].node].region == trace->off_cpu_region;
+}
+
+/* As in "0-3,8". NULL if they are not known. */
+static inline const char *location_cpus(const struct trace *trace, const struct location *location)
+{
+    return location->facts.cpus ? trace->names.items[location->facts.cpus - 1] : NULL;
+}
+
+/* A correction of the clocks may have shortened the stay. */
+static inline patan_time core_wait_time(const struct location *location, const struct core_wait *wait)
+{
+    const struct entry *entry = &location->timeline.entries.items[wait->position];
+    return wait->position + 1 < location->timeline.entries.count ? MIN(wait->time, entry[1].time - entry->time) : 0;
 }
 
 static inline uint32_t communicator_size(const struct trace *trace, uint32_t communicator)

@@ -94,6 +94,7 @@ static void location_survey(uint32_t index, void *context)
     }
 
     uint32_t position = graph->first_working;
+    struct stall_cursor waits = stall_cursor_new(&graph->stalls, balancing->balance.has_cores);
     for (uint32_t next = 0; next <= graph->junctions.count; next++) {
         const struct junction *junction = next < graph->junctions.count ? &graph->junctions.items[next] : NULL;
         uint32_t end = junction ? MIN(junction->begin, graph->last_working) : graph->last_working;
@@ -102,7 +103,8 @@ static void location_survey(uint32_t index, void *context)
             if (!weights[entry->node])
                 continue;
             is_open &= entry->kind != ENTRY_ENTER || !starts_piece[entry->node];
-            patan_time time = (patan_time)((double)(entry[1].time - entry->time) * weights[entry->node]);
+            patan_time time = (patan_time)((double)(entry[1].time - entry->time - stall_cursor_take(&waits, position)) *
+                                           weights[entry->node]);
             if (!time)
                 continue;
             if (!is_open)
@@ -326,12 +328,14 @@ static void location_even_out(uint32_t index, void *context)
     array_free(&survey->phase_ends);
 }
 
-struct balance balance_new(uint8_t *is_shared, const struct dependence_graph *graph, const struct trace *trace,
-                           struct exchange *exchange)
+struct balance balance_new(uint8_t *is_shared, bool has_cores, const struct dependence_graph *graph,
+                           const struct trace *trace, struct exchange *exchange)
 {
     g_autofree struct survey *surveys = g_new0(struct survey, trace->locations.count);
-    struct balancing balancing = {
-        trace, graph, {is_shared, g_new0(struct location_balance, trace->locations.count)}, .surveys = surveys};
+    struct balancing balancing = {trace,
+                                  graph,
+                                  {is_shared, g_new0(struct location_balance, trace->locations.count), has_cores},
+                                  .surveys = surveys};
     array_each (node, &trace->tree.nodes)
         balancing.is_in_team |= is_shared[node->callpath] && node->in_team;
     exchange_each_location(exchange, location_survey, &balancing);

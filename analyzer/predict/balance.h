@@ -33,9 +33,10 @@ struct location_balance {
 struct balance {
     uint8_t *is_shared; /* By call path. Either all of them lie in parallel regions, or none. */
     struct location_balance *locations;
+    bool has_cores; /* Waiting for a core is then no part of the work. */
 };
 
 /* Takes over `is_shared`. All workers call it together. */
-struct balance balance_new(uint8_t *is_shared, const struct dependence_graph *graph, const struct trace *trace,
-                           struct exchange *exchange);
+struct balance balance_new(uint8_t *is_shared, bool has_cores, const struct dependence_graph *graph,
+                           const struct trace *trace, struct exchange *exchange);
 void balance_free(struct balance *balance, const struct exchange *exchange);

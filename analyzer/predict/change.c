@@ -9,8 +9,9 @@
 #define LONGEST_LATENCY PATAN_SECOND
 
 static const char *const keywords[] = {
-    [CHANGE_BALANCE] = "balance", [CHANGE_FASTER] = "faster",         [CHANGE_NONBLOCKING] = "nonblocking",
-    [CHANGE_REMOVE] = "remove",   [CHANGE_IDEAL_NETWORK] = "network", [CHANGE_LATENCY] = "latency"};
+    [CHANGE_BALANCE] = "balance",   [CHANGE_FASTER] = "faster",         [CHANGE_NONBLOCKING] = "nonblocking",
+    [CHANGE_REMOVE] = "remove",     [CHANGE_IDEAL_NETWORK] = "network", [CHANGE_LATENCY] = "latency",
+    [CHANGE_ENOUGH_CORES] = "cores"};
 
 static bool faster_parse(struct change *change, const char *value, GError **error)
 {
@@ -34,11 +35,14 @@ bool change_parse(struct change *change, const char *text, GError **error)
     if (change->kind == G_N_ELEMENTS(keywords) || !equals || !*value)
         return fail(error,
                     "'%s' is no change; write balance=NAME, faster=FACTOR:NAME, nonblocking=NAME, remove=NAME, "
-                    "network=ideal or latency=TIME",
+                    "network=ideal, latency=TIME or cores=enough",
                     text);
     if (change->kind == CHANGE_IDEAL_NETWORK)
         return g_ascii_strcasecmp(value, "ideal") == 0 ||
                fail(error, "network= takes only 'ideal', and not '%s'; for a slower network, use latency=TIME", value);
+    if (change->kind == CHANGE_ENOUGH_CORES)
+        return g_ascii_strcasecmp(value, "enough") == 0 ||
+               fail(error, "cores= takes only 'enough', which is one for each thread, and not '%s'", value);
     if (change->kind == CHANGE_LATENCY)
         return (text_parse_duration(value, &change->latency) && change->latency <= LONGEST_LATENCY) ||
                fail(error, "latency= takes a time of up to 1s in ns, us, ms or s, such as 20us, and not '%s'", value);

@@ -12,6 +12,7 @@ enum change_kind {
     CHANGE_REMOVE,
     CHANGE_IDEAL_NETWORK,
     CHANGE_LATENCY,
+    CHANGE_ENOUGH_CORES,
     /* No program can make the following changes, so only the findings ask for them, to find bounds. */
     CHANGE_INDEPENDENT, /* No rank waits for another. */
     CHANGE_NO_WAITING,  /* One call path waits for nothing, and takes no time. */
@@ -19,6 +20,7 @@ enum change_kind {
 };
 
 #define IDEAL_NETWORK "network=ideal"
+#define ENOUGH_CORES "cores=enough"
 #define INDEPENDENT_RANKS "#independent"
 
 struct change {

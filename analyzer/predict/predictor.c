@@ -3,7 +3,8 @@
 struct predictor predictor_new(const struct trace *trace, const struct dependence_graph *graph,
                                struct exchange *exchange)
 {
-    return (struct predictor){.input = {trace, graph, exchange, .selector = selector_new(trace)}};
+    return (struct predictor){.input = {trace, graph, exchange, .selector = selector_new(trace),
+                                        .floor = core_floor_new(trace, &exchange->locations)}};
 }
 
 void predictor_free(struct predictor *predictor)
@@ -14,6 +15,7 @@ void predictor_free(struct predictor *predictor)
     array_each (balance, &predictor->input.balances)
         balance_free(balance, predictor->input.exchange);
     array_free(&predictor->input.balances);
+    core_floor_free(&predictor->input.floor, &predictor->input.exchange->locations);
     selector_free(&predictor->input.selector);
 }
 

@@ -38,6 +38,11 @@ INLINED const double *junction_growth(const struct runner *runner, const struct 
     return change ? change->growth : none;
 }
 
+INLINED double junction_core_wait(const struct runner *runner, uint32_t index)
+{
+    return runner->graph->core_waits.count ? (double)runner->graph->core_waits.items[index] : 0;
+}
+
 /* The cause was at `time` + `shifts`. */
 INLINED void edge_follow(struct runner_group *group, const struct edge *edge, double time, const double *shifts,
                          unsigned lanes)
@@ -58,8 +63,11 @@ INLINED void edge_follow(struct runner_group *group, const struct edge *edge, do
         junction->arrivals = arrivals_open(group, lanes);
     double *arrivals = &group->arrivals.items[junction->arrivals], length = (double)edge->time, hops = edge->hops;
     const double *growth = junction_growth(runner, junction), *latency = group->scenarios->latency;
+    double core_wait = edge->to_hub ? 0 : junction_core_wait(runner, edge->junction);
+    const double *has_cores = group->scenarios->has_cores;
     each_lane (lane, lanes) {
-        double arrival = time + length + (shifts[lane] + length * growth[lane] + hops * latency[lane]);
+        double kept = length - core_wait * has_cores[lane];
+        double arrival = time + kept + (shifts[lane] + kept * growth[lane] + hops * latency[lane]);
         arrivals[1 + lane] = MAX(arrivals[1 + lane], arrival);
     }
     if (++arrivals[0] < junction->cause_count)
@@ -143,9 +151,12 @@ INLINED void junction_pass(struct runner_group *group, struct runner *runner, st
     double own = (double)own_time, *shifts = stays->shifts, before[MOST_LANES];
     const double *arrivals = &group->arrivals.items[junction->arrivals + 1],
                  *growth = junction_growth(runner, junction);
+    double core_wait = junction_core_wait(runner, runner->next_junction);
+    const double *has_cores = group->scenarios->has_cores;
     each_lane (lane, lanes) {
         before[lane] = shifts[lane];
-        double alone = begin + own + (shifts[lane] + own * growth[lane]);
+        double kept = own - core_wait * has_cores[lane];
+        double alone = begin + kept + (shifts[lane] + kept * growth[lane]);
         shifts[lane] = MAX(alone, arrivals[lane]) - end;
     }
     for (unsigned lane = 0; G_UNLIKELY(junction->traits & JUNCTION_KEEPS_ORDER) && lane < lanes; lane++)

@@ -35,10 +35,13 @@ static void balance_add(struct scenarios *scenarios, const uint8_t *selection, b
             is_shared[callpath] &= !input->balances.items[lanes - scenarios->balanced.items].is_shared[callpath];
     if (!memchr(is_shared, true, count))
         return;
-    while (index < input->balances.count && memcmp(input->balances.items[index].is_shared, is_shared, count) != 0)
+    bool has_cores = scenarios->has_cores[scenarios->count];
+    while (index < input->balances.count && (input->balances.items[index].has_cores != has_cores ||
+                                             memcmp(input->balances.items[index].is_shared, is_shared, count) != 0))
         index++;
     if (index == input->balances.count) {
-        struct balance balance = balance_new(g_steal_pointer(&is_shared), input->graph, input->trace, input->exchange);
+        struct balance balance =
+            balance_new(g_steal_pointer(&is_shared), has_cores, input->graph, input->trace, input->exchange);
         *array_push(&input->balances) = balance;
     }
     while (scenarios->balanced.count <= index)
@@ -62,6 +65,7 @@ static bool change_applies(const struct change *change, const struct trace *trac
     case CHANGE_REMOVE:
         return kind_is_barrier(region->kind);
     case CHANGE_LATENCY:
+    case CHANGE_ENOUGH_CORES:
         return false;
     default:
         return kind_is_transfer(region->kind) && !trace->tree.nodes.items[callpath].is_excluded;
@@ -113,6 +117,12 @@ static bool change_add(struct scenarios *scenarios, const struct change *change,
 bool scenario_add(struct scenarios *scenarios, const char *const *changes, GError **error)
 {
     bool ok = true;
+    /* First, since it decides how much work there is to balance. */
+    for (const char *const *text = changes; *text; text++) {
+        struct change change;
+        if (change_parse(&change, *text, NULL) && change.kind == CHANGE_ENOUGH_CORES)
+            scenarios->has_cores[scenarios->count] = 1;
+    }
     for (; ok && *changes; changes++) {
         struct change change;
         ok = (change_parse_bound(&change, *changes) || change_parse(&change, *changes, error)) &&

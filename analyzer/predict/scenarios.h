@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/predict/balance.h"
+#include "analyzer/predict/core_floor.h"
 #include "analyzer/predict/selection.h"
 
 enum { MOST_LANES = 16 };
@@ -17,6 +18,7 @@ struct prediction_input {
     struct exchange *exchange;
     struct selector selector;
     ARRAY(struct balance) balances;
+    struct core_floor floor;
 };
 
 struct scenarios {
@@ -27,6 +29,7 @@ struct scenarios {
     bool skips_junctions;            /* Either of those is not empty. */
     ARRAY(lane_set) balanced;        /* By the input's balances. */
     double latency[MOST_LANES];
+    double has_cores[MOST_LANES]; /* 1 if no thread waits for a core, and else 0. */
 };
 
 struct scenarios scenarios_new(struct prediction_input *input);

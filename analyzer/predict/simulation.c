@@ -80,7 +80,36 @@ static void predictions_make(struct prediction *predictions, const struct simula
     network_reduce_each(simulation->exchange->network, (int64_t *)&most, sizeof most / sizeof(int64_t), REDUCE_MAX);
     for (unsigned lane = 0; lane < scenarios->count; lane++) {
         patan_time gain = most.recorded_end == INT64_MIN ? 0 : most.recorded_end - most.ends[lane];
-        predictions[lane] = (struct prediction){gain, most.in_kept_order[lane] > ABS(gain) / 10};
+        predictions[lane] = (struct prediction){gain, .keeps_order = most.in_kept_order[lane] > ABS(gain) / 10};
+    }
+}
+
+/* Slows the whole working phase down evenly, which keeps every cause before its effect. */
+static void times_stretch(time_array *times, struct span own, struct stretch phase, patan_time delay)
+{
+    span_each (index, own) {
+        array_each (time, &times[index]) {
+            if (*time >= phase.until)
+                *time += delay;
+            else if (*time > phase.from)
+                *time += (patan_time)((__int128)delay * (*time - phase.from) / (phase.until - phase.from));
+        }
+    }
+}
+
+static void predictions_limit(struct prediction *predictions, const struct scenarios *scenarios,
+                              const struct runner *runners, time_array *times)
+{
+    patan_time most_gains[MOST_LANES];
+    core_floor_limit(scenarios, runners, most_gains);
+    struct stretch phase = scenarios->input->floor.phase;
+    if (times && scenarios->count && predictions[0].gain > most_gains[0])
+        times_stretch(times, scenarios->input->exchange->locations,
+                      (struct stretch){phase.from, phase.until - predictions[0].gain},
+                      predictions[0].gain - most_gains[0]);
+    for (unsigned lane = 0; lane < scenarios->count; lane++) {
+        predictions[lane].lacks_cores = predictions[lane].gain > most_gains[lane];
+        predictions[lane].gain = MIN(predictions[lane].gain, most_gains[lane]);
     }
 }
 
@@ -126,6 +155,7 @@ void simulation_run(const struct scenarios *scenarios, struct prediction *predic
             runner_break_cycle(group_of(&simulation, index), index);
     }
     predictions_make(predictions, &simulation);
+    predictions_limit(predictions, scenarios, runners, times);
     for (uint32_t i = 0; i < simulation.group_count; i++)
         runners_free(&simulation.groups[i]);
     g_free(simulation.groups);

@@ -71,6 +71,11 @@ void stays_init(struct stays *stays, struct node_changes *changes, uint32_t loca
                             g_new0(const struct piece *, scenarios->balanced.count),
                             .first_working = input->graph->locations[location].first_working,
                             .last_working = input->graph->locations[location].last_working};
+    bool has_cores = false;
+    for (unsigned lane = 0; lane < scenarios->count; lane++)
+        has_cores |= scenarios->has_cores[lane] != 0;
+    stays->stalls = stall_cursor_new(&input->graph->locations[location].stalls, has_cores);
+    stays->has_cores = scenarios->has_cores;
     /* The fork of a parallel region has the region's call path, and yet is not its work. */
     array_each (node, &tree->nodes) {
         uint32_t kind = input->trace->tree.nodes.items[node->callpath].kind;
@@ -92,6 +97,18 @@ void stays_init(struct stays *stays, struct node_changes *changes, uint32_t loca
     array_sort(&stays->insertions, a->insertion.position < b->insertion.position);
     stays->next_insertion = stays->insertions.items;
     stays->next_insertion_position = stays->next_insertion->insertion.position;
+}
+
+void stay_remove_stall(struct stays *stays, uint32_t position)
+{
+    double time = (double)stall_cursor_take(&stays->stalls, position);
+    const struct node_change *change = stays->changes[stays->entries[position].node];
+    for (unsigned lane = 0; time > 0 && lane < MOST_LANES; lane++) {
+        double factor = 1 + (change ? change->growth[lane] : 0);
+        for (uint32_t i = 0; change && i < change->shared_count; i++)
+            factor += stays->pieces[change->shared[i].balance]->growth * change->shared[i].weights[lane];
+        stays->shifts[lane] -= time * factor * stays->has_cores[lane];
+    }
 }
 
 void stays_free(struct stays *stays)

@@ -30,6 +30,8 @@ struct stays {
     double shifts[MOST_LANES]; /* What each lane adds to the time at the position. */
     const struct lane_insertion *next_insertion;
     ARRAY(struct lane_insertion) insertions;
+    struct stall_cursor stalls;
+    const double *has_cores;
 };
 
 /* Nodes of one call path share their change, which is kept here. */
@@ -45,6 +47,9 @@ void node_changes_free(struct node_changes *changes);
 
 void stays_init(struct stays *stays, struct node_changes *changes, uint32_t location);
 void stays_free(struct stays *stays);
+
+/* After stay_add: takes away the stall, with what that has just gained. */
+void stay_remove_stall(struct stays *stays, uint32_t position);
 
 static inline __attribute__((always_inline)) void stay_add(struct stays *stays, uint32_t position, unsigned lanes)
 {
@@ -69,8 +74,11 @@ static inline __attribute__((always_inline)) void stay_add(struct stays *stays, 
 static inline __attribute__((always_inline)) void stays_pass(struct stays *stays, uint32_t end, unsigned lanes)
 {
     for (uint32_t position = MAX(stays->position, stays->first_working), last = MIN(end, stays->last_working);
-         position < last; position++)
+         position < last; position++) {
         stay_add(stays, position, lanes);
+        if (G_UNLIKELY(stays->stalls.position <= position))
+            stay_remove_stall(stays, position);
+    }
     stays->position = end;
     for (; G_UNLIKELY(stays->next_insertion_position < end);
          stays->next_insertion_position = (++stays->next_insertion)->insertion.position)

@@ -68,6 +68,7 @@ bool predicted_run_make(struct predicted_run *run, const char *const *changes, c
         simulation_run(&scenarios, &run->prediction, run->times);
         span_each (index, run->own)
             samples_predict(run, &scenarios, index);
+        run->has_cores = scenarios.has_cores[0];
         for (size_t callpath = 0; callpath < trace->tree.nodes.count; callpath++)
             run->is_removed[callpath] = scenarios.removed[callpath];
     }
@@ -85,12 +86,29 @@ bool predicted_run_make(struct predicted_run *run, const char *const *changes, c
         (array)->count = kept_;                    \
     } while (0)
 
+/* A wait keeps its part of its stay. With enough cores there is none, and the recorded CPUs mean nothing. */
+static void core_waits_predict(struct location *location, const patan_time *times, bool has_cores)
+{
+    if (has_cores) {
+        location->core_waits.count = 0;
+        location->facts.cpus = 0;
+    }
+    array_each (wait, &location->core_waits) {
+        const struct entry *entry = &location->timeline.entries.items[wait->position];
+        wait->time = core_wait_time(location, wait);
+        if (wait->time > 0)
+            wait->time = (patan_time)((__int128)wait->time * (times[wait->position + 1] - times[wait->position]) /
+                                      (entry[1].time - entry->time));
+    }
+}
+
 void predicted_run_apply(const struct predicted_run *run, struct trace *trace, struct exchange *exchange)
 {
     span_each (index, run->own) {
         struct location *location = &trace->locations.items[index];
         g_assert(location->timeline.entries.count == run->times[index].count &&
                  location->tree.shares.count == run->samples[index].shares.count);
+        core_waits_predict(location, run->times[index].items, run->has_cores);
         for (size_t i = 0; i < run->times[index].count; i++)
             location->timeline.entries.items[i].time = run->times[index].items[i];
         array_each (pool, &location->tree.pools) {

@@ -13,6 +13,7 @@ struct predicted_run {
     } * samples;
     bool *is_removed; /* By call path. */
     struct prediction prediction;
+    bool has_cores;
     struct span own;
 };
 

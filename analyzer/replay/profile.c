@@ -49,6 +49,22 @@ static void profile_samples(const struct location *location, struct sum_table *t
     }
 }
 
+/* An OpenMP worker that waits between two teams is late for the second. */
+static void profile_core_waits(const struct location *location, struct sum_table *table)
+{
+    const struct entry *entries = location->timeline.entries.items;
+    uint32_t at = 0;
+    array_each (wait, &location->core_waits) {
+        patan_time time = core_wait_time(location, wait);
+        for (at = MAX(at, wait->position); at + 1 < location->timeline.entries.count && entries[at].node == OUTSIDE;)
+            at++;
+        if (time <= 0 || entries[at].node == OUTSIDE)
+            continue;
+        patan_time until = entries[wait->position + 1].time;
+        sum_table_add_time(table, METRIC_CORE_WAIT, entries[at].node, (struct stretch){until - time, until});
+    }
+}
+
 static void profile_messages(const struct location *location, struct sum_table *table)
 {
     array_each (send, &location->records.departures) {
@@ -111,14 +127,6 @@ static void profile_files(const struct location *location, struct sum_table *tab
     }
 }
 
-static bool is_off_cpu(const struct trace *trace, const struct call_tree *tree, uint32_t node)
-{
-    const struct pool *pool =
-        tree->nodes.items[node].pool == NONE ? NULL : &tree->pools.items[tree->nodes.items[node].pool];
-    return pool && pool->share_count &&
-           tree->nodes.items[tree->shares.items[pool->first_share].node].region == trace->off_cpu_region;
-}
-
 static struct stretch stay_at(const struct location *location, size_t position)
 {
     const struct entry *entries = location->timeline.entries.items;
@@ -139,7 +147,7 @@ static void counter_charge(const struct trace *trace, const struct location *loc
     patan_time sampled = 0, most = -1;
     for (uint32_t i = first; i <= reading->position; i++) {
         patan_time length = stay_at(location, i).until - entries[i].time;
-        if (nodes[entries[i].node].kind == METRIC_OVERHEAD || is_off_cpu(trace, &location->tree, entries[i].node))
+        if (nodes[entries[i].node].kind == METRIC_OVERHEAD || node_is_off_cpu(trace, &location->tree, entries[i].node))
             continue;
         sampled += nodes[entries[i].node].pool != NONE ? length : 0;
         longest = length >= most ? i : longest;
@@ -148,7 +156,7 @@ static void counter_charge(const struct trace *trace, const struct location *loc
     uint64_t left = reading->growth;
     sampled = sampled >= most ? sampled : 0;
     for (uint32_t i = first; sampled; i++) {
-        if (nodes[entries[i].node].pool == NONE || is_off_cpu(trace, &location->tree, entries[i].node))
+        if (nodes[entries[i].node].pool == NONE || node_is_off_cpu(trace, &location->tree, entries[i].node))
             continue;
         struct stretch stay = stay_at(location, i);
         uint64_t part = (unsigned __int128)left * (stay.until - stay.from) / sampled;
@@ -205,6 +213,7 @@ void profile_location(const struct trace *trace, struct location *location, stru
     profile_counters(trace, location, table);
     profile_time(location, table);
     profile_samples(location, table);
+    profile_core_waits(location, table);
     profile_messages(location, table);
     profile_collectives(location, table);
     profile_transfers(location, table);

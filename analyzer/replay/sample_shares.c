@@ -4,7 +4,7 @@
 static bool is_divided(const struct catalog *catalog, uint32_t metric)
 {
     return catalog->metrics.items[metric].part_of_time || catalog->metrics.items[metric].is_counter ||
-           metric == METRIC_CRITICAL_PATH;
+           metric == METRIC_CRITICAL_PATH || metric == METRIC_CORE_WAIT;
 }
 
 static void pool_divide(struct sum_table *table, const struct call_tree *tree, const struct pool *pool, uint32_t metric,

@@ -1,4 +1,4 @@
-/* A time-stepping code with one flaw: rank 2 also refines its mesh in every step, and everyone else waits for it. */
+/* A time-stepping code with one flaw: one rank also refines its mesh in every step, and everyone else waits for it. */
 #include <mpi.h>
 #include <stdio.h>
 
@@ -42,7 +42,7 @@ int main(int argc, char **argv)
     double residual = 1;
     for (int step = 0; step < STEPS; step++) {
         solve();
-        if (rank == 2)
+        if (rank == (size > 2 ? 2 : 1))
             refine();
         exchange_halo(rank, size);
         residual = reduce_residual(residual / 2);

@@ -108,6 +108,8 @@ static void write_block(struct builder *builder, const char **script)
             define_communicator(builder, words + 1);
         else if (strcmp(words[0], "counters") == 0)
             define_counters(builder, words + 1);
+        else if (strcmp(words[0], "limit") == 0)
+            define_limit(builder, words + 1);
         else if (strcmp(words[0], "clock") == 0)
             builder->ticks_per_second = g_ascii_strtoull(words[1], NULL, 10);
         else if (g_ascii_isdigit(words[0][0]) && words[1])

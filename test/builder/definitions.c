@@ -191,6 +191,21 @@ static void define_location(struct builder *builder, const struct built_location
                                        OTF2_LOCATION_TYPE_CPU_THREAD, event_count, location->rank);
 }
 
+void define_limit(struct builder *builder, char **words)
+{
+    const struct built_location *location =
+        &g_array_index(builder->locations, struct built_location, builder->locations->len - 1);
+    g_autofree char *key = g_strconcat("tracerec::", words[0], NULL), *text = g_strjoinv(" ", words + 1);
+    OTF2_StringRef name = define_string(builder, key);
+    OTF2_AttributeValue value = {.stringRef = define_string(builder, text)};
+    if (strcmp(words[0], "cores") == 0)
+        OTF2_GlobalDefWriter_WriteSystemTreeNodeProperty(builder->definitions, location->node, name, OTF2_TYPE_STRING,
+                                                         value);
+    else
+        OTF2_GlobalDefWriter_WriteLocationGroupProperty(builder->definitions, location->rank, name, OTF2_TYPE_STRING,
+                                                        value);
+}
+
 void define_system(struct builder *builder)
 {
     OTF2_GlobalDefWriter_WriteClockProperties(builder->definitions, builder->ticks_per_second, FIRST_TICK, 0,
@@ -220,6 +235,9 @@ void define_system(struct builder *builder)
     define_attribute(builder, ATTRIBUTE_DATA, "tracerec::data", OTF2_TYPE_STRING);
     define_attribute(builder, ATTRIBUTE_OFFSET, "tracerec::offset", OTF2_TYPE_UINT64);
     define_parameter(builder, PARAMETER_OFF_CPU, "tracerec::off_cpu", OTF2_PARAMETER_TYPE_UINT64);
+    define_parameter(builder, PARAMETER_CORE_WAIT, "tracerec::core_wait", OTF2_PARAMETER_TYPE_UINT64);
+    define_parameter(builder, PARAMETER_CPUS, "tracerec::cpus", OTF2_PARAMETER_TYPE_STRING);
+    define_parameter(builder, PARAMETER_CPU_TIME, "tracerec::cpu_time", OTF2_PARAMETER_TYPE_UINT64);
     define_parameter(builder, PARAMETER_ITERATION, "tracerec::iteration", OTF2_PARAMETER_TYPE_INT64);
     define_parameter(builder, PARAMETER_THROTTLED, "tracerec::throttled", OTF2_PARAMETER_TYPE_STRING);
     define_parameter(builder, PARAMETER_WARNING, "tracerec::warning", OTF2_PARAMETER_TYPE_STRING);

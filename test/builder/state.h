@@ -23,7 +23,15 @@ enum {
     ATTRIBUTE_OFFSET
 };
 
-enum { PARAMETER_OFF_CPU, PARAMETER_ITERATION, PARAMETER_THROTTLED, PARAMETER_WARNING };
+enum {
+    PARAMETER_OFF_CPU,
+    PARAMETER_CORE_WAIT,
+    PARAMETER_CPUS,
+    PARAMETER_CPU_TIME,
+    PARAMETER_ITERATION,
+    PARAMETER_THROTTLED,
+    PARAMETER_WARNING
+};
 
 struct builder {
     OTF2_Archive *archive;
@@ -69,6 +77,8 @@ void define_communicator(struct builder *builder, char **words);
 /* From "0+2+3". */
 OTF2_GroupRef define_ranks(struct builder *builder, const char *ranks);
 void define_counters(struct builder *builder, char **names);
+/* NAME VALUE..., of the rank that was named last, or for "cores" of its node. */
+void define_limit(struct builder *builder, char **words);
 void define_system(struct builder *builder);
 
 enum phase { AT_ENTER, AT_LEAVE };

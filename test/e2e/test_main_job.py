@@ -63,7 +63,7 @@ def test_a_copy_installed_from_the_release_archive_works_without_its_source():
     os.rename("first place", "moved")
 
     run("mpicc", "-g", "moved/share/patan/examples/imbalanced.c", "-o", "app")
-    run("moved/bin/tracerec", "mpirun", "-n", 4, "./app")
+    run("moved/bin/tracerec", "mpirun", "-n", 2, "./app")
     assert "`refine`" in run("moved/bin/patan", "trace.otf2", "-p", "stalled_send").stdout
 
 
@@ -87,7 +87,9 @@ def test_the_predicted_saving_is_what_balancing_saves(shape):
     def analyse(balance):
         run("tracerec", "mpirun", "-n", 4, "./app", shape, balance)
         data = Cube().data
-        return data["findings"], data["working_phase"]["until"] - data["working_phase"]["from"]
+        # Four ranks and other tests share two cores.
+        findings = [finding for finding in data["findings"] if finding["remedy"] != "placement"]
+        return findings, data["working_phase"]["until"] - data["working_phase"]["from"]
 
     run("mpicc", "-g", PROGRAMS / "planted_imbalance.c", "-o", "app")
     (findings, before), (_, after) = analyse("uneven"), analyse("even")

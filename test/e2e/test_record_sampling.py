@@ -60,8 +60,8 @@ def test_the_extra_function_of_one_rank_is_the_top_finding(sampled, spinning):
             # Five standard deviations of so few samples.
             assert times[name] / sum(times.values()) == pytest.approx(share, abs=0.1)
     assert cube.value("comp", "extra", rank=0) == 0
-    # On a busy machine, preemption is a greater cause of waiting than any function, and may hide this one.
-    top = next(finding for finding in cube.data["findings"]
+    # On a busy machine, waiting for a core costs more than any function, and may hide this one.
+    top = next(finding for finding in Cube("trace.otf2", "--what-if", "cores=enough").data["findings"]
                if finding["kind"] == "cause" and finding["changes"] != ["balance=(off the CPU)"])
     assert re.search(r"`extra` \(loop at sampled.c:\d+\) takes [^`]* on rank 1 alone", top["text"])
     assert cube.value("delay", "steps > extra") > cube.value("delay", "steps > (stencil|reduce)")

@@ -62,6 +62,8 @@ benchmark('savings', python,
     executable('fixable', '../bench/fixable.c', dependencies: [openmpi, dependency('openmp')], override_options: inject_options)],
   verbose: true, timeout: 900)
 
+benchmark('binding', python, args: ['-B', files('../bench/binding.py'), tracerec, patan], verbose: true, timeout: 900)
+
 benchmark('data overhead', python,
   args: ['-B', files('../bench/data_overhead.py'), tracerec,
     executable('allocations', '../bench/allocations.c', override_options: inject_options)],

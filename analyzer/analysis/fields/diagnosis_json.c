@@ -24,6 +24,8 @@ json_t *changes_json(const char *const *changes)
 static json_t *efficiency_json(const struct efficiency *efficiency)
 {
     json_t *object = efficiency->is_known ? factors_json(&efficiency->all) : NULL;
+    if (object && efficiency->running)
+        json_object_set_new(object, "running", json_real(efficiency->running));
     if (efficiency->is_hybrid) {
         json_object_set_new(object, "mpi", factors_json(&efficiency->mpi));
         json_object_set_new(object, "openmp", factors_json(&efficiency->openmp));
@@ -64,9 +66,9 @@ static json_t *finding_json(const struct finding *finding, const struct analysis
 {
     /* The format promises these five. The remedy tells the others apart. */
     static const char *const kinds[] = {
-        [FINDING_CAUSE] = "cause",       [FINDING_SERIAL] = "serial", [FINDING_PATTERN] = "symptom",
-        [FINDING_TRANSFER] = "transfer", [FINDING_GRAIN] = "grain",   [FINDING_STRUCTURE] = "symptom",
-        [FINDING_HOTSPOT] = "symptom"};
+        [FINDING_CAUSE] = "cause",       [FINDING_SERIAL] = "serial",  [FINDING_PATTERN] = "symptom",
+        [FINDING_TRANSFER] = "transfer", [FINDING_GRAIN] = "grain",    [FINDING_STRUCTURE] = "symptom",
+        [FINDING_PLACEMENT] = "symptom", [FINDING_HOTSPOT] = "symptom"};
     return json_pack("{ss ss so* ss so so sf so so ss ss so* so*}", "kind", kinds[finding->kind], "remedy",
                      finding->remedy, "changes", changes_json((const char *const *)finding->changes), "metric",
                      analysis->catalog->metrics.items[finding->metric].declared.id, "callpath",

@@ -68,21 +68,28 @@ char *verdict_text(const struct analysis *analysis)
     if (diagnosis->is_too_short)
         return g_strdup_printf("A run of %s is too short to judge. Record one that works for a second or more.",
                                duration);
-    bool is_inefficient = diagnosis->efficiency.is_known && diagnosis->efficiency.all.parallel < healthy_efficiency;
+    double efficiency = efficiency_overall(&diagnosis->efficiency);
+    const char *name = diagnosis->efficiency.all.parallel - efficiency < 0.005 ? "Parallel efficiency" : "Efficiency";
+    bool is_inefficient = diagnosis->efficiency.is_known && efficiency < healthy_efficiency;
     if (has_trouble(diagnosis)) {
-        double gains = 0, loss = (1 - diagnosis->efficiency.all.parallel) * (double)diagnosis->phase.duration;
+        double gains = 0, loss = (1 - efficiency) * (double)diagnosis->phase.duration;
         array_each (finding, &diagnosis->findings)
             gains += (double)finding->gain;
         return is_inefficient && gains < loss / 5
-                   ? g_strdup_printf("Parallel efficiency is only %.0f%%, and the findings explain little of that.",
-                                     100 * diagnosis->efficiency.all.parallel)
+                   ? g_strdup_printf("%s is only %.0f%%, and the findings explain little of that.", name,
+                                     100 * efficiency)
                    : NULL;
     }
-    if (is_inefficient)
+    if (diagnosis->cores_gain)
         return g_strdup_printf(
-            "Parallel efficiency is only %.0f%%, but none of the fixes that patan tried gains %d%% of the run. %s",
-            100 * diagnosis->efficiency.all.parallel, SMALLEST_GAIN_PERCENT,
-            analysis->warnings->len ? "The warnings may say why." : "The report shows where the time goes.");
+            "Apart from waiting for a core, which costs %.0f%% of the run, none of the fixes that patan tried "
+            "gains %d%%.",
+            100 * (double)diagnosis->cores_gain / (double)diagnosis->phase.duration, SMALLEST_GAIN_PERCENT);
+    if (is_inefficient)
+        return g_strdup_printf("%s is only %.0f%%, but none of the fixes that patan tried gains %d%% of the run. %s",
+                               name, 100 * efficiency, SMALLEST_GAIN_PERCENT,
+                               analysis->warnings->len ? "The warnings may say why."
+                                                       : "The report shows where the time goes.");
     return g_strdup_printf(
         "%s waiting or overhead that patan looks for costs %d%% of the run.",
         analysis->warnings->len || !diagnosis->efficiency.is_known ? "No" : "The run is healthy, in that no",

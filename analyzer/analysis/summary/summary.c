@@ -36,8 +36,9 @@ static void append_what_if(GString *out, const struct analysis *analysis)
     g_autofree char *changes = g_strjoinv(", ", (char **)what_if->changes), *difference = text_duration(ABS(gain));
     g_autofree char *after = text_duration(predicted), *before = text_duration(predicted + gain);
     g_autofree char *text = g_strdup_printf("PREDICTED, not measured: all that follows is the run as it would be with "
-                                            "%s. It would take %s in place of %s, which is %s %s%s.",
+                                            "%s. It would take %s in place of %s, which is %s %s%s%s.",
                                             changes, after, before, difference, gain < 0 ? "more" : "less",
+                                            what_if->prediction.lacks_cores ? " and all that its cores allow" : "",
                                             what_if->prediction.keeps_order ? ", " IF_ORDER_IS_KEPT : "");
     text_append_wrapped(out, "", text, SCREEN_WIDTH);
 }
@@ -64,6 +65,12 @@ static void append_breakdown(GString *out, const struct analysis *analysis)
     g_string_append(out, ")\n");
     array_each (part, &analysis->diagnosis.breakdown)
         append_bar(out, analysis, part->name, part->time);
+    double in_calls =
+        100 * working_phase_share(&analysis->diagnosis.phase,
+                                  MAX(totals[METRIC_CORE_WAIT] - analysis->diagnosis.phase.without_core, 0));
+    if (in_calls >= 1)
+        g_string_append_printf(out, "  Inside MPI and other calls, threads had no core for %.1f%% of the run.\n",
+                               in_calls);
 }
 
 static void append_clocks(GString *out, const struct clock_report *clocks)
@@ -79,6 +86,10 @@ static void append_clocks(GString *out, const struct clock_report *clocks)
 static void append_efficiency(GString *out, const struct diagnosis *diagnosis)
 {
     const struct efficiency *efficiency = &diagnosis->efficiency;
+    if (efficiency->is_known && efficiency->running && efficiency->running < 0.995)
+        g_string_append_printf(out, "Efficiency %.0f%% = parallel efficiency %.0f%% x running on a CPU %.0f%%\n",
+                               100 * efficiency_overall(efficiency), 100 * efficiency->all.parallel,
+                               100 * efficiency->running);
     if (efficiency->is_known && diagnosis->phase.threads > 1) {
         g_string_append_printf(out, "Parallel efficiency %.0f%% = load balance %.0f%% x communication %.0f%%",
                                100 * efficiency->all.parallel, 100 * efficiency->all.load_balance,

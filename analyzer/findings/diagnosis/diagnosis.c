@@ -49,6 +49,8 @@ static void ratios_find(struct diagnosis *diagnosis, const struct findings_input
 
 static bool gains_more(const struct finding *a, const struct finding *b)
 {
+    if (a->gain == b->gain && (a->kind == FINDING_PLACEMENT) != (b->kind == FINDING_PLACEMENT))
+        return a->kind == FINDING_PLACEMENT;
     return a->gain != b->gain
                ? a->gain > b->gain
                : id_pair(a->kind > FINDING_SERIAL, a->callpath) < id_pair(b->kind > FINDING_SERIAL, b->callpath);
@@ -88,6 +90,7 @@ static void findings_find(struct diagnosis *diagnosis, const struct findings_inp
     proposal_array files = slow_files_propose(diagnosis, input);
     speed_ups_ask(diagnosis, input);
     later_rounds_anticipate(diagnosis, input, &families[0]);
+    placement_examine(diagnosis, input);
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++) {
         proposals_join_hidden(&families[i], &diagnosis->phase, input);
         proposals_settle(&families[i], diagnosis, input);
@@ -113,10 +116,10 @@ static void findings_find(struct diagnosis *diagnosis, const struct findings_inp
 
 void diagnosis_make(struct diagnosis *diagnosis, const struct findings_input *input, patan_time shortest_run)
 {
-    *diagnosis = (struct diagnosis){.parallel_regions = parallel_regions_measure(input)};
+    *diagnosis = (struct diagnosis){.shortest_run = shortest_run, .parallel_regions = parallel_regions_measure(input)};
     working_phase_find(&diagnosis->phase, input);
     diagnosis->is_too_short = diagnosis->phase.duration < shortest_run;
-    diagnosis->breakdown = breakdown_make(input->catalog, diagnosis->phase.totals);
+    diagnosis->breakdown = breakdown_make(input->catalog, diagnosis->phase.totals, diagnosis->phase.without_core);
     diagnosis->efficiency = efficiency_measure(input, &diagnosis->phase);
     diagnosis->annotated_regions = annotated_regions_measure(input);
     ratios_find(diagnosis, input);

@@ -13,6 +13,7 @@ enum finding_kind {
     FINDING_TRANSFER,  /* MPI calls that are slow without waiting for anyone. */
     FINDING_GRAIN,     /* A parallel region, or its tasks, that cost more to manage than to run. */
     FINDING_STRUCTURE, /* Waiting that comes from how the ranks depend on each other. */
+    FINDING_PLACEMENT, /* Threads that lack cores, or have slow ones. */
     FINDING_HOTSPOT    /* The function whose speed matters most, in a run with no other finding. */
 };
 
@@ -47,7 +48,9 @@ struct plan_step {
 
 struct diagnosis {
     struct working_phase phase;
-    bool is_too_short; /* Then it has no findings. */
+    patan_time shortest_run;
+    bool is_too_short;     /* Then it has no findings. */
+    patan_time cores_gain; /* Of a core for each thread; 0 if that does not matter. */
     breakdown_array breakdown;
     struct efficiency efficiency;
     parallel_region_array parallel_regions;

@@ -154,7 +154,7 @@ void proposals_join_hidden(proposal_array *proposals, const struct working_phase
 
 /* ---- The verdict ---- */
 
-static void proposal_accept(struct proposal *proposal, bool keeps_order, struct diagnosis *diagnosis,
+static void proposal_accept(struct proposal *proposal, struct prediction replayed, struct diagnosis *diagnosis,
                             const struct findings_input *input)
 {
     struct finding *finding = &proposal->finding;
@@ -167,8 +167,9 @@ static void proposal_accept(struct proposal *proposal, bool keeps_order, struct 
     if (cured < 0.25 && proposal->statement_length)
         text[proposal->statement_length] = '\0';
     finding->text = g_strdup_printf(
-        "%s %s would save %s %s of %s%s.%s%s", text, proposal->action, proposal->is_bound ? "at most" : "about", gain,
-        duration, keeps_order ? ", " IF_ORDER_IS_KEPT : "", proposal->remark ? " " : "", proposal->remark ?: "");
+        "%s %s would save %s %s of %s%s%s.%s%s", text, proposal->action, proposal->is_bound ? "at most" : "about", gain,
+        duration, replayed.lacks_cores ? ", " ALL_THAT_CORES_ALLOW : "",
+        replayed.keeps_order ? ", " IF_ORDER_IS_KEPT : "", proposal->remark ? " " : "", proposal->remark ?: "");
     if (proposal->is_bound)
         g_clear_pointer(&finding->changes, g_strfreev);
     for (size_t delay = 0; proposal->explains && delay < input->catalog->delays.count; delay++)
@@ -178,15 +179,45 @@ static void proposal_accept(struct proposal *proposal, bool keeps_order, struct 
     *finding = (struct finding){0};
 }
 
+static uint32_t ask_with_cores(const struct proposal *proposal, const struct findings_input *input)
+{
+    g_auto(GStrv) changes = g_strdupv(proposal->finding.changes);
+    changes_add(&changes, g_strdup(ENOUGH_CORES));
+    return trial_ask(input, changes);
+}
+
+/* A thread without a core looks like uneven work, a slow network or file access. None of that is left once it has one.
+ */
+static bool comes_from_lack_of_cores(const struct proposal *proposal, const struct diagnosis *diagnosis,
+                                     const struct findings_input *input)
+{
+    /* A bound is generous already. */
+    const int least_part = proposal->is_bound ? 3 : 10;
+    const struct finding *finding = &proposal->finding;
+    if (!diagnosis->cores_gain || finding->kind == FINDING_HOTSPOT)
+        return false;
+    if (!finding->changes)
+        return finding->kind == FINDING_GRAIN && strcmp(finding->remedy, "placement") == 0 &&
+               diagnosis->cores_gain >= finding->gain / 2;
+    patan_time left = trial_gain(input, ask_with_cores(proposal, input)) - diagnosis->cores_gain;
+    struct working_phase mended = {.duration = diagnosis->phase.duration - diagnosis->cores_gain};
+    return finding->gain - left <= 2 * diagnosis->cores_gain &&
+           (left < finding->gain / least_part || !gain_matters(&mended, left));
+}
+
 void proposals_settle(proposal_array *proposals, struct diagnosis *diagnosis, const struct findings_input *input)
 {
+    array_each (proposal, proposals)
+        if (diagnosis->cores_gain && proposal->finding.changes)
+            ask_with_cores(proposal, input);
     array_each (proposal, proposals) {
         struct prediction replayed = {0};
         if (proposal->trial != NONE)
             replayed = predictor_answer(input->predictor, proposal->trial);
         proposal->finding.gain = MIN(MAX(proposal->finding.gain, replayed.gain), diagnosis->phase.duration);
-        if (gain_matters(&diagnosis->phase, proposal->finding.gain))
-            proposal_accept(proposal, replayed.keeps_order && !proposal->is_bound, diagnosis, input);
+        if (gain_matters(&diagnosis->phase, proposal->finding.gain) &&
+            !comes_from_lack_of_cores(proposal, diagnosis, input))
+            proposal_accept(proposal, proposal->is_bound ? (struct prediction){0} : replayed, diagnosis, input);
         proposal_free(proposal);
     }
     array_free(proposals);

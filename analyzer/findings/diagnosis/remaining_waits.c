@@ -105,6 +105,7 @@ static void scattered_imbalance_propose(proposal_array *proposals, patan_time ga
     proposal.finding.advice = "Look for a common reason, such as uneven domains or a slower node: the report's "
                               "Computation metric shows who has more to do.";
     proposal.action = "Evening out all of it";
+    changes_add(&proposal.finding.changes, g_strdup(BALANCE_ALL));
     proposal_add(proposals, proposal, input);
 }
 
@@ -121,9 +122,12 @@ proposal_array remaining_waits_propose(const struct diagnosis *diagnosis, const 
     if (!diagnosis->efficiency.is_known || !time_reaches(phase, loss - by_causes, SMALLEST_PERCENT) ||
         loss - by_causes < loss / 3)
         return proposals;
+    /* Ranks that share a core take turns too, which is not meant here. NULL ends the list of changes. */
+    const char *cores = diagnosis->cores_gain ? ENOUGH_CORES : NULL;
     uint32_t even = trial_ask_for(input, BALANCE_ALL),
-             even_and_ideal = trial_ask_for(input, BALANCE_ALL, IDEAL_NETWORK);
-    uint32_t even_and_independent = trial_ask_for(input, BALANCE_ALL, INDEPENDENT_RANKS);
+             even_and_ideal = trial_ask_for(input, BALANCE_ALL, IDEAL_NETWORK, cores);
+    uint32_t even_and_independent = trial_ask_for(input, BALANCE_ALL, INDEPENDENT_RANKS, cores);
+    uint32_t ideal = trial_ask_for(input, IDEAL_NETWORK, cores);
     uint32_t independent = trial_ask_for(input, INDEPENDENT_RANKS);
     patan_time turns = trial_gain(input, even_and_independent) - trial_gain(input, even_and_ideal);
     /* Ranks that take turns only because their sends block have a finding that says so. */
@@ -132,7 +136,7 @@ proposal_array remaining_waits_propose(const struct diagnosis *diagnosis, const 
     /* A balance leaves the stalls of threads and of files as uneven as they are, which is no taking of turns. */
     turns = MIN(turns, critical_computation(phase, input));
     if (time_reaches(phase, turns, SMALLEST_PERCENT) &&
-        turns >= (trial_gain(input, even_and_independent) - ideal_gain) / 3)
+        turns >= (trial_gain(input, even_and_independent) - trial_gain(input, ideal)) / 3)
         turns_propose(&proposals, trial_gain(input, independent), diagnosis, input);
     if (time_reaches(phase, trial_gain(input, even) - by_causes, SMALLEST_PERCENT) &&
         trial_gain(input, even) >= 2 * by_causes)

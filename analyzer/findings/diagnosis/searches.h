@@ -3,6 +3,12 @@
 
 #include "analyzer/findings/diagnosis/proposals.h"
 
+/* Makes its findings at once, since all others are then held against a run in which no thread lacks a core. */
+void placement_examine(struct diagnosis *diagnosis, const struct findings_input *input);
+/* `running` is each location's computation on the CPU. */
+void slow_node_propose(proposal_array *proposals, const struct diagnosis *diagnosis, const struct findings_input *input,
+                       const int64_t *running);
+
 /* Their proposals may hide each other. */
 proposal_array causes_propose(const struct diagnosis *diagnosis, const struct findings_input *input);
 proposal_array blocking_sends_propose(const struct diagnosis *diagnosis, const struct findings_input *input);

@@ -111,10 +111,11 @@ static uint32_t key_find(const struct raw_definitions *raw, const raw_key_table 
 
 static void resolve_parameters(struct definitions *definitions)
 {
-    static const char *const names[KNOWN_PARAMETER_COUNT] = {[PARAMETER_OFF_CPU] = "tracerec::off_cpu",
-                                                             [PARAMETER_ITERATION] = "tracerec::iteration",
-                                                             [PARAMETER_THROTTLED] = "tracerec::throttled",
-                                                             [PARAMETER_WARNING] = "tracerec::warning"};
+    static const char *const names[KNOWN_PARAMETER_COUNT] = {
+        [PARAMETER_OFF_CPU] = "tracerec::off_cpu",     [PARAMETER_CORE_WAIT] = "tracerec::core_wait",
+        [PARAMETER_CPUS] = "tracerec::cpus",           [PARAMETER_CPU_TIME] = "tracerec::cpu_time",
+        [PARAMETER_ITERATION] = "tracerec::iteration", [PARAMETER_THROTTLED] = "tracerec::throttled",
+        [PARAMETER_WARNING] = "tracerec::warning"};
     for (size_t i = 0; i < KNOWN_PARAMETER_COUNT; i++)
         definitions->parameters[i] = key_find(&definitions->raw, &definitions->raw.parameters, names[i]);
 }

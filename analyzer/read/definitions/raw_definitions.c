@@ -76,6 +76,17 @@ static void read_metric_class(struct raw_definitions *raw, uint32_t id, struct f
     }
 }
 
+static void read_property(raw_property_array *properties, struct raw_property property, struct fields *fields)
+{
+    if (property.type == OTF2_TYPE_STRING || property.type == OTF2_TYPE_UINT32)
+        property.value = fields_u32(fields);
+    else if (property.type == OTF2_TYPE_UINT64)
+        property.value = fields_u64(fields);
+    else
+        return;
+    *array_push(properties) = property;
+}
+
 enum definition_type {
     DEFINE_CLOCK = 5,
     DEFINE_STRING = 10,
@@ -90,6 +101,8 @@ enum definition_type {
     DEFINE_COMMUNICATOR = 22,
     DEFINE_PARAMETER = 23,
     DEFINE_WINDOW = 24,
+    DEFINE_NODE_PROPERTY = 26,
+    DEFINE_PROCESS_PROPERTY = 28,
     DEFINE_SITE = 33,
     DEFINE_CONTEXT = 34,
     DEFINE_SAMPLER = 36,
@@ -101,7 +114,7 @@ enum definition_type {
 
 /* As far as they are needed. "Old" fields were replaced by later ones. */
 static const char *const layouts[UINT8_MAX + 1] = {
-    [DEFINE_CLOCK] = "ll",                /* ticks per second, first tick */
+    [DEFINE_CLOCK] = "ll?ll",             /* ticks per second, first tick, length, date */
     [DEFINE_STRING] = "w",                /* id; then the text */
     [DEFINE_ATTRIBUTE] = "ww",            /* id, name */
     [DEFINE_NODE] = "ww",                 /* id, name */
@@ -114,6 +127,8 @@ static const char *const layouts[UINT8_MAX + 1] = {
     [DEFINE_COMMUNICATOR] = "www",        /* id, name, group */
     [DEFINE_PARAMETER] = "ww",            /* id, name */
     [DEFINE_WINDOW] = "www",              /* id, name, communicator */
+    [DEFINE_NODE_PROPERTY] = "www?b",     /* node, name, old, type; then the value */
+    [DEFINE_PROCESS_PROPERTY] = "www?b",  /* process, name, old, type; then the value */
     [DEFINE_SITE] = "www",                /* id, file, line */
     [DEFINE_CONTEXT] = "wwww",            /* id, region, site, parent */
     [DEFINE_SAMPLER] = "wwbbll",          /* id, name, mode, base, exponent, period */
@@ -135,6 +150,7 @@ static void read_definition(uint8_t type, struct fields *fields, void *context)
     case DEFINE_CLOCK:
         raw->ticks_per_second = field[0];
         raw->first_tick = field[1];
+        raw->first_realtime = field[3];
         break;
     case DEFINE_STRING:
         read_string(raw, id, fields);
@@ -179,6 +195,11 @@ static void read_definition(uint8_t type, struct fields *fields, void *context)
         break;
     case DEFINE_WINDOW:
         definition_add(&raw->windows, id, .id = id, .communicator = field[2]);
+        break;
+    case DEFINE_NODE_PROPERTY:
+    case DEFINE_PROCESS_PROPERTY:
+        read_property(type == DEFINE_NODE_PROPERTY ? &raw->node_properties : &raw->process_properties,
+                      (struct raw_property){.owner = id, .name = field[1], .type = field[3]}, fields);
         break;
     case DEFINE_SITE:
         definition_add(&raw->sites, id, .id = id, .file = field[1], .line = field[2]);
@@ -261,6 +282,8 @@ void raw_definitions_free(struct raw_definitions *raw)
         array_free(&group->members);
     for (size_t i = 0; i < G_N_ELEMENTS(raw->paradigm_locations); i++)
         array_free(&raw->paradigm_locations[i]);
+    array_free(&raw->node_properties);
+    array_free(&raw->process_properties);
     definitions_free(&raw->strings);
     definitions_free(&raw->regions);
     definitions_free(&raw->sites);

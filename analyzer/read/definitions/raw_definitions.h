@@ -108,8 +108,19 @@ struct raw_metric_class {
     ARRAY(OTF2_MetricMemberRef) members;
 };
 
+/* Of a node, a process or a location. */
+struct raw_property {
+    uint64_t owner;
+    OTF2_StringRef name;
+    OTF2_Type type;
+    uint64_t value; /* Only for a string and for whole numbers of 32 or 64 bits. */
+};
+
+typedef ARRAY(struct raw_property) raw_property_array;
+
 struct raw_definitions {
     uint64_t ticks_per_second, first_tick;
+    uint64_t first_realtime; /* Nanoseconds since 1970, or UINT64_MAX. */
     uint64_t count, cut_strings;
     double sample_period; /* In seconds. */
     GStringChunk *text;   /* Not owned. */
@@ -123,6 +134,7 @@ struct raw_definitions {
     DEFINITIONS(struct raw_group) groups;
     DEFINITIONS(struct raw_communicator) communicators;
     DEFINITIONS(struct raw_shared_object) windows, files;
+    raw_property_array node_properties, process_properties;
     DEFINITIONS(struct raw_handle) handles;
     raw_key_table attributes, parameters, file_names;
     DEFINITIONS(struct raw_metric_member) metric_members;

@@ -42,6 +42,36 @@ static patan_location_kind location_kind(OTF2_LocationType type)
                                                            : PATAN_THREAD;
 }
 
+static const char *property_text(const struct raw_definitions *raw, const struct raw_property *property,
+                                 const char *name)
+{
+    bool is_it = property->type == OTF2_TYPE_STRING && strcmp(raw_string(raw, property->name, ""), name) == 0;
+    return is_it ? raw_string(raw, property->value, NULL) : NULL;
+}
+
+static void limits_resolve(struct trace *trace, const struct raw_definitions *raw, const struct id_map *rank_by_process)
+{
+    struct id_map cores_by_node = {0};
+    array_each (property, &raw->node_properties)
+        if (property_text(raw, property, "tracerec::cores"))
+            id_map_put(&cores_by_node, property->owner, property->value);
+    array_each (process, &raw->processes) {
+        uint32_t rank = id_map_get(rank_by_process, process->id), cores = id_map_get(&cores_by_node, process->node);
+        if (rank < trace->processes.count)
+            trace->processes.items[rank].limits.cores = raw_string(raw, cores, NULL);
+    }
+    id_map_free(&cores_by_node);
+    array_each (property, &raw->process_properties) {
+        uint32_t rank = id_map_get(rank_by_process, property->owner);
+        if (rank >= trace->processes.count)
+            continue;
+        struct process_limits *limits = &trace->processes.items[rank].limits;
+        limits->job_cpus = property_text(raw, property, "tracerec::job_cpus") ?: limits->job_cpus;
+        limits->cpu_limit = property_text(raw, property, "tracerec::cpu_limit") ?: limits->cpu_limit;
+        limits->launcher = property_text(raw, property, "tracerec::launcher") ?: limits->launcher;
+    }
+}
+
 void system_resolve(struct definitions *definitions)
 {
     const struct raw_definitions *raw = &definitions->raw;
@@ -59,7 +89,6 @@ void system_resolve(struct definitions *definitions)
                                                            .archive_id = location->id,
                                                            .declared_events = location->event_count};
     }
-    id_map_free(&rank_by_process);
 
     array_sort(&trace->locations, a->info.rank < b->info.rank);
     array_each (location, &trace->locations) {
@@ -69,4 +98,6 @@ void system_resolve(struct definitions *definitions)
         location->info.thread = array_last(&trace->processes)->location_count++;
         id_map_put(&definitions->location_by_id, location->archive_id, index);
     }
+    limits_resolve(trace, raw, &rank_by_process);
+    id_map_free(&rank_by_process);
 }

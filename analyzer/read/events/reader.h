@@ -55,6 +55,7 @@ struct reader {
     OTF2_TimeStamp tick; /* The last event's, which most events share. */
     patan_time now;
     patan_time flush_begin, flush_end; /* Of a buffer flush that is not in the timeline yet; else INT64_MAX. */
+    patan_time core_waits_end;         /* No later record of waiting for a core reaches back beyond it. */
     uint32_t stopped_at;               /* The position at which the recording was last switched off. */
     frame_array stack;                 /* The current task's. */
     uint64_t skipped_depth;            /* Open calls beyond MAX_DEPTH. */
@@ -176,6 +177,7 @@ void on_Metric(EVENT, OTF2_MetricRef metric, uint8_t count, const uint64_t *valu
 void on_ProgramBegin(EVENT, OTF2_StringRef path);
 
 /* The thread did not run for so long, up to now. */
+void placement_events_core_wait(struct reader *reader, uint64_t nanoseconds);
 void sample_events_off_cpu(struct reader *reader, uint64_t nanoseconds);
 
 void team_events_entered(struct reader *reader);

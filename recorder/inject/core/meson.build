@@ -1,2 +1,2 @@
 core_sources = files('buffer.c', 'callers.c', 'core.c', 'file.c', 'folder.c', 'node_buffers.c',
-  'placement.c', 'polls.c', 'process.c', 'site_cache.c', 'sites.c', 'space.c', 'thread_time.c')
+  'polls.c', 'process.c', 'site_cache.c', 'sites.c', 'space.c', 'thread_time.c')

@@ -1,10 +1,10 @@
 #include "recorder/inject/core/process.h"
 
 #include "recorder/common/job_place.h"
+#include "recorder/common/placement.h"
 #include "recorder/common/process_identity.h"
 #include "recorder/format/launch.h"
 #include "recorder/inject/core/node_buffers.h"
-#include "recorder/inject/core/placement.h"
 #include "recorder/inject/core/space.h"
 #include "recorder/inject/loader/modules.h"
 #include "recorder/inject/support/lock.h"
@@ -175,6 +175,13 @@ uint32_t process_define_group(const int *world_ranks, int count)
     return number;
 }
 
+static void placement_journal(enum journal_placement_fact fact, const char *text)
+{
+    struct journal_placement record = {.head = {JOURNAL_PLACEMENT, fact, 0}};
+    if (*text)
+        process_append(&record, offsetof(struct journal_placement, text), text);
+}
+
 static void identity_journal(struct journal_process *identity)
 {
     process_append(identity, offsetof(struct journal_process, program), module_program_path());
@@ -205,7 +212,7 @@ static void process_create_file(void)
         return;
     }
     identity_journal(&identity);
-    placement_journal(has_place);
+    placement_read(has_place, placement_journal);
     node_buffers_save_process();
     process_ticks_per_ms = anchors_ticks_per_ms(first_anchor, anchor_take(process_clock));
     process_recording = true;

@@ -48,7 +48,7 @@
  * @property {{name: string, metric: string, time: number}[]} [breakdown]
  * @property {{from: number, until: number, time: number, duration?: number,
  *     totals?: Record<string, number>}} [working_phase]
- * @property {Factors & {mpi?: Factors, openmp?: Factors}} [efficiency]
+ * @property {Factors & {mpi?: Factors, openmp?: Factors, running?: number}} [efficiency]
  * @property {Finding[]} [findings]
  * @property {string} [verdict]
  * @property {{finding: number, duration: number}[]} [plan]

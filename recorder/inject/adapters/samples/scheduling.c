@@ -5,7 +5,7 @@
  */
 #include "recorder/inject/adapters/samples/scheduling.h"
 
-#include "recorder/inject/adapters/samples/frames.h"
+#include "recorder/inject/adapters/samples/data.h"
 #include "recorder/inject/core/file.h"
 
 #include <errno.h>

@@ -1,8 +1,6 @@
-#include "recorder/inject/core/placement.h"
+#include "recorder/common/placement.h"
 
 #include "recorder/common/process_identity.h"
-#include "recorder/format/placement.h"
-#include "recorder/inject/core/process.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -11,15 +9,8 @@
 
 enum { LIST_SIZE = 1024 };
 
-static void fact_journal(enum journal_placement_fact fact, const char *text)
-{
-    struct journal_placement record = {.head = {JOURNAL_PLACEMENT, fact, 0}};
-    if (*text)
-        process_append(&record, offsetof(struct journal_placement, text), text);
-}
-
-/* Joins the lists of CPUs in the files FOLDER/UNIT<number>/NAME, each of them once. */
-static void lists_journal(enum journal_placement_fact fact, const char *unit, const char *name)
+/* Joins the lists of CPUs in the files NAME of all CPUs or NUMA nodes, each of them once. */
+static void lists_read(placement_note *note, enum journal_placement_fact fact, const char *unit, const char *name)
 {
     static char lists[32 * 1024];
     char path[128], list[LIST_SIZE];
@@ -38,7 +29,7 @@ static void lists_journal(enum journal_placement_fact fact, const char *unit, co
         if (length >= sizeof lists)
             return;
     }
-    fact_journal(fact, lists);
+    note(fact, lists);
 }
 
 struct cgroup_limits {
@@ -86,7 +77,7 @@ static void cgroup_read(struct cgroup_limits *limits, const char *controllers, c
     }
 }
 
-static void cgroups_journal(void)
+static void cgroups_read(placement_note *note)
 {
     static char lines[8 * 1024];
     struct cgroup_limits limits = {0};
@@ -98,10 +89,10 @@ static void cgroups_journal(void)
             cgroup_read(&limits, controllers, line);
     }
     if (strlen(limits.cpus) + 2 < sizeof limits.cpus)
-        fact_journal(PLACEMENT_JOB_CPUS, limits.cpus);
+        note(PLACEMENT_JOB_CPUS, limits.cpus);
     char limit[32];
     snprintf(limit, sizeof limit, "%lld", limits.thousandths);
-    fact_journal(PLACEMENT_CPU_LIMIT, limits.thousandths ? limit : "");
+    note(PLACEMENT_CPU_LIMIT, limits.thousandths ? limit : "");
 }
 
 /* Slurm comes last, because the others may have started their daemons through it. */
@@ -114,10 +105,10 @@ static const char *launcher_name(void)
                                           : "";
 }
 
-void placement_journal(bool is_rank)
+void placement_read(bool is_rank, placement_note *note)
 {
-    lists_journal(PLACEMENT_CORES, "cpu", "topology/thread_siblings_list");
-    lists_journal(PLACEMENT_NUMA, "node", "cpulist");
-    cgroups_journal();
-    fact_journal(PLACEMENT_LAUNCHER, is_rank ? launcher_name() : "");
+    lists_read(note, PLACEMENT_CORES, "cpu", "topology/thread_siblings_list");
+    lists_read(note, PLACEMENT_NUMA, "node", "cpulist");
+    cgroups_read(note);
+    note(PLACEMENT_LAUNCHER, is_rank ? launcher_name() : "");
 }
