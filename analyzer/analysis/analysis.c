@@ -44,6 +44,7 @@ static bool read_and_replay(struct analysis *analysis, struct catalog *catalog, 
 
     announce(options, "matching");
     teams_attach(trace, exchange);
+    start_up_attribute(trace, exchange);
     samples_pool(trace, exchange);
     trace_unify_call_trees(trace, exchange->network);
     if (options->region && !trace_restrict(trace, options->region, error))

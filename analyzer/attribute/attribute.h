@@ -10,6 +10,9 @@
  */
 void teams_attach(struct trace *trace, struct exchange *exchange);
 
+/* Keeps the computation before MPI_Init and after MPI_Finalize with the program, despite file calls there. */
+void start_up_attribute(struct trace *trace, struct exchange *exchange);
+
 /*
  * Says what ran in the gaps between a location's events.
  *

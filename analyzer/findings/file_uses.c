@@ -49,6 +49,7 @@ static void measure_location(uint32_t index, void *context)
 {
     const struct measuring *measuring = context;
     const struct location *location = &measuring->trace->locations.items[index];
+    const struct location_facts *facts = &process_location(measuring->trace, location->info.rank, 0)->facts;
     ARRAY(struct file_use) uses = {0};
     struct id_map index_by_key = {0};
     array_each (access, &location->records.file_accesses) {
@@ -58,7 +59,11 @@ static void measure_location(uint32_t index, void *context)
         struct file_use *use = array_find_or_add(&uses, &index_by_key, id_pair(access->file, callpath), access->file,
                                                  callpath, .location = index);
         __auto_type sum = &use->sums.by[access->operation];
-        sum->time = sum_saturated(sum->time, file_access_time(location, access));
+        patan_time time = file_access_time(location, access), enter = moment_time(measuring->trace, access->call);
+        if (facts->initialised != INT64_MAX &&
+            (enter < facts->initialised || (facts->finalising != INT64_MIN && enter > facts->finalising)))
+            use->outside_phase = sum_saturated(use->outside_phase, time);
+        sum->time = sum_saturated(sum->time, time);
         sum->bytes = sum_saturated(sum->bytes, access->bytes);
         sum->calls = sum_saturated(sum->calls, access->count);
     }

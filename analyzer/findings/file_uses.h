@@ -16,6 +16,7 @@ struct file_sums {
 struct file_use {
     uint32_t file; /* One of the trace's, or NONE. */
     uint32_t callpath, location;
+    patan_time outside_phase; /* Its time before MPI_Init and after MPI_Finalize. */
     struct file_sums sums;
 };
 

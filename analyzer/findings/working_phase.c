@@ -50,6 +50,16 @@ static void unnamed_time_add(struct working_phase *phase, const struct findings_
     }
 }
 
+/* By call path. A region that the user has asked for counts wherever it runs. */
+static patan_time *outside_file_time(const struct findings_input *input)
+{
+    patan_time *times = g_new0(patan_time, input->trace->tree.nodes.count);
+    array_each (use, &input->files->uses)
+        if (!trace_is_restricted(input->trace))
+            times[use->callpath] = sum_saturated(times[use->callpath], use->outside_phase);
+    return times;
+}
+
 void working_phase_find(struct working_phase *phase, const struct findings_input *input)
 {
     const struct trace *trace = input->trace;
@@ -64,9 +74,13 @@ void working_phase_find(struct working_phase *phase, const struct findings_input
         has_init |= location_is_active_thread(location) && location->facts.initialised != INT64_MAX;
     }
     phase->threads = MAX(phase->threads, 1);
+    g_autofree patan_time *file_time = outside_file_time(input);
     for (uint32_t callpath = OUTSIDE + 1; callpath < trace->tree.nodes.count; callpath++) {
         phase->is_outside[callpath] = nodes[callpath].kind == METRIC_MPI_INIT_EXIT ||
                                       (has_init && trace->regions.items[nodes[callpath].region].role == ROLE_PROGRAM);
+        if (nodes[callpath].kind == METRIC_FILE_IO)
+            phase->is_outside[callpath] = nodes[nodes[callpath].parent].kind == METRIC_MPI_INIT_EXIT ||
+                                          file_time[callpath] > cube_sum(input->cube, METRIC_FILE_IO, callpath) / 2;
         for (uint32_t metric = 0; phase->is_outside[callpath] && metric < input->catalog->metrics.count; metric++)
             phase->totals[metric] =
                 sum_saturated(phase->totals[metric], working_phase_sum(phase, input, metric, callpath));

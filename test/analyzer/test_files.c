@@ -170,11 +170,10 @@ TEST(a_rank_that_writes_alone_is_the_cause_if_the_others_wait)
     assert_int_equal(diagnosis->findings.count, 1);
     assert_int_equal(diagnosis->findings.items->kind, FINDING_CAUSE);
     assert_string_equal(diagnosis->findings.items->remedy, "io");
-    assert_string_equal(
-        diagnosis->findings.items->text,
-        "One rank does the I/O: `save` spends 180 ms (30.0% of the run) on rank 0 with `state`: 3 "
-        "writes of 2,000,000 bytes (6.00 MB in all), at 33.3 MB/s. It causes 100% of all waiting (30.0% "
-        "of the run). Making it faster would save at most 180 ms of 300 ms.");
+    assert_string_equal(diagnosis->findings.items->text,
+                        "One rank does the I/O: `save` spends 180 ms (30.0% of the run) on rank 0 with `state`: 3 "
+                        "writes of 2.00 MB (6.00 MB in all), at 33.3 MB/s. It causes 100% of all waiting (30.0% "
+                        "of the run). Making it faster would save at most 180 ms of 300 ms.");
     assert_null(io_finding(analyse(working)));
     assert_pattern("", 0);
 }
@@ -216,4 +215,17 @@ TEST(a_little_file_access_is_no_finding_whatever_its_pattern)
     assert_total("io_small_requests", 18);
     assert_total("io_shared_read", 18);
     assert_lacks(summary(), "Files");
+}
+
+TEST(file_access_before_mpi_init_is_listed_but_no_part_of_the_run)
+{
+    const struct analysis *analysis = analyse(
+        "rank 0; 0 program; 10-110 main>load>posix_read read file=in; 300-400 main>load>posix_read read file=in;"
+        "500-600 main>MPI_Init; 690-700 main>posix_write write file=out; 700-710 main>MPI_Finalize;"
+        "800-850 main>report>posix_write write file=out; 900 exit");
+    assert_int_equal(file_sums_time(sums_of(analysis, "in")), 200);
+    assert_int_equal(analysis->diagnosis.phase.totals[METRIC_TIME], 100);
+    assert_int_equal(analysis->diagnosis.phase.totals[METRIC_FILE_IO], 10);
+    assert_severity("comp", "load", 0, 0);
+    assert_lacks(summary(), "`load`");
 }

@@ -10,6 +10,8 @@
 
 /* Every program reads its input and writes its results, so the bar is higher where no pattern finds a fault. */
 enum { SMALLEST_PLAIN_PERCENT = 5, MOST_PROPOSALS = 6 };
+/* Smaller requests are given to the byte, as the source has them. */
+enum { LARGEST_EXACT = 100000 };
 
 #define PLAIN_ADVICE                                                                                                 \
     "Read or write less, or less often; compute meanwhile; or use a faster file system, with the file striped over " \
@@ -62,6 +64,10 @@ static uint32_t *main_files_find(const struct findings_input *input)
             files[use->callpath] = use->file;
         }
     }
+    /* The POSIX calls within an MPI-IO call have no records of their own. */
+    array_each (node, &input->trace->tree.nodes)
+        if (node->kind == METRIC_FILE_IO && files[node->callpath] == NONE)
+            files[node->callpath] = files[node->parent];
     return files;
 }
 
@@ -137,7 +143,8 @@ static void append_operations(GString *text, const struct file_sums *sums)
         if (!sum.calls || (!sum.bytes && sum.time < file_sums_time(sums) / 10))
             continue;
         g_autofree char *calls = text_count(sum.calls, words[i]), *bytes = text_bytes((double)sum.bytes);
-        g_autofree char *size = text_count(sum.bytes / sum.calls, "byte");
+        double mean = (double)sum.bytes / (double)sum.calls;
+        g_autofree char *size = mean < LARGEST_EXACT ? text_count(sum.bytes / sum.calls, "byte") : text_bytes(mean);
         g_string_append_printf(text, "%s%s", separator, calls);
         if (sum.bytes && sum.calls > 1)
             g_string_append_printf(text, " of %s%s (%s in all)", size, sum.bytes % sum.calls ? " on average" : "",
