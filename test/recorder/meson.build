@@ -34,6 +34,11 @@ benchmark('mutex overhead', python,
     executable('mutex', '../bench/mutex.c', dependencies: threads, override_options: inject_options)],
   verbose: true)
 
+benchmark('write overhead', python,
+  args: [files('../bench/write_overhead.py'), tracerec,
+    executable('writes', '../bench/writes.c', override_options: inject_options)],
+  verbose: true, timeout: 300)
+
 benchmark('annotation overhead', python,
   args: [files('../bench/annotation_overhead.py'), tracerec,
     executable('annotation', '../bench/annotation.c', include_directories: public_include,

@@ -6,6 +6,7 @@
 #include "recorder/inject/support/own_stack.h"
 
 #include <errno.h>
+#include <string.h>
 
 /* A call that moves this much takes long enough to be worth its records. */
 enum { FOLDED_BYTES_LIMIT = 64 * 1024 };
@@ -118,17 +119,21 @@ void io_enter_close(struct io_call *call, int descriptor)
 }
 
 /* A bad address is for the real function to refuse. */
-static bool path_is_wanted(const char *path)
+static bool path_is_readable(const char *path)
 {
     int saved_errno = errno;
-    bool is_wanted = !path || (address_is_readable((uintptr_t)path) && !path_is_ignored(path));
+    bool is_readable = path && address_is_readable((uintptr_t)path);
     errno = saved_errno;
-    return is_wanted;
+    return is_readable;
 }
 
 void io_enter_path(struct io_call *call, const char *path)
 {
-    if (descriptors_are_watched() && path_is_wanted(path) && process_owns_descriptors())
+    if (!descriptors_are_watched())
+        return;
+    /* A path such as /proc/self/fd/3 leads to any file. */
+    call->has_ignored_path = path_is_readable(path) && path_is_ignored(path) && !strstr(path, "/fd/");
+    if (!call->has_ignored_path && process_owns_descriptors())
         io_enter(call, JOURNAL_IO_OTHER, -1, 0);
 }
 
@@ -136,6 +141,10 @@ int io_return_open(struct io_call *call, int descriptor, int flags)
 {
     if (descriptor < 0)
         return (int)io_return(call, descriptor);
+    if (call->has_ignored_path) {
+        descriptor_ignore(descriptor);
+        return descriptor;
+    }
     if (!call_is_whole(call))
         return descriptor_forget(descriptor);
     uint32_t file = descriptor_admit(descriptor, flags);

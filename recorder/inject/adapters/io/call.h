@@ -17,6 +17,7 @@ struct io_call {
     const struct region *region;
     void *const *frame;
     bool is_stdio;
+    bool has_ignored_path;
     struct journal *journal; /* NULL unless it is being recorded */
     struct poll poll;
     struct journal_io *record; /* its last */
@@ -33,6 +34,7 @@ static inline void io_call_init(struct io_call *call, const struct region *regio
     call->region = region;
     call->frame = frame;
     call->is_stdio = is_stdio;
+    call->has_ignored_path = false;
     call->journal = NULL;
 }
 

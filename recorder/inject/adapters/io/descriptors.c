@@ -85,7 +85,7 @@ bool path_is_ignored(const char *path)
             return true;
     /* The last is how LLVM's OpenMP runtime looks for other copies of itself. */
     const char *suffix = strrchr(path, '.');
-    return (suffix && (strcmp(suffix, ".py") == 0 || strcmp(suffix, ".pyc") == 0)) || strstr(path, "__pycache__/") ||
+    return (suffix && (strcmp(suffix, ".py") == 0 || strcmp(suffix, ".pyc") == 0 || strcmp(suffix, ".pth") == 0)) || strstr(path, "__pycache__/") ||
            strstr(path, "/__KMP_REGISTERED_LIB_");
 }
 
@@ -226,6 +226,12 @@ uint32_t descriptor_known_file(int descriptor)
 uint32_t descriptor_admit(int descriptor, int flags)
 {
     return descriptor_check(descriptor, (struct tagged_file){0}, flags & (O_CREAT | O_TRUNC | O_EXCL));
+}
+
+/* Without a tag it is looked up after all, if it is still in use at its first check. */
+void descriptor_ignore(int descriptor)
+{
+    descriptor_store(descriptor, (struct tagged_file){FILE_IGNORED, 0});
 }
 
 int descriptor_forget(int descriptor)

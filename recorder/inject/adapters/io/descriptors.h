@@ -23,6 +23,8 @@ uint32_t descriptor_file(int descriptor);
 uint32_t descriptor_known_file(int descriptor);
 /* The same for one that has just been opened, with the flags of open(2) that the kernel does not keep. */
 uint32_t descriptor_admit(int descriptor, int flags);
+/* Spares the look-up of one that has just been opened by a path that is ignored. */
+void descriptor_ignore(int descriptor);
 /* Returns the descriptor, which may be negative. */
 int descriptor_forget(int descriptor);
 
