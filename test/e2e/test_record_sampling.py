@@ -70,7 +70,7 @@ def test_the_extra_function_of_one_rank_is_the_top_finding(sampled, spinning):
 
 @pytest.mark.parametrize("scenario", ["sleep", "write"])
 def test_blocking_is_off_the_cpu(sampled, scenario):
-    truth = truth_of("mpirun", "-n", 2, sampled, scenario)
+    truth = truth_of("--no-io", "mpirun", "-n", 2, sampled, scenario)
     cube = Cube()
     assert cube.value("off_cpu", "phase", rank=0) == pytest.approx(truth[0, "off"], rel=0.1, abs=0.03)
     assert cube.value("comp", "phase > stencil", rank=0) < 1.5 * truth[0, "stencil"] + 0.02
