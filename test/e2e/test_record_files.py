@@ -124,6 +124,14 @@ def test_what_mpi_does_with_files_is_left_out(compiler, launcher):
     assert not any(name.startswith("MPI_") for path in trace.visits() for name in path[:-1])
 
 
+def test_a_file_call_does_not_end_the_mpi_call_that_its_stack_hides():
+    program = build("files/beside_mpi.c", "-O0", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables")
+    trace = record("mpirun", "-n", 2, program)
+    assert trace.select("IO_CREATE_HANDLE", within="MPI_Allreduce")
+    assert len(trace.select("MPI_COLLECTIVE_END", within="MPI_Allreduce")) == 2
+    assert not any("unfinished" in event.attributes for event in trace.events)
+
+
 def test_files_of_unrecorded_threads_are_said_to_be_missing():
     script = "import threading as t; t.Thread(target=lambda: open('a.dat', 'w').write('a')).start()"
     trace = record("/usr/bin/python3", "-c", script)

@@ -16,6 +16,8 @@ struct site {
     bool is_whole;
     /* How many recorded calls are in progress further out on the stack, and have called back into the program. */
     uint32_t nesting;
+    /* There may be more of them: the stack ends early, and they are apt to make such a call themselves. */
+    bool may_be_nested;
     /* The innermost of them was made at this depth of `context`. */
     uint32_t outer_depth;
     /* The program's innermost frame; all zeros if the path has none. */

@@ -16,9 +16,10 @@ static enum call_ending thread_look_ahead(const struct thread *thread, const str
             const struct site *site = converter_site(thread->converter, ((const struct journal_moment *)head)->site);
             if (!site)
                 break;
-            if (site->nesting < thread->nesting)
+            uint32_t nesting = site->may_be_nested ? depth : site->nesting;
+            if (nesting < thread->nesting)
                 return CALL_FAILS;
-            depth = MIN(depth, site->nesting) + 1;
+            depth = MIN(depth, nesting) + 1;
         } else if (head->kind == JOURNAL_RETURN && depth-- == thread->nesting) {
             const struct journal_head *next = record_next(&stream);
             if (next && next->kind == JOURNAL_FLUSH)
@@ -191,7 +192,7 @@ static void thread_enter(struct thread *thread, const struct journal_moment *ent
     if (enter == thread->polls.stray_enter)
         return;
     /* Some calls never return: an error handler throws or jumps out. */
-    while (thread->nesting > site->nesting)
+    while (!site->may_be_nested && thread->nesting > site->nesting)
         thread_abandon(thread, thread->depth - 1);
     thread_reach_site(thread, site, enter->time);
 

@@ -61,8 +61,10 @@ static void *world_open(const struct conversion *conversion, const struct rank *
         for (guint i = 0; i < rank->sites->len; i++) {
             const struct journal_site *record = rank->process->sites->pdata[i];
             struct site *site = &g_array_index(rank->sites, struct site, i);
-            if (journal_role_accesses_files(record->paradigm, record->role))
-                site->context = call_drop_system(site->context, conversion->definitions);
+            if (!journal_role_accesses_files(record->paradigm, record->role))
+                continue;
+            site->context = call_drop_system(site->context, conversion->definitions);
+            site->may_be_nested = context_is_truncation(context_root(site->context), conversion->definitions);
         }
     }
     return conversion->definitions;

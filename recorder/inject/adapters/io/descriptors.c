@@ -85,8 +85,8 @@ bool path_is_ignored(const char *path)
             return true;
     /* The last is how LLVM's OpenMP runtime looks for other copies of itself. */
     const char *suffix = strrchr(path, '.');
-    return (suffix && (strcmp(suffix, ".py") == 0 || strcmp(suffix, ".pyc") == 0 || strcmp(suffix, ".pth") == 0)) || strstr(path, "__pycache__/") ||
-           strstr(path, "/__KMP_REGISTERED_LIB_");
+    return (suffix && (strcmp(suffix, ".py") == 0 || strcmp(suffix, ".pyc") == 0 || strcmp(suffix, ".pth") == 0)) ||
+           strstr(path, "__pycache__/") || strstr(path, "/__KMP_REGISTERED_LIB_");
 }
 
 static uint64_t hash_add(uint64_t hash, uint64_t value)
