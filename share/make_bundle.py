@@ -87,7 +87,7 @@ def build(work: Path, toolchain: Path) -> Path:
     folder, tree = work / "build", work / "installed"
     run("meson", "setup", *["--reconfigure"] * (folder / "build.ninja").exists(), folder, SOURCE,
         "--native-file", work / "native.ini", "--prefix=/", "--libdir=lib", "--force-fallback-for=otf2",
-        "-Dauto_features=enabled", "-Dtests=disabled", "-Dpatan-mpi=disabled", "-Dcuda=disabled", "-Ddebug=false",
+        "-Dauto_features=enabled", "-Dtests=disabled", "-Dpatan-mpi=disabled", "-Ddebug=false",
         f"-Dc_args=-isystem{toolchain}/include -Werror=implicit-function-declaration")
     run("meson", "compile", "-C", folder)
     shutil.rmtree(tree, ignore_errors=True)

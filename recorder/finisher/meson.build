@@ -14,7 +14,6 @@ finisher_sources += files('archive/alignment.c', 'archive/archive.c', 'archive/a
 finisher_sources += files('adapters/annotations/adapter.c', 'adapters/annotations/hosts.c',
   'adapters/annotations/names.c', 'adapters/annotations/pairs.c', 'adapters/annotations/regions.c')
 finisher_sources += files('adapters/counters/adapter.c')
-finisher_sources += files('adapters/cuda/adapter.c', 'adapters/cuda/gpu_file.c', 'adapters/cuda/streams.c')
 finisher_sources += files('adapters/functions/adapter.c')
 finisher_sources += files('adapters/io/adapter.c')
 finisher_sources += files('adapters/mpi/adapter.c', 'adapters/mpi/calls.c', 'adapters/mpi/collectives.c',

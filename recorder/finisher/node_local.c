@@ -5,7 +5,6 @@
 #include "recorder/finisher/journal/process.h"
 #include "recorder/finisher/node_buffers.h"
 #include "recorder/finisher/output.h"
-#include "recorder/format/cuda.h"
 #include "recorder/format/launch.h"
 #include "recorder/format/samples.h"
 
@@ -102,8 +101,6 @@ static bool process_move(const struct process *process, const char *journal, GEr
     }
     paths_add_samples(paths, process, 0);
     paths_add_samples(paths, process, JOURNAL_RELEASES_THREAD);
-    if (process_has_record(process, JOURNAL_CUDA_BEGIN))
-        g_ptr_array_add(paths, process_gpu_path(process));
     g_ptr_array_add(paths, g_strconcat(process->path_stem, JOURNAL_PROCESS_SUFFIX, NULL));
     for (guint i = 0; i < paths->len; i++)
         if (!file_copy(paths->pdata[i], journal, error))

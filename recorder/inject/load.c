@@ -2,7 +2,6 @@
 #include "recorder/format/launch.h"
 #include "recorder/inject/adapters/annotations/caliper.h"
 #include "recorder/inject/adapters/counters/counters.h"
-#include "recorder/inject/adapters/cuda/adapter.h"
 #include "recorder/inject/adapters/functions/hooks.h"
 #include "recorder/inject/adapters/io/adapter.h"
 #include "recorder/inject/adapters/io/real.h"
@@ -62,7 +61,9 @@ static void module_inspect(struct module *module)
     mpi_adapter_inspect(module);
     gomp_adapter_inspect(module);
     caliper_adapter_inspect(module);
-    cuda_adapter_inspect(module);
+    if (module_has(module, MODULE_IS_CUDA) && module_defines(module, "cuInit") && process_recording)
+        process_say_unseen("CUDA's driver is loaded, and tracerec does not record GPUs. Any waiting for one counts as "
+                           "the program's computation");
 }
 
 static void modules_inspect_new(void)

@@ -23,7 +23,6 @@ subdir('adapters/openmp')
 subdir('adapters/samples')
 subdir('adapters/annotations')
 subdir('adapters/functions')
-subdir('adapters/cuda')
 
 inject_library = shared_library('tracerec',
   'load.c', arch_sources, loader_sources, unwind_sources, support_sources, core_sources, common_sources,
@@ -52,11 +51,6 @@ shared_library('tracerec-heap', 'adapters/heap/allocator.c',
   c_args: '-fno-builtin',
   include_directories: root_include,
   dependencies: cc.find_library('dl'),
-  gnu_symbol_visibility: 'hidden',
-  override_options: inject_options,
-  install: true, install_dir: private_libdir)
-
-shared_library('tracerec-cuda', 'adapters/cuda/injection.c',
   gnu_symbol_visibility: 'hidden',
   override_options: inject_options,
   install: true, install_dir: private_libdir)

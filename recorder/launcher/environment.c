@@ -5,7 +5,6 @@
 #include "recorder/finisher/node_local.h"
 #include "recorder/finisher/output.h"
 #include "recorder/format/counters.h"
-#include "recorder/format/cuda.h"
 #include "recorder/format/functions.h"
 #include "recorder/format/io.h"
 #include "recorder/format/launch.h"
@@ -110,10 +109,6 @@ static GPtrArray *settings_list(const struct options *options, const char *libra
         settings_add(settings, NO_PTHREADS_VARIABLE "=1");
     if (options->no_io)
         settings_add(settings, NO_IO_VARIABLE "=1");
-    if (options->no_cuda)
-        settings_add(settings, NO_CUDA_VARIABLE "=1");
-    if (!g_getenv(CUDA_INJECTION_VARIABLE))
-        settings_add(settings, CUDA_INJECTION_VARIABLE "=%s/" CUDA_INJECTION_LIBRARY, library_folder);
     if (options->counters)
         settings_add(settings, COUNTERS_VARIABLE "=%s", options->counters);
     return settings;

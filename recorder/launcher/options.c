@@ -139,7 +139,6 @@ static const char *run_option_find(const struct options *options, const struct o
         bool is_given;
     } list[] = {{"--no-pthreads", options->no_pthreads},
                 {"--no-io", options->no_io},
-                {"--no-cuda", options->no_cuda},
                 {"--sample", texts->sample},
                 {"--data", options->data},
                 {"--filter", options->filter},
@@ -213,7 +212,6 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
         {"no-finish", 0, 0, G_OPTION_ARG_NONE, &options->no_finish, "Leave the journals for a later --finish", NULL},
         {"no-pthreads", 0, 0, G_OPTION_ARG_NONE, &options->no_pthreads, "Record no pthread calls", NULL},
         {"no-io", 0, 0, G_OPTION_ARG_NONE, &options->no_io, "Record no POSIX or stdio access to files", NULL},
-        {"no-cuda", 0, 0, G_OPTION_ARG_NONE, &options->no_cuda, "Record no CUDA calls, kernels or copies", NULL},
         {"keep-libgomp", 0, 0, G_OPTION_ARG_NONE, &(gboolean){FALSE},
          "Has no effect: every program runs on its own OpenMP runtime", NULL},
         {"symbol-path", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->archive.symbol_path,

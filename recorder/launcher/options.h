@@ -17,7 +17,6 @@ struct options {
     unsigned throttle_calls; /* 0 for no throttling */
     unsigned throttle_us;
     gboolean data;
-    gboolean no_cuda;
     gboolean no_finish;
     gboolean no_pthreads;
     gboolean no_io;

@@ -92,7 +92,7 @@ class Trace:
                 stack.append(paths[reference(fields["Calling Context"])])
             elif kind == "ENTER":
                 stack.append(stack[-1] + (text(fields["Region"]),))
-            attributes = dict(re.findall(r'\("(?:tracerec::)?(\w+)" <\d+>; \w+; ([^)]*)\)', more)) if more else {}
+            attributes = dict(re.findall(r'\("tracerec::(\w+)" <\d+>; \w+; ([^)]*)\)', more)) if more else {}
             yield Event(kind, int(location), int(time), fields, stack[-1], attributes)
             if kind == "CALLING_CONTEXT_LEAVE":
                 assert stack.pop() == paths[reference(fields["Calling Context"])]

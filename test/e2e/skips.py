@@ -7,9 +7,8 @@ import pytest
 EXPECTED = {
     # What Debian 12 lacks, or only the benchmarks install.
     "Caliper is not installed", "EZTrace is not installed", "NVTX is not installed", "needs MPI 4",
-    "needs CUPTI's headers",
     # What packages cannot give.
-    "may not mount", "needs an NVIDIA GPU", "the kernel refuses perf events", "PAPI does not know this processor"}
+    "may not mount", "the kernel refuses perf events", "PAPI does not know this processor"}
 WITHOUT_ARCHIVES = {"PATAN_ARCHIVES does not hold that archive", "got empty parameter set"}
 WITH_SANITIZERS = {"the sanitizer has memory of its own", "this takes too long with sanitizers"}
 

@@ -121,34 +121,7 @@ def test_a_function_that_is_newer_than_the_back_end_is_timed(prefix):
     assert Trace().visits()["main", "MPI_Pack"] == 1
 
 
-# As NVIDIA's does, it starts the tool that the variable names.
-CUDA_DRIVER = """#include <dlfcn.h>\n#include <stdlib.h>
-int cuInit(unsigned flags) {
-    void *tool = getenv("CUDA_INJECTION64_PATH") ? dlopen(getenv("CUDA_INJECTION64_PATH"), RTLD_NOW) : 0;
-    int (*start)(void) = tool ? dlsym(tool, "InitializeInjection") : 0;
-    return start ? !start() : 0;
-}"""
-
-
-@pytest.fixture
-def cuda_program():
-    """It starts CUDA if it has an argument. Its CUPTI is of no use."""
-    driver = compile_text("libcuda.so.1", CUDA_DRIVER, "-shared", "-fPIC")
-    cupti = compile_text("libcupti.so.13", "int cuptiSubscribe(void) { return 7; }", "-shared", "-fPIC",
-                         "-Wl,-soname,libcupti.so.13")
-    return compile_text("gpu", "int cuInit(unsigned), cuptiSubscribe(void);\nint main(int argc) {\n"
-                               "return (argc > 2 && cuptiSubscribe() != 7) || (argc > 1 && cuInit(0)); }\n",
-                        driver, cupti, f"-Wl,-rpath,{cupti.parent}")
-
-
-@pytest.mark.parametrize("reason, options, arguments, environment", [
-    ("(CUPTI cannot be loaded .it lacks cupti|built without CUPTI)", [], ["start"], {}),
-    ("--no-cuda", ["--no-cuda"], ["start"], {}),
-    ("uses CUPTI itself", [], ["start", "profile"], {}),
-    ("names another tool", [], ["start"], {"CUDA_INJECTION64_PATH": "libm.so.6"})])
-def test_cuda_that_cannot_be_recorded(cuda_program, reason, options, arguments, environment):
-    assert_said(f"CUDA was not recorded.*{reason}", *options, cuda_program, *arguments, env=os.environ | environment)
-
-
-def test_a_cuda_driver_that_is_never_started_is_not_worth_a_warning(cuda_program):
-    assert "warning" not in run("tracerec", "--no-cuda", cuda_program).stderr
+def test_a_gpu_s_driver_is_worth_a_warning():
+    driver = compile_text("libcuda.so.1", "int cuInit(unsigned flags) { return flags; }", "-shared", "-fPIC")
+    program = compile_text("gpu", "int cuInit(unsigned);\nint main(void) { return cuInit(0); }", driver)
+    assert_said("does not record GPUs", program)

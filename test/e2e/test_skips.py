@@ -11,7 +11,7 @@ from commands import SOURCE, run
 @pytest.mark.parametrize("setup, outcome", [("", "3 skipped"), ("test", "1 failed, 1 skipped, 1 error")])
 def test_the_stock_setup_allows_only_the_skips_that_it_expects(setup, outcome):
     Path("test_some.py").write_text("""import pytest
-def test_gpu(): pytest.skip("needs an NVIDIA GPU")
+def test_mount(): pytest.skip("may not mount")
 def test_mpich(): pytest.skip("needs MPICH")
 @pytest.mark.skipif(True, reason="needs hpcc")
 def test_hpcc(): pass

@@ -92,7 +92,7 @@ endian = 'little'
 """)
         run("meson", "setup", BUILD, SOURCE, "--cross-file", cross_file, "--prefix", BUILD / "installed",
             "-Dwerror=true", "-Dc_args=-g1", "-Drecorder=enabled", "-Dloops=enabled", "-Dtests=disabled",
-            "-Dpatan-mpi=disabled", "-Dpapi=disabled", "-Dcuda=disabled")
+            "-Dpatan-mpi=disabled", "-Dpapi=disabled")
     run("meson", "install", "-C", BUILD, "--quiet", timeout=1800)
     return BUILD / "installed/bin"
 

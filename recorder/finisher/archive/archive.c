@@ -34,8 +34,7 @@ static struct writing writing_begin(const struct world *world, const struct arch
                                          .process = world->ranks[i],
                                          .sites = g_array_new(FALSE, FALSE, sizeof(struct site)),
                                          .frame_depths = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-                                         .event_counts = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
-                                         .streams = g_array_new(FALSE, FALSE, sizeof(struct device_stream))};
+                                         .event_counts = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
     return writing;
 }
 
@@ -129,7 +128,6 @@ static struct archive_summary writing_end(struct writing *writing)
             summary.losses[kind] += rank->losses[kind];
         summary.damaged |= rank->damaged;
         g_array_unref(rank->event_counts);
-        g_array_unref(rank->streams);
         g_array_unref(rank->frame_depths);
         g_array_unref(rank->sites);
     }

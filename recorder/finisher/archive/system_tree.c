@@ -37,23 +37,6 @@ static void placement_define(const struct rank *rank, OTF2_SystemTreeNodeRef nod
     }
 }
 
-static void stream_define(const struct device_stream *stream, OTF2_LocationRef location, OTF2_LocationGroupRef process,
-                          struct definitions *definitions, OTF2_GlobalDefWriter *writer)
-{
-    OTF2_GlobalDefWriter_WriteLocation(writer, location, string_define(definitions, stream->name),
-                                       OTF2_LOCATION_TYPE_ACCELERATOR_STREAM, stream->event_count, process);
-    OTF2_GlobalDefWriter_WriteLocationProperty(writer, location, string_define(definitions, "tracerec::device"),
-                                               OTF2_TYPE_UINT32, (OTF2_AttributeValue){.uint32 = stream->device});
-    const char *const texts[][2] = {{"tracerec::stream", stream->kind},
-                                    {"tracerec::device_uuid", stream->uuid},
-                                    {"tracerec::device_model", stream->model}};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
-        OTF2_AttributeValue value = {.stringRef = string_define(definitions, texts[i][1])};
-        OTF2_GlobalDefWriter_WriteLocationProperty(writer, location, string_define(definitions, texts[i][0]),
-                                                   OTF2_TYPE_STRING, value);
-    }
-}
-
 void ranks_define(const struct rank *ranks, uint32_t count, const char *title, struct definitions *definitions,
                   OTF2_GlobalDefWriter *writer)
 {
@@ -74,15 +57,11 @@ void ranks_define(const struct rank *ranks, uint32_t count, const char *title, s
     id_table_clear(&hosts);
 
     for (const struct rank *rank = ranks; rank < ranks + count; rank++) {
-        guint thread_count = rank->event_counts->len - rank->streams->len;
-        for (guint thread = 0; thread < thread_count; thread++) {
+        for (guint thread = 0; thread < rank->event_counts->len; thread++) {
             g_autofree char *name = thread ? g_strdup_printf("Thread %u", thread) : g_strdup("Master thread");
             OTF2_GlobalDefWriter_WriteLocation(writer, rank_location(rank, thread), string_define(definitions, name),
                                                OTF2_LOCATION_TYPE_CPU_THREAD,
                                                g_array_index(rank->event_counts, uint64_t, thread), rank->number);
         }
-        for (guint i = 0; i < rank->streams->len; i++)
-            stream_define(&g_array_index(rank->streams, struct device_stream, i), rank_location(rank, thread_count + i),
-                          rank->number, definitions, writer);
     }
 }

@@ -32,8 +32,6 @@ struct adapter {
 
     /* After the main thread's ProgramBegin, and before any other event. */
     void *(*thread_open)(void *process, struct thread *thread);
-    /* Is shown a record of its own that directly follows a JOURNAL_ENTER, before the enter is written. */
-    void (*call_describe_enter)(void *state, const struct journal_head *head, OTF2_AttributeList *attributes);
     void (*thread_take)(void *state, struct thread *thread, const struct journal_head *head);
     /* Before a call that it has claimed is left, whether or not that has returned. */
     void (*call_leave)(void *state, struct thread *thread);

@@ -58,7 +58,6 @@ static void converter_open_threads(struct converter *converter)
         thread->location = (struct location){
             .writer = OTF2_Archive_GetEvtWriter(converter->conversion->archive, rank_location(converter->rank, i)),
             .attributes = OTF2_AttributeList_New(),
-            .enter_attributes = OTF2_AttributeList_New(),
             .enter_leave = converter->conversion->enter_leave};
     }
 }
@@ -72,7 +71,6 @@ static void thread_close(struct converter *converter, struct thread *thread)
 
     OTF2_Archive_CloseEvtWriter(converter->conversion->archive, thread->location.writer);
     OTF2_AttributeList_Delete(thread->location.attributes);
-    OTF2_AttributeList_Delete(thread->location.enter_attributes);
     g_array_unref(thread->calls);
     g_bytes_unref(thread->contents);
 }
@@ -161,7 +159,5 @@ void rank_convert(struct rank *rank, const struct conversion *conversion)
         converter_write_program(&converter);
     for (uint32_t i = 0; i < converter.thread_count; i++)
         thread_close(&converter, &converter.threads[i]);
-    for (guint i = 0; i < rank->streams->len; i++)
-        g_array_append_val(rank->event_counts, g_array_index(rank->streams, struct device_stream, i).event_count);
     g_free(converter.threads);
 }

@@ -19,16 +19,6 @@ struct conversion {
     void *adapter_states[ADAPTERS_MAX];
 };
 
-/* A GPU's stream. It has no pointers, so that it can pass between processes as it is. */
-struct device_stream {
-    uint64_t event_count;
-    uint32_t device;
-    char name[32];
-    char kind[16];
-    char uuid[36]; /* empty if it is not known, as is the next */
-    char model[64];
-};
-
 struct rank {
     uint32_t number;
     const struct process *process; /* NULL if it left no journal */
@@ -37,7 +27,6 @@ struct rank {
 
     /* Results. */
     GArray *event_counts; /* uint64_t for each location, the main thread's first */
-    GArray *streams;      /* the struct device_stream of the last locations */
     uint64_t end_time;
     uint64_t losses[LOSS_KINDS];
     bool damaged;

@@ -75,11 +75,10 @@ void location_enter(struct location *location, uint64_t time, const struct conte
         /* The time between two calls belongs to the frames that both share. */
         location_leave_to(location, shared);
         location_count_at(location, time);
-        location_enter_from(location, shared, context->parent);
-        OTF2_EvtWriter_Enter(location->writer, location->enter_attributes, location->time, context->region);
+        location_enter_from(location, shared, context);
     } else {
         location_count_at(location, time);
-        OTF2_EvtWriter_CallingContextEnter(location->writer, location->enter_attributes, location->time, context->id,
+        OTF2_EvtWriter_CallingContextEnter(location->writer, NULL, location->time, context->id,
                                            context->depth - shared + 1);
     }
     location->context = context;

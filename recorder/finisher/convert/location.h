@@ -16,7 +16,6 @@ struct reading {
 struct location {
     OTF2_EvtWriter *writer;
     OTF2_AttributeList *attributes; /* for the next leave */
-    OTF2_AttributeList *enter_attributes;
     bool enter_leave;
     const struct context *context; /* where the last event left the thread */
     const struct context *region;  /* the innermost call or scope, if it is an open region; else NULL */

@@ -170,18 +170,6 @@ static inline void thread_hand_over(struct thread *thread, const struct journal_
         adapter->thread_take(thread->adapter_states[row], thread, head);
 }
 
-static void thread_describe_enter(struct thread *thread)
-{
-    const struct journal_head *next = record_peek(&thread->stream);
-    if (!next || next->kind <= JOURNAL_LAST_RESULT)
-        return;
-    size_t row = adapter_find(next->kind);
-    const struct adapter *adapter = adapters[row];
-    if (adapter && adapter->call_describe_enter && thread->adapter_states[row] &&
-        record_size(next) >= adapter->sizes[next->kind])
-        adapter->call_describe_enter(thread->adapter_states[row], next, thread->location.enter_attributes);
-}
-
 static void thread_enter(struct thread *thread, const struct journal_moment *enter)
 {
     const struct site *site = converter_site(thread->converter, enter->site);
@@ -207,7 +195,6 @@ static void thread_enter(struct thread *thread, const struct journal_moment *ent
         const struct process *process = thread->converter->rank->process;
         call->is_stuck = !process->exit && !process->stop && poll_is_last(thread->stream, &thread->polls, polls);
     }
-    thread_describe_enter(thread);
     location_enter(&thread->location, converter_time(thread->converter, time), call->context);
     thread->location.region = NULL;
 }

@@ -48,11 +48,6 @@ static const struct {
     [ATTRIBUTE_WIDTH] = {"tracerec::width", "The bytes that the access touches", OTF2_TYPE_UINT8},
     [ATTRIBUTE_DATA] = {"tracerec::data", "The variable, heap site or stack that is accessed", OTF2_TYPE_STRING},
     [ATTRIBUTE_OFFSET] = {"tracerec::offset", "The access's offset in its variable or block", OTF2_TYPE_UINT64},
-    [ATTRIBUTE_CUDA_STREAM] = {"CUDA_STREAM_REF", "The stream that the call uses", OTF2_TYPE_LOCATION},
-    [ATTRIBUTE_CUDA_EVENT] = {"CUDA_EVENT_REF", "The event that the call records or awaits", OTF2_TYPE_UINT64},
-    [ATTRIBUTE_LAUNCH] = {"tracerec::launch", "Equal in a call and in the kernels and copies that it starts",
-                          OTF2_TYPE_UINT32},
-    [ATTRIBUTE_DEVICE] = {"tracerec::device", "The GPU whose streams the call awaits", OTF2_TYPE_UINT32},
 };
 
 static const struct {

@@ -1,7 +1,6 @@
 #include "recorder/finisher/journal/process.h"
 
 #include "recorder/common/process_identity.h"
-#include "recorder/format/cuda.h"
 #include "recorder/format/io.h"
 #include "recorder/format/launch.h"
 #include "recorder/format/node_buffers.h"
@@ -220,19 +219,6 @@ uint64_t process_record_bytes(const struct process *process)
 char *process_file_path(const struct process *process, uint32_t number, const char *suffix)
 {
     return g_strdup_printf("%s.%u%s", process->path_stem, number, suffix);
-}
-
-char *process_gpu_path(const struct process *process)
-{
-    return process_file_path(process, 0, JOURNAL_GPU_SUFFIX);
-}
-
-bool process_has_record(const struct process *process, uint8_t kind)
-{
-    for (guint i = 0; i < process->adapter_records->len; i++)
-        if (((const struct journal_head *)process->adapter_records->pdata[i])->kind == kind)
-            return true;
-    return false;
 }
 
 enum process_liveness process_liveness(const struct process *process)

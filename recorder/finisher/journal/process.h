@@ -43,9 +43,6 @@ bool processes_read(GPtrArray *processes, const char *folder, GError **error);
 /* The bytes of its threads' records. */
 uint64_t process_record_bytes(const struct process *process);
 char *process_file_path(const struct process *process, uint32_t number, const char *suffix);
-char *process_gpu_path(const struct process *process);
-/* Whether one of its adapters' records is of this kind. */
-bool process_has_record(const struct process *process, uint8_t kind);
 
 enum process_liveness { PROCESS_ENDED, PROCESS_RUNNING, PROCESS_OUT_OF_SIGHT };
 

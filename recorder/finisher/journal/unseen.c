@@ -1,7 +1,6 @@
 #include "recorder/finisher/journal/unseen.h"
 
 #include "recorder/finisher/symbols/program_file.h"
-#include "recorder/format/cuda.h"
 #include "recorder/format/openmp.h"
 
 #include <string.h>
@@ -69,9 +68,6 @@ GPtrArray *process_list_unseen(const struct process *process)
     }
     functions_describe(sentences, functions);
     libgomp_describe(sentences, process);
-    if (process_has_record(process, JOURNAL_CUDA_BEGIN) && !process_has_record(process, JOURNAL_CUDA_END))
-        g_ptr_array_add(sentences, g_strdup("the last kernels and copies may be missing, as the recording ended before "
-                                            "CUPTI had handed them over"));
     if (process->has_buffers_on_node)
         g_ptr_array_add(sentences,
                         g_strdup("the last events are missing, up to 512 kB for each thread. They were still "

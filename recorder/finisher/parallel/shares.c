@@ -25,7 +25,6 @@ void share_save(const char *folder, struct share share, const struct conversion 
         sync_points_pack(conversion->sync_points, &buffer);
     for (uint32_t i = share.index; i < rank_count; i += share.count) {
         pack_buffer_put(&buffer, ranks[i].event_counts->data, ranks[i].event_counts->len * sizeof(uint64_t));
-        pack_buffer_put(&buffer, ranks[i].streams->data, ranks[i].streams->len * sizeof(struct device_stream));
         pack_buffer_put_number(&buffer, ranks[i].end_time);
         pack_buffer_put(&buffer, ranks[i].losses, sizeof ranks[i].losses);
         pack_buffer_put_number(&buffer, ranks[i].damaged);
@@ -48,8 +47,6 @@ void share_load(const char *folder, struct share share, const struct conversion 
         size_t size;
         const uint64_t *event_counts = pack_buffer_take(&buffer, &size);
         g_array_append_vals(ranks[i].event_counts, event_counts, size / sizeof *event_counts);
-        const struct device_stream *streams = pack_buffer_take(&buffer, &size);
-        g_array_append_vals(ranks[i].streams, streams, size / sizeof *streams);
         ranks[i].end_time = pack_buffer_take_number(&buffer);
         memcpy(ranks[i].losses, pack_buffer_take(&buffer, NULL), sizeof ranks[i].losses);
         ranks[i].damaged = pack_buffer_take_number(&buffer);

@@ -76,8 +76,6 @@ bool callers_are_internal(const struct region *region, const struct stack *stack
 {
     if (region->paradigm == OTF2_PARADIGM_PTHREAD || region_accesses_files(region))
         return stack_is_within(stack, MODULE_COMMUNICATES | MODULE_IS_CUDA);
-    if (region->paradigm == OTF2_PARADIGM_CUDA)
-        return stack_is_within(stack, MODULE_COMMUNICATES);
     if (region->paradigm != OTF2_PARADIGM_MPI)
         return false;
     /*
@@ -87,15 +85,6 @@ bool callers_are_internal(const struct region *region, const struct stack *stack
     if (module_role(stack->frames[0].module) == JOURNAL_MODULE_RUNTIME)
         return region_had_profiling_call(region);
     return call_helps_binding(region, stack);
-}
-
-void callers_drop_cuda(struct stack *stack)
-{
-    unsigned count = 0;
-    while (count + 1 < stack->frame_count && module_has(stack->frames[count].module, MODULE_IS_CUDA))
-        count++;
-    stack->frame_count -= count;
-    memmove(stack->frames, stack->frames + count, stack->frame_count * sizeof *stack->frames);
 }
 
 bool callers_interrupt_recorder(const struct stack *stack)

@@ -19,7 +19,5 @@ bool caller_is_mpi(uintptr_t return_address);
 bool caller_is_runtime(uintptr_t return_address);
 /* Decides what those two leave open, from the whole stack. */
 bool callers_are_internal(const struct region *region, const struct stack *stack);
-/* A call to CUDA is reported from deep within it. Leaves the frames from its caller outwards. */
-void callers_drop_cuda(struct stack *stack);
 /* Whether the call comes from a signal handler that has interrupted the recorder. */
 bool callers_interrupt_recorder(const struct stack *stack);

@@ -195,8 +195,6 @@ static uint32_t call_define_site(const struct call *call, struct stack *stack)
         return UINT32_MAX;
     if (callers_are_internal(call->region, stack))
         return SITE_INTERNAL;
-    if (call->region->paradigm == OTF2_PARADIGM_CUDA)
-        callers_drop_cuda(stack);
     stack_add_python(stack, stack->end == STACK_COMPLETE);
     if (call->body) {
         memmove(stack->frames + 1, stack->frames, stack->frame_count++ * sizeof *stack->frames);

@@ -1,6 +1,5 @@
 #include "recorder/inject/loader/module_kinds.h"
 
-#include "recorder/format/cuda.h"
 #include "recorder/format/samples.h"
 
 #include <string.h>
@@ -33,7 +32,6 @@ static const struct {
     {"MPI.*.so", JOURNAL_MODULE_BINDING, 0}, /* mpi4py */
     {"libtracerec.so", JOURNAL_MODULE_BINDING, MODULE_IS_RECORDER},
     {HEAP_LIBRARY_NAME, JOURNAL_MODULE_BINDING, MODULE_IS_HEAP_LIBRARY},
-    {CUDA_INJECTION_LIBRARY, JOURNAL_MODULE_BINDING, 0},
     {"libtracerec-*.so", JOURNAL_MODULE_WRAPPERS, MODULE_COMMUNICATES},
     {"libmpi_abi.*", APPLICATION, MODULE_COMMUNICATES},
     {"libmpich.so*", APPLICATION, MODULE_COMMUNICATES},
