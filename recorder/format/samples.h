@@ -38,8 +38,9 @@ struct journal_duration {
 /* The detail of a JOURNAL_STALL, which is a struct journal_duration. Unlike JOURNAL_OFF_CPU, it covers calls too. */
 enum journal_stall_kind {
     JOURNAL_STALL_FOR_CORE,   /* The thread did not run for so long, and wanted to all the time. */
-    JOURNAL_STALL_WITH_SLEEP, /* It did not run for so long, and slept for some of that. */
-    JOURNAL_STALL_DELAY,      /* Of all such stalls since the last record like this, it wanted to run for so long. */
+    JOURNAL_STALL_WITH_SLEEP, /* It did not run for so long in a call, and slept for some of that. */
+    JOURNAL_STALL_DELAY,      /* Of all stalls with a sleep since the last such record, it wanted to run for so long. */
+    JOURNAL_STALL_COMPUTING,  /* Like JOURNAL_STALL_WITH_SLEEP, but between calls. */
 };
 
 /* The CPUs that the thread may use from now on, a bit for each. The record may end before the mask does. */

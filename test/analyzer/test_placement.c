@@ -85,6 +85,20 @@ TEST(a_rank_that_has_no_core_when_its_message_comes_ends_the_call_late)
     assert_int_equal(predict(script, "cores=enough")->diagnosis.phase.duration, 210);
 }
 
+TEST(a_worker_on_its_master_s_core_starts_late)
+{
+    analyse("rank 0; limit cores 0 1; limit launcher openmpi;"
+            "0-1010 main { 0 fork, begin; 0-10 $parallel; 10 end, join; 10 fork, begin;"
+            "10-1010 $parallel { 10-510 work; 510-1010 $ibarrier }; 1010 end, join }; 1010 cpus 0, ran for=510\n"
+            "rank 0 thread=1; 0 begin; 0-10 $parallel; 10 end; 510 stall for=500, begin;"
+            "510-1010 $parallel { 510-1010 work; 1010-1010 $ibarrier }; 1010 end; 1010 cpus 0, ran for=510");
+    assert_severity("core_wait", "$parallel", 1, 500);
+    assert_contains(summary(), " 1. A shared core: threads 0-1 share CPU 0 of node0");
+    assert_contains(summary(), "would save about 500 ns");
+    assert_contains(summary(), "--map-by slot:PE=2");
+    assert_lacks(summary(), " 2. ");
+}
+
 TEST(no_prediction_beats_the_cores)
 {
     const struct analysis *analysis = predict(taking_turns("limit cores 0 1", "0", "0"), "balance=main");

@@ -10,6 +10,7 @@ from pathlib import Path
 from sampling_overhead import output
 
 SOURCE = Path(__file__).resolve().parents[2]
+MELT = "/usr/share/lammps/examples/melt/in.melt"
 ONE_CORE = ("mpirun", "-n", "2", "taskset", "-c", "0")
 TWO_CORES = ("mpirun", "-n", "2")
 DEFAULT = ("mpirun", "-x", "OMP_NUM_THREADS=2", "-n", "1")
@@ -18,7 +19,7 @@ CASES = {"threads, steps of 0.3 ms": (DEFAULT, MAPPED, ("./threads", "1500", "10
          "threads, steps of 15 ms": (DEFAULT, MAPPED, ("./threads", "30", "5000000")),
          "ranks, steps of 0.3 ms": (ONE_CORE, TWO_CORES, ("./ranks", "300", "100000")),
          "ranks, messages of 4 MB": (ONE_CORE, TWO_CORES, ("./ranks", "60", "2000000", "4000000")),
-         "LAMMPS melt": (ONE_CORE, TWO_CORES, ("lmp", "-log", "none", "-in", "/usr/share/lammps/examples/melt/in.melt"))}
+         "LAMMPS melt": (ONE_CORE, TWO_CORES, ("lmp", "-log", "none", "-in", MELT))}
 
 
 def seconds(text: str) -> float:

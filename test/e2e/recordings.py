@@ -79,7 +79,8 @@ class Trace:
         listing = run("sh", "-c", 'otf2-print "$0" | grep "^$1"', anchor, only).stdout
         self.events, self.sampled = [], []  # Samples and time off the CPU may fall anywhere, so they are kept apart.
         for event in self._read_events(listing):
-            is_sampled = event.kind == "CALLING_CONTEXT_SAMPLE" or re.search("cpu|core_wait", event.fields.get("Parameter", ""))
+            parameter = event.fields.get("Parameter", "")
+            is_sampled = event.kind == "CALLING_CONTEXT_SAMPLE" or re.search("cpu|core_wait", parameter)
             (self.sampled if is_sampled else self.events).append(event)
 
     def _read_events(self, listing):

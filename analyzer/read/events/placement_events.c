@@ -36,3 +36,11 @@ void placement_events_core_wait(struct reader *reader, uint64_t nanoseconds)
     }
     reader->core_waits_end = reader->now;
 }
+
+/* teams_attach moves a worker's begin back to the fork, and its wait since then has to go with that. */
+void placement_events_worker_begins(struct reader *reader, uint32_t position)
+{
+    struct location *location = reader->location;
+    if (location->core_waits.count && array_last(&location->core_waits)->position + 1 == position)
+        array_last(&location->core_waits)->position = position;
+}

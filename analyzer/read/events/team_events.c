@@ -49,8 +49,10 @@ void on_ThreadTeamBegin(EVENT, OTF2_CommRef team)
         reader->node = reader->root = reader_child(reader, OUTSIDE, reader->definitions->placeholder_region, NONE);
     if (membership.begin == NONE)
         membership.begin = reader_append(reader, ENTRY_SWITCH);
-    if (!membership.is_master)
+    if (!membership.is_master) {
         reader->gap = membership.begin;
+        placement_events_worker_begins(reader, membership.begin);
+    }
     reader->fork = NONE;
     *array_push(&reader->teams) =
         (struct team_frame){.membership = reader->location->memberships.count, .outer_task = reader->tasking.current};

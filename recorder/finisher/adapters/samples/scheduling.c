@@ -2,19 +2,31 @@
 
 #include "recorder/finisher/adapters/samples/import.h"
 
-/* The kernel's delay is known only for several stalls together, and is shared among them by their lengths. */
-static double waiting_part_find(struct record_stream stream)
+static bool stall_has_sleep(const struct journal_head *head)
 {
-    double asleep_ns = 0;
+    return head->detail == JOURNAL_STALL_WITH_SLEEP || head->detail == JOURNAL_STALL_COMPUTING;
+}
+
+/*
+ * The kernel's delay is known only for several stalls together, and is shared among them by their lengths. Those
+ * between calls come first, since nearly all that a thread sleeps in is a recorded call.
+ */
+static void waiting_parts_find(double parts[2], struct record_stream stream)
+{
+    double asleep_ns[2] = {0};
+    parts[0] = parts[1] = 0;
     for (const struct journal_moment *record; (record = samples_peek(&stream)); record_next(&stream)) {
         if (record->head.kind != JOURNAL_STALL)
             continue;
         double nanoseconds = (double)((const struct journal_duration *)record)->nanoseconds;
-        if (record->head.detail == JOURNAL_STALL_DELAY)
-            return MIN(nanoseconds / MAX(asleep_ns, 1), 1);
-        asleep_ns += record->head.detail == JOURNAL_STALL_WITH_SLEEP ? nanoseconds : 0;
+        if (record->head.detail == JOURNAL_STALL_DELAY) {
+            parts[1] = MIN(nanoseconds / MAX(asleep_ns[1], 1), 1);
+            parts[0] = CLAMP((nanoseconds - asleep_ns[1]) / MAX(asleep_ns[0], 1), 0, 1);
+            return;
+        }
+        if (stall_has_sleep(&record->head))
+            asleep_ns[record->head.detail == JOURNAL_STALL_COMPUTING] += nanoseconds;
     }
-    return 0;
 }
 
 /* MPI_Init and OpenMP's runtimes move a thread about before they settle, so the CPUs that it kept longest count. */
@@ -40,11 +52,12 @@ void scheduling_take(struct scheduling *scheduling, const struct journal_head *h
         scheduling->cpus = cpus;
     } else if (head->detail == JOURNAL_STALL_DELAY) {
         scheduling->knows_part = false;
-    } else if (head->detail == JOURNAL_STALL_WITH_SLEEP) {
+    } else if (stall_has_sleep(head)) {
         if (!scheduling->knows_part)
-            scheduling->waiting_part = waiting_part_find(rest);
+            waiting_parts_find(scheduling->waiting_parts, rest);
         scheduling->knows_part = true;
-        scheduling->waiting_ns += (uint64_t)((double)MIN(stall->nanoseconds, INT64_MAX) * scheduling->waiting_part);
+        scheduling->waiting_ns += (uint64_t)((double)MIN(stall->nanoseconds, INT64_MAX) *
+                                             scheduling->waiting_parts[head->detail == JOURNAL_STALL_COMPUTING]);
         scheduling->stalled_ns += stall->nanoseconds;
     } else {
         scheduling->waiting_ns += stall->nanoseconds;

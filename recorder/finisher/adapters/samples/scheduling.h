@@ -5,9 +5,9 @@
 #include "recorder/format/samples.h"
 
 struct scheduling {
-    uint64_t waiting_ns; /* not yet written */
-    uint64_t stalled_ns; /* in all */
-    double waiting_part; /* of the stalls with a sleep, up to the next delay record */
+    uint64_t waiting_ns;     /* not yet written */
+    uint64_t stalled_ns;     /* in all */
+    double waiting_parts[2]; /* of the stalls with a sleep up to the next delay record: in calls, and between them */
     bool knows_part;
     const struct journal_cpus *cpus, *longest_cpus;
     uint64_t first_tick, last_tick, longest_ticks;

@@ -75,7 +75,7 @@ static uint64_t off_cpu_measure(bool was_computing)
     own->idle_ns = idle_ns;
     if (was_computing && off_ns >= OFF_CPU_MIN_NS)
         duration_journal(JOURNAL_OFF_CPU, time, off_ns);
-    scheduling_journal(&own->scheduling, &own->file, time, off_ns >= OFF_CPU_MIN_NS ? off_ns : 0);
+    scheduling_journal(&own->scheduling, &own->file, time, off_ns >= OFF_CPU_MIN_NS ? off_ns : 0, was_computing);
     return time;
 }
 

@@ -60,7 +60,9 @@ void scheduling_read(struct scheduling *scheduling)
     /* Some sandboxes count no switches at all. */
     scheduling->has_slept = usage.ru_nvcsw != scheduling->sleep_count || usage.ru_nvcsw + usage.ru_nivcsw == 0;
     uint64_t now = clock_read_ns(CLOCK_MONOTONIC), period = now - scheduling->read_at;
-    if ((scheduling->has_slept || scheduling->asleep_ns) && period >= (uint64_t)INTERVAL_NS << scheduling->doublings) {
+    /* The reading may be a sleep itself, so it had better end a stretch that has one. */
+    unsigned doublings = scheduling->has_slept ? scheduling->doublings : DOUBLINGS_MAX;
+    if ((scheduling->has_slept || scheduling->asleep_ns) && period >= (uint64_t)INTERVAL_NS << doublings) {
         struct delay_reading reading = {scheduling->path, 0, now};
         descriptors_borrow(delay_read, &reading);
         bool is_notable = (int64_t)(reading.delay_ns - scheduling->accounted_ns) > (int64_t)(period / NOTABLE_PART);
@@ -95,10 +97,12 @@ static void cpus_journal(struct scheduling *scheduling, struct journal_buffer *f
     samples_append(file, &cpus, offsetof(struct journal_cpus, mask) + size);
 }
 
-void scheduling_journal(struct scheduling *scheduling, struct journal_buffer *file, uint64_t time, uint64_t off_ns)
+void scheduling_journal(struct scheduling *scheduling, struct journal_buffer *file, uint64_t time, uint64_t off_ns,
+                        bool was_computing)
 {
+    enum journal_stall_kind with_sleep = was_computing ? JOURNAL_STALL_COMPUTING : JOURNAL_STALL_WITH_SLEEP;
     if (off_ns)
-        stall_journal(file, scheduling->has_slept ? JOURNAL_STALL_WITH_SLEEP : JOURNAL_STALL_FOR_CORE, time, off_ns);
+        stall_journal(file, scheduling->has_slept ? with_sleep : JOURNAL_STALL_FOR_CORE, time, off_ns);
     *(scheduling->has_slept ? &scheduling->asleep_ns : &scheduling->accounted_ns) += off_ns;
     if (scheduling->delay_ns) {
         int64_t unaccounted = (int64_t)(scheduling->delay_ns - scheduling->accounted_ns);

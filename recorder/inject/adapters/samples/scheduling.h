@@ -20,4 +20,5 @@ struct scheduling {
 void scheduling_open(struct scheduling *scheduling);
 /* At the end of a stretch. It may take a while, so the clocks are read after it, for the next function. */
 void scheduling_read(struct scheduling *scheduling);
-void scheduling_journal(struct scheduling *scheduling, struct journal_buffer *file, uint64_t time, uint64_t off_ns);
+void scheduling_journal(struct scheduling *scheduling, struct journal_buffer *file, uint64_t time, uint64_t off_ns,
+                        bool was_computing);
