@@ -95,7 +95,7 @@ uintptr_t python_path_hash(void)
         if (i < hidden_count)
             continue;
         uint64_t counter = atomic_load_explicit(code_counter(call.code), memory_order_relaxed);
-        hash = hash_add(hash_add(hash_add(hash, call.code), call.position), counter << 1 | (call.entry != 0));
+        hash = hash_add(hash, hash_add(hash_add(0, call.code), call.position) ^ (counter << 1 | (call.entry != 0)));
     }
     return hash | 1;
 }
