@@ -116,6 +116,8 @@ static struct path path_extend(struct path path, const struct journal_frame *fra
 
 static char *python_module_name(const char *file)
 {
+    if (g_str_has_prefix(file, "<frozen "))
+        return g_strconcat("<module ", file + strlen("<frozen "), NULL);
     g_autofree char *folder = g_path_get_dirname(file);
     return g_strdup_printf("<module %s>", basename(strcmp(basename(file), "__init__.py") == 0 ? folder : file));
 }

@@ -56,6 +56,7 @@ static const struct {
     {"libscipy_openblas*", APPLICATION, MODULE_IS_POOL},
     {"libtbb.so*", APPLICATION, MODULE_IS_POOL},
     {"libtbb-*", APPLICATION, MODULE_IS_POOL},
+    {"_greenlet.*", APPLICATION, MODULE_IS_GREENLET},
     {"libevent*", APPLICATION, MODULE_SERVES},
     {"libgfortran*", APPLICATION, MODULE_SERVES},
     {"libjemalloc*", APPLICATION, MODULE_SERVES},

@@ -23,6 +23,7 @@ enum module_trait {
     MODULE_SERVES = 128,        /* a runtime or an allocator, whose own threads and locks are not the program's */
     MODULE_IS_CUDA = 256,       /* the driver, the runtime or CUPTI */
     MODULE_IS_POOL = 4096,      /* a library of worker threads, which yield only while they have nothing to do */
+    MODULE_IS_GREENLET = 8192,  /* it starts a new list of Python frames on top of the old stack */
 };
 
 struct module {

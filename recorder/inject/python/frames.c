@@ -106,7 +106,8 @@ struct python_calls {
     struct reader reader;
     unsigned count, hidden_count, group_count;
     bool is_cut;
-    unsigned next; /* the first that has no place yet */
+    bool lacks_evaluators; /* unless their nameless parts are counted, which is slow */
+    unsigned next;         /* the first that has no place yet */
     struct python_call items[STACK_FRAMES_MAX];
 };
 
@@ -126,15 +127,16 @@ static void calls_read(struct python_calls *calls, const struct stack *stack)
     calls->hidden_count = stack->checks.suffice ? calls_count_importing(&calls->reader, frame) : 0;
     while (calls->count < STACK_FRAMES_MAX && call_read(&calls->reader, &frame, &calls->items[calls->count]))
         calls->group_count += calls->items[calls->count++].entry != 0;
-    calls->is_cut = calls->count == STACK_FRAMES_MAX;
+    calls->lacks_evaluators = calls->is_cut = calls->count == STACK_FRAMES_MAX;
 }
 
 /* The compiler moves its rare cases to a nameless part, which starts with the evaluator's frame already in place. */
-static bool frame_is_evaluator(const struct stack_frame *frame)
+static bool frame_is_evaluator(const struct python_calls *calls, const struct stack_frame *frame)
 {
     struct frame_rule start, body;
     return frame->function == interpreter.evaluator ||
-           (frame->module == interpreter.module && rule_find(&start, frame->module, frame->function) &&
+           (calls->lacks_evaluators && frame->module == interpreter.module &&
+            rule_find(&start, frame->module, frame->function) &&
             rule_find(&body, frame->module, interpreter.evaluator + interpreter.evaluator_size / 2) &&
             start.pushed == body.pushed && start.recoveries.cfa.base == body.recoveries.cfa.base &&
             start.recoveries.cfa.offset == body.recoveries.cfa.offset);
@@ -169,13 +171,23 @@ static void calls_place(struct python_calls *calls, unsigned end, struct stack *
     }
 }
 
-/* How many of the innermost evaluators have no Python frame, as they are just starting or ending. */
-static unsigned evaluators_count_idle(const struct python_calls *calls, const struct stack_frame *frames,
-                                      unsigned count)
+/* Those beyond a greenlet's start have no part in its list of frames. */
+static unsigned evaluators_count(const struct python_calls *calls, const struct stack_frame *frames, unsigned count)
 {
     unsigned evaluators = 0;
-    for (unsigned i = 0; i < count && interpreter.version < 12 && !calls->is_cut; i++)
-        evaluators += frame_is_evaluator(&frames[i]);
+    for (unsigned i = 0; i < count && !module_has(frames[i].module, MODULE_IS_GREENLET); i++)
+        evaluators += frame_is_evaluator(calls, &frames[i]);
+    return evaluators;
+}
+
+/* Returns how many of the innermost evaluators have no Python frame, as they are just starting or ending. */
+static unsigned evaluators_match(struct python_calls *calls, const struct stack_frame *frames, unsigned count,
+                                 bool is_whole)
+{
+    if (interpreter.version >= 12)
+        return 0;
+    calls->lacks_evaluators = evaluators_count(calls, frames, count) < calls->group_count;
+    unsigned evaluators = is_whole && !calls->is_cut ? evaluators_count(calls, frames, count) : 0;
     return evaluators > calls->group_count ? evaluators - calls->group_count : 0;
 }
 
@@ -183,7 +195,7 @@ static unsigned evaluators_count_idle(const struct python_calls *calls, const st
 static void stack_merge(struct stack *stack, const struct stack_frame *frames, unsigned count,
                         struct python_calls *calls, bool is_whole)
 {
-    unsigned idle_count = is_whole ? evaluators_count_idle(calls, frames, count) : 0, run_start = 0;
+    unsigned idle_count = evaluators_match(calls, frames, count, is_whole), run_start = 0;
     for (unsigned i = 0; i < count; i++) {
         const struct stack_frame *frame = &frames[i];
         if (!frame_is_interpreter(frame)) {
@@ -196,7 +208,7 @@ static void stack_merge(struct stack *stack, const struct stack_frame *frames, u
             uintptr_t entry = calls->items[end - 1].entry;
             bool runs_group = entry > ENTRY_UNPLACED
                                   ? entry < frame->exit_slot && (i == 0 || entry > frame[-1].exit_slot)
-                                  : frame_is_evaluator(frame);
+                                  : frame_is_evaluator(calls, frame);
             if (runs_group && idle_count > 0)
                 idle_count--;
             else if (runs_group)
