@@ -49,11 +49,13 @@ def check_paths(*python, flags=(), thread_has_lines=True):
     assert 1.5 < samples["<module>", "long", "burn"] / samples["<module>", "short", "burn"] < 6
 
 
-def check_churn(*python, seconds=0.5):
+def check_churn(*python, seconds=1):
     """Samples find the interpreter's frames half made and half freed."""
     result = run("tracerec", *python, PROGRAMS / "python_churn.py", build_host(), seconds)
     assert result.stdout == "right\n"
     cube = Cube()
+    # The kernel's tick alone would give 125.
+    assert cube.value("samples") > 300
     known = {"<module>", "<lambda>", "<genexpr>", "churn", "descend", "fail", "made", "__init__", "__del__", "steps"}
     named = {region["name"].split(".")[-1] for region in cube.data["regions"]
              if (region.get("file") or "").endswith(("python_churn.py", "<made>")) and "<module" not in region["name"]}

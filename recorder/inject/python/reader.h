@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { READER_PAGES = 64 };
+enum { READER_PAGES = 256, READER_PROBES_MAX = 4 };
 
 /* It lives for one walk of the frames. NULL stands for a reader that trusts every address. */
 struct reader {
@@ -19,7 +19,10 @@ static inline bool reader_reaches(struct reader *reader, uintptr_t address, size
         return true;
     reader->failed |= address < PAGE_BYTES || address + size < address;
     for (uintptr_t page = address / PAGE_BYTES; !reader->failed && page <= (address + size - 1) / PAGE_BYTES; page++) {
+        /* Two pages that a recursion uses in turn must not displace each other. */
         uintptr_t *known = &reader->readable_pages[page % READER_PAGES];
+        for (unsigned i = 1; i < READER_PROBES_MAX && *known && *known != page; i++)
+            known = &reader->readable_pages[(page + i) % READER_PAGES];
         reader->failed = *known != page && !address_is_readable(page * PAGE_BYTES);
         *known = page;
     }

@@ -1,5 +1,6 @@
 """Makes and frees frames, code objects and threads as fast as it can, and checks what it computes."""
 import ctypes
+import random
 import sys
 import threading
 import time
@@ -25,9 +26,10 @@ def steps():
     yield from (Box(i).value for i in range(20))
 
 
-def churn(seconds):
+def churn(seconds, sample_after):
     end = time.process_time() + seconds
     while time.process_time() < end:
+        sample_after(random.randrange(1000, 150000))
         # Deep enough to map and unmap the memory in which Python keeps its frames.
         assert descend(400) == 400
         assert sum(map(lambda i: i, steps())) == 190
@@ -40,7 +42,6 @@ def churn(seconds):
             pass
 
 
-threading.Thread(target=churn, args=[1000], daemon=True).start()
-ctypes.CDLL(sys.argv[1]).sample_often(ctypes.c_long(200000))
-churn(float(sys.argv[2]))
+threading.Thread(target=churn, args=[1000, int], daemon=True).start()
+churn(float(sys.argv[2]), ctypes.PyDLL(sys.argv[1]).sample_after)
 print("right")

@@ -28,15 +28,15 @@ void call_back(void (*function)(void))
     function();
 }
 
-/* Has this thread sampled far more often than the kernel's tick allows. */
-void sample_often(long nanoseconds)
+/* Has the first thread that calls it take one sample. The recorder's own timer is bound to the kernel's slow tick. */
+void sample_after(int nanoseconds)
 {
-    int timer;
+    static int timer = -1;
     struct sigevent event = {
         .sigev_signo = __SIGRTMIN, .sigev_notify = SIGEV_THREAD_ID, ._sigev_un._tid = syscall(SYS_gettid)};
-    struct itimerspec period = {{0, nanoseconds}, {0, nanoseconds}};
-    syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer);
-    syscall(SYS_timer_settime, timer, 0, &period, NULL);
+    if (timer < 0)
+        syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer);
+    syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){.it_value.tv_nsec = nanoseconds}, NULL);
 }
 #else
 extern char PyCode_Type[];
