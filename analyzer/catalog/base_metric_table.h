@@ -100,7 +100,7 @@ ROW(METRIC_OMP_LIMITED_PARALLELISM, "omp_limited_parallelism", "omp_idle_threads
 /* The kinds of time end here. */
 ROW(METRIC_OFF_CPU, "off_cpu", "comp", PATAN_SECONDS, "Off the CPU",
     .meaning = "Time between two calls in which the thread did not run: it slept, waited for a file, or had no core.",
-    .advice = "Look for file access, sleeps and paging here, and check that each thread has a core of its own.",
+    .advice = "Look for sleeps, paging and unrecorded file access here, and check that each thread has its own core.",
     .diagram = "thread  --compute--[ write ######## ]--compute--\n")
 ROW(METRIC_VISITS, "visits", NULL, PATAN_COUNT, "Visits",
     .meaning = "How often a call path was entered. Frames that are known only from unwinding have no count.")

@@ -13,6 +13,8 @@ static int64_t waiting_below(const struct catalog *catalog, const int64_t *total
 breakdown_array breakdown_make(const struct catalog *catalog, const int64_t *totals, int64_t without_core)
 {
     int64_t for_ranks = waiting_below(catalog, totals, METRIC_MPI);
+    int64_t mpi_files = totals[METRIC_MPI_IO] - waiting_below(catalog, totals, METRIC_MPI_IO) +
+                        totals[METRIC_MPI_MGMT_FILE] - waiting_below(catalog, totals, METRIC_MPI_MGMT_FILE);
     int64_t for_threads =
         waiting_below(catalog, totals, METRIC_OMP_TIME) + waiting_below(catalog, totals, METRIC_PTHREAD_TIME);
     uint32_t threading = totals[METRIC_PTHREAD_TIME] > totals[METRIC_OMP_TIME] ? METRIC_PTHREAD_TIME : METRIC_OMP_TIME;
@@ -21,8 +23,9 @@ breakdown_array breakdown_make(const struct catalog *catalog, const int64_t *tot
         {"Off the CPU (sleep, I/O)", METRIC_OFF_CPU, totals[METRIC_OFF_CPU] - without_core},
         {"Off the CPU (no core free)", METRIC_OFF_CPU, without_core},
         {"File access", METRIC_FILE_IO, totals[METRIC_FILE_IO]},
+        {"File access through MPI", METRIC_MPI_IO, mpi_files},
         {"MPI, waiting for other ranks", METRIC_MPI, for_ranks},
-        {"MPI, not waiting", METRIC_MPI, totals[METRIC_MPI] - for_ranks},
+        {"MPI, not waiting", METRIC_MPI, totals[METRIC_MPI] - for_ranks - mpi_files},
         {"Waiting for other threads", threading, for_threads},
         {"Thread runtime, not waiting", threading, totals[METRIC_OMP_TIME] + totals[METRIC_PTHREAD_TIME] - for_threads},
         {"Idle threads", METRIC_OMP_IDLE_THREADS, totals[METRIC_OMP_IDLE_THREADS]},

@@ -124,8 +124,9 @@ struct efficiency efficiency_measure(const struct findings_input *input, const s
     bool is_measured = phase->totals[METRIC_OFF_CPU];
     array_each (location, &input->trace->locations)
         is_measured |= location->facts.cpu_time > 0;
-    if (is_measured && phase->totals[METRIC_COMP])
-        efficiency.running = MAX(1 - (double)phase->totals[METRIC_OFF_CPU] / (double)phase->totals[METRIC_COMP], 1e-9);
+    double files = (double)phase->totals[METRIC_FILE_IO], work = (double)phase->totals[METRIC_COMP] + files;
+    if ((is_measured || files) && work)
+        efficiency.running = MAX(1 - ((double)phase->totals[METRIC_OFF_CPU] + files) / work, 1e-9);
     return efficiency;
 }
 

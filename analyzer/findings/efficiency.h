@@ -11,7 +11,7 @@ struct factors {
 
 struct efficiency {
     bool is_known, is_hybrid;
-    double running; /* The part of the computation that was on the CPU; 0 if it is not known. */
+    double running; /* The part of the work that was on the CPU and outside file calls; 0 if it is not known. */
     struct factors all;
     struct factors mpi, openmp; /* Their products are the above. They matter in a hybrid run. */
 };

@@ -174,6 +174,7 @@ TEST(a_rank_that_writes_alone_is_the_cause_if_the_others_wait)
                         "One rank does the I/O: `save` spends 180 ms (30.0% of the run) on rank 0 with `state`: 3 "
                         "writes of 2.00 MB (6.00 MB in all), at 33.3 MB/s. It causes 100% of all waiting (30.0% "
                         "of the run). Making it faster would save at most 180 ms of 300 ms.");
+    assert_contains(summary(), "Efficiency 40% = parallel efficiency 70% x running on a CPU outside file calls 57%");
     assert_null(io_finding(analyse(working)));
     assert_pattern("", 0);
 }
@@ -204,6 +205,8 @@ TEST(two_files_of_one_routine_get_their_own_findings_and_advice)
                                                        "run) on rank 0 with `pieces`: 1,000 writes of 512 bytes");
     assert_contains(diagnosis->findings.items[1].text,
                     "File access: `main` spends 300 ns (30.0% of the run) on rank 0 with `block`: 1 write of 32.0 MB");
+    assert_contains(summary(), "File access through MPI 100.0%");
+    assert_lacks(summary(), "MPI, not waiting");
     assert_string_not_equal(diagnosis->findings.items[0].advice, diagnosis->findings.items[1].advice);
 }
 

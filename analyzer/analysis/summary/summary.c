@@ -87,8 +87,9 @@ static void append_efficiency(GString *out, const struct diagnosis *diagnosis)
 {
     const struct efficiency *efficiency = &diagnosis->efficiency;
     if (efficiency->is_known && efficiency->running && efficiency->running < 0.995)
-        g_string_append_printf(out, "Efficiency %.0f%% = parallel efficiency %.0f%% x running on a CPU %.0f%%\n",
+        g_string_append_printf(out, "Efficiency %.0f%% = parallel efficiency %.0f%% x running on a CPU%s %.0f%%\n",
                                100 * efficiency_overall(efficiency), 100 * efficiency->all.parallel,
+                               diagnosis->phase.totals[METRIC_FILE_IO] ? " outside file calls" : "",
                                100 * efficiency->running);
     if (efficiency->is_known && diagnosis->phase.threads > 1) {
         g_string_append_printf(out, "Parallel efficiency %.0f%% = load balance %.0f%% x communication %.0f%%",

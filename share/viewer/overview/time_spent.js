@@ -7,10 +7,10 @@ import {navigate} from './findings.js';
 
 /** @type {Record<string, string>} */
 const COLOURS = {comp: 'computation', off_cpu: 'off-cpu', mpi: 'mpi', omp_idle_threads: 'idle', overhead: 'overhead',
-    file_io: 'files'};
+    file_io: 'files', mpi_io: 'files'};
 
 const FACTORS = /** @type {const} */ ([
-    ['parallel', 'Parallel efficiency', 'The share of all time that is computation'],
+    ['parallel', 'Parallel efficiency', 'The share of all time that is computation or file calls'],
     ['load_balance', 'Load balance', 'Mean computation over the largest'],
     ['communication', 'Communication', 'The largest computation over the duration'],
 ]);
@@ -50,7 +50,7 @@ function wholePercent(factor) {
 }
 
 /** @param {Model} model */
-export function efficiencyCard({fields: {efficiency}, locations}) {
+export function efficiencyCard({fields: {efficiency, working_phase: phase}, locations}) {
     if (!efficiency || locations.length < 2)
         return null;
     const [parallel, balance, communication] = FACTORS.map(([key, name, meaning]) => {
@@ -66,7 +66,8 @@ export function efficiencyCard({fields: {efficiency}, locations}) {
     return card('Efficiency',
         running < 0.995 && element('p', {id: 'running'},
             element('b', {}, `Efficiency ${wholePercent(efficiency.parallel * running)}`),
-            ` = parallel efficiency ${wholePercent(efficiency.parallel)} × running on a CPU ${wholePercent(running)}`),
+            ` = parallel efficiency ${wholePercent(efficiency.parallel)} × running on a CPU`,
+            `${phase?.totals?.file_io ? ' outside file calls' : ''} ${wholePercent(running)}`),
         element('div', {id: 'efficiency'}, parallel, sign('='), balance, sign('×'), communication),
         efficiency.transfer !== undefined && element('p', {class: 'note', id: 'communication-split'},
             `Communication = serialisation ${wholePercent(efficiency.serialisation ?? 1)} (waiting in turn) × `,
