@@ -6,7 +6,7 @@ from pathlib import Path
 from commands import run
 from cubes import Cube
 from pythons import build_host, check_churn, check_paths
-from recordings import PROGRAMS, Trace, needs_recorder, record  # noqa: F401
+from recordings import PROGRAMS, Trace, build, needs_recorder, record  # noqa: F401
 
 PYTHON = "/usr/bin/python3"
 
@@ -27,16 +27,13 @@ def test_the_function_that_makes_a_rank_late_is_named():
     record(2, PYTHON, PROGRAMS / "uneven.py")
     cube = Cube()
     assert cube.value("mpi_latesender", r"<module uneven.py> > exchange > MPI_", rank=0) > 0.3
-    assert cube.value("time", "> assemble$", rank=1) > 0.4 > 2 * cube.value("time", "> assemble$", rank=0)
-    assert re.search(r"`assemble` \(uneven.py:\d+\) runs [^.]*\.?[^.]* on rank 1", " ".join(cube.summary.split()))
+    assert cube.value("samples", "> assemble", rank=1) > 3 * cube.value("samples", "> assemble", rank=0)
+    assert any(finding["text"].startswith("`assemble` (uneven.py:20)") and finding["ranks"] == [1]
+               for finding in cube.data["findings"])
 
 
 def test_a_stripped_extension_counts_for_the_line_that_calls_it():
-    Path("stripped.c").write_text("static __attribute__((noinline)) void spin(void)\n"
-                                  "{ for (volatile int i = 0; i < 100000000; i++); }\n"
-                                  "void (*hidden)(void) = spin;\n"
-                                  "void named(void) { spin(); }\n")
-    run("cc", "-shared", "-fPIC", "-s", "stripped.c", "-o", "stripped.so")
+    build("python_stripped.c", "-shared", "-fPIC", "-s", output="stripped.so", compiler="cc")
     Path("app.py").write_text("from ctypes import *\n"
                               "library = PyDLL('./stripped.so')\n"
                               "def direct(): PYFUNCTYPE(None)(c_void_p.in_dll(library, 'hidden').value)()\n"
@@ -45,7 +42,7 @@ def test_a_stripped_extension_counts_for_the_line_that_calls_it():
     cube = Cube()
     assert cube.value("samples", r"> named > stripped.so\+0x") > 3
     assert cube.value("samples", "> direct") > 3
-    assert not any(re.search(r"> direct > \S+\+0x", path) for path in cube.paths)
+    assert not any(re.search(r"> direct > \S+\+0x|> direct .*> Py", path) for path in cube.paths)
 
 
 def test_an_unknown_interpreter_is_one_frame():

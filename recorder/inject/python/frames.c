@@ -218,8 +218,9 @@ static void stack_merge(struct stack *stack, const struct stack_frame *frames, u
             stack->end = STACK_TRUNCATED;
             return;
         }
-        /* Of adjacent frames of the interpreter that run no Python function, the outermost stays. */
-        if ((i + 1 == count || !frame_is_interpreter(frame + 1)) && stack->frame_count == run_start)
+        /* Outside all Python functions, the outermost of adjacent frames of the interpreter stays. */
+        if ((i + 1 == count || !frame_is_interpreter(frame + 1)) && stack->frame_count == run_start &&
+            calls->next == calls->count)
             stack_append(stack, *frame);
     }
 }
