@@ -232,3 +232,12 @@ TEST(file_access_before_mpi_init_is_listed_but_no_part_of_the_run)
     assert_severity("comp", "load", 0, 0);
     assert_lacks(summary(), "`load`");
 }
+
+TEST(file_access_stays_a_finding_on_a_busy_node)
+{
+    const struct analysis *analysis =
+        analyse("rank 0; limit cores 0 1; 0-1000 main { 0-100 work; 100-1000 posix_write write file=out "
+                "{ 1000 stall for=700 } }; 1000 cpus 0, ran for=300");
+    assert_true(analysis->diagnosis.cores_gain > 0);
+    assert_non_null(io_finding(analysis));
+}

@@ -136,3 +136,13 @@ def test_files_of_unrecorded_threads_are_said_to_be_missing():
     script = "import threading as t; t.Thread(target=lambda: open('a.dat', 'w').write('a')).start()"
     trace = record("/usr/bin/python3", "-c", script)
     assert bytes_recorded(trace) == {} and "some file access is missing" in trace.result.stderr
+
+
+def test_patan_has_the_bytes_and_calls_of_a_recording():
+    Path("in.dat").write_bytes(bytes(512 * 3000))
+    run("tracerec", "dd", "if=in.dat", "of=out.dat", "bs=512", "count=3000")
+    cube = Cube()
+    files = {Path(file["name"]).name: file for file in cube.data["files"]}
+    assert files["in.dat"]["bytes_read"] == files["out.dat"]["bytes_written"] == 512 * 3000
+    assert files["out.dat"]["operations"]["write"]["calls"] == 3000
+    assert cube.value("io_small_requests") > 0 and cube.value("mpi_polling") == 0

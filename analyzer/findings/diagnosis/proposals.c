@@ -201,8 +201,10 @@ static bool comes_from_lack_of_cores(const struct proposal *proposal, const stru
                diagnosis->cores_gain >= finding->gain / 2;
     patan_time left = trial_gain(input, ask_with_cores(proposal, input)) - diagnosis->cores_gain;
     struct working_phase mended = {.duration = diagnosis->phase.duration - diagnosis->cores_gain};
+    /* What is left of a file call is the file's own time, however long the thread also waited in it. */
+    bool is_file = kind_is_file(input->trace->tree.nodes.items[finding->callpath].kind);
     return finding->gain - left <= 2 * diagnosis->cores_gain &&
-           (left < finding->gain / least_part || !gain_matters(&mended, left));
+           ((!is_file && left < finding->gain / least_part) || !gain_matters(&mended, left));
 }
 
 void proposals_settle(proposal_array *proposals, struct diagnosis *diagnosis, const struct findings_input *input)
