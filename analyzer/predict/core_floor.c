@@ -33,7 +33,7 @@ static patan_time *work_measure(const struct trace *trace, const struct location
             work[node] = 0;
         total += work[node];
     }
-    for (uint32_t node = 0; total > location->facts.cpu_time && node < location->tree.nodes.count; node++)
+    for (uint32_t node = 0; total > MAX(location->facts.cpu_time, 0) && node < location->tree.nodes.count; node++)
         work[node] = (patan_time)((__int128)work[node] * location->facts.cpu_time / total);
     return work;
 }
@@ -116,6 +116,7 @@ void core_floor_limit(const struct scenarios *scenarios, const struct runner *ru
         }
     }
     network_reduce_each(exchange->network, (int64_t *)loads.items, loads.count * 2 * MOST_LANES, REDUCE_SUM);
+    g_assert(loads.items);
     double duration = (double)(floor->phase.until - floor->phase.from);
     for (unsigned lane = 0; lane < scenarios->count; lane++)
         if (!scenarios->has_cores[lane])

@@ -134,6 +134,13 @@ static struct stretch stay_at(const struct location *location, size_t position)
                             entries[MIN(position + 1, location->timeline.entries.count - 1)].time};
 }
 
+static patan_time stay_core_wait(const struct location *location, uint32_t position)
+{
+    size_t i = array_count_leading(wait, &location->core_waits, wait->position < position);
+    bool has_wait = i < location->core_waits.count && location->core_waits.items[i].position == position;
+    return has_wait ? core_wait_time(location, &location->core_waits.items[i]) : 0;
+}
+
 /*
  * Between two readings a location can be at several nodes, as around a fork. The longest stay gets the count; or the
  * sampled ones do by their lengths, if they are as long together. Nothing is counted off the CPU or in a flush.
@@ -150,6 +157,7 @@ static void counter_charge(const struct trace *trace, const struct location *loc
         if (nodes[entries[i].node].kind == METRIC_OVERHEAD || node_is_off_cpu(trace, &location->tree, entries[i].node))
             continue;
         sampled += nodes[entries[i].node].pool != NONE ? length : 0;
+        length -= stay_core_wait(location, i);
         longest = length >= most ? i : longest;
         most = MAX(most, length);
     }

@@ -19,7 +19,8 @@ static void lists_read(placement_note *note, enum journal_placement_fact fact, c
     const char *last = list + strlen(list);
     while (last > list && last[-1] >= '0' && last[-1] <= '9')
         last--;
-    size_t length = lists[0] = '\0';
+    size_t length = 0;
+    lists[0] = '\0';
     for (long number = 0, highest = strtol(last, NULL, 10); number <= highest; number++) {
         snprintf(path, sizeof path, "/sys/devices/system/%s/%s%ld/%s", unit, unit, number, name);
         system_text_read(path, list, sizeof list);

@@ -99,6 +99,14 @@ TEST(a_worker_on_its_master_s_core_starts_late)
     assert_lacks(summary(), " 2. ");
 }
 
+TEST(a_fork_without_a_core_takes_no_counts_from_the_work_before_it)
+{
+    analyse(
+        "counters faults; rank 0; 0 count 0; 0-1000 main { 100 fork; 900 off for=790, stall for=790, begin, count 50;"
+        "900-1000 $parallel; 1000 end, join }");
+    assert_int_equal(severity("faults", "^main", 0), 50);
+}
+
 TEST(no_prediction_beats_the_cores)
 {
     const struct analysis *analysis = predict(taking_turns("limit cores 0 1", "0", "0"), "balance=main");

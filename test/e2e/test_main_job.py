@@ -42,8 +42,9 @@ def test_lammps_findings_name_its_functions():
     melt = Path("/usr/share/lammps/examples/melt/in.melt").read_text()
     Path("in.melt").write_text(re.sub(r"^run", "balance 1.0 z 0.8\nrun", "processors 1 1 2\n" + melt, flags=re.M))
     run("tracerec", "mpirun", "-n", 2, "lmp", "-in", "in.melt")
-    cube = Cube()
-    cube.assert_all_matched()
+    Cube().assert_all_matched()
+    # On a busy machine, waiting for a core dwarfs all else.
+    cube = Cube("trace.otf2", "--what-if", "cores=enough")
     causes = [finding for finding in cube.data["findings"]
               if finding["kind"] == "cause" and "LAMMPS_NS::Verlet::run" in cube.paths[finding["callpath"]]]
     assert any("`LAMMPS_NS::PairLJCut::compute" in cause["text"] and cause["ranks"] == [0] for cause in causes), \

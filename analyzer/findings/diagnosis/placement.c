@@ -304,7 +304,10 @@ static void trouble_propose(proposal_array *proposals, enum trouble trouble, con
 {
     struct occupancy occupancy = occupancy_find(sufferers->worst.host, examination);
     struct proposal proposal = {finding_for(METRIC_CORE_WAIT, &sufferers->locations, examination->waits, examination),
-                                !is_alone, .action = "A core for each thread"};
+                                !is_alone,
+                                .action = trouble == TROUBLE_LIMIT     ? "Lifting the limit"
+                                          : trouble == TROUBLE_FOREIGN ? "Having the cores to itself"
+                                                                       : "A core for each thread"};
     GString *text = g_string_new(NULL);
     g_autofree char *advice = trouble_describe(text, trouble, sufferers, &occupancy, examination);
     g_autofree char *who = name_of_threads(&sufferers->locations, examination),
