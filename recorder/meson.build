@@ -33,7 +33,7 @@ summary('loops', capstone.found() ? 'built' : loops_absence)
 
 # These serve both inside the application and outside it.
 common_sources = files('common/job_place.c', 'common/node_folder.c', 'common/placement.c',
-  'common/process_identity.c')
+  'common/process_identity.c', 'common/recorded_settings.c')
 subdir('inject')
 subdir('finisher')
 
@@ -45,7 +45,8 @@ finisher = declare_dependency(link_with: finisher_library, include_directories: 
   dependencies: finisher_dependencies)
 
 tracerec = executable('tracerec', 'launcher/agent.c', 'launcher/parallel_finish.c', 'launcher/markers.c', 'launcher/transcript.c',
-  'launcher/command.c', 'launcher/diagnosis.c', 'launcher/environment.c', 'launcher/main.c', 'launcher/options.c',
+  'launcher/command.c', 'common/command_text.c',
+  'launcher/diagnosis.c', 'launcher/environment.c', 'launcher/main.c', 'launcher/options.c',
   'launcher/recording.c', 'launcher/setting.c', 'launcher/rank_launchers.c', 'launcher/signal_probe.c',
   dependencies: finisher,
   install: true)

@@ -81,6 +81,7 @@ static detection_array *sum_trace(struct analysis *analysis, struct dependence_g
     analysis->statistics = statistics_gather(trace, exchange);
     data_space_measure(&analysis->data_space, trace, exchange);
     file_uses_measure(&analysis->files, trace, exchange);
+    memory_use_measure(&analysis->memory, trace, exchange);
     trace_drop_departures(trace);
     activity_note_messages(&analysis->activity, trace, analysis->catalog, waits, &slices->slicing, exchange);
     graph_build(graph, trace, waits, exchange);
@@ -101,8 +102,9 @@ static bool conclude(struct analysis *analysis, const struct dependence_graph *g
     arrays_release_idle();
     announce(options, "trying fixes");
     struct predictor predictor = predictor_new(analysis->trace, graph, exchange);
-    struct findings_input input = {analysis->trace,       analysis->catalog,     &analysis->cube, &analysis->blame,
-                                   &analysis->statistics, &analysis->data_space, &predictor,      &analysis->files};
+    struct findings_input input = {analysis->trace,  analysis->catalog,     &analysis->cube,
+                                   &analysis->blame, &analysis->statistics, &analysis->data_space,
+                                   &predictor,       &analysis->files,      &analysis->memory};
     if (leads) {
         diagnosis_make(&analysis->diagnosis, &input, options->shortest_run);
         predictor_finish(&predictor);
@@ -178,6 +180,7 @@ void analysis_free(struct analysis *analysis)
     array_free(&analysis->statistics);
     data_space_free(&analysis->data_space);
     file_uses_free(&analysis->files);
+    array_free(&analysis->memory.processes);
     diagnosis_free(&analysis->diagnosis);
     blame_free(&analysis->blame);
     array_free(&analysis->clocks.nodes);

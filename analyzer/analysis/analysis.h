@@ -42,6 +42,7 @@ struct analysis {
     statistic_array statistics;
     struct data_space data_space;
     struct file_uses files;
+    struct memory_use memory;
     struct diagnosis diagnosis;
     struct activity activity;
     GPtrArray *warnings;

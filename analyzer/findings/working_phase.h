@@ -5,6 +5,7 @@
 #include "analyzer/cube/cube.h"
 #include "analyzer/findings/data_space.h"
 #include "analyzer/findings/file_uses.h"
+#include "analyzer/findings/memory_use.h"
 #include "analyzer/findings/statistics.h"
 #include "analyzer/predict/predictor.h"
 
@@ -17,6 +18,7 @@ struct findings_input {
     const struct data_space *data_space;
     struct predictor *predictor;
     const struct file_uses *files;
+    const struct memory_use *memory;
 };
 
 /* The run without its start-up and shutdown, which would drown a short one. Waiting in MPI_Finalize belongs to it. */

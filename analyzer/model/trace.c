@@ -23,6 +23,7 @@ void trace_free(struct trace *trace)
         array_free(&location->core_waits);
         array_free(&location->iterations);
         array_free(&location->remarks);
+        array_free(&location->memory);
         array_free(&location->pending);
     }
     array_each (process, &trace->processes) {
@@ -40,6 +41,7 @@ void trace_free(struct trace *trace)
     array_free(&trace->sites);
     array_free(&trace->files);
     array_free(&trace->throttled);
+    array_free(&trace->run.facts);
     array_free(&trace->counters);
     array_free(&trace->groups);
     array_free(&trace->communicators);

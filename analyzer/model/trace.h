@@ -7,6 +7,7 @@
 #include "analyzer/exchange/network.h"
 #include "analyzer/model/call_tree.h"
 #include "analyzer/model/records.h"
+#include "analyzer/model/run.h"
 #include "analyzer/support/sort.h"
 
 enum region_role {
@@ -105,6 +106,20 @@ struct process {
     struct process_limits limits;
     ARRAY(struct unreceived) unreceived;
     ARRAY(struct arrivals) arrivals; /* Only for a post-mortem. */
+    uint64_t peak_memory;            /* Resident bytes; 0 if it is not known. */
+    const char *memory_shortage;     /* How near it was to a limit when it failed, or NULL. */
+};
+
+/* Private memory is neither shared nor a file's. Allocated memory need not have been touched. */
+enum memory_kind { MEMORY_RESIDENT, MEMORY_PRIVATE, MEMORY_ALLOCATED, MEMORY_KINDS };
+
+/* Larger amounts are damage, and are cut so that sums cannot overflow. */
+#define MOST_MEMORY (UINT64_C(1) << 53)
+
+/* Of a whole process. Its time is as recorded: no correction or prediction moves it. */
+struct memory_reading {
+    patan_time time;
+    int64_t bytes[MEMORY_KINDS];
 };
 
 /* A thread's part in one run of a parallel region. All but `team` and `enclosing` are positions, or NONE. */
@@ -242,6 +257,7 @@ struct location {
     ARRAY(struct core_wait) core_waits; /* By position. */
     ARRAY(struct pause) pauses;
     ARRAY(struct remark) remarks;
+    ARRAY(struct memory_reading) memory; /* On a process's first location. */
     struct ending ending;
     ARRAY(struct pending) pending;
     struct records records; /* Its own while it is read; after matching, a view of its part of the process's. */
@@ -264,6 +280,7 @@ struct trace {
     uint32_t off_cpu_region;
     patan_time sample_period; /* 0 if it is not known. */
     ARRAY(const char *) throttled;
+    struct run_description run;
 };
 
 void trace_free(struct trace *trace);

@@ -1,7 +1,7 @@
 analyzer_sources += files(
   'archive.c', 'read.c', 'remarks.c',
   'definitions/communicators.c', 'definitions/definitions.c', 'definitions/raw_definitions.c',
-  'definitions/region_kinds.c', 'definitions/system.c',
+  'definitions/region_kinds.c', 'definitions/run_properties.c', 'definitions/system.c',
   'events/collective_events.c', 'events/counter_events.c', 'events/damage.c', 'events/ending_events.c',
   'events/file_events.c', 'events/message_events.c', 'events/parameter_events.c', 'events/placement_events.c', 'events/reader.c',
   'events/region_events.c', 'events/requests.c', 'events/rma_events.c', 'events/sample_events.c',

@@ -44,6 +44,14 @@ char *word_quote(const char *word)
     return g_strdup_printf("$'%s'", escaped->str);
 }
 
+void command_append_word(GString *command, const char *word)
+{
+    /* After the command's name, an equals sign means nothing to a shell. */
+    g_autofree char *plain = g_strdelimit(g_strdup(word), command->len ? "=" : "", '-'), *quoted = word_quote(plain);
+    g_autofree char *text = strcmp(plain, quoted) == 0 ? g_strdup(word) : word_quote(word);
+    g_string_append_printf(command, "%s%s", command->len ? " " : "", text);
+}
+
 bool error_set(GError **error, const char *format, ...)
 {
     va_list arguments;

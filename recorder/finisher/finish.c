@@ -6,6 +6,7 @@
 #include "recorder/finisher/node_buffers.h"
 #include "recorder/finisher/node_local.h"
 #include "recorder/finisher/outcome.h"
+#include "recorder/format/description.h"
 #include "recorder/format/functions.h"
 #include "recorder/format/node_buffers.h"
 
@@ -291,6 +292,16 @@ static enum finish_result finisher_run_in_child(struct finisher *finisher)
     return WIFEXITED(status) && WEXITSTATUS(status) <= FINISH_FOUND_NOTHING ? WEXITSTATUS(status) : FINISH_FAILED;
 }
 
+/* NULL if it is missing or damaged. */
+static char *command_read(const char *journal)
+{
+    enum { LENGTH_MAX = 64 * 1024 };
+    g_autofree char *path = g_build_filename(journal, COMMAND_FILE_NAME, NULL), *text = NULL;
+    size_t length = 0;
+    g_file_get_contents(path, &text, &length, NULL);
+    return length > 0 && length < LENGTH_MAX && g_utf8_validate(text, -1, NULL) ? g_steal_pointer(&text) : NULL;
+}
+
 enum finish_result journals_finish(const char *stem, const struct archive_options *options, struct finish_step step)
 {
     g_autofree char *journal = output_journal(stem);
@@ -301,6 +312,8 @@ enum finish_result journals_finish(const char *stem, const struct archive_option
     g_autoptr(filter_rules) filter = filter_read(filter_path, NULL, NULL);
     struct archive_options archive = *options;
     archive.filter = filter;
+    g_autofree char *command = command_read(journal);
+    archive.command = command;
     struct finisher finisher = {step, stem, journal, node_local, uncollected_host, staging, .options = &archive};
 
     g_autofree char *shares = g_build_filename(journal, SHARES_FOLDER_NAME, NULL);

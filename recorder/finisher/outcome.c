@@ -1,6 +1,7 @@
 #include "recorder/finisher/outcome.h"
 
 #include "recorder/common/report.h"
+#include "recorder/finisher/journal/memory_limits.h"
 #include "recorder/format/launch.h"
 
 #include <inttypes.h>
@@ -93,6 +94,9 @@ void outcome_warn(const struct world *world, const struct archive_summary *summa
     world_warn_of_ranks(world, RANK_REACHED_MAX_SIZE, "reached --max-size; the trace lacks the rest of the run.");
     world_warn_of_ranks(world, RANK_STOPPED, "stopped recording early; the trace lacks the rest of the run.");
     world_warn_of_ranks(world, RANK_WAS_CUT_OFF, "did not exit normally; the trace goes up to the last recorded call.");
+    g_auto(memory_shortage) shortage = memory_shortage_find(world);
+    if (shortage.text)
+        report("warning: the run may have ended for lack of memory: %s.", shortage.text);
     world_warn_of_unseen(world);
     for (int kind = 0; kind < LOSS_KINDS; kind++)
         if (summary->losses[kind] > 0)

@@ -7,6 +7,8 @@
 #include "recorder/inject/adapters/io/real.h"
 #include "recorder/inject/adapters/mpi/dispatch.h"
 #include "recorder/inject/adapters/openmp/gomp/entry_points.h"
+#include "recorder/inject/adapters/process/description.h"
+#include "recorder/inject/adapters/process/memory_use.h"
 #include "recorder/inject/adapters/pthread/call.h"
 #include "recorder/inject/adapters/samples/sampler.h"
 #include "recorder/inject/core/core.h"
@@ -91,10 +93,17 @@ EXPORTED int dlclose(void *handle)
 
 /* ---- The process ---- */
 
+static void process_attach(void)
+{
+    description_journal();
+    memory_use_start();
+}
+
 static void thread_attach(struct journal *journal, uint32_t thread_number)
 {
     sampler_attach(journal, thread_number);
     counters_attach(journal);
+    memory_use_attach(journal);
 }
 
 static void thread_detach(void)
@@ -118,8 +127,10 @@ static void recorder_exit(int status, void *unused)
         mpi_adapter_end();
         own_stack_run(threads_note_unrecorded, NULL);
     }
-    if (process_recording)
+    if (process_recording) {
+        memory_use_end();
         process_end(status);
+    }
     node_buffers_end();
 }
 
@@ -166,7 +177,7 @@ static void recorder_load(void)
     warnings_load();
     helper_load();
     space_load();
-    process_load();
+    process_load(process_attach);
     thread_times_reset();
     on_exit(recorder_exit, NULL);
     pthread_atfork(NULL, NULL, recorder_leave_to_parent);

@@ -23,6 +23,7 @@ subdir('adapters/openmp')
 subdir('adapters/samples')
 subdir('adapters/annotations')
 subdir('adapters/functions')
+subdir('adapters/process')
 
 inject_library = shared_library('tracerec',
   'load.c', arch_sources, loader_sources, unwind_sources, support_sources, core_sources, common_sources,

@@ -1,8 +1,10 @@
 #include "recorder/launcher/recording.h"
 
+#include "recorder/common/command_text.h"
 #include "recorder/common/report.h"
 #include "recorder/finisher/node_local.h"
 #include "recorder/finisher/output.h"
+#include "recorder/format/description.h"
 #include "recorder/format/functions.h"
 #include "recorder/launcher/command.h"
 #include "recorder/launcher/diagnosis.h"
@@ -114,6 +116,15 @@ static bool filter_publish(GBytes *contents, const char *stem, GError **error)
     return g_file_test(path, G_FILE_TEST_EXISTS) || g_file_set_contents(path, size ? bytes : "", size, error);
 }
 
+/* The archive can do without it, so a full disk is left for the processes to report. */
+static void command_publish(char **words, const char *stem)
+{
+    g_autofree char *journal = output_journal(stem);
+    g_autofree char *path = g_build_filename(journal, COMMAND_FILE_NAME, NULL);
+    g_autofree char *text = command_text(words);
+    g_file_set_contents(path, text, -1, NULL);
+}
+
 int recording_run(const struct options *options, const char *stem)
 {
     struct job_place place;
@@ -134,6 +145,8 @@ int recording_run(const struct options *options, const char *stem)
         return EXIT_FAILURE;
     }
 
+    if (!has_other_ranks || place.rank == 0)
+        command_publish(options->command, stem);
     command.words = command_keep_preload(options, library_folder);
     command.environment = environment_build(options, library_folder, stem);
     int wait_status = has_other_ranks ? rank_run(&command, options, stem, &place) : command_run(&command);

@@ -70,6 +70,9 @@ static bool write_opening(struct builder *builder, char **words, bool now, OTF2_
     ACTION("iteration", OTF2_EvtWriter_ParameterInt(EVENT, PARAMETER_ITERATION, 0));
     ACTION("throttled", OTF2_EvtWriter_ParameterString(EVENT, PARAMETER_THROTTLED, define_string(builder, words[1])));
     ACTION("warning", OTF2_EvtWriter_ParameterString(EVENT, PARAMETER_WARNING, define_string(builder, words[1])));
+    ACTION("memory", OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_RESIDENT, ARGUMENT("resident", 0))
+        ?: OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_PRIVATE, ARGUMENT("private", 0))
+        ?: OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_ALLOCATED, ARGUMENT("allocated", 0)));
     ACTION("resume", OTF2_EvtWriter_MeasurementOnOff(EVENT, OTF2_MEASUREMENT_ON));
     ACTION("send", OTF2_EvtWriter_MpiSend(EVENT, ENVELOPE("to")));
     ACTION("isend", OTF2_EvtWriter_MpiIsend(EVENT, ENVELOPE("to"), REQUEST));

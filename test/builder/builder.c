@@ -43,6 +43,11 @@ static void select_location(struct builder *builder, char **words)
     builder->events = location.events;
     builder->skew = argument(words, "skew", 0);
     builder->drift = argument(words, "drift", 0);
+    const char *program = argument_text(words, "program");
+    if (program)
+        OTF2_GlobalDefWriter_WriteLocationGroupProperty(
+            builder->definitions, location.rank, define_string(builder, "tracerec::program"), OTF2_TYPE_STRING,
+            (OTF2_AttributeValue){.stringRef = define_string(builder, program)});
 }
 
 static void write_actions(struct builder *builder, char **words, enum phase phase, int64_t time)

@@ -8,6 +8,7 @@
  *
  *     rank R [thread=T] [node=N]             what follows happens on that location,
  *            [skew=NS] [drift=PPM]           whose clock is ahead by skew and gains by drift
+ *            [program=NAME]                  and whose process runs that program
  *     counters NAME...                       what the action "count" gives values for
  *     comm ID R... [/ R...]                  a communicator, with a second side or no members at all; 0 is the world
  *     limit NAME VALUE...                    the property tracerec::NAME of that rank, or for "cores" of its node

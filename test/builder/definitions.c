@@ -241,4 +241,7 @@ void define_system(struct builder *builder)
     define_parameter(builder, PARAMETER_ITERATION, "tracerec::iteration", OTF2_PARAMETER_TYPE_INT64);
     define_parameter(builder, PARAMETER_THROTTLED, "tracerec::throttled", OTF2_PARAMETER_TYPE_STRING);
     define_parameter(builder, PARAMETER_WARNING, "tracerec::warning", OTF2_PARAMETER_TYPE_STRING);
+    define_parameter(builder, PARAMETER_RESIDENT, "tracerec::resident_memory", OTF2_PARAMETER_TYPE_UINT64);
+    define_parameter(builder, PARAMETER_PRIVATE, "tracerec::private_memory", OTF2_PARAMETER_TYPE_UINT64);
+    define_parameter(builder, PARAMETER_ALLOCATED, "tracerec::allocated_memory", OTF2_PARAMETER_TYPE_UINT64);
 }

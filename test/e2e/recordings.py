@@ -78,8 +78,12 @@ class Trace:
             self.frames[number] = self.frames[reference(context["Parent"])] + (frame,)
         listing = run("sh", "-c", 'otf2-print "$0" | grep "^$1"', anchor, only).stdout
         self.events, self.sampled = [], []  # Samples and time off the CPU may fall anywhere, so they are kept apart.
+        self.memory = []  # So may the readings of memory.
         for event in self._read_events(listing):
             parameter = event.fields.get("Parameter", "")
+            if "_memory" in parameter:
+                self.memory.append(event)
+                continue
             is_sampled = event.kind == "CALLING_CONTEXT_SAMPLE" or re.search("cpu|core_wait", parameter)
             (self.sampled if is_sampled else self.events).append(event)
 

@@ -72,3 +72,22 @@ def test_trends_and_ratios_are_shown(page):
     page.open()
     assert page.texts(".finding .trend") == ["From 250 ms to 1.00 s", "Keeps growing"]
     assert page.texts(".narrow td")[-2:] == ["IPC", "1.23"]
+
+
+def test_what_was_run_and_the_memory_are_shown_as_text(page):
+    markup = "<img src=x onerror=alert(1)> `a`"
+    finding = {"kind": "symptom", "remedy": "memory", "memory": "growth", "metric": "time", "callpath": 0, "time": 0,
+               "share": 0, "gain": 0, "ranks": [1], "text": markup, "advice": "Free it."}
+    messages = {"matched": 0, "unmatched_sends": 0, "unmatched_receives": 0}
+    report_of(run={"duration": 2, "events": 9, "messages": messages, "command": markup,
+                   "date": "2024-05-17T09:30:00Z", "hosts": ["n01", "n02"],
+                   "settings": [{"text": "OMP_PLACES=cores", "ranks": [1]}]},
+              processes=[{"rank": rank, "peak_memory": peak, "memory_course": {"interval": 1, "bytes": [1, peak]}}
+                         for rank, peak in enumerate([10**8, 2 * 10**9])],
+              findings=[finding])
+    page.open()
+    assert page.texts("#what-was-run dd") == [
+        markup, "2024-05-17 09:30:00 UTC", "n01, n02", "OMP_PLACES=cores (rank 1)"]
+    assert page.texts("#memory td") == ["Rank 1", "2.00 GB", "Rank 0", "100 MB"]
+    assert len(page.texts("#memory polyline")) == 2
+    assert page.texts(".finding p, .finding .cost") == [markup, "No time to gain"]

@@ -115,6 +115,7 @@ static json_t *describe_analysis(const struct analysis *analysis)
     json_t *fields = json_pack("{ss si ss so so so}", "format", "patan-cube", "version", CUBE_FORMAT_VERSION, "creator",
                                "patan " PRODUCT_VERSION, "run", describe_run(analysis), "warnings",
                                list_warnings(analysis->warnings), "summary", list_summary(analysis));
+    json_object_update_new(json_object_get(fields, "run"), run_json(analysis->trace));
     if (analysis->post_mortem.places.count)
         json_object_set_new(fields, "post_mortem", post_mortem_json(&analysis->post_mortem, analysis->trace));
     g_autofree char *region = analysis->region ? g_utf8_make_valid(analysis->region, -1) : NULL;

@@ -66,17 +66,17 @@ static json_t *finding_json(const struct finding *finding, const struct analysis
 {
     /* The format promises these five. The remedy tells the others apart. */
     static const char *const kinds[] = {
-        [FINDING_CAUSE] = "cause",       [FINDING_SERIAL] = "serial",  [FINDING_PATTERN] = "symptom",
-        [FINDING_TRANSFER] = "transfer", [FINDING_GRAIN] = "grain",    [FINDING_STRUCTURE] = "symptom",
-        [FINDING_PLACEMENT] = "symptom", [FINDING_HOTSPOT] = "symptom"};
-    return json_pack("{ss ss so* ss so so sf so so ss ss so* so*}", "kind", kinds[finding->kind], "remedy",
-                     finding->remedy, "changes", changes_json((const char *const *)finding->changes), "metric",
-                     analysis->catalog->metrics.items[finding->metric].declared.id, "callpath",
-                     json_callpath(finding->callpath), "time", json_seconds(finding->time), "share",
-                     working_phase_share(&analysis->diagnosis.phase, finding->time), "gain",
-                     json_seconds(finding->gain), "ranks", json_indices(finding->ranks.items, finding->ranks.count),
-                     "text", finding->text, "advice", finding->advice, "worst",
-                     instance_json(&finding->worst, analysis->catalog), "trend", trend_json(finding));
+        [FINDING_CAUSE] = "cause",       [FINDING_SERIAL] = "serial",     [FINDING_PATTERN] = "symptom",
+        [FINDING_TRANSFER] = "transfer", [FINDING_GRAIN] = "grain",       [FINDING_STRUCTURE] = "symptom",
+        [FINDING_HOTSPOT] = "symptom",   [FINDING_PLACEMENT] = "symptom", [FINDING_MEMORY] = "symptom"};
+    return json_pack(
+        "{ss ss so* ss so so sf so so ss ss so* so* ss*}", "kind", kinds[finding->kind], "remedy", finding->remedy,
+        "changes", changes_json((const char *const *)finding->changes), "metric",
+        analysis->catalog->metrics.items[finding->metric].declared.id, "callpath", json_callpath(finding->callpath),
+        "time", json_seconds(finding->time), "share", working_phase_share(&analysis->diagnosis.phase, finding->time),
+        "gain", json_seconds(finding->gain), "ranks", json_indices(finding->ranks.items, finding->ranks.count), "text",
+        finding->text, "advice", finding->advice, "worst", instance_json(&finding->worst, analysis->catalog), "trend",
+        trend_json(finding), "memory", finding->memory);
 }
 
 static json_t *parallel_region_json(const struct parallel_region *region)

@@ -24,10 +24,29 @@ static json_t *process_json(const struct trace *trace, uint32_t rank)
     return object;
 }
 
+/* A predicted run has other times, and so no course. */
+static void memory_add(json_t *list, const struct analysis *analysis)
+{
+    array_each (process, &analysis->trace->processes)
+        if (process->peak_memory)
+            json_object_set_new(json_array_get(list, process - analysis->trace->processes.items), "peak_memory",
+                                json_integer((json_int_t)process->peak_memory));
+    if (analysis->what_if.changes)
+        return;
+    array_each (memory, &analysis->memory.processes) {
+        json_t *bytes = json_array();
+        for (uint32_t bin = 0; bin < memory->bin_count; bin++)
+            json_array_append_new(bytes, json_integer(memory->bins[bin]));
+        json_object_set_new(json_array_get(list, memory->rank), "memory_course",
+                            json_pack("{so so}", "interval", json_seconds(analysis->memory.interval), "bytes", bytes));
+    }
+}
+
 json_t *processes_json(const struct analysis *analysis)
 {
     json_t *list = json_array();
     for (uint32_t rank = 0; rank < analysis->trace->processes.count; rank++)
         json_array_append_new(list, process_json(analysis->trace, rank));
+    memory_add(list, analysis);
     return list;
 }

@@ -30,7 +30,8 @@ static void append_finding(GString *out, const struct analysis *analysis, size_t
     g_autofree char *lead = g_strdup_printf("%2zu. ", index + 1);
     g_autofree char *place = name_of_place(analysis->trace, finding->callpath, SCREEN_WIDTH - strlen("    Where: "));
     text_append_wrapped(out, lead, finding->text, SCREEN_WIDTH);
-    text_append_wrapped(out, "    Where: ", place, SCREEN_WIDTH);
+    if (finding->kind != FINDING_MEMORY)
+        text_append_wrapped(out, "    Where: ", place, SCREEN_WIDTH);
     if (finding->worst.location != NONE)
         append_instance(out, analysis->trace, &finding->worst);
     size_t first = 0;
@@ -54,9 +55,18 @@ static size_t count_lines(const char *text)
     return lines;
 }
 
+/* Those about memory follow them. */
+static size_t count_time_findings(const struct diagnosis *diagnosis)
+{
+    size_t count = 0;
+    array_each (finding, &diagnosis->findings)
+        count += finding->kind != FINDING_MEMORY;
+    return count;
+}
+
 static bool has_trouble(const struct diagnosis *diagnosis)
 {
-    return diagnosis->findings.count && diagnosis->findings.items[0].kind != FINDING_HOTSPOT;
+    return count_time_findings(diagnosis) && diagnosis->findings.items[0].kind != FINDING_HOTSPOT;
 }
 
 char *verdict_text(const struct analysis *analysis)
@@ -90,10 +100,12 @@ char *verdict_text(const struct analysis *analysis)
                                name, 100 * efficiency, SMALLEST_GAIN_PERCENT,
                                analysis->warnings->len ? "The warnings may say why."
                                                        : "The report shows where the time goes.");
-    return g_strdup_printf(
-        "%s waiting or overhead that patan looks for costs %d%% of the run.",
-        analysis->warnings->len || !diagnosis->efficiency.is_known ? "No" : "The run is healthy, in that no",
-        SMALLEST_GAIN_PERCENT);
+    bool has_memory_trouble = count_time_findings(diagnosis) < diagnosis->findings.count;
+    return g_strdup_printf("%s waiting or overhead that patan looks for costs %d%% of the run.",
+                           analysis->warnings->len || has_memory_trouble || !diagnosis->efficiency.is_known
+                               ? "No"
+                               : "The run is healthy, in that no",
+                           SMALLEST_GAIN_PERCENT);
 }
 
 static void append_plan(GString *out, const struct diagnosis *diagnosis)
@@ -113,11 +125,11 @@ static void append_plan(GString *out, const struct diagnosis *diagnosis)
 
 void findings_append_text(GString *out, const struct analysis *analysis)
 {
-    size_t count = analysis->diagnosis.findings.count, shown = 0;
+    size_t all = analysis->diagnosis.findings.count, count = count_time_findings(&analysis->diagnosis), shown = 0;
     g_autofree char *verdict = verdict_text(analysis);
     g_string_append_c(out, '\n');
     if (verdict)
-        text_append_wrapped(out, count ? "" : "No findings. ", verdict, SCREEN_WIDTH);
+        text_append_wrapped(out, all ? "" : "No findings. ", verdict, SCREEN_WIDTH);
     if (has_trouble(&analysis->diagnosis))
         g_string_append(out, "Findings, by what fixing them would gain\n");
     for (size_t start = out->len; shown < MIN(count, MAX_FINDINGS); shown++) {
@@ -131,4 +143,8 @@ void findings_append_text(GString *out, const struct analysis *analysis)
     if (shown < count)
         g_string_append_printf(out, "... and %zu more in the cube (-o cube.json)\n", count - shown);
     append_plan(out, &analysis->diagnosis);
+    if (count < all)
+        g_string_append(out, "\nMemory (no time to gain here)\n");
+    for (size_t index = count; index < all; index++)
+        append_finding(out, analysis, index);
 }

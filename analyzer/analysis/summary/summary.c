@@ -27,6 +27,25 @@ static void append_heading(GString *out, const struct analysis *analysis)
     g_string_append_c(out, '\n');
 }
 
+static void append_memory(GString *out, const struct trace *trace)
+{
+    const struct process *highest = trace->processes.items;
+    double sum = 0;
+    uint32_t known = 0;
+    array_each (process, &trace->processes) {
+        highest = process->peak_memory > highest->peak_memory ? process : highest;
+        sum += (double)process->peak_memory;
+        known += process->peak_memory > 0;
+    }
+    if (!known)
+        return;
+    g_autofree char *most = text_bytes((double)highest->peak_memory), *mean = text_bytes(sum / known);
+    g_string_append_printf(out, "Peak memory %s", most);
+    if (trace->processes.count > 1)
+        g_string_append_printf(out, " on rank %td, and %s a rank on average", highest - trace->processes.items, mean);
+    g_string_append_c(out, '\n');
+}
+
 static void append_what_if(GString *out, const struct analysis *analysis)
 {
     const struct what_if *what_if = &analysis->what_if;
@@ -124,6 +143,7 @@ GString *summary_render(const struct analysis *analysis)
 {
     GString *out = g_string_new(NULL);
     append_heading(out, analysis);
+    append_memory(out, analysis->trace);
     append_what_if(out, analysis);
     g_autofree char *only =
         analysis->region ? g_strdup_printf("Only `%s` counts: it is \"the run\" in all that follows.", analysis->region)

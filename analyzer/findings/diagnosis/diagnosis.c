@@ -136,6 +136,7 @@ void diagnosis_make(struct diagnosis *diagnosis, const struct findings_input *in
     trends_find(diagnosis, input);
     array_sort(&diagnosis->findings, gains_more(a, b));
     plan_make(diagnosis, input);
+    memory_findings_add(diagnosis, input);
 }
 
 void finding_free(struct finding *finding)

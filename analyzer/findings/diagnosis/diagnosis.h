@@ -14,6 +14,7 @@ enum finding_kind {
     FINDING_GRAIN,     /* A parallel region, or its tasks, that cost more to manage than to run. */
     FINDING_STRUCTURE, /* Waiting that comes from how the ranks depend on each other. */
     FINDING_PLACEMENT, /* Threads that lack cores, or have slow ones. */
+    FINDING_MEMORY,    /* Costs no time, and comes after all others. */
     FINDING_HOTSPOT    /* The function whose speed matters most, in a run with no other finding. */
 };
 
@@ -33,6 +34,7 @@ struct finding {
     ARRAY(uint32_t) callpaths; /* Those that it sums up, if that is not just its own. */
     enum trend trend;
     struct stretch when; /* Of a trend. */
+    const char *memory;  /* For FINDING_MEMORY, which trouble it is. */
 };
 
 struct ratio {

@@ -41,5 +41,8 @@ void trends_find(struct diagnosis *diagnosis, const struct findings_input *input
 /* For findings in their final order. */
 void plan_make(struct diagnosis *diagnosis, const struct findings_input *input);
 
+/* Last of all. */
+void memory_findings_add(struct diagnosis *diagnosis, const struct findings_input *input);
+
 /* Whether a blocking send mostly waits, and for other blocking sends. */
 bool send_forms_chain(const struct findings_input *input, uint32_t callpath);

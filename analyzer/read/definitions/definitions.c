@@ -112,10 +112,16 @@ static uint32_t key_find(const struct raw_definitions *raw, const raw_key_table 
 static void resolve_parameters(struct definitions *definitions)
 {
     static const char *const names[KNOWN_PARAMETER_COUNT] = {
-        [PARAMETER_OFF_CPU] = "tracerec::off_cpu",     [PARAMETER_CORE_WAIT] = "tracerec::core_wait",
-        [PARAMETER_CPUS] = "tracerec::cpus",           [PARAMETER_CPU_TIME] = "tracerec::cpu_time",
-        [PARAMETER_ITERATION] = "tracerec::iteration", [PARAMETER_THROTTLED] = "tracerec::throttled",
-        [PARAMETER_WARNING] = "tracerec::warning"};
+        [PARAMETER_OFF_CPU] = "tracerec::off_cpu",
+        [PARAMETER_CORE_WAIT] = "tracerec::core_wait",
+        [PARAMETER_CPUS] = "tracerec::cpus",
+        [PARAMETER_CPU_TIME] = "tracerec::cpu_time",
+        [PARAMETER_ITERATION] = "tracerec::iteration",
+        [PARAMETER_THROTTLED] = "tracerec::throttled",
+        [PARAMETER_WARNING] = "tracerec::warning",
+        [PARAMETER_MEMORY + MEMORY_RESIDENT] = "tracerec::resident_memory",
+        [PARAMETER_MEMORY + MEMORY_PRIVATE] = "tracerec::private_memory",
+        [PARAMETER_MEMORY + MEMORY_ALLOCATED] = "tracerec::allocated_memory"};
     for (size_t i = 0; i < KNOWN_PARAMETER_COUNT; i++)
         definitions->parameters[i] = key_find(&definitions->raw, &definitions->raw.parameters, names[i]);
 }
@@ -156,6 +162,7 @@ bool definitions_read(struct definitions *definitions, const struct anchor *anch
     resolve_parameters(definitions);
     trace->sample_period = (patan_time)fmin(definitions->raw.sample_period * PATAN_SECOND, TIME_LIMIT);
     system_resolve(definitions);
+    run_properties_resolve(definitions);
     communicators_resolve(definitions);
     return true;
 }

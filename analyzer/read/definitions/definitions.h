@@ -33,6 +33,8 @@ enum known_parameter {
     PARAMETER_CORE_WAIT,
     PARAMETER_CPUS,
     PARAMETER_CPU_TIME,
+    PARAMETER_MEMORY, /* One for each enum memory_kind. */
+    PARAMETER_LAST_MEMORY = PARAMETER_MEMORY + MEMORY_KINDS - 1,
     KNOWN_PARAMETER_COUNT
 };
 
@@ -76,6 +78,9 @@ void communicators_resolve(struct definitions *definitions);
 
 /* Fills the trace's processes in rank order, and their locations in the order of their definitions. */
 void system_resolve(struct definitions *definitions);
+
+/* After that: what was run, and the processes' peaks of memory. */
+void run_properties_resolve(struct definitions *definitions);
 
 #define BUFFER_FLUSH_NAME "TRACE BUFFER FLUSH"
 

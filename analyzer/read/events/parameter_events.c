@@ -8,8 +8,27 @@ static bool is_parameter(const struct reader *reader, OTF2_ParameterRef id, enum
     return id == reader->definitions->parameters[which];
 }
 
+/* A reading gives only what has changed. It is no step of the thread's, so the reader's time stays. */
+static void memory_note(struct reader *reader, OTF2_TimeStamp tick, enum memory_kind kind, uint64_t bytes)
+{
+    struct location *location = reader->location;
+    patan_time time = definitions_time(reader->definitions, tick);
+    struct memory_reading last = location->memory.count ? *array_last(&location->memory) : (struct memory_reading){0};
+    if (!location->memory.count || time > last.time) {
+        last.time = time;
+        *array_push(&location->memory) = last;
+    }
+    array_last(&location->memory)->bytes[kind] = (int64_t)MIN(bytes, MOST_MEMORY);
+}
+
 void on_ParameterUnsignedInt(EVENT, OTF2_ParameterRef id, uint64_t value)
 {
+    for (enum memory_kind kind = 0; kind < MEMORY_KINDS; kind++) {
+        if (is_parameter(data, id, PARAMETER_MEMORY + kind)) {
+            memory_note(data, tick, kind, value);
+            return;
+        }
+    }
     struct reader *reader = reader_at(data, tick);
     if (is_parameter(reader, id, PARAMETER_OFF_CPU))
         sample_events_off_cpu(reader, value);

@@ -179,7 +179,7 @@ static void append_findings(GString *out, const struct diff *diff)
     for (; i < count && (i < MIN_FINDINGS || count_lines(out) < SCREEN_LINES); i++) {
         const json_t *before = pairs[i].findings[BEFORE], *after = pairs[i].findings[AFTER];
         g_autoptr(GString) text = g_string_new(json_string_value(json_object_get(after ?: before, "text")));
-        if (before && after)
+        if (before && after && !json_object_get(after, "memory"))
             g_string_append_printf(text, " It cost %.1f%% of the time, and now %.1f%%.",
                                    finding_percent(&pairs[i], BEFORE), finding_percent(&pairs[i], AFTER));
         text_append_wrapped(out, !after ? "  Gone:  " : !before ? "  New:   " : "  Stays: ", text->str, SCREEN_WIDTH);

@@ -8,7 +8,8 @@ static uint32_t shared_callpath(const struct compared_run *run, const json_t *fi
 
 static bool agree_in(const json_t *a, const json_t *b, const char *key)
 {
-    return json_equal(json_object_get(a, key), json_object_get(b, key));
+    const json_t *left = json_object_get(a, key), *right = json_object_get(b, key);
+    return left == right || json_equal(left, right);
 }
 
 static struct compared_finding *find_earlier(struct diff *diff, const json_t *finding, bool needs_metric)
@@ -17,6 +18,7 @@ static struct compared_finding *find_earlier(struct diff *diff, const json_t *fi
     array_each (earlier, &diff->findings)
         if (!earlier->findings[AFTER] && earlier->callpath == callpath &&
             agree_in(earlier->findings[BEFORE], finding, "kind") &&
+            agree_in(earlier->findings[BEFORE], finding, "memory") &&
             (!needs_metric || agree_in(earlier->findings[BEFORE], finding, "metric")))
             return earlier;
     return NULL;

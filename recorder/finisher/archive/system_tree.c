@@ -1,7 +1,5 @@
 #include "recorder/finisher/archive/system_tree.h"
 
-enum { MACHINE_NODE = 0 };
-
 static OTF2_SystemTreeNodeRef host_define(struct id_table *hosts, const char *host, struct definitions *definitions,
                                           OTF2_GlobalDefWriter *writer)
 {

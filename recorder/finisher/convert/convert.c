@@ -131,6 +131,7 @@ static void converter_write_program(struct converter *converter)
                                 string_define(converter->conversion->definitions, process->identity->program), 0, NULL);
     for (guint i = 0; i < process->warnings->len; i++)
         thread_write_warning(&converter->threads[0], process->warnings->pdata[i]);
+    main_thread->memory = memory_course_open(process);
 
     converter_open_adapters(converter);
     converter_merge_threads(converter);
@@ -145,6 +146,7 @@ static void converter_write_program(struct converter *converter)
     bool complete = process->exit && !process->stop && !converter->threads[0].stream.damaged;
     if (complete)
         rank->end_time = MAX(rank->end_time, converter_time(converter, process->exit->time));
+    memory_course_close(&main_thread->memory, main_thread->writer, main_thread->time, rank->end_time);
     if (process->stop)
         OTF2_EvtWriter_MeasurementOnOff(main_thread->writer, NULL, rank->end_time, OTF2_MEASUREMENT_OFF);
     OTF2_EvtWriter_ProgramEnd(main_thread->writer, NULL, rank->end_time,

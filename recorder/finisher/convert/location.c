@@ -74,6 +74,7 @@ void location_enter(struct location *location, uint64_t time, const struct conte
     if (location->enter_leave) {
         /* The time between two calls belongs to the frames that both share. */
         location_leave_to(location, shared);
+        location_write_memory(location, time);
         location_count_at(location, time);
         location_enter_from(location, shared, context);
     } else {

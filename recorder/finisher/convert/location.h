@@ -1,6 +1,7 @@
 /* Writes one thread's way through the call tree, in either of OTF2's two forms. */
 #pragma once
 
+#include "recorder/finisher/convert/memory_course.h"
 #include "recorder/finisher/definitions/definitions.h"
 #include "recorder/format/counters.h"
 
@@ -24,11 +25,21 @@ struct location {
     bool has_counted;
     uint64_t leave_time; /* with enter_leave: of the latest leave, and how many events there were after it */
     uint64_t leave_event_count;
+    struct memory_course memory;
 };
+
+static inline void location_write_memory(struct location *location, uint64_t until)
+{
+    if (G_UNLIKELY(location->memory.process && location->memory.due < until && location->time <= until))
+        memory_course_write(&location->memory, location->writer, location->time, until);
+}
 
 /* OTF2 demands that a location's time never runs backwards. */
 static inline void location_advance(struct location *location, uint64_t time)
 {
+    /* Frames that are left later may end before this time. */
+    if (!location->enter_leave)
+        location_write_memory(location, time);
     location->time = MAX(location->time, time);
 }
 

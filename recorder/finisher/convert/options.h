@@ -9,6 +9,7 @@ enum { LOOP_DEPTH_DEFAULT = 3, LOOP_DEPTH_MAX = 100 };
 struct archive_options {
     unsigned loop_depth;         /* how many of a function's nested loops become nodes; 0 for none */
     const struct filter *filter; /* the run's, or NULL */
+    const char *command;         /* the run's, or NULL */
     gboolean enter_leave;
     char **symbol_path; /* further folders with binaries and debug files; NULL-terminated, or NULL */
 };

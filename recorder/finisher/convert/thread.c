@@ -203,9 +203,9 @@ static void thread_write_flush(struct thread *thread, const struct journal_flush
 {
     struct location *location = &thread->location;
     location_advance(location, converter_time(thread->converter, flush->time));
-    uint64_t start = location->time;
-    location_advance(location, converter_time(thread->converter, flush->end_time));
-    OTF2_EvtWriter_BufferFlush(location->writer, NULL, start, location->time);
+    uint64_t end = MAX(location->time, converter_time(thread->converter, flush->end_time));
+    OTF2_EvtWriter_BufferFlush(location->writer, NULL, location->time, end);
+    location->time = end;
 }
 
 void thread_write_warning(struct thread *thread, const char *text)

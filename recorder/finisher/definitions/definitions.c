@@ -61,6 +61,9 @@ static const struct {
     [PARAMETER_CORE_WAIT] = {"tracerec::core_wait", OTF2_PARAMETER_TYPE_UINT64},
     [PARAMETER_CPUS] = {"tracerec::cpus", OTF2_PARAMETER_TYPE_STRING},
     [PARAMETER_CPU_TIME] = {"tracerec::cpu_time", OTF2_PARAMETER_TYPE_UINT64},
+    [PARAMETER_RESIDENT_MEMORY] = {"tracerec::resident_memory", OTF2_PARAMETER_TYPE_UINT64},
+    [PARAMETER_PRIVATE_MEMORY] = {"tracerec::private_memory", OTF2_PARAMETER_TYPE_UINT64},
+    [PARAMETER_ALLOCATED_MEMORY] = {"tracerec::allocated_memory", OTF2_PARAMETER_TYPE_UINT64},
 };
 
 struct definitions *definitions_new(void)

@@ -1,6 +1,7 @@
 #include "recorder/finisher/journal/process.h"
 
 #include "recorder/common/process_identity.h"
+#include "recorder/format/description.h"
 #include "recorder/format/io.h"
 #include "recorder/format/launch.h"
 #include "recorder/format/node_buffers.h"
@@ -51,6 +52,12 @@ static bool record_is_sound(const struct process *process, const struct journal_
         return record_text(head, ((const struct journal_placement *)record)->text);
     case JOURNAL_UNSEEN:
         return record_text(head, ((const struct journal_unseen *)record)->text);
+    case JOURNAL_DESCRIPTION:
+        return record_text(head, ((const struct journal_description *)record)->text);
+    case JOURNAL_MEMORY:
+        return record_size(head) >= sizeof(struct journal_memory);
+    case JOURNAL_MEMORY_LIMITS:
+        return record_size(head) >= sizeof(struct journal_memory_limits);
     default:
         return true;
     }
@@ -100,6 +107,15 @@ static void process_take_record(struct process *process, const struct journal_he
         if (head->detail < PLACEMENT_FACT_COUNT)
             process->placement[head->detail] = ((const struct journal_placement *)record)->text;
         break;
+    case JOURNAL_DESCRIPTION:
+        g_ptr_array_add(process->descriptions, record);
+        break;
+    case JOURNAL_MEMORY:
+        g_ptr_array_add(process->memory, record);
+        break;
+    case JOURNAL_MEMORY_LIMITS:
+        process->memory_limits = record;
+        break;
     case JOURNAL_EXIT:
         process->exit = record;
         break;
@@ -146,6 +162,8 @@ struct process *process_read(const char *path, GError **error)
                                 .sites = g_ptr_array_new(),
                                 .groups = g_ptr_array_new(),
                                 .unseen = g_ptr_array_new(),
+                                .descriptions = g_ptr_array_new(),
+                                .memory = g_ptr_array_new(),
                                 .size = record_stream_size(&stream),
                                 .adapter_records = g_ptr_array_new(),
                                 .additions = g_ptr_array_new_with_free_func(g_free)};
@@ -170,6 +188,8 @@ void process_free(struct process *process)
     g_ptr_array_unref(process->sites);
     g_ptr_array_unref(process->groups);
     g_ptr_array_unref(process->unseen);
+    g_ptr_array_unref(process->descriptions);
+    g_ptr_array_unref(process->memory);
     g_ptr_array_unref(process->adapter_records);
     g_ptr_array_unref(process->additions);
     g_clear_pointer(&process->warnings, g_ptr_array_unref);

@@ -3,6 +3,7 @@
 
 #include "recorder/finisher/clocks/clock.h"
 #include "recorder/finisher/journal/records.h"
+#include "recorder/format/memory.h"
 #include "recorder/format/placement.h"
 
 /* OTF2 keeps a group's members in one definition chunk, which is limited. */
@@ -27,6 +28,9 @@ struct process {
     GPtrArray *sites;
     GPtrArray *groups;
     GPtrArray *unseen;
+    GPtrArray *descriptions;
+    GPtrArray *memory;
+    const struct journal_memory_limits *memory_limits; /* or NULL */
     GPtrArray *adapter_records; /* of struct journal_head, in file order; their sizes are unchecked */
     GPtrArray *additions;       /* owns the records that adapters have added to the arrays above */
     bool damaged;

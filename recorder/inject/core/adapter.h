@@ -5,6 +5,7 @@
 #pragma once
 
 #include "recorder/format/counters.h"
+#include "recorder/format/description.h"
 #include "recorder/inject/arch/clock.h"
 #include "recorder/inject/arch/registers.h"
 
@@ -66,6 +67,8 @@ struct core {
     void (*world_define)(uint32_t rank, uint32_t size);
     /* Returns the group's number, or 0 if it could not be journalled. */
     uint32_t (*group_define)(const int *world_ranks, int count);
+    /* Journals a fact about what is being run. */
+    void (*describe)(enum journal_description_kind kind, const char *text);
     /* Warns and ends the recording of this process. */
     void (*stop)(const char *failed_action, int error);
     /* Journals something that the trace lacks, for the user to be told. */

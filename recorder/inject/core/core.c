@@ -303,6 +303,7 @@ const struct core core_functions = {.enter = core_enter,
                                     .world_announce = process_announce_world,
                                     .world_define = process_define_world,
                                     .group_define = process_define_group,
+                                    .describe = process_describe,
                                     .stop = process_stop,
                                     .note_unseen = process_note_unseen};
 

@@ -141,3 +141,33 @@ int file_write(const char *path, const void *data, size_t size, uint64_t offset)
     struct operation writing = {path, (void *)data, size, offset, false};
     return size_is_allowed(offset + size) ? descriptors_borrow(writing_run, &writing) : EFBIG;
 }
+
+int file_read_borrowed(const char *path, char *text, size_t capacity, size_t *length)
+{
+    int fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = fd < 0 ? -1 : syscall(SYS_read, fd, text, capacity - 1);
+    int error = size < 0 ? errno : 0;
+    if (fd >= 0)
+        syscall(SYS_close, fd);
+    size = error ? 0 : size;
+    text[size] = '\0';
+    if (length)
+        *length = size;
+    return error;
+}
+
+static int reading_run(void *data)
+{
+    struct operation *reading = data;
+    size_t length;
+    int error = file_read_borrowed(reading->path, reading->data, reading->size, &length);
+    reading->offset = length;
+    return error;
+}
+
+size_t file_read_text(const char *path, char *text, size_t capacity)
+{
+    struct operation reading = {.path = path, .data = text, .size = capacity};
+    descriptors_borrow(reading_run, &reading);
+    return reading.offset;
+}

@@ -26,6 +26,7 @@ atomic_bool process_recording;
 static struct journal_anchor first_anchor;
 static struct job_place place;
 static bool has_place;
+static void (*on_start)(void);
 static struct lock start_lock;
 static atomic_bool has_started;
 
@@ -213,8 +214,9 @@ static void process_create_file(void)
     }
     identity_journal(&identity);
     placement_read(has_place, placement_journal);
-    node_buffers_save_process();
     process_ticks_per_ms = anchors_ticks_per_ms(first_anchor, anchor_take(process_clock));
+    on_start();
+    node_buffers_save_process();
     process_recording = true;
 }
 
@@ -235,8 +237,9 @@ bool process_start(void)
     return process_recording;
 }
 
-void process_load(void)
+void process_load(void (*start_hook)(void))
 {
+    on_start = start_hook;
     first_anchor = anchor_take(JOURNAL_CLOCK_TSC);
 }
 
@@ -246,7 +249,7 @@ void process_leave_to_parent(void)
     start_lock = file_lock = (struct lock){0};
     buffer_close(&buffer);
     memset(record_counts, 0, sizeof record_counts);
-    process_load();
+    process_load(on_start);
 }
 
 void process_end(int status)
@@ -254,6 +257,12 @@ void process_end(int status)
     struct journal_end end = {.head.kind = JOURNAL_EXIT, .code = status & 0xff, .time = clock_read(process_clock)};
     process_anchor_clock();
     process_append(&end, sizeof end, NULL);
+}
+
+void process_describe(enum journal_description_kind kind, const char *text)
+{
+    struct journal_description record = {.head = {JOURNAL_DESCRIPTION, kind, 0}};
+    process_append(&record, offsetof(struct journal_description, text), text);
 }
 
 void process_note_unseen(enum journal_unseen_kind kind, uint64_t amount, const char *text)

@@ -5,8 +5,8 @@
 
 extern atomic_bool process_recording;
 
-/* Notes the time at which the program starts. */
-void process_load(void);
+/* Notes the time at which the program starts. The hook runs once the file is there, on the recorder's large stack. */
+void process_load(void (*start_hook)(void));
 /*
  * In a forked child, which must not touch its parent's file. The first adapter to start in the child may give it a
  * journal of its own.
@@ -27,6 +27,7 @@ void process_end(int status);
  */
 uint32_t process_append(void *record, size_t size, const char *tail);
 void process_anchor_clock(void);
+void process_describe(enum journal_description_kind kind, const char *text);
 void process_announce_world(void);
 void process_define_world(uint32_t rank, uint32_t size);
 uint32_t process_define_group(const int *world_ranks, int count);

@@ -53,12 +53,13 @@ export function breakdownCard({breakdown}, divisors, scope) {
  */
 function findingItem({callpath, before, after}, reveal) {
     const fate = !after ? 'Gone' : !before ? 'New' : 'Stays';
-    const cost = before && after
+    const isOfTime = !(after ?? before)?.memory;
+    const cost = before && after && isOfTime
         ? `Cost ${formatPercent(before.share)} of the time, and now ${formatPercent(after.share)}. ` : '';
     return element('li', {}, element('span', {class: `fate ${fate.toLowerCase()}`}, fate), element('div', {},
         element('p', {}, ...prose((after ?? before)?.text ?? '')),
         after && element('p', {class: 'note'}, ...prose(`Try: ${after.advice}`)),
-        element('p', {class: 'note'}, cost, callpath !== undefined &&
+        element('p', {class: 'note'}, cost, callpath !== undefined && isOfTime &&
             element('button', {class: 'link', onclick: () => reveal(callpath)}, 'Show in the call tree'))));
 }
 

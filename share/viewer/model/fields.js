@@ -7,6 +7,7 @@
  * @typedef {object} Finding
  * @property {string} kind
  * @property {string} [remedy]
+ * @property {string} [memory]
  * @property {string[]} [changes]
  * @property {string} metric
  * @property {number} [callpath]
@@ -37,11 +38,15 @@
  * @typedef {FileSums & {name: string, ranks: number[], operations: Record<string, {calls: number, time: number}>,
  *     by_callpath?: (FileSums & {callpath: number})[], by_rank?: (FileSums & {rank: number})[]}} FileUse
  *
+ * @typedef {{text: string, ranks?: number[]}} RunFact
+ * @typedef {{rank: number, peak_memory?: number, memory_course?: {interval: number, bytes: number[]}}} Process
+ *
  * @typedef {object} Fields
  * @property {FileUse[]} [files]
  * @property {{samples: number, resolved: number, without_access: number, objects: DataObject[]}} [data]
  * @property {string} [creator]
- * @property {{duration: number, events: number,
+ * @property {{duration: number, events: number, command?: string, date?: string, hosts?: string[],
+ *     programs?: RunFact[], processors?: RunFact[], mpi_libraries?: RunFact[], settings?: RunFact[],
  *     messages?: {matched: number, unmatched_sends: number, unmatched_receives: number}}} [run]
  * @property {string[]} [warnings]
  * @property {string[]} [summary]
@@ -66,6 +71,7 @@
  * @property {{name: string, kind?: string, file?: string, line?: number}[]} [regions]
  * @property {{parent: number | null, region: number, file?: string, line?: number, samples?: number}[]} [callpaths]
  * @property {Location[]} [locations]
+ * @property {Process[]} [processes]
  * @property {{bounds: number[], group_size: number, iterations_per_slice?: number}} [slices]
  * @property {any} [timeline] Typed by its view, like the next two.
  * @property {any} [messages]

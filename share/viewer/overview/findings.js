@@ -9,6 +9,8 @@ const KINDS = {cause: 'Cause of waiting', serial: 'Serial section', symptom: 'Pa
     grain: 'Too fine a grain'};
 /** @type {Record<string, string>} */
 const REMEDIES = {overlap: 'Taking turns', nonblocking: 'Blocking send', remove: 'Needless barrier'};
+/** @type {Record<string, string>} */
+const MEMORY = {limit: 'Near a memory limit', growth: 'Growing memory', imbalance: 'Uneven memory'};
 const PATH_STEPS = 3, FEW_RANKS = 4;
 
 /**
@@ -108,6 +110,19 @@ function findingItem(model, finding, index) {
                 finding.remedy && !finding.changes ? 'to gain at most' : 'to gain'] : []));
 }
 
+/**
+ * It costs no time, so no other view has anything to show of it.
+ * @param {Finding} finding
+ * @param {number} index
+ */
+function memoryItem({memory = '', text, advice}, index) {
+    return element('li', {class: 'card finding of-memory'}, element('span', {class: 'order'}, String(index + 1)),
+        element('div', {}, element('div', {class: 'tags'}, element('b', {}, MEMORY[memory] ?? 'Memory')),
+            element('p', {}, text),
+            element('dl', {}, element('dt', {}, 'Try'), element('dd', {class: 'advice'}, advice))),
+        element('div', {class: 'cost'}, 'No time to gain'));
+}
+
 /** @param {Model} model */
 function planCard({fields: {plan = [], working_phase: phase}}) {
     const now = phase?.duration;
@@ -123,7 +138,8 @@ function planCard({fields: {plan = [], working_phase: phase}}) {
 
 /** @param {Model} model */
 export function createFindings(model) {
-    const items = model.findings.map((finding, index) => findingItem(model, finding, index));
+    const items = model.findings.map((finding, index) =>
+        finding.memory ? memoryItem(finding, index) : findingItem(model, finding, index));
     const verdict = model.fields.verdict ?? (items.length ? '' : 'No wait or overhead is large enough to report.');
     return {
         root: model.fields.findings && element('section', {id: 'findings'},

@@ -2,7 +2,9 @@
 import {element, prose} from '../shell/dom.js';
 import {formatTime} from '../shell/format.js';
 import {createFindings} from './findings.js';
+import {memoryCard} from './memory.js';
 import {postMortemCard} from './post_mortem.js';
+import {runCard} from './run.js';
 import {
     annotatedRegionsCard, clocksCard, hotspotsCard, hottestRegionsCard, parallelRegionsCard, ratiosCard, throttledCard,
 } from './tables.js';
@@ -36,7 +38,8 @@ export const view = {
                 element('div', {class: 'wide'}, findings.root, annotatedRegionsCard(model),
                     parallelRegionsCard(model)),
                 element('div', {class: 'narrow'}, hotspotsCard(model) ?? hottestRegionsCard(model),
-                    ratiosCard(model), throttledCard(model), clocksCard(model))),
+                    memoryCard(model), ratiosCard(model), throttledCard(model), clocksCard(model))),
+            runCard(model),
             creator && element('p', {class: 'note'}, `Analysed by ${creator}`)));
         return state => findings.select(state.finding);
     },

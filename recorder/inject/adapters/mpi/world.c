@@ -11,11 +11,21 @@ void world_announce(void)
     core.world_announce();
 }
 
+static void library_describe(void)
+{
+    /* The longest that any ABI allows, and too much for a small stack. */
+    static char version[8192];
+    _Static_assert(sizeof version >= MPI_MAX_LIBRARY_VERSION_STRING, "");
+    if (mpi.Get_library_version && mpi.Get_library_version(version, &(int){0}) == MPI_SUCCESS)
+        core.describe(JOURNAL_DESCRIBES_MPI, version);
+}
+
 void world_open(void)
 {
     int rank, size;
     mpi.Comm_rank(MPI_COMM_WORLD, &rank);
     mpi.Comm_size(MPI_COMM_WORLD, &size);
+    library_describe();
     core.world_define(rank, size);
     world_is_open = true;
 }

@@ -4,6 +4,7 @@
 
 #include "recorder/format/launch.h"
 #include "recorder/inject/adapters/counters/counters.h"
+#include "recorder/inject/adapters/process/memory_use.h"
 #include "recorder/inject/adapters/samples/data.h"
 #include "recorder/inject/adapters/samples/frames.h"
 #include "recorder/inject/adapters/samples/heap_blocks.h"
@@ -118,6 +119,7 @@ static uint64_t journal_check_cpu(struct journal *journal, bool was_computing)
 {
     uint64_t time = sampler_check(was_computing);
     journal->check_due = time + ((uint64_t)journal->ticks_per_ms / CHECKS_PER_MS << (own ? own->check_doublings : 0));
+    memory_use_check(time);
     return time;
 }
 
@@ -147,8 +149,10 @@ static void sample_take(void *context)
 
 static void timer_expire(ucontext_t *context)
 {
-    if (thread_is_sampled() && !counters_are_being_read())
-        own_stack_run_blocked(sample_take, context);
+    if (!thread_is_sampled() || counters_are_being_read())
+        return;
+    own_stack_run_blocked(sample_take, context);
+    memory_use_check(clock_read(process_clock));
 }
 
 struct allocation {

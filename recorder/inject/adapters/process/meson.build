@@ -1,0 +1,1 @@
+adapter_sources += files('description.c', 'memory_use.c')
