@@ -9,12 +9,13 @@ from commands import run
 from cubes import Cube
 from recordings import FLAGS, PROGRAMS, Trace, build, needs_recorder, text  # noqa: F401
 
+POSIX = ("-D_GNU_SOURCE", "-pthread")
 FORTIFIED = ("-D_FORTIFY_SOURCE=2", "-D_FILE_OFFSET_BITS=64")
 
 
 @pytest.fixture(scope="module")
 def calls(tmp_path_factory):
-    return build("files/calls.c", *FLAGS, "-pthread", output=tmp_path_factory.mktemp("calls") / "calls", compiler="cc")
+    return build("files/calls.c", *FLAGS, *POSIX, output=tmp_path_factory.mktemp("calls") / "calls", compiler="cc")
 
 
 def record(*command):
@@ -47,7 +48,7 @@ def bytes_in_strace(log):
     ("calls.c", "cc", FORTIFIED, "stdio"), ("calls.c", "cc", (), "descriptors"), ("calls.c", "cc", (), "errors"),
     ("units.f90", "gfortran", (), ""), ("streams.cpp", "c++", (), ""), ("hdf5.py", None, (), "")])
 def test_bytes_by_file_are_those_of_strace(source, compiler, flags, case):
-    command = [build(f"files/{source}", *FLAGS, *flags, "-pthread", compiler=compiler)] if compiler else [
+    command = [build(f"files/{source}", *FLAGS, *flags, *POSIX, compiler=compiler)] if compiler else [
         "/usr/bin/python3", PROGRAMS / "files" / source]
     run("strace", "-y", "-s0", "-o", "log", "-e", "trace=/read|write|sendfile|copy_file", *command, case)
     for path in Path().glob("*.dat"):

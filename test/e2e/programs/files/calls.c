@@ -1,5 +1,4 @@
 /* Uses files in the way that its argument names, and fails if any call does not behave as it does untraced. */
-#define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -54,7 +53,7 @@ CASE posix(void)
     EXPECT(preadv(fd, parts, 2, 0) == 210 && preadv2(fd, parts, 1, 0, 0) == 10);
     int copy = creat("b.dat", 0600);
     EXPECT(sendfile(copy, fd, NULL, 1000) == 1000 && copy_file_range(fd, NULL, copy, NULL, 3000, 0) == 3000);
-    EXPECT(read(fd, block, sizeof block) > 0 && read(fd, block, sizeof block) == 0 && close(fd) == 0);
+    EXPECT(read(fd, block, sizeof block) > 0 && read(fd, block, 1) == 0 && close(fd) == 0);
 
     char name[] = "XXXXXX.dat";
     fd = mkstemps(name, 4);
