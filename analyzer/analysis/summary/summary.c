@@ -108,7 +108,9 @@ static void append_efficiency(GString *out, const struct diagnosis *diagnosis)
     if (efficiency->is_known && efficiency->running && efficiency->running < 0.995)
         g_string_append_printf(out, "Efficiency %.0f%% = parallel efficiency %.0f%% x running on a CPU%s %.0f%%\n",
                                100 * efficiency_overall(efficiency), 100 * efficiency->all.parallel,
-                               diagnosis->phase.totals[METRIC_FILE_IO] ? " outside file calls" : "",
+                               diagnosis->phase.totals[METRIC_FILE_IO] > diagnosis->phase.totals[METRIC_COMP] / 200
+                                   ? " outside file calls"
+                                   : "",
                                100 * efficiency->running);
     if (efficiency->is_known && diagnosis->phase.threads > 1) {
         g_string_append_printf(out, "Parallel efficiency %.0f%% = load balance %.0f%% x communication %.0f%%",

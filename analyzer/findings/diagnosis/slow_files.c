@@ -28,6 +28,12 @@ struct access_group {
 
 typedef ARRAY(struct access_group) group_array;
 
+/* Python's libraries come with their source. */
+static bool has_own_source(const struct region *region)
+{
+    return region->file && !strstr(region->file, "/lib/python") && !strstr(region->file, "/lib64/python");
+}
+
 /* A library's function is no help to someone who has the source of the code that calls it. */
 static uint32_t routine_of(const struct trace *trace, uint32_t callpath)
 {
@@ -36,7 +42,7 @@ static uint32_t routine_of(const struct trace *trace, uint32_t callpath)
         const struct region *region = callpath_region(trace, above);
         if (region->kind != METRIC_COMP || region->is_system || region->role == ROLE_LOOP)
             continue;
-        if (region->file || region->role == ROLE_ANNOTATION)
+        if (has_own_source(region) || region->role == ROLE_ANNOTATION)
             return above;
         fallback = fallback == NONE ? above : fallback;
     }

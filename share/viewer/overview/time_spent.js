@@ -62,12 +62,12 @@ export function efficiencyCard({fields: {efficiency, working_phase: phase}, loca
     const level = (/** @type {string} */ name, /** @type {import('../model/fields.js').Factors} */ factors) =>
         [name, ...FACTORS.map(([key]) => wholePercent(factors[key]))];
     const sign = (/** @type {string} */ text) => element('span', {class: 'sign'}, text);
-    const {running = 1} = efficiency;
+    const {running = 1} = efficiency, {comp = 0, file_io: files = 0} = phase?.totals ?? {};
     return card('Efficiency',
         running < 0.995 && element('p', {id: 'running'},
             element('b', {}, `Efficiency ${wholePercent(efficiency.parallel * running)}`),
             ` = parallel efficiency ${wholePercent(efficiency.parallel)} × running on a CPU`,
-            `${phase?.totals?.file_io ? ' outside file calls' : ''} ${wholePercent(running)}`),
+            `${files > comp / 200 ? ' outside file calls' : ''} ${wholePercent(running)}`),
         element('div', {id: 'efficiency'}, parallel, sign('='), balance, sign('×'), communication),
         efficiency.transfer !== undefined && element('p', {class: 'note', id: 'communication-split'},
             `Communication = serialisation ${wholePercent(efficiency.serialisation ?? 1)} (waiting in turn) × `,
