@@ -55,7 +55,8 @@ static void growth_find(struct diagnosis *diagnosis, const struct memory_use *us
         return;
     const struct memory_growth *growth = &worst->growth;
     g_autofree char *ranks = text_ranks(finding.ranks.items, finding.ranks.count);
-    g_autofree char *fastest = g_strdup_printf(finding.ranks.count > 1 ? ", fastest on rank %u" : "", worst->rank);
+    g_autofree char *fastest =
+        finding.ranks.count > 1 ? g_strdup_printf(", fastest on rank %u", worst->rank) : g_strdup("");
     g_autofree char *from = text_bytes((double)growth->from), *to = text_bytes((double)growth->to);
     g_autofree char *duration = text_duration(growth->when.until - growth->when.from);
     g_autofree char *rate = text_bytes(growth_per_minute(growth));
