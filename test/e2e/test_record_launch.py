@@ -32,7 +32,8 @@ def barrier_count(trace):
 
 def test_the_closing_line_and_the_definitions(behaviour):
     trace = record(2, behaviour, 1, "none")
-    assert re.fullmatch(rf"tracerec: 2 ranks, {len(trace.events + trace.sampled)} events, [\d.]+\skB in trace.otf2, "
+    events = trace.events + trace.sampled + trace.memory
+    assert re.fullmatch(rf"tracerec: 2 ranks, {len(events)} events, [\d.]+\skB in trace.otf2, "
                         r"growing by [\d.]+\s\w+ a minute \(journals: [\d.]+\s\w+\). Next: patan trace.otf2\n",
                         trace.result.stderr)
     assert sorted(os.listdir()) == ["trace", "trace.def", "trace.otf2"]
