@@ -41,6 +41,26 @@ void gaps_extract_samples(const struct trace *trace, struct location *location)
     location->samples.count = kept;
 }
 
+uint32_t *gaps_extract_sleepers(const struct trace *trace, struct location *location)
+{
+    uint32_t *sleepers = g_new(uint32_t, location->off_cpu.count);
+    for (size_t i = 0; i < location->off_cpu.count; i++) {
+        struct entry *entry = &location->timeline.entries.items[location->off_cpu.items[i]];
+        uint32_t node = entry->node;
+        sleepers[i] = NONE;
+        if (location->tree.nodes.items[node].kind != METRIC_SAMPLES)
+            continue;
+        entry->node = entry[1].node;
+        while (node != OUTSIDE && node_role(trace, location, node) == ROLE_LOOP)
+            node = location->tree.nodes.items[node].parent;
+        struct call_node sleeper = location->tree.nodes.items[node];
+        if (node != OUTSIDE && is_in_place(trace, location, node) &&
+            trace->regions.items[sleeper.region].kind == METRIC_COMP)
+            sleepers[i] = call_tree_child(&location->tree, sleeper.parent, sleeper.region, sleeper.site, METRIC_COMP);
+    }
+    return sleepers;
+}
+
 void gaps_grade_nodes(struct location *location, const bool *is_visited, size_t count)
 {
     struct call_node *nodes = location->tree.nodes.items;

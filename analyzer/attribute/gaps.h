@@ -35,6 +35,9 @@ static inline struct gap gap_measure(const struct location *location, uint32_t f
 /* Takes each sample's call path out of the timeline, and drops the samples that turn out not to lie in computation. */
 void gaps_extract_samples(const struct trace *trace, struct location *location);
 
+/* Likewise for the stays off the CPU. Returns the node of the function that slept in each, or NONE. */
+uint32_t *gaps_extract_sleepers(const struct trace *trace, struct location *location);
+
 /* Whether a node's time is divided among samples. */
 bool gaps_are_sampled_at(const struct trace *trace, const struct location *location, uint32_t node);
 

@@ -48,6 +48,7 @@ struct pooling {
     struct last_lookup *lookups;      /* By node. */
     bool *is_sampled_at, *is_visited; /* Likewise. */
     uint32_t pool_samples;
+    const uint32_t *sleepers; /* By stay off the CPU. */
 };
 
 /* Two bands to an octave. */
@@ -207,7 +208,10 @@ static inline void gap_assign(struct pooling *pooling, const struct gap *gap, ui
 
     for (uint32_t i = gap->first_off; i < gap->end_off; i++) {
         uint32_t frame = family == NONE ? gap->node : pooling->family_frames.items[family];
-        uint32_t node = call_tree_child(&location->tree, frame, pooling->trace->off_cpu_region, NONE, METRIC_COMP);
+        uint32_t node = pooling->sleepers[i] == NONE
+                            ? call_tree_child(&location->tree, frame, pooling->trace->off_cpu_region, NONE, METRIC_COMP)
+                            : call_tree_child(&location->tree, pooling->sleepers[i], pooling->trace->sleep_region, NONE,
+                                              METRIC_COMP);
         location->timeline.entries.items[location->off_cpu.items[i]].node = pool_single(pooling, gap->node, node);
     }
 }
@@ -263,6 +267,7 @@ static void pool_location(uint32_t index, void *context)
     pauses_blank(location);
     if (!location->samples.count && !location->off_cpu.count)
         return;
+    g_autofree uint32_t *sleepers = gaps_extract_sleepers(trace, location);
     gaps_extract_samples(trace, location);
     size_t nodes = location->tree.nodes.count;
     g_autofree struct last_lookup *lookups = g_new0(struct last_lookup, nodes);
@@ -275,6 +280,7 @@ static void pool_location(uint32_t index, void *context)
                               .lookups = lookups,
                               .is_sampled_at = is_sampled_at,
                               .is_visited = is_visited,
+                              .sleepers = sleepers,
                               .pool_samples = MAX(POOL_SAMPLES, location->samples.count / MOST_FULL_POOLS)};
     gaps_survey(&pooling);
     gaps_assign(&pooling);

@@ -102,6 +102,10 @@ ROW(METRIC_OFF_CPU, "off_cpu", "comp", PATAN_SECONDS, "Off the CPU",
     .meaning = "Time between two calls in which the thread did not run: it slept, waited for a file, or had no core.",
     .advice = "Look for sleeps, paging and unrecorded file access here, and check that each thread has its own core.",
     .diagram = "thread  --compute--[ write ######## ]--compute--\n")
+ROW(METRIC_SLEEP, "sleep", "off_cpu", PATAN_SECONDS, "Sleep",
+    .meaning = "Time in sleep, usleep, nanosleep and clock_nanosleep.",
+    .advice = "Remove or shorten the sleep. If it stands for waiting, use a call that returns when the wait is over.",
+    .diagram = "thread  --compute--[ sleep ######## ]--compute--\n", .remedy = "speed_up")
 ROW(METRIC_VISITS, "visits", NULL, PATAN_COUNT, "Visits",
     .meaning = "How often a call path was entered. Frames that are known only from unwinding have no count.")
 ROW(METRIC_SAMPLES, "samples", NULL, PATAN_COUNT, "Samples",

@@ -18,10 +18,12 @@ breakdown_array breakdown_make(const struct catalog *catalog, const int64_t *tot
     int64_t for_threads =
         waiting_below(catalog, totals, METRIC_OMP_TIME) + waiting_below(catalog, totals, METRIC_PTHREAD_TIME);
     uint32_t threading = totals[METRIC_PTHREAD_TIME] > totals[METRIC_OMP_TIME] ? METRIC_PTHREAD_TIME : METRIC_OMP_TIME;
+    int64_t awake = totals[METRIC_OFF_CPU] - totals[METRIC_SLEEP];
     const struct breakdown_part parts[] = {
         {"Computation", METRIC_COMP, totals[METRIC_COMP] - totals[METRIC_OFF_CPU]},
-        {"Off the CPU (sleep, I/O)", METRIC_OFF_CPU, totals[METRIC_OFF_CPU] - without_core},
-        {"Off the CPU (no core free)", METRIC_OFF_CPU, without_core},
+        {"Off the CPU (asleep)", METRIC_OFF_CPU, totals[METRIC_SLEEP]},
+        {"Off the CPU (no core free)", METRIC_OFF_CPU, MIN(without_core, awake)},
+        {"Off the CPU (other)", METRIC_OFF_CPU, awake - without_core},
         {"File access", METRIC_FILE_IO, totals[METRIC_FILE_IO]},
         {"File access through MPI", METRIC_MPI_IO, mpi_files},
         {"MPI, waiting for other ranks", METRIC_MPI, for_ranks},

@@ -60,8 +60,11 @@ char *name_with_source(const struct trace *trace, uint32_t callpath)
     if (region->role == ROLE_LOOP || region->role == ROLE_OFF_CPU) {
         g_autofree char *function = name_of_caller(trace, callpath);
         g_autofree char *loop = name_of_loop(trace, callpath);
-        return region->role == ROLE_LOOP ? g_strdup_printf("`%s` (%s)", function, loop)
-                                         : g_strdup_printf("time off the CPU in `%s`", function);
+        return region->role == ROLE_LOOP
+                   ? g_strdup_printf("`%s` (%s)", function, loop)
+                   : g_strdup_printf("time %s in `%s`",
+                                     region == &trace->regions.items[trace->sleep_region] ? "asleep" : "off the CPU",
+                                     function);
     }
     g_autofree char *name = name_of_region(region);
     g_autofree char *source = name_of_source(trace, callpath);

@@ -277,7 +277,7 @@ struct trace {
     ARRAY(struct location) locations;
     struct call_tree tree;
     patan_callpath *callpaths; /* The tree as modules see it, once one has asked. */
-    uint32_t off_cpu_region;
+    uint32_t off_cpu_region, sleep_region;
     patan_time sample_period; /* 0 if it is not known. */
     ARRAY(const char *) throttled;
     struct run_description run;
@@ -332,7 +332,8 @@ static inline bool node_is_off_cpu(const struct trace *trace, const struct call_
     const struct pool *pool =
         tree->nodes.items[node].pool == NONE ? NULL : &tree->pools.items[tree->nodes.items[node].pool];
     return pool && pool->share_count &&
-           tree->nodes.items[tree->shares.items[pool->first_share].node].region == trace->off_cpu_region;
+           trace->regions.items[tree->nodes.items[tree->shares.items[pool->first_share].node].region].role ==
+               ROLE_OFF_CPU;
 }
 
 /* As in "0-3,8". NULL if they are not known. */

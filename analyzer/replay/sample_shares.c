@@ -8,7 +8,7 @@ static bool is_divided(const struct catalog *catalog, uint32_t metric)
 }
 
 static void pool_divide(struct sum_table *table, const struct call_tree *tree, const struct pool *pool, uint32_t metric,
-                        uint32_t off_cpu_region)
+                        const struct trace *trace)
 {
     double weights[MAX_SLICES];
     int64_t parts[MAX_SLICES];
@@ -24,8 +24,11 @@ static void pool_divide(struct sum_table *table, const struct call_tree *tree, c
         given += part;
         series_apportion(parts, part, weights, slices);
         sum_table_add_series(table, metric, share->node, part, parts);
-        if (metric == METRIC_COMP && tree->nodes.items[share->node].region == off_cpu_region)
+        uint32_t region = metric == METRIC_COMP ? tree->nodes.items[share->node].region : NONE;
+        if (region == trace->off_cpu_region || region == trace->sleep_region)
             sum_table_add_series(table, METRIC_OFF_CPU, share->node, part, parts);
+        if (region == trace->sleep_region)
+            sum_table_add_series(table, METRIC_SLEEP, share->node, part, parts);
     }
 }
 
@@ -35,5 +38,5 @@ void shares_divide(struct sum_table *table, const struct call_tree *tree, const 
         if (table->rows[metric] && is_divided(table->catalog, metric))
             array_each (pool, &tree->pools)
                 if (pool->share_count && table->rows[metric][pool->node])
-                    pool_divide(table, tree, pool, metric, trace->off_cpu_region);
+                    pool_divide(table, tree, pool, metric, trace);
 }

@@ -30,7 +30,7 @@ enum { JOURNAL_STOP_AT_SIGNAL_STACK = -2, JOURNAL_STOP_AT_OLD_LIBC = -3, JOURNAL
  */
 struct journal_duration {
     struct journal_head head;
-    uint32_t unused;
+    uint32_t sleep_site; /* of a JOURNAL_OFF_CPU for which the thread asked: a site like a sample's; otherwise 0 */
     uint64_t time;
     uint64_t nanoseconds;
 };

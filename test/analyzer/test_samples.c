@@ -131,9 +131,21 @@ TEST(time_off_the_cpu_goes_to_no_sampled_function)
     assert_severity("off_cpu", "main>(off the CPU)", 0, 800);
     assert_severity("comp", "compute", 0, 199);
     assert_severity("comp", "", 0, 999);
-    assert_contains(summary(), "Off the CPU (sleep, I/O) 40.0%");
+    assert_contains(summary(), "Off the CPU (other) 40.0%");
     assert_contains(summary(), ": time off the CPU in `main` takes 800 ns on rank 0");
     assert_lacks(summary(), "Off the CPU: ");
+    assert_total("sleep", 0);
+}
+
+TEST(sleep_goes_to_the_function_that_slept)
+{
+    analyse("rank 0; 0-1 main@1>MPI_Barrier barrier; 100 sample main@2>compute; 800 slept main@3>retry for=700;"
+            "1000 off for=100; 1000-1001 main@9>MPI_Barrier barrier\n" WAITER);
+    assert_severity("sleep", "retry>(asleep)", 0, 700);
+    assert_severity("off_cpu", "", 0, 800);
+    assert_severity("comp", "compute", 0, 199);
+    assert_contains(summary(), "Off the CPU (asleep) 35.0%");
+    assert_contains(summary(), ": time asleep in `retry` takes 700 ns on rank 0");
 }
 
 TEST(balanced_time_off_the_cpu_is_a_finding_of_its_own)

@@ -63,6 +63,9 @@ static bool write_opening(struct builder *builder, char **words, bool now, OTF2_
     ACTION("flush", OTF2_EvtWriter_BufferFlush(EVENT, builder_tick(builder, ARGUMENT("until", 0))));
     ACTION("enter", OTF2_EvtWriter_Enter(EVENT, define_region(builder, words[1])));
     ACTION("sample", write_sample(builder, words, tick));
+    ACTION("slept", OTF2_AttributeList_AddCallingContextRef(builder->attributes, ATTRIBUTE_SLEEPER,
+                                                            define_context(builder, words[1]))
+                        ?: OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_OFF_CPU, ARGUMENT("for", 0)));
     ACTION("off", OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_OFF_CPU, ARGUMENT("for", 0)));
     ACTION("stall", OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_CORE_WAIT, ARGUMENT("for", 0)));
     ACTION("cpus", OTF2_EvtWriter_ParameterString(EVENT, PARAMETER_CPUS, define_string(builder, words[1])));

@@ -227,6 +227,7 @@ void define_system(struct builder *builder)
     define_attribute(builder, ATTRIBUTE_PENDING, "tracerec::pending", OTF2_TYPE_UINT8);
     define_attribute(builder, ATTRIBUTE_POLLS, "tracerec::polls", OTF2_TYPE_UINT64);
     define_attribute(builder, ATTRIBUTE_SOURCES, "tracerec::sources", OTF2_TYPE_GROUP);
+    define_attribute(builder, ATTRIBUTE_SLEEPER, "tracerec::sleeper", OTF2_TYPE_CALLING_CONTEXT);
     define_attribute(builder, ATTRIBUTE_OBJECT, "tracerec::object", OTF2_TYPE_UINT64);
     define_attribute(builder, ATTRIBUTE_LOCK, "tracerec::lock", OTF2_TYPE_STRING);
     define_attribute(builder, ATTRIBUTE_ACCESS, "tracerec::access", OTF2_TYPE_UINT8);

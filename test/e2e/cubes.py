@@ -42,7 +42,8 @@ class Cube:
         assert metric in [known["id"] for known in self.data["metrics"]]
         total = 0
         for row in self.data["severity"]:
-            names = self.paths[row["callpath"]], self.paths[row["callpath"]].removesuffix(" > (off the CPU)")
+            whole = self.paths[row["callpath"]]
+            names = whole, re.sub(r" > \((off the CPU|asleep)\)$", "", whole)
             if row["metric"] == metric and any(re.search(path, name) for name in names):
                 for index, value in zip(row["locations"], row["values"], strict=True):
                     location = self.data["locations"][index]

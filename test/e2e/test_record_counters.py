@@ -14,10 +14,14 @@ from jobs import second_host
 CLOCK, FAULTS = "perf::TASK-CLOCK", "perf::PAGE-FAULTS"
 
 
+def can_count(folder=Path(".")):
+    return run(build("can_count.c", output=folder.resolve() / "can_count", compiler="cc"), status=None).returncode == 0
+
+
 @pytest.fixture(scope="module")
 def counted(tmp_path_factory):
     folder = tmp_path_factory.mktemp("counted")
-    if run(build("can_count.c", output=folder / "can_count", compiler="cc"), status=None).returncode:
+    if not can_count(folder):
         pytest.skip("the kernel refuses perf events")
     return build("counted.c", *FLAGS, "-pthread", output=folder / "counted")
 

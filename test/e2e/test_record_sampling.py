@@ -10,7 +10,6 @@ from commands import run
 from cubes import Cube
 from recordings import FLAGS, Trace, build, needs_recorder, reference  # noqa: F401
 
-OFF = r" > \(off the CPU\)$"
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +76,9 @@ def test_blocking_is_off_the_cpu(sampled, scenario):
     if scenario == "sleep":
         assert truth[0, "off"] > 0.24
         first = next(finding for finding in cube.data["findings"] if finding["kind"] == "cause")
-        assert "ime off the CPU in `phase`" in first["text"]
+        assert "ime asleep in `sleep_briefly`" in first["text"]
+    assert cube.value("sleep", "phase > sleep_briefly", rank=0) == pytest.approx(
+        truth[0, "off"] if scenario == "sleep" else 0, rel=0.3)
 
 
 @pytest.mark.parametrize("scenario, status", [("serial", 0), ("killed", -signal.SIGKILL)])

@@ -211,7 +211,9 @@ static void imbalance_propose(proposal_array *proposals, const struct candidate 
     else
         describe_moving(&proposal, text, candidate);
     if (callpath_region(input->trace, candidate->callpath)->role == ROLE_OFF_CPU)
-        proposal.finding.advice = input->catalog->metrics.items[METRIC_OFF_CPU].declared.advice;
+        proposal.finding.advice =
+            input->catalog->metrics.items[candidate_sum(candidate, METRIC_SLEEP) ? METRIC_SLEEP : METRIC_OFF_CPU]
+                .declared.advice;
     text->str[0] = g_ascii_toupper(text->str[0]);
     proposal.statement_length = text->len;
     describe_waiting(text, candidate);

@@ -44,6 +44,8 @@ static void resolve_regions(struct definitions *definitions)
     definitions->flush_region = trace_add_region(trace, BUFFER_FLUSH_NAME, METRIC_OVERHEAD);
     trace->off_cpu_region = trace_add_region(trace, "(off the CPU)", METRIC_COMP);
     array_last(&trace->regions)->role = ROLE_OFF_CPU;
+    trace->sleep_region = trace_add_region(trace, "(asleep)", METRIC_COMP);
+    array_last(&trace->regions)->role = ROLE_OFF_CPU;
     definitions->placeholder_region = trace_add_region(trace, "", METRIC_COMP);
     array_last(&trace->regions)->role = ROLE_PLACEHOLDER;
 }
@@ -133,10 +135,10 @@ static void resolve_attributes(struct definitions *definitions)
         [ATTRIBUTE_COMMUNICATOR] = "tracerec::comm", [ATTRIBUTE_UNFINISHED] = "tracerec::unfinished",
         [ATTRIBUTE_PENDING] = "tracerec::pending",   [ATTRIBUTE_POLLS] = "tracerec::polls",
         [ATTRIBUTE_SOURCES] = "tracerec::sources",   [ATTRIBUTE_OBJECT] = "tracerec::object",
-        [ATTRIBUTE_LOCK_NAME] = "tracerec::lock",    [ATTRIBUTE_SITE] = "SOURCE_CODE_LOCATION",
-        [ATTRIBUTE_ACCESS] = "tracerec::access",     [ATTRIBUTE_ADDRESS] = "tracerec::address",
-        [ATTRIBUTE_WIDTH] = "tracerec::width",       [ATTRIBUTE_DATA] = "tracerec::data",
-        [ATTRIBUTE_OFFSET] = "tracerec::offset",
+        [ATTRIBUTE_SLEEPER] = "tracerec::sleeper",   [ATTRIBUTE_LOCK_NAME] = "tracerec::lock",
+        [ATTRIBUTE_SITE] = "SOURCE_CODE_LOCATION",   [ATTRIBUTE_ACCESS] = "tracerec::access",
+        [ATTRIBUTE_ADDRESS] = "tracerec::address",   [ATTRIBUTE_WIDTH] = "tracerec::width",
+        [ATTRIBUTE_DATA] = "tracerec::data",         [ATTRIBUTE_OFFSET] = "tracerec::offset",
     };
     for (size_t i = 0; i < KNOWN_ATTRIBUTE_COUNT; i++)
         definitions->attributes[i] = key_find(&definitions->raw, &definitions->raw.attributes, names[i]);

@@ -31,7 +31,7 @@ void on_ParameterUnsignedInt(EVENT, OTF2_ParameterRef id, uint64_t value)
     }
     struct reader *reader = reader_at(data, tick);
     if (is_parameter(reader, id, PARAMETER_OFF_CPU))
-        sample_events_off_cpu(reader, value);
+        sample_events_off_cpu(reader, value, attribute_value(reader, attributes, ATTRIBUTE_SLEEPER));
     else if (is_parameter(reader, id, PARAMETER_CORE_WAIT))
         placement_events_core_wait(reader, value);
     else if (is_parameter(reader, id, PARAMETER_CPU_TIME))

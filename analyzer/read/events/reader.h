@@ -179,7 +179,8 @@ void on_ProgramBegin(EVENT, OTF2_StringRef path);
 /* The thread did not run for so long, up to now. */
 void placement_events_core_wait(struct reader *reader, uint64_t nanoseconds);
 void placement_events_worker_begins(struct reader *reader, uint32_t position);
-void sample_events_off_cpu(struct reader *reader, uint64_t nanoseconds);
+/* `sleeper` is a calling context, or NO_VALUE. */
+void sample_events_off_cpu(struct reader *reader, uint64_t nanoseconds, uint64_t sleeper);
 
 void team_events_entered(struct reader *reader);
 void team_events_left(struct reader *reader, uint32_t enter);

@@ -52,7 +52,7 @@ void on_CallingContextSample(EVENT, OTF2_CallingContextRef context, G_GNUC_UNUSE
     *array_push(&location->timeline.entries) = (struct entry){reader->now, node, ENTRY_SWITCH};
 }
 
-void sample_events_off_cpu(struct reader *reader, uint64_t nanoseconds)
+void sample_events_off_cpu(struct reader *reader, uint64_t nanoseconds, uint64_t sleeper)
 {
     struct timeline *timeline = &reader->location->timeline;
     if (!is_computing(reader))
@@ -61,7 +61,10 @@ void sample_events_off_cpu(struct reader *reader, uint64_t nanoseconds)
         reader->now - (patan_time)MIN(nanoseconds, (uint64_t)(reader->now - array_last(&timeline->entries)->time));
     if (from == reader->now)
         return;
+    uint32_t node = sleeper == NO_VALUE ? reader->node
+                                        : call_tree_variant(&reader->location->tree,
+                                                            reader_context_node(reader, sleeper), METRIC_SAMPLES);
     *array_push(&reader->location->off_cpu) = timeline->entries.count;
-    *array_push(&timeline->entries) = (struct entry){from, reader->node, ENTRY_SWITCH};
+    *array_push(&timeline->entries) = (struct entry){from, node, ENTRY_SWITCH};
     reader_append(reader, ENTRY_SWITCH);
 }

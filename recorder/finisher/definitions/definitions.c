@@ -42,6 +42,7 @@ static const struct {
     [ATTRIBUTE_PENDING] = {"tracerec::pending", "Awaited at the end: 1 a send, 2 a receive, 3 a collective",
                            OTF2_TYPE_UINT8},
     [ATTRIBUTE_LOCK] = {"tracerec::lock", "The name of the lock", OTF2_TYPE_STRING},
+    [ATTRIBUTE_SLEEPER] = {"tracerec::sleeper", "The call path that slept", OTF2_TYPE_CALLING_CONTEXT},
     [ATTRIBUTE_OBJECT] = {"tracerec::object", "Tells a process's conditions and barriers apart", OTF2_TYPE_UINT64},
     [ATTRIBUTE_ACCESS] = {"tracerec::access", "0 unknown, 8 none; else 1 read + 2 written + 4 atomic", OTF2_TYPE_UINT8},
     [ATTRIBUTE_ADDRESS] = {"tracerec::address", "The address of the sample's access", OTF2_TYPE_UINT64},

@@ -126,6 +126,24 @@ static void sample_write(struct thread_samples *samples, const struct journal_mo
     location->context = context;
 }
 
+/* What does not fit in before its end is left to count as other time off the CPU. */
+static void sleep_write(struct thread_samples *samples, const struct journal_duration *sleep)
+{
+    struct location *location = &samples->thread->location;
+    uint64_t end = converter_time(samples->thread->converter, sleep->time);
+    off_cpu_write(samples, end - MIN(end, sleep->nanoseconds));
+    const struct context *context =
+        sample_place(samples, &(struct journal_moment){.site = sleep->sleep_site, .time = sleep->time}, NULL);
+    uint64_t nanoseconds = context ? MIN(sleep->nanoseconds, end - MIN(end, location->time)) : 0;
+    samples->off_cpu_ns += sleep->nanoseconds - nanoseconds;
+    if (nanoseconds == 0)
+        return;
+    location_advance(location, end);
+    OTF2_AttributeList_AddCallingContextRef(samples->attributes, ATTRIBUTE_SLEEPER, context->id);
+    OTF2_EvtWriter_ParameterUnsignedInt(location->writer, samples->attributes, location->time, PARAMETER_OFF_CPU,
+                                        nanoseconds);
+}
+
 /* Not before the thread's first record, since the OpenMP adapter puts the threads in another order. */
 static void samples_find_file(struct thread_samples *samples)
 {
@@ -161,6 +179,8 @@ static uint64_t samples_take_until(struct thread_samples *samples, uint64_t limi
         const struct data_sample *data = has_data ? &samples->index->data[samples->data_count++] : NULL;
         if (is_computing && record->head.kind == JOURNAL_SAMPLE)
             sample_write(samples, record, data);
+        else if (is_computing && ((const struct journal_duration *)record)->sleep_site)
+            sleep_write(samples, (const struct journal_duration *)record);
         else if (is_computing)
             samples->off_cpu_ns += ((const struct journal_duration *)record)->nanoseconds;
     }

@@ -10,6 +10,7 @@
 #include "recorder/inject/adapters/samples/heap_blocks.h"
 #include "recorder/inject/adapters/samples/scheduling.h"
 #include "recorder/inject/adapters/samples/timer.h"
+#include "recorder/inject/core/callers.h"
 #include "recorder/inject/core/process.h"
 #include "recorder/inject/core/sites.h"
 #include "recorder/inject/loader/glibc.h"
@@ -42,6 +43,7 @@ struct sampler {
     uint64_t idle_ns; /* the monotonic clock's lead over the thread's CPU clock, at the last check */
     long switch_count;
     unsigned check_doublings;
+    uint32_t sleep_site; /* while the end of a sleep is being journalled */
     struct scheduling scheduling;
     struct data_spans spans;
     struct journal_buffer file;
@@ -62,7 +64,8 @@ static bool thread_is_sampled(void)
 
 static void duration_journal(uint8_t kind, uint64_t time, uint64_t nanoseconds)
 {
-    struct journal_duration record = {.head.kind = kind, .time = time, .nanoseconds = nanoseconds};
+    struct journal_duration record = {
+        .head.kind = kind, .sleep_site = own->sleep_site, .time = time, .nanoseconds = nanoseconds};
     samples_append(&own->file, &record, sizeof record);
 }
 
@@ -126,6 +129,50 @@ static uint64_t journal_check_cpu(struct journal *journal, bool was_computing)
 uint64_t sampler_note_computing(void)
 {
     return sampler_check(true);
+}
+
+struct sleep {
+    void *const *frame;
+    uint32_t site;
+};
+
+static void sleep_begin(void *data)
+{
+    struct sleep *sleep = data;
+    struct stack stack;
+    stack_unwind_call(&stack, sleep->frame);
+    if (callers_interrupt_recorder(&stack) || !stack_keep_program(&stack))
+        return;
+    uint32_t site = site_define(&sample_region, &stack);
+    sleep->site = site == SITE_INTERNAL ? 0 : site;
+    off_cpu_measure(true);
+}
+
+uint32_t sampler_begin_sleep(void *const *frame)
+{
+    struct sleep sleep = {frame, 0};
+    const struct module *caller = thread_is_sampled() ? module_at(frame_return_address(frame)) : NULL;
+    int saved_errno = errno;
+    if (caller && module_role(caller) == JOURNAL_MODULE_APPLICATION &&
+        !module_has(caller, MODULE_COMMUNICATES | MODULE_IS_OPENMP) && !own_stack_is_in_use())
+        own_stack_run(sleep_begin, &sleep);
+    errno = saved_errno;
+    return sleep.site;
+}
+
+static void sleep_end(void *site)
+{
+    own->sleep_site = *(uint32_t *)site;
+    off_cpu_measure(true);
+    own->sleep_site = 0;
+}
+
+void sampler_end_sleep(uint32_t site)
+{
+    int saved_errno = errno;
+    if (site && thread_is_sampled())
+        own_stack_run(sleep_end, &site);
+    errno = saved_errno;
 }
 
 /* ---- Samples ---- */

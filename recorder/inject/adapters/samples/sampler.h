@@ -12,6 +12,9 @@ uint64_t sampler_note_computing(void);
  * on the thread's own stack.
  */
 void sampler_attach(struct journal *journal, uint32_t thread_number);
+/* Around a call that sleeps, whose wrapper has this frame. The first returns a site, or 0. Both keep errno. */
+uint32_t sampler_begin_sleep(void *const *frame);
+void sampler_end_sleep(uint32_t site);
 /* Signals must be blocked. */
 void sampler_detach(void);
 /* In a forked child, where the timer is gone, and its number may come to be one of the program's. */
