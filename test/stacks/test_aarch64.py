@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import test_loop_finder
+import test_record_files
 import test_record_functions
 import test_record_pthreads
 from aarch64 import (BUILD, COMPILER, LARGE_PAGE, LIBRARIES, LINK_OPTIONS, SYSROOT, build_project, emulate,
@@ -69,6 +70,12 @@ def test_the_processors_own_clock_gives_the_same_second(arm):
         (root / name).symlink_to(SYSROOT / name)
     emulate("mpirun", "-n", 2, arm / "tracerec", build(LATE_SENDER, *OPEN_MPI), root=root)
     check_planted_second()
+
+
+def test_stdio_is_recorded_where_it_reaches_the_file(arm):
+    emulate(arm / "tracerec", build(PROGRAMS / "files/calls.c", *test_record_files.POSIX), "stdio")
+    totals = test_record_files.bytes_recorded(Trace())
+    assert totals["text.dat", "WRITE"] == Path("text.dat").stat().st_size and totals["wide.dat", "WRITE"] == 6
 
 
 def analyse_on_both(arm):
