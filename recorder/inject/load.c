@@ -51,6 +51,13 @@ static bool load_hook_choose(struct redirect *redirect, void *unused)
     return strcmp(redirect->name, LOAD_HOOK_SYMBOL) == 0;
 }
 
+static void gpu_driver_note(const struct module *module)
+{
+    if (module_has(module, MODULE_IS_CUDA) && module_defines(module, "cuInit"))
+        PROCESS_SAY_UNSEEN_ONCE("CUDA's driver is loaded, and tracerec does not record GPUs. Any waiting for one "
+                                "counts as the program's computation");
+}
+
 static void module_inspect(struct module *module)
 {
     /* A program that was built with -pg hides our hook. */
@@ -63,9 +70,8 @@ static void module_inspect(struct module *module)
     mpi_adapter_inspect(module);
     gomp_adapter_inspect(module);
     caliper_adapter_inspect(module);
-    if (module_has(module, MODULE_IS_CUDA) && module_defines(module, "cuInit") && process_recording)
-        process_say_unseen("CUDA's driver is loaded, and tracerec does not record GPUs. Any waiting for one counts as "
-                           "the program's computation");
+    if (process_recording)
+        gpu_driver_note(module);
 }
 
 static void modules_inspect_new(void)
@@ -97,6 +103,8 @@ static void process_attach(void)
 {
     description_journal();
     memory_use_start();
+    for (const struct module *module = NULL; (module = modules_next(module));)
+        gpu_driver_note(module);
 }
 
 static void thread_attach(struct journal *journal, uint32_t thread_number)
