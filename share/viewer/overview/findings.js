@@ -8,7 +8,8 @@ import {getState, setState} from '../shell/state.js';
 const KINDS = {cause: 'Cause of waiting', serial: 'Serial section', symptom: 'Pattern', transfer: 'Data transfer',
     grain: 'Too fine a grain'};
 /** @type {Record<string, string>} */
-const REMEDIES = {overlap: 'Taking turns', nonblocking: 'Blocking send', remove: 'Needless barrier'};
+const REMEDIES = {overlap: 'Taking turns', nonblocking: 'Blocking send', remove: 'Needless barrier',
+    placement: 'Placement'};
 /** @type {Record<string, string>} */
 const MEMORY = {limit: 'Near a memory limit', growth: 'Growing memory', imbalance: 'Uneven memory'};
 const PATH_STEPS = 3, FEW_RANKS = 4;
