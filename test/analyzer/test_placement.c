@@ -37,6 +37,15 @@ TEST(ranks_that_share_a_core_are_not_told_to_even_out_their_work)
     assert_lacks(summary(), "sleep");
 }
 
+TEST(a_sleep_is_not_hidden_by_a_little_waiting_for_a_core_within_it)
+{
+    analyse("rank 0; limit cores 0 1; 0-0 main@1>MPI_Barrier barrier; 500 off for=400, stall for=400;"
+            "1000 slept main@3>retry for=500, stall for=10; 1000-1000 main@9>MPI_Barrier barrier;"
+            "1000 cpus 0, ran for=100");
+    assert_contains(summary(), "Something else ran");
+    assert_contains(summary(), "Sleep: 50.0% of the run");
+}
+
 TEST(the_advice_for_a_shared_core_fits_the_launcher)
 {
     analyse(taking_turns("limit cores 0 1; limit launcher slurm", "0", "0"));

@@ -197,6 +197,8 @@ static bool is_reported(const struct diagnosis *diagnosis, const struct findings
     array_each (finding, &diagnosis->findings) {
         bool is_alike = metric == METRIC_OMP_IDLE_THREADS ? finding->kind == FINDING_SERIAL
                                                           : !is_waiting || finding->kind == FINDING_STRUCTURE;
+        if (finding->kind == FINDING_PLACEMENT && metric == METRIC_OFF_CPU)
+            is_alike = cube_sum(input->cube, METRIC_CORE_WAIT, callpath) > cube_sum(input->cube, metric, callpath) / 2;
         if (is_alike && finding_covers(finding, callpath))
             return true;
     }
