@@ -11,7 +11,6 @@ from cubes import Cube
 from recordings import FLAGS, Trace, build, needs_recorder, reference  # noqa: F401
 
 
-
 @pytest.fixture(scope="module")
 def sampled(tmp_path_factory):
     return build("sampled.c", *FLAGS, "-fopenmp", output=tmp_path_factory.mktemp("sampled") / "sampled")
