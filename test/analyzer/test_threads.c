@@ -217,6 +217,16 @@ TEST(a_pool_s_idle_worker_makes_serial_work_the_cause)
     assert_lacks(summary(), " 2. ");
 }
 
+TEST(a_pool_s_idling_is_not_also_called_uneven_work)
+{
+    analyse("rank 0; 0-200 main { 0-60 prepare; 60-61 futex_wake object id=1; 61-80 solve; 80-140 prepare\n"
+            "  140-141 futex_wake object id=1; 141-200 solve }\n"
+            "rank 0 thread=1; 0-200 worker { 0-1 solve; 1-61 futex_wait object id=1; 61-80 solve\n"
+            "  80-141 futex_wait object id=1; 141-200 solve }");
+    assert_contains(summary(), " 1. Too little parallelism: `prepare`");
+    assert_lacks(summary(), "uneven");
+}
+
 TEST(a_pool_that_is_kept_busy_gets_no_such_finding)
 {
     analyse("rank 0; 0-100 main { 0-60 prepare; 60-61 futex_wake object id=1; 61-100 solve }\n"

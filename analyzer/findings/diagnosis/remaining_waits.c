@@ -116,7 +116,7 @@ proposal_array remaining_waits_propose(const struct diagnosis *diagnosis, const 
     proposal_array proposals = {0};
     patan_time by_causes = 0;
     array_each (finding, &diagnosis->findings)
-        by_causes += finding->kind == FINDING_CAUSE ? finding->gain : 0;
+        by_causes += finding->kind == FINDING_CAUSE || finding->metric == METRIC_DELAY_PTHREAD ? finding->gain : 0;
     /* Each of the two must be a good part of the loss, so the replays are spared where the causes account for most. */
     patan_time loss = (patan_time)((1 - diagnosis->efficiency.all.parallel) * (double)phase->duration) - ideal_gain;
     if (!diagnosis->efficiency.is_known || !time_reaches(phase, loss - by_causes, SMALLEST_PERCENT) ||
