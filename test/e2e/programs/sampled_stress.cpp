@@ -47,7 +47,7 @@ static __attribute__((noinline)) unsigned long throw_and_catch(unsigned long val
 
 static __attribute__((noinline)) unsigned long load(unsigned long value)
 {
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < 16; i++) {
         void *handle = dlopen(library, RTLD_LAZY);
         assert(handle);
         value = reinterpret_cast<decltype(&scramble)>(dlsym(handle, "scramble"))(value);
