@@ -51,11 +51,13 @@ static bool load_hook_choose(struct redirect *redirect, void *unused)
     return strcmp(redirect->name, LOAD_HOOK_SYMBOL) == 0;
 }
 
-static void gpu_driver_note(const struct module *module)
+/* Not from process_attach, which holds the lock of the process's journal. */
+static void gpu_driver_note(void)
 {
-    if (module_has(module, MODULE_IS_CUDA) && module_defines(module, "cuInit"))
-        PROCESS_SAY_UNSEEN_ONCE("CUDA's driver is loaded, and tracerec does not record GPUs. Any waiting for one "
-                                "counts as the program's computation");
+    for (const struct module *module = NULL; process_recording && (module = modules_next(module));)
+        if (module_has(module, MODULE_IS_CUDA) && module_defines(module, "cuInit"))
+            PROCESS_SAY_UNSEEN_ONCE("CUDA's driver is loaded, and tracerec does not record GPUs. Any waiting for one "
+                                    "counts as the program's computation");
 }
 
 static void module_inspect(struct module *module)
@@ -70,8 +72,8 @@ static void module_inspect(struct module *module)
     mpi_adapter_inspect(module);
     gomp_adapter_inspect(module);
     caliper_adapter_inspect(module);
-    if (process_recording)
-        gpu_driver_note(module);
+    if (module_has(module, MODULE_IS_CUDA))
+        gpu_driver_note();
 }
 
 static void modules_inspect_new(void)
@@ -103,8 +105,6 @@ static void process_attach(void)
 {
     description_journal();
     memory_use_start();
-    for (const struct module *module = NULL; (module = modules_next(module));)
-        gpu_driver_note(module);
 }
 
 static void thread_attach(struct journal *journal, uint32_t thread_number)
@@ -112,6 +112,7 @@ static void thread_attach(struct journal *journal, uint32_t thread_number)
     sampler_attach(journal, thread_number);
     counters_attach(journal);
     memory_use_attach(journal);
+    gpu_driver_note();
 }
 
 static void thread_detach(void)
@@ -200,6 +201,7 @@ static void recorder_load(void)
     }
     core_load((struct thread_hooks){thread_attach, thread_detach, sampler_note_computing, counters_pause,
                                     counters_resume, counters_are_being_read});
+    gpu_driver_note();
     pthread_adapter_load();
     sampler_load();
     counters_load();

@@ -125,3 +125,5 @@ def test_a_gpu_s_driver_is_worth_a_warning():
     driver = compile_text("libcuda.so.1", "int cuInit(unsigned flags) { return flags; }", "-shared", "-fPIC")
     program = compile_text("gpu", "int cuInit(unsigned);\nint main(void) { return cuInit(0); }", driver)
     assert_said("does not record GPUs", program)
+    plug_in = f'#include <dlfcn.h>\nint main(void) {{ return !dlopen("{driver}", RTLD_NOW); }}'
+    assert_said("does not record GPUs", compile_text("loader", plug_in))
