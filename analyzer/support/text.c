@@ -119,7 +119,8 @@ char *text_ranges(const char *noun, const uint32_t *unsorted, size_t total)
 {
     g_autofree uint32_t *numbers = g_memdup2(unsorted, total * sizeof *unsorted);
     size_t count = 0;
-    qsort(numbers, total, sizeof *numbers, compare_numbers);
+    if (total)
+        qsort(numbers, total, sizeof *numbers, compare_numbers);
     for (size_t i = 0; i < total; i++)
         if (!count || numbers[i] != numbers[count - 1])
             numbers[count++] = numbers[i];
