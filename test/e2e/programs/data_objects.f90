@@ -9,8 +9,9 @@ contains
     integer :: i
     call cpu_time(start)
     now = start
-    do while (now < start + 0.125)
-      do i = 1, 200000
+    ! The clock is read seldom, since on a shared core that makes the thread miss the ticks that sample it.
+    do while (now < start + 0.25)
+      do i = 1, 20000000
         count = count + 1
       end do
       call cpu_time(now)
