@@ -5,6 +5,8 @@
 
 /* The bytes that the journals of one MPI job may take. */
 #define MAX_SIZE_VARIABLE "TRACEREC_MAX_SIZE"
+/* The bytes that the journals of one process may take, by folding what does not fit. */
+#define BUDGET_VARIABLE "TRACEREC_BUDGET"
 /*
  * The shared journal folder, if the journals go to each node's own disk. Whoever creates a node's folder puts an empty
  * HOST.PID.node into both, so that the finisher knows of journals that it cannot see.

@@ -14,6 +14,9 @@ enum journal_omp_kind {
     JOURNAL_OMP_SWITCH = 134,
     JOURNAL_OMP_ACQUIRED = 135,
     JOURNAL_OMP_RELEASED = 136,
+    /* Under a budget, which may drop the master's records and keep a worker's. */
+    JOURNAL_OMP_TEAM = 137,   /* before a JOURNAL_OMP_MEMBER */
+    JOURNAL_OMP_JOINED = 138, /* a struct journal_omp_object: the end of the worker's previous region */
     JOURNAL_OMP_LAST_TIMED = 149,
 
     /* In a thread file, after a JOURNAL_OMP_TASK. */
@@ -84,6 +87,29 @@ struct journal_omp_member {
     uint64_t time;
     uint64_t fork; /* not valid for number 0, whose fork is the thread's latest */
 };
+
+/* A worker's has the time of the fork. */
+struct journal_omp_team {
+    struct journal_head head;
+    uint32_t site; /* of the fork; 0 if it is not known */
+    uint64_t time;
+    uint32_t size;
+    uint32_t number; /* the thread's */
+};
+
+/* A task's id holds its site, since a budget may drop the record of its creation. Journals before version 3 lack this.
+ */
+enum { OMP_TASK_UNTIED_SHIFT = 41, OMP_TASK_SITE_SHIFT = 42 };
+
+static inline uint32_t omp_task_site(uint64_t id)
+{
+    return id >> OMP_TASK_SITE_SHIFT;
+}
+
+static inline enum omp_construct omp_task_construct(uint64_t id)
+{
+    return id >> OMP_TASK_UNTIED_SHIFT & 1 ? OMP_UNTIED_TASK : OMP_TASK;
+}
 
 /* 0 stands for an implicit task. */
 struct journal_omp_switch {

@@ -6,13 +6,16 @@
 
 const struct region omp_region = {"OpenMP construct", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_ARTIFICIAL};
 
-uint64_t omp_id_take(void)
+/* Threads take their serial numbers in blocks, so that they seldom write to a shared line. */
+uint64_t omp_task_id_take(uint32_t site, bool is_untied)
 {
-    static _Atomic uint64_t thread_count;
+    enum { BLOCK = 4096 };
+    static _Atomic uint64_t block_count;
     static THREAD_LOCAL uint64_t latest;
-    if (!latest)
-        latest = thread_count++ << OMP_ID_THREAD_SHIFT;
-    return ++latest;
+    if (latest % BLOCK == 0)
+        latest = block_count++ * BLOCK % (UINT64_C(1) << OMP_TASK_UNTIED_SHIFT);
+    uint64_t known_site = site >> (64 - OMP_TASK_SITE_SHIFT) ? 0 : site;
+    return known_site << OMP_TASK_SITE_SHIFT | (uint64_t)is_untied << OMP_TASK_UNTIED_SHIFT | ++latest;
 }
 
 void omp_note(enum journal_omp_kind kind, enum omp_construct construct)
@@ -22,19 +25,6 @@ void omp_note(enum journal_omp_kind kind, enum omp_construct construct)
         return;
     journal_reserve(journal, JOURNAL_APPEND_MAX);
     OMP_APPEND(journal, journal_moment, kind, construct, .site = 0);
-}
-
-/* The record fits into the room that the previous one has left: a buffer that moved now would do so in no region. */
-void omp_note_member(uint32_t number, uint64_t fork)
-{
-    struct journal *journal = core_thread_journal();
-    if (!journal)
-        return;
-    uint64_t time = core_begin_time(journal);
-    journal_count(journal);
-    JOURNAL_APPEND(journal, journal_omp_member, (enum journal_kind)JOURNAL_OMP_MEMBER, 0, .number = number,
-                   .time = time, .fork = fork);
-    core_note_begun(journal);
 }
 
 void omp_note_acquired(enum omp_construct construct, uint64_t lock)

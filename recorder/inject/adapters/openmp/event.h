@@ -16,12 +16,11 @@ extern const struct region omp_region;
         JOURNAL_APPEND(journal, type, (enum journal_kind)(kind), detail, .time = journal_now(journal), __VA_ARGS__); \
     } while (0)
 
-/* An id for a parallel region or a task. */
-uint64_t omp_id_take(void);
+uint64_t omp_task_id_take(uint32_t site, bool is_untied);
 
 enum { OMP_ID_THREAD_SHIFT = 40 };
 
-/* A number for the thread that took the id. */
+/* A number for the thread that forked a region. */
 static inline uint64_t omp_id_thread(uint64_t id)
 {
     return id >> OMP_ID_THREAD_SHIFT;
@@ -42,8 +41,11 @@ static inline __attribute__((always_inline)) struct journal *omp_begin(enum omp_
 
 /* Journals a moment that has no site. */
 void omp_note(enum journal_omp_kind kind, enum omp_construct construct);
+/* Returns the region's id. */
+uint64_t omp_note_fork(struct journal *journal, uint32_t site);
 /* The calling thread begins its part of a parallel region. */
-void omp_note_member(uint32_t number, uint64_t fork);
+void omp_note_member(uint32_t number, uint32_t size, uint64_t fork);
+void omp_note_join(void);
 /* The time is read while the lock is held, and so gives the order of its acquisitions. */
 void omp_note_acquired(enum omp_construct construct, uint64_t lock);
 void omp_note_switch(uint64_t prior, bool is_complete, uint64_t next);

@@ -1,4 +1,4 @@
-adapter_sources += files('event.c', 'gomp/entry_points.c', 'gomp/locks.c', 'gomp/parallel.c', 'gomp/tasks.c',
+adapter_sources += files('event.c', 'teams.c', 'gomp/entry_points.c', 'gomp/locks.c', 'gomp/parallel.c', 'gomp/tasks.c',
   'gomp/worksharing.c')
 
 # Distributions keep omp-tools.h among Clang's own files.

@@ -103,6 +103,7 @@ void gomp_adapter_inspect(struct module *module)
     if (!interception)
         return;
     interception->library.thread_number = symbols_find_address(&module->symbols, "omp_get_thread_num");
+    interception->library.team_size = symbols_find_address(&module->symbols, "omp_get_num_threads");
     module_set_role(module, JOURNAL_MODULE_OPENMP);
     library_intercept(module, "OpenMP constructs", entry_point_choose, interception);
 }

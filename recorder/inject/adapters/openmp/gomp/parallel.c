@@ -33,16 +33,15 @@ static inline __attribute__((always_inline)) struct team team_fork(word body, wo
 {
     uint32_t site;
     struct journal *journal = body_locate(body, frame, &site);
-    struct team team = {0, (gomp_body *)body, (void *)data, journal ? omp_id_take() : 0, gomp_entry_of(stub)};
-    if (journal)
-        OMP_APPEND(journal, journal_omp_object, JOURNAL_OMP_FORK, OMP_PARALLEL, .site = site, .id = team.id);
-    return team;
+    uint64_t id = journal ? omp_note_fork(journal, site) : 0;
+    return (struct team){0, (gomp_body *)body, (void *)data, id, gomp_entry_of(stub)};
 }
 
 static inline void member_begin(const struct team *team)
 {
     gomp_thread = (struct gomp_thread){(word)team->body ^ omp_id_thread(team->id) << 48, 0};
-    omp_note_member(team->entry->library->thread_number(), team->id);
+    const struct gomp_library *library = team->entry->library;
+    omp_note_member(library->thread_number(), library->team_size(), team->id);
     if (team->entry->construct != OMP_PARALLEL)
         omp_note(JOURNAL_OMP_BEGIN, team->entry->construct);
 }
@@ -93,7 +92,7 @@ static word team_pack(const struct team *team)
 static void team_join(struct gomp_thread resumes)
 {
     gomp_thread = resumes;
-    omp_note(JOURNAL_OMP_JOIN, OMP_PARALLEL);
+    omp_note_join();
 }
 
 word gomp_parallel(word body, word data, word c, word d, word e, word f, MORE_PARAMETERS)

@@ -36,7 +36,7 @@ static void task_copy(void *to, void *from)
 
 static uint64_t chunk_note(uint64_t loop)
 {
-    uint64_t id = omp_id_take();
+    uint64_t id = omp_task_id_take(omp_task_site(loop), false);
     struct journal *journal = core_thread_journal();
     if (journal)
         JOURNAL_APPEND(journal, journal_omp_chunk, (enum journal_kind)JOURNAL_OMP_CHUNK, 0, .id = id, .loop = loop);
@@ -60,12 +60,12 @@ static void task_run(void *block)
     gomp_thread.task = prior;
 }
 
-static struct task_head head_make(word body, word data, word copy, word alignment)
+static struct task_head head_make(word body, word data, word copy, word alignment, uint64_t id)
 {
     return (struct task_head){.body = (gomp_body *)body,
                               .copy = (void (*)(void *, void *))copy,
                               .data = (void *)data,
-                              .id = omp_id_take(),
+                              .id = id,
                               .offset = roundup(sizeof(struct task_head), MAX(alignment, 1))};
 }
 
@@ -130,7 +130,7 @@ void gomp_task(word body, word data, word copy, word size, word alignment, word 
         GOMP_CALL(stub, body, data, copy, size, alignment, may_defer, flags, dependences, more[2], more[3]);
         return;
     }
-    struct task_head head = head_make(body, data, copy, alignment);
+    struct task_head head = head_make(body, data, copy, alignment, omp_task_id_take(site, flags & FLAG_UNTIED));
     head.is_detached = flags & FLAG_DETACH && data;
     creation_note(journal, OMP_TASK_CREATION, flags & FLAG_UNTIED ? OMP_UNTIED_TASK : OMP_TASK, site, head.id);
     if (flags & FLAG_DEPEND)
@@ -152,7 +152,7 @@ void gomp_taskloop(word body, word data, word copy, word size, word alignment, w
         GOMP_CALL(stub, body, data, copy, size, alignment, flags, more[0], more[1], more[2], more[3], more[4]);
         return;
     }
-    struct task_head head = head_make(body, data, copy, alignment);
+    struct task_head head = head_make(body, data, copy, alignment, omp_task_id_take(site, false));
     head.is_loop = true;
     if (flags & FLAG_REDUCTION)
         head.shared[2] = ((const word *)data)[2];

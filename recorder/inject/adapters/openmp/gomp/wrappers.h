@@ -11,6 +11,7 @@ typedef void gomp_body(void *data);
 /* A process may have several, as Python's wheels bring their own. */
 struct gomp_library {
     int (*thread_number)(void);
+    int (*team_size)(void);
     char unnamed_critical, atomic; /* their addresses stand for the library's two locks */
 };
 

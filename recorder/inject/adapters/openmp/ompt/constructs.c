@@ -10,16 +10,14 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *task_frame,
     (void)task, (void)task_frame, (void)requested, (void)code;
     uint32_t site;
     struct journal *journal = flags & ompt_parallel_league ? NULL : core_locate(&omp_region, CALLBACK_FRAME, &site);
-    parallel->value = journal ? omp_id_take() : 0;
-    if (journal)
-        OMP_APPEND(journal, journal_omp_object, JOURNAL_OMP_FORK, OMP_PARALLEL, .site = site, .id = parallel->value);
+    parallel->value = journal ? omp_note_fork(journal, site) : 0;
 }
 
 static void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *code)
 {
     (void)parallel, (void)task, (void)code;
     if (!(flags & ompt_parallel_league))
-        omp_note(JOURNAL_OMP_JOIN, OMP_PARALLEL);
+        omp_note_join();
 }
 
 /* libomp reports a worker's end only when it is woken for its next region, so the join stands for it. */
@@ -29,7 +27,7 @@ static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parall
     if (endpoint != ompt_scope_begin || flags & ompt_task_initial)
         return;
     task->value = 0;
-    omp_note_member(size > 1 ? number : 0, parallel ? parallel->value : 0);
+    omp_note_member(size > 1 ? number : 0, size, parallel ? parallel->value : 0);
 }
 
 static inline __attribute__((always_inline)) void construct_report(enum omp_construct construct,

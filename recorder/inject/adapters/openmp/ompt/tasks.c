@@ -15,7 +15,7 @@ static void on_create(ompt_data_t *parent, const ompt_frame_t *parent_frame, omp
     struct journal *journal = flags & ompt_task_explicit ? core_locate(&omp_region, CALLBACK_FRAME, &site) : NULL;
     if (!journal)
         return;
-    task->value = omp_id_take();
+    task->value = omp_task_id_take(site, flags & ompt_task_untied);
     JOURNAL_APPEND(journal, journal_omp_object, (enum journal_kind)JOURNAL_OMP_TASK,
                    flags & ompt_task_untied ? OMP_UNTIED_TASK : OMP_TASK, .site = site, .time = journal_now(journal),
                    .id = task->value);
