@@ -256,6 +256,7 @@ struct location {
     ARRAY(uint32_t) iterations;         /* The positions at which they begin. */
     ARRAY(struct core_wait) core_waits; /* By position. */
     ARRAY(struct pause) pauses;
+    ARRAY(uint32_t) unmeasured; /* The positions of calls whose waiting is unknown because of another's gap. */
     ARRAY(struct remark) remarks;
     ARRAY(struct memory_reading) memory; /* On a process's first location. */
     struct ending ending;
