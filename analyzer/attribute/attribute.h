@@ -14,9 +14,9 @@ void teams_attach(struct trace *trace, struct exchange *exchange);
 void start_up_attribute(struct trace *trace, struct exchange *exchange);
 
 /*
- * Says what ran in the gaps between a location's events.
+ * Says what ran in the bursts between a location's events.
  *
- * A gap keeps the frame that the events around it share, so every sum down to that frame stays exact. It gets a pool
+ * A burst keeps the frame that the events around it share, so every sum down to that frame stays exact. It gets a pool
  * as well, a list of sampled call paths with their counts, among which later stages divide what they find in it.
  */
 void samples_pool(struct trace *trace, struct exchange *exchange);

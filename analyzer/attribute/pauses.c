@@ -1,5 +1,5 @@
 /* A paused recorder goes on writing events, so that messages still match. Their time is taken from all call paths. */
-#include "analyzer/attribute/gaps.h"
+#include "analyzer/attribute/bursts.h"
 
 void pauses_blank(struct location *location)
 {

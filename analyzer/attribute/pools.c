@@ -1,33 +1,33 @@
 /*
- * Most gaps are shorter than the sampling period, so like gaps share their samples: those between the same two calls,
- * of about the same length, and in the same part of the run. Length matters because a step in which something more ran
- * is longer, and it is such steps that make others wait.
+ * Most bursts are shorter than the sampling period, so like bursts share their samples: those between the same two
+ * calls, of about the same length, and in the same part of the run. Length matters because a step in which something
+ * more ran is longer, and it is such steps that make others wait.
  */
 #include "analyzer/attribute/attribute.h"
-#include "analyzer/attribute/gaps.h"
+#include "analyzer/attribute/bursts.h"
 #include "analyzer/support/sort.h"
 
 enum {
-    OWN_SAMPLES = 8,   /* A gap with so many needs no pool: each sample stands for the time before it. */
-    BAND_SAMPLES = 16, /* Gaps of a length with fewer join those of all other rare lengths. */
+    OWN_SAMPLES = 8,   /* A burst with so many needs no pool: each sample stands for the time before it. */
+    BAND_SAMPLES = 16, /* Bursts of a length with fewer join those of all other rare lengths. */
     POOL_SAMPLES = 128,
     MOST_FULL_POOLS = 256,
     RARE_LENGTHS = 255
 };
 
-/* A gap that ran for so many periods without a sample was not being sampled. */
+/* A burst that ran for so many periods without a sample was not being sampled. */
 #define SILENT_PERIODS 25
 #define LONGEST_TICK (10 * PATAN_MILLISECOND)
 
-/* A family's gaps of about one length. */
+/* A family's bursts of about one length. */
 struct band {
     uint32_t samples, samples_left;
     uint32_t pool; /* The node of the one that is being filled, or NONE. */
 };
 
-/* What the last gap that ended at a node found, which the next one usually finds too. */
+/* What the last burst that ended at a node found, which the next one usually finds too. */
 struct last_lookup {
-    bool ends_sampled_gap;
+    bool ends_sampled_burst;
     uint32_t before, node, family;
     uint32_t length;
     struct band *band;
@@ -41,7 +41,8 @@ struct pooling {
     const struct trace *trace;
     struct location *location;
     struct id_map pair_by_calls, family_by_key, band_by_key, single_by_key;
-    /* A family is the gaps between the same two calls. Its frame is the innermost that holds them and their samples. */
+    /* A family is the bursts between the same two calls. Its frame is the innermost that holds them and their samples.
+     */
     ARRAY(uint32_t) family_frames;
     ARRAY(struct band) bands;
     ARRAY(struct pooled_sample) pooled_samples;
@@ -71,24 +72,24 @@ static struct band *band_find(const struct pooling *pooling, uint32_t family, ui
     return index == NONE ? NULL : &pooling->bands.items[index];
 }
 
-static void gap_survey(struct pooling *pooling, const struct gap *gap)
+static void burst_survey(struct pooling *pooling, const struct burst *burst)
 {
     const struct location *location = pooling->location;
     const struct entry *entries = location->timeline.entries.items;
-    uint32_t before = gap->first ? entries[gap->first - 1].node : OUTSIDE, after = entries[gap->end].node;
+    uint32_t before = burst->first ? entries[burst->first - 1].node : OUTSIDE, after = entries[burst->end].node;
     uint32_t pair = id_map_number(&pooling->pair_by_calls, id_pair(before, after));
-    uint32_t family = id_map_number(&pooling->family_by_key, id_pair(pair, gap->node));
+    uint32_t family = id_map_number(&pooling->family_by_key, id_pair(pair, burst->node));
     if (family == pooling->family_frames.count)
-        *array_push(&pooling->family_frames) = gap->node;
-    uint32_t *frame = &pooling->family_frames.items[family], count = gap->end_sample - gap->first_sample;
-    for (uint32_t i = gap->first_sample; i < gap->end_sample; i++)
+        *array_push(&pooling->family_frames) = burst->node;
+    uint32_t *frame = &pooling->family_frames.items[family], count = burst->end_sample - burst->first_sample;
+    for (uint32_t i = burst->first_sample; i < burst->end_sample; i++)
         *frame = call_tree_common_ancestor(&location->tree, *frame, location->samples.items[i].node) ?: *frame;
-    pooling->lookups[after].ends_sampled_gap = true;
+    pooling->lookups[after].ends_sampled_burst = true;
     if (count < OWN_SAMPLES)
-        band_open(pooling, family, length_class(gap->on_cpu))->samples += count;
+        band_open(pooling, family, length_class(burst->on_cpu))->samples += count;
 }
 
-static void gaps_survey(struct pooling *pooling)
+static void bursts_survey(struct pooling *pooling)
 {
     const struct location *location = pooling->location;
     const struct entry *entries = location->timeline.entries.items;
@@ -104,10 +105,10 @@ static void gaps_survey(struct pooling *pooling)
                 break;
             }
         }
-        struct gap gap = gap_measure(location, first, sample, off);
-        if (gap.end_sample > sample)
-            gap_survey(pooling, &gap);
-        sample = MAX(gap.end_sample, sample + 1);
+        struct burst burst = burst_measure(location, first, sample, off);
+        if (burst.end_sample > sample)
+            burst_survey(pooling, &burst);
+        sample = MAX(burst.end_sample, sample + 1);
     }
 
     ARRAY(struct id_slot) rare = {0};
@@ -148,75 +149,75 @@ static uint32_t pool_single(struct pooling *pooling, uint32_t frame, uint32_t no
     return pool;
 }
 
-static void gap_label(struct pooling *pooling, uint32_t first, uint32_t end, uint32_t pool)
+static void burst_label(struct pooling *pooling, uint32_t first, uint32_t end, uint32_t pool)
 {
     for (uint32_t i = first; i < end; i++)
         pooling->location->timeline.entries.items[i].node = pool;
 }
 
-static void gap_follow_samples(struct pooling *pooling, const struct gap *gap)
+static void burst_follow_samples(struct pooling *pooling, const struct burst *burst)
 {
-    for (uint32_t i = gap->first_sample, first = gap->first; i < gap->end_sample; i++) {
+    for (uint32_t i = burst->first_sample, first = burst->first; i < burst->end_sample; i++) {
         const struct sample *sample = &pooling->location->samples.items[i];
-        uint32_t end = i + 1 == gap->end_sample ? gap->end : sample->position;
-        gap_label(pooling, first, end, pool_single(pooling, gap->node, sample->node));
+        uint32_t end = i + 1 == burst->end_sample ? burst->end : sample->position;
+        burst_label(pooling, first, end, pool_single(pooling, burst->node, sample->node));
         first = end;
     }
 }
 
-static void gap_join_pool(struct pooling *pooling, const struct gap *gap, struct band *band)
+static void burst_join_pool(struct pooling *pooling, const struct burst *burst, struct band *band)
 {
     if (band->pool == NONE || (pool_at(pooling, band->pool)->samples >= pooling->pool_samples &&
                                band->samples_left >= pooling->pool_samples / 2))
-        band->pool = call_tree_add_pool(&pooling->location->tree, gap->node);
-    for (uint32_t i = gap->first_sample; i < gap->end_sample; i++, band->samples_left--)
+        band->pool = call_tree_add_pool(&pooling->location->tree, burst->node);
+    for (uint32_t i = burst->first_sample; i < burst->end_sample; i++, band->samples_left--)
         pool_add_sample(pooling, band->pool, pooling->location->samples.items[i].node);
-    gap_label(pooling, gap->first, gap->end, band->pool);
+    burst_label(pooling, burst->first, burst->end, band->pool);
 }
 
-static inline const struct last_lookup *lookup_refresh(struct pooling *pooling, const struct gap *gap, uint32_t before,
-                                                       uint32_t after)
+static inline const struct last_lookup *lookup_refresh(struct pooling *pooling, const struct burst *burst,
+                                                       uint32_t before, uint32_t after)
 {
     struct last_lookup *lookup = &pooling->lookups[after];
-    if (lookup->before != before || lookup->node != gap->node) {
+    if (lookup->before != before || lookup->node != burst->node) {
         uint32_t pair = id_map_get(&pooling->pair_by_calls, id_pair(before, after));
         *lookup =
-            (struct last_lookup){lookup->ends_sampled_gap,
+            (struct last_lookup){lookup->ends_sampled_burst,
                                  before,
-                                 gap->node,
-                                 pair == NONE ? NONE : id_map_get(&pooling->family_by_key, id_pair(pair, gap->node)),
+                                 burst->node,
+                                 pair == NONE ? NONE : id_map_get(&pooling->family_by_key, id_pair(pair, burst->node)),
                                  NONE,
                                  NULL};
     }
-    if (lookup->family != NONE && lookup->length != length_class(gap->on_cpu)) {
-        lookup->length = length_class(gap->on_cpu);
+    if (lookup->family != NONE && lookup->length != length_class(burst->on_cpu)) {
+        lookup->length = length_class(burst->on_cpu);
         lookup->band = band_find(pooling, lookup->family, lookup->length);
     }
     return lookup;
 }
 
-static inline void gap_assign(struct pooling *pooling, const struct gap *gap, uint32_t before, uint32_t after)
+static inline void burst_assign(struct pooling *pooling, const struct burst *burst, uint32_t before, uint32_t after)
 {
     struct location *location = pooling->location;
-    const struct last_lookup *lookup = lookup_refresh(pooling, gap, before, after);
-    uint32_t family = lookup->family, count = gap->end_sample - gap->first_sample;
+    const struct last_lookup *lookup = lookup_refresh(pooling, burst, before, after);
+    uint32_t family = lookup->family, count = burst->end_sample - burst->first_sample;
     struct band *band = lookup->band;
     if (count >= OWN_SAMPLES)
-        gap_follow_samples(pooling, gap);
-    else if (band && (count || gap->on_cpu / SILENT_PERIODS < MAX(pooling->trace->sample_period, LONGEST_TICK)))
-        gap_join_pool(pooling, gap, band);
+        burst_follow_samples(pooling, burst);
+    else if (band && (count || burst->on_cpu / SILENT_PERIODS < MAX(pooling->trace->sample_period, LONGEST_TICK)))
+        burst_join_pool(pooling, burst, band);
 
-    for (uint32_t i = gap->first_off; i < gap->end_off; i++) {
-        uint32_t frame = family == NONE ? gap->node : pooling->family_frames.items[family];
+    for (uint32_t i = burst->first_off; i < burst->end_off; i++) {
+        uint32_t frame = family == NONE ? burst->node : pooling->family_frames.items[family];
         uint32_t node = pooling->sleepers[i] == NONE
                             ? call_tree_child(&location->tree, frame, pooling->trace->off_cpu_region, NONE, METRIC_COMP)
                             : call_tree_child(&location->tree, pooling->sleepers[i], pooling->trace->sleep_region, NONE,
                                               METRIC_COMP);
-        location->timeline.entries.items[location->off_cpu.items[i]].node = pool_single(pooling, gap->node, node);
+        location->timeline.entries.items[location->off_cpu.items[i]].node = pool_single(pooling, burst->node, node);
     }
 }
 
-static void gaps_assign(struct pooling *pooling)
+static void bursts_assign(struct pooling *pooling)
 {
     const struct location *location = pooling->location;
     const struct entry *entries = location->timeline.entries.items;
@@ -226,7 +227,7 @@ static void gaps_assign(struct pooling *pooling)
         const struct entry *next = &entries[first + 1];
         pooling->is_visited[node] = true;
         if (!pooling->is_sampled_at[node] ||
-            (next->kind < ENTRY_MARK && !pooling->lookups[next->node].ends_sampled_gap)) {
+            (next->kind < ENTRY_MARK && !pooling->lookups[next->node].ends_sampled_burst)) {
             before = node;
             first++;
             continue;
@@ -235,12 +236,12 @@ static void gaps_assign(struct pooling *pooling)
             sample++;
         while (off < location->off_cpu.count && location->off_cpu.items[off] <= first)
             off++;
-        struct gap gap = gap_measure(location, first, sample, off);
-        uint32_t after = entries[gap.end].node;
-        if (pooling->lookups[after].ends_sampled_gap || gap.end_off > off)
-            gap_assign(pooling, &gap, before, after);
+        struct burst burst = burst_measure(location, first, sample, off);
+        uint32_t after = entries[burst.end].node;
+        if (pooling->lookups[after].ends_sampled_burst || burst.end_off > off)
+            burst_assign(pooling, &burst, before, after);
         before = node;
-        first = gap.end;
+        first = burst.end;
     }
 }
 
@@ -267,13 +268,13 @@ static void pool_location(uint32_t index, void *context)
     pauses_blank(location);
     if (!location->samples.count && !location->off_cpu.count)
         return;
-    g_autofree uint32_t *sleepers = gaps_extract_sleepers(trace, location);
-    gaps_extract_samples(trace, location);
+    g_autofree uint32_t *sleepers = bursts_extract_sleepers(trace, location);
+    bursts_extract_samples(trace, location);
     size_t nodes = location->tree.nodes.count;
     g_autofree struct last_lookup *lookups = g_new0(struct last_lookup, nodes);
     g_autofree bool *is_sampled_at = g_new(bool, nodes), *is_visited = g_new0(bool, nodes);
     for (uint32_t node = 0; node < nodes; node++)
-        is_sampled_at[node] = gaps_are_sampled_at(trace, location, node);
+        is_sampled_at[node] = bursts_are_sampled_at(trace, location, node);
     is_visited[array_last(&location->timeline.entries)->node] = true;
     struct pooling pooling = {trace,
                               location,
@@ -282,10 +283,10 @@ static void pool_location(uint32_t index, void *context)
                               .is_visited = is_visited,
                               .sleepers = sleepers,
                               .pool_samples = MAX(POOL_SAMPLES, location->samples.count / MOST_FULL_POOLS)};
-    gaps_survey(&pooling);
-    gaps_assign(&pooling);
+    bursts_survey(&pooling);
+    bursts_assign(&pooling);
     pooled_samples_count(&pooling);
-    gaps_grade_nodes(location, is_visited, nodes);
+    bursts_grade_nodes(location, is_visited, nodes);
     id_map_free(&pooling.pair_by_calls);
     id_map_free(&pooling.family_by_key);
     id_map_free(&pooling.band_by_key);

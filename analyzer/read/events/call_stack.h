@@ -6,12 +6,12 @@
 static inline __attribute__((always_inline)) void reader_enter(struct reader *reader, uint32_t node)
 {
     reader->node = node;
-    reader->gap = reader_append(reader, ENTRY_ENTER);
+    reader->burst = reader_append(reader, ENTRY_ENTER);
     *array_push(&reader->stack) = (struct frame){.node = node,
                                                  .region = reader->location->tree.nodes.items[node].region,
                                                  .context = OTF2_UNDEFINED_CALLING_CONTEXT,
-                                                 .enter = reader->gap,
-                                                 .collective_begin = reader->gap,
+                                                 .enter = reader->burst,
+                                                 .collective_begin = reader->burst,
                                                  .completed = NONE,
                                                  .referred_to = reader->index_all_calls};
     if (reader->teams.count)
@@ -34,9 +34,9 @@ static inline void reader_leave(struct reader *reader)
     if (last->kind == ENTRY_MARK && last->time == reader->now)
         timeline->entries.count--;
     reader->node = location->tree.nodes.items[frame.node].parent;
-    reader->gap = reader_append(reader, ENTRY_LEAVE);
-    if (frame.referred_to && timeline_nearby_leave(timeline, frame.enter) != reader->gap)
-        id_map_put(&timeline->distant_leaves, frame.enter, reader->gap);
+    reader->burst = reader_append(reader, ENTRY_LEAVE);
+    if (frame.referred_to && timeline_nearby_leave(timeline, frame.enter) != reader->burst)
+        id_map_put(&timeline->distant_leaves, frame.enter, reader->burst);
     if (reader->teams.count)
         team_events_left(reader, frame.enter);
 }

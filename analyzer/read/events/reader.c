@@ -1,13 +1,13 @@
 #include "analyzer/read/events/call_stack.h"
 
-void reader_relabel_gap(struct reader *reader, uint32_t node)
+void reader_relabel_burst(struct reader *reader, uint32_t node)
 {
     struct timeline *timeline = &reader->location->timeline;
-    timeline_relabel(timeline, reader->gap, timeline->entries.count, reader->node, node);
+    timeline_relabel(timeline, reader->burst, timeline->entries.count, reader->node, node);
     reader->node = node;
 }
 
-void reader_share_gap(struct reader *reader, uint32_t node)
+void reader_share_burst(struct reader *reader, uint32_t node)
 {
     /* The innermost open call is known to last, whatever the unwinder says. */
     const struct call_tree *tree = &reader->location->tree;
@@ -16,10 +16,11 @@ void reader_share_gap(struct reader *reader, uint32_t node)
     if (tree->nodes.items[shared].depth < tree->nodes.items[open].depth)
         shared = open;
     if (shared != reader->node)
-        reader_relabel_gap(reader, shared);
+        reader_relabel_burst(reader, shared);
 }
 
-/* Puts a finished call below the innermost open one, without disturbing what is known of the gap that it falls into. */
+/* Puts a finished call below the innermost open one, without disturbing what is known of the burst that it falls into.
+ */
 static uint32_t reader_interject(struct reader *reader, uint32_t region, patan_time end)
 {
     uint32_t node = reader->node, open = reader->stack.count ? array_last(&reader->stack)->node : OUTSIDE;
@@ -53,7 +54,7 @@ void reader_finish(struct reader *reader)
     task_events_finish(reader);
     while (reader->stack.count) {
         reader->damage->counts[DAMAGE_LEFT_OPEN] += array_last(&reader->stack)->region < PROGRAM_REGION;
-        reader_share_gap(reader, array_last(&reader->stack)->node);
+        reader_share_burst(reader, array_last(&reader->stack)->node);
         reader_leave(reader);
     }
     team_events_finish(reader);

@@ -61,7 +61,7 @@ struct reader {
     uint64_t skipped_depth;            /* Open calls beyond MAX_DEPTH. */
     uint32_t node;                     /* Where the location is now. */
     uint32_t root;                     /* What calling contexts hang from. */
-    uint32_t gap;                      /* The position of the last enter or leave. */
+    uint32_t burst;                    /* The position of the last enter or leave. */
     struct id_map node_by_context;
     uint32_t completions;
     struct id_map access_by_request; /* File operations under way: twice the index, plus 1 if it is blocking. */
@@ -136,10 +136,10 @@ static inline uint32_t reader_context_node(struct reader *reader, OTF2_CallingCo
 }
 
 /* Says that the location has been at `node` since the last enter or leave. */
-void reader_relabel_gap(struct reader *reader, uint32_t node);
+void reader_relabel_burst(struct reader *reader, uint32_t node);
 
 /* The time since the last enter or leave belongs to the frames that the place then and `node` share. */
-void reader_share_gap(struct reader *reader, uint32_t node);
+void reader_share_burst(struct reader *reader, uint32_t node);
 
 struct moment reader_invent_call(struct reader *reader);
 

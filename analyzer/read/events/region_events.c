@@ -48,7 +48,7 @@ static void leave_region(struct reader *reader, uint32_t region, const attribute
         region = reader->definitions->placeholder_region;
     if (G_UNLIKELY(!reader->stack.count || array_last(&reader->stack)->region != region) && !unwind_to(reader, region))
         return;
-    reader_share_gap(reader, array_last(&reader->stack)->node);
+    reader_share_burst(reader, array_last(&reader->stack)->node);
     if (G_UNLIKELY(attributes->count) && !ending_events_end_call(reader, attributes))
         role = ROLE_PLAIN;
     if (role == ROLE_FILE)
@@ -145,7 +145,7 @@ void on_CallingContextEnter(EVENT, OTF2_CallingContextRef context, G_GNUC_UNUSED
             task_events_begin(reader, reader->location->tree.nodes.items[node].region);
         uint32_t caller = reader->location->tree.nodes.items[node].parent;
         if (caller != reader->node)
-            reader_share_gap(reader, caller);
+            reader_share_burst(reader, caller);
         reader_enter(reader, node);
         array_last(&reader->stack)->context = context;
     }
@@ -178,7 +178,7 @@ void on_ProgramEnd(EVENT, int64_t status)
     reader->location->ending.exit_status = status;
     while (reader->root != OUTSIDE && reader->stack.count) {
         reader->damage->counts[DAMAGE_LEFT_OPEN] += reader->stack.count > 1;
-        reader_share_gap(reader, array_last(&reader->stack)->node);
+        reader_share_burst(reader, array_last(&reader->stack)->node);
         reader_leave(reader);
     }
     reader->root = OUTSIDE;

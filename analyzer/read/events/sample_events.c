@@ -44,7 +44,7 @@ void on_CallingContextSample(EVENT, OTF2_CallingContextRef context, G_GNUC_UNUSE
     struct location *location = reader->location;
     if (!is_computing(reader))
         return;
-    /* A variant of its own keeps it from being relabelled with the gap that it lies in. */
+    /* A variant of its own keeps it from being relabelled with the burst that it lies in. */
     uint32_t node = call_tree_variant(&location->tree, reader_context_node(reader, context), METRIC_SAMPLES);
     struct sample sample = {location->timeline.entries.count, NONE, .access = location->accesses.count};
     sample.data = access_read(reader, attributes, context);

@@ -71,27 +71,27 @@ void on_ThreadTaskSwitch(TASK)
     uint32_t node = slot != NONE ? tasking->suspended.items[slot].node
                                  : reader_child(reader, team_events_construct(reader), placeholder, NONE);
     if (finished && slot != NONE)
-        reader_relabel_gap(reader, node);
+        reader_relabel_burst(reader, node);
     else if (!finished)
         task_suspend(reader);
 
     reader->node = node;
-    reader->gap = reader_append(reader, ENTRY_SWITCH);
+    reader->burst = reader_append(reader, ENTRY_SWITCH);
     tasking->current = next;
     tasking->is_unknown = slot == NONE;
     if (slot == NONE)
         *array_push(&location->records.task_starts) =
-            (struct task){.id = next, .created = {reader->index, reader->gap}};
+            (struct task){.id = next, .created = {reader->index, reader->burst}};
     if (slot != NONE)
-        id_map_put(&location->timeline.distant_leaves, task_resume(reader, slot), reader->gap);
+        id_map_put(&location->timeline.distant_leaves, task_resume(reader, slot), reader->burst);
     else
         *array_push(&reader->stack) = (struct frame){.node = node,
                                                      .region = placeholder,
                                                      .context = OTF2_UNDEFINED_CALLING_CONTEXT,
-                                                     .enter = reader->gap,
+                                                     .enter = reader->burst,
                                                      .completed = NONE};
     if (reader->stack.count && reader->stack.items[0].region == placeholder)
-        *array_push(&location->resumptions) = (struct resumption){next, reader->gap};
+        *array_push(&location->resumptions) = (struct resumption){next, reader->burst};
 }
 
 void task_events_begin(struct reader *reader, uint32_t region)
@@ -102,7 +102,7 @@ void task_events_begin(struct reader *reader, uint32_t region)
         return;
     reader->stack.count = 0;
     location->resumptions.count--;
-    reader_relabel_gap(reader, team_events_construct(reader));
+    reader_relabel_burst(reader, team_events_construct(reader));
     if (reader_region(reader, region)->untied)
         id_map_put(&location->start_by_task, reader->tasking.current, location->timeline.entries.count);
 }
@@ -116,8 +116,8 @@ void task_events_finish(struct reader *reader)
         for (; reader->stack.count; reader->damage->counts[DAMAGE_LEFT_OPEN]++)
             reader_leave(reader);
         reader->node = tasking->suspended.items[slot].node;
-        reader->gap = reader_append(reader, ENTRY_SWITCH);
-        id_map_put(&reader->location->timeline.distant_leaves, task_resume(reader, slot), reader->gap);
+        reader->burst = reader_append(reader, ENTRY_SWITCH);
+        id_map_put(&reader->location->timeline.distant_leaves, task_resume(reader, slot), reader->burst);
     }
     array_each (task, &tasking->suspended)
         array_free(&task->stack);

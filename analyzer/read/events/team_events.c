@@ -50,7 +50,7 @@ void on_ThreadTeamBegin(EVENT, OTF2_CommRef team)
     if (membership.begin == NONE)
         membership.begin = reader_append(reader, ENTRY_SWITCH);
     if (!membership.is_master) {
-        reader->gap = membership.begin;
+        reader->burst = membership.begin;
         placement_events_worker_begins(reader, membership.begin);
     }
     reader->fork = NONE;
@@ -64,13 +64,13 @@ void on_ThreadTeamBegin(EVENT, OTF2_CommRef team)
 void team_events_entered(struct reader *reader)
 {
     if (innermost(reader)->enter == NONE)
-        innermost(reader)->enter = reader->gap;
+        innermost(reader)->enter = reader->burst;
 }
 
 void team_events_left(struct reader *reader, uint32_t enter)
 {
     if (innermost(reader)->enter == enter)
-        innermost(reader)->leave = reader->gap;
+        innermost(reader)->leave = reader->burst;
 }
 
 static void team_end(struct reader *reader)
@@ -84,7 +84,7 @@ static void team_end(struct reader *reader)
         for (; reader->stack.count; reader->damage->counts[DAMAGE_LEFT_OPEN]++)
             reader_leave(reader);
         reader->node = reader->root = OUTSIDE;
-        reader->gap = reader_append(reader, ENTRY_SWITCH);
+        reader->burst = reader_append(reader, ENTRY_SWITCH);
     }
     /* A master's end moves on to its join, if there is one. */
     membership->end = reader->location->timeline.entries.count - 1;

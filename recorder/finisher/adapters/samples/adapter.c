@@ -14,7 +14,7 @@ struct thread_samples {
     GBytes *contents;
     struct record_stream stream;
     uint32_t data_count; /* how many of the index's have been taken */
-    uint64_t off_cpu_ns; /* measured in the present gap between events, and not yet written */
+    uint64_t off_cpu_ns; /* measured in the present burst between events, and not yet written */
     struct scheduling scheduling;
 };
 

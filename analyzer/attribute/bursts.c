@@ -1,4 +1,4 @@
-#include "analyzer/attribute/gaps.h"
+#include "analyzer/attribute/bursts.h"
 
 static enum region_role node_role(const struct trace *trace, const struct location *location, uint32_t node)
 {
@@ -7,7 +7,7 @@ static enum region_role node_role(const struct trace *trace, const struct locati
 
 /* An MPI program's own node is its time before MPI_Init and after MPI_Finalize, which is no part of the working phase.
  */
-bool gaps_are_sampled_at(const struct trace *trace, const struct location *location, uint32_t node)
+bool bursts_are_sampled_at(const struct trace *trace, const struct location *location, uint32_t node)
 {
     return location->tree.nodes.items[node].kind == METRIC_COMP &&
            (trace->world == NONE || node_role(trace, location, node) != ROLE_PROGRAM);
@@ -21,7 +21,7 @@ static bool is_in_place(const struct trace *trace, const struct location *locati
     return true;
 }
 
-void gaps_extract_samples(const struct trace *trace, struct location *location)
+void bursts_extract_samples(const struct trace *trace, struct location *location)
 {
     struct entry *entries = location->timeline.entries.items;
     size_t kept = 0;
@@ -33,7 +33,7 @@ void gaps_extract_samples(const struct trace *trace, struct location *location)
         if (sampled.kind == METRIC_SAMPLES)
             entry->node = entry[-1].node;
         entry->kind = ENTRY_MARK;
-        if (!counts || !gaps_are_sampled_at(trace, location, entry->node))
+        if (!counts || !bursts_are_sampled_at(trace, location, entry->node))
             continue;
         sample->node = call_tree_child(&location->tree, sampled.parent, sampled.region, sampled.site, METRIC_COMP);
         location->samples.items[kept++] = *sample;
@@ -41,7 +41,7 @@ void gaps_extract_samples(const struct trace *trace, struct location *location)
     location->samples.count = kept;
 }
 
-uint32_t *gaps_extract_sleepers(const struct trace *trace, struct location *location)
+uint32_t *bursts_extract_sleepers(const struct trace *trace, struct location *location)
 {
     uint32_t *sleepers = g_new(uint32_t, location->off_cpu.count);
     for (size_t i = 0; i < location->off_cpu.count; i++) {
@@ -61,7 +61,7 @@ uint32_t *gaps_extract_sleepers(const struct trace *trace, struct location *loca
     return sleepers;
 }
 
-void gaps_grade_nodes(struct location *location, const bool *is_visited, size_t count)
+void bursts_grade_nodes(struct location *location, const bool *is_visited, size_t count)
 {
     struct call_node *nodes = location->tree.nodes.items;
     for (size_t node = OUTSIDE + 1; node < location->tree.nodes.count; node++)
