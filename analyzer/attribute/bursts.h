@@ -8,6 +8,7 @@ struct burst {
     uint32_t first_sample, end_sample, first_off, end_off;
     uint32_t node;
     patan_time on_cpu;
+    uint32_t sample_count; /* For how many its samples stand. */
 };
 
 /* The burst that begins at a position, where so many of the location's samples and stays off the CPU are earlier. */
@@ -16,11 +17,11 @@ static inline struct burst burst_measure(const struct location *location, uint32
 {
     const struct entry *entries = location->timeline.entries.items;
     uint32_t last = location->timeline.entries.count - 1;
-    struct burst burst = {first, first + 1, samples, samples, offs, offs, entries[first].node, 0};
+    struct burst burst = {first, first + 1, samples, samples, offs, offs, entries[first].node, 0, 0};
     for (; burst.end < last && entries[burst.end].kind >= ENTRY_MARK; burst.end++) {
         if (burst.end_sample < location->samples.count &&
             location->samples.items[burst.end_sample].position == burst.end) {
-            burst.end_sample++;
+            burst.sample_count += location->samples.items[burst.end_sample++].count;
         } else if (burst.end_off < location->off_cpu.count && location->off_cpu.items[burst.end_off] == burst.end &&
                    burst.end + 1 < last) {
             burst.end_off++;

@@ -34,7 +34,7 @@ struct last_lookup {
 };
 
 struct pooled_sample {
-    uint32_t pool, node;
+    uint32_t pool, node, count;
 };
 
 struct pooling {
@@ -81,7 +81,7 @@ static void burst_survey(struct pooling *pooling, const struct burst *burst)
     uint32_t family = id_map_number(&pooling->family_by_key, id_pair(pair, burst->node));
     if (family == pooling->family_frames.count)
         *array_push(&pooling->family_frames) = burst->node;
-    uint32_t *frame = &pooling->family_frames.items[family], count = burst->end_sample - burst->first_sample;
+    uint32_t *frame = &pooling->family_frames.items[family], count = burst->sample_count;
     for (uint32_t i = burst->first_sample; i < burst->end_sample; i++)
         *frame = call_tree_common_ancestor(&location->tree, *frame, location->samples.items[i].node) ?: *frame;
     pooling->lookups[after].ends_sampled_burst = true;
@@ -131,10 +131,10 @@ static struct pool *pool_at(const struct pooling *pooling, uint32_t node)
     return &tree->pools.items[tree->nodes.items[node].pool];
 }
 
-static void pool_add_sample(struct pooling *pooling, uint32_t pool, uint32_t node)
+static void pool_add_sample(struct pooling *pooling, uint32_t pool, uint32_t node, uint32_t count)
 {
-    *array_push(&pooling->pooled_samples) = (struct pooled_sample){pool, node};
-    pool_at(pooling, pool)->samples++;
+    *array_push(&pooling->pooled_samples) = (struct pooled_sample){pool, node, count};
+    pool_at(pooling, pool)->samples += count;
 }
 
 /* The pool in a frame that holds one call path alone. */
@@ -144,7 +144,7 @@ static uint32_t pool_single(struct pooling *pooling, uint32_t frame, uint32_t no
     if (pool == NONE) {
         pool = call_tree_add_pool(&pooling->location->tree, frame);
         id_map_put(&pooling->single_by_key, id_pair(frame, node), pool);
-        pool_add_sample(pooling, pool, node);
+        pool_add_sample(pooling, pool, node, 1);
     }
     return pool;
 }
@@ -167,11 +167,13 @@ static void burst_follow_samples(struct pooling *pooling, const struct burst *bu
 
 static void burst_join_pool(struct pooling *pooling, const struct burst *burst, struct band *band)
 {
+    const struct sample *samples = pooling->location->samples.items;
     if (band->pool == NONE || (pool_at(pooling, band->pool)->samples >= pooling->pool_samples &&
                                band->samples_left >= pooling->pool_samples / 2))
         band->pool = call_tree_add_pool(&pooling->location->tree, burst->node);
-    for (uint32_t i = burst->first_sample; i < burst->end_sample; i++, band->samples_left--)
-        pool_add_sample(pooling, band->pool, pooling->location->samples.items[i].node);
+    for (uint32_t i = burst->first_sample; i < burst->end_sample; i++)
+        pool_add_sample(pooling, band->pool, samples[i].node, samples[i].count);
+    band->samples_left -= burst->sample_count;
     burst_label(pooling, burst->first, burst->end, band->pool);
 }
 
@@ -200,7 +202,7 @@ static inline void burst_assign(struct pooling *pooling, const struct burst *bur
 {
     struct location *location = pooling->location;
     const struct last_lookup *lookup = lookup_refresh(pooling, burst, before, after);
-    uint32_t family = lookup->family, count = burst->end_sample - burst->first_sample;
+    uint32_t family = lookup->family, count = burst->sample_count;
     struct band *band = lookup->band;
     if (count >= OWN_SAMPLES)
         burst_follow_samples(pooling, burst);
@@ -257,7 +259,7 @@ static void pooled_samples_count(struct pooling *pooling)
             *array_push(&tree->shares) = (struct portion){pooled->node, 0};
             pool->share_count++;
         }
-        array_last(&tree->shares)->samples++;
+        array_last(&tree->shares)->samples += pooled->count;
     }
 }
 

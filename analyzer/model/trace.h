@@ -164,6 +164,7 @@ struct sample {
     uint32_t node; /* Until the samples are pooled, the entry at that position holds it. */
     enum sample_data data;
     uint32_t access; /* For DATA_ACCESS, an index into the location's. */
+    uint32_t count;  /* More than 1 where a budget has summed samples. */
     patan_time weight;
 };
 

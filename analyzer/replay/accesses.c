@@ -16,10 +16,18 @@ static void samples_weigh(struct location *location)
             times[portion->node] += (patan_time)((__int128)times[pool->node] * portion->samples / pool->samples);
         }
     }
+    /* Summed samples have lost their addresses, so those that have one stand for them. */
+    g_autofree bool *has_data = g_new0(bool, tree->nodes.count);
     array_each (sample, &location->samples)
-        counts[sample->node]++;
+        has_data[sample->node] |= sample->data != DATA_NOT_RECORDED;
+    array_each (sample, &location->samples)
+        if (has_data[sample->node] == (sample->data != DATA_NOT_RECORDED))
+            counts[sample->node] += sample->count;
     array_each (sample, &location->samples) {
-        sample->weight = times[sample->node] / counts[sample->node]--;
+        if (has_data[sample->node] != (sample->data != DATA_NOT_RECORDED))
+            continue;
+        sample->weight = (patan_time)((__int128)times[sample->node] * sample->count / counts[sample->node]);
+        counts[sample->node] -= sample->count;
         times[sample->node] -= sample->weight;
     }
 }

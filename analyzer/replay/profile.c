@@ -45,7 +45,7 @@ static void profile_samples(const struct location *location, struct sum_table *t
 {
     array_each (sample, &location->samples) {
         sum_table_seek_call(table, location, sample->position);
-        sum_table_add(table, METRIC_SAMPLES, sample->node, 1);
+        sum_table_add(table, METRIC_SAMPLES, sample->node, sample->count);
     }
 }
 

@@ -18,6 +18,7 @@ enum {
     JOURNAL_STACK = 201,
     JOURNAL_STALL = 202,
     JOURNAL_CPUS = 203,
+    JOURNAL_SAMPLE_SUM = 205,
     JOURNAL_SAMPLE_LAST = 207,
 };
 
@@ -42,6 +43,43 @@ enum journal_stall_kind {
     JOURNAL_STALL_DELAY,      /* Of all stalls with a sleep since the last such record, it wanted to run for so long. */
     JOURNAL_STALL_COMPUTING,  /* Like JOURNAL_STALL_WITH_SLEEP, but between calls. */
 };
+
+/* A JOURNAL_SAMPLE and a journal_duration may be one word longer than their structs. That word is the event tag. */
+static inline uint32_t sample_event_tag(const struct journal_head *head, size_t plain_size)
+{
+    bool has_tag = (size_t)head->words * JOURNAL_ALIGNMENT > plain_size;
+    return has_tag ? (uint32_t)((const uint64_t *)head)[plain_size / JOURNAL_ALIGNMENT] : 0;
+}
+
+enum journal_sample_sum_kind {
+    JOURNAL_SUM_OF_SAMPLES,
+    JOURNAL_SUM_OFF_CPU,      /* This and the rest are nanoseconds. A sleep has a site. */
+    JOURNAL_SUM_CORE_WAIT,    /* between calls */
+    JOURNAL_SUM_CALL_WAIT,    /* for a core too, but in calls */
+    JOURNAL_SUM_OTHER_STALLS, /* The thread did not want a core. */
+};
+
+/* What the fold leaves of the records of one kind, site and event tag. The sums of a gap follow each other directly. */
+struct journal_sample_sum {
+    struct journal_head head; /* detail: enum journal_sample_sum_kind */
+    uint32_t site;
+    uint64_t time; /* of the first record in any of the gap's sums */
+    uint64_t amount;
+    uint32_t event_tag;
+    uint32_t unused;
+    uint64_t first_time, last_time; /* of its own records */
+};
+
+/*
+ * The kernel's delay is known only for several stalls together, and is shared among them by their lengths. Those
+ * between calls come first, since nearly all that a thread sleeps in is a recorded call. Index 0 is for calls.
+ */
+static inline void stall_delay_share(double parts[2], double delay_ns, const double asleep_ns[2])
+{
+    double between = delay_ns < asleep_ns[1] ? delay_ns : asleep_ns[1], rest = delay_ns - between;
+    parts[1] = between > 0 ? between / asleep_ns[1] : 0;
+    parts[0] = rest < asleep_ns[0] ? rest / asleep_ns[0] : 1;
+}
 
 /* The CPUs that the thread may use from now on, a bit for each. The record may end before the mask does. */
 struct journal_cpus {

@@ -136,9 +136,10 @@ static void resolve_attributes(struct definitions *definitions)
         [ATTRIBUTE_PENDING] = "tracerec::pending",   [ATTRIBUTE_POLLS] = "tracerec::polls",
         [ATTRIBUTE_SOURCES] = "tracerec::sources",   [ATTRIBUTE_OBJECT] = "tracerec::object",
         [ATTRIBUTE_SLEEPER] = "tracerec::sleeper",   [ATTRIBUTE_LOCK_NAME] = "tracerec::lock",
-        [ATTRIBUTE_SITE] = "SOURCE_CODE_LOCATION",   [ATTRIBUTE_ACCESS] = "tracerec::access",
-        [ATTRIBUTE_ADDRESS] = "tracerec::address",   [ATTRIBUTE_WIDTH] = "tracerec::width",
-        [ATTRIBUTE_DATA] = "tracerec::data",         [ATTRIBUTE_OFFSET] = "tracerec::offset",
+        [ATTRIBUTE_SAMPLES] = "tracerec::samples",   [ATTRIBUTE_SITE] = "SOURCE_CODE_LOCATION",
+        [ATTRIBUTE_ACCESS] = "tracerec::access",     [ATTRIBUTE_ADDRESS] = "tracerec::address",
+        [ATTRIBUTE_WIDTH] = "tracerec::width",       [ATTRIBUTE_DATA] = "tracerec::data",
+        [ATTRIBUTE_OFFSET] = "tracerec::offset",
     };
     for (size_t i = 0; i < KNOWN_ATTRIBUTE_COUNT; i++)
         definitions->attributes[i] = key_find(&definitions->raw, &definitions->raw.attributes, names[i]);

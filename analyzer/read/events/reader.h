@@ -63,6 +63,7 @@ struct reader {
     uint32_t root;                     /* What calling contexts hang from. */
     uint32_t burst;                    /* The position of the last enter or leave. */
     struct id_map node_by_context;
+    uint32_t summed_samples; /* Those beyond one for each record. */
     uint32_t completions;
     struct id_map access_by_request; /* File operations under way: twice the index, plus 1 if it is blocking. */
     uint32_t pending_call;           /* The position of the call that the ending's pending operations belong to. */

@@ -47,6 +47,10 @@ void on_CallingContextSample(EVENT, OTF2_CallingContextRef context, G_GNUC_UNUSE
     /* A variant of its own keeps it from being relabelled with the burst that it lies in. */
     uint32_t node = call_tree_variant(&location->tree, reader_context_node(reader, context), METRIC_SAMPLES);
     struct sample sample = {location->timeline.entries.count, NONE, .access = location->accesses.count};
+    uint64_t count = attribute_value(reader, attributes, ATTRIBUTE_SAMPLES);
+    /* A location's samples are counted in 32 bits. */
+    sample.count = 1 + (count == NO_VALUE ? 0 : MIN(MAX(count, 1) - 1, INT32_MAX - reader->summed_samples));
+    reader->summed_samples += sample.count - 1;
     sample.data = access_read(reader, attributes, context);
     *array_push(&location->samples) = sample;
     *array_push(&location->timeline.entries) = (struct entry){reader->now, node, ENTRY_SWITCH};

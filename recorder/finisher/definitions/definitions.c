@@ -49,6 +49,7 @@ static const struct {
     [ATTRIBUTE_WIDTH] = {"tracerec::width", "The bytes that the access touches", OTF2_TYPE_UINT8},
     [ATTRIBUTE_DATA] = {"tracerec::data", "The variable, heap site or stack that is accessed", OTF2_TYPE_STRING},
     [ATTRIBUTE_OFFSET] = {"tracerec::offset", "The access's offset in its variable or block", OTF2_TYPE_UINT64},
+    [ATTRIBUTE_SAMPLES] = {"tracerec::samples", "How many samples the record stands for", OTF2_TYPE_UINT64},
 };
 
 static const struct {

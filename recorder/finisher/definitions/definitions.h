@@ -22,6 +22,7 @@ enum attribute {
     ATTRIBUTE_WIDTH,
     ATTRIBUTE_DATA,
     ATTRIBUTE_OFFSET,
+    ATTRIBUTE_SAMPLES,
 };
 
 enum parameter {

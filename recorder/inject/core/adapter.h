@@ -6,6 +6,7 @@
 
 #include "recorder/format/counters.h"
 #include "recorder/format/description.h"
+#include "recorder/format/event_tags.h"
 #include "recorder/inject/arch/clock.h"
 #include "recorder/inject/arch/registers.h"
 
@@ -46,6 +47,7 @@ struct journal {
     uint64_t (*check_cpu)(struct journal *journal, bool was_computing);
     /* Empties the buffer. It cannot fail: once the file takes no more, records go nowhere. */
     void (*move)(struct journal *journal);
+    uint32_t event_tag;     /* for the samples */
     uint32_t counter_count; /* 0 without --counters */
     /* Reads the calling thread's counters. */
     void (*read_counters)(uint64_t *values);
@@ -152,5 +154,6 @@ static inline void journal_retract(struct journal *journal, size_t size)
     do {                                                                                         \
         struct type *record_ = journal_reserve(journal, sizeof *record_);                        \
         *record_ = (struct type){journal_head_make(kind, detail, sizeof *record_), __VA_ARGS__}; \
+        (journal)->event_tag = event_tag_after((journal)->event_tag, &record_->head);            \
         journal_commit(journal, sizeof *record_);                                                \
     } while (0)

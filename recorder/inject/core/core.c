@@ -63,7 +63,7 @@ static void buffer_flush(void *data)
         process_stop("write its journal", error);
         buffer_detach(buffer);
     } else {
-        process_anchor_clock();
+        process_renew_anchor();
         core_note_overhead(&buffer->journal, start);
     }
     hooks.resume();

@@ -19,11 +19,12 @@
 
 /* A large program journals some thousand frames in its first second. */
 enum { BUFFER_SIZE = 128 * 1024 };
-enum { ANCHOR_ATTEMPTS = 4 };
+enum { ANCHOR_ATTEMPTS = 4, ANCHORS_PER_AGE = 16 };
 
 atomic_bool process_recording;
 
 static struct journal_anchor first_anchor;
+static _Atomic uint64_t anchor_due;
 static struct job_place place;
 static bool has_place;
 static void (*on_start)(void);
@@ -131,7 +132,14 @@ uint32_t process_append(void *record, size_t size, const char *tail)
 void process_anchor_clock(void)
 {
     struct journal_anchor anchor = anchor_take(process_clock);
+    anchor_due = anchor.time + (anchor.time - first_anchor.time) / ANCHORS_PER_AGE;
     process_append(&anchor, sizeof anchor, NULL);
+}
+
+void process_renew_anchor(void)
+{
+    if (clock_read(process_clock) >= anchor_due)
+        process_anchor_clock();
 }
 
 static void world_append(uint8_t kind, uint32_t rank, uint32_t size)

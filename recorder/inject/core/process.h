@@ -27,6 +27,8 @@ void process_end(int status);
  */
 uint32_t process_append(void *record, size_t size, const char *tail);
 void process_anchor_clock(void);
+/* The same, unless the last anchor is recent for a run of this age. Only the first and the last give the rate. */
+void process_renew_anchor(void);
 void process_describe(enum journal_description_kind kind, const char *text);
 void process_announce_world(void);
 void process_define_world(uint32_t rank, uint32_t size);

@@ -7,10 +7,6 @@ static bool stall_has_sleep(const struct journal_head *head)
     return head->detail == JOURNAL_STALL_WITH_SLEEP || head->detail == JOURNAL_STALL_COMPUTING;
 }
 
-/*
- * The kernel's delay is known only for several stalls together, and is shared among them by their lengths. Those
- * between calls come first, since nearly all that a thread sleeps in is a recorded call.
- */
 static void waiting_parts_find(double parts[2], struct record_stream stream)
 {
     double asleep_ns[2] = {0};
@@ -20,8 +16,7 @@ static void waiting_parts_find(double parts[2], struct record_stream stream)
             continue;
         double nanoseconds = (double)((const struct journal_duration *)record)->nanoseconds;
         if (record->head.detail == JOURNAL_STALL_DELAY) {
-            parts[1] = MIN(nanoseconds / MAX(asleep_ns[1], 1), 1);
-            parts[0] = CLAMP((nanoseconds - asleep_ns[1]) / MAX(asleep_ns[0], 1), 0, 1);
+            stall_delay_share(parts, nanoseconds, asleep_ns);
             return;
         }
         if (stall_has_sleep(&record->head))

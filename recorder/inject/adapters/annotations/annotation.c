@@ -58,5 +58,6 @@ __attribute__((noinline)) void annotation_note(enum journal_annotation_kind kind
     memset((char *)record + size - JOURNAL_ALIGNMENT, 0, JOURNAL_ALIGNMENT);
     if (name)
         memcpy(record->name, name->text, length);
+    journal->event_tag = event_tag_after(journal->event_tag, &record->head);
     journal_commit(journal, size);
 }

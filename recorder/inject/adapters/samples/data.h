@@ -21,6 +21,15 @@ static inline void samples_append(struct journal_buffer *file, void *record, siz
         buffer_stop(file, error);
 }
 
+static inline void samples_append_duration(struct journal_buffer *file, struct journal_duration duration, uint32_t tag)
+{
+    struct {
+        struct journal_duration duration;
+        uint64_t event_tag;
+    } record = {duration, tag};
+    samples_append(file, &record, sizeof record);
+}
+
 /* Before the program has threads. */
 void data_load(void);
 /* Journals where the calling thread's stack ends. */

@@ -43,7 +43,8 @@ struct sampler {
     uint64_t idle_ns; /* the monotonic clock's lead over the thread's CPU clock, at the last check */
     long switch_count;
     unsigned check_doublings;
-    uint32_t sleep_site; /* while the end of a sleep is being journalled */
+    uint32_t sleep_site;          /* while the end of a sleep is being journalled */
+    const struct journal *events; /* NULL until the thread has a journal */
     struct scheduling scheduling;
     struct data_spans spans;
     struct journal_buffer file;
@@ -60,13 +61,18 @@ static bool thread_is_sampled(void)
     return own && process_recording && buffer_is_attached(&own->file);
 }
 
+static uint32_t thread_event_tag(void)
+{
+    return own->events ? own->events->event_tag : 0;
+}
+
 /* ---- Time off the CPU ---- */
 
 static void duration_journal(uint8_t kind, uint64_t time, uint64_t nanoseconds)
 {
     struct journal_duration record = {
         .head.kind = kind, .sleep_site = own->sleep_site, .time = time, .nanoseconds = nanoseconds};
-    samples_append(&own->file, &record, sizeof record);
+    samples_append_duration(&own->file, record, thread_event_tag());
 }
 
 /* Returns the present tick. The system call comes first, since the thread may lose the CPU as it returns. */
@@ -79,7 +85,8 @@ static uint64_t off_cpu_measure(bool was_computing)
     own->idle_ns = idle_ns;
     if (was_computing && off_ns >= OFF_CPU_MIN_NS)
         duration_journal(JOURNAL_OFF_CPU, time, off_ns);
-    scheduling_journal(&own->scheduling, &own->file, time, off_ns >= OFF_CPU_MIN_NS ? off_ns : 0, was_computing);
+    scheduling_journal(&own->scheduling, &own->file, time, off_ns >= OFF_CPU_MIN_NS ? off_ns : 0, was_computing,
+                       thread_event_tag());
     return time;
 }
 
@@ -183,15 +190,21 @@ static void sample_take(void *context)
     stack_unwind_context(&stack, context);
     if (!stack_keep_program(&stack))
         return;
-    struct journal_data_sample sample = {.moment = {.head.kind = JOURNAL_SAMPLE, .time = off_cpu_measure(true)}};
+    union {
+        struct journal_data_sample sample;
+        uint64_t words[sizeof(struct journal_data_sample) / JOURNAL_ALIGNMENT + 1];
+    } record = {.sample.moment = {.head.kind = JOURNAL_SAMPLE, .time = off_cpu_measure(true)}};
+    struct journal_data_sample *sample = &record.sample;
     stack_add_python(&stack, stack.end == STACK_COMPLETE);
-    sample.moment.site = site_define(&sample_region, &stack);
+    sample->moment.site = site_define(&sample_region, &stack);
     if (keeps_data) {
-        data_take_registers(&sample, context, &own->spans, &own->file);
+        data_take_registers(sample, context, &own->spans, &own->file);
         block_quota_refill(&own->quota, period_ns);
     }
-    if (sample.moment.site != SITE_INTERNAL)
-        samples_append(&own->file, &sample, keeps_data ? sizeof sample : sizeof sample.moment);
+    size_t size = keeps_data ? sizeof *sample : sizeof sample->moment;
+    record.words[size / JOURNAL_ALIGNMENT] = thread_event_tag();
+    if (sample->moment.site != SITE_INTERNAL)
+        samples_append(&own->file, &record, size + JOURNAL_ALIGNMENT);
 }
 
 static void timer_expire(ucontext_t *context)
@@ -293,6 +306,7 @@ void sampler_attach(struct journal *journal, uint32_t thread_number)
     if (period_ns && !own)
         sampler_open(&thread_number);
     if (own) {
+        own->events = journal;
         journal->check_cpu = journal_check_cpu;
         journal_check_cpu(journal, false);
     }

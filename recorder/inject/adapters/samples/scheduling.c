@@ -77,10 +77,11 @@ void scheduling_read(struct scheduling *scheduling)
     scheduling->sleep_count = usage.ru_nvcsw;
 }
 
-static void stall_journal(struct journal_buffer *file, enum journal_stall_kind kind, uint64_t time, uint64_t ns)
+static void stall_journal(struct journal_buffer *file, enum journal_stall_kind kind, uint64_t time, uint64_t ns,
+                          uint32_t event_tag)
 {
     struct journal_duration record = {.head = {JOURNAL_STALL, kind, 0}, .time = time, .nanoseconds = ns};
-    samples_append(file, &record, sizeof record);
+    samples_append_duration(file, record, event_tag);
 }
 
 static void cpus_journal(struct scheduling *scheduling, struct journal_buffer *file, uint64_t time)
@@ -98,16 +99,16 @@ static void cpus_journal(struct scheduling *scheduling, struct journal_buffer *f
 }
 
 void scheduling_journal(struct scheduling *scheduling, struct journal_buffer *file, uint64_t time, uint64_t off_ns,
-                        bool was_computing)
+                        bool was_computing, uint32_t event_tag)
 {
     enum journal_stall_kind with_sleep = was_computing ? JOURNAL_STALL_COMPUTING : JOURNAL_STALL_WITH_SLEEP;
     if (off_ns)
-        stall_journal(file, scheduling->has_slept ? with_sleep : JOURNAL_STALL_FOR_CORE, time, off_ns);
+        stall_journal(file, scheduling->has_slept ? with_sleep : JOURNAL_STALL_FOR_CORE, time, off_ns, event_tag);
     *(scheduling->has_slept ? &scheduling->asleep_ns : &scheduling->accounted_ns) += off_ns;
     if (scheduling->delay_ns) {
         int64_t unaccounted = (int64_t)(scheduling->delay_ns - scheduling->accounted_ns);
         if (scheduling->asleep_ns)
-            stall_journal(file, JOURNAL_STALL_DELAY, time, MAX(unaccounted, 0));
+            stall_journal(file, JOURNAL_STALL_DELAY, time, MAX(unaccounted, 0), 0);
         scheduling->accounted_ns = scheduling->delay_ns;
         scheduling->delay_ns = scheduling->asleep_ns = 0;
     }

@@ -21,4 +21,4 @@ void scheduling_open(struct scheduling *scheduling);
 /* At the end of a stretch. It may take a while, so the clocks are read after it, for the next function. */
 void scheduling_read(struct scheduling *scheduling);
 void scheduling_journal(struct scheduling *scheduling, struct journal_buffer *file, uint64_t time, uint64_t off_ns,
-                        bool was_computing);
+                        bool was_computing, uint32_t event_tag);
