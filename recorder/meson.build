@@ -32,7 +32,7 @@ loops_absence = get_option('loops').disabled() ? 'not built' : 'not built, for w
 summary('loops', capstone.found() ? 'built' : loops_absence)
 
 # These serve both inside the application and outside it.
-common_sources = files('common/job_place.c', 'common/node_folder.c', 'common/placement.c',
+common_sources = files('common/job_place.c', 'common/node_folder.c', 'common/packing.c', 'common/placement.c',
   'common/process_identity.c', 'common/recorded_settings.c')
 subdir('inject')
 subdir('finisher')

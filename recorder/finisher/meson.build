@@ -1,5 +1,6 @@
 finisher_sources = files('finish.c', 'node_buffers.c', 'node_local.c', 'outcome.c', 'output.c', 'adapters/table.c')
-finisher_sources += files('journal/process.c', 'journal/records.c', 'journal/unseen.c', 'journal/world.c')
+finisher_sources += files('journal/process.c', 'journal/record_file.c', 'journal/records.c',
+  'journal/unseen.c', 'journal/world.c')
 finisher_sources += files('journal/memory_limits.c', 'convert/memory_course.c', 'archive/run_properties.c')
 finisher_sources += files('clocks/clock.c', 'clocks/skew_fit.c', 'clocks/sync_points.c')
 finisher_sources += files('definitions/comms.c', 'definitions/definitions.c', 'definitions/id_table.c',

@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -70,15 +71,30 @@ static void folder_retire(const char *folder, const char *journal)
     rmdir(folder);
 }
 
+/* Through a second name, so that no file is there in part. */
 static bool file_copy(const char *path, const char *folder, GError **error)
 {
-    g_autoptr(GBytes) contents = journal_file_map(path, error);
-    if (!contents)
-        return false;
-    size_t size;
-    const char *data = g_bytes_get_data(contents, &size);
     g_autofree char *target = g_build_filename(folder, basename(path), NULL);
-    return g_file_set_contents(target, size ? data : "", size, error);
+    g_autofree char *partial = g_strconcat(target, ".part", NULL);
+    int from = open(path, O_RDONLY | O_CLOEXEC);
+    int to = from < 0 ? -1 : open(partial, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    enum { PIECE = 1 << 20 };
+    g_autofree char *piece = g_malloc(PIECE);
+    ssize_t size = to < 0 ? -1 : 1;
+    while (size > 0 && (size = read(from, piece, PIECE)) > 0)
+        if ((errno = ENOSPC, write(to, piece, size) != size))
+            size = -1;
+    /* A network file system may report a full disk only at the close. */
+    bool copied = size == 0 && close(to) == 0 && rename(partial, target) == 0;
+    if (!copied) {
+        error_set(error, "cannot copy %s to %s: %s", path, folder, g_strerror(errno));
+        unlink(partial);
+    }
+    if (size != 0 && to >= 0)
+        close(to);
+    if (from >= 0)
+        close(from);
+    return copied;
 }
 
 /* A thread may have no samples, and the main thread may have nothing else. */

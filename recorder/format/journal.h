@@ -18,7 +18,9 @@
 #define JOURNAL_PROCESS_MAGIC "TRECPROC"
 #define JOURNAL_THREAD_MAGIC "TRECTHRD"
 
-enum { JOURNAL_VERSION = 2, JOURNAL_ALIGNMENT = 8 };
+/* Process files are written in the plain version, and all others in the packed one. */
+enum { JOURNAL_VERSION_PLAIN = 2, JOURNAL_VERSION_PACKED = 3, JOURNAL_VERSION = JOURNAL_VERSION_PACKED };
+enum { JOURNAL_ALIGNMENT = 8 };
 
 struct journal_file_header {
     char magic[8];
@@ -31,6 +33,8 @@ struct journal_file_header {
  * the buffer, then the first `length - moved` bytes of the buffer, if that is more than 0. Each counter changes by one
  * store, after the data it announces, so the file is consistent whenever the process dies.
  *
+ * In the packed version, blocks lie behind the buffer. `moved` counts the bytes that their records have unpacked.
+ *
  * A process file of version 1 has only a journal_file_header, and its records follow directly.
  */
 struct journal_thread_header {
@@ -39,6 +43,15 @@ struct journal_thread_header {
     uint64_t moved;
     uint64_t length;
 };
+
+/* Starts a block, which holds whole records and can be unpacked by itself. */
+struct journal_block_header {
+    uint32_t size;         /* of what follows; equal to the next if the records are not packed */
+    uint32_t record_bytes; /* at most JOURNAL_BLOCK_MAX */
+    uint64_t sum;          /* of the records' 64-bit words */
+};
+
+enum { JOURNAL_BLOCK_MAX = 1 << 20 };
 
 enum journal_kind {
     /* In a process file. */

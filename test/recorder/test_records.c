@@ -2,6 +2,8 @@
 #include "recorder/format/mpi.h"
 #include "test/recorder/unit.h"
 
+#include <unistd.h>
+
 enum { RECORD = sizeof(struct journal_moment), KIND_OF_A_LATER_RELEASE = 200 };
 
 struct thread_file {
@@ -18,21 +20,26 @@ static struct journal_moment moment(uint64_t time)
 /* Records 1 and 2 have been moved out, and record 3 has overwritten the first of them in the buffer. */
 static struct thread_file file_make(void)
 {
-    struct journal_file_header start = {JOURNAL_THREAD_MAGIC, JOURNAL_VERSION, sizeof(struct journal_thread_header)};
+    struct journal_file_header start = {JOURNAL_THREAD_MAGIC, JOURNAL_VERSION_PLAIN,
+                                        sizeof(struct journal_thread_header)};
     return (struct thread_file){
         {start, 2 * RECORD, 2 * RECORD, 3 * RECORD}, {moment(3), moment(2)}, {moment(1), moment(2)}};
 }
 
 /* The records' times as digits, and '!' for damage. */
-static void assert_reads(const struct thread_file *file, size_t size, const char *expected)
+static void assert_reads(const void *file, size_t size, const char *expected)
 {
-    g_autoptr(GBytes) contents = g_bytes_new(file, size);
+    g_autofree char *path = NULL;
+    close(g_file_open_tmp(NULL, &path, NULL));
+    assert_true(g_file_set_contents(path, file, size, NULL));
     g_autoptr(GString) found = g_string_new(NULL);
     struct record_stream stream;
-    bool opened = record_stream_open_thread(&stream, contents, NULL);
+    struct record_file *opened = record_file_open(path, &stream, NULL);
     for (const struct journal_head *head; opened && (head = record_next(&stream));)
         g_string_append_c(found, '0' + ((const struct journal_moment *)head)->time);
     g_string_append(found, !opened ? "refused" : stream.damaged ? "!" : "");
+    record_file_close(opened);
+    unlink(path);
     assert_string_equal(found->str, expected);
 }
 

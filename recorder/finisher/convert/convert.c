@@ -31,8 +31,8 @@ static void thread_open_file(struct thread *thread, const struct process *proces
     thread->journal = journal;
     g_autoptr(GError) error = NULL;
     g_autofree char *path = process_file_path(process, journal->number, JOURNAL_THREAD_SUFFIX);
-    thread->contents = journal_file_map(path, &error);
-    if (!thread->contents || !record_stream_open_thread(&thread->stream, thread->contents, &error)) {
+    thread->file = record_file_open(path, &thread->stream, &error);
+    if (!thread->file) {
         report("warning: cannot read %s: %s", path, error->message);
         record_stream_reject(&thread->stream);
     }
@@ -72,7 +72,7 @@ static void thread_close(struct converter *converter, struct thread *thread)
     OTF2_Archive_CloseEvtWriter(converter->conversion->archive, thread->location.writer);
     OTF2_AttributeList_Delete(thread->location.attributes);
     g_array_unref(thread->calls);
-    g_bytes_unref(thread->contents);
+    record_file_close(thread->file);
 }
 
 static void converter_open_adapters(struct converter *converter)

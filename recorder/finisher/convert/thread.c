@@ -286,6 +286,8 @@ void thread_convert_until(struct thread *thread, uint64_t limit)
         uint64_t tick = record_tick(head);
         if (tick > limit)
             return;
+        if (thread->nesting == 0)
+            record_stream_release(&thread->stream);
         if (thread->interleave)
             thread_interleave(thread, head, tick);
         record_take(&thread->stream, head);

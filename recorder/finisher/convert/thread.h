@@ -37,7 +37,7 @@ struct thread {
     struct converter *converter;
     uint32_t index;                       /* for rank_location */
     const struct journal_thread *journal; /* NULL for a main thread that has none */
-    GBytes *contents;
+    struct record_file *file;
     struct record_stream stream;
     struct location location;
     GArray *calls; /* the first `depth` are in progress; the others wait to be used again */

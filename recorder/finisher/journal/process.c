@@ -228,10 +228,9 @@ uint64_t process_record_bytes(const struct process *process)
     for (guint i = 0; i < process->threads->len; i++) {
         const struct journal_thread *thread = process->threads->pdata[i];
         g_autofree char *path = process_file_path(process, thread->number, JOURNAL_THREAD_SUFFIX);
-        g_autoptr(GBytes) contents = journal_file_map(path, NULL);
-        struct record_stream stream;
-        if (contents && record_stream_open_thread(&stream, contents, NULL))
-            bytes += record_stream_size(&stream);
+        struct record_file *file = record_file_open(path, &(struct record_stream){0}, NULL);
+        bytes += file ? record_file_bytes(file) : 0;
+        record_file_close(file);
     }
     return bytes;
 }

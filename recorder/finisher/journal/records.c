@@ -46,16 +46,9 @@ const uint16_t record_sizes[UINT8_MAX + 1] = {
     [JOURNAL_POLLS] = sizeof(struct journal_polls),
 };
 
-GBytes *journal_file_map(const char *path, GError **error)
+static bool header_check(const struct journal_file_header *header, uint64_t size, const char *magic, size_t least_size,
+                         GError **error)
 {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
-    return file ? g_mapped_file_get_bytes(file) : NULL;
-}
-
-static bool header_check(GBytes *contents, const char *magic, size_t least_size, GError **error)
-{
-    size_t size;
-    const struct journal_file_header *header = g_bytes_get_data(contents, &size);
     if (size < sizeof *header || memcmp(header->magic, magic, sizeof header->magic) != 0)
         return error_set(error, "it is not a journal");
     if (header->version > JOURNAL_VERSION)
@@ -70,18 +63,26 @@ static size_t size_round_down(size_t size)
     return size - size % JOURNAL_ALIGNMENT;
 }
 
-static bool stream_open_buffer(struct record_stream *stream, GBytes *contents, const char *magic, GError **error)
+bool journal_header_check(struct journal_thread_header *header, uint64_t size, const char *magic, GError **error)
 {
-    if (!header_check(contents, magic, sizeof(struct journal_thread_header), error))
+    if (!header_check(&header->file, size, magic, sizeof *header, error))
         return false;
-    size_t size;
-    const struct journal_thread_header *mapped = g_bytes_get_data(contents, &size);
-    struct journal_thread_header header = *mapped;
     /* A record that is larger than the buffer is counted as moved first. */
-    header.length = MAX(header.length, header.moved);
-    if (header.buffer_size > size - header.file.size || header.length - header.moved > header.buffer_size ||
-        (header.buffer_size | header.moved | header.length) % JOURNAL_ALIGNMENT != 0)
+    header->length = MAX(header->length, header->moved);
+    if (header->buffer_size > size - header->file.size || header->length - header->moved > header->buffer_size ||
+        (header->buffer_size | header->moved | header->length) % JOURNAL_ALIGNMENT != 0)
         return error_set(error, "its header is damaged");
+    return true;
+}
+
+static bool stream_open_buffer(struct record_stream *stream, GBytes *contents, GError **error)
+{
+    size_t size;
+    const void *mapped = g_bytes_get_data(contents, &size);
+    struct journal_thread_header header = {0};
+    memcpy(&header, mapped, MIN(size, sizeof header));
+    if (!journal_header_check(&header, size, JOURNAL_PROCESS_MAGIC, error))
+        return false;
 
     const char *buffer = (const char *)mapped + header.file.size;
     size_t present = size_round_down(size - header.file.size - header.buffer_size);
@@ -104,19 +105,14 @@ bool record_stream_open_process(struct record_stream *stream, GBytes *contents, 
     if (size == 0 ||
         (size >= sizeof *header && memcmp(header->magic, (char[sizeof header->magic]){0}, sizeof header->magic) == 0))
         return true;
-    if (!header_check(contents, JOURNAL_PROCESS_MAGIC, sizeof *header, error))
+    if (!header_check(header, size, JOURNAL_PROCESS_MAGIC, sizeof *header, error))
         return false;
     if (header->version > 1)
-        return stream_open_buffer(stream, contents, JOURNAL_PROCESS_MAGIC, error);
+        return stream_open_buffer(stream, contents, error);
     const char *start = (const char *)header;
     *stream =
         (struct record_stream){.cursor = start + header->size, .end = start + size_round_down(size), .version = 1};
     return true;
-}
-
-bool record_stream_open_thread(struct record_stream *stream, GBytes *contents, GError **error)
-{
-    return stream_open_buffer(stream, contents, JOURNAL_THREAD_MAGIC, error);
 }
 
 const char *record_text(const struct journal_head *head, const char *text)

@@ -6,22 +6,58 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* A position in a file's records. A copy reads on by itself. */
+/*
+ * A position in a file's records. A copy reads on by itself.
+ *
+ * A process file's records last as long as its contents. Those of other files last until record_stream_release has
+ * passed them, which for a thread is soon after its outermost call has been left. Whatever is kept must be copied.
+ */
 struct record_stream {
     const char *cursor;
     const char *end;
-    const char *buffer; /* the second stretch of the file, until it is reached */
+    const char *buffer; /* the second part of a process file, until it is reached */
     const char *buffer_end;
+    struct record_file *file; /* NULL for a process file */
+    uint64_t position;        /* the bytes of records before the next block, and where that is in the file */
+    uint64_t offset;
     uint32_t version;
-    bool damaged; /* the stream ended at something that is not a record */
+    bool is_scan;
+    bool has_advanced; /* to another block, since the last release */
+    bool damaged;      /* the stream ended at something that is not a record */
 };
 
 /* The stream points into `contents`, which must be aligned. */
 bool record_stream_open_process(struct record_stream *stream, GBytes *contents, GError **error);
-bool record_stream_open_thread(struct record_stream *stream, GBytes *contents, GError **error);
 
-/* Maps a file, without keeping it open. */
-GBytes *journal_file_map(const char *path, GError **error);
+/*
+ * Opens a thread's file of events or samples. Returns NULL, with an empty stream, if it is missing or is no journal.
+ * If a file is there and cannot be read, now or later, the process says so and exits.
+ */
+struct record_file *record_file_open(const char *path, struct record_stream *stream, GError **error);
+/* `file` may be NULL. */
+void record_file_close(struct record_file *file);
+/* What its records take on the disk. */
+uint64_t record_file_bytes(const struct record_file *file);
+
+/* For the functions below. */
+bool record_file_advance(struct record_stream *stream);
+void record_file_release(struct record_stream *stream);
+/* Checks the start of a file of `size` bytes, and raises its `length` to `moved`. */
+bool journal_header_check(struct journal_thread_header *header, uint64_t size, const char *magic, GError **error);
+
+/* Frees records that lie well behind the stream. Any copy that is still in use must be ahead of it. */
+static inline void record_stream_release(struct record_stream *stream)
+{
+    if (G_UNLIKELY(stream->has_advanced))
+        record_file_release(stream);
+}
+
+/* A copy for reading far ahead, whose records last only until the next is read. A file has one scan at a time. */
+static inline struct record_stream record_stream_scan(struct record_stream stream)
+{
+    stream.is_scan = true;
+    return stream;
+}
 
 /* The least size of each kind; 0 for a kind of a later release. */
 extern const uint16_t record_sizes[UINT8_MAX + 1];
@@ -31,7 +67,13 @@ static inline size_t record_size(const struct journal_head *head)
     return (size_t)head->words * JOURNAL_ALIGNMENT;
 }
 
-/* The bytes of the records that have not been taken. */
+/* The caller frees it. */
+static inline void *record_copy(const struct journal_head *head)
+{
+    return g_memdup2(head, record_size(head));
+}
+
+/* The bytes of a process file's records that have not been taken. */
 static inline size_t record_stream_size(const struct record_stream *stream)
 {
     return (stream->end - stream->cursor) + (stream->buffer_end - stream->buffer);
@@ -40,7 +82,7 @@ static inline size_t record_stream_size(const struct record_stream *stream)
 /* Returns the next record without taking it, or NULL at the end. */
 static inline const struct journal_head *record_peek(struct record_stream *stream)
 {
-    if (stream->cursor == stream->end) {
+    if (G_UNLIKELY(stream->cursor == stream->end) && !(stream->file && record_file_advance(stream))) {
         if (stream->buffer == stream->buffer_end)
             return NULL;
         stream->cursor = stream->buffer;
@@ -55,12 +97,10 @@ static inline const struct journal_head *record_peek(struct record_stream *strea
     return head;
 }
 
-/* Takes the record that record_peek has just returned. The processor does not fetch ahead into the next page. */
+/* Takes the record that record_peek has just returned. */
 static inline void record_take(struct record_stream *stream, const struct journal_head *head)
 {
-    enum { PREFETCH_DISTANCE = 1024 };
     stream->cursor += record_size(head);
-    __builtin_prefetch(stream->cursor + PREFETCH_DISTANCE);
 }
 
 static inline const struct journal_head *record_next(struct record_stream *stream)

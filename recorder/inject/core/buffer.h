@@ -21,6 +21,8 @@ struct journal_buffer {
     struct journal_name name;
     struct journal_thread_header *mapping;
     size_t mapping_size;
+    uint64_t stored;                              /* the file's bytes behind the buffer */
+    struct journal_block_header *block;           /* room for packing, from the first move on */
     LIST_ENTRY(journal_buffer) on_node;           /* see node_buffers.h */
     struct journal_thread_header detached_header; /* takes the commits once the file takes no more */
     _Alignas(JOURNAL_ALIGNMENT) char detached_records[JOURNAL_APPEND_MAX];
@@ -29,6 +31,8 @@ struct journal_buffer {
 /* `size` includes the header. */
 int buffer_open(struct journal_buffer *buffer, struct journal_name name, size_t size);
 void buffer_close(struct journal_buffer *buffer);
+/* Closes the file of a thread that has ended, and leaves no spare room in it. Any stack will do. */
+void buffer_end(struct journal_buffer *buffer);
 /* Empties the buffer into the file. */
 int buffer_move(struct journal_buffer *buffer);
 /* Appends `size` bytes that start with a head, whose size is filled in, and `tail` unless that is NULL. */

@@ -76,7 +76,7 @@ static void journal_move(struct journal *journal)
 
 static void thread_free(struct thread *thread)
 {
-    buffer_close(&thread->buffer);
+    buffer_end(&thread->buffer);
     site_cache_close(&thread->cache);
     memory_unmap(thread, sizeof *thread);
 }

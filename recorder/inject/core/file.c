@@ -69,6 +69,7 @@ struct operation {
     size_t size;
     uint64_t offset;
     bool is_locked;
+    bool reads;
 };
 
 static int creation_run(void *data)
@@ -117,20 +118,20 @@ int file_create_empty(const char *path)
     return descriptors_borrow(empty_creation_run, (void *)path);
 }
 
-static int writing_run(void *data)
+static int transfer_run(void *data)
 {
-    const struct operation *writing = data;
-    int fd = (int)syscall(SYS_openat, AT_FDCWD, writing->path, O_WRONLY | O_CLOEXEC);
+    const struct operation *transfer = data;
+    int fd = (int)syscall(SYS_openat, AT_FDCWD, transfer->path, (transfer->reads ? O_RDONLY : O_WRONLY) | O_CLOEXEC);
     if (fd < 0)
         return errno;
     int error = 0;
-    for (size_t done = 0; done < writing->size && !error;) {
-        ssize_t written =
-            syscall(SYS_pwrite64, fd, (const char *)writing->data + done, writing->size - done, writing->offset + done);
-        if (written > 0)
-            done += written;
+    for (size_t done = 0; done < transfer->size && !error;) {
+        ssize_t count = syscall(transfer->reads ? SYS_pread64 : SYS_pwrite64, fd, (char *)transfer->data + done,
+                                transfer->size - done, transfer->offset + done);
+        if (count > 0)
+            done += count;
         else
-            error = written == 0 ? EIO : errno;
+            error = count == 0 ? EIO : errno;
     }
     /* A network file system may report a full disk only now. */
     return syscall(SYS_close, fd) != 0 && !error ? errno : error;
@@ -138,8 +139,13 @@ static int writing_run(void *data)
 
 int file_write(const char *path, const void *data, size_t size, uint64_t offset)
 {
-    struct operation writing = {path, (void *)data, size, offset, false};
-    return size_is_allowed(offset + size) ? descriptors_borrow(writing_run, &writing) : EFBIG;
+    struct operation writing = {path, (void *)data, size, offset, .reads = false};
+    return size_is_allowed(offset + size) ? descriptors_borrow(transfer_run, &writing) : EFBIG;
+}
+
+int file_read(const char *path, void *data, size_t size, uint64_t offset)
+{
+    return descriptors_borrow(transfer_run, &(struct operation){path, data, size, offset, .reads = true});
 }
 
 int file_read_borrowed(const char *path, char *text, size_t capacity, size_t *length)

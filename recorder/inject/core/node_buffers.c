@@ -23,7 +23,7 @@ static uint64_t process_saved; /* the `length` that the process file has */
 static LIST_HEAD(, journal_buffer) buffers;
 static char node_folder[NAME_MAX]; /* empty once it is gone */
 static pid_t owner;
-static bool has_unsaved_buffer;
+static atomic_bool has_unsaved_buffer;
 
 bool node_buffers_are_in_use(void)
 {
@@ -161,10 +161,11 @@ static void buffer_release(void *data)
     lock_release(&lock);
 }
 
-void node_buffer_release(struct journal_buffer *buffer)
+bool node_buffer_release(struct journal_buffer *buffer)
 {
     if (process_buffer)
         own_stack_run(buffer_release, buffer);
+    return !has_unsaved_buffer;
 }
 
 static void process_save_locked(void *unused)

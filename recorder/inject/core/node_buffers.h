@@ -12,8 +12,8 @@ int node_buffer_map(struct journal_buffer *buffer);
 void node_buffer_admit(struct journal_buffer *buffer);
 /* Counts `size` more bytes as moved, in the journal file too. */
 int node_buffer_note_moved(struct journal_buffer *buffer, size_t size);
-/* Saves and deletes a buffer that is about to be unmapped. Any stack will do. */
-void node_buffer_release(struct journal_buffer *buffer);
+/* Saves and deletes a buffer that is about to be unmapped. Returns whether all are saved. Any stack will do. */
+bool node_buffer_release(struct journal_buffer *buffer);
 
 bool node_buffers_are_in_use(void);
 /* Brings the process file up to date, so that it tells who the process is, whatever becomes of the node. */

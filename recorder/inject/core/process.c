@@ -203,6 +203,8 @@ static void identity_journal(struct journal_process *identity)
 static void process_create_file(void)
 {
     has_place = job_place_read(&place);
+    if (has_place)
+        space_divide(place.size);
     process_clock = clock_choose();
     if (process_clock == JOURNAL_CLOCK_MONOTONIC)
         first_anchor.time = first_anchor.monotonic_ns;

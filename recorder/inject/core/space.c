@@ -10,7 +10,7 @@
 #include <sys/param.h>
 #include <sys/vfs.h>
 
-enum { MEGABYTE = 1000 * 1000 };
+enum { MEGABYTE = 1000 * 1000, SCARCITY_DIVISOR = 4 };
 /* The program may have output of its own for the same disk, so we leave it a part, up to a fixed size. */
 enum { HEADROOM_DIVISOR = 10, HEADROOM_MAX = 256 * MEGABYTE };
 /* Growth is worth a warning from this size on, if it would fill so many gigabytes in an hour. */
@@ -19,7 +19,6 @@ enum { GROWTH_SIZE_MIN = 200 * MEGABYTE, GROWTH_PER_HOUR_MIN = 10 };
 static uint64_t job_limit = UINT64_MAX;
 static _Atomic uint64_t share = UINT64_MAX;
 static _Atomic uint64_t used;
-static _Atomic uint64_t written;
 static uint64_t start_ns;
 
 void space_load(void)
@@ -57,14 +56,23 @@ static void growth_review(uint64_t bytes)
                       bytes / MEGABYTE, gigabytes_per_hour);
 }
 
-int space_claim_buffer(size_t size)
+bool space_is_scarce(size_t size)
 {
-    used += size;
-    return disk_check_room(size);
+    return used + size > share / SCARCITY_DIVISOR;
 }
 
 int space_claim(size_t size)
 {
-    growth_review(atomic_fetch_add(&written, size) + size);
-    return atomic_fetch_add(&used, size) + size > share ? JOURNAL_STOP_AT_MAX_SIZE : disk_check_room(size);
+    uint64_t total = atomic_fetch_add(&used, size) + size;
+    int error = total > share ? JOURNAL_STOP_AT_MAX_SIZE : disk_check_room(size);
+    if (error)
+        used -= size;
+    else
+        growth_review(total);
+    return error;
+}
+
+void space_return(size_t size)
+{
+    used -= size;
 }

@@ -1,6 +1,7 @@
 /* How much of the disk this process's journals may take. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -9,7 +10,9 @@ void space_load(void);
 /* Ranks cannot ask each other what they have used, so each gets an equal share of the limit. */
 void space_divide(uint32_t rank_count);
 
-/* Counts a thread's buffer, which the limit never refuses. Returns 0 or ENOSPC. */
-int space_claim_buffer(size_t size);
+/* Whether so much more would leave too little of the share for further threads. */
+bool space_is_scarce(size_t size);
 /* Returns 0, ENOSPC or JOURNAL_STOP_AT_MAX_SIZE. Warns if the journals grow fast. */
 int space_claim(size_t size);
+/* After a file has shrunk. */
+void space_return(size_t size);

@@ -22,7 +22,7 @@ static void *process_open(void *reported, struct converter *converter)
                                           .hosts = g_hash_table_new(NULL, NULL),
                                           .warnings = text_set_new()};
     for (size_t source = 0; source < ANNOTATION_SOURCE_COUNT; source++)
-        process->regions[source] = g_hash_table_new(g_str_hash, g_str_equal);
+        process->regions[source] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return process;
 }
 
@@ -40,8 +40,7 @@ static void *thread_open(void *state, struct thread *thread)
 {
     struct annotated_process *process = state;
     struct annotated_thread *annotated = &process->threads[thread->index];
-    *annotated = (struct annotated_thread){
-        .process = process, .thread = thread, .open = g_array_new(FALSE, FALSE, sizeof(struct annotation))};
+    *annotated = (struct annotated_thread){.process = process, .thread = thread, .open = annotations_new()};
     return annotated;
 }
 

@@ -49,7 +49,7 @@ OTF2_RegionRef annotation_define(struct annotated_thread *annotated, const struc
                         ANNOTATION_NAME_MAX);
     g_autofree char *name = annotation_name(begin);
     OTF2_RegionRef region = name_define(process->definitions, name, begin->head.detail);
-    g_hash_table_insert(regions, (void *)begin->name, GUINT_TO_POINTER(region));
+    g_hash_table_insert(regions, g_strdup(begin->name), GUINT_TO_POINTER(region));
     process->name_count++;
     return region;
 }

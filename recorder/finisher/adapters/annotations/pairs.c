@@ -15,6 +15,18 @@ const struct journal_annotation *annotation_record(const struct journal_head *he
     return is_sound ? record : NULL;
 }
 
+static void annotation_clear(void *annotation)
+{
+    g_free(((struct annotation *)annotation)->begin);
+}
+
+GArray *annotations_new(void)
+{
+    GArray *open = g_array_new(FALSE, FALSE, sizeof(struct annotation));
+    g_array_set_clear_func(open, annotation_clear);
+    return open;
+}
+
 struct annotation *annotations_push(GArray *open, const struct journal_annotation *begin, uint32_t number)
 {
     if (open->len == OPEN_MAX) {
@@ -23,7 +35,7 @@ struct annotation *annotations_push(GArray *open, const struct journal_annotatio
             index++;
         g_array_remove_index(open, index);
     }
-    struct annotation annotation = {.begin = begin, .number = number};
+    struct annotation annotation = {.begin = record_copy(&begin->head), .number = number};
     g_array_append_val(open, annotation);
     return annotation_at(open, open->len - 1);
 }
@@ -76,7 +88,7 @@ static void pair_take(GArray *open, GArray *end_sites, const struct journal_anno
 GArray *end_sites_read_ahead(const struct journal_annotation *first, struct record_stream stream)
 {
     GArray *end_sites = g_array_new(FALSE, TRUE, sizeof(uint32_t));
-    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(struct annotation));
+    g_autoptr(GArray) open = annotations_new();
     for (const struct journal_head *head = &first->head; head; head = record_next(&stream)) {
         const struct journal_annotation *record = annotation_record(head);
         if (record && head->kind <= JOURNAL_ANNOTATION_SET)

@@ -149,7 +149,7 @@ static bool annotation_is_excluded(const struct annotated_thread *annotated, con
 void annotation_begin(struct annotated_thread *annotated, const struct journal_annotation *begin)
 {
     if (!annotated->end_sites)
-        annotated->end_sites = end_sites_read_ahead(begin, annotated->thread->stream);
+        annotated->end_sites = end_sites_read_ahead(begin, record_stream_scan(annotated->thread->stream));
     uint32_t former =
         begin->head.kind == JOURNAL_ANNOTATION_SET ? annotations_find(annotated->open, begin) : ANNOTATION_NONE;
     if (former != ANNOTATION_NONE)

@@ -20,8 +20,8 @@ enum annotation_state {
 
 /* An annotation that has begun. It is the program's view; the thread's calls and scopes are the archive's. */
 struct annotation {
-    const struct journal_annotation *begin;
-    uint32_t number; /* among the thread's begins */
+    struct journal_annotation *begin; /* a copy */
+    uint32_t number;                  /* among the thread's begins */
     enum annotation_state state;
     OTF2_RegionRef region;
     struct host host;
@@ -62,6 +62,8 @@ enum { ANNOTATION_DEPTH_MAX = 100 };
 /* The record, if it is a whole and sound annotation; else NULL. */
 const struct journal_annotation *annotation_record(const struct journal_head *head);
 /* Adds one. If there are too many, it drops one that lies too deep to be entered. */
+/* An empty array of struct annotation. */
+GArray *annotations_new(void);
 struct annotation *annotations_push(GArray *open, const struct journal_annotation *begin, uint32_t number);
 /* The index of the one that an end or a set ends, or ANNOTATION_NONE. */
 uint32_t annotations_find(const GArray *open, const struct journal_annotation *end);

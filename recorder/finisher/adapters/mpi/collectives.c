@@ -22,7 +22,7 @@ static OTF2_GroupRef sources_define(struct mpi_state *state, OTF2_CommRef comm)
 /* Scalasca aborts on a blocking operation that creates a communicator, and skips the records of a non-blocking one. */
 static bool is_written_as_request(const struct mpi_call *call, const struct location *location)
 {
-    return location->enter_leave && call->transfer.collective->head.detail == OTF2_COLLECTIVE_OP_CREATE_HANDLE;
+    return location->enter_leave && call->transfer.collective.head.detail == OTF2_COLLECTIVE_OP_CREATE_HANDLE;
 }
 
 void collective_begin(struct mpi_call *call, struct mpi_state *state, struct location *location,
@@ -41,7 +41,7 @@ void collective_begin(struct mpi_call *call, struct mpi_state *state, struct loc
 
     call->transfer.kind = REQUEST_COLLECTIVE;
     call->transfer.comm = comm;
-    call->transfer.collective = collective;
+    call->transfer.collective = *collective;
     call->transfer.resource = call->among_neighbours ? sources_define(state, comm) : OTF2_UNDEFINED_GROUP;
     if (call->mode == JOURNAL_IMMEDIATE) {
         transfer_start(&call->transfer, &state->transfers, location);
@@ -56,7 +56,7 @@ void collective_begin(struct mpi_call *call, struct mpi_state *state, struct loc
 /* Whether every member needs every other's entry. All members come to the same answer. */
 static bool call_is_sync_point(const struct mpi_call *call)
 {
-    const struct journal_collective *collective = call->transfer.collective;
+    const struct journal_collective *collective = &call->transfer.collective;
     switch (collective->head.detail) {
     case OTF2_COLLECTIVE_OP_BARRIER:
         return true;
@@ -93,7 +93,7 @@ void collective_take_comm(struct mpi_call *call, struct mpi_state *state, const 
 {
     call->comm = comm_handles_create(&state->comms, created, state_group(state, created->group),
                                      state_group(state, created->remote_group));
-    if (call->transfer.collective && call->transfer.collective->comm == JOURNAL_COMM_NONE)
+    if (call->transfer.collective.head.kind && call->transfer.collective.comm == JOURNAL_COMM_NONE)
         call->transfer.comm = call->comm;
 }
 

@@ -42,7 +42,7 @@ static OTF2_AttributeList *collective_attributes(const struct transfer *transfer
 void transfer_write_collective_end(const struct transfer *transfer, struct transfers *transfers,
                                    struct location *location)
 {
-    const struct journal_collective *collective = transfer->collective;
+    const struct journal_collective *collective = &transfer->collective;
     if (transfer->comm != OTF2_UNDEFINED_COMM)
         OTF2_EvtWriter_MpiCollectiveEnd(location->writer, collective_attributes(transfer, transfers), location->time,
                                         collective->head.detail, transfer->comm, collective->root, collective->sent,
@@ -76,7 +76,7 @@ void transfer_complete(struct transfer *transfer, struct transfers *transfers, s
     if (send_id)
         OTF2_EvtWriter_MpiIsendComplete(location->writer, NULL, location->time, send_id);
 
-    const struct journal_collective *collective = transfer->collective;
+    const struct journal_collective *collective = &transfer->collective;
     switch (transfer->kind) {
     case REQUEST_SEND:
     case REQUEST_RECEIVE:

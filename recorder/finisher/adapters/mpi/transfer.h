@@ -22,7 +22,7 @@ struct transfer {
     int32_t send_tag;
     uint32_t resource; /* the window, the file, or the group of in-neighbours, which may be undefined */
     uint64_t bytes;
-    const struct journal_collective *collective;
+    struct journal_collective collective; /* all zeros if it is none */
 };
 
 /* What the transfers of one process share. */

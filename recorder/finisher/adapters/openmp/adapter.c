@@ -28,7 +28,7 @@ static void *process_open(void *definitions, struct converter *converter)
                                     .holders = g_hash_table_new(NULL, NULL)};
     /* A fork must know its team, and a taskloop its tasks, before any of them has begun. */
     for (uint32_t i = 0; i < converter->thread_count; i++) {
-        struct record_stream stream = converter->threads[i].stream;
+        struct record_stream stream = record_stream_scan(converter->threads[i].stream);
         for (const struct journal_head *head; (head = record_next(&stream));) {
             forks_gather(process->forks, head, i);
             chunks_gather(process->chunks, head);

@@ -40,7 +40,7 @@ void threads_order(struct converter *converter)
     g_autoptr(GArray) worker_starts = g_array_new(FALSE, FALSE, sizeof(struct worker_start));
     g_autoptr(GPtrArray) slots = g_ptr_array_new();
     for (uint32_t i = 1; i < converter->thread_count; i++) {
-        const struct journal_omp_member *first = stream_find_member(converter->threads[i].stream);
+        const struct journal_omp_member *first = stream_find_member(record_stream_scan(converter->threads[i].stream));
         if (!first || first->number == 0)
             continue;
         struct worker_start worker_start = {first->fork, first->number, converter->threads[i]};
@@ -52,7 +52,7 @@ void threads_order(struct converter *converter)
         struct thread *slot = slots->pdata[i];
         const struct thread *worker = &g_array_index(worker_starts, struct worker_start, i).thread;
         slot->journal = worker->journal;
-        slot->contents = worker->contents;
+        slot->file = worker->file;
         slot->stream = worker->stream;
     }
 }

@@ -11,7 +11,7 @@ struct thread_samples {
     const struct sample_index *index; /* NULL until the file is opened, or if there is none */
     OTF2_InterruptGeneratorRef generator;
     OTF2_AttributeList *attributes;
-    GBytes *contents;
+    struct record_file *file;
     struct record_stream stream;
     uint32_t data_count; /* how many of the index's have been taken */
     uint64_t off_cpu_ns; /* measured in the present burst between events, and not yet written */
@@ -155,7 +155,7 @@ static void samples_find_file(struct thread_samples *samples)
         if (index->thread_number == number && index->period_ns) {
             samples->index = index;
             samples->generator = generator_define(thread->converter->conversion->definitions, index->period_ns);
-            samples->contents = samples_open(process, number, &samples->stream);
+            samples->file = samples_open(process, number, &samples->stream);
             return;
         }
     }
@@ -170,6 +170,7 @@ static uint64_t samples_take_until(struct thread_samples *samples, uint64_t limi
     uint64_t tick = 0;
     const struct journal_moment *record;
     for (; (record = samples_peek(&samples->stream)) && record->time <= limit; record_next(&samples->stream)) {
+        record_stream_release(&samples->stream);
         if (record->head.kind == JOURNAL_STALL || record->head.kind == JOURNAL_CPUS) {
             scheduling_take(&samples->scheduling, &record->head, samples->stream);
             continue;
@@ -227,7 +228,7 @@ static void thread_end(void *state, struct thread *thread)
     }
     thread->interleave = NULL;
     OTF2_AttributeList_Delete(samples->attributes);
-    g_bytes_unref(samples->contents);
+    record_file_close(samples->file);
 }
 
 /* Its kinds occur only in the files of samples, so it takes no record of a thread file. */

@@ -160,7 +160,8 @@ static bool import_record(struct import *import, const struct journal_head *head
 static void import_file(struct import *import, struct process *process, uint32_t thread_number)
 {
     struct record_stream stream = {0};
-    GBytes *contents = samples_open(process, thread_number, &stream);
+    struct record_file *file = samples_open(process, thread_number, &stream);
+    stream = record_stream_scan(stream);
     g_array_set_size(import->module_numbers, 0);
     g_array_set_size(import->frame_numbers, 0);
     g_array_set_size(import->site_numbers, 0);
@@ -170,7 +171,7 @@ static void import_file(struct import *import, struct process *process, uint32_t
     for (const struct journal_head *head; (head = record_next(&stream));)
         if (!import_record(import, head))
             record_stream_reject(&stream);
-    g_bytes_unref(contents);
+    record_file_close(file);
     if (stream.damaged)
         import->index.stop_code = SAMPLES_DAMAGED;
     if (!import->index.period_ns && !import->index.stop_code) {
@@ -217,9 +218,10 @@ void samples_import(struct process *process)
             import_file(&import, process, thread->number);
     }
     struct record_stream releases = {0};
-    GBytes *contents = samples_open(process, JOURNAL_RELEASES_THREAD, &releases);
+    struct record_file *file = samples_open(process, JOURNAL_RELEASES_THREAD, &releases);
+    releases = record_stream_scan(releases);
     data_objects_finish(import.objects, &releases);
-    g_bytes_unref(contents);
+    record_file_close(file);
     id_table_clear(&import.modules.table);
     id_table_clear(&import.frames.table);
     id_table_clear(&import.sites.table);
@@ -242,14 +244,11 @@ uint32_t sample_index_site(const struct sample_index *index, uint32_t number)
     return number - 1 < index->frame_count ? index->sites[number - 1] : 0;
 }
 
-GBytes *samples_open(const struct process *process, uint32_t thread_number, struct record_stream *stream)
+struct record_file *samples_open(const struct process *process, uint32_t thread_number, struct record_stream *stream)
 {
     g_autofree char *path = process_file_path(process, thread_number, JOURNAL_SAMPLES_SUFFIX);
-    GBytes *contents = journal_file_map(path, NULL);
     /* A process may die, or find the disk full, before the file has its header. */
-    if (!contents || !record_stream_open_thread(stream, contents, NULL))
-        *stream = (struct record_stream){0};
-    return contents;
+    return record_file_open(path, stream, NULL);
 }
 
 const struct journal_moment *samples_peek(struct record_stream *stream)

@@ -27,8 +27,8 @@ void samples_import(struct process *process);
 const struct sample_index *sample_index_next(const struct process *process, guint *position);
 /* The process's site for the one in a sample's record, or 0. */
 uint32_t sample_index_site(const struct sample_index *index, uint32_t number);
-/* Returns the contents into which the stream points, or NULL if the thread has no such file. */
-GBytes *samples_open(const struct process *process, uint32_t thread_number, struct record_stream *stream);
+/* Returns NULL if the thread has no such file. */
+struct record_file *samples_open(const struct process *process, uint32_t thread_number, struct record_stream *stream);
 /* The next record of a sample or of time off the CPU, which is not taken; NULL at the end. */
 const struct journal_moment *samples_peek(struct record_stream *stream);
 

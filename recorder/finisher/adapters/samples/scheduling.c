@@ -1,5 +1,7 @@
 #include "recorder/finisher/adapters/samples/scheduling.h"
 
+#include <string.h>
+
 #include "recorder/finisher/adapters/samples/import.h"
 
 static bool stall_has_sleep(const struct journal_head *head)
@@ -27,7 +29,7 @@ static void waiting_parts_find(double parts[2], struct record_stream stream)
 /* MPI_Init and OpenMP's runtimes move a thread about before they settle, so the CPUs that it kept longest count. */
 static void cpus_end(struct scheduling *scheduling, uint64_t tick)
 {
-    uint64_t ticks = tick - MIN(tick, scheduling->cpus->time);
+    uint64_t ticks = tick - MIN(tick, scheduling->cpus.time);
     if (ticks >= scheduling->longest_ticks) {
         scheduling->longest_cpus = scheduling->cpus;
         scheduling->longest_ticks = ticks;
@@ -40,16 +42,16 @@ void scheduling_take(struct scheduling *scheduling, const struct journal_head *h
     scheduling->last_tick = stall->time;
     if (head->kind == JOURNAL_CPUS) {
         const struct journal_cpus *cpus = (const void *)head;
-        if (scheduling->cpus)
+        if (scheduling->cpus.head.kind)
             cpus_end(scheduling, cpus->time);
         else
             scheduling->first_tick = cpus->time;
-        scheduling->cpus = cpus;
+        memcpy(&scheduling->cpus, cpus, MIN(record_size(head), sizeof *cpus));
     } else if (head->detail == JOURNAL_STALL_DELAY) {
         scheduling->knows_part = false;
     } else if (stall_has_sleep(head)) {
         if (!scheduling->knows_part)
-            waiting_parts_find(scheduling->waiting_parts, rest);
+            waiting_parts_find(scheduling->waiting_parts, record_stream_scan(rest));
         scheduling->knows_part = true;
         scheduling->waiting_ns += (uint64_t)((double)MIN(stall->nanoseconds, INT64_MAX) *
                                              scheduling->waiting_parts[head->detail == JOURNAL_STALL_COMPUTING]);
@@ -94,10 +96,10 @@ void scheduling_write_totals(struct scheduling *scheduling, struct thread *threa
 {
     const struct converter *converter = thread->converter;
     const struct location *location = &thread->location;
-    if (!scheduling->cpus || !location->time)
+    if (!scheduling->cpus.head.kind || !location->time)
         return;
     cpus_end(scheduling, scheduling->last_tick);
-    g_autofree char *cpus = cpus_spell(scheduling->longest_cpus);
+    g_autofree char *cpus = cpus_spell(&scheduling->longest_cpus);
     OTF2_EvtWriter_ParameterString(location->writer, NULL, location->time, PARAMETER_CPUS,
                                    string_define(converter->conversion->definitions, cpus));
     uint64_t until = MAX(location->time, converter_time(converter, scheduling->last_tick));

@@ -9,7 +9,7 @@ struct scheduling {
     uint64_t stalled_ns;     /* in all */
     double waiting_parts[2]; /* of the stalls with a sleep up to the next delay record: in calls, and between them */
     bool knows_part;
-    const struct journal_cpus *cpus, *longest_cpus;
+    struct journal_cpus cpus, longest_cpus; /* all zeros before the first */
     uint64_t first_tick, last_tick, longest_ticks;
 };
 

@@ -312,20 +312,25 @@ void sampler_attach(struct journal *journal, uint32_t thread_number)
     }
 }
 
-void sampler_leave_to_parent(void)
+static void sampler_close(void (*close_file)(struct journal_buffer *))
 {
     struct sampler *sampler = own;
     own = NULL;
     signal_stack_close();
     if (sampler)
-        buffer_close(&sampler->file);
+        close_file(&sampler->file);
     memory_unmap(sampler, sizeof *sampler);
+}
+
+void sampler_leave_to_parent(void)
+{
+    sampler_close(buffer_close);
 }
 
 void sampler_detach(void)
 {
     sampler_stop_timer();
-    sampler_leave_to_parent();
+    sampler_close(buffer_end);
 }
 
 void sampler_load(void)
