@@ -30,6 +30,10 @@ exit(10 + count)
 """
 
 
+def disk_use(folder):
+    return sum(max(path.stat().st_size, 512 * path.stat().st_blocks) for path in Path(folder).iterdir())
+
+
 @pytest.fixture(autouse=True)
 def impatient_mpirun(monkeypatch):
     monkeypatch.setenv("OMPI_MCA_odls_base_sigkill_timeout", "0")
@@ -136,24 +140,23 @@ def test_a_full_disk_leaves_the_programs_output_and_status(app):
                             'exit $status')
     if subprocess.run(["unshare", "-rm", "mount", "-t", "tmpfs", "none", "disk"], capture_output=True).returncode != 0:
         pytest.skip("may not mount")
-    result = run("unshare", "-rm", small, "tracerec", "mpirun", "-n", 1, app, 200000, "write")
+    result = run("unshare", "-rm", small, "tracerec", "mpirun", "-n", 1, app, 600000, "write")
     assert result.stdout == "written\n" and Path("copy/result").stat().st_size == 200000
     assert "No space left on device" in result.stderr
     run("tracerec", "--finish", "copy/trace.otf2")
     assert Trace("copy/trace.otf2", only="MEASUREMENT_ON_OFF").events[0].fields["Mode"] == "OFF"
-    assert 10000 < barriers("copy/trace.otf2")[0] < 200000
+    assert 10000 < barriers("copy/trace.otf2")[0] < 600000
 
     filler = "cat /dev/zero >filler 2>/dev/null; exec tracerec mpirun -n 1 $0 5 none"
     result = run("unshare", "-rm", small, "sh", "-c", filler, app)
     assert "No space left on device" in result.stderr
 
 
-@pytest.mark.parametrize("size, limit", [("4M", 4e6), (" 3.5 mib\r", 3.5 * 2**20)])
+@pytest.mark.parametrize("size, limit", [("1.2M", 1.2e6), (" 1.25 mib\r", 1.25 * 2**20)])
 @pytest.mark.usefixtures("spinning")
 def test_max_size_bounds_the_journals_and_marks_the_trace(app, size, limit):
-    run("tracerec", "--max-size", size, "--no-finish", "mpirun", "-n", 2, app, 60000, "none")
-    assert limit - 2 * 2**19 < sum(path.stat().st_size for path in Path("trace.journal").iterdir()
-                                   if path.suffix in (".thread", ".samples")) <= limit
+    run("tracerec", "--max-size", size, "--no-finish", "mpirun", "-n", 2, app, 100000, "none")
+    assert 0.9 * limit < disk_use("trace.journal") <= limit
     assert "ranks 0-1 reached --max-size" in run("tracerec", "--finish", "trace.otf2").stderr
     assert [event.fields["Mode"] for event in Trace(only="MEASUREMENT_ON_OFF").events] == ["OFF", "OFF"]
 

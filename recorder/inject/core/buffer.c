@@ -88,6 +88,7 @@ static int buffer_store(struct journal_buffer *buffer, const void *data, size_t 
     int error = space_claim(size);
     if (error == 0 && (error = file_write(path, data, size, buffer->mapping_size + buffer->stored)) == 0)
         buffer->stored += size;
+    space_review_growth(size);
     return error;
 }
 

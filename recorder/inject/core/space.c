@@ -14,11 +14,12 @@ enum { MEGABYTE = 1000 * 1000, SCARCITY_DIVISOR = 4 };
 /* The program may have output of its own for the same disk, so we leave it a part, up to a fixed size. */
 enum { HEADROOM_DIVISOR = 10, HEADROOM_MAX = 256 * MEGABYTE };
 /* Growth is worth a warning from this size on, if it would fill so many gigabytes in an hour. */
-enum { GROWTH_SIZE_MIN = 200 * MEGABYTE, GROWTH_PER_HOUR_MIN = 10 };
+enum { GROWTH_SIZE_MIN = 20 * MEGABYTE, GROWTH_PER_HOUR_MIN = 10 };
 
 static uint64_t job_limit = UINT64_MAX;
 static _Atomic uint64_t share = UINT64_MAX;
 static _Atomic uint64_t used;
+static _Atomic uint64_t written;
 static uint64_t start_ns;
 
 void space_load(void)
@@ -44,8 +45,9 @@ static int disk_check_room(size_t size)
 }
 
 /* Whoever has set a limit has thought of it. */
-static void growth_review(uint64_t bytes)
+void space_review_growth(size_t size)
 {
+    uint64_t bytes = atomic_fetch_add(&written, size) + size;
     static atomic_flag has_warned = ATOMIC_FLAG_INIT;
     if (bytes < GROWTH_SIZE_MIN || job_limit != UINT64_MAX)
         return;
@@ -63,12 +65,9 @@ bool space_is_scarce(size_t size)
 
 int space_claim(size_t size)
 {
-    uint64_t total = atomic_fetch_add(&used, size) + size;
-    int error = total > share ? JOURNAL_STOP_AT_MAX_SIZE : disk_check_room(size);
+    int error = atomic_fetch_add(&used, size) + size > share ? JOURNAL_STOP_AT_MAX_SIZE : disk_check_room(size);
     if (error)
         used -= size;
-    else
-        growth_review(total);
     return error;
 }
 

@@ -12,7 +12,9 @@ void space_divide(uint32_t rank_count);
 
 /* Whether so much more would leave too little of the share for further threads. */
 bool space_is_scarce(size_t size);
-/* Returns 0, ENOSPC or JOURNAL_STOP_AT_MAX_SIZE. Warns if the journals grow fast. */
+/* Returns 0, ENOSPC or JOURNAL_STOP_AT_MAX_SIZE. */
 int space_claim(size_t size);
+/* Counts bytes that have been written, and warns if the journals grow fast. */
+void space_review_growth(size_t size);
 /* After a file has shrunk. */
 void space_return(size_t size);

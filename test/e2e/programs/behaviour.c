@@ -56,7 +56,7 @@ static void act(const char *action)
         }
         wait(NULL);
     } else if (strcmp(action, "limit") == 0) {
-        setrlimit(RLIMIT_FSIZE, &(struct rlimit){1500000, 1500000});
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){500000, 500000});
     } else if (strcmp(action, "sleep") == 0) {
         sleep_between_calls();
     }
