@@ -39,7 +39,9 @@ static bool path_ends_in(struct selector *selector, uint32_t callpath, const cha
         return false;
     const struct region *region = callpath_region(selector->trace, callpath);
     const char *spellings[] = {region->name, short_name(selector, callpath)};
-    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+    /* To try one spelling twice would double the work at each level of a recursion. */
+    size_t count = strcmp(spellings[0], spellings[1]) == 0 ? 1 : 2;
+    for (size_t i = 0; i < count; i++) {
         const char *spelling = spellings[i] + strspn(spellings[i], " ");
         size_t own = length_without_spaces(spelling, strlen(spelling));
         if (own > length || (in_any_case ? g_ascii_strncasecmp : strncmp)(text + length - own, spelling, own) != 0)
@@ -136,25 +138,41 @@ uint8_t *selection_find(struct selector *selector, const char *text, GError **er
     return NULL;
 }
 
+/* Another path that a name takes in, and its caller with which the name's next part is compared. */
+struct namesake {
+    uint32_t callpath, outer;
+};
+
 char *selection_name(struct selector *selector, uint32_t callpath, const int64_t *weights, int64_t tolerated)
 {
     const struct call_node *nodes = selector->trace->tree.nodes.items;
     GString *name = g_string_new(NULL);
     size_t best_length = 0;
     int64_t fewest = INT64_MAX;
+    ARRAY(struct namesake) alike = {0};
+    for (uint32_t other = OUTSIDE + 1; other < selector->trace->tree.nodes.count; other++)
+        if (other != callpath && weights[other])
+            *array_push(&alike) = (struct namesake){other, other};
     /* Calls of one function from several lines of another have the same name, however long. */
     for (uint32_t outer = callpath; outer != OUTSIDE && fewest > tolerated; outer = nodes[outer].parent) {
+        const char *part = short_name(selector, outer);
         g_string_prepend(name, name->len ? " > " : "");
-        g_string_prepend(name, short_name(selector, outer));
+        g_string_prepend(name, part);
         int64_t others = 0;
-        for (uint32_t other = OUTSIDE + 1; other < selector->trace->tree.nodes.count; other++)
-            if (other != callpath && weights[other] &&
-                path_ends_in(selector, other, name->str, length_without_spaces(name->str, name->len), false))
-                others += MIN(weights[other], INT64_MAX / 2 - others);
+        size_t kept = 0;
+        array_each (other, &alike) {
+            if (!path_ends_in(selector, other->outer, part, length_without_spaces(part, strlen(part)), false))
+                continue;
+            others += MIN(weights[other->callpath], INT64_MAX / 2 - others);
+            other->outer = nodes[other->outer].parent;
+            alike.items[kept++] = *other;
+        }
+        alike.count = kept;
         if (others < fewest) {
             fewest = others;
             best_length = name->len;
         }
     }
+    array_free(&alike);
     return g_string_free(g_string_erase(name, 0, (gssize)(name->len - best_length)), FALSE);
 }

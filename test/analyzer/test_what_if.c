@@ -108,6 +108,17 @@ TEST(names_are_taken_as_people_type_them)
     assert_contains(refused_change("nonblocking=main", hidden), "'main' is no blocking send");
 }
 
+TEST(the_bottom_of_a_deep_recursion_can_be_named)
+{
+    enum { DEPTH = 300 };
+    g_autoptr(GString) path = g_string_new("main");
+    for (int level = 0; level < DEPTH; level++)
+        g_string_append(path, ">f");
+    g_autofree char *script = g_strdup_printf("rank 0; 0-40 %s; 40-100 %s>f", path->str, path->str);
+    g_autofree char *change = g_strdup_printf("faster=2:%s (self)", path->str);
+    assert_gain(script, 20, change);
+}
+
 TEST(balancing_goes_step_by_step)
 {
     /* The totals are equal. */
