@@ -119,6 +119,8 @@ static struct efficiency factors_measure(const struct findings_input *input, con
 
 struct efficiency efficiency_measure(const struct findings_input *input, const struct working_phase *phase)
 {
+    if (trace_mostly_hung(input->trace))
+        return (struct efficiency){0};
     struct efficiency efficiency = factors_measure(input, phase);
     /* Only a recorder that samples measures the time off the CPU. */
     bool is_measured = phase->totals[METRIC_OFF_CPU];

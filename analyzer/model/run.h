@@ -1,6 +1,7 @@
 /* What was run, as far as the archive says. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "analyzer/support/array.h"
@@ -16,5 +17,6 @@ struct run_fact {
 struct run_description {
     const char *command; /* Or NULL. */
     int64_t date;        /* Of the start, in nanoseconds since 1970; or 0. */
+    bool is_snapshot;    /* Of a job that was still running. */
     ARRAY(struct run_fact) facts;
 };

@@ -210,6 +210,8 @@ struct ending {
     bool stopped;       /* The recording, not the program. */
     bool exited;
     int64_t exit_status;
+    patan_time silence; /* For how long its process is known to have lived after these events. */
+    patan_time stay;    /* For how long it had by then been in or after its last call. Both may be 0. */
 };
 
 /* What every worker knows of every location once the matching is over. */
@@ -318,6 +320,22 @@ static inline patan_time trace_duration(const struct trace *trace)
 {
     struct stretch run = trace_extent(trace);
     return run.until - run.from;
+}
+
+/* For how long a run that was cut off is known to have gone on after the last event of all. */
+static inline patan_time trace_silence(const struct trace *trace)
+{
+    patan_time end = trace_extent(trace).until, silence = 0;
+    array_each (location, &trace->locations)
+        if (location->ending.silence)
+            silence = MAX(silence, location->facts.extent.until - end + location->ending.silence);
+    return silence;
+}
+
+/* Then its events say little of how it spent its time. */
+static inline bool trace_mostly_hung(const struct trace *trace)
+{
+    return trace_silence(trace) > trace_duration(trace);
 }
 
 /* From the first leave of MPI_Init to the last enter of MPI_Finalize; without them, from the first event or to the

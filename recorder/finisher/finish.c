@@ -3,9 +3,11 @@
 #include "config.h"
 #include "recorder/common/report.h"
 #include "recorder/finisher/filter/filter.h"
+#include "recorder/finisher/journal/last_seen.h"
 #include "recorder/finisher/node_buffers.h"
 #include "recorder/finisher/node_local.h"
 #include "recorder/finisher/outcome.h"
+#include "recorder/finisher/snapshot.h"
 #include "recorder/format/description.h"
 #include "recorder/format/functions.h"
 #include "recorder/format/node_buffers.h"
@@ -51,6 +53,18 @@ static void advice_report(const char *stem, const struct archive_options *option
     report("%s, run: tracerec %s--finish %s", needs_collecting ? "after that" : lead, flags->str, word);
 }
 
+/* A thread that began while the snapshot was taken has no file in it. */
+static void process_join_snapshot(struct process *process)
+{
+    process->is_in_snapshot = true;
+    for (guint i = process->threads->len; i-- > 0;) {
+        const struct journal_thread *thread = process->threads->pdata[i];
+        g_autofree char *path = process_file_path(process, thread->number, JOURNAL_THREAD_SUFFIX);
+        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+            g_ptr_array_remove_index(process->threads, i);
+    }
+}
+
 static bool finisher_read(struct finisher *finisher, GError **error)
 {
     g_clear_pointer(&finisher->worlds, g_ptr_array_unref);
@@ -62,6 +76,11 @@ static bool finisher_read(struct finisher *finisher, GError **error)
     if (finisher->node_local && g_file_test(finisher->node_local, G_FILE_TEST_EXISTS) &&
         !processes_read(finisher->processes, finisher->node_local, error))
         return false;
+    for (guint i = 0; i < finisher->processes->len; i++) {
+        last_seen_read(finisher->processes->pdata[i], finisher->journal);
+        if (finisher->options->is_snapshot)
+            process_join_snapshot(finisher->processes->pdata[i]);
+    }
     finisher->worlds = worlds_form(finisher->processes, error);
     return finisher->worlds;
 }
@@ -99,8 +118,8 @@ static bool finisher_read_when_ended(struct finisher *finisher, GError **error)
         if (!running && (is_late || !finisher_find_unsaved(finisher)))
             return finisher_read(finisher, error);
         if (is_late)
-            return error_set(error, "process %u (%s) is still running", running->identity->pid,
-                             running->identity->program);
+            return error_set(error, "process %u (%s) is still running. To look at a running job, use --snapshot.",
+                             running->identity->pid, running->identity->program);
     }
     return false;
 }
@@ -110,6 +129,8 @@ static const char *finisher_explain_missing(const struct finisher *finisher)
     for (guint i = 0; i < finisher->processes->len; i++)
         if (!((const struct process *)finisher->processes->pdata[i])->identity)
             return "Some journals are empty, so the disk was probably full.";
+    if (finisher->options->is_snapshot)
+        return "It has not started yet, or writes to another node's disk.";
     if (finisher->uncollected_host)
         return "It is probably still on another node's disk.";
     return "Such a rank never started, lost LD_PRELOAD or " JOURNAL_FOLDER_VARIABLE " on its way (as through env -i, "
@@ -314,6 +335,8 @@ enum finish_result journals_finish(const char *stem, const struct archive_option
     archive.filter = filter;
     g_autofree char *command = command_read(journal);
     archive.command = command;
+    g_autofree char *snapshot_marker = g_build_filename(journal, SNAPSHOT_FILE_NAME, NULL);
+    archive.is_snapshot = g_file_test(snapshot_marker, G_FILE_TEST_EXISTS);
     struct finisher finisher = {step, stem, journal, node_local, uncollected_host, staging, .options = &archive};
 
     g_autofree char *shares = g_build_filename(journal, SHARES_FOLDER_NAME, NULL);

@@ -2,6 +2,7 @@ finisher_sources = files('finish.c', 'node_buffers.c', 'node_local.c', 'outcome.
 finisher_sources += files('journal/process.c', 'journal/record_file.c', 'journal/records.c',
   'journal/unseen.c', 'journal/world.c')
 finisher_sources += files('journal/memory_limits.c', 'convert/memory_course.c', 'archive/run_properties.c')
+finisher_sources += files('snapshot.c', 'journal/last_seen.c')
 finisher_sources += files('clocks/clock.c', 'clocks/skew_fit.c', 'clocks/sync_points.c')
 finisher_sources += files('definitions/comms.c', 'definitions/definitions.c', 'definitions/id_table.c',
   'definitions/pack_buffer.c', 'definitions/renumbering.c', 'definitions/resources.c', 'definitions/thread_groups.c')

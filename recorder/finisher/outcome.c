@@ -26,7 +26,7 @@ static unsigned rank_faults(const struct process *process)
     unsigned faults = process->world ? 0 : RANK_LACKS_MPI;
     if (process->stop)
         return faults | (process->stop->code == JOURNAL_STOP_AT_MAX_SIZE ? RANK_REACHED_MAX_SIZE : RANK_STOPPED);
-    return faults | (process->exit ? 0 : RANK_WAS_CUT_OFF);
+    return faults | (process->exit || process->is_in_snapshot ? 0 : RANK_WAS_CUT_OFF);
 }
 
 /* As in "ranks 0-3,7". They ascend. */

@@ -1,6 +1,8 @@
 #include "recorder/launcher/command.h"
 
 #include "recorder/common/report.h"
+#include "recorder/finisher/journal/last_seen.h"
+#include "recorder/finisher/node_local.h"
 #include "recorder/launcher/signal_probe.h"
 
 #include <errno.h>
@@ -49,15 +51,27 @@ static void signal_pass_on(int number, pid_t child, struct signal_probe *probe)
         kill(child, number);
 }
 
-static int child_await(pid_t child, const sigset_t *signals)
+/* A launcher's ranks are out of sight once they have ended, and a signal is likely to end them. */
+static void ranks_note_seen(const struct command *command)
+{
+    g_autofree char *node_local = node_local_find(command->journal);
+    if (!command->is_rank)
+        last_seen_write_all(command->journal, node_local ? node_local : command->journal);
+}
+
+static int child_await(const struct command *command, pid_t child, const sigset_t *signals)
 {
     struct signal_probe probe = signal_probe_start();
     int status;
     while (waitpid(child, &status, WNOHANG) == 0) {
         siginfo_t info;
-        if (sigwaitinfo(signals, &info) > 0 && info.si_signo != SIGCHLD && info.si_pid != child)
+        if (sigwaitinfo(signals, &info) > 0 && info.si_signo != SIGCHLD && info.si_pid != child) {
+            ranks_note_seen(command);
             signal_pass_on(info.si_signo, child, &probe);
+        }
     }
+    if (WIFSIGNALED(status))
+        last_seen_write(command->journal, child);
     signal_probe_end(probe);
     return status;
 }
@@ -86,7 +100,7 @@ int command_run(const struct command *command)
         report("cannot run %s: %s", command->words[0], g_strerror(errno));
     if (child == 0)
         _exit(EXIT_NOT_EXECUTABLE);
-    int status = child > 0 ? child_await(child, &signals) : W_EXITCODE(EXIT_NOT_EXECUTABLE, 0);
+    int status = child > 0 ? child_await(command, child, &signals) : W_EXITCODE(EXIT_NOT_EXECUTABLE, 0);
 
     /* A signal that was meant for the command must not keep us from finishing its archive. */
     while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0)

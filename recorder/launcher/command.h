@@ -11,7 +11,8 @@ struct command {
     char *program;
     char **words;
     char **environment;
-    bool is_rank; /* a launcher takes us for it */
+    const char *journal; /* the folder in which to note when its processes were last seen */
+    bool is_rank;        /* a launcher takes us for it */
 };
 
 /* Sets the program. If there is none that can be run, it reports that and returns a status from above; otherwise 0. */

@@ -5,6 +5,7 @@
 #include "recorder/finisher/node_buffers.h"
 #include "recorder/finisher/node_local.h"
 #include "recorder/finisher/output.h"
+#include "recorder/finisher/snapshot.h"
 #include "recorder/format/functions.h"
 #include "recorder/format/node_buffers.h"
 #include "recorder/launcher/agent.h"
@@ -14,6 +15,7 @@
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { EXIT_USAGE = 2 };
 
@@ -74,6 +76,43 @@ static int collect_main(const struct options *options, const char *stem)
     return collection.running > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+static bool paths_are_one_file(const char *one, const char *other)
+{
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static int snapshot_main(const struct options *options, const char *job_stem)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *stem = output_stem(options->output ? options->output : "snapshot" ANCHOR_SUFFIX, &error);
+    if (!stem)
+        return failure_report(error, EXIT_USAGE);
+    g_autofree char *journal = output_journal(job_stem), *copy = output_journal(stem);
+    if (!g_file_test(journal, G_FILE_TEST_IS_DIR)) {
+        journal_report_missing("look at", options->snapshot, journal);
+        return EXIT_FAILURE;
+    }
+    if (paths_are_one_file(journal, copy)) {
+        report("the job will need the name %s itself. Give the snapshot another with -o.", options->snapshot);
+        return EXIT_USAGE;
+    }
+    if (!output_prepare(stem, NULL, &error))
+        return failure_report(error, EXIT_FAILURE);
+    if (!snapshot_copy(journal, copy, &error)) {
+        journals_remove(stem);
+        return failure_report(error, EXIT_FAILURE);
+    }
+    enum finish_result result = journals_finish(stem, &options->archive, (struct finish_step){.kind = STEP_ALL});
+    if (result == FINISH_FOUND_NOTHING) {
+        journals_remove(stem);
+        report("%s holds no journal yet. Try again when the program has started, and with --journal-dir on one of "
+               "its nodes.",
+               journal);
+    }
+    return result == FINISH_DONE || result == FINISH_DONE_WITHOUT_MPI ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
 static int options_run(const struct options *options)
 {
     if (options->version) {
@@ -81,10 +120,12 @@ static int options_run(const struct options *options)
         return EXIT_SUCCESS;
     }
     g_autoptr(GError) error = NULL;
-    const char *anchor = options->finish ? options->finish : options->collect ? options->collect : options->output;
+    const char *anchor = options->finish ?: options->collect ?: options->snapshot ?: options->output;
     g_autofree char *stem = output_stem(anchor ? anchor : "trace" ANCHOR_SUFFIX, &error);
     if (!stem)
         return failure_report(error, EXIT_USAGE);
+    if (options->snapshot)
+        return snapshot_main(options, stem);
     if (options->finish)
         return finish_main(options, stem);
     return options->collect ? collect_main(options, stem) : recording_run(options, stem);

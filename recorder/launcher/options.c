@@ -158,11 +158,13 @@ static bool options_check(const struct options *options, const struct option_tex
         return error_set(error, "--journal-dir takes a folder, not an empty name");
     if (options->finish && options->collect)
         return error_set(error, "run --collect on each node first, and then --finish once");
-    if (!options->finish && !options->collect)
+    if (options->snapshot && (options->finish || options->collect || *options->command))
+        return error_set(error, "--snapshot takes neither a command, nor --finish or --collect");
+    if (!options->finish && !options->collect && !options->snapshot)
         return options->version || *options->command || error_set(error, "there is no command to record");
 
-    const char *mode = options->finish ? "--finish" : "--collect";
-    if (*options->command || options->output)
+    const char *mode = options->finish ? "--finish" : options->collect ? "--collect" : "--snapshot";
+    if (*options->command || (options->output && !options->snapshot))
         return error_set(error, "%s takes neither a command nor -o", mode);
     const char *misplaced = run_option_find(options, texts);
     if (misplaced)
@@ -222,6 +224,8 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
          "Run nothing; move this node's journals from --journal-dir to NAME.journal", "NAME.otf2"},
         {"finish", 0, 0, G_OPTION_ARG_FILENAME, &options->finish,
          "Run nothing; complete an archive from the journals in NAME.journal", "NAME.otf2"},
+        {"snapshot", 0, 0, G_OPTION_ARG_FILENAME, &options->snapshot,
+         "Run nothing; write an archive (default: snapshot.otf2) of a running job so far", "NAME.otf2"},
         {"version", 0, 0, G_OPTION_ARG_NONE, &options->version, "Show the version", NULL},
         {0},
     };

@@ -7,6 +7,7 @@ struct options {
     char *output;
     char *finish;
     char *collect;
+    char *snapshot;
     char *journal_dir;
     char *counters;    /* with commas between them, or NULL */
     uint64_t max_size; /* 0 for none */

@@ -147,6 +147,7 @@ int recording_run(const struct options *options, const char *stem)
 
     if (!has_other_ranks || place.rank == 0)
         command_publish(options->command, stem);
+    command.journal = output_journal(stem);
     command.words = command_keep_preload(options, library_folder);
     command.environment = environment_build(options, library_folder, stem);
     int wait_status = has_other_ranks ? rank_run(&command, options, stem, &place) : command_run(&command);

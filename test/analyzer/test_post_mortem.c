@@ -15,6 +15,27 @@ TEST(two_receives_are_a_deadlock)
     assert_false(warned("jump"));
 }
 
+TEST(a_hang_lasts_until_its_processes_were_last_seen)
+{
+    analyse("rank 0; 0-1 MPI_Init; 1000000-1000000 MPI_Recv pending from=1, unfinished; 1000000 lived for=4000000000\n"
+            "rank 1; 0-1 MPI_Init; 2-3 MPI_Wtime; 200000000 lived for=3000000000");
+    assert_contains(summary(), "2 ranks, 4.00 s,");
+    assert_contains(summary(), "rank 0: in MPI_Recv for at least 4.00 s, waiting to receive from rank 1");
+    assert_contains(summary(), "rank 1: computing, some time after MPI_Wtime, at least 3.20 s ago");
+    assert_contains(summary(), "so it has no efficiency");
+    assert_lacks(summary(), "Parallel efficiency");
+}
+
+TEST(a_job_that_was_killed_at_work_has_not_hung)
+{
+    analyse(
+        "rank 0; 0-1 MPI_Init; 2000000000-2000000000 MPI_Recv pending from=1, unfinished; 2000000000 lived for=1000\n"
+        "rank 1; 0-1 MPI_Init; 1999999000-2000000000 MPI_Wtime; 2000000000 lived for=1000");
+    assert_contains(summary(), "Parallel efficiency");
+    assert_lacks(summary(), "at least");
+    assert_lacks(summary(), "o call returned");
+}
+
 TEST(a_ring_of_sends_is_one_group_and_a_probable_deadlock)
 {
     g_autoptr(GString) script = g_string_new(NULL);

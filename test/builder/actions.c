@@ -69,6 +69,7 @@ static bool write_opening(struct builder *builder, char **words, bool now, OTF2_
     ACTION("off", OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_OFF_CPU, ARGUMENT("for", 0)));
     ACTION("stall", OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_CORE_WAIT, ARGUMENT("for", 0)));
     ACTION("cpus", OTF2_EvtWriter_ParameterString(EVENT, PARAMETER_CPUS, define_string(builder, words[1])));
+    ACTION("lived", OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_LIVED_ON, ARGUMENT("for", 0)));
     ACTION("ran", OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_CPU_TIME, ARGUMENT("for", 0)));
     ACTION("iteration", OTF2_EvtWriter_ParameterInt(EVENT, PARAMETER_ITERATION, 0));
     ACTION("throttled", OTF2_EvtWriter_ParameterString(EVENT, PARAMETER_THROTTLED, define_string(builder, words[1])));

@@ -239,6 +239,7 @@ void define_system(struct builder *builder)
     define_parameter(builder, PARAMETER_CORE_WAIT, "tracerec::core_wait", OTF2_PARAMETER_TYPE_UINT64);
     define_parameter(builder, PARAMETER_CPUS, "tracerec::cpus", OTF2_PARAMETER_TYPE_STRING);
     define_parameter(builder, PARAMETER_CPU_TIME, "tracerec::cpu_time", OTF2_PARAMETER_TYPE_UINT64);
+    define_parameter(builder, PARAMETER_LIVED_ON, "tracerec::lived_on", OTF2_PARAMETER_TYPE_UINT64);
     define_parameter(builder, PARAMETER_ITERATION, "tracerec::iteration", OTF2_PARAMETER_TYPE_INT64);
     define_parameter(builder, PARAMETER_THROTTLED, "tracerec::throttled", OTF2_PARAMETER_TYPE_STRING);
     define_parameter(builder, PARAMETER_WARNING, "tracerec::warning", OTF2_PARAMETER_TYPE_STRING);

@@ -24,9 +24,11 @@ static json_t *place_json(const struct place *place, const struct trace *trace)
     json_t *waits = json_array();
     array_each (blocked_op, &place->blocked_ops)
         json_array_append_new(waits, blocked_op_json(blocked_op, trace));
-    return json_pack("{si ss so* so* so}", "location", place->location, "state", states[place->state], "callpath",
+    return json_pack("{si ss so* so* so* so}", "location", place->location, "state", states[place->state], "callpath",
                      json_callpath(place->callpath), "exit_status",
-                     ending->exited ? json_integer(ending->exit_status) : NULL, "waits", waits);
+                     ending->exited ? json_integer(ending->exit_status) : NULL, "duration",
+                     ending->stay && place->state <= PLACE_AFTER_CALL ? json_seconds(ending->stay) : NULL, "waits",
+                     waits);
 }
 
 json_t *post_mortem_json(const struct post_mortem *result, const struct trace *trace)
@@ -42,5 +44,6 @@ json_t *post_mortem_json(const struct post_mortem *result, const struct trace *t
             json_array_append_new(ranks, json_integer(result->places.items[*place].rank));
         json_array_append_new(deadlocks, json_pack("{so sb}", "ranks", ranks, "certain", deadlock->is_certain));
     }
-    return json_pack("{so so so}", "places", places, "absences", absences, "deadlocks", deadlocks);
+    return json_pack("{so so so so sb}", "places", places, "absences", absences, "deadlocks", deadlocks, "duration",
+                     json_seconds(trace_duration(trace) + trace_silence(trace)), "snapshot", trace->run.is_snapshot);
 }

@@ -75,6 +75,9 @@ char *verdict_text(const struct analysis *analysis)
     const double healthy_efficiency = 0.8;
     const struct diagnosis *diagnosis = &analysis->diagnosis;
     g_autofree char *duration = text_duration(diagnosis->phase.duration);
+    if (trace_mostly_hung(analysis->trace))
+        return g_strdup(
+            "For most of the run no call returned, so it has no efficiency. Look first at where the ranks were.");
     if (diagnosis->is_too_short)
         return g_strdup_printf("A run of %s is too short to judge. Record one that works for a second or more.",
                                duration);

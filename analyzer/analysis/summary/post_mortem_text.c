@@ -8,10 +8,14 @@
 
 enum { MAX_GROUPS = 8, MAX_DEADLOCKS = 2, MAX_CYCLE = 6 };
 
+/* A job that runs well is in some call at any moment. */
+#define LEAST_STAY (PATAN_SECOND / 10)
+
 /* Places that differ in nothing but their peers. */
 struct alike {
     const struct place *first;
     ARRAY(uint32_t) locations, peers;
+    patan_time shortest_stay;
     bool has_threads;
     bool same_offset; /* Each waits for the rank at the same distance around the ring. */
 };
@@ -44,9 +48,10 @@ static alike_array places_group(const struct post_mortem *result, const struct t
         size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(group_by_key, key)) ?: groups.count + 1;
         g_hash_table_insert(group_by_key, key, GSIZE_TO_POINTER(number));
         if (number > groups.count)
-            *array_push(&groups) = (struct alike){.first = place, .same_offset = true};
+            *array_push(&groups) = (struct alike){.first = place, .shortest_stay = INT64_MAX, .same_offset = true};
         struct alike *group = &groups.items[number - 1];
         *array_push(&group->locations) = place->location;
+        group->shortest_stay = MIN(group->shortest_stay, trace->locations.items[place->location].ending.stay);
         group->has_threads |= trace->processes.items[place->rank].location_count > 1;
         if (place->blocked_ops.count && place->blocked_ops.items[0].operation.peer != NONE) {
             *array_push(&group->peers) = place->blocked_ops.items[0].operation.peer;
@@ -105,6 +110,9 @@ static void append_group(GString *out, const struct post_mortem *result, const s
     g_autofree char *call = has_call ? name_of_region(place_region(trace, place)) : NULL;
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "%s: %s%s%s", ranks, states[place->state], call ? " " : "", call ?: "");
+    g_autofree char *stay = text_duration(group->shortest_stay);
+    if (place->state <= PLACE_AFTER_CALL && group->shortest_stay >= LEAST_STAY)
+        g_string_append_printf(line, place->state == PLACE_AFTER_CALL ? ", at least %s ago" : " for at least %s", stay);
     if (place->state == PLACE_EXITED)
         g_string_append_printf(line, " (status %" PRId64 ")", ending->exit_status);
     if (place->blocked_ops.count)
@@ -148,7 +156,8 @@ void post_mortem_append_text(GString *out, const struct post_mortem *result, con
 {
     if (!result->places.count)
         return;
-    g_string_append(out, "\nThe run was cut off. Where the ranks were:\n");
+    g_string_append_printf(out, "\n%s. Where the ranks were:\n",
+                           trace->run.is_snapshot ? "This is a snapshot of a running job" : "The run was cut off");
     alike_array groups = places_group(result, trace);
     array_each (group, &groups) {
         if (group - groups.items < MAX_GROUPS)
@@ -164,4 +173,8 @@ void post_mortem_append_text(GString *out, const struct post_mortem *result, con
         append_deadlock(out, result, trace, &result->deadlocks.items[i]);
     if (result->deadlocks.count > MAX_DEADLOCKS)
         g_string_append_printf(out, "... and %zu more such cycles\n", result->deadlocks.count - MAX_DEADLOCKS);
+    g_autofree char *silence = text_duration(trace_silence(trace)), *duration = text_duration(trace_duration(trace));
+    if (trace_silence(trace) >= LEAST_STAY)
+        g_string_append_printf(out, "No call returned in the last %s. The figures below are those of the first %s.\n",
+                               silence, duration);
 }

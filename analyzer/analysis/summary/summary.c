@@ -12,7 +12,7 @@ static void append_heading(GString *out, const struct analysis *analysis)
     const struct message_counts *messages = &analysis->messages;
     g_autofree char *ranks = text_count(trace->processes.count, "rank");
     g_autofree char *threads = text_count(trace->locations.count, "thread");
-    g_autofree char *duration = text_duration(trace_duration(trace));
+    g_autofree char *duration = text_duration(trace_duration(trace) + trace_silence(trace));
     g_autofree char *events = text_count(trace_event_count(trace), "event");
     g_autofree char *matched = text_count(messages->matched, "message");
     g_autofree char *unmatched = text_number(messages->unmatched_sends + messages->unmatched_receives);

@@ -54,10 +54,8 @@ void post_mortem_examine(struct post_mortem *result, struct trace *trace, struct
         return;
     blocked_ops_find(result, trace);
     deadlocks_find(result, trace);
-    warn(warnings,
-         "the run was cut off, and %u of %u ranks did not finish: the figures cover the calls "
-         "that returned",
-         cut_off, ranks);
+    warn(warnings, "%s, and %u of %u ranks did not finish: the figures cover the calls that returned",
+         trace->run.is_snapshot ? "this is a snapshot" : "the run was cut off", cut_off, ranks);
 }
 
 void post_mortem_free(struct post_mortem *result)

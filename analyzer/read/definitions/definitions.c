@@ -117,6 +117,7 @@ static void resolve_parameters(struct definitions *definitions)
         [PARAMETER_OFF_CPU] = "tracerec::off_cpu",
         [PARAMETER_CORE_WAIT] = "tracerec::core_wait",
         [PARAMETER_CPUS] = "tracerec::cpus",
+        [PARAMETER_LIVED_ON] = "tracerec::lived_on",
         [PARAMETER_CPU_TIME] = "tracerec::cpu_time",
         [PARAMETER_ITERATION] = "tracerec::iteration",
         [PARAMETER_THROTTLED] = "tracerec::throttled",

@@ -39,9 +39,11 @@ void run_properties_resolve(struct definitions *definitions)
     const struct raw_definitions *raw = &definitions->raw;
     struct trace *trace = definitions->trace;
     trace->run.date = raw->first_realtime <= INT64_MAX ? (int64_t)raw->first_realtime : 0;
-    array_each (property, &raw->node_properties)
+    array_each (property, &raw->node_properties) {
+        trace->run.is_snapshot |= strcmp(raw_string(raw, property->name, ""), "tracerec::snapshot") == 0;
         if (strcmp(raw_string(raw, property->name, ""), "tracerec::command") == 0)
             trace->run.command = property_text(raw, property);
+    }
 
     struct id_map rank_by_process = {0};
     array_each (location, &raw->locations)

@@ -58,10 +58,10 @@ bool ending_events_end_call(struct reader *reader, const attribute_array *attrib
     return false;
 }
 
-static uint32_t find_last_call(const struct reader *reader)
+static uint32_t find_call_before(const struct reader *reader, size_t position)
 {
     const struct location *location = reader->location;
-    for (size_t i = location->timeline.entries.count; i-- > 0;) {
+    for (size_t i = position; i-- > 0;) {
         const struct entry *entry = &location->timeline.entries.items[i];
         const struct call_node *node = &location->tree.nodes.items[entry->node];
         if (entry->kind == ENTRY_ENTER && node->kind != METRIC_OVERHEAD && node->region < PROGRAM_REGION)
@@ -70,11 +70,26 @@ static uint32_t find_last_call(const struct reader *reader)
     return NONE;
 }
 
+/* The position from which on the location was in its last call, or past it. Fruitless polls in a row are one stay. */
+static uint32_t find_stay(const struct reader *reader)
+{
+    const struct location *location = reader->location;
+    uint32_t since = location->ending.last_call, before = since;
+    if (!location->ending.in_call && !location->ending.polling)
+        return reader->unfinished == since || reader->stack.count ? since : timeline_leave(&location->timeline, since);
+    size_t polls = location->records.polls.count - location->ending.polling;
+    while (polls-- > 0 &&
+           (before = find_call_before(reader, before)) == location->records.polls.items[polls].call.position)
+        since = before;
+    return since;
+}
+
 void ending_events_finish(struct reader *reader)
 {
     struct ending *ending = &reader->location->ending;
+    ending->silence = MAX(reader->last_seen - reader->now, 0) * (reader->last_seen != 0);
     const struct records *records = &reader->location->records;
-    ending->last_call = find_last_call(reader);
+    ending->last_call = find_call_before(reader, reader->location->timeline.entries.count);
     reader->damage->counts[DAMAGE_STOPPED] += ending->stopped;
     if (ending->last_call == NONE)
         return;
@@ -87,6 +102,8 @@ void ending_events_finish(struct reader *reader)
     ending->is_cut = left_open || (reader->unfinished != NONE && reader->unfinished_leave > ending->last_call);
     ending->polling = records->polls.count && array_last(&records->polls)->call.position == ending->last_call;
     reader->damage->counts[DAMAGE_JUMPED_OUT] -= ending->is_cut && !left_open;
+    if (reader->last_seen)
+        ending->stay = ending->silence + reader->now - reader->location->timeline.entries.items[find_stay(reader)].time;
     if (reader->pending_call != ending->last_call)
         reader->location->pending.count = 0;
 }

@@ -36,6 +36,8 @@ void on_ParameterUnsignedInt(EVENT, OTF2_ParameterRef id, uint64_t value)
         placement_events_core_wait(reader, value);
     else if (is_parameter(reader, id, PARAMETER_CPU_TIME))
         reader->location->facts.cpu_time = (patan_time)MIN(value, TIME_LIMIT);
+    else if (is_parameter(reader, id, PARAMETER_LIVED_ON))
+        reader->last_seen = reader->now + (patan_time)MIN(value, TIME_LIMIT / 2);
 }
 
 void on_ParameterInt(EVENT, OTF2_ParameterRef id, G_GNUC_UNUSED int64_t value)

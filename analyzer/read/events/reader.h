@@ -66,6 +66,7 @@ struct reader {
     uint32_t summed_samples; /* Those beyond one for each record. */
     uint32_t completions;
     struct id_map access_by_request; /* File operations under way: twice the index, plus 1 if it is blocking. */
+    patan_time last_seen;            /* When its process was last known to live, or 0. */
     uint32_t pending_call;           /* The position of the call that the ending's pending operations belong to. */
     uint32_t unfinished_leave;
     uint32_t unfinished; /* That of the last call that never returned, or NONE. */

@@ -112,7 +112,7 @@ static void writing_define(struct writing *writing)
                                               alignment->start_realtime_ns);
     definitions_write(conversion->definitions, writer, conversion->enter_leave);
     ranks_define(writing->ranks, world->size, world->job ? "MPI Rank" : "Process", conversion->definitions, writer);
-    run_properties_define(world, conversion->options->command, conversion->definitions, writer);
+    run_properties_define(world, conversion->options, conversion->definitions, writer);
     comms_write(conversion->comms, conversion->definitions, writer);
     for (size_t row = 0; adapters[row]; row++)
         if (conversion->adapter_states[row] && adapters[row]->world_define)

@@ -73,11 +73,15 @@ static void peak_define(const struct subject *subject, const struct process *pro
                                                         OTF2_TYPE_UINT64, (OTF2_AttributeValue){.uint64 = peak});
 }
 
-void run_properties_define(const struct world *world, const char *command, struct definitions *definitions,
-                           OTF2_GlobalDefWriter *writer)
+void run_properties_define(const struct world *world, const struct archive_options *options,
+                           struct definitions *definitions, OTF2_GlobalDefWriter *writer)
 {
-    if (command) {
-        OTF2_AttributeValue value = {.stringRef = string_define(definitions, command)};
+    if (options->is_snapshot)
+        OTF2_GlobalDefWriter_WriteSystemTreeNodeProperty(writer, MACHINE_NODE,
+                                                         string_define(definitions, "tracerec::snapshot"),
+                                                         OTF2_TYPE_UINT64, (OTF2_AttributeValue){.uint64 = 1});
+    if (options->command) {
+        OTF2_AttributeValue value = {.stringRef = string_define(definitions, options->command)};
         OTF2_GlobalDefWriter_WriteSystemTreeNodeProperty(
             writer, MACHINE_NODE, string_define(definitions, "tracerec::command"), OTF2_TYPE_STRING, value);
     }

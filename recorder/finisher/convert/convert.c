@@ -2,6 +2,7 @@
 
 #include "recorder/common/report.h"
 #include "recorder/finisher/convert/thread.h"
+#include "recorder/finisher/journal/last_seen.h"
 
 /* Threads share requests and communicators, so their records are taken in the order of time. */
 static void converter_merge_threads(struct converter *converter)
@@ -108,6 +109,17 @@ static void thread_end(struct thread *thread)
             adapters[row]->thread_close(thread->adapter_states[row], thread);
 }
 
+/* A thread that hangs has no event to show for that time. */
+static void converter_write_last_seen(struct converter *converter)
+{
+    uint64_t seen = last_seen_time(converter->rank->process);
+    for (struct thread *thread = converter->threads; thread < converter->threads + converter->thread_count; thread++)
+        if (!thread->stream.damaged)
+            OTF2_EvtWriter_ParameterUnsignedInt(thread->location.writer, NULL, thread->location.time,
+                                                PARAMETER_LIVED_ON,
+                                                MAX(seen, thread->location.time) - thread->location.time);
+}
+
 /* No event refers to these regions, but Scalasca needs them to read ProgramBegin and BufferFlush. */
 static void artificial_regions_define(struct definitions *definitions, const char *program)
 {
@@ -141,6 +153,8 @@ static void converter_write_program(struct converter *converter)
         rank->end_time = MAX(rank->end_time, thread->location.time);
     }
     converter_close_adapters(converter);
+    if (!process->exit && !process->stop)
+        converter_write_last_seen(converter);
 
     /* After a journal's premature end, what the program did until its exit is unknown. */
     bool complete = process->exit && !process->stop && !converter->threads[0].stream.damaged;

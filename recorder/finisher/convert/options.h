@@ -10,6 +10,7 @@ struct archive_options {
     unsigned loop_depth;         /* how many of a function's nested loops become nodes; 0 for none */
     const struct filter *filter; /* the run's, or NULL */
     const char *command;         /* the run's, or NULL */
+    gboolean is_snapshot;
     gboolean enter_leave;
     char **symbol_path; /* further folders with binaries and debug files; NULL-terminated, or NULL */
 };

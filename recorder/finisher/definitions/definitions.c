@@ -62,6 +62,7 @@ static const struct {
     [PARAMETER_THROTTLED] = {"tracerec::throttled", OTF2_PARAMETER_TYPE_STRING},
     [PARAMETER_CORE_WAIT] = {"tracerec::core_wait", OTF2_PARAMETER_TYPE_UINT64},
     [PARAMETER_CPUS] = {"tracerec::cpus", OTF2_PARAMETER_TYPE_STRING},
+    [PARAMETER_LIVED_ON] = {"tracerec::lived_on", OTF2_PARAMETER_TYPE_UINT64},
     [PARAMETER_CPU_TIME] = {"tracerec::cpu_time", OTF2_PARAMETER_TYPE_UINT64},
     [PARAMETER_RESIDENT_MEMORY] = {"tracerec::resident_memory", OTF2_PARAMETER_TYPE_UINT64},
     [PARAMETER_PRIVATE_MEMORY] = {"tracerec::private_memory", OTF2_PARAMETER_TYPE_UINT64},

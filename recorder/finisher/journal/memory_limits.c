@@ -71,7 +71,7 @@ static void rank_consider(struct use *nearest, const struct world *world, uint32
 {
     const struct process *process = world->ranks[rank];
     const struct journal_memory *last = last_reading(process);
-    if (!last || (process->exit && process->exit->code == 0))
+    if (!last || (process->exit ? process->exit->code == 0 : process->is_in_snapshot))
         return;
     const struct journal_memory_limits *limits = process->memory_limits;
     use_consider(nearest, (struct use){LIMIT_ADDRESS_SPACE, rank, last->peak_address_space, limits->address_space});

@@ -243,7 +243,7 @@ char *process_file_path(const struct process *process, uint32_t number, const ch
 enum process_liveness process_liveness(const struct process *process)
 {
     const struct journal_process *identity = process->identity;
-    if (!identity || process->exit || process->stop)
+    if (!identity || process->exit || process->stop || process->is_in_snapshot)
         return PROCESS_ENDED;
 
     char boot_id[sizeof identity->boot_id];

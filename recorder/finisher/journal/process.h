@@ -33,6 +33,8 @@ struct process {
     const struct journal_memory_limits *memory_limits; /* or NULL */
     GPtrArray *adapter_records; /* of struct journal_head, in file order; their sizes are unchecked */
     GPtrArray *additions;       /* owns the records that adapters have added to the arrays above */
+    uint64_t seen_ns;           /* when another process last saw it live, on the monotonic clock; or 0 */
+    bool is_in_snapshot;        /* so it has not failed for lack of an exit */
     bool damaged;
     bool has_buffers_on_node; /* its files lack their last records */
     struct clock clock;       /* set when the process joins its world, as are the next */

@@ -23,8 +23,9 @@
  *
  * @typedef {{operation: string, communicator: string, peer?: number, tag?: number, absence?: number}} BlockedOperation
  * @typedef {{location: number, state: string, callpath?: number, exit_status?: number,
- *     waits: BlockedOperation[]}} Place
- * @typedef {{places: Place[], absences: number[][], deadlocks: {ranks: number[], certain: boolean}[]}} PostMortem
+ *     duration?: number, waits: BlockedOperation[]}} Place
+ * @typedef {{places: Place[], absences: number[][], deadlocks: {ranks: number[], certain: boolean}[],
+ *     duration?: number, snapshot?: boolean}} PostMortem
  *
  * @typedef {{callpath?: number, runs: number, tasks: number, work: number, synchronisation: number, imbalance: number,
  *     limited_parallelism: number, management: number}} ParallelRegion

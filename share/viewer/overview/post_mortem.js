@@ -1,7 +1,7 @@
 /* Where the ranks were when a run was cut off. */
 import {card, table} from '../shell/controls.js';
 import {element} from '../shell/dom.js';
-import {formatRanks} from '../shell/format.js';
+import {formatRanks, formatTime} from '../shell/format.js';
 import {placeOf} from './findings.js';
 
 /** @typedef {import('../model/fields.js').Place} Place */
@@ -12,7 +12,7 @@ const STATES = {
     exited: 'Exited without MPI_Finalize', finalized: 'Past MPI_Finalize',
     recording_stopped: 'Unknown, as the recording had stopped', no_events: 'No events',
 };
-const MAX_GROUPS = 50, MAX_DEADLOCKS = 4, MAX_CYCLE = 12;
+const MAX_GROUPS = 50, MAX_DEADLOCKS = 4, MAX_CYCLE = 12, LEAST_STAY = 0.1;
 
 /**
  * Places that differ in nothing but their peers. The odd ones out come first, since they are usually the cause.
@@ -23,7 +23,7 @@ function groupPlaces(places) {
     const groups = new Map();
     for (const place of places) {
         const wait = {...place.waits[0], peer: place.waits[0]?.peer === undefined};
-        const key = JSON.stringify({...place, location: 0, waits: [place.waits.length, wait]});
+        const key = JSON.stringify({...place, location: 0, duration: 0, waits: [place.waits.length, wait]});
         groups.set(key, groups.get(key) ?? []).get(key)?.push(place);
     }
     return [...groups.values()].sort((a, b) => a.length - b.length);
@@ -60,17 +60,20 @@ function deadlockLine({ranks, certain}) {
 export function postMortemCard(model) {
     if (!model.fields.post_mortem)
         return null;
-    const {places, absences, deadlocks} = model.fields.post_mortem, groups = groupPlaces(places);
+    const {places, absences, deadlocks, snapshot} = model.fields.post_mortem, groups = groupPlaces(places);
     const rows = groups.slice(0, MAX_GROUPS).map(group => {
         const {state, callpath, exit_status: status} = group[0];
         const locations = group.map(place => model.locations[place.location]);
         const threads = [...new Set(locations.map(({thread}) => thread))];
+        const stay = group.reduce((least, {duration}) => Math.min(least, duration ?? 0), Infinity);
         return [formatRanks(locations.map(({rank}) => rank)) +
                 (threads.some(thread => thread) ? `, ${formatRanks(threads).replace('rank', 'thread')}` : ''),
-        (STATES[state] ?? state) + (status === undefined ? '' : ` (status ${status})`),
+        (STATES[state] ?? state) + (status === undefined ? '' : ` (status ${status})`) +
+            (stay >= LEAST_STAY ? `, for at least ${formatTime(stay)}` : ''),
         callpath !== undefined && placeOf(model, callpath), describeWaits(group, absences)];
     });
-    const root = card('The run was cut off', ...deadlocks.slice(0, MAX_DEADLOCKS).map(deadlockLine),
+    const root = card(snapshot ? 'A snapshot of a running job' : 'The run was cut off',
+        ...deadlocks.slice(0, MAX_DEADLOCKS).map(deadlockLine),
         table(['Who', 'State', 'Last call', 'Waiting'], rows, 4),
         (groups.length > MAX_GROUPS || deadlocks.length > MAX_DEADLOCKS) &&
             element('p', {class: 'note'}, "There are more; cube.json's post_mortem lists all."));

@@ -13,10 +13,10 @@ function programName(model) {
 }
 
 /** @param {Model} model */
-function runFacts({fields: {run}, locations, rankCount, hasThreads}) {
+function runFacts({fields: {run, post_mortem: end}, locations, rankCount, hasThreads}) {
     const nodes = new Set(locations.map(location => location.node)).size;
     return [rankCount && formatPlural(rankCount, 'rank'), hasThreads && formatPlural(locations.length, 'thread'),
-        nodes && formatPlural(nodes, 'node'), run?.duration && formatTime(run.duration),
+        nodes && formatPlural(nodes, 'node'), run?.duration && formatTime(end?.duration ?? run.duration),
         run?.events && formatPlural(run.events, 'event')].filter(fact => fact).join(' · ');
 }
 
