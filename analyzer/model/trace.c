@@ -16,6 +16,8 @@ void trace_free(struct trace *trace)
         array_free(&location->readings);
         array_free(&location->remote_calls);
         array_free(&location->pauses);
+        array_free(&location->gaps);
+        array_free(&location->gap_sums);
         array_free(&location->unmeasured);
         array_free(&location->samples);
         array_free(&location->accesses);

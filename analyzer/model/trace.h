@@ -179,6 +179,20 @@ struct pause {
     uint32_t first, end;
 };
 
+/*
+ * A time of which only sums were recorded, by the positions of the entries at its two ends. Between them each call path
+ * has stays as long as its own time, in no real order. The enters there only resume calls, and are no visits.
+ */
+struct gap {
+    uint32_t first, end;
+};
+
+/* What the call path of the stay at `position` adds to a metric during its gap. */
+struct gap_sum {
+    uint64_t amount;
+    uint32_t position, metric;
+};
+
 /* A warning of the recorder's, or else the name of a function whose calls it stopped recording. */
 struct remark {
     uint32_t text; /* One of the trace's names. */
@@ -259,7 +273,9 @@ struct location {
     ARRAY(uint32_t) iterations;         /* The positions at which they begin. */
     ARRAY(struct core_wait) core_waits; /* By position. */
     ARRAY(struct pause) pauses;
-    ARRAY(uint32_t) unmeasured; /* The positions of calls whose waiting is unknown because of another's gap. */
+    ARRAY(struct gap) gaps;
+    ARRAY(struct gap_sum) gap_sums; /* By position. */
+    ARRAY(uint32_t) unmeasured;     /* The positions of calls whose waiting is unknown because of another's gap. */
     ARRAY(struct remark) remarks;
     ARRAY(struct memory_reading) memory; /* On a process's first location. */
     struct ending ending;
@@ -354,6 +370,19 @@ static inline bool node_is_off_cpu(const struct trace *trace, const struct call_
     return pool && pool->share_count &&
            trace->regions.items[tree->nodes.items[tree->shares.items[pool->first_share].node].region].role ==
                ROLE_OFF_CPU;
+}
+
+static inline struct stretch gap_times(const struct location *location, const struct gap *gap)
+{
+    const struct entry *entries = location->timeline.entries.items;
+    return (struct stretch){entries[gap->first].time, entries[gap->end].time};
+}
+
+/* The gap that holds the stay at a position, or NULL. */
+static inline const struct gap *location_gap_at(const struct location *location, uint32_t position)
+{
+    size_t i = array_count_leading(gap, &location->gaps, gap->end <= position);
+    return i < location->gaps.count && location->gaps.items[i].first <= position ? &location->gaps.items[i] : NULL;
 }
 
 /* As in "0-3,8". NULL if they are not known. */

@@ -5,6 +5,6 @@ analyzer_sources += files(
   'events/collective_events.c', 'events/counter_events.c', 'events/damage.c', 'events/ending_events.c',
   'events/file_events.c', 'events/message_events.c', 'events/parameter_events.c', 'events/placement_events.c', 'events/reader.c',
   'events/region_events.c', 'events/requests.c', 'events/rma_events.c', 'events/sample_events.c',
-  'events/sync_events.c', 'events/task_events.c', 'events/team_events.c',
+  'events/gap_events.c', 'events/sync_events.c', 'events/task_events.c', 'events/team_events.c',
   'otf2/anchor.c', 'otf2/event_file.c', 'otf2/local_definitions.c', 'otf2/record_file.c',
 )

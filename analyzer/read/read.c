@@ -121,6 +121,7 @@ static void read_location(uint32_t index, void *context)
                             .now = -TIME_LIMIT,
                             .flush_begin = INT64_MAX,
                             .unfinished = NONE,
+                            .gap.last = NONE,
                             .fork = NONE,
                             .joiner = NONE};
     call_tree_init(&location.tree);

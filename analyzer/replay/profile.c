@@ -20,18 +20,28 @@ static void stays_flush(struct stay *stays, struct location *location, struct su
     }
 }
 
+/* Whether an enter lies in a gap. `gap` is an index that follows the positions. */
+static bool is_resumed(const struct location *location, size_t *gap, size_t position)
+{
+    while (*gap + 1 < location->gaps.count && location->gaps.items[*gap].end <= position)
+        ++*gap;
+    return position >= location->gaps.items[*gap].first && position < location->gaps.items[*gap].end;
+}
+
 static void profile_time(struct location *location, struct sum_table *table)
 {
     const struct entry *entries = location->timeline.entries.items;
     g_autofree struct stay *stays = g_new0(struct stay, table->width);
+    size_t gap = 0;
     sum_table_seek(table, location->timeline.entries.count ? entries[0].time : 0);
     for (size_t i = 0; i + 1 < location->timeline.entries.count; i++) {
         struct stay *stay = &stays[entries[i].node];
         patan_time from = entries[i].time;
-        stay->visits += entries[i].kind == ENTRY_ENTER;
-        for (; G_UNLIKELY(entries[i + 1].time >= table->cursor.until); sum_table_seek(table, from)) {
-            stay->time += table->cursor.until - from;
-            from = table->cursor.until;
+        stay->visits +=
+            entries[i].kind == ENTRY_ENTER && !(G_UNLIKELY(location->gaps.count) && is_resumed(location, &gap, i));
+        for (; G_UNLIKELY(entries[i + 1].time >= table->period.until); sum_table_seek(table, from)) {
+            stay->time += table->period.until - from;
+            from = table->period.until;
             stays_flush(stays, location, table);
         }
         stay->time += entries[i + 1].time - from;
@@ -39,6 +49,12 @@ static void profile_time(struct location *location, struct sum_table *table)
     stays_flush(stays, location, table);
     array_each (poll, &location->records.polls)
         sum_table_add(table, METRIC_VISITS, sum_table_seek_call(table, location, poll->call.position), poll->count - 1);
+}
+
+static void profile_gaps(const struct location *location, struct sum_table *table)
+{
+    array_each (sum, &location->gap_sums)
+        sum_table_add(table, sum->metric, sum_table_seek_call(table, location, sum->position), sum->amount);
 }
 
 static void profile_samples(const struct location *location, struct sum_table *table)
@@ -205,6 +221,7 @@ void profile_idle_worker(const struct trace *trace, const struct location *worke
 {
     patan_time idle_since = INT64_MIN;
     bool idle = true;
+    sum_table_follow(table, &trace->locations.items[worker->master]);
     array_each (entry, &worker->timeline.entries) {
         if (idle && entry->node != OUTSIDE)
             add_idle_time(trace, &trace->locations.items[worker->master], idle_since, entry->time, table);
@@ -218,8 +235,10 @@ void profile_idle_worker(const struct trace *trace, const struct location *worke
 
 void profile_location(const struct trace *trace, struct location *location, struct sum_table *table)
 {
+    sum_table_follow(table, location);
     profile_counters(trace, location, table);
     profile_time(location, table);
+    profile_gaps(location, table);
     profile_samples(location, table);
     profile_core_waits(location, table);
     profile_messages(location, table);

@@ -33,6 +33,35 @@ int64_t *sum_table_new_series(struct sum_table *table)
     return *array_last(&table->blocks) + --table->series_left * table->cursor.slicing->count;
 }
 
+void sum_table_move(struct sum_table *table, patan_time time)
+{
+    slice_cursor_move(&table->cursor, time);
+    table->period = (struct stretch){table->cursor.from, table->cursor.until};
+    table->is_in_gap = false;
+    const struct location *location = table->location;
+    if (!location)
+        return;
+    size_t next = array_count_leading(gap, &location->gaps, gap_times(location, gap).until <= time);
+    if (next > 0)
+        table->period.from = MAX(table->period.from, gap_times(location, &location->gaps.items[next - 1]).until);
+    if (next == location->gaps.count)
+        return;
+    struct stretch gap = gap_times(location, &location->gaps.items[next]);
+    table->is_in_gap = gap.from <= time;
+    table->period = table->is_in_gap ? gap : (struct stretch){table->period.from, MIN(table->period.until, gap.from)};
+}
+
+void sum_table_spread_over_gap(struct sum_table *table, int64_t *series, uint64_t amount)
+{
+    struct slice_cursor cursor = table->cursor;
+    for (patan_time from = table->period.from, until = table->period.until; from < until; from = cursor.until) {
+        int64_t *sum = &series[slice_cursor_move(&cursor, from)];
+        uint64_t part = (unsigned __int128)amount * (MIN(cursor.until, until) - from) / (until - from);
+        *sum = sum_saturated(*sum, part);
+        amount -= part;
+    }
+}
+
 void sum_table_add_series(struct sum_table *table, uint32_t metric, uint32_t column, int64_t amount,
                           const int64_t *series)
 {

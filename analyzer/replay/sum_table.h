@@ -7,11 +7,14 @@
 struct sum_table {
     const struct catalog *catalog;
     size_t width;
-    int64_t **rows;             /* NULL for a metric that has nothing yet. */
-    struct slice_cursor cursor; /* The slice that amounts go to. */
-    int64_t ***series;          /* By metric, column and slice; NULL at any level that has nothing. */
-    ARRAY(int64_t *) blocks;    /* What the series are cut from. */
-    size_t series_left;         /* In the last block. */
+    int64_t **rows;                  /* NULL for a metric that has nothing yet. */
+    struct slice_cursor cursor;      /* The slice that amounts go to. */
+    int64_t ***series;               /* By metric, column and slice; NULL at any level that has nothing. */
+    ARRAY(int64_t *) blocks;         /* What the series are cut from. */
+    const struct location *location; /* Or NULL. What happens in one of its gaps is spread evenly over that gap. */
+    struct stretch period;           /* Around the time that was last sought: a gap, or a slice's part between two. */
+    bool is_in_gap;
+    size_t series_left; /* In the last block. */
 };
 
 /* Without a slicing, or with one slice, it keeps no series. */
@@ -38,10 +41,20 @@ static inline int64_t sum_saturated(int64_t sum, uint64_t amount)
     return amount > (uint64_t)(INT64_MAX - sum) ? INT64_MAX : sum + (int64_t)amount;
 }
 
+void sum_table_move(struct sum_table *table, patan_time time);
+void sum_table_spread_over_gap(struct sum_table *table, int64_t *series, uint64_t amount);
+
+static inline void sum_table_follow(struct sum_table *table, const struct location *location)
+{
+    table->location = location;
+    table->period = (struct stretch){0, 0};
+}
+
 /* Says when the amounts that follow happened. */
 static inline void sum_table_seek(struct sum_table *table, patan_time time)
 {
-    slice_cursor_move(&table->cursor, time);
+    if (G_UNLIKELY(time < table->period.from || time >= table->period.until))
+        sum_table_move(table, time);
 }
 
 /* The same for a call, whose node it returns. */
@@ -55,7 +68,9 @@ static inline void sum_table_add(struct sum_table *table, uint32_t metric, uint3
 {
     int64_t *sum = &sum_table_row(table, metric)[column];
     *sum = sum_saturated(*sum, amount);
-    if (table->series && amount) {
+    if (G_UNLIKELY(table->is_in_gap) && table->series && amount) {
+        sum_table_spread_over_gap(table, sum_table_series(table, metric, column), amount);
+    } else if (table->series && amount) {
         sum = &sum_table_series(table, metric, column)[table->cursor.slice];
         *sum = sum_saturated(*sum, amount);
     }
@@ -72,12 +87,12 @@ static inline void sum_table_add_upwards(struct sum_table *table, uint32_t metri
 static inline void sum_table_spread(struct sum_table *table, uint32_t metric, uint32_t column, uint64_t amount,
                                     struct stretch when)
 {
-    for (sum_table_seek(table, when.from); G_UNLIKELY(when.until > table->cursor.until);
+    for (sum_table_seek(table, when.from); G_UNLIKELY(when.until > table->period.until);
          sum_table_seek(table, when.from)) {
-        uint64_t part = (unsigned __int128)amount * (table->cursor.until - when.from) / (when.until - when.from);
+        uint64_t part = (unsigned __int128)amount * (table->period.until - when.from) / (when.until - when.from);
         sum_table_add(table, metric, column, part);
         amount -= part;
-        when.from = table->cursor.until;
+        when.from = table->period.until;
     }
     sum_table_add(table, metric, column, amount);
 }

@@ -11,7 +11,7 @@ finisher_sources += files('symbols/binary.c', 'symbols/cxx.c', 'symbols/die.c',
   'symbols/zstd_sections.c')
 finisher_sources += files('filter/file.c', 'filter/filter.c', 'filter/helper.c', 'filter/words.c')
 finisher_sources += files('convert/convert.c', 'convert/location.c', 'convert/poll_run.c', 'convert/resolver.c',
-  'convert/sites.c', 'convert/thread.c')
+  'convert/gap.c', 'convert/sites.c', 'convert/thread.c')
 finisher_sources += files('parallel/rank_pool.c', 'parallel/shares.c')
 finisher_sources += files('archive/alignment.c', 'archive/archive.c', 'archive/archive_file.c', 'archive/system_tree.c')
 finisher_sources += files('adapters/annotations/adapter.c', 'adapters/annotations/hosts.c',

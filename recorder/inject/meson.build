@@ -4,6 +4,7 @@ subdir('loader')
 subdir('unwind')
 subdir('support')
 subdir('python')
+subdir('fold')
 subdir('core')
 
 # This code runs inside the application, so of its dependencies it takes the headers and links none.
@@ -27,7 +28,7 @@ subdir('adapters/process')
 
 inject_library = shared_library('tracerec',
   'load.c', arch_sources, loader_sources, unwind_sources, support_sources, core_sources, common_sources,
-  python_sources, 'adapters/mpi/dispatch.c', adapter_sources,
+  fold_sources, python_sources, 'adapters/mpi/dispatch.c', adapter_sources,
   # A first call that had to be bound would enter the loader, perhaps from a signal handler.
   link_args: ['-Wl,-z,now', arch_link_args, loader_link_args],
   include_directories: root_include,

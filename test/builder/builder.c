@@ -76,6 +76,74 @@ static void write_enter_or_leave(struct builder *builder, const char *name, enum
 
 static void write_block(struct builder *builder, const char **script);
 
+static void write_gap_event(struct builder *builder, OTF2_ParameterRef parameter, int64_t time, uint64_t value)
+{
+    OTF2_EvtWriter_ParameterUnsignedInt(builder->events, builder->attributes, builder_tick(builder, time), parameter,
+                                        value);
+}
+
+static void add_metric(struct builder *builder, const char *id)
+{
+    OTF2_AttributeList_AddStringRef(builder->attributes, ATTRIBUTE_METRIC, define_string(builder, id));
+}
+
+/* Returns its end. */
+static int64_t write_stay(struct builder *builder, const char *statement, int64_t from)
+{
+    g_auto(GStrv) parts = g_strsplit(statement, ",", 2);
+    g_auto(GStrv) words = split_words(parts[0] ?: "");
+    if (!words[0])
+        return from;
+    int64_t length = g_ascii_strtoll(words[0], NULL, 10);
+    if (strcmp(words[1], "-") != 0)
+        OTF2_AttributeList_AddCallingContextRef(builder->attributes, ATTRIBUTE_CONTEXT,
+                                                define_context(builder, words[1]));
+    if (argument_text(words, "visits"))
+        OTF2_AttributeList_AddUint64(builder->attributes, ATTRIBUTE_VISITS, argument(words, "visits", 0));
+    if (argument_text(words, "edge"))
+        OTF2_AttributeList_AddUint8(builder->attributes, ATTRIBUTE_EDGE, argument(words, "edge", 0));
+    if (argument_text(words, "kind"))
+        add_metric(builder, argument_text(words, "kind"));
+    write_gap_event(builder, PARAMETER_GAP_TIME, from, length);
+    for (char **word = words + 2; *word; word++) {
+        g_autofree char *key = g_strndup(*word, strcspn(*word, "="));
+        if (g_strv_contains((const char *[]){"visits", "edge", "kind", NULL}, key))
+            continue;
+        add_metric(builder, key);
+        write_gap_event(builder, PARAMETER_GAP_SUM, from, argument(word, key, 0));
+    }
+    char *actions[] = {parts[1], NULL};
+    write_actions(builder, actions, AT_ENTER, from);
+    write_actions(builder, actions, AT_LEAVE, from + length);
+    return from + length;
+}
+
+static void write_gap(struct builder *builder, int64_t from, int64_t until, char **words, const char **body)
+{
+    g_autofree char *text = g_strjoinv(" ", words);
+    g_auto(GStrv) sides = g_strsplit(*text ? text : " ", "then", 2);
+    g_auto(GStrv) leaving = g_strsplit(g_strstrip(sides[0]), ",", -1);
+    g_auto(GStrv) resuming = g_strsplit(sides[1] ? g_strstrip(sides[1]) : "", ",", -1);
+    write_gap_event(builder, PARAMETER_GAP_BEGIN, from, until - from);
+    for (char **action = leaving; *action; action++)
+        for (enum phase phase = AT_ENTER; phase <= AT_LEAVE; phase++)
+            write_actions(builder, (char *[]){*action, NULL}, phase, from);
+    for (char ending = body ? ';' : '}'; ending && ending != '}';) {
+        size_t length = strcspn(*body, ";\n}");
+        g_autofree char *statement = g_strndup(*body, length);
+        ending = (*body)[length];
+        *body += length + (ending != 0);
+        from = write_stay(builder, statement, from);
+    }
+    if (from != until)
+        g_error("trace script: the stays of the gap that ends at %" G_GINT64_FORMAT " do not add up to it", until);
+    write_gap_event(builder, PARAMETER_GAP_RESUME, until, 0);
+    for (char **action = resuming; *action; action++)
+        for (enum phase phase = AT_ENTER; phase <= AT_LEAVE; phase++)
+            write_actions(builder, (char *[]){*action, NULL}, phase, until);
+    write_gap_event(builder, PARAMETER_GAP_END, until, 0);
+}
+
 static void write_timed(struct builder *builder, char **words, const char **body)
 {
     char *rest;
@@ -83,6 +151,10 @@ static void write_timed(struct builder *builder, char **words, const char **body
     if (*rest != '-') {
         write_actions(builder, words + 1, AT_ENTER, from);
         write_actions(builder, words + 1, AT_LEAVE, from);
+        return;
+    }
+    if (strcmp(words[1], "gap") == 0) {
+        write_gap(builder, from, g_ascii_strtoll(rest + 1, NULL, 10), words + 2, body);
         return;
     }
     write_enter_or_leave(builder, words[1], AT_ENTER, from);

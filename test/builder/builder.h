@@ -14,6 +14,9 @@
  *     limit NAME VALUE...                    the property tracerec::NAME of that rank, or for "cores" of its node
  *     clock TICKS                            ticks per second, in which all times then are
  *     FROM-TO NAME ACTION, ... [{ ... }]     a call; "FROM-" is never left; "main@3>f@9>MPI_Send" is a calling context
+ *     FROM-TO gap [ACTION, ...] [then ACTION, ...] { STAY; ... }
+ *                                            a gap, with events at its start and its end; its stays lie end to end
+ *         STAY: NS CONTEXT [visits=N] [kind=METRIC] [edge=N] [METRIC=AMOUNT ...] [, ACTION ...]; "-" is no context
  *     TIME ACTION, ...                       events outside the enter or leave of a call
  *
  * An action is a word from *actions.c with key=value arguments. It happens at its call's enter or leave, as in a real

@@ -14,6 +14,9 @@ if capstone.found()
   list_loops = executable('list-loops', 'list_loops.c', dependencies: finisher)
 endif
 
+fold_journal = executable('fold-journal', 'fold_journal.c', fold_sources, '../../recorder/inject/support/memory.c',
+  dependencies: finisher)
+
 test('recorder polls',
   executable('test_polls', 'test_polls.c', '../../recorder/inject/core/polls.c', include_directories: root_include,
     dependencies: cmocka),

@@ -119,6 +119,11 @@ static void resolve_parameters(struct definitions *definitions)
         [PARAMETER_CPUS] = "tracerec::cpus",
         [PARAMETER_LIVED_ON] = "tracerec::lived_on",
         [PARAMETER_CPU_TIME] = "tracerec::cpu_time",
+        [PARAMETER_GAP_BEGIN] = "tracerec::gap_begin",
+        [PARAMETER_GAP_TIME] = "tracerec::gap_time",
+        [PARAMETER_GAP_SUM] = "tracerec::gap_sum",
+        [PARAMETER_GAP_RESUME] = "tracerec::gap_resume",
+        [PARAMETER_GAP_END] = "tracerec::gap_end",
         [PARAMETER_ITERATION] = "tracerec::iteration",
         [PARAMETER_THROTTLED] = "tracerec::throttled",
         [PARAMETER_WARNING] = "tracerec::warning",
@@ -140,7 +145,9 @@ static void resolve_attributes(struct definitions *definitions)
         [ATTRIBUTE_SAMPLES] = "tracerec::samples",   [ATTRIBUTE_SITE] = "SOURCE_CODE_LOCATION",
         [ATTRIBUTE_ACCESS] = "tracerec::access",     [ATTRIBUTE_ADDRESS] = "tracerec::address",
         [ATTRIBUTE_WIDTH] = "tracerec::width",       [ATTRIBUTE_DATA] = "tracerec::data",
-        [ATTRIBUTE_OFFSET] = "tracerec::offset",
+        [ATTRIBUTE_OFFSET] = "tracerec::offset",     [ATTRIBUTE_CONTEXT] = "tracerec::context",
+        [ATTRIBUTE_VISITS] = "tracerec::visits",     [ATTRIBUTE_METRIC] = "tracerec::metric",
+        [ATTRIBUTE_EDGE] = "tracerec::edge",
     };
     for (size_t i = 0; i < KNOWN_ATTRIBUTE_COUNT; i++)
         definitions->attributes[i] = key_find(&definitions->raw, &definitions->raw.attributes, names[i]);

@@ -38,6 +38,16 @@ void on_ParameterUnsignedInt(EVENT, OTF2_ParameterRef id, uint64_t value)
         reader->location->facts.cpu_time = (patan_time)MIN(value, TIME_LIMIT);
     else if (is_parameter(reader, id, PARAMETER_LIVED_ON))
         reader->last_seen = reader->now + (patan_time)MIN(value, TIME_LIMIT / 2);
+    else if (is_parameter(reader, id, PARAMETER_GAP_TIME))
+        gap_events_stay(reader, attributes);
+    else if (is_parameter(reader, id, PARAMETER_GAP_SUM))
+        gap_events_sum(reader, value, attributes);
+    else if (is_parameter(reader, id, PARAMETER_GAP_BEGIN))
+        gap_events_begin(reader);
+    else if (is_parameter(reader, id, PARAMETER_GAP_RESUME))
+        gap_events_resume(reader);
+    else if (is_parameter(reader, id, PARAMETER_GAP_END))
+        gap_events_end(reader);
 }
 
 void on_ParameterInt(EVENT, OTF2_ParameterRef id, G_GNUC_UNUSED int64_t value)

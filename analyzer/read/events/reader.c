@@ -3,7 +3,11 @@
 void reader_relabel_burst(struct reader *reader, uint32_t node)
 {
     struct timeline *timeline = &reader->location->timeline;
-    timeline_relabel(timeline, reader->burst, timeline->entries.count, reader->node, node);
+    const struct gap_reading *gap = &reader->gap;
+    if (!reader->is_in_gap)
+        timeline_relabel(timeline, reader->burst, timeline->entries.count, reader->node, node);
+    if (G_UNLIKELY(gap->last_burst == reader->burst) && gap->last != NONE && !reader->is_in_gap)
+        timeline_relabel(timeline, gap->last, gap->last + 1, reader->node, node);
     reader->node = node;
 }
 
@@ -50,6 +54,7 @@ void reader_finish(struct reader *reader)
 {
     if (reader->flush_begin != INT64_MAX)
         reader_insert_flush(reader, INT64_MAX);
+    gap_events_end(reader);
     ending_events_finish(reader);
     task_events_finish(reader);
     while (reader->stack.count) {
@@ -64,6 +69,7 @@ void reader_finish(struct reader *reader)
     array_free(&reader->stack);
     g_free(reader->counter_values);
     id_map_free(&reader->node_by_context);
+    id_map_free(&reader->metric_by_name);
     id_map_free(&reader->access_by_request);
 }
 

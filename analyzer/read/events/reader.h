@@ -43,6 +43,16 @@ struct tasking {
     bool is_unknown; /* The current task was just switched to, and either begins now or comes from another thread. */
 };
 
+/* What is known of the present gap, or else of the last one. All but the node are positions. */
+struct gap_reading {
+    uint32_t stay;              /* The one that is being read. */
+    uint32_t burst, burst_node; /* The reader's when the gap began. */
+    uint32_t last;              /* The stay with which the burst after the gap began, or NONE. */
+    uint32_t last_burst;        /* The reader's burst when the gap ended. */
+    uint32_t earlier;           /* `last` of the gap before, if that is the same burst as `burst`; else NONE. */
+    bool is_one_burst;
+};
+
 struct reader {
     const struct definitions *definitions;
     const struct trace *trace;
@@ -75,6 +85,9 @@ struct reader {
     uint32_t fork;          /* The position of a fork whose team has not begun yet, or NONE. */
     uint32_t joiner;        /* The membership that the next join ends, or NONE. */
     struct tasking tasking;
+    bool is_in_gap;
+    struct gap_reading gap;
+    struct id_map metric_by_name;
     uint64_t *counter_values; /* The last reading of each counter. */
 };
 
@@ -145,9 +158,11 @@ void reader_share_burst(struct reader *reader, uint32_t node);
 
 struct moment reader_invent_call(struct reader *reader);
 
-/* The call that holds the present event. */
+/* The call that holds the present event. In a gap, that is its stay. */
 static inline struct moment reader_call(struct reader *reader)
 {
+    if (G_UNLIKELY(reader->is_in_gap))
+        return (struct moment){reader->index, reader->gap.stay};
     if (G_UNLIKELY(!reader->stack.count))
         return reader_invent_call(reader);
     struct frame *frame = array_last(&reader->stack);
@@ -183,6 +198,12 @@ void placement_events_core_wait(struct reader *reader, uint64_t nanoseconds);
 void placement_events_worker_begins(struct reader *reader, uint32_t position);
 /* `sleeper` is a calling context, or NO_VALUE. */
 void sample_events_off_cpu(struct reader *reader, uint64_t nanoseconds, uint64_t sleeper);
+
+void gap_events_begin(struct reader *reader);
+void gap_events_stay(struct reader *reader, const attribute_array *attributes);
+void gap_events_sum(struct reader *reader, uint64_t amount, const attribute_array *attributes);
+void gap_events_resume(struct reader *reader);
+void gap_events_end(struct reader *reader);
 
 void team_events_entered(struct reader *reader);
 void team_events_left(struct reader *reader, uint32_t enter);

@@ -1,7 +1,7 @@
 #include "recorder/finisher/convert/convert.h"
 
 #include "recorder/common/report.h"
-#include "recorder/finisher/convert/thread.h"
+#include "recorder/finisher/convert/gap.h"
 #include "recorder/finisher/journal/last_seen.h"
 
 /* Threads share requests and communicators, so their records are taken in the order of time. */
@@ -99,6 +99,7 @@ static void converter_close_adapters(struct converter *converter)
 
 static void thread_end(struct thread *thread)
 {
+    thread_cut_gap(thread);
     for (size_t row = 0; adapters[row]; row++)
         if (thread->adapter_states[row] && adapters[row]->thread_end)
             adapters[row]->thread_end(thread->adapter_states[row], thread);

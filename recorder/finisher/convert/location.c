@@ -70,6 +70,8 @@ static void location_enter_from(struct location *location, uint32_t depth, const
 
 void location_enter(struct location *location, uint64_t time, const struct context *context)
 {
+    if (G_UNLIKELY(location->is_muted))
+        return;
     uint32_t shared = location_shared_depth(location, context->parent);
     if (location->enter_leave) {
         /* The time between two calls belongs to the frames that both share. */
@@ -82,11 +84,13 @@ void location_enter(struct location *location, uint64_t time, const struct conte
         OTF2_EvtWriter_CallingContextEnter(location->writer, NULL, location->time, context->id,
                                            context->depth - shared + 1);
     }
-    location->context = context;
+    location->context = location->frames = context;
 }
 
 void location_enter_frames(struct location *location, uint64_t time, const struct context *frames)
 {
+    if (G_UNLIKELY(location->is_muted))
+        return;
     if (location->enter_leave) {
         uint32_t shared = contexts_shared_depth(location->context, frames, true);
         location_leave_to(location, shared);
@@ -99,6 +103,8 @@ void location_enter_frames(struct location *location, uint64_t time, const struc
 
 void location_leave(struct location *location, const struct context *context)
 {
+    if (G_UNLIKELY(location->is_muted))
+        return;
     if (location->enter_leave) {
         /* The frames within end with their last call, unless a later event has been written. */
         uint64_t time = location->time;
@@ -113,7 +119,7 @@ void location_leave(struct location *location, const struct context *context)
         location_count(location);
         OTF2_EvtWriter_CallingContextLeave(location->writer, location->attributes, location->time, context->id);
     }
-    location->context = context->parent;
+    location->context = location->frames = context->parent;
 }
 
 void location_leave_frames(struct location *location)

@@ -18,6 +18,8 @@ struct location {
     OTF2_EvtWriter *writer;
     OTF2_AttributeList *attributes; /* for the next leave */
     bool enter_leave;
+    bool is_muted;                 /* enters and leaves are not written */
+    const struct context *frames;  /* where the last enter or leave left the thread */
     const struct context *context; /* where the last event left the thread */
     const struct context *region;  /* the innermost call or scope, if it is an open region; else NULL */
     uint64_t time;                 /* of the last event */

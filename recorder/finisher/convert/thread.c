@@ -1,5 +1,7 @@
 #include "recorder/finisher/convert/thread.h"
 
+#include "recorder/finisher/convert/gap.h"
+
 static bool record_is_result(const struct journal_head *head)
 {
     return head->kind >= JOURNAL_FIRST_RESULT && head->kind <= JOURNAL_LAST_RESULT;
@@ -20,6 +22,8 @@ static enum call_ending thread_look_ahead(const struct thread *thread, const str
             if (nesting < thread->nesting)
                 return CALL_FAILS;
             depth = MIN(depth, nesting) + 1;
+        } else if (head->kind == JOURNAL_GAP_BEGIN) {
+            return CALL_FAILS;
         } else if (head->kind == JOURNAL_RETURN && depth-- == thread->nesting) {
             const struct journal_head *next = record_next(&stream);
             if (next && next->kind == JOURNAL_FLUSH)
@@ -45,7 +49,7 @@ inline void thread_leave(struct thread *thread)
 void thread_abandon(struct thread *thread, uint32_t depth)
 {
     while (thread->depth > depth) {
-        if (!thread_call(thread)->is_region)
+        if (!thread_call(thread)->is_region && !(thread->gap && thread_call(thread)->is_scope))
             OTF2_AttributeList_AddUint8(thread->location.attributes, ATTRIBUTE_UNFINISHED, 1);
         thread_leave(thread);
     }
@@ -120,7 +124,7 @@ const struct context *thread_place(struct thread *thread, const struct site *sit
     return is_outermost ? site->context : thread_place_frames(thread, site->context, site->outer_depth);
 }
 
-static struct call *thread_push(struct thread *thread, const struct context *context, bool is_scope)
+inline struct call *thread_push(struct thread *thread, const struct context *context, bool is_scope)
 {
     if (thread->depth++ == thread->calls->len)
         g_array_set_size(thread->calls, thread->depth);
@@ -149,16 +153,21 @@ void thread_enter_region(struct thread *thread, uint64_t time, OTF2_RegionRef re
     thread->location.region = context;
 }
 
-/* The row in `adapters`, which is the closing NULL for a kind of a later release. */
-static size_t adapter_find(uint8_t kind)
+static bool adapter_has_gap_kind(const struct adapter *adapter, uint8_t kind)
+{
+    return kind >= adapter->first_gap_kind && kind <= adapter->last_gap_kind && kind > 0;
+}
+
+inline size_t adapter_find(uint8_t kind)
 {
     size_t row = 0;
-    while (adapters[row] && (kind < adapters[row]->first_kind || kind > adapters[row]->last_kind))
+    while (adapters[row] && (kind < adapters[row]->first_kind || kind > adapters[row]->last_kind) &&
+           !adapter_has_gap_kind(adapters[row], kind))
         row++;
     return row;
 }
 
-static inline void thread_hand_over(struct thread *thread, const struct journal_head *head)
+inline void thread_hand_over(struct thread *thread, const struct journal_head *head)
 {
     size_t row = adapter_find(head->kind);
     const struct adapter *adapter = adapters[row];
@@ -257,24 +266,29 @@ static void thread_return(struct thread *thread, const struct journal_moment *re
 static bool adapter_record_is_timed(const struct journal_head *head)
 {
     const struct adapter *adapter = adapters[adapter_find(head->kind)];
-    return adapter && head->kind <= adapter->last_timed_kind && record_size(head) >= sizeof(struct journal_moment);
+    return adapter && record_size(head) >= sizeof(struct journal_moment) &&
+           head->kind <=
+               (adapter_has_gap_kind(adapter, head->kind) ? adapter->last_timed_gap_kind : adapter->last_timed_kind);
 }
 
 inline uint64_t record_tick(const struct journal_head *head)
 {
-    bool is_timed = head->kind > JOURNAL_LAST_RESULT ? adapter_record_is_timed(head)
-                                                     : head->kind >= JOURNAL_ENTER && head->kind <= JOURNAL_FLUSH;
+    bool is_of_adapter = head->kind > JOURNAL_LAST_RESULT || head->kind < JOURNAL_ENTER ||
+                         (head->kind > JOURNAL_GAP_LAST && head->kind <= JOURNAL_GAP_LAST_OF_ADAPTERS);
+    bool is_timed = is_of_adapter ? adapter_record_is_timed(head) : head->kind <= JOURNAL_GAP_RESUME;
     return is_timed ? ((const struct journal_moment *)head)->time : 0;
 }
 
 static void thread_interleave(struct thread *thread, const struct journal_head *next, uint64_t tick)
 {
-    if (tick && tick >= thread->interleave_from)
+    if (tick && tick >= thread->interleave_from && !thread->gap)
         thread->interleave(thread->interleave_state, next, tick);
 }
 
 void thread_advance_to(struct thread *thread, const struct journal_head *head)
 {
+    if (thread->gap)
+        return;
     if (thread->interleave)
         thread->interleave(thread->interleave_state, NULL, record_tick(head));
     location_advance(&thread->location, converter_time(thread->converter, record_tick(head)));
@@ -298,6 +312,8 @@ void thread_convert_until(struct thread *thread, uint64_t limit)
             thread_return(thread, record);
         else if (head->kind == JOURNAL_FLUSH)
             thread_write_flush(thread, record);
+        else if (head->kind >= JOURNAL_GAP_BEGIN && head->kind <= JOURNAL_GAP_END)
+            thread_take_gap(thread, head);
         else if (!record_is_result(head))
             thread_hand_over(thread, head);
         if (G_UNLIKELY(thread->watch))

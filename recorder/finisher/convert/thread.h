@@ -53,6 +53,7 @@ struct thread {
     void (*interleave)(void *state, const struct journal_head *next, uint64_t tick);
     void *interleave_state;
     uint64_t interleave_from;
+    struct gap *gap; /* the one that it is in, or NULL */
     struct poll_layout polls;
     struct placement placements[PLACEMENT_SLOTS];
     void *adapter_states[ADAPTERS_MAX];
@@ -100,6 +101,11 @@ void thread_convert_until(struct thread *thread, uint64_t limit);
 /* Brings the thread to the time of a record of another thread, which is about to write an event for it. */
 void thread_advance_to(struct thread *thread, const struct journal_head *head);
 
+/* The row in `adapters`, which is the closing NULL for a kind of a later release. */
+size_t adapter_find(uint8_t kind);
+/* Passes a record to its adapter. */
+void thread_hand_over(struct thread *thread, const struct journal_head *head);
+
 /* A sentence for patan to repeat, at the location's time. */
 void thread_write_warning(struct thread *thread, const char *text);
 
@@ -116,9 +122,12 @@ const struct context *thread_place_frames(struct thread *thread, const struct co
  */
 void thread_enter_region(struct thread *thread, uint64_t time, OTF2_RegionRef region, const struct context *host,
                          const struct context *frames, uint32_t outer_depth);
+/* Adds a call or a scope, and writes nothing. */
+struct call *thread_push(struct thread *thread, const struct context *context, bool is_scope);
 /* Calls that are made within a scope are placed beneath it. */
 void thread_enter_scope(struct thread *thread, uint64_t time, const struct context *context);
 /* Leaves the innermost call or scope, at the location's time. */
 void thread_leave(struct thread *thread);
-/* Leaves calls and scopes until `depth` are left. All but open regions are marked as unfinished. */
+/* Leaves calls and scopes until `depth` are left. They are marked as unfinished, except open regions and, in a gap,
+ * scopes. */
 void thread_abandon(struct thread *thread, uint32_t depth);

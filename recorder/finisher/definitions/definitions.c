@@ -49,6 +49,11 @@ static const struct {
     [ATTRIBUTE_WIDTH] = {"tracerec::width", "The bytes that the access touches", OTF2_TYPE_UINT8},
     [ATTRIBUTE_DATA] = {"tracerec::data", "The variable, heap site or stack that is accessed", OTF2_TYPE_STRING},
     [ATTRIBUTE_OFFSET] = {"tracerec::offset", "The access's offset in its variable or block", OTF2_TYPE_UINT64},
+    [ATTRIBUTE_CONTEXT] = {"tracerec::context", "The call path that a gap's time is of", OTF2_TYPE_CALLING_CONTEXT},
+    [ATTRIBUTE_VISITS] = {"tracerec::visits", "How often the call path was entered in the gap", OTF2_TYPE_UINT64},
+    [ATTRIBUTE_METRIC] = {"tracerec::metric", "What a gap's time or sum is, as one of patan's metrics",
+                          OTF2_TYPE_STRING},
+    [ATTRIBUTE_EDGE] = {"tracerec::edge", "1 the gap's first computation, 2 its last, 3 both", OTF2_TYPE_UINT8},
     [ATTRIBUTE_SAMPLES] = {"tracerec::samples", "How many samples the record stands for", OTF2_TYPE_UINT64},
 };
 
@@ -67,6 +72,11 @@ static const struct {
     [PARAMETER_RESIDENT_MEMORY] = {"tracerec::resident_memory", OTF2_PARAMETER_TYPE_UINT64},
     [PARAMETER_PRIVATE_MEMORY] = {"tracerec::private_memory", OTF2_PARAMETER_TYPE_UINT64},
     [PARAMETER_ALLOCATED_MEMORY] = {"tracerec::allocated_memory", OTF2_PARAMETER_TYPE_UINT64},
+    [PARAMETER_GAP_BEGIN] = {"tracerec::gap_begin", OTF2_PARAMETER_TYPE_UINT64},
+    [PARAMETER_GAP_TIME] = {"tracerec::gap_time", OTF2_PARAMETER_TYPE_UINT64},
+    [PARAMETER_GAP_SUM] = {"tracerec::gap_sum", OTF2_PARAMETER_TYPE_UINT64},
+    [PARAMETER_GAP_RESUME] = {"tracerec::gap_resume", OTF2_PARAMETER_TYPE_UINT64},
+    [PARAMETER_GAP_END] = {"tracerec::gap_end", OTF2_PARAMETER_TYPE_UINT64},
 };
 
 struct definitions *definitions_new(void)

@@ -1,6 +1,7 @@
 #include "recorder/finisher/journal/records.h"
 
 #include "recorder/common/report.h"
+#include "recorder/format/gaps.h"
 #include "recorder/format/mpi.h"
 
 #include <string.h>
@@ -21,6 +22,10 @@ const uint16_t record_sizes[UINT8_MAX + 1] = {
     [JOURNAL_ENTER] = sizeof(struct journal_moment),
     [JOURNAL_RETURN] = sizeof(struct journal_moment),
     [JOURNAL_FLUSH] = sizeof(struct journal_flush),
+    [JOURNAL_GAP_BEGIN] = sizeof(struct journal_gap),
+    [JOURNAL_GAP_RESUME] = sizeof(struct journal_moment),
+    [JOURNAL_GAP_PATH] = sizeof(struct journal_gap_path),
+    [JOURNAL_GAP_SUM] = offsetof(struct journal_gap_sum, amounts),
     [JOURNAL_SEND] = sizeof(struct journal_send),
     [JOURNAL_RECEIVE] = sizeof(struct journal_receive),
     [JOURNAL_MESSAGE] = sizeof(struct journal_object),

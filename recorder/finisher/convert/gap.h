@@ -1,0 +1,39 @@
+/* Converts the gaps of a thread's journal. */
+#pragma once
+
+#include "recorder/finisher/convert/thread.h"
+#include "recorder/format/gaps.h"
+
+/* A journal_gap_path. Its own time becomes one stay in the archive. */
+struct gap_path {
+    enum journal_path_type type;
+    uint32_t parent;
+    uint32_t before, after; /* of a burst */
+    uint64_t ticks, visits;
+    struct journal_moment *key;         /* of a call or a scope, with the time of the gap's begin; else NULL */
+    GArray *sums;                       /* of struct journal_gap_sum, each with all its amounts; or NULL */
+    uint32_t first_child, next_sibling; /* 0 for none */
+
+    /* The call or scope that it is, or else lies in. At the root, all zeros. */
+    struct call call;
+    /* What is written of it. An adapter's gap_survey may change these. */
+    const struct context *context; /* NULL outside all frames */
+    const char *kind;              /* the id of patan's metric for its time, if that is not its region's; else NULL */
+    uint64_t from, until;          /* the stay's times, once it is being written */
+};
+
+struct gap {
+    uint64_t tick, end_tick;
+    struct gap_path *paths; /* by their numbers */
+    uint32_t path_count;
+    uint32_t first_burst, last_burst;
+    bool is_resuming; /* its stays have been written */
+};
+
+/* A JOURNAL_GAP_BEGIN, JOURNAL_GAP_RESUME or JOURNAL_GAP_END. */
+void thread_take_gap(struct thread *thread, const struct journal_head *head);
+/* For a journal that ends within a gap. */
+void thread_cut_gap(struct thread *thread);
+
+/* Within a stay: adds to its call path in one of patan's metrics, such as "bytes_sent". Writes nothing for 0. */
+void gap_write_sum(struct thread *thread, const char *metric, uint64_t amount);

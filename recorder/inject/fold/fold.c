@@ -1,0 +1,406 @@
+/* Divides the records into steps, and decides of each whether it is kept. */
+#include "recorder/inject/fold/core.h"
+#include "recorder/inject/support/memory.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    /* A call that has not returned after so many bytes of nested records is kept, without waiting for its end. */
+    NESTED_BYTES_MAX = 256 * 1024,
+    /* The usual step ends within so many bytes. */
+    STEP_BYTES = 4096,
+    NO_ROW = UINT8_MAX,
+    STATE_ALIGNMENT = 16,
+};
+
+struct step {
+    const char *end;
+    uint64_t time, end_time; /* 0 if it has no timed record */
+    uint8_t kind;            /* of the first, or 0 */
+    bool must_be_kept;
+    bool is_abandoned; /* a call that was jumped out of */
+};
+
+struct fold *fold_open(struct fold_client client)
+{
+    size_t offsets[FOLD_ADAPTERS_MAX], size = sizeof(struct fold);
+    for (size_t row = 0; fold_adapters[row]; row++) {
+        offsets[row] = roundup(size, STATE_ALIGNMENT);
+        size = offsets[row] + fold_adapters[row]->state_size;
+    }
+    struct fold *fold = memory_map(size);
+    if (!fold)
+        return NULL;
+    fold->client = client;
+    fold->size = size;
+    memset(fold->kinds, FOLD_AFTER, sizeof fold->kinds);
+    memset(fold->rows, NO_ROW, sizeof fold->rows);
+    fold->kinds[JOURNAL_ENTER] = fold->kinds[JOURNAL_RETURN] = fold->kinds[JOURNAL_FLUSH] = FOLD_TIMED;
+    fold->kinds[JOURNAL_GAP_BEGIN] = FOLD_TIMED;
+    fold->kinds[JOURNAL_STOP] = FOLD_AFTER | FOLD_KEPT;
+    for (size_t row = 0; fold_adapters[row]; row++) {
+        fold->states[row] = (char *)fold + offsets[row];
+        for (size_t kind = 0; kind <= UINT8_MAX; kind++) {
+            if (fold_adapters[row]->kinds[kind]) {
+                fold->kinds[kind] = fold_adapters[row]->kinds[kind];
+                fold->rows[kind] = row;
+            }
+        }
+    }
+    if (paths_open(fold))
+        return fold;
+    fold_close(fold);
+    return NULL;
+}
+
+void fold_close(struct fold *fold)
+{
+    if (!fold)
+        return;
+    for (size_t row = 0; fold_adapters[row]; row++)
+        if (fold_adapters[row]->close)
+            fold_adapters[row]->close(fold->states[row]);
+    struct fold_array *arrays[] = {&fold->paths,    &fold->keys,   &fold->scopes, &fold->outer_calls,
+                                   &fold->numbered, &fold->merged, &fold->held};
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
+        fold_array_free(arrays[i]);
+    fold_table_free(&fold->path_table);
+    fold_table_free(&fold->sums);
+    memory_unmap(fold, fold->size);
+}
+
+struct fold_counts fold_count(const struct fold *fold)
+{
+    return fold->counts;
+}
+
+void *fold_grow(struct fold *fold, struct fold_array *array, size_t size)
+{
+    void *room = fold_array_grow(array, size);
+    if (!room)
+        fold->error = ENOMEM;
+    return room;
+}
+
+void *fold_table_add(struct fold *fold, struct fold_table *table, struct fold_key key, size_t size)
+{
+    void *entry = fold_table_insert(table, key, size);
+    if (entry)
+        return entry;
+    fold->error = ENOMEM;
+    return memset(fold->spare, 0, sizeof fold->spare);
+}
+
+void fold_write(struct fold *fold, const struct journal_head *head)
+{
+    fold->counts.for_gaps += fold_record_size(head);
+    if (!fold->error)
+        fold->error = fold->client.write(fold->client.context, head, fold_record_size(head));
+}
+
+void fold_write_copies(struct fold *fold)
+{
+    size_t size = fold->copy_end - fold->copy_start;
+    fold->counts.copied += size;
+    if (size > 0 && !fold->error)
+        fold->error = fold->client.write(fold->client.context, fold->copy_start, size);
+    fold->copy_start = fold->copy_end = NULL;
+}
+
+/* ---- Finding a step's end ---- */
+
+static inline const struct journal_head *record_at(const char *at)
+{
+    return (const struct journal_head *)at;
+}
+
+static inline const struct journal_moment *moment_at(const char *at)
+{
+    return (const struct journal_moment *)at;
+}
+
+static inline bool record_is_whole(const char *at, const char *end)
+{
+    return at < end && fold_record_size(record_at(at)) - 1 < (size_t)(end - at);
+}
+
+static inline bool kind_is_result(uint8_t kind)
+{
+    return kind >= JOURNAL_FIRST_RESULT && kind <= JOURNAL_LAST_RESULT;
+}
+
+enum answer { NO, YES, UNKNOWN };
+
+/* Whether the call that is entered here is a further one of a series of polls. */
+static enum answer poll_is_further(const char *at, const char *end)
+{
+    for (bool has_returned = false; record_is_whole(at += fold_record_size(record_at(at)), end);) {
+        const struct journal_head *head = record_at(at);
+        if (has_returned || head->kind == JOURNAL_ENTER)
+            return head->kind == JOURNAL_POLLS && head->detail == JOURNAL_POLLS_FURTHER ? YES : NO;
+        has_returned = head->kind == JOURNAL_RETURN;
+    }
+    return UNKNOWN;
+}
+
+/* Whether a timed record outside calls still belongs to the step whose last timed record was `last`. */
+static inline enum answer step_takes(const struct fold *fold, const struct journal_head *last, bool is_poll,
+                                     const char *at, const char *end)
+{
+    uint8_t kind = record_at(at)->kind;
+    if (kind == JOURNAL_ENTER)
+        return is_poll ? poll_is_further(at, end) : NO;
+    if (kind == JOURNAL_FLUSH && last->kind == JOURNAL_RETURN) {
+        const char *next = at + fold_record_size(record_at(at));
+        return next >= end ? UNKNOWN : kind_is_result(record_at(next)->kind) ? YES : NO;
+    }
+    uint8_t row = fold->rows[last->kind];
+    bool joins = row != NO_ROW && fold_adapters[row]->joins_next && fold_adapters[row]->joins_next(last);
+    return joins && kind != JOURNAL_GAP_BEGIN ? YES : NO;
+}
+
+/* False if the records may end before the step does. It then has all of them. */
+static inline bool step_find(const struct fold *fold, const char *start, const char *end, struct step *step)
+{
+    *step = (struct step){.end = start};
+    const struct journal_head *last = NULL;
+    struct step unnested = {0}; /* the outermost call up to the first record that is nested in it */
+    uint32_t depth = 0, site = 0;
+    bool is_poll = false;
+    for (const char *at = start; record_is_whole(at, end); at += fold_record_size(record_at(at))) {
+        const struct journal_head *head = record_at(at);
+        uint8_t flags = fold->kinds[head->kind];
+        if (flags & FOLD_BEFORE)
+            continue;
+        if (flags & FOLD_TIMED) {
+            if (depth == 0 && step->end != start) {
+                enum answer takes = last ? step_takes(fold, last, is_poll, at, end) : NO;
+                if (takes == NO)
+                    return true;
+                if (takes == UNKNOWN)
+                    break;
+            } else if (depth > 0 && head->kind != JOURNAL_RETURN && head->kind != JOURNAL_FLUSH) {
+                unnested = unnested.end ? unnested : *step;
+                /* A site is a whole call path, and so cannot be nested in itself. */
+                unnested.is_abandoned = head->kind == JOURNAL_ENTER && moment_at(at)->site == site;
+                if (unnested.is_abandoned || head->kind == JOURNAL_GAP_BEGIN || at - start > NESTED_BYTES_MAX) {
+                    *step = unnested;
+                    step->must_be_kept |= !step->is_abandoned;
+                    return true;
+                }
+            }
+            step->kind = last ? step->kind : head->kind;
+            step->time = last ? step->time : moment_at(at)->time;
+            step->end_time = moment_at(at)->time;
+            if (head->kind == JOURNAL_ENTER && depth++ == 0)
+                site = moment_at(at)->site;
+            else if (head->kind == JOURNAL_RETURN && depth > 0)
+                depth--;
+            else if (head->kind == JOURNAL_RETURN)
+                step->must_be_kept = true;
+            else if (head->kind == JOURNAL_FLUSH)
+                step->end_time = ((const struct journal_flush *)head)->end_time;
+            last = last && head->kind == JOURNAL_FLUSH ? last : head;
+        } else if (head->kind == JOURNAL_POLLS && depth == 0) {
+            is_poll = true;
+        }
+        step->must_be_kept |= flags & FOLD_KEPT || !last;
+        step->end = at + fold_record_size(head);
+    }
+    step->end = end;
+    step->must_be_kept = true;
+    return false;
+}
+
+/* ---- Taking a step ---- */
+
+static inline void record_hand_over(struct fold *fold, const struct journal_head *head)
+{
+    uint8_t row = fold->rows[head->kind];
+    if (row == NO_ROW) {
+        fold->lost += fold->is_in_gap && fold->lost < UINT32_MAX;
+        return;
+    }
+    fold->call.adapters |= fold->call.site ? 1 << row : 0;
+    if (fold_adapters[row]->take)
+        fold_adapters[row]->take(fold->states[row], fold, head);
+}
+
+/* The calls of a series of polls lie end to end, as in the archive. Returns whether it is such a call. */
+static inline bool return_take(struct fold *fold, const struct journal_moment *record)
+{
+    const struct journal_polls *polls = (const void *)((const char *)record + fold_record_size(&record->head));
+    bool is_poll = (const char *)polls < fold->step_end && polls->head.kind == JOURNAL_POLLS;
+    fold_advance(fold, is_poll ? fold->now + polls->duration : record->time);
+    fold_call_return(fold, record->head.detail == JOURNAL_RETURN_FAILED, is_poll ? polls->count : 1);
+    return is_poll;
+}
+
+static inline void step_take(struct fold *fold, const char *at, const struct step *step, bool is_whole)
+{
+    fold->step_end = step->end;
+    for (bool is_after_poll = false; at < step->end; at += fold_record_size(record_at(at))) {
+        const struct journal_head *head = record_at(at);
+        if (fold->call.has_returned && !kind_is_result(head->kind) && head->kind != JOURNAL_FLUSH)
+            fold_call_end_results(fold);
+        if (head->kind == JOURNAL_ENTER) {
+            if (!is_after_poll || poll_is_further(at, step->end) != YES)
+                fold_advance(fold, moment_at(at)->time);
+            fold_call_enter(fold, moment_at(at));
+        } else if (head->kind == JOURNAL_RETURN) {
+            is_after_poll = return_take(fold, moment_at(at));
+        } else if (head->kind == JOURNAL_FLUSH) {
+            fold_flush_add(fold, (const struct journal_flush *)head);
+        } else if (head->kind != JOURNAL_POLLS) {
+            record_hand_over(fold, head);
+            if (fold->kinds[head->kind] & FOLD_TIMED)
+                fold_advance(fold, moment_at(at)->time);
+        }
+    }
+    if (is_whole)
+        fold_call_end_results(fold);
+    if (step->is_abandoned)
+        fold_calls_abandon(fold);
+}
+
+/* Passes the edges of stretches up to that time. A gap within which nothing happens begins only if it has an edge. */
+static void time_reach(struct fold *fold, uint64_t time)
+{
+    fold->now = fold->now ? fold->now : time;
+    for (time = MAX(time, fold->now);; fold_advance(fold, fold->until)) {
+        if (fold->now >= fold->until)
+            fold->is_kept_time = fold->client.keeps(fold->client.context, fold->now, &fold->until);
+        if (fold->is_kept_time && fold->is_in_gap)
+            fold_gap_end(fold);
+        if (time < fold->until || fold->until <= fold->now)
+            return;
+        if (!fold->is_kept_time && !fold->is_in_gap)
+            fold_gap_begin(fold);
+    }
+}
+
+static bool step_overlaps_stretch(const struct fold *fold, const struct step *step)
+{
+    bool is_kept = fold->is_kept_time;
+    for (uint64_t time = fold->until, until; !is_kept && time <= step->end_time; time = MAX(until, time + 1))
+        is_kept = fold->client.keeps(fold->client.context, time, &until);
+    return is_kept;
+}
+
+/* Begins or ends gaps until the output is as the step needs it. */
+static void step_decide(struct fold *fold, const char *start, const struct step *step)
+{
+    /* The rest of a call whose start was kept. */
+    bool goes_on = !step->kind || (fold->call.site && (step->kind == JOURNAL_RETURN || step->kind == JOURNAL_FLUSH));
+    if (!goes_on)
+        time_reach(fold, step->time);
+    bool is_kept = goes_on || step->must_be_kept || step_overlaps_stretch(fold, step);
+    if (!is_kept && !fold->is_in_gap)
+        fold_gap_begin(fold);
+    if (is_kept && fold->is_in_gap) {
+        fold_advance(fold, step->time);
+        fold_gap_end(fold);
+    }
+    if (is_kept) {
+        fold->copy_start = fold->copy_start ? fold->copy_start : start;
+        fold->copy_end = step->end;
+    }
+}
+
+/* Returns the end of the input's gap, or of the whole records. */
+static const char *gap_take(struct fold *fold, const char *at, const char *end)
+{
+    do {
+        const struct journal_head *head = record_at(at);
+        if (head->kind == JOURNAL_GAP_BEGIN) {
+            time_reach(fold, moment_at(at)->time);
+            if (!fold->is_in_gap && !fold->is_kept_time)
+                fold_gap_begin(fold);
+            fold_advance(fold, moment_at(at)->time);
+            if (!fold->is_in_gap)
+                fold_gap_begin(fold);
+        }
+        fold->step_end = at += fold_record_size(head);
+        if (head->kind >= JOURNAL_GAP_BEGIN && head->kind <= JOURNAL_GAP_SUM)
+            fold_gap_merge(fold, head);
+        else
+            record_hand_over(fold, head);
+    } while (fold->phase >= FOLD_MERGING && record_is_whole(at, end));
+    return at;
+}
+
+/* Takes the whole steps that end by `limit`, and returns their end. */
+static const char *steps_take(struct fold *fold, const char *at, const char *limit, const char *end)
+{
+    for (struct step step; record_is_whole(at, limit) && !fold->error;) {
+        if (fold->phase >= FOLD_MERGING || record_at(at)->kind == JOURNAL_GAP_BEGIN) {
+            at = gap_take(fold, at, limit);
+            continue;
+        }
+        if (!step_find(fold, at, end, &step) || step.end > limit)
+            break;
+        if (!fold->is_in_gap || fold->is_kept_time || step.end_time >= fold->until || step.must_be_kept)
+            step_decide(fold, at, &step);
+        step_take(fold, at, &step, true);
+        at = step.end;
+    }
+    fold_write_copies(fold);
+    return at;
+}
+
+static void records_hold(struct fold *fold, const char *records, size_t size)
+{
+    void *room = size > 0 ? fold_grow(fold, &fold->held, size) : NULL;
+    if (room)
+        memcpy(room, records, size);
+}
+
+int fold_feed(struct fold *fold, const void *records, size_t size)
+{
+    struct fold_array *held = &fold->held;
+    const char *at = records, *end = at + size;
+    fold->until = 0;
+    /* Only so much is copied as it takes to complete the steps that were held back. */
+    while (held->size > 0 && at < end && !fold->error) {
+        size_t old = held->size, more = MIN(MAX(old, STEP_BYTES), (size_t)(end - at));
+        records_hold(fold, at, more);
+        const char *held_end = held->bytes + held->size;
+        size_t taken = steps_take(fold, held->bytes, held_end, held_end) - held->bytes;
+        held->size = taken >= old ? 0 : held->size - taken;
+        memmove(held->bytes, held->bytes + taken, held->size);
+        at += taken >= old ? taken - old : more;
+    }
+    at = steps_take(fold, at, end, end);
+    records_hold(fold, at, end - at);
+    return fold->error;
+}
+
+int fold_flush(struct fold *fold, const void *next, size_t size)
+{
+    size_t old = fold->held.size;
+    records_hold(fold, next, old > 0 ? MIN(size, STEP_BYTES) : 0);
+    if (old > 0 && !fold->error) {
+        const char *limit = fold->held.bytes + old;
+        const char *at = steps_take(fold, fold->held.bytes, limit, fold->held.bytes + fold->held.size);
+        const char *whole = at;
+        while (record_is_whole(whole, limit))
+            whole += fold_record_size(record_at(whole));
+        if (whole < limit && !fold->error)
+            fold->error = EINVAL;
+        struct step step;
+        if (at < limit && !fold->error) {
+            step_find(fold, at, limit, &step);
+            step_decide(fold, at, &step);
+            step_take(fold, at, &step, false);
+            fold_write_copies(fold);
+        }
+    }
+    fold->held.size = 0;
+    if (fold->phase >= FOLD_MERGING && !fold->error)
+        fold->error = EINVAL;
+    if (fold->is_in_gap)
+        fold_gap_end(fold);
+    return fold->error;
+}
