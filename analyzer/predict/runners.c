@@ -76,7 +76,7 @@ INLINED void edge_follow(struct runner_group *group, const struct edge *edge, do
         *array_push(&group->complete_hubs) = (struct hub_place){edge->location, edge->junction};
     } else if (runner->is_blocked && runner->next_junction == edge->junction) {
         runner->is_blocked = false;
-        *array_push(&group->next_ready) = edge->location;
+        *array_push(&group->woken) = edge->location;
     }
 }
 
@@ -209,7 +209,7 @@ INLINED void runner_take_turn(struct runner_group *group, uint32_t index, unsign
         for (int is_within = 0; is_within < 2; is_within++) {
             turn = edges_follow(group, runner, !junction ? NONE : is_within ? junction->end : stop, stop, turn, lanes);
             if (turn <= 0) {
-                *array_push(&group->next_ready) = index;
+                *array_push(&group->ready) = index;
                 return;
             }
             runner_walk_to(group, runner, stop, lanes);
@@ -230,30 +230,30 @@ INLINED void runner_prefetch(const struct runner_group *group, const struct runn
 {
     const struct entry *entry = &runner->stays.entries[runner->stays.position];
     for (int line = 0; line < 4; line++)
-        __builtin_prefetch((const char *)entry + 64 * line);
-    __builtin_prefetch(runner->next_edge + 2);
-    __builtin_prefetch(runner->stays.next_insertion + 2);
-    __builtin_prefetch(&runner->junctions[runner->next_junction] + 2);
+        __builtin_prefetch((const char *)entry + 64 * (line + 3));
+    __builtin_prefetch(runner->next_edge + 6);
+    __builtin_prefetch(&runner->junctions[runner->next_junction] + 4);
     for (size_t balance = 0; balance < group->scenarios->balanced.count; balance++)
-        __builtin_prefetch(runner->stays.pieces[balance] + 2);
+        __builtin_prefetch(runner->stays.pieces[balance] + 8);
 }
 
+/* The last to be woken goes first, so that a few neighbours take many turns while their data are in the cache. */
 INLINED void turns_take(struct runner_group *group, unsigned lanes)
 {
-    enum { AHEAD = 3 };
     for (size_t outgoing = 0;; outgoing = group->outgoing.count) {
         hubs_pass_on(group, lanes);
         /* A hub also sets other groups going, which should not have to wait for this one. */
-        if (!group->next_ready.count || group->outgoing.count > outgoing)
+        if (group->outgoing.count > outgoing)
             return;
-        __auto_type ready = group->next_ready;
-        group->next_ready = group->ready;
-        group->next_ready.count = 0;
-        group->ready = ready;
-        for (size_t i = 0; i < ready.count; i++) {
-            if (i + AHEAD < ready.count)
-                runner_prefetch(group, &group->runners[ready.items[i + AHEAD]]);
-            runner_take_turn(group, ready.items[i], lanes);
+        array_each (index, &group->ready)
+            *array_push(&group->woken) = *index;
+        group->ready.count = 0;
+        if (!group->woken.count)
+            return;
+        while (group->woken.count) {
+            uint32_t index = group->woken.items[--group->woken.count];
+            runner_prefetch(group, &group->runners[index]);
+            runner_take_turn(group, index, lanes);
         }
     }
 }
@@ -291,7 +291,7 @@ void runner_break_cycle(struct runner_group *group, uint32_t index)
                   runner->stays.entries[junction->end].time - runner->stays.entries[junction->begin].time,
                   group->lanes);
     runner->is_blocked = false;
-    *array_push(&group->next_ready) = index;
+    *array_push(&group->ready) = index;
 }
 
 void runner_start(struct runner_group *group, struct node_changes *changes, uint32_t index, patan_time *times)
@@ -313,7 +313,7 @@ void runner_start(struct runner_group *group, struct node_changes *changes, uint
         runner->sends_done[lane] = -HUGE_VAL;
     if (count) {
         runner_note_time(group, runner);
-        *array_push(&group->next_ready) = index;
+        *array_push(&group->ready) = index;
     }
 }
 
@@ -323,8 +323,8 @@ void runners_free(struct runner_group *group)
         stays_free(&group->runners[index].stays);
     array_free(&group->arrivals);
     array_free(&group->unused_arrivals);
+    array_free(&group->woken);
     array_free(&group->ready);
-    array_free(&group->next_ready);
     array_free(&group->complete_hubs);
     array_free(&group->outgoing);
 }

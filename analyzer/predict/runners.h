@@ -34,7 +34,8 @@ struct runner_group {
     /* For each junction at which some causes have arrived: their number, and then the latest time in each lane. */
     ARRAY(double) arrivals;
     ARRAY(uint32_t) unused_arrivals;
-    ARRAY(uint32_t) ready, next_ready; /* The locations of this round of turns, and of the next. */
+    ARRAY(uint32_t) woken; /* The locations whose junction has got its last cause. */
+    ARRAY(uint32_t) ready; /* The others that can go on. They wait for the next round of turns. */
     ARRAY(struct hub_place) complete_hubs;
     byte_array outgoing; /* For each edge to another group: the edge, the time of its cause, and its shifts. */
     double ends[MOST_LANES];

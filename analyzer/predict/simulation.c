@@ -44,7 +44,8 @@ static void simulation_advance(struct simulation *simulation)
     for (;;) {
         size_t ready = 0;
         for (uint32_t i = 0; i < simulation->group_count; i++)
-            ready += simulation->groups[i].next_ready.count + simulation->groups[i].complete_hubs.count;
+            ready += simulation->groups[i].woken.count + simulation->groups[i].ready.count +
+                     simulation->groups[i].complete_hubs.count;
         if (ready) {
             parallel_for(CLAMP(ready / RUNNERS_FOR_THREAD, 1, simulation->group_count), simulation->group_count,
                          group_advance, simulation->groups);

@@ -48,36 +48,52 @@ void node_changes_free(struct node_changes *changes);
 void stays_init(struct stays *stays, struct node_changes *changes, uint32_t location);
 void stays_free(struct stays *stays);
 
-/* After stay_add: takes away the stall, with what that has just gained. */
+/* After stays_add: takes away the stall, with what that has just gained. */
 void stay_remove_stall(struct stays *stays, uint32_t position);
 
-static inline __attribute__((always_inline)) void stay_add(struct stays *stays, uint32_t position, unsigned lanes)
+/* Four lanes. Compilers keep an array of these in registers, but not one of doubles. */
+typedef double quad __attribute__((vector_size(4 * sizeof(double)), aligned(sizeof(double)), may_alias));
+
+#define each_quad(index, lanes) _Pragma("GCC unroll 4") for (unsigned(index) = 0; (index) < (lanes) / 4; (index)++)
+
+/* Adds what the stays from the first position up to the other gain. */
+static inline __attribute__((always_inline)) void stays_add(struct stays *stays, uint32_t position, uint32_t end,
+                                                            unsigned lanes)
 {
-    const struct entry *entry = &stays->entries[position];
-    const struct node_change *change = stays->changes[entry->node];
-    if (!change)
-        return;
-    double time = (double)(entry[1].time - entry->time), *shifts = stays->shifts;
-    each_lane (lane, lanes)
-        shifts[lane] += time * change->growth[lane];
-    for (const struct shared_part *part = change->shared; part < change->shared + change->shared_count; part++) {
-        const struct piece **piece = &stays->pieces[part->balance];
-        while ((*piece)->end <= position)
-            ++*piece;
-        double growth = time * (*piece)->growth;
-        each_lane (lane, lanes)
-            shifts[lane] += growth * part->weights[lane];
+    quad shifts[MOST_LANES / 4] = {0};
+    each_quad (i, lanes)
+        shifts[i] = ((quad *)stays->shifts)[i];
+    for (; position < end; position++) {
+        const struct entry *entry = &stays->entries[position];
+        const struct node_change *change = stays->changes[entry->node];
+        if (!change)
+            continue;
+        double time = (double)(entry[1].time - entry->time);
+        each_quad (i, lanes)
+            shifts[i] += time * ((const quad *)change->growth)[i];
+        for (const struct shared_part *part = change->shared; part < change->shared + change->shared_count; part++) {
+            const struct piece **piece = &stays->pieces[part->balance];
+            while ((*piece)->end <= position)
+                ++*piece;
+            double growth = time * (*piece)->growth;
+            each_quad (i, lanes)
+                shifts[i] += growth * ((const quad *)part->weights)[i];
+        }
     }
+    each_quad (i, lanes)
+        ((quad *)stays->shifts)[i] = shifts[i];
 }
 
 /* Moves on to a later position, and adds what the stays on the way gain. */
 static inline __attribute__((always_inline)) void stays_pass(struct stays *stays, uint32_t end, unsigned lanes)
 {
     for (uint32_t position = MAX(stays->position, stays->first_working), last = MIN(end, stays->last_working);
-         position < last; position++) {
-        stay_add(stays, position, lanes);
-        if (G_UNLIKELY(stays->stalls.position <= position))
-            stay_remove_stall(stays, position);
+         position < last;) {
+        uint32_t next = MIN(last - 1, MAX(stays->stalls.position, position)) + 1;
+        stays_add(stays, position, next, lanes);
+        position = next;
+        if (G_UNLIKELY(stays->stalls.position < next))
+            stay_remove_stall(stays, next - 1);
     }
     stays->position = end;
     for (; G_UNLIKELY(stays->next_insertion_position < end);
