@@ -99,7 +99,6 @@ static bool conclude(struct analysis *analysis, const struct dependence_graph *g
         !leads || cube_finish(&analysis->cube, analysis->trace, analysis->catalog, exchange, analysis->warnings, error);
     if (!network_agree(exchange->network, finished, error))
         return false;
-    arrays_release_idle();
     announce(options, "trying fixes");
     struct predictor predictor = predictor_new(analysis->trace, graph, exchange);
     struct findings_input input = {analysis->trace,  analysis->catalog,     &analysis->cube,
@@ -113,6 +112,7 @@ static bool conclude(struct analysis *analysis, const struct dependence_graph *g
         predictor_serve(&predictor);
     }
     predictor_free(&predictor);
+    arrays_release_idle();
     activity_summarise(&analysis->activity, &input, &analysis->diagnosis, options->windows, options->window_count,
                        exchange);
     activity_warn(&analysis->activity, analysis->warnings);

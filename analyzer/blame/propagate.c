@@ -25,6 +25,7 @@ void explanations_find(uint32_t index, void *context)
     comparison_init(&comparison, graph, index);
     array_each (link, &vertex->links) {
         struct explanation *explanation = &graph->vertices[link->waiter].explanations.items[link->wait];
+        comparison_prefetch(graph, link, vertex->links.items + vertex->links.count);
         explanation->direct = comparison_make(&comparison, link);
         explanation->total = explanation->direct + vertex->waited_before.items[link_waits_end(graph, vertex, link)] -
                              vertex->waited_before.items[link->interval.start.waits];

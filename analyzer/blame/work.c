@@ -173,6 +173,28 @@ void comparison_free(struct comparison *comparison)
     g_free(comparison->estimate_by_callpath);
 }
 
+void comparison_prefetch(const struct graph *graph, const struct link *link, const struct link *end)
+{
+    enum { AHEAD = 3, MOST_ENTRIES = 160, ENTRIES_IN_LINE = 5 };
+    if (end - link <= 2 * AHEAD)
+        return;
+    link += 2 * AHEAD;
+    const struct vertex *waiter = &graph->vertices[link->waiter];
+    __builtin_prefetch(&waiter->explanations.items[link->wait]);
+    __builtin_prefetch(&waiter->waits.items[link->wait]);
+    __builtin_prefetch(&graph->trace->locations.items[link->waiter].tree);
+    __builtin_prefetch(&graph->trace->locations.items[link->waiter].timeline);
+    link -= AHEAD;
+    waiter = &graph->vertices[link->waiter];
+    const struct entry *entries = graph->trace->locations.items[link->waiter].timeline.entries.items;
+    struct interval interval = waiter->explanations.items[link->wait].interval;
+    for (uint32_t i = interval.start.position;
+         entries && i < MIN(interval.end.position, interval.start.position + MOST_ENTRIES); i += ENTRIES_IN_LINE)
+        __builtin_prefetch(&entries[i]);
+    if (entries)
+        __builtin_prefetch(&waiter->waits.items[interval.start.waits]);
+}
+
 patan_time comparison_make(struct comparison *comparison, const struct link *link)
 {
     const struct graph *graph = comparison->graph;

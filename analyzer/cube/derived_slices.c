@@ -52,25 +52,24 @@ static void weight_add(struct weighing *weighing, uint32_t metric, uint32_t grou
 }
 
 /* The members of a group are taken to be alike. */
-static void weigh_slice(struct weighing *weighing, uint32_t slice)
+static void weigh_slice(struct weighing *weighing, struct derivation *part, uint32_t slice)
 {
-    struct derivation part = *weighing->whole;
-    const struct catalog *catalog = part.values.catalog;
-    part.profile.slice = slice;
-    part.values = sum_table_new(catalog, part.values.width, NULL);
-    part.added = sum_table_new(catalog, part.values.width, NULL);
+    const struct catalog *catalog = part->values.catalog;
+    part->profile.slice = slice;
+    sum_table_clear(&part->values);
+    sum_table_clear(&part->added);
     array_each (bundle, &weighing->bundles) {
         int64_t each = weighing->series.items[bundle->series + slice] / bundle->count;
         for (uint32_t i = 0; each && i < bundle->count; i++)
-            sum_table_row(&part.values, bundle->cells->metric)[bundle->cells[i].location] = each;
+            sum_table_row(&part->values, bundle->cells->metric)[bundle->cells[i].location] = each;
     }
-    derivation_run(&part, NULL);
+    derivation_run(part, NULL);
     for (uint32_t metric = 0; metric < catalog->metrics.count; metric++) {
-        const int64_t *added = part.added.rows[metric];
+        const int64_t *added = part->added.rows[metric];
         int64_t all = 0;
-        for (uint32_t first = 0; added && first < part.added.width; first += weighing->group_size) {
+        for (uint32_t first = 0; added && first < part->added.width; first += weighing->group_size) {
             int64_t sum = 0;
-            for (size_t i = first; i < MIN(first + weighing->group_size, part.added.width); i++)
+            for (size_t i = first; i < MIN(first + weighing->group_size, part->added.width); i++)
                 sum = sum_saturated(sum, added[i]);
             if (sum)
                 weight_add(weighing, metric, first / weighing->group_size, slice, sum);
@@ -81,8 +80,6 @@ static void weigh_slice(struct weighing *weighing, uint32_t slice)
         if (all && metric != METRIC_CRITICAL_PATH_IMBALANCE)
             weight_add(weighing, ALL_METRICS, weighing->all_groups, slice, all);
     }
-    sum_table_free(&part.values);
-    sum_table_free(&part.added);
 }
 
 /* The most specific weights that there are; failing all, the call path's time. */
@@ -140,9 +137,14 @@ void derivation_slice(const struct derivation *derivation, const cell_array *cel
         all_time += time[slice];
     bool matters =
         slices->group_size == 1 || all_time >= NEGLIGIBLE_SHARE * (double)derivation->cube->totals[METRIC_TIME];
+    struct derivation part = *derivation;
+    part.values = sum_table_new(part.values.catalog, part.values.width, NULL);
+    part.added = sum_table_new(part.values.catalog, part.values.width, NULL);
     for (uint32_t slice = 0; matters && slice < weighing.slice_count; slice++)
         if (time[slice] > 0)
-            weigh_slice(&weighing, slice);
+            weigh_slice(&weighing, &part, slice);
+    sum_table_free(&part.values);
+    sum_table_free(&part.added);
     for (uint32_t metric = first; metric < metric_count; metric++)
         for (uint32_t location = 0; derivation->added.rows[metric] && location < derivation->added.width;
              location += slices->group_size)

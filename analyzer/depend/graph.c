@@ -147,18 +147,18 @@ static patan_time junction_stall(const struct location *location, const struct l
     return junction->begin >= own->first_working ? MIN(stall, rest) : 0;
 }
 
-/* Makes one junction of dependences whose stretches overlap. */
-static void junction_add(struct building *building, uint32_t index, struct junction junction,
-                         const struct dependence *first, const struct dependence *end, struct outbox *outbox)
+/* Makes one junction of dependences whose stretches overlap, and reach to the position `last`. */
+static void junction_add(struct building *building, uint32_t index, uint32_t last, const struct dependence *first,
+                         const struct dependence *end, struct outbox *outbox)
 {
     const struct location *location = &building->trace->locations.items[index];
     const struct transfer_times *times = &building->times;
     const struct entry *entries = location->timeline.entries.items;
     junction_array *junctions = &building->locations[index].junctions;
-    junction.node = entries[junction.end - (junction.end > junction.begin)].node;
+    uint32_t begin = first->begin, node = entries[last - (last > begin)].node, traits = 0, number = junctions->count;
     if (location->records.polls.count)
-        junction.begin = polls_take_in(location, junction.begin, junctions->count ? array_last(junctions)->end : 0);
-    patan_time from = entries[junction.begin].time, until = entries[junction.end].time;
+        begin = polls_take_in(location, begin, number ? array_last(junctions)->end : 0);
+    patan_time from = entries[begin].time, until = entries[last].time;
 
     /* The junction is ready when it could have ended at the earliest. What it took beyond that, it takes in any case.
      */
@@ -166,23 +166,20 @@ static void junction_add(struct building *building, uint32_t index, struct junct
     for (const struct dependence *dependence = first; dependence < end; dependence++) {
         exposed = MAX(exposed, times->exposed[dependence->size_class]);
         ready = MAX(ready, dependence->cause_time + times->transfer[dependence->size_class]);
-        junction.traits |= dependence->traits;
+        traits |= dependence->traits;
     }
     /* Nothing comes before a thread's first entry. */
-    ready = junction.end == 0 ? ready : MAX(ready, from + exposed);
-    patan_time rest = MAX(until - ready, 0);
-    junction.own = junction.end == 0 ? NO_OWN_TIME : MIN(exposed + rest, until - from);
-    junction.cause_count = end - first;
+    ready = last == 0 ? ready : MAX(ready, from + exposed);
+    patan_time rest = MAX(until - ready, 0), own_time = last == 0 ? NO_OWN_TIME : MIN(exposed + rest, until - from);
+    *array_push(junctions) = (struct junction){own_time, begin, last, node, end - first, traits, NONE};
     struct location_graph *own = &building->locations[index];
     if (own->stalls.count)
-        *array_push(&own->core_waits) = junction_stall(location, own, &junction, rest);
+        *array_push(&own->core_waits) = junction_stall(location, own, array_last(junctions), rest);
     for (const struct dependence *dependence = first; dependence < end; dependence++) {
         patan_time time = MIN(times->transfer[dependence->size_class] + rest, until - dependence->cause_time);
-        *outbox_push(outbox, dependence->cause.location, struct mailed_edge) =
-            (struct mailed_edge){{time, dependence->cause.position, index, junctions->count, false, dependence->hops},
-                                 dependence->is_from_hub};
+        *outbox_push(outbox, dependence->cause.location, struct mailed_edge) = (struct mailed_edge){
+            {time, dependence->cause.position, index, number, false, dependence->hops}, dependence->is_from_hub};
     }
-    *array_push(junctions) = junction;
 }
 
 /* A cause after its effect is the mark of a wrong clock or match, or of a member that did not need the others. */
@@ -245,10 +242,10 @@ static void make_junctions(uint32_t index, void *context)
 
     struct outbox *outbox = &building->edges[index];
     for (size_t first = 0, end = 0; first < list.count; first = end) {
-        struct junction junction = {.begin = list.items[first].begin, .end = list.items[first].end, .arrivals = NONE};
-        for (end++; end < list.count && (list.items[end].begin < junction.end || list.items[end].end == 0); end++)
-            junction.end = MAX(junction.end, list.items[end].end);
-        junction_add(building, index, junction, list.items + first, list.items + end, outbox);
+        uint32_t last = list.items[first].end;
+        for (end++; end < list.count && (list.items[end].begin < last || list.items[end].end == 0); end++)
+            last = MAX(last, list.items[end].end);
+        junction_add(building, index, last, list.items + first, list.items + end, outbox);
     }
     array_free(&list);
     array_trim(&building->locations[index].junctions);

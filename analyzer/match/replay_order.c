@@ -9,14 +9,16 @@ static void order_process(uint32_t rank, void *context)
                                        ? a->order < b->order
                                        : moment_key(a->completion) < moment_key(b->completion));
 
-#define ORDER(array, moment)                                                                 \
-    do {                                                                                     \
-        array_sort(&records->array, moment_key(a->moment) < moment_key(b->moment));          \
-        array_each (record, &records->array) {                                               \
-            struct records *view = &trace->locations.items[record->moment.location].records; \
-            if (!view->array.count++)                                                        \
-                view->array.items = record;                                                  \
-        }                                                                                    \
+#define ORDER(array, moment)                                                                      \
+    do {                                                                                          \
+        array_sort(&records->array, moment_key(a->moment) < moment_key(b->moment));               \
+        for (size_t first = 0, end; first < records->array.count; first = end) {                  \
+            uint32_t index = records->array.items[first].moment.location;                         \
+            struct records *view = &trace->locations.items[index].records;                        \
+            end = array_count_leading(record, &records->array, record->moment.location <= index); \
+            view->array.items = records->array.items + first;                                     \
+            view->array.count = end - first;                                                      \
+        }                                                                                         \
     } while (0)
     EACH_RECORD_ARRAY(ORDER);
 }

@@ -12,6 +12,8 @@ struct sum_table sum_table_new(const struct catalog *catalog, size_t width, cons
 void sum_table_free(struct sum_table *table)
 {
     for (size_t metric = 0; metric < table->catalog->metrics.count; metric++) {
+        if (!table->rows[metric])
+            continue;
         g_free(table->rows[metric]);
         if (table->series)
             g_free(table->series[metric]);
@@ -21,6 +23,13 @@ void sum_table_free(struct sum_table *table)
     array_free(&table->blocks);
     g_free(table->rows);
     g_free(table->series);
+}
+
+void sum_table_clear(struct sum_table *table)
+{
+    for (int64_t **row = table->rows, **end = row + table->catalog->metrics.count; row < end; row++)
+        if (*row)
+            memset(*row, 0, table->width * sizeof **row);
 }
 
 int64_t *sum_table_new_series(struct sum_table *table)
@@ -85,8 +94,12 @@ void sum_table_sum_upwards(struct sum_table *table, uint32_t first, uint32_t end
 
 void series_add(int64_t *sums, const int64_t *amounts, uint32_t count)
 {
-    for (uint32_t i = 0; i < count; i++)
-        sums[i] = sum_saturated(sums[i], amounts[i]);
+    /* sum_saturated without a comparison, which leaves it to vector instructions. */
+#pragma omp simd
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t sum = (uint64_t)sums[i] + (uint64_t)amounts[i];
+        sums[i] = (int64_t)((sum | -((sum | (uint64_t)amounts[i]) >> 63)) & INT64_MAX);
+    }
 }
 
 void series_apportion(int64_t *parts, int64_t total, const double *weights, uint32_t count)

@@ -21,6 +21,9 @@ struct sum_table {
 struct sum_table sum_table_new(const struct catalog *catalog, size_t width, const struct slicing *slicing);
 void sum_table_free(struct sum_table *table);
 
+/* Only for a table that keeps no series. */
+void sum_table_clear(struct sum_table *table);
+
 static inline int64_t *sum_table_row(struct sum_table *table, uint32_t metric)
 {
     return table->rows[metric] ?: (table->rows[metric] = g_new0(int64_t, table->width));

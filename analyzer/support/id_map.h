@@ -22,9 +22,10 @@ static inline uint64_t id_pair(uint32_t high, uint32_t low)
     return (uint64_t)high << 32 | low;
 }
 
+/* The product's highest bits keep consecutive keys apart. */
 static inline size_t id_map_home(const struct id_map *map, uint64_t key)
 {
-    return ((key ^ key >> 29) * UINT64_C(0x9e3779b97f4a7c15) >> 32) & (map->capacity - 1);
+    return (unsigned __int128)((key ^ key >> 29) * UINT64_C(0x9e3779b97f4a7c15)) * map->capacity >> 64;
 }
 
 /* The slot that holds the key, or the free one where it belongs. The map must have slots. */

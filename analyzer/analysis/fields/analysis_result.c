@@ -172,13 +172,18 @@ static json_t *describe_slices(const struct slices *slices)
 
 static void list_rows(struct result *result, const struct cube *cube, size_t metric_count)
 {
-    for (uint32_t metric = 0; metric < metric_count; metric++) {
-        for (uint32_t callpath = OUTSIDE + 1; cube->totals[metric] && callpath < cube->callpath_count; callpath++) {
+    g_autofree __typeof__(result->rows) *by_metric = g_malloc0_n(metric_count, sizeof *by_metric);
+    for (uint32_t callpath = OUTSIDE + 1; callpath < cube->callpath_count; callpath++) {
+        const cell_array *cells = &cube->callpaths[callpath];
+        for (size_t first = 0; first < cells->count;) {
+            uint32_t metric = cells->items[first].metric;
             cell_array row = cube_row(cube, metric, callpath);
-            if (row.count)
-                *array_push(&result->rows) = (struct result_row){metric, callpath - 1, row.items, row.count};
+            *array_push(&by_metric[metric]) = (struct result_row){metric, callpath - 1, row.items, row.count};
+            first += row.count;
         }
     }
+    for (uint32_t metric = 0; metric < metric_count; metric++)
+        array_move(&result->rows, &by_metric[metric]);
 }
 
 /* They are independent, and are made at the same time. */

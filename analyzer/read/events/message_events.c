@@ -86,24 +86,30 @@ void on_MpiIrecvRequest(EVENT, uint64_t request)
     struct reader *reader = reader_at(data, tick);
     struct records *records = &reader->location->records;
     struct moment call = reader_call(reader);
-    struct receive *receive = array_push(&records->receives);
-    receive->peer = NONE;
-    receive->order = 0;
-    receive->post = receive->completion = call;
-    receive->send.location = NONE;
+    *array_push(&records->receives) =
+        (struct receive){.peer = NONE, .post = call, .completion = call, .send.location = NONE};
     requests_start(reader->requests, reader->location, request, REQUEST_RECEIVE, records->receives.count - 1);
 }
 
 void on_MpiIrecv(EVENT, uint32_t sender, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes, uint64_t request)
 {
     struct reader *reader = reader_at(data, tick);
-    struct completion completion;
-    completion.request = request;
-    completion.kind = REQUEST_RECEIVE;
-    completion.receive = receive_here(reader, sender, communicator, tag, bytes);
-    completion.call = completion.receive.completion;
+    struct receive *posted = requests_take_receive(reader->requests, reader->location, request);
+    if (G_LIKELY(posted)) {
+        /* In place, since copying a record that has just been written stalls the processor. */
+        posted->peer = envelope_resolve(reader, &communicator, sender);
+        posted->communicator = communicator;
+        posted->tag = tag;
+        posted->bytes = bytes;
+        posted->order = reader->completions++;
+        posted->completion = reader_call(reader);
+    } else {
+        struct completion completion = {request, REQUEST_RECEIVE,
+                                        .receive = receive_here(reader, sender, communicator, tag, bytes)};
+        completion.call = completion.receive.completion;
+        requests_complete(reader->requests, reader->location, &completion);
+    }
     reader_note_completed(reader, METRIC_MPI_POINT2POINT);
-    requests_complete(reader->requests, reader->location, &completion);
 }
 
 void message_events_end_probe(struct reader *reader, const attribute_array *attributes)

@@ -53,6 +53,13 @@ void requests_start(struct requests *requests, struct location *location, uint64
             (struct open_request){request, handle_start(&location->records, earlier), earlier};
 }
 
+struct receive *requests_take_receive(struct requests *requests, struct location *location, uint64_t request)
+{
+    if ((id_map_get(&requests->handle_by_request, request) & KIND_MASK) != REQUEST_RECEIVE)
+        return NULL;
+    return &location->records.receives.items[id_map_take(&requests->handle_by_request, request) >> KIND_BITS];
+}
+
 void requests_complete(struct requests *requests, struct location *location, const struct completion *completion)
 {
     uint32_t handle = id_map_take(&requests->handle_by_request, completion->request);

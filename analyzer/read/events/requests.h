@@ -35,6 +35,9 @@ struct requests {
 void requests_start(struct requests *requests, struct location *location, uint64_t request, enum request_kind kind,
                     uint32_t record);
 
+/* Ends a receive that this location has posted, and returns its record. NULL if the request is no such one. */
+struct receive *requests_take_receive(struct requests *requests, struct location *location, uint64_t request);
+
 void requests_complete(struct requests *requests, struct location *location, const struct completion *completion);
 
 /* Joins what the threads of a process left over, and frees it. Both arrays have an element for each location. */
