@@ -166,6 +166,8 @@ static void path_place(struct thread *thread, struct gap_path *path, const struc
 static void gap_begin(struct thread *thread, struct journal_gap record)
 {
     struct location *location = &thread->location;
+    while (thread->nesting > 0)
+        thread_abandon(thread, thread->depth - 1);
     struct gap *gap = thread->gap = g_new(struct gap, 1);
     *gap = (struct gap){.tick = record.time, .end_tick = MAX(record.time, record.end_time)};
     location_advance(location, converter_time(thread->converter, gap->tick));

@@ -183,9 +183,9 @@ static inline bool step_find(const struct fold *fold, const char *start, const c
                     break;
             } else if (depth > 0 && head->kind != JOURNAL_RETURN && head->kind != JOURNAL_FLUSH) {
                 unnested = unnested.end ? unnested : *step;
-                /* A site is a whole call path, and so cannot be nested in itself. */
-                unnested.is_abandoned = head->kind == JOURNAL_ENTER && moment_at(at)->site == site;
-                if (unnested.is_abandoned || head->kind == JOURNAL_GAP_BEGIN || at - start > NESTED_BYTES_MAX) {
+                /* A site is a whole call path, and so cannot be nested in itself. Nor can a gap lie in a call. */
+                unnested.is_abandoned = head->kind == JOURNAL_GAP_BEGIN || (head->kind == JOURNAL_ENTER && moment_at(at)->site == site);
+                if (unnested.is_abandoned || at - start > NESTED_BYTES_MAX) {
                     *step = unnested;
                     step->must_be_kept |= !step->is_abandoned;
                     return true;
