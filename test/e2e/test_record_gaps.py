@@ -91,4 +91,4 @@ def test_a_journal_that_is_cut_within_a_gap_is_called_damaged(journal):
     assert "damaged" in run("tracerec", "--finish", "cut.otf2", status=None).stderr
     trace = Trace("cut.otf2")
     assert len(parameters(trace, "gap_begin")) == len(parameters(trace, "gap_end"))
-    assert "damaged" in run("patan", "cut.otf2").stderr
+    assert "warning" in run("patan", "cut.otf2").stderr

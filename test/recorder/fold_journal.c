@@ -22,6 +22,21 @@ struct job {
     uint64_t input_bytes, output_bytes, calls, microseconds;
 };
 
+static const struct process *folded_process;
+
+bool fold_site_is_nested(uint32_t site)
+{
+    const struct process *process = folded_process;
+    for (uint32_t number = ((const struct journal_site *)process->sites->pdata[site - 1])->caller; number;) {
+        const struct journal_frame *frame = process->frames->pdata[number - 1];
+        const struct journal_module *module = frame->module ? process->modules->pdata[frame->module - 1] : NULL;
+        if (module && module->head.detail == JOURNAL_MODULE_WRAPPERS)
+            return true;
+        number = frame->caller;
+    }
+    return false;
+}
+
 static bool job_keeps(void *context, uint64_t time, uint64_t *until)
 {
     const struct job *job = context;
@@ -54,12 +69,14 @@ static GByteArray *records_load(const char *path)
     return records;
 }
 
-/* The end of the next piece, which does not lie within a gap. */
+/* The end of the next piece, which does not lie within a gap, nor part a poll's return from its result. */
 static size_t piece_find(struct job *job, const GByteArray *records, size_t start)
 {
     size_t end = start;
-    for (bool is_in_gap = false; end < records->len && (is_in_gap || end - start < job->feed);) {
+    for (bool is_in_gap = false; end < records->len;) {
         const struct journal_head *head = (const struct journal_head *)(records->data + end);
+        if (end - start >= job->feed && !is_in_gap && head->kind != JOURNAL_POLLS)
+            break;
         is_in_gap = head->kind == JOURNAL_GAP_BEGIN || (is_in_gap && head->kind != JOURNAL_GAP_END);
         job->calls += head->kind == JOURNAL_ENTER;
         end += record_size(head);
@@ -106,7 +123,7 @@ int main(int argc, char **argv)
                       .tail_ns = argc > 4 ? g_ascii_strtoull(argv[4], NULL, 10) * NS_PER_US : 0,
                       .feed = argc > 5 ? g_ascii_strtoull(argv[5], NULL, 10) : SIZE_MAX};
     for (guint i = 0; i < processes->len; i++) {
-        const struct process *process = processes->pdata[i];
+        const struct process *process = folded_process = processes->pdata[i];
         job.clock = clock_fit(process->anchors, 0);
         uint64_t end = process->exit ? process->exit->time : process->anchors.last->time;
         job.tail_from_ns = job.tail_ns ? clock_convert(&job.clock, end) - job.tail_ns : UINT64_MAX;

@@ -1,6 +1,8 @@
 #include "recorder/inject/core/sites.h"
 
+#include "recorder/inject/core/callers.h"
 #include "recorder/inject/core/process.h"
+#include "recorder/inject/fold/fold.h"
 #include "recorder/inject/loader/module_record.h"
 #include "recorder/inject/python/code.h"
 #include "recorder/inject/python/interpreter.h"
@@ -8,6 +10,7 @@
 #include "recorder/inject/support/memory.h"
 #include "recorder/inject/unwind/rules.h"
 
+#include <limits.h>
 #include <string.h>
 
 /*
@@ -35,6 +38,28 @@ static atomic_uint tree_version; /* odd while the table is being emptied */
 static struct node nodes[1 << NODE_BITS_MAX];
 static atomic_uint node_bits = NODE_BITS_MIN;
 static unsigned node_count;
+
+/* A bit for each site that lies within a recorded call. Sites that share a bit are all taken to. */
+enum { NESTED_BYTES = 1 << 17 };
+static atomic_uchar nested_sites[NESTED_BYTES];
+static bool has_nested_sites;
+
+bool fold_site_is_nested(uint32_t site)
+{
+    return nested_sites[site / CHAR_BIT % NESTED_BYTES] >> site % CHAR_BIT & 1;
+}
+
+/* As the finisher has it. */
+static void site_note_nesting(uint32_t site, const struct region *region, const struct stack *stack)
+{
+    bool is_nested = stack->end == STACK_TRUNCATED && region_accesses_files(region);
+    for (unsigned i = 0; i < stack->frame_count; i++)
+        is_nested |= module_role(stack->frames[i].module) == JOURNAL_MODULE_WRAPPERS;
+    if (is_nested) {
+        nested_sites[site / CHAR_BIT % NESTED_BYTES] |= 1 << site % CHAR_BIT;
+        has_nested_sites = true;
+    }
+}
 
 /* The node, or else the free slot for it. */
 static struct node *node_find(uint32_t caller, uint64_t key, uint32_t *number)
@@ -187,8 +212,9 @@ static uint32_t descent_finish(struct descent *descent, const struct region *reg
         return site;
     struct journal_site record = {
         .head.kind = JOURNAL_SITE, .caller = descent->caller, .paradigm = region->paradigm, .role = region->role};
-    return node_add(node, descent->caller, (uintptr_t)region,
-                    process_append(&record, offsetof(struct journal_site, name), region->name));
+    site = process_append(&record, offsetof(struct journal_site, name), region->name);
+    site_note_nesting(site, region, stack);
+    return node_add(node, descent->caller, (uintptr_t)region, site);
 }
 
 uint32_t site_define(const struct region *region, const struct stack *stack)
@@ -233,6 +259,8 @@ void sites_forget(void)
     tree_version = 0;
     if (node_count > 0)
         tree_clear(node_bits);
+    if (has_nested_sites)
+        memset(nested_sites, 0, sizeof nested_sites);
     for (struct module *module = NULL; (module = modules_next(module));)
         module->number = 0;
 }

@@ -66,9 +66,10 @@ extern const struct fold_adapter *const fold_adapters[FOLD_ADAPTERS_MAX + 1];
 struct fold_call {
     uint32_t site; /* 0 if there is none */
     uint32_t path;
-    uint64_t visits;   /* once it has returned: 1, or the number of polls that it stands for */
-    uint64_t ticks;    /* its own */
-    bool has_returned; /* in call_end, it was jumped out of otherwise */
+    uint64_t visits;     /* once it has returned: 1, or the number of polls that it stands for */
+    uint64_t ticks;      /* its own */
+    uint64_t kept_bytes; /* since it was kept without its end in sight */
+    bool has_returned;   /* in call_end, it was jumped out of otherwise */
     bool has_failed;
     uint8_t variant;  /* an adapter may set it: time and visits are then summed apart */
     uint8_t adapters; /* a bit for each row that took a record */
@@ -102,6 +103,7 @@ struct fold {
     uint64_t until;      /* and how long it holds */
     uint32_t previous;   /* what the present burst came after: a path, JOURNAL_PATH_NONE or JOURNAL_PATH_EDGE */
     uint64_t burst_time; /* when it began, but later by its flushes */
+    uint64_t poll_end;   /* of the last call, if that was a poll; else 0 */
     uint32_t lost;
     struct journal_gap_path last_burst; /* of the input's gap, with the fold's own number in `before` */
 

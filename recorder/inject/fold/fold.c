@@ -17,8 +17,8 @@ enum {
 
 struct step {
     const char *end;
-    uint64_t time, end_time; /* 0 if it has no timed record */
-    uint8_t kind;            /* of the first, or 0 */
+    const struct journal_moment *first; /* of its timed records, or NULL */
+    uint64_t end_time;
     bool must_be_kept;
     bool is_abandoned; /* a call that was jumped out of */
 };
@@ -166,8 +166,8 @@ static inline bool step_find(const struct fold *fold, const char *start, const c
 {
     *step = (struct step){.end = start};
     const struct journal_head *last = NULL;
-    struct step unnested = {0}; /* the outermost call up to the first record that is nested in it */
-    uint32_t depth = 0, site = 0;
+    struct step known = {0}; /* up to the first record that may have come after a jump out of the call */
+    uint32_t depth = 0;
     bool is_poll = false;
     for (const char *at = start; record_is_whole(at, end); at += fold_record_size(record_at(at))) {
         const struct journal_head *head = record_at(at);
@@ -182,24 +182,26 @@ static inline bool step_find(const struct fold *fold, const char *start, const c
                 if (takes == UNKNOWN)
                     break;
             } else if (depth > 0 && head->kind != JOURNAL_RETURN && head->kind != JOURNAL_FLUSH) {
-                unnested = unnested.end ? unnested : *step;
-                /* A site is a whole call path, and so cannot be nested in itself. Nor can a gap lie in a call. */
-                unnested.is_abandoned = head->kind == JOURNAL_GAP_BEGIN || (head->kind == JOURNAL_ENTER && moment_at(at)->site == site);
-                if (unnested.is_abandoned || at - start > NESTED_BYTES_MAX) {
-                    *step = unnested;
+                bool is_nested_call = head->kind == JOURNAL_ENTER && fold_site_is_nested(moment_at(at)->site);
+                if (is_nested_call || !known.end)
+                    known = *step;
+                known.is_abandoned =
+                    !is_nested_call && (head->kind == JOURNAL_ENTER || head->kind == JOURNAL_GAP_BEGIN);
+                if (known.is_abandoned || at - start > NESTED_BYTES_MAX) {
+                    *step = known;
                     step->must_be_kept |= !step->is_abandoned;
                     return true;
                 }
+                known.end = is_nested_call ? NULL : known.end;
             }
-            step->kind = last ? step->kind : head->kind;
-            step->time = last ? step->time : moment_at(at)->time;
+            step->first = last ? step->first : moment_at(at);
             step->end_time = moment_at(at)->time;
-            if (head->kind == JOURNAL_ENTER && depth++ == 0)
-                site = moment_at(at)->site;
+            if (head->kind == JOURNAL_ENTER)
+                depth++;
             else if (head->kind == JOURNAL_RETURN && depth > 0)
                 depth--;
             else if (head->kind == JOURNAL_RETURN)
-                step->must_be_kept = true;
+                step->must_be_kept = true; /* like its enter */
             else if (head->kind == JOURNAL_FLUSH)
                 step->end_time = ((const struct journal_flush *)head)->end_time;
             last = last && head->kind == JOURNAL_FLUSH ? last : head;
@@ -228,29 +230,32 @@ static inline void record_hand_over(struct fold *fold, const struct journal_head
         fold_adapters[row]->take(fold->states[row], fold, head);
 }
 
-/* The calls of a series of polls lie end to end, as in the archive. Returns whether it is such a call. */
-static inline bool return_take(struct fold *fold, const struct journal_moment *record)
+/* The calls of a series of polls lie end to end, as in the archive. */
+static inline void return_take(struct fold *fold, const struct journal_moment *record)
 {
     const struct journal_polls *polls = (const void *)((const char *)record + fold_record_size(&record->head));
     bool is_poll = (const char *)polls < fold->step_end && polls->head.kind == JOURNAL_POLLS;
+    /* An enter that was kept before it was known to be a further poll has moved the time too far. */
+    if (is_poll && fold->poll_end && polls->head.detail == JOURNAL_POLLS_FURTHER && !fold->is_in_gap)
+        fold->now = fold->poll_end;
     fold_advance(fold, is_poll ? fold->now + polls->duration : record->time);
+    fold->poll_end = is_poll ? fold->now : 0;
     fold_call_return(fold, record->head.detail == JOURNAL_RETURN_FAILED, is_poll ? polls->count : 1);
-    return is_poll;
 }
 
 static inline void step_take(struct fold *fold, const char *at, const struct step *step, bool is_whole)
 {
     fold->step_end = step->end;
-    for (bool is_after_poll = false; at < step->end; at += fold_record_size(record_at(at))) {
+    for (; at < step->end; at += fold_record_size(record_at(at))) {
         const struct journal_head *head = record_at(at);
         if (fold->call.has_returned && !kind_is_result(head->kind) && head->kind != JOURNAL_FLUSH)
             fold_call_end_results(fold);
         if (head->kind == JOURNAL_ENTER) {
-            if (!is_after_poll || poll_is_further(at, step->end) != YES)
+            if (!fold->poll_end || poll_is_further(at, step->end) != YES)
                 fold_advance(fold, moment_at(at)->time);
             fold_call_enter(fold, moment_at(at));
         } else if (head->kind == JOURNAL_RETURN) {
-            is_after_poll = return_take(fold, moment_at(at));
+            return_take(fold, moment_at(at));
         } else if (head->kind == JOURNAL_FLUSH) {
             fold_flush_add(fold, (const struct journal_flush *)head);
         } else if (head->kind != JOURNAL_POLLS) {
@@ -289,18 +294,33 @@ static bool step_overlaps_stretch(const struct fold *fold, const struct step *st
     return is_kept;
 }
 
+/* For a call that was kept before its end was seen. One that holds too much is given up, and that is said. */
+static bool step_continues_call(struct fold *fold, const char *start, const struct step *step)
+{
+    uint8_t kind = step->first->head.kind;
+    if (fold->call.has_returned)
+        return kind == JOURNAL_FLUSH;
+    if (kind == JOURNAL_ENTER && !fold_site_is_nested(step->first->site)) {
+        fold_calls_abandon(fold);
+        return false;
+    }
+    fold->call.kept_bytes += step->end - start;
+    return kind == JOURNAL_RETURN || fold->call.kept_bytes < NESTED_BYTES_MAX;
+}
+
 /* Begins or ends gaps until the output is as the step needs it. */
 static void step_decide(struct fold *fold, const char *start, const struct step *step)
 {
-    /* The rest of a call whose start was kept. */
-    bool goes_on = !step->kind || (fold->call.site && (step->kind == JOURNAL_RETURN || step->kind == JOURNAL_FLUSH));
+    bool goes_on = !step->first || (fold->call.site && step_continues_call(fold, start, step));
+    goes_on = goes_on || (fold->poll_end && !fold->is_in_gap && step->first->head.kind == JOURNAL_ENTER &&
+                          poll_is_further((const char *)step->first, step->end) != NO);
     if (!goes_on)
-        time_reach(fold, step->time);
+        time_reach(fold, step->first->time);
     bool is_kept = goes_on || step->must_be_kept || step_overlaps_stretch(fold, step);
     if (!is_kept && !fold->is_in_gap)
         fold_gap_begin(fold);
     if (is_kept && fold->is_in_gap) {
-        fold_advance(fold, step->time);
+        fold_advance(fold, step->first ? step->first->time : 0);
         fold_gap_end(fold);
     }
     if (is_kept) {

@@ -24,6 +24,12 @@ struct fold_counts {
 
 struct fold;
 
+/*
+ * Whoever links the fold defines this: whether a call from that site lies within another one, which has called back. If
+ * it does not, any call in progress was jumped out of.
+ */
+bool fold_site_is_nested(uint32_t site);
+
 /* NULL without memory. */
 struct fold *fold_open(struct fold_client client);
 void fold_close(struct fold *fold);

@@ -7,12 +7,14 @@
 
 void fold_gap_begin(struct fold *fold)
 {
+    fold->lost += fold->call.kept_bytes > 0 && !fold->call.has_returned;
     fold_calls_abandon(fold);
     fold_write_copies(fold);
     fold->is_in_gap = true;
     fold->phase = FOLD_SUMMING;
     fold->gap_time = fold->burst_time = fold->now;
     fold->previous = JOURNAL_PATH_EDGE;
+    fold->poll_end = 0;
     FOLD_TELL(fold, gap_begin);
 }
 
