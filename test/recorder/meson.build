@@ -17,6 +17,12 @@ endif
 fold_journal = executable('fold-journal', 'fold_journal.c', fold_sources, '../../recorder/inject/support/memory.c',
   dependencies: finisher)
 
+test('recorder fold',
+  executable('test_fold', 'test_fold.c', '../../recorder/inject/fold/fold.c', '../../recorder/inject/fold/gap.c',
+    '../../recorder/inject/fold/paths.c', '../../recorder/inject/fold/table.c', '../../recorder/inject/support/memory.c',
+    include_directories: root_include, dependencies: [glib, cmocka]),
+  suite: 'recorder')
+
 test('recorder polls',
   executable('test_polls', 'test_polls.c', '../../recorder/inject/core/polls.c', include_directories: root_include,
     dependencies: cmocka),

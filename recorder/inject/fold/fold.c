@@ -294,12 +294,19 @@ static bool step_overlaps_stretch(const struct fold *fold, const struct step *st
     return is_kept;
 }
 
+/* For a series of polls that was kept before its end was seen. */
+static bool step_continues_polls(const struct fold *fold, const struct step *step)
+{
+    if (!fold->poll_end || fold->is_in_gap || step->first->head.kind != JOURNAL_ENTER)
+        return false;
+    enum answer is_further = poll_is_further((const char *)step->first, step->end);
+    return is_further == YES || (is_further == UNKNOWN && step->must_be_kept);
+}
+
 /* For a call that was kept before its end was seen. One that holds too much is given up, and that is said. */
 static bool step_continues_call(struct fold *fold, const char *start, const struct step *step)
 {
     uint8_t kind = step->first->head.kind;
-    if (fold->call.has_returned)
-        return kind == JOURNAL_FLUSH;
     if (kind == JOURNAL_ENTER && !fold_site_is_nested(step->first->site)) {
         fold_calls_abandon(fold);
         return false;
@@ -311,9 +318,10 @@ static bool step_continues_call(struct fold *fold, const char *start, const stru
 /* Begins or ends gaps until the output is as the step needs it. */
 static void step_decide(struct fold *fold, const char *start, const struct step *step)
 {
-    bool goes_on = !step->first || (fold->call.site && step_continues_call(fold, start, step));
-    goes_on = goes_on || (fold->poll_end && !fold->is_in_gap && step->first->head.kind == JOURNAL_ENTER &&
-                          poll_is_further((const char *)step->first, step->end) != NO);
+    if (step->first && step->first->head.kind != JOURNAL_FLUSH)
+        fold_call_end_results(fold);
+    bool goes_on =
+        !step->first || (fold->call.site ? step_continues_call(fold, start, step) : step_continues_polls(fold, step));
     if (!goes_on)
         time_reach(fold, step->first->time);
     bool is_kept = goes_on || step->must_be_kept || step_overlaps_stretch(fold, step);
