@@ -23,8 +23,8 @@ def parameters(trace, name):
     return [event for event in trace.select("PARAMETER_UINT64") if f'"tracerec::{name}"' in event.fields["Parameter"]]
 
 
-@pytest.mark.parametrize("folds", [[SPARSE], [DENSE], [NOTHING], [(*SPARSE, 2000, 1)], [(*SPARSE, 0, 3000), (10000, 100)],
-                                   [DENSE, (200, 30, 0, 500), NOTHING]], ids=str)
+@pytest.mark.parametrize("folds", [[SPARSE], [DENSE], [NOTHING], [(*SPARSE, 2000, 1)],
+                                   [(*SPARSE, 0, 3000), (10000, 100)], [DENSE, (200, 30, 0, 500), NOTHING]], ids=str)
 def test_times_and_visits_are_those_of_the_whole_recording(journal, folds):
     finish(journal, "full")
     finish(journal, "folded", *folds)

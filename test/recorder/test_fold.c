@@ -164,7 +164,7 @@ static GByteArray *journal_invent(guint32 seed)
             depth--;
         } else {
             put(journal, JOURNAL_ENTER, g_rand_int_range(random, 4, NESTED_SITE), LATER);
-            put(journal, WEIGHT, step, 0);
+            put(journal, WEIGHT, step + 1, 0);
             for (int i = 0; choice == 2 && i < 2; i++) {
                 uint64_t from = LATER;
                 put_call(journal, NESTED_SITE, from, LATER);
@@ -254,7 +254,7 @@ static void a_table_finds_what_was_inserted_and_not_removed(G_GNUC_UNUSED void *
     bool is_present[KEYS] = {0};
     for (int step = 0; step < 100000; step++) {
         uint64_t number = g_rand_int_range(random, 0, KEYS);
-        struct fold_key key = {number % 7, number * number * number}, *entry = fold_table_find(&table, key);
+        struct fold_key key = {number % 7, number * number * number, 0}, *entry = fold_table_find(&table, key);
         assert_int_equal(entry != NULL, is_present[number]);
         if (entry)
             fold_table_remove(&table, entry);
