@@ -55,15 +55,20 @@ static inline const uint8_t *pair_unpack(const uint8_t *in, uint64_t pair[2])
     return in + 1 + first_size + second_size;
 }
 
+static inline uint64_t sum_add(uint64_t sum, uint64_t value)
+{
+    return (sum << 7 | sum >> 57) + value;
+}
+
+/* One wrong bit in a block spreads to many words, where a plain sum might cancel it. */
 static uint64_t words_sum(const word *words, size_t count)
 {
-    uint64_t sums[4] = {0};
-    for (; count >= 4; count -= 4, words += 4)
-        for (int i = 0; i < 4; i++)
-            sums[i] += words[i];
-    while (count > 0)
-        sums[0] += words[--count];
-    return sums[0] + sums[1] + sums[2] + sums[3];
+    uint64_t even = 0, odd = 0;
+    for (; count >= 2; count -= 2, words += 2) {
+        even = sum_add(even, words[0]);
+        odd = sum_add(odd, words[1]);
+    }
+    return (count ? sum_add(even, words[0]) : even) + odd;
 }
 
 /* Returns the size, or 0 if that would pass `capacity` or the records are not whole. */

@@ -17,6 +17,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -310,7 +311,12 @@ static enum finish_result finisher_run_in_child(struct finisher *finisher)
         sigprocmask(SIG_SETMASK, &original_mask, NULL);
     if (WIFSIGNALED(status))
         report("writing the archive ended with a signal: %s", g_strsignal(WTERMSIG(status)));
-    return WIFEXITED(status) && WEXITSTATUS(status) <= FINISH_FOUND_NOTHING ? WEXITSTATUS(status) : FINISH_FAILED;
+    struct rlimit space;
+    bool has_failed =
+        !WIFEXITED(status) || WEXITSTATUS(status) > FINISH_FOUND_NOTHING || WEXITSTATUS(status) == FINISH_FAILED;
+    if (has_failed && getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
+        report("if memory was lacking, raise ulimit -v, which is %lu.", (unsigned long)(space.rlim_cur / 1024));
+    return has_failed ? FINISH_FAILED : WEXITSTATUS(status);
 }
 
 /* NULL if it is missing or damaged. */

@@ -10,13 +10,6 @@
 enum { RANK_LIST_LENGTH_MAX = 60, SENTENCES_MAX = 10 };
 #define NS_PER_MINUTE 60e9
 
-static const struct {
-    const char *noun, *rest;
-} losses[LOSS_KINDS] = {
-    [LOSS_UNKNOWN_COMM] = {"operation", "on spawned or connected communicators: timed, but not matched."},
-    [LOSS_FREED_RECEIVE] = {"receive request", "freed while active: what arrived there cannot be matched."},
-};
-
 enum { RANK_IS_MISSING = 1, RANK_LACKS_MPI = 2, RANK_REACHED_MAX_SIZE = 4, RANK_STOPPED = 8, RANK_WAS_CUT_OFF = 16 };
 
 static unsigned rank_faults(const struct process *process)
@@ -100,8 +93,8 @@ void outcome_warn(const struct world *world, const struct archive_summary *summa
     world_warn_of_unseen(world);
     for (int kind = 0; kind < LOSS_KINDS; kind++)
         if (summary->losses[kind] > 0)
-            report("warning: %" PRIu64 " %s%s %s", summary->losses[kind], losses[kind].noun,
-                   plural(summary->losses[kind]), losses[kind].rest);
+            report("warning: %" PRIu64 " %s%s %s.", summary->losses[kind], loss_phrases[kind].noun,
+                   plural(summary->losses[kind]), loss_phrases[kind].rest);
 }
 
 static char *growth_format(uint64_t bytes, const struct archive_summary *summary)

@@ -55,6 +55,10 @@ def barriers(anchor="trace.otf2"):
             for rank in sorted({location["rank"] for location in cube.data["locations"]})]
 
 
+def disk_use(folder):
+    return sum(max(path.stat().st_size, 512 * path.stat().st_blocks) for path in Path(folder).iterdir())
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 60
     while not condition():

@@ -14,7 +14,7 @@ import pytest
 
 from commands import run
 from cubes import Cube
-from jobs import barriers, script, wait_until
+from jobs import barriers, disk_use, script, wait_until
 from recordings import Trace, needs_recorder  # noqa: F401
 
 pytest_plugins = ["jobs"]
@@ -28,10 +28,6 @@ while signal.sigtimedwait([signal.SIGINT], 0.6):
     count += 1
 exit(10 + count)
 """
-
-
-def disk_use(folder):
-    return sum(max(path.stat().st_size, 512 * path.stat().st_blocks) for path in Path(folder).iterdir())
 
 
 @pytest.fixture(autouse=True)

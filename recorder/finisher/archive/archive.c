@@ -35,6 +35,7 @@ static struct writing writing_begin(const struct world *world, const struct arch
                                          .process = world->ranks[i],
                                          .sites = g_array_new(FALSE, FALSE, sizeof(struct site)),
                                          .frame_depths = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                                         .omissions = g_ptr_array_new_with_free_func(g_free),
                                          .event_counts = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
     return writing;
 }
@@ -62,6 +63,9 @@ static void ranks_resolve(struct writing *writing, struct share share)
         if (world->ranks[i])
             sites_resolve(world->ranks[i], resolver, definitions, writing->ranks[i].sites,
                           writing->ranks[i].frame_depths);
+    for (uint32_t i = share.index; i < world->size; i += share.count)
+        if (world->ranks[i])
+            resolver_list_nameless(resolver, world->ranks[i]->modules, writing->ranks[i].omissions);
     resolver_free(resolver);
 }
 
@@ -132,6 +136,7 @@ static struct archive_summary writing_end(struct writing *writing)
         g_array_unref(rank->event_counts);
         g_array_unref(rank->frame_depths);
         g_array_unref(rank->sites);
+        g_ptr_array_unref(rank->omissions);
     }
     for (size_t row = 0; adapters[row]; row++)
         if (writing->conversion.adapter_states[row] && adapters[row]->world_close)

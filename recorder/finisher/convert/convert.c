@@ -4,6 +4,11 @@
 #include "recorder/finisher/convert/gap.h"
 #include "recorder/finisher/journal/last_seen.h"
 
+const struct loss_phrase loss_phrases[LOSS_KINDS] = {
+    [LOSS_UNKNOWN_COMM] = {"operation", "on spawned or connected communicators: timed, but not matched"},
+    [LOSS_FREED_RECEIVE] = {"receive request", "freed while active: what arrived there cannot be matched"},
+};
+
 /* Threads share requests and communicators, so their records are taken in the order of time. */
 static void converter_merge_threads(struct converter *converter)
 {
@@ -68,7 +73,6 @@ static void thread_close(struct converter *converter, struct thread *thread)
     uint64_t event_count = 0;
     OTF2_EvtWriter_GetNumberOfEvents(thread->location.writer, &event_count);
     g_array_append_val(converter->rank->event_counts, event_count);
-    converter->rank->damaged |= thread->stream.damaged;
 
     OTF2_Archive_CloseEvtWriter(converter->conversion->archive, thread->location.writer);
     OTF2_AttributeList_Delete(thread->location.attributes);
@@ -132,6 +136,24 @@ static void artificial_regions_define(struct definitions *definitions, const cha
     region_define(definitions, &region);
 }
 
+/* patan repeats them. They have no figures, so that ranks share them. */
+static void converter_write_omissions(struct converter *converter)
+{
+    struct rank *rank = converter->rank;
+    for (uint32_t i = 0; i < converter->thread_count; i++)
+        rank->damaged |= converter->threads[i].stream.damaged;
+    if (rank->damaged || rank->process->damaged)
+        thread_write_warning(converter->threads,
+                             "a journal was damaged or missing, so the trace lacks the events from there on");
+    for (guint i = 0; i < rank->omissions->len; i++)
+        thread_write_warning(converter->threads, rank->omissions->pdata[i]);
+    for (int kind = 0; kind < LOSS_KINDS; kind++) {
+        g_autofree char *text = g_strdup_printf("%ss %s", loss_phrases[kind].noun, loss_phrases[kind].rest);
+        if (rank->losses[kind] > 0)
+            thread_write_warning(converter->threads, text);
+    }
+}
+
 static void converter_write_program(struct converter *converter)
 {
     struct rank *rank = converter->rank;
@@ -154,6 +176,7 @@ static void converter_write_program(struct converter *converter)
         rank->end_time = MAX(rank->end_time, thread->location.time);
     }
     converter_close_adapters(converter);
+    converter_write_omissions(converter);
     if (!process->exit && !process->stop)
         converter_write_last_seen(converter);
 

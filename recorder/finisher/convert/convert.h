@@ -24,6 +24,7 @@ struct rank {
     const struct process *process; /* NULL if it left no journal */
     GArray *sites;                 /* empty if it is not converted here */
     GArray *frame_depths;          /* uint32_t by frame number: the depth of the path up to and including that frame */
+    GPtrArray *omissions;          /* sentences for the archive, on what the finisher has had to leave out */
 
     /* Results. */
     GArray *event_counts; /* uint64_t for each location, the main thread's first */

@@ -15,8 +15,13 @@ struct archive_options {
     char **symbol_path; /* further folders with binaries and debug files; NULL-terminated, or NULL */
 };
 
-/* What adapters count as left out of the archive. outcome.c has a sentence for each kind. */
+/* What adapters count as left out of the archive. */
 enum loss { LOSS_UNKNOWN_COMM, LOSS_FREED_RECEIVE, LOSS_KINDS };
+
+/* The noun is singular, and the rest fits its plural too. */
+extern const struct loss_phrase {
+    const char *noun, *rest;
+} loss_phrases[LOSS_KINDS];
 
 /* Every `count`th rank, from rank `index` on. */
 struct share {

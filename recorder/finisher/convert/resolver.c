@@ -92,6 +92,17 @@ static struct named_module *resolver_open_module(struct resolver *resolver, cons
     return module;
 }
 
+void resolver_list_nameless(struct resolver *resolver, const GPtrArray *modules, GPtrArray *sentences)
+{
+    for (guint i = 0; i < modules->len; i++) {
+        const struct named_module *module = resolver_find_module(resolver, modules->pdata[i]);
+        if (module->sources && !module->binary)
+            g_ptr_array_add(sentences, g_strdup_printf("the functions of %s have no names, as that file was unreadable "
+                                                       "or had changed when the archive was written",
+                                                       module->name));
+    }
+}
+
 void resolver_note_call(struct resolver *resolver, const struct journal_module *record, uint64_t address)
 {
     g_hash_table_add(resolver_find_module(resolver, record)->calls, GSIZE_TO_POINTER(address));

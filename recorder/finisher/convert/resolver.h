@@ -17,6 +17,8 @@ struct named_frame {
 /* `loop_depth` levels of each function's loops become frames. */
 struct resolver *resolver_new(struct definitions *definitions, uint32_t loop_depth);
 void resolver_free(struct resolver *resolver);
+/* Adds a sentence for each of these struct journal_module whose names were needed, and could not be read. */
+void resolver_list_nameless(struct resolver *resolver, const GPtrArray *modules, GPtrArray *sentences);
 
 /* Notes that a recorded call was made from the address, directly or not. The loops around it are not frames. */
 void resolver_note_call(struct resolver *resolver, const struct journal_module *module, uint64_t address);

@@ -21,9 +21,25 @@ static int symbol_compare(const void *a, const void *b)
     return underscores ? underscores : strcmp(right->name, left->name);
 }
 
+/* libdw goes on without what it has no memory for, and the archive would lack names or lines for good. */
+static void memory_check(const char *path)
+{
+    if (errno != ENOMEM)
+        return;
+    report("cannot read the names in %s: %s", path, g_strerror(errno));
+    _exit(EXIT_FAILURE);
+}
+
+static const char *binary_path(const struct binary *binary)
+{
+    return dwfl_module_info(binary->module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+}
+
 static void binary_read_symbols(struct binary *binary)
 {
+    errno = 0;
     int count = dwfl_module_getsymtab(binary->module);
+    memory_check(binary_path(binary));
     for (int i = 0; i < count; i++) {
         GElf_Sym entry;
         GElf_Addr start;
@@ -76,8 +92,10 @@ static struct binary *binary_open_at(const char *path, const struct journal_modu
 {
     struct binary *binary = g_new0(struct binary, 1);
     binary->symbols = g_array_new(FALSE, FALSE, sizeof(struct symbol));
+    errno = 0;
     *trouble = binary_load(binary, path, record);
     if (*trouble) {
+        memory_check(path);
         binary_close(binary);
         return NULL;
     }
@@ -88,7 +106,12 @@ static struct binary *binary_open_at(const char *path, const struct journal_modu
 static bool binary_has_dwarf(const struct binary *binary)
 {
     Dwarf_Addr bias;
-    return binary && dwfl_module_getdwarf(binary->module, &bias);
+    if (!binary)
+        return false;
+    errno = 0;
+    bool has_dwarf = dwfl_module_getdwarf(binary->module, &bias);
+    memory_check(binary_path(binary));
+    return has_dwarf;
 }
 
 /* Of two files of one build, either of which may be NULL, keeps the one that was stripped less. */

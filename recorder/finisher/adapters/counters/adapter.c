@@ -60,7 +60,10 @@ static bool counter_check(const char *name, const struct rank *ranks, uint32_t r
     uint32_t failed = 0, present = 0;
     for (const struct rank *rank = ranks; rank < ranks + rank_count; rank++) {
         present += rank->process != NULL;
-        if (rank->process && process_explain_failure(rank->process, name) && failed++ == 0)
+        const char *reason = rank->process ? process_explain_failure(rank->process, name) : NULL;
+        if (reason)
+            g_ptr_array_add(rank->omissions, g_strdup_printf("counter %s is left out: %s", name, reason));
+        if (reason && failed++ == 0)
             first = rank;
     }
     if (!first)
