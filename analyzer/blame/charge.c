@@ -150,8 +150,15 @@ void costs_charge(const struct graph *graph, uint32_t index, struct sum_table *t
     struct cost_sums cost_sums = {
         .graph = graph, .result = &graph->result->locations[index], .cells = cells, .cursor = table->cursor};
     const struct reason *reason = graph->vertices[index].reasons.items;
-    array_each (link, &graph->vertices[index].links)
+    array_each (link, &graph->vertices[index].links) {
+        enum { AHEAD = 4 };
+        if (array_last(&graph->vertices[index].links) - link >= AHEAD) {
+            link_prefetch(graph, link + AHEAD);
+            __builtin_prefetch(graph->vertices[link[AHEAD].waiter].inherited.items +
+                               (size_t)link[AHEAD].wait * graph->kind_count);
+        }
         reason = charge_link(&cost_sums, link, reason);
+    }
     charge_own_waits(&cost_sums, index, table);
     cost_sums_close(&cost_sums, table);
     id_map_free(&cost_sums.delay_source_by_key);

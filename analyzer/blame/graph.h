@@ -86,6 +86,14 @@ static inline bool wait_is_idle(const struct detection *wait)
     return wait->metric == METRIC_OMP_IDLE_THREADS;
 }
 
+/* The waiters of a location's links lie all over the memory. */
+static inline void link_prefetch(const struct graph *graph, const struct link *link)
+{
+    const struct vertex *waiter = &graph->vertices[link->waiter];
+    __builtin_prefetch(&waiter->explanations.items[link->wait]);
+    __builtin_prefetch(&waiter->waits.items[link->wait]);
+}
+
 /* The number of waits that end at or before the time. */
 static inline uint32_t waits_over_by(const detection_array *waits, patan_time time)
 {

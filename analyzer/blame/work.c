@@ -179,13 +179,11 @@ void comparison_prefetch(const struct graph *graph, const struct link *link, con
     if (end - link <= 2 * AHEAD)
         return;
     link += 2 * AHEAD;
-    const struct vertex *waiter = &graph->vertices[link->waiter];
-    __builtin_prefetch(&waiter->explanations.items[link->wait]);
-    __builtin_prefetch(&waiter->waits.items[link->wait]);
+    link_prefetch(graph, link);
     __builtin_prefetch(&graph->trace->locations.items[link->waiter].tree);
     __builtin_prefetch(&graph->trace->locations.items[link->waiter].timeline);
     link -= AHEAD;
-    waiter = &graph->vertices[link->waiter];
+    const struct vertex *waiter = &graph->vertices[link->waiter];
     const struct entry *entries = graph->trace->locations.items[link->waiter].timeline.entries.items;
     struct interval interval = waiter->explanations.items[link->wait].interval;
     for (uint32_t i = interval.start.position;

@@ -46,7 +46,7 @@ struct comparison {
 void comparison_init(struct comparison *comparison, const struct graph *graph, uint32_t location);
 void comparison_free(struct comparison *comparison);
 
-/* The waiters lie all over the memory. This asks for those of the links that come soon after one. */
+/* Prefetches for the links that come soon after this one. */
 void comparison_prefetch(const struct graph *graph, const struct link *link, const struct link *end);
 
 /* Returns the sum of the excesses. */

@@ -20,7 +20,7 @@ static void show_progress(const char *stage, uint32_t done, uint32_t total)
 
 bool input_is_cube(const char *path)
 {
-    return output_has_ending(path, ".json") && !g_file_test(path, G_FILE_TEST_IS_DIR);
+    return output_has_format(path, ".json") && !g_file_test(path, G_FILE_TEST_IS_DIR);
 }
 
 bool input_load(struct input *input, const char *path, struct catalog *catalog, const struct options *options,

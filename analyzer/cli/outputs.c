@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "analyzer/support/gzip.h"
 #include "analyzer/write/writers.h"
 
 static const struct format {
@@ -21,10 +22,16 @@ bool output_has_ending(const char *path, const char *ending)
     return g_str_has_suffix(lower, ending);
 }
 
+bool output_has_format(const char *path, const char *ending)
+{
+    g_autofree char *compressed = g_strconcat(ending, ".gz", NULL);
+    return output_has_ending(path, ending) || output_has_ending(path, compressed);
+}
+
 static const struct format *format_of(const char *path)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-        if (output_has_ending(path, formats[i].ending))
+        if (output_has_format(path, formats[i].ending))
             return &formats[i];
     return NULL;
 }
@@ -53,15 +60,21 @@ bool output_check_writable(const char *path, GError **error)
 struct formatted {
     const struct format *format;
     const struct result *result;
+    bool is_compressed;
 };
 
 static bool write_formatted(FILE *file, const void *content, GError **error)
 {
     const struct formatted *formatted = content;
-    return formatted->format->write(file, formatted->result, error);
+    FILE *compressing = formatted->is_compressed ? gzip_open(file) : NULL;
+    bool written = formatted->format->write(compressing ?: file, formatted->result, error);
+    if (compressing)
+        fclose(compressing);
+    return written;
 }
 
 bool output_write(const char *path, const struct result *result, GError **error)
 {
-    return output_create(path, write_formatted, &(struct formatted){format_of(path), result}, error);
+    return output_create(path, write_formatted,
+                         &(struct formatted){format_of(path), result, output_has_ending(path, ".gz")}, error);
 }

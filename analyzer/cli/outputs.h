@@ -6,6 +6,9 @@
 
 bool output_has_ending(const char *path, const char *ending);
 
+/* Also with ".gz" after it. */
+bool output_has_format(const char *path, const char *ending);
+
 /* Whether the ending is known, and fits the input. */
 bool output_check_format(const char *path, bool has_trace, GError **error);
 

@@ -13,12 +13,18 @@ struct replaying {
     struct first_failure failure;
 };
 
+struct message_view {
+    patan_message message;
+    patan_call send, send_done, post, receive;
+};
+
 /* One location's replay. */
 struct location_replay {
     const struct trace *trace;
     const struct records *partners;
     uint32_t index;
     ARRAY(struct module_run) runs;
+    struct message_view view;
 };
 
 #define modules_call(replay, callback, ...) \
@@ -34,11 +40,6 @@ struct location_replay {
         found_;                                          \
     })
 
-struct message_view {
-    patan_message message;
-    patan_call send, send_done, post, receive;
-};
-
 /* Fills `call` and returns it; NULL if there is no such moment. */
 static inline __attribute__((always_inline)) const patan_call *describe(const struct trace *trace, struct moment moment,
                                                                         patan_call *call)
@@ -49,11 +50,20 @@ static inline __attribute__((always_inline)) const patan_call *describe(const st
     return call;
 }
 
+/* The same for a `call` that is all zero or filled already. One call often completes several messages. */
+static inline __attribute__((always_inline)) const patan_call *describe_again(const struct trace *trace,
+                                                                              struct moment moment, patan_call *call)
+{
+    return call->position == moment.position && call->location == moment.location && call->size
+               ? call
+               : describe(trace, moment, call);
+}
+
 static inline __attribute__((always_inline)) const patan_message *
 message_describe(const struct trace *trace, const struct receive *receive, struct message_view *view)
 {
     trace_describe_call(trace, receive->send, &view->send);
-    trace_describe_call(trace, receive->completion, &view->receive);
+    describe_again(trace, receive->completion, &view->receive);
     view->message = (patan_message){.size = sizeof view->message,
                                     .communicator = receive->communicator,
                                     .tag = receive->tag,
@@ -62,7 +72,7 @@ message_describe(const struct trace *trace, const struct receive *receive, struc
                                     .send = &view->send,
                                     .send_done = moment_equal(receive->send_done, receive->send)
                                                      ? &view->send
-                                                     : describe(trace, receive->send_done, &view->send_done),
+                                                     : describe_again(trace, receive->send_done, &view->send_done),
                                     .post = moment_equal(receive->post, receive->completion)
                                                 ? &view->receive
                                                 : describe(trace, receive->post, &view->post),
@@ -81,27 +91,24 @@ static void replay_receive(struct location_replay *replay, const struct receive 
 {
     if (receive->send.location == NONE)
         return;
-    struct message_view view;
-    message_describe(replay->trace, receive, &view);
-    modules_call(replay, message, &view.message);
+    message_describe(replay->trace, receive, &replay->view);
+    modules_call(replay, message, &replay->view.message);
 }
 
 static void replay_send(struct location_replay *replay, const struct receive *receive)
 {
-    struct message_view view;
-    message_describe(replay->trace, receive, &view);
-    modules_call(replay, send, &view.message);
+    message_describe(replay->trace, receive, &replay->view);
+    modules_call(replay, send, &replay->view.message);
 }
 
 static void replay_probe(struct location_replay *replay, const struct probe *probe)
 {
     if (probe->found.send.location == NONE)
         return;
-    struct message_view view;
     patan_call call;
-    message_describe(replay->trace, &probe->found, &view);
+    message_describe(replay->trace, &probe->found, &replay->view);
     trace_describe_call(replay->trace, probe->call, &call);
-    modules_call(replay, probe, &call, &view.message);
+    modules_call(replay, probe, &call, &replay->view.message);
 }
 
 struct collective_view {

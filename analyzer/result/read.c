@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/result/read_parts.h"
+#include "analyzer/support/gzip.h"
 #include "analyzer/support/text.h"
 
 /* The first pass reads the fields. It notes where the long lists start, and puts empty ones in their place. */
@@ -103,12 +104,11 @@ bool result_parse(struct result *result, const char *text, size_t size, const ch
 
 bool result_read(struct result *result, const char *path, GError **error)
 {
-    g_autofree char *text = NULL;
     g_autoptr(GError) cause = NULL;
-    gsize size;
     *result = (struct result){0};
-    if (!g_file_get_contents(path, &text, &size, &cause))
+    g_autoptr(GString) text = gzip_read(path, &cause);
+    if (!text)
         return fail(error, "cannot read %s (%s); give a cube.json, as `patan TRACE -o cube.json` writes it", path,
                     cause->message);
-    return result_parse(result, text, size, path, error);
+    return result_parse(result, text->str, text->len, path, error);
 }

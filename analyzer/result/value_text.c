@@ -14,6 +14,10 @@ static inline void pair_print(char *out, uint64_t pair)
 static inline char *natural_print(char *out, uint64_t number)
 {
     char *end = out + 1;
+    if (number < 10) {
+        *out = (char)('0' + number);
+        return end;
+    }
     for (uint64_t rest = number; rest >= 10; rest /= 10)
         end++;
     char *digit = end;

@@ -95,7 +95,7 @@ static struct outline_bin draw_bin(struct bin_cursor *cursor, struct stretch bin
     long given = 0;
     for (enum share share = 0; share < SHARE_CRITICAL; share++) {
         sum += times[share];
-        drawn.shares[share] = lround((double)sum / length * WHOLE_BIN) - given;
+        drawn.shares[share] = times[share] ? lround((double)sum / length * WHOLE_BIN) - given : 0;
         given += drawn.shares[share];
     }
     drawn.shares[SHARE_CRITICAL] = lround((double)times[SHARE_CRITICAL] / length * WHOLE_BIN);

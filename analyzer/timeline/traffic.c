@@ -68,8 +68,8 @@ static inline patan_time held_sends_take(struct held_sends *held, const struct r
     return waiting;
 }
 
-static inline struct flow_key key_of(const struct summing *summing, const struct receive *receive,
-                                     struct slice_cursor *slice)
+static inline __attribute__((always_inline)) struct flow_key
+key_of(const struct summing *summing, const struct receive *receive, struct slice_cursor *slice)
 {
     const struct location *location = &summing->trace->locations.items[receive->completion.location];
     patan_time time = call_leave_time(summing->trace, receive->completion);

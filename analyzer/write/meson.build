@@ -1,4 +1,4 @@
-analyzer_needs += [dependency('libarchive', include_type: 'system'), dependency('zlib')]
+analyzer_needs += dependency('libarchive', include_type: 'system')
 analyzer_sources += viewer_source
 analyzer_sources += files(
   'csv/csv.c', 'csv/csv_fields.c',

@@ -40,7 +40,7 @@ _patan() {
     elif [[ $cur == -* ]]; then
         _patan_complete_option "$options" "$cur"
     else
-        _filedir '@(otf2|json)'
+        _filedir '@(otf2|json|json.gz)'
     fi
 }
 

@@ -1,4 +1,5 @@
 """A cube.json as patan's input: as written, as other programs rewrite it, and damaged."""
+import gzip
 import json
 import re
 from pathlib import Path
@@ -7,6 +8,7 @@ import pytest
 
 from commands import run
 from cubes import Cube, build_trace
+from generated import generate_trace
 from small_cubes import late_sender, write_cube
 
 
@@ -42,6 +44,19 @@ def test_a_cube_comes_back_byte_for_byte_however_it_was_saved(cube):
     for saved in (original, b"\xef\xbb\xbf" + original.replace(b"\n", b"\r\n"), original.decode().encode("utf-16"),
                   json.dumps(cube, indent="\t").encode(), json.dumps(cube, separators=(",", ":")).encode()):
         assert rewritten(saved) == original
+
+
+def test_a_compressed_cube_holds_the_same_bytes():
+    generate_trace("halo", "--ranks", 8)
+    run("patan", "trace.otf2", "-o", "cube.json", "-o", "cube.json.gz", "-o", "run.perfetto.json.gz")
+    original, compressed = Path("cube.json").read_bytes(), Path("cube.json.gz").read_bytes()
+    assert gzip.decompress(compressed) == original and len(compressed) < len(original) / 2
+    assert json.loads(gzip.decompress(Path("run.perfetto.json.gz").read_bytes()))["traceEvents"]
+    run("patan", "cube.json.gz", "-o", "out.json")
+    assert Path("out.json").read_bytes() == original
+    for damaged in (compressed[:-4], compressed[:-8] + bytes(8)):
+        Path("bad.json.gz").write_bytes(damaged)
+        assert "cut short or damaged" in run("patan", "bad.json.gz", status=1).stderr
 
 
 def test_keys_rows_and_locations_may_come_in_any_order(cube):

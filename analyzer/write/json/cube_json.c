@@ -86,9 +86,17 @@ static void print_series(byte_array *text, const struct writer *writer, const vo
     text_put(text, " \"location\": ");
     number_put(text, series->location, false, ',');
     text_put(text, " \"values\": [");
-    for (uint32_t slice = 0; slice < count; slice++)
-        number_put(text, series->values[slice], is_time, slice + 1 < count ? ',' : ']');
-    text_put(text, "}");
+    array_reserve(text, text->count + (size_t)count * (LONGEST_VALUE + 1));
+    char *end = text->items + text->count;
+    for (const int64_t *value = series->values, *last = value + count; value < last; value++) {
+        if (*value)
+            end = value_print(end, *value, is_time);
+        else
+            *end++ = '0';
+        *end++ = ',';
+    }
+    text->count = end - 1 - text->items;
+    text_put(text, "]}");
 }
 
 static void piece_print(uint32_t index, void *context)
