@@ -2,7 +2,7 @@
 
 #include "recorder/common/report.h"
 #include "recorder/finisher/output.h"
-#include "recorder/format/journal.h"
+#include "recorder/format/budget.h"
 #include "recorder/format/node_buffers.h"
 
 #include <errno.h>
@@ -30,7 +30,9 @@ static bool buffer_save(const char *node_folder, const char *name, int journal_f
     /* The process died while it created the file. */
     if (size < sizeof *header || !header->file.magic[0])
         return true;
-    size_t used = MIN(MAX(header->length, header->moved) - header->moved, size - sizeof *header);
+    size_t used = size - sizeof *header;
+    if (!g_str_has_suffix(name, JOURNAL_TAIL_SUFFIX))
+        used = MIN(MAX(header->length, header->moved) - header->moved, used);
     int fd = openat(journal_fd, name, O_WRONLY | O_CLOEXEC);
     bool saved =
         fd >= 0 && file_write_at(fd, header + 1, used, sizeof *header) && file_write_at(fd, header, sizeof *header, 0);

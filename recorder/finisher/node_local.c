@@ -5,6 +5,7 @@
 #include "recorder/finisher/journal/process.h"
 #include "recorder/finisher/node_buffers.h"
 #include "recorder/finisher/output.h"
+#include "recorder/format/budget.h"
 #include "recorder/format/launch.h"
 #include "recorder/format/samples.h"
 
@@ -97,12 +98,18 @@ static bool file_copy(const char *path, const char *folder, GError **error)
     return copied;
 }
 
+static void paths_add_existing(GPtrArray *paths, const struct process *process, uint32_t thread, const char *suffix)
+{
+    g_autofree char *path = process_file_path(process, thread, suffix);
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        g_ptr_array_add(paths, g_steal_pointer(&path));
+}
+
 /* A thread may have no samples, and the main thread may have nothing else. */
 static void paths_add_samples(GPtrArray *paths, const struct process *process, uint32_t thread)
 {
-    g_autofree char *path = process_file_path(process, thread, JOURNAL_SAMPLES_SUFFIX);
-    if (g_file_test(path, G_FILE_TEST_EXISTS))
-        g_ptr_array_add(paths, g_steal_pointer(&path));
+    paths_add_existing(paths, process, thread, JOURNAL_SAMPLES_SUFFIX);
+    paths_add_existing(paths, process, thread, JOURNAL_SAMPLES_SUFFIX JOURNAL_TAIL_SUFFIX);
 }
 
 /* The process file is the last to come and the first to go, so wherever it is, its threads' files are too. */
@@ -112,6 +119,7 @@ static bool process_move(const struct process *process, const char *journal, GEr
     for (guint i = 0; i < process->threads->len; i++) {
         const struct journal_thread *thread = process->threads->pdata[i];
         g_ptr_array_add(paths, process_file_path(process, thread->number, JOURNAL_THREAD_SUFFIX));
+        paths_add_existing(paths, process, thread->number, JOURNAL_THREAD_SUFFIX JOURNAL_TAIL_SUFFIX);
         if (thread->number > 0)
             paths_add_samples(paths, process, thread->number);
     }
@@ -123,6 +131,8 @@ static bool process_move(const struct process *process, const char *journal, GEr
             return false;
     for (guint i = paths->len; i-- > 0;)
         unlink(paths->pdata[i]);
+    g_autofree char *thinned = g_strconcat(process->path_stem, JOURNAL_THINNED_SUFFIX, NULL);
+    unlink(thinned);
     return true;
 }
 

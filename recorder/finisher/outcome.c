@@ -2,6 +2,7 @@
 
 #include "recorder/common/report.h"
 #include "recorder/finisher/journal/memory_limits.h"
+#include "recorder/format/budget.h"
 #include "recorder/format/launch.h"
 
 #include <inttypes.h>
@@ -10,13 +11,22 @@
 enum { RANK_LIST_LENGTH_MAX = 60, SENTENCES_MAX = 10 };
 #define NS_PER_MINUTE 60e9
 
-enum { RANK_IS_MISSING = 1, RANK_LACKS_MPI = 2, RANK_REACHED_MAX_SIZE = 4, RANK_STOPPED = 8, RANK_WAS_CUT_OFF = 16 };
+enum {
+    RANK_IS_MISSING = 1,
+    RANK_LACKS_MPI = 2,
+    RANK_REACHED_MAX_SIZE = 4,
+    RANK_STOPPED = 8,
+    RANK_WAS_CUT_OFF = 16,
+    RANK_PASSED_BUDGET = 32
+};
 
 static unsigned rank_faults(const struct process *process)
 {
     if (!process)
         return RANK_IS_MISSING;
     unsigned faults = process->world ? 0 : RANK_LACKS_MPI;
+    if (process->stop && process->stop->code == JOURNAL_STOP_AT_BUDGET)
+        return faults | RANK_PASSED_BUDGET;
     if (process->stop)
         return faults | (process->stop->code == JOURNAL_STOP_AT_MAX_SIZE ? RANK_REACHED_MAX_SIZE : RANK_STOPPED);
     return faults | (process->exit || process->is_in_snapshot ? 0 : RANK_WAS_CUT_OFF);
@@ -85,6 +95,7 @@ void outcome_warn(const struct world *world, const struct archive_summary *summa
     if (world->job)
         world_warn_of_ranks(world, RANK_LACKS_MPI, "started, but made no MPI call that could be recorded.");
     world_warn_of_ranks(world, RANK_REACHED_MAX_SIZE, "reached --max-size; the trace lacks the rest of the run.");
+    world_warn_of_ranks(world, RANK_PASSED_BUDGET, "needed a larger --budget; the trace lacks the rest of the run.");
     world_warn_of_ranks(world, RANK_STOPPED, "stopped recording early; the trace lacks the rest of the run.");
     world_warn_of_ranks(world, RANK_WAS_CUT_OFF, "did not exit normally; the trace goes up to the last recorded call.");
     g_auto(memory_shortage) shortage = memory_shortage_find(world);
@@ -113,9 +124,11 @@ void outcome_report(const struct world *world, const struct archive_summary *sum
     }
     g_autofree char *archive_growth = growth_format(size.events, summary);
     g_autofree char *journal_growth = growth_format(journal_bytes, summary);
-    g_autofree char *growth =
-        journal_bytes ? g_strdup_printf(", growing by %s a minute (journals: %s)", archive_growth, journal_growth)
-                      : g_strdup("");
+    g_autofree char *growth = NULL;
+    if (summary->has_gaps)
+        growth = g_strdup(", with sums for what did not fit in --budget");
+    else if (journal_bytes)
+        growth = g_strdup_printf(", growing by %s a minute (journals: %s)", archive_growth, journal_growth);
 
     const char *members = world->size == 1 ? "process without MPI" : "processes without MPI";
     if (may_have_mpi)
@@ -126,5 +139,5 @@ void outcome_report(const struct world *world, const struct archive_summary *sum
     g_autofree char *word = word_quote(anchor);
     g_autofree char *total = g_format_size(size.total);
     report("%u %s, %" PRIu64 " events, %s in %s%s. Next: patan %s", world->size, members, summary->event_count, total,
-           anchor, growth, word);
+           anchor, growth ? growth : "", word);
 }

@@ -7,6 +7,7 @@
 #include "recorder/common/report.h"
 #include "recorder/finisher/journal/last_seen.h"
 #include "recorder/finisher/node_local.h"
+#include "recorder/format/budget.h"
 #include "recorder/format/description.h"
 #include "recorder/format/functions.h"
 #include "recorder/format/node_buffers.h"
@@ -22,12 +23,12 @@ enum { ATTEMPTS_MAX = 100, SEND_MAX = 1 << 30 };
 enum outcome { COPIED, CHANGED, FAILED };
 
 /* Each file may refer to what the later ones held when it was read, so they are read in this order. */
-static const char *const suffixes[] = {".tail", JOURNAL_THREAD_SUFFIX, JOURNAL_SAMPLES_SUFFIX, JOURNAL_PROCESS_SUFFIX};
+static const char *const suffixes[] = {JOURNAL_TAIL_SUFFIX, JOURNAL_THREAD_SUFFIX, JOURNAL_SAMPLES_SUFFIX,
+                                       JOURNAL_PROCESS_SUFFIX};
 
 struct copy {
     char *source, *target;
     char *front_source; /* the source, or its buffer on this node */
-    ino_t inode;        /* of the source when the front was read */
     uint64_t buffer_size, front_size;
 };
 
@@ -54,21 +55,25 @@ static struct journal_thread_header header_read(int fd)
     return pread(fd, &header, sizeof header, 0) == sizeof header ? header : (struct journal_thread_header){0};
 }
 
-static bool header_write(const char *target, const struct journal_thread_header *header)
+static bool header_write(const char *target, const void *header, size_t size)
 {
     int fd = open(target, O_WRONLY | O_CLOEXEC);
-    bool is_written = fd >= 0 && write(fd, header, sizeof *header) == sizeof *header;
+    bool is_written = fd >= 0 && write(fd, header, size) == (ssize_t)size;
     return fd >= 0 && close(fd) == 0 && is_written;
 }
 
 static enum outcome front_copy(struct copy *copy, int fd)
 {
-    struct stat status = {0};
-    stat(copy->source, &status);
-    copy->inode = status.st_ino;
-    if (g_str_has_suffix(copy->source, suffixes[0]))
-        return range_copy(fd, copy->target, 0, UINT64_MAX) ? COPIED : FAILED;
-    struct journal_thread_header before = header_read(fd);
+    struct journal_tail_header header = {0};
+    bool is_tail = g_str_has_suffix(copy->source, JOURNAL_TAIL_SUFFIX);
+    ssize_t size = pread(fd, &header, sizeof header, 0);
+    struct journal_thread_header before =
+        size >= (ssize_t)sizeof before ? header.thread : (struct journal_thread_header){0};
+    /* A budget replaces its files, so each is copied whole from one descriptor. */
+    if (is_tail || before.file.size == sizeof(struct journal_folded_header))
+        return size >= 0 && range_copy(fd, copy->target, 0, UINT64_MAX) && header_write(copy->target, &header, size)
+                   ? COPIED
+                   : FAILED;
     copy->buffer_size = before.buffer_size;
     copy->front_size = before.file.size + before.buffer_size;
     if (!range_copy(fd, copy->target, 0, copy->front_size))
@@ -78,10 +83,10 @@ static enum outcome front_copy(struct copy *copy, int fd)
     before.length = MIN(before.length, after.length);
     if (after.moved != before.moved || after.buffer_size != before.buffer_size)
         return CHANGED;
-    return !before.file.size || header_write(copy->target, &before) ? COPIED : FAILED;
+    return !before.file.size || header_write(copy->target, &before, sizeof before) ? COPIED : FAILED;
 }
 
-/* A thread that ends gives up its buffer, and a budget replaces files. */
+/* A thread that ends gives up its buffer. */
 static enum outcome rest_copy(struct copy *copy, int fd)
 {
     struct stat status;
@@ -89,7 +94,7 @@ static enum outcome rest_copy(struct copy *copy, int fd)
         return COPIED;
     if (fstat(fd, &status) != 0 || !range_copy(fd, copy->target, (off_t)copy->front_size, status.st_size))
         return FAILED;
-    return status.st_ino == copy->inode && header_read(fd).buffer_size == copy->buffer_size ? COPIED : CHANGED;
+    return header_read(fd).buffer_size == copy->buffer_size ? COPIED : CHANGED;
 }
 
 static enum outcome step_run(enum outcome (*step)(struct copy *, int), struct copy *copy, const char *path)

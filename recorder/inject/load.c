@@ -11,6 +11,7 @@
 #include "recorder/inject/adapters/process/memory_use.h"
 #include "recorder/inject/adapters/pthread/call.h"
 #include "recorder/inject/adapters/samples/sampler.h"
+#include "recorder/inject/budget/tail.h"
 #include "recorder/inject/core/core.h"
 #include "recorder/inject/core/folder.h"
 #include "recorder/inject/core/intercept.h"
@@ -103,6 +104,7 @@ EXPORTED int dlclose(void *handle)
 
 static void process_attach(void)
 {
+    budget_start();
     description_journal();
     memory_use_start();
 }

@@ -6,6 +6,7 @@ subdir('support')
 subdir('python')
 subdir('fold')
 subdir('core')
+subdir('budget')
 
 # This code runs inside the application, so of its dependencies it takes the headers and links none.
 inject_dependencies = [threads, cc.find_library('dl'), otf2.partial_dependency(compile_args: true, includes: true),
@@ -28,7 +29,7 @@ subdir('adapters/process')
 
 inject_library = shared_library('tracerec',
   'load.c', arch_sources, loader_sources, unwind_sources, support_sources, core_sources, common_sources,
-  fold_sources, python_sources, 'adapters/mpi/dispatch.c', adapter_sources,
+  fold_sources, budget_sources, python_sources, 'adapters/mpi/dispatch.c', adapter_sources,
   # A first call that had to be bound would enter the loader, perhaps from a signal handler.
   link_args: ['-Wl,-z,now', arch_link_args, loader_link_args],
   include_directories: root_include,

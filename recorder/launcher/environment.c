@@ -105,6 +105,8 @@ static GPtrArray *settings_list(const struct options *options, const char *libra
         settings_add(settings, FILTER_VARIABLE "=%s/" FILTER_FILE_NAME, absolute_shared);
     if (options->max_size)
         settings_add(settings, MAX_SIZE_VARIABLE "=%" PRIu64, options->max_size);
+    if (options->budget)
+        settings_add(settings, BUDGET_VARIABLE "=%" PRIu64, options->budget);
     if (options->no_pthreads)
         settings_add(settings, NO_PTHREADS_VARIABLE "=1");
     if (options->no_io)

@@ -8,8 +8,8 @@
 
 #include <string.h>
 
-/* A thread's journal starts at half of this. */
-enum { MAX_SIZE_LEAST = 1000 * 1000 };
+/* Less would hardly hold a process's buffers. */
+enum { SIZE_LEAST = 1000 * 1000 };
 enum { SAMPLE_HZ_DEFAULT = 250, SAMPLE_HZ_MAX = 10000 };
 enum { DATA_THRESHOLD_DEFAULT = 16384 };
 enum { THROTTLE_CALLS_DEFAULT = 10000, THROTTLE_US_DEFAULT = 10, THROTTLE_US_MAX = G_USEC_PER_SEC };
@@ -17,6 +17,7 @@ enum { THROTTLE_CALLS_DEFAULT = 10000, THROTTLE_US_DEFAULT = 10, THROTTLE_US_MAX
 /* The options that are still text. */
 struct option_texts {
     char *max_size;
+    char *budget;
     char *sample;
     char *data_threshold;
     char *loop_depth;
@@ -43,14 +44,14 @@ static bool throttle_parse(const char *text, struct options *options)
 }
 
 /* The units are those of the closing line, so a megabyte is 1000 kB. */
-static bool size_parse(const char *text, uint64_t *size, GError **error)
+static bool size_parse(const char *option, const char *text, uint64_t *size, GError **error)
 {
     static const char prefixes[] = "kmgt";
     g_autoptr(GRegex) form =
         g_regex_new("^\\s*([0-9]+\\.?[0-9]*|\\.[0-9]+)\\s*(?:([kmgt])(i?))?b?\\s*$", G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_str_is_ascii(text) || !g_regex_match(form, text, 0, &match))
-        return error_set(error, "--max-size takes a size such as 500M or 1.5GB, not '%s'", text);
+        return error_set(error, "%s takes a size such as 500M or 1.5GB, not '%s'", option, text);
 
     g_autofree char *number = g_match_info_fetch(match, 1);
     g_autofree char *prefix = g_match_info_fetch(match, 2);
@@ -59,8 +60,8 @@ static bool size_parse(const char *text, uint64_t *size, GError **error)
     if (prefix && *prefix)
         for (const char *step = strchr(prefixes, g_ascii_tolower(*prefix)) + 1; step > prefixes; step--)
             bytes *= binary && *binary ? 1024 : 1000;
-    if (bytes < MAX_SIZE_LEAST)
-        return error_set(error, "--max-size must be 1MB or more, not '%s'", text);
+    if (bytes < SIZE_LEAST)
+        return error_set(error, "%s must be 1MB or more, not '%s'", option, text);
     *size = bytes < (double)INT64_MAX ? (uint64_t)bytes : INT64_MAX;
     return true;
 }
@@ -128,7 +129,8 @@ static bool options_convert(struct options *options, const struct option_texts *
     if (texts->throttle && !throttle_parse(texts->throttle, options))
         return error_set(error, "--throttle takes calls and whole microseconds, as in %d,%d, or 0 for none, not '%s'",
                          THROTTLE_CALLS_DEFAULT, THROTTLE_US_DEFAULT, texts->throttle);
-    return !texts->max_size || size_parse(texts->max_size, &options->max_size, error);
+    return (!texts->max_size || size_parse("--max-size", texts->max_size, &options->max_size, error)) &&
+           (!texts->budget || size_parse("--budget", texts->budget, &options->budget, error));
 }
 
 /* One of the given options that only a run can heed, or NULL. */
@@ -139,6 +141,7 @@ static const char *run_option_find(const struct options *options, const struct o
         bool is_given;
     } list[] = {{"--no-pthreads", options->no_pthreads},
                 {"--no-io", options->no_io},
+                {"--budget", texts->budget},
                 {"--sample", texts->sample},
                 {"--data", options->data},
                 {"--filter", options->filter},
@@ -207,6 +210,8 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
          "Leave out the functions that FILE excludes, in Score-P's syntax", "FILE"},
         {"throttle", 0, 0, G_OPTION_ARG_FILENAME, &texts.throttle,
          "Drop a function after N calls under US microseconds (default: 10000,10; 0: never)", "N,US"},
+        {"budget", 0, 0, G_OPTION_ARG_FILENAME, &texts.budget,
+         "Keep each process's journals within SIZE, by summing up what does not fit", "SIZE"},
         {"max-size", 0, 0, G_OPTION_ARG_FILENAME, &texts.max_size,
          "Stop recording a job when its journals take SIZE, as in 20GB", "SIZE"},
         {"journal-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->journal_dir,

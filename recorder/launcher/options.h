@@ -11,6 +11,7 @@ struct options {
     char *journal_dir;
     char *counters;    /* with commas between them, or NULL */
     uint64_t max_size; /* 0 for none */
+    uint64_t budget;   /* likewise */
     char *filter;      /* the file's name, or NULL */
     GBytes *filter_contents;
     unsigned sample_hz;

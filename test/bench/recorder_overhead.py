@@ -12,6 +12,8 @@ from dataclasses import dataclass
 RANKS = 2
 ROUNDS = 41
 DEFAULT_STEPS = 200000
+# So small that nearly all calls are folded, as in a long job.
+BUDGET = "2MB"
 ENVIRONMENT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
                "OMPI_MCA_rmaps_base_oversubscribe": "1"}
 
@@ -38,6 +40,7 @@ def command_time(command: list[str]) -> Timing:
 def main(tracerec: str, halo: str, steps: str = str(DEFAULT_STEPS)) -> None:
     launcher, program = ["mpirun", "-n", str(RANKS)], [os.path.abspath(halo), steps]
     commands = {"untraced": launcher + program, "tracerec": [os.path.abspath(tracerec)] + launcher + program}
+    commands["budget"] = [os.path.abspath(tracerec), "--budget", BUDGET] + launcher + program
     if shutil.which("eztrace"):
         commands["eztrace"] = launcher + ["eztrace", "-t", "openmpi"] + program
 
@@ -53,6 +56,8 @@ def main(tracerec: str, halo: str, steps: str = str(DEFAULT_STEPS)) -> None:
     for name in commands:
         print(f"{name:9} {call_ns[name]:6.0f} ns per MPI call, {added[name]:6.0f} ns added, "
               f"{whole[name]:5.2f} s in all")
+    print(f"--budget {BUDGET} / none: {call_ns['budget'] / call_ns['tracerec']:.2f} of the time of a call, "
+          f"{added['budget'] / added['tracerec']:.2f} of the time added")
     if "eztrace" in commands:
         print(f"tracerec / eztrace: {added['tracerec'] / added['eztrace']:.2f} of the time added per call, "
               f"{whole['tracerec'] / whole['eztrace']:.2f} of the whole run")

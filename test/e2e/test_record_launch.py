@@ -91,6 +91,7 @@ def test_an_earlier_archive_is_moved_aside(behaviour):
     (["-o", "x" * 250 + ".otf2"], 2, "longer than"),
     (["--max-size", "lots"], 2, "a size such as"),
     (["--max-size", "20"], 2, "1MB or more"),
+    (["--budget", "200"], 2, "--budget must be 1MB or more"),
     (["--symbol-path", "missing"], 2, "takes a folder"),
     (["--journal-dir", "source/main.c/x"], 1, "Give --journal-dir a writable place"),
     (["--bogus"], 2, "--help"),

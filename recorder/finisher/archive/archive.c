@@ -132,6 +132,7 @@ static struct archive_summary writing_end(struct writing *writing)
             summary.event_count += g_array_index(rank->event_counts, uint64_t, thread);
         for (int kind = 0; kind < LOSS_KINDS; kind++)
             summary.losses[kind] += rank->losses[kind];
+        summary.has_gaps |= rank->has_gaps;
         summary.damaged |= rank->damaged;
         g_array_unref(rank->event_counts);
         g_array_unref(rank->frame_depths);

@@ -9,6 +9,7 @@ struct archive_summary {
     uint64_t event_count;
     uint64_t losses[LOSS_KINDS];
     bool damaged; /* some journal could be read only in part */
+    bool has_gaps;
 };
 
 /* Writes NAME.otf2, NAME.def and NAME/ into `folder`. If that fails, it reports why and exits with EXIT_FAILURE. */

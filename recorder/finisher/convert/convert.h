@@ -31,6 +31,7 @@ struct rank {
     uint64_t end_time;
     uint64_t losses[LOSS_KINDS];
     bool damaged;
+    bool has_gaps;
 };
 
 static inline OTF2_LocationRef rank_location(const struct rank *rank, uint32_t thread)

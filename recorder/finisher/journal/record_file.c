@@ -2,6 +2,7 @@
 #include "recorder/common/packing.h"
 #include "recorder/common/report.h"
 #include "recorder/finisher/journal/records.h"
+#include "recorder/format/budget.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,7 +23,9 @@ struct record_file {
     uint64_t size;
     struct journal_thread_header header;
     struct block *blocks;
-    struct block *scanned; /* the one that a scan is in, unless that is among `blocks` */
+    struct block *scanned;    /* the one that a scan is in, unless that is among `blocks` */
+    struct record_file *tail; /* under a budget, the file that stands in for the buffer */
+    struct journal_tail_part tail_parts[2];
 };
 
 /* The journal may well be sound, and an archive without it would pass for the whole run. */
@@ -83,9 +86,19 @@ static struct block *block_read_plain(const struct record_file *file, uint64_t o
     return whole ? g_steal_pointer(&block) : NULL;
 }
 
+static struct block *block_read_tail(const struct record_file *file, uint64_t skipped)
+{
+    const struct journal_tail_part *part = file->tail_parts;
+    if (skipped >= part->size)
+        skipped -= part++->size;
+    return skipped < part->size ? block_read_plain(file->tail, part->offset + skipped, part->size - skipped) : NULL;
+}
+
 static struct block *block_read(const struct record_file *file, uint64_t position, uint64_t offset)
 {
     const struct journal_thread_header *header = &file->header;
+    if (position >= header->moved && file->tail)
+        return block_read_tail(file, position - header->moved);
     if (position >= header->moved)
         return block_read_plain(file, header->file.size + position - header->moved, header->length - position);
     return header->file.version >= JOURNAL_VERSION_PACKED ? block_read_packed(file, offset, header->moved - position)
@@ -133,9 +146,8 @@ void record_file_release(struct record_stream *stream)
     stream->has_advanced = false;
 }
 
-struct record_file *record_file_open(const char *path, struct record_stream *stream, GError **error)
+static struct record_file *file_find(const char *path, GError **error)
 {
-    *stream = (struct record_stream){0};
     struct stat status;
     if (stat(path, &status) != 0) {
         if (errno != ENOENT)
@@ -146,10 +158,44 @@ struct record_file *record_file_open(const char *path, struct record_stream *str
     struct record_file *file = g_new(struct record_file, 1);
     *file = (struct record_file){.path = g_strdup(path), .size = status.st_size};
     file_read(file, &file->header, sizeof file->header, 0);
+    return file;
+}
+
+/* A thread that has ended leaves no tail. One without a magic was just being created. */
+static void file_add_tail(struct record_file *file)
+{
+    struct journal_folded_header folded;
+    if (file->header.file.size < sizeof folded || !file_read(file, &folded, sizeof folded, 0))
+        return;
+    g_autofree char *path = g_strconcat(file->path, JOURNAL_TAIL_SUFFIX, NULL);
+    if (!(file->tail = file_find(path, NULL)) || !file->tail->header.file.magic[0])
+        return;
+    struct journal_tail_header tail = {0};
+    bool is_sound = file_read(file->tail, &tail, sizeof tail, 0) &&
+                    tail.thread.buffer_size == file->tail->size - sizeof tail.thread;
+    for (uint64_t i = 0, position = folded.tail_start; is_sound && i < G_N_ELEMENTS(file->tail_parts); i++) {
+        struct journal_tail_part part = journal_tail_find(&tail, position);
+        if ((is_sound = part.size <= journal_tail_capacity(&tail))) {
+            file->tail_parts[i] = part;
+            file->header.length += part.size;
+            position += part.size;
+        }
+    }
+    /* The stream then ends as a damaged one. */
+    file->header.length += is_sound ? 0 : JOURNAL_ALIGNMENT;
+}
+
+struct record_file *record_file_open(const char *path, struct record_stream *stream, GError **error)
+{
+    *stream = (struct record_stream){0};
+    struct record_file *file = file_find(path, error);
+    if (!file)
+        return NULL;
     if (!journal_header_check(&file->header, file->size, JOURNAL_THREAD_MAGIC, error)) {
         record_file_close(file);
         return NULL;
     }
+    file_add_tail(file);
     *stream = (struct record_stream){.file = file,
                                      .offset = file->header.file.size + file->header.buffer_size,
                                      .version = file->header.file.version};
@@ -169,6 +215,7 @@ void record_file_close(struct record_file *file)
     for (struct block *block; (block = file->blocks); g_free(block))
         file->blocks = block->next;
     g_free(file->scanned);
+    record_file_close(file->tail);
     g_free(file->path);
     g_free(file);
 }

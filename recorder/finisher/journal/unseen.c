@@ -70,7 +70,7 @@ GPtrArray *process_list_unseen(const struct process *process)
     libgomp_describe(sentences, process);
     if (process->has_buffers_on_node)
         g_ptr_array_add(sentences,
-                        g_strdup("the last events are missing, up to 512 kB for each thread. They were still "
+                        g_strdup("the last events are missing, up to a buffer for each thread. They were still "
                                  "in the memory of the node that ran them"));
     if (!process->world && program_traits(process->identity->program) & PROGRAM_HAS_MPI)
         g_ptr_array_add(sentences, g_strdup_printf("MPI was not recorded: %s has MPI linked into it. Link it with the "

@@ -28,6 +28,7 @@ void share_save(const char *folder, struct share share, const struct conversion 
         pack_buffer_put_number(&buffer, ranks[i].end_time);
         pack_buffer_put(&buffer, ranks[i].losses, sizeof ranks[i].losses);
         pack_buffer_put_number(&buffer, ranks[i].damaged);
+        pack_buffer_put_number(&buffer, ranks[i].has_gaps);
     }
     g_autofree char *path = share_results_path(folder, share);
     pack_buffer_save(&buffer, path);
@@ -50,6 +51,7 @@ void share_load(const char *folder, struct share share, const struct conversion 
         ranks[i].end_time = pack_buffer_take_number(&buffer);
         memcpy(ranks[i].losses, pack_buffer_take(&buffer, NULL), sizeof ranks[i].losses);
         ranks[i].damaged = pack_buffer_take_number(&buffer);
+        ranks[i].has_gaps = pack_buffer_take_number(&buffer);
     }
     g_byte_array_unref(buffer.bytes);
 }

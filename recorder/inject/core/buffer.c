@@ -14,11 +14,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* What a file may take on the disk beyond its size. */
-enum { DISK_BLOCK = 4096 };
-
 enum journal_clock process_clock;
 uint32_t process_ticks_per_ms;
+const struct budget_hooks *buffer_budget;
 
 static char *buffer_start(const struct journal_buffer *buffer)
 {
@@ -27,6 +25,8 @@ static char *buffer_start(const struct journal_buffer *buffer)
 
 int buffer_open(struct journal_buffer *buffer, struct journal_name name, size_t size)
 {
+    if (buffer_budget && name.is_numbered && !name.is_tail)
+        return buffer_budget->open(buffer, name, size);
     char path[JOURNAL_PATH_MAX];
     folder_name_file(path, name);
     size = space_is_scarce(size) ? MIN(size, BUFFER_SMALL) : size;
@@ -122,6 +122,8 @@ static int buffer_write(struct journal_buffer *buffer, const void *records, size
 /* Copying one buffer out again and again is cheaper than mapping fresh pages, each of which would fault. */
 int buffer_move(struct journal_buffer *buffer)
 {
+    if (buffer->history)
+        return buffer_budget->move(buffer);
     int error = buffer_write(buffer, buffer_start(buffer), buffer->journal.cursor - buffer_start(buffer));
     if (error == 0)
         buffer->journal.cursor = buffer_start(buffer);
@@ -160,7 +162,7 @@ static void buffer_shrink(void *data)
 void buffer_end(struct journal_buffer *buffer)
 {
     if (buffer->mapping)
-        own_stack_run(buffer_shrink, buffer);
+        own_stack_run(buffer->history ? buffer_budget->end : buffer_shrink, buffer);
     buffer_close(buffer);
 }
 

@@ -1,6 +1,6 @@
 /*
  * The writer of every journal: a file whose open end is a shared mapping of a fixed size. Functions return 0, an errno
- * or JOURNAL_STOP_AT_MAX_SIZE, and must run on the recorder's own stack. One thread at a time may use a buffer.
+ * or the code of a stop, and must run on the recorder's own stack. One thread at a time may use a buffer.
  */
 #pragma once
 
@@ -15,6 +15,8 @@ extern uint32_t process_ticks_per_ms;
 
 /* For files that grow slowly, and for all where memory is scarce. */
 enum { BUFFER_SMALL = 32 * 1024 };
+/* Large enough for a parallel file system's writes, and small enough to stay in a core's cache. */
+enum { BUFFER_LARGE = 512 * 1024 };
 
 struct journal_buffer {
     struct journal journal; /* first, so that the journal's address is the buffer's */
@@ -23,10 +25,21 @@ struct journal_buffer {
     size_t mapping_size;
     uint64_t stored;                              /* the file's bytes behind the buffer */
     struct journal_block_header *block;           /* room for packing, from the first move on */
+    struct history *history;                      /* under a budget, where the buffer is a tail */
     LIST_ENTRY(journal_buffer) on_node;           /* see node_buffers.h */
     struct journal_thread_header detached_header; /* takes the commits once the file takes no more */
     _Alignas(JOURNAL_ALIGNMENT) char detached_records[JOURNAL_APPEND_MAX];
 };
+
+/* Under a budget, these stand in for the functions of the same names, for all files but the process's. */
+struct budget_hooks {
+    int (*open)(struct journal_buffer *buffer, struct journal_name name, size_t size);
+    int (*move)(struct journal_buffer *buffer);
+    void (*end)(void *buffer);
+    /* For the process file, which may have grown. */
+    void (*make_room)(uint64_t size);
+};
+extern const struct budget_hooks *buffer_budget;
 
 /* `size` includes the header. */
 int buffer_open(struct journal_buffer *buffer, struct journal_name name, size_t size);

@@ -20,9 +20,6 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Large enough for a parallel file system's writes, and small enough to stay in a core's cache. */
-enum { BUFFER_SIZE = 512 * 1024 };
-
 struct thread {
     struct site_cache cache;
     unsigned module_generation; /* for which the cache holds */
@@ -101,8 +98,9 @@ static int thread_open_journal(struct thread *thread)
     record.number = thread->is_main && !atomic_exchange(&main_is_taken, true) ? 0 : ++worker_count;
     if (!thread->is_main)
         descriptors_expect_threads();
-    int error = buffer_open(&thread->buffer, (struct journal_name){JOURNAL_THREAD_SUFFIX, true, record.number},
-                            memory_is_scarce() ? BUFFER_SMALL : BUFFER_SIZE);
+    int error =
+        buffer_open(&thread->buffer, (struct journal_name){JOURNAL_THREAD_SUFFIX, true, .number = record.number},
+                    memory_is_scarce() ? BUFFER_SMALL : BUFFER_LARGE);
     if (error)
         return error;
     thread->buffer.journal.move = journal_move;

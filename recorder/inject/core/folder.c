@@ -1,6 +1,7 @@
 #include "recorder/inject/core/folder.h"
 
 #include "recorder/common/node_folder.h"
+#include "recorder/format/budget.h"
 #include "recorder/format/launch.h"
 
 #include <errno.h>
@@ -38,9 +39,25 @@ void folder_prepare(const struct journal_process *identity, uint64_t realtime_ns
 void folder_name_file(char path[JOURNAL_PATH_MAX], struct journal_name name)
 {
     if (name.is_numbered)
-        snprintf(path, JOURNAL_PATH_MAX, "%s.%u%s", stem, name.number, name.suffix);
+        snprintf(path, JOURNAL_PATH_MAX, "%s.%u%s%s", stem, name.number, name.suffix,
+                 name.is_tail ? JOURNAL_TAIL_SUFFIX : "");
     else
         snprintf(path, JOURNAL_PATH_MAX, "%s%s", stem, name.suffix);
+}
+
+void folder_delete_file(struct journal_name name)
+{
+    char path[JOURNAL_PATH_MAX];
+    folder_name_file(path, name);
+    syscall(SYS_unlinkat, AT_FDCWD, path, 0);
+}
+
+int folder_rename_file(struct journal_name old, struct journal_name new)
+{
+    char old_path[JOURNAL_PATH_MAX], new_path[JOURNAL_PATH_MAX];
+    folder_name_file(old_path, old);
+    folder_name_file(new_path, new);
+    return syscall(SYS_renameat, AT_FDCWD, old_path, AT_FDCWD, new_path) == 0 ? 0 : errno;
 }
 
 bool folder_claim(const char *word)

@@ -102,7 +102,7 @@ static int buffer_save(const struct journal_buffer *buffer)
                                            MAX(__atomic_load_n(&mapping->length, __ATOMIC_ACQUIRE), mapping->moved)};
     bool is_process = buffer == process_buffer;
     size_t start = is_process ? MAX(process_saved, header.moved) - header.moved : 0;
-    size_t size = header.length - header.moved - start;
+    size_t size = buffer->name.is_tail ? header.buffer_size : header.length - header.moved - start;
     char path[JOURNAL_PATH_MAX];
     folder_name_file(path, buffer->name);
     int error = size ? file_write(path, (const char *)(mapping + 1) + start, size, sizeof header + start) : 0;
@@ -168,18 +168,19 @@ bool node_buffer_release(struct journal_buffer *buffer)
     return !has_unsaved_buffer;
 }
 
-static void process_save_locked(void *unused)
+static void process_save_locked(void *error)
 {
-    (void)unused;
     lock_acquire(&lock);
-    process_save();
+    *(int *)error = process_save();
     lock_release(&lock);
 }
 
-void node_buffers_save_process(void)
+int node_buffers_save_process(void)
 {
+    int error = 0;
     if (process_buffer)
-        own_stack_run(process_save_locked, NULL);
+        own_stack_run(process_save_locked, &error);
+    return error;
 }
 
 static void node_folder_remove(void)

@@ -17,7 +17,7 @@ bool node_buffer_release(struct journal_buffer *buffer);
 
 bool node_buffers_are_in_use(void);
 /* Brings the process file up to date, so that it tells who the process is, whatever becomes of the node. */
-void node_buffers_save_process(void);
+int node_buffers_save_process(void);
 /* At the exit: saves all, and leaves nothing on the node. Any stack will do. */
 void node_buffers_end(void);
 /* The child of a fork must call this before it closes a buffer. */

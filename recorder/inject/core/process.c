@@ -3,6 +3,7 @@
 #include "recorder/common/job_place.h"
 #include "recorder/common/placement.h"
 #include "recorder/common/process_identity.h"
+#include "recorder/format/budget.h"
 #include "recorder/format/launch.h"
 #include "recorder/inject/core/node_buffers.h"
 #include "recorder/inject/core/space.h"
@@ -17,8 +18,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A large program journals some thousand frames in its first second. */
-enum { BUFFER_SIZE = 128 * 1024 };
 enum { ANCHOR_ATTEMPTS = 4, ANCHORS_PER_AGE = 16 };
 
 atomic_bool process_recording;
@@ -44,7 +43,7 @@ static enum journal_clock clock_choose(void)
 }
 
 /* The quickest of a few attempts is one that was not interrupted. */
-static struct journal_anchor anchor_take(enum journal_clock clock)
+struct journal_anchor anchor_take(enum journal_clock clock)
 {
     struct journal_anchor anchor = {.head.kind = JOURNAL_ANCHOR};
     uint64_t shortest = UINT64_MAX;
@@ -78,6 +77,9 @@ static void failure_report(struct failure failure)
 {
     if (failure.error == JOURNAL_STOP_AT_MAX_SIZE)
         warning_print("it has used its share of --max-size. Its recording ends here; the program runs on.");
+    else if (failure.error == JOURNAL_STOP_AT_BUDGET)
+        warning_print("its threads and call paths need more than --budget, even as sums. Its recording ends here; the "
+                      "program runs on.");
     else
         warning_print("cannot %s: %s. Its recording in %s ends here; the program runs on.", failure.action,
                       error_describe(failure.error), folder_path());
@@ -120,6 +122,8 @@ static void addition_journal(void *data)
     lock_release(&file_lock);
     if (error)
         process_stop("write its journal", error);
+    else if (buffer_budget)
+        buffer_budget->make_room(0);
 }
 
 uint32_t process_append(void *record, size_t size, const char *tail)
@@ -217,7 +221,7 @@ static void process_create_file(void)
     gethostname(identity.host, sizeof identity.host - 1);
     folder_prepare(&identity, first_anchor.realtime_ns);
 
-    int error = buffer_open(&buffer, (struct journal_name){.suffix = JOURNAL_PROCESS_SUFFIX}, BUFFER_SIZE);
+    int error = buffer_open(&buffer, (struct journal_name){.suffix = JOURNAL_PROCESS_SUFFIX}, PROCESS_BUFFER_SIZE);
     if (error) {
         failure_report((struct failure){"create its journal", error});
         return;
@@ -258,6 +262,8 @@ void process_leave_to_parent(void)
     process_recording = has_started = false;
     start_lock = file_lock = (struct lock){0};
     buffer_close(&buffer);
+    buffer_budget = NULL;
+    space_leave_to_parent();
     memset(record_counts, 0, sizeof record_counts);
     process_load(on_start);
 }

@@ -3,6 +3,9 @@
 
 #include "recorder/inject/core/buffer.h"
 
+/* A large program journals some thousand frames in its first second. */
+enum { PROCESS_BUFFER_SIZE = 128 * 1024 };
+
 extern atomic_bool process_recording;
 
 /* Notes the time at which the program starts. The hook runs once the file is there, on the recorder's large stack. */
@@ -26,6 +29,7 @@ void process_end(int status);
  * Returns its number among the records of its kind, or 0 if the recording has stopped.
  */
 uint32_t process_append(void *record, size_t size, const char *tail);
+struct journal_anchor anchor_take(enum journal_clock clock);
 void process_anchor_clock(void);
 /* The same, unless the last anchor is recent for a run of this age. Only the first and the last give the rate. */
 void process_renew_anchor(void);

@@ -71,6 +71,11 @@ void fold_close(struct fold *fold)
     memory_unmap(fold, fold->size);
 }
 
+void fold_hand_over(struct fold *fold, void *context)
+{
+    fold->client.context = context;
+}
+
 struct fold_counts fold_count(const struct fold *fold)
 {
     return fold->counts;

@@ -33,6 +33,8 @@ bool fold_site_is_nested(uint32_t site);
 /* NULL without memory. */
 struct fold *fold_open(struct fold_client client);
 void fold_close(struct fold *fold);
+/* After a flush: goes on with another context for the client. */
+void fold_hand_over(struct fold *fold, void *context);
 
 /* These two return 0, ENOMEM, EINVAL for a damaged record, or the client's error. After one, nothing more is written.
  */

@@ -3,6 +3,7 @@
 
 #include <linux/futex.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -13,9 +14,14 @@ struct lock {
     atomic_int state;
 };
 
+static inline bool lock_try(struct lock *lock)
+{
+    return atomic_compare_exchange_strong(&lock->state, &(int){LOCK_FREE}, LOCK_HELD);
+}
+
 static inline void lock_acquire(struct lock *lock)
 {
-    if (atomic_compare_exchange_strong(&lock->state, &(int){LOCK_FREE}, LOCK_HELD))
+    if (lock_try(lock))
         return;
     while (atomic_exchange(&lock->state, LOCK_AWAITED) != LOCK_FREE)
         syscall(SYS_futex, &lock->state, FUTEX_WAIT_PRIVATE, LOCK_AWAITED, NULL);

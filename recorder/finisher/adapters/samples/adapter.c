@@ -4,6 +4,7 @@
 #include "recorder/finisher/adapters/samples/import.h"
 #include "recorder/finisher/adapters/samples/scheduling.h"
 #include "recorder/finisher/convert/thread.h"
+#include "recorder/format/budget.h"
 #include "recorder/format/launch.h"
 
 struct thread_samples {
@@ -23,6 +24,8 @@ static const char *stop_explain(int32_t code)
     switch (code) {
     case SAMPLES_DAMAGED:
         return "their file is damaged";
+    case JOURNAL_STOP_AT_BUDGET:
+        return "it needed more than --budget";
     case JOURNAL_STOP_AT_MAX_SIZE:
         return "it had used its share of --max-size";
     case JOURNAL_STOP_AT_SIGNAL_STACK:

@@ -60,7 +60,7 @@ bool block_watch(uintptr_t address, size_t size)
 
 static void release_journal(void *address)
 {
-    struct journal_name name = {JOURNAL_SAMPLES_SUFFIX, true, JOURNAL_RELEASES_THREAD};
+    struct journal_name name = {JOURNAL_SAMPLES_SUFFIX, true, .number = JOURNAL_RELEASES_THREAD};
     lock_acquire(&releases_lock);
     int error = releases.mapping ? 0 : buffer_open(&releases, name, BUFFER_SMALL);
     struct journal_block record = {

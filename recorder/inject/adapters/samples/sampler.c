@@ -277,7 +277,7 @@ static int sampler_start_timer(void)
 static void sampler_open(void *thread_number)
 {
     struct sampler *sampler = memory_map(sizeof *sampler);
-    struct journal_name name = {JOURNAL_SAMPLES_SUFFIX, true, *(uint32_t *)thread_number};
+    struct journal_name name = {JOURNAL_SAMPLES_SUFFIX, true, .number = *(uint32_t *)thread_number};
     int error = sampler ? buffer_open(&sampler->file, name, BUFFER_SMALL) : ENOMEM;
     if (error) {
         memory_unmap(sampler, sizeof *sampler);

@@ -1,0 +1,1 @@
+budget_sources = files('stretches.c', 'tail.c', 'thinning.c', 'writer.c')
