@@ -60,6 +60,7 @@ static bool read_and_replay(struct analysis *analysis, struct catalog *catalog, 
     records_order_for_replay(trace, exchange);
     remote_calls_fetch(trace, exchange);
     facts_share(trace, exchange);
+    stretches_find(trace, reading.index_all_calls, exchange->network);
     post_mortem_examine(&analysis->post_mortem, trace, exchange, analysis->warnings);
 
     announce(options, "replaying");
@@ -75,7 +76,7 @@ static detection_array *sum_trace(struct analysis *analysis, struct dependence_g
     struct slices *slices = &analysis->cube.slices;
     cube_init(&analysis->cube, trace, analysis->catalog);
     slices_init(slices, options->slices, trace, exchange->network, analysis->warnings);
-    detection_array *waits = sum_locations(trace, analysis->catalog, slices, exchange);
+    detection_array *waits = sum_locations(trace, analysis->catalog, slices, &analysis->estimates, exchange);
     cube_collect(&analysis->cube, exchange);
     remote_causes_fetch(trace, waits, exchange);
     analysis->statistics = statistics_gather(trace, exchange);
@@ -89,7 +90,7 @@ static detection_array *sum_trace(struct analysis *analysis, struct dependence_g
     return waits;
 }
 
-static bool conclude(struct analysis *analysis, const struct dependence_graph *graph,
+static bool conclude(struct analysis *analysis, const struct trace *widened, const struct dependence_graph *graph,
                      const struct analysis_options *options, GError **error)
 {
     struct exchange *exchange = analysis->exchange;
@@ -100,13 +101,15 @@ static bool conclude(struct analysis *analysis, const struct dependence_graph *g
     if (!network_agree(exchange->network, finished, error))
         return false;
     announce(options, "trying fixes");
-    struct predictor predictor = predictor_new(analysis->trace, graph, exchange);
-    struct findings_input input = {analysis->trace,  analysis->catalog,     &analysis->cube,
-                                   &analysis->blame, &analysis->statistics, &analysis->data_space,
-                                   &predictor,       &analysis->files,      &analysis->memory};
+    struct predictor predictor = predictor_new(widened, graph, exchange);
+    struct findings_input input = {analysis->trace,       analysis->catalog,     &analysis->cube, &analysis->blame,
+                                   &analysis->statistics, &analysis->data_space, &predictor,      &analysis->files,
+                                   &analysis->memory,     &analysis->estimates};
     if (leads) {
         diagnosis_make(&analysis->diagnosis, &input, options->shortest_run);
         predictor_finish(&predictor);
+        estimates_warn(&analysis->estimates, analysis->trace, analysis->diagnosis.phase.totals[METRIC_TIME],
+                       analysis->warnings);
         overhead_warn(&input, &analysis->diagnosis.phase, analysis->warnings);
     } else {
         predictor_serve(&predictor);
@@ -166,9 +169,11 @@ bool analysis_run(struct analysis *analysis, const char *input, struct catalog *
     detection_array *waits = sum_trace(analysis, &graph, options);
 
     announce(options, "finding causes");
-    blame_run(&analysis->blame, waits, analysis->trace, catalog, &analysis->cube.slices, analysis->exchange);
+    const struct trace *widened = trace_widen(analysis->trace);
+    blame_run(&analysis->blame, waits, analysis->trace, widened, catalog, &analysis->cube.slices, analysis->exchange);
     cube_collect(&analysis->cube, analysis->exchange);
-    ok = conclude(analysis, &graph, options, error);
+    ok = conclude(analysis, widened, &graph, options, error);
+    widened_trace_free(widened, analysis->trace);
     graph_free(&graph);
     return ok;
 }
@@ -186,6 +191,7 @@ void analysis_free(struct analysis *analysis)
     array_free(&analysis->clocks.nodes);
     post_mortem_free(&analysis->post_mortem);
     cube_free(&analysis->cube);
+    estimates_free(&analysis->estimates);
     if (analysis->trace)
         trace_free(analysis->trace);
     g_ptr_array_unref(analysis->warnings);

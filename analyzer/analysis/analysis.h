@@ -5,6 +5,7 @@
 #include "analyzer/findings/diagnosis/diagnosis.h"
 #include "analyzer/findings/post_mortem/post_mortem.h"
 #include "analyzer/match/match.h"
+#include "analyzer/replay/estimates.h"
 #include "analyzer/timeline/activity.h"
 
 struct analysis_options {
@@ -36,6 +37,7 @@ struct analysis {
     struct trace *trace;
     struct message_counts messages;
     struct cube cube;
+    struct estimates estimates;
     struct post_mortem post_mortem;
     struct clock_report clocks;
     struct blame blame;

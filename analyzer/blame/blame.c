@@ -37,6 +37,8 @@ static void charge_location(uint32_t index, void *context)
     struct outbox outbox = {.from = index};
     costs_charge(graph, index, &costs);
     critical_path_charge(graph, index, &critical);
+    if (trace != graph->recorded)
+        critical_path_scale(graph, index, &critical);
     sum_table_mail(&costs, trace, &trace->tree, graph->slices, &outbox);
     sum_table_mail(&critical, trace, &location->tree, graph->slices, &outbox);
     exchange_hand_in(graph->exchange, &outbox);
@@ -44,6 +46,7 @@ static void charge_location(uint32_t index, void *context)
 
 static void vertex_free(struct vertex *vertex)
 {
+    array_free(&vertex->recorded);
     array_free(&vertex->explanations);
     array_free(&vertex->inherited);
     array_free(&vertex->waited_before);
@@ -83,15 +86,16 @@ static void reports_gather(struct blame *blame, const struct exchange *exchange)
     array_free(&reports);
 }
 
-void blame_run(struct blame *blame, detection_array *waits, const struct trace *trace, const struct catalog *catalog,
-               struct slices *slices, struct exchange *exchange)
+void blame_run(struct blame *blame, detection_array *waits, const struct trace *trace, const struct trace *widened,
+               const struct catalog *catalog, struct slices *slices, struct exchange *exchange)
 {
     size_t count = trace->locations.count;
     *blame = (struct blame){g_new0(struct location_blame, count), count};
     g_autofree struct vertex *vertices = g_new0(struct vertex, count);
     g_autofree uint32_t *kind_by_delay = g_new(uint32_t, catalog->delays.count);
     g_autofree uint32_t *delay_by_kind = g_new(uint32_t, catalog->delays.count);
-    struct graph graph = {trace, catalog, slices, exchange, vertices, blame, kind_by_delay, delay_by_kind, 0, 0, 0};
+    struct graph graph = {widened,  trace, catalog,       slices,        exchange,
+                          vertices, blame, kind_by_delay, delay_by_kind, .phase = working_phase_bounds(trace)};
     for (size_t i = 0; i < count; i++) {
         vertices[i].waits = waits[i];
         graph.most_pools = MAX(graph.most_pools, trace->locations.items[i].tree.pools.count);
@@ -110,6 +114,8 @@ void blame_run(struct blame *blame, detection_array *waits, const struct trace *
     critical_path_walk(&graph);
     exchange_each_location(exchange, charge_location, &graph);
     for (size_t i = 0; i < count; i++) {
+        if (exchange_owns(exchange, i) && widened != trace)
+            results_narrow(&graph, i);
         if (exchange_owns(exchange, i))
             blame->locations[i].waits = vertices[i].waits;
         else

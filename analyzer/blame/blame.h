@@ -17,8 +17,8 @@ struct instance {
 /* What a call path on one location did to one kind of waiting, directly. */
 struct delay_source {
     uint32_t callpath, delay;
-    uint32_t occasions; /* How often it was the main reason why its location was late. */
-    patan_time excess;  /* Over those occasions. */
+    double occasions;  /* How often it was the main reason why its location was late. */
+    patan_time excess; /* Over those occasions. */
     double worst_cost;
     struct instance worst;
 };
@@ -37,6 +37,6 @@ struct blame {
 };
 
 /* Takes over each location's waits, and mails severities. */
-void blame_run(struct blame *blame, detection_array *waits, const struct trace *trace, const struct catalog *catalog,
-               struct slices *slices, struct exchange *exchange);
+void blame_run(struct blame *blame, detection_array *waits, const struct trace *trace, const struct trace *widened,
+               const struct catalog *catalog, struct slices *slices, struct exchange *exchange);
 void blame_free(struct blame *blame);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "analyzer/blame/graph.h"
+#include "analyzer/model/stretches.h"
 
 /* Fractions of a nanosecond are kept until the end. */
 struct cost_sums {
@@ -60,7 +61,8 @@ static struct instance instance_of(const struct graph *graph, uint32_t location,
     uint32_t callpath = vertex->remote_waits.count
                             ? vertex->remote_waits.items[wait - vertex->waits.items].callpath
                             : location_callpath(&graph->trace->locations.items[location], wait->position);
-    return (struct instance){wait->from, wait->until, wait->metric, location, callpath, wait->cause.location};
+    struct stretch when = wait_as_recorded(vertex, wait - vertex->waits.items).when;
+    return (struct instance){when.from, when.until, wait->metric, location, callpath, wait->cause.location};
 }
 
 static void delay_source_note(struct cost_sums *cost_sums, const struct link *link, const struct reason *reason,
@@ -74,11 +76,17 @@ static void delay_source_note(struct cost_sums *cost_sums, const struct link *li
         *array_push(&cost_sums->last_occasions) = NONE;
     }
     struct delay_source *delay_source = &cost_sums->result->delay_sources.items[index];
+    const struct trace *trace = cost_sums->graph->recorded;
+    double factor = 1; /* How many waits this one stands for. */
+    if (trace_is_estimated(trace))
+        factor = stretch_factor(
+            &trace->stretches.items[stretches_search(trace, instance_of(cost_sums->graph, link->waiter, wait).until)]);
     if (reason->is_main && cost_sums->last_occasions.items[index] != link->interval.end.position) {
         cost_sums->last_occasions.items[index] = link->interval.end.position;
-        delay_source->occasions++;
+        delay_source->occasions += factor;
         delay_source->excess += reason->time;
     }
+    cost /= factor;
     if (cost > delay_source->worst_cost) {
         delay_source->worst_cost = cost;
         delay_source->worst = instance_of(cost_sums->graph, link->waiter, wait);
@@ -99,7 +107,7 @@ static const struct reason *charge_link(struct cost_sums *cost_sums, const struc
         return reason;
     double per_nanosecond = 1 / (double)explanation->total;
     do {
-        double share = (double)reason->time * per_nanosecond, cost = share * (double)(wait->until - wait->from);
+        double share = (double)reason->time * per_nanosecond, cost = share * wait_cost(waiter, link->wait);
         cost_sums_add(cost_sums, delays[graph->catalog->metrics.items[wait->metric].delay].short_term, reason->callpath,
                       cost, wait);
         delay_source_note(cost_sums, link, reason, cost);
@@ -119,26 +127,35 @@ static void charge_own_waits(struct cost_sums *cost_sums, uint32_t index, struct
     for (size_t i = 0; i < vertex->waits.count; i++) {
         const struct explanation *explanation = &vertex->explanations.items[i];
         struct instance wait = instance_of(graph, index, &vertex->waits.items[i]);
-        patan_time length = wait.until - wait.from;
+        struct stretch when = {vertex->waits.items[i].from, vertex->waits.items[i].until};
+        patan_time length =
+            vertex->recorded.count
+                ? (patan_time)MIN((double)(when.until - when.from) * vertex->recorded.items[i].weight_at_path, 0x1p62)
+                : when.until - when.from;
         double inherited = 0;
         for (uint32_t kind = 0; kind < graph->kind_count; kind++)
             inherited += vertex->inherited.items[i * graph->kind_count + kind];
         if (!explanation->total)
-            cost_sums_add(cost_sums, METRIC_DELAY_UNEXPLAINED, wait.callpath, (double)length + inherited,
+            cost_sums_add(cost_sums, METRIC_DELAY_UNEXPLAINED, wait.callpath, wait_cost(vertex, i) + inherited,
                           &vertex->waits.items[i]);
         if (wait_is_idle(&vertex->waits.items[i]))
             continue;
         patan_time direct = explanation->total > explanation->direct
                                 ? llround((double)length * (double)explanation->direct / (double)explanation->total)
                                 : length;
-        struct stretch when = {wait.from, wait.until};
         sum_table_spread(table, METRIC_WAIT_DIRECT, wait.callpath, MIN(direct, length), when);
         sum_table_spread(table, METRIC_WAIT_INDIRECT, wait.callpath, length - MIN(direct, length), when);
-        sum_table_add_time(table, inherited > 0 ? METRIC_WAIT_PROPAGATING : METRIC_WAIT_TERMINAL, wait.callpath, when);
+        sum_table_spread(table, inherited > 0 ? METRIC_WAIT_PROPAGATING : METRIC_WAIT_TERMINAL, wait.callpath, length,
+                         when);
         struct instance *longest = array_find_or_add(&cost_sums->result->longest_waits, &longest_by_key,
                                                      id_pair(wait.metric, wait.callpath), .until = -1);
-        if (length > longest->until - longest->from)
+        if (wait.until - wait.from > longest->until - longest->from)
             *longest = wait;
+    }
+    array_each (rest, &graph->recorded->locations.items[index].waiting) {
+        static const uint32_t metrics[] = {METRIC_DELAY_UNEXPLAINED, METRIC_WAIT_DIRECT, METRIC_WAIT_TERMINAL};
+        for (size_t i = rest->has_costs; rest->time && i < G_N_ELEMENTS(metrics); i++)
+            sum_table_spread(table, metrics[i], rest->callpath, rest->time, graph->phase);
     }
     sum_table_sum_upwards(table, METRIC_WAIT_DIRECTNESS, METRIC_WAIT_TERMINAL + 1);
     id_map_free(&longest_by_key);

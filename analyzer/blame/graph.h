@@ -46,8 +46,17 @@ struct remote_wait {
     uint32_t first_item, item_count;
 };
 
+/* In a run with gaps, the waits are in widened time. */
+struct recorded_wait {
+    struct stretch when;
+    /* With the first, a location's waits of one metric add up to what is estimated; with the second, those at a path.
+     */
+    double weight, weight_at_path;
+};
+
 struct vertex {
     detection_array waits;
+    ARRAY(struct recorded_wait) recorded;   /* By wait; empty in a run without gaps. */
     ARRAY(struct explanation) explanations; /* By wait. */
     ARRAY(double) inherited;                /* By wait and kind. */
     ARRAY(patan_time) waited_before;        /* By wait, and one more. */
@@ -64,7 +73,7 @@ struct vertex {
 };
 
 struct graph {
-    const struct trace *trace;
+    const struct trace *trace, *recorded; /* The first is the widened one. */
     const struct catalog *catalog;
     struct slices *slices;
     struct exchange *exchange;
@@ -74,6 +83,7 @@ struct graph {
     uint32_t *delay_by_kind;
     uint32_t kind_count;
     size_t most_pools, most_nodes; /* Of any location. */
+    struct stretch phase;
 };
 
 static inline uint32_t wait_kind(const struct graph *graph, const struct detection *wait)
@@ -94,6 +104,19 @@ static inline void link_prefetch(const struct graph *graph, const struct link *l
     __builtin_prefetch(&waiter->waits.items[link->wait]);
 }
 
+static inline struct recorded_wait wait_as_recorded(const struct vertex *vertex, size_t wait)
+{
+    const struct detection *own = &vertex->waits.items[wait];
+    return vertex->recorded.count ? vertex->recorded.items[wait]
+                                  : (struct recorded_wait){{own->from, own->until}, 1, 1};
+}
+
+static inline double wait_cost(const struct vertex *vertex, size_t wait)
+{
+    return (double)(vertex->waits.items[wait].until - vertex->waits.items[wait].from) *
+           wait_as_recorded(vertex, wait).weight;
+}
+
 /* The number of waits that end at or before the time. */
 static inline uint32_t waits_over_by(const detection_array *waits, patan_time time)
 {
@@ -102,6 +125,11 @@ static inline uint32_t waits_over_by(const detection_array *waits, patan_time ti
 
 /* Gives each wait an inheritance of nothing. */
 void vertex_open_inheritance(const struct graph *graph, struct vertex *vertex);
+
+/* For a run with gaps. Of the location's sums of waiting, those are left for whose paths no wait stands. */
+void waits_widen(const struct graph *graph, uint32_t index);
+void critical_path_scale(const struct graph *graph, uint32_t index, struct sum_table *table);
+void results_narrow(const struct graph *graph, uint32_t index);
 
 /* The steps, in their order. Those with an index are parallel tasks for one location. */
 void links_mail(uint32_t index, void *graph);

@@ -39,10 +39,12 @@ static void add_idle_waits(detection_array *waits, const struct trace *trace, co
 void links_mail(uint32_t index, void *context)
 {
     struct graph *graph = context;
-    const struct location *location = &graph->trace->locations.items[index];
+    const struct location *location = &graph->recorded->locations.items[index];
     struct vertex *vertex = &graph->vertices[index];
     if (location->master != NONE)
-        add_idle_waits(&vertex->waits, graph->trace, location);
+        add_idle_waits(&vertex->waits, graph->recorded, location);
+    if (graph->trace != graph->recorded)
+        waits_widen(graph, index);
 
     struct outbox outbox = {.from = index};
     array_reserve(&vertex->waited_before, vertex->waits.count + 1);

@@ -230,7 +230,7 @@ static void cursor_init(uint32_t index, void *context)
                                    link->wait,
                                    first,
                                    end,
-                                   (double)(wait->until - wait->from),
+                                   wait_cost(waiter, link->wait),
                                    (double)waiter->explanations.items[link->wait].total,
                                    wait_kind(graph, wait)};
     }

@@ -5,7 +5,7 @@
 #include "analyzer/blame/work.h"
 #include "analyzer/support/sort.h"
 
-/* In a packet each is followed by its new pools, each with its portions, and then by its items of work. */
+/* In a packet each is followed by its recorded_wait if it has one, its new pools with their portions, and its work. */
 struct packed_wait {
     struct detection wait;
     uint32_t index, callpath;
@@ -57,6 +57,8 @@ static void remote_waits_send(uint32_t index, void *context)
         *outbox_push(&outbox, address, struct packed_wait) =
             (struct packed_wait){*wait, wait - vertex->waits.items, location_callpath(location, wait->position),
                                  new_pools, work.callpaths.count + work.pools.count};
+        if (vertex->recorded.count)
+            *outbox_push(&outbox, address, struct recorded_wait) = vertex->recorded.items[wait - vertex->waits.items];
         array_each (pool, &work.pools) {
             if (id_map_get(&remote_pools, id_pair(worker, *pool)) == NONE) {
                 id_map_put(&remote_pools, id_pair(worker, *pool), pool_counts[worker]++);
@@ -100,6 +102,8 @@ static void proxy_unpack(struct graph *graph, const struct packet *packet)
     struct vertex *vertex = &graph->vertices[packet->from];
     for (const char *cursor = packet->bytes.items; cursor < packet->bytes.items + packet->bytes.count;) {
         const struct packed_wait *packed = TAKE(struct packed_wait, cursor);
+        if (graph->trace != graph->recorded)
+            *array_push(&vertex->recorded) = *TAKE(struct recorded_wait, cursor);
         for (uint32_t i = 0; i < packed->new_pools; i++)
             cursor = pool_unpack(&vertex->remote_tree, cursor);
         *array_push(&vertex->waits) = packed->wait;

@@ -1,6 +1,7 @@
 #include "analyzer/depend/graph.h"
 
 #include "analyzer/depend/dependences.h"
+#include "analyzer/model/stretches.h"
 
 struct building {
     const struct trace *trace;
@@ -147,11 +148,18 @@ static patan_time junction_stall(const struct location *location, const struct l
     return junction->begin >= own->first_working ? MIN(stall, rest) : 0;
 }
 
+/* Of the time before a moment. */
+static inline patan_time length_widen(const struct trace *trace, patan_time length, patan_time until)
+{
+    return trace_is_estimated(trace) ? time_widen(trace, until) - time_widen(trace, until - length) : length;
+}
+
 /* Makes one junction of dependences whose stretches overlap, and reach to the position `last`. */
 static void junction_add(struct building *building, uint32_t index, uint32_t last, const struct dependence *first,
                          const struct dependence *end, struct outbox *outbox)
 {
-    const struct location *location = &building->trace->locations.items[index];
+    const struct trace *trace = building->trace;
+    const struct location *location = &trace->locations.items[index];
     const struct transfer_times *times = &building->times;
     const struct entry *entries = location->timeline.entries.items;
     junction_array *junctions = &building->locations[index].junctions;
@@ -170,15 +178,23 @@ static void junction_add(struct building *building, uint32_t index, uint32_t las
     }
     /* Nothing comes before a thread's first entry. */
     ready = last == 0 ? ready : MAX(ready, from + exposed);
-    patan_time rest = MAX(until - ready, 0), own_time = last == 0 ? NO_OWN_TIME : MIN(exposed + rest, until - from);
+    patan_time rest = MAX(until - ready, 0),
+               own_time = last == 0 ? NO_OWN_TIME : length_widen(trace, MIN(exposed + rest, until - from), until);
     *array_push(junctions) = (struct junction){own_time, begin, last, node, end - first, traits, NONE};
     struct location_graph *own = &building->locations[index];
     if (own->stalls.count)
-        *array_push(&own->core_waits) = junction_stall(location, own, array_last(junctions), rest);
+        *array_push(&own->core_waits) =
+            length_widen(trace, junction_stall(location, own, array_last(junctions), rest), until);
+    double hop = HOP;
+    if (trace_is_estimated(trace))
+        hop *=
+            stretches_hold(trace, until) ? stretch_factor(&trace->stretches.items[stretches_search(trace, until)]) : 0;
     for (const struct dependence *dependence = first; dependence < end; dependence++) {
         patan_time time = MIN(times->transfer[dependence->size_class] + rest, until - dependence->cause_time);
-        *outbox_push(outbox, dependence->cause.location, struct mailed_edge) = (struct mailed_edge){
-            {time, dependence->cause.position, index, number, false, dependence->hops}, dependence->is_from_hub};
+        *outbox_push(outbox, dependence->cause.location, struct mailed_edge) =
+            (struct mailed_edge){{length_widen(trace, time, until), dependence->cause.position, index, number, false,
+                                  (uint32_t)MIN(dependence->hops * hop, INT32_MAX)},
+                                 dependence->is_from_hub};
     }
 }
 
@@ -225,6 +241,14 @@ static void find_stalls(uint32_t rank, void *context)
     array_free(&of_team);
 }
 
+/* It keeps its part of its stay. */
+static void stall_widen(struct core_wait *stall, const struct trace *trace, const struct location *location)
+{
+    const struct entry *entry = &location->timeline.entries.items[stall->position];
+    patan_time length = entry[1].time - entry->time;
+    stall->time = (patan_time)((__int128)stall->time * length_widen(trace, length, entry[1].time) / length);
+}
+
 static void make_junctions(uint32_t index, void *context)
 {
     struct building *building = context;
@@ -249,6 +273,8 @@ static void make_junctions(uint32_t index, void *context)
     }
     array_free(&list);
     array_trim(&building->locations[index].junctions);
+    for (size_t i = 0; trace_is_estimated(building->trace) && i < building->locations[index].stalls.count; i++)
+        stall_widen(&building->locations[index].stalls.items[i], building->trace, location);
     exchange_hand_in(building->exchange, outbox);
 }
 

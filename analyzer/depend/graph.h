@@ -6,6 +6,8 @@
  *
  * The times are chosen so that this gives the recorded end. Where many depend on many, as in a barrier, the edges lead
  * through a hub, which is a junction on no timeline.
+ *
+ * For a run with gaps the times are those of the widened trace.
  */
 #pragma once
 
@@ -32,13 +34,16 @@ struct __attribute__((packed, aligned(4))) junction {
     uint32_t arrivals; /* For a replay's use, and NONE between replays. */
 };
 
+/* In widened time a message stands for several, and not for a whole number. */
+enum { HOP = 64 };
+
 struct __attribute__((packed, aligned(4))) edge {
     patan_time time;
     uint32_t position; /* Of its cause, or the index of the hub. */
     uint32_t location;
     uint32_t junction;
-    uint8_t to_hub;
-    uint8_t hops; /* The messages in a row that it stands for; 0 if it does not cross the network. */
+    uint32_t to_hub : 1;
+    uint32_t hops : 31; /* The messages in a row that it stands for, times HOP; 0 if it does not cross the network. */
 };
 
 typedef ARRAY(struct junction) junction_array;

@@ -8,6 +8,7 @@
 #include "analyzer/findings/memory_use.h"
 #include "analyzer/findings/statistics.h"
 #include "analyzer/predict/predictor.h"
+#include "analyzer/replay/estimates.h"
 
 struct findings_input {
     const struct trace *trace;
@@ -19,6 +20,7 @@ struct findings_input {
     struct predictor *predictor;
     const struct file_uses *files;
     const struct memory_use *memory;
+    const struct estimates *estimates;
 };
 
 /* The run without its start-up and shutdown, which would drown a short one. Waiting in MPI_Finalize belongs to it. */

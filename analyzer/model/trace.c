@@ -19,6 +19,8 @@ void trace_free(struct trace *trace)
         array_free(&location->gaps);
         array_free(&location->gap_sums);
         array_free(&location->unmeasured);
+        array_free(&location->waiting);
+        array_free(&location->gap_waiting);
         array_free(&location->samples);
         array_free(&location->accesses);
         array_free(&location->sample_charges);
@@ -44,6 +46,7 @@ void trace_free(struct trace *trace)
     array_free(&trace->sites);
     array_free(&trace->files);
     array_free(&trace->throttled);
+    array_free(&trace->stretches);
     array_free(&trace->run.facts);
     array_free(&trace->counters);
     array_free(&trace->groups);

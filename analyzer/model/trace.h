@@ -242,6 +242,18 @@ struct location_facts {
     bool did_finalize, uses_mpi;
 };
 
+/* Measured and estimated together. Idle time is at OUTSIDE. */
+struct waiting_sum {
+    uint32_t metric, callpath;
+    patan_time time;
+    bool has_costs; /* Other waits of the metric stand for it in the delay costs. */
+};
+
+/* What is estimated for the time between two common stretches. */
+struct gap_waiting {
+    patan_time in_mpi, in_threads;
+};
+
 /* An entry of another worker's location, as a call. */
 struct remote_call {
     patan_time enter, leave;
@@ -274,13 +286,20 @@ struct location {
     ARRAY(struct core_wait) core_waits; /* By position. */
     ARRAY(struct pause) pauses;
     ARRAY(struct gap) gaps;
-    ARRAY(struct gap_sum) gap_sums; /* By position. */
-    ARRAY(uint32_t) unmeasured;     /* The positions of calls whose waiting is unknown because of another's gap. */
+    ARRAY(struct gap_sum) gap_sums;    /* By position. */
+    ARRAY(uint32_t) unmeasured;        /* The positions of calls whose waiting is unknown because of another's gap. */
+    ARRAY(struct waiting_sum) waiting; /* Only in a run with gaps. */
+    ARRAY(struct gap_waiting) gap_waiting; /* Likewise; by the stretch that follows. */
     ARRAY(struct remark) remarks;
     ARRAY(struct memory_reading) memory; /* On a process's first location. */
     struct ending ending;
     ARRAY(struct pending) pending;
     struct records records; /* Its own while it is read; after matching, a view of its part of the process's. */
+};
+
+/* See stretches.h. */
+struct common_stretch {
+    struct stretch kept, widened;
 };
 
 struct trace {
@@ -301,6 +320,7 @@ struct trace {
     patan_time sample_period; /* 0 if it is not known. */
     ARRAY(const char *) throttled;
     struct run_description run;
+    ARRAY(struct common_stretch) stretches; /* None, unless gaps hide something. */
 };
 
 void trace_free(struct trace *trace);

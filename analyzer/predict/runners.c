@@ -94,11 +94,35 @@ INLINED void hubs_pass_on(struct runner_group *group, unsigned lanes)
     }
 }
 
+/* The run's first and last stretch stand for themselves alone. */
+static void runner_leave_stretches(struct runner *runner, const struct trace *trace, const struct timeline *timeline)
+{
+    struct scatter *scatter = runner->scatter;
+    const struct stays *stays = &runner->stays;
+    for (; scatter->stretch + 1 < trace->stretches.count; scatter->stretch++) {
+        struct stretch stretch = trace->stretches.items[scatter->stretch].widened;
+        uint32_t end = timeline_search(timeline, 0, runner->last, stretch.until);
+        runner->first_noted = MIN(end, stays->last_working);
+        if (end > stays->position)
+            return;
+        double length = (double)MAX(stretch.until - stretch.from, 1);
+        for (unsigned lane = 0; lane < MOST_LANES; lane++) {
+            double rate = (stays->shifts[lane] - scatter->shifts[lane]) / length;
+            scatter->squares[lane] += scatter->stretch > 1 ? pow((rate - scatter->rates[lane]) * length, 2) : 0;
+            scatter->shifts[lane] = stays->shifts[lane];
+            scatter->rates[lane] = rate;
+        }
+    }
+    runner->first_noted = stays->last_working;
+}
+
 /* The runner has just reached its position. */
 static void runner_note_time(struct runner_group *group, struct runner *runner)
 {
     const struct stays *stays = &runner->stays;
     patan_time time = stays->entries[stays->position].time;
+    if (runner->scatter && stays->position >= runner->first_noted)
+        runner_leave_stretches(runner, group->trace, &group->trace->locations.items[runner - group->runners].timeline);
     if (runner->times)
         runner->times[stays->position] =
             MAX(time + llround(stays->shifts[0]), stays->position ? runner->times[stays->position - 1] : INT64_MIN);
@@ -109,7 +133,7 @@ static void runner_note_time(struct runner_group *group, struct runner *runner)
 
 INLINED bool runner_needs_time(const struct runner *runner, uint32_t position)
 {
-    return G_UNLIKELY(runner->times || position >= runner->stays.last_working);
+    return G_UNLIKELY(runner->times || position >= runner->first_noted);
 }
 
 static void runner_walk_noting_times(struct runner_group *group, struct runner *runner, uint32_t position)
@@ -309,6 +333,9 @@ void runner_start(struct runner_group *group, struct node_changes *changes, uint
                               .graph = graph,
                               .last = count - 1};
     stays_init(&runner->stays, changes, index);
+    if (group->trace->stretches.count && graph->ends_run)
+        runner->scatter = g_new0(struct scatter, 1);
+    runner->first_noted = runner->scatter ? 0 : graph->last_working;
     for (unsigned lane = 0; lane < MOST_LANES; lane++)
         runner->sends_done[lane] = -HUGE_VAL;
     if (count) {
@@ -319,8 +346,10 @@ void runner_start(struct runner_group *group, struct node_changes *changes, uint
 
 void runners_free(struct runner_group *group)
 {
-    span_each (index, group->own)
+    span_each (index, group->own) {
         stays_free(&group->runners[index].stays);
+        g_free(group->runners[index].scatter);
+    }
     array_free(&group->arrivals);
     array_free(&group->unused_arrivals);
     array_free(&group->woken);

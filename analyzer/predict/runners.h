@@ -6,6 +6,12 @@
 
 #include "analyzer/predict/stays.h"
 
+/* In a run with gaps: how much the shifts' growth differs from one stretch to the next. */
+struct scatter {
+    uint32_t stretch; /* The one that the runner is in. */
+    double shifts[MOST_LANES], rates[MOST_LANES], squares[MOST_LANES];
+};
+
 struct runner {
     struct junction *junctions;
     const struct edge *next_edge, *edges_end;
@@ -16,8 +22,10 @@ struct runner {
     struct stays stays;
     struct location_graph *graph;
     uint32_t last;
+    uint32_t first_noted;             /* The next position at which the time is needed. */
     double in_kept_order[MOST_LANES]; /* How much its waiting has changed at junctions that keep an order. */
     double sends_done[MOST_LANES];    /* Of those that were made non-blocking. */
+    struct scatter *scatter;          /* Or NULL. */
 };
 
 struct hub_place {

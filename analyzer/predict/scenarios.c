@@ -106,7 +106,7 @@ static bool change_add(struct scenarios *scenarios, const struct change *change,
         if (change->kind == CHANGE_REMOVE || change->kind == CHANGE_INDEPENDENT)
             scenarios->removed[callpath] |= 1U << lane;
     }
-    scenarios->latency[lane] += (double)change->latency;
+    scenarios->latency[lane] += (double)change->latency / HOP;
     for (int in_team = 0; change->kind == CHANGE_BALANCE && selection && in_team < 2; in_team++)
         balance_add(scenarios, selection, in_team);
     return has_applied || !change->name ||

@@ -28,8 +28,8 @@ struct scenarios {
     lane_set *removed, *nonblocking; /* By call path. */
     bool skips_junctions;            /* Either of those is not empty. */
     ARRAY(lane_set) balanced;        /* By the input's balances. */
-    double latency[MOST_LANES];
-    double has_cores[MOST_LANES]; /* 1 if no thread waits for a core, and else 0. */
+    double latency[MOST_LANES];      /* For each unit of an edge's hops. */
+    double has_cores[MOST_LANES];    /* 1 if no thread waits for a core, and else 0. */
 };
 
 struct scenarios scenarios_new(struct prediction_input *input);

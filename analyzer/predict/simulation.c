@@ -65,9 +65,11 @@ static void predictions_make(struct prediction *predictions, const struct simula
     const struct scenarios *scenarios = simulation->groups->scenarios;
     struct {
         int64_t recorded_end, ends[MOST_LANES], in_kept_order[MOST_LANES];
+        int64_t
+            uncertainties[MOST_LANES]; /* Negated. A rank that waits long changes by leaps, and so the least counts. */
     } most = {.recorded_end = INT64_MIN};
     for (unsigned lane = 0; lane < scenarios->count; lane++)
-        most.ends[lane] = NO_OWN_TIME;
+        most.ends[lane] = most.uncertainties[lane] = NO_OWN_TIME;
     span_each (index, simulation->exchange->locations) {
         const struct runner_group *group = group_of(simulation, index);
         const struct runner *runner = &group->runners[index];
@@ -75,13 +77,18 @@ static void predictions_make(struct prediction *predictions, const struct simula
             most.recorded_end = MAX(most.recorded_end, trace_time(group->trace, index, runner->graph->last_working));
         for (unsigned lane = 0; lane < scenarios->count; lane++) {
             most.ends[lane] = MAX(most.ends[lane], llround(MIN(group->ends[lane], 0x1p62)));
+            if (runner->scatter && runner->scatter->squares[lane] > 0)
+                most.uncertainties[lane] =
+                    MAX(most.uncertainties[lane], -llround(MIN(sqrt(2 * runner->scatter->squares[lane]), 0x1p60)));
             most.in_kept_order[lane] = MAX(most.in_kept_order[lane], llround(MIN(runner->in_kept_order[lane], 0x1p62)));
         }
     }
     network_reduce_each(simulation->exchange->network, (int64_t *)&most, sizeof most / sizeof(int64_t), REDUCE_MAX);
     for (unsigned lane = 0; lane < scenarios->count; lane++) {
         patan_time gain = most.recorded_end == INT64_MIN ? 0 : most.recorded_end - most.ends[lane];
-        predictions[lane] = (struct prediction){gain, .keeps_order = most.in_kept_order[lane] > ABS(gain) / 10};
+        predictions[lane] =
+            (struct prediction){gain, most.uncertainties[lane] == NO_OWN_TIME ? 0 : -most.uncertainties[lane],
+                                .keeps_order = most.in_kept_order[lane] > ABS(gain) / 10};
     }
 }
 

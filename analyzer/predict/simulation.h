@@ -6,9 +6,10 @@
 typedef ARRAY(patan_time) time_array;
 
 struct prediction {
-    patan_time gain;  /* How much sooner the working phase ends; negative if the changes do harm. */
-    bool keeps_order; /* It leans on an order of locks, tasks or receives that another run need not have. */
-    bool lacks_cores; /* It would gain more if the threads had more CPUs. */
+    patan_time gain;        /* How much sooner the working phase ends; negative if the changes do harm. */
+    patan_time uncertainty; /* Of the gain, from seeing only a run's stretches: about two standard errors. */
+    bool keeps_order;       /* It leans on an order of locks, tasks or receives that another run need not have. */
+    bool lacks_cores;       /* It would gain more if the threads had more CPUs. */
 };
 
 #define ALL_THAT_CORES_ALLOW "which is all that its cores allow"

@@ -1,6 +1,8 @@
 #include "analyzer/predict/what_if.h"
 
 #include "analyzer/match/match.h"
+#include "analyzer/model/stretches.h"
+#include "analyzer/predict/narrowing.h"
 #include "analyzer/predict/predictor.h"
 
 /* What the samples of a pool are scaled to, so that their proportions can be finer than a sample. */
@@ -34,9 +36,10 @@ static void pool_reweigh(struct portion *shares, const struct pool *pool, double
     }
 }
 
-static void samples_predict(struct predicted_run *run, const struct scenarios *scenarios, uint32_t index)
+static void samples_predict(struct predicted_run *run, const struct scenarios *scenarios, const struct trace *trace,
+                            uint32_t index)
 {
-    const struct location *location = &scenarios->input->trace->locations.items[index];
+    const struct location *location = &trace->locations.items[index];
     const struct call_tree *tree = &location->tree;
     const struct entry *entries = location->timeline.entries.items;
     const patan_time *times = run->times[index].items;
@@ -61,19 +64,23 @@ bool predicted_run_make(struct predicted_run *run, const char *const *changes, c
     *run = (struct predicted_run){g_new0(time_array, trace->locations.count),
                                   g_new0(struct predicted_samples, trace->locations.count),
                                   g_new0(bool, trace->tree.nodes.count), .own = exchange->locations};
-    struct predictor predictor = predictor_new(trace, graph, exchange);
+    const struct trace *widened = trace_widen(trace);
+    struct predictor predictor = predictor_new(widened, graph, exchange);
     struct scenarios scenarios = scenarios_new(&predictor.input);
     bool ok = scenario_add(&scenarios, changes, error);
     if (ok) {
         simulation_run(&scenarios, &run->prediction, run->times);
+        if (widened != trace)
+            times_narrow(run->times, trace, &scenarios);
         span_each (index, run->own)
-            samples_predict(run, &scenarios, index);
+            samples_predict(run, &scenarios, trace, index);
         run->has_cores = scenarios.has_cores[0];
         for (size_t callpath = 0; callpath < trace->tree.nodes.count; callpath++)
             run->is_removed[callpath] = scenarios.removed[callpath];
     }
     scenarios_free(&scenarios);
     predictor_free(&predictor);
+    widened_trace_free(widened, trace);
     return ok;
 }
 

@@ -24,7 +24,8 @@ static inline bool is_own(const struct call_node *nodes, uint32_t node, uint32_t
 }
 
 /* Leaves out the time that the call spent in others: a callback, a task, a buffer flush. */
-static void append_own_time(detection_array *parts, const struct detection *detection, const struct location *location)
+static void append_own_time(detection_array *parts, const struct detection *detection, const struct location *location,
+                            const struct measured_calls *measured)
 {
     const struct timeline *timeline = &location->timeline;
     const struct entry *entries = timeline->entries.items;
@@ -40,7 +41,8 @@ static void append_own_time(detection_array *parts, const struct detection *dete
             while (i < leave && entries[i].node == entries[first].node && entries[i].kind != ENTRY_SWITCH &&
                    entries[i].time < detection->until)
                 i++;
-            append_part(parts, detection, entries[first].time, entries[i].time);
+            if (detection_counts(measured, detection->metric, first))
+                append_part(parts, detection, entries[first].time, entries[i].time);
         }
     }
 }
@@ -182,7 +184,13 @@ static void sample_charges_resolve(struct location *location, struct sum_table *
     location->sample_charges.count = kept;
 }
 
-detection_array detections_resolve(struct location *location, packet_array *packets, struct sum_table *table)
+static void amount_add(const struct detection *amount, const struct location *location, struct sum_table *table)
+{
+    sum_table_add_upwards(table, amount->metric, sum_table_seek_call(table, location, amount->position), amount->until);
+}
+
+detection_array detections_resolve(struct location *location, packet_array *packets, struct sum_table *table,
+                                   struct measured_calls *measured)
 {
     const struct catalog *catalog = table->catalog;
     g_autofree detection_array *by_metric = g_new0(detection_array, catalog->metrics.count);
@@ -190,13 +198,17 @@ detection_array detections_resolve(struct location *location, packet_array *pack
         packet_each (const struct detection, detection, packet) {
             uint32_t node = location->timeline.entries.items[detection->position].node;
             uint32_t parent = catalog->metrics.items[detection->metric].parent;
-            if (detection->from == DETECTION_AMOUNT)
-                sum_table_add_upwards(table, detection->metric,
-                                      sum_table_seek_call(table, location, detection->position), detection->until);
-            else if (detection->from == DETECTION_SAMPLE)
+            if (detection->from == DETECTION_AMOUNT) {
+                if (detection_counts(measured, detection->metric, detection->position))
+                    amount_add(detection, location, table);
+                if (measured && !measured->is_exact[detection->metric] &&
+                    measured->is_measured.items[detection->position])
+                    amount_add(detection, location, &measured->sums);
+            } else if (detection->from == DETECTION_SAMPLE) {
                 *array_push(&location->sample_charges) = (struct sample_charge){detection->until, detection->metric};
-            else if (parent >= TIME_KIND_COUNT || parent == location->tree.nodes.items[node].kind)
-                append_own_time(&by_metric[detection->metric], detection, location);
+            } else if (parent >= TIME_KIND_COUNT || parent == location->tree.nodes.items[node].kind) {
+                append_own_time(&by_metric[detection->metric], detection, location, measured);
+            }
         }
         array_free(&packet->bytes);
     }
@@ -207,6 +219,8 @@ detection_array detections_resolve(struct location *location, packet_array *pack
         if (by_metric[metric].count) {
             detections_confine(by_metric, metric, catalog);
             detections_sum(&by_metric[metric], metric, location, table);
+            if (measured && !measured->is_exact[metric])
+                detections_sum(&by_metric[metric], metric, location, &measured->sums);
         }
     }
     return waits_take(by_metric, catalog);

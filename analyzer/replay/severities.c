@@ -8,6 +8,7 @@ struct summing {
     const struct trace *trace;
     const struct catalog *catalog;
     struct slices *slices;
+    struct estimates *estimates;
     struct exchange *exchange;
     detection_array *waits;
 };
@@ -41,6 +42,19 @@ void sum_table_mail(struct sum_table *table, const struct trace *trace, const st
     sum_table_free(table);
 }
 
+/* For the blame stage, which has only the measured waits. */
+static void waiting_note(struct location *location, const struct sum_table *table)
+{
+    for (uint32_t metric = 0; metric < table->catalog->metrics.count; metric++) {
+        const int64_t *row = table->catalog->metrics.items[metric].delay == NONE ? NULL : table->rows[metric];
+        for (uint32_t node = 0; row && node < table->width; node++)
+            if (row[node])
+                *array_push(&location->waiting) = (struct waiting_sum){
+                    metric, metric == METRIC_OMP_IDLE_THREADS ? OUTSIDE : location->tree.nodes.items[node].callpath,
+                    .time = row[node]};
+    }
+}
+
 static void sum_location(uint32_t index, void *context)
 {
     struct summing *summing = context;
@@ -51,22 +65,34 @@ static void sum_location(uint32_t index, void *context)
         sum_table_new(summing->catalog, location->tree.nodes.count, slices_on(summing->slices, location));
     packet_array detections = exchange_collect(summing->exchange, index);
     profile_location(trace, location, &table);
-    summing->waits[index] = detections_resolve(location, &detections, &table);
+    struct measured_calls calls, *measured = trace_is_estimated(trace) ? &calls : NULL;
+    if (measured)
+        measured_calls_find(measured, trace, location, &detections, summing->catalog);
+    summing->waits[index] = detections_resolve(location, &detections, &table, measured);
+    if (measured) {
+        estimates_add(summing->estimates, measured, trace, location, &table);
+        waiting_note(location, &table);
+    }
     sum_table_mail(&table, trace, &location->tree, summing->slices, &outbox);
     if (location->master != NONE) {
         const struct call_tree *tree = &trace->locations.items[location->master].tree;
         struct sum_table idle =
             sum_table_new(summing->catalog, tree->nodes.count, slices_on(summing->slices, location));
         profile_idle_worker(trace, location, &idle);
+        if (measured)
+            waiting_note(location, &idle);
         sum_table_mail(&idle, trace, tree, summing->slices, &outbox);
     }
     exchange_hand_in(summing->exchange, &outbox);
 }
 
 detection_array *sum_locations(const struct trace *trace, const struct catalog *catalog, struct slices *slices,
-                               struct exchange *exchange)
+                               struct estimates *estimates, struct exchange *exchange)
 {
-    struct summing summing = {trace, catalog, slices, exchange, g_new0(detection_array, trace->locations.count)};
+    struct summing summing = {trace,     catalog,  slices,
+                              estimates, exchange, g_new0(detection_array, trace->locations.count)};
+    estimates_init(estimates, trace, catalog);
     exchange_each_location(exchange, sum_location, &summing);
+    estimates_conclude(estimates, trace, catalog, exchange->network);
     return summing.waits;
 }

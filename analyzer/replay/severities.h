@@ -4,6 +4,7 @@
 #include "analyzer/exchange/exchange.h"
 #include "analyzer/model/detection.h"
 #include "analyzer/model/trace.h"
+#include "analyzer/replay/estimates.h"
 #include "analyzer/replay/slices.h"
 
 /* The address that severities are mailed to. */
@@ -21,4 +22,4 @@ void sum_table_mail(struct sum_table *table, const struct trace *trace, const st
 
 /* Takes the detections that the replay has just mailed, and mails the severities. Returns each location's waits. */
 detection_array *sum_locations(const struct trace *trace, const struct catalog *catalog, struct slices *slices,
-                               struct exchange *exchange);
+                               struct estimates *estimates, struct exchange *exchange);

@@ -24,7 +24,8 @@ enum item_kind {
     ITEM_MESSAGE,  /* From the peer's call path, entered at `peer_time`, to the call path, left at `until`. */
     ITEM_CRITICAL, /* A part of the critical path. */
     ITEM_ENTER,    /* These two take the place of the steps in the stream of all events. */
-    ITEM_LEAVE
+    ITEM_LEAVE,
+    ITEM_GAP /* Also only there: a time of which the trace has just sums. */
 };
 
 /* Call paths are the result's, or NONE. */

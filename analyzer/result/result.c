@@ -25,6 +25,7 @@ static bool metric_index(struct result *result, json_t *item, GError **error)
     if (result_find_metric(result, metric.id) != NONE)
         return fail(error, "the id '%s' is used twice", metric.id);
     metric.name = metric.name ?: metric.id;
+    metric.is_estimated = json_is_true(json_object_get(item, "estimated"));
     metric.is_time = strcmp(metric.unit, "s") == 0;
     metric.parent = result_find_metric(result, json_string_value(parent));
     if (parent && !json_is_null(parent) && metric.parent == NONE)

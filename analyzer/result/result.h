@@ -15,6 +15,7 @@ struct result_metric {
     const char *id, *name, *unit, *meaning;
     uint32_t parent;
     bool is_time; /* Its values are nanoseconds here, and seconds in a file. */
+    bool is_estimated;
 };
 
 struct result_callpath {

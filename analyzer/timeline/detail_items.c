@@ -73,6 +73,7 @@ static void mail_location(uint32_t index, void *context)
 {
     const struct gathering *gathering = context;
     g_autofree struct stretch *stretches = g_new(struct stretch, gathering->windows->count);
+    const struct location *location = &gathering->source->trace->locations.items[index];
     size_t count = 0;
     array_each (window, gathering->windows)
         if (window_shows(window, index))
@@ -80,7 +81,8 @@ static void mail_location(uint32_t index, void *context)
     count = stretches_unite(stretches, count);
     struct outbox outbox = {.from = index};
     for (size_t i = 0; i < count; i++)
-        mail_stretch(&outbox, gathering->source, stretches[i]);
+        for (struct stretch kept; kept = stretch_take_kept(&stretches[i], location), kept.from < kept.until;)
+            mail_stretch(&outbox, gathering->source, kept);
     exchange_hand_in(gathering->exchange, &outbox);
 }
 

@@ -64,7 +64,7 @@ static void emit_waits(struct stream *stream, uint32_t location, struct range *w
     }
 }
 
-static void emit_calls(struct stream *stream, uint32_t index, struct stretch window)
+static void emit_kept_calls(struct stream *stream, uint32_t index, struct stretch window)
 {
     const struct location *location = &stream->source->trace->locations.items[index];
     struct excerpt excerpt = timeline_excerpt(stream->source, index, window);
@@ -81,6 +81,17 @@ static void emit_calls(struct stream *stream, uint32_t index, struct stretch win
     }
     emit_waits(stream, index, &excerpt.waits, (struct stretch){since, window.until});
     emit_move(stream, index, callpath, OUTSIDE, window.until);
+}
+
+static void emit_calls(struct stream *stream, uint32_t index, struct stretch window)
+{
+    while (window.from < window.until) {
+        patan_time from = window.from;
+        struct stretch kept = stretch_take_kept(&window, &stream->source->trace->locations.items[index]);
+        if (from < kept.from)
+            emit(stream, (struct detail_item){ITEM_GAP, index, .from = from, .until = kept.from});
+        emit_kept_calls(stream, index, kept);
+    }
 }
 
 static void emit_critical_path(struct stream *stream, uint32_t index, struct stretch window)

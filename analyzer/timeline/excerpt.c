@@ -21,6 +21,15 @@ struct excerpt timeline_excerpt(const struct timeline_source *source, uint32_t l
     bool is_inherited =
         before && before < timeline->entries.count && timeline->entries.items[before].time > stretch.from;
     struct excerpt excerpt = {.entries = range_new(before - is_inherited, end)};
+    /* At a gap's edges, its stays have no length within the stretch. */
+    const struct location *own = &source->trace->locations.items[location];
+    struct range *entries = &excerpt.entries;
+    while (entries->first < entries->end && location_gap_at(own, entries->end - 1) &&
+           timeline->entries.items[entries->end - 1].time == stretch.until)
+        entries->end--;
+    while (entries->first + 1 < entries->end && location_gap_at(own, entries->first) &&
+           timeline->entries.items[entries->first + 1].time == stretch.from)
+        entries->first++;
     size_t first = array_count_leading(item, &blame->waits, item->until <= stretch.from);
     excerpt.waits = range_new(first, array_count_leading(item, &blame->waits, item->from < stretch.until));
     first = array_count_leading(item, arrivals, item->leave < before);
@@ -28,6 +37,19 @@ struct excerpt timeline_excerpt(const struct timeline_source *source, uint32_t l
     first = array_count_leading(item, &blame->critical, item->from >= stretch.until);
     excerpt.critical = range_new(first, array_count_leading(item, &blame->critical, item->until > stretch.from));
     return excerpt;
+}
+
+struct stretch stretch_take_kept(struct stretch *rest, const struct location *location)
+{
+    const struct entry *entries = location->timeline.entries.items;
+    size_t next = array_count_leading(gap, &location->gaps, entries[gap->end].time <= rest->from);
+    for (; next < location->gaps.count && entries[location->gaps.items[next].first].time <= rest->from; next++)
+        rest->from = MIN(entries[location->gaps.items[next].end].time, rest->until);
+    struct stretch kept = *rest;
+    if (next < location->gaps.count)
+        kept.until = MIN(kept.until, entries[location->gaps.items[next].first].time);
+    rest->from = kept.until;
+    return kept;
 }
 
 size_t stretches_unite(struct stretch *stretches, size_t count)

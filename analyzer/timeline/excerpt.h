@@ -34,6 +34,9 @@ struct excerpt {
 
 struct excerpt timeline_excerpt(const struct timeline_source *source, uint32_t location, struct stretch stretch);
 
+/* Takes the first part that lies in none of the location's gaps from `rest`. It is empty only if there is none. */
+struct stretch stretch_take_kept(struct stretch *rest, const struct location *location);
+
 /* Of a kind of time (enum base_metric). */
 static inline enum share share_of_kind(uint32_t kind)
 {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analyzer/model/stretches.h"
 #include "analyzer/replay/severities.h"
 
 enum { BINS_IN_ALL = 160 * 1024, MOST_BINS = 2048, FEWEST_BINS = 8 };
@@ -14,11 +15,13 @@ struct drawing {
 
 /* One location's way through its arrays, a bin at a time. */
 struct bin_cursor {
+    const struct trace *trace;
     const struct location *location;
     const struct location_blame *blame;
-    size_t entry, wait, critical; /* The first that may reach into the bin; the critical ones count from their end. */
-    patan_time *time_by_node;     /* All zero between bins. */
-    uint32_t *visited;            /* The nodes whose time is not zero. */
+    size_t entry, gap, wait,
+        critical;             /* The first that may reach into the bin; the critical ones count from their end. */
+    patan_time *time_by_node; /* All zero between bins. */
+    uint32_t *visited;        /* The nodes whose time is not zero. */
 };
 
 static inline patan_time overlap(patan_time from, patan_time until, struct stretch bin)
@@ -29,18 +32,29 @@ static inline patan_time overlap(patan_time from, patan_time until, struct stret
 /* Returns the call path that has most of the bin. */
 static uint32_t add_calls(struct bin_cursor *cursor, struct stretch bin, patan_time *times)
 {
-    const struct entry *entries = cursor->location->timeline.entries.items;
+    const struct location *location = cursor->location;
+    const struct entry *entries = location->timeline.entries.items;
     const struct call_node *nodes = cursor->location->tree.nodes.items;
     size_t i = cursor->entry, count = cursor->location->timeline.entries.count, visited = 0;
-    for (; i + 1 < count; i++) {
-        patan_time time = overlap(entries[i].time, entries[i + 1].time, bin);
-        if (time > 0) {
-            if (!cursor->time_by_node[entries[i].node])
-                cursor->visited[visited++] = entries[i].node;
-            cursor->time_by_node[entries[i].node] += time;
+    while (i + 1 < count) {
+        size_t end = i + 1;
+        if (G_UNLIKELY(cursor->gap < location->gaps.count) && location->gaps.items[cursor->gap].first == i)
+            end = location->gaps.items[cursor->gap].end;
+        /* A gap's sums are spread evenly over it. */
+        patan_time part = overlap(entries[i].time, entries[end].time, bin);
+        for (size_t stay = i; part > 0 && stay < end; stay++) {
+            patan_time time = end == i + 1 ? part
+                                           : (patan_time)((__int128)(entries[stay + 1].time - entries[stay].time) *
+                                                          part / (entries[end].time - entries[i].time));
+            if (time && !cursor->time_by_node[entries[stay].node])
+                cursor->visited[visited++] = entries[stay].node;
+            cursor->time_by_node[entries[stay].node] += time;
         }
-        if (entries[i + 1].time > bin.until)
+        if (entries[end].time > bin.until)
             break;
+        i = end;
+        while (G_UNLIKELY(cursor->gap < location->gaps.count) && location->gaps.items[cursor->gap].end <= i)
+            cursor->gap++;
     }
     cursor->entry = i;
 
@@ -58,17 +72,32 @@ static uint32_t add_calls(struct bin_cursor *cursor, struct stretch bin, patan_t
     return busiest;
 }
 
+static void add_waiting(patan_time *times, enum share of_call, patan_time time)
+{
+    time = MIN(time, times[of_call]);
+    times[of_call] -= time;
+    times[of_call == SHARE_THREADS ? SHARE_THREAD_WAITING : SHARE_MPI_WAITING] += time;
+}
+
+static void add_estimated_waits(const struct bin_cursor *cursor, struct stretch bin, patan_time *times)
+{
+    const struct common_stretch *stretches = cursor->trace->stretches.items;
+    for (size_t i = MAX(stretches_search(cursor->trace, bin.from), 1);
+         i < cursor->location->gap_waiting.count && stretches[i - 1].kept.until < bin.until; i++) {
+        patan_time from = stretches[i - 1].kept.until, until = stretches[i].kept.from;
+        double part = (double)MAX(overlap(from, until, bin), 0) / (double)MAX(until - from, 1);
+        add_waiting(times, SHARE_MPI, llround(part * (double)cursor->location->gap_waiting.items[i].in_mpi));
+        add_waiting(times, SHARE_THREADS, llround(part * (double)cursor->location->gap_waiting.items[i].in_threads));
+    }
+}
+
 static void add_waits(struct bin_cursor *cursor, struct stretch bin, patan_time *times)
 {
     for (; cursor->wait < cursor->blame->waits.count; cursor->wait++) {
         const struct detection *wait = &cursor->blame->waits.items[cursor->wait];
         patan_time time = overlap(wait->from, wait->until, bin);
-        if (time > 0 && wait->metric != METRIC_OMP_IDLE_THREADS) {
-            enum share of_call = location_share(cursor->location, wait->position);
-            time = MIN(time, times[of_call]);
-            times[of_call] -= time;
-            times[of_call == SHARE_THREADS ? SHARE_THREAD_WAITING : SHARE_MPI_WAITING] += time;
-        }
+        if (time > 0 && wait->metric != METRIC_OMP_IDLE_THREADS)
+            add_waiting(times, location_share(cursor->location, wait->position), time);
         if (wait->until > bin.until)
             break;
     }
@@ -89,6 +118,8 @@ static struct outline_bin draw_bin(struct bin_cursor *cursor, struct stretch bin
     patan_time times[SHARE_COUNT] = {0}, sum = 0;
     struct outline_bin drawn = {.callpath = add_calls(cursor, bin, times)};
     add_waits(cursor, bin, times);
+    if (trace_is_estimated(cursor->trace))
+        add_estimated_waits(cursor, bin, times);
     add_critical(cursor, bin, times);
     /* Rounding the running sum keeps a full bin full. */
     double length = (double)(bin.until - bin.from);
@@ -109,8 +140,8 @@ static void draw_location(uint32_t index, void *context)
     const struct location *location = &drawing->source->trace->locations.items[index];
     g_autofree patan_time *time_by_node = g_new0(patan_time, location->tree.nodes.count);
     g_autofree uint32_t *visited = g_new(uint32_t, location->tree.nodes.count);
-    struct bin_cursor cursor = {location, &drawing->source->blame->locations[index], .time_by_node = time_by_node,
-                                .visited = visited};
+    struct bin_cursor cursor = {drawing->source->trace, location, &drawing->source->blame->locations[index],
+                                .time_by_node = time_by_node, .visited = visited};
     struct outbox outbox = {.from = index};
     struct stretch bin = {.until = span.from};
     for (uint32_t i = 1; i <= drawing->bin_count; i++) {

@@ -76,6 +76,12 @@ benchmark('savings', python,
     executable('fixable', '../bench/fixable.c', dependencies: [openmpi, dependency('openmp')], override_options: inject_options)],
   verbose: true, timeout: 900)
 
+benchmark('budget accuracy', python,
+  args: ['-B', files('../bench/budget_accuracy.py'), tracerec, patan,
+    executable('long_jobs', '../bench/long_jobs.c', dependencies: [openmpi, dependency('openmp')], override_options: inject_options),
+    fold_journal],
+  verbose: true, timeout: 1800)
+
 benchmark('binding', python, args: ['-B', files('../bench/binding.py'), tracerec, patan], verbose: true, timeout: 900)
 
 benchmark('data overhead', python,

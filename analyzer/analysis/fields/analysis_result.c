@@ -14,7 +14,7 @@ static json_t *with_position(json_t *object, const char *file, uint32_t line)
     return object;
 }
 
-static json_t *list_metrics(const struct catalog *catalog)
+static json_t *list_metrics(const struct catalog *catalog, const int64_t *uncertainties)
 {
     json_t *list = json_array();
     array_each (metric, &catalog->metrics) {
@@ -24,6 +24,11 @@ static json_t *list_metrics(const struct catalog *catalog)
                                               declared->name, "unit", metric_unit_name(metric), "waiting",
                                               declared->unit == PATAN_WAITING, "meaning", declared->meaning, "advice",
                                               declared->advice));
+        size_t index = metric - catalog->metrics.items;
+        if (uncertainties && metric_is_estimated(catalog, index))
+            json_object_update_new(json_array_get(list, index),
+                                   json_pack("{sb so*}", "estimated", true, "uncertainty",
+                                             uncertainties[index] ? json_seconds(uncertainties[index]) : NULL));
     }
     return list;
 }
@@ -110,6 +115,18 @@ static json_t *describe_what_if(const struct analysis *analysis)
                      "keeps_order", what_if->prediction.keeps_order);
 }
 
+static json_t *describe_estimates(const struct trace *trace)
+{
+    if (!trace_is_estimated(trace))
+        return NULL;
+    json_t *stretches = json_array();
+    array_each (stretch, &trace->stretches)
+        if (stretch->kept.from < stretch->kept.until)
+            json_array_append_new(
+                stretches, json_pack("[oo]", json_seconds(stretch->kept.from), json_seconds(stretch->kept.until)));
+    return json_pack("{sf so}", "share", stretches_part(trace), "stretches", stretches);
+}
+
 static json_t *describe_analysis(const struct analysis *analysis)
 {
     json_t *fields = json_pack("{ss si ss so so so}", "format", "patan-cube", "version", CUBE_FORMAT_VERSION, "creator",
@@ -122,11 +139,12 @@ static json_t *describe_analysis(const struct analysis *analysis)
     json_t *throttled = analysis->trace->throttled.count ? json_array() : NULL;
     array_each (name, &analysis->trace->throttled)
         json_array_append_new(throttled, json_string(*name));
-    json_object_update_new(fields, json_pack("{so* ss* so* so*}", "what_if", describe_what_if(analysis), "only_region",
-                                             region, "throttled", throttled, "data", data_json(analysis)));
+    json_object_update_new(fields, json_pack("{so* so* ss* so* so*}", "estimates", describe_estimates(analysis->trace),
+                                             "what_if", describe_what_if(analysis), "only_region", region, "throttled",
+                                             throttled, "data", data_json(analysis)));
     json_object_update_new(fields, files_json(analysis));
     json_object_update_new(fields, diagnosis_json(analysis));
-    json_object_set_new(fields, "metrics", list_metrics(analysis->catalog));
+    json_object_set_new(fields, "metrics", list_metrics(analysis->catalog, analysis->estimates.uncertainties));
     add_call_tree(fields, analysis->trace, &analysis->cube);
     json_object_set_new(fields, "locations", list_locations(analysis->trace));
     json_object_set_new(fields, "processes", processes_json(analysis));

@@ -69,14 +69,15 @@ static json_t *finding_json(const struct finding *finding, const struct analysis
         [FINDING_CAUSE] = "cause",       [FINDING_SERIAL] = "serial",     [FINDING_PATTERN] = "symptom",
         [FINDING_TRANSFER] = "transfer", [FINDING_GRAIN] = "grain",       [FINDING_STRUCTURE] = "symptom",
         [FINDING_HOTSPOT] = "symptom",   [FINDING_PLACEMENT] = "symptom", [FINDING_MEMORY] = "symptom"};
-    return json_pack(
-        "{ss ss so* ss so so sf so so ss ss so* so* ss*}", "kind", kinds[finding->kind], "remedy", finding->remedy,
-        "changes", changes_json((const char *const *)finding->changes), "metric",
-        analysis->catalog->metrics.items[finding->metric].declared.id, "callpath", json_callpath(finding->callpath),
-        "time", json_seconds(finding->time), "share", working_phase_share(&analysis->diagnosis.phase, finding->time),
-        "gain", json_seconds(finding->gain), "ranks", json_indices(finding->ranks.items, finding->ranks.count), "text",
-        finding->text, "advice", finding->advice, "worst", instance_json(&finding->worst, analysis->catalog), "trend",
-        trend_json(finding), "memory", finding->memory);
+    return json_pack("{ss ss so* ss so so sf so so ss ss so* so* ss* so*}", "kind", kinds[finding->kind], "remedy",
+                     finding->remedy, "changes", changes_json((const char *const *)finding->changes), "metric",
+                     analysis->catalog->metrics.items[finding->metric].declared.id, "callpath",
+                     json_callpath(finding->callpath), "time", json_seconds(finding->time), "share",
+                     working_phase_share(&analysis->diagnosis.phase, finding->time), "gain",
+                     json_seconds(finding->gain), "ranks", json_indices(finding->ranks.items, finding->ranks.count),
+                     "text", finding->text, "advice", finding->advice, "worst",
+                     instance_json(&finding->worst, analysis->catalog), "trend", trend_json(finding), "memory",
+                     finding->memory, "uncertainty", finding->uncertainty ? json_seconds(finding->uncertainty) : NULL);
 }
 
 static json_t *parallel_region_json(const struct parallel_region *region)
@@ -106,9 +107,10 @@ static json_t *breakdown_json(const breakdown_array *breakdown, const struct cat
 {
     json_t *parts = json_array();
     array_each (part, breakdown)
-        json_array_append_new(parts, json_pack("{ss ss so}", "name", part->name, "metric",
+        json_array_append_new(parts, json_pack("{ss ss so so*}", "name", part->name, "metric",
                                                catalog->metrics.items[part->metric].declared.id, "time",
-                                               json_seconds(part->time)));
+                                               json_seconds(part->time), "uncertainty",
+                                               part->uncertainty ? json_seconds(part->uncertainty) : NULL));
     return parts;
 }
 

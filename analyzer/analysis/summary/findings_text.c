@@ -19,8 +19,9 @@ static void append_instance(GString *out, const struct trace *trace, const struc
     g_autofree char *waiter = name_of_location(trace, wait->location);
     g_autofree char *cause = wait->cause_location == NONE ? NULL : name_of_location(trace, wait->cause_location);
     g_autofree char *call = name_with_source(trace, wait->callpath);
-    g_autofree char *line = g_strdup_printf("Worst: at %s, %s waited %s%s%s in %s.", when, waiter, length,
-                                            cause ? " for " : "", cause ?: "", call);
+    g_autofree char *line =
+        g_strdup_printf("Worst%s: at %s, %s waited %s%s%s in %s.", trace_is_estimated(trace) ? " seen" : "", when,
+                        waiter, length, cause ? " for " : "", cause ?: "", call);
     text_append_wrapped(out, "    ", line, SCREEN_WIDTH);
 }
 

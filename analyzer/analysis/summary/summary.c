@@ -62,14 +62,29 @@ static void append_what_if(GString *out, const struct analysis *analysis)
     text_append_wrapped(out, "", text, SCREEN_WIDTH);
 }
 
-static void append_bar(GString *out, const struct analysis *analysis, const char *label, int64_t time)
+static void append_estimates(GString *out, const struct trace *trace)
 {
-    double percent = 100 * working_phase_share(&analysis->diagnosis.phase, time);
+    if (!trace_is_estimated(trace))
+        return;
+    g_autofree char *text = g_strdup_printf(
+        "Recorded under a budget: %.2g%% of the run call by call, and the rest as sums. Time, visits, bytes and load "
+        "balance are of the whole run. Waiting, its causes and all savings are ESTIMATES.",
+        MIN(100 * stretches_part(trace), 99));
+    text_append_wrapped(out, "", text, SCREEN_WIDTH);
+}
+
+static void append_bar(GString *out, const struct analysis *analysis, const struct breakdown_part *part)
+{
+    double percent = 100 * working_phase_share(&analysis->diagnosis.phase, part->time);
     if (percent < 0.05)
         return;
-    g_autofree char *duration = text_duration(time);
+    g_autofree char *duration = text_duration(part->time);
     g_autofree char *bar = g_strnfill((gsize)(percent * BAR_WIDTH / 100 + 0.5), '#');
-    g_string_append_printf(out, "  %-28s %5.1f%% %9s%s%s\n", label, percent, duration, *bar ? "  " : "", bar);
+    g_string_append_printf(out, "  %-28s %5.1f%% %9s%s%s", part->name, percent, duration, *bar ? "  " : "", bar);
+    if (part->uncertainty)
+        g_string_append_printf(out, "  (estimate, +-%.1f%%)",
+                               MAX(100 * working_phase_share(&analysis->diagnosis.phase, part->uncertainty), 0.1));
+    g_string_append_c(out, '\n');
 }
 
 static void append_breakdown(GString *out, const struct analysis *analysis)
@@ -83,7 +98,7 @@ static void append_breakdown(GString *out, const struct analysis *analysis)
         g_string_append_printf(out, ", apart from %s of start-up and shutdown", outside);
     g_string_append(out, ")\n");
     array_each (part, &analysis->diagnosis.breakdown)
-        append_bar(out, analysis, part->name, part->time);
+        append_bar(out, analysis, part);
     double in_calls =
         100 * working_phase_share(&analysis->diagnosis.phase,
                                   MAX(totals[METRIC_CORE_WAIT] - analysis->diagnosis.phase.without_core, 0));
@@ -102,7 +117,7 @@ static void append_clocks(GString *out, const struct clock_report *clocks)
                            shift);
 }
 
-static void append_efficiency(GString *out, const struct diagnosis *diagnosis)
+static void append_efficiency(GString *out, const struct diagnosis *diagnosis, bool is_estimated)
 {
     const struct efficiency *efficiency = &diagnosis->efficiency;
     if (efficiency->is_known && efficiency->running && efficiency->running < 0.995)
@@ -121,9 +136,9 @@ static void append_efficiency(GString *out, const struct diagnosis *diagnosis)
                                    100 * efficiency->openmp.parallel);
         g_string_append_c(out, '\n');
         if (efficiency->all.communication < 0.995 && diagnosis->phase.totals[METRIC_MPI])
-            g_string_append_printf(out, "Communication %.0f%% = serialisation %.0f%% x transfer %.0f%%\n",
+            g_string_append_printf(out, "Communication %.0f%% = serialisation %.0f%% x transfer %.0f%%%s\n",
                                    100 * efficiency->all.communication, 100 * efficiency->all.serialisation,
-                                   100 * efficiency->all.transfer);
+                                   100 * efficiency->all.transfer, is_estimated ? " (both estimates)" : "");
     }
     g_autoptr(GString) ratios = g_string_new(NULL);
     array_each (ratio, &diagnosis->ratios)
@@ -146,6 +161,7 @@ GString *summary_render(const struct analysis *analysis)
     GString *out = g_string_new(NULL);
     append_heading(out, analysis);
     append_memory(out, analysis->trace);
+    append_estimates(out, analysis->trace);
     append_what_if(out, analysis);
     g_autofree char *only =
         analysis->region ? g_strdup_printf("Only `%s` counts: it is \"the run\" in all that follows.", analysis->region)
@@ -155,7 +171,7 @@ GString *summary_render(const struct analysis *analysis)
     append_clocks(out, &analysis->clocks);
     post_mortem_append_text(out, &analysis->post_mortem, analysis->trace);
     append_breakdown(out, analysis);
-    append_efficiency(out, &analysis->diagnosis);
+    append_efficiency(out, &analysis->diagnosis, trace_is_estimated(analysis->trace));
     region_tables_append(out, analysis);
     findings_append_text(out, analysis);
     append_offset_hint(out);

@@ -88,7 +88,7 @@ static int64_t count_steps(const struct candidate *candidate, patan_time excess)
     int64_t steps = 1;
     for (size_t delay = 0; delay < delays; delay++)
         if (ABS(sums[delay].excess - excess) <= excess / 10)
-            steps = MAX(steps, sums[delay].occasions);
+            steps = MAX(steps, llround(sums[delay].occasions));
     return steps;
 }
 

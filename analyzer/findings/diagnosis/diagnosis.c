@@ -119,7 +119,8 @@ void diagnosis_make(struct diagnosis *diagnosis, const struct findings_input *in
     *diagnosis = (struct diagnosis){.shortest_run = shortest_run, .parallel_regions = parallel_regions_measure(input)};
     working_phase_find(&diagnosis->phase, input);
     diagnosis->is_too_short = diagnosis->phase.duration < shortest_run;
-    diagnosis->breakdown = breakdown_make(input->catalog, diagnosis->phase.totals, diagnosis->phase.without_core);
+    diagnosis->breakdown = breakdown_make(input->catalog, diagnosis->phase.totals, input->estimates->uncertainties,
+                                          diagnosis->phase.without_core);
     diagnosis->efficiency = efficiency_measure(input, &diagnosis->phase);
     diagnosis->annotated_regions = annotated_regions_measure(input);
     ratios_find(diagnosis, input);

@@ -33,8 +33,9 @@ struct finding {
     struct instance worst;     /* Its location is NONE if there is none. */
     ARRAY(uint32_t) callpaths; /* Those that it sums up, if that is not just its own. */
     enum trend trend;
-    struct stretch when; /* Of a trend. */
-    const char *memory;  /* For FINDING_MEMORY, which trouble it is. */
+    struct stretch when;    /* Of a trend. */
+    patan_time uncertainty; /* Of the gain, in a run with gaps; 0 if it is not known. */
+    const char *memory;     /* For FINDING_MEMORY, which trouble it is. */
 };
 
 struct ratio {

@@ -154,11 +154,19 @@ void proposals_join_hidden(proposal_array *proposals, const struct working_phase
 
 /* ---- The verdict ---- */
 
+static char *gain_text(const struct finding *finding, const struct trace *trace)
+{
+    g_autofree char *gain = text_duration(finding->gain), *uncertainty = text_duration(finding->uncertainty);
+    return !trace_is_estimated(trace) ? g_steal_pointer(&gain)
+           : finding->uncertainty     ? g_strdup_printf("%s (estimate, +-%s)", gain, uncertainty)
+                                      : g_strdup_printf("%s (estimate)", gain);
+}
+
 static void proposal_accept(struct proposal *proposal, struct prediction replayed, struct diagnosis *diagnosis,
                             const struct findings_input *input)
 {
     struct finding *finding = &proposal->finding;
-    g_autofree char *gain = text_duration(finding->gain), *duration = text_duration(diagnosis->phase.duration);
+    g_autofree char *gain = gain_text(finding, input->trace), *duration = text_duration(diagnosis->phase.duration);
     g_autofree char *text = finding->text;
     /* Work that ranks do in turn has the delay costs of all their waiting, and yet balancing it would end little. */
     double cured = finding->kind == FINDING_CAUSE
@@ -217,6 +225,7 @@ void proposals_settle(proposal_array *proposals, struct diagnosis *diagnosis, co
         if (proposal->trial != NONE)
             replayed = predictor_answer(input->predictor, proposal->trial);
         proposal->finding.gain = MIN(MAX(proposal->finding.gain, replayed.gain), diagnosis->phase.duration);
+        proposal->finding.uncertainty = proposal->finding.gain == replayed.gain ? replayed.uncertainty : 0;
         if (gain_matters(&diagnosis->phase, proposal->finding.gain) &&
             !comes_from_lack_of_cores(proposal, diagnosis, input))
             proposal_accept(proposal, proposal->is_bound ? (struct prediction){0} : replayed, diagnosis, input);

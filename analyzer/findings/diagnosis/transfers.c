@@ -14,7 +14,8 @@ enum { LATENCY_BOUND_BYTES = 16 * 1024 };
 
 static int64_t time_without_waiting(const struct findings_input *input, uint32_t callpath)
 {
-    return cube_sum(input->cube, METRIC_MPI, callpath) - cube_sum(input->cube, METRIC_WAIT_DIRECTNESS, callpath);
+    return cube_sum(input->cube, METRIC_MPI, callpath) - cube_sum(input->cube, METRIC_WAIT_DIRECTNESS, callpath) -
+           (input->estimates->unmeasured ? input->estimates->unmeasured[callpath] : 0);
 }
 
 /* What no pattern explains either. */

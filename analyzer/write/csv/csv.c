@@ -21,6 +21,7 @@ struct table {
     const struct result *result;
     GString *record;
     char **location_fields;
+    bool has_estimates;
     ARRAY(struct amount) amounts; /* Of one metric at one call path. */
 };
 
@@ -64,6 +65,8 @@ static bool write_amounts(struct table *table, const struct result_metric *metri
         g_string_append(g_string_append(table->record, start->str), table->location_fields[sum.location]);
         csv_append_value(table->record, metric, sum.value);
         csv_append_value(table->record, metric, sum.own);
+        if (table->has_estimates)
+            csv_append_text(table->record, metric->is_estimated ? "yes" : "no");
         csv_write_record(table->file, table->record);
     }
     table->amounts.count = 0;
@@ -83,6 +86,9 @@ bool csv_write(FILE *file, const struct result *result, GError **error)
     g_autoptr(GString) record = g_string_new(HEADER);
     g_auto(GStrv) location_fields = format_locations(result);
     struct table table = {.file = file, .result = result, .record = record, .location_fields = location_fields};
+    table.has_estimates = json_object_get(result->fields, "estimates");
+    if (table.has_estimates)
+        csv_append_text(record, "estimated");
     csv_write_record(file, record);
     bool ok = true;
     for (size_t i = 0; ok && i < terms.count; i++) {

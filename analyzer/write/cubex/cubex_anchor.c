@@ -45,9 +45,10 @@ static void put_metrics(struct anchor *anchor, uint32_t *numbers)
         numbers[node] = count;
         g_string_append_printf(
             anchor->out,
-            "<metric id=\"%u\" type=\"EXCLUSIVE\">\n<disp_name>%s</disp_name>\n<uniq_name>%s</uniq_name>\n"
+            "<metric id=\"%u\" type=\"EXCLUSIVE\">\n<disp_name>%s%s</disp_name>\n<uniq_name>%s</uniq_name>\n"
             "<dtype>%s</dtype>\n<uom>%s</uom>\n<url></url>\n<descr>%s</descr>\n",
-            count, escaped(anchor, metric->name), escaped(anchor, metric->id), metric->is_time ? "DOUBLE" : "UINT64",
+            count, escaped(anchor, metric->name), metric->is_estimated ? " (estimate)" : "",
+            escaped(anchor, metric->id), metric->is_time ? "DOUBLE" : "UINT64",
             metric->is_time ? "sec" : escaped(anchor, metric->unit), escaped(anchor, metric->meaning));
         node = forest_next(&forest, node, &left);
         close_elements(anchor, "metric", left);

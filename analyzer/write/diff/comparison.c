@@ -5,7 +5,9 @@
 
 static void describe_run(struct compared_run *run, const struct result *result, const char *name)
 {
-    g_autofree char *marked = g_strconcat(name, json_object_get(result->fields, "what_if") ? " (predicted)" : "", NULL);
+    g_autofree char *marked =
+        g_strconcat(name, json_object_get(result->fields, "what_if") ? " (predicted)" : "",
+                    json_object_get(result->fields, "estimates") ? " (waiting estimated)" : "", NULL);
     *run = (struct compared_run){.result = result, .name = g_utf8_make_valid(marked, -1)};
     g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
     array_each (location, &result->locations) {

@@ -94,6 +94,9 @@ static void write_item(const struct detail_item *item, void *context)
     } else if (item->kind == ITEM_WAIT) {
         slice_begin(writer, item, item->metric == writer->idle_metric ? "idle" : "wait", writer->metrics[item->metric]);
         slice_end(writer, item->location, item->until);
+    } else if (item->kind == ITEM_GAP) {
+        slice_begin(writer, item, "gap", "\"Gap: only sums were recorded\"");
+        slice_end(writer, item->location, item->until);
     } else if (item->kind == ITEM_MESSAGE) {
         write_flow(writer, item);
     } else {

@@ -14,12 +14,16 @@ export function createExplanation(model) {
         root,
         /** @param {State} state */
         draw(state) {
-            const {id, name, meaning} = model.metrics[state.metric], finding = model.findings[state.finding];
+            const {id, name, meaning, estimated, uncertainty} = model.metrics[state.metric];
+            const finding = model.findings[state.finding];
             const advice = pathTo(model.metrics, state.metric).reverse().map(metric => model.metrics[metric].advice)
                 .find(text => text);
             const isOfFinding = finding?.metric === id && (finding.callpath ?? -1) === state.callpath;
             fill(root, element('div', {class: 'heading'}, element('h2', {}, name), element('code', {}, id)),
                 element('p', {class: 'meaning'}, ...prose(meaning ?? '')),
+                estimated && element('p', {class: 'estimated'}, element('b', {}, 'An estimate'),
+                    ' from the stretches that were recorded call by call.',
+                    uncertainty !== undefined && ` Its total is uncertain by ${formatValue(uncertainty, 's')}.`),
                 isOfFinding && element('p', {class: 'of-finding'},
                     element('b', {}, `Finding ${state.finding + 1}. `), ...prose(finding.text)),
                 (isOfFinding || advice) && element('p', {class: 'advice'}, element('b', {}, 'Try: '),

@@ -14,6 +14,7 @@
  * @property {number} time
  * @property {number} share
  * @property {number} gain
+ * @property {number} [uncertainty]
  * @property {number[]} ranks
  * @property {string} text
  * @property {string} advice
@@ -51,7 +52,7 @@
  *     messages?: {matched: number, unmatched_sends: number, unmatched_receives: number}}} [run]
  * @property {string[]} [warnings]
  * @property {string[]} [summary]
- * @property {{name: string, metric: string, time: number}[]} [breakdown]
+ * @property {{name: string, metric: string, time: number, uncertainty?: number}[]} [breakdown]
  * @property {{from: number, until: number, time: number, duration?: number,
  *     totals?: Record<string, number>}} [working_phase]
  * @property {Factors & {mpi?: Factors, openmp?: Factors, running?: number}} [efficiency]
@@ -59,6 +60,7 @@
  * @property {string} [verdict]
  * @property {{finding: number, duration: number}[]} [plan]
  * @property {{changes: string[], recorded_duration: number, gain: number, keeps_order: boolean}} [what_if]
+ * @property {{share: number, stretches: number[][]}} [estimates]
  * @property {string} [only_region]
  * @property {string[]} [throttled]
  * @property {{callpath: number, time: number, samples: number, gain?: number, loop?: {callpath: number}}[]} [hotspots]
@@ -68,7 +70,7 @@
  * @property {{name: string, numerator: string, denominator: string, value: number}[]} [ratios]
  * @property {Clocks} [clocks]
  * @property {{id: string, parent: string | null, name: string, unit: string, waiting?: boolean, meaning?: string,
- *     advice?: string}[]} [metrics]
+ *     advice?: string, estimated?: boolean, uncertainty?: number}[]} [metrics]
  * @property {{name: string, kind?: string, file?: string, line?: number}[]} [regions]
  * @property {{parent: number | null, region: number, file?: string, line?: number, samples?: number}[]} [callpaths]
  * @property {Location[]} [locations]

@@ -37,7 +37,8 @@ export function breakdownCard(model) {
     const entries = parts.map(part => element('button', {class: 'part', onclick: () => navigate(model, part.metric)},
         element('span', {class: 'swatch', style: `background: ${partColour(part)}`}), element('span', {}, part.name),
         element('b', {}, formatPercent(part.time / phase.time)),
-        element('span', {class: 'muted'}, formatTime(part.time))));
+        element('span', {class: 'muted'}, formatTime(part.time),
+            part.uncertainty !== undefined && ` ± ${formatTime(part.uncertainty)}`)));
     return card('Where the time went', element('div', {class: 'stack'}, ...bar),
         element('div', {id: 'breakdown'}, ...entries),
         element('p', {class: 'note'}, `${formatTime(phase.time)} over all ${model.hasThreads ? 'threads' : 'ranks'}`,

@@ -1,6 +1,6 @@
 /* The first page: what is wrong with the trace, how well the run did, and what to do about it. */
 import {element, prose} from '../shell/dom.js';
-import {formatTime} from '../shell/format.js';
+import {formatPercent, formatTime} from '../shell/format.js';
 import {createFindings} from './findings.js';
 import {memoryCard} from './memory.js';
 import {postMortemCard} from './post_mortem.js';
@@ -19,6 +19,14 @@ function whatIfCard({fields: {what_if: whatIf}}) {
         whatIf.keeps_order ? ', if locks, tasks and wildcard receives keep their recorded order.' : '.');
 }
 
+/** @param {Model} model */
+function estimatesCard({fields: {estimates}}) {
+    return estimates && element('p', {id: 'estimates', class: 'card'},
+        element('b', {}, 'Waiting, its causes and all savings are estimates.'),
+        ` The run was recorded under a budget: ${formatPercent(estimates.share)} of it call by call,`,
+        ' and the rest as sums. Time, visits, bytes and load balance are of the whole run.');
+}
+
 /** @type {View} */
 export const view = {
     id: 'overview',
@@ -26,7 +34,7 @@ export const view = {
     isOffered: model => model.hasCube,
     mount(root, model) {
         const {warnings = [], creator, only_region: region} = model.fields, findings = createFindings(model);
-        root.append(element('div', {class: 'sheet'}, whatIfCard(model),
+        root.append(element('div', {class: 'sheet'}, whatIfCard(model), estimatesCard(model),
             warnings.length > 0 && element('section', {id: 'warnings', class: 'card'},
                 element('h2', {}, 'Warnings about this trace'),
                 element('ul', {}, ...warnings.map(warning => element('li', {}, ...prose(warning))))),

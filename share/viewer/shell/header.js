@@ -40,6 +40,8 @@ export function createHeader(model, views, redraw) {
             element('div', {class: 'run'}, element('h1', {}, name), element('span', {id: 'facts'}, runFacts(model))),
             model.fields.what_if &&
                 element('b', {id: 'predicted', title: model.fields.what_if.changes.join(', ')}, 'Predicted run'),
+            model.fields.estimates &&
+                element('b', {id: 'estimated', title: 'The run was recorded under a budget'}, 'Waiting is estimated'),
             element('button', {id: 'theme', title: 'Light or dark', 'aria-label': 'Light or dark',
                 onclick: () => setOption('theme', isDark() ? 'light' : 'dark')})),
         /** @param {View} shown */

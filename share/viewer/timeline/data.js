@@ -109,6 +109,8 @@ export class Timeline {
         this.kinds = field.kinds;
         /** @type {DetailWindow[]} */
         this.windows = field.windows;
+        /** @type {Span[] | undefined} In a run with gaps: where all locations have their calls. */
+        this.kept = model.fields.estimates?.stretches.map(([from, until]) => ({from: from * 1e9, until: until * 1e9}));
         /** @type {string[][]} By share and location. */
         this.digits = SHARES.map(({key}) => field.outline[key]);
         this.bounds = Array.from({length: bins + 1}, (_, i) =>

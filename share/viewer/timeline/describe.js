@@ -136,10 +136,14 @@ export function describeView({timeline, span, shown, group, passesCall}, message
         const window = [span.from, span.until].map(time =>
             secondsText(Math.max(0, time) / 1e9, length / 1e9)).join('-');
         const isWhole = length === timeline.span.until - timeline.span.from;
+        const hasCalls = timeline.kept?.some(kept => overlaps(kept, span)) ?? true;
+        const hasGaps = timeline.kept?.every(kept => kept.from > span.from || kept.until < span.until) ?? false;
         return [badge(covered ? `Outline, ${formatPercent(covered / length / shown.length)} in detail` : 'Outline'),
             ` Shares of time in steps of ${duration({from: timeline.bounds[0], until: timeline.bounds[1]})}.`, mean,
-            ...isWhole ? [' Blue frames hold every call.']
-                : [' For every call in view, run patan with ', element('code', {}, `--window ${window}`)]];
+            hasGaps && ' Between the marks on the axis only sums were recorded, and waiting is an estimate.',
+            ...isWhole ? [` Blue frames hold every ${hasGaps ? 'recorded ' : ''}call.`] : !hasCalls ? []
+                : [` For every ${hasGaps ? 'recorded ' : ''}call in view, run patan with `,
+                    element('code', {}, `--window ${window}`)]];
     }
     const waits = parts.flatMap(({stretch}) => stretch?.waits ?? [])
         .filter(wait => wait.callpath >= 0 && overlaps(wait, span) && passesCall(wait.callpath));

@@ -39,6 +39,11 @@ export function drawAxis(context, frame) {
     }
     context.fillStyle = border;
     context.fillRect(frame.left, AXIS_HEIGHT - 1, frame.width, 1);
+    context.fillStyle = muted;
+    for (const kept of frame.timeline.kept?.filter(stretch => overlaps(stretch, span)) ?? []) {
+        const left = frame.x(Math.max(kept.from, span.from));
+        context.fillRect(left, AXIS_HEIGHT - 4, Math.max(frame.x(Math.min(kept.until, span.until)) - left, 2), 3);
+    }
 }
 
 /**

@@ -1,0 +1,153 @@
+#include "analyzer/model/stretches.h"
+
+typedef ARRAY(struct stretch) stretch_list;
+
+static bool gap_hides_calls(const struct location *location, struct gap gap)
+{
+    for (uint32_t i = gap.first; i < gap.end; i++) {
+        const struct call_node *node = &location->tree.nodes.items[location->timeline.entries.items[i].node];
+        if (node->callpath != OUTSIDE && node->kind != METRIC_COMP && node->kind != METRIC_OVERHEAD)
+            return true;
+    }
+    return false;
+}
+
+/* Joins those that touch. */
+static void gaps_unite(stretch_list *gaps)
+{
+    array_sort(gaps, a->from < b->from);
+    size_t kept = 0;
+    array_each (gap, gaps) {
+        if (kept && gap->from <= gaps->items[kept - 1].until)
+            gaps->items[kept - 1].until = MAX(gaps->items[kept - 1].until, gap->until);
+        else
+            gaps->items[kept++] = *gap;
+    }
+    gaps->count = kept;
+}
+
+/* What is left by chance between two threads' gaps is too short to stand for them. */
+static void gaps_close_slivers(stretch_list *gaps)
+{
+    enum { SLIVER_PART = 8 };
+    ARRAY(patan_time) lengths = {0};
+    for (size_t i = 1; i < gaps->count; i++)
+        *array_push(&lengths) = gaps->items[i].from - gaps->items[i - 1].until;
+    array_sort(&lengths, *a < *b);
+    for (size_t i = 1; i <= lengths.count; i++)
+        if (gaps->items[i].from - gaps->items[i - 1].until < lengths.items[lengths.count / 2] / SLIVER_PART)
+            gaps->items[i - 1].until = gaps->items[i].from;
+    array_free(&lengths);
+    gaps_unite(gaps);
+}
+
+static void stretch_add(struct trace *trace, patan_time from, patan_time until)
+{
+    *array_push(&trace->stretches) = (struct common_stretch){{from, until}, {from, until}};
+}
+
+/* The run's start and its end are not like the rest, and stand for no gap unless there is nothing else. */
+static void stretches_lay_out(struct trace *trace, const stretch_list *gaps)
+{
+    struct stretch run = trace_extent(trace), phase = working_phase_bounds(trace);
+    patan_time from = run.from;
+    if (gaps->count == 1 && phase.from < gaps->items[0].from)
+        stretch_add(trace, run.from, from = phase.from);
+    array_each (gap, gaps) {
+        stretch_add(trace, from, gap->from);
+        from = gap->until;
+    }
+    if (gaps->count == 1 && from < phase.until) {
+        stretch_add(trace, from, phase.until);
+        from = phase.until;
+    }
+    stretch_add(trace, from, run.until);
+
+    for (size_t i = 1, count = trace->stretches.count; count > 2 && i < count; i++) {
+        struct common_stretch *before = &trace->stretches.items[i - 1], *after = before + 1;
+        patan_time gap = after->kept.from - before->kept.until;
+        before->widened.until += i == 1 ? 0 : i == count - 1 ? gap : gap / 2;
+        after->widened.from = before->widened.until;
+    }
+}
+
+void stretches_find(struct trace *trace, bool needs_all_calls, const struct network *network)
+{
+    stretch_list gaps = {0};
+    array_each (location, &trace->locations) {
+        array_each (gap, &location->gaps) {
+            struct stretch times = gap_times(location, gap);
+            if (times.from < times.until && (needs_all_calls || gap_hides_calls(location, *gap)))
+                *array_push(&gaps) = times;
+        }
+    }
+    gaps_unite(&gaps);
+    network_share(network, &gaps);
+    gaps_unite(&gaps);
+    gaps_close_slivers(&gaps);
+    if (gaps.count)
+        stretches_lay_out(trace, &gaps);
+    array_free(&gaps);
+}
+
+double stretches_part(const struct trace *trace)
+{
+    struct stretch phase = working_phase_bounds(trace);
+    patan_time length = 0;
+    array_each (stretch, &trace->stretches)
+        length += MAX(MIN(stretch->kept.until, phase.until) - MAX(stretch->kept.from, phase.from), 0);
+    return (double)length / (double)MAX(phase.until - phase.from, 1);
+}
+
+static patan_time time_map(patan_time time, struct stretch from, struct stretch to, bool rounds_up)
+{
+    patan_time length = from.until - from.from;
+    __int128 part = (__int128)(time - from.from) * (to.until - to.from);
+    return to.from + (length ? (patan_time)((part + (rounds_up ? length - 1 : 0)) / length) : 0);
+}
+
+patan_time time_widen(const struct trace *trace, patan_time time)
+{
+    if (trace->stretches.count <= 2 || time < trace->stretches.items[0].kept.from ||
+        time > array_last(&trace->stretches)->kept.until)
+        return time;
+    const struct common_stretch *stretch = &trace->stretches.items[stretches_search(trace, time)];
+    return time_map(MAX(time, stretch->kept.from), stretch->kept, stretch->widened, false);
+}
+
+struct stretch stretch_narrow(const struct common_stretch *common, struct stretch widened)
+{
+    return (struct stretch){time_map(widened.from, common->widened, common->kept, true),
+                            time_map(widened.until, common->widened, common->kept, true)};
+}
+
+const struct trace *trace_widen(const struct trace *trace)
+{
+    if (!trace_is_estimated(trace))
+        return trace;
+    struct trace *widened = g_memdup2(trace, sizeof *trace);
+    widened->locations.items = g_memdup2(trace->locations.items, trace->locations.count * sizeof(struct location));
+    array_each (location, &widened->locations) {
+        __auto_type recorded = location->timeline.entries;
+        location->timeline.entries = (__typeof__(recorded)){0};
+        array_reserve(&location->timeline.entries, recorded.count);
+        array_each (entry, &recorded)
+            *array_push(&location->timeline.entries) =
+                (struct entry){time_widen(trace, entry->time), entry->node, entry->kind};
+        struct location_facts *facts = &location->facts;
+        patan_time *times[] = {&facts->extent.from, &facts->extent.until, &facts->initialised, &facts->finalising};
+        for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
+            *times[i] = time_widen(trace, *times[i]);
+    }
+    return widened;
+}
+
+void widened_trace_free(const struct trace *widened, const struct trace *trace)
+{
+    if (widened == trace)
+        return;
+    array_each (location, &widened->locations)
+        array_free(&location->timeline.entries);
+    g_free(widened->locations.items);
+    g_free((struct trace *)widened);
+}

@@ -1,0 +1,46 @@
+/*
+ * A run that was recorded under a budget has gaps, of which only sums are known. The common stretches are the times at
+ * which no location is in one. In *widened* time the gaps have no length, and each stretch covers half of those beside
+ * it. Whatever follows cause and effect in widened time therefore gives an estimate for the whole run.
+ */
+#pragma once
+
+#include "analyzer/model/trace.h"
+
+/* Once the facts are shared. Unless `needs_all_calls`, a gap that holds nothing but computation hides nothing. */
+void stretches_find(struct trace *trace, bool needs_all_calls, const struct network *network);
+
+static inline bool trace_is_estimated(const struct trace *trace)
+{
+    return trace->stretches.count > 0;
+}
+
+/* The first that does not end before the time, or else the last. */
+static inline uint32_t stretches_search(const struct trace *trace, patan_time time)
+{
+    return count_leading(i, trace->stretches.count - 1, trace->stretches.items[i].kept.until < time);
+}
+
+static inline bool stretches_hold(const struct trace *trace, patan_time time)
+{
+    return trace->stretches.items[stretches_search(trace, time)].kept.from <= time;
+}
+
+static inline double stretch_factor(const struct common_stretch *stretch)
+{
+    patan_time length = stretch->kept.until - stretch->kept.from;
+    return length ? (double)(stretch->widened.until - stretch->widened.from) / (double)length : 1;
+}
+
+/* The part of the working phase that the stretches cover. */
+double stretches_part(const struct trace *trace);
+
+/* It keeps the order of times, and changes none in a run without gaps. */
+patan_time time_widen(const struct trace *trace, patan_time time);
+
+/* For a stretch of widened time within one common stretch. */
+struct stretch stretch_narrow(const struct common_stretch *common, struct stretch widened);
+
+/* Shares all but the times with the trace, which must not change meanwhile. Without gaps it is the trace itself. */
+const struct trace *trace_widen(const struct trace *trace);
+void widened_trace_free(const struct trace *widened, const struct trace *trace);
