@@ -26,16 +26,17 @@ static void gaps_unite(stretch_list *gaps)
     gaps->count = kept;
 }
 
-/* What is left by chance between two threads' gaps is too short to stand for them. */
+/* What is left by chance between two gaps is too short to stand for them. Such slivers may outnumber the stretches. */
 static void gaps_close_slivers(stretch_list *gaps)
 {
-    enum { SLIVER_PART = 8 };
+    enum { SLIVER_PART = 32, FEWEST_STRETCHES = 16 };
     ARRAY(patan_time) lengths = {0};
     for (size_t i = 1; i < gaps->count; i++)
         *array_push(&lengths) = gaps->items[i].from - gaps->items[i - 1].until;
-    array_sort(&lengths, *a < *b);
+    array_sort(&lengths, *a > *b);
     for (size_t i = 1; i <= lengths.count; i++)
-        if (gaps->items[i].from - gaps->items[i - 1].until < lengths.items[lengths.count / 2] / SLIVER_PART)
+        if (gaps->items[i].from - gaps->items[i - 1].until <
+            lengths.items[MIN(lengths.count / 2, FEWEST_STRETCHES)] / SLIVER_PART)
             gaps->items[i - 1].until = gaps->items[i].from;
     array_free(&lengths);
     gaps_unite(gaps);

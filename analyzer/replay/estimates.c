@@ -108,7 +108,8 @@ static unmeasured_array unmeasured_list(const struct measured_calls *measured, c
     size_t next = 0, sum = 0;
     for (uint32_t i = 0; i + 1 < location->timeline.entries.count; i++) {
         uint32_t node = entries[i].node;
-        if (measured->is_measured.items[i] || node == OUTSIDE)
+        if (measured->is_measured.items[i] || node == OUTSIDE ||
+            trace->tree.nodes.items[location_callpath(location, i)].is_excluded)
             continue;
         while (next < location->gaps.count && location->gaps.items[next].end <= i)
             next++;
