@@ -99,6 +99,12 @@ static void measure_messages(const struct trace *trace, const struct process *pr
             sums_add(&sums, id_pair(callpath, send->peer),
                      (struct statistic){STATISTIC_MESSAGES, outbox->from, callpath, send->peer, .value = 1});
     }
+    array_each (sum, &process->records.gap_traffic) {
+        uint32_t callpath = moment_callpath(trace, sum->call);
+        if (sum->kind == TRAFFIC_SENDS)
+            sums_add(&sums, id_pair(callpath, sum->peer),
+                     (struct statistic){STATISTIC_MESSAGES, outbox->from, callpath, sum->peer, .value = sum->count});
+    }
     struct id_map busiest_by_callpath = {0};
     array_each (statistic, &sums.statistics) {
         uint32_t busiest = id_map_get(&busiest_by_callpath, statistic->callpath);
@@ -131,6 +137,12 @@ static void measure_collectives(const struct trace *trace, const struct location
                  (struct statistic){
                      STATISTIC_PARTNER_BYTES, outbox->from, callpath,
                      .value = (int64_t)MIN(MAX(op->bytes_sent, op->bytes_received) / MAX(partners, 1), INT32_MAX)});
+    }
+    array_each (sum, &location->records.gap_traffic) {
+        uint32_t callpath = location_callpath(location, sum->call.position);
+        if (sum->kind == TRAFFIC_COLLECTIVES)
+            sums_add(&sums, callpath,
+                     (struct statistic){STATISTIC_PARTNER_BYTES, outbox->from, callpath, .value = sum->bytes});
     }
     sums_mail(&sums, outbox);
 }

@@ -30,7 +30,8 @@ static void facts_find(uint32_t index, void *context)
     if (location->ending.last_call != NONE)
         facts->last_callpath = location_callpath(location, location->ending.last_call);
     facts_note_collectives(facts, trace, location);
-    facts->uses_mpi = records->departures.count || records->receives.count || records->collectives.count;
+    facts->uses_mpi = records->departures.count || records->receives.count || records->collectives.count ||
+                      records->gap_traffic.count;
     array_each (node, &location->tree.nodes)
         facts->uses_mpi |= kind_is_mpi(node->kind) && location->master == NONE;
 }

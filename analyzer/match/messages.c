@@ -1,33 +1,10 @@
 /* Each process mails its sends to their receivers, which pair them with their receives in posting order. */
+#include "analyzer/match/channels.h"
 #include "analyzer/match/match.h"
+#include "analyzer/match/omissions.h"
 #include "analyzer/support/failure.h"
 #include "analyzer/support/sort.h"
 #include "analyzer/support/text.h"
-
-struct envelope {
-    uint32_t communicator, tag;
-    uint32_t event;
-    struct moment start, done;
-    uint32_t next; /* For the receiver: the packet's next later envelope with this communicator and tag. */
-};
-
-/* What one source sent, as a queue for each communicator and tag. */
-struct source {
-    uint32_t rank, count;
-    struct envelope *envelopes;
-    struct id_map head_by_channel; /* An exhausted queue's head is `count`. */
-};
-
-struct inbox {
-    ARRAY(struct source) sources;
-    struct id_map source_by_rank;
-};
-
-/* The number of messages of which only one side is there, and one of them. */
-struct unmatched {
-    uint64_t count;
-    uint32_t sender, receiver, tag;
-};
 
 struct outcome {
     uint64_t matched;
@@ -38,7 +15,24 @@ struct matching {
     struct trace *trace;
     struct exchange *exchange;
     ARRAY(struct outcome) outcomes; /* By the worker's own processes. */
+    struct channels **channels;     /* Likewise. Each is NULL unless the trace has gaps. */
 };
+
+static void mail_omissions(uint32_t rank, void *context)
+{
+    struct matching *matching = context;
+    omissions_settle(matching->trace, rank);
+    array_sort(&matching->trace->processes.items[rank].records.sends,
+               moment_before(matching->trace, a->start, b->start));
+    channels_mail_omissions(matching->trace, rank, matching->exchange);
+}
+
+static void collect_omissions(uint32_t rank, void *context)
+{
+    struct matching *matching = context;
+    matching->channels[rank - matching->exchange->processes.first] =
+        channels_collect(matching->trace, rank, matching->exchange);
+}
 
 /* The latest goes first, so that the array of sends can give back its memory as the packets grow. */
 static void mail_sends(uint32_t rank, void *context)
@@ -55,7 +49,7 @@ static void mail_sends(uint32_t rank, void *context)
         size_t index = --records->sends.count;
         const struct send *send = &records->sends.items[index];
         records->departures.items[index] = (struct departure){send->bytes, send->peer, send->start};
-        if (send->peer != NONE)
+        if (send->peer != NONE && send->event != NONE)
             *outbox_push(&outbox, processes[send->peer].first_location, struct envelope) =
                 (struct envelope){send->communicator, send->tag, send->event, send->start, send->done, 0};
         if (index % SENDS_PER_TRIM == 0)
@@ -78,37 +72,13 @@ static void inbox_add(struct inbox *inbox, uint32_t rank, const struct packet *p
     *array_push(&inbox->sources) = source;
 }
 
-/* The oldest send that fits the receive, or NULL. */
-static inline struct envelope *inbox_find(struct inbox *inbox, const struct receive *receive, bool take)
-{
-    uint32_t index = id_map_get(&inbox->source_by_rank, receive->peer);
-    if (index == NONE)
-        return NULL;
-    struct source *source = &inbox->sources.items[index];
-    struct id_slot *head = id_map_find(&source->head_by_channel, id_pair(receive->communicator, receive->tag));
-    if (head->value >= source->count)
-        return NULL;
-    struct envelope *envelope = &source->envelopes[head->value];
-    if (take) {
-        head->value = envelope->next;
-        envelope->next = NONE;
-    }
-    return envelope;
-}
-
-static void unmatched_note(struct unmatched *unmatched, uint32_t sender, uint32_t receiver, uint32_t tag)
-{
-    if (!unmatched->count++)
-        *unmatched = (struct unmatched){1, sender, receiver, tag};
-}
-
 static void inbox_close(struct inbox *inbox, uint32_t rank, struct process *process, struct unmatched *never_received)
 {
     array_each (source, &inbox->sources) {
         for (uint32_t i = source->count; i-- > 0;) {
             const struct envelope *envelope = &source->envelopes[i];
             if (envelope->next != NONE) {
-                unmatched_note(never_received, source->rank, rank, envelope->tag);
+                unmatched_merge(never_received, (struct unmatched){1, source->rank, rank, envelope->tag});
                 *array_push(&process->unreceived) =
                     (struct unreceived){source->rank, envelope->communicator, envelope->tag};
             }
@@ -130,13 +100,14 @@ struct probing {
 };
 
 static void probes_look(struct probing *probing, const struct trace *trace, struct records *records,
-                        struct inbox *inbox, struct moment until)
+                        struct inbox *inbox, struct channels *channels, struct moment until)
 {
     for (; probing->done < records->probes.count; probing->done++) {
         const struct probe *probe = &records->probes.items[probing->done];
         if (moment_before(trace, until, probe->call))
             return;
-        const struct envelope *seen = inbox_find(inbox, &probe->found, false);
+        const struct envelope *seen = channels ? channels_find(channels, &probe->found, false, &(bool){0})
+                                               : inbox_find(inbox, &probe->found, false);
         if (seen)
             probing->earlier_probe.items[probing->done] =
                 id_map_put(&probing->last_probe_by_envelope, (uintptr_t)seen, probing->done);
@@ -164,16 +135,23 @@ static void pair_receives(uint32_t rank, void *context)
     array_sort(&records->receives, moment_before(trace, a->post, b->post));
     array_sort(&records->probes, moment_before(trace, a->call, b->call));
 
+    struct channels *channels = matching->channels[rank - matching->exchange->processes.first];
+    if (channels)
+        channels_open(channels, &inbox);
+
     struct outcome outcome = {0};
     struct probing probing = {0};
     array_of_zeros(&probing.earlier_probe, records->probes.count);
     array_each (receive, &records->receives) {
         if (receive->peer == NONE)
             continue;
-        probes_look(&probing, trace, records, &inbox, receive->post);
-        const struct envelope *envelope = inbox_find(&inbox, receive, true);
+        probes_look(&probing, trace, records, &inbox, channels, receive->post);
+        bool is_lost = true;
+        const struct envelope *envelope =
+            channels ? channels_find(channels, receive, true, &is_lost) : inbox_find(&inbox, receive, true);
         if (!envelope) {
-            unmatched_note(&outcome.receives, receive->peer, rank, receive->tag);
+            if (is_lost)
+                unmatched_merge(&outcome.receives, (struct unmatched){1, receive->peer, rank, receive->tag});
             continue;
         }
         receive->send = envelope->start;
@@ -183,19 +161,13 @@ static void pair_receives(uint32_t rank, void *context)
         if (probing.last_probe_by_envelope.count)
             probes_resolve(&probing, records, envelope, receive);
     }
+    if (channels)
+        channels_close(channels, &outcome.sends, &outcome.receives);
     inbox_close(&inbox, rank, process, &outcome.sends);
     matching->outcomes.items[rank - matching->exchange->processes.first] = outcome;
     id_map_free(&probing.last_probe_by_envelope);
     array_free(&probing.earlier_probe);
     packets_free(&packets);
-}
-
-static void unmatched_merge(struct unmatched *all, struct unmatched more)
-{
-    if (all->count)
-        all->count += more.count;
-    else
-        *all = more;
 }
 
 static void unmatched_report(struct unmatched unmatched, const char *trouble, GPtrArray *warnings)
@@ -206,10 +178,25 @@ static void unmatched_report(struct unmatched unmatched, const char *trouble, GP
              trouble, unmatched.sender, unmatched.receiver, unmatched.tag);
 }
 
+static bool messages_are_uncounted(const struct trace *trace, const struct exchange *exchange)
+{
+    bool found = false;
+    span_each (rank, exchange->processes)
+        array_each (omission, &trace->processes.items[rank].records.omissions)
+            found |= omission->kind <= OMITTED_RECEIVES && omission->peer == NONE;
+    return network_max(exchange->network, found);
+}
+
 struct message_counts match_messages(struct trace *trace, struct exchange *exchange, GPtrArray *warnings)
 {
-    struct matching matching = {trace, exchange, {.count = exchange->processes.end - exchange->processes.first}};
-    array_reserve(&matching.outcomes, matching.outcomes.count);
+    size_t own = exchange->processes.end - exchange->processes.first;
+    g_autofree struct channels **channels = g_new0(struct channels *, own + 1);
+    struct matching matching = {trace, exchange, {.count = own}, channels};
+    array_reserve(&matching.outcomes, own);
+    if (gaps_last_end(trace, exchange) != INT64_MIN) {
+        exchange_each_process(exchange, mail_omissions, &matching);
+        exchange_each_process(exchange, collect_omissions, &matching);
+    }
     exchange_each_process(exchange, mail_sends, &matching);
     exchange_each_process(exchange, pair_receives, &matching);
 
@@ -221,6 +208,9 @@ struct message_counts match_messages(struct trace *trace, struct exchange *excha
         unmatched_merge(&all.receives, outcome->receives);
     }
     array_free(&matching.outcomes);
+    /* The recorder has said why they are uncounted. */
+    if (messages_are_uncounted(trace, exchange))
+        return (struct message_counts){.matched = all.matched};
     unmatched_report(all.sends, "sent but never received", warnings);
     unmatched_report(all.receives, "received but never sent", warnings);
     return (struct message_counts){all.matched, all.sends.count, all.receives.count};

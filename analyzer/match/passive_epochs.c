@@ -74,6 +74,8 @@ static void ask_about_locks(uint32_t rank, void *context)
         patan_time released = trace_time(trace, unlock->call.location, unlock->release);
         struct question question = {released, released,    {unlock->call.location, unlock->release},   unlock->window,
                                     lock,     outbox.from, records->rma_calls.items[lock].is_exclusive};
+        if (moment_gap(trace, unlock->call))
+            question.release.location = NONE;
         if (unlock->target != NONE)
             *outbox_push(&outbox, address_of(trace, unlock->target), struct question) = question;
         else
@@ -94,7 +96,7 @@ static void answer_about_locks(uint32_t rank, void *context)
     const struct question *last = NULL, *last_exclusive = NULL;
     array_each (lock, &locks) {
         const struct question *conflict = lock->is_exclusive ? last : last_exclusive;
-        if (conflict && conflict->window == lock->window)
+        if (conflict && conflict->window == lock->window && conflict->release.location != NONE)
             *outbox_push(&outbox, lock->asker, struct answer) =
                 (struct answer){conflict->until, conflict->release, lock->record};
         last = lock;
@@ -176,7 +178,7 @@ static void ask_about_progress(uint32_t rank, void *context)
     exchange_hand_in(matching->exchange, &outbox);
 }
 
-/* The first position in the question's interval at which the location is inside MPI, or NONE. */
+/* The first position in the question's interval at which the location is inside MPI or in a gap, or NONE. */
 static uint32_t first_in_mpi(const struct location *location, const struct question *question)
 {
     const struct timeline *timeline = &location->timeline;
@@ -184,7 +186,8 @@ static uint32_t first_in_mpi(const struct location *location, const struct quest
         return NONE;
     for (size_t i = timeline_search(timeline, 0, timeline->entries.count - 1, question->from);
          i < timeline->entries.count && timeline->entries.items[i].time < question->until; i++)
-        if (kind_is_mpi(location->tree.nodes.items[timeline->entries.items[i].node].kind))
+        if (kind_is_mpi(location->tree.nodes.items[timeline->entries.items[i].node].kind) ||
+            location_gap_at(location, i))
             return i;
     return NONE;
 }
@@ -202,7 +205,7 @@ static void answer_about_progress(uint32_t rank, void *context)
             if (position != NONE && trace_time(trace, i, position) < answer.time)
                 answer = (struct answer){trace_time(trace, i, position), {i, position}, question->record};
         }
-        if (answer.time > question->from && answer.time < question->until)
+        if (answer.time > question->from && answer.time < question->until && !moment_gap(trace, answer.moment))
             *outbox_push(&outbox, question->asker, struct answer) = answer;
     }
     exchange_hand_in(matching->exchange, &outbox);

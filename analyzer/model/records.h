@@ -22,7 +22,7 @@ struct __attribute__((packed, aligned(4))) receive {
     uint64_t bytes;
     uint32_t communicator, tag;
     uint32_t peer;  /* NONE if the receive was cancelled or never completed. */
-    uint32_t order; /* Among the completions on its location. */
+    uint32_t order; /* Among the completions on its location; NONE if a gap has lost the completion. */
     struct moment post, completion;
     /* The other side, once it is matched. Until then send.location is NONE. */
     struct moment send, send_done;
@@ -49,6 +49,40 @@ struct collective {
     bool matched;
     struct moment awaited, last_arrived, root_start;
     patan_time awaited_begin, last_arrived_begin, root_begin, first_end;
+};
+
+enum omission_kind {
+    OMITTED_SENDS,
+    OMITTED_RECEIVES,
+    OMITTED_COLLECTIVES,
+    OMITTED_FENCES,   /* They are collective operations too. */
+    OMITTED_ARRIVALS, /* The collective operations on a communicator's windows and files that began and ended in the
+                         gap. */
+    OMITTED_POSTS,
+    OMITTED_STARTS,
+    OMISSION_KINDS
+};
+
+/* MPI operations that have no records, because they lie in a gap. */
+struct omission {
+    uint64_t count, sum; /* See common/channel_sum.h. */
+    struct moment at;
+    enum omission_kind kind;
+    uint32_t communicator;
+    uint32_t peer; /* For messages, NONE if they could not be counted. Then the communicator may be NONE too. */
+    uint32_t tag;  /* One of theirs. */
+};
+
+enum traffic_kind { TRAFFIC_SENDS, TRAFFIC_RECEIVES, TRAFFIC_COLLECTIVES, TRAFFIC_KINDS };
+
+/* The messages of a stay in a gap to or from one peer; those received have one class of sizes. The profile has them
+ * already. */
+struct gap_traffic {
+    uint64_t count;
+    uint64_t bytes; /* Of collective operations: those for each partner. */
+    struct moment call;
+    enum traffic_kind kind;
+    uint32_t peer;
 };
 
 /* Calls of MPI_Test or its kin that found nothing, folded into one. */
@@ -149,6 +183,8 @@ struct records {
     ARRAY(struct probe) probes;
     ARRAY(struct collective) collectives;
     ARRAY(struct rma_call) rma_calls;
+    ARRAY(struct omission) omissions;
+    ARRAY(struct gap_traffic) gap_traffic;
     ARRAY(struct poll) polls;
     ARRAY(struct file_access) file_accesses;
     ARRAY(struct sync) syncs;
@@ -166,6 +202,8 @@ struct records {
     apply(probes, call);            \
     apply(collectives, completion); \
     apply(rma_calls, call);         \
+    apply(omissions, at);           \
+    apply(gap_traffic, call);       \
     apply(polls, call);             \
     apply(file_accesses, call);     \
     apply(syncs, call);             \

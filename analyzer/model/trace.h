@@ -82,13 +82,15 @@ struct communicator {
 
 /* A message that was sent to a process and never received. */
 struct unreceived {
-    uint32_t sender, communicator, tag;
+    uint32_t sender, communicator;
+    uint32_t tag; /* NONE if a gap hides it. */
 };
 
 /* The collective operations that a process has begun on a communicator and on its windows and files. */
 struct arrivals {
     uint32_t communicator, count;
     bool last_is_open;
+    struct moment last;
 };
 
 /* Where a process might run, as the recorder's properties spell it. Each is NULL if it is not known. */
@@ -403,6 +405,12 @@ static inline const struct gap *location_gap_at(const struct location *location,
 {
     size_t i = array_count_leading(gap, &location->gaps, gap->end <= position);
     return i < location->gaps.count && location->gaps.items[i].first <= position ? &location->gaps.items[i] : NULL;
+}
+
+/* For a moment on one of this worker's locations. */
+static inline const struct gap *moment_gap(const struct trace *trace, struct moment moment)
+{
+    return location_gap_at(&trace->locations.items[moment.location], moment.position);
 }
 
 /* As in "0-3,8". NULL if they are not known. */

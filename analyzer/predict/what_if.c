@@ -84,15 +84,6 @@ bool predicted_run_make(struct predicted_run *run, const char *const *changes, c
     return ok;
 }
 
-#define array_drop(item, array, condition)         \
-    do {                                           \
-        size_t kept_ = 0;                          \
-        array_each (item, array)                   \
-            if (!(condition))                      \
-                (array)->items[kept_++] = *(item); \
-        (array)->count = kept_;                    \
-    } while (0)
-
 /* A wait keeps its part of its stay. With enough cores there is none, and the recorded CPUs mean nothing. */
 static void core_waits_predict(struct location *location, const patan_time *times, bool has_cores)
 {

@@ -39,6 +39,16 @@ void *array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
 
 #define array_last(array) (&(array)->items[(array)->count - 1])
 
+/* Removes the items at which the condition holds. */
+#define array_drop(item, array, condition)         \
+    do {                                           \
+        size_t kept_ = 0;                          \
+        array_each (item, array)                   \
+            if (!(condition))                      \
+                (array)->items[kept_++] = *(item); \
+        (array)->count = kept_;                    \
+    } while (0)
+
 #define array_free(array)                                                                                 \
     ((void)((array)->items = array_resize((array)->items, (array)->capacity, 0, sizeof *(array)->items)), \
      (void)((array)->count = (array)->capacity = 0))

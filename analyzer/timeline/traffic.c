@@ -109,6 +109,33 @@ static const struct receive *awaited_message(const struct records *records, cons
     return probe && moment_equal(probe->found.send, wait->cause) ? &probe->found : NULL;
 }
 
+/* They are spread evenly over their gap. The calls that sent them are not known. */
+static void gap_receives_add(const struct summing *summing, const struct location *location,
+                             const struct gap_traffic *sum, struct flow_table *table)
+{
+    const struct gap *gap = location_gap_at(location, sum->call.position);
+    struct stretch when = gap ? gap_times(location, gap) : (struct stretch){0, 0};
+    uint64_t count = sum->count, bytes = sum->bytes, size = bytes / count;
+    struct slice_cursor slice = {.slicing = summing->slicing};
+    for (; count; when.from = slice.until) {
+        struct flow flow = {{.sender = sum->peer,
+                             .receiver = location->info.rank,
+                             .slice = slice_cursor_move(&slice, when.from),
+                             .send_call = OUTSIDE,
+                             .receive_call = location_callpath(location, sum->call.position),
+                             .size = size ? 64 - __builtin_clzll(size) : 0},
+                            count,
+                            .waiting = 0};
+        if (slice.until < when.until)
+            flow.messages = (unsigned __int128)count * (slice.until - when.from) / (when.until - when.from);
+        flow.bytes = (unsigned __int128)bytes * flow.messages / count;
+        count -= flow.messages;
+        bytes -= flow.bytes;
+        if (flow.messages)
+            flow_table_add(table, &flow);
+    }
+}
+
 static void sum_location(const struct summing *summing, uint32_t index, struct held_sends *held,
                          struct flow_table *table)
 {
@@ -118,6 +145,9 @@ static void sum_location(const struct summing *summing, uint32_t index, struct h
         if (receive->peer != NONE)
             flow_table_add(table, &(struct flow){key_of(summing, receive, &slice), 1, sum_saturated(0, receive->bytes),
                                                  held_sends_take(held, receive)});
+    array_each (sum, &records->gap_traffic)
+        if (sum->kind == TRAFFIC_RECEIVES)
+            gap_receives_add(summing, &summing->trace->locations.items[index], sum, table);
     struct cursors cursors = {0};
     array_each (wait, &summing->waits[index]) {
         const struct receive *receive = catalog_has_trait(summing->catalog, wait->metric, PATAN_AWAITS_SEND)

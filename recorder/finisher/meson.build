@@ -4,7 +4,8 @@ finisher_sources += files('journal/process.c', 'journal/record_file.c', 'journal
 finisher_sources += files('journal/memory_limits.c', 'convert/memory_course.c', 'archive/run_properties.c')
 finisher_sources += files('snapshot.c', 'journal/last_seen.c')
 finisher_sources += files('clocks/clock.c', 'clocks/skew_fit.c', 'clocks/sync_points.c')
-finisher_sources += files('definitions/comms.c', 'definitions/definitions.c', 'definitions/id_table.c',
+finisher_sources += files('definitions/comms.c', 'definitions/creations.c',
+  'definitions/definitions.c', 'definitions/id_table.c',
   'definitions/pack_buffer.c', 'definitions/renumbering.c', 'definitions/resources.c', 'definitions/thread_groups.c')
 finisher_sources += files('symbols/binary.c', 'symbols/cxx.c', 'symbols/die.c',
   'symbols/fortran.c', 'symbols/program_file.c', 'symbols/search.c', 'symbols/source.c', 'symbols/spans.c', 'symbols/spelling.c',
@@ -20,7 +21,8 @@ finisher_sources += files('adapters/counters/adapter.c')
 finisher_sources += files('adapters/functions/adapter.c')
 finisher_sources += files('adapters/io/adapter.c')
 finisher_sources += files('adapters/mpi/adapter.c', 'adapters/mpi/calls.c', 'adapters/mpi/collectives.c',
-  'adapters/mpi/file_io.c', 'adapters/mpi/one_sided.c', 'adapters/mpi/requests.c',
+  'adapters/mpi/file_io.c', 'adapters/mpi/gap_sums.c', 'adapters/mpi/gaps.c',
+  'adapters/mpi/one_sided.c', 'adapters/mpi/requests.c',
   'adapters/mpi/transfer.c')
 finisher_sources += files('adapters/openmp/adapter.c', 'adapters/openmp/constructs.c', 'adapters/openmp/mutexes.c',
   'adapters/openmp/regions.c', 'adapters/openmp/scopes.c', 'adapters/openmp/tasks.c', 'adapters/openmp/teams.c')

@@ -90,6 +90,7 @@ enum journal_kind {
     JOURNAL_EXCHANGE = 77,
     JOURNAL_COMPACT_SEND = 78,
     JOURNAL_COMPACT_RECEIVE = 79,
+    JOURNAL_INITIALISE = 80,
 
     /* A call's results, after its JOURNAL_RETURN. */
     JOURNAL_STATUS = 96,

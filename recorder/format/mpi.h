@@ -34,8 +34,9 @@ struct journal_receive {
 };
 
 /*
- * JOURNAL_MESSAGE: a probed message to receive. JOURNAL_COMM_FREE: a communicator to free. JOURNAL_FINALIZE: the
- * communicator whose members must all end. JOURNAL_RESOURCE: the window or file that the call created.
+ * JOURNAL_MESSAGE: a probed message to receive. JOURNAL_COMM_FREE: a communicator to free. JOURNAL_INITIALISE and
+ * JOURNAL_FINALIZE: the communicator whose members must all begin or end. JOURNAL_RESOURCE: the window or file that the
+ * call created.
  */
 struct journal_object {
     struct journal_head head; /* detail of a message: enum journal_mode */

@@ -28,8 +28,9 @@ static OTF2_CommRef create(struct comm_handles *process, uint64_t parent, int si
     struct journal_group *group = g_malloc0(sizeof *group + sizeof *group->runs);
     group->run_count = 1;
     group->runs[0] = (struct journal_rank_run){0, 1, size};
-    OTF2_CommRef id = comm_handles_create(
-        process, &(struct journal_comm_new){.tag = tag, .parent = parent, .handle = handle}, group, NULL);
+    OTF2_CommRef id =
+        comm_handles_create(process, &(struct journal_comm_new){.tag = tag, .parent = parent, .handle = handle}, group,
+                            NULL, (struct creation){0});
     g_free(group);
     return id;
 }

@@ -2,8 +2,6 @@
  * A job that is killed at some random moment has many ranks inside calls that were about to return. Only an operation
  * whose other side is missing from the trace is a blocked operation.
  */
-#include <string.h>
-
 #include "analyzer/findings/post_mortem/post_mortem.h"
 
 static bool fits(uint32_t wanted, uint32_t actual)
@@ -14,7 +12,7 @@ static bool fits(uint32_t wanted, uint32_t actual)
 static bool receive_takes(const struct pending *receive, const struct unreceived *message)
 {
     return receive->communicator == message->communicator && fits(receive->peer, message->sender) &&
-           fits(receive->tag, message->tag);
+           (fits(receive->tag, message->tag) || message->tag == NONE);
 }
 
 static bool receive_is_blocked(const struct trace *trace, uint32_t rank, const struct pending *receive)
@@ -36,7 +34,7 @@ static bool send_is_blocked(const struct trace *trace, uint32_t rank, const stru
             if (receive->kind == PENDING_RECEIVE && receive_takes(receive, &sent))
                 return false;
     array_each (message, &peer->unreceived)
-        if (memcmp(message, &sent, sizeof sent) == 0)
+        if (message->sender == rank && message->communicator == send->communicator && fits(message->tag, send->tag))
             return true;
     return false;
 }

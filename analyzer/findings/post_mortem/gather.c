@@ -16,17 +16,30 @@ struct state_item {
 
 typedef ARRAY(struct state_item) state_item_array;
 
+static struct arrivals *arrivals_find(const struct trace *trace, struct process *process, struct id_map *indices,
+                                      uint32_t communicator)
+{
+    uint32_t base = trace->communicators.items[communicator].base;
+    return array_find_or_add(&process->arrivals, indices, base, .communicator = base);
+}
+
 static void arrivals_count(const struct trace *trace, struct process *process)
 {
     struct id_map index_by_communicator = {0};
     array_each (op, &process->records.collectives) {
         if (op->communicator == NONE)
             continue;
-        uint32_t base = trace->communicators.items[op->communicator].base;
-        struct arrivals *arrivals =
-            array_find_or_add(&process->arrivals, &index_by_communicator, base, .communicator = base);
+        struct arrivals *arrivals = arrivals_find(trace, process, &index_by_communicator, op->communicator);
         arrivals->count++;
         arrivals->last_is_open = !op->completed;
+        arrivals->last = op->start;
+    }
+    array_each (omission, &process->records.omissions) {
+        if (omission->kind < OMITTED_COLLECTIVES || omission->kind > OMITTED_ARRIVALS || omission->communicator == NONE)
+            continue;
+        struct arrivals *arrivals = arrivals_find(trace, process, &index_by_communicator, omission->communicator);
+        arrivals->count += omission->count;
+        arrivals->last_is_open = arrivals->last_is_open && !moment_before(trace, arrivals->last, omission->at);
     }
     id_map_free(&index_by_communicator);
 }

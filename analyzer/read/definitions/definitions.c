@@ -122,6 +122,8 @@ static void resolve_parameters(struct definitions *definitions)
         [PARAMETER_GAP_BEGIN] = "tracerec::gap_begin",
         [PARAMETER_GAP_TIME] = "tracerec::gap_time",
         [PARAMETER_GAP_SUM] = "tracerec::gap_sum",
+        [PARAMETER_GAP_COUNT] = "tracerec::gap_count",
+        [PARAMETER_GAP_TRAFFIC] = "tracerec::gap_traffic",
         [PARAMETER_GAP_RESUME] = "tracerec::gap_resume",
         [PARAMETER_GAP_END] = "tracerec::gap_end",
         [PARAMETER_ITERATION] = "tracerec::iteration",
@@ -147,7 +149,9 @@ static void resolve_attributes(struct definitions *definitions)
         [ATTRIBUTE_WIDTH] = "tracerec::width",       [ATTRIBUTE_DATA] = "tracerec::data",
         [ATTRIBUTE_OFFSET] = "tracerec::offset",     [ATTRIBUTE_CONTEXT] = "tracerec::context",
         [ATTRIBUTE_VISITS] = "tracerec::visits",     [ATTRIBUTE_METRIC] = "tracerec::metric",
-        [ATTRIBUTE_EDGE] = "tracerec::edge",
+        [ATTRIBUTE_EDGE] = "tracerec::edge",         [ATTRIBUTE_COUNTED] = "tracerec::counted",
+        [ATTRIBUTE_TAG_SUM] = "tracerec::tag_sum",   [ATTRIBUTE_WINDOW] = "tracerec::window",
+        [ATTRIBUTE_FILE] = "tracerec::file",         [ATTRIBUTE_BYTES] = "tracerec::bytes",
     };
     for (size_t i = 0; i < KNOWN_ATTRIBUTE_COUNT; i++)
         definitions->attributes[i] = key_find(&definitions->raw, &definitions->raw.attributes, names[i]);

@@ -91,9 +91,24 @@ void on_MpiIrecvRequest(EVENT, uint64_t request)
     requests_start(reader->requests, reader->location, request, REQUEST_RECEIVE, records->receives.count - 1);
 }
 
+/* It has ended in some gap, and the record has only what it was posted for. */
+static void receive_end_unseen(struct reader *reader, uint32_t sender, OTF2_CommRef id, uint32_t tag, uint64_t request)
+{
+    uint32_t communicator = id_map_get(&reader->definitions->communicator_by_id, id);
+    struct moment now = {reader->index, reader_mark(reader)};
+    struct receive receive = {0,    communicator, tag, reader_peer(reader, communicator, sender),
+                              NONE, now,          now, .send.location = NONE};
+    requests_complete(reader->requests, reader->location,
+                      &(struct completion){request, REQUEST_RECEIVE, now, .receive = receive});
+}
+
 void on_MpiIrecv(EVENT, uint32_t sender, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes, uint64_t request)
 {
     struct reader *reader = reader_at(data, tick);
+    if (G_UNLIKELY(attributes->count) && attribute_value(reader, attributes, ATTRIBUTE_UNFINISHED) != NO_VALUE) {
+        receive_end_unseen(reader, sender, communicator, tag, request);
+        return;
+    }
     struct receive *posted = requests_take_receive(reader->requests, reader->location, request);
     if (G_LIKELY(posted)) {
         /* In place, since copying a record that has just been written stalls the processor. */

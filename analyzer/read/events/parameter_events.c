@@ -44,6 +44,10 @@ void on_ParameterUnsignedInt(EVENT, OTF2_ParameterRef id, uint64_t value)
         gap_events_sum(reader, value, attributes);
     else if (is_parameter(reader, id, PARAMETER_GAP_BEGIN))
         gap_events_begin(reader);
+    else if (is_parameter(reader, id, PARAMETER_GAP_COUNT))
+        omission_events_count(reader, value, attributes);
+    else if (is_parameter(reader, id, PARAMETER_GAP_TRAFFIC))
+        omission_events_traffic(reader, value, attributes);
     else if (is_parameter(reader, id, PARAMETER_GAP_RESUME))
         gap_events_resume(reader);
     else if (is_parameter(reader, id, PARAMETER_GAP_END))

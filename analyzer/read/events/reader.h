@@ -204,6 +204,8 @@ void gap_events_stay(struct reader *reader, const attribute_array *attributes);
 void gap_events_sum(struct reader *reader, uint64_t amount, const attribute_array *attributes);
 void gap_events_resume(struct reader *reader);
 void gap_events_end(struct reader *reader);
+void omission_events_count(struct reader *reader, uint64_t count, const attribute_array *attributes);
+void omission_events_traffic(struct reader *reader, uint64_t count, const attribute_array *attributes);
 
 void team_events_entered(struct reader *reader);
 void team_events_left(struct reader *reader, uint32_t enter);

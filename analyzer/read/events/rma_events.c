@@ -11,7 +11,7 @@ static uint32_t window_communicator(const struct reader *reader, OTF2_RmaWinRef 
 /* NULL outside MPI: copies to and from an accelerator come as the same records. */
 static struct rma_call *add_call(struct reader *reader, enum rma_action action, OTF2_RmaWinRef window, uint32_t target)
 {
-    if (!kind_is_mpi(reader->location->tree.nodes.items[reader->node].kind))
+    if (!kind_is_mpi(reader->location->tree.nodes.items[reader->node].kind) && !reader->is_in_gap)
         return NULL;
     struct rma_call call = {.call = reader_call(reader),
                             .action = action,
@@ -96,7 +96,7 @@ void on_RmaReleaseLock(WINDOW, uint32_t target, G_GNUC_UNUSED uint64_t lock)
     struct reader *reader = reader_at(data, tick);
     struct rma_call *call = add_call(reader, RMA_UNLOCK, window, target);
     if (call)
-        call->release = reader_append(reader, ENTRY_SWITCH);
+        call->release = reader->is_in_gap ? call->call.position : reader_append(reader, ENTRY_SWITCH);
 }
 
 void on_RmaSync(WINDOW, uint32_t target, G_GNUC_UNUSED OTF2_RmaSyncType type)

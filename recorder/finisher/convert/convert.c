@@ -7,6 +7,10 @@
 const struct loss_phrase loss_phrases[LOSS_KINDS] = {
     [LOSS_UNKNOWN_COMM] = {"operation", "on spawned or connected communicators: timed, but not matched"},
     [LOSS_FREED_RECEIVE] = {"receive request", "freed while active: what arrived there cannot be matched"},
+    [LOSS_UNKNOWN_END] = {"request", "handed to another thread in a gap: the totals lack those messages, and after a "
+                                     "wildcard nothing more is matched on that communicator"},
+    [LOSS_UNKNOWN_START] = {"persistent request", "started by another thread in a gap: the totals lack those messages, "
+                                                  "and nothing more is matched on that rank"},
 };
 
 /* Threads share requests and communicators, so their records are taken in the order of time. */

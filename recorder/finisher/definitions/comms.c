@@ -61,6 +61,11 @@ void comms_free(struct comms *comms)
     g_free(comms);
 }
 
+uint32_t comms_world_size(const struct comms *comms)
+{
+    return comms->world_size;
+}
+
 bool comms_is_inter(struct comms *comms, OTF2_CommRef comm)
 {
     if (comm < comms->first_created)
@@ -224,12 +229,14 @@ OTF2_CommRef comms_define_threads(struct comms *comms, OTF2_Paradigm paradigm, O
 
 void comm_handles_init(struct comm_handles *handles, struct comms *comms)
 {
-    *handles = (struct comm_handles){comms, g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
+    *handles =
+        (struct comm_handles){comms, g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL), creation_counts_new()};
 }
 
 void comm_handles_clear(struct comm_handles *handles)
 {
     g_hash_table_unref(handles->ids);
+    g_hash_table_unref(handles->freed_ids);
     g_hash_table_unref(handles->creation_counts);
 }
 
@@ -241,6 +248,13 @@ OTF2_CommRef comm_handles_find(const struct comm_handles *handles, uint64_t hand
         return COMM_SELF;
     void *id = g_hash_table_lookup(handles->ids, GSIZE_TO_POINTER(handle));
     return id ? GPOINTER_TO_UINT(id) : OTF2_UNDEFINED_COMM;
+}
+
+OTF2_CommRef comm_handles_find_latest(const struct comm_handles *handles, uint64_t handle)
+{
+    OTF2_CommRef comm = comm_handles_find(handles, handle);
+    void *freed = g_hash_table_lookup(handles->freed_ids, GSIZE_TO_POINTER(handle));
+    return comm == OTF2_UNDEFINED_COMM && freed ? GPOINTER_TO_UINT(freed) : comm;
 }
 
 static bool runs_fit_world(const struct journal_rank_run *runs, uint32_t run_count, int64_t world_size)
@@ -273,7 +287,8 @@ static OTF2_GroupRef members_define(struct comms *comms, const struct journal_gr
 }
 
 OTF2_CommRef comm_handles_create(struct comm_handles *handles, const struct journal_comm_new *record,
-                                 const struct journal_group *group, const struct journal_group *remote_group)
+                                 const struct journal_group *group, const struct journal_group *remote_group,
+                                 struct creation creation)
 {
     struct comms *comms = handles->comms;
     OTF2_GroupRef local = members_define(comms, group), remote = members_define(comms, remote_group);
@@ -288,17 +303,19 @@ OTF2_CommRef comm_handles_create(struct comm_handles *handles, const struct jour
 
     g_mutex_lock(&comms->lock);
     struct comm_key key = {.lineage = id_table_add(&comms->lineages, &lineage, sizeof lineage)};
-    key.ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(handles->creation_counts, GUINT_TO_POINTER(key.lineage)));
-    OTF2_CommRef id = comms->first_created + id_table_add(&comms->created, &key, sizeof key);
+    key.ordinal = creation_count(handles->creation_counts, key.lineage, creation);
+    OTF2_CommRef id =
+        creation.omitted ? OTF2_UNDEFINED_COMM : comms->first_created + id_table_add(&comms->created, &key, sizeof key);
     g_mutex_unlock(&comms->lock);
 
-    g_hash_table_insert(handles->creation_counts, GUINT_TO_POINTER(key.lineage), GUINT_TO_POINTER(key.ordinal + 1));
-    g_hash_table_insert(handles->ids, GSIZE_TO_POINTER(record->handle), GUINT_TO_POINTER(id));
+    if (!creation.omitted)
+        g_hash_table_insert(handles->ids, GSIZE_TO_POINTER(record->handle), GUINT_TO_POINTER(id));
     return id;
 }
 
 void comm_handles_release(struct comm_handles *handles, uint64_t handle, OTF2_CommRef freed)
 {
+    g_hash_table_insert(handles->freed_ids, GSIZE_TO_POINTER(handle), GUINT_TO_POINTER(freed));
     if (comm_handles_find(handles, handle) == freed)
         g_hash_table_remove(handles->ids, GSIZE_TO_POINTER(handle));
 }

@@ -24,6 +24,7 @@ void comms_unpack(struct comms *comms, struct pack_buffer *buffer, struct renumb
 OTF2_CommRef comms_define_threads(struct comms *comms, OTF2_Paradigm paradigm, OTF2_StringRef name, OTF2_CommRef parent,
                                   const OTF2_LocationRef *members, uint32_t count);
 
+uint32_t comms_world_size(const struct comms *comms);
 bool comms_is_inter(struct comms *comms, OTF2_CommRef comm);
 /* Of an intra-communicator among ranks. Unlike the id, it is the same in every share and on every conversion. */
 uint64_t comms_digest(struct comms *comms, OTF2_CommRef comm);
@@ -35,7 +36,7 @@ OTF2_GroupRef comms_define_group(struct comms *comms, const struct journal_rank_
 /* Those of one process, by handle. */
 struct comm_handles {
     struct comms *comms;
-    GHashTable *ids;
+    GHashTable *ids, *freed_ids;
     GHashTable *creation_counts;
 };
 
@@ -44,8 +45,11 @@ void comm_handles_clear(struct comm_handles *handles);
 
 /* OTF2_UNDEFINED_COMM for a communicator that the archive does not describe. */
 OTF2_CommRef comm_handles_find(const struct comm_handles *handles, uint64_t handle);
+/* Or the one that had the handle last: requests may outlive their communicator. */
+OTF2_CommRef comm_handles_find_latest(const struct comm_handles *handles, uint64_t handle);
 /* `group` is NULL if the journal does not know the members. `remote_group` is NULL in an intra-communicator. */
 OTF2_CommRef comm_handles_create(struct comm_handles *handles, const struct journal_comm_new *record,
-                                 const struct journal_group *group, const struct journal_group *remote_group);
+                                 const struct journal_group *group, const struct journal_group *remote_group,
+                                 struct creation creation);
 /* Forgets the handle, unless another thread has already got it for a new communicator. */
 void comm_handles_release(struct comm_handles *handles, uint64_t handle, OTF2_CommRef freed);

@@ -53,6 +53,11 @@ static const struct {
     [ATTRIBUTE_VISITS] = {"tracerec::visits", "How often the call path was entered in the gap", OTF2_TYPE_UINT64},
     [ATTRIBUTE_METRIC] = {"tracerec::metric", "What a gap's time or sum is, as one of patan's metrics",
                           OTF2_TYPE_STRING},
+    [ATTRIBUTE_COUNTED] = {"tracerec::counted", "What a gap's count or traffic is of", OTF2_TYPE_UINT8},
+    [ATTRIBUTE_TAG_SUM] = {"tracerec::tag_sum", "The sum of the hashes of the messages' tags", OTF2_TYPE_UINT64},
+    [ATTRIBUTE_WINDOW] = {"tracerec::window", "The window that a gap's count is of", OTF2_TYPE_RMA_WIN},
+    [ATTRIBUTE_FILE] = {"tracerec::file", "The file that a gap's count or traffic is of", OTF2_TYPE_IO_HANDLE},
+    [ATTRIBUTE_BYTES] = {"tracerec::bytes", "The bytes of a gap's traffic", OTF2_TYPE_UINT64},
     [ATTRIBUTE_EDGE] = {"tracerec::edge", "1 the gap's first computation, 2 its last, 3 both", OTF2_TYPE_UINT8},
     [ATTRIBUTE_SAMPLES] = {"tracerec::samples", "How many samples the record stands for", OTF2_TYPE_UINT64},
 };
@@ -75,6 +80,8 @@ static const struct {
     [PARAMETER_GAP_BEGIN] = {"tracerec::gap_begin", OTF2_PARAMETER_TYPE_UINT64},
     [PARAMETER_GAP_TIME] = {"tracerec::gap_time", OTF2_PARAMETER_TYPE_UINT64},
     [PARAMETER_GAP_SUM] = {"tracerec::gap_sum", OTF2_PARAMETER_TYPE_UINT64},
+    [PARAMETER_GAP_COUNT] = {"tracerec::gap_count", OTF2_PARAMETER_TYPE_UINT64},
+    [PARAMETER_GAP_TRAFFIC] = {"tracerec::gap_traffic", OTF2_PARAMETER_TYPE_UINT64},
     [PARAMETER_GAP_RESUME] = {"tracerec::gap_resume", OTF2_PARAMETER_TYPE_UINT64},
     [PARAMETER_GAP_END] = {"tracerec::gap_end", OTF2_PARAMETER_TYPE_UINT64},
 };

@@ -113,7 +113,7 @@ void resource_counts_init(struct resource_counts *counts, struct resources *reso
 {
     counts->resources = resources;
     for (int kind = 0; kind < RESOURCE_KINDS; kind++)
-        counts->by_comm[kind] = g_hash_table_new(NULL, NULL);
+        counts->by_comm[kind] = creation_counts_new();
 }
 
 void resource_counts_clear(struct resource_counts *counts)
@@ -135,16 +135,13 @@ static uint32_t resources_add(struct resources *resources, enum resource_kind ki
     return id;
 }
 
-uint32_t resource_create(struct resource_counts *counts, enum resource_kind kind, OTF2_CommRef comm, uint32_t rank,
-                         const char *name)
+uint32_t resource_create(struct resource_counts *counts, enum resource_kind kind, OTF2_CommRef comm,
+                         struct creation creation, const char *name)
 {
-    struct resource_key key = {
-        .comm = comm,
-        .owner = comm == COMM_SELF ? rank : 0,
-        .ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(counts->by_comm[kind], GUINT_TO_POINTER(comm)))};
-    g_hash_table_insert(counts->by_comm[kind], GUINT_TO_POINTER(comm), GUINT_TO_POINTER(key.ordinal + 1));
-
-    return resources_add(counts->resources, kind, key, rank, name);
+    struct resource_key key = {.comm = comm,
+                               .owner = comm == COMM_SELF ? creation.rank : 0,
+                               .ordinal = creation_count(counts->by_comm[kind], comm, creation)};
+    return creation.omitted ? OTF2_UNDEFINED_UINT32 : resources_add(counts->resources, kind, key, creation.rank, name);
 }
 
 OTF2_IoHandleRef private_handle_define(struct resources *resources, struct private_handle handle, const char *path)

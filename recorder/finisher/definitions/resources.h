@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "recorder/finisher/definitions/creations.h"
 #include "recorder/finisher/definitions/definitions.h"
 
 #include <stdbool.h>
@@ -26,9 +27,9 @@ struct resource_counts {
 
 void resource_counts_init(struct resource_counts *counts, struct resources *resources);
 void resource_counts_clear(struct resource_counts *counts);
-/* Returns the id of the RmaWin or the IoHandle. The lowest `rank` gives it its name. */
-uint32_t resource_create(struct resource_counts *counts, enum resource_kind kind, OTF2_CommRef comm, uint32_t rank,
-                         const char *name);
+/* Returns the id of the RmaWin or the IoHandle. The lowest rank gives it its name. */
+uint32_t resource_create(struct resource_counts *counts, enum resource_kind kind, OTF2_CommRef comm,
+                         struct creation creation, const char *name);
 
 enum io_paradigm { IO_PARADIGM_MPI, IO_PARADIGM_POSIX, IO_PARADIGM_ISOC, IO_PARADIGMS };
 

@@ -2,7 +2,7 @@
 
 #include "recorder/common/report.h"
 #include "recorder/format/gaps.h"
-#include "recorder/format/mpi.h"
+#include "recorder/format/mpi_gaps.h"
 
 #include <string.h>
 
@@ -26,6 +26,11 @@ const uint16_t record_sizes[UINT8_MAX + 1] = {
     [JOURNAL_GAP_RESUME] = sizeof(struct journal_moment),
     [JOURNAL_GAP_PATH] = sizeof(struct journal_gap_path),
     [JOURNAL_GAP_SUM] = offsetof(struct journal_gap_sum, amounts),
+    [JOURNAL_GAP_REQUEST] = sizeof(struct journal_gap_request),
+    [JOURNAL_GAP_USE] = sizeof(struct journal_gap_use),
+    [JOURNAL_GAP_OBJECT] = sizeof(struct journal_gap_object),
+    [JOURNAL_GAP_COUNT] = sizeof(struct journal_gap_count),
+    [JOURNAL_GAP_FILE_NAME] = sizeof(struct journal_gap_file_name),
     [JOURNAL_SEND] = sizeof(struct journal_send),
     [JOURNAL_RECEIVE] = sizeof(struct journal_receive),
     [JOURNAL_MESSAGE] = sizeof(struct journal_object),

@@ -1,5 +1,8 @@
 #include "recorder/inject/fold/adapter.h"
 
+extern const struct fold_adapter mpi_fold_adapter;
+
 const struct fold_adapter *const fold_adapters[FOLD_ADAPTERS_MAX + 1] = {
+    &mpi_fold_adapter,
     NULL,
 };

@@ -77,6 +77,7 @@ static void paths_write(struct fold *fold)
         path_write(fold, paths[i]);
     for (const struct fold_sum *sum = NULL; (sum = fold_table_next(&fold->sums, sum));)
         sum_write(fold, sum);
+    FOLD_TELL(fold, gap_write);
 
     for (size_t i = 0; i <= count; i++) {
         struct fold_path *node = fold_path(fold, i < count ? paths[i] : 0);
@@ -108,7 +109,6 @@ void fold_gap_end(struct fold *fold)
                                 fold->gap_time, fold->now};
     fold_write(fold, &begin.head);
     paths_write(fold);
-    FOLD_TELL(fold, gap_write);
 
     struct journal_moment moment = {journal_head_make((enum journal_kind)JOURNAL_GAP_RESUME, 0, sizeof moment),
                                     .time = fold->now};

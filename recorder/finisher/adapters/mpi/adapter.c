@@ -1,11 +1,12 @@
 /* Takes the arguments and results of MPI's calls. */
-#include "recorder/finisher/adapters/mpi/calls.h"
 #include "recorder/finisher/adapters/mpi/compact.h"
+#include "recorder/finisher/adapters/mpi/gaps.h"
 
 extern const struct adapter mpi_adapter;
 
 struct mpi_thread {
     struct mpi_state *process;
+    struct location *location;
     struct compact_expander expander;
     GArray *calls; /* of struct mpi_call, by the thread's nesting */
 };
@@ -15,10 +16,12 @@ static void *process_open(G_GNUC_UNUSED void *world, struct converter *converter
     struct comms *comms = converter->conversion->comms;
     struct mpi_state *state = g_new(struct mpi_state, 1);
     *state = (struct mpi_state){.rank = converter->rank,
-
                                 .sync_points = converter->conversion->sync_points,
-                                .sync_point_counts = g_hash_table_new(NULL, NULL),
-                                .transfers = {0, g_hash_table_new(NULL, NULL), OTF2_AttributeList_New()},
+                                .peer_groups = g_hash_table_new(NULL, NULL),
+                                .file_names = g_hash_table_new(NULL, NULL),
+                                .counted_until = g_hash_table_new(NULL, NULL),
+                                .transfers = {0, g_hash_table_new(NULL, NULL), OTF2_AttributeList_New(),
+                                              converter->conversion->sync_points ? g_hash_table_new(NULL, NULL) : NULL},
                                 .requests = requests_new(),
                                 .messages = requests_new(),
                                 .sources = g_hash_table_new(NULL, NULL),
@@ -36,7 +39,10 @@ static void process_close(void *process)
     resource_counts_clear(&state->resource_counts);
     g_hash_table_unref(state->transfers.open_accesses);
     OTF2_AttributeList_Delete(state->transfers.attributes);
-    g_hash_table_unref(state->sync_point_counts);
+    g_clear_pointer(&state->transfers.collective_counts, g_hash_table_unref);
+    g_hash_table_unref(state->peer_groups);
+    g_hash_table_unref(state->file_names);
+    g_hash_table_unref(state->counted_until);
     requests_free(state->requests);
     requests_free(state->messages);
     g_hash_table_unref(state->sources);
@@ -44,9 +50,9 @@ static void process_close(void *process)
     g_hash_table_unref(state->files);
 }
 
-static void *thread_open(void *process, G_GNUC_UNUSED struct thread *thread)
+static void *thread_open(void *process, struct thread *thread)
 {
-    struct mpi_thread mpi = {process, .calls = g_array_new(FALSE, FALSE, sizeof(struct mpi_call))};
+    struct mpi_thread mpi = {process, &thread->location, .calls = g_array_new(FALSE, FALSE, sizeof(struct mpi_call))};
     return g_memdup2(&mpi, sizeof mpi);
 }
 
@@ -71,9 +77,23 @@ static void call_claim(struct mpi_thread *mpi, struct thread *thread, struct cal
     call->owner_state = mpi;
 }
 
+static void gap_record_take(struct mpi_thread *mpi, struct thread *thread, const struct journal_head *head)
+{
+    if (!thread->gap)
+        record_stream_reject(&thread->stream);
+    else if (head->kind == JOURNAL_GAP_COUNT && head->detail == JOURNAL_COUNT_COMPACT_COMM)
+        mpi->expander.comm = ((const struct journal_gap_count *)head)->handle;
+    else
+        gap_take(mpi->process, thread, head);
+}
+
 static void thread_take(void *state, struct thread *thread, const struct journal_head *head)
 {
     struct mpi_thread *mpi = state;
+    if (G_UNLIKELY(head->kind < JOURNAL_FIRST_ARGUMENT)) {
+        gap_record_take(mpi, thread, head);
+        return;
+    }
     struct call *call = thread->depth > 0 && !thread_call(thread)->is_scope ? thread_call(thread) : NULL;
     if (call && !call->owner)
         call_claim(mpi, thread, call);
@@ -91,6 +111,33 @@ static void call_leave(void *state, struct thread *thread)
     mpi_call_end(call_find(mpi, thread), mpi->process, &thread->location);
 }
 
+static void gap_survey(G_GNUC_UNUSED void *state, struct thread *thread)
+{
+    gap_sums_survey(thread->gap);
+}
+
+static void gap_sum(void *state, struct thread *thread, G_GNUC_UNUSED const struct gap_path *path,
+                    const struct journal_gap_sum *sum)
+{
+    gap_sum_write(((struct mpi_thread *)state)->process, thread, sum);
+}
+
+static void request_close(void *request, void *data)
+{
+    struct mpi_thread *mpi = data;
+    request_end_unseen(mpi->process, mpi->location, &((struct request *)request)->transfer);
+}
+
+/* The calls that never returned still hold the requests that they wait for. */
+static void thread_end(void *state, struct thread *thread)
+{
+    struct mpi_thread *mpi = state;
+    if (thread->index == 0 && mpi->process->has_lost_ends) {
+        requests_each(mpi->process->requests, request_close, mpi);
+        requests_each(mpi->process->messages, request_close, mpi);
+    }
+}
+
 static void thread_close(void *state, G_GNUC_UNUSED struct thread *thread)
 {
     g_autofree struct mpi_thread *mpi = state;
@@ -101,10 +148,16 @@ static void thread_close(void *state, G_GNUC_UNUSED struct thread *thread)
 
 const struct adapter mpi_adapter = {.first_kind = JOURNAL_FIRST_ARGUMENT,
                                     .last_kind = JOURNAL_LAST_RESULT,
+                                    .first_gap_kind = JOURNAL_GAP_REQUEST,
+                                    .last_timed_gap_kind = JOURNAL_GAP_COUNT,
+                                    .last_gap_kind = JOURNAL_GAP_FILE_NAME,
                                     .sizes = record_sizes,
                                     .process_open = process_open,
                                     .process_close = process_close,
                                     .thread_open = thread_open,
                                     .thread_take = thread_take,
                                     .call_leave = call_leave,
+                                    .gap_survey = gap_survey,
+                                    .gap_sum = gap_sum,
+                                    .thread_end = thread_end,
                                     .thread_close = thread_close};

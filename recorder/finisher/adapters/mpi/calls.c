@@ -82,9 +82,10 @@ static void call_take_requests(struct mpi_call *call, struct mpi_state *state, s
         struct request *request =
             requests_take(state->requests, record->handles[i], record->variable + i * record->stride);
         g_ptr_array_add(call->taken, request);
-        if (request && call->use == JOURNAL_START)
+        if (request && call->use == JOURNAL_START) {
+            request_end_unseen(state, location, &request->transfer);
             transfer_start(&request->transfer, &state->transfers, location);
-        else if (request && call->use == JOURNAL_CANCEL)
+        } else if (request && call->use == JOURNAL_CANCEL)
             request->transfer.cancelling = true;
         else if (request && call->stuck && call->use != JOURNAL_FREE && request->transfer.active)
             transfer_write_pending(&request->transfer, &state->transfers, location);
@@ -190,10 +191,10 @@ void mpi_call_take_result(struct mpi_call *call, struct mpi_state *state, struct
         call_end_transfer(call, state, location, record);
     } else if (head->kind == JOURNAL_HANDLE) {
         const struct journal_handle *created = record;
-        requests_add(call->mode == JOURNAL_MATCHED_PROBE ? state->messages : state->requests, created->handle,
-                     created->variable, &call->transfer);
+        request_add(state, location, call->mode == JOURNAL_MATCHED_PROBE ? state->messages : state->requests,
+                    created->handle, created->variable, &call->transfer);
     } else if (head->kind == JOURNAL_COMM_NEW) {
-        collective_take_comm(call, state, record);
+        collective_take_comm(call, state, location, record);
     } else if (head->kind == JOURNAL_SOURCES) {
         collective_take_sources(call, state, record);
     } else if (head->kind == JOURNAL_RESOURCE && call_has_subject(call, JOURNAL_WINDOW)) {
@@ -203,7 +204,7 @@ void mpi_call_take_result(struct mpi_call *call, struct mpi_state *state, struct
     }
 }
 
-static void request_discard(struct request *request, struct mpi_state *state, struct location *location)
+void request_discard(struct request *request, struct mpi_state *state, struct location *location)
 {
     const struct transfer *transfer = &request->transfer;
     if (transfer->send_id)

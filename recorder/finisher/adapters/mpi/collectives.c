@@ -1,7 +1,7 @@
 /* Collectives, and the calls that create communicators. */
 #include "recorder/finisher/adapters/mpi/calls.h"
 
-static const struct journal_group *state_group(const struct mpi_state *state, uint32_t number)
+const struct journal_group *mpi_group(const struct mpi_state *state, uint32_t number)
 {
     const GPtrArray *groups = state->rank->process->groups;
     return number - 1 < groups->len ? groups->pdata[number - 1] : NULL;
@@ -74,6 +74,7 @@ void collective_end(const struct mpi_call *call, struct mpi_state *state, struct
 {
     struct transfer transfer = call->transfer;
     if (!is_written_as_request(call, location)) {
+        transfers_count_collectives(&state->transfers, transfer.comm, 1);
         transfer_write_collective_end(&transfer, &state->transfers, location);
     } else if (transfer.comm != OTF2_UNDEFINED_COMM) {
         transfer_start(&transfer, &state->transfers, location);
@@ -81,18 +82,32 @@ void collective_end(const struct mpi_call *call, struct mpi_state *state, struct
     }
     OTF2_CommRef comm = call->transfer.comm;
     if (!state->sync_points || comm == COMM_SELF || !call_is_sync_point(call) ||
-        comms_is_inter(state->comms.comms, comm))
+        comms_is_inter(state->comms.comms, comm) || call->begin_time < state->collectives_until)
         return;
-    uint32_t ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(state->sync_point_counts, GUINT_TO_POINTER(comm)));
-    g_hash_table_insert(state->sync_point_counts, GUINT_TO_POINTER(comm), GUINT_TO_POINTER(ordinal + 1));
+    uint32_t ordinal = transfers_count_collectives(&state->transfers, comm, 0);
     sync_points_add(state->sync_points, state->rank->process->host, comms_digest(state->comms.comms, comm), ordinal,
                     (struct sync_point_times){(int64_t)call->begin_time, (int64_t)location->time});
 }
 
-void collective_take_comm(struct mpi_call *call, struct mpi_state *state, const struct journal_comm_new *created)
+OTF2_CommRef comm_create(struct mpi_state *state, const struct journal_comm_new *created, struct creation creation)
 {
-    call->comm = comm_handles_create(&state->comms, created, state_group(state, created->group),
-                                     state_group(state, created->remote_group));
+    OTF2_CommRef comm = comm_handles_create(&state->comms, created, mpi_group(state, created->group),
+                                            mpi_group(state, created->remote_group), creation);
+    if (comm != OTF2_UNDEFINED_COMM)
+        g_hash_table_insert(state->peer_groups, GUINT_TO_POINTER(comm),
+                            GUINT_TO_POINTER(created->remote_group ? created->remote_group : created->group));
+    return comm;
+}
+
+uint32_t comm_peers_group(const struct mpi_state *state, OTF2_CommRef comm)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(state->peer_groups, GUINT_TO_POINTER(comm)));
+}
+
+void collective_take_comm(struct mpi_call *call, struct mpi_state *state, struct location *location,
+                          const struct journal_comm_new *created)
+{
+    call->comm = comm_create(state, created, mpi_creation(state, location->time, created->handle));
     if (call->transfer.collective.head.kind && call->transfer.collective.comm == JOURNAL_COMM_NONE)
         call->transfer.comm = call->comm;
 }
@@ -100,5 +115,5 @@ void collective_take_comm(struct mpi_call *call, struct mpi_state *state, const 
 void collective_take_sources(const struct mpi_call *call, struct mpi_state *state,
                              const struct journal_sources *sources)
 {
-    g_hash_table_insert(state->sources, GUINT_TO_POINTER(call->comm), (void *)state_group(state, sources->group));
+    g_hash_table_insert(state->sources, GUINT_TO_POINTER(call->comm), (void *)mpi_group(state, sources->group));
 }

@@ -15,19 +15,58 @@ void file_open_begin(struct mpi_call *call, struct mpi_state *state, struct loca
     mpi_call_await_members(call, state, location, call->comm);
 }
 
+OTF2_IoHandleRef file_add(struct mpi_state *state, OTF2_CommRef comm, uint64_t handle, const char *name,
+                          struct creation creation)
+{
+    if (comm == OTF2_UNDEFINED_COMM || !name) {
+        g_hash_table_remove(state->files, GSIZE_TO_POINTER(handle));
+        return OTF2_UNDEFINED_IO_HANDLE;
+    }
+    struct open_file file = {resource_create(&state->resource_counts, RESOURCE_FILE, comm, creation, name),
+                             .comm = comm};
+    g_hash_table_insert(state->files, GSIZE_TO_POINTER(handle), g_memdup2(&file, sizeof file));
+    return file.id;
+}
+
 void file_create(const struct mpi_call *call, struct mpi_state *state, struct location *location, uint64_t handle)
 {
     const struct journal_file_open *record = (const struct journal_file_open *)call->subject;
     const char *name = record_text(&record->head, record->name);
-    if (call->comm == OTF2_UNDEFINED_COMM || !name) {
-        g_hash_table_remove(state->files, GSIZE_TO_POINTER(handle));
-        return;
-    }
-    struct open_file file = {.comm = call->comm};
-    file.id = resource_create(&state->resource_counts, RESOURCE_FILE, file.comm, state->rank->number, name);
-    g_hash_table_insert(state->files, GSIZE_TO_POINTER(handle), g_memdup2(&file, sizeof file));
-    OTF2_EvtWriter_IoCreateHandle(location->writer, NULL, location->time, file.id, record->head.detail,
-                                  record->creation_flags, record->status_flags);
+    file_name_add(state, name);
+    OTF2_IoHandleRef id = file_add(state, call->comm, handle, name, mpi_creation(state, location->time, handle));
+    if (id != OTF2_UNDEFINED_IO_HANDLE)
+        OTF2_EvtWriter_IoCreateHandle(location->writer, NULL, location->time, id, record->head.detail,
+                                      record->creation_flags, record->status_flags);
+}
+
+/* The split access that a later call ends may be one of the gap's. */
+OTF2_IoHandleRef file_cross_gap(struct mpi_state *state, uint64_t handle)
+{
+    struct open_file *file = g_hash_table_lookup(state->files, GSIZE_TO_POINTER(handle));
+    if (!file)
+        return OTF2_UNDEFINED_IO_HANDLE;
+    file->split.active = false;
+    return file->id;
+}
+
+void file_name_add(struct mpi_state *state, const char *name)
+{
+    if (name)
+        g_hash_table_insert(state->file_names, GSIZE_TO_POINTER(journal_file_name_hash(name, SIZE_MAX)),
+                            (char *)g_intern_string(name));
+}
+
+const char *file_name_find(const struct mpi_state *state, uint64_t hash)
+{
+    return g_hash_table_lookup(state->file_names, GSIZE_TO_POINTER(hash));
+}
+
+OTF2_IoHandleRef file_name_define(struct mpi_state *state, uint64_t hash)
+{
+    const char *name = file_name_find(state, hash);
+    struct private_handle handle = {state->rank->number, name ? g_quark_from_static_string(name) : 0,
+                                    .paradigm = IO_PARADIGM_MPI};
+    return name ? private_handle_define(state->resource_counts.resources, handle, name) : OTF2_UNDEFINED_IO_HANDLE;
 }
 
 static void file_access(struct mpi_call *call, struct mpi_state *state, struct location *location,

@@ -180,19 +180,55 @@ void window_call_begin(struct mpi_call *call, struct mpi_state *state, struct lo
         g_hash_table_remove(state->windows, GSIZE_TO_POINTER(record->handle));
 }
 
-void window_create(struct mpi_call *call, struct mpi_state *state, struct location *location, uint64_t handle)
+struct window *window_add(struct mpi_state *state, struct location *location, OTF2_CommRef comm, uint64_t handle,
+                          struct creation creation)
 {
-    if (call->comm == OTF2_UNDEFINED_COMM) {
+    if (comm == OTF2_UNDEFINED_COMM) {
         g_hash_table_remove(state->windows, GSIZE_TO_POINTER(handle));
-        return;
+        return NULL;
     }
     struct window *window = g_rc_box_new(struct window);
-    *window = (struct window){
-        resource_create(&state->resource_counts, RESOURCE_WINDOW, call->comm, state->rank->number, ""), call->comm,
-        OTF2_UNDEFINED_GROUP, OTF2_UNDEFINED_GROUP, g_hash_table_new_full(NULL, NULL, NULL, target_free)};
+    *window = (struct window){resource_create(&state->resource_counts, RESOURCE_WINDOW, comm, creation, ""), comm,
+                              OTF2_UNDEFINED_GROUP, OTF2_UNDEFINED_GROUP,
+                              g_hash_table_new_full(NULL, NULL, NULL, target_free)};
     g_hash_table_insert(state->windows, GSIZE_TO_POINTER(handle), window);
     OTF2_EvtWriter_RmaWinCreate(location->writer, NULL, location->time, window->id);
-    window_collective_end(window, location, OTF2_COLLECTIVE_OP_CREATE_HANDLE);
+    return window;
+}
+
+void window_create(struct mpi_call *call, struct mpi_state *state, struct location *location, uint64_t handle)
+{
+    const struct window *window =
+        window_add(state, location, call->comm, handle, mpi_creation(state, location->time, handle));
+    if (window)
+        window_collective_end(window, location, OTF2_COLLECTIVE_OP_CREATE_HANDLE);
+}
+
+OTF2_RmaWinRef window_cross_gap(struct mpi_state *state, struct location *location,
+                                const struct journal_gap_count *count)
+{
+    struct window *window = g_hash_table_lookup(state->windows, GSIZE_TO_POINTER(count->handle));
+    if (!window)
+        return OTF2_UNDEFINED_RMA_WIN;
+    OTF2_RmaWinRef id = window->id;
+    enum journal_count_kind kind = count->head.detail;
+    if (kind == JOURNAL_COUNT_POSTS) {
+        window->exposure_group = OTF2_UNDEFINED_GROUP;
+    } else if (kind == JOURNAL_COUNT_STARTS) {
+        window->access_group = OTF2_UNDEFINED_GROUP;
+    } else if (kind == JOURNAL_COUNT_LOCK) {
+        OTF2_EvtWriter_RmaRequestLock(location->writer, NULL, location->time, id, target_remote(count->peer), LOCK_ID,
+                                      count->tag == JOURNAL_WINDOW_LOCK_SHARED ? OTF2_LOCK_SHARED
+                                                                               : OTF2_LOCK_EXCLUSIVE);
+    } else if (kind == JOURNAL_COUNT_UNLOCK) {
+        window_complete(window, state, location,
+                        &(struct journal_window){{.detail = JOURNAL_WINDOW_UNLOCK}, count->peer, 0});
+        OTF2_EvtWriter_RmaReleaseLock(location->writer, NULL, location->time, id, target_remote(count->peer), LOCK_ID);
+    } else if (kind == JOURNAL_COUNT_RELEASE) {
+        OTF2_EvtWriter_RmaWinDestroy(location->writer, NULL, location->time, id);
+        g_hash_table_remove(state->windows, GSIZE_TO_POINTER(count->handle));
+    }
+    return id;
 }
 
 static void window_return(struct window *window, struct mpi_state *state, struct location *location,

@@ -93,6 +93,14 @@ struct request *requests_take(struct requests *requests, uint64_t handle, uint32
     return request;
 }
 
+void requests_each(struct requests *requests, GFunc function, void *data)
+{
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, requests->queues);
+    for (void *queue; g_hash_table_iter_next(&iterator, NULL, &queue);)
+        g_queue_foreach(&((struct request_queue *)queue)->live, function, data);
+}
+
 void request_put_back(struct request *request)
 {
     g_queue_push_head_link(&request->queue->live, &request->link);

@@ -3,6 +3,15 @@
 /* The values of tracerec::pending. */
 enum { PENDING_SEND = 1, PENDING_RECEIVE = 2, PENDING_COLLECTIVE = 3 };
 
+uint32_t transfers_count_collectives(struct transfers *transfers, OTF2_CommRef comm, uint32_t count)
+{
+    if (!transfers->collective_counts)
+        return 0;
+    count += GPOINTER_TO_UINT(g_hash_table_lookup(transfers->collective_counts, GUINT_TO_POINTER(comm)));
+    g_hash_table_insert(transfers->collective_counts, GUINT_TO_POINTER(comm), GUINT_TO_POINTER(count));
+    return count;
+}
+
 /* MPICH leaves the status of an exchange unset, so its message is known only as far as the arguments tell. */
 void transfer_make_exchange(struct transfer *transfer, const struct transfer *send, uint64_t capacity)
 {
@@ -26,6 +35,7 @@ void transfer_start(struct transfer *transfer, struct transfers *transfers, stru
     } else if (transfer->kind == REQUEST_RECEIVE) {
         OTF2_EvtWriter_MpiIrecvRequest(location->writer, NULL, location->time, transfer->id);
     } else if (transfer->kind == REQUEST_COLLECTIVE) {
+        transfers_count_collectives(transfers, transfer->comm, 1);
         OTF2_AttributeList_AddCommRef(transfers->attributes, ATTRIBUTE_COMM, transfer->comm);
         OTF2_EvtWriter_NonBlockingCollectiveRequest(location->writer, transfers->attributes, location->time,
                                                     transfer->id);

@@ -30,7 +30,11 @@ struct transfers {
     uint64_t last_id;
     GHashTable *open_accesses; /* the ids of one-sided transfers that a request or an epoch has yet to complete */
     OTF2_AttributeList *attributes;
+    GHashTable *collective_counts; /* by communicator, to number the synchronisation points; NULL without those */
 };
+
+/* Returns how many have been begun on the communicator, with these. */
+uint32_t transfers_count_collectives(struct transfers *transfers, OTF2_CommRef comm, uint32_t count);
 
 /* Makes a receive that of an MPI_Isendrecv. */
 void transfer_make_exchange(struct transfer *transfer, const struct transfer *send, uint64_t capacity);

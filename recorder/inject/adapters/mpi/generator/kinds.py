@@ -31,7 +31,8 @@ NO_COMM = "JOURNAL_COMM_NONE"
 TIMED = Kind()
 # Nothing is recorded of the request, but its handle must not pass for an older one's.
 SILENT_REQUEST = Kind("POINT2POINT", after=(NOTE_REQUEST,))
-INIT = Kind(before=("world_announce();",), after=("world_open();",), needs_open_world=False)
+INIT = Kind(before=("object_note(journal, JOURNAL_INITIALISE, JOURNAL_COMM_WORLD);", "world_announce();"),
+            after=("world_open();",), needs_open_world=False)
 FINALIZE = Kind(before=("object_note(journal, JOURNAL_FINALIZE, JOURNAL_COMM_WORLD);",),
                 after=("world_is_open = false;",))
 COMM_FREE = Kind(before=("comm_free_note(journal, comm);",))

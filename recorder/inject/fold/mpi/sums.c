@@ -1,0 +1,69 @@
+#include "recorder/inject/fold/mpi/state.h"
+
+#include <otf2/OTF2_Events.h>
+
+static inline void sum_add(struct mpi_fold *mpi, uint8_t tag, uint64_t a, uint64_t b, uint64_t count, uint64_t sent,
+                           uint64_t received)
+{
+    if (mpi->fold->phase != FOLD_SUMMING)
+        return;
+    uint64_t *amounts = fold_sum(mpi->fold, mpi->fold->call.path, JOURNAL_GAP_COUNT, tag, a, b);
+    amounts[0] += count;
+    amounts[1] += sent;
+    amounts[2] += received;
+}
+
+/* By group where that is known, so that a communicator for each step makes no further sums. */
+static inline void sum_on(struct mpi_fold *mpi, const struct item *comm, uint32_t group, uint8_t tag, uint64_t key,
+                          uint64_t sent, uint64_t received)
+{
+    if (comm->is_known)
+        sum_add(mpi, tag | JOURNAL_SUM_OF_GROUP, group, key, 1, sent, received);
+    else
+        sum_add(mpi, tag, comm->made.handle, key, 1, sent, received);
+}
+
+static uint32_t peers_group(const struct item *comm)
+{
+    return comm->made.remote_group ?: comm->made.group;
+}
+
+void sum_send(struct mpi_fold *mpi, const struct item *comm, int32_t peer, uint64_t bytes)
+{
+    sum_on(mpi, comm, peers_group(comm), JOURNAL_SUM_SENDS, (uint64_t)(uint32_t)peer << 8 | (bytes > 0), bytes, 0);
+}
+
+void sum_receive(struct mpi_fold *mpi, const struct item *comm, int32_t peer, uint64_t bytes)
+{
+    sum_on(mpi, comm, peers_group(comm), JOURNAL_SUM_RECEIVES,
+           (uint64_t)(uint32_t)peer << 8 | (bytes ? 64 - __builtin_clzll(bytes) : 0), 0, bytes);
+}
+
+void sum_collective(struct mpi_fold *mpi, const struct item *comm, uint8_t operation, bool is_among_neighbours,
+                    uint64_t sent, uint64_t received)
+{
+    if (operation != OTF2_COLLECTIVE_OP_CREATE_HANDLE)
+        sum_on(mpi, comm, is_among_neighbours && comm->made.sources ? comm->made.sources : peers_group(comm),
+               JOURNAL_SUM_COLLECTIVES, operation << 8 | is_among_neighbours << 2 | (sent > 0) << 1 | (received > 0),
+               sent, received);
+}
+
+void sum_access(struct mpi_fold *mpi, enum journal_access_kind kind, uint64_t sent, uint64_t received)
+{
+    sum_add(mpi, JOURNAL_SUM_ACCESSES, 0, kind << 8, 1, sent, received);
+}
+
+void sum_file(struct mpi_fold *mpi, uint64_t name, uint8_t operation, bool is_collective, uint64_t count,
+              uint64_t bytes)
+{
+    struct fold *fold = mpi->fold;
+    if (fold->phase != FOLD_SUMMING)
+        return;
+    /* The sum goes where the call's time does, which is the file's too. */
+    struct journal_moment key = {journal_head_make(JOURNAL_ENTER, fold->call.variant, sizeof key),
+                                 .site = fold->call.site};
+    uint32_t path = fold_path_find(fold, fold_path(fold, fold->call.path)->parent, &key.head);
+    uint64_t *amounts = fold_sum(fold, path, JOURNAL_GAP_COUNT, JOURNAL_SUM_FILE, name, operation << 8 | is_collective);
+    amounts[0] += count;
+    amounts[1] += bytes;
+}
