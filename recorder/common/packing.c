@@ -1,6 +1,6 @@
 /*
- * A program repeats itself, so a record is much like its model: the latest one that had the same first word after the
- * same enter. Only the bits that differ are kept. See "Blocks" in docs/internals/journal-format.md.
+ * A program repeats itself, so most words equal their model, which is the word a certain distance before them. Only
+ * the others are kept. See "Blocks" in docs/internals/journal-format.md.
  */
 #include "recorder/common/packing.h"
 
@@ -8,156 +8,129 @@
 
 typedef uint64_t __attribute__((may_alias)) word;
 
-/* The padding lets a pair of words be moved whole, however few of their bytes count. */
-enum { SLOT_BITS = 11, PADDING = 1 + 2 * sizeof(word) };
+/* A token is a byte with the number of equal words and the size of the difference that follows them, and that. */
+enum { SLOT_BITS = 11, RUN_MAX = 31, TOKEN_MAX = 1 + sizeof(word) };
 
-static inline size_t record_words(uint64_t first_word)
+/*
+ * After a word that differed: if it looks like the head of a record, the last such word that differed too becomes its
+ * model. `slots` has their places. One that is cut to 16 bits is an earlier place still.
+ */
+static inline const word *model_choose(uint16_t *slots, const word *start, const word *present, const word *model)
 {
-    return (uint16_t)(first_word >> 16);
+    if ((uint32_t)*present - (1 << 16) >= 63 << 16)
+        return model;
+    uint16_t *slot = &slots[*present * 0x9e3779b97f4a7c15 >> (64 - SLOT_BITS)];
+    const word *earlier = start + *slot;
+    *slot = present - start;
+    return *earlier == *present ? earlier : model;
 }
 
-/* `slots` has the places of earlier records, in words. A place that is cut to 16 bits is an earlier one too. */
-static inline const word *model_swap(uint16_t *slots, uint64_t *enter, uint64_t first_word, const word *start,
-                                     const word *record)
+/* The first of the next words that differs from its model, or the last that one token can reach. */
+static inline size_t run_measure(const word *present, const word *model, size_t left)
 {
-    *enter = (uint8_t)first_word == JOURNAL_ENTER ? first_word : *enter;
-    uint16_t *slot = &slots[(first_word + (*enter >> 24)) * 0x9e3779b97f4a7c15 >> (64 - SLOT_BITS)];
-    const word *model = start + *slot;
-    *slot = record - start;
-    return model;
-}
-
-static inline uint8_t *pair_pack(uint8_t *out, uint64_t first, uint64_t second)
-{
-    uint8_t *control = out++;
-    unsigned first_size = 0, second_size = 0;
-    if (first) {
-        memcpy(out, &first, sizeof first);
-        out += first_size = (71 - __builtin_clzll(first)) / 8;
+    size_t run = 0;
+    if (__builtin_expect(left <= RUN_MAX, 0)) {
+        while (run + 1 < left && present[run] == model[run])
+            run++;
+        return run;
     }
-    if (second) {
-        memcpy(out, &second, sizeof second);
-        out += second_size = (71 - __builtin_clzll(second)) / 8;
-    }
-    *control = first_size | second_size << 4;
-    return out;
+#pragma GCC unroll 31
+    for (; run < RUN_MAX; run++)
+        if (present[run] != model[run])
+            break;
+    return run;
 }
 
-static inline const uint8_t *pair_unpack(const uint8_t *in, uint64_t pair[2])
+static inline uint8_t *token_put(uint8_t *out, size_t run, uint64_t difference, size_t size)
 {
-    static const uint64_t masks[16] = {
-        0, 0xff, 0xffff, 0xffffff, 0xffffffff, 0xffffffffff, 0xffffffffffff, 0xffffffffffffff, UINT64_MAX};
-    unsigned first_size = *in & 15, second_size = *in >> 4;
-    memcpy(&pair[0], in + 1, sizeof *pair);
-    memcpy(&pair[1], in + 1 + (first_size < 8 ? first_size : 8), sizeof *pair);
-    pair[0] &= masks[first_size];
-    pair[1] &= masks[second_size];
-    return in + 1 + first_size + second_size;
+    *out = run << 3 | (size - 1);
+    memcpy(out + 1, &difference, sizeof difference);
+    return out + 1 + size;
 }
 
-static inline uint64_t sum_add(uint64_t sum, uint64_t value)
-{
-    return (sum << 7 | sum >> 57) + value;
-}
-
-/* One wrong bit in a block spreads to many words, where a plain sum might cancel it. */
-static uint64_t words_sum(const word *words, size_t count)
-{
-    uint64_t even = 0, odd = 0;
-    for (; count >= 2; count -= 2, words += 2) {
-        even = sum_add(even, words[0]);
-        odd = sum_add(odd, words[1]);
-    }
-    return (count ? sum_add(even, words[0]) : even) + odd;
-}
-
-/* Returns the size, or 0 if that would pass `capacity` or the records are not whole. */
-static size_t records_pack(uint8_t *packed, size_t capacity, const word *start, const word *end)
+/* Returns the size, or 0 if that would not be less than the words'. */
+static size_t words_pack(uint8_t *packed, const word *start, const word *end)
 {
     uint16_t slots[1 << SLOT_BITS] = {0};
-    uint64_t enter = 0;
-    size_t count = record_words(*start);
-    if (count == 0 || count > (size_t)(end - start))
-        return 0;
-    memcpy(packed, start, count * sizeof *start);
-    uint8_t *out = packed + count * sizeof *start;
-    const word *expected = start;
-    for (const word *record = start + count; record < end; record += count) {
-        uint64_t first_word = *record;
-        count = record_words(first_word);
-        if (count - 1 >= (size_t)(end - record) || out >= packed + capacity)
-            return 0;
-        const word *model = model_swap(slots, &enter, first_word, start, record);
-        out = pair_pack(out, first_word ^ *expected, count > 1 ? record[1] ^ model[1] : 0);
-        for (size_t i = 2; i < count && out < packed + capacity; i += 2)
-            out = pair_pack(out, record[i] ^ model[i], i + 1 < count ? record[i + 1] ^ model[i + 1] : 0);
-        expected = model + count;
+    size_t capacity = (end - start) * sizeof *start;
+    uint8_t *out = mempcpy(packed, start, sizeof *start);
+    for (const word *present = start + 1, *model = start; present < end && out < packed + capacity;
+         present++, model++) {
+        size_t run = run_measure(present, model, end - present);
+        present += run;
+        model += run;
+        uint64_t difference = *present ^ *model;
+        /* Those of counts and of times have fixed sizes, which the processor can predict and need not wait for. */
+        if (difference < 1 << 8)
+            out = token_put(out, run, difference, 1);
+        else if (difference < 1 << 24)
+            out = token_put(out, run, difference, 3);
+        else
+            out = token_put(out, run, difference, (71 - __builtin_clzll(difference)) / 8);
+        model = model_choose(slots, start, present, model);
     }
-    memset(out, 0, PADDING + JOURNAL_ALIGNMENT);
-    size_t size = journal_size_align(out + PADDING - packed);
+    /* So the last difference too can be read as a whole word. */
+    memset(out, 0, 2 * sizeof *start);
+    size_t size = journal_size_align(out + sizeof *start - packed);
     return size < capacity ? size : 0;
 }
 
-static bool records_unpack(const uint8_t *in, size_t size, word *start, const word *end)
+static bool words_unpack(const uint8_t *in, size_t size, word *start, const word *end)
 {
     uint16_t slots[1 << SLOT_BITS] = {0};
-    uint64_t enter = 0, pair[2];
-    size_t count = size > PADDING ? record_words(*(const word *)in) : 0;
-    if (count == 0 || count * sizeof *start > size)
+    const uint8_t *in_end = in + size;
+    if (size < sizeof *start)
         return false;
-    const uint8_t *last_pair = in + size - PADDING;
-    memcpy(start, in, count * sizeof *start);
-    in += count * sizeof *start;
-    const word *expected = start;
-    for (word *record = start + count; record < end; record += count) {
-        if (in > last_pair)
+    memcpy(start, in, sizeof *start);
+    in += sizeof *start;
+    const word *model = start;
+    for (word *present = start + 1; present < end; present++, model++) {
+        if (in_end - in < TOKEN_MAX || *in >> 3 >= end - present)
             return false;
-        in = pair_unpack(in, pair);
-        uint64_t first_word = *record = pair[0] ^ *expected;
-        count = record_words(first_word);
-        if (count - 1 >= (size_t)(end - record))
-            return false;
-        const word *model = model_swap(slots, &enter, first_word, start, record);
-        if (count > 1)
-            record[1] = pair[1] ^ model[1];
-        for (size_t i = 2; i < count; i += 2) {
-            if (in > last_pair)
-                return false;
-            in = pair_unpack(in, pair);
-            record[i] = pair[0] ^ model[i];
-            if (i + 1 < count)
-                record[i + 1] = pair[1] ^ model[i + 1];
-        }
-        expected = model + count;
+        unsigned last_byte = *in & 7;
+        for (unsigned run = *in >> 3; run > 0; run--)
+            *present++ = *model++;
+        uint64_t difference;
+        memcpy(&difference, in + 1, sizeof difference);
+        *present = *model ^ (difference & UINT64_MAX >> (56 - 8 * last_byte));
+        in += last_byte + 2;
+        model = model_choose(slots, start, present, model);
     }
     return true;
 }
 
+static uint64_t checksum_find(const word *words, size_t size)
+{
+    uint64_t sum = size;
+    for (size_t i = 0; i < size / sizeof *words; i++)
+        sum = (sum << 7 | sum >> 57) + words[i];
+    return sum;
+}
+
 struct journal_block_header block_header_plain(const void *records, size_t record_bytes)
 {
-    return (struct journal_block_header){record_bytes, record_bytes, words_sum(records, record_bytes / sizeof(word))};
+    return (struct journal_block_header){record_bytes, record_bytes, checksum_find(records, record_bytes)};
 }
 
 size_t block_pack(struct journal_block_header *block, const void *records, size_t record_bytes)
 {
     const word *start = records, *end = start + record_bytes / sizeof *start;
-    size_t size = start < end ? records_pack((uint8_t *)(block + 1), record_bytes, start, end) : 0;
-    *block = block_header_plain(records, record_bytes);
+    size_t size = start < end ? words_pack((uint8_t *)(block + 1), start, end) : 0;
     if (size)
-        block->size = size;
+        *block = (struct journal_block_header){size, record_bytes, checksum_find((const word *)(block + 1), size)};
     else
-        memcpy(block + 1, records, record_bytes);
+        *block = block_header_plain(memcpy(block + 1, records, record_bytes), record_bytes);
     return sizeof *block + block->size;
 }
 
 bool block_unpack(const struct journal_block_header *block, void *records)
 {
-    word *start = records;
-    size_t count = block->record_bytes / sizeof *start;
-    if (block->size == block->record_bytes)
-        memcpy(records, block + 1, block->size);
-    else if (block->size > block->record_bytes ||
-             !records_unpack((const uint8_t *)(block + 1), block->size, start, start + count))
+    if (block->size > block->record_bytes || checksum_find((const word *)(block + 1), block->size) != block->sum)
         return false;
-    return words_sum(start, count) == block->sum;
+    word *start = records;
+    if (block->size < block->record_bytes)
+        return words_unpack((const uint8_t *)(block + 1), block->size, start,
+                            start + block->record_bytes / sizeof *start);
+    memcpy(records, block + 1, block->size);
+    return true;
 }

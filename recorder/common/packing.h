@@ -9,7 +9,7 @@ static inline size_t block_size_max(size_t record_bytes)
     return sizeof(struct journal_block_header) + record_bytes + 64;
 }
 
-/* The records must be whole, and take at most JOURNAL_BLOCK_MAX. Returns the block's size, with its header. */
+/* The records may take at most JOURNAL_BLOCK_MAX. Returns the block's size, with its header. */
 size_t block_pack(struct journal_block_header *block, const void *records, size_t record_bytes);
 /* The header of a block that has the records as they are. */
 struct journal_block_header block_header_plain(const void *records, size_t record_bytes);

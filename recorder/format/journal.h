@@ -48,7 +48,7 @@ struct journal_thread_header {
 struct journal_block_header {
     uint32_t size;         /* of what follows; equal to the next if the records are not packed */
     uint32_t record_bytes; /* at most JOURNAL_BLOCK_MAX */
-    uint64_t sum;          /* a checksum of the unpacked records */
+    uint64_t sum;          /* a checksum of what follows */
 };
 
 enum { JOURNAL_BLOCK_MAX = 1 << 20 };

@@ -36,9 +36,9 @@ def test_options_and_paths_with_spaces_reach_a_second_host(app, prefix):
     shutil.copytree(prefix, "it's installed")
     shutil.copy(app, "my app")
     result = run("it's installed/bin/tracerec", "-o", 'a "$b", c.otf2', "--max-size", "1M", *second_host(), "my app",
-                 60000, "none")
+                 300000, "none")
     assert "ranks 0-1 reached --max-size" in result.stderr
-    assert [0 < count < 60000 for count in barriers('a "$b", c.otf2')] == [True, True]
+    assert [0 < count < 300000 for count in barriers('a "$b", c.otf2')] == [True, True]
 
 
 def test_the_users_preload_and_fork_agent_stay(app):

@@ -136,12 +136,12 @@ def test_a_full_disk_leaves_the_programs_output_and_status(app):
                             'exit $status')
     if subprocess.run(["unshare", "-rm", "mount", "-t", "tmpfs", "none", "disk"], capture_output=True).returncode != 0:
         pytest.skip("may not mount")
-    result = run("unshare", "-rm", small, "tracerec", "mpirun", "-n", 1, app, 600000, "write")
+    result = run("unshare", "-rm", small, "tracerec", "mpirun", "-n", 1, app, 2000000, "write")
     assert result.stdout == "written\n" and Path("copy/result").stat().st_size == 200000
     assert "No space left on device" in result.stderr
     run("tracerec", "--finish", "copy/trace.otf2")
     assert Trace("copy/trace.otf2", only="MEASUREMENT_ON_OFF").events[0].fields["Mode"] == "OFF"
-    assert 10000 < barriers("copy/trace.otf2")[0] < 600000
+    assert 10000 < barriers("copy/trace.otf2")[0] < 2000000
 
     filler = "cat /dev/zero >filler 2>/dev/null; exec tracerec mpirun -n 1 $0 5 none"
     result = run("unshare", "-rm", small, "sh", "-c", filler, app)
@@ -151,7 +151,7 @@ def test_a_full_disk_leaves_the_programs_output_and_status(app):
 @pytest.mark.parametrize("size, limit", [("1.2M", 1.2e6), (" 1.25 mib\r", 1.25 * 2**20)])
 @pytest.mark.usefixtures("spinning")
 def test_max_size_bounds_the_journals_and_marks_the_trace(app, size, limit):
-    run("tracerec", "--max-size", size, "--no-finish", "mpirun", "-n", 2, app, 100000, "none")
+    run("tracerec", "--max-size", size, "--no-finish", "mpirun", "-n", 2, app, 400000, "none")
     assert 0.9 * limit < disk_use("trace.journal") <= limit
     assert "ranks 0-1 reached --max-size" in run("tracerec", "--finish", "trace.otf2").stderr
     assert [event.fields["Mode"] for event in Trace(only="MEASUREMENT_ON_OFF").events] == ["OFF", "OFF"]

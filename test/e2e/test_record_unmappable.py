@@ -139,10 +139,10 @@ def test_threads_that_end_and_threads_that_outlive_main(tmp_path):
 
 
 def test_a_process_that_reached_max_size_leaves_nothing_either(app, tmp_path):
-    run("tracerec", "--no-finish", "--max-size", "1M", "mpirun", "-n", 1, app, 200000, "none")
+    run("tracerec", "--no-finish", "--max-size", "1M", "mpirun", "-n", 1, app, 800000, "none")
     assert not left_on_nodes(tmp_path, journal_names())
     assert "rank 0 reached --max-size" in run("tracerec", "--finish", "trace.otf2").stderr
-    assert 0 < barriers()[0] < 200000
+    assert 0 < barriers()[0] < 800000
 
 
 def test_a_full_dev_shm_is_named_and_the_program_runs_on(app, two_hosts):

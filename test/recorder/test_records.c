@@ -106,8 +106,7 @@ TEST(any_records_survive_packing_and_no_damage_does)
         block = g_realloc(block, size);
         assert_true(block_unpack(block, unpacked));
         assert_memory_equal(unpacked, words->data, bytes);
-        /* The last bytes may be padding. */
-        ((char *)(block + 1))[g_rand_int_range(random, 0, (int)block->size / 2)] ^= 0x10;
+        ((char *)(block + 1))[g_rand_int_range(random, 0, (int)block->size)] ^= 0x10;
         assert_false(block_unpack(block, unpacked));
     }
 }

@@ -243,8 +243,10 @@ static void call_learn_site(void *data)
         core_note_overhead(journal, start);
 }
 
-static __attribute__((noinline)) uint32_t thread_learn_site(struct call call)
+static __attribute__((noinline)) uint32_t thread_learn_site(const struct region *region, uintptr_t body,
+                                                            void *const *frame)
 {
+    struct call call = {region, body, frame, 0};
     const struct thread *thread = current_thread;
     if (!interpreter_is_known() || thread->module_generation != module_generation ||
         !site_cache_find_python(&thread->cache, call_subject(&call), call.frame, &call.site))
@@ -259,7 +261,7 @@ static inline __attribute__((always_inline)) struct journal *call_locate(struct 
         return NULL;
     if (thread->module_generation != atomic_load_explicit(&module_generation, memory_order_relaxed) ||
         !site_cache_find(&thread->cache, call_subject(&call), call.frame, site))
-        *site = thread_learn_site(call);
+        *site = thread_learn_site(call.region, call.body, call.frame);
     if (*site == SITE_INTERNAL)
         return NULL;
 
