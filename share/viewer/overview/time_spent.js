@@ -35,10 +35,11 @@ export function breakdownCard(model) {
         return segment;
     });
     const entries = parts.map(part => element('button', {class: 'part', onclick: () => navigate(model, part.metric)},
-        element('span', {class: 'swatch', style: `background: ${partColour(part)}`}), element('span', {}, part.name),
+        element('span', {class: 'swatch', style: `background: ${partColour(part)}`}),
+        element('span', {}, part.name,
+            part.uncertainty !== undefined && ` (estimate, ±${formatPercent(part.uncertainty / phase.time)})`),
         element('b', {}, formatPercent(part.time / phase.time)),
-        element('span', {class: 'muted'}, formatTime(part.time),
-            part.uncertainty !== undefined && ` ± ${formatTime(part.uncertainty)}`)));
+        element('span', {class: 'muted'}, formatTime(part.time))));
     return card('Where the time went', element('div', {class: 'stack'}, ...bar),
         element('div', {id: 'breakdown'}, ...entries),
         element('p', {class: 'note'}, `${formatTime(phase.time)} over all ${model.hasThreads ? 'threads' : 'ranks'}`,
