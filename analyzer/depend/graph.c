@@ -148,12 +148,6 @@ static patan_time junction_stall(const struct location *location, const struct l
     return junction->begin >= own->first_working ? MIN(stall, rest) : 0;
 }
 
-/* Of the time before a moment. */
-static inline patan_time length_widen(const struct trace *trace, patan_time length, patan_time until)
-{
-    return trace_is_estimated(trace) ? time_widen(trace, until) - time_widen(trace, until - length) : length;
-}
-
 /* Makes one junction of dependences whose stretches overlap, and reach to the position `last`. */
 static void junction_add(struct building *building, uint32_t index, uint32_t last, const struct dependence *first,
                          const struct dependence *end, struct outbox *outbox)

@@ -38,6 +38,12 @@ double stretches_part(const struct trace *trace);
 /* It keeps the order of times, and changes none in a run without gaps. */
 patan_time time_widen(const struct trace *trace, patan_time time);
 
+/* Of the time before a moment. */
+static inline patan_time length_widen(const struct trace *trace, patan_time length, patan_time until)
+{
+    return trace_is_estimated(trace) ? time_widen(trace, until) - time_widen(trace, until - length) : length;
+}
+
 /* For a stretch of widened time within one common stretch. */
 struct stretch stretch_narrow(const struct common_stretch *common, struct stretch widened);
 

@@ -347,7 +347,8 @@ void estimates_warn(const struct estimates *estimates, const struct trace *trace
     if (!trace_is_estimated(trace))
         return;
     uint64_t events = trace_event_count(trace) / trace->stretches.count / trace->processes.count;
-    if (stretches_part(trace) < 0.5 && (trace->stretches.count < FEWEST_STRETCHES || events < FEWEST_EVENTS))
+    if (trace->locations.count > 1 && stretches_part(trace) < 0.5 &&
+        (trace->stretches.count < FEWEST_STRETCHES || events < FEWEST_EVENTS))
         warn(warnings, "the stretches that were recorded call by call are few or short, so waiting, its causes and the "
                        "savings are rough estimates. Record with a larger --budget");
     int64_t sum = 0;

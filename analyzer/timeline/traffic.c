@@ -4,6 +4,7 @@
  */
 #include "analyzer/timeline/traffic.h"
 
+#include "analyzer/model/stretches.h"
 #include "analyzer/replay/severities.h"
 
 /* A sender's wait for a late receiver, on its way to that receiver. */
@@ -29,6 +30,12 @@ struct summing {
     uint32_t level;            /* At which they are mailed, at the finest. */
 };
 
+/* In a run with gaps it stands for those that are not recorded, too. */
+static inline patan_time wait_length(const struct trace *trace, const struct detection *wait)
+{
+    return length_widen(trace, wait->until - wait->from, wait->until);
+}
+
 static void mail_held_sends(uint32_t index, void *context)
 {
     const struct summing *summing = context;
@@ -37,7 +44,7 @@ static void mail_held_sends(uint32_t index, void *context)
         if (catalog_has_trait(summing->catalog, wait->metric, PATAN_AWAITS_POST) && wait->cause.location != NONE) {
             uint32_t rank = summing->trace->locations.items[wait->cause.location].info.rank;
             *outbox_push(&outbox, summing->trace->processes.items[rank].first_location, struct held_send) =
-                (struct held_send){wait->cause, {index, wait->position}, wait->until - wait->from, NONE};
+                (struct held_send){wait->cause, {index, wait->position}, wait_length(summing->trace, wait), NONE};
         }
     }
     exchange_hand_in(summing->exchange, &outbox);
@@ -154,8 +161,8 @@ static void sum_location(const struct summing *summing, uint32_t index, struct h
                                             ? awaited_message(records, wait, &cursors)
                                             : NULL;
         if (receive)
-            flow_table_add(table,
-                           &(struct flow){key_of(summing, receive, &slice), .waiting = wait->until - wait->from});
+            flow_table_add(
+                table, &(struct flow){key_of(summing, receive, &slice), .waiting = wait_length(summing->trace, wait)});
     }
 }
 
