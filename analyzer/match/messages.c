@@ -122,6 +122,25 @@ static void probes_resolve(struct probing *probing, struct records *records, con
         records->probes.items[probe].found = *receive;
 }
 
+/* A send whose receive is in a gap may have waited for it. The matched ones have lost their event. */
+static void unmeasured_mail(const struct inbox *inbox, const struct process *process, struct exchange *exchange)
+{
+    struct outbox outbox = {.from = process->first_location};
+    array_each (source, &inbox->sources)
+        for (const struct envelope *envelope = source->envelopes; envelope < source->envelopes + source->count;
+             envelope++)
+            if (envelope->event != NONE)
+                *outbox_push(&outbox, envelope->done.location, uint64_t) = envelope->done.position;
+    exchange_hand_in(exchange, &outbox);
+}
+
+static void unmeasured_collect(uint32_t index, void *context)
+{
+    const struct matching *matching = context;
+    exchange_each_received (const uint64_t, position, matching->exchange, index)
+        *array_push(&matching->trace->locations.items[index].unmeasured) = *position;
+}
+
 static void pair_receives(uint32_t rank, void *context)
 {
     struct matching *matching = context;
@@ -147,7 +166,7 @@ static void pair_receives(uint32_t rank, void *context)
             continue;
         probes_look(&probing, trace, records, &inbox, channels, receive->post);
         bool is_lost = true;
-        const struct envelope *envelope =
+        struct envelope *envelope =
             channels ? channels_find(channels, receive, true, &is_lost) : inbox_find(&inbox, receive, true);
         if (!envelope) {
             if (is_lost)
@@ -157,12 +176,15 @@ static void pair_receives(uint32_t rank, void *context)
         receive->send = envelope->start;
         receive->send_done = envelope->done;
         receive->send_event = envelope->event;
+        envelope->event = NONE;
         outcome.matched++;
         if (probing.last_probe_by_envelope.count)
             probes_resolve(&probing, records, envelope, receive);
     }
-    if (channels)
+    if (channels) {
         channels_close(channels, &outcome.sends, &outcome.receives);
+        unmeasured_mail(&inbox, process, matching->exchange);
+    }
     inbox_close(&inbox, rank, process, &outcome.sends);
     matching->outcomes.items[rank - matching->exchange->processes.first] = outcome;
     id_map_free(&probing.last_probe_by_envelope);
@@ -193,12 +215,15 @@ struct message_counts match_messages(struct trace *trace, struct exchange *excha
     g_autofree struct channels **channels = g_new0(struct channels *, own + 1);
     struct matching matching = {trace, exchange, {.count = own}, channels};
     array_reserve(&matching.outcomes, own);
-    if (gaps_last_end(trace, exchange) != INT64_MIN) {
+    bool has_gaps = gaps_last_end(trace, exchange) != INT64_MIN;
+    if (has_gaps) {
         exchange_each_process(exchange, mail_omissions, &matching);
         exchange_each_process(exchange, collect_omissions, &matching);
     }
     exchange_each_process(exchange, mail_sends, &matching);
     exchange_each_process(exchange, pair_receives, &matching);
+    if (has_gaps)
+        exchange_each_location(exchange, unmeasured_collect, &matching);
 
     struct outcome all = {0};
     network_gather(exchange->network, &matching.outcomes);

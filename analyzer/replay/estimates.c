@@ -344,11 +344,10 @@ void estimates_conclude(struct estimates *estimates, const struct trace *trace, 
 void estimates_warn(const struct estimates *estimates, const struct trace *trace, int64_t all_time, GPtrArray *warnings)
 {
     enum { FEWEST_STRETCHES = 8, FEWEST_EVENTS = 200, NOTABLE_PART = 50 };
-    if (!trace_is_estimated(trace))
+    if (!trace_is_estimated(trace) || trace->locations.count == 1)
         return;
     uint64_t events = trace_event_count(trace) / trace->stretches.count / trace->processes.count;
-    if (trace->locations.count > 1 && stretches_part(trace) < 0.5 &&
-        (trace->stretches.count < FEWEST_STRETCHES || events < FEWEST_EVENTS))
+    if (stretches_part(trace) < 0.5 && (trace->stretches.count < FEWEST_STRETCHES || events < FEWEST_EVENTS))
         warn(warnings, "the stretches that were recorded call by call are few or short, so waiting, its causes and the "
                        "savings are rough estimates. Record with a larger --budget");
     int64_t sum = 0;

@@ -123,6 +123,14 @@ TEST(a_function_that_no_stretch_shows_is_not_called_slow)
         assert_lacks(finding->text, "MPI_Comm_split");
 }
 
+TEST(a_call_without_its_other_side_is_estimated_even_in_a_stretch)
+{
+    analyse("rank 0; 0 program; 0-100 main>MPI_Ssend send to=1; 100-200 main>MPI_Ssend send to=1;"
+            "300-400 gap { 100 main>MPI_Ssend visits=1 }; 400 exit;"
+            "rank 1; 0 program; 80-100 main>MPI_Recv recv from=0; 400 exit");
+    assert_near(severity("mpi_latereceiver", "", 0), 3 * 80, 1);
+}
+
 TEST(a_predicted_run_keeps_its_gaps)
 {
     static const char *const changes[] = {"balance=solve", "faster=2:solve", "network=ideal", "latency=100us"};
