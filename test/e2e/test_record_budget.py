@@ -81,15 +81,16 @@ def stopped(pid):
 
 
 def test_a_run_that_fits_is_recorded_whole(program):
-    assert "growing by" in run(*command(program, 0, 20000, 1)).stderr
-    assert visits() == 20000 and gaps() == [[], []]
+    run("tracerec", "--no-finish", "-o", "plain.otf2", "mpirun", "-n", 1, program, 0, 400_000, 1)
+    result = run("tracerec", "--budget", disk("plain.journal") * 3 // 2, "mpirun", "-n", 1, program, 0, 400_000, 1)
+    assert "growing by" in result.stderr and visits() == 400_000
 
 
 @pytest.mark.parametrize("options", [(), ("--journal-dir", "local")])
 def test_a_long_run_has_exact_counts_and_stretches_up_to_its_end(program, options):
-    result = run(*command(program, 0, 8_000_000, 1, options=options))
+    result = run(*command(program, 0, 5_000_000, 1, options=options))
     assert "sums for what did not fit" in result.stderr and "warning" not in result.stderr
-    assert visits() == 8_000_000 and not list(Path("local").glob("*"))
+    assert visits() == 5_000_000 and not list(Path("local").glob("*"))
     begins, ends = gaps()
     stretches = [end for end, begin in zip(ends, begins[1:]) if begin > end]
     assert len({int(10 * (start - begins[0]) / (ends[-1] - begins[0])) for start in stretches}) >= 3

@@ -7,8 +7,9 @@
 
 /* 65 us, and for ever. */
 enum { LENGTH_BITS_MIN = 16, LENGTH_BITS_ALL = 63 };
+enum { FIRST_SHRINK_BITS = 3 };
 /* Of the room, what the stretches of the latter half of the run should take at least. */
-#define USE_MIN (1.0 / 8)
+#define USE_MIN (3.0 / 16)
 
 /* Its ticks are fixed once, or each thinning would wear off an edge as the clocks drift. */
 struct stretch {
@@ -149,7 +150,8 @@ bool stretches_shrink(uint64_t record_bytes, uint64_t sum_bytes)
         state.count_bits--;
         period_double();
     } else if (can_shorten) {
-        state.length_bits = MIN(state.length_bits, state.period_bits) - 1;
+        state.length_bits =
+            stretches_cover_all() ? MAX(state.period_bits - FIRST_SHRINK_BITS, LENGTH_BITS_MIN) : state.length_bits - 1;
         for (unsigned i = 0; i < state.count; i++)
             state.list[i].length_bits = MIN(state.list[i].length_bits, state.length_bits);
     }

@@ -32,5 +32,8 @@ bool stretches_cover_all(void);
 void stretches_note_use(double part);
 /* Whether the passing of time has dropped stretches since the last call. */
 bool stretches_have_thinned(void);
-/* Halves their length, or their number if the sums between them outweigh their records. False if neither can be. */
+/*
+ * Halves their length, or their number if the sums between them outweigh their records. False if neither can be. The
+ * first call leaves an eighth of the time.
+ */
 bool stretches_shrink(uint64_t record_bytes, uint64_t sum_bytes);

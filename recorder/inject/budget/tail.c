@@ -6,6 +6,7 @@
 #include "recorder/inject/support/memory.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/param.h>
 
 /* The main thread's tail takes this part of the budget, and that of the nth living thread an nth of that. */
@@ -13,8 +14,13 @@ enum { TAIL_DIVISOR = 16, TAIL_MIN = 16 * 1024 };
 /* In buffers of the size that the file has without a budget. */
 enum { TAIL_BUFFERS_MAX = 8 };
 
-static atomic_uint living_count;
+static atomic_uint living_counts[2]; /* of the tails of samples, and of events */
 static _Atomic uint64_t opening_bytes;
+
+static atomic_uint *living_count(struct journal_name name)
+{
+    return &living_counts[strcmp(name.suffix, JOURNAL_THREAD_SUFFIX) == 0];
+}
 
 static struct journal_tail_header *tail_of(const struct journal_buffer *buffer)
 {
@@ -30,6 +36,12 @@ static void tail_use(struct journal_buffer *buffer, unsigned index)
     buffer->journal.end = buffer->journal.cursor + journal_tail_capacity(tail) - sizeof(struct journal_end);
 }
 
+/* Both buffers, once they are packed. */
+static int64_t tail_reserve(const struct journal_buffer *buffer)
+{
+    return (int64_t)buffer->mapping_size / 3;
+}
+
 static int tail_create(struct journal_buffer *buffer, struct journal_name name, size_t size)
 {
     struct history *history = memory_map(sizeof *history);
@@ -43,15 +55,16 @@ static int tail_create(struct journal_buffer *buffer, struct journal_name name, 
         memory_unmap(history, sizeof *history);
         return error;
     }
+    thinning_reserve(tail_reserve(buffer));
     buffer->history = history;
     tail_use(buffer, 0);
     return 0;
 }
 
-/* Most threads have two files. A team's threads all come at once, so each makes room for the others too. */
+/* A team's threads all come at once, so each makes room for the others too. */
 static int tail_open(struct journal_buffer *buffer, struct journal_name name, size_t usual_size)
 {
-    uint64_t size = space_budget() / TAIL_DIVISOR / (living_count++ / 2 + 1) / (BUFFER_LARGE / usual_size);
+    uint64_t size = space_budget() / TAIL_DIVISOR / ++*living_count(name) / (BUFFER_LARGE / usual_size);
     size = memory_is_scarce() ? TAIL_MIN : roundup(MAX(MIN(size, TAIL_BUFFERS_MAX * usual_size), TAIL_MIN), DISK_BLOCK);
     uint64_t room = size + 2ULL * DISK_BLOCK;
     thinning_make_room(opening_bytes += room);
@@ -118,7 +131,8 @@ static void tail_end(void *data)
     for (struct journal_tail_part part; !error && (part = journal_tail_find(tail, position)).size;
          position += part.size)
         error = writer_copy(writer, (const char *)tail + part.offset, part.size);
-    error = error ? error : writer_commit(writer, position);
+    if (error || (error = writer_commit(writer, position)))
+        writer_roll_back(writer);
     uint64_t added = writer->file.committed.size - size;
     writer_close(writer);
     lock_release(&history->lock);
@@ -128,7 +142,8 @@ static void tail_end(void *data)
         folder_delete_file(buffer->name);
         space_return(buffer->mapping_size + DISK_BLOCK);
     }
-    living_count--;
+    --*living_count(buffer->name);
+    thinning_reserve(-tail_reserve(buffer));
     thinning_advance(history, added, added);
     if (!history->is_listed)
         memory_unmap(history, sizeof *history);
@@ -142,7 +157,7 @@ void budget_start(void)
         return;
     stretches_reset();
     thinning_reset();
-    living_count = 0;
+    living_counts[0] = living_counts[1] = 0;
     opening_bytes = 0;
     buffer_budget = &hooks;
 }

@@ -9,10 +9,10 @@
 #include <errno.h>
 #include <sys/param.h>
 
-/* Of the budget, the most that all threads add between two looks at the room. */
-enum { RESERVE_DIVISOR = 16 };
 /* For each byte that a thread adds, it thins so many. */
 enum { PACE = 8 };
+/* Of room: a round begins when that of the first kind runs short, and the program waits for the second. */
+enum need { TO_BEGIN, TO_GO_ON };
 
 #define CHUNK_SIZE block_size_max(WRITER_BLOCK_MAX)
 
@@ -21,7 +21,8 @@ static struct state {
     _Atomic uint64_t largest;
     _Atomic uint64_t foldable; /* since the last round began */
     _Atomic uint64_t new_size; /* of the new file so far */
-    atomic_bool is_in_round;
+    _Atomic uint64_t reserve;
+    atomic_bool is_in_round, has_thinned;
 
     /* A round thins each file once. */
     struct lock lock;
@@ -37,18 +38,27 @@ void thinning_reset(void)
     state = (struct state){0};
 }
 
+void thinning_reserve(int64_t size)
+{
+    state.reserve += size;
+}
+
 /* A new file may take the journals this far. */
 static uint64_t ceiling(void)
 {
-    return space_budget() - space_budget() / RESERVE_DIVISOR - PROCESS_BUFFER_SIZE;
+    return space_budget() - MIN(state.reserve + PROCESS_BUFFER_SIZE, space_budget());
 }
 
-/* Whether a new file of so many quarters of the largest would not fit. */
-static bool room_is_short(uint64_t size, unsigned quarters)
+/*
+ * The first round comes late, so that a run that fills most of the budget stays whole, and leaves an eighth. The others
+ * leave about half. The rest of their room is for what is added meanwhile.
+ */
+static bool room_is_short(uint64_t size, enum need need)
 {
-    uint64_t new_file = state.largest / 4 * quarters;
+    static const unsigned sixteenths[2][2] = {{[TO_BEGIN] = 5, [TO_GO_ON] = 2}, {[TO_BEGIN] = 12, [TO_GO_ON] = 4}};
+    uint64_t new_file = state.largest / 16 * sixteenths[state.has_thinned][need];
     size += new_file - MIN(new_file, state.new_size);
-    return space_used() + size + space_budget() / RESERVE_DIVISOR > ceiling();
+    return space_used() + size + state.reserve > ceiling();
 }
 
 static uint64_t history_size(struct history *history)
@@ -152,6 +162,7 @@ static void round_end(void)
     state.largest = 0;
     for (struct history *history = state.histories; history; history = history->next)
         largest_note(history_size(history));
+    state.has_thinned = true;
     state.is_in_round = false;
 }
 
@@ -182,10 +193,10 @@ static bool round_step(void)
 
 void thinning_make_room(uint64_t size)
 {
-    if (!room_is_short(size, 1))
+    if (!room_is_short(size, TO_GO_ON))
         return;
     lock_acquire(&state.lock);
-    while (room_is_short(size, 1) && round_step())
+    while (room_is_short(size, TO_GO_ON) && round_step())
         continue;
     lock_release(&state.lock);
 }
@@ -204,9 +215,9 @@ void thinning_advance(struct history *history, uint64_t added, uint64_t foldable
     /* The old and the new file leave about half of the budget to each. */
     stretches_note_use(2.0 * (double)(added - foldable) / (double)space_budget());
 
-    if ((state.is_in_round || room_is_short(0, 3)) && lock_try(&state.lock)) {
+    if ((state.is_in_round || room_is_short(0, TO_BEGIN)) && lock_try(&state.lock)) {
         for (uint64_t steps = 1 + added * PACE / CHUNK_SIZE; steps > 0; steps--)
-            if ((!state.is_in_round && !room_is_short(0, 3)) || !round_step())
+            if ((!state.is_in_round && !room_is_short(0, TO_BEGIN)) || !round_step())
                 break;
         lock_release(&state.lock);
     }

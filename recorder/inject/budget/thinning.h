@@ -17,6 +17,8 @@ struct history {
 
 /* At the start of a process, or of a forked child. */
 void thinning_reset(void);
+/* Changes the most that the threads may add, all together, between two calls of the following. */
+void thinning_reserve(int64_t size);
 /*
  * After a commit, without the history's lock: so many bytes were added, of which `foldable` would mostly go if they
  * were folded again. Does enough of any thinning to stay ahead of that.

@@ -10,29 +10,27 @@
 #include <string.h>
 #include <sys/param.h>
 
-static int writer_store(struct writer *writer, const void *data, size_t size, uint64_t offset)
+static int writer_claim(struct writer *writer, uint64_t size)
 {
-    uint64_t end = roundup(offset + size, DISK_BLOCK), more = MAX(end, writer->file.claimed) - writer->file.claimed;
+    uint64_t more = MAX(roundup(size, DISK_BLOCK), writer->file.claimed) - writer->file.claimed;
     int error = more == 0 ? 0 : space_used() + more > writer->used_max ? JOURNAL_STOP_AT_BUDGET : space_claim(more);
-    if (error)
-        return error;
-    writer->file.claimed += more;
-    char path[JOURNAL_PATH_MAX];
-    folder_name_file(path, writer->name);
-    return file_write(path, data, size, offset);
+    writer->file.claimed += error ? 0 : more;
+    return error;
 }
 
-static int writer_end_block(struct writer *writer)
+/* `header` may be NULL. */
+static int writer_end_block(struct writer *writer, const struct journal_folded_header *header)
 {
-    if (writer->size == 0)
-        return 0;
     struct journal_block_header *block = (void *)(writer->records + writer->capacity);
-    size_t size = block_pack(block, writer->records, writer->size);
-    int error = writer_store(writer, block, size, writer->file.written.size);
+    size_t size = writer->size ? block_pack(block, writer->records, writer->size) : 0;
+    uint64_t offset = writer->file.written.size;
     writer->file.written.size += size;
     writer->file.written.record_bytes += writer->size;
     writer->size = 0;
-    return error;
+    char path[JOURNAL_PATH_MAX];
+    folder_name_file(path, writer->name);
+    int error = writer_claim(writer, offset + size);
+    return error ? error : file_write_with_header(path, block, size, offset, header, sizeof *header);
 }
 
 int writer_copy(void *data, const void *records, size_t size)
@@ -49,7 +47,7 @@ int writer_copy(void *data, const void *records, size_t size)
         at += whole;
         if ((size -= whole) == 0)
             return 0;
-        int error = writer->size > 0 ? writer_end_block(writer) : E2BIG;
+        int error = writer->size > 0 ? writer_end_block(writer, NULL) : E2BIG;
         if (error)
             return error;
     }
@@ -74,13 +72,13 @@ int writer_fold(struct writer *writer, const void *records, size_t size)
 
 int writer_commit(struct writer *writer, uint64_t tail_start)
 {
-    int error = writer_end_block(writer);
-    uint64_t bytes = writer->file.written.record_bytes;
+    uint64_t bytes = writer->file.written.record_bytes + writer->size;
     struct journal_folded_header header = {
         {{.version = JOURNAL_VERSION_PACKED, .size = sizeof header}, .moved = bytes, .length = bytes}, tail_start};
     memcpy(header.thread.file.magic, JOURNAL_THREAD_MAGIC, sizeof header.thread.file.magic);
     /* The records refer to the process's. */
-    if (error || (error = node_buffers_save_process()) || (error = writer_store(writer, &header, sizeof header, 0)))
+    int error = node_buffers_save_process();
+    if (error || (error = writer_end_block(writer, &header)))
         return error;
     writer->file.committed = writer->file.written;
     writer->file.tail_start = tail_start;
@@ -91,6 +89,8 @@ void writer_roll_back(struct writer *writer)
 {
     writer->file.written = writer->file.committed;
     writer->size = 0;
+    /* A network file system may have taken the header, and then failed to store the rest. */
+    writer_commit(writer, writer->file.tail_start);
 }
 
 static size_t writer_memory(const struct writer *writer)

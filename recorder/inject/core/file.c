@@ -70,6 +70,8 @@ struct operation {
     uint64_t offset;
     bool is_locked;
     bool reads;
+    const void *header;
+    size_t header_size;
 };
 
 static int creation_run(void *data)
@@ -133,14 +135,23 @@ static int transfer_run(void *data)
         else
             error = count == 0 ? EIO : errno;
     }
+    if (!error && transfer->header &&
+        syscall(SYS_pwrite64, fd, transfer->header, transfer->header_size, 0L) != (long)transfer->header_size)
+        error = EIO;
     /* A network file system may report a full disk only now. */
     return syscall(SYS_close, fd) != 0 && !error ? errno : error;
 }
 
+int file_write_with_header(const char *path, const void *data, size_t size, uint64_t offset, const void *header,
+                           size_t header_size)
+{
+    struct operation writing = {path, (void *)data, size, offset, .header = header, .header_size = header_size};
+    return size_is_allowed(offset + size) ? descriptors_borrow(transfer_run, &writing) : EFBIG;
+}
+
 int file_write(const char *path, const void *data, size_t size, uint64_t offset)
 {
-    struct operation writing = {path, (void *)data, size, offset, .reads = false};
-    return size_is_allowed(offset + size) ? descriptors_borrow(transfer_run, &writing) : EFBIG;
+    return file_write_with_header(path, data, size, offset, NULL, 0);
 }
 
 int file_read(const char *path, void *data, size_t size, uint64_t offset)

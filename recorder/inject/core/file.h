@@ -17,6 +17,9 @@ int file_create_mapped(const char *path, size_t size, void **mapping);
 int file_create_locked(const char *path, size_t size, void **mapping);
 int file_create_empty(const char *path);
 int file_write(const char *path, const void *data, size_t size, uint64_t offset);
+/* Then, with the same descriptor, replaces the header that announces the data. */
+int file_write_with_header(const char *path, const void *data, size_t size, uint64_t offset, const void *header,
+                           size_t header_size);
 int file_read(const char *path, void *data, size_t size, uint64_t offset);
 /* Reads the start of a file in /proc or /sys, and terminates it. Returns its length, which is 0 after an error. */
 size_t file_read_text(const char *path, char *text, size_t capacity);
