@@ -2,7 +2,8 @@
  * fold-journal FOLDER PERIOD LENGTH [TAIL [FEED]]: folds the thread files of a journal folder in place.
  *
  * It keeps the first LENGTH of every PERIOD of real time, and each process's last TAIL, all in microseconds. With FEED,
- * the fold is flushed after every so many bytes, as under a budget. It prints the bytes and the time that folding took.
+ * the fold is flushed after every so many bytes, as under a budget. It prints the bytes and the CPU time that folding
+ * took.
  */
 #include "recorder/finisher/journal/process.h"
 #include "recorder/format/gaps.h"
@@ -19,7 +20,7 @@ struct job {
     struct clock clock;
     uint64_t tail_from_ns;
     GByteArray *output;
-    uint64_t input_bytes, output_bytes, calls, microseconds;
+    uint64_t input_bytes, output_bytes, calls, nanoseconds;
 };
 
 static const struct process *folded_process;
@@ -84,6 +85,13 @@ static size_t piece_find(struct job *job, const GByteArray *records, size_t star
     return end;
 }
 
+static uint64_t cpu_time_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
 static void file_fold(struct job *job, const char *path)
 {
     g_autoptr(GByteArray) records = records_load(path);
@@ -95,10 +103,10 @@ static void file_fold(struct job *job, const char *path)
     struct fold *fold = fold_open((struct fold_client){job_keeps, job_write, job});
     for (size_t start = 0, end; start < records->len; start = end) {
         end = piece_find(job, records, start);
-        job->microseconds -= g_get_monotonic_time();
+        job->nanoseconds -= cpu_time_ns();
         int error = fold_feed(fold, records->data + start, end - start)
                         ?: fold_flush(fold, records->data + end, records->len - end);
-        job->microseconds += g_get_monotonic_time();
+        job->nanoseconds += cpu_time_ns();
         if (error)
             g_error("cannot fold %s: %s", path, g_strerror(error));
     }
@@ -133,7 +141,7 @@ int main(int argc, char **argv)
             file_fold(&job, path);
         }
     }
-    printf("%" PRIu64 " bytes folded into %" PRIu64 "; %" PRIu64 " calls in %" PRIu64 " us\n", job.input_bytes,
-           job.output_bytes, job.calls, job.microseconds);
+    printf("%" PRIu64 " bytes folded into %" PRIu64 "; %" PRIu64 " calls in %" PRIu64 " ns\n", job.input_bytes,
+           job.output_bytes, job.calls, job.nanoseconds);
     return EXIT_SUCCESS;
 }

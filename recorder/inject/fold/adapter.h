@@ -150,7 +150,7 @@ static inline struct fold_scope *fold_scope(const struct fold *fold, uint32_t de
     return (struct fold_scope *)fold->scopes.bytes + depth;
 }
 
-/* The path of the innermost call or scope. */
+/* The path of the innermost call or scope. For a call's arguments and results, use fold->call.path. */
 static inline uint32_t fold_here(const struct fold *fold)
 {
     return fold_scope(fold, fold->depth)->path;

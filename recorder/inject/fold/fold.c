@@ -364,6 +364,76 @@ static const char *gap_take(struct fold *fold, const char *at, const char *end)
     return at;
 }
 
+/* ---- The usual call ---- */
+
+/* The first record after these that is not a plain argument or result, or NULL. */
+static inline const struct journal_head *followers_skip(const struct fold *fold, const char *at, const char *limit)
+{
+    for (; record_is_whole(at, limit); at += fold_record_size(record_at(at)))
+        if (fold->kinds[record_at(at)->kind] != FOLD_AFTER || fold->rows[record_at(at)->kind] == NO_ROW)
+            return record_at(at);
+    return NULL;
+}
+
+static inline void followers_take(struct fold *fold, const char *at, const char *end)
+{
+    for (; at < end; at += fold_record_size(record_at(at))) {
+        uint8_t row = fold->rows[record_at(at)->kind];
+        fold->call.adapters |= 1 << row;
+        if (fold_adapters[row]->take)
+            fold_adapters[row]->take(fold->states[row], fold, record_at(at));
+    }
+}
+
+/*
+ * Does what step_find, step_decide and step_take would, in a third of the time, for as long as one call follows another
+ * with nothing else, far from any edge, and in a gap also in the order of the last time. Returns where that ends.
+ */
+static const char *usual_calls_take(struct fold *fold, const char *at, const char *limit)
+{
+    const bool sums = fold->is_in_gap;
+    if (sums == fold->is_kept_time || fold->call.site || fold->poll_end || fold->reports_stays ||
+        (sums && (fold->previous == JOURNAL_PATH_NONE || fold->previous == JOURNAL_PATH_EDGE ||
+                  fold_path(fold, fold->previous)->parent != fold_here(fold))))
+        return at;
+    const char *start = at;
+    for (const char *end; record_at(at)->kind == JOURNAL_ENTER; at = end) {
+        const struct journal_moment *enter = moment_at(at);
+        const char *arguments = at + sizeof *enter;
+        const struct journal_moment *leave = (const void *)followers_skip(fold, arguments, limit);
+        if (!leave || leave->head.kind != JOURNAL_RETURN || leave->time >= fold->until)
+            break;
+        end = (const char *)followers_skip(fold, (const char *)(leave + 1), limit);
+        if (!end || record_at(end)->kind != JOURNAL_ENTER)
+            break;
+        uint32_t path = 0;
+        uint64_t time = MAX(fold->now, enter->time);
+        if (sums) {
+            const struct fold_path *previous = fold_path(fold, fold->previous);
+            if (previous->next_site != enter->site)
+                break;
+            path = previous->next_call;
+            path_add(fold, previous->next_burst, time - fold->burst_time, 0);
+            fold->previous = path;
+        }
+        fold->now = time;
+        fold->step_end = end;
+        fold->call = (struct fold_call){.site = enter->site, .path = path, .visits = 1};
+        followers_take(fold, arguments, (const char *)leave);
+        fold->burst_time = fold->now = MAX(time, leave->time);
+        fold->call.ticks = fold->now - time;
+        fold->call.has_returned = true;
+        fold->call.has_failed = leave->head.detail == JOURNAL_RETURN_FAILED;
+        followers_take(fold, (const char *)(leave + 1), end);
+        fold_call_end(fold);
+    }
+    if (!sums && at != start) {
+        fold->copy_start = fold->copy_start ? fold->copy_start : start;
+        fold->copy_end = at;
+    }
+    return at;
+}
+
 /* Takes the whole steps that end by `limit`, and returns their end. */
 static const char *steps_take(struct fold *fold, const char *at, const char *limit, const char *end)
 {
@@ -372,6 +442,7 @@ static const char *steps_take(struct fold *fold, const char *at, const char *lim
             at = gap_take(fold, at, limit);
             continue;
         }
+        at = usual_calls_take(fold, at, limit);
         if (!step_find(fold, at, end, &step) || step.end > limit)
             break;
         if (!fold->is_in_gap || fold->is_kept_time || step.end_time >= fold->until || step.must_be_kept)

@@ -59,7 +59,7 @@ uint32_t fold_path_find(struct fold *fold, uint32_t parent, const struct journal
     return path_find(fold, (struct fold_path){.parent = parent, .type = type}, first, hash, key);
 }
 
-static uint32_t path_find_call(struct fold *fold, uint32_t parent, uint32_t site, uint8_t variant)
+uint32_t path_find_call(struct fold *fold, uint32_t parent, uint32_t site, uint8_t variant)
 {
     struct journal_moment key = {journal_head_make(JOURNAL_ENTER, variant, sizeof key), .site = site};
     return fold_path_find(fold, parent, &key.head);
@@ -150,32 +150,10 @@ struct fold_scope *fold_enter(struct fold *fold, uint32_t path, bool is_visit)
     return scope_push(fold, path, false);
 }
 
-static void call_end(struct fold *fold)
-{
-    struct fold_call *call = &fold->call;
-    for (unsigned rows = call->adapters; rows; rows &= rows - 1) {
-        unsigned row = __builtin_ctz(rows);
-        if (fold_adapters[row]->call_end)
-            fold_adapters[row]->call_end(fold->states[row], fold);
-    }
-    if (fold->phase == FOLD_SUMMING) {
-        uint32_t path = call->path;
-        if (call->variant)
-            path = path_find_call(fold, fold_path(fold, path)->parent, call->site, call->variant);
-        path_add(fold, path, call->ticks, call->visits);
-    }
-    if (fold->outer_calls.size == 0) {
-        *call = (struct fold_call){0};
-        return;
-    }
-    fold->outer_calls.size -= sizeof *call;
-    memcpy(call, fold->outer_calls.bytes + fold->outer_calls.size, sizeof *call);
-}
-
 void fold_call_end_results(struct fold *fold)
 {
     if (fold->call.has_returned)
-        call_end(fold);
+        fold_call_end(fold);
 }
 
 void fold_leave_to(struct fold *fold, uint32_t depth)
@@ -185,7 +163,7 @@ void fold_leave_to(struct fold *fold, uint32_t depth)
         if (fold->phase == FOLD_SUMMING)
             fold->previous = fold_here(fold);
         if (fold_scope(fold, fold->depth)->is_call)
-            call_end(fold);
+            fold_call_end(fold);
     }
 }
 
