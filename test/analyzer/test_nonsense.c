@@ -2,7 +2,7 @@
  * cleanly. */
 #include "harness.h"
 
-enum { SEEDS = 150, EVENTS = 60 };
+enum { SEEDS = 150, SEEDS_WITH_GAPS = 50, EVENTS = 60 };
 
 static const char *const calls[] = {"work",
                                     "main@1>f@2>MPI_Recv",
@@ -83,6 +83,14 @@ static const char *const actions[] = {"program",
                                       "resume",
                                       "iteration"};
 
+static const char *const gap_actions[] = {"gap_begin",
+                                          "gap_time main@1>f@2>MPI_Recv",
+                                          "gap_time main@1>$parallel>h",
+                                          "gap_time main@1>g",
+                                          "gap_resume",
+                                          "gap_end",
+                                          "gap_end"};
+
 /* These are attributes, and need the leave that follows them. */
 static const char *const endings[] = {"found", "unfinished", "polls", "object"};
 
@@ -97,10 +105,15 @@ static void append_action(GString *script, GRand *random, const char *action)
                                DRAW(3), DRAW(2), DRAW(3), DRAW(3), DRAW(3), DRAW(5) == 0, DRAW(200));
 }
 
-static void append_location(GString *script, GRand *random)
+static void append_location(GString *script, GRand *random, bool has_gaps)
 {
     int now = DRAW(20), depth = 0;
     for (int i = 0; i < EVENTS; i++, now += DRAW(4)) {
+        if (has_gaps && DRAW(3) == 0) {
+            g_string_append_printf(script, "%d ", now);
+            append_action(script, random, PICK(gap_actions));
+            g_string_append_c(script, '\n');
+        }
         int choice = DRAW(10);
         if (choice < 4) {
             g_string_append_printf(script, "%d ", now);
@@ -129,12 +142,12 @@ static void look_at_visit(G_GNUC_UNUSED patan_context *context, const patan_call
 
 TEST(nonsense_gets_a_result)
 {
-    for (uint32_t seed = 0; seed < SEEDS; seed++) {
+    for (uint32_t seed = 0; seed < SEEDS + SEEDS_WITH_GAPS; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(GString) script = g_string_new("counters C\n");
         for (int location = 0; location < 6; location++) {
             g_string_append_printf(script, "\nrank %d thread=%d node=%d\n", location / 3, location % 3, location / 3);
-            append_location(script, random);
+            append_location(script, random, seed >= SEEDS);
         }
         const struct analysis *result =
             analyse_with(MODULE(ONE_METRIC(.id = "mine"), .visit = look_at_visit), 1, script->str);

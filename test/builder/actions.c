@@ -77,6 +77,14 @@ static bool write_opening(struct builder *builder, char **words, bool now, OTF2_
     ACTION("memory", OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_RESIDENT, ARGUMENT("resident", 0))
         ?: OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_PRIVATE, ARGUMENT("private", 0))
         ?: OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_ALLOCATED, ARGUMENT("allocated", 0)));
+    /* These are for nonsense. A gap that makes sense is a statement. */
+    ACTION("gap_begin", OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_GAP_BEGIN, 0));
+    ACTION("gap_time", OTF2_AttributeList_AddCallingContextRef(builder->attributes, ATTRIBUTE_CONTEXT, define_context(builder, words[1]))
+        ?: OTF2_AttributeList_AddUint8(builder->attributes, ATTRIBUTE_EDGE, ARGUMENT("order", 0))
+        ?: OTF2_AttributeList_AddUint64(builder->attributes, ATTRIBUTE_VISITS, ARGUMENT("req", 0))
+        ?: OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_GAP_TIME, 0));
+    ACTION("gap_resume", OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_GAP_RESUME, 0));
+    ACTION("gap_end", OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_GAP_END, 0));
     ACTION("resume", OTF2_EvtWriter_MeasurementOnOff(EVENT, OTF2_MEASUREMENT_ON));
     ACTION("send", OTF2_EvtWriter_MpiSend(EVENT, ENVELOPE("to")));
     ACTION("isend", OTF2_EvtWriter_MpiIsend(EVENT, ENVELOPE("to"), REQUEST));
