@@ -17,21 +17,21 @@ from pathlib import Path
 from sampling_overhead import output
 
 HERE = Path(__file__).resolve().parent
-PART = 20
+PART, LEAST_BUDGET = 20, 10**6
 COUNTS = ("comms", "syncs", "bytes")
 THREADS = ("env", "OMP_NUM_THREADS=2", "mpirun", "-n", "1", "--bind-to", "none")
 
 
 def programs_prepare(long_jobs: str) -> dict[str, tuple[str, ...]]:
     slab = (HERE.parents[1] / "share/examples/slab.lmp").read_text()
-    Path("slab.lmp").write_text(slab.replace("0 10 0 10", "0 3 0 3").replace(" 150", " 30000"))
+    Path("slab.lmp").write_text(slab.replace("0 10 0 10", "0 3 0 3").replace(" 150", " 70000"))
     water = (HERE / "inputs/water.cp2k").read_text().replace("ENERGY", "MD").replace("240", "60")
     Path("water.cp2k").write_text(water + "&MOTION\n&MD\nSTEPS 60\n&END MD\n&END MOTION\n")
     return {"lammps": ("mpirun", "-n", "2", "lmp", "-log", "none", "-in", "slab.lmp"),
             "cp2k": ("mpirun", "-n", "2", "cp2k.psmp", "-i", "water.cp2k"),
-            "master": ("mpirun", "-n", "3", "--oversubscribe", long_jobs, "master", "150000"),
+            "master": ("mpirun", "-n", "3", "--oversubscribe", long_jobs, "master", "400000"),
             "tasks": (*THREADS, long_jobs, "tasks", "60000"),
-            "late": ("mpirun", "-n", "2", long_jobs, "late", "150000")}
+            "late": ("mpirun", "-n", "2", long_jobs, "late", "700000")}
 
 
 def disk_by_process(journal: Path) -> int:
@@ -49,7 +49,7 @@ def record(tracerec: str, name: str, budget: int, command: tuple[str, ...]) -> i
     """Returns the most disk that a process was seen to take."""
     peak = 0
     with subprocess.Popen([tracerec, "--no-finish", f"--budget={budget}", "-o", f"{name}.otf2", *command],
-                          stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as job:
+                          stdout=subprocess.DEVNULL) as job:
         while job.poll() is None:
             time.sleep(0.05)
             peak = max(peak, disk_by_process(Path(f"{name}.journal")))
@@ -107,8 +107,9 @@ def main(tracerec: str, patan: str, long_jobs: str, fold_journal: str, *chosen: 
             period = 2 ** math.ceil(math.log2(full["run"]["duration"] * 1e6 / 64))
             output(fold_journal, "folded.journal", str(period), str(period // 32), str(period // 2))
             compare("folded", full, analyse(tracerec, patan, "folded"))
-            peak = record(tracerec, "budget", size // PART, command)
-            compare(f"second run, {peak / 1e6:.2f} of {size // PART / 1e6:.2f} MB", full,
+            budget = max(size // PART, LEAST_BUDGET)
+            peak = record(tracerec, "budget", budget, command)
+            compare(f"second run, {peak / 1e6:.2f} of {budget / 1e6:.2f} MB", full,
                     analyse(tracerec, patan, "budget"))
             sys.stdout.flush()
 

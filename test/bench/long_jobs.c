@@ -70,9 +70,9 @@ static void late_trouble(int rank, long steps)
 {
     for (long step = 0; step < steps; step++) {
         double sum = 0;
-        solve(20);
+        solve(8);
         if (rank == 0 && step >= steps - steps / 28)
-            refine(40);
+            refine(16);
         MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     }
 }
