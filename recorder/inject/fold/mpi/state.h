@@ -33,17 +33,17 @@ struct item {
     };
 };
 
-/* What the arguments of a call have said. */
+/* What the arguments of a call have said. Beyond 80 bytes, GCC clears it with a slow string instruction. */
 struct mpi_call {
-    size_t nesting;                         /* 0 if there is no call */
-    size_t first_handle;                    /* its requests, or the ranks of its epoch, start here in `handles` */
-    uint64_t time;                          /* of its enter */
-    uint32_t kind;                          /* of its main argument, or 0 */
+    uint32_t nesting;      /* 0 if there is no call */
+    uint32_t first_handle; /* its requests, or the ranks of its epoch, start here in `handles` */
+    uint64_t time;         /* of its enter */
+    uint32_t kind;         /* of its main argument, or 0 */
+    uint32_t stride;
     uint8_t detail, mode;                   /* of that; enum journal_mode */
     bool has_send, is_exchange, is_flagged; /* the last: among neighbours, or a collective file access */
     int32_t peer, tag, send_peer, send_tag;
     uint64_t handle, sent, received; /* of requests, `handle` is their variable; of a new file, `sent` is its name */
-    uint32_t stride;
     struct item *made;
 };
 
