@@ -90,7 +90,7 @@ static void spill_open(size_t resident_limit)
         if ((spill.size /= 2) < SLAB_SIZE)
             spill_fail(errno);
     madvise(start, spill.size, MADV_DONTDUMP);
-    eviction_start(start, spill.size, resident_limit);
+    eviction_start(spill.file, start, spill.size, resident_limit);
     spill.start = start;
 }
 
