@@ -31,6 +31,7 @@ struct balancing {
     struct balance balance;
     bool is_in_team, has_one_caller;
     struct survey *surveys;
+    const struct exchange *exchange;
     int64_t peer_count;
     ARRAY(struct phase) phases;
     ARRAY(size_t) first_sums; /* By phase. */
@@ -216,21 +217,60 @@ static size_t bin_count(const struct phase *phase)
     return (const int64_t[]){phase->fewest_pieces, phase->fewest_junctions, phase->fewest_majors, 1}[binning_of(phase)];
 }
 
-static void bins_sum(struct balancing *balancing, const struct exchange *exchange)
+/* The phases are divided among the threads, so that no two add to one sum. */
+static struct span phases_of_task(const struct balancing *balancing, uint32_t task)
 {
-    span_each (index, exchange->locations) {
-        struct phase_part part = {0};
-        for (size_t i = 0; i < balancing->surveys[index].phase_ends.count; i++) {
-            part_advance(&part, &balancing->surveys[index], i);
+    size_t count = balancing->phases.count, tasks = balancing->exchange->threads;
+    return (struct span){count * task / tasks, count * (task + 1) / tasks};
+}
+
+/* What part_advance needs in order to reach a phase. */
+static struct phase_part part_before(const struct survey *survey, size_t phase)
+{
+    uint32_t junction = phase && survey->is_peer ? survey->phase_ends.items[phase - 1] : 0;
+    return (struct phase_part){.end_piece = array_count_leading(piece, &survey->pieces, piece->junction < junction),
+                               .end_junction = junction};
+}
+
+static void phases_measure(uint32_t task, void *context)
+{
+    const struct balancing *balancing = context;
+    struct span phases = phases_of_task(balancing, task);
+    span_each (index, balancing->exchange->locations) {
+        const struct survey *survey = &balancing->surveys[index];
+        struct phase_part part = part_before(survey, phases.first);
+        for (size_t i = phases.first; survey->is_peer && i < phases.end; i++) {
+            part_advance(&part, survey, i);
             int64_t pieces = part.end_piece - part.first_piece, junctions = part.end_junction - part.first_junction;
-            int64_t majors = majors_before(&balancing->surveys[index], part.end_piece) -
-                             majors_before(&balancing->surveys[index], part.first_piece);
+            int64_t majors = majors_before(survey, part.end_piece) - majors_before(survey, part.first_piece);
             struct phase *phase = &balancing->phases.items[i];
             *phase = (struct phase){MIN(phase->fewest_pieces, pieces),       MIN(phase->most_pieces, -pieces),
                                     MIN(phase->fewest_junctions, junctions), MIN(phase->most_junctions, -junctions),
                                     MIN(phase->fewest_majors, majors),       MIN(phase->most_majors, -majors)};
         }
     }
+}
+
+static void phases_sum(uint32_t task, void *context)
+{
+    const struct balancing *balancing = context;
+    struct span phases = phases_of_task(balancing, task);
+    span_each (index, balancing->exchange->locations) {
+        const struct survey *survey = &balancing->surveys[index];
+        struct phase_part part = part_before(survey, phases.first);
+        for (size_t i = phases.first; survey->is_peer && i < phases.end; i++) {
+            part_advance(&part, survey, i);
+            for (uint32_t piece = part.first_piece; piece < part.end_piece; piece++)
+                balancing->sums.items[balancing->first_sums.items[i] +
+                                      bin_of(&balancing->phases.items[i], &part, survey, piece)] +=
+                    survey->pieces.items[piece].time;
+        }
+    }
+}
+
+static void bins_sum(struct balancing *balancing, const struct exchange *exchange)
+{
+    parallel_for(exchange->threads, exchange->threads, phases_measure, balancing);
     network_reduce_each(exchange->network, (int64_t *)balancing->phases.items,
                         balancing->phases.count * sizeof(struct phase) / sizeof(int64_t), REDUCE_MIN);
     size_t count = 0;
@@ -241,17 +281,7 @@ static void bins_sum(struct balancing *balancing, const struct exchange *exchang
         count += bin_count(phase);
     }
     array_of_zeros(&balancing->sums, count);
-    span_each (index, exchange->locations) {
-        const struct survey *survey = &balancing->surveys[index];
-        struct phase_part part = {0};
-        for (size_t i = 0; i < survey->phase_ends.count; i++) {
-            part_advance(&part, survey, i);
-            for (uint32_t piece = part.first_piece; piece < part.end_piece; piece++)
-                balancing->sums.items[balancing->first_sums.items[i] +
-                                      bin_of(&balancing->phases.items[i], &part, survey, piece)] +=
-                    survey->pieces.items[piece].time;
-        }
-    }
+    parallel_for(exchange->threads, exchange->threads, phases_sum, balancing);
     network_reduce_each(exchange->network, balancing->sums.items, count, REDUCE_SUM);
 }
 
@@ -335,7 +365,8 @@ struct balance balance_new(uint8_t *is_shared, bool has_cores, const struct depe
     struct balancing balancing = {trace,
                                   graph,
                                   {is_shared, g_new0(struct location_balance, trace->locations.count), has_cores},
-                                  .surveys = surveys};
+                                  .surveys = surveys,
+                                  .exchange = exchange};
     array_each (node, &trace->tree.nodes)
         balancing.is_in_team |= is_shared[node->callpath] && node->in_team;
     exchange_each_location(exchange, location_survey, &balancing);

@@ -67,7 +67,8 @@ static inline uint32_t sum_table_seek_call(struct sum_table *table, const struct
     return location->timeline.entries.items[position].node;
 }
 
-static inline void sum_table_add(struct sum_table *table, uint32_t metric, uint32_t column, uint64_t amount)
+static inline __attribute__((always_inline)) void sum_table_add(struct sum_table *table, uint32_t metric,
+                                                                uint32_t column, uint64_t amount)
 {
     int64_t *sum = &sum_table_row(table, metric)[column];
     *sum = sum_saturated(*sum, amount);

@@ -18,7 +18,9 @@ static void id_map_grow(struct id_map *map)
 
 uint32_t id_map_put(struct id_map *map, uint64_t key, uint32_t value)
 {
-    if (2 * map->count >= map->capacity)
+    /* A collision costs a mispredicted branch, which is worth avoiding while that takes little room. */
+    enum { SMALL = 128 };
+    if ((map->capacity < SMALL ? 4 : 2) * map->count >= map->capacity)
         id_map_grow(map);
     struct id_slot *slot = id_map_find(map, key);
     uint32_t replaced = slot->value;

@@ -29,6 +29,15 @@ static inline patan_time overlap(patan_time from, patan_time until, struct stret
     return MIN(until, bin.until) - MAX(from, bin.from);
 }
 
+/* Returns the new number of visited nodes. */
+static inline size_t stay_note(struct bin_cursor *cursor, size_t visited, uint32_t node, patan_time time)
+{
+    if (time > 0 && !cursor->time_by_node[node])
+        cursor->visited[visited++] = node;
+    cursor->time_by_node[node] += MAX(time, 0);
+    return visited;
+}
+
 /* Returns the call path that has most of the bin. */
 static uint32_t add_calls(struct bin_cursor *cursor, struct stretch bin, patan_time *times)
 {
@@ -37,24 +46,25 @@ static uint32_t add_calls(struct bin_cursor *cursor, struct stretch bin, patan_t
     const struct call_node *nodes = cursor->location->tree.nodes.items;
     size_t i = cursor->entry, count = cursor->location->timeline.entries.count, visited = 0;
     while (i + 1 < count) {
-        size_t end = i + 1;
-        if (G_UNLIKELY(cursor->gap < location->gaps.count) && location->gaps.items[cursor->gap].first == i)
-            end = location->gaps.items[cursor->gap].end;
-        /* A gap's sums are spread evenly over it. */
-        patan_time part = overlap(entries[i].time, entries[end].time, bin);
-        for (size_t stay = i; part > 0 && stay < end; stay++) {
-            patan_time time = end == i + 1 ? part
-                                           : (patan_time)((__int128)(entries[stay + 1].time - entries[stay].time) *
-                                                          part / (entries[end].time - entries[i].time));
-            if (time && !cursor->time_by_node[entries[stay].node])
-                cursor->visited[visited++] = entries[stay].node;
-            cursor->time_by_node[entries[stay].node] += time;
+        const struct gap *gap = cursor->gap < location->gaps.count ? &location->gaps.items[cursor->gap] : NULL;
+        size_t stop = gap ? MIN(gap->first, count - 1) : count - 1;
+        for (; i < stop; i++) {
+            visited = stay_note(cursor, visited, entries[i].node, overlap(entries[i].time, entries[i + 1].time, bin));
+            if (entries[i + 1].time > bin.until)
+                break;
         }
-        if (entries[end].time > bin.until)
+        if (i < stop || !gap)
             break;
-        i = end;
-        while (G_UNLIKELY(cursor->gap < location->gaps.count) && location->gaps.items[cursor->gap].end <= i)
-            cursor->gap++;
+        /* A gap's sums are spread evenly over it. */
+        patan_time part = overlap(entries[i].time, entries[gap->end].time, bin);
+        for (size_t stay = i; part > 0 && stay < gap->end; stay++)
+            visited = stay_note(cursor, visited, entries[stay].node,
+                                (patan_time)((__int128)(entries[stay + 1].time - entries[stay].time) * part /
+                                             (entries[gap->end].time - entries[i].time)));
+        if (entries[gap->end].time > bin.until)
+            break;
+        i = gap->end;
+        cursor->gap++;
     }
     cursor->entry = i;
 
