@@ -172,7 +172,8 @@ cell_array cube_row(const struct cube *cube, uint32_t metric, uint32_t callpath)
 {
     const cell_array *cells = &cube->callpaths[callpath];
     size_t first = array_count_leading(cell, cells, cell->metric < metric);
-    size_t count = array_count_leading(cell, cells, cell->metric <= metric) - first;
+    bool has_any = first < cells->count && cells->items[first].metric == metric;
+    size_t count = has_any ? array_count_leading(cell, cells, cell->metric <= metric) - first : 0;
     return (cell_array){.items = count ? cells->items + first : NULL, .count = count};
 }
 

@@ -1,5 +1,12 @@
 #include "analyzer/replay/sum_table.h"
 
+enum { SERIES_PER_BLOCK = 32 };
+
+static size_t block_size(const struct sum_table *table)
+{
+    return (size_t)SERIES_PER_BLOCK * table->cursor.slicing->count;
+}
+
 struct sum_table sum_table_new(const struct catalog *catalog, size_t width, const struct slicing *slicing)
 {
     return (struct sum_table){.catalog = catalog,
@@ -19,7 +26,7 @@ void sum_table_free(struct sum_table *table)
             g_free(table->series[metric]);
     }
     array_each (block, &table->blocks)
-        g_free(*block);
+        array_resize(*block, block_size(table), 0, sizeof **block);
     array_free(&table->blocks);
     g_free(table->rows);
     g_free(table->series);
@@ -34,10 +41,9 @@ void sum_table_clear(struct sum_table *table)
 
 int64_t *sum_table_new_series(struct sum_table *table)
 {
-    enum { SERIES_PER_BLOCK = 32 };
     if (!table->series_left) {
         table->series_left = SERIES_PER_BLOCK;
-        *array_push(&table->blocks) = g_new0(int64_t, table->series_left * table->cursor.slicing->count);
+        *array_push(&table->blocks) = memset(array_resize(NULL, 0, block_size(table), sizeof(int64_t)), 0, block_size(table) * sizeof(int64_t));
     }
     return *array_last(&table->blocks) + --table->series_left * table->cursor.slicing->count;
 }
