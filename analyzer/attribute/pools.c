@@ -59,6 +59,14 @@ static uint32_t length_class(patan_time length)
     return 2 * bits + (length >> (bits - 1) & 1);
 }
 
+/* A stay of a gap is many bursts, of unknown lengths. */
+static uint32_t burst_class(const struct location *location, const struct burst *burst)
+{
+    size_t gap = array_count_leading(item, &location->gaps, item->end <= burst->first);
+    bool is_sum = gap < location->gaps.count && location->gaps.items[gap].first <= burst->first;
+    return is_sum ? RARE_LENGTHS : length_class(burst->on_cpu);
+}
+
 static struct band *band_open(struct pooling *pooling, uint32_t family, uint32_t length)
 {
     return array_find_or_add(&pooling->bands, &pooling->band_by_key, id_pair(family, length), .pool = NONE);
@@ -85,8 +93,8 @@ static void burst_survey(struct pooling *pooling, const struct burst *burst)
     for (uint32_t i = burst->first_sample; i < burst->end_sample; i++)
         *frame = call_tree_common_ancestor(&location->tree, *frame, location->samples.items[i].node) ?: *frame;
     pooling->lookups[after].ends_sampled_burst = true;
-    if (count < OWN_SAMPLES)
-        band_open(pooling, family, length_class(burst->on_cpu))->samples += count;
+    if (count < OWN_SAMPLES || burst_class(location, burst) == RARE_LENGTHS)
+        band_open(pooling, family, burst_class(location, burst))->samples += count;
 }
 
 static void bursts_survey(struct pooling *pooling)
@@ -113,7 +121,8 @@ static void bursts_survey(struct pooling *pooling)
 
     ARRAY(struct id_slot) rare = {0};
     for (size_t slot = 0; slot < pooling->band_by_key.capacity; slot++)
-        if (pooling->band_by_key.slots[slot].value != NONE)
+        if (pooling->band_by_key.slots[slot].value != NONE &&
+            (uint32_t)pooling->band_by_key.slots[slot].key != RARE_LENGTHS)
             *array_push(&rare) = pooling->band_by_key.slots[slot];
     array_each (slot, &rare) {
         uint32_t samples = pooling->bands.items[slot->value].samples;
@@ -191,8 +200,8 @@ static inline const struct last_lookup *lookup_refresh(struct pooling *pooling, 
                                  NONE,
                                  NULL};
     }
-    if (lookup->family != NONE && lookup->length != length_class(burst->on_cpu)) {
-        lookup->length = length_class(burst->on_cpu);
+    if (lookup->family != NONE && lookup->length != burst_class(pooling->location, burst)) {
+        lookup->length = burst_class(pooling->location, burst);
         lookup->band = band_find(pooling, lookup->family, lookup->length);
     }
     return lookup;
@@ -204,7 +213,7 @@ static inline void burst_assign(struct pooling *pooling, const struct burst *bur
     const struct last_lookup *lookup = lookup_refresh(pooling, burst, before, after);
     uint32_t family = lookup->family, count = burst->sample_count;
     struct band *band = lookup->band;
-    if (count >= OWN_SAMPLES)
+    if (count >= OWN_SAMPLES && lookup->length != RARE_LENGTHS)
         burst_follow_samples(pooling, burst);
     else if (band && (count || burst->on_cpu / SILENT_PERIODS < MAX(pooling->trace->sample_period, LONGEST_TICK)))
         burst_join_pool(pooling, burst, band);

@@ -99,6 +99,7 @@ struct file_access {
     uint8_t operation; /* patan_io_operation */
     bool is_collective;
     bool is_first; /* Of its call, and so the one that has the call's time. */
+    bool is_sum;   /* Of a gap. Its call is one stay. */
 };
 
 enum rma_action {

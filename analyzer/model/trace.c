@@ -164,6 +164,8 @@ patan_time file_access_time(const struct location *location, const struct file_a
     const struct entry *entries = location->timeline.entries.items;
     const struct call_node *nodes = location->tree.nodes.items;
     uint32_t enter = access->call.position;
+    if (access->is_sum && enter + 1 < location->timeline.entries.count)
+        return entries[enter + 1].time - entries[enter].time;
     if (!access->is_first || !kind_is_file(nodes[entries[enter].node].kind))
         return 0;
     patan_time time = 0;

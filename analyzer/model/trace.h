@@ -195,6 +195,12 @@ struct gap_sum {
     uint32_t position, metric;
 };
 
+/* The position at which an iteration begins, or at which a gap does in which any number of them begin. */
+struct iterations {
+    uint64_t total; /* With the earlier ones. */
+    uint32_t position;
+};
+
 /* A warning of the recorder's, or else the name of a function whose calls it stopped recording. */
 struct remark {
     uint32_t text; /* One of the trace's names. */
@@ -283,8 +289,8 @@ struct location {
     ARRAY(struct sample) samples;
     ARRAY(struct access) accesses;
     ARRAY(struct sample_charge) sample_charges;
-    ARRAY(uint32_t) off_cpu;            /* Positions; each stay ends with the next entry. */
-    ARRAY(uint32_t) iterations;         /* The positions at which they begin. */
+    ARRAY(uint32_t) off_cpu; /* Positions; each stay ends with the next entry. */
+    ARRAY(struct iterations) iterations;
     ARRAY(struct core_wait) core_waits; /* By position. */
     ARRAY(struct pause) pauses;
     ARRAY(struct gap) gaps;
@@ -379,6 +385,11 @@ static inline bool trace_mostly_hung(const struct trace *trace)
 /* From the first leave of MPI_Init to the last enter of MPI_Finalize; without them, from the first event or to the
  * last. */
 struct stretch working_phase_bounds(const struct trace *trace);
+
+static inline uint64_t location_iteration_count(const struct location *location)
+{
+    return location->iterations.count ? array_last(&location->iterations)->total : 0;
+}
 
 static inline bool location_is_active_thread(const struct location *location)
 {

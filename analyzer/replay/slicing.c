@@ -15,9 +15,23 @@ static const struct location *process_marker(const struct trace *trace, uint32_t
 {
     const struct location *marker = process_location(trace, rank, 0);
     for (uint32_t thread = 1; thread < trace->processes.items[rank].location_count; thread++)
-        if (process_location(trace, rank, thread)->iterations.count > marker->iterations.count)
+        if (location_iteration_count(process_location(trace, rank, thread)) > location_iteration_count(marker))
             marker = process_location(trace, rank, thread);
     return marker;
+}
+
+/* Those in a gap are taken to be of equal length. */
+static patan_time iteration_time(const struct location *location, uint64_t number)
+{
+    size_t index = array_count_leading(item, &location->iterations, item->total <= number);
+    const struct iterations *marks = &location->iterations.items[index];
+    size_t gap = array_count_leading(item, &location->gaps, item->first < marks->position);
+    if (gap == location->gaps.count || location->gaps.items[gap].first != marks->position)
+        return location->timeline.entries.items[marks->position].time;
+    struct stretch times = gap_times(location, &location->gaps.items[gap]);
+    uint64_t earlier = index ? marks[-1].total : 0;
+    return times.from + (patan_time)((__int128)(times.until - times.from) * (2 * (number - earlier) + 1) /
+                                     (2 * (marks->total - earlier)));
 }
 
 struct slicing slicing_by_iterations(const struct trace *trace, const struct network *network,
@@ -26,7 +40,7 @@ struct slicing slicing_by_iterations(const struct trace *trace, const struct net
     enum { MOST_ITERATION_SLICES = 200 };
     size_t most = 0, markers = 0;
     array_each (location, &trace->locations)
-        most = MAX(most, location->iterations.count);
+        most = MAX(most, location_iteration_count(location));
     most = network_max(network, (int64_t)most);
     if (!most)
         return (struct slicing){0};
@@ -44,10 +58,10 @@ struct slicing slicing_by_iterations(const struct trace *trace, const struct net
         by_process[rank] = (struct slicing){count, g_new(patan_time, count + 1)};
         for (size_t i = 0; i <= count; i++) {
             size_t mark = (i - 1) * *per_slice;
-            sums.items[i] += by_process[rank].bounds[i] =
-                i == 0                            ? run.from
-                : mark < marker->iterations.count ? marker->timeline.entries.items[marker->iterations.items[mark]].time
-                                                  : run.until;
+            sums.items[i] += by_process[rank].bounds[i] = i == 0 ? run.from
+                                                          : mark < location_iteration_count(marker)
+                                                              ? iteration_time(marker, mark)
+                                                              : run.until;
         }
     }
     markers = network_sum(network, (int64_t)markers);

@@ -29,7 +29,8 @@ finisher_sources += files('adapters/openmp/adapter.c', 'adapters/openmp/construc
 finisher_sources += files('adapters/pthread/adapter.c', 'adapters/pthread/cxx_layers.c', 'adapters/pthread/locks.c',
   'adapters/pthread/variables.c')
 finisher_sources += files('adapters/samples/adapter.c', 'adapters/samples/heap_sites.c', 'adapters/samples/import.c',
-  'adapters/samples/modules.c', 'adapters/samples/objects.c', 'adapters/samples/scheduling.c')
+  'adapters/samples/modules.c', 'adapters/samples/objects.c', 'adapters/samples/scheduling.c',
+  'adapters/samples/sums.c')
 finisher_sources += files('binary/argument.c')
 if capstone.found()
   finisher_sources += files('binary/access.c', 'binary/code.c', 'binary/graph.c', 'binary/image.c', 'binary/loops.c',

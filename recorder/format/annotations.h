@@ -3,6 +3,8 @@
 
 #include "recorder/format/journal.h"
 
+#include <string.h>
+
 /* In a thread file. All are a struct journal_annotation. */
 enum journal_annotation_kind {
     JOURNAL_ANNOTATION_BEGIN = 208,
@@ -26,6 +28,8 @@ enum annotation_source {
 
 /* In bytes. A name that is longer has been cut off, one byte past this. */
 enum { ANNOTATION_NAME_MAX = 1000 };
+/* Those that lie deeper become no regions. */
+enum { ANNOTATION_DEPTH_MAX = 100 };
 
 struct journal_annotation {
     struct journal_head head; /* detail: enum annotation_source */
@@ -34,3 +38,14 @@ struct journal_annotation {
     uint64_t id; /* of an iteration: its number */
     char name[];
 };
+
+/* `id` is the begin's. */
+static inline bool annotation_is_ended_by(const struct journal_annotation *begin, uint64_t id,
+                                          const struct journal_annotation *end)
+{
+    if (begin->head.detail != end->head.detail)
+        return false;
+    if (end->head.detail != ANNOTATION_OWN || end->id != 0)
+        return id == end->id;
+    return !end->name[0] || strcmp(begin->name, end->name) == 0;
+}

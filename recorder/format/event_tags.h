@@ -19,6 +19,7 @@ static inline __attribute__((always_inline)) uint32_t event_tag_after(uint32_t t
         __builtin_memcpy(&site, head + 1, sizeof site);
         return site << EVENT_TAG_SITE_SHIFT;
     case JOURNAL_OMP_FORK:
+    case JOURNAL_OMP_TEAM:
     case JOURNAL_OMP_BEGIN:
     case JOURNAL_OMP_RELEASED:
     case JOURNAL_ANNOTATION_BEGIN:
@@ -27,10 +28,12 @@ static inline __attribute__((always_inline)) uint32_t event_tag_after(uint32_t t
     case JOURNAL_FUNCTION_ENTER:
         __builtin_memcpy(&site, head + 1, sizeof site);
         break;
+    case JOURNAL_OMP_SWITCH:
+        site = omp_task_site(((const struct journal_omp_switch *)head)->next);
+        break;
     case JOURNAL_OMP_MEMBER:
     case JOURNAL_OMP_JOIN:
     case JOURNAL_OMP_END:
-    case JOURNAL_OMP_SWITCH:
     case JOURNAL_OMP_ACQUIRED:
     case JOURNAL_FUNCTION_LEAVE:
         break;

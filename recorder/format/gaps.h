@@ -11,7 +11,7 @@
 
 enum {
     JOURNAL_GAP_BEGIN = 35,
-    JOURNAL_GAP_RESUME = 36, /* a struct journal_moment, with the gap's end */
+    JOURNAL_GAP_RESUME = 36, /* a struct journal_moment, with the gap's end, and the event tag then as its site */
     JOURNAL_GAP_END = 37,    /* a head alone */
     JOURNAL_GAP_PATH = 38,
     JOURNAL_GAP_SUM = 39,

@@ -40,6 +40,9 @@ struct journal_io {
     uint64_t bytes;
 };
 
+/* The amounts of a journal_gap_sum of this kind. Its tag is the operation; its key the file, and is_stdio in bit 0. */
+enum { JOURNAL_IO_SUM_CALLS, JOURNAL_IO_SUM_TICKS, JOURNAL_IO_SUM_BYTES };
+
 /* Whether a site of this paradigm and role is such a call. */
 static inline bool journal_role_accesses_files(uint8_t paradigm, uint8_t role)
 {

@@ -18,6 +18,7 @@ enum {
     JOURNAL_STACK = 201,
     JOURNAL_STALL = 202,
     JOURNAL_CPUS = 203,
+    /* Also the kind of a journal_gap_sum: the ticks of its path that came after the event tag in its key. */
     JOURNAL_SAMPLE_SUM = 205,
     JOURNAL_SAMPLE_LAST = 207,
 };
@@ -42,6 +43,14 @@ enum journal_stall_kind {
     JOURNAL_STALL_WITH_SLEEP, /* It did not run for so long in a call, and slept for some of that. */
     JOURNAL_STALL_DELAY,      /* Of all stalls with a sleep since the last such record, it wanted to run for so long. */
     JOURNAL_STALL_COMPUTING,  /* Like JOURNAL_STALL_WITH_SLEEP, but between calls. */
+};
+
+/* With --data, a JOURNAL_SAMPLE has the registers: the processor's by DWARF's numbers, then the thread pointer. */
+enum { JOURNAL_REGISTER_SP = 7, JOURNAL_REGISTER_PC = 16, JOURNAL_REGISTER_THREAD = 17, JOURNAL_REGISTER_COUNT = 18 };
+
+struct journal_data_sample {
+    struct journal_moment moment;
+    uint64_t registers[JOURNAL_REGISTER_COUNT];
 };
 
 /* A JOURNAL_SAMPLE and a journal_duration may be one word longer than their structs. That word is the event tag. */
@@ -70,6 +79,37 @@ struct journal_sample_sum {
     uint64_t first_time, last_time; /* of its own records */
 };
 
+/* A JOURNAL_SAMPLE or a journal_duration as a sum. A stall's kind and amount are left to be corrected. */
+static inline struct journal_sample_sum sample_sum_of(const struct journal_head *head)
+{
+    const struct journal_moment *record = (const void *)head;
+    struct journal_sample_sum sum = {{JOURNAL_SAMPLE_SUM, JOURNAL_SUM_OF_SAMPLES, sizeof sum / JOURNAL_ALIGNMENT},
+                                     .site = record->site,
+                                     .amount = 1,
+                                     .first_time = record->time,
+                                     .last_time = record->time};
+    size_t size = sizeof *record;
+    if (head->kind != JOURNAL_SAMPLE) {
+        sum.head.detail = JOURNAL_SUM_OFF_CPU;
+        sum.amount = ((const struct journal_duration *)head)->nanoseconds;
+        size = sizeof(struct journal_duration);
+    } else if ((size_t)head->words * JOURNAL_ALIGNMENT >= sizeof(struct journal_data_sample)) {
+        size = sizeof(struct journal_data_sample);
+    }
+    sum.event_tag = sample_event_tag(head, size);
+    return sum;
+}
+
+static inline bool stall_is_between_calls(const struct journal_head *head)
+{
+    return head->detail == JOURNAL_STALL_COMPUTING;
+}
+
+static inline bool stall_has_sleep(const struct journal_head *head)
+{
+    return head->detail == JOURNAL_STALL_WITH_SLEEP || stall_is_between_calls(head);
+}
+
 /*
  * The kernel's delay is known only for several stalls together, and is shared among them by their lengths. Those
  * between calls come first, since nearly all that a thread sleeps in is a recorded call. Index 0 is for calls.
@@ -87,14 +127,6 @@ struct journal_cpus {
     uint32_t unused;
     uint64_t time;
     uint8_t mask[1024];
-};
-
-/* With --data, a JOURNAL_SAMPLE has the registers: the processor's by DWARF's numbers, then the thread pointer. */
-enum { JOURNAL_REGISTER_SP = 7, JOURNAL_REGISTER_PC = 16, JOURNAL_REGISTER_THREAD = 17, JOURNAL_REGISTER_COUNT = 18 };
-
-struct journal_data_sample {
-    struct journal_moment moment;
-    uint64_t registers[JOURNAL_REGISTER_COUNT];
 };
 
 /*

@@ -1,5 +1,5 @@
 /*
- * fold-journal FOLDER PERIOD LENGTH [TAIL [FEED]]: folds the thread files of a journal folder in place.
+ * fold-journal FOLDER PERIOD LENGTH [TAIL [FEED]]: folds the files of a journal folder in place.
  *
  * It keeps the first LENGTH of every PERIOD of real time, and each process's last TAIL, all in microseconds. With FEED,
  * the fold is flushed after every so many bytes, as under a budget. It prints the bytes and the CPU time that folding
@@ -7,6 +7,7 @@
  */
 #include "recorder/finisher/journal/process.h"
 #include "recorder/format/gaps.h"
+#include "recorder/format/samples.h"
 #include "recorder/inject/fold/fold.h"
 
 #include <inttypes.h>
@@ -94,6 +95,8 @@ static uint64_t cpu_time_ns(void)
 
 static void file_fold(struct job *job, const char *path)
 {
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return;
     g_autoptr(GByteArray) records = records_load(path);
     g_autoptr(GByteArray) output = job->output = g_byte_array_new();
     struct journal_thread_header header = {.file = {.version = 2, .size = sizeof header}};
@@ -138,8 +141,12 @@ int main(int argc, char **argv)
         for (guint j = 0; j < process->threads->len; j++) {
             const struct journal_thread *thread = process->threads->pdata[j];
             g_autofree char *path = process_file_path(process, thread->number, JOURNAL_THREAD_SUFFIX);
+            g_autofree char *samples = process_file_path(process, thread->number, JOURNAL_SAMPLES_SUFFIX);
             file_fold(&job, path);
+            file_fold(&job, samples);
         }
+        g_autofree char *releases = process_file_path(process, JOURNAL_RELEASES_THREAD, JOURNAL_SAMPLES_SUFFIX);
+        file_fold(&job, releases);
     }
     printf("%" PRIu64 " bytes folded into %" PRIu64 "; %" PRIu64 " calls in %" PRIu64 " ns\n", job.input_bytes,
            job.output_bytes, job.calls, job.nanoseconds);

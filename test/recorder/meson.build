@@ -19,7 +19,8 @@ fold_journal = executable('fold-journal', 'fold_journal.c', fold_sources, '../..
 
 test('recorder fold',
   executable('test_fold', 'test_fold.c', '../../recorder/inject/fold/fold.c', '../../recorder/inject/fold/gap.c',
-    '../../recorder/inject/fold/paths.c', '../../recorder/inject/fold/table.c', '../../recorder/inject/support/memory.c',
+    '../../recorder/inject/fold/paths.c', '../../recorder/inject/fold/samples.c',
+    '../../recorder/inject/fold/table.c', '../../recorder/inject/support/memory.c',
     include_directories: root_include, dependencies: [glib, cmocka]),
   suite: 'recorder')
 

@@ -108,7 +108,7 @@ static void gap_read(struct reading *reading, const uint8_t **cursor)
             reading->totals.ticks[site] += path->ticks;
             reading->totals.visits[site] += has_key ? path->visits : 0;
             ticks += path->ticks;
-        } else if (head->kind == JOURNAL_GAP_SUM) {
+        } else if (head->kind == JOURNAL_GAP_SUM && head->detail != JOURNAL_SAMPLE_SUM) {
             reading->totals.weight += ((const struct journal_gap_sum *)head)->amounts[0];
         } else if (head->kind == JOURNAL_GAP_RESUME) {
             reading->depth = 0;

@@ -121,6 +121,8 @@ static void resolve_parameters(struct definitions *definitions)
         [PARAMETER_CPU_TIME] = "tracerec::cpu_time",
         [PARAMETER_GAP_BEGIN] = "tracerec::gap_begin",
         [PARAMETER_GAP_TIME] = "tracerec::gap_time",
+        [PARAMETER_GAP_FILE] = "tracerec::gap_file",
+        [PARAMETER_GAP_ITERATIONS] = "tracerec::gap_iterations",
         [PARAMETER_GAP_SUM] = "tracerec::gap_sum",
         [PARAMETER_GAP_COUNT] = "tracerec::gap_count",
         [PARAMETER_GAP_TRAFFIC] = "tracerec::gap_traffic",
@@ -139,19 +141,21 @@ static void resolve_parameters(struct definitions *definitions)
 static void resolve_attributes(struct definitions *definitions)
 {
     static const char *const names[KNOWN_ATTRIBUTE_COUNT] = {
-        [ATTRIBUTE_PEER] = "tracerec::peer",         [ATTRIBUTE_TAG] = "tracerec::tag",
-        [ATTRIBUTE_COMMUNICATOR] = "tracerec::comm", [ATTRIBUTE_UNFINISHED] = "tracerec::unfinished",
-        [ATTRIBUTE_PENDING] = "tracerec::pending",   [ATTRIBUTE_POLLS] = "tracerec::polls",
-        [ATTRIBUTE_SOURCES] = "tracerec::sources",   [ATTRIBUTE_OBJECT] = "tracerec::object",
-        [ATTRIBUTE_SLEEPER] = "tracerec::sleeper",   [ATTRIBUTE_LOCK_NAME] = "tracerec::lock",
-        [ATTRIBUTE_SAMPLES] = "tracerec::samples",   [ATTRIBUTE_SITE] = "SOURCE_CODE_LOCATION",
-        [ATTRIBUTE_ACCESS] = "tracerec::access",     [ATTRIBUTE_ADDRESS] = "tracerec::address",
-        [ATTRIBUTE_WIDTH] = "tracerec::width",       [ATTRIBUTE_DATA] = "tracerec::data",
-        [ATTRIBUTE_OFFSET] = "tracerec::offset",     [ATTRIBUTE_CONTEXT] = "tracerec::context",
-        [ATTRIBUTE_VISITS] = "tracerec::visits",     [ATTRIBUTE_METRIC] = "tracerec::metric",
-        [ATTRIBUTE_EDGE] = "tracerec::edge",         [ATTRIBUTE_COUNTED] = "tracerec::counted",
-        [ATTRIBUTE_TAG_SUM] = "tracerec::tag_sum",   [ATTRIBUTE_WINDOW] = "tracerec::window",
-        [ATTRIBUTE_FILE] = "tracerec::file",         [ATTRIBUTE_BYTES] = "tracerec::bytes",
+        [ATTRIBUTE_PEER] = "tracerec::peer",           [ATTRIBUTE_TAG] = "tracerec::tag",
+        [ATTRIBUTE_COMMUNICATOR] = "tracerec::comm",   [ATTRIBUTE_UNFINISHED] = "tracerec::unfinished",
+        [ATTRIBUTE_PENDING] = "tracerec::pending",     [ATTRIBUTE_POLLS] = "tracerec::polls",
+        [ATTRIBUTE_SOURCES] = "tracerec::sources",     [ATTRIBUTE_OBJECT] = "tracerec::object",
+        [ATTRIBUTE_SLEEPER] = "tracerec::sleeper",     [ATTRIBUTE_LOCK_NAME] = "tracerec::lock",
+        [ATTRIBUTE_BYTES] = "tracerec::bytes",         [ATTRIBUTE_FILE] = "tracerec::file",
+        [ATTRIBUTE_OPERATION] = "tracerec::operation", [ATTRIBUTE_BEFORE] = "tracerec::before",
+        [ATTRIBUTE_AFTER] = "tracerec::after",         [ATTRIBUTE_SAMPLES] = "tracerec::samples",
+        [ATTRIBUTE_SITE] = "SOURCE_CODE_LOCATION",     [ATTRIBUTE_ACCESS] = "tracerec::access",
+        [ATTRIBUTE_ADDRESS] = "tracerec::address",     [ATTRIBUTE_WIDTH] = "tracerec::width",
+        [ATTRIBUTE_DATA] = "tracerec::data",           [ATTRIBUTE_OFFSET] = "tracerec::offset",
+        [ATTRIBUTE_CONTEXT] = "tracerec::context",     [ATTRIBUTE_VISITS] = "tracerec::visits",
+        [ATTRIBUTE_METRIC] = "tracerec::metric",       [ATTRIBUTE_EDGE] = "tracerec::edge",
+        [ATTRIBUTE_COUNTED] = "tracerec::counted",     [ATTRIBUTE_TAG_SUM] = "tracerec::tag_sum",
+        [ATTRIBUTE_WINDOW] = "tracerec::window",
     };
     for (size_t i = 0; i < KNOWN_ATTRIBUTE_COUNT; i++)
         definitions->attributes[i] = key_find(&definitions->raw, &definitions->raw.attributes, names[i]);

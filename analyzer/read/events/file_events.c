@@ -147,19 +147,42 @@ void on_IoOperationComplete(EVENT, OTF2_IoHandleRef file, uint64_t bytes, uint64
 }
 
 /* A call that failed, or one such as stat, has no records, and only its name says what it did. */
+static patan_io_operation operation_by_name(const struct reader *reader, uint32_t region)
+{
+    const char *name = reader_region(reader, region)->name;
+    return strstr(name, "sync") || strstr(name, "flush") ? PATAN_IO_SYNC
+           : strstr(name, "open")                        ? PATAN_IO_OPEN
+                                                         : PATAN_IO_OTHER;
+}
+
 void file_events_end_call(struct reader *reader, const attribute_array *attributes)
 {
     if (is_within_library(reader))
         return;
     struct moment call = reader_call(reader);
-    const char *name = reader_region(reader, array_last(&reader->stack)->region)->name;
     if (!last_access(reader, call))
-        access_add(reader, NONE,
-                   strstr(name, "sync") || strstr(name, "flush") ? PATAN_IO_SYNC
-                   : strstr(name, "open")                        ? PATAN_IO_OPEN
-                                                                 : PATAN_IO_OTHER,
-                   1);
+        access_add(reader, NONE, operation_by_name(reader, array_last(&reader->stack)->region), 1);
     uint64_t folded = attribute_value(reader, attributes, ATTRIBUTE_POLLS);
     if (folded != NO_VALUE)
         last_access(reader, call)->count = CLAMP(folded, 1, INT64_MAX);
+}
+
+/* A part of a gap's stay. The visits are in the stay's own sums. */
+void file_events_sum(struct reader *reader, uint64_t bytes, const attribute_array *attributes)
+{
+    static const uint8_t operations[] = {PATAN_IO_READ, PATAN_IO_WRITE, PATAN_IO_SYNC, PATAN_IO_OPEN, PATAN_IO_CLOSE};
+    uint64_t number = attribute_value(reader, attributes, ATTRIBUTE_OPERATION);
+    if (reader->node == OUTSIDE)
+        return;
+    patan_io_operation operation =
+        number < G_N_ELEMENTS(operations)
+            ? operations[number]
+            : operation_by_name(reader, reader->location->tree.nodes.items[reader->node].region);
+    *array_push(&reader->location->records.file_accesses) =
+        (struct file_access){known_bytes(bytes),
+                             known_bytes(attribute_value(reader, attributes, ATTRIBUTE_POLLS)),
+                             {reader->index, reader_append(reader, ENTRY_SWITCH)},
+                             file_of(reader, attribute_value(reader, attributes, ATTRIBUTE_FILE)),
+                             operation,
+                             .is_sum = true};
 }

@@ -60,6 +60,37 @@ static void first_burst_settle(struct reader *reader)
         timeline_relabel(timeline, gap->earlier, gap->earlier + 1, gap->burst_node, reader->node);
 }
 
+/* A stay of no length. Bursts share their samples with those between the same two calls, in gaps and outside. */
+static void neighbour_add(struct reader *reader, uint32_t node)
+{
+    if (node != OUTSIDE)
+        *array_push(&reader->location->timeline.entries) = (struct entry){reader->now, node, ENTRY_SWITCH};
+}
+
+static uint32_t neighbour_find(struct reader *reader, const attribute_array *attributes, enum known_attribute which)
+{
+    uint64_t context = attribute_value(reader, attributes, which);
+    return context == NO_VALUE ? OUTSIDE : reader_context_node(reader, context);
+}
+
+/* The two parts of a burst that crosses an edge get the same neighbours. */
+static void neighbours_read(struct reader *reader, const attribute_array *attributes, uint64_t edge)
+{
+    struct gap_reading *gap = &reader->gap;
+    neighbour_add(reader, gap->after);
+    uint32_t before = neighbour_find(reader, attributes, ATTRIBUTE_BEFORE);
+    gap->after = neighbour_find(reader, attributes, ATTRIBUTE_AFTER);
+    struct entry *entries = reader->location->timeline.entries.items, *first = &entries[present_gap(reader)->first];
+    if ((edge & EDGE_FIRST) && gap->after != OUTSIDE && gap->burst &&
+        first < array_last(&reader->location->timeline.entries) && first[1].time == first->time) {
+        before = entries[gap->burst - 1].node;
+        first->node = gap->after;
+    }
+    if (edge & EDGE_LAST)
+        gap->before_last = before;
+    neighbour_add(reader, before);
+}
+
 void gap_events_stay(struct reader *reader, const attribute_array *attributes)
 {
     if (!reader->is_in_gap)
@@ -73,6 +104,7 @@ void gap_events_stay(struct reader *reader, const attribute_array *attributes)
         node = reader_child(reader, node, reader->definitions->flush_region, NONE);
     else if (kind < TIME_KIND_COUNT && node != OUTSIDE)
         node = call_tree_variant(&reader->location->tree, node, kind);
+    neighbours_read(reader, attributes, edge == NO_VALUE ? 0 : edge);
     reader->node = node;
     reader->burst = reader->gap.stay = reader_append(reader, ENTRY_SWITCH);
     if (visits != NO_VALUE)
@@ -97,6 +129,7 @@ void gap_events_resume(struct reader *reader)
 {
     if (!reader->is_in_gap)
         return;
+    neighbour_add(reader, reader->gap.after);
     reader->node = reader->stack.count ? array_last(&reader->stack)->node : reader->root;
     reader->burst = reader->gap.stay = reader_append(reader, ENTRY_SWITCH);
 }
@@ -111,6 +144,7 @@ void gap_events_end(struct reader *reader)
     uint32_t node = gap->last == NONE ? open : location->timeline.entries.items[gap->last].node;
     if (call_tree_common_ancestor(&location->tree, open, node) == open)
         reader->node = node;
+    neighbour_add(reader, gap->before_last);
     reader->burst = present_gap(reader)->end = reader_append(reader, ENTRY_SWITCH);
     reader->is_in_gap = false;
     if (gap->is_one_burst && reader->node == gap->burst_node) {

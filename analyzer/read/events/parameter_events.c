@@ -21,6 +21,13 @@ static void memory_note(struct reader *reader, OTF2_TimeStamp tick, enum memory_
     array_last(&location->memory)->bytes[kind] = (int64_t)MIN(bytes, MOST_MEMORY);
 }
 
+static void iterations_note(struct reader *reader, uint32_t position, uint64_t count)
+{
+    uint64_t earlier = location_iteration_count(reader->location);
+    if (count > 0)
+        *array_push(&reader->location->iterations) = (struct iterations){earlier + count, position};
+}
+
 void on_ParameterUnsignedInt(EVENT, OTF2_ParameterRef id, uint64_t value)
 {
     for (enum memory_kind kind = 0; kind < MEMORY_KINDS; kind++) {
@@ -42,6 +49,10 @@ void on_ParameterUnsignedInt(EVENT, OTF2_ParameterRef id, uint64_t value)
         gap_events_stay(reader, attributes);
     else if (is_parameter(reader, id, PARAMETER_GAP_SUM))
         gap_events_sum(reader, value, attributes);
+    else if (is_parameter(reader, id, PARAMETER_GAP_FILE) && reader->is_in_gap)
+        file_events_sum(reader, value, attributes);
+    else if (is_parameter(reader, id, PARAMETER_GAP_ITERATIONS) && reader->is_in_gap)
+        iterations_note(reader, array_last(&reader->location->gaps)->first, MIN(value, UINT32_MAX));
     else if (is_parameter(reader, id, PARAMETER_GAP_BEGIN))
         gap_events_begin(reader);
     else if (is_parameter(reader, id, PARAMETER_GAP_COUNT))
@@ -58,7 +69,7 @@ void on_ParameterInt(EVENT, OTF2_ParameterRef id, G_GNUC_UNUSED int64_t value)
 {
     struct reader *reader = reader_at(data, tick);
     if (is_parameter(reader, id, PARAMETER_ITERATION))
-        *array_push(&reader->location->iterations) = reader_mark(reader);
+        iterations_note(reader, reader_mark(reader), 1);
 }
 
 void on_ParameterString(EVENT, OTF2_ParameterRef id, OTF2_StringRef value)

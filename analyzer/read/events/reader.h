@@ -50,6 +50,8 @@ struct gap_reading {
     uint32_t last;              /* The stay with which the burst after the gap began, or NONE. */
     uint32_t last_burst;        /* The reader's burst when the gap ended. */
     uint32_t earlier;           /* `last` of the gap before, if that is the same burst as `burst`; else NONE. */
+    uint32_t after;             /* The node of the call after the stay's computation, or OUTSIDE. */
+    uint32_t before_last;       /* Likewise before the last burst. */
     bool is_one_burst;
 };
 
@@ -223,6 +225,7 @@ void task_events_finish(struct reader *reader);
 /* Returns whether the call really returned. */
 bool ending_events_end_call(struct reader *reader, const attribute_array *attributes);
 void ending_events_finish(struct reader *reader);
+void file_events_sum(struct reader *reader, uint64_t bytes, const attribute_array *attributes);
 void file_events_end_call(struct reader *reader, const attribute_array *attributes);
 void message_events_end_probe(struct reader *reader, const attribute_array *attributes);
 void sync_events_end_call(struct reader *reader, enum region_role role, const attribute_array *attributes);

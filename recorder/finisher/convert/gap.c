@@ -221,6 +221,16 @@ void gap_write_sum(struct thread *thread, const char *metric, uint64_t amount)
     parameter_write(thread, PARAMETER_GAP_SUM, amount);
 }
 
+static void neighbour_describe(struct thread *thread, enum attribute attribute, uint32_t number)
+{
+    const struct gap *gap = thread->gap;
+    const struct context *context = attribute == ATTRIBUTE_AFTER ? gap->next_call : NULL;
+    if (number != JOURNAL_PATH_EDGE)
+        context = number == JOURNAL_PATH_NONE ? NULL : gap->paths[number].context;
+    if (context)
+        OTF2_AttributeList_AddCallingContextRef(thread->location.attributes, attribute, context->id);
+}
+
 static void stay_write(struct thread *thread, struct gap_path *path)
 {
     struct location *location = &thread->location;
@@ -237,6 +247,10 @@ static void stay_write(struct thread *thread, struct gap_path *path)
         OTF2_AttributeList_AddStringRef(location->attributes, ATTRIBUTE_METRIC, string_define(definitions, path->kind));
     if (edge)
         OTF2_AttributeList_AddUint8(location->attributes, ATTRIBUTE_EDGE, edge);
+    if (thread->gap->has_samples && path->type == JOURNAL_PATH_BURST) {
+        neighbour_describe(thread, ATTRIBUTE_BEFORE, path->before);
+        neighbour_describe(thread, ATTRIBUTE_AFTER, path->after);
+    }
     parameter_write(thread, PARAMETER_GAP_TIME, path->until - path->from);
 
     thread_stand_in(thread, path);
@@ -281,17 +295,19 @@ static void last_burst_look_ahead(struct thread *thread)
         return;
     struct gap_path *burst = &thread->gap->paths[thread->gap->last_burst];
     thread_stand_in(thread, burst);
-    burst->context = burst_place(thread, thread->gap->paths[burst->parent].context, burst->context,
-                                 thread_place(thread, site)->parent);
+    thread->gap->next_call = thread_place(thread, site);
+    if (thread->location.enter_leave)
+        burst->context = burst_place(thread, thread->gap->paths[burst->parent].context, burst->context,
+                                     thread->gap->next_call->parent);
     thread_stand_outside(thread);
 }
 
-static void gap_resume(struct thread *thread)
+static void gap_resume(struct thread *thread, const struct journal_moment *record)
 {
     struct gap *gap = thread->gap;
+    gap->event_tag = record->site;
     thread_abandon(thread, 0);
-    if (thread->location.enter_leave)
-        last_burst_look_ahead(thread);
+    last_burst_look_ahead(thread);
     ADAPTERS_TELL(thread, gap_survey);
     stays_write(thread, gap->paths, gap->tick);
     location_advance(&thread->location, converter_time(thread->converter, gap->end_tick));
@@ -326,7 +342,7 @@ void thread_take_gap(struct thread *thread, const struct journal_head *head)
     if (head->kind == JOURNAL_GAP_BEGIN && !gap)
         gap_begin(thread, *(const struct journal_gap *)head);
     else if (head->kind == JOURNAL_GAP_RESUME && gap && !gap->is_resuming)
-        gap_resume(thread);
+        gap_resume(thread, (const struct journal_moment *)head);
     else if (head->kind == JOURNAL_GAP_END && gap && gap->is_resuming)
         gap_end(thread);
     else

@@ -27,7 +27,10 @@ struct gap {
     struct gap_path *paths; /* by their numbers */
     uint32_t path_count;
     uint32_t first_burst, last_burst;
-    bool is_resuming; /* its stays have been written */
+    const struct context *next_call; /* that ends the last burst, or NULL */
+    uint32_t event_tag;              /* at its end */
+    bool has_samples;                /* then a burst names its neighbours, by which patan pools them */
+    bool is_resuming;                /* its stays have been written */
 };
 
 /* A JOURNAL_GAP_BEGIN, JOURNAL_GAP_RESUME or JOURNAL_GAP_END. */

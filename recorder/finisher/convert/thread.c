@@ -281,7 +281,7 @@ inline uint64_t record_tick(const struct journal_head *head)
 
 static void thread_interleave(struct thread *thread, const struct journal_head *next, uint64_t tick)
 {
-    if (tick && tick >= thread->interleave_from && !thread->gap)
+    if (tick && (tick >= thread->interleave_from || next->kind == JOURNAL_GAP_BEGIN) && !thread->gap)
         thread->interleave(thread->interleave_state, next, tick);
 }
 

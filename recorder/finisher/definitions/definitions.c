@@ -60,6 +60,10 @@ static const struct {
     [ATTRIBUTE_BYTES] = {"tracerec::bytes", "The bytes of a gap's traffic", OTF2_TYPE_UINT64},
     [ATTRIBUTE_EDGE] = {"tracerec::edge", "1 the gap's first computation, 2 its last, 3 both", OTF2_TYPE_UINT8},
     [ATTRIBUTE_SAMPLES] = {"tracerec::samples", "How many samples the record stands for", OTF2_TYPE_UINT64},
+    [ATTRIBUTE_OPERATION] = {"tracerec::operation", "0 read, 1 write, 2 sync, 3 open, 4 close, 5 other",
+                             OTF2_TYPE_UINT8},
+    [ATTRIBUTE_BEFORE] = {"tracerec::before", "The call before the computation", OTF2_TYPE_CALLING_CONTEXT},
+    [ATTRIBUTE_AFTER] = {"tracerec::after", "The call after the computation", OTF2_TYPE_CALLING_CONTEXT},
 };
 
 static const struct {
@@ -79,6 +83,8 @@ static const struct {
     [PARAMETER_ALLOCATED_MEMORY] = {"tracerec::allocated_memory", OTF2_PARAMETER_TYPE_UINT64},
     [PARAMETER_GAP_BEGIN] = {"tracerec::gap_begin", OTF2_PARAMETER_TYPE_UINT64},
     [PARAMETER_GAP_TIME] = {"tracerec::gap_time", OTF2_PARAMETER_TYPE_UINT64},
+    [PARAMETER_GAP_FILE] = {"tracerec::gap_file", OTF2_PARAMETER_TYPE_UINT64},
+    [PARAMETER_GAP_ITERATIONS] = {"tracerec::gap_iterations", OTF2_PARAMETER_TYPE_UINT64},
     [PARAMETER_GAP_SUM] = {"tracerec::gap_sum", OTF2_PARAMETER_TYPE_UINT64},
     [PARAMETER_GAP_COUNT] = {"tracerec::gap_count", OTF2_PARAMETER_TYPE_UINT64},
     [PARAMETER_GAP_TRAFFIC] = {"tracerec::gap_traffic", OTF2_PARAMETER_TYPE_UINT64},

@@ -33,6 +33,8 @@ static bool poll_fold(struct journal *journal, const struct poll *poll, uint64_t
         atomic_signal_fence(memory_order_seq_cst);
         run->records[i]->duration += time - poll->time;
         run->records[i]->count++;
+        /* The computation between the polls will lie after the last of them. */
+        journal->event_tag = run->sites[run->site_count - 1] << EVENT_TAG_SITE_SHIFT;
         if (poll->amount)
             *run->amounts[i] += *poll->amount;
         if (journal->counter_count > 0)

@@ -3,6 +3,7 @@
 
 #include "recorder/format/gaps.h"
 #include "recorder/inject/fold/fold.h"
+#include "recorder/inject/fold/samples.h"
 #include "recorder/inject/fold/table.h"
 
 /*
@@ -105,6 +106,11 @@ struct fold {
     uint64_t burst_time; /* when it began, but later by its flushes */
     uint64_t poll_end;   /* of the last call, if that was a poll; else 0 */
     uint32_t lost;
+    uint32_t event_tag, earlier_tag; /* the second holds up to tag_time */
+    uint64_t tag_time;
+    uint32_t last_burst_number; /* in the input's gap */
+    bool is_of_samples;
+    struct sample_fold samples;
     struct journal_gap_path last_burst; /* of the input's gap, with the fold's own number in `before` */
 
     struct fold_array paths, keys, scopes;

@@ -26,6 +26,8 @@ static inline void path_add(struct fold *fold, uint32_t path, uint64_t ticks, ui
         path_number(fold, path);
 }
 
+/* At the fold's time. `after` is the path that follows, as in a journal_gap_path. */
+void burst_end(struct fold *fold, uint32_t after);
 void fold_call_enter(struct fold *fold, const struct journal_moment *enter);
 /* At the fold's time. Its results may follow. */
 void fold_call_return(struct fold *fold, bool has_failed, uint64_t visits);

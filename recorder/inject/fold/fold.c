@@ -1,4 +1,5 @@
 /* Divides the records into steps, and decides of each whether it is kept. */
+#include "recorder/format/event_tags.h"
 #include "recorder/inject/fold/core.h"
 #include "recorder/inject/support/memory.h"
 
@@ -68,6 +69,8 @@ void fold_close(struct fold *fold)
         fold_array_free(arrays[i]);
     fold_table_free(&fold->path_table);
     fold_table_free(&fold->sums);
+    fold_table_free(&fold->samples.sums);
+    fold_table_free(&fold->samples.blocks);
     memory_unmap(fold, fold->size);
 }
 
@@ -248,6 +251,15 @@ static inline void return_take(struct fold *fold, const struct journal_moment *r
     fold_call_return(fold, record->head.detail == JOURNAL_RETURN_FAILED, is_poll ? polls->count : 1);
 }
 
+/* An adapter may end a scope at this event's time only when it has seen the next. */
+static inline void event_pass(struct fold *fold, const struct journal_moment *event)
+{
+    fold_advance(fold, event->time);
+    fold->earlier_tag = fold->event_tag;
+    fold->tag_time = event->time;
+    fold->event_tag = event_tag_after(fold->event_tag, &event->head);
+}
+
 static inline void step_take(struct fold *fold, const char *at, const struct step *step, bool is_whole)
 {
     fold->step_end = step->end;
@@ -259,6 +271,7 @@ static inline void step_take(struct fold *fold, const char *at, const struct ste
             if (!fold->poll_end || poll_is_further(at, step->end) != YES)
                 fold_advance(fold, moment_at(at)->time);
             fold_call_enter(fold, moment_at(at));
+            fold->event_tag = event_tag_after(0, head);
         } else if (head->kind == JOURNAL_RETURN) {
             return_take(fold, moment_at(at));
         } else if (head->kind == JOURNAL_FLUSH) {
@@ -266,7 +279,7 @@ static inline void step_take(struct fold *fold, const char *at, const struct ste
         } else if (head->kind != JOURNAL_POLLS) {
             record_hand_over(fold, head);
             if (fold->kinds[head->kind] & FOLD_TIMED)
-                fold_advance(fold, moment_at(at)->time);
+                event_pass(fold, moment_at(at));
         }
     }
     if (is_whole)
@@ -393,6 +406,7 @@ static const char *usual_calls_take(struct fold *fold, const char *at, const cha
 {
     const bool sums = fold->is_in_gap;
     if (sums == fold->is_kept_time || fold->call.site || fold->poll_end || fold->reports_stays ||
+        !event_tag_is_of_call(fold->event_tag) ||
         (sums && (fold->previous == JOURNAL_PATH_NONE || fold->previous == JOURNAL_PATH_EDGE ||
                   fold_path(fold, fold->previous)->parent != fold_here(fold))))
         return at;
@@ -418,6 +432,7 @@ static const char *usual_calls_take(struct fold *fold, const char *at, const cha
         }
         fold->now = time;
         fold->step_end = end;
+        fold->event_tag = enter->site << EVENT_TAG_SITE_SHIFT;
         fold->call = (struct fold_call){.site = enter->site, .path = path, .visits = 1};
         followers_take(fold, arguments, (const char *)leave);
         fold->burst_time = fold->now = MAX(time, leave->time);
@@ -466,6 +481,12 @@ int fold_feed(struct fold *fold, const void *records, size_t size)
     struct fold_array *held = &fold->held;
     const char *at = records, *end = at + size;
     fold->until = 0;
+    bool is_first = fold->counts.copied + fold->now + held->size == 0;
+    fold->is_of_samples |= is_first && size > 0 && kind_is_of_samples(record_at(at)->kind);
+    if (fold->is_of_samples) {
+        samples_fold(fold, at, end);
+        return fold->error;
+    }
     /* Only so much is copied as it takes to complete the steps that were held back. */
     while (held->size > 0 && at < end && !fold->error) {
         size_t old = held->size, more = MIN(MAX(old, STEP_BYTES), (size_t)(end - at));
@@ -483,6 +504,8 @@ int fold_feed(struct fold *fold, const void *records, size_t size)
 
 int fold_flush(struct fold *fold, const void *next, size_t size)
 {
+    if (fold->is_of_samples)
+        samples_end_gap(fold);
     size_t old = fold->held.size;
     records_hold(fold, next, old > 0 ? MIN(size, STEP_BYTES) : 0);
     if (old > 0 && !fold->error) {

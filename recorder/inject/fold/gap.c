@@ -65,8 +65,7 @@ static void sum_write(struct fold *fold, const struct fold_sum *sum)
 
 static void paths_write(struct fold *fold)
 {
-    path_add(fold, path_find_burst(fold, fold_here(fold), fold->previous, JOURNAL_PATH_EDGE),
-             fold->now - fold->burst_time, 0);
+    burst_end(fold, JOURNAL_PATH_EDGE);
     for (const struct fold_sum *sum = NULL; (sum = fold_table_next(&fold->sums, sum));)
         path_add(fold, sum->key.a >> 16, 0, 0);
 
@@ -111,8 +110,9 @@ void fold_gap_end(struct fold *fold)
     paths_write(fold);
 
     struct journal_moment moment = {journal_head_make((enum journal_kind)JOURNAL_GAP_RESUME, 0, sizeof moment),
-                                    .time = fold->now};
+                                    .site = fold->event_tag, .time = fold->now};
     fold_write(fold, &moment.head);
+    moment.site = 0;
     FOLD_TELL(fold, gap_resume);
     for (uint32_t depth = 1; depth <= fold->depth && !fold->error; depth++)
         scope_resume(fold, fold_scope(fold, depth));
@@ -139,6 +139,7 @@ static uint32_t burst_merge(struct fold *fold, const struct journal_gap_path *re
     uint32_t before = is_first ? fold->previous : path_merged(fold, record->before);
     uint64_t ticks = record->ticks + (is_first ? fold->now - fold->burst_time : 0);
     if (record->after == JOURNAL_PATH_EDGE) {
+        fold->last_burst_number = fold->merged.size / sizeof before;
         fold->last_burst.before = before;
         fold->last_burst.ticks = ticks;
         return parent;
@@ -164,6 +165,9 @@ static uint32_t path_merge(struct fold *fold, const struct journal_gap_path *rec
 
 static void sum_merge(struct fold *fold, const struct journal_gap_sum *record)
 {
+    /* That burst goes on, and gets its tag when it ends. */
+    if (record->head.detail == JOURNAL_SAMPLE_SUM && record->path == fold->last_burst_number)
+        return;
     uint64_t *amounts = fold_sum(fold, path_merged(fold, record->path), record->head.detail, record->tag,
                                  record->key[0], record->key[1]);
     size_t count = (fold_record_size(&record->head) - offsetof(struct journal_gap_sum, amounts)) / sizeof *amounts;
@@ -192,6 +196,7 @@ void fold_gap_merge(struct fold *fold, const struct journal_head *head)
         break;
     case JOURNAL_GAP_RESUME:
         fold_advance(fold, ((const struct journal_moment *)record)->time);
+        fold->event_tag = ((const struct journal_moment *)record)->site;
         fold->previous = fold->last_burst.before;
         fold->burst_time = fold->now - fold->last_burst.ticks;
         fold->phase = FOLD_RESUMING;

@@ -1,4 +1,5 @@
 /* The thread's call tree, its way through it, and the time that it spends on the way. */
+#include "recorder/format/event_tags.h"
 #include "recorder/inject/fold/core.h"
 
 #include <errno.h>
@@ -118,12 +119,18 @@ void path_number(struct fold *fold, uint32_t path)
 static inline void burst_charge(struct fold *fold, uint32_t path)
 {
     path_add(fold, path, fold->now - fold->burst_time, 0);
+    /* For the samples. The tag of a burst after a call follows from that call. */
+    if ((!event_tag_is_of_call(fold->event_tag) || fold->previous == JOURNAL_PATH_EDGE) &&
+        fold->now > fold->burst_time) {
+        uint32_t tag = fold->now > fold->tag_time ? fold->event_tag : fold->earlier_tag;
+        fold_sum(fold, path, JOURNAL_SAMPLE_SUM, 0, tag, 0)[0] += fold->now - fold->burst_time;
+    }
     fold->burst_time = fold->now;
     if (fold->reports_stays)
         FOLD_TELL(fold, stay_end, path);
 }
 
-static void burst_end(struct fold *fold, uint32_t after)
+void burst_end(struct fold *fold, uint32_t after)
 {
     if (fold->phase == FOLD_SUMMING)
         burst_charge(fold, path_find_burst(fold, fold_here(fold), fold->previous, after));

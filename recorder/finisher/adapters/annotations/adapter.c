@@ -67,6 +67,9 @@ static void process_pause(struct annotated_process *process, const struct journa
         bool has_ended = i > 0 && thread->depth == 0 && !thread->routine && !record_peek(&thread->stream);
         if (!has_ended)
             thread_advance_to(thread, head);
+        if (thread->gap)
+            annotation_warn(&process->threads[i], "a pause began or ended while another thread's events were summed, "
+                                                  "so for that thread it is moved to the start of the gap");
         thread_switch_measurement(&process->threads[i], is_paused && !has_ended);
     }
     process->converter->is_paused = is_paused;
@@ -102,6 +105,29 @@ static void thread_take(void *state, struct thread *thread, const struct journal
     }
 }
 
+static void gap_begin(void *state, struct thread *thread)
+{
+    struct annotated_thread *annotated = state;
+    g_array_set_size(annotated->open, 0);
+    if (thread->watch_state == annotated)
+        thread->watch = NULL;
+}
+
+static void gap_enter(void *state, struct thread *thread, struct gap_path *path)
+{
+    const struct journal_annotation *begin = annotation_record(&path->key->head);
+    if (begin && converter_site(thread->converter, begin->site))
+        annotation_enter_path(state, begin);
+}
+
+static void gap_sum(G_GNUC_UNUSED void *state, struct thread *thread, G_GNUC_UNUSED const struct gap_path *path,
+                    const struct journal_gap_sum *sum)
+{
+    if (sum->head.detail == JOURNAL_ANNOTATION_ITERATION && !thread->converter->is_paused)
+        OTF2_EvtWriter_ParameterUnsignedInt(thread->location.writer, NULL, thread->location.time,
+                                            PARAMETER_GAP_ITERATIONS, sum->amounts[0]);
+}
+
 /* If the recording ended before the program did, the missing ends are no fault of the program. */
 static void thread_end(void *state, struct thread *thread)
 {
@@ -122,6 +148,7 @@ static void thread_close(void *state, struct thread *thread)
     thread_switch_measurement(annotated, false);
     g_array_unref(annotated->open);
     g_clear_pointer(&annotated->end_sites, g_array_unref);
+    g_clear_pointer(&annotated->usual_ends, g_hash_table_unref);
 }
 
 /* annotation_record checks the sizes. */
@@ -137,5 +164,8 @@ const struct adapter annotation_adapter = {.first_kind = JOURNAL_ANNOTATION_BEGI
                                            .process_close = process_close,
                                            .thread_open = thread_open,
                                            .thread_take = thread_take,
+                                           .gap_begin = gap_begin,
+                                           .gap_enter = gap_enter,
+                                           .gap_sum = gap_sum,
                                            .thread_end = thread_end,
                                            .thread_close = thread_close};

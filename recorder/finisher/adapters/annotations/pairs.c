@@ -40,20 +40,12 @@ struct annotation *annotations_push(GArray *open, const struct journal_annotatio
     return annotation_at(open, open->len - 1);
 }
 
-static bool begin_is_ended_by(const struct journal_annotation *begin, const struct journal_annotation *end)
-{
-    if (begin->head.detail != end->head.detail)
-        return false;
-    if (end->head.detail != ANNOTATION_OWN || end->id != 0)
-        return begin->id == end->id;
-    return !end->name[0] || strcmp(begin->name, end->name) == 0;
-}
-
 uint32_t annotations_find(const GArray *open, const struct journal_annotation *end)
 {
     for (uint32_t index = open->len; index-- > 0;) {
         const struct annotation *annotation = annotation_at(open, index);
-        if (annotation->state != ANNOTATION_OVER && begin_is_ended_by(annotation->begin, end))
+        if (annotation->state != ANNOTATION_OVER &&
+            annotation_is_ended_by(annotation->begin, annotation->begin->id, end))
             return index;
     }
     return ANNOTATION_NONE;
@@ -66,10 +58,23 @@ bool annotation_must_nest(const struct annotation *outer, const struct annotatio
            inner->state != ANNOTATION_OVER;
 }
 
-static void pair_take(GArray *open, GArray *end_sites, const struct journal_annotation *record)
+static void pair_note(struct annotated_thread *annotated, uint32_t begin_site, uint32_t end_site)
 {
+    g_hash_table_insert(annotated->usual_ends, GUINT_TO_POINTER(begin_site), GUINT_TO_POINTER(end_site));
+}
+
+static void sum_take(struct annotated_thread *annotated, const struct journal_gap_sum *sum)
+{
+    if (sum->head.detail == JOURNAL_ANNOTATION_END)
+        pair_note(annotated, sum->key[0], sum->key[1]);
+}
+
+static void pair_take(struct annotated_thread *annotated, GArray *open, const struct journal_annotation *record)
+{
+    GArray *end_sites = annotated->end_sites;
     uint32_t index = record->head.kind == JOURNAL_ANNOTATION_BEGIN ? ANNOTATION_NONE : annotations_find(open, record);
     if (index != ANNOTATION_NONE) {
+        pair_note(annotated, annotation_at(open, index)->begin->site, record->site);
         for (uint32_t inner = open->len; inner-- > index;) {
             if (inner == index || annotation_must_nest(annotation_at(open, index), annotation_at(open, inner))) {
                 /* The end of an outer one says nothing about where an inner one lies. */
@@ -85,14 +90,37 @@ static void pair_take(GArray *open, GArray *end_sites, const struct journal_anno
     }
 }
 
-GArray *end_sites_read_ahead(const struct journal_annotation *first, struct record_stream stream)
+/* From `first`, which has just been taken, or from the gap that the thread is in. */
+static void end_sites_read_ahead(struct annotated_thread *annotated, const struct journal_annotation *first)
 {
-    GArray *end_sites = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    const struct gap *gap = annotated->thread->gap;
+    annotated->end_sites = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    annotated->usual_ends = g_hash_table_new(NULL, NULL);
+    annotated->has_gaps = gap;
+    for (guint i = 0; gap && gap->paths->sums && i < gap->paths->sums->len; i++)
+        sum_take(annotated, &g_array_index(gap->paths->sums, struct journal_gap_sum, i));
     g_autoptr(GArray) open = annotations_new();
-    for (const struct journal_head *head = &first->head; head; head = record_next(&stream)) {
+    struct record_stream stream = record_stream_scan(annotated->thread->stream);
+    for (const struct journal_head *head = first ? &first->head : record_next(&stream); head;
+         head = record_next(&stream)) {
         const struct journal_annotation *record = annotation_record(head);
-        if (record && head->kind <= JOURNAL_ANNOTATION_SET)
-            pair_take(open, end_sites, record);
+        if (record && head->kind <= JOURNAL_ANNOTATION_SET) {
+            pair_take(annotated, open, record);
+        } else if (head->kind == JOURNAL_GAP_SUM) {
+            sum_take(annotated, (const struct journal_gap_sum *)head);
+        } else if (head->kind == JOURNAL_GAP_BEGIN) {
+            g_array_set_size(open, 0);
+            annotated->has_gaps = true;
+        }
     }
-    return end_sites;
+}
+
+uint32_t end_site_find(struct annotated_thread *annotated, const struct journal_annotation *begin, uint32_t number)
+{
+    if (!annotated->end_sites)
+        end_sites_read_ahead(annotated, number == ANNOTATION_NONE ? NULL : begin);
+    uint32_t site = number < annotated->end_sites->len ? g_array_index(annotated->end_sites, uint32_t, number) : 0;
+    if (site || !annotated->has_gaps)
+        return site;
+    return GPOINTER_TO_UINT(g_hash_table_lookup(annotated->usual_ends, GUINT_TO_POINTER(begin->site)));
 }

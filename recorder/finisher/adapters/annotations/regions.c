@@ -52,7 +52,7 @@ static bool annotation_try_enter(struct annotated_thread *annotated, struct anno
     const struct context *frames = annotation->host.frames;
     const struct call *outer = thread->depth > 0 ? thread_call(thread) : NULL;
     if (outer && outer->is_region && context_depth(outer->frames) > context_depth(frames)) {
-        if (!annotation_at_depth(annotated, thread->depth))
+        if (region_role(annotated->process->definitions, outer->context->region) != OTF2_REGION_ROLE_CODE)
             return false;
         /* It outlasts the annotation around it, and will be entered again further out. */
         frames = outer->frames;
@@ -148,14 +148,13 @@ static bool annotation_is_excluded(const struct annotated_thread *annotated, con
 
 void annotation_begin(struct annotated_thread *annotated, const struct journal_annotation *begin)
 {
-    if (!annotated->end_sites)
-        annotated->end_sites = end_sites_read_ahead(begin, record_stream_scan(annotated->thread->stream));
-    uint32_t former =
-        begin->head.kind == JOURNAL_ANNOTATION_SET ? annotations_find(annotated->open, begin) : ANNOTATION_NONE;
+    uint32_t number = annotated->begin_count++, end_site = end_site_find(annotated, begin, number), recorded = 0;
+    uint32_t former = begin->head.kind == JOURNAL_ANNOTATION_SET && !annotated->thread->gap
+                          ? annotations_find(annotated->open, begin)
+                          : ANNOTATION_NONE;
     if (former != ANNOTATION_NONE)
         annotation_close(annotated, former);
 
-    uint32_t number = annotated->begin_count++, recorded = 0;
     annotations_notice_cuts(annotated);
     for (uint32_t index = 0; index < annotated->open->len; index++)
         recorded += annotation_at(annotated->open, index)->state <= ANNOTATION_OVER;
@@ -172,9 +171,17 @@ void annotation_begin(struct annotated_thread *annotated, const struct journal_a
         return;
     }
     annotation->region = annotation_define(annotated, begin);
-    annotation->host =
-        host_find(annotated->process, begin->site, g_array_index(annotated->end_sites, uint32_t, number));
+    annotation->host = host_find(annotated->process, begin->site, end_site);
     annotations_settle(annotated);
+}
+
+void annotation_enter_path(struct annotated_thread *annotated, const struct journal_annotation *begin)
+{
+    if (annotation_is_excluded(annotated, begin))
+        return;
+    uint32_t end_site = end_site_find(annotated, begin, ANNOTATION_NONE);
+    annotation_try_enter(annotated, &(struct annotation){.region = annotation_define(annotated, begin),
+                                                         .host = host_find(annotated->process, begin->site, end_site)});
 }
 
 static bool range_end_elsewhere(struct annotated_process *process, const struct journal_annotation *end)

@@ -1,7 +1,7 @@
 /* What is known of annotations while their records are converted. */
 #pragma once
 
-#include "recorder/finisher/convert/thread.h"
+#include "recorder/finisher/convert/gap.h"
 #include "recorder/format/annotations.h"
 
 /* The frame that a region is a part of, as unwound. */
@@ -43,8 +43,10 @@ struct annotated_process {
 struct annotated_thread {
     struct annotated_process *process;
     struct thread *thread;
-    GArray *open;      /* struct annotation, in the order of their begins */
-    GArray *end_sites; /* uint32_t by the number of a begin; 0 if it has no end. NULL until the first begin. */
+    GArray *open;           /* struct annotation, in the order of their begins */
+    GArray *end_sites;      /* uint32_t by the number of a begin; 0 if it has no end. NULL until the first begin. */
+    GHashTable *usual_ends; /* the site of an end by that of its begin, for those that a gap has summed */
+    bool has_gaps;
     uint32_t begin_count;
     bool is_off; /* its latest MeasurementOnOff said so */
 };
@@ -56,21 +58,20 @@ static inline struct annotation *annotation_at(const GArray *open, uint32_t inde
 
 /* pairs.c: which end belongs to which begin. */
 
-enum { ANNOTATION_DEPTH_MAX = 100 };
 #define ANNOTATION_NONE UINT32_MAX
 
 /* The record, if it is a whole and sound annotation; else NULL. */
 const struct journal_annotation *annotation_record(const struct journal_head *head);
-/* Adds one. If there are too many, it drops one that lies too deep to be entered. */
 /* An empty array of struct annotation. */
 GArray *annotations_new(void);
+/* Adds one. If there are too many, it drops one that lies too deep to be entered. */
 struct annotation *annotations_push(GArray *open, const struct journal_annotation *begin, uint32_t number);
 /* The index of the one that an end or a set ends, or ANNOTATION_NONE. */
 uint32_t annotations_find(const GArray *open, const struct journal_annotation *end);
 /* Whether the end of `outer` ends `inner`, which began later, as well. */
 bool annotation_must_nest(const struct annotation *outer, const struct annotation *inner);
-/* Reads ahead from the thread's first begin, which has just been taken, for `end_sites`. */
-GArray *end_sites_read_ahead(const struct journal_annotation *first, struct record_stream stream);
+/* For the begin that has just been taken, or with the number ANNOTATION_NONE for a gap's path. 0 if it has no end. */
+uint32_t end_site_find(struct annotated_thread *annotated, const struct journal_annotation *begin, uint32_t number);
 
 /* hosts.c */
 
@@ -88,5 +89,7 @@ void annotation_warn(struct annotated_thread *annotated, const char *format, ...
 
 void annotation_begin(struct annotated_thread *annotated, const struct journal_annotation *begin);
 void annotation_end(struct annotated_thread *annotated, const struct journal_annotation *end);
+/* Enters the region of a gap's path, unless it would have to wait. */
+void annotation_enter_path(struct annotated_thread *annotated, const struct journal_annotation *begin);
 /* At the thread's end. */
 void annotations_warn_of_open(struct annotated_thread *annotated);

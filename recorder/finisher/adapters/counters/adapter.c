@@ -1,6 +1,6 @@
 /* The counters of --counters, as one synchronous metric class. */
 #include "recorder/common/report.h"
-#include "recorder/finisher/convert/thread.h"
+#include "recorder/finisher/convert/gap.h"
 #include "recorder/format/counters.h"
 
 #include <string.h>
@@ -161,6 +161,29 @@ static void thread_take(void *state, struct thread *thread, const struct journal
     }
 }
 
+static void gap_begin(G_GNUC_UNUSED void *state, struct thread *thread)
+{
+    location_count(&thread->location);
+}
+
+/* Its tag is the index of its first counter. */
+static void gap_sum(void *state, struct thread *thread, G_GNUC_UNUSED const struct gap_path *path,
+                    const struct journal_gap_sum *sum)
+{
+    struct thread_counters *counters = state;
+    counters->reading.count = counters->process->count;
+    for (uint32_t i = 0; i < counters->process->count; i++)
+        if (counters->process->indexes[i] - sum->tag < JOURNAL_SUM_AMOUNTS)
+            counters->reading.values[i].unsigned_int += sum->amounts[counters->process->indexes[i] - sum->tag];
+    thread->location.reading = &counters->reading;
+}
+
+static void gap_stay(G_GNUC_UNUSED void *state, struct thread *thread, const struct gap_path *path)
+{
+    if (path->sums || path->until > path->from)
+        location_count_at(&thread->location, path->until);
+}
+
 static void thread_close(void *state, struct thread *thread)
 {
     g_autofree struct thread_counters *counters = state;
@@ -187,5 +210,8 @@ const struct adapter counter_adapter = {
     .process_close = g_free,
     .thread_open = thread_open,
     .thread_take = thread_take,
+    .gap_begin = gap_begin,
+    .gap_sum = gap_sum,
+    .gap_stay = gap_stay,
     .thread_close = thread_close,
 };

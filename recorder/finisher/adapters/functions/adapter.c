@@ -28,6 +28,7 @@ struct entry {
 
 struct functions_thread {
     GArray *calls;
+    bool has_gaps;
     struct entry entries[ENTRY_SLOTS];
 };
 
@@ -116,6 +117,9 @@ static void function_enter(struct functions_thread *state, struct thread *thread
                            const struct journal_function_enter *record)
 {
     const struct site *site = converter_site(thread->converter, record->site);
+    /* A gap has no leaves, and lacks the calls whose scopes have ended early. */
+    if (thread->gap || (state->has_gaps && record->depth > state->calls->len))
+        g_array_set_size(state->calls, MIN(record->depth, FUNCTION_DEPTH_MAX));
     if (!site || !function_find(thread, record->function) || record->depth != state->calls->len ||
         record->depth >= FUNCTION_DEPTH_MAX) {
         record_stream_reject(&thread->stream);
@@ -203,8 +207,15 @@ static void functions_thread_take(void *data, struct thread *thread, const struc
 static void *functions_thread_open(G_GNUC_UNUSED void *process, G_GNUC_UNUSED struct thread *thread)
 {
     struct functions_thread *state = g_new0(struct functions_thread, 1);
-    state->calls = g_array_new(FALSE, FALSE, sizeof(struct function_call));
+    state->calls = g_array_new(FALSE, TRUE, sizeof(struct function_call));
     return state;
+}
+
+static void functions_forget(void *data, G_GNUC_UNUSED struct thread *thread)
+{
+    struct functions_thread *state = data;
+    g_array_set_size(state->calls, 0);
+    state->has_gaps = true;
 }
 
 /* exit and pthread_exit leave every function, and that is no mishap. */
@@ -233,6 +244,8 @@ const struct adapter functions_adapter = {.first_kind = JOURNAL_FUNCTION_ENTER,
 
                                           .thread_open = functions_thread_open,
                                           .thread_take = functions_thread_take,
+                                          .gap_begin = functions_forget,
+                                          .gap_survey = functions_forget,
                                           .site_reach = functions_site_reach,
                                           .thread_end = functions_thread_end,
                                           .thread_close = functions_thread_close};

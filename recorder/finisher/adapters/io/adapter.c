@@ -1,5 +1,5 @@
 /* Converts the records of format/io.h. */
-#include "recorder/finisher/convert/thread.h"
+#include "recorder/finisher/convert/gap.h"
 #include "recorder/format/io.h"
 
 #include <string.h>
@@ -27,6 +27,7 @@ struct process_state {
     GHashTable *openings; /* by descriptor */
     uint32_t handle_count;
     uint64_t operation_count;
+    bool has_summed_opens;
 };
 
 /* What is written when a call returns. */
@@ -140,8 +141,20 @@ static void opening_begin(struct process_state *process, struct location *locati
                                   file->creation_flags, file->status_flags);
 }
 
-static void opening_end(struct location *location, struct opening opening)
+static OTF2_IoHandleRef handle_inherit(struct process_state *process, const struct opening *opening)
 {
+    if (opening->pool->inherited == OTF2_UNDEFINED_IO_HANDLE)
+        opening->pool->inherited = handle_define(process, opening, true);
+    return opening->pool->inherited;
+}
+
+/* Only the end of a handle can name the file of a close, so one whose opening lies in a gap ends a handle too. */
+static void opening_end(struct process_state *process, struct location *location, struct opening opening)
+{
+    if (opening.handle == OTF2_UNDEFINED_IO_HANDLE && process->has_summed_opens) {
+        opening.handle = handle_inherit(process, &opening);
+        opening.pool->inherited = OTF2_UNDEFINED_IO_HANDLE;
+    }
     if (opening.handle == OTF2_UNDEFINED_IO_HANDLE)
         return;
     OTF2_EvtWriter_IoDestroyHandle(location->writer, NULL, location->time, opening.handle);
@@ -170,11 +183,8 @@ static void operation_begin(struct process_state *process, struct location *loca
                                                  [JOURNAL_IO_WRITE] = OTF2_IO_OPERATION_MODE_WRITE,
                                                  [JOURNAL_IO_SYNC] = OTF2_IO_OPERATION_MODE_FLUSH};
     struct opening *opening = &ending->opening;
-    if (opening->handle == OTF2_UNDEFINED_IO_HANDLE) {
-        if (opening->pool->inherited == OTF2_UNDEFINED_IO_HANDLE)
-            opening->pool->inherited = handle_define(process, opening, true);
-        opening->handle = opening->pool->inherited;
-    }
+    if (opening->handle == OTF2_UNDEFINED_IO_HANDLE)
+        opening->handle = handle_inherit(process, opening);
     ending->operation = process->operation_count++;
     OTF2_EvtWriter_IoOperationBegin(location->writer, NULL, location->time, opening->handle,
                                     modes[ending->record->head.detail], OTF2_IO_OPERATION_FLAG_NONE,
@@ -231,7 +241,7 @@ static void call_leave(void *data, struct thread *thread)
         if (ending->record->head.detail == JOURNAL_IO_OPEN)
             opening_begin(state->process, location, ending->record->descriptor, ending->opening);
         else if (ending->record->head.detail == JOURNAL_IO_CLOSE)
-            opening_end(location, ending->opening);
+            opening_end(state->process, location, ending->opening);
         else
             OTF2_EvtWriter_IoOperationComplete(location->writer, NULL, location->time, ending->opening.handle,
                                                ending->record->bytes, ending->operation);
@@ -240,6 +250,27 @@ static void call_leave(void *data, struct thread *thread)
     /* The span of a run is time spent waiting only if its calls are polls. */
     if (OTF2_AttributeList_TestAttributeByID(location->attributes, ATTRIBUTE_SPAN))
         OTF2_AttributeList_RemoveAttribute(location->attributes, ATTRIBUTE_SPAN);
+}
+
+/* The sums of a call path divide its stay. */
+static void gap_sum(void *data, struct thread *thread, const struct gap_path *path, const struct journal_gap_sum *sum)
+{
+    struct process_state *process = ((struct thread_state *)data)->process;
+    struct location *location = &thread->location;
+    process->has_summed_opens |= sum->tag == JOURNAL_IO_OPEN;
+    if (sum->key[0] - 1 < process->files->len) {
+        struct file *file = &g_array_index(process->files, struct file, sum->key[0] - 1);
+        struct opening opening = {.file = file, .pool = &file->pools[sum->key[1] & 1]};
+        OTF2_AttributeList_AddIoHandleRef(location->attributes, ATTRIBUTE_FILE, handle_inherit(process, &opening));
+    }
+    OTF2_AttributeList_AddUint8(location->attributes, ATTRIBUTE_OPERATION, sum->tag);
+    OTF2_AttributeList_AddUint64(location->attributes, ATTRIBUTE_POLLS, sum->amounts[JOURNAL_IO_SUM_CALLS]);
+    OTF2_EvtWriter_ParameterUnsignedInt(location->writer, location->attributes, location->time, PARAMETER_GAP_FILE,
+                                        sum->amounts[JOURNAL_IO_SUM_BYTES]);
+    uint64_t tick = thread->gap->tick;
+    uint64_t length = converter_time(thread->converter, tick + MIN(sum->amounts[JOURNAL_IO_SUM_TICKS], path->ticks)) -
+                      converter_time(thread->converter, tick);
+    location_advance(location, MIN(location->time + length, path->until));
 }
 
 static const uint16_t sizes[UINT8_MAX + 1] = {[JOURNAL_IO] = sizeof(struct journal_io)};
@@ -252,5 +283,6 @@ const struct adapter io_adapter = {.first_kind = JOURNAL_IO,
                                    .process_close = process_close,
                                    .thread_open = thread_open,
                                    .thread_take = thread_take,
+                                   .gap_sum = gap_sum,
                                    .call_leave = call_leave,
                                    .thread_close = thread_close};

@@ -1,10 +1,12 @@
 /* Samples, and time off the CPU. */
 #include "recorder/finisher/adapters/openmp/adapter.h"
+#include "common/search.h"
 #include "recorder/common/report.h"
 #include "recorder/finisher/adapters/samples/import.h"
 #include "recorder/finisher/adapters/samples/scheduling.h"
-#include "recorder/finisher/convert/thread.h"
+#include "recorder/finisher/adapters/samples/sums.h"
 #include "recorder/format/budget.h"
+#include "recorder/format/event_tags.h"
 #include "recorder/format/launch.h"
 
 struct thread_samples {
@@ -17,6 +19,10 @@ struct thread_samples {
     uint32_t data_count; /* how many of the index's have been taken */
     uint64_t off_cpu_ns; /* measured in the present burst between events, and not yet written */
     struct scheduling scheduling;
+    struct sample_sums sums;
+    uint32_t event_tag;           /* followed only while there are sums */
+    uint64_t sums_time, sums_end; /* the ticks that the latest ones span */
+    uint64_t ahead_ns;            /* how much of the next record of time off the CPU has been taken already */
 };
 
 static const char *stop_explain(int32_t code)
@@ -110,10 +116,9 @@ static void data_describe(const struct data_sample *data, OTF2_AttributeList *at
 }
 
 /* `data` is NULL without --data. */
-static void sample_write(struct thread_samples *samples, const struct journal_moment *sample,
-                         const struct data_sample *data)
+static void sample_write(struct thread_samples *samples, const struct journal_moment *sample, uint64_t time,
+                         uint64_t count, const struct data_sample *data)
 {
-    uint64_t time = converter_time(samples->thread->converter, sample->time);
     off_cpu_write(samples, time);
     scheduling_write_wait(&samples->scheduling, samples->thread, time);
     const struct context *context = sample_place(samples, sample, data);
@@ -123,6 +128,8 @@ static void sample_write(struct thread_samples *samples, const struct journal_mo
     location_advance(location, time);
     if (data)
         data_describe(data, samples->attributes, samples->thread->converter->conversion->definitions);
+    if (count > 1)
+        OTF2_AttributeList_AddUint64(samples->attributes, ATTRIBUTE_SAMPLES, count);
     OTF2_EvtWriter_CallingContextSample(location->writer, samples->attributes, location->time, context->id,
                                         context->depth - location_shared_depth(location, context) + 1,
                                         samples->generator);
@@ -130,10 +137,9 @@ static void sample_write(struct thread_samples *samples, const struct journal_mo
 }
 
 /* What does not fit in before its end is left to count as other time off the CPU. */
-static void sleep_write(struct thread_samples *samples, const struct journal_duration *sleep)
+static void sleep_write(struct thread_samples *samples, const struct journal_duration *sleep, uint64_t end)
 {
     struct location *location = &samples->thread->location;
-    uint64_t end = converter_time(samples->thread->converter, sleep->time);
     off_cpu_write(samples, end - MIN(end, sleep->nanoseconds));
     const struct context *context =
         sample_place(samples, &(struct journal_moment){.site = sleep->sleep_site, .time = sleep->time}, NULL);
@@ -164,6 +170,113 @@ static void samples_find_file(struct thread_samples *samples)
     }
 }
 
+static void off_cpu_take(struct thread_samples *samples, struct journal_duration record, uint64_t end)
+{
+    if (record.sleep_site)
+        sleep_write(samples, &record, end);
+    else
+        samples->off_cpu_ns += record.nanoseconds;
+}
+
+/* ---- What a budget has summed ---- */
+
+/* In the time up to `until`: the sleeps, the other time off the CPU, and then the samples, each after its own part. */
+static void parts_write(struct thread_samples *samples, guint first, guint end, uint64_t until, bool is_computing)
+{
+    const struct sum_part *parts = (const struct sum_part *)samples->sums.parts->data;
+    const struct location *location = &samples->thread->location;
+    uint64_t count = 0, waiting_ns = 0;
+    for (guint i = first; i < end; i++)
+        count += parts[i].kind == JOURNAL_SUM_OF_SAMPLES ? parts[i].amount : 0;
+    for (guint i = first; i < end; i++) {
+        const struct sum_part *part = &parts[i];
+        uint64_t room = until - MIN(until, location->time);
+        if (part->kind > JOURNAL_SUM_OFF_CPU) {
+            waiting_ns += part->amount;
+        } else if (is_computing && part->kind == JOURNAL_SUM_OFF_CPU) {
+            struct journal_duration record = {.sleep_site = part->site, .nanoseconds = MIN(part->amount, room)};
+            uint64_t time = location->time + record.nanoseconds;
+            off_cpu_take(samples, record, time);
+            off_cpu_write(samples, time);
+        } else if (is_computing && count >= part->amount) {
+            uint64_t time = location->time + (uint64_t)((unsigned __int128)room * part->amount / count);
+            sample_write(samples, &(struct journal_moment){.site = part->site}, time, part->amount, NULL);
+            count -= part->amount;
+        }
+    }
+    samples->scheduling.waiting_ns += waiting_ns;
+}
+
+/* Outside gaps. Like samples themselves, their sums go to the bursts in which a period ends. */
+static void sums_write_until(struct thread_samples *samples, uint64_t tick, bool is_computing)
+{
+    struct thread *thread = samples->thread;
+    if (samples->sums.pending->len == 0 || thread->gap)
+        return;
+    uint64_t time = converter_time(thread->converter, tick), period = samples->index->period_ns;
+    if (tick < samples->sums.due && time / period == thread->location.time / period)
+        return;
+    sample_sums_take(&samples->sums, tick, samples->event_tag, thread->depth > 0 && !thread_call(thread)->is_scope);
+    parts_write(samples, 0, samples->sums.parts->len, time, is_computing);
+}
+
+static void sum_take(struct thread_samples *samples, const struct journal_sample_sum *sum)
+{
+    if (sum->first_time == sum->time && sum->head.detail < JOURNAL_SUM_OTHER_STALLS)
+        samples->event_tag = sum->event_tag;
+    if (sum->head.detail > JOURNAL_SUM_OFF_CPU)
+        scheduling_take(&samples->scheduling, &sum->head, samples->stream);
+    if (sum->head.detail < JOURNAL_SUM_OTHER_STALLS)
+        sample_sums_add(&samples->sums, *sum);
+}
+
+/* In a gap, the records that the file of samples still has count as sums too. */
+static void stall_take(struct thread_samples *samples, const struct journal_head *head, bool follows_off_cpu)
+{
+    uint64_t earlier_ns = samples->scheduling.waiting_ns;
+    scheduling_take(&samples->scheduling, head, samples->stream);
+    if (!samples->thread->gap || samples->scheduling.waiting_ns == earlier_ns)
+        return;
+    struct journal_sample_sum sum = sample_sum_of(head);
+    sum.head.detail = follows_off_cpu || stall_is_between_calls(head) ? JOURNAL_SUM_CORE_WAIT : JOURNAL_SUM_CALL_WAIT;
+    sum.amount = samples->scheduling.waiting_ns - earlier_ns;
+    samples->scheduling.waiting_ns = earlier_ns;
+    sample_sums_add(&samples->sums, sum);
+}
+
+/* The time off the CPU of the next record may reach back beyond a gap's edge. */
+static void off_cpu_take_ahead(struct thread_samples *samples, uint64_t tick)
+{
+    const struct converter *converter = samples->thread->converter;
+    const struct journal_moment *record = samples_peek(&samples->stream);
+    if (!record || record->head.kind != JOURNAL_OFF_CPU)
+        return;
+    struct journal_sample_sum sum = sample_sum_of(&record->head);
+    uint64_t later_ns = converter_time(converter, record->time) - converter_time(converter, tick);
+    sum.amount -= MIN(sum.amount, later_ns + samples->ahead_ns);
+    sum.first_time = sum.last_time = tick;
+    samples->ahead_ns += sum.amount;
+    sample_sums_add(&samples->sums, sum);
+}
+
+/* ---- In the order of time ---- */
+
+static void record_write(struct thread_samples *samples, const struct journal_moment *record, bool is_computing)
+{
+    bool has_data = sample_has_registers(&record->head) && samples->data_count < samples->index->data_count;
+    const struct data_sample *data = has_data ? &samples->index->data[samples->data_count++] : NULL;
+    struct journal_sample_sum sum = sample_sum_of(&record->head);
+    sum.amount -= MIN(sum.amount, samples->ahead_ns);
+    samples->ahead_ns = 0;
+    uint64_t time = converter_time(samples->thread->converter, record->time);
+    if (samples->thread->gap)
+        sample_sums_add(&samples->sums, sum);
+    else if (is_computing && record->head.kind == JOURNAL_SAMPLE)
+        sample_write(samples, record, time, 1, data);
+    else if (is_computing)
+        off_cpu_take(samples, (struct journal_duration){record->head, sum.site, record->time, sum.amount}, time);
+}
+
 /* Takes the records up to a tick. Returns that of the last one, or 0. */
 static uint64_t samples_take_until(struct thread_samples *samples, uint64_t limit)
 {
@@ -174,21 +287,25 @@ static uint64_t samples_take_until(struct thread_samples *samples, uint64_t limi
     const struct journal_moment *record;
     for (; (record = samples_peek(&samples->stream)) && record->time <= limit; record_next(&samples->stream)) {
         record_stream_release(&samples->stream);
+        const struct journal_sample_sum *sum = (const void *)record;
         if (record->head.kind == JOURNAL_STALL || record->head.kind == JOURNAL_CPUS) {
-            scheduling_take(&samples->scheduling, &record->head, samples->stream);
+            stall_take(samples, &record->head, record->time == tick);
             continue;
         }
-        tick = record->time;
-        bool has_data = sample_has_registers(&record->head) && samples->data_count < samples->index->data_count;
-        const struct data_sample *data = has_data ? &samples->index->data[samples->data_count++] : NULL;
-        if (is_computing && record->head.kind == JOURNAL_SAMPLE)
-            sample_write(samples, record, data);
-        else if (is_computing && ((const struct journal_duration *)record)->sleep_site)
-            sleep_write(samples, (const struct journal_duration *)record);
-        else if (is_computing)
-            samples->off_cpu_ns += ((const struct journal_duration *)record)->nanoseconds;
+        bool is_sum = record->head.kind == JOURNAL_SAMPLE_SUM;
+        if (samples->sums.due <= record->time && (!is_sum || record->time != samples->sums_time))
+            sums_write_until(samples, MIN(record->time, samples->sums_end), is_computing);
+        if (is_sum) {
+            samples->sums_time = sum->time;
+            samples->sums_end = MAX(samples->sums_end, sum->last_time);
+            sum_take(samples, sum);
+        } else {
+            record_write(samples, record, is_computing);
+        }
+        tick = MAX(tick, is_sum ? MIN(limit, sum->last_time) : record->time);
     }
-    samples->thread->interleave_from = record ? record->time : UINT64_MAX;
+    sums_write_until(samples, MIN(limit, samples->sums_end), is_computing);
+    samples->thread->interleave_from = samples->sums.pending->len > 0 ? 0 : record ? record->time : UINT64_MAX;
     return tick;
 }
 
@@ -196,18 +313,50 @@ static void samples_interleave(void *state, const struct journal_head *next, uin
 {
     struct thread_samples *samples = state;
     /* The calls of a run of polls are laid end to end, and what was computed between them comes after the last. */
-    if (next && next->kind == JOURNAL_ENTER && poll_continues_run(samples->thread->stream))
-        return;
-    samples_take_until(samples, tick);
-    off_cpu_write(samples, converter_time(samples->thread->converter, tick));
+    if (!next || next->kind != JOURNAL_ENTER || !poll_continues_run(samples->thread->stream)) {
+        samples_take_until(samples, tick);
+        if (next && next->kind == JOURNAL_GAP_BEGIN) {
+            off_cpu_take_ahead(samples, tick);
+            sums_write_until(samples, tick, thread_is_computing(samples->thread));
+        }
+        off_cpu_write(samples, converter_time(samples->thread->converter, tick));
+        samples->off_cpu_ns = 0;
+        scheduling_write_wait(&samples->scheduling, samples->thread, converter_time(samples->thread->converter, tick));
+    }
+    if (next && record_size(next) >= (next->kind == JOURNAL_OMP_SWITCH ? sizeof(struct journal_omp_switch) : 0))
+        samples->event_tag = event_tag_after(samples->event_tag, next);
+}
+
+static void gap_survey(void *state, struct thread *thread)
+{
+    struct thread_samples *samples = state;
+    samples_take_until(samples, thread->gap->end_tick);
+    off_cpu_take_ahead(samples, thread->gap->end_tick);
+    sample_sums_take_for_gap(&samples->sums, thread);
+    samples->event_tag = thread->gap->event_tag;
+    thread->gap->has_samples = samples->index;
+}
+
+static void gap_stay(void *state, struct thread *thread, const struct gap_path *path)
+{
+    struct thread_samples *samples = state;
+    const struct sum_part *parts = (const struct sum_part *)samples->sums.parts->data;
+    uint32_t number = path - thread->gap->paths;
+    guint first = count_leading(i, samples->sums.parts->len, parts[i].path < number);
+    guint end = count_leading(i, samples->sums.parts->len, parts[i].path <= number);
+    /* patan drops the samples of a construct that waits. */
+    bool is_computing = !thread->converter->is_paused &&
+                        (path->call.context ? path->call.is_scope : thread->index == 0 || thread->routine);
+    parts_write(samples, first, end, path->until, is_computing);
     samples->off_cpu_ns = 0;
-    scheduling_write_wait(&samples->scheduling, samples->thread, converter_time(samples->thread->converter, tick));
+    scheduling_write_wait(&samples->scheduling, thread, path->until);
 }
 
 static void *thread_open(G_GNUC_UNUSED void *world, struct thread *thread)
 {
     struct thread_samples *samples = g_new(struct thread_samples, 1);
-    *samples = (struct thread_samples){.thread = thread, .attributes = OTF2_AttributeList_New()};
+    *samples =
+        (struct thread_samples){.thread = thread, .attributes = OTF2_AttributeList_New(), .sums = sample_sums_new()};
     thread->interleave = samples_interleave;
     thread->interleave_state = samples;
     return samples;
@@ -230,6 +379,7 @@ static void thread_end(void *state, struct thread *thread)
         thread_write_warning(thread, text);
     }
     thread->interleave = NULL;
+    sample_sums_free(&samples->sums);
     OTF2_AttributeList_Delete(samples->attributes);
     record_file_close(samples->file);
 }
@@ -240,4 +390,6 @@ const struct adapter sample_adapter = {.first_kind = JOURNAL_SAMPLE_LAST,
                                        .process_prepare = samples_import,
                                        .world_open = world_open,
                                        .thread_open = thread_open,
-                                       .thread_end = thread_end};
+                                       .thread_end = thread_end,
+                                       .gap_survey = gap_survey,
+                                       .gap_stay = gap_stay};

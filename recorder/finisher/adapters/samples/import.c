@@ -255,6 +255,7 @@ const struct journal_moment *samples_peek(struct record_stream *stream)
 {
     for (const struct journal_head *head; (head = record_peek(stream)); record_next(stream))
         if ((head->kind == JOURNAL_SAMPLE && record_size(head) >= sizeof(struct journal_moment)) ||
+            (head->kind == JOURNAL_SAMPLE_SUM && record_size(head) >= sizeof(struct journal_sample_sum)) ||
             ((head->kind == JOURNAL_OFF_CPU || head->kind == JOURNAL_STALL || head->kind == JOURNAL_CPUS) &&
              record_size(head) >= sizeof(struct journal_duration)))
             return (const struct journal_moment *)head;

@@ -4,11 +4,6 @@
 
 #include "recorder/finisher/adapters/samples/import.h"
 
-static bool stall_has_sleep(const struct journal_head *head)
-{
-    return head->detail == JOURNAL_STALL_WITH_SLEEP || head->detail == JOURNAL_STALL_COMPUTING;
-}
-
 static void waiting_parts_find(double parts[2], struct record_stream stream)
 {
     double asleep_ns[2] = {0};
@@ -39,8 +34,12 @@ static void cpus_end(struct scheduling *scheduling, uint64_t tick)
 void scheduling_take(struct scheduling *scheduling, const struct journal_head *head, struct record_stream rest)
 {
     const struct journal_duration *stall = (const void *)head;
-    scheduling->last_tick = stall->time;
-    if (head->kind == JOURNAL_CPUS) {
+    scheduling->last_tick = MAX(scheduling->last_tick, stall->time);
+    if (head->kind == JOURNAL_SAMPLE_SUM) {
+        const struct journal_sample_sum *sum = (const void *)head;
+        scheduling->last_tick = MAX(scheduling->last_tick, sum->last_time);
+        scheduling->stalled_ns += sum->amount;
+    } else if (head->kind == JOURNAL_CPUS) {
         const struct journal_cpus *cpus = (const void *)head;
         if (scheduling->cpus.head.kind)
             cpus_end(scheduling, cpus->time);

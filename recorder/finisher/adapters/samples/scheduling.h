@@ -13,7 +13,7 @@ struct scheduling {
     uint64_t first_tick, last_tick, longest_ticks;
 };
 
-/* Takes a JOURNAL_STALL or JOURNAL_CPUS, which is the next record of `rest`. */
+/* Takes a JOURNAL_STALL, a sum of them or JOURNAL_CPUS, which is the next record of `rest`. */
 void scheduling_take(struct scheduling *scheduling, const struct journal_head *head, struct record_stream rest);
 /* Ahead of a sample or an event at `time`. */
 void scheduling_write_wait(struct scheduling *scheduling, struct thread *thread, uint64_t time);

@@ -1,0 +1,100 @@
+"""Samples, files, regions and counters through gaps, against those of the same recording kept whole."""
+import shutil
+from pathlib import Path
+
+import pytest
+
+from commands import SOURCE, run
+from cubes import Cube
+from folding import FOLD_JOURNAL, assert_same_sums, cells, finish, record_journal
+from recordings import FLAGS, Trace, build, needs_recorder  # noqa: F401
+from test_record_counters import CLOCK, FAULTS, can_count
+
+# As in test/recorder/fold_journal.c: period, length and tail in microseconds, and the bytes between two flushes.
+SPARSE, TWICE = [(50000, 2500)], [(1000, 300, 0, 2000), (20000, 300, 5000)]
+
+
+def record(what, *options, flags=()):
+    program = build("summed_steps.c", *FLAGS, f"-I{SOURCE}/include", *flags)
+    journal = record_journal(".", *options, "mpirun", "-n", 1, program, what)
+    finish(journal, "full")
+    return journal
+
+
+def each_fold(journal, **options):
+    for number, folds in enumerate((SPARSE, TWICE)):
+        assert "warning" not in finish(journal, f"folded{number}", *folds, **options).stderr
+        yield f"folded{number}"
+
+
+def restore(name, journal, suffix):
+    """Folds only the other files of the journal."""
+    shutil.copytree(journal, f"{name}.mixed")
+    run(FOLD_JOURNAL, f"{name}.mixed", *SPARSE[0])
+    for file in journal.glob(f"*{suffix}"):
+        shutil.copy(file, f"{name}.mixed")
+    finish(f"{name}.mixed", name)
+    return name
+
+
+def test_samples_and_time_off_the_cpu_keep_their_call_paths():
+    journal = record("compute", "--sample", 1000)
+    full = Cube("full.otf2")
+    for name in (*each_fold(journal), restore("with_events", journal, ".thread"),
+                 restore("with_samples", journal, ".samples")):
+        cube = Cube(f"{name}.otf2")
+        # Time off the CPU is known only for a whole burst, and many of these are cut by an edge.
+        slack = 0.02 + 0.08 * full.value("off_cpu", "steps")
+        assert cells(cube, "samples") == cells(full, "samples"), name
+        assert cube.value("time", "> steps") == pytest.approx(full.value("time", "> steps"), rel=1e-3), name
+        for metric, path in ("comp", "assemble"), ("comp", "solve"), ("sleep", "rest"), ("off_cpu", "steps"), \
+                ("core_wait", "steps"):
+            assert cube.value(metric, path) == pytest.approx(full.value(metric, path), rel=0.2, abs=slack), (name, path)
+    assert len(Trace("folded0.otf2").select("CALLING_CONTEXT_SAMPLE")) < full.value("samples")
+
+
+def files(cube):
+    return {Path(file["name"]).name: (file["bytes_read"], file["bytes_written"], pytest.approx(file["time"], abs=1e-5),
+                                      {name: row["calls"] for name, row in file["operations"].items()})
+            for file in cube.data["files"] if Path(file["name"]).name in ("often", "seldom")}
+
+
+def test_each_file_keeps_its_calls_bytes_and_time():
+    journal = record("files", "--sample", 0)
+    for name in each_fold(journal):
+        full, cube = assert_same_sums("full", name, "time", "visits", "io_calls", "io_reads", "io_writes", "io_opens",
+                                      "io_bytes_read", "io_bytes_written")
+        assert files(cube) == files(full) and len(files(full)) == 2
+
+
+@pytest.mark.parametrize("flags", [(), ("-finstrument-functions",)], ids=str)
+def test_regions_iterations_and_pauses(flags):
+    journal = record("annotate", "--sample", 0, flags=flags)
+    for name in each_fold(journal):
+        full, cube = assert_same_sums("full", name, "time", "visits")
+        assert cube.value("visits", "outer > inner$") == 280
+        assert not any("annotation" in warning or "summed" in warning for warning in cube.warnings)
+    slices = [Cube(f"{name}.otf2", "--slices", "iterations").data["slices"]["bounds"] for name in ("full", "folded0")]
+    assert slices[1] == pytest.approx(slices[0], abs=0.05)
+
+
+def test_counters():
+    if not can_count():
+        pytest.skip("the kernel refuses perf events")
+    journal = record("touch", "--sample", 0, "--counters", f"{CLOCK},{FAULTS}")
+    for name in each_fold(journal):
+        full, cube = Cube("full.otf2"), Cube(f"{name}.otf2")
+        for counter in CLOCK, FAULTS:
+            assert cube.value(counter) == full.value(counter)
+            assert cube.value(counter, "MPI_Barrier") == full.value(counter, "MPI_Barrier")
+        assert cube.value(FAULTS, "touch$") == pytest.approx(full.value(FAULTS, "touch$"), rel=0.05)
+
+
+def test_blocks_that_were_allocated_in_a_gap_keep_their_names():
+    journal = record("heap", "--data", "--sample", 1000)
+    finish(journal, "folded", (2000, 1000))
+    full, cube = Cube("full.otf2"), Cube("folded.otf2")
+    assert cube.value("samples") == full.value("samples")
+    (expected,), (found,) = (each.data["data"]["objects"] for each in (full, cube))
+    assert found["name"] == expected["name"] and found["samples"] == cube.data["data"]["resolved"] < expected["samples"]
+    assert found["time"] == pytest.approx(expected["time"], rel=0.3)
