@@ -83,8 +83,9 @@ void results_narrow(const struct graph *graph, uint32_t index)
 }
 
 /*
- * A node is taken to be on the critical path for the same part of its exact time as of its widened time. Work that no
- * stretch shows is like its call path's other nodes, such as other pools of samples, or else like all the location's.
+ * A node is taken to be on the critical path for the same part of its exact time as of its widened time. One that no
+ * stretch shows is like its call path's other nodes, such as other pools of samples, or else like its kind on the
+ * location.
  */
 void critical_path_scale(const struct graph *graph, uint32_t index, struct sum_table *table)
 {
@@ -94,7 +95,7 @@ void critical_path_scale(const struct graph *graph, uint32_t index, struct sum_t
     const struct call_node *nodes = location->tree.nodes.items;
     struct times {
         double exact, widened, critical;
-    } all = {0};
+    } by_kind[2] = {{0}}; /* Of other calls, and of work. */
     g_autofree struct times *by_node = g_new0(struct times, table->width);
     g_autofree struct times *by_callpath = g_new0(struct times, graph->trace->tree.nodes.count);
     for (size_t i = 0; i + 1 < location->timeline.entries.count; i++) {
@@ -103,8 +104,8 @@ void critical_path_scale(const struct graph *graph, uint32_t index, struct sum_t
     }
     int64_t *critical = sum_table_row(table, METRIC_CRITICAL_PATH);
     for (uint32_t node = OUTSIDE + 1; node < table->width; node++) {
-        struct times *sums[] = {&by_callpath[nodes[node].callpath], &all};
-        for (size_t i = 0; kind_is_work(nodes[node].kind) && i < G_N_ELEMENTS(sums); i++) {
+        struct times *sums[] = {&by_callpath[nodes[node].callpath], &by_kind[kind_is_work(nodes[node].kind)]};
+        for (size_t i = 0; i < G_N_ELEMENTS(sums); i++) {
             sums[i]->widened += by_node[node].widened;
             sums[i]->critical += (double)critical[node];
         }
@@ -112,8 +113,8 @@ void critical_path_scale(const struct graph *graph, uint32_t index, struct sum_t
     uint32_t count = table->cursor.slicing->count;
     g_autofree double *weights = g_new(double, count);
     for (uint32_t node = OUTSIDE + 1; node < table->width; node++) {
-        const struct times *like =
-            by_callpath[nodes[node].callpath].widened ? &by_callpath[nodes[node].callpath] : &all;
+        const struct times *like = by_callpath[nodes[node].callpath].widened ? &by_callpath[nodes[node].callpath]
+                                                                             : &by_kind[kind_is_work(nodes[node].kind)];
         if (critical[node]) {
             critical[node] = llround((double)critical[node] / by_node[node].widened * by_node[node].exact);
             int64_t *series = table->series ? sum_table_series(table, METRIC_CRITICAL_PATH, node) : NULL;
@@ -121,7 +122,7 @@ void critical_path_scale(const struct graph *graph, uint32_t index, struct sum_t
                 weights[i] = (double)series[i];
             if (series)
                 series_apportion(series, critical[node], weights, count);
-        } else if (!by_node[node].widened && like->widened && kind_is_work(nodes[node].kind)) {
+        } else if (!by_node[node].widened && like->widened) {
             sum_table_spread(table, METRIC_CRITICAL_PATH, node,
                              llround(like->critical / like->widened * by_node[node].exact), graph->phase);
         }

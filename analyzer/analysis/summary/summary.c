@@ -23,7 +23,8 @@ static void append_heading(GString *out, const struct analysis *analysis)
     if (messages->unmatched_sends || messages->unmatched_receives)
         g_string_append_printf(out, ", %s matched and %s not", matched, unmatched);
     else if (messages->matched)
-        g_string_append_printf(out, ", %s (all matched)", matched);
+        g_string_append_printf(out, ", %s %s", matched,
+                               trace_is_estimated(trace) ? "matched in the stretches" : "(all matched)");
     g_string_append_c(out, '\n');
 }
 
