@@ -1,5 +1,6 @@
 """The fold's core: times and visits through gaps, against those of the same recording kept whole."""
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -27,7 +28,7 @@ def parameters(trace, name):
                                    [(*SPARSE, 0, 3000), (10000, 100)], [DENSE, (200, 30, 0, 500), NOTHING]], ids=str)
 def test_times_and_visits_are_those_of_the_whole_recording(journal, folds):
     finish(journal, "full")
-    finish(journal, "folded", *folds)
+    assert "warning" not in finish(journal, "folded", *folds).stderr
     assert_same_sums("full", "folded", "time", "visits", "overhead")
     assert parameters(Trace("folded.otf2"), "gap_begin")
 
@@ -82,13 +83,23 @@ def test_an_archive_of_enters_and_leaves_has_the_same_calls(journal):
     assert folded.value("comp", "> exchange$") == pytest.approx(full.value("comp", "> exchange$"), rel=0.05)
 
 
+def test_records_that_could_not_be_summed_are_reported_by_both_programs(journal):
+    gap_begin = bytes([35, 0, 3, 0])
+    shutil.copytree(journal, "lost.journal")
+    run(FOLD_JOURNAL, "lost.journal", *SPARSE)
+    thread = next(Path("lost.journal").glob("*.0.thread"))
+    thread.write_bytes(thread.read_bytes().replace(gap_begin + bytes(4), gap_begin + bytes([7, 0, 0, 0]), 1))
+    assert "7 records could not be summed" in run("tracerec", "--finish", "lost.otf2").stderr
+    assert "records could not be summed" in run("patan", "lost.otf2").stderr
+
+
 def test_a_journal_that_is_cut_within_a_gap_is_called_damaged(journal):
     gap_resume = bytes([36, 0, 2, 0, 0, 0, 0, 0])
-    run("cp", "-r", journal, "cut.journal")
+    shutil.copytree(journal, "cut.journal")
     run(FOLD_JOURNAL, "cut.journal", *SPARSE)
     thread = next(Path("cut.journal").glob("*.0.thread"))
     thread.write_bytes(thread.read_bytes()[:thread.read_bytes().rindex(gap_resume)])
     assert "damaged" in run("tracerec", "--finish", "cut.otf2", status=None).stderr
     trace = Trace("cut.otf2")
     assert len(parameters(trace, "gap_begin")) == len(parameters(trace, "gap_end"))
-    assert "warning" in run("patan", "cut.otf2").stderr
+    assert "damage" in run("patan", "cut.otf2").stderr

@@ -227,6 +227,20 @@ static void calls_that_overlap_a_stretch_and_pinned_records_are_kept(G_GNUC_UNUS
     assert_int_equal(reading.lost, 1);
 }
 
+static void a_callback_that_goes_on_for_ever_is_folded_and_that_is_said(G_GNUC_UNUSED void **state)
+{
+    enum { CALLS = 100000 };
+    g_autoptr(GByteArray) whole = g_byte_array_new();
+    put(whole, JOURNAL_ENTER, 4, 1);
+    for (uint64_t i = 1; i <= CALLS; i++)
+        put_call(whole, NESTED_SITE, 10 * i, 10 * i + 5);
+    g_autoptr(GByteArray) result = folded(whole, UINT32_MAX, 0, 1 << 16, false);
+    struct reading reading = journal_read(result);
+    assert_true(result->len < whole->len / 8);
+    assert_int_equal(reading.totals.visits[NESTED_SITE], CALLS);
+    assert_int_equal(reading.lost, 1);
+}
+
 static int write_fails(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const void *records, G_GNUC_UNUSED size_t size)
 {
     return ENOSPC;
@@ -274,6 +288,7 @@ int main(void)
     const struct CMUnitTest tests[] = {cmocka_unit_test(totals_survive_any_flushes_and_any_number_of_folds),
                                        cmocka_unit_test(the_output_does_not_depend_on_how_the_input_is_divided),
                                        cmocka_unit_test(calls_that_overlap_a_stretch_and_pinned_records_are_kept),
+                                       cmocka_unit_test(a_callback_that_goes_on_for_ever_is_folded_and_that_is_said),
                                        cmocka_unit_test(errors_are_returned),
                                        cmocka_unit_test(a_table_finds_what_was_inserted_and_not_removed)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,6 +5,8 @@
 #include "recorder/finisher/journal/last_seen.h"
 
 const struct loss_phrase loss_phrases[LOSS_KINDS] = {
+    [LOSS_UNFOLDED] = {"record",
+                       "could not be summed in a gap: the totals are short, and messages may be matched wrongly"},
     [LOSS_UNKNOWN_COMM] = {"operation", "on spawned or connected communicators: timed, but not matched"},
     [LOSS_FREED_RECEIVE] = {"receive request", "freed while active: what arrived there cannot be matched"},
     [LOSS_UNKNOWN_END] = {"request", "handed to another thread in a gap: the totals lack those messages, and after a "

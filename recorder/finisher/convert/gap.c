@@ -172,8 +172,7 @@ static void gap_begin(struct thread *thread, struct journal_gap record)
     *gap = (struct gap){.tick = record.time, .end_tick = MAX(record.time, record.end_time)};
     location_advance(location, converter_time(thread->converter, gap->tick));
     thread->converter->rank->has_gaps = true;
-    if (record.lost)
-        thread_write_warning(thread, "some records could not be summed in a gap, and are missing from the totals");
+    thread->converter->rank->losses[LOSS_UNFOLDED] += record.lost;
     parameter_write(thread, PARAMETER_GAP_BEGIN,
                     MAX(converter_time(thread->converter, gap->end_tick), location->time) - location->time);
     const struct context *frames = location->frames;

@@ -16,7 +16,7 @@ struct archive_options {
 };
 
 /* What adapters count as left out of the archive. */
-enum loss { LOSS_UNKNOWN_COMM, LOSS_FREED_RECEIVE, LOSS_UNKNOWN_END, LOSS_UNKNOWN_START, LOSS_KINDS };
+enum loss { LOSS_UNFOLDED, LOSS_UNKNOWN_COMM, LOSS_FREED_RECEIVE, LOSS_UNKNOWN_END, LOSS_UNKNOWN_START, LOSS_KINDS };
 
 /* The noun is singular, and the rest fits its plural too. */
 extern const struct loss_phrase {

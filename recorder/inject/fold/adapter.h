@@ -111,7 +111,10 @@ struct fold {
     uint32_t last_burst_number; /* in the input's gap */
     bool is_of_samples;
     struct sample_fold samples;
-    struct journal_gap_path last_burst; /* of the input's gap, with the fold's own number in `before` */
+    struct {
+        uint32_t before;
+        uint64_t ticks;
+    } last_burst; /* of the input's gap */
 
     struct fold_array paths, keys, scopes;
     struct fold_array outer_calls; /* struct fold_call for each call in progress: the one around it */

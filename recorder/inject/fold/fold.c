@@ -26,7 +26,7 @@ struct step {
 
 struct fold *fold_open(struct fold_client client)
 {
-    size_t offsets[FOLD_ADAPTERS_MAX], size = sizeof(struct fold);
+    size_t offsets[FOLD_ADAPTERS_MAX] = {0}, size = sizeof(struct fold);
     for (size_t row = 0; fold_adapters[row]; row++) {
         offsets[row] = roundup(size, STATE_ALIGNMENT);
         size = offsets[row] + fold_adapters[row]->state_size;
@@ -399,7 +399,7 @@ static inline void followers_take(struct fold *fold, const char *at, const char 
 }
 
 /*
- * Does what step_find, step_decide and step_take would, in a third of the time, for as long as one call follows another
+ * Does what step_find, step_decide and step_take would, in half the time, for as long as one call follows another
  * with nothing else, far from any edge, and in a gap also in the order of the last time. Returns where that ends.
  */
 static const char *usual_calls_take(struct fold *fold, const char *at, const char *limit)
