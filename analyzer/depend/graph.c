@@ -32,31 +32,37 @@ static void mail_members(uint32_t index, void *context)
 struct operation {
     uint32_t first_hub, hub_count;
     bool is_chained;
+    bool is_lone; /* Its only member depends on itself, as in a team of one thread. That takes no hub. */
 };
 
 /* What a host knows of its operations. */
 struct hosting {
     ARRAY(struct operation) operations;
-    struct id_map operation_by_key;
+    ARRAY(uint32_t) operation_by_member;
     ARRAY(patan_time) times; /* By hub: of its latest cause. */
 };
 
-static struct operation *operation_find(struct hosting *hosting, const struct hub_member *member)
+static void operations_find(struct hosting *hosting, const packet_array *packets)
 {
-    return array_find_or_add(&hosting->operations, &hosting->operation_by_key, member->operation,
-                             .is_chained = member->is_chained);
-}
-
-static void hubs_create(struct hosting *hosting, junction_array *hubs, const packet_array *packets)
-{
+    struct id_map operation_by_key = {0};
     array_each (packet, packets) {
         packet_each (const struct hub_member, member, packet) {
-            struct operation *operation = operation_find(hosting, member);
+            struct operation *operation = array_find_or_add(&hosting->operations, &operation_by_key, member->operation,
+                                                            .is_chained = member->is_chained);
+            operation->is_lone = !operation->hub_count && member->feeds == member->needs &&
+                                 member->cause.location == member->location && member->cause.position <= member->begin;
             operation->hub_count = MAX(operation->hub_count, MAX(member->feeds, member->needs) + 1);
+            *array_push(&hosting->operation_by_member) = operation - hosting->operations.items;
         }
     }
+    id_map_free(&operation_by_key);
+}
+
+static void hubs_create(struct hosting *hosting, junction_array *hubs)
+{
     array_each (operation, &hosting->operations) {
         operation->first_hub = hubs->count;
+        operation->hub_count = operation->is_lone ? 0 : operation->hub_count;
         for (uint32_t i = 0; i < operation->hub_count; i++) {
             *array_push(hubs) = (struct junction){.arrivals = NONE};
             *array_push(&hosting->times) = INT64_MIN;
@@ -85,11 +91,14 @@ static void host_hubs(uint32_t index, void *context)
     struct outbox outbox = {.from = index};
     struct hosting hosting = {0};
     packet_array packets = exchange_collect(building->exchange, index);
-    hubs_create(&hosting, &own->hubs, &packets);
+    operations_find(&hosting, &packets);
+    hubs_create(&hosting, &own->hubs);
+    const uint32_t *next = hosting.operation_by_member.items;
     array_each (packet, &packets) {
         packet_each (const struct hub_member, member, packet) {
-            uint32_t hub = operation_find(&hosting, member)->first_hub + member->feeds;
-            if (member->cause.location == NONE)
+            const struct operation *operation = &hosting.operations.items[*next++];
+            uint32_t hub = operation->first_hub + member->feeds;
+            if (member->cause.location == NONE || operation->is_lone)
                 continue;
             own->hubs.items[hub].cause_count++;
             hosting.times.items[hub] = MAX(hosting.times.items[hub], member->cause_time);
@@ -98,19 +107,28 @@ static void host_hubs(uint32_t index, void *context)
         }
     }
     hubs_chain(&hosting, own, index);
+    next = hosting.operation_by_member.items;
     array_each (packet, &packets) {
         packet_each (const struct hub_member, member, packet) {
-            uint32_t hub = operation_find(&hosting, member)->first_hub + member->needs;
-            if (member->end != NONE && own->hubs.items[hub].cause_count)
-                *outbox_push(&outbox, member->location, struct dependence) = (struct dependence){
-                    hosting.times.items[hub], {index, hub}, member->begin, member->end, NO_SIZE_CLASS, member->hops,
-                    member->traits,           true};
+            const struct operation *operation = &hosting.operations.items[*next++];
+            uint32_t hub = operation->first_hub + member->needs;
+            bool is_lone = operation->is_lone;
+            if (member->end != NONE && (is_lone || own->hubs.items[hub].cause_count))
+                *outbox_push(&outbox, member->location, struct dependence) =
+                    (struct dependence){is_lone ? member->cause_time : hosting.times.items[hub],
+                                        is_lone ? member->cause : (struct moment){index, hub},
+                                        member->begin,
+                                        member->end,
+                                        NO_SIZE_CLASS,
+                                        member->hops,
+                                        member->traits,
+                                        !is_lone};
         }
     }
     packets_free(&packets);
     array_free(&hosting.operations);
     array_free(&hosting.times);
-    id_map_free(&hosting.operation_by_key);
+    array_free(&hosting.operation_by_member);
     dependences_mail_sends(building->trace, index, &building->times, &outbox);
     exchange_hand_in(building->exchange, &outbox);
 }
