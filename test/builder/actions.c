@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "actions.h"
+#include "common/channel_sum.h"
 
 static const char *const collectives[] = {
     [OTF2_COLLECTIVE_OP_BARRIER] = "barrier",
@@ -56,6 +57,23 @@ static OTF2_ErrorCode write_sample(struct builder *builder, char **words, OTF2_T
     return OTF2_EvtWriter_CallingContextSample(EVENT, context, 2, 0);
 }
 
+/* In a gap: "sends peer=1 tags=7+7+8", "receives" alone for uncounted ones, or "collectives count=3". */
+static OTF2_ErrorCode write_count(struct builder *builder, char **words, uint8_t counted, OTF2_TimeStamp tick)
+{
+    g_auto(GStrv) tags = g_strsplit(argument_text(words, "tags") ?: "", "+", -1);
+    uint64_t sum = 0;
+    for (char **tag = tags; *tag; tag++)
+        sum += tag_hash(g_ascii_strtoull(*tag, NULL, 10));
+    if (*tags) {
+        OTF2_AttributeList_AddUint32(builder->attributes, ATTRIBUTE_PEER, ARGUMENT("peer", 0));
+        OTF2_AttributeList_AddUint32(builder->attributes, ATTRIBUTE_TAG, g_ascii_strtoull(*tags, NULL, 10));
+        OTF2_AttributeList_AddUint64(builder->attributes, ATTRIBUTE_TAG_SUM, sum);
+    }
+    OTF2_AttributeList_AddCommRef(builder->attributes, ATTRIBUTE_COMM, ARGUMENT("comm", 0));
+    OTF2_AttributeList_AddUint8(builder->attributes, ATTRIBUTE_COUNTED, counted);
+    return OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_GAP_COUNT, ARGUMENT("count", g_strv_length(tags)));
+}
+
 /* These return whether they know the action, and write it if `now`. */
 static bool write_opening(struct builder *builder, char **words, bool now, OTF2_TimeStamp tick)
 {
@@ -86,6 +104,9 @@ static bool write_opening(struct builder *builder, char **words, bool now, OTF2_
     ACTION("gap_resume", OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_GAP_RESUME, 0));
     ACTION("gap_end", OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_GAP_END, 0));
     ACTION("resume", OTF2_EvtWriter_MeasurementOnOff(EVENT, OTF2_MEASUREMENT_ON));
+    ACTION("sends", write_count(builder, words, 0, tick));
+    ACTION("receives", write_count(builder, words, 1, tick));
+    ACTION("collectives", write_count(builder, words, 2, tick));
     ACTION("send", OTF2_EvtWriter_MpiSend(EVENT, ENVELOPE("to")));
     ACTION("isend", OTF2_EvtWriter_MpiIsend(EVENT, ENVELOPE("to"), REQUEST));
     ACTION("post", OTF2_EvtWriter_MpiIrecvRequest(EVENT, REQUEST));

@@ -235,6 +235,8 @@ void define_system(struct builder *builder)
     define_attribute(builder, ATTRIBUTE_WIDTH, "tracerec::width", OTF2_TYPE_UINT8);
     define_attribute(builder, ATTRIBUTE_DATA, "tracerec::data", OTF2_TYPE_STRING);
     define_attribute(builder, ATTRIBUTE_OFFSET, "tracerec::offset", OTF2_TYPE_UINT64);
+    define_attribute(builder, ATTRIBUTE_COUNTED, "tracerec::counted", OTF2_TYPE_UINT8);
+    define_attribute(builder, ATTRIBUTE_TAG_SUM, "tracerec::tag_sum", OTF2_TYPE_UINT64);
     define_attribute(builder, ATTRIBUTE_CONTEXT, "tracerec::context", OTF2_TYPE_CALLING_CONTEXT);
     define_attribute(builder, ATTRIBUTE_VISITS, "tracerec::visits", OTF2_TYPE_UINT64);
     define_attribute(builder, ATTRIBUTE_METRIC, "tracerec::metric", OTF2_TYPE_STRING);
@@ -250,6 +252,7 @@ void define_system(struct builder *builder)
     define_parameter(builder, PARAMETER_RESIDENT, "tracerec::resident_memory", OTF2_PARAMETER_TYPE_UINT64);
     define_parameter(builder, PARAMETER_PRIVATE, "tracerec::private_memory", OTF2_PARAMETER_TYPE_UINT64);
     define_parameter(builder, PARAMETER_ALLOCATED, "tracerec::allocated_memory", OTF2_PARAMETER_TYPE_UINT64);
+    define_parameter(builder, PARAMETER_GAP_COUNT, "tracerec::gap_count", OTF2_PARAMETER_TYPE_UINT64);
     define_parameter(builder, PARAMETER_GAP_BEGIN, "tracerec::gap_begin", OTF2_PARAMETER_TYPE_UINT64);
     define_parameter(builder, PARAMETER_GAP_TIME, "tracerec::gap_time", OTF2_PARAMETER_TYPE_UINT64);
     define_parameter(builder, PARAMETER_GAP_SUM, "tracerec::gap_sum", OTF2_PARAMETER_TYPE_UINT64);

@@ -13,6 +13,7 @@
 #include "recorder/inject/support/warning.h"
 
 #include <errno.h>
+#include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,6 +34,10 @@ static atomic_bool has_started;
 static struct lock file_lock;
 static struct journal_buffer buffer;
 static uint32_t record_counts[UINT8_MAX + 1];
+
+/* Equal groups get one number, or the process file and the sums of a gap would grow with each new communicator. */
+static struct lock groups_lock;
+static void *groups; /* a tree of tsearch; each group is preceded by its number */
 
 /* The kernel keeps time by the TSC only while that is steady, and the same on all cores. */
 static enum journal_clock clock_choose(void)
@@ -166,16 +171,42 @@ void process_define_world(uint32_t rank, uint32_t size)
     process_anchor_clock();
 }
 
+static int group_compare(const void *a, const void *b)
+{
+    const struct journal_group *first = a, *second = b;
+    if (first->run_count != second->run_count)
+        return first->run_count < second->run_count ? -1 : 1;
+    return memcmp(first->runs, second->runs, first->run_count * sizeof *first->runs);
+}
+
+/* Takes over a group that is preceded by room for its number. */
+static uint32_t group_find_or_append(uint32_t *number)
+{
+    struct journal_group *group = (struct journal_group *)(number + 1);
+    lock_acquire(&groups_lock);
+    uint32_t *const *known = tsearch(group, &groups, group_compare);
+    bool is_new = !known || *known == number + 1;
+    if (is_new)
+        *number = process_append(group, sizeof *group + group->run_count * sizeof *group->runs, NULL);
+    uint32_t found = is_new ? *number : (*known)[-1];
+    lock_release(&groups_lock);
+    if (!known || !is_new)
+        free(number);
+    return found;
+}
+
 uint32_t process_define_group(const int *world_ranks, int count)
 {
     int saved_errno = errno;
     /* Every run but the last has two members or more. */
-    struct journal_group *group = calloc(1, sizeof *group + (count / 2 + 1) * sizeof *group->runs);
+    uint32_t *number =
+        calloc(1, sizeof *number + sizeof(struct journal_group) + (count / 2 + 1) * sizeof(struct journal_rank_run));
     errno = saved_errno;
-    if (!group) {
+    if (!number) {
         process_stop("journal a communicator", ENOMEM);
         return 0;
     }
+    struct journal_group *group = (struct journal_group *)(number + 1);
     group->head.kind = JOURNAL_GROUP;
     for (int i = 0; i < count;) {
         struct journal_rank_run run = {world_ranks[i], i + 1 < count ? world_ranks[i + 1] - world_ranks[i] : 0, 0};
@@ -183,9 +214,9 @@ uint32_t process_define_group(const int *world_ranks, int count)
             run.count++;
         group->runs[group->run_count++] = run;
     }
-    uint32_t number = process_append(group, sizeof *group + group->run_count * sizeof *group->runs, NULL);
-    free(group);
-    return number;
+    uint32_t found = group_find_or_append(number);
+    errno = saved_errno;
+    return found;
 }
 
 static void placement_journal(enum journal_placement_fact fact, const char *text)
@@ -260,7 +291,8 @@ void process_load(void (*start_hook)(void))
 void process_leave_to_parent(void)
 {
     process_recording = has_started = false;
-    start_lock = file_lock = (struct lock){0};
+    start_lock = file_lock = groups_lock = (struct lock){0};
+    groups = NULL;
     buffer_close(&buffer);
     buffer_budget = NULL;
     space_leave_to_parent();
