@@ -35,11 +35,8 @@ static void status_take(struct mpi_fold *mpi, struct mpi_call *call, uint32_t in
     } else if (call->kind == JOURNAL_RECEIVE && call->peer != JOURNAL_NO_PEER) {
         call->peer = use->peer;
         call->tag = use->tag;
-        if (call->mode == JOURNAL_BLOCKING && mpi_in_gap(mpi)) {
-            struct item *comm = call_comm(mpi, call);
-            count_message(mpi, comm, JOURNAL_COUNT_RECEIVES, use->peer, use->tag, call->time);
-            sum_receive(mpi, comm, use->peer, use->bytes);
-        }
+        if (call->mode == JOURNAL_BLOCKING && mpi_in_gap(mpi))
+            message_add(mpi, call_comm(mpi, call), true, use->peer, use->tag, use->bytes, call->time);
     } else if (call->kind == JOURNAL_MESSAGE) {
         use->head.detail = JOURNAL_USE_RECEIVE_MESSAGE;
         use->handle = call->handle;
@@ -47,6 +44,16 @@ static void status_take(struct mpi_fold *mpi, struct mpi_call *call, uint32_t in
     } else if (call->kind == JOURNAL_FILE) {
         call->sent = MIN(call->sent, use->bytes);
     }
+}
+
+static bool status_take_quickly(struct mpi_fold *mpi, const struct mpi_call *call, const struct journal_compact *status)
+{
+    size_t at = call->first_handle + status->head.detail * sizeof(uint64_t);
+    if (call->kind != JOURNAL_REQUESTS || at >= mpi->handles.size)
+        return false;
+    uint64_t handle;
+    memcpy(&handle, mpi->handles.bytes + at, sizeof handle);
+    return request_complete_quickly(mpi, handle, call->handle + (uint64_t)status->head.detail * call->stride, status);
 }
 
 static uint8_t call_request_kind(const struct mpi_call *call)
@@ -120,6 +127,8 @@ void result_take(struct mpi_fold *mpi, struct mpi_call *call, const struct journ
     const struct journal_comm_new *comm = (const void *)head;
     switch (head->kind) {
     case JOURNAL_COMPACT_STATUS:
+        if (status_take_quickly(mpi, call, compact))
+            break;
         status_take(mpi, call, head->detail,
                     &(struct journal_gap_use){.bytes = compact->bytes, .peer = compact->peer, .tag = compact->tag});
         break;
@@ -210,11 +219,8 @@ static void file_finish(struct mpi_fold *mpi, const struct mpi_call *call)
 
 void call_finish(struct mpi_fold *mpi, const struct mpi_call *call)
 {
-    if (call->has_send && mpi_in_gap(mpi)) {
-        struct item *comm = call_comm(mpi, call);
-        count_message(mpi, comm, JOURNAL_COUNT_SENDS, call->send_peer, call->send_tag, call->time);
-        sum_send(mpi, comm, call->send_peer, call->sent);
-    }
+    if (call->has_send && mpi_in_gap(mpi))
+        message_add(mpi, call_comm(mpi, call), false, call->send_peer, call->send_tag, call->sent, call->time);
     if (call->kind == JOURNAL_REQUESTS && call->detail != JOURNAL_COMPLETE && call->detail != JOURNAL_INSPECT) {
         struct journal_gap_use use = {{.detail = call->detail}, .time = call->time};
         for (size_t index = 0; call_use_request(mpi, call, index, &use);)

@@ -33,6 +33,12 @@ bool foreign_fits(struct mpi_fold *mpi)
 void items_write(struct mpi_fold *mpi)
 {
     for (struct item *item = mpi->list.next; item != &mpi->list; item = item->next) {
+        if (item->moment.head.kind == JOURNAL_GAP_USE && item->object)
+            request_uncount(mpi, item->object);
+        else if (item->moment.head.kind == JOURNAL_GAP_REQUEST && item->request.mode != JOURNAL_PERSISTENT)
+            request_uncount(mpi, item);
+    }
+    for (struct item *item = mpi->list.next; item != &mpi->list; item = item->next) {
         struct journal_gap_use use = item->use;
         if (use.head.kind == JOURNAL_GAP_USE) {
             use.path = fold_path(mpi->fold, use.path)->number;
@@ -62,6 +68,7 @@ void items_write(struct mpi_fold *mpi)
     }
     fold_table_clear(&mpi->counts);
     mpi->foreign = 0;
+    mpi->routed_sums = NULL;
 }
 
 void items_close(struct mpi_fold *mpi)

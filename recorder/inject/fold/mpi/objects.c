@@ -70,15 +70,16 @@ void count_add(struct mpi_fold *mpi, struct item *object, enum journal_count_kin
         count_find(mpi, object, kind, peer, 0, 0, time)->count.count++;
 }
 
-void count_message(struct mpi_fold *mpi, struct item *comm, enum journal_count_kind kind, int32_t peer, int32_t tag,
-                   uint64_t time)
+struct journal_gap_count *count_message(struct mpi_fold *mpi, struct item *comm, enum journal_count_kind kind,
+                                        int32_t peer, int32_t tag, int number, uint64_t time)
 {
     if (!mpi_in_gap(mpi) || !object_is_counted(comm))
-        return;
+        return NULL;
     struct journal_gap_count *count = &count_find(mpi, comm, kind, peer, tag, 0, time)->count;
-    count->count++;
-    count->sum += tag_hash(tag);
+    count->count += number;
+    count->sum += number * tag_hash(tag);
     count->tag = tag;
+    return count;
 }
 
 void count_lock(struct mpi_fold *mpi, struct item *window, int32_t target, enum journal_window_action action,
@@ -110,6 +111,7 @@ static bool object_is_unused(const struct item *object)
 static void object_drop(struct mpi_fold *mpi, struct item *object)
 {
     uint64_t arrivals = 0;
+    mpi->routed_sums = NULL;
     for (struct item *item; (item = object->counts); item_free(mpi, item)) {
         object->counts = item->sibling;
         const struct journal_gap_count *count = &item->count;
@@ -128,7 +130,7 @@ static void object_drop(struct mpi_fold *mpi, struct item *object)
     object_unreference(mpi, parent);
 }
 
-static void object_settle(struct mpi_fold *mpi, struct item *object)
+void object_settle(struct mpi_fold *mpi, struct item *object)
 {
     if (mpi->fold->error || !object_is_unused(object))
         return;
@@ -136,12 +138,6 @@ static void object_settle(struct mpi_fold *mpi, struct item *object)
         object_drop(mpi, object);
     else if (!object->counts)
         item_free(mpi, object);
-}
-
-void object_unreference(struct mpi_fold *mpi, struct item *object)
-{
-    object->references--;
-    object_settle(mpi, object);
 }
 
 void object_forget_count(struct mpi_fold *mpi, struct item *object)
@@ -158,11 +154,8 @@ static void object_end(struct mpi_fold *mpi, struct item *object)
     object_settle(mpi, object);
 }
 
-struct item *object_find(struct mpi_fold *mpi, enum journal_object_kind kind, uint64_t handle)
+struct item *object_look_up(struct mpi_fold *mpi, enum journal_object_kind kind, uint64_t handle)
 {
-    struct item *last = mpi->last_object;
-    if (last && last->made.handle == handle && last->made.head.detail == kind)
-        return last;
     struct entry *entry = entry_get(mpi, &mpi->objects, object_key(kind, handle));
     if (!entry->item) {
         entry->item = item_new(mpi);

@@ -6,6 +6,7 @@
 #include "recorder/inject/fold/mpi/state.h"
 
 #include <otf2/OTF2_Events.h>
+#include <string.h>
 
 /* In a gap, a longer queue takes its oldest as ended: they may be requests that another thread ends. */
 enum { QUEUE_MAX = 32 };
@@ -17,9 +18,23 @@ struct queue {
     uint32_t ended_early;
 };
 
-static struct queue *queue_get(struct mpi_fold *mpi, uint64_t handle, bool is_message)
+static struct queue *queue_look_up(struct mpi_fold *mpi, uint64_t handle, bool is_message)
 {
-    return fold_table_get(mpi->fold, &mpi->queues, (struct fold_key){handle, is_message, 0}, sizeof(struct queue));
+    const void *slots = mpi->queues.slots;
+    struct queue *queue =
+        fold_table_get(mpi->fold, &mpi->queues, (struct fold_key){handle, is_message, 0}, sizeof *queue);
+    if (slots != mpi->queues.slots)
+        memset(mpi->recent_queues, 0, sizeof mpi->recent_queues);
+    return queue;
+}
+
+static inline struct queue *queue_get(struct mpi_fold *mpi, uint64_t handle, bool is_message)
+{
+    struct queue **recent = &mpi->recent_queues[(handle * UINT64_C(0x9e3779b97f4a7c15) >> 40) % RECENT_QUEUES];
+    if (*recent && (*recent)->key.a == handle && (*recent)->key.b == is_message)
+        return *recent;
+    struct queue *queue = queue_look_up(mpi, handle, is_message);
+    return *recent = queue;
 }
 
 /* Prefers the request that was stored in `variable`, then the oldest. Returns the one before it, or NULL. */
@@ -74,7 +89,7 @@ static struct item *use_list(struct mpi_fold *mpi, const struct journal_gap_use 
     return item;
 }
 
-static void request_free(struct mpi_fold *mpi, struct item *request)
+static inline void request_free(struct mpi_fold *mpi, struct item *request)
 {
     if (request->start)
         item_free(mpi, request->start);
@@ -84,13 +99,20 @@ static void request_free(struct mpi_fold *mpi, struct item *request)
         object_unreference(mpi, object);
 }
 
-static void request_count(struct mpi_fold *mpi, const struct item *request, int32_t peer, int32_t tag, uint64_t time)
+void request_uncount(struct mpi_fold *mpi, const struct item *request)
 {
     const struct journal_gap_request *record = &request->request;
     if (record->head.detail == JOURNAL_REQUEST_SEND)
-        count_message(mpi, request->object, JOURNAL_COUNT_SENDS, record->peer, record->tag, time);
-    else if (request_receives(request))
-        count_message(mpi, request->object, JOURNAL_COUNT_RECEIVES, tag == JOURNAL_ANY ? JOURNAL_ANY : peer, tag, time);
+        count_message(mpi, request->object, JOURNAL_COUNT_SENDS, record->peer, record->tag, -1, record->time);
+}
+
+/* A send has been counted at its start. */
+static void request_count(struct mpi_fold *mpi, const struct item *request, int32_t peer, int32_t tag, uint64_t time)
+{
+    const struct journal_gap_request *record = &request->request;
+    if (request_receives(request))
+        count_message(mpi, request->object, JOURNAL_COUNT_RECEIVES, tag == JOURNAL_ANY ? JOURNAL_ANY : peer, tag, 1,
+                      time);
     else if (record->head.detail == JOURNAL_REQUEST_COLLECTIVE)
         count_add(mpi, request->object, JOURNAL_COUNT_COLLECTIVES, 0, time);
     else if (record->head.detail == JOURNAL_REQUEST_FILE && record->is_collective)
@@ -110,9 +132,9 @@ static void request_sum_end(struct mpi_fold *mpi, const struct item *request, co
     const struct journal_gap_request *record = &request->request;
     uint8_t kind = record->head.detail;
     if (kind == JOURNAL_REQUEST_EXCHANGE)
-        sum_receive(mpi, request->object, record->peer, record->received);
+        sum_message(mpi, request->object, true, record->peer, record->received);
     else if (kind == JOURNAL_REQUEST_RECEIVE && use->outcome == JOURNAL_DONE)
-        sum_receive(mpi, request->object, use->peer, use->bytes);
+        sum_message(mpi, request->object, true, use->peer, use->bytes);
     if (kind == JOURNAL_REQUEST_COLLECTIVE) {
         sum_collective(mpi, request->object, record->operation, record->is_among_neighbours, record->sent,
                        record->received);
@@ -141,6 +163,8 @@ static void request_complete(struct mpi_fold *mpi, struct item *request, const s
                                        : use->outcome != JOURNAL_CANCELLED)
         request_count(mpi, request, is_exchange ? record->peer : use->peer, is_exchange ? record->tag : use->tag,
                       use->time);
+    else
+        request_uncount(mpi, request);
     if (request->start)
         item_free(mpi, request->start);
     request->start = NULL;
@@ -183,13 +207,14 @@ static void request_discard(struct mpi_fold *mpi, struct item *request, const st
     request_free(mpi, request);
 }
 
-static void request_sum_start(struct mpi_fold *mpi, const struct item *request)
+static inline void request_sum_start(struct mpi_fold *mpi, const struct item *request, uint64_t time)
 {
-    if (request->moment.head.detail == JOURNAL_REQUEST_SEND)
-        sum_send(mpi, request->object, request->request.peer, request->request.sent);
+    const struct journal_gap_request *record = &request->request;
+    if (record->head.detail == JOURNAL_REQUEST_SEND && mpi_in_gap(mpi))
+        message_add(mpi, request->object, false, record->peer, record->tag, record->sent, time);
 }
 
-static void request_enqueue(struct mpi_fold *mpi, struct item *request)
+static inline __attribute__((always_inline)) void request_enqueue(struct mpi_fold *mpi, struct item *request)
 {
     const struct journal_gap_request *record = &request->request;
     struct queue *queue = queue_get(mpi, record->handle, record->mode == JOURNAL_MATCHED_PROBE);
@@ -221,7 +246,7 @@ void request_add(struct mpi_fold *mpi, struct item *request)
     request_enqueue(mpi, request);
     item_list(mpi, request);
     if (!request->is_over)
-        request_sum_start(mpi, request);
+        request_sum_start(mpi, request, record->time);
 }
 
 static void request_start(struct mpi_fold *mpi, struct item *request, const struct journal_gap_use *use)
@@ -235,7 +260,7 @@ static void request_start(struct mpi_fold *mpi, struct item *request, const stru
     request->start = use_list(mpi, use);
     if (request->start)
         request->start->object = request;
-    request_sum_start(mpi, request);
+    request_sum_start(mpi, request, use->time);
 }
 
 /* MPI_Imrecv. */
@@ -270,6 +295,23 @@ static void foreign_use(struct mpi_fold *mpi, struct queue *queue, const struct 
         use_list(mpi, use)->use.path = path;
     else
         count_add(mpi, NULL, kind == JOURNAL_START ? JOURNAL_COUNT_LOST_STARTS : JOURNAL_COUNT_LOST_ENDS, 0, use->time);
+}
+
+bool request_complete_quickly(struct mpi_fold *mpi, uint64_t handle, uint32_t variable,
+                              const struct journal_compact *status)
+{
+    struct queue *queue = queue_get(mpi, handle, false);
+    struct item *request = queue->first;
+    if (!request || !request->next || request->request.variable != variable || request_is_persistent(request))
+        return false;
+    if (request->moment.head.detail == JOURNAL_REQUEST_RECEIVE)
+        message_add(mpi, request->object, true, status->peer, status->tag, status->bytes, mpi->call.time);
+    else if (request->moment.head.detail != JOURNAL_REQUEST_SEND)
+        return false;
+    call_note_completed(mpi, JOURNAL_COMPLETED_MESSAGES);
+    queue_remove(queue, NULL);
+    request_free(mpi, request);
+    return true;
 }
 
 void request_use(struct mpi_fold *mpi, const struct journal_gap_use *use)

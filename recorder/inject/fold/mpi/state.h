@@ -47,6 +47,18 @@ struct mpi_call {
     struct item *made;
 };
 
+/* Where the messages of a call path that are like the last one go. */
+struct route {
+    uint64_t key; /* the path, the direction and the class of sizes */
+    uint64_t envelope;
+    const struct item *comm; /* NULL if it is not in use */
+    struct journal_gap_count *count;
+    uint64_t *amounts;
+    uint64_t hash;
+};
+
+enum { ROUTES = 32, RECENT_QUEUES = 32 };
+
 struct mpi_fold {
     struct fold *fold;
     struct mpi_call call;
@@ -59,7 +71,11 @@ struct mpi_fold {
     uint32_t foreign; /* how many of those concern other threads' requests and objects */
     struct fold_table queues, objects, counts, known_names;
     struct fold_array names; /* the gap's records of them */
+    /* These spare most look-ups. The routes hold while the sums stay where they are, and no count is freed. */
     struct item *last_object;
+    struct queue *recent_queues[RECENT_QUEUES];
+    struct route routes[ROUTES];
+    const void *routed_sums;
     struct item *unused, *chunks, spare;
 };
 
@@ -114,21 +130,39 @@ void items_close(struct mpi_fold *mpi);
 
 /* ---- objects.c ---- */
 
+struct item *object_look_up(struct mpi_fold *mpi, enum journal_object_kind kind, uint64_t handle);
+
 /* One that this thread has not made is known by its handle alone. */
-struct item *object_find(struct mpi_fold *mpi, enum journal_object_kind kind, uint64_t handle);
+static inline struct item *object_find(struct mpi_fold *mpi, enum journal_object_kind kind, uint64_t handle)
+{
+    struct item *last = mpi->last_object;
+    return last && last->made.handle == handle && last->made.head.detail == kind ? last
+                                                                                 : object_look_up(mpi, kind, handle);
+}
+
 /* The record's index is among the creations that are already counted. */
 struct item *object_add(struct mpi_fold *mpi, const struct journal_gap_object *record);
 /* Counts the creation, and adds the object. */
 struct item *object_create(struct mpi_fold *mpi, struct journal_gap_object record);
 void object_release(struct mpi_fold *mpi, struct item *object, uint64_t time);
-void object_unreference(struct mpi_fold *mpi, struct item *object);
+/* Frees it if nothing needs it any more. */
+void object_settle(struct mpi_fold *mpi, struct item *object);
+
+static inline void object_unreference(struct mpi_fold *mpi, struct item *object)
+{
+    object->references--;
+    if (object->is_over)
+        object_settle(mpi, object);
+}
+
 /* When a gap has been written. */
 void object_forget_count(struct mpi_fold *mpi, struct item *object);
 
 /* These do nothing outside gaps. `object` may be NULL for the kinds that have none. */
 void count_add(struct mpi_fold *mpi, struct item *object, enum journal_count_kind kind, int32_t peer, uint64_t time);
-void count_message(struct mpi_fold *mpi, struct item *comm, enum journal_count_kind kind, int32_t peer, int32_t tag,
-                   uint64_t time);
+/* Adds `number`, which is 1 or -1. Returns the count, or NULL. */
+struct journal_gap_count *count_message(struct mpi_fold *mpi, struct item *comm, enum journal_count_kind kind,
+                                        int32_t peer, int32_t tag, int number, uint64_t time);
 void count_lock(struct mpi_fold *mpi, struct item *window, int32_t target, enum journal_window_action action,
                 uint64_t time);
 /* Of a gap of the input. */
@@ -137,8 +171,37 @@ void object_merge(struct mpi_fold *mpi, const struct journal_gap_object *record)
 
 /* ---- sums.c: at the path of the present call, if that is dropped ---- */
 
-void sum_send(struct mpi_fold *mpi, const struct item *comm, int32_t peer, uint64_t bytes);
-void sum_receive(struct mpi_fold *mpi, const struct item *comm, int32_t peer, uint64_t bytes);
+/* Returns the amounts, or NULL. */
+uint64_t *sum_message(struct mpi_fold *mpi, const struct item *comm, bool is_receive, int32_t peer, uint64_t bytes);
+void route_make(struct mpi_fold *mpi, struct route *route, struct item *comm, bool is_receive, int32_t peer,
+                int32_t tag, uint64_t bytes, uint64_t time);
+
+static inline uint64_t size_class(bool is_receive, uint64_t bytes)
+{
+    return is_receive && bytes ? 64 - __builtin_clzll(bytes) : bytes > 0;
+}
+
+/* Both counts it and sums it. */
+static inline void message_add(struct mpi_fold *mpi, struct item *comm, bool is_receive, int32_t peer, int32_t tag,
+                               uint64_t bytes, uint64_t time)
+{
+    const struct fold *fold = mpi->fold;
+    uint64_t key = (uint64_t)fold->call.path << 8 | is_receive << 7 | size_class(is_receive, bytes);
+    uint64_t envelope = (uint64_t)(uint32_t)peer << 32 | (uint32_t)tag;
+    struct route *route = &mpi->routes[(fold->call.path + 5U * peer + 11U * tag) % ROUTES];
+    if (route->key != key || route->envelope != envelope || route->comm != comm ||
+        mpi->routed_sums != fold->sums.slots || fold->phase != FOLD_SUMMING) {
+        *route = (struct route){key, envelope, .comm = NULL};
+        route_make(mpi, route, comm, is_receive, peer, tag, bytes, time);
+        return;
+    }
+    route->count->count++;
+    route->count->sum += route->hash;
+    route->count->until = time;
+    route->amounts[0]++;
+    route->amounts[1 + is_receive] += bytes;
+}
+
 void sum_collective(struct mpi_fold *mpi, const struct item *comm, uint8_t operation, bool is_among_neighbours,
                     uint64_t sent, uint64_t received);
 void sum_access(struct mpi_fold *mpi, enum journal_access_kind kind, uint64_t sent, uint64_t received);
@@ -157,3 +220,8 @@ void call_finish(struct mpi_fold *mpi, const struct mpi_call *call);
 void request_add(struct mpi_fold *mpi, struct item *request);
 /* Does what a call does, or what a gap of the input says that one did. The use's path must be 0 in the first case. */
 void request_use(struct mpi_fold *mpi, const struct journal_gap_use *use);
+/* A short cut for the usual completion, of a message that began in this gap. False if it is no such thing. */
+bool request_complete_quickly(struct mpi_fold *mpi, uint64_t handle, uint32_t variable,
+                              const struct journal_compact *status);
+/* For a send that outlives the gap, which the finisher counts. Does nothing for other requests. */
+void request_uncount(struct mpi_fold *mpi, const struct item *request);

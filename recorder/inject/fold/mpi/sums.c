@@ -1,26 +1,27 @@
+#include "common/channel_sum.h"
 #include "recorder/inject/fold/mpi/state.h"
 
 #include <otf2/OTF2_Events.h>
 
-static inline void sum_add(struct mpi_fold *mpi, uint8_t tag, uint64_t a, uint64_t b, uint64_t count, uint64_t sent,
-                           uint64_t received)
+static uint64_t *sum_add(struct mpi_fold *mpi, uint8_t tag, uint64_t a, uint64_t b, uint64_t count, uint64_t sent,
+                         uint64_t received)
 {
     if (mpi->fold->phase != FOLD_SUMMING)
-        return;
+        return NULL;
     uint64_t *amounts = fold_sum(mpi->fold, mpi->fold->call.path, JOURNAL_GAP_COUNT, tag, a, b);
     amounts[0] += count;
     amounts[1] += sent;
     amounts[2] += received;
+    return amounts;
 }
 
 /* By group where that is known, so that a communicator for each step makes no further sums. */
-static inline void sum_on(struct mpi_fold *mpi, const struct item *comm, uint32_t group, uint8_t tag, uint64_t key,
-                          uint64_t sent, uint64_t received)
+static uint64_t *sum_on(struct mpi_fold *mpi, const struct item *comm, uint32_t group, uint8_t tag, uint64_t key,
+                        uint64_t sent, uint64_t received)
 {
     if (comm->is_known)
-        sum_add(mpi, tag | JOURNAL_SUM_OF_GROUP, group, key, 1, sent, received);
-    else
-        sum_add(mpi, tag, comm->made.handle, key, 1, sent, received);
+        return sum_add(mpi, tag | JOURNAL_SUM_OF_GROUP, group, key, 1, sent, received);
+    return sum_add(mpi, tag, comm->made.handle, key, 1, sent, received);
 }
 
 static uint32_t peers_group(const struct item *comm)
@@ -28,15 +29,24 @@ static uint32_t peers_group(const struct item *comm)
     return comm->made.remote_group ?: comm->made.group;
 }
 
-void sum_send(struct mpi_fold *mpi, const struct item *comm, int32_t peer, uint64_t bytes)
+uint64_t *sum_message(struct mpi_fold *mpi, const struct item *comm, bool is_receive, int32_t peer, uint64_t bytes)
 {
-    sum_on(mpi, comm, peers_group(comm), JOURNAL_SUM_SENDS, (uint64_t)(uint32_t)peer << 8 | (bytes > 0), bytes, 0);
+    return sum_on(mpi, comm, peers_group(comm), is_receive ? JOURNAL_SUM_RECEIVES : JOURNAL_SUM_SENDS,
+                  (uint64_t)(uint32_t)peer << 8 | size_class(is_receive, bytes), is_receive ? 0 : bytes,
+                  is_receive ? bytes : 0);
 }
 
-void sum_receive(struct mpi_fold *mpi, const struct item *comm, int32_t peer, uint64_t bytes)
+void route_make(struct mpi_fold *mpi, struct route *route, struct item *comm, bool is_receive, int32_t peer,
+                int32_t tag, uint64_t bytes, uint64_t time)
 {
-    sum_on(mpi, comm, peers_group(comm), JOURNAL_SUM_RECEIVES,
-           (uint64_t)(uint32_t)peer << 8 | (bytes ? 64 - __builtin_clzll(bytes) : 0), 0, bytes);
+    route->count =
+        count_message(mpi, comm, is_receive ? JOURNAL_COUNT_RECEIVES : JOURNAL_COUNT_SENDS, peer, tag, 1, time);
+    route->amounts = sum_message(mpi, comm, is_receive, peer, bytes);
+    route->hash = tag_hash(tag);
+    for (size_t i = 0; mpi->routed_sums != mpi->fold->sums.slots && i < ROUTES; i++)
+        mpi->routes[i].comm = NULL;
+    mpi->routed_sums = mpi->fold->sums.slots;
+    route->comm = route->count && route->amounts ? comm : NULL;
 }
 
 void sum_collective(struct mpi_fold *mpi, const struct item *comm, uint8_t operation, bool is_among_neighbours,
