@@ -33,7 +33,7 @@ struct journal_gap_request {
     uint64_t sent, received;
     int32_t peer; /* or the root */
     int32_t tag;
-    uint8_t mode;      /* immediate, persistent or matched probe */
+    uint8_t mode;      /* immediate, persistent, matched probe, or split with the file as its handle */
     uint8_t operation; /* OTF2's collective one, or enum journal_io_operation */
     uint8_t is_among_neighbours;
     uint8_t is_collective; /* of a file access */
@@ -141,7 +141,7 @@ enum journal_mpi_sum {
     JOURNAL_SUM_RECEIVES = 1,    /* peer << 8 | the number of bits in their size */
     JOURNAL_SUM_COLLECTIVES = 2, /* OTF2's operation << 8 | among neighbours << 2 | sends << 1 | receives */
     JOURNAL_SUM_ACCESSES = 3,    /* enum journal_access_kind << 8 */
-    JOURNAL_SUM_FILE = 4,        /* enum journal_io_operation << 8 | whether it is collective */
+    JOURNAL_SUM_FILE = 4, /* enum journal_io_operation << 8 | the bits in their size; the amounts are as in io.h */
     JOURNAL_SUM_OF_GROUP = 128,
 };
 

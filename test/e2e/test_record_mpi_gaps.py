@@ -20,7 +20,7 @@ SCENARIOS = {
     "collectives": (("collective",), (*COLLECTIVE, "comms_cdst", "syncs_coll", "mpi_sync_collective")),
     "communicators": (("message", "collective"), (*P2P, *COLLECTIVE)),
     "windows": (("collective", "epoch", "locked"), ("bytes_put", "bytes_get", "comms_rma_puts", "comms_rma_atomics")),
-    "files": (("collective",), ("io_bytes_read", "io_bytes_written", "io_calls", "io_opens", "mpi_io_individual")),
+    "files": (("collective",), ("io_bytes_read", "io_bytes_written", "io_calls", "io_opens", "io_syncs", "mpi_io_individual")),
     "threads": (("message",), P2P),
 }
 

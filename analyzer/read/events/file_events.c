@@ -167,6 +167,15 @@ void file_events_end_call(struct reader *reader, const attribute_array *attribut
         last_access(reader, call)->count = CLAMP(folded, 1, INT64_MAX);
 }
 
+/* Calls such as MPI_File_seek have no sums, as they have no records. If sums follow, they take this one's place. */
+void file_events_stay(struct reader *reader, uint64_t visits)
+{
+    const struct call_node *node = &reader->location->tree.nodes.items[reader->node];
+    if (reader->node != OUTSIDE && kind_is_mpi(node->kind) && reader_region(reader, node->region)->role == ROLE_FILE)
+        *array_push(&reader->location->records.file_accesses) = (struct file_access){
+            0, known_bytes(visits), reader_call(reader), NONE, operation_by_name(reader, node->region), .is_sum = true};
+}
+
 /* A part of a gap's stay. The visits are in the stay's own sums. */
 void file_events_sum(struct reader *reader, uint64_t bytes, const attribute_array *attributes)
 {
@@ -174,15 +183,18 @@ void file_events_sum(struct reader *reader, uint64_t bytes, const attribute_arra
     uint64_t number = attribute_value(reader, attributes, ATTRIBUTE_OPERATION);
     if (reader->node == OUTSIDE)
         return;
+    if (last_access(reader, reader_call(reader)))
+        reader->location->records.file_accesses.count--;
     patan_io_operation operation =
         number < G_N_ELEMENTS(operations)
             ? operations[number]
             : operation_by_name(reader, reader->location->tree.nodes.items[reader->node].region);
-    *array_push(&reader->location->records.file_accesses) =
-        (struct file_access){known_bytes(bytes),
-                             known_bytes(attribute_value(reader, attributes, ATTRIBUTE_POLLS)),
-                             {reader->index, reader_append(reader, ENTRY_SWITCH)},
-                             file_of(reader, attribute_value(reader, attributes, ATTRIBUTE_FILE)),
-                             operation,
-                             .is_sum = true};
+    *array_push(&reader->location->records.file_accesses) = (struct file_access){
+        known_bytes(bytes),
+        known_bytes(attribute_value(reader, attributes, ATTRIBUTE_POLLS)),
+        {reader->index, reader_append(reader, ENTRY_SWITCH)},
+        file_of(reader, attribute_value(reader, attributes, ATTRIBUTE_FILE)),
+        operation,
+        .is_collective = reader->location->tree.nodes.items[reader->node].kind == METRIC_MPI_IO_COLLECTIVE,
+        .is_sum = true};
 }

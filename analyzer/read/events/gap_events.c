@@ -107,8 +107,10 @@ void gap_events_stay(struct reader *reader, const attribute_array *attributes)
     neighbours_read(reader, attributes, edge == NO_VALUE ? 0 : edge);
     reader->node = node;
     reader->burst = reader->gap.stay = reader_append(reader, ENTRY_SWITCH);
-    if (visits != NO_VALUE)
+    if (visits != NO_VALUE) {
         sum_add(reader, METRIC_VISITS, visits);
+        file_events_stay(reader, visits);
+    }
     if (edge == EDGE_FIRST)
         first_burst_settle(reader);
     if (edge == EDGE_LAST || edge == (EDGE_FIRST | EDGE_LAST)) {

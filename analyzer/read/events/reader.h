@@ -225,6 +225,7 @@ void task_events_finish(struct reader *reader);
 /* Returns whether the call really returned. */
 bool ending_events_end_call(struct reader *reader, const attribute_array *attributes);
 void ending_events_finish(struct reader *reader);
+void file_events_stay(struct reader *reader, uint64_t visits);
 void file_events_sum(struct reader *reader, uint64_t bytes, const attribute_array *attributes);
 void file_events_end_call(struct reader *reader, const attribute_array *attributes);
 void message_events_end_probe(struct reader *reader, const attribute_array *attributes);

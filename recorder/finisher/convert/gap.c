@@ -1,5 +1,7 @@
 #include "recorder/finisher/convert/gap.h"
 
+#include "recorder/format/io.h"
+
 #include <string.h>
 
 /* The values of tracerec::edge. */
@@ -228,6 +230,19 @@ static void neighbour_describe(struct thread *thread, enum attribute attribute, 
         context = number == JOURNAL_PATH_NONE ? NULL : gap->paths[number].context;
     if (context)
         OTF2_AttributeList_AddCallingContextRef(thread->location.attributes, attribute, context->id);
+}
+
+void gap_write_file(struct thread *thread, const struct gap_path *path, uint8_t operation, const uint64_t *amounts)
+{
+    struct location *location = &thread->location;
+    OTF2_AttributeList_AddUint8(location->attributes, ATTRIBUTE_OPERATION, operation);
+    OTF2_AttributeList_AddUint64(location->attributes, ATTRIBUTE_POLLS, amounts[JOURNAL_IO_SUM_CALLS]);
+    OTF2_EvtWriter_ParameterUnsignedInt(location->writer, location->attributes, location->time, PARAMETER_GAP_FILE,
+                                        amounts[JOURNAL_IO_SUM_BYTES]);
+    uint64_t tick = thread->gap->tick;
+    uint64_t length = converter_time(thread->converter, tick + MIN(amounts[JOURNAL_IO_SUM_TICKS], path->ticks)) -
+                      converter_time(thread->converter, tick);
+    location_advance(location, MIN(location->time + length, path->until));
 }
 
 static void stay_write(struct thread *thread, struct gap_path *path)

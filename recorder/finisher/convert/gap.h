@@ -40,3 +40,6 @@ void thread_cut_gap(struct thread *thread);
 
 /* Within a stay: adds to its call path in one of patan's metrics, such as "bytes_sent". Writes nothing for 0. */
 void gap_write_sum(struct thread *thread, const char *metric, uint64_t amount);
+/* Likewise: accesses to the file in the location's attributes. The amounts are those of format/io.h, and take their
+ * part of the stay. */
+void gap_write_file(struct thread *thread, const struct gap_path *path, uint8_t operation, const uint64_t *amounts);

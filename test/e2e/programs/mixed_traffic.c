@@ -176,9 +176,12 @@ SCENARIO files(void)
         MPI_File_iread_at(file, rank * BYTES, in[22], 16, MPI_BYTE, &request);
     } else {
         MPI_Wait(&request, MPI_STATUS_IGNORE);
+        MPI_File_seek(file, 0, MPI_SEEK_SET);
         MPI_File_read_at_all_begin(file, 0, in[0], 8, MPI_BYTE);
         MPI_File_read_at_all_end(file, in[0], MPI_STATUS_IGNORE);
     }
+    if (step % 10 == 5)
+        MPI_File_sync(file);
     if (step % 10 == 9)
         MPI_File_close(&file);
 }

@@ -252,7 +252,6 @@ static void call_leave(void *data, struct thread *thread)
         OTF2_AttributeList_RemoveAttribute(location->attributes, ATTRIBUTE_SPAN);
 }
 
-/* The sums of a call path divide its stay. */
 static void gap_sum(void *data, struct thread *thread, const struct gap_path *path, const struct journal_gap_sum *sum)
 {
     struct process_state *process = ((struct thread_state *)data)->process;
@@ -263,14 +262,7 @@ static void gap_sum(void *data, struct thread *thread, const struct gap_path *pa
         struct opening opening = {.file = file, .pool = &file->pools[sum->key[1] & 1]};
         OTF2_AttributeList_AddIoHandleRef(location->attributes, ATTRIBUTE_FILE, handle_inherit(process, &opening));
     }
-    OTF2_AttributeList_AddUint8(location->attributes, ATTRIBUTE_OPERATION, sum->tag);
-    OTF2_AttributeList_AddUint64(location->attributes, ATTRIBUTE_POLLS, sum->amounts[JOURNAL_IO_SUM_CALLS]);
-    OTF2_EvtWriter_ParameterUnsignedInt(location->writer, location->attributes, location->time, PARAMETER_GAP_FILE,
-                                        sum->amounts[JOURNAL_IO_SUM_BYTES]);
-    uint64_t tick = thread->gap->tick;
-    uint64_t length = converter_time(thread->converter, tick + MIN(sum->amounts[JOURNAL_IO_SUM_TICKS], path->ticks)) -
-                      converter_time(thread->converter, tick);
-    location_advance(location, MIN(location->time + length, path->until));
+    gap_write_file(thread, path, sum->tag, sum->amounts);
 }
 
 static const uint16_t sizes[UINT8_MAX + 1] = {[JOURNAL_IO] = sizeof(struct journal_io)};

@@ -116,10 +116,9 @@ static void gap_survey(G_GNUC_UNUSED void *state, struct thread *thread)
     gap_sums_survey(thread->gap);
 }
 
-static void gap_sum(void *state, struct thread *thread, G_GNUC_UNUSED const struct gap_path *path,
-                    const struct journal_gap_sum *sum)
+static void gap_sum(void *state, struct thread *thread, const struct gap_path *path, const struct journal_gap_sum *sum)
 {
-    gap_sum_write(((struct mpi_thread *)state)->process, thread, sum);
+    gap_sum_write(((struct mpi_thread *)state)->process, thread, path, sum);
 }
 
 static void request_close(void *request, void *data)

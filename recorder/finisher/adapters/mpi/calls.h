@@ -105,8 +105,7 @@ const char *file_name_find(const struct mpi_state *state, uint64_t hash);
 OTF2_IoHandleRef file_name_define(struct mpi_state *state, uint64_t hash);
 OTF2_IoHandleRef file_add(struct mpi_state *state, OTF2_CommRef comm, uint64_t handle, const char *name,
                           struct creation creation);
-/* For a gap with collective accesses to it. */
-OTF2_IoHandleRef file_cross_gap(struct mpi_state *state, uint64_t handle);
+OTF2_IoHandleRef file_find(const struct mpi_state *state, uint64_t handle);
 void file_open_begin(struct mpi_call *call, struct mpi_state *state, struct location *location,
                      const struct journal_file_open *record);
 void file_create(const struct mpi_call *call, struct mpi_state *state, struct location *location, uint64_t handle);

@@ -39,14 +39,10 @@ void file_create(const struct mpi_call *call, struct mpi_state *state, struct lo
                                       record->creation_flags, record->status_flags);
 }
 
-/* The split access that a later call ends may be one of the gap's. */
-OTF2_IoHandleRef file_cross_gap(struct mpi_state *state, uint64_t handle)
+OTF2_IoHandleRef file_find(const struct mpi_state *state, uint64_t handle)
 {
-    struct open_file *file = g_hash_table_lookup(state->files, GSIZE_TO_POINTER(handle));
-    if (!file)
-        return OTF2_UNDEFINED_IO_HANDLE;
-    file->split.active = false;
-    return file->id;
+    const struct open_file *file = g_hash_table_lookup(state->files, GSIZE_TO_POINTER(handle));
+    return file ? file->id : OTF2_UNDEFINED_IO_HANDLE;
 }
 
 void file_name_add(struct mpi_state *state, const char *name)

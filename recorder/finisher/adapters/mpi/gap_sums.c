@@ -1,9 +1,8 @@
 /* A gap's operations and bytes by call path. */
 #include "recorder/finisher/adapters/mpi/gaps.h"
-#include "recorder/format/io.h"
 
-/* The values of tracerec::counted in a tracerec::gap_traffic. Those of files go on with enum journal_io_operation. */
-enum { TRAFFIC_SENDS, TRAFFIC_RECEIVES, TRAFFIC_COLLECTIVES, TRAFFIC_FILE, TRAFFIC_IS_COLLECTIVE = 128 };
+/* The values of tracerec::counted in a tracerec::gap_traffic. */
+enum { TRAFFIC_SENDS, TRAFFIC_RECEIVES, TRAFFIC_COLLECTIVES };
 
 void gap_sums_survey(struct gap *gap)
 {
@@ -89,16 +88,17 @@ static void accesses_write(struct thread *thread, const struct journal_gap_sum *
     gap_write_sum(thread, "bytes_get", sum->amounts[2]);
 }
 
-static void file_write(struct mpi_state *state, struct location *location, const struct journal_gap_sum *sum)
+static void file_write(struct mpi_state *state, struct thread *thread, const struct gap_path *path,
+                       const struct journal_gap_sum *sum)
 {
     OTF2_IoHandleRef file = file_name_define(state, sum->key[0]);
     if (file != OTF2_UNDEFINED_IO_HANDLE)
-        OTF2_AttributeList_AddIoHandleRef(location->attributes, ATTRIBUTE_FILE, file);
-    traffic_write(location, TRAFFIC_FILE + (sum->key[1] >> 8) + (sum->key[1] & 1) * TRAFFIC_IS_COLLECTIVE,
-                  sum->amounts[0], sum->amounts[1]);
+        OTF2_AttributeList_AddIoHandleRef(thread->location.attributes, ATTRIBUTE_FILE, file);
+    gap_write_file(thread, path, sum->key[1] >> 8, sum->amounts);
 }
 
-void gap_sum_write(struct mpi_state *state, struct thread *thread, const struct journal_gap_sum *sum)
+void gap_sum_write(struct mpi_state *state, struct thread *thread, const struct gap_path *path,
+                   const struct journal_gap_sum *sum)
 {
     uint8_t tag = sum->tag & ~JOURNAL_SUM_OF_GROUP;
     struct peers peers;
@@ -112,7 +112,7 @@ void gap_sum_write(struct mpi_state *state, struct thread *thread, const struct 
     else if (tag == JOURNAL_SUM_ACCESSES)
         accesses_write(thread, sum);
     else if (tag == JOURNAL_SUM_FILE)
-        file_write(state, &thread->location, sum);
+        file_write(state, thread, path, sum);
 }
 
 void gap_sum_foreign_use(struct mpi_state *state, struct gap *gap, const struct transfer *transfer,

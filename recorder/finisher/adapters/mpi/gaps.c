@@ -105,7 +105,7 @@ static void count_take(struct mpi_state *state, struct thread *thread, const str
     } else if (kind <= JOURNAL_COUNT_UNLOCK || (is_release && count->tag == JOURNAL_OBJECT_WINDOW)) {
         window_take_count(state, location, count);
     } else if (kind == JOURNAL_COUNT_FILE_COLLECTIVES) {
-        OTF2_IoHandleRef file = file_cross_gap(state, count->handle);
+        OTF2_IoHandleRef file = file_find(state, count->handle);
         if (file != OTF2_UNDEFINED_IO_HANDLE) {
             OTF2_AttributeList_AddIoHandleRef(location->attributes, ATTRIBUTE_FILE, file);
             count_write(location, COUNTED_COLLECTIVES, count->count);
@@ -195,10 +195,11 @@ static void request_take(struct mpi_state *state, struct location *location, con
         head.detail = request->operation == JOURNAL_IO_READ ? JOURNAL_FILE_READ : JOURNAL_FILE_WRITE;
         file_call_begin(
             &call, state, location,
-            &(struct journal_file){head, JOURNAL_IMMEDIATE, request->is_collective, request->object, request->sent});
+            &(struct journal_file){head, request->mode, request->is_collective, request->object, request->sent});
     }
-    request_add(state, location, request->mode == JOURNAL_MATCHED_PROBE ? state->messages : state->requests,
-                request->handle, request->variable, &call.transfer);
+    if (request->mode != JOURNAL_SPLIT)
+        request_add(state, location, request->mode == JOURNAL_MATCHED_PROBE ? state->messages : state->requests,
+                    request->handle, request->variable, &call.transfer);
 }
 
 static void use_take(struct mpi_state *state, struct thread *thread, const struct journal_gap_use *use)

@@ -226,7 +226,7 @@ static void call_end(void *state, struct fold *fold)
     struct mpi_fold *mpi = state;
     if (fold->error || mpi->call.nesting != fold->outer_calls.size + 1)
         return;
-    if (fold->call.has_returned && !fold->call.has_failed)
+    if (fold->call.has_returned)
         call_finish(mpi, &mpi->call);
     mpi->handles.size = mpi->call.first_handle;
     mpi->call.nesting = 0;

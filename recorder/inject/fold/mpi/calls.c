@@ -75,7 +75,7 @@ static uint8_t call_request_kind(const struct mpi_call *call)
 }
 
 /* It has the time of the return, since another thread may have had the handle until then. */
-static void handle_take(struct mpi_fold *mpi, struct mpi_call *call, const struct journal_handle *created)
+static inline void handle_take(struct mpi_fold *mpi, struct mpi_call *call, const struct journal_handle *created)
 {
     if (call->kind == JOURNAL_MESSAGE) {
         request_use(mpi, &(struct journal_gap_use){{.detail = JOURNAL_USE_POST_MESSAGE},
@@ -117,7 +117,7 @@ static void resource_take(struct mpi_fold *mpi, const struct mpi_call *call, uin
     count_add(mpi, made, is_file ? JOURNAL_COUNT_FILE_COLLECTIVES : JOURNAL_COUNT_WINDOW_COLLECTIVES, 0,
               mpi->fold->now);
     if (is_file)
-        sum_file(mpi, call->sent, JOURNAL_IO_OPEN, false, 1, 0);
+        sum_file(mpi, call->sent, JOURNAL_IO_OPEN, 1, 0);
 }
 
 void result_take(struct mpi_fold *mpi, struct mpi_call *call, const struct journal_head *head)
@@ -199,26 +199,35 @@ static void window_finish(struct mpi_fold *mpi, const struct mpi_call *call)
     }
 }
 
-static void file_finish(struct mpi_fold *mpi, const struct mpi_call *call)
+static void file_finish(struct mpi_fold *mpi, struct mpi_call *call)
 {
     struct item *file = object_find(mpi, JOURNAL_OBJECT_FILE, call->handle);
     if (call->detail == JOURNAL_FILE_CLOSE) {
-        sum_file(mpi, file->made.name, JOURNAL_IO_CLOSE, false, 1, 0);
+        sum_file(mpi, file->made.name, JOURNAL_IO_CLOSE, 1, 0);
         count_add(mpi, file, JOURNAL_COUNT_FILE_COLLECTIVES, 0, call->time);
         object_release(mpi, file, call->time);
     } else if (call->detail == JOURNAL_FILE_END_SPLIT) {
-        sum_file(mpi, file->made.name, file->split_operation, true, 0, 0);
-    } else if (call->detail != JOURNAL_FILE_MANAGE) {
-        sum_file(mpi, file->made.name, file_operation(call), call->is_flagged, 1, call->sent);
-        if (call->is_flagged && call->mode != JOURNAL_IMMEDIATE)
+        request_use(mpi, &(struct journal_gap_use){
+                             {.detail = JOURNAL_COMPLETE}, .time = call->time, call->handle, .peer = JOURNAL_NO_PEER});
+    } else if (call->detail == JOURNAL_FILE_MANAGE) {
+        sum_file(mpi, 0, JOURNAL_IO_OTHER, 1, 0);
+    } else {
+        sum_file(mpi, file->made.name, file_operation(call), 1, call->sent);
+        if (call->is_flagged && call->mode == JOURNAL_BLOCKING)
             count_add(mpi, file, JOURNAL_COUNT_FILE_COLLECTIVES, 0, call->time);
+        /* A split access is a request with the file's handle. */
         if (call->mode == JOURNAL_SPLIT)
-            file->split_operation = file_operation(call);
+            handle_take(mpi, call, &(struct journal_handle){.handle = call->handle});
     }
 }
 
-void call_finish(struct mpi_fold *mpi, const struct mpi_call *call)
+void call_finish(struct mpi_fold *mpi, struct mpi_call *call)
 {
+    if (mpi->fold->call.has_failed) {
+        if (call->kind == JOURNAL_FILE || call->kind == JOURNAL_FILE_OPEN)
+            sum_file(mpi, 0, JOURNAL_IO_OTHER, 1, 0);
+        return;
+    }
     if (call->has_send && mpi_in_gap(mpi))
         message_add(mpi, call_comm(mpi, call), false, call->send_peer, call->send_tag, call->sent, call->time);
     if (call->kind == JOURNAL_REQUESTS && call->detail != JOURNAL_COMPLETE && call->detail != JOURNAL_INSPECT) {

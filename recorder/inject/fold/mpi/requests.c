@@ -143,8 +143,11 @@ static void request_sum_end(struct mpi_fold *mpi, const struct item *request, co
                                      ? JOURNAL_COMPLETED_CREATION
                                      : JOURNAL_COMPLETED_COLLECTIVE);
     } else if (kind == JOURNAL_REQUEST_FILE) {
-        call_note_completed(mpi, record->is_collective ? JOURNAL_COMPLETED_FILE_COLLECTIVE : JOURNAL_COMPLETED_FILE);
-        sum_file(mpi, request->object->made.name, record->operation, record->is_collective, 0, 0);
+        if (!mpi->has_completed && record->mode != JOURNAL_SPLIT)
+            mpi->fold->call.variant =
+                record->is_collective ? JOURNAL_COMPLETED_FILE_COLLECTIVE : JOURNAL_COMPLETED_FILE;
+        sum_file(mpi, request->object->made.name, record->operation, 0, 0);
+        mpi->has_completed = true;
     } else if (kind != JOURNAL_REQUEST_SILENT) {
         call_note_completed(mpi, JOURNAL_COMPLETED_MESSAGES);
     }

@@ -23,7 +23,6 @@ struct item {
     bool is_over;        /* an object has been freed; a persistent request is not active */
     bool is_known;       /* this thread has made the object; the request is in a queue */
     bool is_cancelling;
-    uint8_t split_operation; /* of a file's latest split access */
     union {
         struct journal_moment moment;
         struct journal_gap_request request;
@@ -205,14 +204,13 @@ static inline void message_add(struct mpi_fold *mpi, struct item *comm, bool is_
 void sum_collective(struct mpi_fold *mpi, const struct item *comm, uint8_t operation, bool is_among_neighbours,
                     uint64_t sent, uint64_t received);
 void sum_access(struct mpi_fold *mpi, enum journal_access_kind kind, uint64_t sent, uint64_t received);
-void sum_file(struct mpi_fold *mpi, uint64_t name, uint8_t operation, bool is_collective, uint64_t count,
-              uint64_t bytes);
+void sum_file(struct mpi_fold *mpi, uint64_t name, uint8_t operation, uint64_t count, uint64_t bytes);
 
 /* ---- calls.c ---- */
 
 void result_take(struct mpi_fold *mpi, struct mpi_call *call, const struct journal_head *head);
-/* After the results of a call that has succeeded. */
-void call_finish(struct mpi_fold *mpi, const struct mpi_call *call);
+/* After the results of a call that has returned. */
+void call_finish(struct mpi_fold *mpi, struct mpi_call *call);
 
 /* ---- requests.c ---- */
 

@@ -1,4 +1,5 @@
 #include "common/channel_sum.h"
+#include "recorder/format/io.h"
 #include "recorder/inject/fold/mpi/state.h"
 
 #include <otf2/OTF2_Events.h>
@@ -63,17 +64,18 @@ void sum_access(struct mpi_fold *mpi, enum journal_access_kind kind, uint64_t se
     sum_add(mpi, JOURNAL_SUM_ACCESSES, 0, kind << 8, 1, sent, received);
 }
 
-void sum_file(struct mpi_fold *mpi, uint64_t name, uint8_t operation, bool is_collective, uint64_t count,
-              uint64_t bytes)
+void sum_file(struct mpi_fold *mpi, uint64_t name, uint8_t operation, uint64_t count, uint64_t bytes)
 {
     struct fold *fold = mpi->fold;
     if (fold->phase != FOLD_SUMMING)
         return;
-    /* The sum goes where the call's time does, which is the file's too. */
+    /* The sum goes where the call's time does, which is the first file's too. */
     struct journal_moment key = {journal_head_make(JOURNAL_ENTER, fold->call.variant, sizeof key),
                                  .site = fold->call.site};
     uint32_t path = fold_path_find(fold, fold_path(fold, fold->call.path)->parent, &key.head);
-    uint64_t *amounts = fold_sum(fold, path, JOURNAL_GAP_COUNT, JOURNAL_SUM_FILE, name, operation << 8 | is_collective);
-    amounts[0] += count;
-    amounts[1] += bytes;
+    uint64_t *amounts = fold_sum(fold, path, JOURNAL_GAP_COUNT, JOURNAL_SUM_FILE, name,
+                                 operation << 8 | size_class(true, bytes - (bytes > 0)));
+    amounts[JOURNAL_IO_SUM_CALLS] += count;
+    amounts[JOURNAL_IO_SUM_TICKS] += mpi->has_completed ? 0 : fold->call.ticks;
+    amounts[JOURNAL_IO_SUM_BYTES] += bytes;
 }
