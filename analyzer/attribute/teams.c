@@ -10,7 +10,7 @@ struct team_member {
 
 /* One run of a parallel region. */
 struct run {
-    struct team_member master; /* Its location is NONE if the trace lacks it. */
+    struct team_member master; /* Its location is NONE if the trace lacks it. With gaps, the last. */
 };
 
 /* One process's. */
@@ -33,6 +33,7 @@ static void runs_find(struct process_teams *teams, uint32_t index, struct id_map
     struct id_map count_by_team = {0};
     array_each (membership, &location->memberships) {
         uint64_t key = id_pair(membership->team, id_map_count(&count_by_team, membership->team));
+        key = membership->fork_id == UINT64_MAX ? key : ~membership->fork_id;
         membership->run = array_find_or_add(&teams->runs, run_by_key, key, .master.location = NONE) - teams->runs.items;
         struct team_member member = {index, membership - location->memberships.items};
         membership->fork = (struct moment){index, membership->begin};
@@ -70,6 +71,63 @@ static void worker_stretch(struct location *worker, const struct membership *mem
     entries[end].time = MAX(join, entries[end - 1].time);
 }
 
+/* What the master's calling contexts hang from. */
+static uint32_t root_import(struct subtree_mover *mover)
+{
+    uint32_t master = mover->location->master;
+    const struct location *location = &mover->trace->locations.items[master == NONE ? 0 : master];
+    if (master == NONE || !location->timeline.entries.count)
+        return OUTSIDE;
+    uint32_t region = location->tree.nodes.items[location->timeline.entries.items[0].node].region;
+    return mover->trace->regions.items[region].role == ROLE_PROGRAM ? subtree_import(mover, (struct moment){master, 0})
+                                                                    : OUTSIDE;
+}
+
+/* In a process with gaps, a worker's own paths lack only that root. */
+static void worker_take_root(struct subtree_mover *mover)
+{
+    struct location *worker = mover->location;
+    const struct trace *trace = mover->trace;
+    if (worker->master == NONE)
+        return;
+    if (!trace->locations.items[worker->master].timeline.entries.count || !worker->timeline.entries.count)
+        worker->master = NONE;
+    for (uint32_t node = OUTSIDE + 1; node < worker->tree.nodes.count; node++) {
+        struct call_node model = worker->tree.nodes.items[node];
+        if (model.parent == OUTSIDE && trace->regions.items[model.region].role == ROLE_PLACEHOLDER) {
+            subtree_move(mover, 0, worker->timeline.entries.count, node, root_import(mover));
+            return;
+        }
+    }
+}
+
+/* A fork or a join ties a worker to its master only if neither has it in a gap. */
+static void worker_tie_across_gaps(struct process_teams *teams, struct team_member member)
+{
+    struct trace *trace = teams->trace;
+    struct location *worker = &trace->locations.items[member.location];
+    struct membership *membership = member_membership(trace, member);
+    struct team_member last = teams->runs.items[membership->run].master;
+    if (last.location == NONE || membership->enter == NONE)
+        return;
+    const struct location *master = &trace->locations.items[last.location];
+    patan_time begin = trace_time(trace, member.location, membership->begin);
+    patan_time enter = trace_time(trace, member.location, membership->enter);
+    patan_time end = trace_time(trace, member.location, membership->end);
+    const struct membership *joining = member_membership(trace, last), *forking = joining;
+    while (forking > master->memberships.items &&
+           (forking->run != membership->run || trace_time(trace, last.location, forking->begin) > enter))
+        forking--;
+    if (forking->run != membership->run || trace_time(trace, last.location, forking->begin) > enter)
+        return;
+    bool has_fork = !location_gap_at(worker, membership->begin) && !location_gap_at(master, forking->begin);
+    bool has_join = !location_gap_at(worker, membership->end) && !location_gap_at(master, joining->end);
+    membership->fork = forking->fork;
+    membership->join = has_join ? joining->end : NONE;
+    worker_stretch(worker, membership, has_fork ? trace_time(trace, last.location, forking->begin) : begin,
+                   has_join ? trace_time(trace, last.location, joining->end) : end);
+}
+
 static void worker_attach(struct process_teams *teams, struct team_member member)
 {
     struct trace *trace = teams->trace;
@@ -79,7 +137,10 @@ static void worker_attach(struct process_teams *teams, struct team_member member
     struct team_member master = teams->runs.items[membership->run].master;
     struct entry *entries = worker->timeline.entries.items;
     uint32_t construct = membership->enter == NONE ? OUTSIDE : entries[membership->enter].node, target = OUTSIDE;
-    if (master.location != NONE) {
+    if (membership->fork_id != UINT64_MAX) {
+        worker_tie_across_gaps(teams, member);
+        target = construct;
+    } else if (master.location != NONE) {
         const struct membership *leading = member_membership(trace, master);
         target = subtree_import(mover, (struct moment){master.location, leading->enter});
         membership->fork = leading->fork;
@@ -93,7 +154,7 @@ static void worker_attach(struct process_teams *teams, struct team_member member
         struct call_node model = worker->tree.nodes.items[construct];
         target = call_tree_child(&worker->tree, OUTSIDE, model.region, model.site, model.kind);
     }
-    if (construct != OUTSIDE)
+    if (construct != target && construct != OUTSIDE)
         subtree_move(mover, membership->begin, membership->end, construct, target);
     /* What lay outside the construct is still below the worker's placeholder. */
     for (uint32_t i = membership->begin; i < membership->end; i++)
@@ -164,6 +225,8 @@ static void attach_process(uint32_t rank, void *context)
         runs_find(&teams, teams.process.first_location + thread, &run_by_key);
     }
     id_map_free(&run_by_key);
+    for (uint32_t thread = 0; thread < threads; thread++)
+        worker_take_root(&movers[thread]);
 
     /* A nested team's master may be a worker, and has to be in its place first. */
     array_sort(&teams.workers, forked_before(&teams, *a, *b));

@@ -13,6 +13,17 @@ static void add_idle_wait(detection_array *waits, const struct location *master,
         *array_push(waits) = idle;
 }
 
+/* When the worker became idle, if it is so until that position; but not before the end of a gap. */
+static patan_time idle_since(const struct location *worker, uint32_t position, patan_time first)
+{
+    const struct entry *entries = worker->timeline.entries.items;
+    size_t gaps = array_count_leading(gap, &worker->gaps, gap->first < position);
+    uint32_t bound = gaps ? worker->gaps.items[gaps - 1].end : 0;
+    while (position > bound && entries[position - 1].node == OUTSIDE)
+        position--;
+    return position ? MAX(first, entries[position].time) : first;
+}
+
 static void add_idle_waits(detection_array *waits, const struct trace *trace, const struct location *worker)
 {
     const struct entry *entries = worker->timeline.entries.items;
@@ -23,12 +34,20 @@ static void add_idle_waits(detection_array *waits, const struct trace *trace, co
     array_each (membership, &worker->memberships) {
         if (membership->is_master)
             continue;
-        uint32_t gap = position = membership->begin;
-        while (gap && entries[gap - 1].node == OUTSIDE)
-            gap--;
+        position = membership->begin;
         add_idle_wait(waits, master,
-                      (struct detection){gap ? MAX(first, entries[gap].time) : first, MIN(entries[position].time, last),
+                      (struct detection){idle_since(worker, position, first), MIN(entries[position].time, last),
                                          position, METRIC_OMP_IDLE_THREADS, membership->fork});
+    }
+    /* The fork that ends it is in the gap, or later. */
+    array_each (gap, &worker->gaps) {
+        patan_time until = MIN(entries[gap->first].time, last);
+        struct moment cause = {worker->master, timeline_search(&master->timeline, 0, end.position, until)};
+        const struct gap *masters = location_gap_at(master, cause.position);
+        cause.position = masters ? masters->first : MIN(cause.position + 1, end.position);
+        add_idle_wait(waits, master,
+                      (struct detection){idle_since(worker, gap->first, first), until, gap->first,
+                                         METRIC_OMP_IDLE_THREADS, cause});
     }
     add_idle_wait(waits, master,
                   (struct detection){MAX(first, array_last(&worker->timeline.entries)->time), last, position,

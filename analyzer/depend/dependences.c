@@ -215,7 +215,7 @@ static void list_teams(dependence_array *list, const struct trace *trace, uint32
             continue;
         *array_push(list) =
             dependence_on(trace, membership->fork, stay_begin(location, membership->begin), membership->begin);
-        if (membership->leave != NONE && membership->leave < membership->end)
+        if (membership->join != NONE && membership->leave < membership->end)
             *array_push(list) = dependence_on(trace, (struct moment){membership->fork.location, membership->join},
                                               membership->leave, membership->end);
     }
@@ -231,7 +231,8 @@ static void list_joins(dependence_array *list, const struct trace *trace, uint32
     for (uint32_t other = process->first_location; leads && other < process->first_location + process->location_count;
          other++) {
         array_each (membership, &trace->locations.items[other].memberships) {
-            if (other != index && membership->fork.location == index && membership->leave < membership->end)
+            if (other != index && membership->fork.location == index && membership->join != NONE &&
+                membership->leave < membership->end)
                 *array_push(list) = dependence_on(trace, (struct moment){other, membership->leave},
                                                   stay_begin(location, membership->join), membership->join);
         }

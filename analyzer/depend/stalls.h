@@ -4,7 +4,6 @@
 
 #include "analyzer/model/trace.h"
 
-typedef ARRAY(struct stretch) stretch_array;
 typedef ARRAY(struct core_wait) stall_array;
 
 /* When any of the process's OpenMP threads had no core: in order, and without overlaps. */

@@ -78,15 +78,35 @@ static void measure_time(const struct trace *trace, const struct location *locat
     *outbox_push(outbox, COLLECTOR, struct statistic) = outside;
 }
 
-static void measure_runs(const struct location *location, struct outbox *outbox)
+/* A gap does not say who led a region. A worker did if it is also in a region around that one. */
+static void measure_runs(const struct trace *trace, const struct location *location, struct outbox *outbox)
 {
     struct sums sums = {0};
+    struct id_map entered = {0};
     array_each (membership, &location->memberships) {
-        if (membership->is_master && membership->enter != NONE) {
-            uint32_t callpath = location_callpath(location, membership->enter);
+        if (membership->enter == NONE)
+            continue;
+        uint32_t callpath = location_callpath(location, membership->enter);
+        if (location->gaps.count)
+            id_map_put(&entered, callpath, 0);
+        if (membership->is_master && !location_gap_at(location, membership->enter))
             sums_add(&sums, callpath, (struct statistic){STATISTIC_RUNS, outbox->from, callpath, .value = 1});
-        }
     }
+    array_each (sum, &location->gap_sums) {
+        uint32_t callpath = location_callpath(location, sum->position), outer = callpath;
+        if (sum->metric != METRIC_VISITS || callpath == OUTSIDE ||
+            callpath_region(trace, callpath)->role != ROLE_PARALLEL)
+            continue;
+        id_map_put(&entered, callpath, 0);
+        do
+            outer = trace->tree.nodes.items[outer].parent;
+        while (outer != OUTSIDE && id_map_get(&entered, outer) == NONE);
+        if (location->master == NONE || outer != OUTSIDE)
+            sums_add(&sums, callpath,
+                     (struct statistic){STATISTIC_RUNS, outbox->from, callpath,
+                                        .value = (int64_t)MIN(sum->amount, UINT64_C(1) << 40)});
+    }
+    id_map_free(&entered);
     sums_mail(&sums, outbox);
 }
 
@@ -183,7 +203,7 @@ static void measure_location(uint32_t index, void *context)
         measure_time(trace, location, measuring->phase, &outbox);
     if (location->info.thread == 0)
         measure_messages(trace, &trace->processes.items[location->info.rank], &outbox);
-    measure_runs(location, &outbox);
+    measure_runs(trace, location, &outbox);
     measure_collectives(trace, location, &outbox);
     measure_locks(trace, location, &outbox);
     exchange_hand_in(measuring->exchange, &outbox);

@@ -1,5 +1,6 @@
 /* Threads wait only for threads of their own process, so this needs no mail. */
 #include "analyzer/match/match.h"
+#include "analyzer/match/sync_gaps.h"
 #include "analyzer/support/sort.h"
 
 static patan_time sync_end(const struct trace *trace, const struct sync *sync)
@@ -14,7 +15,7 @@ static void match_team_barriers(const struct trace *trace, struct records *recor
     struct id_map last_by_barrier = {0};
     for (int pass = 0; pass < 2; pass++) {
         array_each (sync, &records->syncs) {
-            if (sync->kind != PATAN_OMP_BARRIER && sync->kind != PATAN_OMP_IMPLICIT_BARRIER)
+            if (!sync_is_team_barrier(sync) || sync->is_cut)
                 continue;
             uint32_t run = trace->locations.items[sync->call.location].memberships.items[sync->object].run;
             uint32_t last = id_map_get(&last_by_barrier, id_pair(run, sync->order));
@@ -191,11 +192,12 @@ static void thread_find_creation(const struct trace *trace, const struct records
 
 static void match_process(uint32_t rank, void *context)
 {
-    const struct trace *trace = context;
+    struct trace *trace = context;
     struct records *records = &trace->processes.items[rank].records;
     match_team_barriers(trace, records);
     match_thread_barriers(trace, records);
     task_starts_link(records);
+    struct sync_gaps *gaps = sync_gaps_open(trace, rank);
     signals_address_parents(trace, records);
     array_sort(&records->signals, signal_before(trace, a, b));
     g_autofree bool *is_linked = g_new0(bool, records->signals.count);
@@ -205,11 +207,14 @@ static void match_process(uint32_t rank, void *context)
             spin_await_master(trace, master, sync);
         else if (sync->awaited.location == NONE)
             sync_find_signal(trace, records, sync);
+        if (gaps)
+            sync_gaps_review(gaps, sync);
         if (sync->kind == PATAN_OMP_TASKWAIT || sync->kind == PATAN_OMP_TASKGROUP)
             sync_link_tasks(trace, records, sync, is_linked);
     }
     for (uint32_t thread = 1; thread < trace->processes.items[rank].location_count; thread++)
         thread_find_creation(trace, records, master + thread);
+    sync_gaps_close(gaps);
     array_free(&records->task_starts);
     array_free(&records->signals);
     array_free(&records->tasks);

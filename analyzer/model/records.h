@@ -146,12 +146,19 @@ enum { SPIN_OBJECT = 0 };
 struct sync {
     uint64_t object; /* For an OpenMP barrier, its location's membership; for a wait for tasks, the task that waits. */
     uint32_t order;  /* Of a lock's acquisition, or of a barrier within its team. */
-    patan_sync_kind kind;
-    uint32_t name; /* Of a lock: one of the trace's names, or NONE. */
+    patan_sync_kind kind : 8;
+    bool is_cut;                  /* By a gap, where it ends. What follows the gap is another sync. */
+    bool may_have_older_children; /* Of a wait for tasks: from before the end of the last gap. */
+    uint32_t name;                /* Of a lock: one of the trace's names, or NONE. */
     struct moment call;
     uint32_t end;          /* A position. */
     struct moment awaited; /* Its location is NONE until, and unless, matching finds one. */
 };
+
+static inline bool sync_is_team_barrier(const struct sync *sync)
+{
+    return sync->kind == PATAN_OMP_BARRIER || sync->kind == PATAN_OMP_IMPLICIT_BARRIER;
+}
 
 static inline bool sync_is_for_lock(patan_sync_kind kind)
 {

@@ -1,7 +1,5 @@
 #include "analyzer/model/stretches.h"
 
-typedef ARRAY(struct stretch) stretch_list;
-
 static bool gap_hides_calls(const struct location *location, struct gap gap)
 {
     for (uint32_t i = gap.first; i < gap.end; i++) {
@@ -12,22 +10,8 @@ static bool gap_hides_calls(const struct location *location, struct gap gap)
     return false;
 }
 
-/* Joins those that touch. */
-static void gaps_unite(stretch_list *gaps)
-{
-    array_sort(gaps, a->from < b->from);
-    size_t kept = 0;
-    array_each (gap, gaps) {
-        if (kept && gap->from <= gaps->items[kept - 1].until)
-            gaps->items[kept - 1].until = MAX(gaps->items[kept - 1].until, gap->until);
-        else
-            gaps->items[kept++] = *gap;
-    }
-    gaps->count = kept;
-}
-
 /* What is left by chance between two gaps is too short to stand for them. Such slivers may outnumber the stretches. */
-static void gaps_close_slivers(stretch_list *gaps)
+static void gaps_close_slivers(stretch_array *gaps)
 {
     enum { SLIVER_PART = 32, FEWEST_STRETCHES = 16 };
     ARRAY(patan_time) lengths = {0};
@@ -39,7 +23,7 @@ static void gaps_close_slivers(stretch_list *gaps)
             lengths.items[MIN(lengths.count / 2, FEWEST_STRETCHES)] / SLIVER_PART)
             gaps->items[i - 1].until = gaps->items[i].from;
     array_free(&lengths);
-    gaps_unite(gaps);
+    gaps_unite(gaps, 1);
 }
 
 static void stretch_add(struct trace *trace, patan_time from, patan_time until)
@@ -48,7 +32,7 @@ static void stretch_add(struct trace *trace, patan_time from, patan_time until)
 }
 
 /* The run's start and its end are not like the rest, and stand for no gap unless there is nothing else. */
-static void stretches_lay_out(struct trace *trace, const stretch_list *gaps)
+static void stretches_lay_out(struct trace *trace, const stretch_array *gaps)
 {
     struct stretch run = trace_extent(trace), phase = working_phase_bounds(trace);
     patan_time from = run.from;
@@ -74,7 +58,7 @@ static void stretches_lay_out(struct trace *trace, const stretch_list *gaps)
 
 void stretches_find(struct trace *trace, bool needs_all_calls, const struct network *network)
 {
-    stretch_list gaps = {0};
+    stretch_array gaps = {0};
     array_each (location, &trace->locations) {
         array_each (gap, &location->gaps) {
             struct stretch times = gap_times(location, gap);
@@ -82,9 +66,9 @@ void stretches_find(struct trace *trace, bool needs_all_calls, const struct netw
                 *array_push(&gaps) = times;
         }
     }
-    gaps_unite(&gaps);
+    gaps_unite(&gaps, 1);
     network_share(network, &gaps);
-    gaps_unite(&gaps);
+    gaps_unite(&gaps, 1);
     gaps_close_slivers(&gaps);
     if (gaps.count)
         stretches_lay_out(trace, &gaps);

@@ -227,3 +227,22 @@ struct stretch working_phase_bounds(const struct trace *trace)
     patan_time begin = initialised != INT64_MAX ? initialised : first != INT64_MAX ? first : 0;
     return (struct stretch){begin, MAX(begin, finalising != INT64_MIN ? finalising : last)};
 }
+
+void gaps_gather(stretch_array *gaps, const struct location *location)
+{
+    array_each (gap, &location->gaps)
+        *array_push(gaps) = gap_times(location, gap);
+}
+
+void gaps_unite(stretch_array *gaps, patan_time distance)
+{
+    array_sort(gaps, a->from < b->from);
+    size_t kept = 0;
+    array_each (gap, gaps) {
+        if (kept && gap->from - gaps->items[kept - 1].until < distance)
+            gaps->items[kept - 1].until = MAX(gaps->items[kept - 1].until, gap->until);
+        else
+            gaps->items[kept++] = *gap;
+    }
+    gaps->count = kept;
+}

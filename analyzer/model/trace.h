@@ -130,9 +130,12 @@ struct membership {
     uint32_t enclosing; /* The membership that it is nested in on this location, or NONE. */
     uint32_t begin, enter, leave, end;
     bool is_master;
+    /* Gaps divide a thread's part into several memberships, and hide some. So a process with gaps says more. */
+    uint64_t fork_id;   /* The same for all of a run; else UINT64_MAX. */
+    uint32_t size;      /* Of the team; else 0. */
     uint32_t run;       /* Numbers the runs of the process's teams; set by teams_attach, as is the fork. */
     struct moment fork; /* The master's begin. */
-    uint32_t join;      /* The position of the master's end. */
+    uint32_t join;      /* The position of the master's end; NONE if a gap hides the join. */
 };
 
 /* At `position` the location switches to a task that began on another one. */
@@ -423,6 +426,12 @@ static inline const struct gap *moment_gap(const struct trace *trace, struct mom
 {
     return location_gap_at(&trace->locations.items[moment.location], moment.position);
 }
+
+typedef ARRAY(struct stretch) stretch_array;
+
+void gaps_gather(stretch_array *gaps, const struct location *location);
+/* Sorts them, and joins those that overlap or are less than `distance` apart. */
+void gaps_unite(stretch_array *gaps, patan_time distance);
 
 /* As in "0-3,8". NULL if they are not known. */
 static inline const char *location_cpus(const struct trace *trace, const struct location *location)

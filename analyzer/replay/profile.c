@@ -203,36 +203,6 @@ static void profile_counters(const struct trace *trace, const struct location *l
     }
 }
 
-static void add_idle_time(const struct trace *trace, const struct location *master, patan_time from, patan_time until,
-                          struct sum_table *table)
-{
-    const struct entry *entries = master->timeline.entries.items;
-    size_t last = master->timeline.entries.count - 1;
-    for (size_t i = timeline_search(&master->timeline, 0, last, from); i < last && entries[i].time < until; i++) {
-        struct stretch idle = {MAX(entries[i].time, from), MIN(entries[i + 1].time, until)};
-        bool in_team = trace->tree.nodes.items[master->tree.nodes.items[entries[i].node].callpath].in_team;
-        if (idle.from < idle.until)
-            sum_table_add_time(table, in_team ? METRIC_OMP_LIMITED_PARALLELISM : METRIC_OMP_IDLE_THREADS,
-                               entries[i].node, idle);
-    }
-}
-
-void profile_idle_worker(const struct trace *trace, const struct location *worker, struct sum_table *table)
-{
-    patan_time idle_since = INT64_MIN;
-    bool idle = true;
-    sum_table_follow(table, &trace->locations.items[worker->master]);
-    array_each (entry, &worker->timeline.entries) {
-        if (idle && entry->node != OUTSIDE)
-            add_idle_time(trace, &trace->locations.items[worker->master], idle_since, entry->time, table);
-        if (!idle)
-            idle_since = entry->time;
-        idle = entry->node == OUTSIDE;
-    }
-    add_idle_time(trace, &trace->locations.items[worker->master], idle ? idle_since : INT64_MAX, INT64_MAX, table);
-    sum_table_sum_upwards(table, 0, TIME_KIND_COUNT);
-}
-
 void profile_location(const struct trace *trace, struct location *location, struct sum_table *table)
 {
     sum_table_follow(table, location);

@@ -25,7 +25,8 @@ finisher_sources += files('adapters/mpi/adapter.c', 'adapters/mpi/calls.c', 'ada
   'adapters/mpi/one_sided.c', 'adapters/mpi/requests.c',
   'adapters/mpi/transfer.c')
 finisher_sources += files('adapters/openmp/adapter.c', 'adapters/openmp/constructs.c', 'adapters/openmp/mutexes.c',
-  'adapters/openmp/regions.c', 'adapters/openmp/scopes.c', 'adapters/openmp/tasks.c', 'adapters/openmp/teams.c')
+  'adapters/openmp/regions.c', 'adapters/openmp/scopes.c', 'adapters/openmp/tasks.c', 'adapters/openmp/teams.c',
+  'adapters/openmp/gaps.c')
 finisher_sources += files('adapters/pthread/adapter.c', 'adapters/pthread/cxx_layers.c', 'adapters/pthread/locks.c',
   'adapters/pthread/variables.c')
 finisher_sources += files('adapters/samples/adapter.c', 'adapters/samples/heap_sites.c', 'adapters/samples/import.c',

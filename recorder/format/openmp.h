@@ -16,7 +16,10 @@ enum journal_omp_kind {
     JOURNAL_OMP_RELEASED = 136,
     /* Under a budget, which may drop the master's records and keep a worker's. */
     JOURNAL_OMP_TEAM = 137,   /* before a JOURNAL_OMP_MEMBER */
-    JOURNAL_OMP_JOINED = 138, /* a struct journal_omp_object: the end of the worker's previous region */
+    JOURNAL_OMP_JOINED = 138, /* a struct journal_omp_object: the end of a region, with the team's size as the site */
+    /* In a gap. It may also have a JOURNAL_OMP_JOINED for the last region of each size that the thread led. */
+    JOURNAL_OMP_SCOPE = 139,
+    JOURNAL_OMP_HELD = 140, /* a struct journal_omp_object: a nestable lock, with how often it is set as the site */
     JOURNAL_OMP_LAST_TIMED = 149,
 
     /* In a thread file, after a JOURNAL_OMP_TASK. */
@@ -59,6 +62,28 @@ enum omp_construct {
     OMP_CONSTRUCT_COUNT
 };
 
+static inline bool omp_construct_shares_work(enum omp_construct construct)
+{
+    return construct >= OMP_LOOP && construct <= OMP_WORKSHARE;
+}
+
+static inline bool omp_construct_is_barrier(enum omp_construct construct)
+{
+    return construct >= OMP_BARRIER && construct <= OMP_CLOSING_BARRIER;
+}
+
+static inline bool omp_construct_is_task(enum omp_construct construct)
+{
+    return construct == OMP_TASK || construct == OMP_UNTIED_TASK;
+}
+
+static inline bool omp_construct_is_ended_by(enum omp_construct open, enum omp_construct ending)
+{
+    return open == ending || (omp_construct_shares_work(open) && omp_construct_shares_work(ending)) ||
+           (omp_construct_is_barrier(open) && omp_construct_is_barrier(ending)) ||
+           (open == OMP_TEST_NEST_LOCK && ending == OMP_SET_NEST_LOCK);
+}
+
 static inline bool omp_construct_takes_lock(enum omp_construct construct)
 {
     return construct >= OMP_CRITICAL && construct <= OMP_TEST_NEST_LOCK;
@@ -67,6 +92,22 @@ static inline bool omp_construct_takes_lock(enum omp_construct construct)
 static inline bool omp_construct_is_routine(enum omp_construct construct)
 {
     return construct >= OMP_SET_LOCK && construct <= OMP_TEST_NEST_LOCK;
+}
+
+/* With more than this between a construct and a barrier of unknown purpose, the program has done something else. */
+enum { OMP_ADJACENT_US = 200 };
+
+/* A region's id is made of a number for its master, under a budget how many regions that leads already, and a count. */
+enum { OMP_ID_THREAD_SHIFT = 40, OMP_ID_LEVEL_SHIFT = 36, OMP_LEVELS = 16 };
+
+static inline uint64_t omp_id_thread(uint64_t id)
+{
+    return id >> OMP_ID_THREAD_SHIFT;
+}
+
+static inline uint32_t omp_id_level(uint64_t id)
+{
+    return (id >> OMP_ID_LEVEL_SHIFT) % OMP_LEVELS;
 }
 
 /*
@@ -94,7 +135,29 @@ struct journal_omp_team {
     uint32_t site; /* of the fork; 0 if it is not known */
     uint64_t time;
     uint32_t size;
-    uint32_t number; /* the thread's */
+    uint32_t ticks_per_ms;
+};
+
+enum omp_part {
+    OMP_PART_WHOLE = 0,
+    OMP_PART_WORKER = 1,    /* a parallel region that another thread has forked */
+    OMP_PART_FORK = 2,      /* within a parallel region: until the thread begins its part */
+    OMP_PART_FOLLOW_UP = 3, /* the body of a construct that takes a lock, or a routine's release */
+    OMP_PART_LEAD_IN = 4,   /* from the end of a worksharing construct to an OMP_SOME_BARRIER, whose site it has */
+};
+
+/* Resumes a construct after a gap. As the key of a gap's path, it ends before `id`. */
+struct journal_omp_scope {
+    struct journal_head head; /* detail: enum omp_construct */
+    uint32_t site;
+    uint64_t time;
+    uint32_t part;   /* enum omp_part */
+    uint32_t master; /* of a parallel region: omp_id_thread */
+    uint64_t id;     /* of a parallel region or a task */
+    /* Of a parallel region. */
+    uint32_t number, size;
+    uint32_t barriers; /* how many the thread has passed in it */
+    uint32_t ticks_per_ms;
 };
 
 /* A task's id holds its site, since a budget may drop the record of its creation. Journals before version 3 lack this.

@@ -119,6 +119,7 @@ static void resolve_parameters(struct definitions *definitions)
         [PARAMETER_CPUS] = "tracerec::cpus",
         [PARAMETER_LIVED_ON] = "tracerec::lived_on",
         [PARAMETER_CPU_TIME] = "tracerec::cpu_time",
+        [PARAMETER_MASTER] = "tracerec::master",
         [PARAMETER_GAP_BEGIN] = "tracerec::gap_begin",
         [PARAMETER_GAP_TIME] = "tracerec::gap_time",
         [PARAMETER_GAP_FILE] = "tracerec::gap_file",
@@ -155,7 +156,8 @@ static void resolve_attributes(struct definitions *definitions)
         [ATTRIBUTE_CONTEXT] = "tracerec::context",     [ATTRIBUTE_VISITS] = "tracerec::visits",
         [ATTRIBUTE_METRIC] = "tracerec::metric",       [ATTRIBUTE_EDGE] = "tracerec::edge",
         [ATTRIBUTE_COUNTED] = "tracerec::counted",     [ATTRIBUTE_TAG_SUM] = "tracerec::tag_sum",
-        [ATTRIBUTE_WINDOW] = "tracerec::window",
+        [ATTRIBUTE_WINDOW] = "tracerec::window",       [ATTRIBUTE_FORK] = "tracerec::fork",
+        [ATTRIBUTE_BARRIERS] = "tracerec::barriers",   [ATTRIBUTE_TEAM_SIZE] = "tracerec::team_size",
     };
     for (size_t i = 0; i < KNOWN_ATTRIBUTE_COUNT; i++)
         definitions->attributes[i] = key_find(&definitions->raw, &definitions->raw.attributes, names[i]);

@@ -11,6 +11,12 @@ static struct gap *present_gap(const struct reader *reader)
     return array_last(&reader->location->gaps);
 }
 
+/* A worker's stays lie below its placeholder, like its part of a team. */
+static uint32_t idle_node(const struct reader *reader)
+{
+    return reader->location->master == NONE ? reader->root : OUTSIDE;
+}
+
 void gap_events_begin(struct reader *reader)
 {
     if (reader->is_in_gap)
@@ -18,6 +24,8 @@ void gap_events_begin(struct reader *reader)
     uint32_t first = reader_append(reader, ENTRY_SWITCH);
     *array_push(&reader->location->gaps) = (struct gap){first, first};
     reader->is_in_gap = true;
+    reader->fork = NONE;
+    id_map_free(&reader->tasking.resumed);
     reader->gap = (struct gap_reading){.stay = first,
                                        .burst = reader->burst,
                                        .burst_node = reader->node,
@@ -98,7 +106,7 @@ void gap_events_stay(struct reader *reader, const attribute_array *attributes)
     uint64_t context = attribute_value(reader, attributes, ATTRIBUTE_CONTEXT);
     uint64_t visits = attribute_value(reader, attributes, ATTRIBUTE_VISITS);
     uint64_t edge = attribute_value(reader, attributes, ATTRIBUTE_EDGE);
-    uint32_t node = context == NO_VALUE ? reader->root : reader_context_node(reader, context);
+    uint32_t node = context == NO_VALUE ? idle_node(reader) : reader_context_node(reader, context);
     uint32_t kind = metric_of(reader, attributes);
     if (kind == METRIC_OVERHEAD)
         node = reader_child(reader, node, reader->definitions->flush_region, NONE);
@@ -132,6 +140,7 @@ void gap_events_resume(struct reader *reader)
     if (!reader->is_in_gap)
         return;
     neighbour_add(reader, reader->gap.after);
+    reader->root = idle_node(reader);
     reader->node = reader->stack.count ? array_last(&reader->stack)->node : reader->root;
     reader->burst = reader->gap.stay = reader_append(reader, ENTRY_SWITCH);
 }

@@ -53,6 +53,8 @@ void on_ParameterUnsignedInt(EVENT, OTF2_ParameterRef id, uint64_t value)
         file_events_sum(reader, value, attributes);
     else if (is_parameter(reader, id, PARAMETER_GAP_ITERATIONS) && reader->is_in_gap)
         iterations_note(reader, array_last(&reader->location->gaps)->first, MIN(value, UINT32_MAX));
+    else if (is_parameter(reader, id, PARAMETER_MASTER))
+        team_events_name_master(reader, value);
     else if (is_parameter(reader, id, PARAMETER_GAP_BEGIN))
         gap_events_begin(reader);
     else if (is_parameter(reader, id, PARAMETER_GAP_COUNT))

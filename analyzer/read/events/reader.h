@@ -40,6 +40,8 @@ struct tasking {
     ARRAY(struct suspended_task) suspended;
     ARRAY(uint32_t) unused; /* Indices into suspended. */
     struct id_map suspended_by_task;
+    struct id_map
+        resumed;     /* The tasks that went on after the last gap, and have not waited for their children since. */
     bool is_unknown; /* The current task was just switched to, and either begins now or comes from another thread. */
 };
 
@@ -209,6 +211,8 @@ void gap_events_end(struct reader *reader);
 void omission_events_count(struct reader *reader, uint64_t count, const attribute_array *attributes);
 void omission_events_traffic(struct reader *reader, uint64_t count, const attribute_array *attributes);
 
+/* The thread of that number leads the teams in which this one works. */
+void team_events_name_master(struct reader *reader, uint64_t thread);
 void team_events_entered(struct reader *reader);
 void team_events_left(struct reader *reader, uint32_t enter);
 void team_events_finish(struct reader *reader);
@@ -219,6 +223,8 @@ uint64_t team_events_implicit_task(const struct reader *reader);
 
 /* Before the enter of a task's region, whose context or parent is then settled. */
 void task_events_begin(struct reader *reader, uint32_t region);
+/* Does nothing outside gaps. */
+void task_events_note_resumed(struct reader *reader);
 void task_events_finish(struct reader *reader);
 
 /* What is known only when a call is left. */

@@ -51,7 +51,7 @@ static void leave_region(struct reader *reader, uint32_t region, const attribute
     reader_share_burst(reader, array_last(&reader->stack)->node);
     if (G_UNLIKELY(attributes->count) && !ending_events_end_call(reader, attributes))
         role = ROLE_PLAIN;
-    if (G_UNLIKELY(reader->is_in_gap))
+    if (G_UNLIKELY(reader->is_in_gap) && role != ROLE_TEAM_BARRIER && role != ROLE_TASKWAIT && role != ROLE_TASKGROUP)
         role = ROLE_PLAIN;
     if (role == ROLE_FILE)
         file_events_end_call(reader, attributes);

@@ -4,10 +4,15 @@
 static struct sync *add_sync(struct reader *reader, patan_sync_kind kind, uint64_t object, uint32_t order)
 {
     struct moment call = reader_call(reader);
+    if (G_UNLIKELY(reader->is_in_gap) && reader->stack.count) {
+        call.position = array_last(&reader->stack)->enter;
+        array_last(&reader->stack)->referred_to = true;
+    }
     struct sync *sync = array_push(&reader->location->records.syncs);
     *sync = (struct sync){.object = object,
                           .order = order,
                           .kind = kind,
+                          .is_cut = reader->is_in_gap,
                           .call = call,
                           .end = reader_mark(reader),
                           .awaited.location = NONE};
@@ -85,13 +90,17 @@ static void end_pthread_call(struct reader *reader, enum region_role role, const
 
 void sync_events_end_call(struct reader *reader, enum region_role role, const attribute_array *attributes)
 {
+    if (G_UNLIKELY(reader->is_in_gap) &&
+        reader->location->timeline.entries.items[array_last(&reader->stack)->enter].time == reader->now)
+        return;
     if (role == ROLE_TEAM_BARRIER && reader->teams.count) {
         struct team_frame *team = array_last(&reader->teams);
         bool is_explicit = reader->location->tree.nodes.items[reader->node].kind == METRIC_OMP_EBARRIER;
         add_sync(reader, is_explicit ? PATAN_OMP_BARRIER : PATAN_OMP_IMPLICIT_BARRIER, team->membership,
                  team->barriers++);
     } else if (role == ROLE_TASKWAIT || role == ROLE_TASKGROUP) {
-        add_sync(reader, role == ROLE_TASKWAIT ? PATAN_OMP_TASKWAIT : PATAN_OMP_TASKGROUP, reader->tasking.current, 0);
+        add_sync(reader, role == ROLE_TASKWAIT ? PATAN_OMP_TASKWAIT : PATAN_OMP_TASKGROUP, reader->tasking.current, 0)
+            ->may_have_older_children = id_map_take(&reader->tasking.resumed, reader->tasking.current) != NONE;
     } else if (role == ROLE_CONDITION_WAIT || role == ROLE_CONDITION_SIGNAL || role == ROLE_THREAD_BARRIER) {
         end_pthread_call(reader, role, attributes);
     } else if (role == ROLE_SPIN) {

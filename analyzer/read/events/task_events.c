@@ -56,6 +56,12 @@ static uint32_t task_resume(struct reader *reader, uint32_t slot)
     return task->switched_away;
 }
 
+void task_events_note_resumed(struct reader *reader)
+{
+    if (G_UNLIKELY(reader->is_in_gap))
+        id_map_put(&reader->tasking.resumed, reader->tasking.current, 0);
+}
+
 void on_ThreadTaskSwitch(TASK)
 {
     struct reader *reader = reader_at(data, tick);
@@ -79,7 +85,8 @@ void on_ThreadTaskSwitch(TASK)
     reader->burst = reader_append(reader, ENTRY_SWITCH);
     tasking->current = next;
     tasking->is_unknown = slot == NONE;
-    if (slot == NONE)
+    task_events_note_resumed(reader);
+    if (slot == NONE && !reader->is_in_gap)
         *array_push(&location->records.task_starts) =
             (struct task){.id = next, .created = {reader->index, reader->burst}};
     if (slot != NONE)
@@ -102,6 +109,8 @@ void task_events_begin(struct reader *reader, uint32_t region)
         return;
     reader->stack.count = 0;
     location->resumptions.count--;
+    if (reader->is_in_gap)
+        array_last(&location->timeline.entries)->node = team_events_construct(reader);
     reader_relabel_burst(reader, team_events_construct(reader));
     if (reader_region(reader, region)->untied)
         id_map_put(&location->start_by_task, reader->tasking.current, location->timeline.entries.count);
@@ -124,4 +133,5 @@ void task_events_finish(struct reader *reader)
     array_free(&tasking->suspended);
     array_free(&tasking->unused);
     id_map_free(&tasking->suspended_by_task);
+    id_map_free(&tasking->resumed);
 }

@@ -24,6 +24,22 @@ uint64_t team_events_implicit_task(const struct reader *reader)
            id_pair(reader->location->info.thread, reader->teams.count ? array_last(&reader->teams)->membership : NONE);
 }
 
+static uint32_t placeholder_find(struct reader *reader)
+{
+    return reader_child(reader, OUTSIDE, reader->definitions->placeholder_region, NONE);
+}
+
+void team_events_name_master(struct reader *reader, uint64_t thread)
+{
+    struct location *location = reader->location;
+    const struct process *process = &reader->trace->processes.items[location->info.rank];
+    if (thread >= process->location_count || thread == location->info.thread || reader->stack.count)
+        return;
+    location->master = process->first_location + thread;
+    if (reader->is_in_gap)
+        reader->root = placeholder_find(reader);
+}
+
 void on_ThreadFork(EVENT, G_GNUC_UNUSED OTF2_Paradigm model, G_GNUC_UNUSED uint32_t threads)
 {
     struct reader *reader = reader_at(data, tick);
@@ -45,8 +61,18 @@ void on_ThreadTeamBegin(EVENT, OTF2_CommRef team)
                                     .leave = NONE,
                                     .end = NONE,
                                     .is_master = reader->fork != NONE || reader->stack.count || reader->teams.count};
+    uint64_t size = attribute_value(reader, attributes, ATTRIBUTE_TEAM_SIZE);
+    uint64_t barriers = attribute_value(reader, attributes, ATTRIBUTE_BARRIERS);
+    uint64_t context = attribute_value(reader, attributes, ATTRIBUTE_CONTEXT);
+    membership.fork_id = attribute_value(reader, attributes, ATTRIBUTE_FORK);
+    membership.size = size == NO_VALUE ? 0 : size;
     if (!membership.is_master)
-        reader->node = reader->root = reader_child(reader, OUTSIDE, reader->definitions->placeholder_region, NONE);
+        reader->node = reader->root = placeholder_find(reader);
+    /* Without calling contexts, only this tells the frames that led to the fork. */
+    if (!membership.is_master && context != NO_VALUE) {
+        uint32_t construct = reader_context_node(reader, context);
+        reader->node = reader->location->tree.nodes.items[construct].parent;
+    }
     if (membership.begin == NONE)
         membership.begin = reader_append(reader, ENTRY_SWITCH);
     if (!membership.is_master) {
@@ -54,10 +80,12 @@ void on_ThreadTeamBegin(EVENT, OTF2_CommRef team)
         placement_events_worker_begins(reader, membership.begin);
     }
     reader->fork = NONE;
-    *array_push(&reader->teams) =
-        (struct team_frame){.membership = reader->location->memberships.count, .outer_task = reader->tasking.current};
+    *array_push(&reader->teams) = (struct team_frame){.membership = reader->location->memberships.count,
+                                                      .barriers = barriers == NO_VALUE ? 0 : barriers,
+                                                      .outer_task = reader->tasking.current};
     *array_push(&reader->location->memberships) = membership;
     reader->tasking.current = team_events_implicit_task(reader);
+    task_events_note_resumed(reader);
 }
 
 /* The first region that a thread enters in a team is the construct. */

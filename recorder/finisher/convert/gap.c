@@ -92,9 +92,8 @@ static bool gap_read(struct gap *gap, struct record_stream *stream)
 
 /* ---- Placing the paths ---- */
 
-/* Where the time between two events goes: to the frames that both share, and at least to the scope around them. */
-static const struct context *burst_place(const struct thread *thread, const struct context *scope,
-                                         const struct context *before, const struct context *after)
+const struct context *burst_place(const struct thread *thread, const struct context *scope,
+                                  const struct context *before, const struct context *after)
 {
     bool by_region = thread->location.enter_leave;
     uint32_t depth = contexts_shared_depth(before, after, by_region);
@@ -165,6 +164,14 @@ static void path_place(struct thread *thread, struct gap_path *path, const struc
         thread_leave(thread);
 }
 
+void gap_place_paths(struct thread *thread)
+{
+    struct location before = thread->location;
+    thread->location.is_muted = true;
+    path_place(thread, thread->gap->paths, thread->gap->frames, 0);
+    thread->location = before;
+}
+
 static void gap_begin(struct thread *thread, struct journal_gap record)
 {
     struct location *location = &thread->location;
@@ -177,7 +184,7 @@ static void gap_begin(struct thread *thread, struct journal_gap record)
     thread->converter->rank->losses[LOSS_UNFOLDED] += record.lost;
     parameter_write(thread, PARAMETER_GAP_BEGIN,
                     MAX(converter_time(thread->converter, gap->end_tick), location->time) - location->time);
-    const struct context *frames = location->frames;
+    gap->frames = location->frames;
     ADAPTERS_TELL(thread, gap_begin);
     thread_abandon(thread, 0);
     location_enter_frames(location, location->time, thread->routine);
@@ -185,10 +192,7 @@ static void gap_begin(struct thread *thread, struct journal_gap record)
         record_stream_reject(&thread->stream);
         return;
     }
-    struct location before = *location;
-    location->is_muted = true;
-    path_place(thread, gap->paths, frames, 0);
-    *location = before;
+    gap_place_paths(thread);
 }
 
 /* ---- Writing ---- */
@@ -199,6 +203,11 @@ static const struct context *context_without_lines(const struct context *context
     return context ? context_define(definitions, context_without_lines(context->parent, definitions), context->region,
                                     OTF2_UNDEFINED_SOURCE_CODE_LOCATION)
                    : NULL;
+}
+
+const struct context *gap_context(const struct thread *thread, const struct context *context)
+{
+    return thread->location.enter_leave ? context_without_lines(context, thread_definitions(thread)) : context;
 }
 
 /* So that thread_place works as within the path. */
@@ -249,8 +258,7 @@ static void stay_write(struct thread *thread, struct gap_path *path)
 {
     struct location *location = &thread->location;
     struct definitions *definitions = thread_definitions(thread);
-    const struct context *context =
-        location->enter_leave ? context_without_lines(path->context, definitions) : path->context;
+    const struct context *context = gap_context(thread, path->context);
     uint8_t edge =
         (path->before == JOURNAL_PATH_EDGE ? EDGE_FIRST : 0) | (path->after == JOURNAL_PATH_EDGE ? EDGE_LAST : 0);
     if (context)

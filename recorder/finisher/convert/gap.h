@@ -27,6 +27,7 @@ struct gap {
     struct gap_path *paths; /* by their numbers */
     uint32_t path_count;
     uint32_t first_burst, last_burst;
+    const struct context *frames;    /* where the thread was at its start */
     const struct context *next_call; /* that ends the last burst, or NULL */
     uint32_t event_tag;              /* at its end */
     bool has_samples;                /* then a burst names its neighbours, by which patan pools them */
@@ -37,6 +38,14 @@ struct gap {
 void thread_take_gap(struct thread *thread, const struct journal_head *head);
 /* For a journal that ends within a gap. */
 void thread_cut_gap(struct thread *thread);
+
+/* Where the time between two events goes: to the frames that both share, and at least to the scope around them. */
+const struct context *burst_place(const struct thread *thread, const struct context *scope,
+                                  const struct context *before, const struct context *after);
+/* Places the paths anew, for a gap_survey that knows more than was known at the gap's start. */
+void gap_place_paths(struct thread *thread);
+/* The context by which an attribute names a call path. */
+const struct context *gap_context(const struct thread *thread, const struct context *context);
 
 /* Within a stay: adds to its call path in one of patan's metrics, such as "bytes_sent". Writes nothing for 0. */
 void gap_write_sum(struct thread *thread, const char *metric, uint64_t amount);

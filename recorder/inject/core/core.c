@@ -25,6 +25,7 @@ struct thread {
     unsigned module_generation; /* for which the cache holds */
     bool is_main;
     uint64_t opening_time; /* when the journal's opening began; 0 once an event has come after it */
+    void (*at_end)(struct journal *journal);
     struct thread_time time;
     struct journal_buffer buffer;
 };
@@ -82,6 +83,8 @@ static void thread_close(void *data)
 {
     struct thread *thread = data;
     uint64_t mask = signals_block();
+    if (thread->at_end && process_recording)
+        thread->at_end(&thread->buffer.journal);
     hooks.detach();
     current_thread = NULL;
     if (!thread->is_main)
@@ -158,6 +161,11 @@ struct journal *core_thread_journal(void)
 {
     struct thread *thread = thread_find();
     return thread ? &thread->buffer.journal : NULL;
+}
+
+void core_at_thread_end(void (*function)(struct journal *journal))
+{
+    current_thread->at_end = function;
 }
 
 uint64_t core_begin_time(struct journal *journal)

@@ -38,6 +38,8 @@ void core_leave_to_parent(void);
 bool core_thread_has_journal(void);
 /* The calling thread's journal, which is opened on first use. NULL if the recording has stopped. */
 struct journal *core_thread_journal(void);
+/* Has the calling thread run that function before it closes its journal. It replaces any earlier one. */
+void core_at_thread_end(void (*function)(struct journal *journal));
 /*
  * For the event with which a thread starts its work: the time for it, and what follows it. If the journal has just
  * been opened, the event comes before that, so that the opening shows as the recorder's cost.

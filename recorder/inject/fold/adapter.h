@@ -41,7 +41,7 @@ struct fold_adapter {
     /* After the results of a call of which it took a record. See fold->call. */
     void (*call_end)(void *state, struct fold *fold);
     /* Whether a timed record makes one step with the next, as the begin of a wait does. */
-    bool (*joins_next)(const struct journal_head *head);
+    bool (*joins_next)(const struct journal_head *head, const struct journal_head *next);
     /* Once it has set fold->reports_stays, in gaps: the time up to an enter or a leave has gone to that path. */
     void (*stay_end)(void *state, struct fold *fold, uint32_t path);
 
@@ -94,8 +94,9 @@ struct fold {
     uint64_t now;
     uint64_t gap_time; /* when the output's gap began */
     struct fold_call call;
-    const char *step_end; /* the records up to here may be read ahead */
-    uint32_t depth;       /* of calls and scopes */
+    const char *step_end;  /* the records up to here may be read ahead */
+    const char *input_end; /* and those up to here, of later steps, of which the last may be cut off */
+    uint32_t depth;        /* of calls and scopes */
     bool reports_stays;
     int error;
 

@@ -165,7 +165,7 @@ static inline enum answer step_takes(const struct fold *fold, const struct journ
         return next >= end ? UNKNOWN : kind_is_result(record_at(next)->kind) ? YES : NO;
     }
     uint8_t row = fold->rows[last->kind];
-    bool joins = row != NO_ROW && fold_adapters[row]->joins_next && fold_adapters[row]->joins_next(last);
+    bool joins = row != NO_ROW && fold_adapters[row]->joins_next && fold_adapters[row]->joins_next(last, record_at(at));
     return joins && kind != JOURNAL_GAP_BEGIN ? YES : NO;
 }
 
@@ -452,6 +452,7 @@ static const char *usual_calls_take(struct fold *fold, const char *at, const cha
 /* Takes the whole steps that end by `limit`, and returns their end. */
 static const char *steps_take(struct fold *fold, const char *at, const char *limit, const char *end)
 {
+    fold->input_end = end;
     for (struct step step; record_is_whole(at, limit) && !fold->error;) {
         if (fold->phase >= FOLD_MERGING || record_at(at)->kind == JOURNAL_GAP_BEGIN) {
             at = gap_take(fold, at, limit);

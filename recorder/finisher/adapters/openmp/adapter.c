@@ -1,6 +1,7 @@
 #include "recorder/finisher/adapters/openmp/adapter.h"
 
 #include "recorder/finisher/adapters/openmp/state.h"
+#include "recorder/format/gaps.h"
 
 static bool process_has_openmp(const struct process *process)
 {
@@ -32,6 +33,8 @@ static void *process_open(void *definitions, struct converter *converter)
         for (const struct journal_head *head; (head = record_next(&stream));) {
             forks_gather(process->forks, head, i);
             chunks_gather(process->chunks, head);
+            if (head->kind == JOURNAL_GAP_BEGIN && !process->fork_places)
+                process->fork_places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
         }
     }
     return process;
@@ -51,6 +54,7 @@ static void process_close(void *state)
     g_hash_table_unref(process->tasks);
     g_hash_table_unref(process->storage);
     g_hash_table_unref(process->holders);
+    g_clear_pointer(&process->fork_places, g_hash_table_unref);
     g_free(process);
 }
 
@@ -67,7 +71,8 @@ static void thread_take(void *state, struct thread *thread, const struct journal
 {
     struct omp_thread *omp = state;
     const void *record = head;
-    if (head->kind > JOURNAL_OMP_RELEASED || head->detail >= OMP_CONSTRUCT_COUNT)
+    if (head->kind > (omp->process->fork_places ? JOURNAL_OMP_HELD : JOURNAL_OMP_RELEASED) ||
+        head->detail >= OMP_CONSTRUCT_COUNT)
         return;
     scopes_catch_up(omp);
     uint64_t time = converter_time(thread->converter, record_tick(head));
@@ -95,6 +100,20 @@ static void thread_take(void *state, struct thread *thread, const struct journal
         break;
     case JOURNAL_OMP_ACQUIRED:
         mutex_acquire(omp, record, time);
+        break;
+    case JOURNAL_OMP_TEAM:
+        omp->team_size = ((const struct journal_omp_team *)record)->size;
+        omp->fork_site = ((const struct journal_omp_team *)record)->site;
+        omp->fork_time = time;
+        break;
+    case JOURNAL_OMP_JOINED:
+        omp_team_release(omp->process, ((const struct journal_omp_object *)record)->id, time);
+        break;
+    case JOURNAL_OMP_SCOPE:
+        scope_resume(omp, record, time);
+        break;
+    case JOURNAL_OMP_HELD:
+        mutex_resume(omp, record);
         break;
     default:
         mutex_release(omp, record, time);
@@ -137,6 +156,10 @@ static const uint16_t sizes[UINT8_MAX + 1] = {
     [JOURNAL_OMP_SWITCH] = sizeof(struct journal_omp_switch),
     [JOURNAL_OMP_ACQUIRED] = sizeof(struct journal_omp_object),
     [JOURNAL_OMP_RELEASED] = sizeof(struct journal_omp_object),
+    [JOURNAL_OMP_TEAM] = sizeof(struct journal_omp_team),
+    [JOURNAL_OMP_JOINED] = sizeof(struct journal_omp_object),
+    [JOURNAL_OMP_SCOPE] = sizeof(struct journal_omp_scope),
+    [JOURNAL_OMP_HELD] = sizeof(struct journal_omp_object),
     [JOURNAL_OMP_DEPENDENCE] = sizeof(struct journal_omp_dependence),
     [JOURNAL_OMP_CHUNK] = sizeof(struct journal_omp_chunk),
 };
@@ -155,4 +178,7 @@ const struct adapter omp_adapter = {.first_kind = JOURNAL_OMP_FORK,
                                     .process_close = process_close,
                                     .thread_open = thread_open,
                                     .thread_take = thread_take,
+                                    .gap_begin = omp_gap_begin,
+                                    .gap_enter = omp_gap_enter,
+                                    .gap_survey = omp_gap_survey,
                                     .thread_end = thread_end};

@@ -2,19 +2,6 @@
 #include "recorder/finisher/adapters/openmp/state.h"
 #include "recorder/format/counters.h"
 
-/* With more than this between a construct and a barrier of unknown purpose, the program has done something else. */
-enum { ADJACENT_NS = 200 * 1000 };
-
-static bool construct_shares_work(enum omp_construct construct)
-{
-    return construct >= OMP_LOOP && construct <= OMP_WORKSHARE;
-}
-
-static bool construct_is_barrier(enum omp_construct construct)
-{
-    return construct >= OMP_BARRIER && construct <= OMP_CLOSING_BARRIER;
-}
-
 const struct journal_head *omp_look_ahead(const struct omp_thread *omp, uint64_t *flushing)
 {
     struct record_stream stream = omp->thread->stream;
@@ -30,13 +17,13 @@ const struct journal_head *omp_look_ahead(const struct omp_thread *omp, uint64_t
 /* The runtime reports no end for a `single` that a GCC program executes, nor for a cancelled loop. */
 static void work_leave(struct omp_thread *omp, uint64_t time)
 {
-    if (construct_shares_work(scope_top(omp)->construct)) {
+    if (omp_construct_shares_work(scope_top(omp)->construct)) {
         location_advance(&omp->thread->location, time);
         scope_leave(omp);
     }
 }
 
-static enum omp_construct barrier_classify(struct omp_thread *omp, const struct journal_moment *begin)
+enum omp_construct barrier_classify(struct omp_thread *omp, const struct journal_moment *begin)
 {
     if (begin->head.detail != OMP_SOME_BARRIER)
         return begin->head.detail;
@@ -66,13 +53,13 @@ void construct_begin(struct omp_thread *omp, const struct journal_moment *record
     enum omp_construct construct = barrier_classify(omp, record);
     if (construct == OMP_CLOSING_BARRIER) {
         closing_barrier_begin(omp, time);
-    } else if (construct == OMP_IMPLICIT_BARRIER && construct_shares_work(scope_top(omp)->construct)) {
+    } else if (construct == OMP_IMPLICIT_BARRIER && omp_construct_shares_work(scope_top(omp)->construct)) {
         scope_enter_plain(omp, construct, 0, time);
     } else if (omp_construct_takes_lock(construct)) {
         struct origin origin = origin_find(omp, record->site);
         mutex_request(omp, construct, &origin, time);
     } else if (construct != OMP_PARALLEL && construct != OMP_TASK && construct != OMP_UNTIED_TASK) {
-        if (construct_shares_work(construct) || construct == OMP_BARRIER)
+        if (omp_construct_shares_work(construct) || construct == OMP_BARRIER)
             work_leave(omp, time);
         scope_enter_plain(omp, construct, record->site, time);
         if (construct == OMP_FLUSH)
@@ -88,27 +75,20 @@ static bool work_has_barrier(struct omp_thread *omp, const struct journal_moment
     if (!next || next->time < end->time || barrier_classify(omp, next) != OMP_IMPLICIT_BARRIER)
         return false;
     return next->head.detail == OMP_IMPLICIT_BARRIER ||
-           converter_time(omp->thread->converter, next->time - flushing) < time + ADJACENT_NS;
-}
-
-static bool construct_is_ended_by(enum omp_construct open, enum omp_construct ending)
-{
-    return open == ending || (construct_shares_work(open) && construct_shares_work(ending)) ||
-           (construct_is_barrier(open) && construct_is_barrier(ending)) ||
-           (open == OMP_TEST_NEST_LOCK && ending == OMP_SET_NEST_LOCK);
+           converter_time(omp->thread->converter, next->time - flushing) < time + OMP_ADJACENT_US * UINT64_C(1000);
 }
 
 void construct_end(struct omp_thread *omp, const struct journal_moment *record, uint64_t time)
 {
     enum omp_construct construct = record->head.detail;
     uint32_t index = omp->scopes->len - 1;
-    for (; !construct_is_ended_by(scope_at(omp, index)->construct, construct); index--)
+    for (; !omp_construct_is_ended_by(scope_at(omp, index)->construct, construct); index--)
         if (scope_at(omp, index)->construct == OMP_PARALLEL)
             return;
-    if (construct == OMP_PARALLEL || (construct_shares_work(construct) && work_has_barrier(omp, record, time)))
+    if (construct == OMP_PARALLEL || (omp_construct_shares_work(construct) && work_has_barrier(omp, record, time)))
         return;
     location_advance(&omp->thread->location, time);
     scopes_leave_to(omp, index);
-    if (construct_is_barrier(construct))
+    if (omp_construct_is_barrier(construct))
         work_leave(omp, time);
 }

@@ -1,10 +1,11 @@
 /* Lock routines, and the constructs that take a lock. */
 #include "recorder/finisher/adapters/openmp/state.h"
+#include "recorder/format/gaps.h"
 
 #include <string.h>
 
 /* Some versions of libomp report a test as an ordinary request. */
-static enum omp_construct request_classify(enum omp_construct construct, const char *entry)
+enum omp_construct request_classify(enum omp_construct construct, const char *entry)
 {
     if (!entry || !strcasestr(entry, "_test_"))
         return construct;
@@ -17,7 +18,7 @@ static enum omp_construct request_classify(enum omp_construct construct, const c
 static bool request_has_failed(const struct omp_thread *omp, enum omp_construct construct)
 {
     const struct journal_head *next = omp_look_ahead(omp, NULL);
-    if (!next)
+    if (!next || next->kind == JOURNAL_GAP_BEGIN)
         return construct == OMP_TEST_LOCK || construct == OMP_TEST_NEST_LOCK;
     return next->kind != JOURNAL_OMP_ACQUIRED && !(next->kind == JOURNAL_OMP_END && next->detail == OMP_SET_NEST_LOCK);
 }
@@ -117,4 +118,23 @@ void mutex_release(struct omp_thread *omp, const struct journal_omp_object *reco
     lock_write(omp, JOURNAL_LOCK_RELEASE, record->id);
     if (scope_top(omp)->construct == construct)
         scope_leave(omp);
+}
+
+void mutexes_forget(struct omp_thread *omp)
+{
+    GHashTableIter iterator;
+    void *lock, *holder;
+    for (g_hash_table_iter_init(&iterator, omp->process->holders); g_hash_table_iter_next(&iterator, &lock, &holder);) {
+        if (!holder || holder == omp) {
+            g_hash_table_remove(omp->process->nestings, lock);
+            g_hash_table_iter_remove(&iterator);
+        }
+    }
+    omp->overtaken_lock = 0;
+}
+
+void mutex_resume(struct omp_thread *omp, const struct journal_omp_object *record)
+{
+    g_hash_table_insert(omp->process->holders, GSIZE_TO_POINTER(record->id), omp);
+    g_hash_table_insert(omp->process->nestings, GSIZE_TO_POINTER(record->id), GSIZE_TO_POINTER(record->site - 1));
 }

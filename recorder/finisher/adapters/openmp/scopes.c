@@ -14,7 +14,7 @@ void scopes_init(struct omp_thread *omp)
 
 void scopes_catch_up(struct omp_thread *omp)
 {
-    while (scope_top(omp)->depth > omp->thread->depth)
+    while (omp->scopes->len > 1 && !thread_is_within(omp->thread, scope_top(omp)->depth, scope_top(omp)->serial))
         g_array_set_size(omp->scopes, omp->scopes->len - 1);
 }
 
@@ -37,6 +37,7 @@ struct scope *scope_enter(struct omp_thread *omp, enum omp_construct construct, 
     thread_call(omp->thread)->frames = origin->frames;
     struct scope scope = {.construct = construct,
                           .depth = omp->thread->depth,
+                          .serial = omp->thread->serial,
                           .place = origin->place,
                           .membership = scope_top(omp)->membership,
                           .task = scope_top(omp)->task};
@@ -54,7 +55,7 @@ static void scope_pop(struct omp_thread *omp, bool completes_task)
 
     if (scope.construct == OMP_PARALLEL) {
         OTF2_EvtWriter_ThreadTeamEnd(location->writer, NULL, location->time, scope.membership.team);
-        if (scope.id)
+        if (scope.is_master)
             OTF2_EvtWriter_ThreadJoin(location->writer, NULL, location->time, OTF2_PARADIGM_OPENMP);
         else
             location->context = NULL;

@@ -26,10 +26,12 @@ struct task_name {
 struct scope {
     enum omp_construct construct;
     uint32_t depth;                  /* of the thread's calls and scopes, with this one */
+    uint64_t serial;                 /* the thread's for it */
     const struct named_frame *place; /* in the source */
     struct membership membership;
     struct task_name task;
-    uint64_t id;                   /* the journal's, of a task or of a region that this thread has forked */
+    uint64_t id;                   /* the journal's, of a task or a parallel region */
+    bool is_master;                /* of a parallel region */
     const struct context *resumes; /* of a task: where the one beneath it was suspended */
 };
 
@@ -41,6 +43,12 @@ struct omp_thread {
     uint32_t generation;     /* of its latest task */
     uint64_t overtaken_lock; /* which another thread has acquired before this one reported its release */
     uint64_t overtaken_time;
+    uint32_t team_size; /* of the region that it is about to begin, under a budget */
+    uint32_t fork_site; /* likewise, for a worker */
+    uint64_t fork_time;
+    bool is_worker, has_named_master;
+    bool is_ambiguous; /* it has summed a region whose fork_place is */
+    uint32_t master;   /* of a worker: as in struct fork_place */
 };
 
 struct omp_process {
@@ -48,12 +56,14 @@ struct omp_process {
     struct omp_thread *threads;
     struct omp_regions *regions;
     struct locks *locks;
-    GHashTable *forks;    /* until their joins, by id */
-    GHashTable *chunks;   /* the ids of a taskloop's tasks, by its id */
-    GHashTable *nestings; /* how many more times than once its holder has set a lock, by address */
-    GHashTable *tasks;    /* until they complete, by id */
-    GHashTable *storage;  /* the numbers of what tasks depend on, by address */
-    GHashTable *holders;  /* the struct omp_thread that holds a lock, by address */
+    GHashTable *forks;       /* until their joins, by id */
+    GHashTable *chunks;      /* the ids of a taskloop's tasks, by its id */
+    GHashTable *nestings;    /* how many more times than once its holder has set a lock, by address */
+    GHashTable *tasks;       /* until they complete, by id */
+    GHashTable *storage;     /* the numbers of what tasks depend on, by address */
+    GHashTable *holders;     /* the struct omp_thread that holds a lock, by address */
+    GHashTable *fork_places; /* with gaps: the latest for each master and site; else NULL */
+    bool has_warned;
 };
 
 /* The record, if it is a whole one of that kind; else NULL. */
@@ -71,7 +81,7 @@ static inline struct scope *scope_top(const struct omp_thread *omp)
 
 static inline bool scope_is_task(const struct scope *scope)
 {
-    return scope->construct == OMP_TASK || scope->construct == OMP_UNTIED_TASK;
+    return omp_construct_is_task(scope->construct);
 }
 
 /* Where a construct was met: in which of the program's frames, and beneath which context that puts it. */
@@ -80,6 +90,13 @@ struct origin {
     const struct context *frames;
     const struct context *parent;
     const char *entry;
+};
+
+/* Where a master has met a parallel region. A worker needs that when the fork itself lies in a gap. */
+struct fork_place {
+    struct origin origin;
+    uint32_t master;   /* the index of the thread that leads the outermost team */
+    bool is_ambiguous; /* the master has been there by several call paths */
 };
 
 void scopes_init(struct omp_thread *omp);
@@ -102,9 +119,13 @@ void fork_free(void *data);
 void forks_gather(GHashTable *forks, const struct journal_head *head, uint32_t thread);
 void omp_team_fork(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t time);
 void omp_team_begin(struct omp_thread *omp, const struct journal_omp_member *record, uint64_t time);
+void omp_team_resume(struct omp_thread *omp, const struct journal_omp_scope *record, uint64_t time);
+/* Ends a region for those of its workers that are still in it. */
+void omp_team_release(struct omp_process *process, uint64_t id, uint64_t time);
 void omp_team_join(struct omp_thread *omp, uint64_t time);
 OTF2_CommRef omp_team_define(const struct converter *converter, const uint32_t *threads, uint32_t count);
 
+enum omp_construct barrier_classify(struct omp_thread *omp, const struct journal_moment *begin);
 void construct_begin(struct omp_thread *omp, const struct journal_moment *record, uint64_t time);
 void construct_end(struct omp_thread *omp, const struct journal_moment *record, uint64_t time);
 /* The next record that is neither a flush nor a reading of counters. Adds the ticks of those flushes to `flushing`. */
@@ -113,8 +134,22 @@ const struct journal_head *omp_look_ahead(const struct omp_thread *omp, uint64_t
 /* Takes note of a taskloop's task, in a record that is read ahead. */
 void chunks_gather(GHashTable *chunks, const struct journal_head *head);
 void task_create(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t time);
+void task_start(struct omp_thread *omp, uint64_t id, uint64_t time);
 void task_switch(struct omp_thread *omp, const struct journal_omp_switch *record, uint64_t time);
 
+enum omp_construct request_classify(enum omp_construct construct, const char *entry);
 void mutex_request(struct omp_thread *omp, enum omp_construct construct, const struct origin *origin, uint64_t time);
 void mutex_acquire(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t time);
 void mutex_release(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t time);
+/* What a thread does with its locks in a gap is not known. */
+void mutexes_forget(struct omp_thread *omp);
+void mutex_resume(struct omp_thread *omp, const struct journal_omp_object *record);
+
+void fork_place_note(struct omp_thread *omp, uint64_t master, uint32_t site, struct origin origin);
+/* For a worker. If no master has been there, the site's own frames must do, and the main thread. */
+struct fork_place fork_place_find(struct omp_thread *omp, uint64_t master, uint32_t site);
+void master_write(struct omp_thread *omp);
+void scope_resume(struct omp_thread *omp, const struct journal_omp_scope *record, uint64_t time);
+void omp_gap_begin(void *state, struct thread *thread);
+void omp_gap_enter(void *state, struct thread *thread, struct gap_path *path);
+void omp_gap_survey(void *state, struct thread *thread);

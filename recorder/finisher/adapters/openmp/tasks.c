@@ -67,18 +67,23 @@ void chunks_gather(GHashTable *chunks, const struct journal_head *head)
     g_array_append_vals(ids, &chunk->id, 1);
 }
 
-static void task_add(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t id, uint64_t time)
+static struct task *task_define(struct omp_thread *omp, enum omp_construct construct, uint32_t number, uint64_t id)
 {
     if (scope_top(omp)->membership.team == OTF2_UNDEFINED_COMM)
         thread_form_own_team(omp);
     const struct scope *top = scope_top(omp);
-    const struct site *site = converter_site(omp->thread->converter, record->site);
+    const struct site *site = converter_site(omp->thread->converter, number);
     struct task *task = g_new(struct task, 1);
     *task = (struct task){{top->membership.team, top->membership.number, ++omp->generation},
-                          record->head.detail == OMP_UNTIED_TASK ? OMP_UNTIED_TASK : OMP_TASK,
+                          construct == OMP_UNTIED_TASK ? OMP_UNTIED_TASK : OMP_TASK,
                           site && site->caller.label ? &site->caller : top->place};
     g_hash_table_insert(omp->process->tasks, GSIZE_TO_POINTER(id), task);
+    return task;
+}
 
+static void task_add(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t id, uint64_t time)
+{
+    const struct task *task = task_define(omp, record->head.detail, record->site, id);
     struct location *location = &omp->thread->location;
     location_advance(location, time);
     dependences_describe(omp);
@@ -121,9 +126,12 @@ static bool task_uncover(struct omp_thread *omp, uint64_t id)
     return true;
 }
 
-static void task_start(struct omp_thread *omp, uint64_t id, uint64_t time)
+/* A task that was created in a gap is named as if this thread had created it. */
+void task_start(struct omp_thread *omp, uint64_t id, uint64_t time)
 {
     const struct task *task = g_hash_table_lookup(omp->process->tasks, GSIZE_TO_POINTER(id));
+    if (!task && id && omp->process->fork_places)
+        task = task_define(omp, omp_task_construct(id), omp_task_site(id), id);
     if (!task)
         return;
     if (scope_top(omp)->membership.team == OTF2_UNDEFINED_COMM)

@@ -1,5 +1,6 @@
 /* Forks, teams and joins. */
 #include "recorder/finisher/adapters/openmp/state.h"
+#include "recorder/finisher/convert/gap.h"
 
 #define ABSENT UINT32_MAX
 
@@ -27,12 +28,16 @@ static int worker_start_compare(const void *a, const void *b)
     return (left->number > right->number) - (left->number < right->number);
 }
 
-static const struct journal_omp_member *stream_find_member(struct record_stream stream)
+/* Whether the record shows its thread in a team. A master's `fork` may not be valid. */
+static bool member_read(const struct journal_head *head, uint64_t *fork, uint32_t *number)
 {
-    for (const struct journal_head *head; (head = record_next(&stream));)
-        if (head->kind == JOURNAL_OMP_MEMBER)
-            return omp_record_as(head, JOURNAL_OMP_MEMBER);
-    return NULL;
+    const struct journal_omp_member *member = omp_record_as(head, JOURNAL_OMP_MEMBER);
+    const struct journal_omp_scope *resumed = omp_record_as(head, JOURNAL_OMP_SCOPE);
+    if (!member && (!resumed || resumed->size == 0))
+        return false;
+    *fork = member ? member->fork : resumed->id;
+    *number = member ? member->number : resumed->number;
+    return true;
 }
 
 void threads_order(struct converter *converter)
@@ -40,10 +45,13 @@ void threads_order(struct converter *converter)
     g_autoptr(GArray) worker_starts = g_array_new(FALSE, FALSE, sizeof(struct worker_start));
     g_autoptr(GPtrArray) slots = g_ptr_array_new();
     for (uint32_t i = 1; i < converter->thread_count; i++) {
-        const struct journal_omp_member *first = stream_find_member(record_stream_scan(converter->threads[i].stream));
-        if (!first || first->number == 0)
+        struct worker_start worker_start = {.thread = converter->threads[i]};
+        struct record_stream stream = record_stream_scan(converter->threads[i].stream);
+        for (const struct journal_head *head; (head = record_next(&stream));)
+            if (member_read(head, &worker_start.fork, &worker_start.number))
+                break;
+        if (worker_start.number == 0)
             continue;
-        struct worker_start worker_start = {first->fork, first->number, converter->threads[i]};
         g_array_append_val(worker_starts, worker_start);
         g_ptr_array_add(slots, &converter->threads[i]);
     }
@@ -82,11 +90,13 @@ void forks_gather(GHashTable *forks, const struct journal_head *head, uint32_t t
     /* Far beyond any runtime's limit. */
     enum { TEAM_SIZE_MAX = 1 << 20 };
     const struct journal_omp_object *fork = omp_record_as(head, JOURNAL_OMP_FORK);
-    const struct journal_omp_member *member = omp_record_as(head, JOURNAL_OMP_MEMBER);
+    uint64_t id;
+    uint32_t number;
     if (fork && fork->id)
         forks_add_member(forks, fork->id, 0, thread);
-    else if (member && member->fork && member->number > 0 && member->number < TEAM_SIZE_MAX)
-        forks_add_member(forks, member->fork, member->number, thread);
+    else if (member_read(head, &id, &number) && id && (number > 0 || head->kind == JOURNAL_OMP_SCOPE) &&
+             number < TEAM_SIZE_MAX)
+        forks_add_member(forks, id, number, thread);
 }
 
 OTF2_CommRef omp_team_define(const struct converter *converter, const uint32_t *threads, uint32_t count)
@@ -104,18 +114,24 @@ static uint32_t fork_member(const struct fork *fork, uint32_t number)
     return number < fork->members->len ? g_array_index(fork->members, uint32_t, number) : ABSENT;
 }
 
+static void fork_define(struct omp_process *process, struct fork *fork, struct origin origin)
+{
+    /* A recording may end before every member has begun, and a gap may hide some. */
+    for (guint number = fork->members->len; number-- > 0;)
+        if (fork_member(fork, number) == ABSENT)
+            g_array_remove_index(fork->members, number);
+    fork->team = omp_team_define(process->converter, (const uint32_t *)fork->members->data, fork->members->len);
+    fork->origin = origin;
+    fork->region = omp_context_define(process->regions, origin.parent, OMP_PARALLEL, origin.place);
+}
+
 void omp_team_fork(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t time)
 {
     struct fork *fork = g_hash_table_lookup(omp->process->forks, GSIZE_TO_POINTER(record->id));
     if (!fork)
         return;
-    /* A recording may end before every member has begun. */
-    for (guint number = fork->members->len; number-- > 0;)
-        if (fork_member(fork, number) == ABSENT)
-            g_array_remove_index(fork->members, number);
-    fork->team = omp_team_define(omp->process->converter, (const uint32_t *)fork->members->data, fork->members->len);
-    fork->origin = origin_find(omp, record->site);
-    fork->region = omp_context_define(omp->process->regions, fork->origin.parent, OMP_PARALLEL, fork->origin.place);
+    fork_define(omp->process, fork, origin_find(omp, record->site));
+    fork_place_note(omp, omp_id_thread(record->id), record->site, fork->origin);
     omp->latest_fork = record->id;
 
     struct location *location = &omp->thread->location;
@@ -123,15 +139,29 @@ void omp_team_fork(struct omp_thread *omp, const struct journal_omp_object *reco
     OTF2_EvtWriter_ThreadFork(location->writer, NULL, location->time, OTF2_PARADIGM_OPENMP, fork->members->len);
 }
 
-void omp_team_begin(struct omp_thread *omp, const struct journal_omp_member *record, uint64_t time)
+/* Gaps break the rule that the k-th teams of all members belong together. */
+static void team_describe(const struct omp_thread *omp, uint64_t id, uint32_t barriers)
 {
-    bool is_master = record->number == 0;
-    uint64_t id = is_master ? omp->latest_fork : record->fork;
+    OTF2_AttributeList *attributes = omp->thread->location.attributes;
+    OTF2_AttributeList_AddUint64(attributes, ATTRIBUTE_FORK, id);
+    OTF2_AttributeList_AddUint32(attributes, ATTRIBUTE_TEAM_SIZE, omp->team_size);
+    if (barriers > 0)
+        OTF2_AttributeList_AddUint32(attributes, ATTRIBUTE_BARRIERS, barriers);
+}
+
+static void team_enter(struct omp_thread *omp, uint64_t id, uint32_t number, uint32_t barriers, uint64_t time)
+{
+    bool is_master = number == 0, has_gaps = omp->process->fork_places;
     omp->latest_fork = 0;
-    const struct fork *fork = g_hash_table_lookup(omp->process->forks, GSIZE_TO_POINTER(id));
+    struct fork *fork = g_hash_table_lookup(omp->process->forks, GSIZE_TO_POINTER(id));
+    if (fork && has_gaps && !is_master) {
+        struct fork_place place = fork_place_find(omp, omp_id_thread(id), omp->fork_site);
+        if (!fork->region)
+            fork_define(omp->process, fork, place.origin);
+    }
     if (!fork || !fork->region)
         return;
-    uint32_t number = MIN(record->number, fork->members->len - 1);
+    number = MIN(number, fork->members->len - 1);
     while (number > 0 && fork_member(fork, number) != omp->thread->index)
         number--;
 
@@ -143,12 +173,49 @@ void omp_team_begin(struct omp_thread *omp, const struct journal_omp_member *rec
         /* A worker never enters the frames that led to the fork. */
         location->context = location->enter_leave ? fork->origin.parent : NULL;
     }
-    location_advance(location, time);
-    OTF2_EvtWriter_ThreadTeamBegin(location->writer, NULL, location->time, fork->team);
+    /* A reader cannot move the begin back to a fork that lies in a gap. */
+    location_advance(location, has_gaps && !is_master && omp->fork_time ? omp->fork_time : time);
+    if (has_gaps && !is_master && !omp->has_named_master)
+        master_write(omp);
+    if (has_gaps)
+        team_describe(omp, id, barriers);
+    if (has_gaps && !is_master)
+        OTF2_AttributeList_AddCallingContextRef(location->attributes, ATTRIBUTE_CONTEXT,
+                                                gap_context(omp->thread, fork->region)->id);
+    OTF2_EvtWriter_ThreadTeamBegin(location->writer, location->attributes, location->time, fork->team);
     struct scope *scope = scope_enter(omp, OMP_PARALLEL, &fork->origin, fork->region, time);
     scope->membership = (struct membership){fork->team, number, fork->region};
     scope->task = (struct task_name){fork->team, number, 0};
-    scope->id = is_master ? id : 0;
+    scope->id = id;
+    scope->is_master = is_master;
+}
+
+void omp_team_begin(struct omp_thread *omp, const struct journal_omp_member *record, uint64_t time)
+{
+    team_enter(omp, record->number == 0 ? omp->latest_fork : record->fork, record->number, 0, time);
+}
+
+void omp_team_resume(struct omp_thread *omp, const struct journal_omp_scope *record, uint64_t time)
+{
+    if (record->number == 0)
+        omp_team_fork(omp, &(struct journal_omp_object){.site = record->site, .id = record->id}, time);
+    omp->team_size = record->size;
+    omp->fork_site = record->site;
+    team_enter(omp, record->id, record->number, record->barriers, time);
+}
+
+void omp_team_release(struct omp_process *process, uint64_t id, uint64_t time)
+{
+    const struct fork *fork = g_hash_table_lookup(process->forks, GSIZE_TO_POINTER(id));
+    for (guint number = 0; fork && fork->region && number < fork->members->len; number++) {
+        struct omp_thread *worker = &process->threads[fork_member(fork, number)];
+        scopes_catch_up(worker);
+        if (worker->scopes->len > 1 && scope_at(worker, 1)->id == id && !scope_at(worker, 1)->is_master &&
+            !worker->thread->gap) {
+            location_advance(&worker->thread->location, time);
+            scopes_leave_to(worker, 1);
+        }
+    }
 }
 
 void omp_team_join(struct omp_thread *omp, uint64_t time)
@@ -156,20 +223,11 @@ void omp_team_join(struct omp_thread *omp, uint64_t time)
     uint32_t index = omp->scopes->len - 1;
     while (scope_at(omp, index)->construct != OMP_PARALLEL)
         index--;
-    void *id = GSIZE_TO_POINTER(scope_at(omp, index)->id);
-    const struct fork *fork = g_hash_table_lookup(omp->process->forks, id);
-    if (!fork)
+    if (!scope_at(omp, index)->is_master)
         return;
-
-    for (guint number = 1; number < fork->members->len; number++) {
-        struct omp_thread *worker = &omp->process->threads[fork_member(fork, number)];
-        scopes_catch_up(worker);
-        if (worker != omp && worker->scopes->len > 1) {
-            location_advance(&worker->thread->location, time);
-            scopes_leave_to(worker, 1);
-        }
-    }
+    uint64_t id = scope_at(omp, index)->id;
+    omp_team_release(omp->process, id, time);
     location_advance(&omp->thread->location, time);
     scopes_leave_to(omp, index);
-    g_hash_table_remove(omp->process->forks, id);
+    g_hash_table_remove(omp->process->forks, GSIZE_TO_POINTER(id));
 }

@@ -16,15 +16,8 @@ extern const struct region omp_region;
         JOURNAL_APPEND(journal, type, (enum journal_kind)(kind), detail, .time = journal_now(journal), __VA_ARGS__); \
     } while (0)
 
+bool omp_has_budget(void);
 uint64_t omp_task_id_take(uint32_t site, bool is_untied);
-
-enum { OMP_ID_THREAD_SHIFT = 40 };
-
-/* A number for the thread that forked a region. */
-static inline uint64_t omp_id_thread(uint64_t id)
-{
-    return id >> OMP_ID_THREAD_SHIFT;
-}
 
 /*
  * Returns NULL if the construct is not recorded. Always inlined: as the target of a tail call, it would take the place

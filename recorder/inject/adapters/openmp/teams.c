@@ -8,9 +8,6 @@
 
 #include <stdlib.h>
 
-/* A region's id is made of its master's number, how many regions that thread leads already, and a serial number. */
-enum { LEVEL_SHIFT = 36, LEVELS = 1 << (OMP_ID_THREAD_SHIFT - LEVEL_SHIFT) };
-
 /* Regions may share a note, so it counts only if it has the right id before and after it is read. */
 struct note {
     _Atomic uint64_t fork, time;
@@ -28,13 +25,13 @@ static struct note forks[NOTES];
 static struct note joins_by_size[NOTES], joins_by_id[NOTES];
 
 /* The regions that the thread leads. */
-static THREAD_LOCAL struct led_team {
+static THREAD_LOCAL struct team {
     uint64_t fork;
     uint32_t size;
-} led_teams[LEVELS];
+} led_teams[OMP_LEVELS];
 static THREAD_LOCAL uint32_t level;
 
-static bool notes_are_wanted(void)
+bool omp_has_budget(void)
 {
     static atomic_int answer;
     if (!answer)
@@ -44,7 +41,7 @@ static bool notes_are_wanted(void)
 
 static struct note *note_find(struct note *notes, uint64_t fork, uint32_t size)
 {
-    return &notes[(omp_id_thread(fork) + (fork >> LEVEL_SHIFT) % LEVELS * 257 + (uint64_t)size * 101) % NOTES];
+    return &notes[(omp_id_thread(fork) + (uint64_t)omp_id_level(fork) * 257 + (uint64_t)size * 101) % NOTES];
 }
 
 static void note_write(struct note *note, uint64_t fork, uint64_t time, uint32_t site)
@@ -75,9 +72,9 @@ uint64_t omp_note_fork(struct journal *journal, uint32_t site)
     uint64_t id = ++latest;
     journal_count(journal);
     uint64_t time = journal_now(journal);
-    if (notes_are_wanted()) {
-        id ^= (uint64_t)(level % LEVELS) << LEVEL_SHIFT;
-        led_teams[level++ % LEVELS] = (struct led_team){id, 0};
+    if (omp_has_budget()) {
+        id ^= (uint64_t)(level % OMP_LEVELS) << OMP_ID_LEVEL_SHIFT;
+        led_teams[level++ % OMP_LEVELS] = (struct team){id, 0};
         note_write(note_find(forks, id, 0), id, time, site);
     }
     JOURNAL_APPEND(journal, journal_omp_object, (enum journal_kind)JOURNAL_OMP_FORK, OMP_PARALLEL, .site = site,
@@ -85,20 +82,29 @@ uint64_t omp_note_fork(struct journal *journal, uint32_t site)
     return id;
 }
 
-/* Returns the time of the calling worker's previous join, or 0. */
-static uint64_t worker_note_joined(struct journal *journal, uint32_t size, uint64_t fork)
+/* The last region in which the thread was a worker. */
+static THREAD_LOCAL struct team served_team;
+
+/* Returns the time of its join, or else `otherwise`, which may be 0. */
+static uint64_t worker_note_joined(struct journal *journal, uint64_t otherwise)
 {
-    static THREAD_LOCAL uint64_t previous;
-    static THREAD_LOCAL uint32_t previous_size;
+    struct team team = served_team;
+    if (!team.fork)
+        return 0;
     uint32_t site;
-    uint64_t time = note_read(note_find(joins_by_size, previous, previous_size), previous, &site)
-                        ?: note_read(&joins_by_id[previous % NOTES], previous, &site);
-    if (previous && time)
-        JOURNAL_APPEND(journal, journal_omp_object, (enum journal_kind)JOURNAL_OMP_JOINED, 0, .time = time,
-                       .id = previous);
-    previous = fork;
-    previous_size = size;
+    uint64_t time = note_read(note_find(joins_by_size, team.fork, team.size), team.fork, &site);
+    time = time ? time : note_read(&joins_by_id[team.fork % NOTES], team.fork, &site) ?: otherwise;
+    if (time)
+        JOURNAL_APPEND(journal, journal_omp_object, (enum journal_kind)JOURNAL_OMP_JOINED, 0, .site = team.size,
+                       .time = time, .id = team.fork);
     return time;
+}
+
+/* libgomp ends the workers of a nested region as they leave its closing barrier, which may be before the join. */
+static void worker_end(struct journal *journal)
+{
+    worker_note_joined(journal, journal_now(journal));
+    served_team.fork = 0;
 }
 
 static void member_note_team(struct journal *journal, uint32_t number, uint32_t size, uint64_t fork, uint64_t now)
@@ -106,15 +112,17 @@ static void member_note_team(struct journal *journal, uint32_t number, uint32_t 
     uint32_t site = 0;
     uint64_t time = now;
     if (number == 0) {
-        led_teams[(level - 1) % LEVELS].size = size;
+        led_teams[(level - 1) % OMP_LEVELS].size = size;
     } else {
-        uint64_t joined = worker_note_joined(journal, size, fork);
+        uint64_t joined = worker_note_joined(journal, 0);
+        served_team = (struct team){fork, size};
+        core_at_thread_end(worker_end);
         uint64_t forked = note_read(note_find(forks, fork, 0), fork, &site);
         if (forked && forked < now)
             time = forked > joined ? forked : joined;
     }
     JOURNAL_APPEND(journal, journal_omp_team, (enum journal_kind)JOURNAL_OMP_TEAM, 0, .site = site, .time = time,
-                   .size = size, .number = number);
+                   .size = size, .ticks_per_ms = journal->ticks_per_ms);
 }
 
 /* The records fit into the room that the previous one has left: a buffer that moved now would do so in no region. */
@@ -124,7 +132,7 @@ void omp_note_member(uint32_t number, uint32_t size, uint64_t fork)
     if (!journal)
         return;
     uint64_t time = core_begin_time(journal);
-    if (notes_are_wanted() && (fork || number == 0))
+    if (omp_has_budget() && (fork || number == 0))
         member_note_team(journal, number, size, fork, time);
     journal_count(journal);
     JOURNAL_APPEND(journal, journal_omp_member, (enum journal_kind)JOURNAL_OMP_MEMBER, 0, .number = number,
@@ -141,7 +149,7 @@ void omp_note_join(void)
     journal_count(journal);
     uint64_t time = journal_now(journal);
     JOURNAL_APPEND(journal, journal_moment, (enum journal_kind)JOURNAL_OMP_JOIN, OMP_PARALLEL, .time = time);
-    const struct led_team *team = level > 0 ? &led_teams[--level % LEVELS] : NULL;
+    const struct team *team = level > 0 ? &led_teams[--level % OMP_LEVELS] : NULL;
     if (team && team->size > 1) {
         note_write(note_find(joins_by_size, team->fork, team->size), team->fork, time, 0);
         note_write(&joins_by_id[team->fork % NOTES], team->fork, time, 0);

@@ -37,15 +37,32 @@ word gomp_try(word lock, stub_argument stub)
     return result;
 }
 
-/* Journalled afterwards, as OMPT reports it, so that the lock is held no longer than it must be. */
+/*
+ * Journalled afterwards, as OMPT reports it, so that the lock is held no longer than it must be. The finisher ends a
+ * construct no later than the next thread's acquisition. A fold does not see that, and needs the time from before.
+ */
+static inline __attribute__((always_inline)) void lock_release(word lock, word argument, stub_argument stub,
+                                                               void *const *frame)
+{
+    enum omp_construct construct = gomp_entry_of(stub)->construct;
+    struct journal *journal = !omp_construct_is_routine(construct) && omp_has_budget() ? core_thread_journal() : NULL;
+    uint64_t time = journal ? journal_now(journal) : 0;
+    GOMP_CALL(stub, argument);
+    if (!journal) {
+        omp_note_released(construct, lock, frame);
+        return;
+    }
+    journal_count(journal);
+    JOURNAL_APPEND(journal, journal_omp_object, (enum journal_kind)JOURNAL_OMP_RELEASED, construct, .time = time,
+                   .id = lock);
+}
+
 void gomp_release(word lock, stub_argument stub)
 {
-    GOMP_CALL(stub, lock);
-    omp_note_released(gomp_entry_of(stub)->construct, lock, CALLBACK_FRAME);
+    lock_release(lock, lock, stub, CALLBACK_FRAME);
 }
 
 void gomp_release_unnamed(stub_argument stub)
 {
-    GOMP_CALL(stub, 0);
-    omp_note_released(gomp_entry_of(stub)->construct, lock_of_construct(gomp_entry_of(stub)), CALLBACK_FRAME);
+    lock_release(lock_of_construct(gomp_entry_of(stub)), 0, stub, CALLBACK_FRAME);
 }
