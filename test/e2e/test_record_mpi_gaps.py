@@ -20,7 +20,8 @@ SCENARIOS = {
     "collectives": (("collective",), (*COLLECTIVE, "comms_cdst", "syncs_coll", "mpi_sync_collective")),
     "communicators": (("message", "collective"), (*P2P, *COLLECTIVE)),
     "windows": (("collective", "epoch", "locked"), ("bytes_put", "bytes_get", "comms_rma_puts", "comms_rma_atomics")),
-    "files": (("collective",), ("io_bytes_read", "io_bytes_written", "io_calls", "io_opens", "io_syncs", "mpi_io_individual")),
+    "files": (("collective",), ("io_bytes_read", "io_bytes_written", "io_calls", "io_opens", "io_syncs",
+                                "mpi_io_individual")),
     "threads": (("message",), P2P),
 }
 
@@ -62,7 +63,8 @@ def traffic(cube):
 
 
 def files(cube):
-    return {file["name"]: (file["bytes_read"], file["bytes_written"], file["calls"], pytest.approx(file["time"], abs=1e-5))
+    return {file["name"]: (file["bytes_read"], file["bytes_written"], file["calls"],
+                           pytest.approx(file["time"], abs=1e-5))
             for file in cube.data.get("files", [])}
 
 
@@ -113,7 +115,8 @@ def test_gaps_are_matched_in_an_archive_that_several_processes_finish(program, c
     finish(journal, "one", (period, period // 2), options=["--enter-leave"])
     finish(journal, "several", (period, period // 2), options=["--enter-leave"], launcher=("mpirun", "-n", 2))
     found, whole = matches("several"), matches("full")
-    assert found == matches("one") and found["message"] <= whole["message"] and found["collective"] <= whole["collective"]
+    assert found == matches("one")
+    assert found["message"] <= whole["message"] and found["collective"] <= whole["collective"]
     assert files(Cube("several.otf2")) == files(Cube("full.otf2"))
 
 
@@ -122,7 +125,8 @@ def test_a_deadlock_is_explained_by_what_was_sent_and_posted_in_gaps(program):
     finish(journal, "full")
     finish(journal, "folded", (10**9, 0))
     full, folded = Cube("full.otf2"), Cube("folded.otf2")
-    places = [[(place["state"], place["waits"]) for place in cube.data["post_mortem"]["places"]] for cube in (full, folded)]
+    places = [[(place["state"], place["waits"]) for place in cube.data["post_mortem"]["places"]]
+              for cube in (full, folded)]
     assert places[0] == places[1] and places[1][0][1][0]["tag"] == 11
     for field in ("absences", "deadlocks"):
         assert folded.data["post_mortem"][field] == full.data["post_mortem"][field] != []
