@@ -26,6 +26,50 @@ static void gaps_close_slivers(stretch_array *gaps)
     gaps_unite(gaps, 1);
 }
 
+/* For how long a location has been in a runtime's call that goes on after the time. */
+static patan_time call_age(const struct location *location, patan_time time)
+{
+    const struct timeline *timeline = &location->timeline;
+    uint32_t at = timeline->entries.count ? timeline_search(timeline, 0, timeline->entries.count - 1, time) : 0;
+    if (at + 1 >= timeline->entries.count || location_gap_at(location, at))
+        return 0;
+    uint32_t kind = location->tree.nodes.items[timeline->entries.items[at].node].kind;
+    return kind >= METRIC_MPI && kind < METRIC_OVERHEAD ? time - timeline->entries.items[at].time : 0;
+}
+
+/*
+ * A call across a stretch's edge often lacks its other side, and a replay would take its waiting for work. So both
+ * edges move inwards, by the age of nearly all such calls. Moving each past its own would leave out the longest waits.
+ */
+static void gaps_add_margins(stretch_array *gaps, const struct trace *trace, const struct network *network)
+{
+    ARRAY(patan_time) ages = {0};
+    array_of_zeros(&ages, gaps->count);
+    for (size_t i = 1; i < gaps->count; i++) {
+        array_each (location, &trace->locations) {
+            patan_time age = call_age(location, gaps->items[i].from);
+            if (age < gaps->items[i].from - gaps->items[i - 1].until)
+                ages.items[i] = MAX(ages.items[i], age);
+        }
+    }
+    network_reduce_each(network, ages.items, ages.count, REDUCE_MAX);
+    array_sort(&ages, *a > *b);
+    for (size_t i = 1; i < gaps->count; i++) {
+        patan_time margin = MIN(ages.items[ages.count / 10], (gaps->items[i].from - gaps->items[i - 1].until) / 3);
+        gaps->items[i - 1].until += margin;
+        gaps->items[i].from -= margin;
+    }
+    array_free(&ages);
+}
+
+static double kept_part(const stretch_array *gaps, struct stretch phase)
+{
+    patan_time length = 0;
+    array_each (gap, gaps)
+        length += MAX(MIN(gap->until, phase.until) - MAX(gap->from, phase.from), 0);
+    return 1 - (double)length / (double)MAX(phase.until - phase.from, 1);
+}
+
 static void stretch_add(struct trace *trace, patan_time from, patan_time until)
 {
     *array_push(&trace->stretches) = (struct common_stretch){{from, until}, {from, until}};
@@ -70,18 +114,12 @@ void stretches_find(struct trace *trace, bool needs_all_calls, const struct netw
     network_share(network, &gaps);
     gaps_unite(&gaps, 1);
     gaps_close_slivers(&gaps);
-    if (gaps.count)
+    if (gaps.count) {
+        trace->kept_part = kept_part(&gaps, working_phase_bounds(trace));
+        gaps_add_margins(&gaps, trace, network);
         stretches_lay_out(trace, &gaps);
+    }
     array_free(&gaps);
-}
-
-double stretches_part(const struct trace *trace)
-{
-    struct stretch phase = working_phase_bounds(trace);
-    patan_time length = 0;
-    array_each (stretch, &trace->stretches)
-        length += MAX(MIN(stretch->kept.until, phase.until) - MAX(stretch->kept.from, phase.from), 0);
-    return (double)length / (double)MAX(phase.until - phase.from, 1);
 }
 
 static patan_time time_map(patan_time time, struct stretch from, struct stretch to, bool rounds_up)

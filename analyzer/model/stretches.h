@@ -32,9 +32,6 @@ static inline double stretch_factor(const struct common_stretch *stretch)
     return length ? (double)(stretch->widened.until - stretch->widened.from) / (double)length : 1;
 }
 
-/* The part of the working phase that the stretches cover. */
-double stretches_part(const struct trace *trace);
-
 /* It keeps the order of times, and changes none in a run without gaps. */
 patan_time time_widen(const struct trace *trace, patan_time time);
 

@@ -332,6 +332,7 @@ struct trace {
     ARRAY(const char *) throttled;
     struct run_description run;
     ARRAY(struct common_stretch) stretches; /* None, unless gaps hide something. */
+    double kept_part;                       /* Then, of the working phase: that in which no location is in a gap. */
 };
 
 void trace_free(struct trace *trace);

@@ -36,15 +36,15 @@ static void calls_mark(char *marks, bool *is_exact, const struct location *locat
 
 /*
  * A wait ends shortly before its call does. So choosing calls by their ends favours neither long nor short ones, and
- * their causes are in the same stretch. A call that reaches beyond it counts only if its cause has been seen.
+ * their causes are in the same stretch. One that outlasts a stretch counts too, if its cause has been seen.
  */
 static bool stay_is_measured(const struct trace *trace, struct stretch stay, char marks)
 {
     if (stretches_hold(trace, stay.until - (stay.from < stay.until)) && stretches_hold(trace, stay.until) &&
         !(marks & CALL_LACKS_PARTNER))
         return true;
-    return marks == CALL_HAS_DETECTION &&
-           trace->stretches.items[stretches_search(trace, stay.from)].kept.from <= stay.until;
+    struct stretch next = trace->stretches.items[stretches_search(trace, stay.from)].kept;
+    return marks == CALL_HAS_DETECTION && next.from <= stay.until && stay.until - stay.from >= next.until - next.from;
 }
 
 void measured_calls_find(struct measured_calls *measured, const struct trace *trace, const struct location *location,
@@ -347,7 +347,7 @@ void estimates_warn(const struct estimates *estimates, const struct trace *trace
     if (!trace_is_estimated(trace) || trace->locations.count == 1)
         return;
     uint64_t events = trace_event_count(trace) / trace->stretches.count / trace->processes.count;
-    if (stretches_part(trace) < 0.5 && (trace->stretches.count < FEWEST_STRETCHES || events < FEWEST_EVENTS))
+    if (trace->kept_part < 0.5 && (trace->stretches.count < FEWEST_STRETCHES || events < FEWEST_EVENTS))
         warn(warnings, "the stretches that were recorded call by call are few or short, so waiting, its causes and the "
                        "savings are rough estimates. Record with a larger --budget");
     int64_t sum = 0;

@@ -131,6 +131,27 @@ TEST(a_call_without_its_other_side_is_estimated_even_in_a_stretch)
     assert_near(severity("mpi_latereceiver", "", 0), 3 * 80, 1);
 }
 
+/* Each stretch ends while rank 1 waits in an operation that rank 0 begins in its gap. */
+TEST(a_wait_across_the_end_of_a_stretch_is_not_taken_for_a_transfer)
+{
+    g_autoptr(GString) script = g_string_new(NULL);
+    for (int rank = 0; rank < 2; rank++) {
+        g_string_append_printf(script, "rank %d; 0 program;", rank);
+        for (int start = 0; start < 100000; start += 5000) {
+            for (int from = start; from < start + 300 + 100 * rank; from += 100)
+                g_string_append_printf(script, "%d-%d main>MPI_Barrier %s;", from + (rank ? 10 : 100), from + 100,
+                                       from < start + 300 ? "barrier" : "");
+            g_string_append_printf(script,
+                                   rank ? "%d-%d gap { 460 main; 4140 main>MPI_Barrier visits=46 };"
+                                        : "%d-%d gap { 4610 main; 0 main>MPI_Barrier visits=47 };",
+                                   start + (rank ? 400 : 390), start + 5000);
+        }
+        g_string_append(script, "100000 exit;");
+    }
+    assert_true(analyse(script->str)->diagnosis.efficiency.all.transfer > 0.99);
+    assert_near(predict(script->str, "faster=2:*")->what_if.prediction.gain, 50000, 2000);
+}
+
 TEST(a_predicted_run_keeps_its_gaps)
 {
     static const char *const changes[] = {"balance=solve", "faster=2:solve", "network=ideal", "latency=100us"};

@@ -124,7 +124,7 @@ static json_t *describe_estimates(const struct trace *trace)
         if (stretch->kept.from < stretch->kept.until)
             json_array_append_new(
                 stretches, json_pack("[oo]", json_seconds(stretch->kept.from), json_seconds(stretch->kept.until)));
-    return json_pack("{sf so}", "share", stretches_part(trace), "stretches", stretches);
+    return json_pack("{sf so}", "share", trace->kept_part, "stretches", stretches);
 }
 
 static json_t *describe_analysis(const struct analysis *analysis)

@@ -70,7 +70,7 @@ static void append_estimates(GString *out, const struct trace *trace)
     g_autofree char *text = g_strdup_printf(
         "Recorded under a budget: %.2g%% of the run call by call, and the rest as sums. Time, visits, bytes and load "
         "balance are of the whole run. Waiting, its causes and all savings are ESTIMATES.",
-        MIN(100 * stretches_part(trace), 99));
+        MIN(100 * trace->kept_part, 99));
     text_append_wrapped(out, "", text, SCREEN_WIDTH);
 }
 
