@@ -94,7 +94,7 @@ def test_records_that_could_not_be_summed_are_reported_by_both_programs(journal)
 
 
 def test_a_journal_that_is_cut_within_a_gap_is_called_damaged(journal):
-    gap_resume = bytes([36, 0, 2, 0, 0, 0, 0, 0])
+    gap_resume = bytes([36, 0, 2, 0])
     shutil.copytree(journal, "cut.journal")
     run(FOLD_JOURNAL, "cut.journal", *SPARSE)
     thread = next(Path("cut.journal").glob("*.0.thread"))
