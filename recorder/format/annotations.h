@@ -30,6 +30,9 @@ enum annotation_source {
 enum { ANNOTATION_NAME_MAX = 1000 };
 /* Those that lie deeper become no regions. */
 enum { ANNOTATION_DEPTH_MAX = 100 };
+/* Further names all become this one. */
+enum { ANNOTATION_NAMES_MAX = 10000 };
+#define ANNOTATION_OVERFLOW_NAME "(further annotations)"
 
 struct journal_annotation {
     struct journal_head head; /* detail: enum annotation_source */

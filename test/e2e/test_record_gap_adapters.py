@@ -53,6 +53,18 @@ def test_samples_and_time_off_the_cpu_keep_their_call_paths():
     assert len(Trace("folded0.otf2").select("CALLING_CONTEXT_SAMPLE")) < full.value("samples")
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_samples_keep_their_openmp_constructs(compiler, monkeypatch):
+    if not shutil.which(compiler):
+        pytest.skip(f"{compiler} is not installed")
+    # Only then does a worker journal what its fold needs.
+    journal = record_journal(".", "--budget", "100MB", "--sample", 1000,
+                             build("summed_team.c", *FLAGS, "-fopenmp", compiler=compiler))
+    finish(journal, "full")
+    finish(journal, "folded", *SPARSE)
+    assert cells(Cube("folded.otf2"), "samples") == cells(Cube("full.otf2"), "samples")
+
+
 def files(cube):
     return {Path(file["name"]).name: (file["bytes_read"], file["bytes_written"], pytest.approx(file["time"], abs=1e-5),
                                       {name: row["calls"] for name, row in file["operations"].items()})
@@ -98,3 +110,24 @@ def test_blocks_that_were_allocated_in_a_gap_keep_their_names():
     (expected,), (found,) = (each.data["data"]["objects"] for each in (full, cube))
     assert found["name"] == expected["name"] and found["samples"] == cube.data["data"]["resolved"] < expected["samples"]
     assert found["time"] == pytest.approx(expected["time"], rel=0.3)
+
+
+def record_under_budget(what, budget, *options):
+    program = build("summed_steps.c", *FLAGS, f"-I{SOURCE}/include")
+    result = run("tracerec", "--budget", budget, *options, "mpirun", "-n", 1, program, what)
+    assert "ends here" not in result.stderr
+    return Cube(), result.stderr
+
+
+def test_new_names_do_not_use_up_a_budget():
+    cube, said = record_under_budget("names", "4MB", "--sample", 0)
+    assert cube.value("visits", r"use_new_names > (item=\d+|\(further annotations\))$") == 60000
+    assert cube.value("io_bytes_written", "use_new_names") == 9000
+    assert 100 < len(cube.data["files"]) < 1000 and not any("further" in file["name"] for file in cube.data["files"])
+    assert "names of the files outgrew" in said and any("files outgrew" in warning for warning in cube.warnings)
+
+
+def test_samples_in_new_places_do_not_use_up_a_budget():
+    cube, said = record_under_budget("wander", "1MB", "--sample", 1000)
+    assert "samples outgrew" in said
+    assert cube.value("comp", "wander") > 0.9 * (cube.value("comp", "steps") - cube.value("off_cpu", "steps"))

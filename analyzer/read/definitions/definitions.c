@@ -92,7 +92,8 @@ static void resolve_files(struct definitions *definitions)
     array_each (handle, &raw->handles) {
         const struct raw_key *file = definition_find(&raw->file_names, handle->file);
         const char *name = raw_string(raw, file ? file->name : handle->name, NULL);
-        if (!name)
+        /* tracerec's name for those that had no room in its budget. They are no one file. */
+        if (!name || strcmp(name, "(further files)") == 0)
             continue;
         uint32_t index = id_map_number(&file_by_name, (uintptr_t)name);
         if (index == definitions->trace->files.count)

@@ -2,6 +2,7 @@
 
 #include "recorder/inject/core/callers.h"
 #include "recorder/inject/core/process.h"
+#include "recorder/inject/core/space.h"
 #include "recorder/inject/fold/fold.h"
 #include "recorder/inject/loader/module_record.h"
 #include "recorder/inject/python/code.h"
@@ -11,6 +12,7 @@
 #include "recorder/inject/unwind/rules.h"
 
 #include <limits.h>
+#include <otf2/OTF2_Definitions.h>
 #include <string.h>
 
 /*
@@ -38,6 +40,10 @@ static atomic_uint tree_version; /* odd while the table is being emptied */
 static struct node nodes[1 << NODE_BITS_MAX];
 static atomic_uint node_bits = NODE_BITS_MIN;
 static unsigned node_count;
+
+/* Samples find new places for as long as a program runs. Those are never dropped, so they get a part of a budget. */
+enum { SAMPLE_BUDGET_DIVISOR = 4 };
+static uint64_t sampled_node_count;
 
 /* A bit for each site that lies within a recorded call. Sites that share a bit are all taken to. */
 enum { NESTED_BYTES = 1 << 17 };
@@ -217,6 +223,21 @@ static uint32_t descent_finish(struct descent *descent, const struct region *reg
     return node_add(node, descent->caller, (uintptr_t)region, site);
 }
 
+/* Without room for further frames, a sample counts for the innermost one that is known. */
+static uint32_t sample_site_add(struct descent *descent, const struct region *region, const struct stack *stack)
+{
+    if (sampled_node_count > space_budget() / SAMPLE_BUDGET_DIVISOR / sizeof(struct journal_frame)) {
+        descent_finish(descent, NULL, stack, false);
+        descent->remaining = 0;
+        PROCESS_SAY_UNSEEN_ONCE("the call paths of the samples outgrew their part of --budget, so a later sample in a "
+                                "new place counts for its caller");
+    }
+    unsigned earlier_count = node_count;
+    uint32_t site = descent_finish(descent, region, stack, true);
+    sampled_node_count += node_count - earlier_count;
+    return site;
+}
+
 uint32_t site_define(const struct region *region, const struct stack *stack)
 {
     const struct descent root = {0, stack->frame_count + (stack->end == STACK_TRUNCATED)};
@@ -232,7 +253,8 @@ uint32_t site_define(const struct region *region, const struct stack *stack)
         tree_clear(node_bits < NODE_BITS_MAX ? node_bits + NODE_BITS_STEP : NODE_BITS_MAX);
     if (version != tree_version)
         descent = root;
-    number = descent_finish(&descent, region, stack, true);
+    number = region && region->paradigm == OTF2_PARADIGM_SAMPLING ? sample_site_add(&descent, region, stack)
+                                                                  : descent_finish(&descent, region, stack, true);
     lock_release(&tree_lock);
     return number;
 }
@@ -257,6 +279,7 @@ void sites_forget(void)
 {
     tree_lock = (struct lock){0};
     tree_version = 0;
+    sampled_node_count = 0;
     if (node_count > 0)
         tree_clear(node_bits);
     if (has_nested_sites)

@@ -14,6 +14,7 @@ enum { DATA_ID, DATA_IS_OVER };
 
 struct regions {
     uint64_t ignored; /* annotations that are open, and lie too deep */
+    struct fold_table names; /* by their hashes */
     struct fold_scope lifted[ANNOTATION_DEPTH_MAX];
     union {
         struct journal_annotation record;
@@ -51,10 +52,28 @@ static struct journal_annotation *annotation_copy(struct regions *regions, const
     return &regions->record;
 }
 
+/* A value that counts the steps would add paths for ever. An annotation that is ended by its name has to keep it. */
+static void annotation_limit_name(struct regions *regions, struct fold *fold, uint64_t id)
+{
+    struct journal_annotation *record = &regions->record;
+    struct fold_key key = {record->head.detail, 0, 0};
+    for (const char *c = record->name; *c; c++)
+        key.b = (key.b ^ (unsigned char)*c) * UINT64_C(0x100000001b3);
+    if (regions->names.count <= ANNOTATION_NAMES_MAX) {
+        fold_table_get(fold, &regions->names, key, sizeof key);
+    } else if (!fold_table_find(&regions->names, key) && (id || record->head.detail != ANNOTATION_OWN)) {
+        static const char name[3 * JOURNAL_ALIGNMENT] = ANNOTATION_OVERFLOW_NAME;
+        memcpy(regions->room + sizeof *record, name, sizeof name);
+        record->head.words = (sizeof *record + sizeof name) / JOURNAL_ALIGNMENT;
+    }
+}
+
 /* Each of NVTX's ranges has an id of its own, which must not make a path of its own. */
 static void annotation_enter(struct regions *regions, struct fold *fold, const void *record, uint64_t id)
 {
-    uint32_t path = fold_path_find(fold, fold_here(fold), &annotation_copy(regions, record, 0)->head);
+    annotation_copy(regions, record, 0);
+    annotation_limit_name(regions, fold, id);
+    uint32_t path = fold_path_find(fold, fold_here(fold), &regions->record.head);
     fold_enter(fold, path, true)->data[DATA_ID] = id;
 }
 
@@ -177,6 +196,11 @@ static void region_resume(void *state, struct fold *fold, const struct fold_scop
     }
 }
 
+static void regions_close(void *state)
+{
+    fold_table_free(&((struct regions *)state)->names);
+}
+
 /* A pause divides a gap, since the time in it belongs to no call path. */
 static const uint8_t kinds[UINT8_MAX + 1] = {[JOURNAL_ANNOTATION_BEGIN] = FOLD_TIMED,
                                              [JOURNAL_ANNOTATION_END] = FOLD_TIMED,
@@ -190,4 +214,4 @@ static const uint8_t kinds[UINT8_MAX + 1] = {[JOURNAL_ANNOTATION_BEGIN] = FOLD_T
                                              [JOURNAL_FUNCTION_TOO_DEEP] = FOLD_TIMED | FOLD_KEPT};
 
 const struct fold_adapter region_fold_adapter = {
-    .kinds = kinds, .state_size = sizeof(struct regions), .take = region_take, .scope_resume = region_resume};
+    .kinds = kinds, .state_size = sizeof(struct regions), .take = region_take, .scope_resume = region_resume, .close = regions_close};

@@ -114,6 +114,32 @@ SCENARIO use_heap(int step)
     MPI_Barrier(WORLD);
 }
 
+/* Each of these would add a name to the journal. */
+SCENARIO use_new_names(int step)
+{
+    for (int i = 0; i < 200; i++) {
+        tracerec_context_begin("item", 200 * step + i);
+        tracerec_context_end("item");
+    }
+    for (int i = 0; i < 10; i++) {
+        char name[200];
+        snprintf(name, sizeof name, "%0150d", 10 * step + i);
+        int file = open(name, O_WRONLY | O_CREAT, 0600);
+        CHECK(write(file, block, 3) == 3 && close(file) == 0 && unlink(name) == 0);
+    }
+}
+
+/* Nearly every sample in here has a stack of its own. */
+SCENARIO wander(unsigned turns, int depth)
+{
+    if (depth == 0)
+        work(2500);
+    else if (turns % 2)
+        wander(turns / 2, depth - 1), sink = 1;
+    else
+        wander(turns / 2, depth - 1), sink = 2;
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -127,6 +153,10 @@ int main(int argc, char **argv)
             use_files(step);
         else if (strcmp(argv[1], "heap") == 0)
             use_heap(step);
+        else if (strcmp(argv[1], "names") == 0)
+            use_new_names(step);
+        else if (strcmp(argv[1], "wander") == 0)
+            wander(step * 2654435761U, 120);
         else
             annotate(step);
     }

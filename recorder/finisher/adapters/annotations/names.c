@@ -4,9 +4,7 @@
 
 #include <string.h>
 
-enum { NAMES_MAX = 10000, WARNINGS_MAX = 10 };
-
-#define OVERFLOW_NAME "(further annotations)"
+enum { WARNINGS_MAX = 10 };
 
 char *annotation_name(const struct journal_annotation *record)
 {
@@ -36,12 +34,12 @@ OTF2_RegionRef annotation_define(struct annotated_thread *annotated, const struc
     void *known;
     if (g_hash_table_lookup_extended(regions, begin->name, NULL, &known))
         return GPOINTER_TO_UINT(known);
-    if (process->name_count == NAMES_MAX) {
+    if (process->name_count == ANNOTATION_NAMES_MAX) {
         annotation_warn(annotated,
-                        "annotations have more than %d names and values, so the later ones appear as " OVERFLOW_NAME
+                        "annotations have more than %d names and values, so the later ones appear as " ANNOTATION_OVERFLOW_NAME
                         "; count steps with tracerec_iteration, not in names",
-                        NAMES_MAX);
-        return name_define(process->definitions, OVERFLOW_NAME, ANNOTATION_OWN);
+                        ANNOTATION_NAMES_MAX);
+        return name_define(process->definitions, ANNOTATION_OVERFLOW_NAME, ANNOTATION_OWN);
     }
 
     if (strlen(begin->name) > ANNOTATION_NAME_MAX)

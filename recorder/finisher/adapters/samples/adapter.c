@@ -185,14 +185,14 @@ static void parts_write(struct thread_samples *samples, guint first, guint end, 
 {
     const struct sum_part *parts = (const struct sum_part *)samples->sums.parts->data;
     const struct location *location = &samples->thread->location;
-    uint64_t count = 0, waiting_ns = 0;
+    uint64_t count = 0;
     for (guint i = first; i < end; i++)
         count += parts[i].kind == JOURNAL_SUM_OF_SAMPLES ? parts[i].amount : 0;
     for (guint i = first; i < end; i++) {
         const struct sum_part *part = &parts[i];
         uint64_t room = until - MIN(until, location->time);
         if (part->kind > JOURNAL_SUM_OFF_CPU) {
-            waiting_ns += part->amount;
+            samples->scheduling.waiting_ns += part->amount;
         } else if (is_computing && part->kind == JOURNAL_SUM_OFF_CPU) {
             struct journal_duration record = {.sleep_site = part->site, .nanoseconds = MIN(part->amount, room)};
             uint64_t time = location->time + record.nanoseconds;
@@ -204,19 +204,19 @@ static void parts_write(struct thread_samples *samples, guint first, guint end, 
             count -= part->amount;
         }
     }
-    samples->scheduling.waiting_ns += waiting_ns;
 }
 
-/* Outside gaps. Like samples themselves, their sums go to the bursts in which a period ends. */
+/* Outside gaps. */
 static void sums_write_until(struct thread_samples *samples, uint64_t tick, bool is_computing)
 {
     struct thread *thread = samples->thread;
     if (samples->sums.pending->len == 0 || thread->gap)
         return;
     uint64_t time = converter_time(thread->converter, tick), period = samples->index->period_ns;
-    if (tick < samples->sums.due && time / period == thread->location.time / period)
-        return;
-    sample_sums_take(&samples->sums, tick, samples->event_tag, thread->depth > 0 && !thread_call(thread)->is_scope);
+    uint64_t start = MIN(thread->location.time, time);
+    sample_sums_take(&samples->sums, (struct interval){tick, time - start, samples->event_tag,
+                                                       .is_call = thread->depth > 0 && !thread_call(thread)->is_scope,
+                                                       .ends_period = time / period != start / period});
     parts_write(samples, 0, samples->sums.parts->len, time, is_computing);
 }
 

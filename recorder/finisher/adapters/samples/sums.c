@@ -11,7 +11,7 @@ struct tagged_time {
 
 struct sample_sums sample_sums_new(void)
 {
-    return (struct sample_sums){g_array_new(FALSE, FALSE, sizeof(struct pending_sum)),
+    return (struct sample_sums){g_array_new(FALSE, FALSE, sizeof(struct pending_sum)), 0,
                                 g_array_new(FALSE, FALSE, sizeof(struct sum_part)), UINT64_MAX};
 }
 
@@ -21,22 +21,28 @@ void sample_sums_free(struct sample_sums *sums)
     g_array_unref(sums->parts);
 }
 
+static bool sum_is_off_cpu(const struct journal_sample_sum *sum)
+{
+    return sum->head.detail == JOURNAL_SUM_OFF_CPU || sum->head.detail == JOURNAL_SUM_CORE_WAIT;
+}
+
 void sample_sums_add(struct sample_sums *sums, struct journal_sample_sum sum)
 {
     struct pending_sum pending = {sum, 0};
-    g_array_append_val(sums->pending, pending);
+    g_array_insert_val(sums->pending,
+                       sum_is_off_cpu(&sum) ? sums->off_cpu_count++ : sums->pending->len, pending);
     sums->due = MIN(sums->due, sum.last_time);
 }
 
-static uint64_t pending_take(struct pending_sum *pending, uint64_t tick)
+static uint64_t pending_take(struct pending_sum *pending, uint64_t tick, uint64_t most)
 {
     const struct journal_sample_sum *sum = &pending->sum;
     uint64_t grown = tick >= sum->last_time    ? sum->amount
                      : tick <= sum->first_time ? 0
                                                : (unsigned __int128)sum->amount * (tick - sum->first_time) /
                                                      (sum->last_time - sum->first_time);
-    uint64_t amount = grown - MIN(grown, pending->taken);
-    pending->taken += amount;
+    uint64_t amount = MIN(grown - MIN(grown, pending->taken), most);
+    pending->taken = tick >= sum->last_time ? sum->amount : pending->taken + amount;
     return amount;
 }
 
@@ -53,8 +59,7 @@ static int parts_compare(const void *a, const void *b)
     return (int)(left->path - right->path) ?: (int)(right->kind - left->kind) ?: (int)(right->site - left->site);
 }
 
-/* Sorts the parts and joins equal ones, and drops the sums that are used up. */
-static void sums_settle(struct sample_sums *sums)
+static void parts_join(struct sample_sums *sums)
 {
     g_array_sort(sums->parts, parts_compare);
     struct sum_part *parts = (struct sum_part *)sums->parts->data;
@@ -66,29 +71,45 @@ static void sums_settle(struct sample_sums *sums)
             parts[count++] = parts[i];
     }
     g_array_set_size(sums->parts, count);
-
-    sums->due = UINT64_MAX;
-    for (guint i = sums->pending->len; i-- > 0;) {
-        const struct pending_sum *pending = &g_array_index(sums->pending, struct pending_sum, i);
-        if (pending->taken == pending->sum.amount)
-            g_array_remove_index_fast(sums->pending, i);
-        else
-            sums->due = MIN(sums->due, pending->sum.last_time);
-    }
 }
 
-/* What is left of a sum goes where its last record was. */
-void sample_sums_take(struct sample_sums *sums, uint64_t tick, uint32_t event_tag, bool is_in_call)
+static void sums_drop_used(struct sample_sums *sums)
+{
+    struct pending_sum *all = (struct pending_sum *)sums->pending->data;
+    guint count = sums->off_cpu_count = 0;
+    sums->due = UINT64_MAX;
+    for (guint i = 0; i < sums->pending->len; i++) {
+        if (all[i].taken == all[i].sum.amount)
+            continue;
+        sums->due = MIN(sums->due, all[i].sum.last_time);
+        sums->off_cpu_count += sum_is_off_cpu(&all[i].sum);
+        all[count++] = all[i];
+    }
+    g_array_set_size(sums->pending, count);
+}
+
+/*
+ * Like samples themselves, their sums go to the bursts in which a period ends. Time off the CPU needs room, and so goes
+ * to all. What is left of a sum goes where its last record was.
+ */
+void sample_sums_take(struct sample_sums *sums, struct interval interval)
 {
     g_array_set_size(sums->parts, 0);
-    for (guint i = 0; i < sums->pending->len; i++) {
+    bool takes_all = interval.ends_period || interval.end_tick >= sums->due;
+    for (guint i = 0; i < (takes_all ? sums->pending->len : sums->off_cpu_count); i++) {
         struct pending_sum *pending = &g_array_index(sums->pending, struct pending_sum, i);
         const struct journal_sample_sum *sum = &pending->sum;
-        if (sum->last_time <= tick ||
-            (sum->event_tag == event_tag && is_in_call == (sum->head.detail == JOURNAL_SUM_CALL_WAIT)))
-            part_add(sums, sum, pending_take(pending, tick), 0);
+        if (sum->last_time > interval.end_tick &&
+            (sum->event_tag != interval.event_tag || interval.is_call != (sum->head.detail == JOURNAL_SUM_CALL_WAIT)))
+            continue;
+        bool needs_room = sum->head.detail == JOURNAL_SUM_OFF_CPU;
+        uint64_t amount = pending_take(pending, interval.end_tick, needs_room ? interval.length_ns : UINT64_MAX);
+        interval.length_ns -= needs_room ? amount : 0;
+        part_add(sums, sum, amount, 0);
     }
-    sums_settle(sums);
+    parts_join(sums);
+    if (takes_all)
+        sums_drop_used(sums);
 }
 
 /* ---- Gaps ---- */
@@ -184,9 +205,10 @@ void sample_sums_take_for_gap(struct sample_sums *sums, const struct thread *thr
         guint end = count_leading(at, times->len, all[at].event_tag <= sum->event_tag);
         if (first == end && sum->last_time > thread->gap->end_tick)
             continue;
-        uint64_t amount = pending_take(pending, thread->gap->end_tick);
+        uint64_t amount = pending_take(pending, thread->gap->end_tick, UINT64_MAX);
         if (amount > 0 && !sum_share_out(sums, thread, all + first, all + end, sum, amount))
             sum_share_out(sums, thread, all, all + times->len, sum, amount);
     }
-    sums_settle(sums);
+    parts_join(sums);
+    sums_drop_used(sums);
 }

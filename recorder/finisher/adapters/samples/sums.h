@@ -21,16 +21,24 @@ struct sum_part {
 };
 
 struct sample_sums {
-    GArray *pending; /* of struct pending_sum */
-    GArray *parts;   /* of struct sum_part: the last result, by path, and then by falling kind and site */
-    uint64_t due;    /* the earliest tick at which a pending sum is complete */
+    GArray *pending;     /* of struct pending_sum */
+    guint off_cpu_count; /* those come first */
+    GArray *parts;       /* of struct sum_part: the last result, by path, and then by falling kind and site */
+    uint64_t due;        /* the earliest tick at which a pending sum is complete */
 };
 
 struct sample_sums sample_sums_new(void);
 void sample_sums_free(struct sample_sums *sums);
 void sample_sums_add(struct sample_sums *sums, struct journal_sample_sum sum);
 
-/* For a burst or a call of the thread that ends at `tick`. */
-void sample_sums_take(struct sample_sums *sums, uint64_t tick, uint32_t event_tag, bool is_in_call);
+struct interval {
+    uint64_t end_tick, length_ns;
+    uint32_t event_tag;
+    bool is_call;
+    bool ends_period; /* of the sampling */
+};
+
+/* For a burst or a call of the thread. */
+void sample_sums_take(struct sample_sums *sums, struct interval interval);
 /* For the gap that the thread is in. */
 void sample_sums_take_for_gap(struct sample_sums *sums, const struct thread *thread);

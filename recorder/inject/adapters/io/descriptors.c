@@ -2,6 +2,7 @@
 
 #include "recorder/format/io.h"
 #include "recorder/inject/core/process.h"
+#include "recorder/inject/core/space.h"
 #include "recorder/inject/support/memory.h"
 #include "recorder/inject/support/own_stack.h"
 
@@ -18,6 +19,10 @@
 
 /* Higher descriptors are looked up at each use. */
 enum { DESCRIPTORS_MAX = 16384, RECENT_FILES = 512, CHECKS_PER_MS = 4 };
+
+/* Names are never dropped, and each file adds to a gap's sums, so they may take only this part of a budget. */
+enum { BUDGET_DIVISOR = 32 };
+#define FURTHER_FILES "(further files)"
 
 #define FILE_UNKNOWN 0
 #define FILE_IGNORED UINT32_MAX
@@ -38,6 +43,8 @@ static struct table {
     /* So that opening a file again and again adds nothing to the process file. Slot and tag are a hash of its record.
      */
     _Atomic struct tagged_file recent[RECENT_FILES];
+    _Atomic uint64_t name_bytes;
+    _Atomic uint32_t further_files;
     struct descriptor descriptors[DESCRIPTORS_MAX];
 } * table;
 
@@ -110,6 +117,18 @@ static struct journal_io_file file_describe(int flags)
                                                     (flags & O_SYNC ? sync : 0)};
 }
 
+static uint32_t further_files_define(void)
+{
+    if (!table->further_files) {
+        struct journal_io_file record = file_describe(O_RDWR);
+        table->further_files = process_append(&record, sizeof record, FURTHER_FILES);
+        PROCESS_SAY_UNSEEN_ONCE(
+            "the names of the files outgrew their part of --budget, so access to later files counts "
+            "only for its call path");
+    }
+    return table->further_files;
+}
+
 static uint32_t file_define(const char *path, int flags)
 {
     uint64_t hash = hash_add(0, flags);
@@ -119,6 +138,8 @@ static uint32_t file_define(const char *path, int flags)
     struct tagged_file recent = *slot;
     if (recent.file == FILE_UNKNOWN || recent.tag != hash >> 32) {
         struct journal_io_file record = file_describe(flags);
+        if ((table->name_bytes += sizeof record + strlen(path)) > space_budget() / BUDGET_DIVISOR)
+            return further_files_define();
         recent = (struct tagged_file){process_append(&record, sizeof record, path), hash >> 32};
         *slot = recent;
     }

@@ -7,6 +7,7 @@
 #include "recorder/format/memory.h"
 #include "recorder/inject/core/file.h"
 #include "recorder/inject/core/process.h"
+#include "recorder/inject/core/space.h"
 #include "recorder/inject/support/own_stack.h"
 
 #include <limits.h>
@@ -69,7 +70,10 @@ static void reading_take(void *unused)
 static void reading_consider(uint64_t tick)
 {
     uint64_t ms = process_ticks_per_ms;
-    uint64_t interval = MIN(MAX((tick - start_tick) / INTERVALS_PER_AGE, INTERVAL_MIN_MS * ms), INTERVAL_MAX_MS * ms);
+    uint64_t interval = MAX((tick - start_tick) / INTERVALS_PER_AGE, INTERVAL_MIN_MS * ms);
+    /* Readings are never dropped, so under a budget their number grows only with the logarithm of the time. */
+    if (space_budget() == UINT64_MAX)
+        interval = MIN(interval, INTERVAL_MAX_MS * ms);
     bool is_review = tick >= review_due;
     /* Both have the process's peak, but the first walks over all threads. */
     struct rusage usage = {0};
