@@ -67,6 +67,16 @@ static uint32_t burst_class(const struct location *location, const struct burst 
     return is_sum ? RARE_LENGTHS : length_class(burst->on_cpu);
 }
 
+/* A gap does not say what lay next to a burst in the same way as the events do, unless both are calls. */
+static void neighbours_generalise(const struct location *location, uint32_t *before, uint32_t *after)
+{
+    if (!location->gaps.count)
+        return;
+    uint32_t first = location->tree.nodes.items[*before].kind, second = location->tree.nodes.items[*after].kind;
+    if (!(kind_is_mpi(first) || kind_is_file(first)) || !(kind_is_mpi(second) || kind_is_file(second)))
+        *before = *after = OUTSIDE;
+}
+
 static struct band *band_open(struct pooling *pooling, uint32_t family, uint32_t length)
 {
     return array_find_or_add(&pooling->bands, &pooling->band_by_key, id_pair(family, length), .pool = NONE);
@@ -85,6 +95,7 @@ static void burst_survey(struct pooling *pooling, const struct burst *burst)
     const struct location *location = pooling->location;
     const struct entry *entries = location->timeline.entries.items;
     uint32_t before = burst->first ? entries[burst->first - 1].node : OUTSIDE, after = entries[burst->end].node;
+    neighbours_generalise(location, &before, &after);
     uint32_t pair = id_map_number(&pooling->pair_by_calls, id_pair(before, after));
     uint32_t family = id_map_number(&pooling->family_by_key, id_pair(pair, burst->node));
     if (family == pooling->family_frames.count)
@@ -238,7 +249,7 @@ static void bursts_assign(struct pooling *pooling)
         const struct entry *next = &entries[first + 1];
         pooling->is_visited[node] = true;
         if (!pooling->is_sampled_at[node] ||
-            (next->kind < ENTRY_MARK && !pooling->lookups[next->node].ends_sampled_burst)) {
+            (next->kind < ENTRY_MARK && !location->gaps.count && !pooling->lookups[next->node].ends_sampled_burst)) {
             before = node;
             first++;
             continue;
@@ -249,6 +260,7 @@ static void bursts_assign(struct pooling *pooling)
             off++;
         struct burst burst = burst_measure(location, first, sample, off);
         uint32_t after = entries[burst.end].node;
+        neighbours_generalise(location, &before, &after);
         if (pooling->lookups[after].ends_sampled_burst || burst.end_off > off)
             burst_assign(pooling, &burst, before, after);
         before = node;

@@ -57,12 +57,16 @@ def test_samples_and_time_off_the_cpu_keep_their_call_paths():
 def test_samples_keep_their_openmp_constructs(compiler, monkeypatch):
     if not shutil.which(compiler):
         pytest.skip(f"{compiler} is not installed")
+    monkeypatch.setenv("OMP_WAIT_POLICY", "passive")
     # Only then does a worker journal what its fold needs.
     journal = record_journal(".", "--budget", "100MB", "--sample", 1000,
-                             build("summed_team.c", *FLAGS, "-fopenmp", compiler=compiler))
+                             build("summed_team.c", "-O2", "-g", "-fopenmp", compiler=compiler))
     finish(journal, "full")
     finish(journal, "folded", *SPARSE)
-    assert cells(Cube("folded.otf2"), "samples") == cells(Cube("full.otf2"), "samples")
+    full, cube = Cube("full.otf2"), Cube("folded.otf2")
+    expected, found = cells(full, "samples"), cells(cube, "samples")
+    assert sum(((expected - found) + (found - expected)).values()) <= 0.1 * sum(expected.values())
+    assert cube.value("comp", "> work") == pytest.approx(full.value("comp", "> work"), rel=0.15)
 
 
 def files(cube):

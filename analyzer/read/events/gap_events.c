@@ -82,7 +82,7 @@ static uint32_t neighbour_find(struct reader *reader, const attribute_array *att
 }
 
 /* The two parts of a burst that crosses an edge get the same neighbours. */
-static void neighbours_read(struct reader *reader, const attribute_array *attributes, uint64_t edge)
+static void neighbours_read(struct reader *reader, const attribute_array *attributes, uint64_t edge, uint32_t node)
 {
     struct gap_reading *gap = &reader->gap;
     neighbour_add(reader, gap->after);
@@ -96,7 +96,9 @@ static void neighbours_read(struct reader *reader, const attribute_array *attrib
     }
     if (edge & EDGE_LAST)
         gap->before_last = before;
-    neighbour_add(reader, before);
+    /* Or the stay that happens to come before it would pass for its neighbour. */
+    bool is_sampled = reader->trace->sample_period && reader->location->tree.nodes.items[node].kind == METRIC_COMP;
+    neighbour_add(reader, is_sampled && (before == OUTSIDE || gap->after == OUTSIDE) ? node : before);
 }
 
 void gap_events_stay(struct reader *reader, const attribute_array *attributes)
@@ -112,7 +114,7 @@ void gap_events_stay(struct reader *reader, const attribute_array *attributes)
         node = reader_child(reader, node, reader->definitions->flush_region, NONE);
     else if (kind < TIME_KIND_COUNT && node != OUTSIDE)
         node = call_tree_variant(&reader->location->tree, node, kind);
-    neighbours_read(reader, attributes, edge == NO_VALUE ? 0 : edge);
+    neighbours_read(reader, attributes, edge == NO_VALUE ? 0 : edge, node);
     reader->node = node;
     reader->burst = reader->gap.stay = reader_append(reader, ENTRY_SWITCH);
     if (visits != NO_VALUE) {
