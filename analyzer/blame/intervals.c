@@ -158,6 +158,18 @@ static struct mark mark_advance(const struct sweep *sweep, struct mark *mark, ui
     return *mark;
 }
 
+/* An interval that lies in the margin after a stretch has no widened length. That stretch then explains the wait. */
+static void link_reach_stretch(const struct sweep *sweep, struct link *link)
+{
+    const struct trace *trace = sweep->graph->trace;
+    patan_time time = trace_time(trace, sweep->index, link->interval.end.position);
+    size_t i = array_count_leading(stretch, &trace->stretches, stretch->widened.until < time);
+    if (i < trace->stretches.count && trace->stretches.items[i].widened.until == time &&
+        trace_time(trace, sweep->index, link->interval.start.position) == time)
+        link->interval.start =
+            mark_at_time(sweep, trace->stretches.items[i].widened.from, link->interval.start.position);
+}
+
 void intervals_find(uint32_t index, void *context)
 {
     struct graph *graph = context;
@@ -182,6 +194,8 @@ void intervals_find(uint32_t index, void *context)
         }
         *query->answer = (struct interval){last_past_sync(&sweep, query), mark_advance(&sweep, &now, query->position)};
     }
+    for (size_t i = 0; graph->trace != graph->recorded && i < vertex->links.count; i++)
+        link_reach_stretch(&sweep, &vertex->links.items[i]);
     array_free(&sweep.queries);
     array_free(&sweep.past_syncs);
     array_free(&sweep.last_with_group);
