@@ -67,7 +67,7 @@ static int tail_open(struct journal_buffer *buffer, struct journal_name name, si
     uint64_t size = space_budget() / TAIL_DIVISOR / ++*living_count(name) / (BUFFER_LARGE / usual_size);
     size = memory_is_scarce() ? TAIL_MIN : roundup(MAX(MIN(size, TAIL_BUFFERS_MAX * usual_size), TAIL_MIN), DISK_BLOCK);
     uint64_t room = size + 2ULL * DISK_BLOCK;
-    thinning_make_room(opening_bytes += room);
+    thinning_make_room(atomic_fetch_add(&opening_bytes, room) + room);
     int error = tail_create(buffer, name, size);
     opening_bytes -= room;
     return error;

@@ -35,7 +35,7 @@ static struct state {
 
 void thinning_reset(void)
 {
-    state = (struct state){0};
+    state = (struct state){.offset = 0};
 }
 
 void thinning_reserve(int64_t size)
@@ -154,7 +154,8 @@ static bool round_begin(void)
     state.foldable = 0;
     state.counts = (struct fold_counts){0};
     state.current = state.histories;
-    return state.is_in_round = true;
+    state.is_in_round = true;
+    return true;
 }
 
 static void round_end(void)
