@@ -18,7 +18,7 @@
 #define JOURNAL_PROCESS_MAGIC "TRECPROC"
 #define JOURNAL_THREAD_MAGIC "TRECTHRD"
 
-/* Process files are written in the plain version, and all others in the packed one. */
+/* Without a budget, process files are written in the plain version. All others are packed. */
 enum { JOURNAL_VERSION_PLAIN = 2, JOURNAL_VERSION_PACKED = 3, JOURNAL_VERSION = JOURNAL_VERSION_PACKED };
 enum { JOURNAL_ALIGNMENT = 8 };
 

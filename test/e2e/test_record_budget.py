@@ -124,6 +124,16 @@ def test_threads_that_come_and_go_share_the_budget(program):
     assert visits() == 4 * 50000 * 15
 
 
+def test_thousands_of_call_paths_fit_into_the_least_budget():
+    calls = "MPI_Comm_get_name(MPI_COMM_SELF, name, &length);\n" * 3000
+    Path("paths.c").write_text("#include <mpi.h>\nint main(void) { char name[MPI_MAX_OBJECT_NAME]; int length;\n"
+                               f"MPI_Init(0, 0); for (int i = 0; i < 200; i++) {{ {calls} }} return MPI_Finalize(); }}")
+    run("mpicc", "-g", "paths.c")
+    result = run("tracerec", "--budget", "1MB", "mpirun", "-n", 1, "./a.out")
+    assert "sums for what did not fit" in result.stderr and "warning" not in result.stderr
+    assert visits() == 3000 * 200
+
+
 def test_more_threads_than_the_budget_has_blocks_end_the_recording_and_not_the_program(program):
     result = run(*command(program, 4, 10, 100, options=["--no-finish"]))
     assert "need more than --budget" in result.stderr and completed() == 4000 and disk() <= BUDGET

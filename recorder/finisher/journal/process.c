@@ -146,7 +146,7 @@ struct process *process_read(const char *path, GError **error)
     size_t size;
     if (!g_file_get_contents(path, &data, &size, error))
         return NULL;
-    g_autoptr(GBytes) contents = g_bytes_new_take(data, size);
+    g_autoptr(GBytes) contents = process_file_unpack(data, size);
     struct record_stream stream = {0};
     if (!record_stream_open_process(&stream, contents, error))
         return NULL;

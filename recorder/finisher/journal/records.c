@@ -1,5 +1,6 @@
 #include "recorder/finisher/journal/records.h"
 
+#include "recorder/common/packing.h"
 #include "recorder/common/report.h"
 #include "recorder/format/gaps.h"
 #include "recorder/format/mpi_gaps.h"
@@ -104,6 +105,31 @@ static bool stream_open_buffer(struct record_stream *stream, GBytes *contents, G
         stream->buffer_end = buffer + (header.length - header.moved);
     }
     return true;
+}
+
+GBytes *process_file_unpack(char *data, size_t size)
+{
+    struct journal_thread_header header = {0};
+    memcpy(&header, data, MIN(size, sizeof header));
+    if (header.file.version != JOURNAL_VERSION_PACKED ||
+        !journal_header_check(&header, size, JOURNAL_PROCESS_MAGIC, NULL))
+        return g_bytes_new_take(data, size);
+    size_t start = header.file.size + header.buffer_size;
+    GString *plain = g_string_new_len(data, (gssize)start);
+    for (size_t at = start; plain->len - start < header.moved && size - at >= sizeof(struct journal_block_header);) {
+        const struct journal_block_header *block = (const void *)(data + at);
+        size_t end = plain->len;
+        at += sizeof *block + block->size;
+        if (at > size || block->record_bytes > JOURNAL_BLOCK_MAX ||
+            (block->size | block->record_bytes) % JOURNAL_ALIGNMENT != 0)
+            break;
+        if (!block_unpack(block, g_string_set_size(plain, end + block->record_bytes)->str + end)) {
+            g_string_truncate(plain, end);
+            break;
+        }
+    }
+    g_free(data);
+    return g_string_free_to_bytes(plain);
 }
 
 bool record_stream_open_process(struct record_stream *stream, GBytes *contents, GError **error)

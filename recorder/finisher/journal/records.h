@@ -26,6 +26,8 @@ struct record_stream {
     bool damaged;      /* the stream ended at something that is not a record */
 };
 
+/* Takes over a process file's contents, and gives them as a plain file's. They end before any damaged block. */
+GBytes *process_file_unpack(char *data, size_t size);
 /* The stream points into `contents`, which must be aligned. */
 bool record_stream_open_process(struct record_stream *stream, GBytes *contents, GError **error);
 

@@ -46,7 +46,7 @@ void thinning_reserve(int64_t size)
 /* A new file may take the journals this far. */
 static uint64_t ceiling(void)
 {
-    return space_budget() - MIN(state.reserve + PROCESS_BUFFER_SIZE, space_budget());
+    return space_budget() - MIN(state.reserve + process_buffer_size(), space_budget());
 }
 
 /*

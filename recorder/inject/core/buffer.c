@@ -47,7 +47,8 @@ int buffer_open(struct journal_buffer *buffer, struct journal_name name, size_t 
     }
 
     struct journal_thread_header *header = buffer->mapping;
-    uint32_t version = name.is_numbered ? JOURNAL_VERSION_PACKED : JOURNAL_VERSION_PLAIN;
+    uint32_t version =
+        name.is_numbered || space_budget() != UINT64_MAX ? JOURNAL_VERSION_PACKED : JOURNAL_VERSION_PLAIN;
     *header = (struct journal_thread_header){.file = {.version = version, .size = sizeof *header},
                                              .buffer_size = size - sizeof *header};
     atomic_signal_fence(memory_order_seq_cst);
@@ -107,8 +108,8 @@ static int buffer_write(struct journal_buffer *buffer, const void *records, size
 {
     if (size == 0)
         return 0;
-    int error =
-        buffer->name.is_numbered ? buffer_store_block(buffer, records, size) : buffer_store(buffer, records, size);
+    int error = buffer->mapping->file.version == JOURNAL_VERSION_PACKED ? buffer_store_block(buffer, records, size)
+                                                                        : buffer_store(buffer, records, size);
     if (error)
         return error;
     if (node_buffers_are_in_use())

@@ -19,6 +19,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A large program journals some thousand frames in its first second. */
+enum { BUFFER_SIZE = 128 * 1024, BUFFERS_PER_BUDGET_MIN = 64 };
 enum { ANCHOR_ATTEMPTS = 4, ANCHORS_PER_AGE = 16 };
 
 atomic_bool process_recording;
@@ -38,6 +40,11 @@ static uint32_t record_counts[UINT8_MAX + 1];
 /* Equal groups get one number, or the process file and the sums of a gap would grow with each new communicator. */
 static struct lock groups_lock;
 static void *groups; /* a tree of tsearch; each group is preceded by its number */
+
+size_t process_buffer_size(void)
+{
+    return space_budget() / BUFFERS_PER_BUDGET_MIN < BUFFER_SIZE ? BUFFER_SMALL : BUFFER_SIZE;
+}
 
 /* The kernel keeps time by the TSC only while that is steady, and the same on all cores. */
 static enum journal_clock clock_choose(void)
@@ -252,7 +259,7 @@ static void process_create_file(void)
     gethostname(identity.host, sizeof identity.host - 1);
     folder_prepare(&identity, first_anchor.realtime_ns);
 
-    int error = buffer_open(&buffer, (struct journal_name){.suffix = JOURNAL_PROCESS_SUFFIX}, PROCESS_BUFFER_SIZE);
+    int error = buffer_open(&buffer, (struct journal_name){.suffix = JOURNAL_PROCESS_SUFFIX}, process_buffer_size());
     if (error) {
         failure_report((struct failure){"create its journal", error});
         return;

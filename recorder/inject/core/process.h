@@ -3,10 +3,9 @@
 
 #include "recorder/inject/core/buffer.h"
 
-/* A large program journals some thousand frames in its first second. */
-enum { PROCESS_BUFFER_SIZE = 128 * 1024 };
-
 extern atomic_bool process_recording;
+
+size_t process_buffer_size(void);
 
 /* Notes the time at which the program starts. The hook runs once the file is there, on the recorder's large stack. */
 void process_load(void (*start_hook)(void));
