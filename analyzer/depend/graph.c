@@ -45,6 +45,7 @@ struct hosting {
 static void operations_find(struct hosting *hosting, const packet_array *packets)
 {
     struct id_map operation_by_key = {0};
+    array_reserve(&hosting->operation_by_member, packets_size(packets) / sizeof(struct hub_member) + 1);
     array_each (packet, packets) {
         packet_each (const struct hub_member, member, packet) {
             struct operation *operation = array_find_or_add(&hosting->operations, &operation_by_key, member->operation,
@@ -94,6 +95,7 @@ static void host_hubs(uint32_t index, void *context)
     operations_find(&hosting, &packets);
     hubs_create(&hosting, &own->hubs);
     const uint32_t *next = hosting.operation_by_member.items;
+    g_assert(next);
     array_each (packet, &packets) {
         packet_each (const struct hub_member, member, packet) {
             const struct operation *operation = &hosting.operations.items[*next++];
