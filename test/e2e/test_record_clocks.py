@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from commands import run
+from folding import FOLD_JOURNAL
 from recordings import Trace, build, needs_recorder  # noqa: F401
 from jobs import second_host
 
@@ -74,3 +75,12 @@ def test_ranks_that_share_a_clock_get_no_offsets(journals):
     shutil.copytree(journals, "trace.journal")
     run("tracerec", "--finish", "trace.otf2")
     assert offsets() == []
+
+
+def test_operations_in_gaps_count_for_the_fit(journals):
+    run(FOLD_JOURNAL, shutil.copytree(journals, "folded.journal"), 2000, 700)
+    trace = finish_with_clock("folded.journal", 3 * 10**9, 0)
+    assert 0 < len(trace.select("MPI_COLLECTIVE_END", 0)) < 100
+    found = dict(offsets())
+    assert int(found["1"]) - int(found.get("0", 0)) == pytest.approx(-3 * 10**9, abs=20e6)
+    assert "clocks" not in run("patan", "--no-clock-correction", "trace.otf2").stderr

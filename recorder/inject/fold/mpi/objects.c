@@ -25,7 +25,7 @@ static struct fold_key count_key(const struct item *object, enum journal_count_k
     uint64_t rest = kind <= JOURNAL_COUNT_RECEIVES    ? tag_class(tag)
                     : kind == JOURNAL_COUNT_CREATIONS ? sum << 32 | (uint32_t)tag
                                                       : 0;
-    return (struct fold_key){(uintptr_t)object, (uint64_t)kind << 32 | (uint32_t)peer, rest};
+    return (struct fold_key){(uintptr_t)object, (uint64_t)(uint32_t)peer << 8 | kind, rest};
 }
 
 static struct item *count_new(struct mpi_fold *mpi, struct item *object, enum journal_count_kind kind, int32_t peer,
