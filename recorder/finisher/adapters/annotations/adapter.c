@@ -147,7 +147,8 @@ static void thread_close(void *state, struct thread *thread)
     /* Measurement that stays off would tell of a recording that stopped early. */
     thread_switch_measurement(annotated, false);
     g_array_unref(annotated->open);
-    g_clear_pointer(&annotated->end_sites, g_array_unref);
+    g_clear_pointer(&annotated->first_ends, g_hash_table_unref);
+    g_clear_pointer(&annotated->other_ends, g_hash_table_unref);
     g_clear_pointer(&annotated->usual_ends, g_hash_table_unref);
 }
 

@@ -69,24 +69,35 @@ static void sum_take(struct annotated_thread *annotated, const struct journal_ga
         pair_note(annotated, sum->key[0], sum->key[1]);
 }
 
+/* Nearly all begins of a site end at the same one, so only the others take memory. */
+static void end_note(struct annotated_thread *annotated, const struct annotation *annotation, uint32_t site)
+{
+    void *begin = GUINT_TO_POINTER(annotation->begin->site), *number = GUINT_TO_POINTER(annotation->number);
+    if (!g_hash_table_contains(annotated->first_ends, begin))
+        g_hash_table_insert(annotated->first_ends, begin, GUINT_TO_POINTER(site));
+    if (g_hash_table_lookup(annotated->first_ends, begin) == GUINT_TO_POINTER(site))
+        g_hash_table_remove(annotated->other_ends, number);
+    else
+        g_hash_table_insert(annotated->other_ends, number, GUINT_TO_POINTER(site));
+}
+
 static void pair_take(struct annotated_thread *annotated, GArray *open, const struct journal_annotation *record)
 {
-    GArray *end_sites = annotated->end_sites;
     uint32_t index = record->head.kind == JOURNAL_ANNOTATION_BEGIN ? ANNOTATION_NONE : annotations_find(open, record);
     if (index != ANNOTATION_NONE) {
         pair_note(annotated, annotation_at(open, index)->begin->site, record->site);
         for (uint32_t inner = open->len; inner-- > index;) {
             if (inner == index || annotation_must_nest(annotation_at(open, index), annotation_at(open, inner))) {
                 /* The end of an outer one says nothing about where an inner one lies. */
-                g_array_index(end_sites, uint32_t, annotation_at(open, inner)->number) =
-                    inner == index ? record->site : 0;
+                if (inner == index)
+                    end_note(annotated, annotation_at(open, index), record->site);
                 g_array_remove_index(open, inner);
             }
         }
     }
     if (record->head.kind != JOURNAL_ANNOTATION_END) {
-        annotations_push(open, record, end_sites->len);
-        g_array_set_size(end_sites, end_sites->len + 1);
+        g_hash_table_insert(annotated->other_ends, GUINT_TO_POINTER(annotated->read_count), NULL);
+        annotations_push(open, record, annotated->read_count++);
     }
 }
 
@@ -94,7 +105,8 @@ static void pair_take(struct annotated_thread *annotated, GArray *open, const st
 static void end_sites_read_ahead(struct annotated_thread *annotated, const struct journal_annotation *first)
 {
     const struct gap *gap = annotated->thread->gap;
-    annotated->end_sites = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    annotated->first_ends = g_hash_table_new(NULL, NULL);
+    annotated->other_ends = g_hash_table_new(NULL, NULL);
     annotated->usual_ends = g_hash_table_new(NULL, NULL);
     annotated->has_gaps = gap;
     for (guint i = 0; gap && gap->paths->sums && i < gap->paths->sums->len; i++)
@@ -117,10 +129,13 @@ static void end_sites_read_ahead(struct annotated_thread *annotated, const struc
 
 uint32_t end_site_find(struct annotated_thread *annotated, const struct journal_annotation *begin, uint32_t number)
 {
-    if (!annotated->end_sites)
+    if (!annotated->first_ends)
         end_sites_read_ahead(annotated, number == ANNOTATION_NONE ? NULL : begin);
-    uint32_t site = number < annotated->end_sites->len ? g_array_index(annotated->end_sites, uint32_t, number) : 0;
+    void *site = NULL;
+    if (number < annotated->read_count &&
+        !g_hash_table_lookup_extended(annotated->other_ends, GUINT_TO_POINTER(number), NULL, &site))
+        site = g_hash_table_lookup(annotated->first_ends, GUINT_TO_POINTER(begin->site));
     if (site || !annotated->has_gaps)
-        return site;
+        return GPOINTER_TO_UINT(site);
     return GPOINTER_TO_UINT(g_hash_table_lookup(annotated->usual_ends, GUINT_TO_POINTER(begin->site)));
 }

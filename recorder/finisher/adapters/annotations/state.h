@@ -44,7 +44,9 @@ struct annotated_thread {
     struct annotated_process *process;
     struct thread *thread;
     GArray *open;           /* struct annotation, in the order of their begins */
-    GArray *end_sites;      /* uint32_t by the number of a begin; 0 if it has no end. NULL until the first begin. */
+    GHashTable *first_ends; /* the site of the first end by that of its begin. NULL until the first begin. */
+    GHashTable *other_ends; /* by its number, for a begin that ends elsewhere; 0 if it has no end */
+    uint32_t read_count;    /* of the begins that have been read ahead */
     GHashTable *usual_ends; /* the site of an end by that of its begin, for those that a gap has summed */
     bool has_gaps;
     uint32_t begin_count;

@@ -21,6 +21,7 @@ static void *process_open(void *definitions, struct converter *converter)
                                     .threads = g_new0(struct omp_thread, converter->thread_count),
                                     .regions = omp_regions_new(definitions),
                                     .locks = locks_new(converter->rank->process, definitions),
+                                    .fork_ranges = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
                                     .forks = g_hash_table_new_full(NULL, NULL, NULL, fork_free),
                                     .chunks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
                                     .nestings = g_hash_table_new(NULL, NULL),
@@ -29,14 +30,16 @@ static void *process_open(void *definitions, struct converter *converter)
                                     .holders = g_hash_table_new(NULL, NULL)};
     /* A fork must know its team, and a taskloop its tasks, before any of them has begun. */
     for (uint32_t i = 0; i < converter->thread_count; i++) {
+        g_ptr_array_add(process->fork_ranges, fork_ranges_new());
         struct record_stream stream = record_stream_scan(converter->threads[i].stream);
         for (const struct journal_head *head; (head = record_next(&stream));) {
-            forks_gather(process->forks, head, i);
+            forks_gather(process, head, i);
             chunks_gather(process->chunks, head);
             if (head->kind == JOURNAL_GAP_BEGIN && !process->fork_places)
                 process->fork_places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
         }
     }
+    forks_prepare(process);
     return process;
 }
 
@@ -48,6 +51,7 @@ static void process_close(void *state)
     g_free(process->threads);
     omp_regions_free(process->regions);
     locks_free(process->locks);
+    g_ptr_array_unref(process->fork_ranges);
     g_hash_table_unref(process->forks);
     g_hash_table_unref(process->chunks);
     g_hash_table_unref(process->nestings);

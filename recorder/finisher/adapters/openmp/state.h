@@ -56,6 +56,7 @@ struct omp_process {
     struct omp_thread *threads;
     struct omp_regions *regions;
     struct locks *locks;
+    GPtrArray *fork_ranges;  /* by thread: the teams that it is in */
     GHashTable *forks;       /* until their joins, by id */
     GHashTable *chunks;      /* the ids of a taskloop's tasks, by its id */
     GHashTable *nestings;    /* how many more times than once its holder has set a lock, by address */
@@ -116,7 +117,10 @@ void scopes_leave_to(struct omp_thread *omp, uint32_t count);
 void threads_order(struct converter *converter);
 void fork_free(void *data);
 /* Takes note of a team's member, in a record that is read ahead. */
-void forks_gather(GHashTable *forks, const struct journal_head *head, uint32_t thread);
+GArray *fork_ranges_new(void);
+void forks_gather(struct omp_process *process, const struct journal_head *head, uint32_t thread);
+/* After all have been gathered. */
+void forks_prepare(struct omp_process *process);
 void omp_team_fork(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t time);
 void omp_team_begin(struct omp_thread *omp, const struct journal_omp_member *record, uint64_t time);
 void omp_team_resume(struct omp_thread *omp, const struct journal_omp_scope *record, uint64_t time);

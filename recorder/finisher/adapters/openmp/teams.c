@@ -2,6 +2,8 @@
 #include "recorder/finisher/adapters/openmp/state.h"
 #include "recorder/finisher/convert/gap.h"
 
+#include <stdlib.h>
+
 #define ABSENT UINT32_MAX
 
 /* One execution of a parallel region. */
@@ -85,7 +87,22 @@ static void forks_add_member(GHashTable *forks, uint64_t id, uint32_t number, ui
     g_array_index(fork->members, uint32_t, number) = thread;
 }
 
-void forks_gather(GHashTable *forks, const struct journal_head *head, uint32_t thread)
+/* A thread had this number in the teams of all these forks. Most threads need one, however long the run. */
+struct fork_range {
+    uint64_t first, last;
+    uint32_t number;
+};
+
+static void ranges_add(GArray *ranges, uint64_t id, uint32_t number)
+{
+    struct fork_range *latest = ranges->len ? &g_array_index(ranges, struct fork_range, ranges->len - 1) : NULL;
+    if (latest && latest->number == number && id > latest->last && id - latest->last == 1)
+        latest->last = id;
+    else
+        g_array_append_vals(ranges, &(struct fork_range){id, id, number}, 1);
+}
+
+void forks_gather(struct omp_process *process, const struct journal_head *head, uint32_t thread)
 {
     /* Far beyond any runtime's limit. */
     enum { TEAM_SIZE_MAX = 1 << 20 };
@@ -93,10 +110,49 @@ void forks_gather(GHashTable *forks, const struct journal_head *head, uint32_t t
     uint64_t id;
     uint32_t number;
     if (fork && fork->id)
-        forks_add_member(forks, fork->id, 0, thread);
+        ranges_add(process->fork_ranges->pdata[thread], fork->id, 0);
     else if (member_read(head, &id, &number) && id && (number > 0 || head->kind == JOURNAL_OMP_SCOPE) &&
              number < TEAM_SIZE_MAX)
-        forks_add_member(forks, id, number, thread);
+        ranges_add(process->fork_ranges->pdata[thread], id, number);
+}
+
+/* Ranges that overlap are equal. */
+static int range_compare(const void *a, const void *b)
+{
+    const struct fork_range *left = a, *right = b;
+    return (left->first > right->last) - (left->last < right->first);
+}
+
+GArray *fork_ranges_new(void)
+{
+    return g_array_new(FALSE, FALSE, sizeof(struct fork_range));
+}
+
+void forks_prepare(struct omp_process *process)
+{
+    for (guint thread = 0; thread < process->fork_ranges->len; thread++) {
+        GArray *ranges = process->fork_ranges->pdata[thread];
+        /* A gap may hide a fork from the members of its team. */
+        for (guint i = 0; process->fork_places && i < ranges->len; i++) {
+            const struct fork_range *range = &g_array_index(ranges, struct fork_range, i);
+            for (uint64_t id = range->first; id - range->first <= range->last - range->first; id++)
+                forks_add_member(process->forks, id, range->number, thread);
+        }
+        g_array_sort(ranges, range_compare);
+    }
+}
+
+static struct fork *fork_find(struct omp_process *process, uint64_t id)
+{
+    for (guint thread = 0; !process->fork_places && thread < process->fork_ranges->len; thread++) {
+        const GArray *ranges = process->fork_ranges->pdata[thread];
+        const struct fork_range wanted = {id, id, 0};
+        const struct fork_range *range =
+            ranges->len ? bsearch(&wanted, ranges->data, ranges->len, sizeof wanted, range_compare) : NULL;
+        if (range)
+            forks_add_member(process->forks, id, range->number, thread);
+    }
+    return g_hash_table_lookup(process->forks, GSIZE_TO_POINTER(id));
 }
 
 OTF2_CommRef omp_team_define(const struct converter *converter, const uint32_t *threads, uint32_t count)
@@ -127,7 +183,7 @@ static void fork_define(struct omp_process *process, struct fork *fork, struct o
 
 void omp_team_fork(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t time)
 {
-    struct fork *fork = g_hash_table_lookup(omp->process->forks, GSIZE_TO_POINTER(record->id));
+    struct fork *fork = fork_find(omp->process, record->id);
     if (!fork)
         return;
     fork_define(omp->process, fork, origin_find(omp, record->site));
