@@ -107,8 +107,8 @@ struct fold {
     uint64_t burst_time; /* when it began, but later by its flushes */
     uint64_t poll_end;   /* of the last call, if that was a poll; else 0 */
     uint32_t lost;
-    uint32_t event_tag, earlier_tag; /* the second holds up to tag_time */
-    uint64_t tag_time;
+    uint32_t event_tag, earlier_tag; /* the second held for earlier_ticks, at some time before tag_time */
+    uint64_t tag_time, earlier_ticks;
     uint32_t last_burst_number; /* in the input's gap */
     bool is_of_samples;
     struct sample_fold samples;

@@ -251,12 +251,16 @@ static inline void return_take(struct fold *fold, const struct journal_moment *r
     fold_call_return(fold, record->head.detail == JOURNAL_RETURN_FAILED, is_poll ? polls->count : 1);
 }
 
-/* An adapter may end a scope at this event's time only when it has seen the next. */
+/* Not every event ends a burst, so one may have several tags. It keeps the last, and the longest of the others. */
 static inline void event_pass(struct fold *fold, const struct journal_moment *event)
 {
     fold_advance(fold, event->time);
-    fold->earlier_tag = fold->event_tag;
-    fold->tag_time = event->time;
+    uint64_t ticks = fold->now - MIN(fold->now, MAX(fold->tag_time, fold->burst_time));
+    if (fold->tag_time <= fold->burst_time || ticks > fold->earlier_ticks) {
+        fold->earlier_tag = fold->event_tag;
+        fold->earlier_ticks = ticks;
+    }
+    fold->tag_time = fold->now;
     fold->event_tag = event_tag_after(fold->event_tag, &event->head);
 }
 

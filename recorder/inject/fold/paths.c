@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* A sum has no room for more. */
 enum { PATHS_MAX = 1 << 24 };
@@ -116,15 +117,22 @@ void path_number(struct fold *fold, uint32_t path)
     path_number_with_ancestors(fold, path);
 }
 
+static void burst_charge_tags(struct fold *fold, uint32_t path)
+{
+    uint64_t ticks = fold->now - fold->burst_time;
+    uint64_t earlier = fold->tag_time > fold->burst_time ? MIN(fold->earlier_ticks, ticks) : 0;
+    if (earlier > 0)
+        fold_sum(fold, path, JOURNAL_SAMPLE_SUM, 0, fold->earlier_tag, 0)[0] += earlier;
+    if (ticks > earlier)
+        fold_sum(fold, path, JOURNAL_SAMPLE_SUM, 0, fold->event_tag, 0)[0] += ticks - earlier;
+}
+
 static inline void burst_charge(struct fold *fold, uint32_t path)
 {
     path_add(fold, path, fold->now - fold->burst_time, 0);
     /* For the samples. The tag of a burst after a call follows from that call. */
-    if ((!event_tag_is_of_call(fold->event_tag) || fold->previous == JOURNAL_PATH_EDGE) &&
-        fold->now > fold->burst_time) {
-        uint32_t tag = fold->now > fold->tag_time ? fold->event_tag : fold->earlier_tag;
-        fold_sum(fold, path, JOURNAL_SAMPLE_SUM, 0, tag, 0)[0] += fold->now - fold->burst_time;
-    }
+    if (!event_tag_is_of_call(fold->event_tag) || fold->previous == JOURNAL_PATH_EDGE)
+        burst_charge_tags(fold, path);
     fold->burst_time = fold->now;
     if (fold->reports_stays)
         FOLD_TELL(fold, stay_end, path);
