@@ -230,6 +230,9 @@ void define_system(struct builder *builder)
     define_attribute(builder, ATTRIBUTE_SLEEPER, "tracerec::sleeper", OTF2_TYPE_CALLING_CONTEXT);
     define_attribute(builder, ATTRIBUTE_OBJECT, "tracerec::object", OTF2_TYPE_UINT64);
     define_attribute(builder, ATTRIBUTE_LOCK, "tracerec::lock", OTF2_TYPE_STRING);
+    define_attribute(builder, ATTRIBUTE_FORK, "tracerec::fork", OTF2_TYPE_UINT64);
+    define_attribute(builder, ATTRIBUTE_TEAM_SIZE, "tracerec::team_size", OTF2_TYPE_UINT32);
+    define_attribute(builder, ATTRIBUTE_BARRIERS, "tracerec::barriers", OTF2_TYPE_UINT32);
     define_attribute(builder, ATTRIBUTE_ACCESS, "tracerec::access", OTF2_TYPE_UINT8);
     define_attribute(builder, ATTRIBUTE_ADDRESS, "tracerec::address", OTF2_TYPE_UINT64);
     define_attribute(builder, ATTRIBUTE_WIDTH, "tracerec::width", OTF2_TYPE_UINT8);
@@ -252,6 +255,7 @@ void define_system(struct builder *builder)
     define_parameter(builder, PARAMETER_RESIDENT, "tracerec::resident_memory", OTF2_PARAMETER_TYPE_UINT64);
     define_parameter(builder, PARAMETER_PRIVATE, "tracerec::private_memory", OTF2_PARAMETER_TYPE_UINT64);
     define_parameter(builder, PARAMETER_ALLOCATED, "tracerec::allocated_memory", OTF2_PARAMETER_TYPE_UINT64);
+    define_parameter(builder, PARAMETER_MASTER, "tracerec::master", OTF2_PARAMETER_TYPE_UINT64);
     define_parameter(builder, PARAMETER_GAP_COUNT, "tracerec::gap_count", OTF2_PARAMETER_TYPE_UINT64);
     define_parameter(builder, PARAMETER_GAP_BEGIN, "tracerec::gap_begin", OTF2_PARAMETER_TYPE_UINT64);
     define_parameter(builder, PARAMETER_GAP_TIME, "tracerec::gap_time", OTF2_PARAMETER_TYPE_UINT64);

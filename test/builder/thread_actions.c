@@ -13,6 +13,20 @@ static OTF2_ErrorCode write_acquire(struct builder *builder, char **words, OTF2_
     return OTF2_EvtWriter_ThreadAcquireLock(EVENT, LOCK);
 }
 
+/* With gaps: "begin fork=1 size=2 [barriers=3] [in=CONTEXT]". */
+static OTF2_ErrorCode write_team_begin(struct builder *builder, char **words, OTF2_TimeStamp tick)
+{
+    if (argument_text(words, "fork")) {
+        OTF2_AttributeList_AddUint64(builder->attributes, ATTRIBUTE_FORK, ARGUMENT("fork", 0));
+        OTF2_AttributeList_AddUint32(builder->attributes, ATTRIBUTE_TEAM_SIZE, ARGUMENT("size", 2));
+        OTF2_AttributeList_AddUint32(builder->attributes, ATTRIBUTE_BARRIERS, ARGUMENT("barriers", 0));
+    }
+    if (argument_text(words, "in"))
+        OTF2_AttributeList_AddCallingContextRef(builder->attributes, ATTRIBUTE_CONTEXT,
+                                                define_context(builder, argument_text(words, "in")));
+    return OTF2_EvtWriter_ThreadTeamBegin(EVENT, TEAM);
+}
+
 static OTF2_ErrorCode write_counts(struct builder *builder, char **words, OTF2_TimeStamp tick)
 {
     OTF2_Type types[UINT8_MAX];
@@ -28,7 +42,8 @@ static OTF2_ErrorCode write_counts(struct builder *builder, char **words, OTF2_T
 bool thread_action_write(struct builder *builder, char **words, enum phase phase, OTF2_TimeStamp tick)
 {
     ON_ENTER("fork", OTF2_EvtWriter_ThreadFork(EVENT, OTF2_PARADIGM_OPENMP, 0));
-    ON_ENTER("begin", OTF2_EvtWriter_ThreadTeamBegin(EVENT, TEAM));
+    ON_ENTER("begin", write_team_begin(builder, words, tick));
+    ON_ENTER("worker", OTF2_EvtWriter_ParameterUnsignedInt(EVENT, PARAMETER_MASTER, 0));
     ON_LEAVE("end", OTF2_EvtWriter_ThreadTeamEnd(EVENT, TEAM));
     ON_LEAVE("join", OTF2_EvtWriter_ThreadJoin(EVENT, OTF2_PARADIGM_OPENMP));
     ON_LEAVE("spawn", OTF2_EvtWriter_ThreadTaskCreate(EVENT, TASK));
