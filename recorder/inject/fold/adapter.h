@@ -107,6 +107,7 @@ struct fold {
     uint64_t burst_time; /* when it began, but later by its flushes */
     uint64_t poll_end;   /* of the last call, if that was a poll; else 0 */
     uint32_t lost;
+    struct journal_head cut_at;      /* of the last timed record, if fold_flush has just divided its step */
     uint32_t event_tag, earlier_tag; /* the second held for earlier_ticks, at some time before tag_time */
     uint64_t tag_time, earlier_ticks;
     uint32_t last_burst_number; /* in the input's gap */

@@ -20,6 +20,7 @@ struct step {
     const char *end;
     const struct journal_moment *first; /* of its timed records, or NULL */
     uint64_t end_time;
+    const struct journal_head *last; /* timed record, not counting flushes after another */
     bool must_be_kept;
     bool is_abandoned; /* a call that was jumped out of */
 };
@@ -182,6 +183,11 @@ static inline bool step_find(const struct fold *fold, const char *start, const c
         uint8_t flags = fold->kinds[head->kind];
         if (flags & FOLD_BEFORE)
             continue;
+        /* An earlier fold was flushed between a record and the step that it belongs to. */
+        if (head->kind == JOURNAL_GAP_BEGIN && step->end == start && at != start) {
+            *step = (struct step){.end = at, .must_be_kept = true};
+            return true;
+        }
         if (flags & FOLD_TIMED) {
             if (depth == 0 && step->end != start) {
                 enum answer takes = last ? step_takes(fold, last, is_poll, at, end) : NO;
@@ -212,7 +218,7 @@ static inline bool step_find(const struct fold *fold, const char *start, const c
                 step->must_be_kept = true; /* like its enter */
             else if (head->kind == JOURNAL_FLUSH)
                 step->end_time = ((const struct journal_flush *)head)->end_time;
-            last = last && head->kind == JOURNAL_FLUSH ? last : head;
+            step->last = last = last && head->kind == JOURNAL_FLUSH ? last : head;
         } else if (head->kind == JOURNAL_POLLS && depth == 0) {
             is_poll = true;
         }
@@ -344,6 +350,10 @@ static void step_decide(struct fold *fold, const char *start, const struct step 
         fold_call_end_results(fold);
     bool goes_on =
         !step->first || (fold->call.site ? step_continues_call(fold, start, step) : step_continues_polls(fold, step));
+    uint8_t row = fold->rows[fold->cut_at.kind];
+    goes_on = goes_on || (row != NO_ROW && fold_adapters[row]->joins_next &&
+                          fold_adapters[row]->joins_next(&fold->cut_at, &step->first->head));
+    fold->cut_at = (struct journal_head){0};
     if (!goes_on)
         time_reach(fold, step->first->time);
     bool is_kept = goes_on || step->must_be_kept || step_overlaps_stretch(fold, step);
@@ -526,6 +536,7 @@ int fold_flush(struct fold *fold, const void *next, size_t size)
             step_find(fold, at, limit, &step);
             step_decide(fold, at, &step);
             step_take(fold, at, &step, false);
+            fold->cut_at = step.last ? *step.last : (struct journal_head){0};
             fold_write_copies(fold);
         }
     }

@@ -417,7 +417,9 @@ static bool joins_next(const struct journal_head *head, const struct journal_hea
     if (head->kind == JOURNAL_OMP_BEGIN && omp_construct_takes_lock(head->detail))
         return next->kind == JOURNAL_FLUSH || request_is_granted_by(next);
     if (head->kind == JOURNAL_OMP_END && omp_construct_shares_work(head->detail))
-        return next->kind == JOURNAL_FLUSH;
+        return next->kind == JOURNAL_FLUSH ||
+               (next->kind == JOURNAL_OMP_BEGIN &&
+                (next->detail == OMP_IMPLICIT_BARRIER || next->detail == OMP_SOME_BARRIER));
     return (head->kind == JOURNAL_OMP_FORK || head->kind == JOURNAL_OMP_TEAM) &&
            (next->kind == JOURNAL_FLUSH || next->kind == JOURNAL_OMP_TEAM || next->kind == JOURNAL_OMP_MEMBER);
 }

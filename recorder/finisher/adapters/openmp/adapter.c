@@ -24,7 +24,6 @@ static void *process_open(void *definitions, struct converter *converter)
                                     .fork_ranges = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
                                     .forks = g_hash_table_new_full(NULL, NULL, NULL, fork_free),
                                     .chunks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-                                    .nestings = g_hash_table_new(NULL, NULL),
                                     .tasks = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                                     .storage = g_hash_table_new(NULL, NULL),
                                     .holders = g_hash_table_new(NULL, NULL)};
@@ -46,15 +45,16 @@ static void *process_open(void *definitions, struct converter *converter)
 static void process_close(void *state)
 {
     struct omp_process *process = state;
-    for (uint32_t i = 0; i < process->converter->thread_count; i++)
+    for (uint32_t i = 0; i < process->converter->thread_count; i++) {
         g_array_unref(process->threads[i].scopes);
+        g_hash_table_unref(process->threads[i].nestings);
+    }
     g_free(process->threads);
     omp_regions_free(process->regions);
     locks_free(process->locks);
     g_ptr_array_unref(process->fork_ranges);
     g_hash_table_unref(process->forks);
     g_hash_table_unref(process->chunks);
-    g_hash_table_unref(process->nestings);
     g_hash_table_unref(process->tasks);
     g_hash_table_unref(process->storage);
     g_hash_table_unref(process->holders);
@@ -66,7 +66,7 @@ static void *thread_open(void *state, struct thread *thread)
 {
     struct omp_process *process = state;
     struct omp_thread *omp = &process->threads[thread->index];
-    *omp = (struct omp_thread){.process = process, .thread = thread};
+    *omp = (struct omp_thread){.process = process, .thread = thread, .nestings = g_hash_table_new(NULL, NULL)};
     scopes_init(omp);
     return omp;
 }

@@ -38,22 +38,20 @@ static void lock_write(struct omp_thread *omp, uint8_t kind, uint64_t address)
     locks_write(omp->process->locks, &omp->thread->location, &record);
 }
 
-/* Only the outermost pair of a nestable lock is written. OMPT reports no other, but libgomp's wrappers do. */
-static void lock_nest(struct omp_process *process, uint64_t lock)
+/*
+ * Only the outermost pair of a nestable lock is written. OMPT reports no other, but libgomp's wrappers do. Returns how
+ * often the thread had set the lock. A task may have taken it to another thread, which shows unless there are gaps.
+ */
+static size_t lock_count(struct omp_thread *omp, uint64_t lock, int change)
 {
-    size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(process->nestings, GSIZE_TO_POINTER(lock)));
-    g_hash_table_insert(process->nestings, GSIZE_TO_POINTER(lock), GSIZE_TO_POINTER(count + 1));
-}
-
-/* Returns false if this release is the outermost. */
-static bool lock_unnest(struct omp_thread *omp, uint64_t lock)
-{
-    GHashTable *nestings = omp->process->nestings;
-    size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(nestings, GSIZE_TO_POINTER(lock)));
-    if (count == 0 || g_hash_table_lookup(omp->process->holders, GSIZE_TO_POINTER(lock)) != omp)
-        return false;
-    g_hash_table_insert(nestings, GSIZE_TO_POINTER(lock), GSIZE_TO_POINTER(count - 1));
-    return true;
+    void *key = GSIZE_TO_POINTER(lock);
+    bool may_hold = omp->process->fork_places || g_hash_table_lookup(omp->process->holders, key) == omp;
+    size_t count = may_hold ? GPOINTER_TO_SIZE(g_hash_table_lookup(omp->nestings, key)) : 0;
+    if (change > 0 || count > 1)
+        g_hash_table_insert(omp->nestings, key, GSIZE_TO_POINTER(count + change));
+    else
+        g_hash_table_remove(omp->nestings, key);
+    return count;
 }
 
 void mutex_acquire(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t time)
@@ -64,8 +62,8 @@ void mutex_acquire(struct omp_thread *omp, const struct journal_omp_object *reco
         return;
     location_advance(&omp->thread->location, time);
     struct omp_thread *holder = g_hash_table_lookup(process->holders, GSIZE_TO_POINTER(record->id));
-    if (holder == omp && (scope.construct == OMP_SET_NEST_LOCK || scope.construct == OMP_TEST_NEST_LOCK)) {
-        lock_nest(process, record->id);
+    if ((scope.construct == OMP_SET_NEST_LOCK || scope.construct == OMP_TEST_NEST_LOCK) &&
+        lock_count(omp, record->id, 1) > 0) {
         scope_leave(omp);
         return;
     }
@@ -103,7 +101,8 @@ static uint64_t release_time(struct omp_thread *omp, uint64_t lock, uint64_t rep
 void mutex_release(struct omp_thread *omp, const struct journal_omp_object *record, uint64_t time)
 {
     enum omp_construct construct = record->head.detail;
-    if (!omp_construct_takes_lock(construct) || lock_unnest(omp, record->id))
+    if (!omp_construct_takes_lock(construct) ||
+        (omp_construct_is_routine(construct) && lock_count(omp, record->id, -1) > 1))
         return;
     time = release_time(omp, record->id, time);
     if (omp_construct_is_routine(construct)) {
@@ -120,21 +119,20 @@ void mutex_release(struct omp_thread *omp, const struct journal_omp_object *reco
         scope_leave(omp);
 }
 
+static gboolean lock_is_free_of(void *lock, void *holder, void *omp)
+{
+    (void)lock;
+    return !holder || holder == omp;
+}
+
 void mutexes_forget(struct omp_thread *omp)
 {
-    GHashTableIter iterator;
-    void *lock, *holder;
-    for (g_hash_table_iter_init(&iterator, omp->process->holders); g_hash_table_iter_next(&iterator, &lock, &holder);) {
-        if (!holder || holder == omp) {
-            g_hash_table_remove(omp->process->nestings, lock);
-            g_hash_table_iter_remove(&iterator);
-        }
-    }
+    g_hash_table_foreach_remove(omp->process->holders, lock_is_free_of, omp);
+    g_hash_table_remove_all(omp->nestings);
     omp->overtaken_lock = 0;
 }
 
 void mutex_resume(struct omp_thread *omp, const struct journal_omp_object *record)
 {
-    g_hash_table_insert(omp->process->holders, GSIZE_TO_POINTER(record->id), omp);
-    g_hash_table_insert(omp->process->nestings, GSIZE_TO_POINTER(record->id), GSIZE_TO_POINTER(record->site - 1));
+    g_hash_table_insert(omp->nestings, GSIZE_TO_POINTER(record->id), GSIZE_TO_POINTER(record->site));
 }

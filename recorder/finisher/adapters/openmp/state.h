@@ -39,6 +39,7 @@ struct omp_thread {
     struct omp_process *process;
     struct thread *thread;
     GArray *scopes;
+    GHashTable *nestings; /* how often it has set each nestable lock that it holds, by address */
     uint64_t latest_fork;
     uint32_t generation;     /* of its latest task */
     uint64_t overtaken_lock; /* which another thread has acquired before this one reported its release */
@@ -59,7 +60,6 @@ struct omp_process {
     GPtrArray *fork_ranges;  /* by thread: the teams that it is in */
     GHashTable *forks;       /* until their joins, by id */
     GHashTable *chunks;      /* the ids of a taskloop's tasks, by its id */
-    GHashTable *nestings;    /* how many more times than once its holder has set a lock, by address */
     GHashTable *tasks;       /* until they complete, by id */
     GHashTable *storage;     /* the numbers of what tasks depend on, by address */
     GHashTable *holders;     /* the struct omp_thread that holds a lock, by address */

@@ -285,5 +285,7 @@ void omp_team_join(struct omp_thread *omp, uint64_t time)
     omp_team_release(omp->process, id, time);
     location_advance(&omp->thread->location, time);
     scopes_leave_to(omp, index);
-    g_hash_table_remove(omp->process->forks, GSIZE_TO_POINTER(id));
+    /* A worker's gap may end at this very time, and resume the region for no time. */
+    if (!omp->process->fork_places)
+        g_hash_table_remove(omp->process->forks, GSIZE_TO_POINTER(id));
 }
