@@ -52,8 +52,6 @@ void vertex_open_inheritance(const struct graph *graph, struct vertex *vertex)
 struct cost_transfer {
     uint32_t waiter, wait;
     uint32_t first, end;
-    double length, total; /* Of that wait and its explanation, which would be slow to fetch on one thread. */
-    uint32_t kind;
 };
 
 struct cursor {
@@ -70,10 +68,12 @@ static void cost_transfer_apply(const struct graph *graph, struct vertex *vertex
                                 const struct cost_transfer *cost_transfer)
 {
     const struct vertex *waiter = &graph->vertices[cost_transfer->waiter];
+    const struct detection *wait = &waiter->waits.items[cost_transfer->wait];
     const double *inherited = waiter->inherited.items + (size_t)cost_transfer->wait * graph->kind_count;
+    double total = (double)waiter->explanations.items[cost_transfer->wait].total;
+    uint32_t own_kind = wait_kind(graph, wait);
     for (uint32_t kind = 0; kind < graph->kind_count; kind++) {
-        double rate =
-            (inherited[kind] + (kind == cost_transfer->kind ? cost_transfer->length : 0)) / cost_transfer->total;
+        double rate = (inherited[kind] + (kind == own_kind ? wait_cost(waiter, cost_transfer->wait) : 0)) / total;
         cursor->rates[kind] += rate;
         if (cost_transfer->first)
             vertex->inherited.items[(size_t)(cost_transfer->first - 1) * graph->kind_count + kind] += rate;
@@ -219,20 +219,10 @@ static void cursor_init(uint32_t index, void *context)
     struct cursor cursor = {.waits_left = vertex->waits.count, .rates = g_new0(long double, graph->kind_count)};
     array_of_zeros(&cursor.expiring, vertex->waits.count);
     array_each (link, &vertex->links) {
-        uint32_t first = link->interval.start.waits;
-        uint32_t end = first < link->interval.end.waits ? link_waits_end(graph, vertex, link) : first;
-        if (first >= end)
-            continue;
-        const struct vertex *waiter = &graph->vertices[link->waiter];
-        const struct detection *wait = &waiter->waits.items[link->wait];
-        *array_push(&cursor.cost_transfers) =
-            (struct cost_transfer){link->waiter,
-                                   link->wait,
-                                   first,
-                                   end,
-                                   wait_cost(waiter, link->wait),
-                                   (double)waiter->explanations.items[link->wait].total,
-                                   wait_kind(graph, wait)};
+        struct cost_transfer cost_transfer = {link->waiter, link->wait, link->interval.start.waits,
+                                              link_waits_end(graph, vertex, link)};
+        if (cost_transfer.first < cost_transfer.end)
+            *array_push(&cursor.cost_transfers) = cost_transfer;
     }
     array_sort(&cursor.cost_transfers, a->end < b->end);
     propagation->cursors[index] = cursor;
