@@ -106,12 +106,29 @@ static uint32_t gap_find_alike(const struct trace *trace, uint32_t index, const 
     return location->gaps.items[next].first;
 }
 
-static bool is_in_run(const struct location *location, uint32_t position, uint32_t run)
+/* NULL unless the location is in that run at that position. */
+static const struct membership *membership_find(const struct location *location, uint32_t position, uint32_t run)
 {
     uint32_t index = array_count_leading(membership, &location->memberships, membership->begin <= position) - 1;
     for (; index != NONE; index = location->memberships.items[index].enclosing)
         if (location->memberships.items[index].run == run && location->memberships.items[index].end >= position)
+            return &location->memberships.items[index];
+    return NULL;
+}
+
+/* A thread may be slow to leave a barrier that another has passed in the gap. That is no waiting. */
+static bool barrier_was_passed(const struct sync_gaps *gaps, const struct sync *sync)
+{
+    const struct trace *trace = gaps->trace;
+    patan_time time = moment_time(trace, sync->call) + sync_tolerance(trace, sync);
+    for (uint32_t thread = 0; thread < gaps->process->location_count; thread++) {
+        const struct location *other = &trace->locations.items[gaps->process->first_location + thread];
+        size_t next = array_count_leading(gap, &other->gaps, gap_times(other, gap).until <= time);
+        const struct membership *membership =
+            next ? membership_find(other, other->gaps.items[next - 1].end, barrier_key(trace, sync) >> 32) : NULL;
+        if (membership && membership->barriers > sync->order)
             return true;
+    }
     return false;
 }
 
@@ -135,7 +152,7 @@ static bool cut_barrier_match(const struct sync_gaps *gaps, struct sync *sync, u
         const struct location *location = &trace->locations.items[index];
         const struct gap *gap = location_gap_at(location, position);
         if (position != NONE && (!gap || gap->first == position) &&
-            is_in_run(location, position, barrier_key(trace, sync) >> 32) &&
+            membership_find(location, position, barrier_key(trace, sync) >> 32) &&
             (latest == NONE || gaps->times_last[thread] > gaps->times_last[latest])) {
             latest = thread;
             sync->awaited = (struct moment){index, position};
@@ -151,6 +168,10 @@ static bool barrier_review(const struct sync_gaps *gaps, struct sync *sync)
     const struct trace *trace = gaps->trace;
     uint32_t barrier = id_map_get(&gaps->index_by_barrier, barrier_key(trace, sync));
     uint32_t size = trace->locations.items[sync->call.location].memberships.items[sync->object].size;
+    if (moment_gap(trace, sync->call) && barrier_was_passed(gaps, sync)) {
+        sync->awaited.location = NONE;
+        return true;
+    }
     if (sync->is_cut ? !cut_barrier_match(gaps, sync, barrier, size) : gaps->leavers.items[barrier] < size)
         return false;
     /* A thread that is there when its gap ends has arrived at some time in the gap. */

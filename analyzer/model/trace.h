@@ -132,6 +132,7 @@ struct membership {
     bool is_master;
     /* Gaps divide a thread's part into several memberships, and hide some. So a process with gaps says more. */
     uint64_t fork_id;   /* The same for all of a run; else UINT64_MAX. */
+    uint32_t barriers;  /* That the thread had passed in the run before. */
     uint32_t size;      /* Of the team; else 0. */
     uint32_t run;       /* Numbers the runs of the process's teams; set by teams_attach, as is the fork. */
     struct moment fork; /* The master's begin. */

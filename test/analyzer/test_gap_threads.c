@@ -55,6 +55,16 @@ TEST(a_barrier_that_all_have_reached_before_a_gap_is_no_wait)
     assert_total("omp_ebarrier_wait", 0);
 }
 
+TEST(a_thread_that_is_slow_to_leave_a_barrier_does_not_wait_for_one_that_has_passed_it)
+{
+    analyse(MASTER("0-50 $barrier", "", ", enter $barrier", "100 $parallel>$barrier",
+                   "250 leave $barrier") "rank 0 thread=1; 0 worker, begin fork=1; 0- $parallel { 50-50 $barrier; "
+                                         "100-200 gap leave $parallel, end, worker "
+                                         "then begin fork=1 barriers=8, enter $parallel { 100 $parallel }; 300 leave "
+                                         "$parallel }; 300 end");
+    assert_severity("omp_ebarrier_wait", "", 0, 100);
+}
+
 /* The worker's first barrier after the gap is the master's second. */
 TEST(barriers_are_matched_by_their_number_in_the_region)
 {

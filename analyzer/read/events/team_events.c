@@ -65,6 +65,7 @@ void on_ThreadTeamBegin(EVENT, OTF2_CommRef team)
     uint64_t barriers = attribute_value(reader, attributes, ATTRIBUTE_BARRIERS);
     uint64_t context = attribute_value(reader, attributes, ATTRIBUTE_CONTEXT);
     membership.fork_id = attribute_value(reader, attributes, ATTRIBUTE_FORK);
+    membership.barriers = barriers == NO_VALUE ? 0 : barriers;
     membership.size = size == NO_VALUE ? 0 : size;
     if (!membership.is_master)
         reader->node = reader->root = placeholder_find(reader);
@@ -81,7 +82,7 @@ void on_ThreadTeamBegin(EVENT, OTF2_CommRef team)
     }
     reader->fork = NONE;
     *array_push(&reader->teams) = (struct team_frame){.membership = reader->location->memberships.count,
-                                                      .barriers = barriers == NO_VALUE ? 0 : barriers,
+                                                      .barriers = membership.barriers,
                                                       .outer_task = reader->tasking.current};
     *array_push(&reader->location->memberships) = membership;
     reader->tasking.current = team_events_implicit_task(reader);
