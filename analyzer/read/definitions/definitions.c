@@ -157,8 +157,9 @@ static void resolve_attributes(struct definitions *definitions)
         [ATTRIBUTE_CONTEXT] = "tracerec::context",     [ATTRIBUTE_VISITS] = "tracerec::visits",
         [ATTRIBUTE_METRIC] = "tracerec::metric",       [ATTRIBUTE_EDGE] = "tracerec::edge",
         [ATTRIBUTE_COUNTED] = "tracerec::counted",     [ATTRIBUTE_TAG_SUM] = "tracerec::tag_sum",
-        [ATTRIBUTE_WINDOW] = "tracerec::window",       [ATTRIBUTE_FORK] = "tracerec::fork",
-        [ATTRIBUTE_BARRIERS] = "tracerec::barriers",   [ATTRIBUTE_TEAM_SIZE] = "tracerec::team_size",
+        [ATTRIBUTE_WINDOW] = "tracerec::window",       [ATTRIBUTE_SINCE_FORK] = "tracerec::since_fork",
+        [ATTRIBUTE_FORK] = "tracerec::fork",           [ATTRIBUTE_BARRIERS] = "tracerec::barriers",
+        [ATTRIBUTE_TEAM_SIZE] = "tracerec::team_size",
     };
     for (size_t i = 0; i < KNOWN_ATTRIBUTE_COUNT; i++)
         definitions->attributes[i] = key_find(&definitions->raw, &definitions->raw.attributes, names[i]);

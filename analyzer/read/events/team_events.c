@@ -77,6 +77,11 @@ void on_ThreadTeamBegin(EVENT, OTF2_CommRef team)
     if (membership.begin == NONE)
         membership.begin = reader_append(reader, ENTRY_SWITCH);
     if (!membership.is_master) {
+        struct entry *begin = &reader->location->timeline.entries.items[membership.begin];
+        uint64_t since_fork = attribute_value(reader, attributes, ATTRIBUTE_SINCE_FORK);
+        if (since_fork != NO_VALUE)
+            begin->time -=
+                (patan_time)MIN(since_fork, (uint64_t)MAX(0, begin->time - (membership.begin ? begin[-1].time : 0)));
         reader->burst = membership.begin;
         placement_events_worker_begins(reader, membership.begin);
     }

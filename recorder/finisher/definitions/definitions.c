@@ -50,6 +50,7 @@ static const struct {
     [ATTRIBUTE_DATA] = {"tracerec::data", "The variable, heap site or stack that is accessed", OTF2_TYPE_STRING},
     [ATTRIBUTE_OFFSET] = {"tracerec::offset", "The access's offset in its variable or block", OTF2_TYPE_UINT64},
     [ATTRIBUTE_FORK] = {"tracerec::fork", "Tells the runs of a process's parallel regions apart", OTF2_TYPE_UINT64},
+    [ATTRIBUTE_SINCE_FORK] = {"tracerec::since_fork", "Nanoseconds since the team was forked", OTF2_TYPE_UINT64},
     [ATTRIBUTE_TEAM_SIZE] = {"tracerec::team_size", "The team's threads, with those in gaps", OTF2_TYPE_UINT32},
     [ATTRIBUTE_BARRIERS] = {"tracerec::barriers", "The barriers that the thread has passed in it", OTF2_TYPE_UINT32},
     [ATTRIBUTE_CONTEXT] = {"tracerec::context", "The call path that a gap's time is of", OTF2_TYPE_CALLING_CONTEXT},

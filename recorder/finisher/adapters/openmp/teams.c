@@ -229,8 +229,11 @@ static void team_enter(struct omp_thread *omp, uint64_t id, uint32_t number, uin
         /* A worker never enters the frames that led to the fork. */
         location->context = location->enter_leave ? fork->origin.parent : NULL;
     }
-    /* A reader cannot move the begin back to a fork that lies in a gap. */
-    location_advance(location, has_gaps && !is_master && omp->fork_time ? omp->fork_time : time);
+    location_advance(location, time);
+    /* A reader could not move the begin back to a fork that lies in a gap. */
+    if (has_gaps && !is_master && !omp->thread->gap && omp->fork_time)
+        OTF2_AttributeList_AddUint64(location->attributes, ATTRIBUTE_SINCE_FORK,
+                                     location->time - MIN(omp->fork_time, location->time));
     if (has_gaps && !is_master && !omp->has_named_master)
         master_write(omp);
     if (has_gaps)
