@@ -8,8 +8,8 @@ struct idling {
     stretch_array gaps; /* Of either. */
 };
 
-/* Runs the statement for the part `stay` of each of a location's stays, at `node`, that lies within a stretch. */
-#define EACH_STAY(location, within, statement)                                                       \
+/* Evaluates the expression for the part `stay` of each of a location's stays, at `node`, that lies within a stretch. */
+#define EACH_STAY(location, within, expression)                                                      \
     for (size_t last = (location)->timeline.entries.count - 1,                                       \
                 i = timeline_search(&(location)->timeline, 0, last, (within).from);                  \
          i < last && (location)->timeline.entries.items[i].time < (within).until; i++) {             \
@@ -17,7 +17,7 @@ struct idling {
         struct stretch stay = {MAX(entry->time, (within).from), MIN(entry[1].time, (within).until)}; \
         uint32_t node = entry->node;                                                                 \
         if (stay.from < stay.until)                                                                  \
-            statement;                                                                               \
+            (expression);                                                                            \
     }
 
 static void idle_add(const struct idling *idling, uint32_t node, patan_time time, struct stretch when)
