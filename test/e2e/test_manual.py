@@ -77,6 +77,8 @@ def test_the_commands_of_a_page_run(page, prefix, example_files):
                        SLURM_JOB_NUM_NODES="1", CPATH=str(prefix / "include"),
                        PKG_CONFIG_PATH=str(next(prefix.rglob("patan.pc")).parent))
     for command in our_commands(page):
+        if "--snapshot" in command:
+            run("tracerec", "--no-finish", "mpirun", "-n", 2, "./app")
         run("bash", "-c", re.sub(r"--ranks \d+ --events \d+", "--ranks 4 --events 1000", command), env=environment)
 
 

@@ -74,7 +74,7 @@ def test_threads_that_sleep_in_a_deadlock():
     assert [stay > 1 for stay in stays("trace.otf2")] == [True, True]
 
 
-@pytest.mark.parametrize("options", [()])
+@pytest.mark.parametrize("options", [(), ("--budget", "4MB")])
 def test_a_job_at_work_is_left_alone(running, options):
     with started(*options, "mpirun", "-n", 2, running, "work") as job:
         visits = []
