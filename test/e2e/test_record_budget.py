@@ -156,3 +156,14 @@ def test_a_snapshot_has_every_call_so_far(program):
             assert "warning" not in run("tracerec", "--snapshot", "trace.otf2", "-o", f"now{number}.otf2").stderr
             after = completed()
             assert before <= visits(f"now{number}.otf2") <= after + 2
+
+
+def test_the_first_thinning_leaves_room_for_the_sums_of_many_call_paths():
+    Path("paths.c").write_text("""#include <mpi.h>
+        void descend(int depth) { if (!depth) { MPI_Barrier(MPI_COMM_SELF); return; }
+                                  descend(depth - 1);
+                                  descend(depth - 1); }
+        int main(void) { MPI_Init(0, 0); for (int i = 0; i < 100; i++) descend(12); return MPI_Finalize(); }""")
+    run("mpicc", "paths.c", "-o", "paths")
+    assert "warning" not in run("tracerec", "--budget", "1.7MB", "--sample", 0, "mpirun", "-n", 1, "./paths").stderr
+    assert Cube().value("visits", "MPI_Barrier$") == 100 << 12

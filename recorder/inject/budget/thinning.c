@@ -11,6 +11,8 @@
 
 /* For each byte that a thread adds, it thins so many. */
 enum { PACE = 8 };
+/* However little a new file keeps, it has sums for each call path. */
+enum { SUM_BYTES_PER_SITE = 256 };
 /* Of room: a round begins when that of the first kind runs short, and the program waits for the second. */
 enum need { TO_BEGIN, TO_GO_ON };
 
@@ -56,7 +58,8 @@ static uint64_t ceiling(void)
 static bool room_is_short(uint64_t size, enum need need)
 {
     static const unsigned sixteenths[2][2] = {{[TO_BEGIN] = 5, [TO_GO_ON] = 2}, {[TO_BEGIN] = 12, [TO_GO_ON] = 4}};
-    uint64_t new_file = state.largest / 16 * sixteenths[state.has_thinned][need];
+    uint64_t sums = MIN((uint64_t)process_count_records(JOURNAL_SITE) * SUM_BYTES_PER_SITE, state.largest / 2);
+    uint64_t new_file = sums + (state.largest - sums) / 16 * sixteenths[state.has_thinned][need];
     size += new_file - MIN(new_file, state.new_size);
     return space_used() + size + state.reserve > ceiling();
 }

@@ -35,7 +35,7 @@ static atomic_bool has_started;
 
 static struct lock file_lock;
 static struct journal_buffer buffer;
-static uint32_t record_counts[UINT8_MAX + 1];
+static _Atomic uint32_t record_counts[UINT8_MAX + 1];
 
 /* Equal groups get one number, or the process file and the sums of a gap would grow with each new communicator. */
 static struct lock groups_lock;
@@ -143,6 +143,11 @@ uint32_t process_append(void *record, size_t size, const char *tail)
     struct addition addition = {record, size, tail, 0};
     own_stack_run(addition_journal, &addition);
     return addition.number;
+}
+
+uint32_t process_count_records(enum journal_kind kind)
+{
+    return record_counts[kind];
 }
 
 void process_anchor_clock(void)

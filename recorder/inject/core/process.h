@@ -29,6 +29,7 @@ void process_end(int status);
  */
 uint32_t process_append(void *record, size_t size, const char *tail);
 struct journal_anchor anchor_take(enum journal_clock clock);
+uint32_t process_count_records(enum journal_kind kind);
 void process_anchor_clock(void);
 /* The same, unless the last anchor is recent for a run of this age. Only the first and the last give the rate. */
 void process_renew_anchor(void);
