@@ -27,3 +27,12 @@ def test_time_off_the_cpu_is_no_part_of_the_computation(page):
     assert Cube("trace.otf2", "-o", "report.html").value("off_cpu") > 0
     page.open(fragment="view=data")
     assert page.texts("#view-data > .card td:nth-child(4)") == ["100.0%"]
+
+
+def test_the_overview_opens_the_object_that_it_named(page):
+    build_trace("rank 0; 0-1000 main>f { 100 sample main>f access=1 address=64 data=grid;"
+                "200 sample main>f access=1 address=64 data=grid; 300 sample main>f access=1 address=640 data=mask }")
+    Cube("trace.otf2", "-o", "report.html")
+    name, time, _ = page.open().texts("#data tbody tr:last-child td")
+    page.click("#data tbody tr:last-child button")
+    assert name == "mask" and page.texts("#view-data tr.selected td")[:3] == [name, "", time]

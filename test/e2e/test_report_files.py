@@ -31,3 +31,11 @@ def test_a_file_is_divided_by_call_path_and_rank(page):
     assert page.texts("#view-files .details .link") == ["main › save › posix_write"]
     page.click("#view-files .list tbody tr:nth-child(2) button")
     assert page.texts("#view-files .details .card:last-child td:nth-child(3)") == ["30.0 ms", "10.0 ms"]
+
+
+def test_the_overview_lists_the_files_and_opens_the_one_that_it_named(page):
+    build_trace(SCRIPT)
+    run("patan", "trace.otf2", "-o", "report.html")
+    assert page.open().texts("#files tbody tr:last-child td") == ["/in", "ranks 0–1", "40.0 ms", "4.00 kB", "–"]
+    page.click("#files tbody tr:last-child button")
+    assert page.texts("#view-files tr.selected td")[:4] == ["/in", "ranks 0–1", "", "40.0 ms"]

@@ -1,7 +1,9 @@
 """The report's first page."""
+import shlex
+
 from browser import shown
 from commands import SOURCE
-from cubes import build_trace
+from cubes import Cube, build_trace
 from reports import HYBRID, analysed, report_of, selected
 
 
@@ -38,6 +40,12 @@ def test_a_run_that_was_cut_off_shows_its_warning_and_its_deadlock(page):
         "rank 1", "In a call", "main › MPI_Recv (app.c:20)", "To receive from rank 0, any tag, on MPI_COMM_WORLD"]
 
 
+def predicted_duration(command):
+    program, trace, *options = shlex.split(command)
+    assert (program, trace) == ("patan", "TRACE")
+    return Cube("trace.otf2", *options).data["working_phase"]["duration"]
+
+
 def test_the_plan_the_bounds_and_a_predicted_run_are_shown(page):
     build_trace("""clock 1000
         rank 0; 0-100 main { 0-90 solve; 90-100 it's; 100-100 MPI_Allreduce allreduce }
@@ -45,16 +53,21 @@ def test_the_plan_the_bounds_and_a_predicted_run_are_shown(page):
     analysed()
     page.open()
     assert page.texts("#plan b") == ["100 ms", "60.0 ms", "56.0 ms"]
-    assert page.texts(".finding dd code") == ["--what-if balance=solve", r"--what-if 'balance=it'\''s'"]
+    assert page.texts("#plan .muted") == ["", "1.67 times as fast", "1.79 times as fast"]
+    assert page.texts(".predicted") == [
+        "60.0 ms instead of 100 ms, 1.67 times as fast", "96.0 ms instead of 100 ms, 1.04 times as fast"]
+    assert [predicted_duration(command) for command in page.texts(".finding dd code, #plan code")] == [.06, .096, .056]
     assert page.texts("#what-if, #predicted") == []
     analysed("trace.otf2", "--what-if", "balance=solve")
     page.open()
     assert "as it would be with balance=solve. It would take 40.0 ms less" in page.text("#what-if")
     assert page.text("#predicted") == "Predicted run"
+    assert page.text(".predicted").startswith("56.0 ms instead of 60.0 ms")
+    assert predicted_duration(page.text(".finding dd code")) == .056
     report_of(findings=[{"kind": "symptom", "remedy": "overlap", "metric": "time", "callpath": 0, "time": 1,
                          "share": 0.5, "gain": 1, "ranks": [0], "text": "Slow.", "advice": "Hurry."}])
     page.open()
-    assert "to gain at most" in page.text(".finding .cost")
+    assert "to gain at most" in page.text(".finding .cost") and not page.texts(".predicted")
 
 
 def test_corrected_clocks_are_reported(page):
@@ -90,4 +103,34 @@ def test_what_was_run_and_the_memory_are_shown_as_text(page):
         markup, "2024-05-17 09:30:00 UTC", "n01, n02", "OMP_PLACES=cores (rank 1)"]
     assert page.texts("#memory td") == ["Rank 1", "2.00 GB", "Rank 0", "100 MB"]
     assert len(page.texts("#memory polyline")) == 2
+    assert page.texts("#memory .bytes") == ["0", "500 MB", "1.00 GB", "1.50 GB", "2.00 GB"]
+    page.point("#memory .chart", 0.75).perform()
+    assert page.texts("#tooltip div") == ["At 1.50 s", "Rank 1: 2.00 GB", "Rank 0: 100 MB"]
     assert page.texts(".finding p, .finding .cost") == [markup, "No time to gain"]
+
+
+def test_memory_is_added_up_on_the_fullest_node(page):
+    report_of(locations=[{"node": node, "rank": rank, "thread": 0} for rank, node in enumerate("abab")],
+              processes=[{"rank": rank, "peak_memory": peak * 10**9} for rank, peak in enumerate([5, 4, 1, 3])])
+    assert "The peaks of the 2 ranks on b add up to 7.00 GB, the most" in page.open().text("#memory .note")
+
+
+def test_a_loop_without_a_source_line_is_called_a_loop(page):
+    names = ["ns::force(int)", "loop at ns::force(int)+0xc0", "loop at ns::force(int)+0x11d"]
+    report_of(regions=[{"name": name} for name in names],
+              callpaths=[{"parent": parent, "region": region} for region, parent in enumerate([None, 0, 1])],
+              hotspots=[{"callpath": 0, "time": 1, "samples": 99, "loop": {"callpath": 1}}],
+              findings=[{"kind": "cause", "metric": "time", "callpath": 2, "time": 1, "share": 0.5, "gain": 1,
+                         "ranks": [0], "text": "Slow.", "advice": "Hurry."}])
+    page.open()
+    assert page.texts(".finding dd")[1] == "ns::force › loop at +0xc0 › loop at +0x11d"
+    assert page.text(".wide td") == "ns::force mostly the loop at +0xc0"
+
+
+def test_the_figures_of_a_run_that_hung_say_how_little_they_cover(page):
+    messages = {"matched": 0, "unmatched_sends": 0, "unmatched_receives": 0}
+    report_of(run={"duration": 0.2, "events": 9, "messages": messages},
+              post_mortem={"duration": 3.2, "places": [], "absences": [], "deadlocks": []},
+              working_phase={"from": 0, "until": 0.2, "time": 0.2},
+              breakdown=[{"name": "Computation", "metric": "time", "time": 0.2}])
+    assert "those of the first 200 ms: no call returned in the last 3.00 s" in page.open().text("#breakdown + .note")

@@ -38,7 +38,8 @@ def test_markup_in_names_stays_text(page):
     assert page.texts("#tab-overview ~ *") == ["Cube"]
     page.click("#tab-cube")
     page.point("#calls-1").perform()
-    for place in ("#warnings li", ".narrow td", "#metrics-0 .name", "#calls-1 .name", "#system-1 .name", ".meaning",
+    for place in ("#warnings li", "#view-overview td", "#metrics-0 .name", "#calls-1 .name", "#system-1 .name",
+                  ".meaning",
                   "#tooltip div", "#source .current"):
         assert page.text(place).endswith(HOSTILE), place
     assert page.find_all("img") == []

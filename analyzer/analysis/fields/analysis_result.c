@@ -147,7 +147,8 @@ static json_t *describe_analysis(const struct analysis *analysis)
     json_object_set_new(fields, "metrics", list_metrics(analysis->catalog, analysis->estimates.uncertainties));
     add_call_tree(fields, analysis->trace, &analysis->cube);
     json_object_set_new(fields, "locations", list_locations(analysis->trace));
-    json_object_set_new(fields, "processes", processes_json(analysis));
+    json_object_update_new(
+        fields, json_pack("{so so*}", "processes", processes_json(analysis), "nodes", nodes_json(analysis->trace)));
     return fields;
 }
 

@@ -11,6 +11,7 @@ json_t *diagnosis_json(const struct analysis *analysis); /* An object of several
 json_t *data_json(const struct analysis *analysis);
 json_t *files_json(const struct analysis *analysis);
 json_t *processes_json(const struct analysis *analysis);
+json_t *nodes_json(const struct trace *trace);
 json_t *run_json(const struct trace *trace);
 json_t *timeline_json(const struct analysis *analysis);
 json_t *messages_json(const struct analysis *analysis);

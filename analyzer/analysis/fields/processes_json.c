@@ -1,7 +1,14 @@
 #include "analyzer/analysis/fields/analysis_result.h"
 
-#include "analyzer/model/cpu_set.h"
+#include "analyzer/model/placement.h"
 #include "analyzer/result/json_values.h"
+
+/* NULL for an empty set. */
+static json_t *cpu_set_json(const struct cpu_set *cpus)
+{
+    g_autofree uint32_t *list = cpu_set_list(cpus);
+    return list ? json_indices(list, cpu_set_count(cpus)) : NULL;
+}
 
 /* Those that any of its threads might use. */
 static json_t *cpus_json(const struct trace *trace, uint32_t rank)
@@ -11,8 +18,7 @@ static json_t *cpus_json(const struct trace *trace, uint32_t rank)
         cpu_set_parse(&cpus, location_cpus(trace, process_location(trace, rank, thread)) ?: "");
         cpu_set_join(&all, &cpus);
     }
-    g_autofree uint32_t *list = cpu_set_list(&all);
-    return list ? json_indices(list, cpu_set_count(&all)) : NULL;
+    return cpu_set_json(&all);
 }
 
 static json_t *process_json(const struct trace *trace, uint32_t rank)
@@ -48,5 +54,38 @@ json_t *processes_json(const struct analysis *analysis)
     for (uint32_t rank = 0; rank < analysis->trace->processes.count; rank++)
         json_array_append_new(list, process_json(analysis->trace, rank));
     memory_add(list, analysis);
+    return list;
+}
+
+static json_t *cores_json(const char *cores)
+{
+    json_t *list = cores ? json_array() : NULL;
+    for (struct cpu_set cpus; cores && g_ascii_isdigit(*cores); cores += *cores == ' ') {
+        cores = cpu_set_parse(&cpus, cores);
+        json_array_append_new(list, cpu_set_json(&cpus));
+    }
+    return list;
+}
+
+static json_t *node_json(const struct host *host)
+{
+    json_t *bindings = json_array();
+    array_each (binding, &host->bindings)
+        json_array_append_new(bindings, json_pack("{so so}", "cpus", cpu_set_json(binding->cpus), "locations",
+                                                  json_indices(binding->locations.items, binding->locations.count)));
+    struct cpu_set job;
+    cpu_set_parse(&job, host->limits->job_cpus ?: "");
+    return json_pack("{ss so* so* so* so}", "name", host->name, "cores", cores_json(host->limits->cores), "job_cpus",
+                     cpu_set_json(&job), "cpu_limit", host->cpu_limit ? json_real(host->cpu_limit) : NULL, "bindings",
+                     bindings);
+}
+
+json_t *nodes_json(const struct trace *trace)
+{
+    struct placement placement = placement_find(trace);
+    json_t *list = placement.hosts.count ? json_array() : NULL;
+    array_each (host, &placement.hosts)
+        json_array_append_new(list, node_json(host));
+    placement_free(&placement);
     return list;
 }

@@ -42,6 +42,8 @@
  *
  * @typedef {{text: string, ranks?: number[]}} RunFact
  * @typedef {{rank: number, peak_memory?: number, memory_course?: {interval: number, bytes: number[]}}} Process
+ * @typedef {{name: string, cores?: number[][], job_cpus?: number[], cpu_limit?: number,
+ *     bindings: {cpus: number[], locations: number[]}[]}} Host
  *
  * @typedef {object} Fields
  * @property {FileUse[]} [files]
@@ -75,6 +77,7 @@
  * @property {{parent: number | null, region: number, file?: string, line?: number, samples?: number}[]} [callpaths]
  * @property {Location[]} [locations]
  * @property {Process[]} [processes]
+ * @property {Host[]} [nodes]
  * @property {{bounds: number[], group_size: number, iterations_per_slice?: number}} [slices]
  * @property {any} [timeline] Typed by its view, like the next two.
  * @property {any} [messages]

@@ -1,8 +1,9 @@
 /* The findings, each of which leads to the other views. */
 import {element, prose} from '../shell/dom.js';
 import {formatPercent, formatPlural, formatRanks, formatTime} from '../shell/format.js';
-import {callpathName, locationName, shortName, siteName} from '../shell/names.js';
+import {callpathName, locationName, shortName, siteName, stepName} from '../shell/names.js';
 import {getState, setState} from '../shell/state.js';
+import {planCard, predictedRun, whatIfCommand} from './prediction.js';
 
 /** @type {Record<string, string>} */
 const KINDS = {cause: 'Cause of waiting', serial: 'Serial section', symptom: 'Pattern', transfer: 'Data transfer',
@@ -44,7 +45,8 @@ function selectFinding(model, index, view) {
  */
 export function placeOf(model, callpath) {
     const path = model.pathTo(callpath), site = siteName(model.callpaths[callpath]);
-    const steps = path.slice(-PATH_STEPS).map(step => shortName(model.callpaths[step].name));
+    const steps = path.slice(-PATH_STEPS).map((step, index) =>
+        index ? stepName(model, step) : shortName(model.callpaths[step].name));
     return element('span', {title: callpathName(model, callpath)},
         [...path.length > PATH_STEPS ? ['…'] : [], ...steps].join(' › '), site && ` (${site})`);
 }
@@ -70,14 +72,6 @@ function findingTitle({kind, metric, remedy = ''}) {
 }
 
 /**
- * As a shell takes it.
- * @param {string} change
- */
-function whatIfOption(change) {
-    return `--what-if ${/^[\w=:.@+-]+$/.test(change) ? change : `'${change.replaceAll('\'', '\'\\\'\'')}'`}`;
-}
-
-/**
  * @param {Model} model
  * @param {Finding} finding
  * @param {number} index
@@ -85,6 +79,7 @@ function whatIfOption(change) {
 function findingItem(model, finding, index) {
     const fact = (/** @type {string} */ term, /** @type {Child[]} */ ...text) =>
         [element('dt', {}, term), element('dd', {class: term === 'Try' && 'advice'}, ...text)];
+    const predicted = predictedRun(model, finding);
     const tabs = [...document.querySelectorAll('#tab-cube, #tab-time, #tab-timeline')];
     const links = tabs.map(tab =>
         element('button', {class: 'link', value: tab.id.slice('tab-'.length)}, tab.textContent));
@@ -104,8 +99,8 @@ function findingItem(model, finding, index) {
             element('dl', {}, ...fact('Try', ...prose(finding.advice)),
                 ...finding.callpath === undefined ? [] : fact('Where', placeOf(model, finding.callpath)),
                 ...finding.worst ? fact('Worst', describeWorst(model, finding.worst)) : [],
-                ...finding.changes ?
-                    fact('See', element('code', {}, finding.changes.map(whatIfOption).join(' '))) : [])),
+                ...predicted ? fact('If fixed', predicted) : [],
+                ...finding.changes ? fact('See', whatIfCommand(model, finding.changes)) : [])),
         element('div', {class: 'cost'}, element('b', {}, formatPercent(finding.share)), 'of the run',
             ...finding.gain > 0 ? [element('b', {class: 'gain'}, formatTime(finding.gain)),
                 finding.remedy && !finding.changes ? 'to gain at most' : 'to gain'] : []));
@@ -122,19 +117,6 @@ function memoryItem({memory = '', text, advice}, index) {
             element('p', {}, text),
             element('dl', {}, element('dt', {}, 'Try'), element('dd', {class: 'advice'}, advice))),
         element('div', {class: 'cost'}, 'No time to gain'));
-}
-
-/** @param {Model} model */
-function planCard({fields: {plan = [], working_phase: phase}}) {
-    const now = phase?.duration;
-    if (plan.length < 2 || !now)
-        return null;
-    const row = (/** @type {string} */ label, /** @type {number} */ duration) => [element('span', {}, label),
-        element('div', {}, element('span', {style: `width: ${100 * duration / now}%`})),
-        element('b', {}, formatTime(duration))];
-    const fixed = (/** @type {number} */ last) => plan.slice(0, last + 1).map(step => step.finding + 1).join(', ');
-    return element('div', {class: 'card', id: 'plan'}, element('h3', {}, 'Plan: the run after each further fix'),
-        ...row('Now', now), ...plan.flatMap(({duration}, index) => row(`Fix ${fixed(index)}`, duration)));
 }
 
 /** @param {Model} model */

@@ -2,18 +2,21 @@
 import {FEW_SAMPLES} from '../model/fields.js';
 import {card, table} from '../shell/controls.js';
 import {element} from '../shell/dom.js';
-import {formatInteger, formatPercent, formatPlural, formatTime} from '../shell/format.js';
-import {shortName} from '../shell/names.js';
+import {formatBytes, formatInteger, formatPercent, formatPlural, formatRanks, formatTime} from '../shell/format.js';
+import {shortName, stepName} from '../shell/names.js';
 import {navigate} from './findings.js';
 
 const MAX_ROWS = 8;
+/** Files and data objects have their own tabs, so only those that take this share of the time are here too. */
+const NOTABLE_SHARE = 0.001;
 
 /**
  * @param {string} name
  * @param {() => void} onclick
+ * @param {string} [caption]
  */
-function nameLink(name, onclick) {
-    return element('button', {class: 'link', title: name, onclick}, shortName(name));
+function nameLink(name, onclick, caption = shortName(name)) {
+    return element('button', {class: 'link', title: name, onclick}, caption);
 }
 
 /**
@@ -28,16 +31,42 @@ function restNote(count, field) {
 export function hotspotsCard(model) {
     const {hotspots = [], working_phase: phase} = model.fields;
     const link = (/** @type {number} */ callpath) =>
-        nameLink(model.callpaths[callpath].name, () => navigate(model, 'comp', {callpath}));
+        nameLink(model.callpaths[callpath].name, () => navigate(model, 'comp', {callpath}), stepName(model, callpath));
     const hasGains = hotspots[0]?.gain !== undefined, isSampled = hotspots[0]?.samples > 0;
     const rows = hotspots.slice(0, MAX_ROWS).map(({callpath, time, samples, gain, loop}) => [
-        element('span', {}, link(callpath), loop && element('div', {class: 'note'}, link(loop.callpath))),
+        element('span', {}, link(callpath),
+            loop && element('span', {class: 'note'}, ' mostly the ', link(loop.callpath))),
         `${isSampled && samples < FEW_SAMPLES ? '~' : ''}${formatTime(time)}`, formatPercent(time / (phase?.time ?? 0)),
         ...hasGains ? [gain === undefined ? '' : formatTime(gain)] : []]);
     return rows.length ? card('Hottest functions',
-        table(['Function and its main loop', 'Own time', 'Share', ...hasGains ? ['Gain'] : []], rows),
+        table(['Function', 'Own time', 'Share', ...hasGains ? ['Gain'] : []], rows),
         element('p', {class: 'note'}, isSampled && `From samples; ~ marks fewer than ${FEW_SAMPLES}. `,
             hasGains && 'The gain is the run’s, if the function were twice as fast.')) : null;
+}
+
+/** @param {Model} model */
+export function filesCard(model) {
+    const {files = [], working_phase: phase} = model.fields;
+    const bytes = (/** @type {number} */ count) => count ? formatBytes(count) : '–';
+    const rows = files.slice(0, MAX_ROWS).filter(({time}) => time >= NOTABLE_SHARE * (phase?.time ?? 0))
+        .map((file, index) => [
+            nameLink(file.name, () => navigate(model, 'time', {view: 'files', options: {file: `${index}`}}), file.name),
+            formatRanks(file.ranks), formatTime(file.time), bytes(file.bytes_read), bytes(file.bytes_written)]);
+    const rest = files.length - rows.length;
+    return rows.length ? Object.assign(card('Files', table(['File', 'Used by', 'Time', 'Read', 'Written'], rows, 2),
+        rest > 0 && element('p', {class: 'note'}, `The Files tab has ${formatInteger(rest)} more.`)),
+    {id: 'files'}) : null;
+}
+
+/** @param {Model} model */
+export function dataCard(model) {
+    const {data, working_phase: phase} = model.fields, objects = data?.objects ?? [];
+    const rows = objects.slice(0, MAX_ROWS).filter(({time}) => time >= NOTABLE_SHARE * (phase?.time ?? 0))
+        .map(({name, time, samples}, index) => [
+            nameLink(name, () => navigate(model, 'comp', {view: 'data', options: {object: `${index}`}}), name),
+            `${samples < FEW_SAMPLES ? '~' : ''}${formatTime(time)}`, formatPercent(time / (phase?.time ?? 0))]);
+    return rows.length ? Object.assign(card('Hottest data', table(['Object', 'Time', 'Share'], rows)), {id: 'data'}) :
+        null;
 }
 
 /** @param {Model} model */

@@ -9,6 +9,8 @@ import {navigate} from './findings.js';
 const COLOURS = {comp: 'computation', off_cpu: 'off-cpu', mpi: 'mpi', omp_idle_threads: 'idle', overhead: 'overhead',
     file_io: 'files', mpi_io: 'files'};
 
+const LEAST_SILENCE = 0.1;
+
 const FACTORS = /** @type {const} */ ([
     ['parallel', 'Parallel efficiency', 'The share of all time that is computation or file calls'],
     ['load_balance', 'Load balance', 'Mean computation over the largest'],
@@ -27,7 +29,8 @@ export function breakdownCard(model) {
     if (!parts.length || !phase)
         return null;
     const outside = (model.metrics[model.metricIndex('time')]?.total ?? 0) - phase.time;
-    const bar = parts.map(part => {
+    const {run, post_mortem: end} = model.fields, silence = (end?.duration ?? 0) - (run?.duration ?? 0);
+    const bar = parts.filter(part => part.time > phase.time / 1000).map(part => {
         const segment = element('span',
             {style: `flex-grow: ${1000 * part.time / phase.time}; background: ${partColour(part)}`});
         attachTooltip(segment, () =>
@@ -43,7 +46,9 @@ export function breakdownCard(model) {
     return card('Where the time went', element('div', {class: 'stack'}, ...bar),
         element('div', {id: 'breakdown'}, ...entries),
         element('p', {class: 'note'}, `${formatTime(phase.time)} over all ${model.hasThreads ? 'threads' : 'ranks'}`,
-            outside > 5e-10 ? `, apart from ${formatTime(outside)} of start-up and shutdown.` : '.'));
+            outside > 5e-10 ? `, apart from ${formatTime(outside)} of start-up and shutdown.` : '.',
+            silence >= LEAST_SILENCE && ` These figures are those of the first ${formatTime(run?.duration ?? 0)}: ` +
+                `no call returned in the last ${formatTime(silence)}.`));
 }
 
 /** @param {number} factor */

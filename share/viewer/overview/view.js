@@ -3,10 +3,12 @@ import {element, prose} from '../shell/dom.js';
 import {formatPercent, formatTime} from '../shell/format.js';
 import {createFindings} from './findings.js';
 import {memoryCard} from './memory.js';
+import {createPlacement} from './placement.js';
 import {postMortemCard} from './post_mortem.js';
 import {runCard} from './run.js';
 import {
-    annotatedRegionsCard, clocksCard, hotspotsCard, hottestRegionsCard, parallelRegionsCard, ratiosCard, throttledCard,
+    annotatedRegionsCard, clocksCard, dataCard, filesCard, hotspotsCard, hottestRegionsCard, parallelRegionsCard,
+    ratiosCard, throttledCard,
 } from './tables.js';
 import {breakdownCard, efficiencyCard} from './time_spent.js';
 
@@ -34,6 +36,7 @@ export const view = {
     isOffered: model => model.hasCube,
     mount(root, model) {
         const {warnings = [], creator, only_region: region} = model.fields, findings = createFindings(model);
+        const placement = createPlacement(model);
         root.append(element('div', {class: 'sheet'}, whatIfCard(model), estimatesCard(model),
             warnings.length > 0 && element('section', {id: 'warnings', class: 'card'},
                 element('h2', {}, 'Warnings about this trace'),
@@ -44,11 +47,14 @@ export const view = {
             element('div', {class: 'band'}, breakdownCard(model), efficiencyCard(model)),
             element('div', {class: 'columns'},
                 element('div', {class: 'wide'}, findings.root, annotatedRegionsCard(model),
-                    parallelRegionsCard(model)),
-                element('div', {class: 'narrow'}, hotspotsCard(model) ?? hottestRegionsCard(model),
-                    memoryCard(model), ratiosCard(model), throttledCard(model), clocksCard(model))),
-            runCard(model),
+                    parallelRegionsCard(model), hotspotsCard(model) ?? hottestRegionsCard(model), dataCard(model),
+                    filesCard(model), placement?.root),
+                element('div', {class: 'narrow'}, runCard(model), memoryCard(model), ratiosCard(model),
+                    throttledCard(model), clocksCard(model))),
             creator && element('p', {class: 'note'}, `Analysed by ${creator}`)));
-        return state => findings.select(state.finding);
+        return state => {
+            findings.select(state.finding);
+            placement?.select(state.options.host);
+        };
     },
 };

@@ -1,10 +1,15 @@
 /* Names of regions, call paths and locations, short enough to read. */
 
+const LOOP = 'loop at ';
+
 /**
  * A C++ name without its return type, template arguments and parameters: "ns::Grid<…>::sweep". Other names stay.
  * @param {string} name
+ * @returns {string}
  */
 export function shortName(name) {
+    if (name.startsWith(LOOP))
+        return LOOP + shortName(name.slice(LOOP.length));
     if (!/^[\w(][^@]*(::|\w<.*>|\w\(.*\))/.test(name))
         return name;
     let short = '', depth = 0;
@@ -36,12 +41,21 @@ export function siteName({file, line}) {
 }
 
 /**
+ * A call path's last step, to be read after its function: a loop without a source line is "loop at +0xc0".
+ * @param {Model} model
+ * @param {number} callpath
+ */
+export function stepName(model, callpath) {
+    return shortName(model.callpaths[callpath].name).replace(/^(loop at ).*(?=\+0x[0-9a-f]+$)/, '$1');
+}
+
+/**
  * "main › solve › MPI_Recv".
  * @param {Model} model
  * @param {number} callpath
  */
 export function callpathName(model, callpath) {
-    return model.pathTo(callpath).map(step => shortName(model.callpaths[step].name)).join(' › ') || 'Whole program';
+    return model.pathTo(callpath).map(step => stepName(model, step)).join(' › ') || 'Whole program';
 }
 
 /**
