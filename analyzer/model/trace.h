@@ -95,7 +95,7 @@ struct arrivals {
 
 /* Where a process might run, as the recorder's properties spell it. Each is NULL if it is not known. */
 struct process_limits {
-    const char *cores; /* Of its node. */
+    const char *cores, *numa_domains; /* Of its node. */
     const char *job_cpus, *cpu_limit, *launcher;
 };
 

@@ -11,7 +11,7 @@
  *            [program=NAME]                  and whose process runs that program
  *     counters NAME...                       what the action "count" gives values for
  *     comm ID R... [/ R...]                  a communicator, with a second side or no members at all; 0 is the world
- *     limit NAME VALUE...                    the property tracerec::NAME of that rank, or for "cores" of its node
+ *     limit NAME VALUE...                    the property tracerec::NAME of that rank, or of its node
  *     clock TICKS                            ticks per second, in which all times then are
  *     FROM-TO NAME ACTION, ... [{ ... }]     a call; "FROM-" is never left; "main@3>f@9>MPI_Send" is a calling context
  *     FROM-TO gap [ACTION, ...] [then ACTION, ...] { STAY; ... }

@@ -198,7 +198,7 @@ void define_limit(struct builder *builder, char **words)
     g_autofree char *key = g_strconcat("tracerec::", words[0], NULL), *text = g_strjoinv(" ", words + 1);
     OTF2_StringRef name = define_string(builder, key);
     OTF2_AttributeValue value = {.stringRef = define_string(builder, text)};
-    if (strcmp(words[0], "cores") == 0)
+    if (strcmp(words[0], "cores") == 0 || strcmp(words[0], "numa_domains") == 0)
         OTF2_GlobalDefWriter_WriteSystemTreeNodeProperty(builder->definitions, location->node, name, OTF2_TYPE_STRING,
                                                          value);
     else

@@ -41,6 +41,15 @@ def test_the_map_opens_on_the_crowded_node_and_shows_each_ranks_cores(page):
     assert shown(page.text("#pane-metrics [aria-selected=true] .value")) == 910e-9
 
 
+def test_a_rank_that_straddles_numa_domains_is_named(page):
+    build_trace("""rank 0; limit cores 0 1 2 3; limit numa_domains 0,2 1,3; 0-9 main; 9 cpus 0-1, ran for=9
+                   rank 1; 0-9 main; 9 cpus 2, ran for=9""")
+    assert analysed().data["nodes"][0]["numa_domains"] == [[0, 2], [1, 3]]
+    assert page.open().texts("#placement h3, #placement figcaption") == [
+        "NUMA domain of CPUs 0, 2", "rank 0", "rank 1", "NUMA domain of CPUs 1, 3", "rank 0", "unused"]
+    assert page.text(".spread").startswith("More than one NUMA domain may run rank 0.")
+
+
 def test_the_map_says_what_the_trace_does_not_know(page):
     threads = [{"node": "<b>n", "rank": 0, "thread": thread} for thread in range(3)]
     report_of(locations=threads,

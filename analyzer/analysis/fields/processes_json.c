@@ -57,11 +57,12 @@ json_t *processes_json(const struct analysis *analysis)
     return list;
 }
 
-static json_t *cores_json(const char *cores)
+/* From a text such as "0,2 1,3". */
+static json_t *cpu_sets_json(const char *text)
 {
-    json_t *list = cores ? json_array() : NULL;
-    for (struct cpu_set cpus; cores && g_ascii_isdigit(*cores); cores += *cores == ' ') {
-        cores = cpu_set_parse(&cpus, cores);
+    json_t *list = text ? json_array() : NULL;
+    for (struct cpu_set cpus; text && g_ascii_isdigit(*text); text += *text == ' ') {
+        text = cpu_set_parse(&cpus, text);
         json_array_append_new(list, cpu_set_json(&cpus));
     }
     return list;
@@ -75,9 +76,9 @@ static json_t *node_json(const struct host *host)
                                                   json_indices(binding->locations.items, binding->locations.count)));
     struct cpu_set job;
     cpu_set_parse(&job, host->limits->job_cpus ?: "");
-    return json_pack("{ss so* so* so* so}", "name", host->name, "cores", cores_json(host->limits->cores), "job_cpus",
-                     cpu_set_json(&job), "cpu_limit", host->cpu_limit ? json_real(host->cpu_limit) : NULL, "bindings",
-                     bindings);
+    return json_pack("{ss so* so* so* so* so}", "name", host->name, "cores", cpu_sets_json(host->limits->cores),
+                     "numa_domains", cpu_sets_json(host->limits->numa_domains), "job_cpus", cpu_set_json(&job),
+                     "cpu_limit", host->cpu_limit ? json_real(host->cpu_limit) : NULL, "bindings", bindings);
 }
 
 json_t *nodes_json(const struct trace *trace)

@@ -51,16 +51,23 @@ static const char *property_text(const struct raw_definitions *raw, const struct
 
 static void limits_resolve(struct trace *trace, const struct raw_definitions *raw, const struct id_map *rank_by_process)
 {
-    struct id_map cores_by_node = {0};
-    array_each (property, &raw->node_properties)
+    struct id_map cores_by_node = {0}, domains_by_node = {0};
+    array_each (property, &raw->node_properties) {
         if (property_text(raw, property, "tracerec::cores"))
             id_map_put(&cores_by_node, property->owner, property->value);
+        if (property_text(raw, property, "tracerec::numa_domains"))
+            id_map_put(&domains_by_node, property->owner, property->value);
+    }
     array_each (process, &raw->processes) {
-        uint32_t rank = id_map_get(rank_by_process, process->id), cores = id_map_get(&cores_by_node, process->node);
-        if (rank < trace->processes.count)
-            trace->processes.items[rank].limits.cores = raw_string(raw, cores, NULL);
+        uint32_t rank = id_map_get(rank_by_process, process->id);
+        if (rank >= trace->processes.count)
+            continue;
+        struct process_limits *limits = &trace->processes.items[rank].limits;
+        limits->cores = raw_string(raw, id_map_get(&cores_by_node, process->node), NULL);
+        limits->numa_domains = raw_string(raw, id_map_get(&domains_by_node, process->node), NULL);
     }
     id_map_free(&cores_by_node);
+    id_map_free(&domains_by_node);
     array_each (property, &raw->process_properties) {
         uint32_t rank = id_map_get(rank_by_process, property->owner);
         if (rank >= trace->processes.count)

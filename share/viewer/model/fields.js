@@ -42,7 +42,7 @@
  *
  * @typedef {{text: string, ranks?: number[]}} RunFact
  * @typedef {{rank: number, peak_memory?: number, memory_course?: {interval: number, bytes: number[]}}} Process
- * @typedef {{name: string, cores?: number[][], job_cpus?: number[], cpu_limit?: number,
+ * @typedef {{name: string, cores?: number[][], numa_domains?: number[][], job_cpus?: number[], cpu_limit?: number,
  *     bindings: {cpus: number[], locations: number[]}[]}} Host
  *
  * @typedef {object} Fields

@@ -20,6 +20,11 @@ const NOTABLE_WAIT = 0.05, MAX_THREADS = 6;
 const USES = {used: 'In use', crowded: `A thread waited for a core, for ${100 * NOTABLE_WAIT}% of the run or more`,
     unused: 'Unused', foreign: 'Not the job’s'};
 
+/** @param {number[]} cpus */
+function formatCpus(cpus) {
+    return formatRanks(cpus).replace('rank', 'CPU');
+}
+
 /**
  * Each location's waiting for a core, as a share of the run.
  * @param {Model} model
@@ -73,7 +78,7 @@ function ranksOf(model, locations) {
  */
 function coreCell(model, {cpus, locations, wait, use}) {
     const cell = element('span', {class: `core ${use}`}, String(cpus[0]));
-    attachTooltip(cell, () => [formatRanks(cpus).replace('rank', 'CPU'), !locations.length && USES[use],
+    attachTooltip(cell, () => [formatCpus(cpus), !locations.length && USES[use],
         ...locations.slice(0, MAX_THREADS).map(location => `May run ${locationName(model, location)}`),
         locations.length > MAX_THREADS && `and ${formatInteger(locations.length - MAX_THREADS)} more`,
         wait > 0 && `Waiting for a core: up to ${formatPercent(wait)} of the run`]);
@@ -101,6 +106,25 @@ function coreGroups(model, cores) {
 }
 
 /**
+ * A row of cores for each NUMA domain, if there are several.
+ * @param {Model} model
+ * @param {Host} host
+ * @param {Core[]} cores
+ */
+function domainRows(model, {numa_domains: domains = []}, cores) {
+    const row = (/** @type {Core[]} */ some) => element('div', {class: 'cores'}, ...coreGroups(model, some));
+    const parts = domains.map(cpus => cores.filter(core => cpus.includes(core.cpus[0])));
+    if (parts.length < 2 || parts.flat().length !== cores.length)
+        return [row(cores)];
+    const ranks = parts.flatMap(part => ranksOf(model, part.flatMap(core => core.locations)));
+    const spread = ranks.filter((rank, index) => ranks.indexOf(rank) < index);
+    return [...parts.flatMap(part => [
+        element('h3', {}, `NUMA domain of ${formatCpus(part.flatMap(core => core.cpus))}`), row(part)]),
+    spread.length > 0 && element('p', {class: 'spread'},
+        `More than one NUMA domain may run ${formatRanks(spread)}. Memory in another domain is slower to reach.`)];
+}
+
+/**
  * @param {Model} model
  * @param {Host} host
  * @param {Float64Array} waits
@@ -115,7 +139,7 @@ function hostMap(model, host, waits) {
         `: ${formatPlural(threads, model.hasThreads ? 'thread' : 'rank')} on `,
         host.cores ? `${used} of ${formatPlural(cores.length, 'core')}` : formatPlural(used, 'CPU'),
         limit !== undefined && `, limited to the time of ${limit} CPU${limit === 1 ? '' : 's'}`),
-    element('div', {class: 'cores'}, ...coreGroups(model, cores)), element('div', {class: 'uses'}, ...legend),
+    ...domainRows(model, host, cores), element('div', {class: 'uses'}, ...legend),
     element('p', {class: 'note'}, host.cores ? 'A square is a core, with the number of its first CPU.' :
         'A square is a CPU. The trace does not say which share a core, or how many the node has.',
     ' A rank may run on any of those above its name.')];
