@@ -77,6 +77,7 @@ export function createCallPane(model) {
     const layout = createSwitch('Layout', {tree: 'Tree', flat: 'Flat'}, value =>
         setState({options: {...getState().options, calls: value === 'flat' ? value : '', callsOpen: ''}}));
     const pane = new Pane('calls', 'Call tree', layout.root);
+    pane.list.toggleAttribute('data-keys');
     return {
         root: pane.root,
         /** @param {State} state */

@@ -84,8 +84,9 @@ function findingItem(model, finding, index) {
     const links = tabs.map(tab =>
         element('button', {class: 'link', value: tab.id.slice('tab-'.length)}, tab.textContent));
     // The click that ends marking some text is not meant to leave the page.
-    const onclick = (/** @type {MouseEvent} */ {target}) => !String(window.getSelection()) &&
-        selectFinding(model, index, target instanceof HTMLButtonElement ? target.value : 'cube');
+    const onclick = (/** @type {MouseEvent} */ {target}) => target instanceof HTMLButtonElement ?
+        selectFinding(model, index, target.value) :
+        String(window.getSelection()) || selectFinding(model, index, 'cube');
     return element('li', {class: 'card finding', onclick},
         element('span', {class: 'order'}, String(index + 1)),
         element('div', {},

@@ -38,11 +38,25 @@ export function fill(parent, ...children) {
     parent.replaceChildren(...present(children));
 }
 
+/** A shorter name goes to the next line whole. */
+const LONG_NAME = 24;
+
+/**
+ * A name that wraps where its parts meet, and not within a word.
+ * @param {string} name
+ * @returns {Child[]}
+ */
+export function breakable(name) {
+    const parts = name.length < LONG_NAME ? [name] : name.split(/(?<=::|[^_]_|[/.])(?=\D)|(?=[<+@])/);
+    return parts.flatMap(part => part.length < LONG_NAME ? part : part.split(/(?<=[a-z])(?=[A-Z])/))
+        .flatMap(part => [element('wbr'), part]).slice(1);
+}
+
 /**
  * The analyzer's sentences mark names with backticks.
  * @param {string} text
  * @returns {Child[]}
  */
 export function prose(text) {
-    return text.split('`').map((part, index) => index % 2 ? element('code', {}, part) : part);
+    return text.split('`').map((part, index) => index % 2 ? element('code', {}, ...breakable(part)) : part);
 }

@@ -40,6 +40,16 @@ function takeData(id) {
     return JSON.parse(holder?.textContent ?? 'null');
 }
 
+/**
+ * A link that was followed is gone or hidden, and the keys belong to what it opened.
+ * @param {HTMLElement} root
+ */
+function focusView(root) {
+    const target = root.querySelector('[data-keys]') ?? root.querySelector('[tabindex="0"]') ?? root;
+    if (!root.contains(document.activeElement))
+        /** @type {HTMLElement} */ (target).focus({preventScroll: true});
+}
+
 async function start() {
     if (!document.getElementById('end'))
         throw new Error('This report is cut short. Copy the file again.');
@@ -47,7 +57,8 @@ async function start() {
     const model = new Model(takeData('fields'), tables && await inflateTables(tables), takeData('sources') ?? {});
     const views = [diff, overview, cube, overTime, timeline, messages, data, files]
         .filter(view => view.isOffered(model));
-    const roots = views.map(view => element('section', {id: `view-${view.id}`, class: 'view', role: 'tabpanel'}));
+    const roots = views.map(view =>
+        element('section', {id: `view-${view.id}`, class: 'view', role: 'tabpanel', tabindex: -1}));
     const header = createHeader(model, views, redraw);
     /** @type {Map<View, Draw>} */
     const mounted = new Map();
@@ -55,13 +66,15 @@ async function start() {
     function redraw() {
         const state = getState();
         const shown = Math.max(0, views.findIndex(view => view.id === state.view));
-        const view = views[shown];
+        const view = views[shown], focused = document.activeElement;
         hideTooltip();
         header.select(view);
         roots.forEach((root, index) => root.toggleAttribute('hidden', index !== shown));
         const draw = mounted.get(view) ?? view.mount(roots[shown], model);
         mounted.set(view, draw);
         draw(state);
+        if (focused && (!focused.isConnected || focused.closest('[hidden]')))
+            focusView(roots[shown]);
     }
 
     document.body.append(header.root, element('main', {}, ...roots));

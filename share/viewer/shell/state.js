@@ -77,14 +77,17 @@ function readFragment(model) {
     };
 }
 
-/** @param {Model} model */
-function fragment(model) {
+/**
+ * @param {Model} model
+ * @param {State} shown
+ */
+function fragment(model, shown) {
     const changed = new URLSearchParams();
-    for (const [key, value] of Object.entries(state)) {
+    for (const [key, value] of Object.entries(shown)) {
         if (key !== 'options' && value !== DEFAULTS[/** @type {keyof State} */ (key)])
-            changed.set(key, key === 'metric' ? model.metrics[state.metric].id : String(value));
+            changed.set(key, key === 'metric' ? model.metrics[shown.metric].id : String(value));
     }
-    for (const [key, value] of Object.entries(state.options)) {
+    for (const [key, value] of Object.entries(shown.options)) {
         if (value)
             changed.set(key, value);
     }
@@ -92,30 +95,69 @@ function fragment(model) {
 }
 
 /**
+ * @param {State} shown
+ * @param {string} theme
+ */
+function withTheme(shown, theme) {
+    return {...shown, options: {...shown.options, theme}};
+}
+
+/**
+ * A gesture is a click, a drag, an entry in a field, or a run of keys or of turns of the wheel on one element.
+ * @param {() => void} onStart
+ * @returns {() => void} Ends the present run.
+ */
+function watchGestures(onStart) {
+    /** @type {Event | null} */
+    let last = null;
+    for (const type of ['pointerdown', 'click', 'change', 'keydown', 'wheel']) {
+        window.addEventListener(type, event => {
+            const canRepeat = type === 'wheel' || (event instanceof KeyboardEvent && event.key !== 'Enter');
+            if (!canRepeat || type !== last?.type || event.target !== last.target)
+                onStart();
+            last = canRepeat ? event : null;
+        }, {capture: true, passive: true});
+    }
+    return () => { last = null; };
+}
+
+/**
+ * All that one gesture changes is one step for the Back button. The theme is no step, and outlasts them.
  * @param {Model} model
  * @param {() => void} onChange
  */
 export function watchState(model, onChange) {
-    let lastWrite = -Infinity, timer = 0;
+    const {history} = window, VISITED = 'visited';
+    let lastWrite = -Infinity, timer = 0, isNewGesture = false;
+    const endGesture = watchGestures(() => { isNewGesture = true; });
+    const write = (/** @type {State} */ shown) => {
+        lastWrite = performance.now();
+        history.replaceState(VISITED, '', fragment(model, shown));
+    };
     publish = previous => {
         window.clearTimeout(timer);
-        const write = () => {
-            lastWrite = performance.now();
-            window.history.replaceState(null, '', fragment(model));
-        };
-        // Only another tab is a step for the Back button.
-        if (state.view !== previous.view)
-            window.history.pushState(null, '', fragment(model));
-        else if (performance.now() - lastWrite > URL_INTERVAL_MS)
-            write();
-        else
-            timer = window.setTimeout(write, URL_INTERVAL_MS);
+        const isStep = fragment(model, withTheme(state, '')) !== fragment(model, withTheme(previous, ''));
+        if (isStep && (isNewGesture || state.view !== previous.view)) {
+            isNewGesture = false;
+            if (window.location.hash !== fragment(model, previous))
+                write(previous);
+            history.pushState(VISITED, '', fragment(model, state));
+        } else if (isNewGesture || performance.now() - lastWrite > URL_INTERVAL_MS) {
+            write(state);
+        } else {
+            timer = window.setTimeout(() => write(state), URL_INTERVAL_MS);
+        }
         onChange();
     };
     state = readFragment(model);
     window.addEventListener('hashchange', () => {
         window.clearTimeout(timer);
-        state = readFragment(model);
+        endGesture();
+        isNewGesture = false;
+        const read = readFragment(model), typed = history.state === VISITED ? '' : read.options.theme;
+        state = withTheme(read, typed || state.options.theme);
+        write(state);
         onChange();
     });
+    history.replaceState(VISITED, '');
 }

@@ -78,10 +78,9 @@ export function createPlaces(model, timeline) {
     const places = [...phases, ...windows, ...findings];
     const list = element('select', {id: 'places', 'aria-label': 'Go to', hidden: !places.length},
         element('option', {hidden: true}, 'Go to…'), ...places.map(({name}) => element('option', {}, name)));
-    list.addEventListener('change', () => {
-        const place = places[list.selectedIndex - 1];
-        list.selectedIndex = 0;
-        place.show();
-    });
+    list.addEventListener('change', () => places[list.selectedIndex - 1]?.show());
+    // The arrow keys go on from the last choice. The pointer starts afresh, so that it can choose the same again.
+    for (const type of ['blur', 'pointerdown'])
+        list.addEventListener(type, event => { list.selectedIndex = event.target === list ? 0 : list.selectedIndex; });
     return list;
 }
