@@ -62,6 +62,15 @@ static json_t *trend_json(const struct finding *finding)
                      json_seconds(finding->when.from), "until", json_seconds(finding->when.until));
 }
 
+/* NULL if there are none. */
+static json_t *callpaths_json(const uint32_t *callpaths, size_t count)
+{
+    json_t *list = count ? json_array() : NULL;
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, json_callpath(callpaths[i]));
+    return list;
+}
+
 static json_t *finding_json(const struct finding *finding, const struct analysis *analysis)
 {
     /* The format promises these five. The remedy tells the others apart. */
@@ -69,7 +78,8 @@ static json_t *finding_json(const struct finding *finding, const struct analysis
         [FINDING_CAUSE] = "cause",       [FINDING_SERIAL] = "serial",     [FINDING_PATTERN] = "symptom",
         [FINDING_TRANSFER] = "transfer", [FINDING_GRAIN] = "grain",       [FINDING_STRUCTURE] = "symptom",
         [FINDING_HOTSPOT] = "symptom",   [FINDING_PLACEMENT] = "symptom", [FINDING_MEMORY] = "symptom"};
-    return json_pack("{ss ss so* ss so so sf so so ss ss so* so* ss* so*}", "kind", kinds[finding->kind], "remedy",
+    return json_pack("{ss so* ss so* ss so so sf so so ss ss so* so* ss* so*}", "kind", kinds[finding->kind],
+                     "callpaths", callpaths_json(finding->callpaths.items, finding->callpaths.count), "remedy",
                      finding->remedy, "changes", changes_json((const char *const *)finding->changes), "metric",
                      analysis->catalog->metrics.items[finding->metric].declared.id, "callpath",
                      json_callpath(finding->callpath), "time", json_seconds(finding->time), "share",
@@ -89,18 +99,21 @@ static json_t *parallel_region_json(const struct parallel_region *region)
                      "management", json_seconds(region->management));
 }
 
-static json_t *phase_json(const struct working_phase *phase, const struct catalog *catalog)
+static json_t *phase_json(const struct working_phase *phase, const struct catalog *catalog, size_t callpath_count)
 {
-    json_t *totals = json_object();
+    json_t *totals = json_object(), *outside = json_array();
+    for (uint32_t callpath = OUTSIDE + 1; callpath < callpath_count; callpath++)
+        if (phase->is_outside[callpath])
+            json_array_append_new(outside, json_callpath(callpath));
     array_each (metric, &catalog->metrics) {
         int64_t total = phase->totals[metric - catalog->metrics.items];
         if (total)
             json_object_set_new(totals, metric->declared.id,
                                 metric_is_time(metric) ? json_seconds(total) : json_integer(total));
     }
-    return json_pack("{so so so so so}", "from", json_seconds(phase->begin), "until", json_seconds(phase->end),
+    return json_pack("{so so so so so so}", "from", json_seconds(phase->begin), "until", json_seconds(phase->end),
                      "duration", json_seconds(phase->duration), "time", json_seconds(phase->totals[METRIC_TIME]),
-                     "totals", totals);
+                     "totals", totals, "outside", outside);
 }
 
 static json_t *breakdown_json(const breakdown_array *breakdown, const struct catalog *catalog)
@@ -120,7 +133,8 @@ static json_t *hotspots_json(const hotspot_array *hotspots)
     array_each (hotspot, hotspots)
         json_array_append_new(
             list,
-            json_pack("{so so sI so* so*}", "callpath", json_callpath(hotspot->callpath), "time",
+            json_pack("{so so* so sI so* so*}", "callpath", json_callpath(hotspot->callpath), "callpaths",
+                      callpaths_json(hotspot->callpaths.items, hotspot->callpaths.count), "time",
                       json_seconds(hotspot->time), "samples", (json_int_t)hotspot->samples, "gain",
                       hotspot->has_gain ? json_seconds(hotspot->gain) : NULL, "loop",
                       hotspot->loop == NONE ? NULL : json_pack("{so}", "callpath", json_callpath(hotspot->loop))));
@@ -156,7 +170,7 @@ json_t *diagnosis_json(const struct analysis *analysis)
     }
     g_autofree char *verdict = verdict_text(analysis);
     return json_pack("{so so so so* ss* so so so so so so}", "clocks", clocks_json(&analysis->clocks), "working_phase",
-                     phase_json(&diagnosis->phase, analysis->catalog), "breakdown",
+                     phase_json(&diagnosis->phase, analysis->catalog, analysis->cube.callpath_count), "breakdown",
                      breakdown_json(&diagnosis->breakdown, analysis->catalog), "efficiency",
                      efficiency_json(&diagnosis->efficiency), "verdict", verdict, "findings", findings, "plan", plan,
                      "hotspots", hotspots_json(&diagnosis->hotspots), "annotated_regions",

@@ -30,6 +30,7 @@ static json_t *findings_json(const struct diff *diff)
             /* These hold indices into the run's own cube. */
             json_t *finding = json_copy((json_t *)pair->findings[side]);
             json_object_del(finding, "callpath");
+            json_object_del(finding, "callpaths");
             json_object_del(finding, "worst");
             json_object_set_new(item, side == BEFORE ? "before" : "after", finding);
         }

@@ -1,9 +1,9 @@
 /* The call tree, or the flat list of regions. Node 0 of either is the whole program, so an index is one less. */
 import {FEW_SAMPLES} from '../model/fields.js';
-import {inclusiveValues, linkChildren} from '../model/trees.js';
+import {inclusiveValues, linkChildren, pathTo} from '../model/trees.js';
 import {createSwitch} from '../shell/controls.js';
 import {formatPlural, formatValue} from '../shell/format.js';
-import {shortName, siteName} from '../shell/names.js';
+import {shortName, siteName, splitWhereTheyDiffer} from '../shell/names.js';
 import {getState, setState} from '../shell/state.js';
 import {selectedMetric} from './metric_pane.js';
 import {largest} from './outline.js';
@@ -16,11 +16,20 @@ const OPEN_SHARE = 0.2;
 /**
  * Splits off the namespaces, which give way first when there is no room.
  * @param {string} full
- * @param {string} detail
  */
-function regionLabel(full, detail) {
+function splitScope(full) {
     const [, scope, name] = /^((?:[\w<…>]+::)*)([^]*)$/.exec(shortName(full)) ?? [];
-    return {scope, name, detail, full};
+    return {scope, name};
+}
+
+/**
+ * Its name, where it is called, and where it begins.
+ * @param {Model} model
+ * @param {number} callpath
+ */
+function searchText({callpaths, regions}, callpath) {
+    const call = callpaths[callpath];
+    return `${call.name} ${siteName(call)} ${siteName(regions[call.region])}`;
 }
 
 /**
@@ -36,16 +45,18 @@ function callpathDetail(callpath, regions) {
 }
 
 /** @param {Model} model */
-function createCallTree({callpaths, regions}) {
+function createCallTree(model) {
+    const {callpaths, regions} = model;
     const nodes = linkChildren([{parent: -1},
         ...callpaths.map(({parent}) => ({parent: parent < 0 ? -1 : parent + 1}))]);
-    return (/** @type {State} */ state, /** @type {Float64Array} */ values) => {
+    return (/** @type {State} */ state) => {
+        const values = model.byCallpath(state.metric, state.metricInclusive);
         const own = Float64Array.from(nodes, (_, node) => values[node - 1] ?? 0);
         return {
-            nodes, own, selected: state.callpath + 1, isSelectedOpen: !state.callpathInclusive,
+            nodes, own, selected: state.callpath + 1, isSelectedOpen: !state.callpathInclusive, exists: () => true,
             name: (/** @type {number} */ node) =>
-                regionLabel(callpaths[node - 1].name, callpathDetail(callpaths[node - 1], regions)),
-            text: (/** @type {number} */ node) => `${callpaths[node - 1].name} ${siteName(callpaths[node - 1])}`,
+                ({full: callpaths[node - 1].name, detail: callpathDetail(callpaths[node - 1], regions)}),
+            text: (/** @type {number} */ node) => searchText(model, node - 1),
             select: (/** @type {number} */ node, /** @type {boolean} */ isOpen) =>
                 ({callpath: node - 1, callpathInclusive: !isOpen}),
         };
@@ -53,22 +64,35 @@ function createCallTree({callpaths, regions}) {
 }
 
 /** @param {Model} model */
-function createRegionList({callpaths, regions}) {
-    const nodes = linkChildren([WHOLE, ...regions].map(() => ({parent: -1})));
+function createRegionList(model) {
+    const {callpaths, regions, functionOf} = model, nodes = linkChildren([WHOLE, ...regions].map(() => ({parent: -1})));
     const members = nodes.map(() => /** @type {number[]} */ ([]));
-    callpaths.forEach(({region}, callpath) => members[region + 1].push(callpath));
-    return (/** @type {State} */ state, /** @type {Float64Array} */ values) => {
-        const own = Float64Array.from(members, list => list.reduce((sum, callpath) => sum + values[callpath], 0));
+    functionOf.forEach((owner, callpath) => members[callpaths[owner].region + 1].push(callpath));
+    return (/** @type {State} */ state) => {
+        const sums = [{value: 0, callpath: -1}, ...model.byFunction(state.metric, state.metricInclusive)];
         return {
-            nodes, own, selected: state.callpath < 0 ? 0 : callpaths[state.callpath].region + 1,
-            name: (/** @type {number} */ node) => regionLabel(regions[node - 1].name,
-                members[node].length > 1 ? formatPlural(members[node].length, 'call path') : ''),
-            text: (/** @type {number} */ node) => regions[node - 1].name,
+            nodes, own: Float64Array.from(sums, sum => sum.value),
+            selected: state.callpath < 0 ? 0 : callpaths[functionOf[state.callpath]].region + 1,
+            exists: (/** @type {number} */ node) => members[node].length > 0,
+            name(/** @type {number} */ node) {
+                const calls = members[node].filter(callpath => functionOf[callpath] === callpath).length;
+                return {full: regions[node - 1].name, detail: calls > 1 ? formatPlural(calls, 'call path') : ''};
+            },
+            text: (/** @type {number} */ node) => members[node].map(callpath => searchText(model, callpath)).join(' '),
             // The other views know only call paths, and get the region's hottest.
-            select: (/** @type {number} */ node) =>
-                ({callpath: largest(members[node], values), callpathInclusive: !node}),
+            select: (/** @type {number} */ node) => ({callpath: sums[node].callpath, callpathInclusive: !node}),
         };
     };
+}
+
+/**
+ * @param {Model} model
+ * @param {State} state
+ */
+function describeAbsence({metrics, isNarrowed}, state) {
+    const {name, total} = metrics[state.metric];
+    return total ? `All of ${name} is in the patterns below it. Collapse it to see them together.` :
+        `There is no ${name} in ${isNarrowed ? 'what is shown' : 'this run'}.`;
 }
 
 /** @param {Model} model */
@@ -78,23 +102,32 @@ export function createCallPane(model) {
         setState({options: {...getState().options, calls: value === 'flat' ? value : '', callsOpen: ''}}));
     const pane = new Pane('calls', 'Call tree', layout.root);
     pane.list.toggleAttribute('data-keys');
+    const split = splitWhereTheyDiffer(model.regions.map(({name}) => splitScope(name).name));
+    const label = (/** @type {{full: string, detail: string}} */ {full, detail}) => {
+        const {scope, name} = splitScope(full);
+        return {scope, name, pieces: split(name), detail, full};
+    };
     return {
         root: pane.root,
         /** @param {State} state */
         draw(state) {
             const isFlat = state.options.calls === 'flat', metric = selectedMetric(model, state);
-            const tree = (isFlat ? regionList : callTree)(state, model.byCallpath(state.metric, state.metricInclusive));
+            const tree = (isFlat ? regionList : callTree)(state);
             const inclusive = inclusiveValues(tree.nodes, tree.own);
             // Summed like the others, so that no rounding can rank a root above it.
             inclusive[0] = tree.own[0] =
                 tree.nodes.reduce((sum, {parent}, node) => parent < 0 ? sum + inclusive[node] : sum, 0);
+            const selection = pathTo(tree.nodes, tree.selected);
             layout.select(isFlat ? 'flat' : 'tree');
             pane.draw({
                 ...tree, inclusive, isRanked: true,
+                absence: metric.value ? '' : describeAbsence(model, state),
+                isListed: node => !node || selection.includes(node) ||
+                    (tree.exists(node) && (!model.isNarrowed || inclusive[node] !== 0)),
                 firstOpen: () => [...inclusive.keys()].filter(node => inclusive[node] > OPEN_SHARE * inclusive[0]),
                 hottest: () => largest([...tree.own.keys()].slice(1), tree.own),
                 caption: `${formatValue(metric.value, metric.unit)} of ${metric.name}`,
-                label: node => node ? tree.name(node) : WHOLE,
+                label: node => node ? label(tree.name(node)) : WHOLE,
                 searchText: node => node ? tree.text(node) : '',
                 scale: () => ({unit: metric.unit, whole: metric.value}),
             });
@@ -111,10 +144,10 @@ export function selectedCalls(model, state) {
     const callpath = model.callpaths[state.callpath];
     if (!callpath)
         return {name: 'the whole program', ...model.byLocation(state)};
-    const name = shortName(callpath.name);
+    const name = shortName(callpath.name), owner = model.callpaths[model.functionOf[state.callpath]];
     if (state.options.calls === 'flat')
-        return {name: `every ${name}`,
-            ...model.byLocationInRegion(state.metric, state.metricInclusive, callpath.region)};
+        return {name: `every ${shortName(owner.name)}`,
+            ...model.byLocationInRegion(state.metric, state.metricInclusive, owner.region)};
     const callees = state.callpathInclusive ? ' and its callees' : ' itself';
     return {name: callpath.children.length ? name + callees : name, ...model.byLocation(state)};
 }

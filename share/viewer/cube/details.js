@@ -1,6 +1,6 @@
 /* What the selected metric means, and the source lines of the selected call path. */
 import {pathTo} from '../model/trees.js';
-import {element, fill, prose} from '../shell/dom.js';
+import {breakable, element, fill, prose} from '../shell/dom.js';
 import {formatValue} from '../shell/format.js';
 import {callpathName, shortName, siteName} from '../shell/names.js';
 import {setState} from '../shell/state.js';
@@ -18,7 +18,8 @@ export function createExplanation(model) {
             const finding = model.findings[state.finding];
             const advice = pathTo(model.metrics, state.metric).reverse().map(metric => model.metrics[metric].advice)
                 .find(text => text);
-            const isOfFinding = finding?.metric === id && (finding.callpath ?? -1) === state.callpath;
+            const isOfFinding = finding && (state.figure === `finding-${state.finding}` ||
+                (finding.metric === id && (finding.callpath ?? -1) === state.callpath));
             fill(root, element('div', {class: 'heading'}, element('h2', {}, name), element('code', {}, id)),
                 element('p', {class: 'meaning'}, ...prose(meaning ?? '')),
                 estimated && element('p', {class: 'estimated'}, element('b', {}, 'An estimate'),
@@ -88,9 +89,9 @@ export function createSource(model) {
             fill(root,
                 element('div', {class: 'heading'}, element('h2', {}, 'Source'),
                     place && element('span', {class: 'muted', title: place.file}, `${place.verb} ${siteName(place)}`)),
-                (!isReadable || name !== shortName(name)) && element('p', {class: 'full-name'}, name),
+                (!isReadable || name !== shortName(name)) && element('p', {class: 'full-name'}, ...breakable(name)),
                 isReadable ? listing(lines, centre) : element('div', {},
-                    element('p', {class: 'path'}, callpathName(model, callpath)),
+                    element('p', {class: 'path'}, ...breakable(callpathName(model, callpath))),
                     element('p', {class: 'note'}, place ? `The report does not have these lines of ${place.file}. ` +
                         'patan takes them from the source files that it can read.' :
                         'The trace has no line for this call. Compile with -g to get one.')));

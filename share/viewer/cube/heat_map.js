@@ -4,8 +4,9 @@ import {severityColour, severityLegend, severityRgb, themeColour} from '../shell
 import {element, fill} from '../shell/dom.js';
 import {formatPrecision, formatValue} from '../shell/format.js';
 import {locationName} from '../shell/names.js';
-import {setState} from '../shell/state.js';
+import {getState, setState} from '../shell/state.js';
 import {attachTooltip} from '../shell/tooltip.js';
+import {nodeMeans} from './system_pane.js';
 
 /** @typedef {import('./view.js').Distribution} Distribution */
 
@@ -117,13 +118,19 @@ export function createHeatMap(model) {
             const {values, unit, low, high, floor, ceiling, total, error} = distribution;
             const hottest = values.indexOf(high), isUneven = high - low > 2 * error * Math.abs(high);
             const mean = total / values.length, format = (/** @type {number} */ value) => formatValue(value, unit);
+            const [node] = isUneven && mean > 0 ? nodeMeans(model, values) : [];
+            const selectNode = () =>
+                setState({location: -1, options: {...getState().options, system: String(node.node)}});
             describe = location => format(values[location]);
             fill(heading, element('h2', {}, 'Heat map'), severityLegend(format(floor), format(ceiling)));
             fill(statistics, element('span', {}, `${isUneven ? 'Mean' : 'Each'} ${format(mean)}`),
                 isUneven && element('span', {},
                     `Most ${format(high)}${mean > 0 ? ` (${(high / mean).toFixed(2)} × mean)` : ''} on `,
                     element('button', {class: 'link', onclick: () => setState({location: hottest})},
-                        locationName(model, hottest))));
+                        locationName(model, hottest))),
+                node && element('span', {id: 'top-node'},
+                    `Highest mean ${format(node.mean)} (${node.ratio.toFixed(2)} ×) on node `,
+                    element('button', {class: 'link', onclick: selectNode}, node.name)));
             precision.textContent = formatPrecision(distribution);
 
             const {context, width, height} = prepareCanvas(canvas);

@@ -25,7 +25,7 @@ export function createMetricPane(model) {
             zeros.checked = Boolean(state.options.zeros);
             pane.draw({
                 nodes: metrics, own, inclusive, selected: state.metric, isSelectedOpen: !state.metricInclusive,
-                caption: 'Over the whole run and all locations',
+                caption: model.isNarrowed ? 'In part, over all locations' : 'Over the whole run and all locations',
                 isListed: metric => zeros.checked || hasValues[metric] || selection.includes(metric),
                 firstOpen: () => subtree(metrics, 0).slice(1)
                     .filter(metric => inclusive[metric] - own[metric] > OPEN_SHARE * inclusive[0]),

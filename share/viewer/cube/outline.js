@@ -10,6 +10,7 @@ import {pathTo, rootsOf} from '../model/trees.js';
  * @property {number} selected
  * @property {boolean} [isSelectedOpen] If the shared state decides that.
  * @property {string} caption What the values are of.
+ * @property {string} [absence] Says why there are no values.
  * @property {boolean} [isRanked] Siblings are listed by value.
  * @property {boolean} [hasOnlyLeafValues]
  * @property {(node: number) => boolean} [isListed]
@@ -21,7 +22,7 @@ import {pathTo, rootsOf} from '../model/trees.js';
  * @property {(node: number, value: number) => number} [severity] From 0 to 1, if not by the share of the whole.
  * @property {(node: number, isOpen: boolean) => Partial<State>} select
  *
- * @typedef {{name: string, scope?: string, detail?: string, full?: string}} Label
+ * @typedef {{name: string, pieces?: string[], scope?: string, detail?: string, full?: string}} Label
  * @typedef {{node: number, depth: number, isOpen: boolean, isParent: boolean, isMatch: boolean}} Line
  */
 

@@ -27,6 +27,7 @@ export class Pane {
         this.indent = MAX_INDENT;
         this.revealed = '';
         this.caption = element('div', {class: 'caption'});
+        this.absence = element('p', {class: 'note', role: 'status'});
         this.search = element('input', {type: 'search', placeholder: 'Search', 'aria-label': `Search: ${title}`,
             oninput: event => setOption(`${id}Search`, event.target.value),
             onkeydown: event => this.onSearchKey(event)});
@@ -40,7 +41,7 @@ export class Pane {
             element('div', {class: 'heading'}, this.search,
                 element('button', {class: 'hottest', title: 'Expand to the hottest (h)',
                     onclick: () => this.selectHottest()}, 'Hottest')),
-            this.caption, this.list);
+            this.caption, this.absence, this.list);
     }
 
     /** @param {import('./outline.js').Tree} tree */
@@ -52,6 +53,7 @@ export class Pane {
         if (this.search.value !== query)
             this.search.value = query;
         this.caption.textContent = this.caption.title = tree.caption;
+        this.absence.textContent = tree.absence ?? '';
         this.content.style.height = `${this.lines.length * LINE_HEIGHT}px`;
         const depth = this.lines.reduce((deepest, line) => Math.max(deepest, line.depth), 1);
         this.indent = Math.min(MAX_INDENT, 0.3 * this.list.clientWidth / depth);
@@ -85,22 +87,33 @@ export class Pane {
         this.list.setAttribute('aria-activedescendant', `${this.id}-${this.tree.selected}`);
     }
 
+    /**
+     * A search hides some children of the nodes that it opens, so these keep their value with all below them.
+     * @param {{isOpen: boolean}} line
+     */
+    showsOwn({isOpen}) {
+        return isOpen && !this.search.value.trim();
+    }
+
     /** @param {Line} line */
     createLine({node, depth, isOpen, isParent, isMatch}) {
-        const {tree} = this, {unit, whole} = tree.scale(node), {name, scope, detail} = tree.label(node);
-        // A search opens nodes without changing the selection, whose value has to stay the one that is passed on.
-        const isOwn = node === tree.selected ? tree.isSelectedOpen ?? isOpen : isOpen;
+        const {tree} = this, {unit, whole} = tree.scale(node);
+        const {name, pieces = [name], scope, detail} = tree.label(node);
+        // The selection's value has to stay the one that is passed on, also during a search.
+        const isOwn = !tree.hasOnlyLeafValues &&
+            (node === tree.selected ? tree.isSelectedOpen : this.showsOwn({isOpen}));
         const value = (isOwn ? tree.own : tree.inclusive)[node], share = whole ? Math.abs(value / whole) : 0;
         const text = getState().options.values === 'percent' ? formatPercent(value / whole) : formatValue(value, unit);
         const colour = severityColour(tree.severity?.(node, value) ?? Math.sqrt(share));
         return element('div', {id: `${this.id}-${node}`, role: 'treeitem', 'aria-level': depth + 1,
             class: `line${tree.inclusive[node] ? '' : ' zero'}${isMatch ? ' match' : ''}`,
             'aria-selected': String(node === tree.selected), 'aria-expanded': isParent && String(isOpen)},
-        element('span', {class: value ? 'value' : 'value nothing'}, isOwn && tree.hasOnlyLeafValues ? '' : text),
+        element('span', {class: `value${value ? '' : ' nothing'}${isOpen && !isOwn ? ' subtotal' : ''}`}, text),
         element('span', {class: 'twisty', style: `margin-left: ${depth * this.indent}px`}),
         element('span', {class: 'chip', style: value ? `background: ${colour}` : undefined}),
         element('span', {class: 'label'}, scope && element('span', {class: 'scope'}, element('bdi', {}, scope)),
-            element('span', {class: 'name'}, name), detail && element('span', {class: 'detail'}, detail)));
+            element('span', {class: 'name cut'}, ...pieces.map(piece => element('span', {}, piece))),
+            detail && element('span', {class: 'detail'}, detail)));
     }
 
     /** @param {MouseEvent} event */
@@ -164,7 +177,7 @@ export class Pane {
         if (line?.isParent && (isOnTwisty || event.detail === 2))
             this.toggle(line);
         else if (line)
-            this.select(line.node, line.isOpen);
+            this.select(line.node, this.showsOwn(line));
     }
 
     /** @param {KeyboardEvent} event */
@@ -172,8 +185,8 @@ export class Pane {
         const {lines, position, tree} = this, line = lines[position] ?? lines[0];
         const page = Math.floor(this.list.clientHeight / LINE_HEIGHT);
         const moveTo = (/** @type {number} */ target) => {
-            const {node, isOpen} = lines[Math.max(0, Math.min(lines.length - 1, target))];
-            this.select(node, isOpen);
+            const next = lines[Math.max(0, Math.min(lines.length - 1, target))];
+            this.select(next.node, this.showsOwn(next));
         };
         /** @type {Record<string, () => unknown>} */
         const actions = {
@@ -203,9 +216,10 @@ export class Pane {
     /** @param {KeyboardEvent} event */
     onSearchKey(event) {
         const {lines, position} = this;
-        const next = [...lines.slice(position + 1), ...lines].find(line => line.isMatch);
+        const matches = [...lines.slice(position + 1), ...lines].filter(line => line.isMatch);
+        const next = matches.find(line => this.tree.inclusive[line.node]) ?? matches[0];
         if (event.key === 'Enter' && next)
-            this.select(next.node, next.isOpen);
+            this.select(next.node, false);
         else if (event.key === 'ArrowDown')
             this.list.focus();
     }

@@ -1,5 +1,6 @@
 /* Machine, node, process and thread. A process with one thread is a leaf. */
 import {inclusiveValues, linkChildren, pathTo} from '../model/trees.js';
+import {splitWhereTheyDiffer} from '../shell/names.js';
 import {largest} from './outline.js';
 import {Pane} from './pane.js';
 
@@ -16,6 +17,8 @@ function buildSystem(locations) {
         known.set(`${parent} ${name}`, node);
         return node;
     };
+    // The machine's nodes come first, so that `nodeMeans` knows their numbers.
+    locations.forEach(({node}) => child(0, node));
     const threadCounts = new Map();
     locations.forEach(({rank}) => threadCounts.set(rank, (threadCounts.get(rank) ?? 0) + 1));
     const leaves = locations.map(({node, rank, thread, name}, location) => {
@@ -28,6 +31,23 @@ function buildSystem(locations) {
     return {nodes: linkChildren(nodes), leaves};
 }
 
+/**
+ * Each node's mean over its locations, the largest first, and its ratio to the mean of all. Empty for a single node.
+ * @param {Model} model
+ * @param {Float64Array} values By location.
+ */
+export function nodeMeans({locations}, values) {
+    /** @type {Map<string, {sum: number, count: number}>} */
+    const nodes = new Map();
+    locations.forEach(({node}, location) => {
+        const {sum = 0, count = 0} = nodes.get(node) ?? {};
+        nodes.set(node, {sum: sum + values[location], count: count + 1});
+    });
+    const mean = values.reduce((a, b) => a + b, 0) / values.length;
+    return nodes.size < 2 ? [] : [...nodes].map(([name, {sum, count}], index) =>
+        ({name, node: index + 1, mean: sum / count, ratio: sum / count / mean})).sort((a, b) => b.mean - a.mean);
+}
+
 /** @param {Model} model */
 export function createSystemPane(model) {
     const {nodes, leaves} = buildSystem(model.locations), pane = new Pane('system', 'System');
@@ -37,6 +57,7 @@ export function createSystemPane(model) {
             own[leaf] = values[location];
         return own;
     };
+    const split = splitWhereTheyDiffer(nodes[0].children.map(node => nodes[node].name));
     const sizes = inclusiveValues(nodes, spread(leaves.map(() => 1)));
     return {
         root: pane.root,
@@ -44,16 +65,16 @@ export function createSystemPane(model) {
          * @param {State} state
          * @param {import('./view.js').Distribution} distribution
          */
-        draw(state, {values, total, unit, caption, severity}) {
+        draw(state, {values, total, unit, caption, absence, severity}) {
             const own = spread(values), inclusive = inclusiveValues(nodes, own), inner = +state.options.system;
             inclusive[0] = total;
             pane.draw({
-                nodes, own, inclusive, caption, hasOnlyLeafValues: true,
+                nodes, own, inclusive, caption, absence, hasOnlyLeafValues: true,
                 selected: leaves[state.location] ?? (nodes[inner] ? inner : 0),
                 firstOpen: () => leaves.length <= FEW_LOCATIONS ? [...nodes.keys()] :
                     pathTo(nodes, nodes[0].children.length === 1 ? 1 : 0),
                 hottest: () => largest(leaves, own),
-                label: node => nodes[node],
+                label: node => ({...nodes[node], pieces: split(nodes[node].name)}),
                 searchText: node => `${nodes[node].name} ${nodes[node].detail}`,
                 scale: () => ({unit, whole: inclusive[0]}),
                 severity: (node, value) => severity(value / sizes[node]),

@@ -1,9 +1,10 @@
 /* Three linked trees: the selection in each decides what the next one distributes. */
+import {findFigure} from '../model/figures.js';
 import {severityLegend} from '../shell/colour.js';
 import {createSwitch} from '../shell/controls.js';
 import {element, fill} from '../shell/dom.js';
-import {formatValue} from '../shell/format.js';
-import {setOption} from '../shell/state.js';
+import {formatTime, formatValue} from '../shell/format.js';
+import {getState, setOption, setState} from '../shell/state.js';
 import {createCallPane, selectedCalls} from './call_pane.js';
 import {createExplanation, createSource} from './details.js';
 import {createHeatMap} from './heat_map.js';
@@ -28,7 +29,20 @@ function distribute(model, state) {
     const floor = low - margin, ceiling = high + margin;
     return {...calls, unit, low, high, floor, ceiling,
         caption: `${formatValue(calls.total, unit)} of ${name} in ${calls.name}`,
+        absence: low || high ? '' : `There is no ${name} in ${calls.name}.`,
         severity: (/** @type {number} */ value) => (value - floor) / (ceiling - floor)};
+}
+
+/**
+ * Says that the trees have only a figure's values, and how they bear on it.
+ * @param {NonNullable<ReturnType<typeof findFigure>>} figure
+ */
+function figureNotice({name, time, total, isExact, remark}) {
+    return element('p', {id: 'figure', role: 'status'}, element('span', {},
+        element('b', {}, `${name}: ${formatTime(time)}. `),
+        isExact ? 'Only the patterns and call paths that count for it are shown.' :
+            `It is worked out from the ${formatTime(total)} that are shown. ${remark ?? ''}`),
+    element('button', {onclick: () => setState({figure: ''})}, 'Show all'));
 }
 
 /** @type {View} */
@@ -36,21 +50,28 @@ export const view = {
     id: 'cube',
     title: 'Cube',
     isOffered: model => model.hasCube && model.metrics.length > 0,
-    mount(root, model) {
+    mount(root, whole) {
         const values = createSwitch('Values', {absolute: 'Absolute', percent: 'Percent'},
             value => setOption('values', value === 'percent' ? value : ''));
         const legend = element('div');
-        const parts = [createMetricPane, createCallPane, createSystemPane, createExplanation, createSource,
-            createHeatMap].map(create => create(model));
-        root.append(element('div', {class: 'toolbar'}, values.root, legend,
+        const toolbar = element('div', {class: 'toolbar'}, values.root, legend,
             element('span', {class: 'hint'}, 'A collapsed node includes all below it; an expanded one does not.'),
-            element('span', {class: 'keys'}, ...KEYS.flatMap(([key, action]) => [element('kbd', {}, key), action]))),
-        ...parts.map(part => part.root));
+            element('span', {class: 'keys'}, ...KEYS.flatMap(([key, action]) => [element('kbd', {}, key), action])));
+        const build = (/** @type {string} */ id) => {
+            const figure = findFigure(whole, id), model = figure?.narrowed ?? whole;
+            const parts = [createMetricPane, createCallPane, createSystemPane, createExplanation, createSource,
+                createHeatMap].map(create => create(model));
+            fill(root, element('div', {class: 'top'}, toolbar, figure && figureNotice(figure)),
+                ...parts.map(part => part.root));
+            return {id, model, parts};
+        };
+        let built = build(getState().figure);
         return state => {
-            const distribution = distribute(model, state);
+            built = built.id === state.figure ? built : build(state.figure);
+            const distribution = distribute(built.model, state);
             values.select(state.options.values === 'percent' ? 'percent' : 'absolute');
             fill(legend, severityLegend('mild', 'severe'));
-            parts.forEach(part => part.draw(state, distribution));
+            built.parts.forEach(part => part.draw(state, distribution));
         };
     },
 };

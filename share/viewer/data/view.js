@@ -1,6 +1,6 @@
 /* The computation by data object, and the selected object by call path and by thread. */
 import {FEW_SAMPLES} from '../model/fields.js';
-import {navigate} from '../overview/findings.js';
+import {openFigure} from '../overview/findings.js';
 import {card, table} from '../shell/controls.js';
 import {element, fill} from '../shell/dom.js';
 import {formatPercent, formatPlural, formatTime} from '../shell/format.js';
@@ -46,12 +46,14 @@ function objectCards(model, object, chosen) {
         if (chosen < 0 || chosen === callpath)
             locations.forEach((location, i) => byLocation.set(location, (byLocation.get(location) ?? 0) + values[i]));
     }
+    const open = (/** @type {number} */ callpath) =>
+        openFigure(model, `object-${model.fields.data?.objects.indexOf(object)}-${callpath}`);
     const path = (/** @type {number} */ callpath) => element('span', {},
         element('button', {class: 'link', title: callpathName(model, callpath),
             'aria-pressed': String(callpath === chosen),
             onclick: () => setOption('within', callpath === chosen ? '' : String(callpath))},
         model.pathTo(callpath).slice(-PATH_STEPS).map(step => shortName(model.callpaths[step].name)).join(' › ')),
-        ' · ', element('button', {class: 'link note', onclick: () => navigate(model, 'comp', {callpath})}, 'Cube'));
+        ' · ', element('button', {class: 'link note', onclick: () => open(callpath)}, 'Cube'));
     if (!byCallpath.size)
         return [card(object.name, element('p', {class: 'note'}, 'Only larger objects are kept by call path.'))];
     return [card(`Where ${object.name} is touched`, ...ranking('Call path', byCallpath, path)),

@@ -4,6 +4,8 @@ import {element, prose} from '../shell/dom.js';
 import {formatPercent, formatPlural} from '../shell/format.js';
 import {changeBar, changeTexts, signOf} from './change.js';
 
+/** @typedef {(callpath: number, metric: string) => void} Reveal */
+
 const HEADINGS = ['', 'Before', 'After', 'Change', ''];
 
 /**
@@ -49,7 +51,7 @@ export function breakdownCard({breakdown}, divisors, scope) {
 
 /**
  * @param {import('./change.js').FindingPair} pair
- * @param {(callpath: number) => void} reveal
+ * @param {Reveal} reveal
  */
 function findingItem({callpath, before, after}, reveal) {
     const fate = !after ? 'Gone' : !before ? 'New' : 'Stays';
@@ -60,12 +62,13 @@ function findingItem({callpath, before, after}, reveal) {
         element('p', {}, ...prose((after ?? before)?.text ?? '')),
         after && element('p', {class: 'note'}, ...prose(`Try: ${after.advice}`)),
         element('p', {class: 'note'}, cost, callpath !== undefined && isOfTime &&
-            element('button', {class: 'link', onclick: () => reveal(callpath)}, 'Show in the call tree'))));
+            element('button', {class: 'link', onclick: () => reveal(callpath, (after ?? before)?.metric ?? '')},
+                'Show in the call tree'))));
 }
 
 /**
  * @param {Comparison} comparison
- * @param {(callpath: number) => void} reveal
+ * @param {Reveal} reveal
  */
 export function findingsCard({findings}, reveal) {
     const share = (/** @type {import('./change.js').FindingPair} */ pair) =>

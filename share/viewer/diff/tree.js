@@ -2,7 +2,7 @@
 import {inclusiveValues, linkChildren, pathTo, rootsOf} from '../model/trees.js';
 import {element, fill} from '../shell/dom.js';
 import {formatInteger} from '../shell/format.js';
-import {shortName, siteName} from '../shell/names.js';
+import {shortName, siteName, splitWhereTheyDiffer} from '../shell/names.js';
 import {changeBar, changeOf, changeTexts} from './change.js';
 
 /** How many rows are drawn at first, and are added on request. */
@@ -14,6 +14,7 @@ export class ChangeTree {
     /** @param {import('./change.js').Callpath[]} callpaths */
     constructor(callpaths) {
         this.nodes = linkChildren(callpaths.map(callpath => ({...callpath, parent: callpath.parent ?? -1})));
+        this.split = splitWhereTheyDiffer(callpaths.map(({name}) => shortName(name)));
         this.body = element('tbody');
         this.footer = element('p', {class: 'note'});
         const headings = ['Before', 'After', 'Change', '', 'less | more'];
@@ -82,9 +83,13 @@ export class ChangeTree {
         pathTo(this.nodes, node).slice(0, -1).forEach(above => this.expanded.add(above));
     }
 
-    /** @param {number} node */
+    /**
+     * Selects a call path, with its callees.
+     * @param {number} node -1 for none.
+     */
     reveal(node) {
         this.open(node);
+        this.expanded.delete(node);
         this.selected = node;
         this.limit = Math.max(this.limit, this.rows().findIndex(row => row.node === node) + 1);
         this.draw();
@@ -96,15 +101,20 @@ export class ChangeTree {
         if (!this.expanded.delete(node))
             this.expanded.add(node);
         this.draw();
+        this.focus(node);
+    }
+
+    /** @param {number} node */
+    focus(node) {
         this.body.querySelector(/** @type {'button'} */ (`[data-callpath="${node}"] button`))?.focus();
     }
 
     /** The rows that are not folded away, the most changed of siblings first. Those without values are left out. */
     rows() {
-        const hits = this.hits(), rows = [];
+        const hits = this.hits(), selection = pathTo(this.nodes, this.selected), rows = [];
         const weight = (/** @type {number} */ node) => this.inclusive[0][node] + this.inclusive[1][node];
         const listed = (/** @type {number[]} */ nodes, /** @type {boolean} */ isFiltered) => nodes
-            .filter(node => hits[node] || (!isFiltered && (weight(node) || node === this.selected)))
+            .filter(node => hits[node] || (!isFiltered && (weight(node) || selection.includes(node))))
             .sort((a, b) => this.turnover[a] - this.turnover[b] || weight(a) - weight(b));
         const pending = listed(rootsOf(this.nodes), this.query !== '')
             .map(node => ({node, depth: 0, isFiltered: this.query !== ''}));
@@ -127,15 +137,17 @@ export class ChangeTree {
     drawRow({node, depth, isOpen, hasChildren, before, after}, largest) {
         const callpath = this.nodes[node], {name, name_before: former, only} = callpath;
         const remark = [siteName(callpath), former && `was ${former}`].filter(text => text).join(', ');
+        const indent = `padding-left: min(${14 * depth}px, 18vw)`;
         return element('tr', {'data-callpath': node, class: node === this.selected && 'selected',
             onclick: () => hasChildren && this.toggle(node)},
-        element('td', {title: `${name} ${remark}`, style: `padding-left: min(${14 * depth}px, 18vw)`},
+        element('td', {title: `${name} ${remark}`, style: indent}, element('div', {},
             element('button', {class: 'fold', disabled: !hasChildren, 'aria-label': 'Callees',
                 'aria-expanded': String(isOpen)}),
-            element(this.matches(node) ? 'mark' : 'span', {class: 'name'}, shortName(name)),
+            element(this.matches(node) ? 'mark' : 'span', {class: 'name cut'},
+                ...this.split(shortName(name)).map(piece => element('span', {}, piece))),
             only && !this.nodes[callpath.parent]?.only &&
                 element('span', {class: 'only'}, only === 'after' ? 'new' : 'gone'),
-            element('span', {class: 'muted'}, remark)),
+            element('span', {class: 'muted'}, remark))),
         ...changeTexts(before, after, this.unit).map(text => element('td', {class: 'number'}, text)),
         element('td', {}, changeBar(changeOf(before, after) / largest)));
     }
@@ -148,7 +160,8 @@ export class ChangeTree {
             this.draw();
         };
         fill(this.body, ...rows.slice(0, this.limit).map(row => this.drawRow(row, largest)));
-        fill(this.footer, !rows.length && 'No call path matches.',
+        fill(this.footer,
+            !rows.length && (this.query ? 'No call path matches.' : 'Neither run has any of this metric.'),
             hidden > 0 &&
                 element('button', {class: 'link', onclick: extend}, `Show more (${formatInteger(hidden)} rows left)`));
     }

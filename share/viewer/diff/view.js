@@ -1,7 +1,7 @@
 /* Two runs compared: the page of patan --diff. */
 import {createSwitch} from '../shell/controls.js';
 import {element, fill} from '../shell/dom.js';
-import {setOption} from '../shell/state.js';
+import {getState, setOption, setState} from '../shell/state.js';
 import {changeTexts} from './change.js';
 import {breakdownCard, findingsCard, runsCard} from './summary.js';
 import {ChangeTree} from './tree.js';
@@ -47,21 +47,18 @@ function mountComparison(root, comparison) {
     const scope = createSwitch('Over the threads', {sum: 'Sum', mean: 'Mean'}, value => setOption('threads', value));
     const total = element('strong', {id: 'diff-total'}), meaning = element('p', {class: 'note'});
     const breakdown = element('div');
-    /**
-     * Every call path with a finding takes time, whatever it has of the present metric.
-     * @param {number} callpath
-     */
-    const reveal = callpath => {
-        setOption('search', '');
-        setOption('compare', '');
-        tree.reveal(callpath);
+    let measured = '', searched = '', revealed = '';
+    /** @type {import('./summary.js').Reveal} */
+    const reveal = (callpath, metric) => {
+        revealed = '';
+        setState({options: {...getState().options, search: '', compare: metric, shown: String(callpath)}});
+        tree.focus(callpath);
     };
     fill(root, element('div', {class: 'diff-side'}, runsCard(comparison), breakdown, findingsCard(comparison, reveal)),
         metrics.length > 0 && element('section', {class: 'card'}, element('h2', {}, 'What changed where', total),
             element('div', {class: 'toolbar'}, element('label', {}, 'Metric', choice), scope.root, search),
             meaning, tree.root));
 
-    let measured = '', searched = '';
     return ({options}) => {
         const showsMeans = options.threads ? options.threads === 'mean' : before.threads !== after.threads;
         const sums = {before: 1, after: 1}, means = {before: before.threads || 1, after: after.threads || 1};
@@ -84,7 +81,12 @@ function mountComparison(root, comparison) {
         total.textContent = totalSentence(metric, divisors);
         const summing = isAveraged ? 'Shown as the mean of a thread' : 'Summed over all threads';
         meaning.textContent = `${metric.meaning} ${summing}; a collapsed call path includes its callees.`;
-        tree.draw();
+        const shown = `${wanted} ${options.shown}`;
+        if (shown === revealed)
+            tree.draw();
+        else
+            tree.reveal(options.shown && tree.nodes[+options.shown] ? +options.shown : -1);
+        revealed = shown;
     };
 }
 

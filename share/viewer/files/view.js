@@ -1,5 +1,5 @@
 /* File access by file, and the selected file by call path, by rank and by operation. */
-import {navigate} from '../overview/findings.js';
+import {openFigure} from '../overview/findings.js';
 import {card, table} from '../shell/controls.js';
 import {element, fill} from '../shell/dom.js';
 import {formatBytes, formatInteger, formatRanks, formatTime} from '../shell/format.js';
@@ -46,8 +46,10 @@ function partTable(heading, parts, label) {
  * @param {FileUse} file
  */
 function fileCards(model, file) {
+    const open = (/** @type {number} */ callpath) =>
+        openFigure(model, `file-${model.fields.files?.indexOf(file)}-${callpath}`);
     const path = (/** @type {{callpath: number}} */ {callpath}) => element('button',
-        {class: 'link', title: callpathName(model, callpath), onclick: () => navigate(model, 'time', {callpath})},
+        {class: 'link', title: callpathName(model, callpath), onclick: () => open(callpath)},
         model.pathTo(callpath).slice(-PATH_STEPS).map(step => shortName(model.callpaths[step].name)).join(' › '));
     const operations = Object.entries(file.operations)
         .map(([name, {calls, time}]) => [name, formatTime(time), formatInteger(calls)]);

@@ -11,6 +11,7 @@
  * @property {string[]} [changes]
  * @property {string} metric
  * @property {number} [callpath]
+ * @property {number[]} [callpaths]
  * @property {number} time
  * @property {number} share
  * @property {number} gain
@@ -56,7 +57,7 @@
  * @property {string[]} [summary]
  * @property {{name: string, metric: string, time: number, uncertainty?: number}[]} [breakdown]
  * @property {{from: number, until: number, time: number, duration?: number,
- *     totals?: Record<string, number>}} [working_phase]
+ *     totals?: Record<string, number>, outside?: number[]}} [working_phase]
  * @property {Factors & {mpi?: Factors, openmp?: Factors, running?: number}} [efficiency]
  * @property {Finding[]} [findings]
  * @property {string} [verdict]
@@ -65,7 +66,8 @@
  * @property {{share: number, stretches: number[][]}} [estimates]
  * @property {string} [only_region]
  * @property {string[]} [throttled]
- * @property {{callpath: number, time: number, samples: number, gain?: number, loop?: {callpath: number}}[]} [hotspots]
+ * @property {{callpath: number, callpaths?: number[], time: number, samples: number, gain?: number,
+ *     loop?: {callpath: number}}[]} [hotspots]
  * @property {{callpath: number, duration: number, efficiency?: Factors}[]} [annotated_regions]
  * @property {PostMortem} [post_mortem]
  * @property {ParallelRegion[]} [parallel_regions]

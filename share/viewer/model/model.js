@@ -11,6 +11,22 @@ import {inclusiveValues, linkChildren, pathTo, rootsOf, subtree} from './trees.j
  * @typedef {{metric: number, metricInclusive: boolean, callpath: number, callpathInclusive: boolean}} Selection
  */
 
+/**
+ * A loop is part of its function. So is an inlined function that the list of hot functions counts for its caller.
+ * @param {Model} model
+ */
+function findFunctions({callpaths, regions, fields: {hotspots = []}}) {
+    const counted = new Map(hotspots.flatMap(({callpath, callpaths: parts = []}) =>
+        parts.map(part => [part, callpaths[callpath].region])));
+    /** @type {number[]} */
+    const functions = [];
+    callpaths.forEach(({parent, region}, callpath) => {
+        const isPart = regions[region].kind === 'loop' || (counted.get(callpath) ?? region) !== region;
+        functions.push(isPart && parent >= 0 ? functions[parent] : callpath);
+    });
+    return functions;
+}
+
 export class Model {
     /**
      * @param {import('./fields.js').Fields} fields
@@ -35,15 +51,40 @@ export class Model {
         this.severity = new Table(tables?.severity ?? []);
         this.subtreeSums = new Table(tables?.subtrees ?? []);
         this.regionSums = new Table(tables?.regions ?? []);
-        const own = Float64Array.from(this.metrics, (_, metric) =>
-            this.severity.rows(metric).reduce((sum, row) => sum + row[2], 0));
-        inclusiveValues(this.metrics, own).forEach((total, index) => {
-            const metric = this.metrics[index];
-            metric.own = own[index] / packedPerUnit(metric.unit);
-            metric.total = total / packedPerUnit(metric.unit);
-        });
+        this.isNarrowed = false;
+        this.sumMetrics();
+        /** By call path, the one of the function whose own time it is. */
+        this.functionOf = findFunctions(this);
         /** @type {Slices | null} */
         this.slices = tables && fields.slices ? new Slices(this, fields.slices, tables) : null;
+    }
+
+    sumMetrics() {
+        const own = Float64Array.from(this.metrics, (_, metric) =>
+            this.severity.rows(metric).reduce((sum, row) => sum + row[2], 0));
+        const totals = inclusiveValues(this.metrics, own);
+        this.metrics = this.metrics.map((metric, index) => ({...metric,
+            own: own[index] / packedPerUnit(metric.unit), total: totals[index] / packedPerUnit(metric.unit)}));
+    }
+
+    /**
+     * The same model with only some of its values, apart from the slices.
+     * @param {import('./figures.js').Counts} counts
+     * @returns {Model}
+     */
+    narrowed(counts) {
+        const severity = this.severity.filter(counts), cut = new Set();
+        for (const [metric, callpath] of this.severity.byMetric.flatMap(rows => [...rows.values()])) {
+            // A ready sum is of no use once a row below it is left out.
+            for (let top = callpath; !counts(metric, callpath) && !cut.has(`${metric} ${top}`);) {
+                cut.add(`${metric} ${top}`);
+                top = this.callpaths[top]?.parent ?? -1;
+            }
+        }
+        const model = Object.assign(Object.create(this), {isNarrowed: true, severity, regionSums: new Table([]),
+            subtreeSums: this.subtreeSums.filter((metric, top) => !cut.has(`${metric} ${top}`))});
+        model.sumMetrics();
+        return model;
     }
 
     /**
@@ -95,6 +136,22 @@ export class Model {
     }
 
     /**
+     * Each region's value as a function, and the call path that has the most of it; -1 if it is only part of others.
+     * @param {number} metric
+     * @param {boolean} inclusive
+     */
+    byFunction(metric, inclusive) {
+        const values = this.byCallpath(metric, inclusive), sums = this.regions.map(() => ({value: 0, callpath: -1}));
+        this.functionOf.forEach((owner, callpath) => {
+            const sum = sums[this.callpaths[owner].region];
+            sum.value += values[callpath];
+            if (sum.callpath < 0 || values[callpath] > values[sum.callpath])
+                sum.callpath = callpath;
+        });
+        return sums;
+    }
+
+    /**
      * Each location's value.
      * @param {Selection} selection Such as the state.
      */
@@ -104,15 +161,19 @@ export class Model {
     }
 
     /**
-     * Each location's value in a region, wherever it is called from and without its callees.
+     * Each location's value in a function, wherever it is called from: with its loops, but without its callees.
      * @param {number} metric
      * @param {boolean} inclusive
      * @param {number} region
      */
     byLocationInRegion(metric, inclusive, region) {
+        const {callpaths, functionOf} = this;
+        const belongs = (/** @type {number} */ callpath) => callpaths[functionOf[callpath]].region === region;
+        const isWhole = callpaths.every((each, callpath) => each.region !== region || belongs(callpath));
         return this.sumParts(metric, inclusive, part => {
-            const stored = this.regionSums.row(part, region);
-            return stored ? [stored] : this.severity.rows(part).filter(row => this.callpaths[row[1]].region === region);
+            const stored = isWhole ? this.regionSums.row(part, region) : undefined;
+            return [stored, ...this.severity.rows(part).filter(([, callpath]) =>
+                belongs(callpath) && !(stored && callpaths[callpath].region === region))];
         });
     }
 

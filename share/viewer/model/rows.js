@@ -100,6 +100,11 @@ export class Table {
         return this.byMetric[metric]?.get(key);
     }
 
+    /** @param {(metric: number, key: number) => boolean} isKept */
+    filter(isKept) {
+        return new Table(this.byMetric.flatMap(rows => [...rows.values()].filter(row => isKept(row[0], row[1]))));
+    }
+
     /** @param {number} metric */
     rows(metric) {
         return [...this.byMetric[metric]?.values() ?? []];

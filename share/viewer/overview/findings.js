@@ -1,4 +1,5 @@
 /* The findings, each of which leads to the other views. */
+import {selectFigure} from '../model/figures.js';
 import {element, prose} from '../shell/dom.js';
 import {formatPercent, formatPlural, formatRanks, formatTime} from '../shell/format.js';
 import {callpathName, locationName, shortName, siteName, stepName} from '../shell/names.js';
@@ -24,8 +25,17 @@ const PATH_STEPS = 3, FEW_RANKS = 4;
 export function navigate(model, metric, selection) {
     const {theme = '', values = ''} = getState().options;
     setState({view: 'cube', metric: Math.max(0, model.metricIndex(metric)), metricInclusive: true, callpath: -1,
-        callpathInclusive: true, location: -1, finding: -1, from: null, until: null, ranks: '', call: '',
+        callpathInclusive: true, location: -1, finding: -1, figure: '', from: null, until: null, ranks: '', call: '',
         minSize: null, maxSize: null, ...selection, options: {theme, values, ...selection?.options}});
+}
+
+/**
+ * Opens the Cube on what a figure sums up.
+ * @param {Model} model
+ * @param {string} figure Its name, as in model/figures.js.
+ */
+export function openFigure(model, figure) {
+    navigate(model, '', selectFigure(model, figure));
 }
 
 /**
@@ -34,8 +44,10 @@ export function navigate(model, metric, selection) {
  * @param {string} view
  */
 function selectFinding(model, index, view) {
-    const {metric, callpath = -1, ranks} = model.findings[index];
-    navigate(model, metric, {view, finding: index, callpath, callpathInclusive: callpath < 0,
+    const {metric, callpath = -1, callpaths = [], ranks} = model.findings[index];
+    const hasCallees = model.callpathParts(callpath, true).slice(1).some(callee => callpaths.includes(callee));
+    navigate(model, metric, {view, finding: index, callpath, callpathInclusive: callpath < 0 || hasCallees,
+        ...view === 'cube' && selectFigure(model, `finding-${index}`),
         location: ranks.length === 1 ? model.locations.findIndex(({rank}) => rank === ranks[0]) : -1});
 }
 

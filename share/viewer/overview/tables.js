@@ -1,10 +1,10 @@
 /* The overview's smaller cards. Each is null if the run has nothing for it. */
 import {FEW_SAMPLES} from '../model/fields.js';
 import {card, table} from '../shell/controls.js';
-import {element} from '../shell/dom.js';
+import {breakable, element} from '../shell/dom.js';
 import {formatBytes, formatInteger, formatPercent, formatPlural, formatRanks, formatTime} from '../shell/format.js';
 import {shortName, stepName} from '../shell/names.js';
-import {navigate} from './findings.js';
+import {navigate, openFigure} from './findings.js';
 
 const MAX_ROWS = 8;
 /** Files and data objects have their own tabs, so only those that take this share of the time are here too. */
@@ -16,7 +16,7 @@ const NOTABLE_SHARE = 0.001;
  * @param {string} [caption]
  */
 function nameLink(name, onclick, caption = shortName(name)) {
-    return element('button', {class: 'link', title: name, onclick}, caption);
+    return element('button', {class: 'link', title: name, onclick}, ...breakable(caption));
 }
 
 /**
@@ -33,8 +33,8 @@ export function hotspotsCard(model) {
     const link = (/** @type {number} */ callpath) =>
         nameLink(model.callpaths[callpath].name, () => navigate(model, 'comp', {callpath}), stepName(model, callpath));
     const hasGains = hotspots[0]?.gain !== undefined, isSampled = hotspots[0]?.samples > 0;
-    const rows = hotspots.slice(0, MAX_ROWS).map(({callpath, time, samples, gain, loop}) => [
-        element('span', {}, link(callpath),
+    const rows = hotspots.slice(0, MAX_ROWS).map(({callpath, time, samples, gain, loop}, index) => [
+        element('span', {}, nameLink(model.callpaths[callpath].name, () => openFigure(model, `hotspot-${index}`)),
             loop && element('span', {class: 'note'}, ' mostly the ', link(loop.callpath))),
         `${isSampled && samples < FEW_SAMPLES ? '~' : ''}${formatTime(time)}`, formatPercent(time / (phase?.time ?? 0)),
         ...hasGains ? [gain === undefined ? '' : formatTime(gain)] : []]);
@@ -86,7 +86,7 @@ export function throttledCard({fields: {throttled = []}}) {
     return throttled.length ? card('Throttled functions',
         element('p', {class: 'note'}, 'They are tiny and frequent, so only their first calls were recorded.'),
         table(['Function'], throttled.slice(0, MAX_ROWS)
-            .map(name => [element('span', {title: name}, shortName(name))])),
+            .map(name => [element('span', {title: name}, ...breakable(shortName(name)))])),
         restNote(throttled.length, 'throttled')) : null;
 }
 
@@ -95,13 +95,8 @@ export function hottestRegionsCard(model) {
     const time = model.metricIndex('time');
     if (time < 0 || !model.metrics[time].total)
         return null;
-    const values = model.byCallpath(time, true);
-    const regions = model.regions.map(({name}) => ({name, sum: 0, callpath: -1}));
-    model.callpaths.forEach(({region}, callpath) => {
-        regions[region].sum += values[callpath];
-        if (values[callpath] > (values[regions[region].callpath] ?? 0))
-            regions[region].callpath = callpath;
-    });
+    const regions = model.byFunction(time, true)
+        .map(({value, callpath}, region) => ({name: model.regions[region].name, sum: value, callpath}));
     const rows = regions.filter(({sum}) => sum > 0).sort((a, b) => b.sum - a.sum).slice(0, MAX_ROWS)
         .map(({name, sum, callpath}) => [
             nameLink(name, () =>

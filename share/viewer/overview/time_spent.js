@@ -1,9 +1,10 @@
 /* Where the time went, and the efficiencies. */
+import {nodeMeans} from '../cube/system_pane.js';
 import {card, table} from '../shell/controls.js';
 import {element} from '../shell/dom.js';
 import {formatPercent, formatTime} from '../shell/format.js';
 import {attachTooltip} from '../shell/tooltip.js';
-import {navigate} from './findings.js';
+import {navigate, openFigure} from './findings.js';
 
 /** @type {Record<string, string>} */
 const COLOURS = {comp: 'computation', off_cpu: 'off-cpu', mpi: 'mpi', omp_idle_threads: 'idle', overhead: 'overhead',
@@ -37,7 +38,8 @@ export function breakdownCard(model) {
             [part.name, `${formatTime(part.time)} (${formatPercent(part.time / phase.time)})`]);
         return segment;
     });
-    const entries = parts.map(part => element('button', {class: 'part', onclick: () => navigate(model, part.metric)},
+    const entries = parts.map(part => element('button',
+        {class: 'part', onclick: () => openFigure(model, `part-${breakdown.indexOf(part)}`)},
         element('span', {class: 'swatch', style: `background: ${partColour(part)}`}),
         element('span', {}, part.name,
             part.uncertainty !== undefined && ` (estimate, ±${formatPercent(part.uncertainty / phase.time)})`),
@@ -57,7 +59,19 @@ function wholePercent(factor) {
 }
 
 /** @param {Model} model */
-export function efficiencyCard({fields: {efficiency, working_phase: phase}, locations}) {
+function slowestNode(model) {
+    const selection = {metric: model.metricIndex('comp'), metricInclusive: true, callpath: -1, callpathInclusive: true};
+    const [most] = selection.metric < 0 ? [] : nodeMeans(model, model.byLocation(selection).values);
+    const onclick = () => navigate(model, 'comp', {options: {system: String(most.node)}});
+    return most?.mean > 0 && element('p', {class: 'note', id: 'slowest-node'}, 'The slowest node is ',
+        element('button', {class: 'link', onclick}, most.name),
+        `: its ${model.hasThreads ? 'threads' : 'ranks'} compute for ${formatTime(most.mean)} on average, `,
+        `${most.ratio.toFixed(2)} × the mean of all.`);
+}
+
+/** @param {Model} model */
+export function efficiencyCard(model) {
+    const {fields: {efficiency, working_phase: phase}, locations} = model;
     if (!efficiency || locations.length < 2)
         return null;
     const [parallel, balance, communication] = FACTORS.map(([key, name, meaning]) => {
@@ -80,5 +94,6 @@ export function efficiencyCard({fields: {efficiency, working_phase: phase}, loca
             `Communication = serialisation ${wholePercent(efficiency.serialisation ?? 1)} (waiting in turn) × `,
             `transfer ${wholePercent(efficiency.transfer)} (what an ideal network would leave).`),
         efficiency.mpi && efficiency.openmp && table(['', 'Parallel', 'Load balance', 'Communication'],
-            [level('MPI', efficiency.mpi), level('Threads', efficiency.openmp)]));
+            [level('MPI', efficiency.mpi), level('Threads', efficiency.openmp)]),
+        slowestNode(model));
 }

@@ -27,6 +27,24 @@ export function shortName(name) {
     return short.replace(/^(?:(?!operator)[\w:<…>*&]+ )+(?=[\w:]+(?:<…>|::))/, '') || name;
 }
 
+/**
+ * Splits each name after the words that it shares with another, so that those can give way when there is no room.
+ * @param {string[]} names
+ * @returns {(name: string) => string[]}
+ */
+export function splitWhereTheyDiffer(names) {
+    const LEAST_SHARED = 12, sorted = [...new Set(names)].sort(), places = new Map(sorted.map((name, i) => [name, i]));
+    return name => {
+        const place = places.get(name) ?? NaN;
+        const shared = Math.max(...[sorted[place - 1], sorted[place + 1]].map((other = '') =>
+            [...Array(name.length).keys()].find(i => name[i] !== other[i]) ?? name.length - 1));
+        const start = /^.*[^\p{L}\d]|^.*\p{Ll}(?=\p{Lu})/u.exec(name.slice(0, shared))?.[0] ?? '';
+        // One long word has no better place than shortly before the difference.
+        const length = shared - start.length > LEAST_SHARED ? shared - LEAST_SHARED / 2 : start.length;
+        return length < LEAST_SHARED ? [name] : [name.slice(0, length), name.slice(length)];
+    };
+}
+
 /** @param {string} path */
 export function baseName(path) {
     return path.slice(path.lastIndexOf('/') + 1);

@@ -10,6 +10,7 @@
  * @property {boolean} callpathInclusive Collapsed, so with its callees.
  * @property {number} location
  * @property {number} finding
+ * @property {string} figure The Cube shows only the values that it sums up; see model/figures.js.
  * @property {number | null} from The time filter, in seconds.
  * @property {number | null} until
  * @property {string} ranks The rank filter as typed, such as "0-3, 7".
@@ -23,7 +24,7 @@
 /** @type {State} */
 const DEFAULTS = {
     view: '', metric: 0, metricInclusive: true, callpath: -1, callpathInclusive: true, location: -1, finding: -1,
-    from: null, until: null, ranks: '', call: '', minSize: null, maxSize: null, options: {},
+    figure: '', from: null, until: null, ranks: '', call: '', minSize: null, maxSize: null, options: {},
 };
 
 /** Browsers refuse a page that rewrites its URL as often as a drag changes the state. */
@@ -40,7 +41,9 @@ export function getState() {
 /** @param {Partial<State>} changes */
 export function setState(changes) {
     const previous = state;
-    state = {...state, ...changes};
+    // The other views show all values, so what is selected there may be none of the figure's.
+    const leavesFigure = state.view !== 'cube' && ('metric' in changes || 'callpath' in changes);
+    state = {...state, ...leavesFigure && {figure: ''}, ...changes};
     publish(previous);
 }
 
@@ -71,6 +74,7 @@ function readFragment(model) {
         callpathInclusive: text('callpathInclusive') !== 'false',
         location: index('location', model.locations),
         finding: index('finding', model.findings),
+        figure: text('figure'),
         from: number('from'), until: number('until'), ranks: text('ranks'), call: text('call'),
         minSize: number('minSize'), maxSize: number('maxSize'),
         options: Object.fromEntries([...given].filter(([key]) => !(key in DEFAULTS))),
@@ -142,7 +146,7 @@ export function watchState(model, onChange) {
             if (window.location.hash !== fragment(model, previous))
                 write(previous);
             history.pushState(VISITED, '', fragment(model, state));
-        } else if (isNewGesture || performance.now() - lastWrite > URL_INTERVAL_MS) {
+        } else if (performance.now() - lastWrite > URL_INTERVAL_MS) {
             write(state);
         } else {
             timer = window.setTimeout(() => write(state), URL_INTERVAL_MS);

@@ -80,7 +80,8 @@ export function createPlaces(model, timeline) {
         element('option', {hidden: true}, 'Go to…'), ...places.map(({name}) => element('option', {}, name)));
     list.addEventListener('change', () => places[list.selectedIndex - 1]?.show());
     // The arrow keys go on from the last choice. The pointer starts afresh, so that it can choose the same again.
-    for (const type of ['blur', 'pointerdown'])
-        list.addEventListener(type, event => { list.selectedIndex = event.target === list ? 0 : list.selectedIndex; });
+    const forget = (/** @type {Event} */ {target}) => target === list && (list.selectedIndex = 0);
+    list.addEventListener('blur', forget);
+    list.addEventListener('pointerdown', forget);
     return list;
 }
