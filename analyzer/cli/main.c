@@ -7,6 +7,7 @@
 #include "analyzer/cli/input.h"
 #include "analyzer/cli/outputs.h"
 #include "analyzer/cli/pattern_list.h"
+#include "analyzer/cli/scaling.h"
 #include "analyzer/cli/threshold.h"
 #include "analyzer/support/text.h"
 #include "analyzer/write/writers.h"
@@ -130,14 +131,51 @@ static int compare(struct catalog *catalog, const struct options *options, GErro
     return text && print(text, error) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+static bool study_load(struct study *study, const char *path, const struct options *options, GError **error)
+{
+    struct catalog *catalog = catalog_new();
+    struct input input = {0};
+    bool ok = modules_load(catalog, options, error) && input_load(&input, path, catalog, options, error);
+    if (!ok && error && *error && !strstr((*error)->message, path))
+        g_prefix_error(error, "%s: ", path);
+    if (ok) {
+        g_autofree char *name = text_printable(path), *label = g_strdup_printf("warning: %s: ", name);
+        print_warnings(&input.result, label);
+        ok = !network_leads(options->network) || study_add(study, &input.result, path, error);
+        ok = network_agree(options->network, ok, error);
+    }
+    input_free(&input);
+    catalog_free(catalog);
+    return ok;
+}
+
+static int study_scaling(const struct options *options, GError **error)
+{
+    struct study study = {0};
+    bool ok = true;
+    for (char **path = options->inputs; ok && *path; path++)
+        ok = study_load(&study, *path, options, error);
+    if (ok && network_leads(options->network)) {
+        enum scaling scaling = options->weak ? SCALING_WEAK : options->strong ? SCALING_STRONG : SCALING_UNKNOWN;
+        GString *text = scaling_run(&study, scaling, options->outputs, error);
+        ok = text && print(text, error);
+    }
+    study_free(&study);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
 static int run_on_inputs(struct catalog *catalog, const struct options *options, GError **error)
 {
+    const char *content = options->diff ? "comparison" : options->scaling ? "study" : NULL;
     bool ok = true;
     for (char **output = options->outputs; ok && network_leads(options->network) && output && *output; output++)
-        ok = output_check_writable(*output, error);
+        ok = output_check_writable(*output, error) &&
+             (!content || output_check_distinct(*output, options->inputs, content, error));
     if (!network_agree(options->network, ok, error))
         return EXIT_FAILURE;
     arrays_limit_memory(options->memory);
+    if (options->scaling)
+        return study_scaling(options, error);
     return options->diff ? compare(catalog, options, error) : analyse(catalog, options, error);
 }
 

@@ -5,6 +5,7 @@
 #include "analyzer/cli/diff.h"
 #include "analyzer/cli/input.h"
 #include "analyzer/cli/outputs.h"
+#include "analyzer/cli/scaling.h"
 #include "analyzer/predict/change.h"
 #include "analyzer/support/memory.h"
 
@@ -64,9 +65,29 @@ static const char *option_for_traces(const struct options *options)
                                              : NULL;
 }
 
+static bool scaling_check(const struct options *options, guint count, GError **error)
+{
+    if (!options->scaling)
+        return !(options->strong || options->weak) || fail(error, "--strong and --weak go with --scaling");
+    if (options->strong && options->weak)
+        return fail(error, "a study is either --strong or --weak");
+    if (options->diff || options->limits)
+        return fail(error, "%s does not go with --scaling", options->diff ? "--diff" : "--fail-above");
+    return count > 1 || fail(error, "--scaling takes two runs or more, as in: patan --scaling 4.otf2 8.otf2 16.otf2");
+}
+
+static bool format_check(const struct options *options, const char *output, bool has_trace, GError **error)
+{
+    return options->scaling ? scaling_check_format(output, error)
+           : options->diff  ? diff_check_format(output, error)
+                            : output_check_format(output, has_trace, error);
+}
+
 static bool inputs_check(const struct options *options, GError **error)
 {
     guint count = options->inputs ? g_strv_length(options->inputs) : 0;
+    if (!scaling_check(options, count, error))
+        return false;
     if (options->diff && count != 2)
         return fail(error, "--diff compares two runs, as in: patan --diff before.json after.json");
     if (options->diff && options->limits)
@@ -75,14 +96,16 @@ static bool inputs_check(const struct options *options, GError **error)
         return fail(error, "--what-if predicts one run; write that with -o predicted.json, and give --diff the file");
     if (!count)
         return fail(error, "name the trace to analyse, as in: patan trace.otf2 -o cube.json");
-    if (!options->diff && count > 1)
+    if (!options->diff && !options->scaling && count > 1)
         return fail(error, "one trace at a time, please; to name an output, write -o %s", options->inputs[1]);
-    bool has_trace = !input_is_cube(options->inputs[0]) || !input_is_cube(options->inputs[count - 1]);
+    bool has_trace = false;
+    for (guint i = 0; i < count; i++)
+        has_trace |= !input_is_cube(options->inputs[i]);
     if (!has_trace && option_for_traces(options))
         return fail(error, "%s changes the analysis, and %s is a finished one; give the trace",
                     option_for_traces(options), options->inputs[0]);
     for (char **output = options->outputs; output && *output; output++)
-        if (options->diff ? !diff_check_format(*output, error) : !output_check_format(*output, has_trace, error))
+        if (!format_check(options, *output, has_trace, error))
             return false;
     return true;
 }
@@ -127,6 +150,11 @@ bool options_parse(struct options *options, const struct network *network, int a
          "Predict the run after a change, such as balance=solve; may be repeated", "CHANGE"},
         {"diff", 0, 0, G_OPTION_ARG_NONE, &options->diff, "Compare two runs: patan --diff before.json after.json",
          NULL},
+        {"scaling", 0, 0, G_OPTION_ARG_NONE, &options->scaling,
+         "Study runs of several sizes: patan --scaling 4.otf2 8.otf2 16.otf2", NULL},
+        {"strong", 0, 0, G_OPTION_ARG_NONE, &options->strong, "With --scaling: every run solves the same problem",
+         NULL},
+        {"weak", 0, 0, G_OPTION_ARG_NONE, &options->weak, "With --scaling: the problem grows with the cores", NULL},
         {"no-clock-correction", 0, 0, G_OPTION_ARG_NONE, &options->keep_clocks,
          "Take the times as the archive has them", NULL},
         {"fail-above", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->limits,

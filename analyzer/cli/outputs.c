@@ -1,6 +1,7 @@
 #include "analyzer/cli/outputs.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analyzer/support/gzip.h"
@@ -54,6 +55,15 @@ bool output_check_writable(const char *path, GError **error)
         return fail(error, "cannot write %s: %s: %s; choose another folder", path, folder, g_strerror(errno));
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return fail(error, "cannot write %s: it exists and is not a file; choose another name", path);
+    return true;
+}
+
+bool output_check_distinct(const char *path, char *const *inputs, const char *content, GError **error)
+{
+    struct stat output, input;
+    for (bool exists = stat(path, &output) == 0; exists && *inputs; inputs++)
+        if (stat(*inputs, &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+            return fail(error, "the %s would replace %s, which is one of the runs; choose another name", content, path);
     return true;
 }
 

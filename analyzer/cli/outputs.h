@@ -15,5 +15,8 @@ bool output_check_format(const char *path, bool has_trace, GError **error);
 /* Meant for before the analysis, so that a mistyped path costs no time. */
 bool output_check_writable(const char *path, GError **error);
 
+/* Whether the file is none of the inputs. The content is named in the message. */
+bool output_check_distinct(const char *path, char *const *inputs, const char *content, GError **error);
+
 /* In the format that the path's ending names. */
 bool output_write(const char *path, const struct result *result, GError **error);

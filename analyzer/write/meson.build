@@ -8,5 +8,6 @@ analyzer_sources += files(
   'html/packing.c', 'html/report.c', 'html/row_code.c', 'html/sources.c', 'html/tables.c',
   'json/cube_json.c', 'json/json_text.c',
   'perfetto/perfetto.c',
+  'scaling/limits.c', 'scaling/sized_run.c', 'scaling/study.c', 'scaling/study_files.c', 'scaling/study_text.c',
   'text/summary_text.c',
 )

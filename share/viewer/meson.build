@@ -1,6 +1,7 @@
 # Each folder adds its modules and style sheets.
 viewer_files = []
-foreach folder : ['shell', 'model', 'overview', 'cube', 'over_time', 'timeline', 'messages', 'data', 'files', 'diff']
+foreach folder : ['shell', 'model', 'overview', 'cube', 'over_time', 'timeline', 'messages', 'data', 'files', 'diff',
+  'scaling']
   subdir(folder)
 endforeach
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from commands import run
+from commands import SOURCE, run
 from recordings import needs_recorder, record  # noqa: F401
+from scaling_runs import study
 
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
@@ -24,6 +25,22 @@ def test_lammps():
     assert trace.check_matching() > 1000
     assert any(path[-3:] == ("LAMMPS_NS::Verlet::run(int)", "LAMMPS_NS::CommBrick::forward_comm(int)", "MPI_Send")
                for path in trace.visits())
+
+
+@pytest.mark.skipif(not shutil.which("lmp"), reason="needs lammps")
+def test_a_scaling_study_of_lammps_agrees_with_its_own_timers():
+    """Its loop is Verlet::run. Other load on the machine stretches its timers and ours alike."""
+    loops, balances = [], []
+    for ranks in 1, 2:
+        output = run("tracerec", "-o", f"{ranks}.otf2", "mpirun", "-n", ranks, "lmp", "-log", "none", "-in",
+                     SOURCE / "share/examples/slab.lmp").stdout
+        loops.append(float(re.search(r"Loop time of (\S+)", output)[1]))
+        timers = re.findall(r"^(?:Pair|Neigh|Modify) +\| \S+ +\| (\S+) +\| (\S+)", output, re.M)
+        balances.append(sum(float(mean) for mean, _ in timers) / sum(float(most) for _, most in timers))
+    data, _ = study("2.otf2", "1.otf2", "--region", "LAMMPS_NS::Verlet::run")
+    assert [found["duration"] for found in data["runs"]] == pytest.approx(loops, rel=0.1)
+    assert [found["efficiency"]["load_balance"] for found in data["runs"]] == pytest.approx(balances, abs=0.05)
+    assert any("PairLJCut::compute" in limit["path"][-1] for limit in data["callpaths"])
 
 
 @pytest.mark.skipif(not shutil.which("hpcc") or not HPCC_INPUT.exists(), reason="needs hpcc")

@@ -100,14 +100,17 @@ static void note_lone_callpaths(struct diff *diff)
 static void add_notes(struct diff *diff)
 {
     if (diff_shows_means(diff))
-        warn(diff->notes, "The runs differ in size, so their times are compared as means over each run's threads.");
+        warn(diff->notes, "The runs differ in size, so their times are compared as means over each run's threads. "
+                          "--scaling gives the speed-up, and what limits it.");
     for (enum side side = BEFORE; side < SIDES; side++) {
         if (json_object_get(diff->runs[side].result->fields, "post_mortem"))
             warn(diff->notes, "%s is of a run that was cut off, so its times cover only a part of the work.",
                  diff->runs[side].name);
         note_lone_metrics(diff, side);
     }
-    note_lone_callpaths(diff);
+    /* A program may well take other paths at another size. */
+    if (!diff_shows_means(diff) || !diff_is_one_program(diff))
+        note_lone_callpaths(diff);
 }
 
 void diff_make(struct diff *diff, const struct result *const *results, char *const *names)
@@ -124,13 +127,10 @@ void diff_make(struct diff *diff, const struct result *const *results, char *con
 
 void diff_free(struct diff *diff)
 {
-    for (enum side side = BEFORE; side < SIDES; side++) {
+    for (enum side side = BEFORE; side < SIDES; side++)
         g_free(diff->runs[side].name);
-        g_free(diff->runs[side].shared_callpaths);
-    }
+    diff_free_pairs(diff);
     array_free(&diff->metrics);
-    array_free(&diff->callpaths);
-    array_free(&diff->counterparts);
     array_free(&diff->values);
     array_free(&diff->overall);
     array_free(&diff->breakdown);

@@ -67,6 +67,10 @@ void diff_pair_callpaths(struct diff *diff);
 void diff_measure(struct diff *diff);
 void diff_pair_findings(struct diff *diff);
 
+/* These two need only the call paths to be paired. The first looks for a function of the program's own in both runs. */
+bool diff_is_one_program(const struct diff *diff);
+void diff_free_pairs(struct diff *diff);
+
 /* A metric's value at each call path of the comparison, in one run; all zero if it has no such metric. Free it. */
 int64_t *diff_sum(const struct diff *diff, enum side side, const char *metric);
 

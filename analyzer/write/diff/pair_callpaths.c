@@ -194,3 +194,25 @@ void diff_pair_callpaths(struct diff *diff)
     forest_free(&pairing.forests[AFTER]);
     array_free(&pairing.members);
 }
+
+bool diff_is_one_program(const struct diff *diff)
+{
+    static const char *const in_any_program[] = {"MPI_", "(", "_start", "__libc_start", "!$omp implicit"};
+    array_each (pair, &diff->counterparts) {
+        const char *name = pair->names[AFTER];
+        bool is_own = name && g_strcmp0(pair->names[BEFORE], name) == 0 && !g_str_equal(name, "main");
+        for (size_t i = 0; is_own && i < G_N_ELEMENTS(in_any_program); i++)
+            is_own = !g_str_has_prefix(name, in_any_program[i]);
+        if (is_own)
+            return true;
+    }
+    return false;
+}
+
+void diff_free_pairs(struct diff *diff)
+{
+    for (enum side side = BEFORE; side < SIDES; side++)
+        g_free(diff->runs[side].shared_callpaths);
+    array_free(&diff->callpaths);
+    array_free(&diff->counterparts);
+}

@@ -84,6 +84,7 @@
  * @property {any} [timeline] Typed by its view, like the next two.
  * @property {any} [messages]
  * @property {any} [comparison]
+ * @property {any} [scaling]
  */
 
 /**

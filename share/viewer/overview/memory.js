@@ -1,7 +1,7 @@
 /* The processes' memory: the peaks, and the course over time of a few. */
 import {axisTicks, pointerPosition} from '../shell/canvas.js';
 import {card, table} from '../shell/controls.js';
-import {element} from '../shell/dom.js';
+import {element, shape} from '../shell/dom.js';
 import {formatBytes, formatPlural, formatTime} from '../shell/format.js';
 import {attachTooltip} from '../shell/tooltip.js';
 
@@ -24,16 +24,6 @@ function chooseProcesses(sorted) {
         return sorted.map(process => [process, '']);
     return [[sorted[0], ' (highest)'], [sorted[1], ''], [sorted[sorted.length >> 1], ' (median)'],
         [sorted[sorted.length - 1], ' (lowest)']];
-}
-
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- */
-function shape(tag, attributes) {
-    const node = document.createElementNS('http://www.w3.org/2000/svg', tag);
-    Object.entries(attributes).forEach(([name, value]) => node.setAttribute(name, String(value)));
-    return node;
 }
 
 /**

@@ -17,6 +17,7 @@ import {Model} from '../model/model.js';
 import {inflateTables} from '../model/rows.js';
 import {view as overTime} from '../over_time/view.js';
 import {view as overview} from '../overview/view.js';
+import {view as scaling} from '../scaling/view.js';
 import {view as timeline} from '../timeline/view.js';
 import {element} from './dom.js';
 import {createHeader} from './header.js';
@@ -55,7 +56,7 @@ async function start() {
         throw new Error('This report is cut short. Copy the file again.');
     const tables = takeData('tables');
     const model = new Model(takeData('fields'), tables && await inflateTables(tables), takeData('sources') ?? {});
-    const views = [diff, overview, cube, overTime, timeline, messages, data, files]
+    const views = [diff, scaling, overview, cube, overTime, timeline, messages, data, files]
         .filter(view => view.isOffered(model));
     const roots = views.map(view =>
         element('section', {id: `view-${view.id}`, class: 'view', role: 'tabpanel', tabindex: -1}));

@@ -1,0 +1,1 @@
+viewer_files += files('chart.js', 'scaling.css', 'tables.js', 'view.js')
