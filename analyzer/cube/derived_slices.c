@@ -93,6 +93,31 @@ static void weights_choose(const struct weighing *weighing, uint32_t metric, uin
         weights[slice] = found ? (double)found[slice] : weighing->time[slice];
 }
 
+/* A part of the critical path cannot exceed it: what a slice has too much goes to those that have room. */
+static void weights_confine(const struct weighing *weighing, uint32_t group, double *weights)
+{
+    const int64_t *whole = NULL, *parts = weighing->whole->added.rows[METRIC_CRITICAL_PATH_IMBALANCE];
+    double total = 0, all_weights = 0, placed = 0, room = 0;
+    array_each (bundle, &weighing->bundles) {
+        if (bundle->cells->metric != METRIC_CRITICAL_PATH || bundle->cells->location / weighing->group_size != group)
+            continue;
+        whole = &weighing->series.items[bundle->series];
+        for (uint32_t i = 0; i < bundle->count; i++)
+            total += (double)parts[bundle->cells[i].location];
+    }
+    if (!whole)
+        return;
+    for (uint32_t slice = 0; slice < weighing->slice_count; slice++)
+        all_weights += weights[slice];
+    for (uint32_t slice = 0; slice < weighing->slice_count; slice++) {
+        weights[slice] = MIN(total * weights[slice] / MAX(all_weights, 1), (double)whole[slice]);
+        placed += weights[slice];
+        room += (double)whole[slice] - weights[slice];
+    }
+    for (uint32_t slice = 0; placed < total && slice < weighing->slice_count; slice++)
+        weights[slice] += (total - placed) * ((double)whole[slice] - weights[slice]) / MAX(room, 1);
+}
+
 /* The critical path has all of its time already. */
 static uint32_t next_above(const struct catalog *catalog, uint32_t metric)
 {
@@ -108,6 +133,8 @@ static void group_slice(const struct weighing *weighing, uint32_t metric, uint32
     int64_t *in_group = parts + count;
     bool has_any = false;
     weights_choose(weighing, metric, first / weighing->group_size, weights);
+    if (metric == METRIC_CRITICAL_PATH_IMBALANCE)
+        weights_confine(weighing, first / weighing->group_size, weights);
     for (uint32_t location = first; location < MIN(first + weighing->group_size, added->width); location++) {
         if (!added->rows[metric][location])
             continue;

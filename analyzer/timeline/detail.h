@@ -8,7 +8,7 @@ enum window_reason {
     WINDOW_RUN,       /* The whole run fits. */
     WINDOW_REQUESTED, /* By the user. */
     WINDOW_FINDING,   /* Around a worst instance. */
-    WINDOW_SAMPLE     /* The middle of the working phase, for want of any other. */
+    WINDOW_SAMPLE     /* Of ranks that take turns; or the middle of the working phase, for want of any other. */
 };
 
 struct time_window {
@@ -24,6 +24,7 @@ typedef ARRAY(struct time_window) time_window_array;
 /* Sizes are counted in steps of the call stack; the others take about that many times the room in a file. */
 enum { WEIGHT_LOCATION = 16, WEIGHT_WAIT = 4, WEIGHT_MESSAGE = 4, WEIGHT_CRITICAL = 2 };
 enum { ROOM_FOR_REQUESTED = 200000, ROOM_FOR_FINDINGS = 120000, ROOM_FOR_FINDINGS_BESIDE_REQUESTED = 30000 };
+enum { ROOM_FOR_TURNS = 110000 }; /* Only if none is requested. */
 
 /* The requested ones are sorted and do not overlap. */
 time_window_array windows_choose(const struct timeline_source *source, const struct diagnosis *diagnosis,

@@ -64,23 +64,42 @@ static void emit_waits(struct stream *stream, uint32_t location, struct range *w
     }
 }
 
+/*
+ * A flush is nested in the calls that it interrupts. Its own call path lacks those that only unwinding has found,
+ * which would else seem to end there.
+ */
+struct open_calls {
+    uint32_t callpath, flush;
+};
+
+static void emit_step(struct stream *stream, uint32_t location, struct open_calls *open, uint32_t to, patan_time time)
+{
+    const struct call_tree *tree = &stream->source->trace->tree;
+    const struct call_node *node = &tree->nodes.items[to];
+    if (open->flush != OUTSIDE)
+        emit_move(stream, location, open->flush, tree->nodes.items[open->flush].parent, time);
+    bool interrupts = to != OUTSIDE && node->kind == METRIC_OVERHEAD &&
+                      call_tree_common_ancestor(tree, open->callpath, to) == node->parent;
+    emit_move(stream, location, interrupts ? node->parent : open->callpath, to, time);
+    *open = interrupts ? (struct open_calls){open->callpath, to} : (struct open_calls){to, OUTSIDE};
+}
+
 static void emit_kept_calls(struct stream *stream, uint32_t index, struct stretch window)
 {
     const struct location *location = &stream->source->trace->locations.items[index];
     struct excerpt excerpt = timeline_excerpt(stream->source, index, window);
-    uint32_t callpath = OUTSIDE;
+    struct open_calls open = {OUTSIDE, OUTSIDE};
     patan_time since = window.from;
     for (size_t i = excerpt.entries.first; i < excerpt.entries.end; i++) {
         if (i == excerpt.entries.first || entry_is_step(location, i)) {
             patan_time time = MAX(location->timeline.entries.items[i].time, window.from);
             emit_waits(stream, index, &excerpt.waits, (struct stretch){since, time});
-            emit_move(stream, index, callpath, location_callpath(location, i), time);
-            callpath = location_callpath(location, i);
+            emit_step(stream, index, &open, location_callpath(location, i), time);
             since = time;
         }
     }
     emit_waits(stream, index, &excerpt.waits, (struct stretch){since, window.until});
-    emit_move(stream, index, callpath, OUTSIDE, window.until);
+    emit_step(stream, index, &open, OUTSIDE, window.until);
 }
 
 static void emit_calls(struct stream *stream, uint32_t index, struct stretch window)

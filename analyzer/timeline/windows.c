@@ -148,6 +148,22 @@ static time_window_array windows_of_findings(const struct timeline_source *sourc
     return windows;
 }
 
+/* That ranks take turns is seen only on all of them, which the window around a wait does not have in a large run. */
+static time_window_array windows_of_turns(const struct timeline_source *source, const struct diagnosis *diagnosis)
+{
+    time_window_array windows = {0};
+    size_t count = source->trace->locations.count;
+    array_each (finding, &diagnosis->findings) {
+        if (count <= 2 * NEIGHBOURHOOD || finding->worst.location == NONE || g_strcmp0(finding->remedy, "overlap") != 0)
+            continue;
+        *array_push(&windows) =
+            (struct time_window){WINDOW_SAMPLE, finding - diagnosis->findings.items,
+                                 .core = {finding->worst.from, finding->worst.until}, .locations = {{0, count}}};
+        break;
+    }
+    return windows;
+}
+
 static time_window_array windows_of_user(const struct timeline_source *source, const struct stretch *requested,
                                          size_t count)
 {
@@ -187,6 +203,11 @@ time_window_array windows_choose(const struct timeline_source *source, const str
         windows = windows_of_findings(source, diagnosis, !of_user);
         windows_fit(&windows, room, source, exchange);
         windows_append(&chosen, &windows);
+        if (!of_user) {
+            windows = windows_of_turns(source, diagnosis);
+            windows_fit(&windows, ROOM_FOR_TURNS, source, exchange);
+            windows_append(&chosen, &windows);
+        }
     }
     return chosen;
 }

@@ -21,14 +21,17 @@ static json_t *place_json(const struct place *place, const struct trace *trace)
         [PLACE_FINALIZED] = "finalized",   [PLACE_RECORDING_STOPPED] = "recording_stopped",
         [PLACE_NO_EVENTS] = "no_events"};
     const struct ending *ending = &trace->locations.items[place->location].ending;
+    patan_time last_event = trace->locations.items[place->location].facts.extent.until;
+    bool went_on = place->state <= PLACE_AFTER_CALL;
     json_t *waits = json_array();
     array_each (blocked_op, &place->blocked_ops)
         json_array_append_new(waits, blocked_op_json(blocked_op, trace));
-    return json_pack("{si ss so* so* so* so}", "location", place->location, "state", states[place->state], "callpath",
-                     json_callpath(place->callpath), "exit_status",
+    return json_pack("{si ss so* so* so* so* so* so}", "location", place->location, "state", states[place->state],
+                     "callpath", json_callpath(place->callpath), "exit_status",
                      ending->exited ? json_integer(ending->exit_status) : NULL, "duration",
-                     ending->stay && place->state <= PLACE_AFTER_CALL ? json_seconds(ending->stay) : NULL, "waits",
-                     waits);
+                     ending->stay && went_on ? json_seconds(ending->stay) : NULL, "last_event",
+                     went_on ? json_seconds(last_event) : NULL, "last_seen",
+                     ending->stay && went_on ? json_seconds(last_event + ending->silence) : NULL, "waits", waits);
 }
 
 json_t *post_mortem_json(const struct post_mortem *result, const struct trace *trace)

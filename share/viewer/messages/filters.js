@@ -1,6 +1,6 @@
 /* The filters by time, rank, call and message size, which the timeline and the message view share. */
 import {element} from '../shell/dom.js';
-import {setState} from '../shell/state.js';
+import {getState, setState} from '../shell/state.js';
 
 /** @type {Record<string, number>} */
 const TIME_UNITS = {'': 1, s: 1, ms: 1e-3, us: 1e-6, 'µs': 1e-6, ns: 1e-9};
@@ -83,6 +83,11 @@ export function secondsText(seconds, length) {
     return seconds.toFixed(digits).replace(/(\.\d*?)0+$/, '$1').replace(/\.$/, '');
 }
 
+/** The timeline's zoom of the rows counts among those that pass the rank filter, and so ends with it. */
+export function unzoomed() {
+    return {...getState().options, rows: '', mark: ''};
+}
+
 /** @type {{name: string, label: string, example: string, show: (state: State) => string,
  *     read: (text: string) => Partial<State> | null}[]} */
 const FIELDS = [{
@@ -99,7 +104,7 @@ const FIELDS = [{
 }, {
     name: 'ranks', label: 'Ranks', example: '0-3, 7',
     show: state => state.ranks,
-    read: text => parseRanks(text) && {ranks: text.trim()},
+    read: text => parseRanks(text) && {ranks: text.trim(), options: unzoomed()},
 }, {
     name: 'call', label: 'Call', example: 'MPI_Wait',
     show: state => state.call,
@@ -126,7 +131,8 @@ export function createFilters() {
         return input;
     });
     const clear = element('button', {name: 'clear', onclick: () =>
-        setState({from: null, until: null, ranks: '', call: '', minSize: null, maxSize: null})}, 'Show all');
+        setState({from: null, until: null, ranks: '', call: '', minSize: null, maxSize: null, options: unzoomed()})},
+    'Show all');
     return {
         root: element('div', {class: 'filters'},
             ...FIELDS.map(({label}, i) => element('label', {}, label, inputs[i])), clear),
@@ -136,7 +142,7 @@ export function createFilters() {
                 input.value = FIELDS[i].show(state);
                 input.setCustomValidity('');
             });
-            clear.disabled = inputs.every(input => !input.value);
+            clear.disabled = inputs.every(input => !input.value) && !state.options.rows;
         },
     };
 }

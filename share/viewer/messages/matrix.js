@@ -4,6 +4,7 @@ import {severityColour, severityLegend, severityRgb, themeColour} from '../shell
 import {element, fill} from '../shell/dom.js';
 import {setState} from '../shell/state.js';
 import {attachTooltip} from '../shell/tooltip.js';
+import {unzoomed} from './filters.js';
 import {MEASURES, addToMap, blockName, describeSums} from './flows.js';
 
 const MARGIN = {left: 58, top: 40, right: 4, bottom: 4};
@@ -34,7 +35,7 @@ export function createMatrix(traffic) {
     canvas.addEventListener('click', event => {
         const cell = cellAt(event);
         if (cell)
-            setState({ranks: cell.sender.replace('–', '-')});
+            setState({ranks: cell.sender.replace('–', '-'), options: unzoomed()});
     });
 
     /** @param {CanvasRenderingContext2D} context */
@@ -72,6 +73,7 @@ export function createMatrix(traffic) {
         for (const pair of pairs)
             addToMap(cells, (place.get(pair.sender) ?? 0) * groups.length + (place.get(pair.receiver) ?? 0), {...pair});
         const most = [...cells.values()].reduce((largest, sums) => Math.max(largest, sums[measure]), 0);
+        const severity = (/** @type {import('./flows.js').Sums} */ sums) => sums[measure] / (most || 1);
 
         const gap = side >= GAPPED_CELL ? 2 : 0;
         const paint = (/** @type {number} */ key) => {
@@ -87,10 +89,10 @@ export function createMatrix(traffic) {
             context.fillRect(left, MARGIN.top, size, size);
         context.textAlign = 'center';
         for (const [key, sums] of cells) {
-            context.fillStyle = severityColour(sums[measure] / most);
+            context.fillStyle = severityColour(severity(sums));
             const {x, y} = paint(key);
             if (side >= LABELLED_CELL) {
-                const [red, green] = severityRgb(sums[measure] / most);
+                const [red, green] = severityRgb(severity(sums));
                 context.fillStyle = red + 2 * green > 420 ? 'black' : 'white';
                 context.fillText(format(sums[measure]), x, y);
             }

@@ -1,1 +1,1 @@
-viewer_files += files('bars.js', 'filters.js', 'flows.js', 'matrix.js', 'messages.css', 'view.js')
+viewer_files += files('bars.js', 'filters.js', 'flows.js', 'matrix.js', 'misses.js', 'messages.css', 'view.js')

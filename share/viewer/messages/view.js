@@ -8,10 +8,13 @@ import {createBars} from './bars.js';
 import {createFilters} from './filters.js';
 import {MEASURES, blockName, selectFlows, sizeRange} from './flows.js';
 import {createMatrix} from './matrix.js';
+import {missedFilters} from './misses.js';
 
 /** @typedef {import('./flows.js').Measure} Measure */
 
 const LISTED = 5;
+const NONE = {messages: 'No point-to-point message passes the filters.', bytes: 'These messages are all empty.',
+    waiting: 'No rank waited for these messages.'};
 
 /**
  * "512 B", "4 KiB".
@@ -93,7 +96,9 @@ function mount(root, model) {
         setState({from: bounds[first] / 1e9, until: bounds[last + 1] / 1e9}));
     const totals = element('div', {id: 'message-totals'}), note = element('p', {class: 'note'});
     const pairs = element('div', {id: 'pairs'}), calls = element('div', {id: 'calls'});
-    root.append(element('div', {class: 'toolbar'}, measures.root, filters.root), element('div', {class: 'panes'},
+    const notice = element('p', {class: 'notice', role: 'status'});
+    const toolbar = element('div', {class: 'toolbar'}, measures.root, filters.root);
+    root.append(toolbar, notice, element('div', {class: 'panes'},
         element('section', {class: 'card square'}, totals, matrix.canvas, matrix.legend, note),
         element('div', {class: 'charts'}, card('By size', sizes.root), card('Over time', periods.root),
             card('Largest pairs', pairs), card('Largest calls', calls))));
@@ -109,9 +114,9 @@ function mount(root, model) {
         fill(totals, figure(formatInteger(total.messages), 'messages'), figure(formatBytes(total.bytes), 'received'),
             figure(formatTime(total.waiting / 1e9), 'of waiting'));
         note.textContent = describeGrain(traffic, selection, state);
-        const side = matrix.draw(selection, measure) * traffic.block;
-        if (side > 1)
-            matrix.legend.firstElementChild?.append(` for each square of ${side} × ${side} ranks`);
+        const missed = missedFilters(model, state, model.fields.timeline ?? {from: bounds[0], until: bounds.at(-1)});
+        const lacking = total.messages ? measure : 'messages';
+        fill(notice, ...missed, !missed.length && !total[lacking] && NONE[lacking]);
         sizes.draw(selection.sizes.map((sums, size) =>
             ({sums, title: sizeTitle(size), label: binarySize(sizeRange(size)[0])})).slice(smallest), measure);
         periods.draw(selection.periods.map((sums, i) => ({sums, label: formatTime(bounds[i] / 1e9),
@@ -120,6 +125,10 @@ function mount(root, model) {
             [blockName(traffic, sender), blockName(traffic, receiver)]));
         fill(calls, ranking(selection.calls, measure, ['Sent in', 'Received in'], ({send, receive}) =>
             [callCell(model, traffic, send), callCell(model, traffic, receive)]));
+        // Last, as the tables beside it change its height.
+        const side = matrix.draw(selection, measure) * traffic.block;
+        if (side > 1)
+            matrix.legend.firstElementChild?.append(` for each square of ${side} × ${side} ranks`);
     };
 }
 

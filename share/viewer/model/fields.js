@@ -25,7 +25,7 @@
  *
  * @typedef {{operation: string, communicator: string, peer?: number, tag?: number, absence?: number}} BlockedOperation
  * @typedef {{location: number, state: string, callpath?: number, exit_status?: number,
- *     duration?: number, waits: BlockedOperation[]}} Place
+ *     duration?: number, last_event?: number, last_seen?: number, waits: BlockedOperation[]}} Place
  * @typedef {{places: Place[], absences: number[][], deadlocks: {ranks: number[], certain: boolean}[],
  *     duration?: number, snapshot?: boolean}} PostMortem
  *

@@ -22,6 +22,22 @@ export class Slices {
     }
 
     /**
+     * The whole slices that come nearest to the time filter, from `first` to before `end`. None if it misses the run.
+     * @param {{from: number | null, until: number | null}} filter
+     */
+    chosen(filter) {
+        const {bounds, count} = this, from = filter.from ?? -Infinity, until = filter.until ?? Infinity;
+        const inside = (/** @type {number} */ slice) =>
+            Math.min(bounds[slice + 1], until) - Math.max(bounds[slice], from);
+        const all = [...Array(count).keys()];
+        const mostly = all.filter(slice => 2 * inside(slice) >= bounds[slice + 1] - bounds[slice]);
+        if (mostly.length)
+            return {first: mostly[0], end: mostly[mostly.length - 1] + 1};
+        const best = all.reduce((a, b) => inside(b) > inside(a) ? b : a);
+        return inside(best) > 0 ? {first: best, end: best + 1} : {first: 0, end: 0};
+    }
+
+    /**
      * A row for each location, over all call paths.
      * @param {number} metric
      * @param {boolean} [inclusive] With the child metrics.

@@ -4,6 +4,7 @@ import {locationName, shortName, siteName} from '../shell/names.js';
 
 /**
  * @typedef {import('../model/model.js').Selection} Selection
+ * @typedef {ReturnType<Slices['chosen']>} Chosen
  *
  * @typedef {object} Part
  * @property {string} name
@@ -14,9 +15,12 @@ import {locationName, shortName, siteName} from '../shell/names.js';
 
 const MOST_PARTS = 6;
 
-/** @param {Float64Array} values */
-export function total(values) {
-    return values.reduce((sum, value) => sum + value, 0);
+/**
+ * @param {Float64Array} values
+ * @param {Chosen} [chosen]
+ */
+export function total(values, chosen) {
+    return values.subarray(chosen?.first, chosen?.end).reduce((sum, value) => sum + value, 0);
 }
 
 /** @param {Float64Array} values */

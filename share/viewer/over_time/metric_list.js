@@ -24,6 +24,8 @@ export function createMetricList(model) {
     const root = element('div', {class: 'metrics', role: 'listbox', 'aria-label': 'Metrics'});
     /** @type {Map<number, HTMLElement>} */
     const rows = new Map();
+    /** @type {Float64Array[]} Each metric's course with its children. */
+    let whole = [];
 
     root.addEventListener('keydown', event => {
         const row = /** @type {HTMLElement} */ (event.target);
@@ -37,20 +39,20 @@ export function createMetricList(model) {
 
     /** @param {Float64Array[]} own Each metric's course without its children. */
     function rebuild(own) {
-        const whole = own.map(values => values.slice());
+        whole = own.map(values => values.slice());
         for (let metric = whole.length; metric-- > 0;) {
             const parent = whole[model.metrics[metric].parent];
             parent?.forEach((_, slice) => { parent[slice] += whole[metric][slice]; });
         }
         rows.clear();
         const add = (/** @type {number} */ metric, /** @type {number} */ depth) => {
-            const {id, name, unit, meaning, children} = model.metrics[metric];
+            const {id, name, meaning, children} = model.metrics[metric];
             if (!(total(whole[metric]) > 0))
                 return;
             rows.set(metric, element('button', {role: 'option', 'data-metric': id, title: `${name}: ${meaning ?? id}`,
                 onclick: () => setState({metric, metricInclusive: true, finding: -1})},
-            element('span', {class: 'name', style: `padding-left: ${10 * depth}px`}, name), element('canvas'),
-            element('span', {class: 'value'}, formatValue(total(whole[metric]), unit))));
+            element('span', {class: 'name', style: `padding-left: ${7 * depth}px`}, name), element('canvas'),
+            element('span', {class: 'value'})));
             children.forEach(child => add(child, depth + 1));
         };
         rootsOf(model.metrics).forEach(metric => add(metric, 0));
@@ -58,9 +60,15 @@ export function createMetricList(model) {
         rows.forEach((row, metric) => drawSpark(/** @type {HTMLCanvasElement} */ (row.children[1]), whole[metric]));
     }
 
-    /** @param {number} selected */
-    function select(selected) {
-        rows.forEach((row, metric) => row.setAttribute('aria-selected', String(metric === selected)));
+    /**
+     * @param {number} selected
+     * @param {import('./courses.js').Chosen} chosen
+     */
+    function select(selected, chosen) {
+        rows.forEach((row, metric) => {
+            row.setAttribute('aria-selected', String(metric === selected));
+            row.children[2].textContent = formatValue(total(whole[metric], chosen), model.metrics[metric].unit);
+        });
         rows.get(selected)?.scrollIntoView({block: 'nearest'});
     }
     return {root, rebuild, select};

@@ -62,19 +62,23 @@ export function createStack(slices) {
 
     /**
      * @param {typeof shown} data
-     * @param {State} state
-     * @param {{kind: string, from: number, until: number} | undefined} trend The selected finding's.
+     * @param {import('./courses.js').Chosen} chosen
      */
-    function draw(data, state, trend) {
-        const {parts, whole, unit} = shown = data;
-        const isChosen = (/** @type {number} */ slice) =>
-            bounds[slice + 1] > (state.from ?? -Infinity) && bounds[slice] < (state.until ?? Infinity);
+    function list(data, chosen) {
+        const {parts, unit} = shown = data;
         fill(legend, ...parts.map(({name, values, selection}, index) =>
             element('button', {disabled: !selection, title: name, onclick: () => setState({...selection, finding: -1})},
                 swatch(parts, index), element('span', {class: 'name'}, name), element('span', {class: 'value'},
-                    formatValue(total(values.filter((_, slice) => isChosen(slice))), unit)))));
+                    formatValue(total(values, chosen), unit)))));
+    }
 
-        const context = axis.begin(), most = largest(whole) || 1;
+    /**
+     * Draws what was listed.
+     * @param {State} state
+     * @param {{kind: string, from: number, until: number} | undefined} trend The selected finding's.
+     */
+    function draw(state, trend) {
+        const {parts, whole, unit} = shown, context = axis.begin(), most = largest(whole) || 1;
         const y = (/** @type {number} */ value) => Math.round(axis.bottom - (axis.bottom - axis.top) * value / most);
         if (trend?.kind === 'phase')
             markPhase(axis, context, trend);
@@ -95,5 +99,5 @@ export function createStack(slices) {
         });
         axis.fadeOutside(context, state);
     }
-    return {root: element('div', {}, canvas, legend), draw};
+    return {root: element('div', {}, canvas, legend), list, draw};
 }

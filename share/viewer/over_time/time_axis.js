@@ -13,6 +13,7 @@ export class TimeAxis {
      */
     constructor(canvas, slices) {
         this.canvas = canvas;
+        this.slices = slices;
         this.bounds = slices.bounds;
         this.iterations = slices.model.fields.slices?.iterations_per_slice;
         this.left = LEFT;
@@ -75,12 +76,13 @@ export class TimeAxis {
     }
 
     /**
-     * Fades what lies outside the time filter.
+     * Fades the slices that the time filter leaves out.
      * @param {CanvasRenderingContext2D} context
      * @param {State} state
      */
-    fadeOutside(context, {from, until}) {
-        const first = this.x(from ?? -Infinity), last = this.x(until ?? Infinity);
+    fadeOutside(context, state) {
+        const chosen = this.slices.chosen(state);
+        const first = this.x(this.bounds[chosen.first]), last = this.x(this.bounds[chosen.end]);
         context.fillStyle = themeColour('--surface');
         context.globalAlpha = 0.7;
         context.fillRect(LEFT, 0, first - LEFT, this.bottom);

@@ -1,10 +1,11 @@
 /* The selected metric and call path over time: in their largest parts, and by location. */
+import {missedTime} from '../messages/misses.js';
 import {createSwitch} from '../shell/controls.js';
 import {element, fill} from '../shell/dom.js';
 import {formatTime} from '../shell/format.js';
 import {callpathName, shortName} from '../shell/names.js';
 import {setOption, setState} from '../shell/state.js';
-import {callpathParts, course, locationGrid, metricParts, ownCourses} from './courses.js';
+import {callpathParts, course, locationGrid, metricParts, ownCourses, total} from './courses.js';
 import {createHeat} from './heat.js';
 import {createMetricList} from './metric_list.js';
 import {createStack} from './stack.js';
@@ -43,11 +44,37 @@ function breadcrumbs(model, state) {
         callees.length > 0 && menu];
 }
 
-/** @param {State} state */
-function filterButton({from, until}) {
+/**
+ * It names the time that the numbers are of.
+ * @param {Slices} slices
+ * @param {State} state
+ */
+function filterButton(slices, state) {
+    const {from, until} = state, {first, end} = slices.chosen(state);
     return from === null && until === null ? element('span', {class: 'muted'}, 'Drag to choose a stretch of time') :
         element('button', {title: 'Show the whole run', onclick: () => setState({from: null, until: null})},
-            `${formatTime(from ?? 0)} to ${until === null ? 'the end' : formatTime(until)} ×`);
+            end ? `${formatTime(slices.bounds[first])} to ${formatTime(slices.bounds[end])} ×` : 'Show all');
+}
+
+/**
+ * Why the chart is empty, or is of another time than the filter's.
+ * @param {Slices} slices
+ * @param {State} state
+ * @param {Float64Array} whole
+ * @returns {Child[]}
+ */
+function notices(slices, state, whole) {
+    const {model, bounds} = slices, chosen = slices.chosen(state), {name} = model.metrics[state.metric];
+    if (!chosen.end)
+        return missedTime(model, state, {from: bounds[0], until: bounds[slices.count]});
+    const from = Math.max(state.from ?? -Infinity, bounds[0]);
+    const asked = `${formatTime(from)} to ${formatTime(Math.min(state.until ?? Infinity, bounds[slices.count]))}`;
+    const isRounded = asked !== `${formatTime(bounds[chosen.first])} to ${formatTime(bounds[chosen.end])}`;
+    const place = state.callpath < 0 ? 'this run' : shortName(model.callpaths[state.callpath].name) +
+        (state.callpathInclusive ? '' : ' itself');
+    return [isRounded && `The numbers are those of the whole time slices nearest to ${asked}. `,
+        !total(whole, chosen) && `“${name}” has no value ${state.metricInclusive ? '' : 'apart from its parts '}` +
+            `in ${place}${total(whole) ? ' during this time' : ''}.`];
 }
 
 /** @type {View['mount']} */
@@ -55,12 +82,12 @@ function mount(root, model) {
     const slices = /** @type {Slices} */ (model.slices);
     const list = createMetricList(model), stack = createStack(slices), heat = createHeat(slices);
     const title = element('h2'), path = element('div', {class: 'path'}), filter = element('div', {class: 'filter'});
-    const heatTitle = element('h2');
+    const heatTitle = element('h2'), notice = element('p', {class: 'notice', role: 'status'});
     const division = createSwitch('Divide by', {'': 'By metric', callpath: 'By call path'},
         by => setOption('parts', by));
     root.append(element('section', {class: 'card'}, element('h2', {}, 'Metrics'), list.root),
         element('section', {class: 'card'},
-            element('div', {class: 'toolbar'}, title, division.root, filter), path, stack.root),
+            element('div', {class: 'toolbar'}, title, division.root, filter), notice, path, stack.root),
         element('section', {class: 'card'},
             element('div', {class: 'toolbar'}, heatTitle, heat.scale), heat.canvas, heat.note));
 
@@ -81,16 +108,19 @@ function mount(root, model) {
     });
 
     return state => {
-        const metric = model.metrics[state.metric];
+        const metric = model.metrics[state.metric], chosen = slices.chosen(state);
         title.textContent = `${metric.name}${state.metricInclusive ? '' : ', without its parts'}`;
         heatTitle.textContent = `${model.metrics[mapped(state)].name} by location`;
         fill(path, ...breadcrumbs(model, state));
-        fill(filter, filterButton(state));
+        fill(filter, filterButton(slices, state));
+        fill(notice, ...notices(slices, state, bars(state).whole));
         division.select(state.options.parts ?? '');
         rebuildList(state);
-        list.select(state.metric);
-        stack.draw(bars(state), state, model.findings[state.finding]?.trend);
+        list.select(state.metric, chosen);
+        stack.list(bars(state), chosen);
         heat.draw(grid(state), metric.unit, state);
+        // Last, as it has the room that all else leaves.
+        stack.draw(state, model.findings[state.finding]?.trend);
     };
 }
 

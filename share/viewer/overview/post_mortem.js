@@ -2,6 +2,7 @@
 import {card, table} from '../shell/controls.js';
 import {element} from '../shell/dom.js';
 import {formatRanks, formatTime} from '../shell/format.js';
+import {sourceLink} from '../timeline/endings.js';
 import {placeOf} from './findings.js';
 
 /** @typedef {import('../model/fields.js').Place} Place */
@@ -70,7 +71,8 @@ export function postMortemCard(model) {
                 (threads.some(thread => thread) ? `, ${formatRanks(threads).replace('rank', 'thread')}` : ''),
         (STATES[state] ?? state) + (status === undefined ? '' : ` (status ${status})`) +
             (stay >= LEAST_STAY ? `, for at least ${formatTime(stay)}` : ''),
-        callpath !== undefined && placeOf(model, callpath), describeWaits(group, absences)];
+        callpath !== undefined && sourceLink(model, callpath, placeOf(model, callpath)),
+        describeWaits(group, absences)];
     });
     const root = card(snapshot ? 'A snapshot of a running job' : 'The run was cut off',
         ...deadlocks.slice(0, MAX_DEADLOCKS).map(deadlockLine),

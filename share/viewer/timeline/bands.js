@@ -13,7 +13,7 @@ const STACKING = [SHARE.mpiWaiting, SHARE.threadWaiting, SHARE.mpi, SHARE.thread
     SHARE.computation, LEFT_OUT];
 /** With fewer bins than this in view, the outline is drawn pale. */
 const FEWEST_TELLING_BINS = 6, FADING = 0.65;
-const GROUP_GAP = 2;
+const GROUP_GAP = 2, BACKDROP = 0.22;
 
 /** @param {string} name A variable whose value is #rrggbb. */
 function themeRgb(name) {
@@ -168,15 +168,29 @@ export class Columns {
     }
 
     /**
-     * Lays the critical path over what is there, as strong as its share of the column.
+     * Blends each column to a pale colour, and lays the computation over it at a multiple of its share.
      * @param {number} top
      * @param {number} bottom
+     * @param {number} gain
      */
-    paintCritical(top, bottom) {
-        const bytes = new Uint8ClampedArray(this.pixels.buffer), colour = this.colours[SHARE.critical];
+    paintMagnified(top, bottom, gain) {
+        this.layers[FADED].fill(1 - BACKDROP);
+        this.layers[BLENDED].fill(1);
+        this.paint(top, bottom);
+        this.overlay(top, bottom, SHARE.computation, gain);
+    }
+
+    /**
+     * Lays a share over what is there, as strong as its part of the column.
+     * @param {number} top
+     * @param {number} bottom
+     * @param {number} share
+     */
+    overlay(top, bottom, share, gain = 1) {
+        const bytes = new Uint8ClampedArray(this.pixels.buffer), colour = this.colours[share];
         for (let y = Math.max(top, 0); y < bottom; y++) {
             for (let x = 0; x < this.width; x++) {
-                const strength = clamp(this.layers[SHARE.critical][x], 0, 1), at = 4 * (y * this.width + x);
+                const strength = clamp(gain * this.layers[share][x], 0, 1), at = 4 * (y * this.width + x);
                 if (strength < 0.01)
                     continue;
                 for (let channel = 0; channel < 3; channel++)
@@ -198,7 +212,8 @@ export function drawBands(context, frame) {
     const pixelAt = (/** @type {number} */ y) => Math.round((y - AXIS_HEIGHT) * ratio);
     const isPale = span.until - span.from < FEWEST_TELLING_BINS * (timeline.bounds[1] - timeline.bounds[0]);
     for (const group of shown.filter((_, row) => row % frame.group === 0).map(first => frame.groupOf(first))) {
-        const top = pixelAt(frame.top(group[0]) + (frame.group > 1 ? GROUP_GAP : 0)), weight = 1 / group.length;
+        const top = pixelAt(frame.top(group[0]) + (frame.group > 1 && !frame.gain ? GROUP_GAP : 0));
+        const weight = 1 / group.length;
         const bottom = pixelAt(frame.top(group[group.length - 1]) + frame.bandHeight);
         columns.clear();
         for (const location of group) {
@@ -214,9 +229,12 @@ export function drawBands(context, frame) {
             }
         }
         columns.settle();
-        columns.paint(top, bottom);
+        if (frame.gain)
+            columns.paintMagnified(top, bottom, frame.gain);
+        else
+            columns.paint(top, bottom);
         if (frame.hasCritical)
-            columns.paintCritical(top - Math.round(clamp(frame.gap / 2, 1, 4) * ratio), top);
+            columns.overlay(top - Math.round(clamp(frame.gap / 2, 1, 4) * ratio), top, SHARE.critical);
     }
     context.putImageData(image, Math.round(frame.left * ratio), Math.round(AXIS_HEIGHT * ratio));
 }

@@ -1,4 +1,5 @@
 /* cube.json's "timeline", unpacked. Times are nanoseconds. */
+import {pathTo} from '../model/trees.js';
 
 /**
  * @typedef {{from: number, until: number}} Span
@@ -6,10 +7,13 @@
  * @typedef {Span & {sender: number, receiver: number, sendCallpath: number, callpath: number, bytes: number}} Message
  * @typedef {Span & {reason: string, finding?: number, narrowed: boolean, locations: number[][]}} DetailWindow
  *
- * Step i lasts from times[i] to times[i + 1].
- * @typedef {Span & {times: number[], callpaths: number[]}} Steps
+ * Step i lasts from times[i] to times[i + 1]. Its stack is its call path, or for a flush the one that it interrupts.
+ * @typedef {Span & {times: number[], callpaths: number[], stacks: number[]}} Steps
  * @typedef {Steps & {kinds: number[], waits: Wait[], messages: Message[], critical: Span[]}} Stretch
  * @typedef {Record<string, number[]>} Columns
+ *
+ * What a location of a run that was cut off did after its last event.
+ * @typedef {Span & {place: import('../model/fields.js').Place, callpath: number, kind: number}} Ending
  */
 
 /** In the order of the field's "kind". */
@@ -23,6 +27,9 @@ export const SHARES = [
     {key: 'critical', name: 'Critical path', colour: '--text'},
 ];
 export const SHARE = {computation: 0, mpi: 1, threads: 2, overhead: 3, mpiWaiting: 4, threadWaiting: 5, critical: 6};
+
+/** The part of the axis for calls that did not return, if the trace does not say how long they went on. */
+const UNTIMED_ENDING = 0.08;
 
 const DIGITS = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxy';
 const FRACTIONS = Float32Array.from({length: 128}, (_, code) =>
@@ -84,6 +91,7 @@ function unpackStretches(detail, locationCount) {
             from, until,
             times: [...take('steps', (_, time) => time), until],
             callpaths: steps.callpath?.slice(firstStep, next.steps) ?? [],
+            stacks: [],
             kinds: steps.kind?.slice(firstStep, next.steps) ?? [],
             waits: take('waits', (i, time) => ({
                 from: time, until: time + waits.duration[i], location, callpath: waits.callpath[i],
@@ -99,16 +107,80 @@ function unpackStretches(detail, locationCount) {
     return byLocation;
 }
 
+/**
+ * The trace has a flush below the innermost call that was recorded as one, not below those that unwinding found.
+ * @param {Model} model
+ * @param {number[]} callpaths By step.
+ */
+function stacksOf(model, callpaths) {
+    const isFlush = (/** @type {number} */ callpath) => model.fields.timeline.kinds[callpath] === SHARE.overhead;
+    return callpaths.map((callpath, step) => {
+        if (!isFlush(callpath))
+            return callpath;
+        const [before, after] = [-1, 1].map(direction => {
+            let other = step;
+            while (isFlush(callpaths[other]))
+                other += direction;
+            return callpaths[other];
+        });
+        const later = pathTo(model.callpaths, after ?? before ?? -1);
+        const shared = pathTo(model.callpaths, before ?? after ?? -1).filter((call, depth) => call === later[depth]);
+        return Math.max(shared.at(-1) ?? -1, model.callpaths[callpath].parent);
+    });
+}
+
+/**
+ * By location.
+ * @param {Model} model
+ * @returns {Map<number, Ending>}
+ */
+function endingsOf(model) {
+    const {from: start, until: end, kinds} = model.fields.timeline;
+    const places = (model.fields.post_mortem?.places ?? []).filter(({state, last_seen: seen}) =>
+        state === 'in_call' || state === 'polling' || (state === 'after_call' && seen));
+    return new Map(places.map(place => {
+        const {location, state, callpath: last = -1, last_event: from, last_seen: until, waits} = place;
+        const callpath = state === 'after_call' ? model.pathTo(last).slice(0, -1)[0] ?? -1 : last;
+        return [location, {place, callpath, kind: waits.length ? SHARE.mpiWaiting : kinds[callpath],
+            from: from === undefined ? end : Math.round(from * 1e9),
+            until: Math.round(until === undefined ? end + UNTIMED_ENDING * (end - start) : until * 1e9)}];
+    }));
+}
+
+/**
+ * Continues a location's stretches to the end of the axis, with its ending if it has one.
+ * @param {Stretch[]} stretches
+ * @param {Span} rest From its last event, or from that of all.
+ * @param {Ending | undefined} ending
+ */
+function continued(stretches, {from, until}, ending) {
+    const kept = stretches.filter(stretch => stretch.from < from);
+    if (!kept.length || kept[kept.length - 1].until < from) {
+        kept.push({from, until, times: [], callpaths: [], stacks: [], kinds: [], waits: [], messages: [],
+            critical: []});
+    }
+    const last = kept[kept.length - 1], count = last.times.filter(time => time < from).length;
+    last.until = until;
+    last.times.splice(count, Infinity, from, ending?.until ?? from, until);
+    last.callpaths.splice(count, Infinity, ending?.callpath ?? -1, -1);
+    last.kinds.splice(count, Infinity, ending?.kind ?? 0, 0);
+    return kept;
+}
+
 export class Timeline {
     /** @param {Model} model */
     constructor(model) {
         const field = model.fields.timeline, {bins} = field.outline;
+        this.endings = endingsOf(model);
         /** @type {Span} */
-        this.span = {from: field.from, until: field.until};
+        this.span = {from: field.from,
+            until: [...this.endings.values()].reduce((end, {until}) => Math.max(end, until), field.until)};
         /** @type {number[]} By call path. */
         this.kinds = field.kinds;
         /** @type {DetailWindow[]} */
         this.windows = field.windows;
+        /** The one that shows on all locations how the ranks take turns. */
+        this.turns = this.windows.find(({reason, finding}) => reason === 'sample' && finding !== undefined);
         /** @type {Span[] | undefined} In a run with gaps: where all locations have their calls. */
         this.kept = model.fields.estimates?.stretches.map(([from, until]) => ({from: from * 1e9, until: until * 1e9}));
         /** @type {string[][]} By share and location. */
@@ -119,7 +191,12 @@ export class Timeline {
         this.packedCallpaths = field.outline.callpaths;
         /** @type {Map<number, Steps>} */
         this.outlines = new Map();
-        this.stretches = unpackStretches(field.detail, model.locations.length);
+        this.stretches = unpackStretches(field.detail, model.locations.length).map((stretches, location) => {
+            const ending = this.endings.get(location);
+            const rest = {from: ending?.from ?? field.until, until: this.span.until};
+            return rest.from < rest.until ? continued(stretches, rest, ending) : stretches;
+        });
+        this.stretches.flat().forEach(stretch => stretch.stacks = stacksOf(model, stretch.callpaths));
         this.parents = Int32Array.from(model.callpaths, ({parent}) => parent);
         this.depths = new Int32Array(this.parents.length);
         this.parents.forEach((parent, callpath) => this.depths[callpath] = parent < 0 ? 0 : this.depths[parent] + 1);
@@ -131,14 +208,30 @@ export class Timeline {
      */
     outline(location) {
         /** @type {Steps} */
-        const steps = this.outlines.get(location) ?? {...this.span, times: this.bounds, callpaths: []};
+        const steps = this.outlines.get(location) ?? {...this.span, times: this.bounds, callpaths: [], stacks: []};
         const packed = this.outlines.has(location) ? [] : this.packedCallpaths[location];
         for (let i = 0; i < packed.length; i++) {
             for (let copies = packed[i] < -1 ? -packed[i] - 1 : 1; copies; copies--)
                 steps.callpaths.push(packed[packed[i] < -1 ? i - 1 : i]);
         }
+        steps.stacks = steps.callpaths;
         this.outlines.set(location, steps);
         return steps;
+    }
+
+    /**
+     * The part of some locations' time that is computation, in the bins that overlap a span.
+     * @param {number[]} locations
+     * @param {Span} span
+     */
+    computing(locations, span) {
+        const first = indexAt(this.bounds, span.from), end = indexAt(this.bounds, span.until - 1) + 1;
+        let sum = 0;
+        for (const location of locations) {
+            for (let bin = first; bin < end; bin++)
+                sum += fractionAt(this.digits[SHARE.computation][location], bin);
+        }
+        return sum / locations.length / (end - first);
     }
 
     /**

@@ -4,6 +4,7 @@ import {element} from '../shell/dom.js';
 import {formatBytes, formatInteger, formatPercent, formatPlural, formatRanks, formatTime} from '../shell/format.js';
 import {callpathName, locationName, shortName, siteName} from '../shell/names.js';
 import {SHARE, SHARES, fractionAt, indexAt, overlaps} from './data.js';
+import {endingText} from './endings.js';
 import {AXIS_HEIGHT} from './frame.js';
 import {MOST_ARROWS, messageAt} from './links.js';
 import {timeText} from './scales.js';
@@ -11,7 +12,7 @@ import {callAround} from './stacks.js';
 
 /**
  * @typedef {{frame: Frame, arrows: import('./data.js').Message[], lanes: import('./stacks.js').Lanes | null}} Picture
- * @typedef {{span: Span, location: number, callpath: number, lines: Child[]}} Hit
+ * @typedef {{span: Span, location: number, callpath: number, lines: Child[], mark?: string}} Hit
  */
 
 /** @param {string} colour */
@@ -93,6 +94,66 @@ function hitBin(frame, location, time) {
 }
 
 /**
+ * @param {Frame} frame
+ * @param {import('./data.js').Ending} ending
+ * @returns {Hit}
+ */
+function hitEnding({model}, ending) {
+    const {location, callpath = -1, waits} = ending.place, peers = waits.flatMap(({peer}) => peer ?? []);
+    return {span: ending, location, callpath, lines: [endingText(model, [ending.place]),
+        peers.length > 0 && `Waits for ${formatRanks(peers)}`, callpathName(model, callpath),
+        element('span', {class: 'muted'}, locationName(model, location))]};
+}
+
+/**
+ * What a location did at a time for which there is detail.
+ * @param {Frame} frame
+ * @param {number} location
+ * @param {number} time
+ * @param {number} [depth] In the call stack; none for the band.
+ * @returns {Hit | null}
+ */
+function hitDetail(frame, location, time, depth) {
+    const {model, timeline} = frame, holds = (/** @type {Span} */ span) => span.from <= time && time < span.until;
+    const stretch = timeline.stretches[location]?.find(holds), ending = timeline.endings.get(location);
+    if (!stretch || time < stretch.times[0])
+        return null;
+    const step = indexAt(stretch.times, time), wait = stretch.waits.find(holds), kind = stretch.kinds[step];
+    if (depth === undefined && ending && holds(ending))
+        return hitEnding(frame, ending);
+    if (depth === undefined && wait)
+        return hitWait(frame, wait);
+    if (depth === undefined && kind === SHARE.overhead) {
+        const span = {from: stretch.times[step], until: stretch.times[step + 1]};
+        return {span, location, callpath: stretch.callpaths[step],
+            lines: [`Recording overhead: ${duration(span)}`, whereAndWhen(frame, location, span)]};
+    }
+    const whole = callAround(frame, stretch, step, depth ?? timeline.depths[stretch.stacks[step]]);
+    const call = depth === undefined && kind === SHARE.computation ? callAround(frame, stretch, step) : whole;
+    if (!call || !whole)
+        return null;
+    const name = call.until - call.from < whole.until - whole.from
+        ? `Computation in ${shortName(model.callpaths[call.callpath].name)}` : callName(frame, call.callpath);
+    const length = ending && call.until > ending.from ? `at least ${duration({from: call.from,
+        until: ending.place.last_seen === undefined ? ending.from : call.until})}`
+        : `${call.isCut ? 'at least ' : ''}${duration(call)}`;
+    return {span: call, location, callpath: call.callpath, lines: [`${name}: ${length}`,
+        callpathName(model, call.callpath), stretch.critical.some(holds) && 'On the critical path here',
+        call.overhead > 0 && `With ${formatTime(call.overhead / 1e9)} of recording overhead`,
+        whereAndWhen(frame, location, call)]};
+}
+
+/**
+ * What a double click has marked, while it is in view.
+ * @param {Frame} frame
+ */
+export function markedHit(frame) {
+    const [location, time, depth] = (frame.state.options.mark ?? '').split('_').map(Number);
+    const hit = frame.shown.includes(location) ? hitDetail(frame, location, time, depth) : null;
+    return hit && overlaps(hit.span, frame.span) ? hit : null;
+}
+
+/**
  * @param {Picture} picture
  * @param {{x: number, y: number}} point
  * @returns {Hit | null}
@@ -101,22 +162,34 @@ export function hitTest({frame, arrows, lanes}, point) {
     const time = frame.timeAt(point.x), location = frame.rows[Math.floor(frame.rowAt(point.y))];
     if (point.y < AXIS_HEIGHT || location === undefined || time < frame.span.from || time > frame.span.until)
         return null;
-    const message = messageAt(frame, arrows, point);
-    const holds = (/** @type {Span} */ span) => span.from <= time && time < span.until;
-    const stretch = frame.timeline.stretches[location].find(holds);
-    if (message || !stretch || frame.group > 1)
-        return message ? hitMessage(frame, message) : hitBin(frame, location, time);
-    const below = point.y - frame.top(location) - frame.bandHeight - 2, step = indexAt(stretch.times, time);
-    const isInStack = lanes && below >= 0, wait = stretch.waits.find(holds);
-    if (wait && !isInStack)
-        return hitWait(frame, wait);
-    const depth = isInStack
-        ? lanes.skipped + Math.floor(below / lanes.height) : frame.timeline.depths[stretch.callpaths[step]];
-    const call = time >= stretch.times[0] && callAround(frame, stretch, step, depth);
-    return call ? {span: call, location, callpath: call.callpath, lines: [
-        `${callName(frame, call.callpath)}: ${call.isCut ? 'at least ' : ''}${duration(call)}`,
-        callpathName(frame.model, call.callpath), stretch.critical.some(holds) && 'On the critical path here',
-        whereAndWhen(frame, location, call)]} : null;
+    const {timeline} = frame, message = messageAt(frame, arrows, point);
+    if (message)
+        return hitMessage(frame, message);
+    const hasDetail = timeline.stretches[location].some(({from, until}) => from <= time && time < until);
+    if (time < timeline.bounds[timeline.bounds.length - 1] && (!hasDetail || frame.group > 1))
+        return hitBin(frame, location, time);
+    const below = point.y - frame.top(location) - frame.bandHeight - 2;
+    const depth = lanes && below >= 0 ? [lanes.skipped + Math.floor(below / lanes.height)] : [];
+    const hit = hitDetail(frame, location, Math.floor(time), depth[0]);
+    return hit && {...hit, mark: [location, Math.floor(time), ...depth].join('_')};
+}
+
+/**
+ * Why all in view is grey, although the call filter matches a call path.
+ * @param {Frame} frame
+ */
+export function missedCalls({model, timeline, span, shown, state, passesCall}) {
+    const occurs = (/** @type {number} */ location) => timeline.parts(location, span).some(({stretch, from, until}) => {
+        const {times, callpaths} = stretch ?? timeline.outline(location);
+        return callpaths.slice(indexAt(times, from), indexAt(times, until - 1) + 1).some(passesCall);
+    });
+    if (!state.call || shown.some(occurs))
+        return null;
+    return `No call in view has “${state.call}” in its name.` +
+        (shown.some(location => timeline.parts(location, span).some(({stretch}) => !stretch))
+            ? ' The outline has only the call that takes most of each step.' : '') +
+        (model.callpaths.some(({samples}, callpath) => samples && passesCall(callpath))
+            ? ' Time that is known from samples is in the Cube tab only.' : '');
 }
 
 /**
@@ -125,13 +198,14 @@ export function hitTest({frame, arrows, lanes}, point) {
  * @param {number | null} messages How many are in view, unless the user has hidden them.
  * @returns {Child[]}
  */
-export function describeView({timeline, span, shown, group, passesCall}, messages) {
+export function describeView({timeline, span, shown, group, gain, passesCall}, messages) {
     const parts = shown.flatMap(location => timeline.parts(location, span)), length = span.until - span.from;
     const covered = parts.reduce((sum, part) => sum + (part.stretch ? part.until - part.from : 0), 0);
     const badge = (/** @type {string} */ text) => element('b', {class: covered ? 'badge detail' : 'badge'}, text);
-    const mean = group > 1 && ` Each band is the mean of ${group} locations.`;
+    const mean = group > 1 && ` Each band is the mean of ${group} locations` +
+        (gain ? `, with computation magnified ${gain} times and all else pale.` : '.');
     if (!shown.length)
-        return ['No location passes the rank filter.'];
+        return [];
     if (parts.some(part => !part.stretch)) {
         const window = [span.from, span.until].map(time =>
             secondsText(Math.max(0, time) / 1e9, length / 1e9)).join('-');
@@ -149,9 +223,13 @@ export function describeView({timeline, span, shown, group, passesCall}, message
         .filter(wait => wait.callpath >= 0 && overlaps(wait, span) && passesCall(wait.callpath));
     const waited = waits.reduce((sum, wait) =>
         sum + Math.min(wait.until, span.until) - Math.max(wait.from, span.from), 0);
+    // A message is kept with its receiver, so those to a location without detail are not known.
+    const hasAll = timeline.stretches.every((_, at) => timeline.parts(at, span).every(part => part.stretch));
     return [badge('Full detail'), ` ${duration(span)} on ${formatPlural(shown.length, 'location')}, with ` +
         `${formatPlural(waits.length, 'wait')} (${formatTime(waited / 1e9)})`,
-    messages !== null && ` and ${formatPlural(messages, 'message')}`, '.', mean,
+    messages !== null && ` and ${hasAll ? '' : 'at least '}${formatPlural(messages, 'message')}`, '.', mean,
+    shown.some(location => (timeline.endings.get(location)?.from ?? Infinity) < span.until) &&
+        ' Calls that did not return are not counted.',
     (messages ?? 0) > MOST_ARROWS &&
         ` Zoom in or filter to at most ${formatInteger(MOST_ARROWS)} to see their arrows.`];
 }

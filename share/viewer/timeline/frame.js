@@ -5,6 +5,8 @@ import {setOption, setState} from '../shell/state.js';
 export const AXIS_HEIGHT = 28;
 const RIGHT_MARGIN = 2, TALLEST_ROW = 260, STACKED_ROW = 48, STACKED_BAND = 20, TALLEST_BAND = 72, SHORTEST_SPAN = 20;
 const THINNEST_ROW = 4.5, THINNEST_GROUP = 12;
+/** Less computation than this is lost in a mean. It is then magnified to about the second share, in thinner bands. */
+const SCARCE = 0.08, MAGNIFIED = 0.2, THINNEST_MAGNIFIED = 2;
 
 /**
  * @param {number} value
@@ -51,10 +53,11 @@ export class Frame {
         this.timeline = timeline;
         this.state = state;
         this.passesCall = callFilter(model, state);
-        this.span = confined({
+        const asked = {
             from: state.from === null ? run.from : Math.max(run.from, Math.round(state.from * 1e9)),
             until: state.until === null ? run.until : Math.min(run.until, Math.round(state.until * 1e9)),
-        }, run, SHORTEST_SPAN);
+        };
+        this.span = asked.from < asked.until ? confined(asked, run, SHORTEST_SPAN) : run;
         this.left = model.hasThreads ? 124 : 76;
         this.width = Math.max(1, width - this.left - RIGHT_MARGIN);
         this.height = Math.max(1, height - AXIS_HEIGHT);
@@ -68,8 +71,15 @@ export class Frame {
         const [first, end] = (state.options.rows ?? '').split('-').map(Number);
         this.rowSpan = this.confinedRows(end > first ? {from: first, until: end} : {from: 0, until: Infinity});
         this.rowHeight = Math.min(TALLEST_ROW, this.height / (this.rowSpan.until - this.rowSpan.from));
+        const isThin = this.rowHeight < THINNEST_ROW;
+        const inView = this.rows.slice(this.rowSpan.from, this.rowSpan.until);
+        const computing = isThin ? timeline.computing(inView, this.span) : 1;
+        this.isWorkScarce = computing > 0 && computing < SCARCE;
+        /** By how much computation is magnified; 0 if the bands show the true shares. */
+        this.gain = this.isWorkScarce && state.options.magnify !== 'off' ? Math.round(MAGNIFIED / computing) : 0;
+        const thinnest = this.gain ? THINNEST_MAGNIFIED : THINNEST_GROUP;
         /** How many rows share a band, which then shows their mean. */
-        this.group = this.rowHeight < THINNEST_ROW ? 2 ** Math.ceil(Math.log2(THINNEST_GROUP / this.rowHeight)) : 1;
+        this.group = isThin ? 2 ** Math.max(1, Math.ceil(Math.log2(thinnest / this.rowHeight))) : 1;
         this.shown = this.rows.slice(Math.floor(this.rowSpan.from / this.group) * this.group,
             Math.ceil(this.rowSpan.until / this.group) * this.group);
 

@@ -1,4 +1,5 @@
 /* The mouse and the keyboard. */
+import {unzoomed} from '../messages/filters.js';
 import {pointerPosition} from '../shell/canvas.js';
 import {setState} from '../shell/state.js';
 import {attachTooltip} from '../shell/tooltip.js';
@@ -10,7 +11,7 @@ import {timeFilter} from './frame.js';
  * @typedef {{x: number, y: number}} Point
  */
 
-const CLICK_SLACK = 4, WHEEL_DOUBLING = 300, PIXELS_PER_LINE = 30;
+const CLICK_SLACK = 4, WHEEL_DOUBLING = 300, PIXELS_PER_LINE = 30, MAGNIFIED_ROWS = 32;
 
 /**
  * @param {Span} span
@@ -64,7 +65,7 @@ function keyActions(frame) {
         ']': () => frame.showRows(scaled(rowSpan, 0.5)), '[': () => frame.showRows(scaled(rowSpan, 2)),
         ArrowLeft: () => frame.showTime(moved(span, -0.2)), ArrowRight: () => frame.showTime(moved(span, 0.2)),
         ArrowUp: () => frame.showRows(moved(rowSpan, -0.2)), ArrowDown: () => frame.showRows(moved(rowSpan, 0.2)),
-        Home: () => setState({from: null, until: null, options: {...frame.state.options, rows: ''}}),
+        Home: () => setState({from: null, until: null, options: unzoomed()}),
     };
 }
 
@@ -103,9 +104,10 @@ export function controlRows(canvas, picture) {
         const {frame} = picture(), point = pointerPosition(canvas, event), hit = hitTest(picture(), point);
         const first = Math.floor(frame.rowAt(point.y) / frame.group) * frame.group;
         if (hit && frame.group > 1)
-            frame.showRows({from: first, until: first + frame.group});
+            frame.showRows({from: first, until: first + Math.max(frame.group, frame.gain && MAGNIFIED_ROWS)});
         else if (hit)
-            frame.showTime(scaled(hit.span, 1.5));
+            setState({...timeFilter(scaled(hit.span, 1.5), frame.timeline.span),
+                options: {...frame.state.options, mark: hit.mark ?? ''}});
     });
     canvas.addEventListener('keydown', event => {
         const action = keyActions(picture().frame)[event.key];

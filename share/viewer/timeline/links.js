@@ -8,26 +8,33 @@ import {clamp} from './frame.js';
 
 /** More would hide the rows. */
 export const MOST_ARROWS = 400;
-const MOST_JUMPS = 120, HEAD = 6, REACH = 3;
+const MOST_JUMPS = 120, HEAD = 6, REACH = 3, STUB = 22;
 
 /**
- * The messages in view that pass the filters, and have rows for both ends.
+ * The messages in view that pass the filters. As in the Messages tab, one end in the rows is enough.
  * @param {Frame} frame
  */
-export function visibleMessages({timeline, shown, span, state, rowOf, passesCall}) {
-    const passes = (/** @type {Message} */ {from, until, sender, bytes, callpath, sendCallpath}) =>
-        from <= span.until && until >= span.from && rowOf[sender] >= 0 && passesSize(state, bytes, bytes) &&
-        (passesCall(callpath) || passesCall(sendCallpath));
-    return shown.flatMap(location => timeline.stretches[location]).flatMap(({messages}) => messages.filter(passes));
+export function visibleMessages({timeline, shown, span, state, passesCall}) {
+    const rows = new Set(shown);
+    const passes = (/** @type {Message} */ {from, until, sender, receiver, bytes, callpath, sendCallpath}) =>
+        from <= span.until && until >= span.from && (rows.has(sender) || rows.has(receiver)) &&
+        passesSize(state, bytes, bytes) && (passesCall(callpath) || passesCall(sendCallpath));
+    return timeline.stretches.flat().flatMap(({messages}) => messages.filter(passes));
 }
 
 /**
+ * If the filter hides one end, it is a stub at the other.
  * @param {Frame} frame
  * @param {Message} message
  */
-function arrowOf(frame, message) {
-    const x = frame.x(message.from), y = frame.middle(message.sender);
-    return {x, y, dx: frame.x(message.until) - x, dy: frame.middle(message.receiver) - y};
+function arrowOf(frame, {from, until, sender, receiver}) {
+    const x = frame.x(from), y = frame.middle(sender);
+    const stub = Math.sign(receiver - sender) * Math.min(STUB, frame.rowHeight / 2);
+    if (frame.rowOf[receiver] < 0)
+        return {x, y, dx: 0, dy: stub};
+    if (frame.rowOf[sender] < 0)
+        return {x: frame.x(until), y: frame.middle(receiver) - stub, dx: 0, dy: stub};
+    return {x, y, dx: frame.x(until) - x, dy: frame.middle(receiver) - y};
 }
 
 /**
@@ -99,19 +106,16 @@ export function drawJumps(context, frame) {
 }
 
 /**
- * Rings the selected finding's worst wait, and points to the location that it waited for.
+ * Rings a time on a location, and points to the location that it waited for, if any.
  * @param {CanvasRenderingContext2D} context
  * @param {Frame} frame
+ * @param {{span: Span, location: number, cause?: number}} what
  */
-export function markWorst(context, frame) {
-    const worst = frame.model.findings[frame.state.finding]?.worst, cause = worst?.cause_location ?? -1;
-    if (!worst || frame.rowOf[worst.location] < 0)
+export function drawRing(context, frame, {span, location, cause = -1}) {
+    const left = Math.max(frame.x(span.from), 0), right = Math.min(frame.x(span.until), 2 * frame.left + frame.width);
+    if (right < left || frame.rowOf[location] < 0)
         return;
-    const left = Math.max(frame.x(worst.from * 1e9), 0);
-    const right = Math.min(frame.x(worst.until * 1e9), 2 * frame.left + frame.width);
-    if (right < left)
-        return;
-    const top = frame.top(worst.location);
+    const top = frame.top(location);
     context.beginPath();
     context.rect(left - 2, top - 2, right - left + 4, frame.bandHeight + 4);
     if (frame.rowOf[cause] >= 0) {

@@ -1,8 +1,9 @@
 /* The places worth a jump: each finding's worst instance, and the other windows of detail. */
+import {unzoomed} from '../messages/filters.js';
 import {element} from '../shell/dom.js';
 import {formatTime} from '../shell/format.js';
 import {locationName} from '../shell/names.js';
-import {getState, setState} from '../shell/state.js';
+import {setState} from '../shell/state.js';
 import {timeFilter} from './frame.js';
 import {scaled} from './gestures.js';
 
@@ -16,7 +17,7 @@ const WINDOW_NAMES = {requested: 'Your window', sample: 'A sample'};
  * @param {Partial<State>} changes
  */
 function show(timeline, span, changes) {
-    setState({...changes, ...timeFilter(span, timeline.span), options: {...getState().options, rows: ''}});
+    setState({...changes, ...timeFilter(span, timeline.span), options: {...unzoomed(), ...changes.options}});
 }
 
 /**
@@ -48,11 +49,17 @@ export function showFinding(model, timeline, finding) {
     const worst = model.findings[finding]?.worst;
     if (!worst)
         return;
+    const options = {jumped: String(finding)};
+    if (timeline.turns?.finding === finding) {
+        show(timeline, timeline.turns, {finding, options, ranks: ''});
+        return;
+    }
     const window = timeline.windows.find(candidate => candidate.finding === finding) ?? timeline.span;
     const around = scaled({from: worst.from * 1e9, until: worst.until * 1e9}, CONTEXT);
     const span = {from: Math.max(around.from, window.from), until: Math.min(around.until, window.until)};
     const near = [worst.location, worst.cause_location ?? worst.location].map(at => [at - NEIGHBOURS, at + NEIGHBOURS]);
-    show(timeline, span, {finding, ranks: model.locations.length <= READABLE_ROWS ? '' : ranksOf(model, near)});
+    const ranks = model.locations.length <= READABLE_ROWS ? '' : ranksOf(model, near);
+    show(timeline, span, {finding, options, ranks});
 }
 
 /**
@@ -65,7 +72,8 @@ export function createPlaces(model, timeline) {
             `${formatTime(worst.until - worst.from)} on ${locationName(model, worst.location)}`,
         show: () => showFinding(model, timeline, finding),
     }] : []);
-    const windows = timeline.windows.filter(({reason}) => reason in WINDOW_NAMES).map(window => ({
+    const others = timeline.windows.filter(window => window.reason in WINDOW_NAMES && window !== timeline.turns);
+    const windows = others.map(window => ({
         name: `${WINDOW_NAMES[window.reason]}${window.narrowed ? ', narrowed' : ''}: ` +
             `${formatTime((window.until - window.from) / 1e9)} at ${formatTime(window.from / 1e9)}`,
         show: () => show(timeline, window, {ranks: ranksOf(model, window.locations)}),

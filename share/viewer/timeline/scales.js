@@ -55,7 +55,9 @@ export function drawWindows(context, frame) {
     const {windows} = frame.timeline;
     context.strokeStyle = themeColour('--accent');
     context.lineWidth = 1.5;
-    for (const window of windows.some(({reason}) => reason === 'run') ? [] : windows) {
+    const isAllDetail = windows.some(({reason}) => reason === 'run') ||
+        frame.shown.every(location => frame.timeline.parts(location, frame.span).every(part => part.stretch));
+    for (const window of isAllDetail ? [] : windows) {
         for (const [first, last] of overlaps(window, frame.span) ? window.locations : []) {
             const rows = frame.shown.filter(location => location >= first && location <= last);
             const left = Math.max(frame.x(window.from), 0);
@@ -111,6 +113,7 @@ export function createStrip(canvas) {
             const count = frame.model.locations.length;
             for (let location = 0; location < count; location++)
                 columns.addOutline(location, run, 1 / count, null);
+            timeline.endings.forEach(({kind, from, until}) => columns.add(kind, from, until, 1 / count));
             columns.settle();
             columns.paint(0, image.height);
             kept = {key, image};

@@ -1,7 +1,8 @@
 /* The call stacks below the bands, and the names within the bands. */
 import {themeColour} from '../shell/colour.js';
 import {shortName} from '../shell/names.js';
-import {SHARES, indexAt, overlaps} from './data.js';
+import {SHARE, SHARES, indexAt, overlaps} from './data.js';
+import {endingText} from './endings.js';
 
 /**
  * @typedef {import('./data.js').Steps} Steps
@@ -33,7 +34,7 @@ function label(context, name, left, right, y) {
  * @param {(callpath: number, from: number, until: number) => void} visit
  */
 function eachCall({timeline}, location, {stretch, from, until}, visit) {
-    const {depths, parents} = timeline, {times, callpaths} = stretch ?? timeline.outline(location);
+    const {depths, parents} = timeline, {times, stacks} = stretch ?? timeline.outline(location);
     /** @type {number[]} By depth. */
     const since = [];
     const depthOf = (/** @type {number} */ callpath) => callpath < 0 ? -1 : depths[callpath];
@@ -51,8 +52,8 @@ function eachCall({timeline}, location, {stretch, from, until}, visit) {
             since[depth] = time;
         open = target;
     };
-    for (let step = indexAt(times, from); step < callpaths.length && times[step] < until; step++)
-        moveTo(callpaths[step], Math.max(times[step], from));
+    for (let step = indexAt(times, from); step < stacks.length && times[step] < until; step++)
+        moveTo(stacks[step], Math.max(times[step], from));
     moveTo(-1, until);
 }
 
@@ -125,7 +126,10 @@ export function labelBands(context, frame) {
             for (const wait of waits.filter(({from, until, callpath}) =>
                 until - from >= shortest && frame.passesCall(callpath)))
                 write(model.metrics[wait.metric].name, wait, wait.callpath < 0 ? muted : 'white');
-            for (let step = indexAt(times, part.from); !frame.hasStacks && times[step] < part.until; step++) {
+            const ending = frame.timeline.endings.get(location), end = Math.min(part.until, ending?.from ?? Infinity);
+            if (ending && frame.passesCall(ending.callpath))
+                write(endingText(model, [ending.place]), ending, ending.kind === SHARE.mpiWaiting ? 'white' : 'black');
+            for (let step = indexAt(times, part.from); !frame.hasStacks && times[step] < end; step++) {
                 const span = {from: times[step], until: times[step + 1]};
                 if (span.until - span.from < shortest || !(callpaths[step] >= 0) || !frame.passesCall(callpaths[step]))
                     continue;
@@ -137,17 +141,18 @@ export function labelBands(context, frame) {
 }
 
 /**
- * The call at a depth that holds a step, and whether it may go on beyond the steps.
+ * The call at a depth that holds a step, and whether it may go on beyond the steps. With no depth it is the innermost
+ * one, from the last call that it made to the next.
  * @param {Frame} frame
  * @param {Steps} steps
  * @param {number} step
- * @param {number} depth
+ * @param {number} [depth]
  */
 export function callAround({model, timeline}, steps, step, depth) {
-    const {times, callpaths} = steps, callpath = model.pathTo(callpaths[step] ?? -1)[depth];
+    const {times, stacks} = steps, callpath = model.pathTo(stacks[step] ?? -1).at(depth ?? -1);
     const holds = (/** @type {number} */ other) => {
-        let inner = callpaths[other] ?? -1;
-        while (timeline.depths[inner] > depth)
+        let inner = stacks[other] ?? -1;
+        while (timeline.depths[inner] > (depth ?? Infinity))
             inner = timeline.parents[inner];
         return inner === callpath;
     };
@@ -161,5 +166,8 @@ export function callAround({model, timeline}, steps, step, depth) {
     const from = times[first], until = times[last + 1];
     const isCut = (from === steps.from && from > timeline.span.from) ||
         (until === steps.until && until < timeline.span.until);
-    return {callpath, from, until, isCut};
+    let overhead = 0;
+    for (let within = first; within <= last; within++)
+        overhead += stacks[within] === steps.callpaths[within] ? 0 : times[within + 1] - times[within];
+    return {callpath, from, until, isCut, overhead};
 }

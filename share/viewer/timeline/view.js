@@ -1,19 +1,21 @@
 /* A row for each location: the whole run in outline, and every call, wait and message where there is detail. */
 import {createFilters} from '../messages/filters.js';
+import {missedFilters} from '../messages/misses.js';
 import {prepareCanvas} from '../shell/canvas.js';
 import {element, fill, prose} from '../shell/dom.js';
 import {setOption} from '../shell/state.js';
 import {drawBands} from './bands.js';
 import {Timeline} from './data.js';
-import {createLegend, describeView} from './describe.js';
+import {createLegend, describeView, markedHit, missedCalls} from './describe.js';
+import {createEndings} from './endings.js';
 import {Frame} from './frame.js';
 import {controlRows, controlStrip} from './gestures.js';
-import {MOST_ARROWS, drawArrows, drawJumps, markWorst, visibleMessages} from './links.js';
+import {MOST_ARROWS, drawArrows, drawJumps, drawRing, visibleMessages} from './links.js';
 import {createPlaces, showFinding} from './places.js';
 import {createStrip, drawAxis, drawNames, drawWindows} from './scales.js';
 import {drawStacks, labelBands} from './stacks.js';
 
-const LAYERS = {stacks: 'Call stacks', arrows: 'Messages', critical: 'Critical path'};
+const LAYERS = {magnify: 'Magnify computation', stacks: 'Call stacks', arrows: 'Messages', critical: 'Critical path'};
 const HELP = 'Wheel or + − zooms time, Shift-wheel or [ ] rows. Drag or arrows move. Double-click zooms in, Home out.';
 
 /**
@@ -34,8 +36,30 @@ function drawPicture(context, frame, messages) {
     drawArrows(context, frame, arrows);
     if (frame.hasCritical)
         drawJumps(context, frame);
-    markWorst(context, frame);
+    const worst = frame.model.findings[frame.state.finding]?.worst, marked = markedHit(frame);
+    if (worst) {
+        drawRing(context, frame, {span: {from: worst.from * 1e9, until: worst.until * 1e9}, location: worst.location,
+            cause: worst.cause_location});
+    }
+    if (marked)
+        drawRing(context, frame, marked);
     return {frame, arrows, lanes};
+}
+
+/**
+ * The selected finding, or else the way to a sweep, which the whole run is too long to show well.
+ * @param {Model} model
+ * @param {Timeline} timeline
+ * @param {number} index
+ * @returns {Child[]}
+ */
+function describeFinding(model, timeline, index) {
+    const link = (/** @type {number} */ target, /** @type {string} */ text) =>
+        element('button', {class: 'link', onclick: () => showFinding(model, timeline, target)}, text);
+    const finding = model.findings[index], name = `Finding ${index + 1}`, turns = timeline.turns?.finding;
+    if (!finding)
+        return turns === undefined ? [] : ['The ranks take turns. ', link(turns, 'Zoom in on the sweep')];
+    return [finding.worst ? link(index, name) : `${name} has no single worst instance.`, ' ', ...prose(finding.text)];
 }
 
 /**
@@ -49,41 +73,51 @@ function mount(root, model) {
     const strip = element('canvas', {id: 'strip', role: 'img', 'aria-label': 'The whole run'});
     const drawStrip = createStrip(strip);
     const status = element('div', {id: 'timeline-status', role: 'status'});
-    const caption = element('div', {id: 'timeline-finding'});
+    const caption = element('div', {id: 'timeline-finding'}), notice = element('p', {class: 'notice', role: 'status'});
     const boxes = Object.keys(LAYERS).map(name => element('input', {type: 'checkbox', name,
         onchange: event => setOption(name, event.target.checked ? '' : 'off')}));
     root.append(
         element('div', {class: 'toolbar'}, createPlaces(model, timeline), filters.root,
             element('div', {class: 'layers'},
                 ...Object.values(LAYERS).map((name, i) => element('label', {}, boxes[i], name)))),
-        element('section', {class: 'card'}, caption, strip, canvas, status,
+        notice, element('section', {class: 'card'}, createEndings(model, timeline), caption, strip, canvas, status,
             element('footer', {}, createLegend(timeline), element('span', {class: 'note'}, HELP))));
     /** @type {import('./describe.js').Picture} */
     let picture;
-    let lastFinding = -1;
     controlRows(canvas, () => picture);
     controlStrip(strip, () => picture);
 
+    /** @param {State} state */
+    function draw(state) {
+        const {context, ...size} = prepareCanvas(canvas), frame = new Frame(model, timeline, state, size);
+        const messages = state.options.arrows === 'off' || !model.fields.messages ? null : visibleMessages(frame);
+        const missed = missedFilters(model, state, timeline.span), marked = markedHit(frame);
+        picture = drawPicture(context, frame, messages ?? []);
+        drawStrip(frame);
+        boxes[0].parentElement?.toggleAttribute('hidden', !frame.isWorkScarce);
+        fill(notice, ...missed, !missed.length && missedCalls(frame));
+        fill(status, ...describeView(frame, messages && messages.length),
+            marked && element('b', {id: 'marked'}, marked.lines[0]));
+    }
+
     return state => {
         const finding = model.findings[state.finding];
-        // A finding that was selected elsewhere is jumped to, unless it comes with a time, as from a link.
-        const isNew = state.finding !== lastFinding && state.from === null;
-        lastFinding = state.finding;
-        if (isNew && finding?.worst) {
-            showFinding(model, timeline, state.finding);
+        // A finding that was selected elsewhere is jumped to once, unless the user has chosen what to look at.
+        if (finding?.worst && state.options.jumped !== String(state.finding)) {
+            if ((state.from ?? state.until) === null && !state.ranks)
+                showFinding(model, timeline, state.finding);
+            else
+                setOption('jumped', String(state.finding));
             return;
         }
         filters.show(state);
         boxes.forEach(box => box.checked = state.options[box.name] !== 'off');
-        const name = `Finding ${state.finding + 1}`, onclick = () => showFinding(model, timeline, state.finding);
-        fill(caption, ...finding ? [
-            finding.worst ? element('button', {class: 'link', onclick}, name) : `${name} has no single worst instance.`,
-            ' ', ...prose(finding.text)] : []);
-        const {context, ...size} = prepareCanvas(canvas), frame = new Frame(model, timeline, state, size);
-        const messages = state.options.arrows === 'off' || !model.fields.messages ? null : visibleMessages(frame);
-        picture = drawPicture(context, frame, messages ?? []);
-        drawStrip(frame);
-        fill(status, ...describeView(frame, messages && messages.length));
+        fill(caption, ...describeFinding(model, timeline, state.finding));
+        const height = canvas.clientHeight;
+        draw(state);
+        // The text around the canvas depends on what it shows, and may have taken another line.
+        if (canvas.clientHeight !== height)
+            draw(state);
     };
 }
 
