@@ -81,6 +81,11 @@ char *text_duration(int64_t nanoseconds)
     return g_strdup_printf("%.*f %s", decimals, value, nanoseconds ? units[unit] : "s");
 }
 
+char *text_seconds(double seconds)
+{
+    return text_duration(llround(fmin(fabs(seconds) * 1e9, 0x1p62)));
+}
+
 bool text_parse_duration(const char *text, int64_t *nanoseconds)
 {
     static const char *const units[] = {"ns", "us", "ms", "s"};

@@ -19,6 +19,9 @@ char *text_shell_word(const char *text);
 /* Three digits and a unit: "41.2 ms". */
 char *text_duration(int64_t nanoseconds);
 
+/* The same for the magnitude of a number of seconds. */
+char *text_seconds(double seconds);
+
 /* The other way round: a number that is not negative, and ns, us, ms or s. */
 bool text_parse_duration(const char *text, int64_t *nanoseconds);
 

@@ -56,7 +56,45 @@ def test_the_causes_are_named_with_their_growth_and_the_waiting_apart(names):
     assert limits["solve"]["loss"] == pytest.approx(0.3 * 1.6 / 32)
     assert sum(limit["loss"] for limit in limits.values()) == pytest.approx(data["loss"])
     assert waits["share > MPI_Allreduce"]["times"] == pytest.approx([0.1 * (1 - 1 / sized.ranks) for sized in RUNS])
-    assert "main > setup Loses 96.9 ms (serial), and stays the same. Time on the critical path 100 ms 100 ms" in text
+    assert "main > setup Loses 96.9 ms (serial). Its time stays the same. Time on the critical path 100 ms" in text
+
+
+def test_ranks_that_take_turns_are_not_called_uneven():
+    for ranks in 2, 4:
+        step = 400 // ranks
+        build_trace("clock 1000\n" + "\n".join(
+            f"rank {rank}; 0-400 main {{ " + (f"0-{rank * step} MPI_Recv recv from={rank - 1}; " if rank else "")
+            + f"{rank * step}-{(rank + 1) * step} sweep; "
+            + (f"{(rank + 1) * step}-{(rank + 1) * step} MPI_Send send to={rank + 1}; " if rank < ranks - 1 else "")
+            + f"{(rank + 1) * step}-400 MPI_Barrier barrier }}" for rank in range(ranks)), f"run{ranks}")
+    data, text = study("run2", "run4")
+    assert [(limit["path"][-1], limit["cause"], limit["loss"]) for limit in data["callpaths"]] == \
+        [("sweep", "serialisation", pytest.approx(0.2))]
+    assert "serialisation falls most, from 50% to 25%" in text
+
+
+def test_threads_count_as_cores_and_idle_beside_a_serial_part():
+    for threads in 1, 2, 4:
+        end = 200 + 400 // threads
+        team = f"200-{end} main>$parallel>cells"
+        workers = "".join(f"rank 0 thread={thread}; 200 begin; {team}; {end} end\n" for thread in range(1, threads))
+        build_trace("clock 1000\nrank 0; 0 program; 90-100 main>MPI_Init; 100-200 main>input; 200 fork, begin\n"
+                    f"{team}; {end} end, join; {end}-{end + 10} main>MPI_Finalize; {end + 50} exit\n{workers}",
+                    f"run{threads}")
+    data, text = study("run1", "run2", "run4")
+    assert [(found["cores"], found["ranks"]) for found in data["runs"]] == [(1, 1), (2, 1), (4, 1)]
+    assert data["runs"][2]["efficiency"]["global"] == pytest.approx(500 / 4 / 200) and "Ranks 1 1 1" in text
+    assert [(limit["path"][-1], limit["cause"]) for limit in data["callpaths"]] == [("input", "serial")]
+    assert [(limit["path"][-1], limit["loss"]) for limit in data["waiting"]] == [("input", pytest.approx(0.075))]
+
+
+def test_work_before_mpi_init_is_said_to_be_in_the_call_paths():
+    for ranks in 1, 2:
+        end = 110 + 400 // ranks
+        calls = f"0-{end + 9} main {{ 0-100 parse; 100-110 MPI_Init; 110-{end} solve; {end}-{end + 9} MPI_Finalize }}"
+        build_trace("clock 1000\n" + "\n".join(f"rank {rank}; {calls}" for rank in range(ranks)), f"run{ranks}")
+    data, text = study("run1", "run2")
+    assert data["runs"][1]["speedup"] == 2 and "run2: The call paths include 100 ms from before MPI_Init" in text
 
 
 def test_the_size_beyond_which_cores_are_wasted(names):

@@ -14,11 +14,6 @@ enum { MIN_FINDINGS = 2, SCREEN_LINES = 36 };
 /* Less than this part of the time is not worth a line. */
 static const double SMALLEST_SHARE = 0.001;
 
-static char *text_seconds(double seconds)
-{
-    return text_duration(llround(fmin(fabs(seconds) * PATAN_SECOND, 0x1p62)));
-}
-
 /* A label that is too long loses its start: the end of a call path says most. */
 static void append_label(GString *out, const char *text)
 {

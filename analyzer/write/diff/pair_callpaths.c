@@ -197,7 +197,7 @@ void diff_pair_callpaths(struct diff *diff)
 
 bool diff_is_one_program(const struct diff *diff)
 {
-    static const char *const in_any_program[] = {"MPI_", "(", "_start", "__libc_start", "!$omp implicit"};
+    static const char *const in_any_program[] = {"MPI_", "(", "_start", "__libc_start", "TRACE BUFFER FLUSH"};
     array_each (pair, &diff->counterparts) {
         const char *name = pair->names[AFTER];
         bool is_own = name && g_strcmp0(pair->names[BEFORE], name) == 0 && !g_str_equal(name, "main");

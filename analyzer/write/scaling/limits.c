@@ -56,8 +56,9 @@ static uint32_t *list_callpaths(struct study *study)
     return listed;
 }
 
-/* What a root has beyond the run's duration lies before MPI_Init or after MPI_Finalize. */
-static void trim_roots(const struct sized_run *run, enum amount amount, double total)
+/* What a root has beyond the run's duration lies before MPI_Init or after MPI_Finalize. Returns what the other call
+ * paths have beyond it. */
+static double trim_roots(const struct sized_run *run, enum amount amount, double total)
 {
     double roots = 0;
     for (size_t i = 0; i < run->result.callpaths.count; i++) {
@@ -69,6 +70,7 @@ static void trim_roots(const struct sized_run *run, enum amount amount, double t
     for (size_t i = 0; roots > 0 && i < run->result.callpaths.count; i++)
         if (run->result.callpaths.items[i].parent == NONE)
             run->amounts[i].of[amount] *= CLAMP(total / roots, 0, 1);
+    return -total;
 }
 
 /* A run's amounts by the study's call paths. */
@@ -83,7 +85,13 @@ static struct amounts *gather(struct study *study, const struct sized_run *run, 
         targets[i] = NONE;
     for (size_t i = 0; i < study->largest->result.callpaths.count; i++)
         targets[pair.runs[AFTER].shared_callpaths[i]] = listed[i];
-    trim_roots(run, CRITICAL, run->duration);
+    double excess = trim_roots(run, CRITICAL, run->duration);
+    if (excess > SMALLEST_LOSS * run->duration && !json_object_get(run->result.fields, "only_region") &&
+        !json_object_get(run->result.fields, "estimates")) {
+        g_autofree char *time = text_seconds(excess);
+        warn(study->notes, "%s: The call paths include %s from before MPI_Init or after MPI_Finalize.", run->name,
+             time);
+    }
     trim_roots(run, SUM_TIME, run->duration * run->cores);
     struct amounts *gathered = g_new0(struct amounts, study->callpaths.count);
     for (uint32_t i = 0; i < run->result.callpaths.count; i++) {
@@ -136,7 +144,7 @@ static void describe_growth(struct limit *limit, const struct study *study)
     GString *text = g_string_new(NULL);
     double ratio = last->time / first->time;
     if (first == last)
-        g_string_assign(text, "is new");
+        g_string_assign(text, "first appears");
     else if (follows(first, count, 0, false) && fabs(limit->exponent) < 2 * TOLERANCE)
         g_string_assign(text, "stays the same");
     else if (is_logarithm)
@@ -153,23 +161,21 @@ static void describe_growth(struct limit *limit, const struct study *study)
     limit->growth = g_string_free(text, FALSE);
 }
 
-static const char *find_cause(const struct study *study, const struct amounts *first, const struct amounts *last,
-                              double loss)
+static const char *find_cause(const struct study *study, const struct amounts *first, const struct amounts *last)
 {
-    double half = last->of[SUM_TIME] / 2;
-    if (last->of[SUM_MPI] > half)
-        return "communication";
-    if (last->of[SUM_FILES] > half)
-        return "file access";
-    if (last->of[SUM_COMP] < half)
-        return "threads or overhead";
-    if (fmin(last->of[SUM_CORE_WAIT], last->of[SUM_OFF_CPU]) > half)
+    const double *sums = last->of, cores = study->largest->cores, half = (sums[SUM_TIME] - sums[SUM_WAITING]) / 2;
+    if (sums[SUM_COMP] < half)
+        return sums[SUM_MPI] > half ? "communication" : sums[SUM_FILES] > half ? "file access" : "threads or overhead";
+    if (fmin(sums[SUM_CORE_WAIT], sums[SUM_OFF_CPU]) > half)
         return "no core free";
-    if (last->of[CRITICAL] > 0.97 * last->of[SUM_TIME])
+    /* Two threads that call it from two lines have it each alone, but side by side. */
+    if (sums[MOST_COMP] > 0.97 * sums[SUM_COMP] &&
+        (!study->follows_critical_path || sums[CRITICAL] > 0.75 * sums[SUM_COMP]))
         return "serial";
-    double excess = last->of[SUM_TIME] / study->largest->cores -
-                    study->largest->ideal * first->of[SUM_TIME] / study->runs.items->cores;
-    return excess > loss / 2 ? "more computation" : "imbalance";
+    /* The loss in three parts: the mean thread has too much, the busiest has more, and the critical path still more. */
+    double more = sums[SUM_COMP] / cores - study->largest->ideal * first->of[SUM_COMP] / study->runs.items->cores;
+    double uneven = sums[MOST_COMP] - sums[SUM_COMP] / cores, in_turn = sums[CRITICAL] - sums[MOST_COMP];
+    return more >= fmax(uneven, in_turn) ? "more computation" : uneven >= in_turn ? "imbalance" : "serialisation";
 }
 
 static double time_of(const struct sized_run *run, const struct amounts *amounts, enum amount amount)
@@ -186,7 +192,7 @@ static limit_array list_limits(const struct study *study, struct amounts *const 
         double loss = time_of(largest, &last[i], amount) - largest->ideal * time_of(runs, &first[i], amount);
         if (loss >= SMALLEST_LOSS * largest->duration)
             *array_push(&limits) = (struct limit){
-                i, .loss = loss, .cause = amount == SUM_WAITING ? NULL : find_cause(study, &first[i], &last[i], loss)};
+                i, .loss = loss, .cause = amount == SUM_WAITING ? NULL : find_cause(study, &first[i], &last[i])};
     }
     array_sort(&limits, a->loss > b->loss);
     limits.count = MIN(limits.count, MOST_LIMITS);

@@ -39,8 +39,14 @@ static bool *find_outside(const struct result *result)
         if ((size_t)json_integer_value(json_array_get(listed, i)) < result->callpaths.count)
             is_outside[json_integer_value(json_array_get(listed, i))] = true;
     uint32_t start_up = result_find_metric(result, "mpi_init_exit");
-    array_each (row, &result->rows)
-        is_outside[row->callpath] |= row->metric == start_up;
+    array_each (row, &result->rows) {
+        if (listed || row->metric != start_up)
+            continue;
+        uint32_t root = row->callpath;
+        while (result->callpaths.items[root].parent != NONE)
+            root = result->callpaths.items[root].parent;
+        is_outside[row->callpath] = is_outside[root] = true;
+    }
     return is_outside;
 }
 
@@ -62,6 +68,7 @@ static void sum_rows(struct sized_run *run, struct thread_times *threads, const 
         bool is_root = result->callpaths.items[row->callpath].parent == NONE;
         bool counts = !is_outside[row->callpath] || metric == final_wait || (is_root && amount != SUM_WAITING);
         run->has_critical_path |= amount == CRITICAL;
+        double *amounts = run->amounts[row->callpath].of;
         for (size_t i = 0; i < row->count; i++) {
             struct thread_times *thread = &threads[row->cells[i].location];
             double value = fmax((double)row->cells[i].value / PATAN_SECOND, 0);
@@ -70,7 +77,8 @@ static void sum_rows(struct sized_run *run, struct thread_times *threads, const 
             if (!counts || amount == AMOUNTS ||
                 !g_str_equal(result->locations.items[row->cells[i].location].kind, "thread"))
                 continue;
-            run->amounts[row->callpath].of[amount] += value;
+            amounts[amount] += value;
+            amounts[MOST_COMP] = fmax(amounts[MOST_COMP], amount == SUM_COMP ? value : 0);
             thread->useful += amount == SUM_COMP || amount == SUM_FILES ? value : 0;
         }
     }

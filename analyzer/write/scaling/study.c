@@ -145,7 +145,7 @@ static void judge(struct study *study)
     double parallel = json_number_value(json_object_get(first->efficiency, "parallel"));
     if (parallel < LEAST_EFFICIENCY && first->cores > 1)
         g_string_append_printf(text,
-                               " But the smallest run has a parallel efficiency of only %.0f%%, so try fewer cores.",
+                               " Even the smallest run has a parallel efficiency of only %.0f%%, so try fewer cores.",
                                100 * parallel);
     study->verdict = g_string_free(text, FALSE);
 }

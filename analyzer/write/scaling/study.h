@@ -7,8 +7,18 @@
 
 enum scaling { SCALING_UNKNOWN, SCALING_STRONG, SCALING_WEAK };
 
-/* The first are sums over all threads. */
-enum amount { SUM_TIME, SUM_COMP, SUM_FILES, SUM_MPI, SUM_WAITING, SUM_OFF_CPU, SUM_CORE_WAIT, CRITICAL, AMOUNTS };
+enum amount {
+    SUM_TIME, /* These are sums over all threads. */
+    SUM_COMP,
+    SUM_FILES,
+    SUM_MPI,
+    SUM_WAITING,
+    SUM_OFF_CPU,
+    SUM_CORE_WAIT,
+    MOST_COMP, /* Of any one thread. */
+    CRITICAL,
+    AMOUNTS,
+};
 
 /* A call path's part of the working phase, without its callees. */
 struct amounts {

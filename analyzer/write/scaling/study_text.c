@@ -1,5 +1,4 @@
 /* The study in the terminal. */
-#include <math.h>
 #include <string.h>
 
 #include "analyzer/support/text.h"
@@ -7,11 +6,6 @@
 
 enum { LABEL_WIDTH = 32, CELL_WIDTH = 9, MOST_COLUMNS = (SCREEN_WIDTH - LABEL_WIDTH) / CELL_WIDTH };
 enum { MOST_LIMITS = 5, MOST_WAITS = 2, PATH_WIDTH = SCREEN_WIDTH - 12 };
-
-static char *text_seconds(double seconds)
-{
-    return text_duration(llround(fmin(seconds * PATAN_SECOND, 0x1p62)));
-}
 
 /* Takes over the text. */
 static void append_cell(GString *out, char *text)
@@ -86,7 +80,7 @@ static void append_limits(GString *out, const struct study *study, const limit_a
         g_string_append_printf(out, "%2zu. %s\n    Loses %s", i + 1, name, loss);
         if (limit->cause)
             g_string_append_printf(out, " (%s)", limit->cause);
-        g_string_append_printf(out, ", and %s.", limit->growth);
+        g_string_append_printf(out, ". Its time %s.", limit->growth);
         for (size_t run = 0; run < study->runs.count; run++) {
             if (run % MOST_COLUMNS == 0)
                 append_label(out, 2, run ? "" : label);
@@ -100,7 +94,7 @@ static void append_limits(GString *out, const struct study *study, const limit_a
 
 static void append_callpaths(GString *out, const struct study *study)
 {
-    g_autofree char *size = text_count(study->largest->cores, "core"), *loss = text_seconds(fabs(study_loss(study)));
+    g_autofree char *size = text_count(study->largest->cores, "core"), *loss = text_seconds(study_loss(study));
     g_autofree char *duration = text_seconds(study->largest->duration);
     g_string_append_printf(out, "\nOn %s the run takes %s, which is %s %s than with perfect scaling.\n", size, duration,
                            loss, study_loss(study) < 0 ? "less" : "more");

@@ -26,7 +26,7 @@ const HEIGHT = 250, LEFT = 58, RIGHT = 22, TOP = 10, BOTTOM = 38, LABEL_WIDTH = 
 export function linearAxis(format) {
     return {format, place: value => value, ticks(values) {
         const top = Math.max(...values), ticks = axisTicks(0, top, 6), last = ticks[ticks.length - 1];
-        return last < 0.999 * top ? [...ticks, last + ticks[1]] : ticks;
+        return last < 0.99 * top ? [...ticks, last + ticks[1]] : ticks;
     }};
 }
 
