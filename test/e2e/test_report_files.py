@@ -1,4 +1,6 @@
 """Files in cube.json, and the report's view of them."""
+import pytest
+
 from commands import run
 from cubes import Cube, build_trace
 
@@ -39,3 +41,17 @@ def test_the_overview_lists_the_files_and_opens_the_one_that_it_named(page):
     assert page.open().texts("#files tbody tr:last-child td") == ["/in", "ranks 0–1", "40.0 ms", "4.00 kB", "–"]
     page.click("#files tbody tr:last-child button")
     assert page.texts("#view-files tr.selected td")[:4] == ["/in", "ranks 0–1", "", "40.0 ms"]
+
+
+def test_many_files_are_added_up_and_the_chosen_one_is_in_view_in_a_small_window(page):
+    build_trace("clock 1000; rank 0; 0-999 main { " + ";".join(
+        f"{20 * step}-{20 * step + 10} posix_write write file=/step{step} bytes=1000000" for step in range(40)) + " }")
+    run("patan", "trace.otf2", "-o", "report.html")
+    page.resize(1024, 700)
+    totals = "40 files: 0 B read and 40.0 MB written, in 40 calls and 400 ms."
+    assert page.open().text("#files .note") == f"In all, {totals}"
+    assert page.open(fragment="view=files&file=39").text("#file-totals") == totals
+    box, heading, row = (page.find(f"#view-files .list {part}").rect for part in ("", "th", ".selected"))
+    assert box["y"] == pytest.approx(heading["y"], abs=1) and heading["y"] < row["y"] < box["y"] + box["height"]
+    assert page.run("return [...document.querySelectorAll('#view-files .card')]"
+                    ".every(card => card.scrollWidth <= card.clientWidth)")

@@ -115,16 +115,20 @@ def test_memory_is_added_up_on_the_fullest_node(page):
     assert "The peaks of the 2 ranks on b add up to 7.00 GB, the most" in page.open().text("#memory .note")
 
 
-def test_a_loop_without_a_source_line_is_called_a_loop(page):
+def test_a_loop_is_called_a_loop_and_its_place_is_given_once(page):
     names = ["ns::force(int)", "loop at ns::force(int)+0xc0", "loop at ns::force(int)+0x11d"]
+    finding = {"kind": "cause", "metric": "time", "callpath": 2, "time": 1, "share": 0.5, "gain": 1, "ranks": [0],
+               "text": "Slow.", "advice": "Hurry."}
     report_of(regions=[{"name": name} for name in names],
               callpaths=[{"parent": parent, "region": region} for region, parent in enumerate([None, 0, 1])],
               hotspots=[{"callpath": 0, "time": 1, "samples": 99, "loop": {"callpath": 1}}],
-              findings=[{"kind": "cause", "metric": "time", "callpath": 2, "time": 1, "share": 0.5, "gain": 1,
-                         "ranks": [0], "text": "Slow.", "advice": "Hurry."}])
+              findings=[finding])
     page.open()
     assert page.texts(".finding dd")[1] == "ns::force › loop at +0xc0 › loop at +0x11d"
     assert page.text(".wide td") == "ns::force mostly the loop at +0xc0"
+    report_of(regions=[{"name": "loop at a.c:7"}], callpaths=[{"parent": None, "region": 0, "file": "a.c", "line": 7}],
+              findings=[{**finding, "callpath": 0}])
+    assert page.open().texts(".finding dd")[1] == "loop at a.c:7"
 
 
 def test_the_figures_of_a_run_that_hung_say_how_little_they_cover(page):

@@ -47,14 +47,17 @@ def test_a_rank_that_straddles_numa_domains_is_named(page):
     assert analysed().data["nodes"][0]["numa_domains"] == [[0, 2], [1, 3]]
     assert page.open().texts("#placement h3, #placement figcaption") == [
         "NUMA domain of CPUs 0, 2", "rank 0", "rank 1", "NUMA domain of CPUs 1, 3", "rank 0", "unused"]
-    assert page.text(".spread").startswith("More than one NUMA domain may run rank 0.")
+    assert page.text(".spread").startswith("Rank 0 may run in more than one NUMA domain")
 
 
 def test_the_map_says_what_the_trace_does_not_know(page):
     threads = [{"node": "<b>n", "rank": 0, "thread": thread} for thread in range(3)]
-    report_of(locations=threads,
+    finding = {"kind": "symptom", "remedy": "placement", "metric": "time", "callpath": 0, "time": 1, "share": 0.5,
+               "gain": 1, "ranks": [0], "text": "Crowded.", "advice": "Spread out."}
+    report_of(locations=threads, findings=[finding],
               nodes=[{"name": "<b>n", "cpu_limit": 1.5, "bindings": [{"cpus": [8, 9], "locations": [0, 1, 2]}]}])
-    assert page.open().text("#placement p") == "<b>n: 3 threads on 2 CPUs, limited to the time of 1.5 CPUs"
+    page.open()
+    assert page.text("#findings + #placement p") == "<b>n: 3 threads on 2 CPUs, limited to the time of 1.5 CPUs"
     assert groups(page) == {"rank 0, 3 threads": ["8 used", "9 used"]}
     report_of(locations=[{"node": node, "rank": rank, "thread": 0} for rank, node in enumerate("abab")])
     assert page.open().texts("#placement .nodes span, #placement p") == [

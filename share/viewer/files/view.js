@@ -2,7 +2,7 @@
 import {openFigure} from '../overview/findings.js';
 import {card, table} from '../shell/controls.js';
 import {element, fill} from '../shell/dom.js';
-import {formatBytes, formatInteger, formatRanks, formatTime} from '../shell/format.js';
+import {formatBytes, formatInteger, formatPlural, formatRanks, formatTime} from '../shell/format.js';
 import {callpathName, shortName} from '../shell/names.js';
 import {setOption} from '../shell/state.js';
 
@@ -51,7 +51,7 @@ function fileCards(model, file) {
     const path = (/** @type {{callpath: number}} */ {callpath}) => element('button',
         {class: 'link', title: callpathName(model, callpath), onclick: () => open(callpath)},
         model.pathTo(callpath).slice(-PATH_STEPS).map(step => shortName(model.callpaths[step].name)).join(' › '));
-    const operations = Object.entries(file.operations)
+    const operations = Object.entries(file.operations).sort((a, b) => b[1].time - a[1].time)
         .map(([name, {calls, time}]) => [name, formatTime(time), formatInteger(calls)]);
     return [card(`Where ${file.name.split('/').pop()} is used`, ...file.by_callpath ?
         partTable('Call path', file.by_callpath, path) :
@@ -60,19 +60,29 @@ function fileCards(model, file) {
     file.by_rank && card('By rank', ...partTable('Rank', file.by_rank, ({rank}) => String(rank)))];
 }
 
+/** @param {FileUse[]} files */
+export function describeFiles(files) {
+    const sum = (/** @type {keyof FileSums} */ key) => files.reduce((total, file) => total + file[key], 0);
+    return `${formatPlural(files.length, 'file')}: ${formatBytes(sum('bytes_read'))} read and ` +
+        `${formatBytes(sum('bytes_written'))} written, in ${formatPlural(sum('calls'), 'call')} and ` +
+        `${formatTime(sum('time'))}.`;
+}
+
 /** @type {View['mount']} */
 function mount(root, model) {
     const all = model.fields.files ?? [], files = all.slice(0, MAX_FILES), details = element('div', {class: 'details'});
     const list = table(['File', 'Used by', ...COLUMNS], files.map((file, index) => [
         element('button', {class: 'link', onclick: () => setOption('file', String(index))}, file.name),
         formatRanks(file.ranks), ...sumCells(file, files[0].time)]), 3);
-    root.append(card('Files', element('div', {class: 'list'}, list), leftOut(all.length - MAX_FILES),
+    root.append(card('Files', element('p', {id: 'file-totals'}, describeFiles(all)),
+        element('div', {class: 'list'}, list), leftOut(all.length - MAX_FILES),
         element('p', {class: 'note'},
             'Time is added up over all threads. The rate is the bytes over that time, and so that of one thread.')),
     details);
     return ({options}) => {
         const selected = files[+options.file] ? +options.file : 0;
         [...list.tBodies[0].rows].forEach((row, index) => row.classList.toggle('selected', index === selected));
+        list.tBodies[0].rows[selected].scrollIntoView({block: 'nearest'});
         fill(details, ...fileCards(model, files[selected]));
     };
 }

@@ -11,7 +11,7 @@ const KINDS = {cause: 'Cause of waiting', serial: 'Serial section', symptom: 'Pa
     grain: 'Too fine a grain'};
 /** @type {Record<string, string>} */
 const REMEDIES = {overlap: 'Taking turns', nonblocking: 'Blocking send', remove: 'Needless barrier',
-    placement: 'Placement'};
+    placement: 'Placement', io: 'File access'};
 /** @type {Record<string, string>} */
 const MEMORY = {limit: 'Near a memory limit', growth: 'Growing memory', imbalance: 'Uneven memory'};
 const PATH_STEPS = 3, FEW_RANKS = 4;
@@ -60,7 +60,7 @@ export function placeOf(model, callpath) {
     const steps = path.slice(-PATH_STEPS).map((step, index) =>
         index ? stepName(model, step) : shortName(model.callpaths[step].name));
     return element('span', {title: callpathName(model, callpath)},
-        [...path.length > PATH_STEPS ? ['…'] : [], ...steps].join(' › '), site && ` (${site})`);
+        [...path.length > PATH_STEPS ? ['…'] : [], ...steps].join(' › '), site && !steps.at(-1)?.endsWith(site) && ` (${site})`);
 }
 
 /**

@@ -120,8 +120,8 @@ function domainRows(model, {numa_domains: domains = []}, cores) {
     const spread = ranks.filter((rank, index) => ranks.indexOf(rank) < index);
     return [...parts.flatMap(part => [
         element('h3', {}, `NUMA domain of ${formatCpus(part.flatMap(core => core.cpus))}`), row(part)]),
-    spread.length > 0 && element('p', {class: 'spread'},
-        `More than one NUMA domain may run ${formatRanks(spread)}. Memory in another domain is slower to reach.`)];
+    spread.length > 0 && element('p', {class: 'spread'}, formatRanks(spread).replace('rank', 'Rank'),
+        ' may run in more than one NUMA domain, and memory in another domain is slower to reach.')];
 }
 
 /**

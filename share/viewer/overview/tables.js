@@ -1,4 +1,5 @@
 /* The overview's smaller cards. Each is null if the run has nothing for it. */
+import {describeFiles} from '../files/view.js';
 import {FEW_SAMPLES} from '../model/fields.js';
 import {card, table} from '../shell/controls.js';
 import {breakable, element} from '../shell/dom.js';
@@ -52,9 +53,8 @@ export function filesCard(model) {
         .map((file, index) => [
             nameLink(file.name, () => navigate(model, 'time', {view: 'files', options: {file: `${index}`}}), file.name),
             formatRanks(file.ranks), formatTime(file.time), bytes(file.bytes_read), bytes(file.bytes_written)]);
-    const rest = files.length - rows.length;
     return rows.length ? Object.assign(card('Files', table(['File', 'Used by', 'Time', 'Read', 'Written'], rows, 2),
-        rest > 0 && element('p', {class: 'note'}, `The Files tab has ${formatInteger(rest)} more.`)),
+        files.length > rows.length && element('p', {class: 'note'}, `In all, ${describeFiles(files)}`)),
     {id: 'files'}) : null;
 }
 
@@ -116,6 +116,8 @@ export function parallelRegionsCard(model) {
             .map(formatTime)]);
     return rows.length ? card('Parallel regions',
         table(['Region', 'Runs', 'Tasks', 'Work', 'Imbalance', 'Synchronising', 'Limited', 'Managing'], rows),
+        element('p', {class: 'note'}, 'Summed over all threads. Imbalance is waiting at implicit barriers. Limited is ',
+            'time in which threads had no part in the region, or in a single construct.'),
         restNote(regions.length, 'parallel_regions')) : null;
 }
 

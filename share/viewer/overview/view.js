@@ -37,6 +37,7 @@ export const view = {
     mount(root, model) {
         const {warnings = [], creator, only_region: region} = model.fields, findings = createFindings(model);
         const placement = createPlacement(model);
+        const isMisplaced = model.findings.some(({remedy}) => remedy === 'placement');
         root.append(element('div', {class: 'sheet'}, whatIfCard(model), estimatesCard(model),
             warnings.length > 0 && element('section', {id: 'warnings', class: 'card'},
                 element('h2', {}, 'Warnings about this trace'),
@@ -46,9 +47,10 @@ export const view = {
             postMortemCard(model),
             element('div', {class: 'band'}, breakdownCard(model), efficiencyCard(model)),
             element('div', {class: 'columns'},
-                element('div', {class: 'wide'}, findings.root, annotatedRegionsCard(model),
-                    parallelRegionsCard(model), hotspotsCard(model) ?? hottestRegionsCard(model), dataCard(model),
-                    filesCard(model), placement?.root),
+                element('div', {class: 'wide'}, findings.root, isMisplaced && placement?.root,
+                    annotatedRegionsCard(model), parallelRegionsCard(model),
+                    hotspotsCard(model) ?? hottestRegionsCard(model), dataCard(model),
+                    filesCard(model), !isMisplaced && placement?.root),
                 element('div', {class: 'narrow'}, runCard(model), memoryCard(model), ratiosCard(model),
                     throttledCard(model), clocksCard(model))),
             creator && element('p', {class: 'note'}, `Analysed by ${creator}`)));
