@@ -55,3 +55,10 @@ def test_many_files_are_added_up_and_the_chosen_one_is_in_view_in_a_small_window
     assert box["y"] == pytest.approx(heading["y"], abs=1) and heading["y"] < row["y"] < box["y"] + box["height"]
     assert page.run("return [...document.querySelectorAll('#view-files .card')]"
                     ".every(card => card.scrollWidth <= card.clientWidth)")
+
+
+def test_two_writes_in_one_function_are_told_apart_by_their_lines(page):
+    build_trace("rank 0; 0-60 main@4>posix_write write file=/a bytes=9; 70-99 main@5>posix_write write file=/a bytes=9")
+    run("patan", "trace.otf2", "-o", "report.html")
+    assert page.open(fragment="view=files").texts("#view-files .details .link") == [
+        "main › posix_write (app.c:4)", "main › posix_write (app.c:5)"]

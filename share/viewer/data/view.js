@@ -1,15 +1,15 @@
 /* The computation by data object, and the selected object by call path and by thread. */
 import {FEW_SAMPLES} from '../model/fields.js';
-import {openFigure} from '../overview/findings.js';
+import {openFigure, placeOf} from '../overview/findings.js';
 import {card, table} from '../shell/controls.js';
-import {element, fill} from '../shell/dom.js';
+import {breakable, element, fill} from '../shell/dom.js';
 import {formatPercent, formatPlural, formatTime} from '../shell/format.js';
-import {callpathName, locationName, shortName} from '../shell/names.js';
+import {locationName, shortName} from '../shell/names.js';
 import {setOption} from '../shell/state.js';
 
 /** @typedef {import('../model/fields.js').DataObject} DataObject */
 
-const MAX_ROWS = 32, PATH_STEPS = 3;
+const MAX_ROWS = 32;
 
 /**
  * @param {number} time
@@ -49,10 +49,8 @@ function objectCards(model, object, chosen) {
     const open = (/** @type {number} */ callpath) =>
         openFigure(model, `object-${model.fields.data?.objects.indexOf(object)}-${callpath}`);
     const path = (/** @type {number} */ callpath) => element('span', {},
-        element('button', {class: 'link', title: callpathName(model, callpath),
-            'aria-pressed': String(callpath === chosen),
-            onclick: () => setOption('within', callpath === chosen ? '' : String(callpath))},
-        model.pathTo(callpath).slice(-PATH_STEPS).map(step => shortName(model.callpaths[step].name)).join(' › ')),
+        element('button', {class: 'link', 'aria-pressed': String(callpath === chosen),
+            onclick: () => setOption('within', callpath === chosen ? '' : String(callpath))}, placeOf(model, callpath)),
         ' · ', element('button', {class: 'link note', onclick: () => open(callpath)}, 'Cube'));
     if (!byCallpath.size)
         return [card(object.name, element('p', {class: 'note'}, 'Only larger objects are kept by call path.'))];
@@ -68,7 +66,8 @@ function mount(root, model) {
     const computation = comp - offCpu, details = element('div', {class: 'details'});
     const objects = table(['Object', '', 'Time', 'Of computation', 'Writes'], data.objects.map((object, index) => [
         element('span', {},
-            element('button', {class: 'link', onclick: () => setOption('object', String(index))}, object.name),
+            element('button', {class: 'link', onclick: () => setOption('object', String(index))},
+                ...breakable(object.name)),
             ...object.patterns.map(({metric, time}) => element('span', {class: 'pattern'},
                 `${model.metrics[model.metricIndex(metric)].name} ${formatPercent(time / object.time)}`))),
         bar(object.time, data.objects[0].time), `${object.samples < FEW_SAMPLES ? '~' : ''}${formatTime(object.time)}`,

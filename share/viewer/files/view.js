@@ -1,9 +1,8 @@
 /* File access by file, and the selected file by call path, by rank and by operation. */
-import {openFigure} from '../overview/findings.js';
+import {openFigure, placeOf} from '../overview/findings.js';
 import {card, table} from '../shell/controls.js';
-import {element, fill} from '../shell/dom.js';
+import {breakable, element, fill} from '../shell/dom.js';
 import {formatBytes, formatInteger, formatPlural, formatRanks, formatTime} from '../shell/format.js';
-import {callpathName, shortName} from '../shell/names.js';
 import {setOption} from '../shell/state.js';
 
 /**
@@ -11,7 +10,7 @@ import {setOption} from '../shell/state.js';
  * @typedef {import('../model/fields.js').FileUse} FileUse
  */
 
-const MAX_FILES = 200, MAX_PARTS = 32, PATH_STEPS = 3;
+const MAX_FILES = 200, MAX_PARTS = 32;
 const COLUMNS = ['', 'Time', 'Read', 'Written', 'Calls', 'Rate'];
 
 /**
@@ -48,9 +47,8 @@ function partTable(heading, parts, label) {
 function fileCards(model, file) {
     const open = (/** @type {number} */ callpath) =>
         openFigure(model, `file-${model.fields.files?.indexOf(file)}-${callpath}`);
-    const path = (/** @type {{callpath: number}} */ {callpath}) => element('button',
-        {class: 'link', title: callpathName(model, callpath), onclick: () => open(callpath)},
-        model.pathTo(callpath).slice(-PATH_STEPS).map(step => shortName(model.callpaths[step].name)).join(' › '));
+    const path = (/** @type {{callpath: number}} */ {callpath}) =>
+        element('button', {class: 'link', onclick: () => open(callpath)}, placeOf(model, callpath));
     const operations = Object.entries(file.operations).sort((a, b) => b[1].time - a[1].time)
         .map(([name, {calls, time}]) => [name, formatTime(time), formatInteger(calls)]);
     return [card(`Where ${file.name.split('/').pop()} is used`, ...file.by_callpath ?
@@ -72,7 +70,7 @@ export function describeFiles(files) {
 function mount(root, model) {
     const all = model.fields.files ?? [], files = all.slice(0, MAX_FILES), details = element('div', {class: 'details'});
     const list = table(['File', 'Used by', ...COLUMNS], files.map((file, index) => [
-        element('button', {class: 'link', onclick: () => setOption('file', String(index))}, file.name),
+        element('button', {class: 'link', onclick: () => setOption('file', String(index))}, ...breakable(file.name)),
         formatRanks(file.ranks), ...sumCells(file, files[0].time)]), 3);
     root.append(card('Files', element('p', {id: 'file-totals'}, describeFiles(all)),
         element('div', {class: 'list'}, list), leftOut(all.length - MAX_FILES),

@@ -1,6 +1,6 @@
 /* The findings, each of which leads to the other views. */
 import {selectFigure} from '../model/figures.js';
-import {element, prose} from '../shell/dom.js';
+import {breakable, element, prose} from '../shell/dom.js';
 import {formatPercent, formatPlural, formatRanks, formatTime} from '../shell/format.js';
 import {callpathName, locationName, shortName, siteName, stepName} from '../shell/names.js';
 import {getState, setState} from '../shell/state.js';
@@ -60,7 +60,8 @@ export function placeOf(model, callpath) {
     const steps = path.slice(-PATH_STEPS).map((step, index) =>
         index ? stepName(model, step) : shortName(model.callpaths[step].name));
     return element('span', {title: callpathName(model, callpath)},
-        [...path.length > PATH_STEPS ? ['…'] : [], ...steps].join(' › '), site && !steps.at(-1)?.endsWith(site) && ` (${site})`);
+        ...breakable([...path.length > PATH_STEPS ? ['…'] : [], ...steps].join(' › ')),
+        site && !steps.at(-1)?.endsWith(site) && ` (${site})`);
 }
 
 /**
