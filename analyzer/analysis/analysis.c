@@ -29,6 +29,20 @@ static void add_counters(struct trace *trace, struct catalog *catalog, const str
     }
 }
 
+/* The user's times are those of the recorded run. A predicted run gets through the same part of the program sooner. */
+static bool during_apply(struct analysis *analysis, const struct predicted_run *predicted, GError **error)
+{
+    struct stretch wanted = analysis->during;
+    if (wanted.from >= wanted.until)
+        return true;
+    if (predicted)
+        wanted.until = MAX(wanted.until - predicted->prediction.gain, wanted.from + 1);
+    if (!during_set(analysis->trace, wanted, error))
+        return false;
+    facts_share(analysis->trace, analysis->exchange);
+    return true;
+}
+
 /* Up to the patterns' reports. With `predicted`, the trace gets the times of that run. */
 static bool read_and_replay(struct analysis *analysis, struct catalog *catalog, const struct analysis_options *options,
                             const struct predicted_run *predicted, GError **error)
@@ -61,6 +75,8 @@ static bool read_and_replay(struct analysis *analysis, struct catalog *catalog, 
     remote_calls_fetch(trace, exchange);
     facts_share(trace, exchange);
     stretches_find(trace, reading.index_all_calls, exchange->network);
+    if (!during_apply(analysis, predicted, error))
+        return false;
     post_mortem_examine(&analysis->post_mortem, trace, exchange, analysis->warnings);
 
     announce(options, "replaying");
@@ -128,6 +144,7 @@ static bool analysis_start(struct analysis *analysis, const char *input, const s
     const struct network *network = options->network ?: &network_alone;
     *analysis = (struct analysis){.catalog = catalog,
                                   .region = options->region,
+                                  .during = options->during,
                                   .anchor = archive_find_anchor(input, error),
                                   .exchange = exchange_new(network, options->threads),
                                   .warnings = g_ptr_array_new_with_free_func(g_free)};

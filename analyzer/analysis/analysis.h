@@ -14,6 +14,7 @@ struct analysis_options {
     bool keep_clocks;
     int slices;                    /* Or SLICES_BY_ITERATIONS. */
     const char *region;            /* The only one that counts, or NULL. */
+    struct stretch during;         /* The only time that counts, unless it is empty. */
     const struct stretch *windows; /* Where the user wants the timeline in detail. */
     size_t window_count;
     const char *const *changes; /* Those of the run to predict, which change_parse accepts; or NULL. */
@@ -31,7 +32,8 @@ struct what_if {
 struct analysis {
     const struct catalog *catalog;
     char *anchor;
-    const char *region; /* As in the options. */
+    const char *region;    /* As in the options. */
+    struct stretch during; /* Likewise. */
     struct what_if what_if;
     struct exchange *exchange;
     struct trace *trace;

@@ -34,6 +34,7 @@ static void charge_location(uint32_t index, void *context)
     struct sum_table costs = sum_table_new(graph->catalog, trace->tree.nodes.count, slices_on(graph->slices, location));
     struct sum_table critical =
         sum_table_new(graph->catalog, location->tree.nodes.count, slices_on(graph->slices, location));
+    critical.during = trace->during;
     struct outbox outbox = {.from = index};
     costs_charge(graph, index, &costs);
     critical_path_charge(graph, index, &critical);

@@ -26,9 +26,10 @@ static inline void cost_sums_add(struct cost_sums *cost_sums, uint32_t metric, u
     double *cell = cost_sums->cells[metric][callpath]
                        ?: (cost_sums->cells[metric][callpath] = g_new0(double, cursor->slicing->count + 1));
     cell[cursor->slicing->count] += amount;
-    patan_time from = wait->from;
-    for (slice_cursor_move(cursor, from); G_UNLIKELY(wait->until > cursor->until); slice_cursor_move(cursor, from)) {
-        double part = amount * (double)(cursor->until - from) / (double)(wait->until - from);
+    struct stretch when = stretch_clamp((struct stretch){wait->from, wait->until}, cost_sums->graph->trace->during);
+    patan_time from = when.from;
+    for (slice_cursor_move(cursor, from); G_UNLIKELY(when.until > cursor->until); slice_cursor_move(cursor, from)) {
+        double part = amount * (double)(cursor->until - from) / (double)(when.until - from);
         cell[cursor->slice] += part;
         amount = fmax(amount - part, 0);
         from = cursor->until;
@@ -61,7 +62,8 @@ static struct instance instance_of(const struct graph *graph, uint32_t location,
     uint32_t callpath = vertex->remote_waits.count
                             ? vertex->remote_waits.items[wait - vertex->waits.items].callpath
                             : location_callpath(&graph->trace->locations.items[location], wait->position);
-    struct stretch when = wait_as_recorded(vertex, wait - vertex->waits.items).when;
+    struct stretch when =
+        stretch_clamp(wait_as_recorded(vertex, wait - vertex->waits.items).when, graph->trace->during);
     return (struct instance){when.from, when.until, wait->metric, location, callpath, wait->cause.location};
 }
 
@@ -87,9 +89,12 @@ static void delay_source_note(struct cost_sums *cost_sums, const struct link *li
         delay_source->excess += reason->time;
     }
     cost /= factor;
-    if (cost > delay_source->worst_cost) {
+    if (cost <= delay_source->worst_cost)
+        return;
+    struct instance instance = instance_of(cost_sums->graph, link->waiter, wait);
+    if (instance.from < instance.until) {
         delay_source->worst_cost = cost;
-        delay_source->worst = instance_of(cost_sums->graph, link->waiter, wait);
+        delay_source->worst = instance;
     }
 }
 
@@ -107,10 +112,11 @@ static const struct reason *charge_link(struct cost_sums *cost_sums, const struc
         return reason;
     double per_nanosecond = 1 / (double)explanation->total;
     do {
-        double share = (double)reason->time * per_nanosecond, cost = share * wait_cost(waiter, link->wait);
+        double share = (double)reason->time * per_nanosecond, cost = share * wait_cost(graph, waiter, link->wait);
         cost_sums_add(cost_sums, delays[graph->catalog->metrics.items[wait->metric].delay].short_term, reason->callpath,
                       cost, wait);
-        delay_source_note(cost_sums, link, reason, cost);
+        if (during_is_all(graph->trace) || wait_counted(graph, wait))
+            delay_source_note(cost_sums, link, reason, cost);
         for (uint32_t kind = 0; kind < graph->kind_count; kind++)
             if (inherited[kind] > 0)
                 cost_sums_add(cost_sums, delays[graph->delay_by_kind[kind]].long_term, reason->callpath,
@@ -127,7 +133,8 @@ static void charge_own_waits(struct cost_sums *cost_sums, uint32_t index, struct
     for (size_t i = 0; i < vertex->waits.count; i++) {
         const struct explanation *explanation = &vertex->explanations.items[i];
         struct instance wait = instance_of(graph, index, &vertex->waits.items[i]);
-        struct stretch when = {vertex->waits.items[i].from, vertex->waits.items[i].until};
+        struct stretch when = stretch_clamp((struct stretch){vertex->waits.items[i].from, vertex->waits.items[i].until},
+                                            graph->trace->during);
         patan_time length =
             vertex->recorded.count
                 ? (patan_time)MIN((double)(when.until - when.from) * vertex->recorded.items[i].weight_at_path, 0x1p62)
@@ -136,7 +143,7 @@ static void charge_own_waits(struct cost_sums *cost_sums, uint32_t index, struct
         for (uint32_t kind = 0; kind < graph->kind_count; kind++)
             inherited += vertex->inherited.items[i * graph->kind_count + kind];
         if (!explanation->total)
-            cost_sums_add(cost_sums, METRIC_DELAY_UNEXPLAINED, wait.callpath, wait_cost(vertex, i) + inherited,
+            cost_sums_add(cost_sums, METRIC_DELAY_UNEXPLAINED, wait.callpath, wait_cost(graph, vertex, i) + inherited,
                           &vertex->waits.items[i]);
         if (wait_is_idle(&vertex->waits.items[i]))
             continue;
@@ -147,6 +154,8 @@ static void charge_own_waits(struct cost_sums *cost_sums, uint32_t index, struct
         sum_table_spread(table, METRIC_WAIT_INDIRECT, wait.callpath, length - MIN(direct, length), when);
         sum_table_spread(table, inherited > 0 ? METRIC_WAIT_PROPAGATING : METRIC_WAIT_TERMINAL, wait.callpath, length,
                          when);
+        if (wait.from == wait.until)
+            continue;
         struct instance *longest = array_find_or_add(&cost_sums->result->longest_waits, &longest_by_key,
                                                      id_pair(wait.metric, wait.callpath), .until = -1);
         if (wait.until - wait.from > longest->until - longest->from)

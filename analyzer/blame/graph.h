@@ -111,10 +111,15 @@ static inline struct recorded_wait wait_as_recorded(const struct vertex *vertex,
                                   : (struct recorded_wait){{own->from, own->until}, 1, 1};
 }
 
-static inline double wait_cost(const struct vertex *vertex, size_t wait)
+static inline patan_time wait_counted(const struct graph *graph, const struct detection *wait)
 {
-    return (double)(vertex->waits.items[wait].until - vertex->waits.items[wait].from) *
-           wait_as_recorded(vertex, wait).weight;
+    return during_length(graph->trace, (struct stretch){wait->from, wait->until});
+}
+
+/* A wait that does not count costs nothing, but still passes the costs of later ones on to its cause. */
+static inline double wait_cost(const struct graph *graph, const struct vertex *vertex, size_t wait)
+{
+    return (double)wait_counted(graph, &vertex->waits.items[wait]) * wait_as_recorded(vertex, wait).weight;
 }
 
 /* The number of waits that end at or before the time. */

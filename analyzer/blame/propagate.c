@@ -73,7 +73,8 @@ static void cost_transfer_apply(const struct graph *graph, struct vertex *vertex
     double total = (double)waiter->explanations.items[cost_transfer->wait].total;
     uint32_t own_kind = wait_kind(graph, wait);
     for (uint32_t kind = 0; kind < graph->kind_count; kind++) {
-        double rate = (inherited[kind] + (kind == own_kind ? wait_cost(waiter, cost_transfer->wait) : 0)) / total;
+        double rate =
+            (inherited[kind] + (kind == own_kind ? wait_cost(graph, waiter, cost_transfer->wait) : 0)) / total;
         cursor->rates[kind] += rate;
         if (cost_transfer->first)
             vertex->inherited.items[(size_t)(cost_transfer->first - 1) * graph->kind_count + kind] += rate;

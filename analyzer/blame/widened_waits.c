@@ -38,9 +38,8 @@ void waits_widen(const struct graph *graph, uint32_t index)
         *array_push(&vertex->recorded) = (struct recorded_wait){.when = {wait->from, wait->until}};
         wait->from = time_widen(graph->recorded, wait->from);
         wait->until = time_widen(graph->recorded, wait->until);
-        sums_find(&weighing, wait->metric, NONE)->widened += (double)(wait->until - wait->from);
-        sums_find(&weighing, wait->metric, wait_callpath(location, wait))->widened +=
-            (double)(wait->until - wait->from);
+        sums_find(&weighing, wait->metric, NONE)->widened += (double)wait_counted(graph, wait);
+        sums_find(&weighing, wait->metric, wait_callpath(location, wait))->widened += (double)wait_counted(graph, wait);
     }
     array_each (waiting, &location->waiting) {
         sums_find(&weighing, waiting->metric, NONE)->estimated += (double)waiting->time;
@@ -99,8 +98,9 @@ void critical_path_scale(const struct graph *graph, uint32_t index, struct sum_t
     g_autofree struct times *by_node = g_new0(struct times, table->width);
     g_autofree struct times *by_callpath = g_new0(struct times, graph->trace->tree.nodes.count);
     for (size_t i = 0; i + 1 < location->timeline.entries.count; i++) {
-        by_node[exact[i].node].exact += (double)(exact[i + 1].time - exact[i].time);
-        by_node[exact[i].node].widened += (double)(widened[i + 1].time - widened[i].time);
+        by_node[exact[i].node].exact += (double)during_stay(graph->recorded, location, i);
+        by_node[exact[i].node].widened +=
+            (double)during_length(graph->trace, (struct stretch){widened[i].time, widened[i + 1].time});
     }
     int64_t *critical = sum_table_row(table, METRIC_CRITICAL_PATH);
     for (uint32_t node = OUTSIDE + 1; node < table->width; node++) {

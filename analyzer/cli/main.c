@@ -37,9 +37,10 @@ static void print_warnings(const struct result *result, const char *label)
         complain(label, json_string_value(json_array_get(warnings, i)) ?: "", "");
 }
 
-static bool report(const struct input *input, const struct options *options, GError **error)
+static bool report(struct input *input, const struct options *options, GError **error)
 {
     print_warnings(&input->result, "warning: ");
+    input->result.omits_sources = options->no_sources;
     /* The files come first: a reader that closes the pipe, such as head, must not cost them. */
     for (char **output = options->outputs; output && *output; output++)
         if (!output_write(*output, &input->result, error))

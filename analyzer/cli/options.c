@@ -18,14 +18,14 @@ static patan_time time_parse(const char *number, const char *unit)
     return llround(fmin(g_ascii_strtod(number, NULL) * scale, 0x1p61));
 }
 
-static bool window_parse(struct stretch *window, const char *text, GError **error)
+static bool stretch_parse(struct stretch *stretch, const char *option, const char *text, GError **error)
 {
 #define TIME "\\s*(\\d+\\.?\\d*(?:e[-+]?\\d+)?|\\.\\d+)\\s*([num]?s|)\\s*"
     g_auto(GStrv) parts = g_regex_split_simple("^" TIME "[-:]" TIME "$", text, G_REGEX_CASELESS, 0);
     if (g_strv_length(parts) < 5)
-        return fail(error, "--window takes two times, as in 1.5-1.6 or 200ms-250ms, and not '%s'", text);
-    *window = (struct stretch){time_parse(parts[1], *parts[2] ? parts[2] : parts[4]), time_parse(parts[3], parts[4])};
-    return window->from < window->until || fail(error, "--window %s does not end after it begins", text);
+        return fail(error, "%s takes two times, as in 1.5-1.6 or 200ms-250ms, and not '%s'", option, text);
+    *stretch = (struct stretch){time_parse(parts[1], *parts[2] ? parts[2] : parts[4]), time_parse(parts[3], parts[4])};
+    return stretch->from < stretch->until || fail(error, "%s %s does not end after it begins", option, text);
 }
 
 static bool slices_parse(int *slices, char *text, GError **error)
@@ -60,6 +60,7 @@ static const char *option_for_traces(const struct options *options)
            : options->slices != SLICES_UNSET ? "--slices"
            : options->region                 ? "--region"
            : options->windows.count          ? "--window"
+           : options->during.until           ? "--during"
            : options->changes                ? "--what-if"
            : options->keep_clocks            ? "--no-clock-correction"
                                              : NULL;
@@ -130,6 +131,7 @@ bool options_parse(struct options *options, const struct network *network, int a
                                 .slices = SLICES_UNSET,
                                 .memory = memory_allowed("/", network->neighbours) / 4 * 3};
     g_auto(GStrv) windows = NULL;
+    g_auto(GStrv) during = NULL;
     g_autofree char *slices = NULL;
     g_autofree char *memory = NULL;
     const GOptionEntry entries[] = {
@@ -144,6 +146,8 @@ bool options_parse(struct options *options, const struct network *network, int a
          "Divide the run into N time slices (default: 32), or by its 'iterations'", "N"},
         {"region", 0, 0, G_OPTION_ARG_FILENAME, &options->region,
          "Count only what happens within this annotated region or function", "NAME"},
+        {"during", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &during,
+         "Count only what happens between these seconds of the run", "FROM-TO"},
         {"window", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &windows,
          "Keep the timeline in full detail between these seconds; may be repeated", "FROM-TO"},
         {"what-if", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->changes,
@@ -155,6 +159,8 @@ bool options_parse(struct options *options, const struct network *network, int a
         {"strong", 0, 0, G_OPTION_ARG_NONE, &options->strong, "With --scaling: every run solves the same problem",
          NULL},
         {"weak", 0, 0, G_OPTION_ARG_NONE, &options->weak, "With --scaling: the problem grows with the cores", NULL},
+        {"no-sources", 0, 0, G_OPTION_ARG_NONE, &options->no_sources,
+         "Leave the lines of source code out of the report", NULL},
         {"no-clock-correction", 0, 0, G_OPTION_ARG_NONE, &options->keep_clocks,
          "Take the times as the archive has them", NULL},
         {"fail-above", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->limits,
@@ -189,8 +195,12 @@ bool options_parse(struct options *options, const struct network *network, int a
         (memory && !memory_parse(&options->memory, memory, error)))
         return false;
     for (char **window = windows; window && *window; window++)
-        if (!window_parse(array_push(&options->windows), *window, error))
+        if (!stretch_parse(array_push(&options->windows), "--window", *window, error))
             return false;
+    if (during && during[1])
+        return fail(error, "--during takes one stretch; run patan once for each");
+    if (during && !stretch_parse(&options->during, "--during", *during, error))
+        return false;
     for (char **change = options->changes; change && *change; change++)
         if (!change_parse(&(struct change){0}, *change, error))
             return false;

@@ -11,7 +11,8 @@ struct options {
     int threads, slices;
     size_t memory; /* For this worker. */
     ARRAY(struct stretch) windows;
-    gboolean keep_clocks, diff, scaling, strong, weak, list_patterns, markdown, version;
+    struct stretch during; /* Empty if it is not given. */
+    gboolean keep_clocks, no_sources, diff, scaling, strong, weak, list_patterns, markdown, version;
 };
 
 /* Prints the help and exits if asked to. Free the options even if this fails. */

@@ -199,7 +199,7 @@ static void junction_add(struct building *building, uint32_t index, uint32_t las
     if (own->stalls.count)
         *array_push(&own->core_waits) =
             length_widen(trace, junction_stall(location, own, array_last(junctions), rest), until);
-    double hop = HOP;
+    double hop = during_holds(trace, until) ? HOP : 0;
     if (trace_is_estimated(trace))
         hop *=
             stretches_hold(trace, until) ? stretch_factor(&trace->stretches.items[stretches_search(trace, until)]) : 0;
@@ -287,7 +287,7 @@ static void make_junctions(uint32_t index, void *context)
     }
     array_free(&list);
     array_trim(&building->locations[index].junctions);
-    for (size_t i = 0; trace_is_estimated(building->trace) && i < building->locations[index].stalls.count; i++)
+    for (size_t i = 0; i < building->locations[index].stalls.count; i++)
         stall_widen(&building->locations[index].stalls.items[i], building->trace, location);
     exchange_hand_in(building->exchange, outbox);
 }

@@ -7,7 +7,7 @@
  * The times are chosen so that this gives the recorded end. Where many depend on many, as in a barrier, the edges lead
  * through a hub, which is a junction on no timeline.
  *
- * For a run with gaps the times are those of the widened trace.
+ * For a run with gaps the times are those of the widened trace. Time that does not count has no length.
  */
 #pragma once
 

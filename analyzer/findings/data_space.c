@@ -46,7 +46,8 @@ static void touch_add(touch_array *touches, const struct trace *trace, uint32_t 
     const struct location *location = &trace->locations.items[index];
     const struct access *access = sample_access(location, sample);
     uint32_t callpath = location->tree.nodes.items[sample->node].callpath;
-    if (sample->data == DATA_NOT_RECORDED || trace->tree.nodes.items[callpath].is_excluded)
+    if (sample->data == DATA_NOT_RECORDED || trace->tree.nodes.items[callpath].is_excluded ||
+        !during_holds(trace, trace_time(trace, index, sample->position)))
         return;
     bool is_detailed = access && metric != NONE;
     *array_push(touches) = (struct touch){index,

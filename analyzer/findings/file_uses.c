@@ -45,6 +45,16 @@ struct measuring {
     struct exchange *exchange;
 };
 
+static patan_time counted_time(const struct trace *trace, const struct location *location,
+                               const struct file_access *access)
+{
+    patan_time time = file_access_time(location, access);
+    if (access->is_sum || during_is_all(trace))
+        return (patan_time)during_amount(trace, location, access->call.position, time);
+    struct stretch call = {moment_time(trace, access->call), call_leave_time(trace, access->call)};
+    return (patan_time)amount_within(time, call, trace->during);
+}
+
 static void measure_location(uint32_t index, void *context)
 {
     const struct measuring *measuring = context;
@@ -56,16 +66,21 @@ static void measure_location(uint32_t index, void *context)
         uint32_t callpath = location_callpath(location, access->call.position);
         if (callpath == OUTSIDE || measuring->trace->tree.nodes.items[callpath].is_excluded)
             continue;
+        patan_time time = counted_time(measuring->trace, location, access),
+                   enter = moment_time(measuring->trace, access->call);
+        uint64_t calls = during_amount(measuring->trace, location, access->call.position, access->count);
+        uint64_t bytes = during_amount(measuring->trace, location, access->call.position, access->bytes);
+        if (!time && !calls && !bytes && !during_is_all(measuring->trace))
+            continue;
         struct file_use *use = array_find_or_add(&uses, &index_by_key, id_pair(access->file, callpath), access->file,
                                                  callpath, .location = index);
         __auto_type sum = &use->sums.by[access->operation];
-        patan_time time = file_access_time(location, access), enter = moment_time(measuring->trace, access->call);
         if (facts->initialised != INT64_MAX &&
             (enter < facts->initialised || (facts->finalising != INT64_MIN && enter > facts->finalising)))
             use->outside_phase = sum_saturated(use->outside_phase, time);
         sum->time = sum_saturated(sum->time, time);
-        sum->bytes = sum_saturated(sum->bytes, access->bytes);
-        sum->calls = sum_saturated(sum->calls, access->count);
+        sum->bytes = sum_saturated(sum->bytes, bytes);
+        sum->calls = sum_saturated(sum->calls, calls);
     }
     struct outbox outbox = {.from = index};
     array_each (use, &uses)

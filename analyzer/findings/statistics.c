@@ -50,7 +50,7 @@ static patan_time measure_unnamed(const struct trace *trace, const struct locati
     struct statistic unnamed = {STATISTIC_UNNAMED, outbox->from, .callpath = top};
     for (uint32_t i = first; i < last && entries[i].time < end; i++)
         if (entries[i].time >= location->facts.initialised && location_callpath(location, i) == top)
-            unnamed.value += entries[i + 1].time - entries[i].time;
+            unnamed.value += during_stay(trace, location, i);
     unnamed.value = top == OUTSIDE ? MAX(unnamed.value - location->facts.paused, 0) : unnamed.value;
     *outbox_push(outbox, COLLECTOR, struct statistic) = unnamed;
     return top == OUTSIDE ? unnamed.value : 0;
@@ -64,7 +64,7 @@ static void measure_time(const struct trace *trace, const struct location *locat
     patan_time nowhere = measure_unnamed(trace, location, outbox);
     struct statistic useful = {STATISTIC_USEFUL, outbox->from, .value = location->computation + nowhere};
     struct statistic outside = {STATISTIC_OUTSIDE_MPI, outbox->from, .value = location->outside_mpi + nowhere};
-    const struct stretch ends[] = {{INT64_MIN, phase.from}, {phase.until, INT64_MAX}};
+    const struct stretch ends[] = {{trace->during.from, phase.from}, {phase.until, trace->during.until}};
     for (const struct stretch *end = ends; end < ends + G_N_ELEMENTS(ends); end++) {
         for (size_t i = timeline_search(&location->timeline, 0, last, end->from);
              i < last && entries[i].time < end->until; i++) {
@@ -90,7 +90,9 @@ static void measure_runs(const struct trace *trace, const struct location *locat
         if (location->gaps.count)
             id_map_put(&entered, callpath, 0);
         if (membership->is_master && !location_gap_at(location, membership->enter))
-            sums_add(&sums, callpath, (struct statistic){STATISTIC_RUNS, outbox->from, callpath, .value = 1});
+            sums_add(&sums, callpath,
+                     (struct statistic){STATISTIC_RUNS, outbox->from, callpath,
+                                        .value = during_amount(trace, location, membership->enter, 1)});
     }
     array_each (sum, &location->gap_sums) {
         uint32_t callpath = location_callpath(location, sum->position), outer = callpath;
@@ -103,8 +105,9 @@ static void measure_runs(const struct trace *trace, const struct location *locat
         while (outer != OUTSIDE && id_map_get(&entered, outer) == NONE);
         if (location->master == NONE || outer != OUTSIDE)
             sums_add(&sums, callpath,
-                     (struct statistic){STATISTIC_RUNS, outbox->from, callpath,
-                                        .value = (int64_t)MIN(sum->amount, UINT64_C(1) << 40)});
+                     (struct statistic){
+                         STATISTIC_RUNS, outbox->from, callpath,
+                         .value = during_amount(trace, location, sum->position, MIN(sum->amount, UINT64_C(1) << 40))});
     }
     id_map_free(&entered);
     sums_mail(&sums, outbox);
@@ -115,7 +118,7 @@ static void measure_messages(const struct trace *trace, const struct process *pr
     struct sums sums = {0};
     array_each (send, &process->records.departures) {
         uint32_t callpath = location_callpath(&trace->locations.items[send->start.location], send->start.position);
-        if (send->peer != NONE)
+        if (send->peer != NONE && during_holds(trace, moment_time(trace, send->start)))
             sums_add(&sums, id_pair(callpath, send->peer),
                      (struct statistic){STATISTIC_MESSAGES, outbox->from, callpath, send->peer, .value = 1});
     }
@@ -123,7 +126,9 @@ static void measure_messages(const struct trace *trace, const struct process *pr
         uint32_t callpath = moment_callpath(trace, sum->call);
         if (sum->kind == TRAFFIC_SENDS)
             sums_add(&sums, id_pair(callpath, sum->peer),
-                     (struct statistic){STATISTIC_MESSAGES, outbox->from, callpath, sum->peer, .value = sum->count});
+                     (struct statistic){STATISTIC_MESSAGES, outbox->from, callpath, sum->peer,
+                                        .value = during_amount(trace, &trace->locations.items[sum->call.location],
+                                                               sum->call.position, sum->count)});
     }
     struct id_map busiest_by_callpath = {0};
     array_each (statistic, &sums.statistics) {
@@ -144,7 +149,7 @@ static void measure_collectives(const struct trace *trace, const struct location
 {
     struct sums sums = {0};
     array_each (op, &location->records.collectives) {
-        if (op->communicator == NONE)
+        if (op->communicator == NONE || !during_holds(trace, moment_time(trace, op->completion)))
             continue;
         uint32_t callpath = location_callpath(location, op->completion.position);
         bool has_one_partner =
@@ -162,7 +167,8 @@ static void measure_collectives(const struct trace *trace, const struct location
         uint32_t callpath = location_callpath(location, sum->call.position);
         if (sum->kind == TRAFFIC_COLLECTIVES)
             sums_add(&sums, callpath,
-                     (struct statistic){STATISTIC_PARTNER_BYTES, outbox->from, callpath, .value = sum->bytes});
+                     (struct statistic){STATISTIC_PARTNER_BYTES, outbox->from, callpath,
+                                        .value = during_amount(trace, location, sum->call.position, sum->bytes)});
     }
     sums_mail(&sums, outbox);
 }
@@ -182,7 +188,7 @@ static void measure_locks(const struct trace *trace, const struct location *loca
             location_callpath(&trace->locations.items[sync->awaited.location], sync->awaited.position),
             (uint32_t)sync->object,
             sync->name,
-            until - moment_time(trace, sync->call)};
+            during_length(trace, (struct stretch){moment_time(trace, sync->call), until})};
         if (statistic.value > 0)
             sums_add(&sums,
                      id_pair(id_map_number(&pair_by_callpaths, id_pair(statistic.callpath, statistic.other)),

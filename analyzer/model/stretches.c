@@ -144,10 +144,9 @@ struct stretch stretch_narrow(const struct common_stretch *common, struct stretc
                             time_map(widened.until, common->widened, common->kept, true)};
 }
 
-const struct trace *trace_widen(const struct trace *trace)
+static const struct trace *trace_retime(const struct trace *trace,
+                                        patan_time (*retime)(const struct trace *, patan_time))
 {
-    if (!trace_is_estimated(trace))
-        return trace;
     struct trace *widened = g_memdup2(trace, sizeof *trace);
     widened->locations.items = g_memdup2(trace->locations.items, trace->locations.count * sizeof(struct location));
     array_each (location, &widened->locations) {
@@ -156,13 +155,29 @@ const struct trace *trace_widen(const struct trace *trace)
         array_reserve(&location->timeline.entries, recorded.count);
         array_each (entry, &recorded)
             *array_push(&location->timeline.entries) =
-                (struct entry){time_widen(trace, entry->time), entry->node, entry->kind};
+                (struct entry){retime(trace, entry->time), entry->node, entry->kind};
         struct location_facts *facts = &location->facts;
         patan_time *times[] = {&facts->extent.from, &facts->extent.until, &facts->initialised, &facts->finalising};
         for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
-            *times[i] = time_widen(trace, *times[i]);
+            if (*times[i] != INT64_MIN && *times[i] != INT64_MAX)
+                *times[i] = retime(trace, *times[i]);
     }
     return widened;
+}
+
+const struct trace *trace_widen(const struct trace *trace)
+{
+    return trace_is_estimated(trace) ? trace_retime(trace, time_widen) : trace;
+}
+
+static patan_time time_clamp(const struct trace *trace, patan_time time)
+{
+    return CLAMP(time, trace->during.from, trace->during.until);
+}
+
+const struct trace *trace_clamp(const struct trace *trace)
+{
+    return during_is_all(trace) ? trace : trace_retime(trace, time_clamp);
 }
 
 void widened_trace_free(const struct trace *widened, const struct trace *trace)

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "analyzer/model/trace.h"
+#include "analyzer/model/during.h"
 
 /* Once the facts are shared. Unless `needs_all_calls`, a gap that holds nothing but computation hides nothing. */
 void stretches_find(struct trace *trace, bool needs_all_calls, const struct network *network);
@@ -35,10 +35,13 @@ static inline double stretch_factor(const struct common_stretch *stretch)
 /* It keeps the order of times, and changes none in a run without gaps. */
 patan_time time_widen(const struct trace *trace, patan_time time);
 
-/* Of the time before a moment. */
+/* Of the time before a moment, as far as it counts. */
 static inline patan_time length_widen(const struct trace *trace, patan_time length, patan_time until)
 {
-    return trace_is_estimated(trace) ? time_widen(trace, until) - time_widen(trace, until - length) : length;
+    struct stretch when = {until - length, until};
+    if (trace_is_estimated(trace))
+        when = (struct stretch){time_widen(trace, when.from), time_widen(trace, when.until)};
+    return during_length(trace, when);
 }
 
 /* For a stretch of widened time within one common stretch. */
@@ -46,4 +49,7 @@ struct stretch stretch_narrow(const struct common_stretch *common, struct stretc
 
 /* Shares all but the times with the trace, which must not change meanwhile. Without gaps it is the trace itself. */
 const struct trace *trace_widen(const struct trace *trace);
+/* The same for a trace in which the time that does not count has no length. */
+const struct trace *trace_clamp(const struct trace *trace);
+/* For both of these. */
 void widened_trace_free(const struct trace *widened, const struct trace *trace);

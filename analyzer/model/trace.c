@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyzer/model/during.h"
 #include "analyzer/support/failure.h"
 
 void trace_free(struct trace *trace)
@@ -225,7 +226,8 @@ struct stretch working_phase_bounds(const struct trace *trace)
         finalising = MAX(finalising, location->facts.finalising);
     }
     patan_time begin = initialised != INT64_MAX ? initialised : first != INT64_MAX ? first : 0;
-    return (struct stretch){begin, MAX(begin, finalising != INT64_MIN ? finalising : last)};
+    return stretch_clamp((struct stretch){begin, MAX(begin, finalising != INT64_MIN ? finalising : last)},
+                         trace->during);
 }
 
 void gaps_gather(stretch_array *gaps, const struct location *location)

@@ -334,6 +334,7 @@ struct trace {
     struct run_description run;
     ARRAY(struct common_stretch) stretches; /* None, unless gaps hide something. */
     double kept_part;                       /* Then, of the working phase: that in which no location is in a gap. */
+    struct stretch during;                  /* See during.h. */
 };
 
 void trace_free(struct trace *trace);
@@ -388,7 +389,7 @@ static inline bool trace_mostly_hung(const struct trace *trace)
 }
 
 /* From the first leave of MPI_Init to the last enter of MPI_Finalize; without them, from the first event or to the
- * last. */
+ * last. Only as far as it counts. */
 struct stretch working_phase_bounds(const struct trace *trace);
 
 static inline uint64_t location_iteration_count(const struct location *location)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analyzer/model/during.h"
 #include "analyzer/predict/runners.h"
 
 static double host_capacity(const struct host *host)
@@ -26,12 +27,17 @@ static patan_time *work_measure(const struct trace *trace, const struct location
 {
     const struct entry *entries = location->timeline.entries.items;
     patan_time *work = g_new0(patan_time, location->tree.nodes.count), total = 0;
-    for (size_t i = 0; i + 1 < location->timeline.entries.count; i++)
-        work[entries[i].node] += MAX(MIN(entries[i + 1].time, phase.until) - MAX(entries[i].time, phase.from), 0);
+    /* The CPU time is that of the whole run. */
+    g_autofree patan_time *uncounted = g_new0(patan_time, location->tree.nodes.count);
+    for (size_t i = 0; i + 1 < location->timeline.entries.count; i++) {
+        struct stretch stay = {entries[i].time, entries[i + 1].time};
+        work[entries[i].node] += MAX(MIN(stay.until, phase.until) - MAX(stay.from, phase.from), 0);
+        uncounted[entries[i].node] += stay.until - stay.from - during_length(trace, stay);
+    }
     for (uint32_t node = 0; node < location->tree.nodes.count; node++) {
         if (location->tree.nodes.items[node].kind != METRIC_COMP || node_is_off_cpu(trace, &location->tree, node))
-            work[node] = 0;
-        total += work[node];
+            work[node] = uncounted[node] = 0;
+        total += work[node] + uncounted[node];
     }
     for (uint32_t node = 0; total > MAX(location->facts.cpu_time, 0) && node < location->tree.nodes.count; node++)
         work[node] = (patan_time)((__int128)work[node] * location->facts.cpu_time / total);

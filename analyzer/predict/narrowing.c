@@ -3,17 +3,17 @@
 #include "analyzer/model/stretches.h"
 
 /* For each stretch, and for the end of the last: the earliest predicted time at which a rank begins it. */
-static patan_time *starts_predict(const time_array *times, const struct prediction_input *input)
+static patan_time *starts_predict(const time_array *times, const struct trace *widened, const struct exchange *exchange)
 {
-    size_t count = input->trace->stretches.count;
+    size_t count = widened->stretches.count;
     patan_time *starts = g_new(patan_time, count + 1);
     for (size_t i = 0; i <= count; i++) {
-        struct stretch stretch = input->trace->stretches.items[MIN(i, count - 1)].widened;
+        struct stretch stretch = widened->stretches.items[MIN(i, count - 1)].widened;
         patan_time time = i < count ? stretch.from : stretch.until;
         starts[i] = INT64_MAX;
-        span_each (index, input->exchange->locations) {
-            const struct timeline *timeline = &input->trace->locations.items[index].timeline;
-            if (input->trace->locations.items[index].info.thread || timeline->entries.count < 2)
+        span_each (index, exchange->locations) {
+            const struct timeline *timeline = &widened->locations.items[index].timeline;
+            if (widened->locations.items[index].info.thread || timeline->entries.count < 2)
                 continue;
             uint32_t at = timeline_search(timeline, 0, timeline->entries.count - 2, time);
             const struct entry *entry = &timeline->entries.items[at];
@@ -24,10 +24,10 @@ static patan_time *starts_predict(const time_array *times, const struct predicti
                                                                        MAX(entry[1].time - entry->time, 1)));
         }
     }
-    network_reduce_each(input->exchange->network, starts, count + 1, REDUCE_MIN);
+    network_reduce_each(exchange->network, starts, count + 1, REDUCE_MIN);
     for (size_t i = 0; i <= count; i++)
         if (starts[i] == INT64_MAX)
-            starts[i] = i ? starts[i - 1] : input->trace->stretches.items[0].widened.from;
+            starts[i] = i ? starts[i - 1] : widened->stretches.items[0].widened.from;
     return starts;
 }
 
@@ -78,16 +78,16 @@ static void gap_fill(patan_time *times, const struct location *location, const d
     }
 }
 
-void times_narrow(time_array *all, const struct trace *trace, const struct scenarios *scenarios)
+void times_narrow(time_array *all, const struct trace *trace, const struct trace *widened,
+                  const struct scenarios *scenarios)
 {
     if (trace->stretches.count <= 2)
         return;
-    g_autofree patan_time *starts = starts_predict(all, scenarios->input);
+    g_autofree patan_time *starts = starts_predict(all, widened, scenarios->input->exchange);
     span_each (index, scenarios->input->exchange->locations) {
         const struct location *location = &trace->locations.items[index];
         patan_time *times = all[index].items;
-        g_autofree double *growths =
-            growths_measure(times, &scenarios->input->trace->locations.items[index], scenarios);
+        g_autofree double *growths = growths_measure(times, &widened->locations.items[index], scenarios);
         for (size_t i = 0, known = 0; i < all[index].count; i++) {
             patan_time recorded = location->timeline.entries.items[i].time;
             if (!stretches_hold(trace, recorded) && i > 0 && i + 1 < all[index].count)

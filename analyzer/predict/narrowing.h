@@ -4,4 +4,5 @@
 #include "analyzer/predict/simulation.h"
 
 /* `times` are the first lane's, from a replay of the widened `trace`. All workers call it together. */
-void times_narrow(time_array *times, const struct trace *trace, const struct scenarios *scenarios);
+void times_narrow(time_array *times, const struct trace *trace, const struct trace *widened,
+                  const struct scenarios *scenarios);

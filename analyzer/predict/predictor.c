@@ -1,10 +1,13 @@
 #include "analyzer/predict/predictor.h"
 
+#include "analyzer/model/stretches.h"
+
 struct predictor predictor_new(const struct trace *trace, const struct dependence_graph *graph,
                                struct exchange *exchange)
 {
-    return (struct predictor){.input = {trace, graph, exchange, .selector = selector_new(trace),
-                                        .floor = core_floor_new(trace, &exchange->locations)}};
+    return (struct predictor){.input = {trace_clamp(trace), graph, exchange, .selector = selector_new(trace),
+                                        .floor = core_floor_new(trace, &exchange->locations)},
+                              .whole = trace};
 }
 
 void predictor_free(struct predictor *predictor)
@@ -17,6 +20,7 @@ void predictor_free(struct predictor *predictor)
     array_free(&predictor->input.balances);
     core_floor_free(&predictor->input.floor, &predictor->input.exchange->locations);
     selector_free(&predictor->input.selector);
+    widened_trace_free(predictor->input.trace, predictor->whole);
 }
 
 uint32_t predictor_ask(struct predictor *predictor, const char *const *changes)

@@ -12,7 +12,8 @@ struct trial {
 };
 
 struct predictor {
-    struct prediction_input input;
+    struct prediction_input input; /* Its trace is clamped, so that a gain is that of the time that counts. */
+    const struct trace *whole;
     ARRAY(struct trial) trials;
 };
 

@@ -58,6 +58,18 @@ static void samples_predict(struct predicted_run *run, const struct scenarios *s
                          (double)sums[pool->node].predicted / (double)sums[pool->node].recorded, tree, scenarios);
 }
 
+/* The replay gave no length to the time that does not count. Both parts keep causes before effects, and so their sum
+ * does. */
+static void uncounted_time_restore(time_array *times, const struct trace *whole, struct span own)
+{
+    span_each (index, own) {
+        for (size_t i = 0; i < times[index].count; i++) {
+            patan_time time = trace_time(whole, index, i);
+            times[index].items[i] += time - CLAMP(time, whole->during.from, whole->during.until);
+        }
+    }
+}
+
 bool predicted_run_make(struct predicted_run *run, const char *const *changes, const struct trace *trace,
                         const struct dependence_graph *graph, struct exchange *exchange, GError **error)
 {
@@ -70,8 +82,9 @@ bool predicted_run_make(struct predicted_run *run, const char *const *changes, c
     bool ok = scenario_add(&scenarios, changes, error);
     if (ok) {
         simulation_run(&scenarios, &run->prediction, run->times);
+        uncounted_time_restore(run->times, widened, run->own);
         if (widened != trace)
-            times_narrow(run->times, trace, &scenarios);
+            times_narrow(run->times, trace, widened, &scenarios);
         span_each (index, run->own)
             samples_predict(run, &scenarios, trace, index);
         run->has_cores = scenarios.has_cores[0];

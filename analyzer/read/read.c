@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "analyzer/model/during.h"
 #include "analyzer/read/events/reader.h"
 
 /* An event adds at most three entries and one record, so positions and request handles fit their 32 bits. */
@@ -235,6 +236,7 @@ struct trace *trace_read(const char *anchor, const struct read_options *options,
                          GPtrArray *warnings, GError **error)
 {
     struct trace *trace = g_new0(struct trace, 1);
+    trace->during = ALL_TIME;
     trace->strings = g_string_chunk_new(1 << 16);
     struct reading reading = {.options = options, .exchange = exchange};
     bool ok = network_agree(exchange->network, read_definitions(&reading, anchor, trace, warnings, error), error) &&

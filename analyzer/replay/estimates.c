@@ -99,6 +99,20 @@ struct unmeasured {
 
 typedef ARRAY(struct unmeasured) unmeasured_array;
 
+static bool is_cut(const struct trace *trace, struct stretch when)
+{
+    patan_time counted = during_length(trace, when);
+    return counted > 0 && counted < when.until - when.from;
+}
+
+static patan_time counted_time(const struct trace *trace, const struct unmeasured *first, const struct unmeasured *end)
+{
+    patan_time time = 0;
+    for (const struct unmeasured *stay = first; stay < end; stay++)
+        time += (patan_time)amount_within(stay->time, stay->when, trace->during);
+    return time;
+}
+
 static unmeasured_array unmeasured_list(const struct measured_calls *measured, const struct trace *trace,
                                         const struct location *location, struct slice_cursor cursor)
 {
@@ -123,7 +137,8 @@ static unmeasured_array unmeasured_list(const struct measured_calls *measured, c
                 stay.visits = sum_saturated(stay.visits, location->gap_sums.items[sum].amount);
         struct unmeasured *open = open_by_node[node] ? &list.items[open_by_node[node] - 1] : NULL;
         slice_cursor_move(&cursor, when.until);
-        if (open && open->stretch == stay.stretch && open->when.from >= cursor.from) {
+        if (open && open->stretch == stay.stretch && open->when.from >= cursor.from &&
+            !is_cut(trace, (struct stretch){open->when.from, when.until})) {
             open->time += stay.time;
             open->visits = sum_saturated(open->visits, stay.visits);
             open->when.until = when.until;
@@ -248,7 +263,8 @@ static void gap_estimate(struct estimation *estimation, const struct unmeasured 
                                                        measured_sum(estimation, metric, node, after) / times[1]
                                                  : near;
         __atomic_fetch_add(&estimation->estimates->differences[metric * estimation->trace->stretches.count + source],
-                           llround(CLAMP(difference, -1, 1) * time), __ATOMIC_RELAXED);
+                           llround(CLAMP(difference, -1, 1) * (double)counted_time(estimation->trace, first, end)),
+                           __ATOMIC_RELAXED);
     }
 }
 
@@ -275,10 +291,8 @@ void estimates_add(struct estimates *estimates, struct measured_calls *measured,
         const struct unmeasured *stay = &list.items[first];
         const struct call_node *node = &location->tree.nodes.items[stay->node];
         const double *function = function_find(&estimation, stay->node);
-        patan_time time = 0;
-        for (; end < list.count && list.items[end].node == stay->node && list.items[end].stretch == stay->stretch;
-             end++)
-            time += list.items[end].time;
+        while (end < list.count && list.items[end].node == stay->node && list.items[end].stretch == stay->stretch)
+            end++;
         if (first && stay[-1].node != stay->node)
             memset(owed, 0, estimation.metrics.count * sizeof *owed);
         bool has_detections = false;
@@ -287,7 +301,8 @@ void estimates_add(struct estimates *estimates, struct measured_calls *measured,
         if (has_detections)
             gap_estimate(&estimation, stay, list.items + end, function);
         else if (!function[OF_TIME] && node->callpath != OUTSIDE && kind_may_wait(table->catalog, node->kind))
-            __atomic_fetch_add(&estimates->unmeasured[node->callpath], time, __ATOMIC_RELAXED);
+            __atomic_fetch_add(&estimates->unmeasured[node->callpath], counted_time(trace, stay, list.items + end),
+                               __ATOMIC_RELAXED);
     }
     array_free(&list);
     id_map_free(&estimation.functions);

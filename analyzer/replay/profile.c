@@ -12,8 +12,9 @@ static void stays_flush(struct stay *stays, struct location *location, struct su
         uint32_t kind = location->tree.nodes.items[node].kind;
         if (!stays[node].time && !stays[node].visits && table->rows[kind])
             continue;
-        location->computation += kind_is_work(kind) ? stays[node].time : 0;
-        location->outside_mpi += kind_is_mpi(kind) ? 0 : stays[node].time;
+        patan_time counted = (patan_time)sum_table_counted(table, stays[node].time);
+        location->computation += kind_is_work(kind) ? counted : 0;
+        location->outside_mpi += kind_is_mpi(kind) ? 0 : counted;
         sum_table_add(table, kind, node, stays[node].time);
         sum_table_add(table, METRIC_VISITS, node, stays[node].visits);
         stays[node] = (struct stay){0};

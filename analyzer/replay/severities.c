@@ -63,6 +63,7 @@ static void sum_location(uint32_t index, void *context)
     struct outbox outbox = {.from = index};
     struct sum_table table =
         sum_table_new(summing->catalog, location->tree.nodes.count, slices_on(summing->slices, location));
+    table.during = trace->during;
     packet_array detections = exchange_collect(summing->exchange, index);
     profile_location(trace, location, &table);
     struct measured_calls calls, *measured = trace_is_estimated(trace) ? &calls : NULL;
@@ -78,6 +79,7 @@ static void sum_location(uint32_t index, void *context)
         const struct call_tree *tree = &trace->locations.items[location->master].tree;
         struct sum_table idle =
             sum_table_new(summing->catalog, tree->nodes.count, slices_on(summing->slices, location));
+        idle.during = trace->during;
         profile_idle_worker(trace, location, &idle);
         if (measured)
             waiting_note(location, &idle);

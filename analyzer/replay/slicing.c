@@ -1,8 +1,10 @@
 #include "analyzer/replay/slicing.h"
 
+#include "analyzer/model/during.h"
+
 struct slicing slicing_even(const struct trace *trace, uint32_t count)
 {
-    struct stretch run = trace_extent(trace);
+    struct stretch run = during_extent(trace);
     count = CLAMP(count, 1, MAX(run.until - run.from, 1));
     struct slicing slicing = {count, g_new(patan_time, count + 1)};
     for (uint32_t i = 0; i <= count; i++)
@@ -46,7 +48,7 @@ struct slicing slicing_by_iterations(const struct trace *trace, const struct net
         return (struct slicing){0};
     *per_slice = (most + MOST_ITERATION_SLICES - 1) / MOST_ITERATION_SLICES;
     uint32_t count = 1 + (most + *per_slice - 1) / *per_slice;
-    struct stretch run = trace_extent(trace);
+    struct stretch run = during_extent(trace);
     ARRAY(__int128) sums = {0};
     while (sums.count <= count)
         *array_push(&sums) = 0;
@@ -58,10 +60,10 @@ struct slicing slicing_by_iterations(const struct trace *trace, const struct net
         by_process[rank] = (struct slicing){count, g_new(patan_time, count + 1)};
         for (size_t i = 0; i <= count; i++) {
             size_t mark = (i - 1) * *per_slice;
-            sums.items[i] += by_process[rank].bounds[i] = i == 0 ? run.from
-                                                          : mark < location_iteration_count(marker)
-                                                              ? iteration_time(marker, mark)
-                                                              : run.until;
+            patan_time time = i == 0                                    ? run.from
+                              : mark < location_iteration_count(marker) ? iteration_time(marker, mark)
+                                                                        : run.until;
+            sums.items[i] += by_process[rank].bounds[i] = CLAMP(time, run.from, run.until);
         }
     }
     markers = network_sum(network, (int64_t)markers);

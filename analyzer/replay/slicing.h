@@ -12,7 +12,7 @@ struct slicing {
     patan_time *bounds;
 };
 
-/* Slices of equal length, from the trace's first event to its last. */
+/* Slices of equal length, over the part of the run that counts. */
 struct slicing slicing_even(const struct trace *trace, uint32_t count);
 
 /*

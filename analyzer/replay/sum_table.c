@@ -13,7 +13,8 @@ struct sum_table sum_table_new(const struct catalog *catalog, size_t width, cons
                               width,
                               g_new0(int64_t *, catalog->metrics.count),
                               {.slicing = slicing},
-                              slicing && slicing->count > 1 ? g_new0(int64_t **, catalog->metrics.count) : NULL};
+                              slicing && slicing->count > 1 ? g_new0(int64_t **, catalog->metrics.count) : NULL,
+                              .during = ALL_TIME};
 }
 
 void sum_table_free(struct sum_table *table)
@@ -43,12 +44,13 @@ int64_t *sum_table_new_series(struct sum_table *table)
 {
     if (!table->series_left) {
         table->series_left = SERIES_PER_BLOCK;
-        *array_push(&table->blocks) = memset(array_resize(NULL, 0, block_size(table), sizeof(int64_t)), 0, block_size(table) * sizeof(int64_t));
+        *array_push(&table->blocks) =
+            memset(array_resize(NULL, 0, block_size(table), sizeof(int64_t)), 0, block_size(table) * sizeof(int64_t));
     }
     return *array_last(&table->blocks) + --table->series_left * table->cursor.slicing->count;
 }
 
-void sum_table_move(struct sum_table *table, patan_time time)
+static void period_find(struct sum_table *table, patan_time time)
 {
     slice_cursor_move(&table->cursor, time);
     table->period = (struct stretch){table->cursor.from, table->cursor.until};
@@ -66,10 +68,22 @@ void sum_table_move(struct sum_table *table, patan_time time)
     table->period = table->is_in_gap ? gap : (struct stretch){table->period.from, MIN(table->period.until, gap.from)};
 }
 
+void sum_table_move(struct sum_table *table, patan_time time)
+{
+    period_find(table, time);
+    struct stretch during = table->during;
+    if (!table->is_in_gap)
+        table->period = stretch_clamp(table->period, time < during.from     ? (struct stretch){INT64_MIN, during.from}
+                                                     : time >= during.until ? (struct stretch){during.until, INT64_MAX}
+                                                                            : during);
+    table->is_cut = table->period.from < during.from || table->period.until > during.until;
+}
+
 void sum_table_spread_over_gap(struct sum_table *table, int64_t *series, uint64_t amount)
 {
     struct slice_cursor cursor = table->cursor;
-    for (patan_time from = table->period.from, until = table->period.until; from < until; from = cursor.until) {
+    struct stretch counted = stretch_clamp(table->period, table->during);
+    for (patan_time from = counted.from, until = counted.until; from < until; from = cursor.until) {
         int64_t *sum = &series[slice_cursor_move(&cursor, from)];
         uint64_t part = (unsigned __int128)amount * (MIN(cursor.until, until) - from) / (until - from);
         *sum = sum_saturated(*sum, part);

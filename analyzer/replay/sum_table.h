@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/catalog/catalog.h"
+#include "analyzer/model/during.h"
 #include "analyzer/replay/slicing.h"
 
 struct sum_table {
@@ -13,8 +14,9 @@ struct sum_table {
     ARRAY(int64_t *) blocks;         /* What the series are cut from. */
     const struct location *location; /* Or NULL. What happens in one of its gaps is spread evenly over that gap. */
     struct stretch period;           /* Around the time that was last sought: a gap, or a slice's part between two. */
-    bool is_in_gap;
-    size_t series_left; /* In the last block. */
+    struct stretch during;           /* What counts. Only a period that is a gap reaches across its bounds. */
+    bool is_in_gap, is_cut;          /* The period; it is cut if not all of it counts. */
+    size_t series_left;              /* In the last block. */
 };
 
 /* Without a slicing, or with one slice, it keeps no series. */
@@ -67,9 +69,18 @@ static inline uint32_t sum_table_seek_call(struct sum_table *table, const struct
     return location->timeline.entries.items[position].node;
 }
 
+/* What counts of an amount in the present period. */
+static inline uint64_t sum_table_counted(const struct sum_table *table, uint64_t amount)
+{
+    return G_LIKELY(!table->is_cut) ? amount
+           : table->is_in_gap       ? amount_within(amount, table->period, table->during)
+                                    : 0;
+}
+
 static inline __attribute__((always_inline)) void sum_table_add(struct sum_table *table, uint32_t metric,
                                                                 uint32_t column, uint64_t amount)
 {
+    amount = sum_table_counted(table, amount);
     int64_t *sum = &sum_table_row(table, metric)[column];
     *sum = sum_saturated(*sum, amount);
     if (G_UNLIKELY(table->is_in_gap) && table->series && amount) {

@@ -67,7 +67,8 @@ struct result {
      */
     void (*stream_events)(const void *source, item_receiver *receive, void *context);
     const void *event_source;
-    unsigned threads; /* For writing it; 0 counts as 1. */
+    unsigned threads;   /* For writing it; 0 counts as 1. */
+    bool omits_sources; /* Likewise: no source file is read. */
     /* What the rows and the series of a file point into. */
     cell_array stored_cells;
     ARRAY(int64_t) stored_values;

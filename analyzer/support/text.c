@@ -166,3 +166,35 @@ void text_append_wrapped(GString *out, const char *lead, const char *text, int w
     }
     g_string_append_c(out, '\n');
 }
+
+static char *seconds_text(int64_t nanoseconds)
+{
+    const int64_t second = 1000000000;
+    char *text = g_strdup_printf("%" G_GINT64_FORMAT ".%09d", nanoseconds / second, (int)(nanoseconds % second));
+    char *end = text + strlen(text);
+    while (end[-1] == '0')
+        end--;
+    end[end[-1] == '.' ? -1 : 0] = 0;
+    return text;
+}
+
+char *text_time_range(int64_t from, int64_t until)
+{
+    g_autofree char *first = seconds_text(MAX(from, 0)), *second = seconds_text(MAX(until, 0));
+    return g_strconcat(first, "-", second, NULL);
+}
+
+char *text_beyond_run(const char *option, int64_t from, int64_t until, int64_t run_from, int64_t run_until)
+{
+    g_autofree char *asked = text_time_range(from, until), *first = seconds_text(MAX(run_from, 0)),
+                    *last = seconds_text(MAX(run_until, 0));
+    const char *unit = from < run_until             ? NULL
+                       : from / 1000 < run_until    ? "ms"
+                       : from / 1000000 < run_until ? "us"
+                                                    : NULL;
+    g_autofree char *remedy =
+        unit ? g_strdup_printf("a time without a unit is in seconds, so perhaps you mean %s %s%s", option, asked, unit)
+             : g_strdup("give times within it");
+    return g_strdup_printf("%s %s lies outside the run, which lasts from %s s to %s s; %s", option, asked, first, last,
+                           remedy);
+}

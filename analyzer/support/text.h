@@ -44,3 +44,9 @@ static inline char *text_ranks(const uint32_t *ranks, size_t count)
 
 /* Appends the words in lines of at most `width` columns, the first after `lead` and the others indented as far. */
 void text_append_wrapped(GString *out, const char *lead, const char *text, int width);
+
+/* As --window and --during take it, in seconds and exactly: "1.5-1.625". */
+char *text_time_range(int64_t from, int64_t until);
+
+/* Says that an option's times lie outside the run, and what was probably meant. */
+char *text_beyond_run(const char *option, int64_t from, int64_t until, int64_t run_from, int64_t run_until);

@@ -1,6 +1,7 @@
 #include "analyzer/timeline/activity.h"
 
 #include "analyzer/support/sort.h"
+#include "analyzer/support/text.h"
 
 struct noting {
     struct activity *activity;
@@ -39,12 +40,13 @@ void activity_summarise(struct activity *activity, const struct findings_input *
                         struct exchange *exchange)
 {
     activity->source =
-        (struct timeline_source){input->trace, input->blame, activity->arrivals.items, trace_extent(input->trace)};
+        (struct timeline_source){input->trace, input->blame, activity->arrivals.items, during_extent(input->trace)};
     for (size_t i = 0; i < window_count; i++)
         *array_push(&activity->requested) = windows[i];
     activity->requested.count = stretches_unite(activity->requested.items, window_count);
 
     outline_draw(&activity->outline, &activity->source, exchange);
+    activity->load = detail_load_measure(&activity->source, activity->outline.bin_count, exchange);
     activity->windows =
         windows_choose(&activity->source, diagnosis, activity->requested.items, activity->requested.count, exchange);
     activity->details = details_gather(&activity->source, &activity->windows, exchange);
@@ -62,10 +64,15 @@ static void warn_of_window(const struct activity *activity, struct stretch reque
     array_each (window, &activity->windows)
         if (window->reason == WINDOW_REQUESTED && window->core.from == wanted.from)
             shown = window->stretch;
-    g_autofree char *asked = stretch_text(requested), *run = stretch_text(span), *narrowed = stretch_text(shown);
-    if (wanted.from >= wanted.until)
-        warn(warnings, "the window from %s is empty, as the run lasts from %s: give --window times within it", asked,
-             run);
+    struct stretch run = trace_extent(activity->source.trace);
+    g_autofree char *asked = stretch_text(requested), *counted = stretch_text(span);
+    g_autofree char *fitting = text_time_range(shown.from, shown.until), *narrowed = stretch_text(shown);
+    g_autofree char *beyond = text_beyond_run("--window", requested.from, requested.until, run.from, run.until);
+    if (requested.from >= run.until || requested.until <= run.from)
+        warn(warnings, "%s", beyond);
+    else if (wanted.from >= wanted.until)
+        warn(warnings, "the window from %s is empty, as only %s counts: give --window times within those of --during",
+             asked, counted);
     else if (shown.from == shown.until)
         warn(warnings,
              "the window from %s is left out of the report's timeline, which has no room for it on so many locations: "
@@ -74,8 +81,8 @@ static void warn_of_window(const struct activity *activity, struct stretch reque
     else if (shown.until < wanted.until)
         warn(warnings,
              "the window from %s holds more than the report's timeline has room for, and is narrowed there to %s: "
-             "name a shorter one, or write FILE.perfetto.json, which has no limit",
-             asked, narrowed);
+             "name one as short as --window %s, or write FILE.perfetto.json, which has no limit",
+             asked, narrowed, fitting);
 }
 
 void activity_warn(const struct activity *activity, GPtrArray *warnings)
@@ -90,6 +97,7 @@ void activity_free(struct activity *activity)
     array_free(&activity->outline.bins);
     array_free(&activity->windows);
     array_free(&activity->details);
+    array_free(&activity->load.parts);
     array_free(&activity->requested);
     array_each (arrivals, &activity->arrivals)
         array_free(arrivals);

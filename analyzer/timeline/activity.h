@@ -14,6 +14,7 @@ struct activity {
     struct outline outline;
     time_window_array windows;
     item_array details;
+    struct detail_load load;
     ARRAY(struct stretch) requested; /* The user's windows as they were given, but sorted and united. */
     ARRAY(arrival_array) arrivals;   /* By location. They stay with their locations, and grow with the trace. */
 };

@@ -30,6 +30,15 @@ enum { ROOM_FOR_TURNS = 110000 }; /* Only if none is requested. */
 time_window_array windows_choose(const struct timeline_source *source, const struct diagnosis *diagnosis,
                                  const struct stretch *requested, size_t requested_count, struct exchange *exchange);
 
+/* How much detail each of so many equal parts of the span has, so that the report can advise a window that fits. */
+struct detail_load {
+    int64_t room; /* For the sum of a requested window's parts. */
+    ARRAY(int64_t) parts;
+};
+
+struct detail_load detail_load_measure(const struct timeline_source *source, uint32_t most_parts,
+                                       struct exchange *exchange);
+
 static inline bool window_shows(const struct time_window *window, uint32_t location)
 {
     const struct range *ranges = window->locations;

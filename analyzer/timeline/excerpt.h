@@ -19,7 +19,7 @@ struct timeline_source {
     const struct trace *trace;
     const struct blame *blame;
     const arrival_array *arrivals; /* By location, each by ascending leave. */
-    struct stretch span;           /* From the first event to the last. */
+    struct stretch span;           /* The part of the run that counts. */
 };
 
 /* The indices from `first` to before `end`. */

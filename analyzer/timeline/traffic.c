@@ -122,7 +122,10 @@ static void gap_receives_add(const struct summing *summing, const struct locatio
 {
     const struct gap *gap = location_gap_at(location, sum->call.position);
     struct stretch when = gap ? gap_times(location, gap) : (struct stretch){0, 0};
-    uint64_t count = sum->count, bytes = sum->bytes, size = bytes / count;
+    uint64_t count = during_amount(summing->trace, location, sum->call.position, sum->count),
+             bytes = during_amount(summing->trace, location, sum->call.position, sum->bytes),
+             size = sum->bytes / sum->count;
+    when = stretch_clamp(when, summing->trace->during);
     struct slice_cursor slice = {.slicing = summing->slicing};
     for (; count; when.from = slice.until) {
         struct flow flow = {{.sender = sum->peer,
@@ -148,10 +151,15 @@ static void sum_location(const struct summing *summing, uint32_t index, struct h
 {
     const struct records *records = &summing->trace->locations.items[index].records;
     struct slice_cursor slice = {.slicing = summing->slicing};
-    array_each (receive, &records->receives)
-        if (receive->peer != NONE)
-            flow_table_add(table, &(struct flow){key_of(summing, receive, &slice), 1, sum_saturated(0, receive->bytes),
-                                                 held_sends_take(held, receive)});
+    array_each (receive, &records->receives) {
+        if (receive->peer == NONE)
+            continue;
+        bool counts = during_holds(summing->trace, moment_time(summing->trace, receive->completion));
+        patan_time waiting = held_sends_take(held, receive);
+        if (counts || waiting)
+            flow_table_add(table, &(struct flow){key_of(summing, receive, &slice), counts,
+                                                 counts ? sum_saturated(0, receive->bytes) : 0, waiting});
+    }
     array_each (sum, &records->gap_traffic)
         if (sum->kind == TRAFFIC_RECEIVES)
             gap_receives_add(summing, &summing->trace->locations.items[index], sum, table);
@@ -160,7 +168,7 @@ static void sum_location(const struct summing *summing, uint32_t index, struct h
         const struct receive *receive = catalog_has_trait(summing->catalog, wait->metric, PATAN_AWAITS_SEND)
                                             ? awaited_message(records, wait, &cursors)
                                             : NULL;
-        if (receive)
+        if (receive && wait_length(summing->trace, wait))
             flow_table_add(
                 table, &(struct flow){key_of(summing, receive, &slice), .waiting = wait_length(summing->trace, wait)});
     }

@@ -70,6 +70,35 @@ static void measure_location(uint32_t index, void *context)
     exchange_hand_in(measuring->exchange, &outbox);
 }
 
+struct loading {
+    const struct timeline_source *source;
+    struct detail_load load;
+};
+
+static void load_add(uint32_t index, void *context)
+{
+    const struct loading *loading = context;
+    struct stretch span = loading->source->span, part = {.until = span.from};
+    for (size_t i = 0, count = loading->load.parts.count; i < count; i++) {
+        part = (struct stretch){part.until,
+                                span.from + (patan_time)((__int128)(span.until - span.from) * (i + 1) / count)};
+        __atomic_fetch_add(&loading->load.parts.items[i], stretch_size(loading->source, index, part) - WEIGHT_LOCATION,
+                           __ATOMIC_RELAXED);
+    }
+}
+
+struct detail_load detail_load_measure(const struct timeline_source *source, uint32_t most_parts,
+                                       struct exchange *exchange)
+{
+    enum { MOST_PARTS = 256 };
+    struct loading loading = {source,
+                              {.room = ROOM_FOR_REQUESTED - WEIGHT_LOCATION * (int64_t)source->trace->locations.count}};
+    array_of_zeros(&loading.load.parts, CLAMP(most_parts, 1, MOST_PARTS));
+    exchange_each_location(exchange, load_add, &loading);
+    network_reduce_each(exchange->network, loading.load.parts.items, loading.load.parts.count, REDUCE_SUM);
+    return loading.load;
+}
+
 static void windows_take_leaders(time_window_array *windows, const struct network *network)
 {
     if (!network_leads(network))

@@ -118,7 +118,8 @@ def test_the_size_is_bounded_and_a_narrowed_window_is_reported():
     assert 80_000_000 < window["until"] < 250_000_000
     assert "from 0.01 s to 0.25 s holds more" in cube.warnings[0]
     assert f"narrowed there to 0.01 s to {window['until'] / 1e9} s" in cube.warnings[0]
-    assert "from 7 s to 8 s is empty, as the run lasts from 0 s to 0.25 s" in cube.warnings[1]
+    assert "--window 7-8 lies outside the run, which lasts from 0 s to 0.25 s" in cube.warnings[1]
+    assert "perhaps you mean --window 7-8ms" in cube.warnings[1]
     assert len(json.dumps(cube.data["timeline"], separators=(",", ":"))) < 2_000_000
     cube.assert_fits_schema()
     assert Cube().warnings == []

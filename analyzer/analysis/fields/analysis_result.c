@@ -3,6 +3,7 @@
 #include "analyzer/analysis/summary/summary.h"
 #include "analyzer/result/json_values.h"
 #include "analyzer/support/sort.h"
+#include "analyzer/support/text.h"
 #include "config.h"
 
 static json_t *with_position(json_t *object, const char *file, uint32_t line)
@@ -115,6 +116,16 @@ static json_t *describe_what_if(const struct analysis *analysis)
                      "keeps_order", what_if->prediction.keeps_order);
 }
 
+static json_t *describe_during(const struct analysis *analysis)
+{
+    if (during_is_all(analysis->trace))
+        return NULL;
+    struct stretch counted = during_extent(analysis->trace);
+    g_autofree char *argument = text_time_range(analysis->during.from, analysis->during.until);
+    return json_pack("{so so ss}", "from", json_seconds(counted.from), "until", json_seconds(counted.until), "argument",
+                     argument);
+}
+
 static json_t *describe_estimates(const struct trace *trace)
 {
     if (!trace_is_estimated(trace))
@@ -142,6 +153,7 @@ static json_t *describe_analysis(const struct analysis *analysis)
     json_object_update_new(fields, json_pack("{so* so* ss* so* so*}", "estimates", describe_estimates(analysis->trace),
                                              "what_if", describe_what_if(analysis), "only_region", region, "throttled",
                                              throttled, "data", data_json(analysis)));
+    json_object_update_new(fields, json_pack("{so*}", "during", describe_during(analysis)));
     json_object_update_new(fields, files_json(analysis));
     json_object_update_new(fields, diagnosis_json(analysis));
     json_object_set_new(fields, "metrics", list_metrics(analysis->catalog, analysis->estimates.uncertainties));

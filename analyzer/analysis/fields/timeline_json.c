@@ -95,6 +95,14 @@ static json_t *outline_json(const struct outline *outline, size_t location_count
     return object;
 }
 
+static json_t *load_json(const struct detail_load *load)
+{
+    json_t *parts = json_array();
+    array_each (part, &load->parts)
+        json_array_append_new(parts, json_integer(*part));
+    return json_pack("{sI so}", "room", (json_int_t)load->room, "parts", parts);
+}
+
 static json_t *window_json(const struct time_window *window)
 {
     static const char *const reasons[] = {[WINDOW_RUN] = "run",
@@ -192,10 +200,10 @@ json_t *timeline_json(const struct analysis *analysis)
         json_array_append_new(windows, window_json(window));
     for (size_t i = OUTSIDE + 1; i < trace->tree.nodes.count; i++)
         json_array_append_new(kinds, json_integer(share_of_kind(trace->tree.nodes.items[i].kind)));
-    return json_pack("{sI sI so so so so}", "from", (json_int_t)activity->outline.span.from, "until",
+    return json_pack("{sI sI so so so so so}", "from", (json_int_t)activity->outline.span.from, "until",
                      (json_int_t)activity->outline.span.until, "kinds", kinds, "outline",
-                     outline_json(&activity->outline, trace->locations.count), "windows", windows, "detail",
-                     detail_json(&activity->details));
+                     outline_json(&activity->outline, trace->locations.count), "load", load_json(&activity->load),
+                     "windows", windows, "detail", detail_json(&activity->details));
 }
 
 json_t *messages_json(const struct analysis *analysis)

@@ -40,11 +40,15 @@ static void append_finding(GString *out, const struct analysis *analysis, size_t
         first++;
     g_autofree char *reference = g_strdup_printf("As for %zu.", first + 1);
     text_append_wrapped(out, "    Try:   ", first < index ? reference : finding->advice, SCREEN_WIDTH);
+    g_autofree char *times = text_time_range(analysis->during.from, analysis->during.until);
+    if (finding->changes)
+        g_string_append(out, "    See:  ");
+    if (finding->changes && !during_is_all(analysis->trace))
+        g_string_append_printf(out, " --during %s", times);
     for (char **change = finding->changes; change && *change; change++) {
         int keyword = (int)strcspn(*change, "=") + 1;
         g_autofree char *word = text_shell_word(*change + keyword), *printable = text_printable(word);
-        g_string_append_printf(out, "%s --what-if %.*s%s%s", change == finding->changes ? "    See:  " : "", keyword,
-                               *change, printable, change[1] ? "" : "\n");
+        g_string_append_printf(out, " --what-if %.*s%s%s", keyword, *change, printable, change[1] ? "" : "\n");
     }
 }
 
@@ -79,6 +83,12 @@ char *verdict_text(const struct analysis *analysis)
     if (trace_mostly_hung(analysis->trace))
         return g_strdup(
             "For most of the run no call returned, so it has no efficiency. Look first at where the ranks were.");
+    if (diagnosis->is_too_short && !during_is_all(analysis->trace))
+        return diagnosis->phase.duration
+                   ? g_strdup_printf(
+                         "The %s of work in this stretch are too short to judge. Give --during a longer one.", duration)
+                   : g_strdup(
+                         "This stretch holds nothing but start-up, shutdown or a pause. The report shows its calls.");
     if (diagnosis->is_too_short)
         return g_strdup_printf("A run of %s is too short to judge. Record one that works for a second or more.",
                                duration);

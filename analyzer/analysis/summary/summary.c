@@ -69,8 +69,21 @@ static void append_estimates(GString *out, const struct trace *trace)
         return;
     g_autofree char *text = g_strdup_printf(
         "Recorded under a budget: %.2g%% of the run call by call, and the rest as sums. Time, visits, bytes and load "
-        "balance are of the whole run. Waiting, its causes and all savings are ESTIMATES.",
-        MIN(100 * trace->kept_part, 99));
+        "balance are %s. Waiting, its causes and all savings are ESTIMATES.",
+        MIN(100 * trace->kept_part, 99),
+        during_is_all(trace) ? "of the whole run" : "measured, but a sum that --during cuts is divided in proportion");
+    text_append_wrapped(out, "", text, SCREEN_WIDTH);
+}
+
+static void append_during(GString *out, const struct trace *trace)
+{
+    if (during_is_all(trace))
+        return;
+    struct stretch counted = during_extent(trace);
+    g_autofree char *length = text_duration(counted.until - counted.from);
+    g_autofree char *text =
+        g_strdup_printf("Only the %s from %.9g s to %.9g s count: they are \"the run\" in all that follows.", length,
+                        (double)counted.from / PATAN_SECOND, (double)counted.until / PATAN_SECOND);
     text_append_wrapped(out, "", text, SCREEN_WIDTH);
 }
 
@@ -163,6 +176,7 @@ GString *summary_render(const struct analysis *analysis)
     append_heading(out, analysis);
     append_memory(out, analysis->trace);
     append_estimates(out, analysis->trace);
+    append_during(out, analysis->trace);
     append_what_if(out, analysis);
     g_autofree char *only =
         analysis->region ? g_strdup_printf("Only `%s` counts: it is \"the run\" in all that follows.", analysis->region)

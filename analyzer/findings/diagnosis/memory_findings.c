@@ -124,8 +124,8 @@ void memory_findings_add(struct diagnosis *diagnosis, const struct findings_inpu
     if (trace->tree.nodes.count <= OUTSIDE + 1)
         return;
     shortage_find(diagnosis, trace);
-    /* Memory is not known by region. */
-    if (diagnosis->is_too_short || trace_is_restricted(trace))
+    /* Memory is not known by region, and is judged over the whole run. */
+    if (diagnosis->is_too_short || trace_is_restricted(trace) || !during_is_all(trace))
         return;
     growth_find(diagnosis, input->memory);
     /* Processes without MPI need not be alike. */

@@ -129,8 +129,11 @@ static enum trouble trouble_find(struct rivalry *rivalry, const struct occupancy
 {
     const struct host *host = rivalry->host;
     uint32_t used = cpu_set_count(&occupancy->used);
+    /* The CPU time is that of the whole run. */
+    const struct trace *trace = examination->input->trace;
+    patan_time duration = during_is_all(trace) ? examination->phase->duration : trace_duration(trace);
     if (host->cpu_limit && host->cpu_limit < (double)MIN(used, occupancy->busy.count) &&
-        (double)host->cpu_time >= 0.7 * host->cpu_limit * (double)examination->phase->duration)
+        (double)host->cpu_time >= 0.7 * host->cpu_limit * (double)duration)
         return TROUBLE_LIMIT;
     if (!rivals_crowd(rivalry, examination))
         return TROUBLE_FOREIGN;

@@ -5,8 +5,10 @@
 
 static void describe_run(struct compared_run *run, const struct result *result, const char *name)
 {
+    const char *times = json_string_value(json_object_get(json_object_get(result->fields, "during"), "argument"));
+    g_autofree char *during = times ? g_strdup_printf(" (during %s s)", times) : g_strdup("");
     g_autofree char *marked =
-        g_strconcat(name, json_object_get(result->fields, "what_if") ? " (predicted)" : "",
+        g_strconcat(name, during, json_object_get(result->fields, "what_if") ? " (predicted)" : "",
                     json_object_get(result->fields, "estimates") ? " (waiting estimated)" : "", NULL);
     *run = (struct compared_run){.result = result, .name = g_utf8_make_valid(marked, -1)};
     g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);

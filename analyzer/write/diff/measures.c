@@ -59,7 +59,9 @@ static void add_breakdown_by_metrics(struct diff *diff)
 
 void diff_measure(struct diff *diff)
 {
-    add_field(diff, "Run time", false, "run", "duration", NULL);
+    /* That is the whole run's, whatever counts. */
+    if (!field(diff, BEFORE, "during") && !field(diff, AFTER, "during"))
+        add_field(diff, "Run time", false, "run", "duration", NULL);
     add_field(diff, "Without start-up and shutdown", false, "working_phase", "until", "from");
     for (uint32_t i = 0; i < diff->metrics.count; i++)
         if (g_str_equal(diff->metrics.items[i].id, "time") && (diff_shows_means(diff) || !diff->overall.count))

@@ -29,7 +29,7 @@ static void data_open(GString *page, const char *id)
 static void data_append(GString *page, const char *id, const json_t *value)
 {
     data_open(page, id);
-    json_dump_callback(value, append_escaped, page, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    json_dump_callback(value, append_escaped, page, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
     g_string_append(page, "</script>\n");
 }
 
@@ -71,7 +71,7 @@ static void page_finish(GString *page, FILE *file)
 bool report_write(FILE *file, const struct result *result, G_GNUC_UNUSED GError **error)
 {
     g_autoptr(GString) page = page_begin(result->fields);
-    json_t *sources = sources_excerpt(result);
+    json_t *sources = result->omits_sources ? json_null() : sources_excerpt(result);
     data_append(page, "sources", sources);
     json_decref(sources);
 

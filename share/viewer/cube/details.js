@@ -93,7 +93,8 @@ export function createSource(model) {
                 isReadable ? listing(lines, centre) : element('div', {},
                     element('p', {class: 'path'}, ...breakable(callpathName(model, callpath))),
                     element('p', {class: 'note'}, place ? `The report does not have these lines of ${place.file}. ` +
-                        'patan takes them from the source files that it can read.' :
+                        (model.omitsSources ? 'It was written with --no-sources.' :
+                            'patan takes them from the source files that it can read.') :
                         'The trace has no line for this call. Compile with -g to get one.')));
             const current = /** @type {HTMLElement | null} */ (root.querySelector('.current'));
             const box = current?.parentElement;

@@ -65,6 +65,7 @@
  * @property {{changes: string[], recorded_duration: number, gain: number, keeps_order: boolean}} [what_if]
  * @property {{share: number, stretches: number[][]}} [estimates]
  * @property {string} [only_region]
+ * @property {{from: number, until: number, argument: string}} [during]
  * @property {string[]} [throttled]
  * @property {{callpath: number, callpaths?: number[], time: number, samples: number, gain?: number,
  *     loop?: {callpath: number}}[]} [hotspots]

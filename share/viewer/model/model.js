@@ -31,11 +31,12 @@ export class Model {
     /**
      * @param {import('./fields.js').Fields} fields
      * @param {Tables | null} tables Null in a page that has only fields.
-     * @param {Record<string, Record<number, string>>} sources Lines by file and number.
+     * @param {Record<string, Record<number, string>> | null} sources Lines by file and number; null if unwanted.
      */
     constructor(fields, tables, sources) {
         this.fields = fields;
-        this.sources = new Map(Object.entries(sources));
+        this.sources = new Map(Object.entries(sources ?? {}));
+        this.omitsSources = sources === null;
         this.hasCube = tables !== null;
         this.findings = fields.findings ?? [];
         this.regions = fields.regions ?? [];

@@ -22,11 +22,19 @@ function whatIfCard({fields: {what_if: whatIf}}) {
 }
 
 /** @param {Model} model */
-function estimatesCard({fields: {estimates}}) {
+function duringCard({fields: {during}}) {
+    return during && element('p', {id: 'during-note', class: 'card'},
+        element('b', {}, `Only the ${formatTime(during.until - during.from)} from ${during.from} s to ` +
+            `${during.until} s count.`), ' They are “the run” in every figure but those on memory.');
+}
+
+/** @param {Model} model */
+function estimatesCard({fields: {estimates, during}}) {
     return estimates && element('p', {id: 'estimates', class: 'card'},
         element('b', {}, 'Waiting, its causes and all savings are estimates.'),
         ` The run was recorded under a budget: ${formatPercent(estimates.share)} of it call by call,`,
-        ' and the rest as sums. Time, visits, bytes and load balance are of the whole run.');
+        ' and the rest as sums. Time, visits, bytes and load balance are ',
+        during ? 'measured, but a sum that --during cuts is divided in proportion.' : 'of the whole run.');
 }
 
 /** @type {View} */
@@ -38,7 +46,7 @@ export const view = {
         const {warnings = [], creator, only_region: region} = model.fields, findings = createFindings(model);
         const placement = createPlacement(model);
         const isMisplaced = model.findings.some(({remedy}) => remedy === 'placement');
-        root.append(element('div', {class: 'sheet'}, whatIfCard(model), estimatesCard(model),
+        root.append(element('div', {class: 'sheet'}, whatIfCard(model), duringCard(model), estimatesCard(model),
             warnings.length > 0 && element('section', {id: 'warnings', class: 'card'},
                 element('h2', {}, 'Warnings about this trace'),
                 element('ul', {}, ...warnings.map(warning => element('li', {}, ...prose(warning))))),

@@ -40,6 +40,8 @@ export function createHeader(model, views, redraw) {
             element('div', {class: 'run'}, element('h1', {}, name), element('span', {id: 'facts'}, runFacts(model))),
             model.fields.what_if &&
                 element('b', {id: 'predicted', title: model.fields.what_if.changes.join(', ')}, 'Predicted run'),
+            model.fields.during && element('b', {id: 'during', title: `--during ${model.fields.during.argument}`},
+                `Only ${+model.fields.during.from.toPrecision(4)} s to ${+model.fields.during.until.toPrecision(4)} s`),
             model.fields.estimates &&
                 element('b', {id: 'estimated', title: 'The run was recorded under a budget'}, 'Waiting is estimated'),
             element('button', {id: 'theme', title: 'Light or dark', 'aria-label': 'Light or dark',

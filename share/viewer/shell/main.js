@@ -55,7 +55,7 @@ async function start() {
     if (!document.getElementById('end'))
         throw new Error('This report is cut short. Copy the file again.');
     const tables = takeData('tables');
-    const model = new Model(takeData('fields'), tables && await inflateTables(tables), takeData('sources') ?? {});
+    const model = new Model(takeData('fields'), tables && await inflateTables(tables), takeData('sources'));
     const views = [diff, scaling, overview, cube, overTime, timeline, messages, data, files]
         .filter(view => view.isOffered(model));
     const roots = views.map(view =>

@@ -181,6 +181,8 @@ export class Timeline {
         this.windows = field.windows;
         /** The one that shows on all locations how the ranks take turns. */
         this.turns = this.windows.find(({reason, finding}) => reason === 'sample' && finding !== undefined);
+        /** @type {{room: number, parts: number[]} | undefined} */
+        this.load = field.load;
         /** @type {Span[] | undefined} In a run with gaps: where all locations have their calls. */
         this.kept = model.fields.estimates?.stretches.map(([from, until]) => ({from: from * 1e9, until: until * 1e9}));
         /** @type {string[][]} By share and location. */

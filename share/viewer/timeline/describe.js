@@ -1,5 +1,4 @@
 /* What is under the pointer, and what the view holds, in words. */
-import {secondsText} from '../messages/filters.js';
 import {element} from '../shell/dom.js';
 import {formatBytes, formatInteger, formatPercent, formatPlural, formatRanks, formatTime} from '../shell/format.js';
 import {callpathName, locationName, shortName, siteName} from '../shell/names.js';
@@ -9,6 +8,7 @@ import {AXIS_HEIGHT} from './frame.js';
 import {MOST_ARROWS, messageAt} from './links.js';
 import {timeText} from './scales.js';
 import {callAround} from './stacks.js';
+import {adviseWindow} from './window_advice.js';
 
 /**
  * @typedef {{frame: Frame, arrows: import('./data.js').Message[], lanes: import('./stacks.js').Lanes | null}} Picture
@@ -207,8 +207,6 @@ export function describeView({timeline, span, shown, group, gain, passesCall}, m
     if (!shown.length)
         return [];
     if (parts.some(part => !part.stretch)) {
-        const window = [span.from, span.until].map(time =>
-            secondsText(Math.max(0, time) / 1e9, length / 1e9)).join('-');
         const isWhole = length === timeline.span.until - timeline.span.from;
         const hasCalls = timeline.kept?.some(kept => overlaps(kept, span)) ?? true;
         const hasGaps = timeline.kept?.every(kept => kept.from > span.from || kept.until < span.until) ?? false;
@@ -216,8 +214,7 @@ export function describeView({timeline, span, shown, group, gain, passesCall}, m
             ` Shares of time in steps of ${duration({from: timeline.bounds[0], until: timeline.bounds[1]})}.`, mean,
             hasGaps && ' Between the marks on the axis only sums were recorded, and waiting is an estimate.',
             ...isWhole ? [` Blue frames hold every ${hasGaps ? 'recorded ' : ''}call.`] : !hasCalls ? []
-                : [` For every ${hasGaps ? 'recorded ' : ''}call in view, run patan with `,
-                    element('code', {}, `--window ${window}`)]];
+                : adviseWindow(timeline, span, `every ${hasGaps ? 'recorded ' : ''}call`)];
     }
     const waits = parts.flatMap(({stretch}) => stretch?.waits ?? [])
         .filter(wait => wait.callpath >= 0 && overlaps(wait, span) && passesCall(wait.callpath));
