@@ -74,6 +74,9 @@ static bool scaling_check(const struct options *options, guint count, GError **e
         return fail(error, "a study is either --strong or --weak");
     if (options->diff || options->limits)
         return fail(error, "%s does not go with --scaling", options->diff ? "--diff" : "--fail-above");
+    if (options->during.until)
+        return fail(error, "one stretch of time holds other steps at each size; use --region, or write each run's cube "
+                           "with its own --during, and give --scaling those");
     return count > 1 || fail(error, "--scaling takes two runs or more, as in: patan --scaling 4.otf2 8.otf2 16.otf2");
 }
 

@@ -10,7 +10,7 @@ import pytest
 
 from commands import SOURCE, run
 from cubes import build_trace
-from scaling_runs import RUNS, Run, cubes_of, study
+from scaling_runs import RUNS, START_UP, Run, cubes_of, study
 from small_cubes import write_cube
 
 
@@ -148,6 +148,16 @@ def test_a_region_and_a_change_apply_to_every_run(names):
     assert data["runs"][2]["duration"] == pytest.approx(Run(4, imbalance=0).duration / 1000) and "prediction" in text
 
 
+def test_cubes_of_a_stretch_leave_out_a_phase(names):
+    for name, planted in zip(names, RUNS[:3]):
+        begin, end = START_UP + planted.serial + planted.transfer, START_UP + planted.duration
+        run("patan", name, "--during", f"{begin}ms-{end}ms", "-o", f"{name}.json")
+    data, text = study(*(f"{name}.json" for name in names[:3]))
+    assert [found["duration"] for found in data["runs"]] == pytest.approx([1.62, 1.068, 0.556])
+    assert set(by_name(data["callpaths"])) == {"solve", "table", "norm > MPI_Allreduce"}
+    assert "Only one stretch" in text
+
+
 def test_the_table_has_a_record_for_each_run(names):
     data, _ = study(*names, "-o", "study.csv")
     records = list(csv.DictReader(Path("study.csv").read_text().splitlines()))
@@ -183,6 +193,7 @@ def test_a_cube_of_the_first_release_takes_part():
     ("--scaling --weak --strong run1 run2", 2, "either"), ("--scaling --diff run1 run2", 2, "--diff does not go"),
     ("--scaling run1 run2 --fail-above mpi=5", 2, "--fail-above does not go"),
     ("--scaling run1 run2 -o s.cubex", 2, "end the name with .html, .csv or .json"),
+    ("--scaling run1 run2 --during 0-1", 2, "with its own --during"),
     ("--scaling run2 run2", 1, "every run has 2 threads"), ("--scaling run1 absent", 1, "absent"),
     ("--scaling run1 4.json -o 4.json", 1, "would replace 4.json"),
     ("--scaling run1 idle.json", 1, "idle.json has no computation"),

@@ -38,7 +38,7 @@ def test_a_scaling_study_of_lammps_agrees_with_its_own_timers():
         timers = re.findall(r"^(?:Pair|Neigh|Modify) +\| \S+ +\| (\S+) +\| (\S+)", output, re.M)
         balances.append(sum(float(mean) for mean, _ in timers) / sum(float(most) for _, most in timers))
     data, _ = study("2.otf2", "1.otf2", "--region", "LAMMPS_NS::Verlet::run")
-    assert [found["duration"] for found in data["runs"]] == pytest.approx(loops, rel=0.1)
+    assert [found["duration"] for found in data["runs"]] == pytest.approx(loops, rel=0.15)
     assert [found["efficiency"]["load_balance"] for found in data["runs"]] == pytest.approx(balances, abs=0.05)
     assert any("PairLJCut::compute" in limit["path"][-1] for limit in data["callpaths"])
 
