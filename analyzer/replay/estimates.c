@@ -368,6 +368,10 @@ void estimates_warn(const struct estimates *estimates, const struct trace *trace
     int64_t sum = 0;
     uint32_t most = OUTSIDE;
     for (uint32_t callpath = OUTSIDE + 1; callpath < trace->tree.nodes.count; callpath++) {
+        /* No budget would put these in a stretch, and no finding is about them. */
+        if (callpath_region(trace, callpath)->role == ROLE_INIT ||
+            callpath_region(trace, callpath)->role == ROLE_FINALIZE)
+            continue;
         sum = sum_saturated(sum, estimates->unmeasured[callpath]);
         most = estimates->unmeasured[callpath] > estimates->unmeasured[most] ? callpath : most;
     }

@@ -123,6 +123,12 @@ TEST(a_function_that_no_stretch_shows_is_not_called_slow)
         assert_lacks(finding->text, "MPI_Comm_split");
 }
 
+TEST(an_unmeasured_start_of_mpi_is_no_reason_for_a_larger_budget)
+{
+    analyse(script_of((struct run){0, {true, true}, "MPI_Init"}));
+    assert_false(warned("may have been waiting"));
+}
+
 TEST(a_call_without_its_other_side_is_estimated_even_in_a_stretch)
 {
     analyse("rank 0; 0 program; 0-100 main>MPI_Ssend send to=1; 100-200 main>MPI_Ssend send to=1;"
