@@ -56,6 +56,10 @@ def test_every_finding_and_row_opens_on_its_own_figure(page, name):
         for time, (in_calls, in_system, notice) in zip(times, follow_all(page, links), strict=True):
             assert time == shown(in_calls) and time == shown(in_system), (links, notice)
             assert "worked out" not in notice
+    for index, region in enumerate(data["parallel_regions"][:8]):
+        page.run("[...document.querySelectorAll('h2')].find(title => title.textContent === 'Parallel regions')"
+                 ".parentElement.id = 'teams'")
+        assert region["work"] == shown(follow_all(page, f"#teams tr:nth-child({index + 1}) .link")[0][0])
     opened = follow_all(page, "#hot td:first-child .link:not(.note *)")
     assert hot_times and [[time, time] for time in hot_times] == [each[:2] for each in opened]
 
@@ -108,6 +112,15 @@ def test_a_file_and_a_data_object_say_what_else_their_call_path_has(page):
     stated = page.open(fragment="view=data").text("#view-data .details td:nth-child(3)")
     (in_calls, _, notice), = follow_all(page, "#view-data .details .link.note")
     assert notice.startswith(f"The object’s time here: {stated}. It is worked out from the {in_calls}")
+
+
+def test_an_annotated_region_opens_on_all_its_call_paths(page):
+    build_trace("clock 1000\n" + "\n".join(
+        f"rank {rank}; 0-10 main>setup>#solve; 10-{40 + rank} main>step>#solve" for rank in range(2)))
+    analysed()
+    (in_calls, _, notice), = [opened for opened in follow_all(page.open(), "td .link[title='#solve']")
+                              if "function" not in opened[2]]
+    assert in_calls == "81.0 ms" and notice.startswith("The region’s duration: 41.0 ms. It is worked out from the 81.0")
 
 
 def test_a_search_and_the_flat_list_give_a_function_its_loops(page):
@@ -233,3 +246,18 @@ def test_a_finding_that_is_gone_opens_on_its_metric_in_a_comparison(page):
     assert page.texts("#diff-tree .selected .number") == ["80.0 ms", "0", "−80.0 ms", "−100.0%"]
     back(page)
     assert page.texts("#diff-tree .selected") == [] and page.find("#diff-metric").get_property("value") == "time"
+
+
+def test_a_transfer_that_is_gone_opens_without_the_waiting_that_has_grown(page):
+    metrics = [{"id": "time", "parent": None, "name": "Time", "unit": "s"},
+               {"id": "mpi_point2point", "parent": "time", "name": "Point-to-point", "unit": "s"},
+               {"id": "mpi_latesender", "parent": "mpi_point2point", "name": "Late sender", "unit": "s"}]
+    transfer = finding(4, kind="transfer", metric="mpi_point2point", callpath=0)
+    for name, times, findings in [("before.json", (5, 5, 1), [transfer]), ("after.json", (7, 7, 6), [])]:
+        report_of(metrics=metrics, findings=findings,
+                  severity=[{"metric": metric["id"], "callpath": 0, "locations": [0], "values": [time]}
+                            for metric, time in zip(metrics, times)])
+        shutil.copy("given.json", name)
+    run("patan", "--diff", "before.json", "after.json", "-o", "report.html")
+    page.open().click("#diff-findings .link")
+    assert page.texts("#diff-tree .selected .number") == ["4.00 s", "1.00 s", "−3.00 s", "−75.0%"]

@@ -3,7 +3,7 @@ import {FEW_SAMPLES} from '../model/fields.js';
 import {inclusiveValues, linkChildren, pathTo} from '../model/trees.js';
 import {createSwitch} from '../shell/controls.js';
 import {formatPlural, formatValue} from '../shell/format.js';
-import {shortName, siteName, splitWhereTheyDiffer} from '../shell/names.js';
+import {shortName, siteName, splitWhereTheyDiffer, stepName} from '../shell/names.js';
 import {getState, setState} from '../shell/state.js';
 import {selectedMetric} from './metric_pane.js';
 import {largest} from './outline.js';
@@ -15,10 +15,10 @@ const OPEN_SHARE = 0.2;
 
 /**
  * Splits off the namespaces, which give way first when there is no room.
- * @param {string} full
+ * @param {string} short
  */
-function splitScope(full) {
-    const [, scope, name] = /^((?:[\w<…>]+::)*)([^]*)$/.exec(shortName(full)) ?? [];
+function splitScope(short) {
+    const [, scope, name] = /^((?:[\w<…>]+::)*)([^]*)$/.exec(short) ?? [];
     return {scope, name};
 }
 
@@ -54,8 +54,8 @@ function createCallTree(model) {
         const own = Float64Array.from(nodes, (_, node) => values[node - 1] ?? 0);
         return {
             nodes, own, selected: state.callpath + 1, isSelectedOpen: !state.callpathInclusive, exists: () => true,
-            name: (/** @type {number} */ node) =>
-                ({full: callpaths[node - 1].name, detail: callpathDetail(callpaths[node - 1], regions)}),
+            name: (/** @type {number} */ node) => ({full: callpaths[node - 1].name,
+                short: stepName(model, node - 1), detail: callpathDetail(callpaths[node - 1], regions)}),
             text: (/** @type {number} */ node) => searchText(model, node - 1),
             select: (/** @type {number} */ node, /** @type {boolean} */ isOpen) =>
                 ({callpath: node - 1, callpathInclusive: !isOpen}),
@@ -76,7 +76,8 @@ function createRegionList(model) {
             exists: (/** @type {number} */ node) => members[node].length > 0,
             name(/** @type {number} */ node) {
                 const calls = members[node].filter(callpath => functionOf[callpath] === callpath).length;
-                return {full: regions[node - 1].name, detail: calls > 1 ? formatPlural(calls, 'call path') : ''};
+                const full = regions[node - 1].name;
+                return {full, short: shortName(full), detail: calls > 1 ? formatPlural(calls, 'call path') : ''};
             },
             text: (/** @type {number} */ node) => members[node].map(callpath => searchText(model, callpath)).join(' '),
             // The other views know only call paths, and get the region's hottest.
@@ -102,9 +103,9 @@ export function createCallPane(model) {
         setState({options: {...getState().options, calls: value === 'flat' ? value : '', callsOpen: ''}}));
     const pane = new Pane('calls', 'Call tree', layout.root);
     pane.list.toggleAttribute('data-keys');
-    const split = splitWhereTheyDiffer(model.regions.map(({name}) => splitScope(name).name));
-    const label = (/** @type {{full: string, detail: string}} */ {full, detail}) => {
-        const {scope, name} = splitScope(full);
+    const split = splitWhereTheyDiffer(model.regions.map(({name}) => splitScope(shortName(name)).name));
+    const label = (/** @type {{full: string, short: string, detail: string}} */ {full, short, detail}) => {
+        const {scope, name} = splitScope(short);
         return {scope, name, pieces: split(name), detail, full};
     };
     return {

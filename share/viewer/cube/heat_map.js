@@ -128,9 +128,9 @@ export function createHeatMap(model) {
                     `Most ${format(high)}${mean > 0 ? ` (${(high / mean).toFixed(2)} × mean)` : ''} on `,
                     element('button', {class: 'link', onclick: () => setState({location: hottest})},
                         locationName(model, hottest))),
-                node && element('span', {id: 'top-node'},
-                    `Highest mean ${format(node.mean)} (${node.ratio.toFixed(2)} ×) on node `,
-                    element('button', {class: 'link', onclick: selectNode}, node.name)));
+                node && element('span', {id: 'top-node'}, 'Highest node: ',
+                    element('button', {class: 'link', onclick: selectNode}, node.name),
+                    ` (${node.ratio.toFixed(2)} × mean)`));
             precision.textContent = formatPrecision(distribution);
 
             const {context, width, height} = prepareCanvas(canvas);

@@ -4,7 +4,7 @@ import {element, prose} from '../shell/dom.js';
 import {formatPercent, formatPlural} from '../shell/format.js';
 import {changeBar, changeTexts, signOf} from './change.js';
 
-/** @typedef {(callpath: number, metric: string) => void} Reveal */
+/** @typedef {(callpath: number, finding: Finding) => void} Reveal */
 
 const HEADINGS = ['', 'Before', 'After', 'Change', ''];
 
@@ -55,15 +55,14 @@ export function breakdownCard({breakdown}, divisors, scope) {
  */
 function findingItem({callpath, before, after}, reveal) {
     const fate = !after ? 'Gone' : !before ? 'New' : 'Stays';
-    const isOfTime = !(after ?? before)?.memory;
+    const finding = /** @type {Finding} */ (after ?? before), isOfTime = !finding.memory;
     const cost = before && after && isOfTime
         ? `Cost ${formatPercent(before.share)} of the time, and now ${formatPercent(after.share)}. ` : '';
     return element('li', {}, element('span', {class: `fate ${fate.toLowerCase()}`}, fate), element('div', {},
-        element('p', {}, ...prose((after ?? before)?.text ?? '')),
+        element('p', {}, ...prose(finding.text)),
         after && element('p', {class: 'note'}, ...prose(`Try: ${after.advice}`)),
         element('p', {class: 'note'}, cost, callpath !== undefined && isOfTime &&
-            element('button', {class: 'link', onclick: () => reveal(callpath, (after ?? before)?.metric ?? '')},
-                'Show in the call tree'))));
+            element('button', {class: 'link', onclick: () => reveal(callpath, finding)}, 'Show in the call tree'))));
 }
 
 /**

@@ -2,9 +2,27 @@
 import {createSwitch} from '../shell/controls.js';
 import {element, fill} from '../shell/dom.js';
 import {getState, setOption, setState} from '../shell/state.js';
-import {changeTexts} from './change.js';
+import {changeOf, changeTexts} from './change.js';
 import {breakdownCard, findingsCard, runsCard} from './summary.js';
 import {ChangeTree} from './tree.js';
+
+const OWN = '.own';
+
+/**
+ * A metric without its children. That is what a finding about transfers is about: the calls' time that is not waiting.
+ * @param {import('./change.js').Metric} metric
+ * @param {import('./change.js').Metric[]} metrics
+ */
+function ownPart(metric, metrics) {
+    const [before, after] = /** @type {const} */ (['before', 'after']).map(side => {
+        const inChildren = new Map();
+        for (const child of metrics.filter(({parent}) => parent === metric.id))
+            child.callpaths.forEach((path, i) => inChildren.set(path, (inChildren.get(path) ?? 0) + child[side][i]));
+        return metric[side].map((value, i) => changeOf(inChildren.get(metric.callpaths[i]) ?? 0, value));
+    });
+    return {...metric, id: metric.id + OWN, parent: metric.id, name: `${metric.name} (its own)`, before, after,
+        meaning: `${metric.meaning} Without the patterns below it, such as waiting.`};
+}
 
 /**
  * The choices of a list, depth first and indented.
@@ -38,7 +56,11 @@ function totalSentence(metric, divisors) {
  * @returns {Draw}
  */
 function mountComparison(root, comparison) {
-    const {before, after, metrics} = comparison;
+    const {before, after, findings = []} = comparison;
+    const ofTransfers = findings.flatMap(pair => [pair.before, pair.after])
+        .flatMap(finding => finding?.kind === 'transfer' ? finding.metric : []);
+    const metrics = comparison.metrics.flatMap(metric =>
+        ofTransfers.includes(metric.id) ? [metric, ownPart(metric, comparison.metrics)] : metric);
     const tree = new ChangeTree(comparison.callpaths);
     const choice = element('select', {id: 'diff-metric'}, ...metricOptions(metrics));
     const search = element('input', {id: 'diff-search', type: 'search', placeholder: 'Search', 'aria-label': 'Search'});
@@ -49,9 +71,10 @@ function mountComparison(root, comparison) {
     const breakdown = element('div');
     let measured = '', searched = '', revealed = '';
     /** @type {import('./summary.js').Reveal} */
-    const reveal = (callpath, metric) => {
+    const reveal = (callpath, {kind, metric}) => {
+        const compare = kind === 'transfer' ? metric + OWN : metric;
         revealed = '';
-        setState({options: {...getState().options, search: '', compare: metric, shown: String(callpath)}});
+        setState({options: {...getState().options, search: '', compare, shown: String(callpath)}});
         tree.focus(callpath);
     };
     fill(root, element('div', {class: 'diff-side'}, runsCard(comparison), breakdown, findingsCard(comparison, reveal)),

@@ -141,8 +141,44 @@ function objectFigure(model, index, callpath) {
         readings: [countsOf(model, COMPUTING, [callpath])]};
 }
 
-const KINDS = new Map(Object.entries(
-    {finding: findingFigure, part: partFigure, hotspot: hotspotFigure, file: fileFigure, object: objectFigure}));
+/**
+ * The call paths of this name, with all below them.
+ * @param {Model} model
+ * @param {number} callpath
+ */
+function withNamesakes({callpaths}, callpath) {
+    return callpaths.flatMap(({name}, top) => name === callpaths[callpath].name ? subtree(callpaths, top) : []);
+}
+
+/**
+ * @param {Model} model
+ * @param {number} index
+ * @returns {Figure | undefined}
+ */
+function annotatedFigure(model, index) {
+    const region = model.fields.annotated_regions?.[index];
+    return region && {name: 'The region’s duration', time: region.duration, metric: 'time', callpath: region.callpath,
+        remark: 'They are the sum over all threads, and the duration is the longest time of one.',
+        readings: [countsOf(model, {of: ['time']}, withNamesakes(model, region.callpath))]};
+}
+
+/**
+ * @param {Model} model
+ * @param {number} index
+ * @returns {Figure | undefined}
+ */
+function parallelFigure(model, index) {
+    const regions = model.fields.parallel_regions ?? [], {callpath, work} = regions[index] ?? {};
+    if (callpath === undefined)
+        return undefined;
+    const tops = new Set(regions.map(region => region.callpath)), withoutNested = subtree(model.callpaths, callpath)
+        .filter(part => model.pathTo(part).filter(step => tops.has(step)).pop() === callpath);
+    return {name: 'The region’s work', time: work, metric: 'comp', callpath,
+        readings: [countsOf(model, {of: ['comp', 'file_io']}, withoutNested)]};
+}
+
+const KINDS = new Map(Object.entries({finding: findingFigure, part: partFigure, hotspot: hotspotFigure,
+    annotated: annotatedFigure, parallel: parallelFigure, file: fileFigure, object: objectFigure}));
 
 /**
  * A figure with the model that has only its values. `total` is their sum, and `top` the metric that has them all.
@@ -154,12 +190,14 @@ export function findFigure(model, id) {
     if (!figure?.readings.length || model.metricIndex(figure.metric) < 0)
         return null;
     const named = pathTo(model.metrics, model.metricIndex(figure.metric));
-    const sums = figure.readings.map(counts => {
+    const sum = (/** @type {Counts} */ counts) => {
         const narrowed = model.narrowed(counts), totals = narrowed.metrics.map(metric => metric.total);
         const total = totals[named[0]], top = named.filter(metric => agree(totals[metric], total)).pop() ?? named[0];
         return {...figure, narrowed, total, top, isExact: agree(total, figure.time)};
-    });
-    return sums.find(sum => sum.isExact) ?? sums[0];
+    };
+    const likeliest = sum(figure.readings[0]);
+    return figure.readings.slice(1).reduce((best, counts) =>
+        best.isExact ? best : [sum(counts)].find(other => other.isExact) ?? best, likeliest);
 }
 
 /**

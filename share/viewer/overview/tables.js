@@ -72,8 +72,8 @@ export function dataCard(model) {
 /** @param {Model} model */
 export function annotatedRegionsCard(model) {
     const regions = model.fields.annotated_regions ?? [];
-    const rows = regions.slice(0, MAX_ROWS).map(({callpath, duration, efficiency}) => [
-        nameLink(model.callpaths[callpath].name, () => navigate(model, 'time', {callpath})), formatTime(duration),
+    const rows = regions.slice(0, MAX_ROWS).map(({callpath, duration, efficiency}, index) => [
+        nameLink(model.callpaths[callpath].name, () => openFigure(model, `annotated-${index}`)), formatTime(duration),
         ...[efficiency?.parallel, efficiency?.load_balance, efficiency?.communication]
             .map(factor => factor === undefined ? '' : formatPercent(factor))]);
     return rows.length ? card('Annotated regions',
@@ -109,8 +109,8 @@ export function hottestRegionsCard(model) {
 /** @param {Model} model */
 export function parallelRegionsCard(model) {
     const regions = model.fields.parallel_regions ?? [];
-    const rows = regions.slice(0, MAX_ROWS).map(({callpath = -1, ...region}) => [
-        nameLink(model.callpaths[callpath]?.name ?? 'Unknown', () => navigate(model, 'time', {callpath})),
+    const rows = regions.slice(0, MAX_ROWS).map(({callpath = -1, ...region}, index) => [
+        nameLink(model.callpaths[callpath]?.name ?? 'Unknown', () => openFigure(model, `parallel-${index}`)),
         ...[region.runs, region.tasks].map(formatInteger),
         ...[region.work, region.imbalance, region.synchronisation, region.limited_parallelism, region.management]
             .map(formatTime)]);

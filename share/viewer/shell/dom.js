@@ -58,8 +58,8 @@ const LONG_NAME = 24;
  * @returns {Child[]}
  */
 export function breakable(name) {
-    const parts = name.length < LONG_NAME ? [name] : name.split(/(?<=::|[^_]_|[/.])(?=\D)|(?=[<+@])/);
-    return parts.flatMap(part => part.length < LONG_NAME ? part : part.split(/(?<=[a-z])(?=[A-Z])/))
+    const parts = name.length < LONG_NAME ? [name] : name.split(/(?<=::|[/.])(?=\D)|(?=[<@])/);
+    return parts.flatMap(part => part.length < LONG_NAME ? part : part.split(/(?<=[a-z])(?=[A-Z])|(?<=[^_]_)/))
         .flatMap(part => [element('wbr'), part]).slice(1);
 }
 

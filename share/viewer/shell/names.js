@@ -33,7 +33,7 @@ export function shortName(name) {
  * @returns {(name: string) => string[]}
  */
 export function splitWhereTheyDiffer(names) {
-    const LEAST_SHARED = 12, sorted = [...new Set(names)].sort(), places = new Map(sorted.map((name, i) => [name, i]));
+    const LEAST_SHARED = 10, sorted = [...new Set(names)].sort(), places = new Map(sorted.map((name, i) => [name, i]));
     return name => {
         const place = places.get(name) ?? NaN;
         const shared = Math.max(...[sorted[place - 1], sorted[place + 1]].map((other = '') =>
