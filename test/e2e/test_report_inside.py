@@ -32,7 +32,8 @@ def test_the_overview_has_the_phases_and_the_hot_functions(page, cube):
     cube.assert_fits_schema()
     page.open()
     assert card_rows(page, "Annotated regions") == [["#solve", "80.0 ms", "50.0%", "66.7%", "75.0%"]]
-    assert card_rows(page, "Hottest functions") == [["relaxloop at app.c:7", "~80.0 ms", "50.0%", "30.0 ms"]]
+    assert card_rows(page, "Hottest functions") == [
+        ["relax mostly the loop at app.c:7", "~80.0 ms", "50.0%", "30.0 ms"]]
 
 
 def test_the_call_tree_marks_annotations_and_rough_estimates(page, cube):
