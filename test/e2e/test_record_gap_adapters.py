@@ -47,6 +47,8 @@ def test_samples_and_time_off_the_cpu_keep_their_call_paths():
         # Time off the CPU is known only for a whole burst, and many of these are cut by an edge.
         # On a busy machine, the whole recording leaves bursts of unusual lengths without samples.
         slack = 0.02 + 0.08 * full.value("off_cpu", "steps") + unsampled
+        # A sum of long stalls is spread evenly, and does not all fit into single bursts.
+        slack += 0.3 * full.value("off_cpu", "steps") * (name == "with_events")
         assert cells(cube, "samples") == cells(full, "samples"), name
         assert cube.value("time", "> steps") == pytest.approx(full.value("time", "> steps"), rel=1e-3), name
         for metric, path in ("comp", "assemble"), ("comp", "solve"), ("sleep", "rest"), ("off_cpu", "steps"), \
