@@ -6,9 +6,10 @@ import pytest
 
 from activity_runs import PIPELINE, filter_text, report, ring, set_filter, tooltip
 from browser import shown
-from commands import run
+from commands import SOURCE, run
 from cubes import Cube
 from generated import generate_trace
+from reports import analysed
 from test_report_timeline import colour, place, status, time_in_view
 
 # Only unwinding knows of `main` and `solve`, so the flush is not below them in the call tree.
@@ -171,6 +172,21 @@ def test_the_sums_over_time_are_of_the_time_that_is_named(page):
     assert notice(page.open(fragment="view=time&metric=mpi&callpath=0&callpathInclusive=false")) == (
         "“MPI” has no value in main itself.")
     assert notice(page.open(fragment="view=time&from=650&until=700")).startswith("There is nothing from 650 s")
+
+
+@pytest.mark.parametrize("name", ["hybrid", "unwound", "wavefront"])
+def test_each_finding_opens_over_time_on_its_own_figure(page, name):
+    if name == "wavefront":
+        generate_trace(name, "--ranks", 16, "--events", 40000)
+    findings = analysed("trace.otf2" if name == "wavefront" else SOURCE / "test/oracle" / name).data["findings"]
+    page.open()
+    opened = page.run("""return [...document.querySelectorAll('.finding button[value=time]')].map(link => {
+        link.click();
+        return [...document.querySelectorAll('#view-time .parts .value')].map(node => node.textContent);
+    })""")
+    assert findings
+    for finding, parts in zip(findings, opened, strict=True):
+        assert sum(shown(part).expected for part in parts) == pytest.approx(finding["time"], rel=0.006)
 
 
 @pytest.mark.parametrize("size", [(1440, 900), (1024, 600), (800, 400)])

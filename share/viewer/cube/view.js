@@ -34,15 +34,15 @@ function distribute(model, state) {
 }
 
 /**
- * Says that the trees have only a figure's values, and how they bear on it.
+ * Says that a view has only a figure's values, and how they bear on it.
  * @param {NonNullable<ReturnType<typeof findFigure>>} figure
  */
-function figureNotice({name, time, total, isExact, remark}) {
-    return element('p', {id: 'figure', role: 'status'}, element('span', {},
+export function describeFigure({name, time, total, isExact, remark}) {
+    return [element('span', {},
         element('b', {}, `${name}: ${formatTime(time)}. `),
         isExact ? 'Only the patterns and call paths that count for it are shown.' :
             `It is worked out from the ${formatTime(total)} that are shown. ${remark ?? ''}`),
-    element('button', {onclick: () => setState({figure: ''})}, 'Show all'));
+    element('button', {onclick: () => setState({figure: ''})}, 'Show all')];
 }
 
 /** @type {View} */
@@ -61,7 +61,8 @@ export const view = {
             const figure = findFigure(whole, id), model = figure?.narrowed ?? whole;
             const parts = [createMetricPane, createCallPane, createSystemPane, createExplanation, createSource,
                 createHeatMap].map(create => create(model));
-            fill(root, element('div', {class: 'top'}, toolbar, figure && figureNotice(figure)),
+            fill(root, element('div', {class: 'top'}, toolbar,
+                figure && element('p', {id: 'figure', role: 'status'}, ...describeFigure(figure))),
                 ...parts.map(part => part.root));
             return {id, model, parts};
         };

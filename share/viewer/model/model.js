@@ -69,7 +69,7 @@ export class Model {
     }
 
     /**
-     * The same model with only some of its values, apart from the slices.
+     * The same model with only some of its values.
      * @param {import('./figures.js').Counts} counts
      * @returns {Model}
      */
@@ -84,6 +84,8 @@ export class Model {
         }
         const model = Object.assign(Object.create(this), {isNarrowed: true, severity, regionSums: new Table([]),
             subtreeSums: this.subtreeSums.filter((metric, top) => !cut.has(`${metric} ${top}`))});
+        model.slices = this.slices && Object.assign(Object.create(this.slices),
+            {model, callpathTable: this.slices.callpathTable.filter(counts)});
         model.sumMetrics();
         return model;
     }

@@ -122,7 +122,7 @@ export function callpathParts(slices, selection, whole) {
  */
 export function locationGrid(slices, {metric, metricInclusive, callpath, callpathInclusive}) {
     const model = slices.model, callpaths = model.callpathParts(callpath, callpathInclusive);
-    const isWhole = callpaths.length === model.callpaths.length;
+    const isWhole = callpaths.length === model.callpaths.length && !model.isNarrowed;
     const grid = isWhole ? slices.byLocation(metric, metricInclusive) :
         slices.byCallpath(metric, metricInclusive, callpaths);
     const perRow = isWhole ? 1 : slices.groupSize;

@@ -16,7 +16,9 @@ function drawSpark(canvas, values) {
     context.fillStyle = themeColour('--grid');
     context.fillRect(0, height - 1, width, 1);
     context.fillStyle = themeColour('--accent');
-    values.forEach((value, slice) => context.fillRect(slice * step, height, step, -height * value / most));
+    const x = (/** @type {number} */ slice) => step < 1 ? slice * step : Math.round(slice * step);
+    values.forEach((value, slice) =>
+        context.fillRect(x(slice), height, x(slice + 1) - x(slice), -height * value / most));
 }
 
 /** @param {Model} model */

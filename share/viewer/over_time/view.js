@@ -1,5 +1,7 @@
 /* The selected metric and call path over time: in their largest parts, and by location. */
+import {describeFigure} from '../cube/view.js';
 import {missedTime} from '../messages/misses.js';
+import {findFigure} from '../model/figures.js';
 import {createSwitch} from '../shell/controls.js';
 import {element, fill} from '../shell/dom.js';
 import {formatTime} from '../shell/format.js';
@@ -70,24 +72,29 @@ function notices(slices, state, whole) {
     const from = Math.max(state.from ?? -Infinity, bounds[0]);
     const asked = `${formatTime(from)} to ${formatTime(Math.min(state.until ?? Infinity, bounds[slices.count]))}`;
     const isRounded = asked !== `${formatTime(bounds[chosen.first])} to ${formatTime(bounds[chosen.end])}`;
-    const place = state.callpath < 0 ? 'this run' : shortName(model.callpaths[state.callpath].name) +
+    const place = state.callpath < 0 ? (model.isNarrowed ? 'what is shown' : 'this run') : shortName(model.callpaths[state.callpath].name) +
         (state.callpathInclusive ? '' : ' itself');
     return [isRounded && `The numbers are those of the whole time slices nearest to ${asked}. `,
         !total(whole, chosen) && `“${name}” has no value ${state.metricInclusive ? '' : 'apart from its parts '}` +
             `in ${place}${total(whole) ? ' during this time' : ''}.`];
 }
 
-/** @type {View['mount']} */
-function mount(root, model) {
+/**
+ * @param {HTMLElement} root
+ * @param {Model} model
+ * @param {Child} banner
+ * @returns {Draw}
+ */
+function build(root, model, banner) {
     const slices = /** @type {Slices} */ (model.slices);
     const list = createMetricList(model), stack = createStack(slices), heat = createHeat(slices);
     const title = element('h2'), path = element('div', {class: 'path'}), filter = element('div', {class: 'filter'});
     const heatTitle = element('h2'), notice = element('p', {class: 'notice', role: 'status'});
     const division = createSwitch('Divide by', {'': 'By metric', callpath: 'By call path'},
         by => setOption('parts', by));
-    root.append(element('section', {class: 'card'}, element('h2', {}, 'Metrics'), list.root),
+    fill(root, element('section', {class: 'card'}, element('h2', {}, 'Metrics'), list.root),
         element('section', {class: 'card'},
-            element('div', {class: 'toolbar'}, title, division.root, filter), notice, path, stack.root),
+            element('div', {class: 'toolbar'}, title, division.root, filter), banner, notice, path, stack.root),
         element('section', {class: 'card'},
             element('div', {class: 'toolbar'}, heatTitle, heat.scale), heat.canvas, heat.note));
 
@@ -98,7 +105,8 @@ function mount(root, model) {
         state => list.rebuild(own(state)));
     // Every location has all of the time in every slice, so that map would be blank.
     const mapped = (/** @type {State} */ state) =>
-        state.metric === model.metricIndex('time') && state.metricInclusive && state.callpath < 0 ?
+        state.metric === model.metricIndex('time') && state.metricInclusive && state.callpath < 0 &&
+        !model.isNarrowed ?
             Math.max(state.metric, model.metricIndex('comp')) : state.metric;
     const grid = remembered(what, state => locationGrid(slices, {...state, metric: mapped(state)}));
     const bars = remembered(state => [...what(state), state.options.parts], state => {
@@ -122,6 +130,16 @@ function mount(root, model) {
         // Last, as it has the room that all else leaves.
         stack.draw(state, model.findings[state.finding]?.trend);
     };
+}
+
+/** @type {View['mount']} */
+function mount(root, whole) {
+    const built = remembered(state => [state.figure], state => {
+        const figure = findFigure(whole, state.figure);
+        return build(root, figure?.narrowed ?? whole,
+            figure && element('p', {class: 'figure'}, ...describeFigure(figure)));
+    });
+    return state => built(state)(state);
 }
 
 /** @type {View} */

@@ -47,7 +47,7 @@ function selectFinding(model, index, view) {
     const {metric, callpath = -1, callpaths = [], ranks} = model.findings[index];
     const hasCallees = model.callpathParts(callpath, true).slice(1).some(callee => callpaths.includes(callee));
     navigate(model, metric, {view, finding: index, callpath, callpathInclusive: callpath < 0 || hasCallees,
-        ...view === 'cube' && selectFigure(model, `finding-${index}`),
+        ...view !== 'timeline' && selectFigure(model, `finding-${index}`),
         location: ranks.length === 1 ? model.locations.findIndex(({rank}) => rank === ranks[0]) : -1});
 }
 

@@ -10,7 +10,7 @@
  * @property {boolean} callpathInclusive Collapsed, so with its callees.
  * @property {number} location
  * @property {number} finding
- * @property {string} figure The Cube shows only the values that it sums up; see model/figures.js.
+ * @property {string} figure The Cube and Over time show only the values that it sums up; see model/figures.js.
  * @property {number | null} from The time filter, in seconds.
  * @property {number | null} until
  * @property {string} ranks The rank filter as typed, such as "0-3, 7".
@@ -42,7 +42,7 @@ export function getState() {
 export function setState(changes) {
     const previous = state;
     // The other views show all values, so what is selected there may be none of the figure's.
-    const leavesFigure = state.view !== 'cube' && ('metric' in changes || 'callpath' in changes);
+    const leavesFigure = !['cube', 'time'].includes(state.view) && ('metric' in changes || 'callpath' in changes);
     state = {...state, ...leavesFigure && {figure: ''}, ...changes};
     publish(previous);
 }

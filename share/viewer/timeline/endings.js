@@ -1,8 +1,8 @@
 /* The calls that had not returned when a run was cut off, in words. */
+import {navigate} from '../overview/findings.js';
 import {element} from '../shell/dom.js';
 import {formatInteger, formatRanks, formatTime} from '../shell/format.js';
 import {shortName, siteName} from '../shell/names.js';
-import {setState} from '../shell/state.js';
 
 /** @typedef {import('../model/fields.js').Place} Place */
 
@@ -29,9 +29,8 @@ export function endingText(model, places) {
  * @param {Child} text
  */
 export function sourceLink(model, callpath, text) {
-    return element('button', {class: 'link', title: 'Show its source', onclick: () => setState({view: 'cube', callpath,
-        callpathInclusive: true, metric: Math.max(0, model.metricIndex('visits')), metricInclusive: true, location: -1,
-        finding: -1})}, text);
+    return element('button',
+        {class: 'link', title: 'Show its source', onclick: () => navigate(model, 'visits', {callpath})}, text);
 }
 
 /**
