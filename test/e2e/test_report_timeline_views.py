@@ -120,6 +120,17 @@ def test_a_deadlock_shows_its_stuck_calls_and_their_source(page):
         "Nothing is counted from 1.00 s to 2.00 s, as no call returned after 3.00 ms.")
 
 
+def test_one_stretch_of_a_run_that_was_cut_off_ends_where_it_was_asked_to(page):
+    report("""clock 1000
+        rank 0; 0-1 main@1>MPI_Init; 30-30 main@10>MPI_Recv pending from=1, unfinished; 30 lived for=900000000
+        rank 1; 0-1 main@1>MPI_Init; 90-90 main@20>MPI_Recv pending from=0, unfinished; 90 lived for=900000000
+        """, "--during", "40ms-60ms")
+    page.open(fragment="view=timeline&from=0.07")
+    assert notice(page) == "Nothing is counted from 70.0 ms on: --during chose the time from 40.0 ms to 60.0 ms."
+    assert status(page).startswith("Full detail 20.0 ms on 2 locations")
+    assert colour(page, *place(page, 0.95, 0)) == "mpi-wait" and len(page.find_all("#timeline-endings div")) == 1
+
+
 def test_a_stuck_call_of_unknown_length_is_seen_but_given_none(page):
     report("""rank 0; 0-100 main@1>MPI_Init; 500-500 main@10>MPI_Recv pending from=1, unfinished
               rank 1; 0-100 main@1>MPI_Init; 500-500 main@20>MPI_Recv pending from=0, unfinished""")

@@ -17,12 +17,15 @@ export function missedTime(model, state, events) {
         return [];
     const asked = state.from === null ? `up to ${formatTime(until)}`
         : `from ${formatTime(from)} ${state.until === null ? 'on' : `to ${formatTime(until)}`}`;
-    if (from >= events.until && from < events.from + (model.fields.post_mortem?.duration ?? 0))
+    const {during} = model.fields, covered = `from ${formatTime(events.from)} to ${formatTime(events.until)}`;
+    if (!during && from >= events.until && from < events.from + (model.fields.post_mortem?.duration ?? 0))
         return [`Nothing is counted ${asked}, as no call returned after ${formatTime(events.until)}. `];
     // The number may have been read off an axis that has a smaller unit.
-    const meant = [1e3, 1e6, 1e9].filter(factor => from >= events.until && from / factor < events.until).map(factor =>
-        ({from: from / factor, until: state.until && state.until / factor}))[0];
-    return [`There is nothing ${asked}: the run lasts from ${formatTime(events.from)} to ${formatTime(events.until)}. `,
+    const factor = [1e3, 1e6, 1e9].find(each => from / each >= events.from && from / each < events.until);
+    const meant = factor && from >= events.until &&
+        {from: from / factor, until: state.until && state.until / factor};
+    return [during ? `Nothing is counted ${asked}: --during chose the time ${covered}. `
+        : `There is nothing ${asked}: the run lasts ${covered}. `,
         ...meant ? ['A time without a unit is in seconds. ', element('button', {class: 'link', onclick: () =>
             setState(meant)}, `Show ${formatTime(meant.from)} to ${meant.until ? formatTime(meant.until) : 'the end'}`),
         ' '] : []];

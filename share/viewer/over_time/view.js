@@ -72,7 +72,8 @@ function notices(slices, state, whole) {
     const from = Math.max(state.from ?? -Infinity, bounds[0]);
     const asked = `${formatTime(from)} to ${formatTime(Math.min(state.until ?? Infinity, bounds[slices.count]))}`;
     const isRounded = asked !== `${formatTime(bounds[chosen.first])} to ${formatTime(bounds[chosen.end])}`;
-    const place = state.callpath < 0 ? (model.isNarrowed ? 'what is shown' : 'this run') : shortName(model.callpaths[state.callpath].name) +
+    const all = model.isNarrowed ? 'what is shown' : 'this run';
+    const place = state.callpath < 0 ? all : shortName(model.callpaths[state.callpath].name) +
         (state.callpathInclusive ? '' : ' itself');
     return [isRounded && `The numbers are those of the whole time slices nearest to ${asked}. `,
         !total(whole, chosen) && `“${name}” has no value ${state.metricInclusive ? '' : 'apart from its parts '}` +

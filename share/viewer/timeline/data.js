@@ -130,20 +130,22 @@ function stacksOf(model, callpaths) {
 }
 
 /**
- * By location.
+ * By location. With --during they are cut to the time that counts.
  * @param {Model} model
  * @returns {Map<number, Ending>}
  */
 function endingsOf(model) {
     const {from: start, until: end, kinds} = model.fields.timeline;
-    const places = (model.fields.post_mortem?.places ?? []).filter(({state, last_seen: seen}) =>
-        state === 'in_call' || state === 'polling' || (state === 'after_call' && seen));
+    const limit = model.fields.during ? end : Infinity;
+    const within = (/** @type {number} */ time) => Math.max(start, Math.min(Math.round(time), limit));
+    const places = (model.fields.post_mortem?.places ?? []).filter(({state, last_event: from = 0, last_seen: seen}) =>
+        (state === 'in_call' || state === 'polling' || (state === 'after_call' && seen)) && from * 1e9 < limit);
     return new Map(places.map(place => {
         const {location, state, callpath: last = -1, last_event: from, last_seen: until, waits} = place;
         const callpath = state === 'after_call' ? model.pathTo(last).slice(0, -1)[0] ?? -1 : last;
         return [location, {place, callpath, kind: waits.length ? SHARE.mpiWaiting : kinds[callpath],
-            from: from === undefined ? end : Math.round(from * 1e9),
-            until: Math.round(until === undefined ? end + UNTIMED_ENDING * (end - start) : until * 1e9)}];
+            from: from === undefined ? end : within(from * 1e9),
+            until: within(until === undefined ? end + UNTIMED_ENDING * (end - start) : until * 1e9)}];
     }));
 }
 
@@ -171,8 +173,10 @@ export class Timeline {
     /** @param {Model} model */
     constructor(model) {
         const field = model.fields.timeline, {bins} = field.outline;
+        /** @type {Span} From the first event to the last. */
+        this.events = {from: field.from, until: field.until};
         this.endings = endingsOf(model);
-        /** @type {Span} */
+        /** @type {Span} With the endings. */
         this.span = {from: field.from,
             until: [...this.endings.values()].reduce((end, {until}) => Math.max(end, until), field.until)};
         /** @type {number[]} By call path. */

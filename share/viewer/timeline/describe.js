@@ -166,7 +166,7 @@ export function hitTest({frame, arrows, lanes}, point) {
     if (message)
         return hitMessage(frame, message);
     const hasDetail = timeline.stretches[location].some(({from, until}) => from <= time && time < until);
-    if (time < timeline.bounds[timeline.bounds.length - 1] && (!hasDetail || frame.group > 1))
+    if (time < timeline.events.until && (!hasDetail || frame.group > 1))
         return hitBin(frame, location, time);
     const below = point.y - frame.top(location) - frame.bandHeight - 2;
     const depth = lanes && below >= 0 ? [lanes.skipped + Math.floor(below / lanes.height)] : [];

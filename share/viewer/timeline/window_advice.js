@@ -11,7 +11,7 @@ const SAFE_SHARE = 0.5;
  * @param {{room: number, parts: number[]}} load
  * @param {number} from
  */
-function fittingEnd({span}, {room, parts}, from) {
+function fittingEnd({events: span}, {room, parts}, from) {
     const width = (span.until - span.from) / parts.length, first = Math.floor((from - span.from) / width);
     let part = first, sum = 0;
     while (part < parts.length && (sum += parts[part]) <= room)
@@ -29,7 +29,8 @@ function fittingEnd({span}, {room, parts}, from) {
  * @returns {Child[]}
  */
 export function adviseWindow(timeline, view, calls) {
-    const {load, span} = timeline, from = Math.max(view.from, span.from), wanted = Math.min(view.until, span.until);
+    const {load, events: span} = timeline;
+    const from = Math.max(view.from, span.from), wanted = Math.min(view.until, span.until);
     if (from >= wanted)
         return [];
     if (load && load.room <= 0)
