@@ -36,3 +36,5 @@ def test_the_overview_opens_the_object_that_it_named(page):
     name, time, _ = page.open().texts("#data tbody tr:last-child td")
     page.click("#data tbody tr:last-child button")
     assert name == "mask" and page.texts("#view-data tr.selected td")[:3] == [name, "", time]
+    page.resize(1024, 700)
+    assert page.find("#view-data > .card").rect["width"] > 900

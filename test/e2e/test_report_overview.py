@@ -138,3 +138,21 @@ def test_the_figures_of_a_run_that_hung_say_how_little_they_cover(page):
               working_phase={"from": 0, "until": 0.2, "time": 0.2},
               breakdown=[{"name": "Computation", "metric": "time", "time": 0.2}])
     assert "those of the first 200 ms: no call returned in the last 3.00 s" in page.open().text("#breakdown + .note")
+    assert "Over the first 200 ms, with" in page.text(".wide")
+    assert "Over the first 200 ms and all locations" in page.open(fragment="view=cube").text("#pane-metrics")
+
+
+def test_the_figures_of_a_stretch_are_not_said_to_be_the_whole_runs(page):
+    build_trace("clock 1000; rank 0; 0-100 main")
+    analysed("trace.otf2", "--during", "20-50ms")
+    assert "Over 20.0 ms to 50.0 ms, with" in page.open().text(".wide")
+    assert "Over 20.0 ms to 50.0 ms and all locations" in page.open(fragment="view=cube").text("#pane-metrics")
+
+
+def test_the_header_shows_a_fact_whole_or_not_at_all(page):
+    analysed(HYBRID, "--what-if", "network=ideal")
+    page.resize(1024, 700)
+    box, *facts = (node.rect for node in page.open().find_all("header .run, header .run span"))
+    seen = [fact for fact in facts if fact["y"] < box["y"] + box["height"] - 1]
+    assert 0 < len(seen) < len(facts)
+    assert all(fact["x"] + fact["width"] <= box["x"] + box["width"] + 1 for fact in seen)

@@ -1,5 +1,6 @@
 import {pathTo, subtree} from '../model/trees.js';
 import {element} from '../shell/dom.js';
+import {scopeName} from '../shell/names.js';
 import {setOption} from '../shell/state.js';
 import {largest} from './outline.js';
 import {Pane} from './pane.js';
@@ -25,7 +26,8 @@ export function createMetricPane(model) {
             zeros.checked = Boolean(state.options.zeros);
             pane.draw({
                 nodes: metrics, own, inclusive, selected: state.metric, isSelectedOpen: !state.metricInclusive,
-                caption: model.isNarrowed ? 'In part, over all locations' : 'Over the whole run and all locations',
+                caption: model.isNarrowed ? 'In part, over all locations' :
+                    `Over ${scopeName(model)} and all locations`,
                 isListed: metric => zeros.checked || hasValues[metric] || selection.includes(metric),
                 firstOpen: () => subtree(metrics, 0).slice(1)
                     .filter(metric => inclusive[metric] - own[metric] > OPEN_SHARE * inclusive[0]),

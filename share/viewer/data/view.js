@@ -48,10 +48,10 @@ function objectCards(model, object, chosen) {
     }
     const open = (/** @type {number} */ callpath) =>
         openFigure(model, `object-${model.fields.data?.objects.indexOf(object)}-${callpath}`);
-    const path = (/** @type {number} */ callpath) => element('span', {},
+    const path = (/** @type {number} */ callpath) => element('span', {class: 'path'},
         element('button', {class: 'link', 'aria-pressed': String(callpath === chosen),
             onclick: () => setOption('within', callpath === chosen ? '' : String(callpath))}, placeOf(model, callpath)),
-        ' · ', element('button', {class: 'link note', onclick: () => open(callpath)}, 'Cube'));
+        element('button', {class: 'link note', onclick: () => open(callpath)}, 'Cube'));
     if (!byCallpath.size)
         return [card(object.name, element('p', {class: 'note'}, 'Only larger objects are kept by call path.'))];
     return [card(`Where ${object.name} is touched`, ...ranking('Call path', byCallpath, path)),

@@ -2,7 +2,7 @@
 import {card} from '../shell/controls.js';
 import {element, fill} from '../shell/dom.js';
 import {formatInteger, formatPercent, formatPlural, formatRanks, formatTime} from '../shell/format.js';
-import {locationName} from '../shell/names.js';
+import {locationName, scopeName} from '../shell/names.js';
 import {setOption} from '../shell/state.js';
 import {attachTooltip} from '../shell/tooltip.js';
 import {navigate} from './findings.js';
@@ -150,7 +150,8 @@ function waitingNote(model) {
     const total = model.metrics[model.metricIndex('core_wait')]?.total;
     return total > 0 && element('p', {class: 'note'},
         element('button', {class: 'link', onclick: () => navigate(model, 'core_wait')},
-            `${formatTime(total)} of waiting for a core`), ' in all, also inside MPI and during start-up.');
+            `${formatTime(total)} of waiting for a core`),
+        ` over ${scopeName(model)}, also inside MPI and in any start-up.`);
 }
 
 /** @param {Model} model */

@@ -4,7 +4,7 @@ import {FEW_SAMPLES} from '../model/fields.js';
 import {card, table} from '../shell/controls.js';
 import {breakable, element} from '../shell/dom.js';
 import {formatBytes, formatInteger, formatPercent, formatPlural, formatRanks, formatTime} from '../shell/format.js';
-import {shortName, stepName} from '../shell/names.js';
+import {scopeName, shortName, stepName} from '../shell/names.js';
 import {navigate, openFigure} from './findings.js';
 
 const MAX_ROWS = 8;
@@ -103,7 +103,7 @@ export function hottestRegionsCard(model) {
                 navigate(model, 'time', {callpath, callpathInclusive: false, options: {calls: 'flat'}})),
             formatTime(sum), formatPercent(sum / model.metrics[time].total)]);
     return card('Hottest regions', table(['Region', 'Own time', 'Share'], rows),
-        element('p', {class: 'note'}, 'Over the whole run, with start-up and shutdown.'));
+        element('p', {class: 'note'}, `Over ${scopeName(model)}, with any start-up and shutdown.`));
 }
 
 /** @param {Model} model */

@@ -3,14 +3,13 @@ import {nodeMeans} from '../cube/system_pane.js';
 import {card, table} from '../shell/controls.js';
 import {element} from '../shell/dom.js';
 import {formatPercent, formatTime} from '../shell/format.js';
+import {finalSilence, scopeName} from '../shell/names.js';
 import {attachTooltip} from '../shell/tooltip.js';
 import {navigate, openFigure} from './findings.js';
 
 /** @type {Record<string, string>} */
 const COLOURS = {comp: 'computation', off_cpu: 'off-cpu', mpi: 'mpi', omp_idle_threads: 'idle', overhead: 'overhead',
     file_io: 'files', mpi_io: 'files'};
-
-const LEAST_SILENCE = 0.1;
 
 const FACTORS = /** @type {const} */ ([
     ['parallel', 'Parallel efficiency', 'The share of all time that is computation or file calls'],
@@ -30,7 +29,7 @@ export function breakdownCard(model) {
     if (!parts.length || !phase)
         return null;
     const outside = (model.metrics[model.metricIndex('time')]?.total ?? 0) - phase.time;
-    const {run, post_mortem: end} = model.fields, silence = (end?.duration ?? 0) - (run?.duration ?? 0);
+    const silence = finalSilence(model);
     const bar = parts.filter(part => part.time > phase.time / 1000).map(part => {
         const segment = element('span',
             {style: `flex-grow: ${1000 * part.time / phase.time}; background: ${partColour(part)}`});
@@ -49,8 +48,8 @@ export function breakdownCard(model) {
         element('div', {id: 'breakdown'}, ...entries),
         element('p', {class: 'note'}, `${formatTime(phase.time)} over all ${model.hasThreads ? 'threads' : 'ranks'}`,
             outside > 5e-10 ? `, apart from ${formatTime(outside)} of start-up and shutdown.` : '.',
-            silence >= LEAST_SILENCE && ` These figures are those of the first ${formatTime(run?.duration ?? 0)}: ` +
-                `no call returned in the last ${formatTime(silence)}.`));
+            silence > 0 && ` These figures are those of ${scopeName(model)}: no call returned in the last ` +
+                `${formatTime(silence)}.`));
 }
 
 /** @param {number} factor */
@@ -87,8 +86,8 @@ export function efficiencyCard(model) {
     return card('Efficiency',
         running < 0.995 && element('p', {id: 'running'},
             element('b', {}, `Efficiency ${wholePercent(efficiency.parallel * running)}`),
-            ` = parallel efficiency ${wholePercent(efficiency.parallel)} × running on a CPU`,
-            `${files > comp / 200 ? ' outside file calls' : ''} ${wholePercent(running)}`),
+            ` = parallel efficiency ${wholePercent(efficiency.parallel)} `, element('span', {},
+                `× running on a CPU${files > comp / 200 ? ' outside file calls' : ''} ${wholePercent(running)}`)),
         element('div', {id: 'efficiency'}, parallel, sign('='), balance, sign('×'), communication),
         efficiency.transfer !== undefined && element('p', {class: 'note', id: 'communication-split'},
             `Communication = serialisation ${wholePercent(efficiency.serialisation ?? 1)} (waiting in turn) × `,

@@ -17,7 +17,8 @@ function runFacts({fields: {run, post_mortem: end}, locations, rankCount, hasThr
     const nodes = new Set(locations.map(location => location.node)).size;
     return [rankCount && formatPlural(rankCount, 'rank'), hasThreads && formatPlural(locations.length, 'thread'),
         nodes && formatPlural(nodes, 'node'), run?.duration && formatTime(end?.duration ?? run.duration),
-        run?.events && formatPlural(run.events, 'event')].filter(fact => fact).join(' · ');
+        run?.events && formatPlural(run.events, 'event')].filter(fact => fact)
+        .map((fact, index) => element('span', {}, index > 0 && ' · ', `${fact}`));
 }
 
 /**
@@ -37,7 +38,7 @@ export function createHeader(model, views, redraw) {
         root: element('header', {},
             element('span', {class: 'brand'}, 'patan'),
             element('nav', {role: 'tablist'}, ...tabs),
-            element('div', {class: 'run'}, element('h1', {}, name), element('span', {id: 'facts'}, runFacts(model))),
+            element('div', {class: 'run'}, element('h1', {}, name), ...runFacts(model)),
             model.fields.what_if &&
                 element('b', {id: 'predicted', title: model.fields.what_if.changes.join(', ')}, 'Predicted run'),
             model.fields.during && element('b', {id: 'during', title: `--during ${model.fields.during.argument}`},

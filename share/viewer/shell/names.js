@@ -1,4 +1,5 @@
 /* Names of regions, call paths and locations, short enough to read. */
+import {formatTime} from './format.js';
 
 const LOOP = 'loop at ';
 
@@ -84,4 +85,26 @@ export function callpathName(model, callpath) {
 export function locationName(model, location) {
     const {rank, thread} = model.locations[location];
     return model.hasThreads ? `rank ${rank}, thread ${thread}` : `rank ${rank}`;
+}
+
+const LEAST_SILENCE = 0.1;
+
+/**
+ * How long no call returned at the end of a run that was cut off; 0 if that was not long.
+ * @param {Model} model
+ */
+export function finalSilence({fields: {run, post_mortem: end}}) {
+    const silence = (end?.duration ?? 0) - (run?.duration ?? 0);
+    return silence >= LEAST_SILENCE ? silence : 0;
+}
+
+/**
+ * What the cube's values cover: "the whole run", "the first 224 ms".
+ * @param {Model} model
+ */
+export function scopeName(model) {
+    const {during, only_region: region, run} = model.fields;
+    const time = during ? `${formatTime(during.from)} to ${formatTime(during.until)}` :
+        finalSilence(model) ? `the first ${formatTime(run?.duration ?? 0)}` : '';
+    return [region, time].filter(part => part).join(' in ') || 'the whole run';
 }
