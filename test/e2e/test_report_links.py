@@ -88,13 +88,15 @@ def finding(time, **fields):
 
 def test_a_finding_opens_with_its_callees_and_says_when_no_sum_gives_it(page):
     sampled_report(findings=[finding(12), finding(14, callpaths=[1, 2, 3, 5, 6]),
-                             finding(3, callpath=4, callpaths=[4])])
+                             finding(3, callpath=4, callpaths=[4]), finding(20, callpath=4, callpaths=[4])])
     page.open()
     assert follow_all(page, ".finding button[value=cube]") == [
         ["12.0 s", "12.0 s", ""],
         ["14.0 s", "14.0 s",
          "Finding 2: 14.0 s. Only the patterns and call paths that count for it are shown.Show all"],
-        ["16.0 s", "16.0 s", "Finding 3: 3.00 s. It is worked out from the 16.0 s that are shown. Show all"]]
+        ["16.0 s", "16.0 s", "Finding 3: 3.00 s. It is worked out from the 16.0 s that are shown. Show all"],
+        ["16.0 s", "16.0 s",
+         "Finding 4: 20.0 s. The call paths that are known to count for it have 16.0 s of that.Show all"]]
     page.click(".finding:nth-child(2) button[value=cube]")
     assert selected_value(page.open(fragment=page.driver.current_url.partition("#")[2])) == "14.0 s"
     page.click("#figure button")

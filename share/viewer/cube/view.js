@@ -41,7 +41,8 @@ export function describeFigure({name, time, total, isExact, remark}) {
     return [element('span', {},
         element('b', {}, `${name}: ${formatTime(time)}. `),
         isExact ? 'Only the patterns and call paths that count for it are shown.' :
-            `It is worked out from the ${formatTime(total)} that are shown. ${remark ?? ''}`),
+            total < time ? `The call paths that are known to count for it have ${formatTime(total)} of that.` :
+                `It is worked out from the ${formatTime(total)} that are shown. ${remark ?? ''}`),
     element('button', {onclick: () => setState({figure: ''})}, 'Show all')];
 }
 

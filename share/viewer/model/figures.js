@@ -26,7 +26,7 @@ const AWAKE = {of: ['off_cpu'], without: ['sleep'], remark: 'They hold all time 
  * @type {Record<string, Metrics>}
  */
 const PARTS = {
-    'Computation': {...COMPUTING, remark: 'The rest has no call path within the working phase.'},
+    'Computation': COMPUTING,
     'Off the CPU (asleep)': {of: ['sleep']},
     'Off the CPU (no core free)': AWAKE,
     'Off the CPU (other)': AWAKE,
@@ -43,6 +43,7 @@ const CALLS = {of: ['mpi', 'file_io'], waiting: false}, IDLING = 'delay_ompidle_
  */
 const FINDINGS = new Map(Object.entries({
     delay: [{of: ['delay'], without: [IDLING]}, {of: ['delay'], without: [IDLING, 'delay_pthread']}],
+    omp_management: [{of: ['omp_time'], waiting: false}],
     speed_up: [COMPUTING], network: [CALLS], fewer_calls: [CALLS], io: [CALLS],
 }));
 
@@ -99,7 +100,7 @@ function partFigure(model, index) {
     const chosen = PARTS[part.name] ?? {of: [part.metric]}, all = countsOf(model, chosen, [...model.callpaths.keys()]);
     const lastWait = model.metricIndex('mpi_finalize_wait');
     return {name: `“${part.name}”`, time: part.time, metric: chosen.of.length > 1 ? part.metric : chosen.of[0],
-        callpath: -1, remark: chosen.remark,
+        callpath: -1, remark: model.fields.working_phase?.outside ? chosen.remark : 'They include start-up.',
         readings: [(metric, callpath) => all(metric, callpath) && (!outside.has(callpath) || metric === lastWait)]};
 }
 
