@@ -1,5 +1,6 @@
 """What a link opens is what it said; and Back, the focus and the marked text around it."""
 import shutil
+from pathlib import Path
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
@@ -206,6 +207,12 @@ def test_the_slowest_node_is_named_and_nodes_have_subtotals(page):
     page.click("#slowest-node .link")
     assert selected(page, "system") == page.text("#top-node .link") == "n3"
     assert [values(page, "system")[name] for name in ("Machine", "n1", "n2")] == ["20.0 s", "9.00 s", "7.00 s"]
+
+    Path("given.json").write_text(Path("given.json").read_text().replace(str(times), str([3] * 5 + [3.001])))
+    run("patan", "given.json", "-o", "report.html")
+    assert page.open().text("#slowest-node").startswith("No node")
+    page.click("#tab-cube")
+    assert page.texts("#heat-map .link") == []
 
 
 def test_long_names_keep_what_differs_and_wrap_between_words(page):

@@ -2,7 +2,7 @@
 import {pathTo} from '../model/trees.js';
 import {breakable, element, fill, prose} from '../shell/dom.js';
 import {formatValue} from '../shell/format.js';
-import {callpathName, shortName, siteName} from '../shell/names.js';
+import {callpathName, shortName, siteName, stepName} from '../shell/names.js';
 import {setState} from '../shell/state.js';
 
 const CONTEXT_LINES = 8, MAX_RANKED = 8;
@@ -63,7 +63,7 @@ function hottestCallpaths(model, {metric, metricInclusive}) {
     const values = model.byCallpath(metric, metricInclusive);
     const ranked = [...values.keys()].filter(callpath => values[callpath] > 0).sort((a, b) => values[b] - values[a]);
     return element('div', {class: 'ranking'}, ...ranked.slice(0, MAX_RANKED).map(callpath => {
-        const [last, ...callers] = model.pathTo(callpath).reverse().map(step => shortName(model.callpaths[step].name));
+        const [last, ...callers] = model.pathTo(callpath).reverse().map(step => stepName(model, step));
         return element('button', {onclick: () => setState({callpath, callpathInclusive: false})},
             element('span', {}, formatValue(values[callpath], model.metrics[metric].unit)), last,
             element('span', {class: 'muted'}, callers.map(caller => ` ‹ ${caller}`).join('')));

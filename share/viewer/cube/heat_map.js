@@ -6,7 +6,7 @@ import {formatPrecision, formatValue} from '../shell/format.js';
 import {locationName} from '../shell/names.js';
 import {getState, setState} from '../shell/state.js';
 import {attachTooltip} from '../shell/tooltip.js';
-import {nodeMeans} from './system_pane.js';
+import {NOTABLE_RATIO, nodeMeans} from './system_pane.js';
 
 /** @typedef {import('./view.js').Distribution} Distribution */
 
@@ -124,11 +124,11 @@ export function createHeatMap(model) {
             describe = location => format(values[location]);
             fill(heading, element('h2', {}, 'Heat map'), severityLegend(format(floor), format(ceiling)));
             fill(statistics, element('span', {}, `${isUneven ? 'Mean' : 'Each'} ${format(mean)}`),
-                isUneven && element('span', {},
+                isUneven && high >= NOTABLE_RATIO * mean && element('span', {},
                     `Most ${format(high)}${mean > 0 ? ` (${(high / mean).toFixed(2)} × mean)` : ''} on `,
                     element('button', {class: 'link', onclick: () => setState({location: hottest})},
                         locationName(model, hottest))),
-                node && element('span', {id: 'top-node'}, 'Highest node: ',
+                node?.ratio >= NOTABLE_RATIO && element('span', {id: 'top-node'}, 'Highest node: ',
                     element('button', {class: 'link', onclick: selectNode}, node.name),
                     ` (${node.ratio.toFixed(2)} × mean)`));
             precision.textContent = formatPrecision(distribution);

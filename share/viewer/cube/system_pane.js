@@ -6,6 +6,8 @@ import {Pane} from './pane.js';
 
 /** So many leaves are all listed at first. */
 const FEW_LOCATIONS = 32;
+/** A smaller ratio to the mean reads 1.00. */
+export const NOTABLE_RATIO = 1.005;
 
 /** @param {import('../model/fields.js').Location[]} locations */
 function buildSystem(locations) {
@@ -23,8 +25,9 @@ function buildSystem(locations) {
     locations.forEach(({rank}) => threadCounts.set(rank, (threadCounts.get(rank) ?? 0) + 1));
     const leaves = locations.map(({node, rank, thread, name}, location) => {
         const process = child(child(0, node), `Rank ${rank}`);
+        const title = `Thread ${thread}`, detail = name === title ? '' : name ?? '';
         if (threadCounts.get(rank) > 1)
-            return nodes.push({parent: process, name: `Thread ${thread}`, detail: name ?? '', location}) - 1;
+            return nodes.push({parent: process, name: title, detail, location}) - 1;
         nodes[process].location = location;
         return process;
     });

@@ -1,5 +1,5 @@
 /* Where the time went, and the efficiencies. */
-import {nodeMeans} from '../cube/system_pane.js';
+import {NOTABLE_RATIO, nodeMeans} from '../cube/system_pane.js';
 import {card, table} from '../shell/controls.js';
 import {element} from '../shell/dom.js';
 import {formatPercent, formatTime} from '../shell/format.js';
@@ -62,6 +62,8 @@ function slowestNode(model) {
     const selection = {metric: model.metricIndex('comp'), metricInclusive: true, callpath: -1, callpathInclusive: true};
     const [most] = selection.metric < 0 ? [] : nodeMeans(model, model.byLocation(selection).values);
     const onclick = () => navigate(model, 'comp', {options: {system: String(most.node)}});
+    if (most?.ratio < NOTABLE_RATIO)
+        return element('p', {class: 'note', id: 'slowest-node'}, 'No node computes noticeably longer than the mean.');
     return most?.mean > 0 && element('p', {class: 'note', id: 'slowest-node'}, 'The slowest node is ',
         element('button', {class: 'link', onclick}, most.name),
         `: its ${model.hasThreads ? 'threads' : 'ranks'} compute for ${formatTime(most.mean)} on average, `,
