@@ -122,7 +122,7 @@ def test_an_annotated_region_opens_on_all_its_call_paths(page):
         f"rank {rank}; 0-10 main>setup>#solve; 10-{40 + rank} main>step>#solve" for rank in range(2)))
     analysed()
     (in_calls, _, notice), = [opened for opened in follow_all(page.open(), "td .link[title='#solve']")
-                              if "function" not in opened[2]]
+                              if "Own time" not in opened[2]]
     assert in_calls == "81.0 ms" and notice.startswith("The region’s duration: 41.0 ms. It is worked out from the 81.0")
 
 

@@ -63,7 +63,9 @@ function hottestCallpaths(model, {metric, metricInclusive}) {
     const values = model.byCallpath(metric, metricInclusive);
     const ranked = [...values.keys()].filter(callpath => values[callpath] > 0).sort((a, b) => values[b] - values[a]);
     return element('div', {class: 'ranking'}, ...ranked.slice(0, MAX_RANKED).map(callpath => {
-        const [last, ...callers] = model.pathTo(callpath).reverse().map(step => stepName(model, step));
+        const [last, ...callers] = model.pathTo(callpath).reverse()
+            .filter(step => step === callpath || model.regions[model.callpaths[step].region].kind !== 'loop')
+            .map(step => stepName(model, step));
         return element('button', {onclick: () => setState({callpath, callpathInclusive: false})},
             element('span', {}, formatValue(values[callpath], model.metrics[metric].unit)), last,
             element('span', {class: 'muted'}, callers.map(caller => ` ‹ ${caller}`).join('')));

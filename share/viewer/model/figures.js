@@ -2,6 +2,7 @@
  * The figures that link to the Cube, and which of its values each one sums up. A figure is named by its kind and its
  * indices, as in "finding-2" or "file-0-3".
  */
+import {shortName} from '../shell/names.js';
 import {pathTo, subtree} from './trees.js';
 
 /**
@@ -111,7 +112,8 @@ function partFigure(model, index) {
  */
 function hotspotFigure(model, index) {
     const hotspot = model.fields.hotspots?.[index];
-    return hotspot && {name: 'The function’s own time', time: hotspot.time, metric: 'comp', callpath: hotspot.callpath,
+    return hotspot && {name: `Own time of ${shortName(model.callpaths[hotspot.callpath].name)}`, time: hotspot.time,
+        metric: 'comp', callpath: hotspot.callpath,
         readings: [countsOf(model, COMPUTING, hotspot.callpaths ?? subtree(model.callpaths, hotspot.callpath))]};
 }
 
