@@ -44,6 +44,12 @@ def test_a_double_click_shows_a_stretch_of_computation_and_its_length(page):
     assert page.find_all("#marked") == []
 
 
+@pytest.mark.parametrize(("off", "name"), [(1, "Computation"), (600, "Computation or off the CPU")])
+def test_a_run_that_is_much_off_the_cpu_is_not_said_to_compute(page, off, name):
+    report(f"rank 0; 0-1000 main {{ 0-100 MPI_Barrier barrier; 800 off for={off}; 900-1000 MPI_Finalize }}")
+    assert page.open(fragment="view=timeline").text("#view-timeline .key .legend") == name
+
+
 def test_a_rank_has_the_same_messages_in_both_tabs(page):
     report(PIPELINE)
     for rank, count in enumerate((1, 2, 1)):
@@ -118,6 +124,7 @@ def test_a_deadlock_shows_its_stuck_calls_and_their_source(page):
     assert page.text("#source .heading .muted") == "Called at app.c:20"
     assert notice(page.open(fragment="view=time&from=1&until=2")) == (
         "Nothing is counted from 1.00 s to 2.00 s, as no call returned after 3.00 ms.")
+    assert "leave out the run’s last 3.00 s" in notice(page.open(fragment="view=time"))
 
 
 def test_one_stretch_of_a_run_that_was_cut_off_ends_where_it_was_asked_to(page):

@@ -5,7 +5,7 @@ import {findFigure} from '../model/figures.js';
 import {createSwitch} from '../shell/controls.js';
 import {element, fill} from '../shell/dom.js';
 import {formatTime} from '../shell/format.js';
-import {callpathName, shortName} from '../shell/names.js';
+import {callpathName, finalSilence, shortName, stepName} from '../shell/names.js';
 import {setOption, setState} from '../shell/state.js';
 import {callpathParts, course, locationGrid, metricParts, ownCourses, total} from './courses.js';
 import {createHeat} from './heat.js';
@@ -37,11 +37,11 @@ function breadcrumbs(model, state) {
     const choose = (/** @type {number} */ callpath) => setState({callpath, callpathInclusive: true, finding: -1});
     const crumb = (/** @type {number} */ callpath) => element('button',
         {class: 'link', title: callpathName(model, callpath), onclick: () => choose(callpath)},
-        callpath < 0 ? 'Whole program' : shortName(model.callpaths[callpath].name));
+        callpath < 0 ? 'Whole program' : stepName(model, callpath));
     const callees = [...model.callpaths.keys()].filter(callpath => model.callpaths[callpath].parent === state.callpath);
     const menu = element('select', {'aria-label': 'Callee', onchange: event => choose(+event.target.value)},
         element('option', {}, state.callpathInclusive || state.callpath < 0 ? 'with all callees' : 'without callees'),
-        ...callees.map(callpath => element('option', {value: callpath}, shortName(model.callpaths[callpath].name))));
+        ...callees.map(callpath => element('option', {value: callpath}, stepName(model, callpath))));
     return [...[-1, ...model.pathTo(state.callpath)].flatMap(callpath => [' › ', crumb(callpath)]).slice(1),
         callees.length > 0 && menu];
 }
@@ -75,9 +75,11 @@ function notices(slices, state, whole) {
     const all = model.isNarrowed ? 'what is shown' : 'this run';
     const place = state.callpath < 0 ? all : shortName(model.callpaths[state.callpath].name) +
         (state.callpathInclusive ? '' : ' itself');
-    return [isRounded && `The numbers are those of the whole time slices nearest to ${asked}. `,
-        !total(whole, chosen) && `“${name}” has no value ${state.metricInclusive ? '' : 'apart from its parts '}` +
-            `in ${place}${total(whole) ? ' during this time' : ''}.`];
+    const silence = model.fields.during ? 0 : finalSilence(model);
+    return [silence > 0 && `The charts leave out the run’s last ${formatTime(silence)}, in which no call returned. `,
+    isRounded && `The numbers are those of the whole time slices nearest to ${asked}. `,
+    !total(whole, chosen) && `“${name}” has no value ${state.metricInclusive ? '' : 'apart from its parts '}` +
+        `in ${place}${total(whole) ? ' during this time' : ''}.`];
 }
 
 /**

@@ -181,6 +181,10 @@ export class Timeline {
             until: [...this.endings.values()].reduce((end, {until}) => Math.max(end, until), field.until)};
         /** @type {number[]} By call path. */
         this.kinds = field.kinds;
+        const total = (/** @type {string} */ id) => model.metrics[model.metricIndex(id)]?.total ?? 0;
+        /** By share. The timeline does not know when, between two calls, a thread was off the CPU. */
+        this.names = SHARES.map(({name}, share) =>
+            share === SHARE.computation && total('off_cpu') > total('comp') / 20 ? `${name} or off the CPU` : name);
         /** @type {DetailWindow[]} */
         this.windows = field.windows;
         /** The one that shows on all locations how the ranks take turns. */

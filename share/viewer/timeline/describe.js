@@ -82,7 +82,8 @@ function hitBin(frame, location, time) {
     const span = {from: timeline.bounds[bin], until: timeline.bounds[bin + 1]};
     const callpath = timeline.outline(location).callpaths[bin];
     const group = frame.groupOf(location), ranks = formatRanks(group.map(member => frame.model.locations[member].rank));
-    const shares = SHARES.map(({name, colour}, share) => {
+    const shares = SHARES.map(({colour}, share) => {
+        const name = timeline.names[share];
         const sum = group.reduce((others, member) => others + fractionAt(timeline.digits[share][member], bin), 0);
         const fraction = share === SHARE.critical ? Math.min(1, sum) : sum / group.length;
         return fraction > 0 && element('span', {}, swatch(colour), ` ${name}: about ${Math.round(100 * fraction)}%`);
@@ -133,7 +134,8 @@ function hitDetail(frame, location, time, depth) {
     if (!call || !whole)
         return null;
     const name = call.until - call.from < whole.until - whole.from
-        ? `Computation in ${shortName(model.callpaths[call.callpath].name)}` : callName(frame, call.callpath);
+        ? `${timeline.names[kind]} in ${shortName(model.callpaths[call.callpath].name)}`
+        : callName(frame, call.callpath);
     const length = ending && call.until > ending.from ? `at least ${duration({from: call.from,
         until: ending.place.last_seen === undefined ? ending.from : call.until})}`
         : `${call.isCut ? 'at least ' : ''}${duration(call)}`;
@@ -241,7 +243,7 @@ export function createLegend(timeline) {
     const entry = (/** @type {string} */ name, /** @type {string} */ colour, shape = '') =>
         element('span', {class: 'legend'}, swatch(colour, shape), name);
     return element('div', {class: 'key'},
-        ...SHARES.map(({name, colour}, share) =>
-            occurs(share) && entry(name, colour, share === SHARE.critical ? 'line' : '')),
+        ...SHARES.map(({colour}, share) =>
+            occurs(share) && entry(timeline.names[share], colour, share === SHARE.critical ? 'line' : '')),
         entry('Idle', '--raised', 'empty'));
 }
