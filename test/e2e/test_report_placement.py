@@ -1,4 +1,6 @@
 """The nodes in cube.json, and the report's map of them."""
+from pathlib import Path
+
 from browser import shown
 from cubes import build_trace
 from reports import analysed, report_of
@@ -64,3 +66,9 @@ def test_the_map_says_what_the_trace_does_not_know(page):
         "ranks 0, 2", "ranks 1, 3", "The trace does not say on which cores the ranks ran."]
     report_of()
     assert page.open().texts("#placement") == []
+
+
+def test_the_cpus_of_unbound_ranks_are_in_the_report_only_once():
+    build_trace(";".join(f"rank {rank} node=0; 0-9 main; 9 cpus 0-255, ran for=9" for rank in range(8)))
+    assert [len(process["cpus"]) for process in analysed().data["processes"]] == [256] * 8
+    assert Path("report.html").read_text().count("253,254,255]") == 1

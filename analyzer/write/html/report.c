@@ -68,9 +68,21 @@ static void page_finish(GString *page, FILE *file)
     fwrite(page->str, 1, page->len, file);
 }
 
+/* The page takes the CPUs from the nodes. For unbound ranks, each process's own list would fill most of it. */
+static json_t *fields_for_page(json_t *all)
+{
+    json_t *fields = json_copy(all), *processes = json_deep_copy(json_object_get(all, "processes"));
+    for (size_t i = 0; i < json_array_size(processes); i++)
+        json_object_del(json_array_get(processes, i), "cpus");
+    if (processes)
+        json_object_set_new(fields, "processes", processes);
+    return fields;
+}
+
 bool report_write(FILE *file, const struct result *result, G_GNUC_UNUSED GError **error)
 {
-    g_autoptr(GString) page = page_begin(result->fields);
+    json_auto_t *fields = fields_for_page(result->fields);
+    g_autoptr(GString) page = page_begin(fields);
     json_t *sources = result->omits_sources ? json_null() : sources_excerpt(result);
     data_append(page, "sources", sources);
     json_decref(sources);
