@@ -90,6 +90,35 @@ TEST(delay_costs_and_the_unexplained_part_add_up_to_the_waiting)
     }
 }
 
+static bool adds_up_over_time(const struct catalog *catalog, uint32_t metric)
+{
+    return metric == METRIC_CRITICAL_PATH || catalog_is_within(catalog, metric, METRIC_TIME) ||
+           catalog_is_within(catalog, metric, METRIC_WAITS) || metric == METRIC_VISITS || metric == METRIC_BYTES_SENT;
+}
+
+TEST(the_stretches_of_a_run_add_up_to_it)
+{
+    for (uint32_t seed = 0; seed < SEEDS / 2; seed++) {
+        g_autofree char *script =
+            seed % 2 ? random_trace_script(seed, seed % 3) : random_hybrid_script(seed, (int[]){100, 100, 100});
+        const struct analysis *result = analyse(script);
+        g_autofree int64_t *left = g_memdup2(result->cube.totals, result->catalog->metrics.count * sizeof *left);
+        struct stretch run = trace_extent(result->trace);
+        patan_time cut = run.from + (run.until - run.from) * (seed + 1) / SEEDS;
+        const patan_time bounds[] = {run.from, cut, (cut + run.until) / 2, run.until};
+        for (size_t i = 0; i + 1 < G_N_ELEMENTS(bounds); i++) {
+            result = analyse_as((struct analysis_options){.during = {bounds[i], bounds[i + 1]}}, script);
+            for (uint32_t metric = 0; metric < result->catalog->metrics.count; metric++)
+                left[metric] -= result->cube.totals[metric];
+            array_each (finding, &result->diagnosis.findings)
+                assert_in_range(finding->gain, 0, bounds[i + 1] - bounds[i]);
+        }
+        for (uint32_t metric = 0; metric < result->catalog->metrics.count; metric++)
+            if (adds_up_over_time(result->catalog, metric))
+                assert_int_equal(left[metric], 0);
+    }
+}
+
 TEST(the_critical_path_has_neither_gap_nor_overlap_nor_waiting)
 {
     for (uint32_t seed = 0; seed < SEEDS; seed++) {

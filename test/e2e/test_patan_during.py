@@ -116,6 +116,16 @@ def test_a_wait_is_cut_and_a_call_counts_where_it_begins():
     assert cube.value("delay", "solve", rank=1) == pytest.approx(0.015)
 
 
+def test_files_and_pauses_are_cut_too():
+    build_trace("clock 1000; rank 0; 0-200 main { 10-20 posix_read read file=/a bytes=30;"
+                "30-50 posix_write write file=/b bytes=500; 60-70 posix_write write file=/b bytes=7;"
+                "100 stop; 180 resume }")
+    cube = Cube("trace.otf2", "--during", "40-120ms")
+    assert [(file["name"], file["bytes_written"], file["time"]) for file in cube.data["files"]] == [("/b", 7, 0.02)]
+    assert cube.data["working_phase"]["duration"] == 0.06
+    assert "nothing but start-up, shutdown or a pause" in Cube("trace.otf2", "--during", "110-120ms").summary
+
+
 def test_a_change_applies_to_the_stretch_and_gives_the_findings_gain():
     phases()
     predicted = Cube("trace.otf2", "--during", "200-400ms", "--what-if", "balance=solve")

@@ -17,6 +17,26 @@ def test_the_report_of_a_stretch_says_so(page):
     assert page.text("#during-note").startswith("Only the 400 ms from 0.1 s to 0.5 s count")
     page.click("#tab-timeline")
     assert "400 ms on 2 locations, with 8 waits (160 ms) and 8 messages" in page.text("#timeline-status")
+    set_filter(page, "time", "20-80ms")
+    assert "--during chose the time from 100 ms to 500 ms" in page.text("#view-timeline .notice")
+    page.click("#tab-overview")
+    assert page.texts(".finding dd code") == ["patan TRACE --during 0.1-0.5 --what-if balance=solve"]
+
+
+def test_the_command_for_the_time_in_view_analyses_that_time(page):
+    phases()
+    analysed("trace.otf2", "--slices", "6", "--region", "main")
+    page.open(fragment="view=timeline")
+    assert page.texts(".during") == []
+    set_filter(page, "time", "100-500ms")
+    for view in ("timeline", "messages", "time"):
+        page.click(f"#tab-{view}")
+        assert page.texts(f"#view-{view} .during code") == ["patan TRACE --region main --during 0.1-0.5"]
+    cube = Cube("trace.otf2", *shlex.split(page.text(".during code"))[2:])
+    assert cube.data["working_phase"]["duration"] == 0.4
+    page.click("#tab-timeline")
+    set_filter(page, "time", "7-8")
+    assert page.texts("#view-timeline .during") == []
 
 
 def test_the_advised_window_fits(page):

@@ -1,5 +1,6 @@
 /* The filters by time, rank, call and message size, which the timeline and the message view share. */
 import {element} from '../shell/dom.js';
+import {secondsText} from '../shell/format.js';
 import {getState, setState} from '../shell/state.js';
 
 /** @type {Record<string, number>} */
@@ -71,16 +72,6 @@ export function callFilter(model, state, withCallers = true) {
  */
 export function passesSize(state, least, most) {
     return most >= (state.minSize ?? 0) && least <= (state.maxSize ?? Infinity);
-}
-
-/**
- * Seconds with as many digits as it takes to tell a thousandth of `length`.
- * @param {number} seconds
- * @param {number} length
- */
-export function secondsText(seconds, length) {
-    const digits = Math.max(0, Math.min(9, 3 - Math.floor(Math.log10(length || 1))));
-    return seconds.toFixed(digits).replace(/(\.\d*?)0+$/, '$1').replace(/\.$/, '');
 }
 
 /** The timeline's zoom of the rows counts among those that pass the rank filter, and so ends with it. */

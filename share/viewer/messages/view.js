@@ -1,4 +1,5 @@
 /* Who sent how much to whom, when, in which sizes, and from which calls. */
+import {adviseDuring} from '../shell/command.js';
 import {card, createSwitch, table} from '../shell/controls.js';
 import {element, fill} from '../shell/dom.js';
 import {formatBytes, formatInteger, formatPlural, formatTime} from '../shell/format.js';
@@ -113,7 +114,7 @@ function mount(root, model) {
         filters.show(state);
         fill(totals, figure(formatInteger(total.messages), 'messages'), figure(formatBytes(total.bytes), 'received'),
             figure(formatTime(total.waiting / 1e9), 'of waiting'));
-        note.textContent = describeGrain(traffic, selection, state);
+        fill(note, describeGrain(traffic, selection, state), adviseDuring(model, state));
         const missed = missedFilters(model, state, model.fields.timeline ?? {from: bounds[0], until: bounds.at(-1)});
         const lacking = total.messages ? measure : 'messages';
         fill(notice, ...missed, !missed.length && !total[lacking] && NONE[lacking]);

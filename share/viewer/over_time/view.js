@@ -2,6 +2,7 @@
 import {describeFigure} from '../cube/view.js';
 import {missedTime} from '../messages/misses.js';
 import {findFigure} from '../model/figures.js';
+import {adviseDuring} from '../shell/command.js';
 import {createSwitch} from '../shell/controls.js';
 import {element, fill} from '../shell/dom.js';
 import {formatTime} from '../shell/format.js';
@@ -93,11 +94,13 @@ function build(root, model, banner) {
     const list = createMetricList(model), stack = createStack(slices), heat = createHeat(slices);
     const title = element('h2'), path = element('div', {class: 'path'}), filter = element('div', {class: 'filter'});
     const heatTitle = element('h2'), notice = element('p', {class: 'notice', role: 'status'});
+    const advice = element('p', {class: 'note'});
     const division = createSwitch('Divide by', {'': 'By metric', callpath: 'By call path'},
         by => setOption('parts', by));
     fill(root, element('section', {class: 'card'}, element('h2', {}, 'Metrics'), list.root),
         element('section', {class: 'card'},
-            element('div', {class: 'toolbar'}, title, division.root, filter), banner, notice, path, stack.root),
+            element('div', {class: 'toolbar'}, title, division.root, filter), banner, notice, path, stack.root,
+            advice),
         element('section', {class: 'card'},
             element('div', {class: 'toolbar'}, heatTitle, heat.scale), heat.canvas, heat.note));
 
@@ -125,6 +128,8 @@ function build(root, model, banner) {
         fill(path, ...breadcrumbs(model, state));
         fill(filter, filterButton(slices, state));
         fill(notice, ...notices(slices, state, bars(state).whole));
+        fill(advice, chosen.end > 0 &&
+            adviseDuring(model, {from: slices.bounds[chosen.first], until: slices.bounds[chosen.end]}));
         division.select(state.options.parts ?? '');
         rebuildList(state);
         list.select(state.metric, chosen);

@@ -1,10 +1,11 @@
 /* The findings, each of which leads to the other views. */
 import {selectFigure} from '../model/figures.js';
+import {patanCommand} from '../shell/command.js';
 import {breakable, element, prose} from '../shell/dom.js';
 import {formatPercent, formatPlural, formatRanks, formatTime} from '../shell/format.js';
 import {callpathName, locationName, shortName, siteName, stepName} from '../shell/names.js';
 import {getState, setState} from '../shell/state.js';
-import {planCard, predictedRun, whatIfCommand} from './prediction.js';
+import {planCard, predictedRun} from './prediction.js';
 
 /** @type {Record<string, string>} */
 const KINDS = {cause: 'Cause of waiting', serial: 'Serial section', symptom: 'Pattern', transfer: 'Data transfer',
@@ -114,7 +115,7 @@ function findingItem(model, finding, index) {
                 ...finding.callpath === undefined ? [] : fact('Where', placeOf(model, finding.callpath)),
                 ...finding.worst ? fact('Worst', describeWorst(model, finding.worst)) : [],
                 ...predicted ? fact('If fixed', predicted) : [],
-                ...finding.changes ? fact('See', whatIfCommand(model, finding.changes)) : [])),
+                ...finding.changes ? fact('See', patanCommand(model, {changes: finding.changes})) : [])),
         element('div', {class: 'cost'}, element('b', {}, formatPercent(finding.share)), 'of the run',
             ...finding.gain > 0 ? [element('b', {class: 'gain'}, formatTime(finding.gain)),
                 finding.remedy && !finding.changes ? 'to gain at most' : 'to gain'] : []));

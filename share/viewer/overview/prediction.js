@@ -1,22 +1,7 @@
 /* The runs that the replay predicts: after one finding's fix, and after each step of the plan. */
+import {patanCommand} from '../shell/command.js';
 import {element} from '../shell/dom.js';
 import {formatTime} from '../shell/format.js';
-
-/** @param {string} word */
-function shellWord(word) {
-    return /^[\w=:.@+-]+$/.test(word) ? word : `'${word.replaceAll('\'', '\'\\\'\'')}'`;
-}
-
-/**
- * What analyses the predicted run. A report of such a run keeps its own changes, which the gains start from.
- * @param {Model} model
- * @param {string[]} changes
- */
-export function whatIfCommand({fields: {what_if: whatIf, only_region: region}}, changes) {
-    const options = [...whatIf?.changes ?? [], ...new Set(changes)].flatMap(change => ['--what-if', change]);
-    return element('code', {},
-        ['patan', 'TRACE', ...region ? ['--region', region] : [], ...options].map(shellWord).join(' '));
-}
 
 /**
  * @param {number} duration
@@ -61,5 +46,5 @@ export function planCard(model) {
     return element('div', {class: 'card', id: 'plan'}, element('h3', {}, 'Plan: the run after each further fix'),
         ...row('Now', now), ...steps,
         element('p', {class: 'note'}, 'Gains do not add up, so the fixes were replayed together. See the last run: ',
-            whatIfCommand(model, plan.flatMap(({finding}) => model.findings[finding]?.changes ?? []))));
+            patanCommand(model, {changes: plan.flatMap(({finding}) => model.findings[finding]?.changes ?? [])})));
 }

@@ -104,3 +104,13 @@ export function formatPrecision({error, groupSize}) {
         error > 0 && `rounded by up to ${(100 * error).toPrecision(2)}%`].filter(loss => loss);
     return losses.length ? `To save space, values are ${losses.join(' and ')}.` : '';
 }
+
+/**
+ * Seconds with as many digits as it takes to tell a thousandth of `length`.
+ * @param {number} seconds
+ * @param {number} length
+ */
+export function secondsText(seconds, length) {
+    const digits = Math.max(0, Math.min(9, 3 - Math.floor(Math.log10(length || 1))));
+    return seconds.toFixed(digits).replace(/(\.\d*?)0+$/, '$1').replace(/\.$/, '');
+}

@@ -2,6 +2,7 @@
 import {createFilters} from '../messages/filters.js';
 import {missedFilters} from '../messages/misses.js';
 import {prepareCanvas} from '../shell/canvas.js';
+import {adviseDuring} from '../shell/command.js';
 import {element, fill, prose} from '../shell/dom.js';
 import {setOption} from '../shell/state.js';
 import {drawBands} from './bands.js';
@@ -74,6 +75,7 @@ function mount(root, model) {
     const drawStrip = createStrip(strip);
     const status = element('div', {id: 'timeline-status', role: 'status'});
     const caption = element('div', {id: 'timeline-finding'}), notice = element('p', {class: 'notice', role: 'status'});
+    const advice = element('div', {id: 'timeline-advice'});
     const boxes = Object.keys(LAYERS).map(name => element('input', {type: 'checkbox', name,
         onchange: event => setOption(name, event.target.checked ? '' : 'off')}));
     root.append(
@@ -81,7 +83,7 @@ function mount(root, model) {
             element('div', {class: 'layers'},
                 ...Object.values(LAYERS).map((name, i) => element('label', {}, boxes[i], name)))),
         notice, element('section', {class: 'card'}, createEndings(model, timeline), caption, strip, canvas, status,
-            element('footer', {}, createLegend(timeline), element('span', {class: 'note'}, HELP))));
+            advice, element('footer', {}, createLegend(timeline), element('span', {class: 'note'}, HELP))));
     /** @type {import('./describe.js').Picture} */
     let picture;
     controlRows(canvas, () => picture);
@@ -98,6 +100,7 @@ function mount(root, model) {
         fill(notice, ...missed, !missed.length && missedCalls(frame));
         fill(status, ...describeView(frame, messages && messages.length),
             marked && element('b', {id: 'marked'}, marked.lines[0]));
+        fill(advice, adviseDuring(model, state));
     }
 
     return state => {

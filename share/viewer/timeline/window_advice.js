@@ -1,6 +1,6 @@
 /* The --window that gives detail for the time in view, or for as much of it as a report has room for. */
-import {secondsText} from '../messages/filters.js';
 import {element} from '../shell/dom.js';
+import {secondsText} from '../shell/format.js';
 
 /** Within a part the events are taken to be even. They are not, so only this much of the room is planned with. */
 const SAFE_SHARE = 0.5;
