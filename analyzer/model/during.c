@@ -3,13 +3,25 @@
 #include "analyzer/support/failure.h"
 #include "analyzer/support/text.h"
 
+char *stretch_explain_miss(const struct trace *trace, const char *option, struct stretch wanted)
+{
+    struct stretch run = trace_extent(trace);
+    if (wanted.from < run.until && wanted.until > run.from)
+        return NULL;
+    patan_time end = run.until + trace_silence(trace);
+    if (wanted.from < run.until || wanted.from >= end)
+        return text_beyond_run(option, wanted.from, wanted.until, run.from, end);
+    g_autofree char *asked = text_time_range(wanted.from, wanted.until), *last = text_duration(run.until);
+    return g_strdup_printf("%s %s holds no event, as no call returned after %s; give earlier times", option, asked,
+                           last);
+}
+
 bool during_set(struct trace *trace, struct stretch wanted, GError **error)
 {
     struct stretch run = trace_extent(trace);
-    if (wanted.from >= run.until || wanted.until <= run.from) {
-        g_autofree char *problem = text_beyond_run("--during", wanted.from, wanted.until, run.from, run.until);
-        return fail(error, "%s", problem);
-    }
+    g_autofree char *miss = stretch_explain_miss(trace, "--during", wanted);
+    if (miss)
+        return fail(error, "%s", miss);
     trace->during = (struct stretch){wanted.from > run.from ? wanted.from : INT64_MIN,
                                      wanted.until < run.until ? wanted.until : INT64_MAX};
     array_each (location, &trace->locations) {

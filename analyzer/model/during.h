@@ -15,6 +15,9 @@
  */
 bool during_set(struct trace *trace, struct stretch wanted, GError **error);
 
+/* Why an option's times hold no event, and what to do. NULL if they do hold some. */
+char *stretch_explain_miss(const struct trace *trace, const char *option, struct stretch wanted);
+
 static inline bool during_is_all(const struct trace *trace)
 {
     return trace->during.from == INT64_MIN && trace->during.until == INT64_MAX;

@@ -64,12 +64,11 @@ static void warn_of_window(const struct activity *activity, struct stretch reque
     array_each (window, &activity->windows)
         if (window->reason == WINDOW_REQUESTED && window->core.from == wanted.from)
             shown = window->stretch;
-    struct stretch run = trace_extent(activity->source.trace);
     g_autofree char *asked = stretch_text(requested), *counted = stretch_text(span);
     g_autofree char *fitting = text_time_range(shown.from, shown.until), *narrowed = stretch_text(shown);
-    g_autofree char *beyond = text_beyond_run("--window", requested.from, requested.until, run.from, run.until);
-    if (requested.from >= run.until || requested.until <= run.from)
-        warn(warnings, "%s", beyond);
+    g_autofree char *miss = stretch_explain_miss(activity->source.trace, "--window", requested);
+    if (miss)
+        warn(warnings, "%s", miss);
     else if (wanted.from >= wanted.until)
         warn(warnings, "the window from %s is empty, as only %s counts: give --window times within those of --during",
              asked, counted);

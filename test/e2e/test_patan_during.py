@@ -179,3 +179,12 @@ def test_what_does_not_go_with_it_is_said():
     warning, = Cube("trace.otf2", "--during", "0.1-0.2", "--window", "0.3-0.4").warnings
     assert "only 0.1 s to 0.2 s counts" in warning
     assert "give the trace" in run("patan", "cube.json", "--during", "0-1", status=2).stderr
+
+
+def test_a_time_in_a_hang_is_not_said_to_be_beyond_the_run():
+    build_trace("clock 1000; rank 0; 0-1 MPI_Init; 200-200 MPI_Recv pending from=1, unfinished\n"
+                "200 lived for=4000000000\n"
+                "rank 1; 0-1 MPI_Init; 2-3 MPI_Wtime; 200 lived for=4000000000")
+    assert "no call returned after 200 ms" in run("patan", "trace.otf2", "--during", "1-2", status=1).stderr
+    assert "--window 1-2 holds no event" in run("patan", "trace.otf2", "--window", "1-2").stderr
+    assert "those of the first" not in run("patan", "trace.otf2", "--during", "0.1-1").stdout

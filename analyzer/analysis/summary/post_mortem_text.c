@@ -3,6 +3,7 @@
 
 #include "analyzer/analysis/summary/summary.h"
 #include "analyzer/findings/names.h"
+#include "analyzer/model/during.h"
 #include "analyzer/support/sort.h"
 #include "analyzer/support/text.h"
 
@@ -174,7 +175,9 @@ void post_mortem_append_text(GString *out, const struct post_mortem *result, con
     if (result->deadlocks.count > MAX_DEADLOCKS)
         g_string_append_printf(out, "... and %zu more such cycles\n", result->deadlocks.count - MAX_DEADLOCKS);
     g_autofree char *silence = text_duration(trace_silence(trace)), *duration = text_duration(trace_duration(trace));
-    if (trace_silence(trace) >= LEAST_STAY)
+    if (trace_silence(trace) >= LEAST_STAY && !during_is_all(trace))
+        g_string_append_printf(out, "No call returned in the last %s, which therefore do not count.\n", silence);
+    else if (trace_silence(trace) >= LEAST_STAY)
         g_string_append_printf(out, "No call returned in the last %s. The figures below are those of the first %s.\n",
                                silence, duration);
 }
