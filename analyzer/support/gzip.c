@@ -47,8 +47,10 @@ FILE *gzip_open(FILE *file)
 {
     struct compression *compression = g_new0(struct compression, 1);
     compression->file = file;
-    FILE *stream = fopencookie(compression, "w", (cookie_io_functions_t){.write = compression_write, .close = compression_close});
-    if (!stream || deflateInit2(&compression->stream, LEVEL, Z_DEFLATED, MAX_WBITS + GZIP_HEADER, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+    FILE *stream =
+        fopencookie(compression, "w", (cookie_io_functions_t){.write = compression_write, .close = compression_close});
+    if (!stream || deflateInit2(&compression->stream, LEVEL, Z_DEFLATED, MAX_WBITS + GZIP_HEADER, MEMORY_LEVEL,
+                                Z_DEFAULT_STRATEGY) != Z_OK)
         memory_exhausted(STEP);
     return stream;
 }

@@ -57,7 +57,7 @@ static const uint8_t kinds[UINT8_MAX + 1] = {
     [JOURNAL_READING] = FOLD_BEFORE, [JOURNAL_LAST_READING] = FOLD_TIMED | FOLD_KEPT};
 
 const struct fold_adapter counter_fold_adapter = {.kinds = kinds,
-                                          .state_size = sizeof(struct counts),
-                                          .take = reading_take,
-                                          .stay_end = counts_charge,
-                                          .gap_resume = reading_write};
+                                                  .state_size = sizeof(struct counts),
+                                                  .take = reading_take,
+                                                  .stay_end = counts_charge,
+                                                  .gap_resume = reading_write};

@@ -13,7 +13,7 @@
 enum { DATA_ID, DATA_IS_OVER };
 
 struct regions {
-    uint64_t ignored; /* annotations that are open, and lie too deep */
+    uint64_t ignored;        /* annotations that are open, and lie too deep */
     struct fold_table names; /* by their hashes */
     struct fold_scope lifted[ANNOTATION_DEPTH_MAX];
     union {
@@ -213,5 +213,8 @@ static const uint8_t kinds[UINT8_MAX + 1] = {[JOURNAL_ANNOTATION_BEGIN] = FOLD_T
                                              [JOURNAL_FUNCTION_THROTTLED] = FOLD_TIMED | FOLD_KEPT,
                                              [JOURNAL_FUNCTION_TOO_DEEP] = FOLD_TIMED | FOLD_KEPT};
 
-const struct fold_adapter region_fold_adapter = {
-    .kinds = kinds, .state_size = sizeof(struct regions), .take = region_take, .scope_resume = region_resume, .close = regions_close};
+const struct fold_adapter region_fold_adapter = {.kinds = kinds,
+                                                 .state_size = sizeof(struct regions),
+                                                 .take = region_take,
+                                                 .scope_resume = region_resume,
+                                                 .close = regions_close};

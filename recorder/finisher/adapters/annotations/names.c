@@ -35,10 +35,11 @@ OTF2_RegionRef annotation_define(struct annotated_thread *annotated, const struc
     if (g_hash_table_lookup_extended(regions, begin->name, NULL, &known))
         return GPOINTER_TO_UINT(known);
     if (process->name_count == ANNOTATION_NAMES_MAX) {
-        annotation_warn(annotated,
-                        "annotations have more than %d names and values, so the later ones appear as " ANNOTATION_OVERFLOW_NAME
-                        "; count steps with tracerec_iteration, not in names",
-                        ANNOTATION_NAMES_MAX);
+        annotation_warn(
+            annotated,
+            "annotations have more than %d names and values, so the later ones appear as " ANNOTATION_OVERFLOW_NAME
+            "; count steps with tracerec_iteration, not in names",
+            ANNOTATION_NAMES_MAX);
         return name_define(process->definitions, ANNOTATION_OVERFLOW_NAME, ANNOTATION_OWN);
     }
 

@@ -29,8 +29,7 @@ static bool sum_is_off_cpu(const struct journal_sample_sum *sum)
 void sample_sums_add(struct sample_sums *sums, struct journal_sample_sum sum)
 {
     struct pending_sum pending = {sum, 0};
-    g_array_insert_val(sums->pending,
-                       sum_is_off_cpu(&sum) ? sums->off_cpu_count++ : sums->pending->len, pending);
+    g_array_insert_val(sums->pending, sum_is_off_cpu(&sum) ? sums->off_cpu_count++ : sums->pending->len, pending);
     sums->due = MIN(sums->due, sum.last_time);
 }
 
