@@ -112,7 +112,8 @@ def test_counters():
 
 def test_blocks_that_were_allocated_in_a_gap_keep_their_names():
     journal = record("heap", "--data", "--sample", 1000)
-    finish(journal, "folded", (2000, 1000))
+    # With a period that divides the kernel's tick, every sample might fall into a gap.
+    finish(journal, "folded", (2347, 1170))
     full, cube = Cube("full.otf2"), Cube("folded.otf2")
     assert cube.value("samples") == full.value("samples")
     (expected,), (found,) = (each.data["data"]["objects"] for each in (full, cube))

@@ -54,7 +54,10 @@ def test_max_size_holds_for_any_number_of_threads_and_paths(sizes, scenario):
     journal(sizes, *scenario, options=["--max-size", "2MB"])
     assert 0 < disk_use("trace.journal") <= 2e6
     assert "reached --max-size" in finish().stderr
-    assert Cube().value("visits", "MPI_(Sendrecv|Barrier)$") > 10
+    cube = Cube()
+    assert cube.value("visits", "MPI_Init") == 1
+    # Threads that start together may take all the room before one of them has made a call.
+    assert scenario[0] == "together" or cube.value("visits", "MPI_(Sendrecv|Barrier)$") > 10
 
 
 @pytest.mark.parametrize("harm", ["flip", "shorten", "remove"])
