@@ -22,7 +22,8 @@ def name_of(page):
 def commands_of(page, programs):
     """Commands are indented, or follow a prompt. A synopsis has placeholders in capitals, and is no command."""
     lines = re.findall(rf"^(?:    |\$ )((?:{programs}) .*)", page.read_text(), flags=re.M)
-    return [re.sub(r"-n (?!1\b)\d+", "-n 2", line) for line in lines if not re.search(r" (INPUT|BEFORE|COMMAND)\b", line)]
+    return [re.sub(r"-n (?!1\b)\d+", "-n 2", line) for line in lines
+            if not re.search(r" (INPUT|BEFORE|COMMAND)\b", line)]
 
 
 def our_commands(page):

@@ -145,4 +145,5 @@ def test_journals_that_grow_fast_get_one_warning():
     run("mpicc", "-O2", "busy.c")
     result = run("tracerec", "--no-finish", "mpirun", "-n", 2, "./a.out")
     shutil.rmtree("trace.journal")
-    assert len(re.findall(r"grow by \d+ GB an hour, if its 2 ranks are like this one. With --budget", result.stderr)) == 1
+    warning = r"grow by \d+ GB an hour, if its 2 ranks are like this one. With --budget"
+    assert len(re.findall(warning, result.stderr)) == 1
