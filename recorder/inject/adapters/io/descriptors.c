@@ -138,7 +138,8 @@ static uint32_t file_define(const char *path, int flags)
     struct tagged_file recent = *slot;
     if (recent.file == FILE_UNKNOWN || recent.tag != hash >> 32) {
         struct journal_io_file record = file_describe(flags);
-        if ((table->name_bytes += sizeof record + strlen(path)) > space_budget() / BUDGET_DIVISOR)
+        size_t size = sizeof record + strlen(path);
+        if (atomic_fetch_add(&table->name_bytes, size) + size > space_budget() / BUDGET_DIVISOR)
             return further_files_define();
         recent = (struct tagged_file){process_append(&record, sizeof record, path), hash >> 32};
         *slot = recent;
