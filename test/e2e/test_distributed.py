@@ -72,3 +72,13 @@ def test_an_error_in_one_process_ends_all_with_one_message():
 def test_the_exit_status_and_the_messages_are_patans():
     assert len(complaints(distributed(2, "--slices", "many", "trace.otf2", status=2))) == 1
     assert len(complaints(distributed(2, ORACLE / "p2p", "--fail-above", "mpi=1", status=3))) == 1
+
+
+@pytest.mark.parametrize("options", [["--memory", "1MB"], ["--what-if", "balance=*"]])
+def test_one_stretch_gives_the_result_of_patan(options):
+    phase = Cube(ORACLE / "hybrid").data["working_phase"]
+    during = f"--during={phase['from'] + 0.3 * phase['duration']}-{phase['until']}"
+    options = [ORACLE / "hybrid", during, *options]
+    alone = run("patan", *options, "-o", "alone.json")
+    assert distributed(2, *options, "-o", "cube.json").stdout == alone.stdout
+    assert Path("cube.json").read_bytes() == Path("alone.json").read_bytes()

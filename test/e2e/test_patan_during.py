@@ -149,15 +149,6 @@ def test_a_findings_changes_give_its_gain(name):
             pytest.approx(finding["gain"], abs=1e-6)
 
 
-@pytest.mark.parametrize("options", [["--memory", "1MB"], ["--what-if", "balance=*"]])
-def test_patan_mpi_gives_the_same(options):
-    phase = Cube(ORACLE / "hybrid").data["working_phase"]
-    options = [ORACLE / "hybrid", f"--during={phase['from'] + 0.3 * phase['duration']}-{phase['until']}", *options]
-    alone = run("patan", *options, "-o", "alone.json")
-    assert run("mpirun", "-n", 2, "patan-mpi", *options, "-o", "cube.json").stdout == alone.stdout
-    assert Path("cube.json").read_bytes() == Path("alone.json").read_bytes()
-
-
 def test_a_stretch_that_holds_the_whole_run_changes_nothing():
     phases()
     assert Cube("trace.otf2", "--during", "0-9").data == Cube().data
