@@ -116,8 +116,10 @@ def test_blocks_that_were_allocated_in_a_gap_keep_their_names():
     finish(journal, "folded", (2347, 1170))
     full, cube = Cube("full.otf2"), Cube("folded.otf2")
     assert cube.value("samples") == full.value("samples")
-    (expected,), (found,) = (each.data["data"]["objects"] for each in (full, cube))
-    assert found["name"] == expected["name"] and found["samples"] == cube.data["data"]["resolved"] < expected["samples"]
+    # Now and then a sample falls on the pointer to the block, or on the stack.
+    expected, found = (max(each.data["data"]["objects"], key=lambda item: item["samples"]) for each in (full, cube))
+    assert found["name"] == expected["name"]
+    assert 0.7 * cube.data["data"]["resolved"] < found["samples"] < expected["samples"]
     assert found["time"] == pytest.approx(expected["time"], rel=0.3)
 
 

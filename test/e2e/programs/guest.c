@@ -162,7 +162,8 @@ static void handler_look_around(int number, siginfo_t *info, void *context)
     handler_frame = __builtin_dwarf_cfa();
     sigprocmask(SIG_BLOCK, NULL, &handler_mask);
     sigaltstack(NULL, &handler_stack);
-    compute(30);
+    /* The kernel samples only at its ticks, and on a busy core a thread may miss many. */
+    compute(400);
 }
 
 static void handler_install(int number, void (*handler)(int, siginfo_t *, void *))
