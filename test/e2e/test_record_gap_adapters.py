@@ -91,7 +91,8 @@ def test_each_file_keeps_its_calls_bytes_and_time():
 def test_regions_iterations_and_pauses(flags):
     journal = record("annotate", "--sample", 0, flags=flags)
     for name in each_fold(journal):
-        full, cube = assert_same_sums("full", name, "time", "visits")
+        # If a gap's edge falls into a function that has just ended a region, the rest of that call lies outside it.
+        full, cube = assert_same_sums("full", name, "time", "visits", seconds=0.02 if flags else 2e-6)
         assert cube.value("visits", "outer > inner$") == 280
         assert not any("annotation" in warning or "summed" in warning for warning in cube.warnings)
     slices = [Cube(f"{name}.otf2", "--slices", "iterations").data["slices"]["bounds"] for name in ("full", "folded0")]
