@@ -3,13 +3,15 @@
 
 /* The kinds of time. Every instant of a timeline is of exactly one kind. */
 ROW(METRIC_TIME, "time", NULL, PATAN_SECONDS, "Time",
-    .meaning = "Time on all locations, added up.")
+    .meaning = "Time on all threads, added up.")
 ROW(METRIC_EXECUTION, "execution", "time", PATAN_SECONDS, "Execution",
     .meaning = "Time in the program itself.")
 ROW(METRIC_COMP, "comp", "execution", PATAN_SECONDS, "Computation",
-    .meaning = "Time outside MPI, OpenMP, pthreads and file calls. The bodies of OpenMP constructs count here.")
+    .meaning = "Time outside MPI, OpenMP, pthreads, GPU and file calls. The bodies of OpenMP constructs count here.")
 ROW(METRIC_FILE_IO, "file_io", "execution", PATAN_SECONDS, "File access",
     .meaning = "Time in POSIX and stdio calls on files.")
+ROW(METRIC_DEVICE_RUNTIME, "device_runtime", "execution", PATAN_SECONDS, "GPU runtime",
+    .meaning = "Time that threads spend in CUDA, HIP, OpenCL, OpenACC or OpenMP offloading.")
 ROW(METRIC_MPI, "mpi", "execution", PATAN_SECONDS, "MPI",
     .meaning = "Time in MPI calls.")
 ROW(METRIC_MPI_MANAGEMENT, "mpi_management", "mpi", PATAN_SECONDS, "MPI management",
@@ -96,6 +98,12 @@ ROW(METRIC_OMP_LIMITED_PARALLELISM, "omp_limited_parallelism", "omp_idle_threads
     .diagram = "master    --[ parallel ]--\n"
                "worker 1    [ parallel ]\n"
                "worker 2    ############\n")
+ROW(METRIC_DEVICE_TIME, "device_time", NULL, PATAN_SECONDS, "Device time",
+    .meaning = "Time in which the streams of GPUs and other devices ran something, below the call that launched it.")
+ROW(METRIC_DEVICE_KERNELS, "device_kernels", "device_time", PATAN_SECONDS, "Kernels",
+    .meaning = "Time in kernels and in offloaded regions.")
+ROW(METRIC_DEVICE_COPIES, "device_copies", "device_time", PATAN_SECONDS, "Copies",
+    .meaning = "Time in copies to and from a device.")
 
 /* The kinds of time end here. */
 ROW(METRIC_OFF_CPU, "off_cpu", "comp", PATAN_SECONDS, "Off the CPU",
@@ -182,6 +190,8 @@ ROW(METRIC_IO_OPENS, "io_opens", "io_calls", PATAN_COUNT, "File opens",
     .meaning = "Calls that open a file, or try to.")
 ROW(METRIC_IO_SYNCS, "io_syncs", "io_calls", PATAN_COUNT, "File syncs",
     .meaning = "Calls that flush a file's buffers, such as fflush, fsync and MPI_File_sync.")
+ROW(METRIC_DEVICE_BYTES, "device_bytes", NULL, PATAN_BYTES, "Bytes copied",
+    .meaning = "Bytes in copies to and from a device.")
 ROW(METRIC_WAITS, "waits", NULL, PATAN_COUNT, "Wait states",
     .meaning = "How often a call waited, by pattern.")
 

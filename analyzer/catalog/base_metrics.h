@@ -22,6 +22,11 @@ static inline bool kind_is_file(uint32_t kind)
            (kind >= METRIC_MPI_IO && kind <= METRIC_MPI_IO_COLLECTIVE);
 }
 
+static inline bool kind_is_on_device(uint32_t kind)
+{
+    return kind == METRIC_DEVICE_KERNELS || kind == METRIC_DEVICE_COPIES;
+}
+
 /* What the program does by itself, outside its parallel runtimes. */
 static inline bool kind_is_work(uint32_t kind)
 {
