@@ -1,7 +1,7 @@
 analyzer_includes = [root_include, public_include]
 otf2_headers = otf2.partial_dependency(compile_args: true, includes: true)
 analyzer_needs = [glib, otf2_headers, threads, dependency('jansson', version: '>=2.13'), dependency('dl'),
-  dependency('zlib'), cc.find_library('m')]
+  dependency('zlib'), cc.find_library('m'), cc.find_library('stdc++')]
 
 analyzer_sources = files('cli/diff.c', 'cli/outputs.c', 'cli/scaling.c')
 foreach folder : ['support', 'exchange', 'catalog', 'model', 'read', 'attribute', 'match', 'depend', 'clocks', 'replay',

@@ -1,6 +1,6 @@
 # In catalog order: of two patterns that claim one instant, the earlier one gets it.
 families = ['point_to_point', 'collective', 'one_sided', 'threads', 'frequent_calls', 'imbalance', 'counters', 'sharing',
-  'files']
+  'files', 'devices']
 
 builtin_patterns = []
 symbols = []

@@ -58,6 +58,7 @@ static bool read_and_replay(struct analysis *analysis, struct catalog *catalog, 
 
     announce(options, "matching");
     teams_attach(trace, exchange);
+    launches_attach(trace, exchange, analysis->warnings);
     start_up_attribute(trace, exchange);
     samples_pool(trace, exchange);
     trace_unify_call_trees(trace, exchange->network);
@@ -65,6 +66,7 @@ static bool read_and_replay(struct analysis *analysis, struct catalog *catalog, 
         return false;
     analysis->messages = match_messages(trace, exchange, analysis->warnings);
     match_collectives(trace, exchange, analysis->warnings);
+    match_device_waits(trace, exchange);
     clocks_correct(&analysis->clocks, trace, exchange, !options->keep_clocks, analysis->warnings);
     if (predicted)
         predicted_run_apply(predicted, trace, exchange);

@@ -1,1 +1,1 @@
-analyzer_sources += files('bursts.c', 'pauses.c', 'pools.c', 'reparent.c', 'start_up.c', 'teams.c')
+analyzer_sources += files('bursts.c', 'launches.c', 'pauses.c', 'pools.c', 'reparent.c', 'start_up.c', 'teams.c')

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/blame/blame.h"
+#include "analyzer/model/devices.h"
 #include "analyzer/replay/sum_table.h"
 
 /* A place on a timeline, with the number of the location's waits that are over by then. */
@@ -94,6 +95,24 @@ static inline uint32_t wait_kind(const struct graph *graph, const struct detecti
 static inline bool wait_is_idle(const struct detection *wait)
 {
     return wait->metric == METRIC_OMP_IDLE_THREADS;
+}
+
+/*
+ * Such a wait has its costs at the kernel or copy that is its cause. To all who wait in turn, that operation is work of
+ * the thread's own. Were it waiting, a kernel that takes as long on all ranks would be blamed for another's lateness.
+ */
+static inline bool wait_is_for_device(const struct graph *graph, uint32_t waiter, const struct detection *wait)
+{
+    const struct location *locations = graph->trace->locations.items;
+    return G_UNLIKELY(graph->trace->devices.count) && wait->cause.location != NONE &&
+           location_is_stream(&locations[wait->cause.location]) &&
+           locations[wait->cause.location].info.rank == locations[waiter].info.rank;
+}
+
+/* The time over which it takes on the costs of later waits. */
+static inline patan_time wait_inheriting_time(const struct graph *graph, uint32_t waiter, const struct detection *wait)
+{
+    return wait_is_for_device(graph, waiter, wait) ? 0 : wait->until - wait->from;
 }
 
 /* The waiters of a location's links lie all over the memory. */

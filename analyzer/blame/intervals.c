@@ -56,7 +56,8 @@ static void add_queries(struct sweep *sweep)
     array_reserve(&sweep->queries, vertex->waits.count + vertex->links.count);
     array_reserve(&sweep->past_syncs, sweep->queries.capacity + sweep->location->records.collectives.count);
     array_each (wait, &vertex->waits)
-        if (wait->cause.location != NONE && !wait_is_idle(wait))
+        if (wait->cause.location != NONE && !wait_is_idle(wait) &&
+            !wait_is_for_device(sweep->graph, sweep->index, wait))
             query_add(sweep, wait->position, wait->cause.location,
                       &vertex->explanations.items[wait - vertex->waits.items].interval);
     array_each (link, &vertex->links) {
@@ -68,6 +69,8 @@ static void add_queries(struct sweep *sweep)
         if (wait && wait_is_idle(wait))
             link->interval = (struct interval){mark_at_time(sweep, wait->from, cause),
                                                {cause, mark_at_time(sweep, INT64_MAX, cause).waits}};
+        else if (wait && wait_is_for_device(sweep->graph, link->waiter, wait))
+            link->interval = (struct interval){{cause, 0}, {timeline_leave(&sweep->location->timeline, cause), 0}};
         else
             query_add(sweep, cause, link->waiter, &link->interval);
     }

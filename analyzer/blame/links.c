@@ -70,7 +70,7 @@ void links_mail(uint32_t index, void *context)
     *array_push(&vertex->waited_before) = 0;
     array_reserve(&vertex->explanations, vertex->waits.count);
     array_each (wait, &vertex->waits) {
-        patan_time waited = *array_last(&vertex->waited_before) + wait->until - wait->from;
+        patan_time waited = *array_last(&vertex->waited_before) + wait_inheriting_time(graph, index, wait);
         *array_push(&vertex->waited_before) = waited;
         *array_push(&vertex->explanations) = (struct explanation){0};
         if (wait->cause.location == index)

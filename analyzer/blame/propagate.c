@@ -149,7 +149,7 @@ static void cursor_advance(struct propagation *propagation, uint32_t index)
         const struct detection *wait = &vertex->waits.items[--cursor->waits_left];
         for (uint32_t kind = 0; kind < graph->kind_count; kind++)
             vertex->inherited.items[(size_t)cursor->waits_left * graph->kind_count + kind] =
-                (double)(cursor->rates[kind] * (wait->until - wait->from));
+                (double)(cursor->rates[kind] * wait_inheriting_time(graph, index, wait));
         wait_pass_on(propagation, index, cursor->waits_left);
     }
 }

@@ -67,6 +67,12 @@ void work_measure(struct work *work, const struct graph *graph, uint32_t index, 
     const struct vertex *vertex = &graph->vertices[index];
     work_clear(work);
     work->tree = &location->tree;
+    for (uint32_t i = interval.start.waits; graph->trace->devices.count && i < interval.end.waits; i++) {
+        const struct detection *wait = &vertex->waits.items[i];
+        if (wait_is_for_device(graph, index, wait))
+            work_add(work, &(struct call_node){.callpath = moment_callpath(graph->trace, wait->cause), .pool = NONE},
+                     wait->until - wait->from);
+    }
     if (interval.end.position - interval.start.position <= 2 * vertex->stride) {
         work_walk(work, location, vertex, interval.start, interval.end);
         return;

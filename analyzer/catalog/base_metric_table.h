@@ -213,6 +213,8 @@ ROW(METRIC_DELAY_OMP, "delay_omp", "delay", PATAN_SECONDS, "OpenMP delay costs",
     .meaning = "Waiting and idling of OpenMP threads, at its causes.")
 ROW(METRIC_DELAY_PTHREAD, "delay_pthread", "delay", PATAN_SECONDS, "Pthread delay costs",
     .meaning = "Waiting in POSIX threads calls, at its causes.")
+ROW(METRIC_DELAY_DEVICE, "delay_device", "delay", PATAN_SECONDS, "Device delay costs",
+    .meaning = "Waiting for a device, at the kernels and copies that were waited for.")
 ROW(METRIC_DELAY_UNEXPLAINED, "delay_unexplained", NULL, PATAN_SECONDS, "Unexplained waiting",
     .meaning = "Waiting that no call path explains, at the wait where the search for its cause ended.")
 ROW(METRIC_WAIT_DIRECTNESS, "waitstates_direct_vs_indirect", NULL, PATAN_SECONDS, "Waiting, by origin",

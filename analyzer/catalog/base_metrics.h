@@ -27,6 +27,12 @@ static inline bool kind_is_on_device(uint32_t kind)
     return kind == METRIC_DEVICE_KERNELS || kind == METRIC_DEVICE_COPIES;
 }
 
+/* What could be divided otherwise among threads or devices. */
+static inline bool kind_is_balanced(uint32_t kind)
+{
+    return kind == METRIC_COMP || kind == METRIC_FILE_IO || kind == METRIC_DEVICE_KERNELS;
+}
+
 /* What the program does by itself, outside its parallel runtimes. */
 static inline bool kind_is_work(uint32_t kind)
 {

@@ -147,7 +147,8 @@ static uint32_t delay_parent(const struct catalog *catalog, uint32_t wait)
                                                   {METRIC_MPI, METRIC_DELAY_MPI},
                                                   {METRIC_OMP_TIME, METRIC_DELAY_OMP},
                                                   {METRIC_OMP_IDLE_THREADS, METRIC_DELAY_OMP},
-                                                  {METRIC_PTHREAD_TIME, METRIC_DELAY_PTHREAD}};
+                                                  {METRIC_PTHREAD_TIME, METRIC_DELAY_PTHREAD},
+                                                  {METRIC_DEVICE_RUNTIME, METRIC_DELAY_DEVICE}};
     for (size_t i = 0; i < G_N_ELEMENTS(parents); i++)
         if (catalog_is_within(catalog, wait, parents[i][0]))
             return parents[i][1];

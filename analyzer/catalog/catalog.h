@@ -8,7 +8,7 @@
 #include "analyzer/support/id_map.h"
 
 /* The catalog gives this trait to the metrics whose unit is PATAN_WAITING. */
-enum { TRAIT_WAITING = PATAN_EXPLAINS_IO << 1 };
+enum { TRAIT_WAITING = PATAN_LEAVES_DEVICE_IDLE << 1 };
 
 struct metric {
     patan_metric declared; /* With a name and a meaning, even if the module gave none. */

@@ -14,6 +14,17 @@ static void add_critical_imbalance(struct derivation *derivation)
         work += (__int128)sum_table_row(table, METRIC_TIME)[i] - sum_table_row(table, METRIC_OMP_IDLE_THREADS)[i] -
                 sum_table_row(table, METRIC_WAIT_DIRECTNESS)[i];
     }
+    /* What streams run is compared among those that run it. The time that it takes to start is nobody's work. */
+    const int64_t *on_devices = table->rows[METRIC_DEVICE_TIME];
+    if (derivation->trace->tree.nodes.items[derivation->profile.callpath + 1].kind == METRIC_DEVICE_RUNTIME)
+        for (size_t i = 0; critical && i < table->width; i++)
+            work += derivation->trace->locations.items[i].info.kind == PATAN_ACCELERATOR ? critical[i] * threads : 0;
+    if (on_devices)
+        work = threads = 0;
+    for (size_t i = 0; on_devices && i < table->width; i++) {
+        work += on_devices[i];
+        threads += on_devices[i] > 0;
+    }
     __int128 excess = all_critical - (threads ? MAX(work, 0) / threads : 0);
     for (size_t i = 0; excess > 0 && i < table->width; i++) {
         int64_t part = critical[i] ? (int64_t)(excess * critical[i] / all_critical) : 0;

@@ -1,6 +1,7 @@
 #include "analyzer/depend/dependences.h"
 
 #include "analyzer/depend/collective_roles.h"
+#include "analyzer/model/devices.h"
 
 /* Operations in a row that have the same host, which keeps packets few. */
 enum { TURN_LENGTH = 256 };
@@ -25,8 +26,8 @@ static uint32_t stay_begin(const struct location *location, uint32_t end)
 static struct dependence message_dependence(const struct trace *trace, const struct receive *receive,
                                             struct moment cause, struct moment call, uint8_t traits)
 {
-    return (struct dependence){moment_time(trace, cause),     cause, call.position, NONE,
-                               size_class_of(receive->bytes), 1,     traits,        false};
+    return (struct dependence){moment_time(trace, cause),     cause, call.position,   NONE,
+                               size_class_of(receive->bytes), 1,     .traits = traits};
 }
 
 void dependences_mail_sends(const struct trace *trace, uint32_t index, const struct transfer_times *times,
@@ -292,6 +293,42 @@ static void list_threads(dependence_array *list, const struct trace *trace, uint
     list_life(list, trace, index);
 }
 
+/* ---- Devices ---- */
+
+static void device_dependence_add(dependence_array *list, const struct trace *trace, struct moment cause,
+                                  uint32_t begin, uint32_t end)
+{
+    *array_push(list) = dependence_on(trace, cause, begin, end);
+    array_last(list)->is_on_device_clock = true;
+}
+
+static struct moment operation_end(const struct trace *trace, struct operation_place place)
+{
+    return (struct moment){place.stream, operation_at(trace, place)->leave};
+}
+
+static void list_device_waits(dependence_array *list, const struct trace *trace, const struct location *thread)
+{
+    const struct device_call *calls = thread->device_calls.items;
+    array_each (wait, &thread->device_waits)
+        device_dependence_add(list, trace, operation_end(trace, wait->awaited), calls[wait->first].enter,
+                              calls[wait->last].leave);
+}
+
+/* The time between two operations is what depends on the second one's launch. */
+static void list_operations(dependence_array *list, const struct trace *trace, const struct location *stream)
+{
+    const struct device_operation *operations = stream->operations.items;
+    array_each (operation, &stream->operations)
+        if (operation->issue.location != NONE)
+            device_dependence_add(list, trace, operation->issue, stay_begin(stream, operation->enter),
+                                  operation->enter);
+    array_each (link, &stream->stream_links) {
+        uint32_t start = operations[link->operation].enter;
+        device_dependence_add(list, trace, operation_end(trace, link->after), stay_begin(stream, start), start);
+    }
+}
+
 void dependences_list(dependence_array *list, const struct trace *trace, uint32_t index,
                       const struct transfer_times *times)
 {
@@ -300,7 +337,11 @@ void dependences_list(dependence_array *list, const struct trace *trace, uint32_
         return;
     list_messages(list, trace, location, times);
     list_collectives(list, trace, &location->records);
-    list_threads(list, trace, index);
+    list_device_waits(list, trace, location);
+    if (location_is_stream(location))
+        list_operations(list, trace, location);
+    else
+        list_threads(list, trace, index);
 }
 
 /* ---- What only the patterns have seen ---- */

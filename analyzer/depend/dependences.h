@@ -12,6 +12,7 @@ struct dependence {
     uint16_t size_class; /* Of a message, or NO_SIZE_CLASS. */
     uint8_t hops, traits;
     bool is_from_hub;
+    bool is_on_device_clock; /* Of one side. Then the cause may seem to come a little after the effect. */
 };
 
 typedef ARRAY(struct dependence) dependence_array;

@@ -124,7 +124,7 @@ static void host_hubs(uint32_t index, void *context)
                                         NO_SIZE_CLASS,
                                         member->hops,
                                         member->traits,
-                                        !is_lone};
+                                        .is_from_hub = !is_lone};
         }
     }
     packets_free(&packets);
@@ -178,6 +178,8 @@ static void junction_add(struct building *building, uint32_t index, uint32_t las
     const struct entry *entries = location->timeline.entries.items;
     junction_array *junctions = &building->locations[index].junctions;
     uint32_t begin = first->begin, node = entries[last - (last > begin)].node, traits = 0, number = junctions->count;
+    /* The time that a stream's first operation takes to start is no part of that operation. */
+    node = last == 0 && location->info.kind == PATAN_ACCELERATOR ? OUTSIDE : node;
     if (location->records.polls.count)
         begin = polls_take_in(location, begin, number ? array_last(junctions)->end : 0);
     patan_time from = entries[begin].time, until = entries[last].time;
@@ -222,7 +224,8 @@ static void dependences_put_in_order(dependence_array *list, const struct locati
         bool is_own_future = !dependence->is_from_hub && dependence->cause.location == index &&
                              dependence->cause.position > dependence->begin;
         if ((dependence->begin < dependence->end || dependence->end == 0) && !is_own_future &&
-            dependence->cause_time <= location->timeline.entries.items[dependence->end].time)
+            (dependence->is_on_device_clock ||
+             dependence->cause_time <= location->timeline.entries.items[dependence->end].time))
             list->items[kept++] = *dependence;
     }
     list->count = kept;

@@ -33,6 +33,7 @@ breakdown_array breakdown_make(const struct catalog *catalog, const int64_t *tot
     int64_t for_threads =
         waiting_below(catalog, totals, METRIC_OMP_TIME) + waiting_below(catalog, totals, METRIC_PTHREAD_TIME);
     uint32_t threading = totals[METRIC_PTHREAD_TIME] > totals[METRIC_OMP_TIME] ? METRIC_PTHREAD_TIME : METRIC_OMP_TIME;
+    int64_t for_devices = waiting_below(catalog, totals, METRIC_DEVICE_RUNTIME);
     int64_t awake = totals[METRIC_OFF_CPU] - totals[METRIC_SLEEP];
     const struct breakdown_part parts[] = {
         {"Computation", METRIC_COMP, totals[METRIC_COMP] - totals[METRIC_OFF_CPU], 0},
@@ -41,6 +42,9 @@ breakdown_array breakdown_make(const struct catalog *catalog, const int64_t *tot
         {"Off the CPU (other)", METRIC_OFF_CPU, awake - without_core, 0},
         {"File access", METRIC_FILE_IO, totals[METRIC_FILE_IO], 0},
         {"File access through MPI", METRIC_MPI_IO, mpi_files, 0},
+        {"Waiting for a device", METRIC_DEVICE_RUNTIME, for_devices, 0},
+        {totals[METRIC_DEVICE_TIME] ? "GPU runtime, not waiting" : "GPU runtime", METRIC_DEVICE_RUNTIME,
+         totals[METRIC_DEVICE_RUNTIME] - for_devices, 0},
         {"MPI, waiting for other ranks", METRIC_MPI, for_ranks, of_ranks},
         {"MPI, not waiting", METRIC_MPI, totals[METRIC_MPI] - for_ranks - mpi_files, of_ranks},
         {"Waiting for other threads", threading, for_threads, of_threads},

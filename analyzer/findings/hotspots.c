@@ -76,7 +76,8 @@ hotspot_array hotspots_find(const struct findings_input *input, const struct wor
     struct id_map index_by_region = {0};
     for (uint32_t callpath = OUTSIDE + 1; callpath < input->cube->callpath_count; callpath++) {
         const struct frame *frame = &frames[frames[callpath].owner];
-        if (frame->owner == OUTSIDE || frame->time <= 0 || !time_is_its_own(input, frame))
+        if (frame->owner == OUTSIDE || frame->time <= 0 ||
+            input->trace->tree.nodes.items[callpath].kind == METRIC_DEVICE_KERNELS || !time_is_its_own(input, frame))
             continue;
         struct hotspot *hotspot = array_find_or_add(&hotspots, &index_by_region,
                                                     input->trace->tree.nodes.items[frame->owner].region, .time = 0);

@@ -96,8 +96,15 @@ char *name_of_locations(const struct trace *trace, const uint32_t *locations, si
         ranks[i] = trace->locations.items[locations[i]].info.rank;
         threads[i] = trace->locations.items[locations[i]].info.thread;
     }
+    bool are_streams = count && trace->locations.items[locations[0]].info.device != NONE;
+    with_threads = are_streams ? trace->processes.count == 1 : with_threads;
+    for (size_t i = 0; are_streams && i < count; i++) {
+        uint32_t device = trace->locations.items[locations[i]].info.device;
+        threads[i] = device == NONE ? 0 : trace->devices.items[device].number;
+        with_threads |= trace->processes.items[ranks[i]].device_count > 1;
+    }
     g_autofree char *of_ranks = text_ranks(ranks, count);
-    g_autofree char *of_threads = text_ranges("thread", threads, count);
+    g_autofree char *of_threads = text_ranges(are_streams ? "device" : "thread", threads, count);
     if (!with_threads)
         return g_steal_pointer(&of_ranks);
     return trace->processes.count == 1 ? g_steal_pointer(&of_threads)

@@ -26,5 +26,5 @@ char *name_with_source(const struct trace *trace, uint32_t callpath);
 /* The innermost function or construct of the program's own that holds the call path. */
 char *name_of_caller(const struct trace *trace, uint32_t callpath);
 
-/* "ranks 0-3", or with threads "thread 1 of rank 2". */
+/* "ranks 0-3", or with threads "thread 1 of rank 2". Streams go by their devices, where a rank has several. */
 char *name_of_locations(const struct trace *trace, const uint32_t *locations, size_t count, bool with_threads);

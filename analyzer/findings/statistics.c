@@ -1,5 +1,6 @@
 #include "analyzer/findings/statistics.h"
 
+#include "analyzer/model/devices.h"
 #include "analyzer/replay/severities.h"
 
 struct measuring {
@@ -199,6 +200,17 @@ static void measure_locks(const struct trace *trace, const struct location *loca
     sums_mail(&sums, outbox);
 }
 
+static void measure_device(const struct trace *trace, const struct device *device, struct stretch phase,
+                           struct outbox *outbox)
+{
+    for (enum statistic_kind kind = STATISTIC_BUSY; kind <= STATISTIC_IN_KERNELS; kind++) {
+        busy_array busy = device_find_busy(trace, device, ONLY_INCLUDED | (kind == STATISTIC_BUSY ? 0 : ONLY_KERNELS));
+        *outbox_push(outbox, COLLECTOR, struct statistic) =
+            (struct statistic){kind, outbox->from, .value = busy_time_within(&busy, phase)};
+        array_free(&busy);
+    }
+}
+
 static void measure_location(uint32_t index, void *context)
 {
     const struct measuring *measuring = context;
@@ -207,6 +219,8 @@ static void measure_location(uint32_t index, void *context)
     struct outbox outbox = {.from = index};
     if (location_is_active_thread(location))
         measure_time(trace, location, measuring->phase, &outbox);
+    if (location_is_stream(location) && trace->devices.items[location->info.device].streams.items[0] == index)
+        measure_device(trace, &trace->devices.items[location->info.device], measuring->phase, &outbox);
     if (location->info.thread == 0)
         measure_messages(trace, &trace->processes.items[location->info.rank], &outbox);
     measure_runs(trace, location, &outbox);

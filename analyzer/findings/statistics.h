@@ -8,6 +8,8 @@ enum statistic_kind {
     STATISTIC_USEFUL,        /* Computation in the working phase. */
     STATISTIC_OUTSIDE_MPI,   /* Likewise, all time outside MPI. */
     STATISTIC_UNNAMED,       /* Likewise, time at the call path that stands for no function: the program, or OUTSIDE. */
+    STATISTIC_BUSY,          /* Likewise, the time in which the device whose first stream this is ran anything. */
+    STATISTIC_IN_KERNELS,    /* Likewise, a kernel. */
     STATISTIC_RUNS,          /* How often it forked the parallel region at the call path. */
     STATISTIC_MESSAGES,      /* How many its process sent from the call path to `other`, the rank that got the most. */
     STATISTIC_PARTNER_BYTES, /* What its collective operations at the call path moved to or from one partner each. */

@@ -84,7 +84,12 @@ void working_phase_find(struct working_phase *phase, const struct findings_input
         for (uint32_t metric = 0; phase->is_outside[callpath] && metric < input->catalog->metrics.count; metric++)
             phase->totals[metric] =
                 sum_saturated(phase->totals[metric], working_phase_sum(phase, input, metric, callpath));
-        phase->computation[callpath] = phase->is_outside[callpath] ? 0 : cube_sum(input->cube, METRIC_COMP, callpath);
+        phase->computation[callpath] =
+            phase->is_outside[callpath]
+                ? 0
+                : cube_sum(input->cube,
+                           nodes[callpath].kind == METRIC_DEVICE_KERNELS ? METRIC_DEVICE_KERNELS : METRIC_COMP,
+                           callpath);
         if (phase->computation[callpath])
             phase->without_core =
                 sum_saturated(phase->without_core, MIN(cube_sum(input->cube, METRIC_CORE_WAIT, callpath),

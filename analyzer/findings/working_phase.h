@@ -29,7 +29,7 @@ struct working_phase {
     patan_time duration;   /* Less pauses; in an analysis of one region, the longest that any thread was in it. */
     bool *is_outside;      /* By call path: MPI_Init, MPI_Finalize, and the program before and after them. */
     int64_t *totals;       /* By metric. */
-    int64_t *computation;  /* By call path. */
+    int64_t *computation;  /* By call path; for a kernel, its time on devices. */
     int64_t left_out;      /* The cube's time that is not the phase's. */
     int64_t without_core;  /* The part of the time off the CPU that was waiting for a core. */
     uint32_t threads;

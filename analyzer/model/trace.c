@@ -31,7 +31,17 @@ void trace_free(struct trace *trace)
         array_free(&location->remarks);
         array_free(&location->memory);
         array_free(&location->pending);
+        array_free(&location->operations);
+        array_free(&location->stream_links);
+        array_free(&location->device_calls);
+        array_free(&location->device_waits);
     }
+    array_each (device, &trace->devices) {
+        array_free(&device->streams);
+        array_free(&device->busy);
+        array_free(&device->in_kernels);
+    }
+    array_free(&trace->devices);
     array_each (process, &trace->processes) {
         records_free(&process->records);
         array_free(&process->accesses);

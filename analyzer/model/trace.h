@@ -6,6 +6,7 @@
 #include "analyzer/catalog/base_metrics.h"
 #include "analyzer/exchange/network.h"
 #include "analyzer/model/call_tree.h"
+#include "analyzer/model/device_records.h"
 #include "analyzer/model/records.h"
 #include "analyzer/model/run.h"
 #include "analyzer/support/sort.h"
@@ -17,6 +18,8 @@ enum region_role {
     ROLE_OFF_CPU,
     ROLE_ANNOTATION,
     ROLE_FILE,
+    ROLE_DEVICE_CALL,
+    ROLE_DEVICE_DATA, /* A construct that keeps data on a device while its body runs on the host. */
     ROLE_PROBE,
     ROLE_COMPLETION, /* Wait or Test: its kind of time depends on what it completes. */
     ROLE_INIT,
@@ -46,6 +49,7 @@ struct region {
     enum base_metric kind;
     enum region_role role;
     patan_paradigm paradigm; /* Unless the kind is of MPI or the overhead. */
+    enum device_action device_action;
     bool may_block;
     bool untied;
     bool is_system; /* Of the C library or a language's runtime, and so nothing that a user would change. */
@@ -102,6 +106,8 @@ struct process_limits {
 /* A process's index is its rank in MPI_COMM_WORLD; processes outside MPI follow. Its locations are consecutive. */
 struct process {
     uint32_t first_location, location_count;
+    uint32_t thread_count; /* The others are streams and sensors. */
+    uint32_t first_device, device_count;
     struct records records;          /* Of all its threads, since MPI matches by process. */
     uint32_t open_receives;          /* Posted and never completed. */
     ARRAY(struct access *) accesses; /* Of all its threads, by cache line and time. */
@@ -303,7 +309,11 @@ struct location {
     ARRAY(struct waiting_sum) waiting; /* Only in a run with gaps. */
     ARRAY(struct gap_waiting) gap_waiting; /* Likewise; by the stretch that follows. */
     ARRAY(struct remark) remarks;
-    ARRAY(struct memory_reading) memory; /* On a process's first location. */
+    ARRAY(struct memory_reading) memory;       /* On a process's first location. */
+    ARRAY(struct device_operation) operations; /* Of a stream. */
+    ARRAY(struct stream_link) stream_links;    /* Likewise; by operation. */
+    ARRAY(struct device_call) device_calls;    /* Of a thread; by position. */
+    ARRAY(struct device_wait) device_waits;    /* Likewise. */
     struct ending ending;
     ARRAY(struct pending) pending;
     struct records records; /* Its own while it is read; after matching, a view of its part of the process's. */
@@ -326,6 +336,7 @@ struct trace {
     uint32_t world; /* The communicator of all ranks, or NONE without MPI. */
     ARRAY(struct process) processes;
     ARRAY(struct location) locations;
+    ARRAY(struct device) devices; /* By process. */
     struct call_tree tree;
     patan_callpath *callpaths; /* The tree as modules see it, once one has asked. */
     uint32_t off_cpu_region, sleep_region;

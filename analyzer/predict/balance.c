@@ -44,7 +44,7 @@ static float *weights_find(const struct location *location, const uint8_t *is_sh
     const struct call_tree *tree = &location->tree;
     float *weights = g_new0(float, tree->nodes.count);
     for (size_t node = 0; node < tree->nodes.count; node++)
-        weights[node] = kind_is_work(tree->nodes.items[node].kind) && is_shared[tree->nodes.items[node].callpath];
+        weights[node] = kind_is_balanced(tree->nodes.items[node].kind) && is_shared[tree->nodes.items[node].callpath];
     array_each (pool, &tree->pools) {
         uint32_t samples = 0;
         for (uint32_t i = pool->first_share; i < pool->first_share + pool->share_count; i++)
@@ -120,11 +120,13 @@ static void location_survey(uint32_t index, void *context)
 }
 
 /* Work in a parallel region is for all threads of teams, and other work for all ranks, unless threads of the program's
- * own did it. Returns the trait of the junctions that end a phase. */
+ * own did it. A kernel is for the streams that ran it. Returns the trait of the junctions that end a phase. */
 static unsigned peers_find(struct balancing *balancing, const struct exchange *exchange)
 {
     const struct location *locations = balancing->trace->locations.items;
-    bool is_on_threads = false;
+    bool is_on_threads = false, is_on_streams = false;
+    array_each (node, &balancing->trace->tree.nodes)
+        is_on_streams |= balancing->balance.is_shared[node->callpath] && node->kind == METRIC_DEVICE_KERNELS;
     int64_t callers = 0;
     span_each (index, exchange->locations)
         callers += balancing->surveys[index].has_caller || balancing->surveys[index].pieces.count;
@@ -142,6 +144,8 @@ static unsigned peers_find(struct balancing *balancing, const struct exchange *e
                            (balancing->is_in_team ? location->memberships.count > 0
                             : is_on_threads       ? (survey->has_caller || has_one_caller) && location->master == NONE
                                                   : location->info.thread == 0));
+        if (is_on_streams)
+            survey->is_peer = survey->pieces.count > 0;
         balancing->peer_count += survey->is_peer;
     }
     balancing->has_one_caller &= is_on_threads && !balancing->is_in_team;

@@ -21,15 +21,23 @@ void scenarios_free(struct scenarios *scenarios)
     array_free(&scenarios->balanced);
 }
 
+enum peers { PEER_RANKS, PEER_THREADS, PEER_STREAMS, PEER_KINDS };
+
+static enum peers peers_of(const struct call_node *node)
+{
+    return node->kind == METRIC_DEVICE_KERNELS ? PEER_STREAMS : node->in_team ? PEER_THREADS : PEER_RANKS;
+}
+
 /* Work that several changes name is shared by the first alone. */
-static void balance_add(struct scenarios *scenarios, const uint8_t *selection, bool in_team)
+static void balance_add(struct scenarios *scenarios, const uint8_t *selection, enum peers peers)
 {
     struct prediction_input *input = scenarios->input;
     size_t count = input->trace->tree.nodes.count, index = 0;
     lane_set lane = 1U << scenarios->count;
     g_autofree uint8_t *is_shared = g_new0(uint8_t, count);
     array_each (node, &input->trace->tree.nodes)
-        is_shared[node->callpath] = selection[node->callpath] && kind_is_work(node->kind) && node->in_team == in_team;
+        is_shared[node->callpath] =
+            selection[node->callpath] && kind_is_balanced(node->kind) && peers_of(node) == peers;
     array_each (lanes, &scenarios->balanced)
         for (size_t callpath = 0; *lanes & lane && callpath < count; callpath++)
             is_shared[callpath] &= !input->balances.items[lanes - scenarios->balanced.items].is_shared[callpath];
@@ -51,15 +59,18 @@ static void balance_add(struct scenarios *scenarios, const uint8_t *selection, b
 
 /* Whether the change applies to a call path that is selected, or to any if it has no name. */
 static bool change_applies(const struct change *change, const struct trace *trace, uint32_t callpath,
-                           enum selected selected)
+                           const uint8_t *selection)
 {
     const struct region *region = callpath_region(trace, callpath);
     switch (change->kind) {
     case CHANGE_BALANCE:
-        return kind_is_work(region->kind);
+        return kind_is_balanced(region->kind);
     case CHANGE_FASTER:
-        /* A function's messages do not travel faster because it computes faster. */
-        return region->kind == METRIC_COMP || kind_is_file(region->kind) || selected == SELECTED_BY_NAME;
+        /* A function's messages do not travel faster because it computes faster, nor do its copies. */
+        return kind_is_balanced(region->kind) || kind_is_file(region->kind) ||
+               (selection && (selection[callpath] == SELECTED_BY_NAME ||
+                              (region->kind == METRIC_DEVICE_COPIES &&
+                               selection[trace->tree.nodes.items[callpath].parent] == SELECTED_BY_NAME)));
     case CHANGE_NONBLOCKING:
         return region_is_blocking_send(region);
     case CHANGE_REMOVE:
@@ -93,8 +104,7 @@ static bool change_add(struct scenarios *scenarios, const struct change *change,
         return false;
     bool has_applied = false;
     for (uint32_t callpath = OUTSIDE + 1; callpath < trace->tree.nodes.count; callpath++) {
-        enum selected selected = selection ? selection[callpath] : SELECTED_AS_CALLEE;
-        if (!selected || !change_applies(change, trace, callpath, selected))
+        if ((selection && !selection[callpath]) || !change_applies(change, trace, callpath, selection))
             continue;
         has_applied = true;
         if (change->kind == CHANGE_FASTER)
@@ -107,8 +117,8 @@ static bool change_add(struct scenarios *scenarios, const struct change *change,
             scenarios->removed[callpath] |= 1U << lane;
     }
     scenarios->latency[lane] += (double)change->latency / HOP;
-    for (int in_team = 0; change->kind == CHANGE_BALANCE && selection && in_team < 2; in_team++)
-        balance_add(scenarios, selection, in_team);
+    for (enum peers peers = 0; change->kind == CHANGE_BALANCE && selection && peers < PEER_KINDS; peers++)
+        balance_add(scenarios, selection, peers);
     return has_applied || !change->name ||
            fail(error, "'%s' is no %s and holds none; name one that the summary or the report shows", change->name,
                 needs[change->kind]);

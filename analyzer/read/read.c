@@ -91,9 +91,14 @@ static void read_events(const struct reading *reading, struct reader *reader, GE
         /* Most events make an entry, and few take under ten bytes. Growing a small array means copying it. */
         array_reserve(&location->timeline.entries,
                       MIN(MIN(location->declared_events, file.records.size / 10), MOST_RESERVED));
+        struct event_callbacks callbacks = handlers;
+        if (location->info.kind == PATAN_ACCELERATOR) {
+            callbacks.Enter = on_stream_Enter;
+            callbacks.Leave = on_stream_Leave;
+        }
         enum file_status status;
         do {
-            status = event_file_read_some(&file, &handlers, reader);
+            status = event_file_read_some(&file, &callbacks, reader);
             location->facts.events = file.count;
         } while (check_limits(location, error) && status == FILE_UNFINISHED);
         reader->damage->counts[DAMAGE_CUT_FILE] += status == FILE_DAMAGED;
@@ -123,6 +128,7 @@ static void read_location(uint32_t index, void *context)
                             .flush_begin = INT64_MAX,
                             .unfinished = NONE,
                             .gap.last = NONE,
+                            .device.open.enter = NONE,
                             .fork = NONE,
                             .joiner = NONE};
     call_tree_init(&location.tree);
@@ -147,17 +153,6 @@ static void join_threads(uint32_t process, void *context)
     requests_join_threads(trace, process, reading->requests, reading->damage.items);
     for (uint32_t thread = 0; thread < trace->processes.items[process].location_count; thread++)
         records_move(&trace->processes.items[process].records, &process_location(trace, process, thread)->records);
-}
-
-static void streams_warn(const struct trace *trace, GPtrArray *warnings)
-{
-    bool has_streams = false;
-    array_each (location, &trace->locations)
-        has_streams |= location->info.kind == PATAN_ACCELERATOR;
-    if (has_streams)
-        warn(warnings,
-             "patan does not follow waiting through a GPU: streams count as threads, and a host that waits "
-             "for one as computing. The times of kernels and calls hold; the efficiency and the findings may not");
 }
 
 static bool check_not_empty(const struct reading *reading, const struct trace *trace, GError **error)
@@ -217,7 +212,6 @@ static bool read_locations(struct reading *reading, struct trace *trace, GPtrArr
     damage_share(reading);
     damage_report(trace, reading->damage.items, warnings);
     remarks_gather(trace, network, warnings);
-    streams_warn(trace, warnings);
     return network_agree(network, first_failure_report(&reading->failure, error), error) &&
            check_not_empty(reading, trace, error);
 }

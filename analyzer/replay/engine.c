@@ -1,7 +1,7 @@
 #include "analyzer/replay/engine.h"
 
 #include "analyzer/model/detection.h"
-#include "analyzer/replay/accesses.h"
+#include "analyzer/replay/arguments/accesses.h"
 
 /* A module's mistake ends the analysis, since its numbers could not be trusted. */
 static bool misuse(struct module_run *run, const char *function, const char *mistake)

@@ -30,6 +30,8 @@ static void append_own_time(detection_array *parts, const struct detection *dete
     const struct timeline *timeline = &location->timeline;
     const struct entry *entries = timeline->entries.items;
     uint32_t node = entries[detection->position].node, leave = timeline_leave(timeline, detection->position);
+    /* A module is also given single stays, while a device idles. */
+    leave += leave == detection->position && leave + 1 < timeline->entries.count;
     /* Another task may be at the same node while this one is suspended, so with tasks no part can be skipped unseen. */
     uint32_t i = timeline->has_tasks ? detection->position
                                      : timeline_search(timeline, detection->position, leave, detection->from);

@@ -144,6 +144,13 @@ static void profile_files(const struct location *location, struct sum_table *tab
     }
 }
 
+static void profile_copies(const struct location *location, struct sum_table *table)
+{
+    array_each (operation, &location->operations)
+        sum_table_add(table, METRIC_DEVICE_BYTES, sum_table_seek_call(table, location, operation->enter),
+                      operation->bytes);
+}
+
 static struct stretch stay_at(const struct location *location, size_t position)
 {
     const struct entry *entries = location->timeline.entries.items;
@@ -216,5 +223,6 @@ void profile_location(const struct trace *trace, struct location *location, stru
     profile_collectives(location, table);
     profile_transfers(location, table);
     profile_files(location, table);
+    profile_copies(location, table);
     sum_table_sum_upwards(table, 0, BASE_METRIC_COUNT);
 }

@@ -1,8 +1,9 @@
 #include "analyzer/replay/replay.h"
 
-#include "analyzer/replay/accesses.h"
+#include "analyzer/replay/arguments/accesses.h"
+#include "analyzer/replay/arguments/device_states.h"
+#include "analyzer/replay/arguments/partners.h"
 #include "analyzer/replay/engine.h"
-#include "analyzer/replay/partners.h"
 
 struct replaying {
     const struct trace *trace;
@@ -220,6 +221,11 @@ static void replay_file_access(struct location_replay *replay, const struct file
     modules_call(replay, io, &io);
 }
 
+static void replay_device(const patan_device *state, void *context)
+{
+    modules_call((struct location_replay *)context, device, state);
+}
+
 static void replay_samples(struct location_replay *replay)
 {
     const struct location *location = &replay->trace->locations.items[replay->index];
@@ -280,6 +286,7 @@ static void replay_records(struct location_replay *replay, bool with_visits)
         }
         EACH_STREAM(REPLAY_FIRST);
     }
+    device_states_replay(replay->trace, replay->index, replay_device, replay);
     replay_samples(replay);
     modules_call(replay, finish);
 }
@@ -305,7 +312,7 @@ static void modules_run(struct replaying *all, uint32_t index)
         /* Every record is offered to every run, so a module without a use for any gets none. */
         const patan_module *m = &module->declared;
         if (!(m->visit || m->message || m->probe || m->collective || m->rma || m->poll || m->sync || m->finish ||
-              m->sample || m->access || m->send || m->members || m->conclude || m->io))
+              m->sample || m->access || m->send || m->members || m->conclude || m->io || m->device))
             continue;
         struct module_run *run = array_push(&replay.runs);
         module_run_init(run, module, all->catalog, all->trace, index);
@@ -338,6 +345,7 @@ static void merge_at_first_location(uint32_t index, void *context)
 
 bool replay_patterns(struct trace *trace, const struct catalog *catalog, struct exchange *exchange, GError **error)
 {
+    devices_find_busy(trace, exchange);
     g_autofree struct records *partners =
         partners_gather(trace, any_module_has(catalog, send), any_module_has(catalog, members), exchange);
     g_autofree byte_array *shared = g_new0(byte_array, trace->locations.count + 1);

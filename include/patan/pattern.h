@@ -1,7 +1,7 @@
 /*
  * The interface between patan and its pattern modules.
  *
- * A module declares metrics and callbacks with PATAN_MODULE. patan replays each location (a thread of a rank) in time
+ * A module declares metrics and callbacks with PATAN_MODULE. patan replays each location (a thread or a stream) in time
  * order and hands the callbacks its messages and collective operations, with the other side attached. A callback says
  * what it saw with patan_wait, patan_charge or patan_add. Build and use a module with
  *
@@ -58,7 +58,10 @@ enum patan_trait {
     /* Its finding names the rank that gets the most messages from the call path. */
     PATAN_NAMES_RECEIVER = 1 << 5,
     /* PATAN_SECONDS in file calls. It gives its name and advice to the finding on those calls, which names the file. */
-    PATAN_EXPLAINS_IO = 1 << 6
+    PATAN_EXPLAINS_IO = 1 << 6,
+    /* PATAN_SECONDS of a thread's in which a device idles. What overlapping it gains is limited by the device's work.
+     */
+    PATAN_LEAVES_DEVICE_IDLE = 1 << 7
 };
 
 /* The reporting functions name a metric by its index in the module's array. */
@@ -133,6 +136,8 @@ typedef struct patan_location {
     uint32_t thread; /* 0 is the master thread. */
     patan_location_kind kind;
     const char *node;
+    uint32_t
+        device; /* A stream's: equal numbers, all below location_count, mean one device of one rank. Else PATAN_NONE. */
 } patan_location;
 
 /* One visit of a region on one location. */
@@ -272,6 +277,41 @@ typedef struct patan_io {
     const patan_call *call;
 } patan_io;
 
+typedef enum patan_device_state {
+    PATAN_DEVICE_RUNS,  /* On a stream: `call` is the operation. */
+    PATAN_THREAD_WAITS, /* On a thread: within `call`, the operation is the next to end of those that it waits for. */
+    /*
+     * On the thread that launches the device's next operation, or for an OpenMP worker on its master: the device runs
+     * nothing. `call` is one stay in a call path, from one enter or leave to the next. There is an operation only while
+     * the thread waits for one, which may be another device's.
+     */
+    PATAN_DEVICE_IDLES
+    /* Later releases may add states. */
+} patan_device_state;
+
+/* PATAN_COPY is one whose direction the trace does not give. */
+typedef enum patan_device_operation {
+    PATAN_KERNEL,
+    PATAN_COPY_TO_DEVICE,
+    PATAN_COPY_FROM_DEVICE,
+    PATAN_COPY
+} patan_device_operation;
+
+/* A stretch of time in the life of a GPU or another device. */
+typedef struct patan_device {
+    uint32_t size;
+    patan_device_state state;
+    uint32_t device; /* As in patan_location. */
+    patan_device_operation kind;
+    patan_time from, until;
+    const patan_call *call;      /* On the location being replayed. */
+    const patan_call *operation; /* A kernel or copy, on its stream; or NULL. The other members describe it. */
+    const patan_call *launch;    /* NULL if the trace has none. */
+    uint64_t bytes;
+    patan_time kernel_time; /* For PATAN_DEVICE_RUNS: the part in which any stream of the device ran a kernel. */
+    patan_time idle_since;  /* For PATAN_DEVICE_IDLES: when its last operation ended; INT64_MIN before the first. */
+} patan_device;
+
 #define PATAN_CACHE_LINE 64
 
 /* What the instruction at a sample did to memory. Only tracerec --data records this. */
@@ -383,6 +423,8 @@ typedef struct patan_module {
     void (*conclude)(patan_context *);
     /* Every call that accesses files, once for each file. */
     void (*io)(patan_context *, const patan_io *);
+    /* After the location's calls: each of its states with devices, and those of one kind and device in time order. */
+    void (*device)(patan_context *, const patan_device *);
 } patan_module;
 
 /* ---- Reporting, in any callback but `profile` ----
@@ -491,7 +533,8 @@ static inline const patan_callpath *patan_callpath_at(patan_context *context, ui
     (sizeof(patan_metric) + sizeof(patan_ratio) + sizeof(patan_option) + sizeof(patan_value) +                         \
      sizeof(patan_callpath) + sizeof(patan_location) + sizeof(patan_call) + sizeof(patan_message) +                    \
      sizeof(patan_collective) + sizeof(patan_rma) + sizeof(patan_sync) + sizeof(patan_access) + sizeof(patan_sample) + \
-     sizeof(patan_profile) + sizeof(patan_engine) + sizeof(patan_context) + sizeof(patan_module) + sizeof(patan_io))
+     sizeof(patan_profile) + sizeof(patan_engine) + sizeof(patan_context) + sizeof(patan_module) + sizeof(patan_io) +  \
+     sizeof(patan_device))
 
 /* A program that links several modules gives each its own symbol. */
 #ifndef PATAN_MODULE_SYMBOL

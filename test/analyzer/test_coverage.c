@@ -135,9 +135,12 @@ TEST(a_run_that_does_nothing_has_no_metric_but_its_visit)
 TEST(every_metric_has_been_seen_to_fire_and_to_stay_silent)
 {
     const struct catalog *catalog = analyse("rank 0; 0-1 main")->catalog;
+    /* A wait for a device is charged to its kernel or copy at once, and passes nothing on. */
+    const char *always_zero = "delay_devicewait_longterm";
     g_autoptr(GString) unchecked = g_string_new(NULL);
     array_each (metric, &catalog->metrics)
-        if (!was_expected(metric->declared.id, true) || !was_expected(metric->declared.id, false))
+        if ((!was_expected(metric->declared.id, true) && strcmp(metric->declared.id, always_zero) != 0) ||
+            !was_expected(metric->declared.id, false))
             g_string_append_printf(unchecked, " %s", metric->declared.id);
     assert_string_equal(unchecked->str, "");
 }

@@ -159,6 +159,6 @@ void action_write(struct builder *builder, char **words, enum phase phase, int64
     OTF2_TimeStamp tick = builder_tick(builder, ARGUMENT("at", time));
     if (!write_collective(builder, words, phase, tick) && !write_opening(builder, words, phase == AT_ENTER, tick) &&
         !write_closing(builder, words, phase == AT_LEAVE, tick) && !thread_action_write(builder, words, phase, tick) &&
-        !object_action_write(builder, words, phase, tick))
+        !object_action_write(builder, words, phase, tick) && !device_action_write(builder, words, phase, tick))
         g_error("trace script: cannot write '%s' at %" G_GINT64_FORMAT, words[0], time);
 }

@@ -20,4 +20,5 @@
 #define ON_BOTH(word, opening, ...) ACTION_IF(true, word, phase == AT_ENTER ? (opening) : (__VA_ARGS__))
 
 bool thread_action_write(struct builder *builder, char **words, enum phase phase, OTF2_TimeStamp tick);
+bool device_action_write(struct builder *builder, char **words, enum phase phase, OTF2_TimeStamp tick);
 bool object_action_write(struct builder *builder, char **words, enum phase phase, OTF2_TimeStamp tick);

@@ -36,7 +36,10 @@ static void select_location(struct builder *builder, char **words)
 {
     struct built_location location = {.rank = g_ascii_strtoll(words[1], NULL, 10),
                                       .thread = argument(words, "thread", 0),
-                                      .node = argument(words, "node", 0)};
+                                      .node = argument(words, "node", 0),
+                                      .device = argument(words, "device", 0)};
+    if (argument_text(words, "stream"))
+        location.thread = FIRST_STREAM + argument(words, "stream", 0);
     location.events = OTF2_Archive_GetEvtWriter(builder->archive, location_id(location.rank, location.thread));
     g_array_append_val(builder->locations, location);
     builder->rank_count = MAX(builder->rank_count, location.rank + 1);
@@ -157,6 +160,13 @@ static void write_timed(struct builder *builder, char **words, const char **body
         write_gap(builder, from, g_ascii_strtoll(rest + 1, NULL, 10), words + 2, body);
         return;
     }
+    if (strcmp(words[1], "copy") == 0) {
+        write_actions(builder, words + 1, AT_ENTER, from);
+        write_actions(builder, words + 1, AT_LEAVE, g_ascii_strtoll(rest + 1, NULL, 10));
+        return;
+    }
+    if (words[2] && strcmp(words[2], "into") == 0)
+        add_stream(builder, words + 2);
     write_enter_or_leave(builder, words[1], AT_ENTER, from);
     write_actions(builder, words + 2, AT_ENTER, from);
     if (body)

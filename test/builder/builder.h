@@ -9,11 +9,13 @@
  *     rank R [thread=T] [node=N]             what follows happens on that location,
  *            [skew=NS] [drift=PPM]           whose clock is ahead by skew and gains by drift
  *            [program=NAME]                  and whose process runs that program
+ *     rank R stream=S [device=D] [skew=NS]   likewise, a stream of the rank's, after its threads
  *     counters NAME...                       what the action "count" gives values for
  *     comm ID R... [/ R...]                  a communicator, with a second side or no members at all; 0 is the world
  *     limit NAME VALUE...                    the property tracerec::NAME of that rank, or of its node
  *     clock TICKS                            ticks per second, in which all times then are
  *     FROM-TO NAME ACTION, ... [{ ... }]     a call; "FROM-" is never left; "main@3>f@9>MPI_Send" is a calling context
+ *     FROM-TO copy to|from [bytes=N]         on a stream, a copy to or from its device
  *     FROM-TO gap [ACTION, ...] [then ACTION, ...] { STAY; ... }
  *                                            a gap, with events at its start and its end; its stays lie end to end
  *         STAY: NS CONTEXT [visits=N] [kind=METRIC] [edge=N] [METRIC=AMOUNT ...] [, ACTION ...]; "-" is no context

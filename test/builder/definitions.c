@@ -28,6 +28,13 @@ static const struct {
     {"$untied", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_TASK_UNTIED},
     {"$single", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_SINGLE},
     {"$task", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_TASK},
+    {"cudaFlush", OTF2_PARADIGM_CUDA, OTF2_REGION_ROLE_ARTIFICIAL},
+    {"cuda", OTF2_PARADIGM_CUDA, OTF2_REGION_ROLE_WRAPPER},
+    {"cuMemcpy", OTF2_PARADIGM_CUDA, OTF2_REGION_ROLE_WRAPPER},
+    {"hip", OTF2_PARADIGM_HIP, OTF2_REGION_ROLE_WRAPPER},
+    {"clEnqueue", OTF2_PARADIGM_OPENCL, OTF2_REGION_ROLE_WRAPPER},
+    {"clFinish", OTF2_PARADIGM_OPENCL, OTF2_REGION_ROLE_WRAPPER},
+    {"acc_", OTF2_PARADIGM_OPENACC, OTF2_REGION_ROLE_FUNCTION},
     {"loop", OTF2_PARADIGM_SAMPLING, OTF2_REGION_ROLE_LOOP},
     {"#", OTF2_PARADIGM_USER, OTF2_REGION_ROLE_CODE},
     {"", OTF2_PARADIGM_COMPILER, OTF2_REGION_ROLE_FUNCTION},
@@ -180,6 +187,13 @@ static void define_location(struct builder *builder, const struct built_location
     OTF2_StringRef blank = define_string(builder, "");
     uint64_t event_count;
     OTF2_EvtWriter_GetNumberOfEvents(location->events, &event_count);
+    if (location->thread >= FIRST_STREAM) {
+        g_autofree char *name = g_strdup_printf("CUDA[%u:%u]", location->device, location->thread - FIRST_STREAM);
+        OTF2_GlobalDefWriter_WriteLocation(builder->definitions, location_id(location->rank, location->thread),
+                                           define_string(builder, name), OTF2_LOCATION_TYPE_ACCELERATOR_STREAM,
+                                           event_count, location->rank);
+        return;
+    }
     if (location->thread == 0) {
         OTF2_GlobalDefWriter_WriteSystemTreeNode(builder->definitions, location->node, define_string(builder, node),
                                                  define_string(builder, "node"), OTF2_UNDEFINED_SYSTEM_TREE_NODE);
@@ -244,6 +258,9 @@ void define_system(struct builder *builder)
     define_attribute(builder, ATTRIBUTE_VISITS, "tracerec::visits", OTF2_TYPE_UINT64);
     define_attribute(builder, ATTRIBUTE_METRIC, "tracerec::metric", OTF2_TYPE_STRING);
     define_attribute(builder, ATTRIBUTE_EDGE, "tracerec::edge", OTF2_TYPE_UINT8);
+    define_attribute(builder, ATTRIBUTE_STREAM, "CUDA_STREAM_REF", OTF2_TYPE_LOCATION);
+    define_attribute(builder, ATTRIBUTE_EVENT, "CUDA_EVENT_REF", OTF2_TYPE_UINT64);
+    define_parameter(builder, PARAMETER_LAUNCH_SITE, "callsite id", OTF2_PARAMETER_TYPE_UINT64);
     define_parameter(builder, PARAMETER_OFF_CPU, "tracerec::off_cpu", OTF2_PARAMETER_TYPE_UINT64);
     define_parameter(builder, PARAMETER_CORE_WAIT, "tracerec::core_wait", OTF2_PARAMETER_TYPE_UINT64);
     define_parameter(builder, PARAMETER_CPUS, "tracerec::cpus", OTF2_PARAMETER_TYPE_STRING);

@@ -31,7 +31,10 @@ enum {
     ATTRIBUTE_CONTEXT,
     ATTRIBUTE_VISITS,
     ATTRIBUTE_METRIC,
-    ATTRIBUTE_EDGE
+    ATTRIBUTE_EDGE,
+
+    ATTRIBUTE_STREAM,
+    ATTRIBUTE_EVENT
 };
 
 enum {
@@ -52,7 +55,8 @@ enum {
     PARAMETER_GAP_TIME,
     PARAMETER_GAP_SUM,
     PARAMETER_GAP_RESUME,
-    PARAMETER_GAP_END
+    PARAMETER_GAP_END,
+    PARAMETER_LAUNCH_SITE
 };
 
 struct builder {
@@ -70,8 +74,12 @@ struct builder {
 
 struct built_location {
     uint32_t rank, thread, node;
+    uint32_t device; /* Of a stream. */
     OTF2_EvtWriter *events;
 };
+
+/* Streams have the thread numbers from here on. */
+enum { FIRST_STREAM = 1000 };
 
 /* So that a clock can be behind without running below zero. */
 #define FIRST_TICK INT64_C(1000000000000)
@@ -102,6 +110,9 @@ void define_counters(struct builder *builder, char **names);
 /* NAME VALUE..., of the rank that was named last, or for "cores" of its node. */
 void define_limit(struct builder *builder, char **words);
 void define_system(struct builder *builder);
+
+/* For the next event: the attribute that names stream=S of the present rank. */
+OTF2_ErrorCode add_stream(struct builder *builder, char **words);
 
 enum phase { AT_ENTER, AT_LEAVE };
 

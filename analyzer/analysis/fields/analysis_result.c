@@ -155,6 +155,7 @@ static json_t *describe_analysis(const struct analysis *analysis)
                                              throttled, "data", data_json(analysis)));
     json_object_update_new(fields, json_pack("{so*}", "during", describe_during(analysis)));
     json_object_update_new(fields, files_json(analysis));
+    json_object_update_new(fields, devices_json(analysis));
     json_object_update_new(fields, diagnosis_json(analysis));
     json_object_set_new(fields, "metrics", list_metrics(analysis->catalog, analysis->estimates.uncertainties));
     add_call_tree(fields, analysis->trace, &analysis->cube);

@@ -62,8 +62,7 @@ static json_t *trend_json(const struct finding *finding)
                      json_seconds(finding->when.from), "until", json_seconds(finding->when.until));
 }
 
-/* NULL if there are none. */
-static json_t *callpaths_json(const uint32_t *callpaths, size_t count)
+json_t *callpaths_json(const uint32_t *callpaths, size_t count)
 {
     json_t *list = count ? json_array() : NULL;
     for (size_t i = 0; i < count; i++)

@@ -8,8 +8,12 @@ enum { MAX_FINDINGS = 5, MAX_LINES = 24 };
 
 static char *name_of_location(const struct trace *trace, uint32_t location)
 {
-    bool has_threads = trace->processes.items[trace->locations.items[location].info.rank].location_count > 1;
-    return name_of_locations(trace, &location, 1, has_threads);
+    bool has_threads = trace->processes.items[trace->locations.items[location].info.rank].thread_count > 1;
+    const struct location *own = &trace->locations.items[location];
+    g_autofree char *name = name_of_locations(trace, &location, 1, has_threads);
+    return own->info.kind == PATAN_ACCELERATOR && g_str_has_prefix(name, "rank")
+               ? g_strconcat("the device of ", name, NULL)
+               : g_steal_pointer(&name);
 }
 
 static void append_instance(GString *out, const struct trace *trace, const struct instance *wait)
@@ -95,6 +99,15 @@ char *verdict_text(const struct analysis *analysis)
     double efficiency = efficiency_overall(&diagnosis->efficiency);
     const char *name = diagnosis->efficiency.all.parallel - efficiency < 0.005 ? "Parallel efficiency" : "Efficiency";
     bool is_inefficient = diagnosis->efficiency.is_known && efficiency < healthy_efficiency;
+    /* Whichever side does the work is the one to keep busy. */
+    bool is_of_devices = diagnosis->devices.devices.count && diagnosis->devices.efficiency.parallel >= efficiency;
+    if (is_of_devices) {
+        efficiency = diagnosis->devices.efficiency.parallel;
+        is_inefficient = efficiency < healthy_efficiency;
+    }
+    name = is_of_devices                      ? "Device efficiency"
+           : diagnosis->devices.devices.count ? "The threads' share of computation"
+                                              : name;
     if (has_trouble(diagnosis)) {
         double gains = 0, loss = (1 - efficiency) * (double)diagnosis->phase.duration;
         array_each (finding, &diagnosis->findings)
@@ -114,6 +127,9 @@ char *verdict_text(const struct analysis *analysis)
                                name, 100 * efficiency, SMALLEST_GAIN_PERCENT,
                                analysis->warnings->len ? "The warnings may say why."
                                                        : "The report shows where the time goes.");
+    if (is_of_devices)
+        return g_strdup_printf("Kernels run for %.0f%% of the devices' time, so their speed is what counts.",
+                               100 * efficiency);
     bool has_memory_trouble = count_time_findings(diagnosis) < diagnosis->findings.count;
     return g_strdup_printf("%s waiting or overhead that patan looks for costs %d%% of the run.",
                            analysis->warnings->len || has_memory_trouble || !diagnosis->efficiency.is_known

@@ -6,7 +6,6 @@
 #include "analyzer/support/text.h"
 
 enum {
-    NAME_COLUMNS = 44,
     MOST_FUNCTIONS = 5,
     MOST_OBJECTS = 5,
     MOST_FILES = 3,
@@ -18,7 +17,7 @@ enum {
 /* Smaller parts of the run get no row. */
 #define SMALLEST_SHARE 0.01
 
-static void append_row_name(GString *out, const char *name)
+void row_name_append(GString *out, const char *name)
 {
     g_autofree char *printable = text_printable(name);
     glong length = MIN(g_utf8_strlen(printable, -1), NAME_COLUMNS);
@@ -29,8 +28,15 @@ static void append_row_name(GString *out, const char *name)
 static void append_share(GString *out, const char *name, double share, int64_t samples)
 {
     g_autofree char *percent = g_strdup_printf("%s%.1f%%", samples && samples < FEW_SAMPLES ? "~" : "", 100 * share);
-    append_row_name(out, name);
+    row_name_append(out, name);
     g_string_append_printf(out, "%8s", percent);
+}
+
+void hotspot_gain_append(GString *out, const struct hotspot *hotspot, const struct working_phase *phase)
+{
+    g_autofree char *gain = text_duration(hotspot->gain);
+    if (hotspot->has_gain)
+        g_string_append_printf(out, "%10s", time_reaches(phase, 10 * hotspot->gain, 1) ? gain : "none");
 }
 
 static void append_hotspots(GString *out, const struct analysis *analysis)
@@ -47,9 +53,7 @@ static void append_hotspots(GString *out, const struct analysis *analysis)
                                    "own time", hotspot->has_gain ? "  gain if twice as fast" : "");
         g_autofree char *name = name_of_region(callpath_region(analysis->trace, hotspot->callpath));
         append_share(out, name, share, hotspot->samples);
-        g_autofree char *gain = text_duration(hotspot->gain);
-        if (hotspot->has_gain)
-            g_string_append_printf(out, "%10s", time_reaches(&diagnosis->phase, 10 * hotspot->gain, 1) ? gain : "none");
+        hotspot_gain_append(out, hotspot, &diagnosis->phase);
         if (hotspot->loop != NONE && hotspot->loop_time > hotspot->callpath_time / 2) {
             g_autofree char *loop_name = name_of_loop(analysis->trace, hotspot->loop),
                             *loop = text_printable(loop_name);
@@ -133,7 +137,7 @@ static void append_annotated_regions(GString *out, const struct analysis *analys
             g_string_append_printf(out, "%-*s%9s%12s%14s%15s\n", NAME_COLUMNS + 2, "Annotated region", "duration",
                                    "efficiency", "load balance", "communication");
         g_autofree char *duration = text_duration(region->duration);
-        append_row_name(out, callpath_region(analysis->trace, region->callpath)->name);
+        row_name_append(out, callpath_region(analysis->trace, region->callpath)->name);
         g_string_append_printf(out, "%9s", duration);
         if (region->efficiency.is_known)
             g_string_append_printf(out, "%11.0f%%%13.0f%%%14.0f%%", 100 * factors->parallel,
@@ -154,7 +158,7 @@ static void append_parallel_regions(GString *out, const struct analysis *analysi
                                    "Overhead of the parallel region at", "synchronise", "imbalance", "limited",
                                    "manage");
         g_autofree char *name = name_of_caller(analysis->trace, region->callpath);
-        append_row_name(out, strchr(name, '@') ? strchr(name, '@') + 1 : name);
+        row_name_append(out, strchr(name, '@') ? strchr(name, '@') + 1 : name);
         const patan_time costs[] = {region->synchronisation, region->imbalance, region->limited_parallelism,
                                     region->management};
         for (size_t cost = 0; cost < G_N_ELEMENTS(costs); cost++)

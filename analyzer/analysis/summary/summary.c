@@ -6,19 +6,30 @@
 
 enum { BAR_WIDTH = 40 };
 
+static size_t count_threads(const struct trace *trace)
+{
+    size_t count = 0;
+    array_each (process, &trace->processes)
+        count += process->thread_count;
+    return count;
+}
+
 static void append_heading(GString *out, const struct analysis *analysis)
 {
     const struct trace *trace = analysis->trace;
     const struct message_counts *messages = &analysis->messages;
     g_autofree char *ranks = text_count(trace->processes.count, "rank");
-    g_autofree char *threads = text_count(trace->locations.count, "thread");
+    g_autofree char *threads = text_count(count_threads(trace), "thread");
+    g_autofree char *devices = text_count(analysis->diagnosis.devices.devices.count, "device");
     g_autofree char *duration = text_duration(trace_duration(trace) + trace_silence(trace));
     g_autofree char *events = text_count(trace_event_count(trace), "event");
     g_autofree char *matched = text_count(messages->matched, "message");
     g_autofree char *unmatched = text_number(messages->unmatched_sends + messages->unmatched_receives);
     g_string_append(out, ranks);
-    if (trace->locations.count > trace->processes.count)
+    if (count_threads(trace) > trace->processes.count)
         g_string_append_printf(out, ", %s", threads);
+    if (analysis->diagnosis.devices.devices.count)
+        g_string_append_printf(out, ", %s", devices);
     g_string_append_printf(out, ", %s, %s", duration, events);
     if (messages->unmatched_sends || messages->unmatched_receives)
         g_string_append_printf(out, ", %s matched and %s not", matched, unmatched);
@@ -107,7 +118,7 @@ static void append_breakdown(GString *out, const struct analysis *analysis)
     g_autofree char *total = text_duration(totals[METRIC_TIME]);
     g_autofree char *outside = text_duration(analysis->diagnosis.phase.left_out);
     g_string_append_printf(out, "\nWhere the time went (%s over all %s", total,
-                           analysis->trace->locations.count > analysis->trace->processes.count ? "threads" : "ranks");
+                           count_threads(analysis->trace) > analysis->trace->processes.count ? "threads" : "ranks");
     if (analysis->diagnosis.phase.left_out > 0)
         g_string_append_printf(out, ", apart from %s of start-up and shutdown", outside);
     g_string_append(out, ")\n");
@@ -131,7 +142,16 @@ static void append_clocks(GString *out, const struct clock_report *clocks)
                            shift);
 }
 
-static void append_efficiency(GString *out, const struct diagnosis *diagnosis, bool is_estimated)
+/* A thread that waits for its device has not lost that time, so only what MPI costs is held against the host. */
+static void append_mpi_efficiency(GString *out, const struct efficiency *efficiency)
+{
+    if (efficiency->is_known)
+        g_string_append_printf(out, "MPI efficiency %.0f%% = load balance %.0f%% x communication %.0f%%\n",
+                               100 * efficiency->mpi.parallel, 100 * efficiency->mpi.load_balance,
+                               100 * efficiency->mpi.communication);
+}
+
+static void append_host_efficiency(GString *out, const struct diagnosis *diagnosis, bool is_estimated)
 {
     const struct efficiency *efficiency = &diagnosis->efficiency;
     if (efficiency->is_known && efficiency->running && efficiency->running < 0.995)
@@ -154,6 +174,10 @@ static void append_efficiency(GString *out, const struct diagnosis *diagnosis, b
                                    100 * efficiency->all.communication, 100 * efficiency->all.serialisation,
                                    100 * efficiency->all.transfer, is_estimated ? " (both estimates)" : "");
     }
+}
+
+static void append_ratios(GString *out, const struct diagnosis *diagnosis)
+{
     g_autoptr(GString) ratios = g_string_new(NULL);
     array_each (ratio, &diagnosis->ratios)
         g_string_append_printf(ratios, "%s%s %.3g", ratios->len ? "; " : "", ratio->definition->name, ratio->value);
@@ -186,7 +210,12 @@ GString *summary_render(const struct analysis *analysis)
     append_clocks(out, &analysis->clocks);
     post_mortem_append_text(out, &analysis->post_mortem, analysis->trace);
     append_breakdown(out, analysis);
-    append_efficiency(out, &analysis->diagnosis, trace_is_estimated(analysis->trace));
+    if (!analysis->diagnosis.devices.devices.count)
+        append_host_efficiency(out, &analysis->diagnosis, trace_is_estimated(analysis->trace));
+    else if (analysis->trace->processes.count > 1)
+        append_mpi_efficiency(out, &analysis->diagnosis.efficiency);
+    append_ratios(out, &analysis->diagnosis);
+    device_tables_append(out, analysis);
     region_tables_append(out, analysis);
     findings_append_text(out, analysis);
     append_offset_hint(out);

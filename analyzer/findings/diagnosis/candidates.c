@@ -25,8 +25,10 @@ cell_array candidate_row(const struct candidate *candidate, uint32_t metric)
                          candidate->input->trace->locations.count);
 }
 
-static bool is_peer(const struct candidate *candidate, const struct location *location)
+static bool is_peer(const struct candidate *candidate, const struct location *location, patan_time work)
 {
+    if (candidate->is_kernel)
+        return work > 0;
     return location_is_active_thread(location) && (candidate->is_threaded || location->info.thread == 0);
 }
 
@@ -34,11 +36,11 @@ static void candidate_compare_peers(struct candidate *candidate)
 {
     const struct trace *trace = candidate->input->trace;
     g_autofree patan_time *work = g_new0(patan_time, trace->locations.count);
-    cell_array times = candidate_row(candidate, METRIC_EXECUTION);
+    cell_array times = candidate_row(candidate, candidate->is_kernel ? METRIC_DEVICE_KERNELS : METRIC_EXECUTION);
     cell_array waits = candidate_row(candidate, METRIC_WAIT_DIRECTNESS);
     array_each (cell, &times) {
         work[cell->location] = cell->value;
-        candidate->is_threaded |= trace->locations.items[cell->location].info.thread > 0;
+        candidate->is_threaded |= !candidate->is_kernel && trace->locations.items[cell->location].info.thread > 0;
     }
     array_each (cell, &waits)
         work[cell->location] -= cell->value;
@@ -47,7 +49,7 @@ static void candidate_compare_peers(struct candidate *candidate)
 
     double sum = 0, rest = 0;
     for (uint32_t i = 0; i < trace->locations.count; i++) {
-        if (!is_peer(candidate, &trace->locations.items[i]))
+        if (!is_peer(candidate, &trace->locations.items[i], work[i]))
             continue;
         candidate->peers++;
         sum += (double)work[i];
@@ -58,10 +60,10 @@ static void candidate_compare_peers(struct candidate *candidate)
     }
     candidate->mean = (patan_time)(sum / MAX(candidate->peers, 1));
     for (uint32_t i = 0; i < trace->locations.count; i++) {
-        if (is_peer(candidate, &trace->locations.items[i]) &&
+        if (is_peer(candidate, &trace->locations.items[i], work[i]) &&
             work[i] - candidate->mean > (candidate->longest - candidate->mean) / 2)
             *array_push(&candidate->slow) = i;
-        else if (is_peer(candidate, &trace->locations.items[i]))
+        else if (is_peer(candidate, &trace->locations.items[i], work[i]))
             rest += (double)work[i];
     }
     candidate->mean_of_rest = (patan_time)(rest / (double)MAX(candidate->peers - candidate->slow.count, 1));
@@ -82,10 +84,12 @@ static void candidate_measure(struct candidate *candidate)
     patan_time critical = candidate_sum(candidate, METRIC_CRITICAL_PATH);
     candidate->idling = candidate_sum(candidate, METRIC_OMP_IDLE_THREADS);
     /* A pool's workers that wait for work that only main threads do are idle, as OpenMP's are outside a region. */
-    candidate->pool_idling = candidate->is_threaded ? 0 : candidate_sum(candidate, METRIC_DELAY_PTHREAD);
+    candidate->pool_idling =
+        candidate->is_threaded || candidate->is_kernel ? 0 : candidate_sum(candidate, METRIC_DELAY_PTHREAD);
     candidate->idling += candidate->pool_idling;
     candidate->waiting =
-        candidate_sum(candidate, METRIC_DELAY) - candidate->pool_idling -
+        candidate_sum(candidate, METRIC_DELAY) - candidate_sum(candidate, METRIC_DELAY_DEVICE) -
+        candidate->pool_idling -
         candidate_sum(candidate,
                       catalog->delays.items[catalog->metrics.items[METRIC_OMP_IDLE_THREADS].delay].aggregate);
     candidate->balance_guess = MIN(critical - candidate->mean, candidate->waiting / (MAX(candidate->peers, 2) - 1));
@@ -180,12 +184,14 @@ static void candidate_add_other_threads(struct candidate *candidate, const struc
 static void branch_try(struct search *search, uint32_t callpath)
 {
     const struct call_node *node = &search->input->trace->tree.nodes.items[callpath];
-    if (node->kind != METRIC_COMP || search->branches[callpath].is_taken ||
+    bool is_kernel = node->kind == METRIC_DEVICE_KERNELS;
+    if ((node->kind != METRIC_COMP && !is_kernel) || search->branches[callpath].is_taken ||
         !gain_matters(search->phase, search->branches[callpath].promise))
         return;
-    struct candidate candidate = {search->input, search->phase, callpath, .is_threaded = node->in_team};
+    struct candidate candidate = {search->input, search->phase, callpath, .is_threaded = node->in_team && !is_kernel,
+                                  .is_kernel = is_kernel};
     *array_push(&candidate.callpaths) = callpath;
-    if (!node->in_team && search->phase->threads > search->input->trace->processes.count)
+    if (!node->in_team && !is_kernel && search->phase->threads > search->input->trace->processes.count)
         candidate_add_other_threads(&candidate, search);
     for (size_t i = 0; i < candidate.callpaths.count; i++)
         for (uint32_t child = search->branches[candidate.callpaths.items[i]].first_child; child != OUTSIDE;
@@ -224,14 +230,15 @@ static bool is_worth_naming(const struct search *search, uint32_t callpath)
 static int64_t callpath_excess(const struct search *search, uint32_t callpath)
 {
     const struct trace *trace = search->input->trace;
-    cell_array row = cube_row(search->input->cube, METRIC_COMP, callpath);
+    bool is_kernel = trace->tree.nodes.items[callpath].kind == METRIC_DEVICE_KERNELS;
+    cell_array row = cube_row(search->input->cube, is_kernel ? METRIC_DEVICE_KERNELS : METRIC_COMP, callpath);
     int64_t longest = 0;
     array_each (cell, &row)
         longest = MAX(longest, cell->value);
     size_t peers = trace->tree.nodes.items[callpath].in_team || row.count > trace->processes.count
                        ? search->phase->threads
                        : trace->processes.count;
-    return longest - cells_sum(&row) / (int64_t)MAX(peers, row.count);
+    return longest - cells_sum(&row) / (int64_t)MAX(is_kernel ? 1 : peers, row.count);
 }
 
 static void branches_weigh(struct search *search)

@@ -11,7 +11,7 @@ struct candidate {
     const struct working_phase *phase;
     uint32_t callpath;
     ARRAY(uint32_t) callpaths; /* It and those below it, in ascending order. */
-    bool is_threaded;
+    bool is_threaded, is_kernel;
     int64_t waiting, idling; /* That it causes, and that goes on beside it. */
     int64_t pool_idling;     /* The part of that in which POSIX threads waited. */
     /* Guesses at what it would gain if it were balanced, and if it ran on all threads. They only choose what to replay.

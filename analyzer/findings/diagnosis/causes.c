@@ -20,19 +20,26 @@ static bool delay_is_of_pthreads(const struct catalog *catalog, uint32_t delay)
     return catalog_is_within(catalog, catalog->delays.items[delay].aggregate, METRIC_DELAY_PTHREAD);
 }
 
+/* Idle threads and waiting for a device are no sign of an imbalance. */
+static bool delay_is_among_peers(const struct catalog *catalog, uint32_t delay)
+{
+    return delay != idle_delay(catalog) &&
+           !catalog_is_within(catalog, catalog->delays.items[delay].aggregate, METRIC_DELAY_DEVICE);
+}
+
 static int64_t candidate_cost(const struct candidate *candidate, uint32_t delay)
 {
     return candidate_sum(candidate, candidate->input->catalog->delays.items[delay].aggregate);
 }
 
-/* The costliest wait that the call path caused directly: of one kind, or of any but idling for NONE. */
+/* The costliest wait that the call path caused directly: of one kind, or of any among peers for NONE. */
 static struct instance worst_instance(const struct candidate *candidate, uint32_t delay)
 {
     struct delay_source worst = {.worst.location = NONE};
     for (size_t i = 0; i < candidate->input->blame->location_count; i++)
         array_each (delay_source, &candidate->input->blame->locations[i].delay_sources)
             if (delay_source->worst_cost > worst.worst_cost && candidate_holds(candidate, delay_source->callpath) &&
-                (delay == NONE ? delay_source->delay != idle_delay(candidate->input->catalog)
+                (delay == NONE ? delay_is_among_peers(candidate->input->catalog, delay_source->delay)
                                : delay_source->delay == delay))
                 worst = *delay_source;
     return worst.worst;
@@ -46,7 +53,7 @@ static void append_waits(GString *text, const struct candidate *candidate)
     for (size_t n = 0; n < MOST_WAITS_NAMED; n++) {
         int64_t largest = candidate->waiting / 10;
         for (uint32_t delay = 0; delay < input->catalog->delays.count; delay++) {
-            if (delay != idle_delay(input->catalog) && (n == 0 || delay != named[0]) &&
+            if (delay_is_among_peers(input->catalog, delay) && (n == 0 || delay != named[0]) &&
                 candidate_cost(candidate, delay) > largest) {
                 largest = candidate_cost(candidate, delay);
                 named[n] = delay;
@@ -174,11 +181,13 @@ static void describe_waiting(GString *text, const struct candidate *candidate)
     const struct working_phase *phase = candidate->phase;
     const struct catalog *catalog = candidate->input->catalog;
     int64_t all_waiting = phase->totals[METRIC_DELAY] + phase->totals[METRIC_DELAY_UNEXPLAINED] -
+                          phase->totals[METRIC_DELAY_DEVICE] -
                           phase->totals[catalog->delays.items[idle_delay(catalog)].aggregate];
     if (working_phase_share(phase, candidate->waiting) < 0.0005)
         return;
-    g_string_append_printf(text, " It causes %.0f%% of all waiting (%.1f%% of the run)",
+    g_string_append_printf(text, " It causes %.0f%% of all waiting%s (%.1f%% of the run)",
                            100.0 * (double)candidate->waiting / (double)MAX(all_waiting, 1),
+                           phase->totals[METRIC_DELAY_DEVICE] ? " for other ranks and threads" : "",
                            100 * working_phase_share(phase, candidate->waiting));
     append_waits(text, candidate);
     g_string_append_c(text, '.');
@@ -204,7 +213,7 @@ static void imbalance_propose(proposal_array *proposals, const struct candidate 
         candidate, (struct finding){FINDING_CAUSE, "balance", METRIC_DELAY, candidate->callpath, candidate->waiting,
                                     .changes = changes, .worst = worst_instance(candidate, NONE)});
     GString *text = g_string_new(NULL);
-    if (candidate->slow.count == 1 && candidate->mean_of_rest <= candidate->longest / 200)
+    if (candidate->slow.count == 1 && !candidate->is_kernel && candidate->mean_of_rest <= candidate->longest / 200)
         describe_single(&proposal, text, candidate);
     else if (candidate->slow.count && candidate->longest - candidate->mean >= candidate->balance_guess / 2)
         describe_steady(&proposal, text, candidate);
@@ -214,6 +223,11 @@ static void imbalance_propose(proposal_array *proposals, const struct candidate 
         proposal.finding.advice =
             input->catalog->metrics.items[candidate_sum(candidate, METRIC_SLEEP) ? METRIC_SLEEP : METRIC_OFF_CPU]
                 .declared.advice;
+    if (candidate->is_kernel) {
+        g_string_prepend(text, "the kernel ");
+        proposal.finding.advice = "Divide its work more evenly among the devices. If that is even already, check "
+                                  "whether a device is shared with another rank or job, or runs at a lower clock.";
+    }
     text->str[0] = g_ascii_toupper(text->str[0]);
     proposal.statement_length = text->len;
     describe_waiting(text, candidate);

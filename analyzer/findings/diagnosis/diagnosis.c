@@ -87,7 +87,7 @@ static void findings_find(struct diagnosis *diagnosis, const struct findings_inp
     proposal_array families[] = {causes, blocking_sends_propose(diagnosis, input), barriers_propose(diagnosis, input)};
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
         proposals_ask_together(&families[i], input);
-    proposal_array files = slow_files_propose(diagnosis, input);
+    proposal_array files = slow_files_propose(diagnosis, input), devices = devices_propose(diagnosis, input);
     speed_ups_ask(diagnosis, input);
     later_rounds_anticipate(diagnosis, input, &families[0]);
     placement_examine(diagnosis, input);
@@ -96,6 +96,7 @@ static void findings_find(struct diagnosis *diagnosis, const struct findings_inp
         proposals_settle(&families[i], diagnosis, input);
     }
     proposals_settle(&files, diagnosis, input);
+    proposals_settle(&devices, diagnosis, input);
     speed_ups_answer(diagnosis, input);
     proposal_array proposals = network_propose(diagnosis, input, trial_gain(input, ideal));
     proposals_settle(&proposals, diagnosis, input);
@@ -123,6 +124,7 @@ void diagnosis_make(struct diagnosis *diagnosis, const struct findings_input *in
                                           diagnosis->phase.without_core);
     diagnosis->efficiency = efficiency_measure(input, &diagnosis->phase);
     diagnosis->annotated_regions = annotated_regions_measure(input);
+    device_uses_measure(&diagnosis->devices, input, &diagnosis->phase);
     ratios_find(diagnosis, input);
     diagnosis->explained = g_new0(int64_t, input->catalog->delays.count);
     array_each (delay, &input->catalog->delays)
@@ -157,6 +159,7 @@ void diagnosis_free(struct diagnosis *diagnosis)
     array_free(&diagnosis->breakdown);
     array_free(&diagnosis->annotated_regions);
     hotspots_free(&diagnosis->hotspots);
+    device_uses_free(&diagnosis->devices);
     array_free(&diagnosis->ratios);
     array_free(&diagnosis->parallel_regions);
     g_free(diagnosis->explained);

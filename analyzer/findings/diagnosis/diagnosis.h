@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/findings/breakdown.h"
+#include "analyzer/findings/device_uses.h"
 #include "analyzer/findings/efficiency.h"
 #include "analyzer/findings/hotspots.h"
 #include "analyzer/findings/parallel_regions.h"
@@ -15,7 +16,7 @@ enum finding_kind {
     FINDING_STRUCTURE, /* Waiting that comes from how the ranks depend on each other. */
     FINDING_PLACEMENT, /* Threads that lack cores, or have slow ones. */
     FINDING_MEMORY,    /* Costs no time, and comes after all others. */
-    FINDING_HOTSPOT    /* The function whose speed matters most, in a run with no other finding. */
+    FINDING_HOTSPOT    /* The function or kernel whose speed matters most, in a run with no other finding. */
 };
 
 enum trend { TREND_NONE, TREND_PHASE, TREND_GROWING };
@@ -59,6 +60,7 @@ struct diagnosis {
     parallel_region_array parallel_regions;
     annotated_region_array annotated_regions;
     hotspot_array hotspots;
+    struct device_uses devices;
     ARRAY(struct ratio) ratios;
     ARRAY(struct finding) findings; /* The largest gain first. */
     ARRAY(struct plan_step) plan;

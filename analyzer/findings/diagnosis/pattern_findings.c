@@ -241,7 +241,7 @@ static void metrics_examine(proposal_array *proposals, const struct diagnosis *d
     const struct catalog *catalog = input->catalog;
     for (uint32_t metric = 0; metric < catalog->metrics.count; metric++)
         if (gives_advice(catalog, metric) && !gives_advice(catalog, catalog->metrics.items[metric].parent) &&
-            !catalog_has_trait(catalog, metric, excluded_traits) &&
+            !catalog_has_trait(catalog, metric, excluded_traits) && !metric_is_of_devices(catalog, metric) &&
             gain_matters(&diagnosis->phase, diagnosis->phase.totals[metric] / diagnosis->phase.threads))
             metric_examine(proposals, diagnosis, input, metric, is_explained(diagnosis, catalog, metric));
 }

@@ -224,7 +224,8 @@ void proposals_settle(proposal_array *proposals, struct diagnosis *diagnosis, co
         struct prediction replayed = {0};
         if (proposal->trial != NONE)
             replayed = predictor_answer(input->predictor, proposal->trial);
-        proposal->finding.gain = MIN(MAX(proposal->finding.gain, replayed.gain), diagnosis->phase.duration);
+        proposal->finding.gain =
+            MIN(MAX(proposal->finding.gain, replayed.gain), proposal->most_gain ?: diagnosis->phase.duration);
         proposal->finding.uncertainty = proposal->finding.gain == replayed.gain ? replayed.uncertainty : 0;
         if (gain_matters(&diagnosis->phase, proposal->finding.gain) &&
             !comes_from_lack_of_cores(proposal, diagnosis, input))

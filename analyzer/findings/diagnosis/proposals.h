@@ -9,6 +9,7 @@ struct proposal {
     const char *action;     /* "Balancing it" */
     char *remark;           /* A sentence to follow the saving, or NULL. */
     int64_t *explains;      /* By the catalog's delays: the costs that it accounts for; or NULL. */
+    patan_time most_gain;   /* Of a bound, whatever its replay says; 0 for no limit. */
     /* For one that may have to be fixed together with others: */
     char *subject;            /* "`solve`" */
     size_t statement_length;  /* Of the text's first sentence. */

@@ -134,7 +134,8 @@ proposal_array remaining_waits_propose(const struct diagnosis *diagnosis, const 
     array_each (finding, &diagnosis->findings)
         turns -= region_is_blocking_send(callpath_region(input->trace, finding->callpath)) ? finding->gain : 0;
     /* A balance leaves the stalls of threads and of files as uneven as they are, which is no taking of turns. */
-    turns = MIN(turns, critical_computation(phase, input));
+    patan_time work = critical_computation(phase, input);
+    turns = work < turns / 3 ? 0 : MIN(turns, work);
     if (time_reaches(phase, turns, SMALLEST_PERCENT) &&
         turns >= (trial_gain(input, even_and_independent) - trial_gain(input, ideal)) / 3)
         turns_propose(&proposals, trial_gain(input, independent), diagnosis, input);

@@ -16,6 +16,10 @@ proposal_array barriers_propose(const struct diagnosis *diagnosis, const struct 
 
 proposal_array slow_files_propose(const struct diagnosis *diagnosis, const struct findings_input *input);
 
+/* The metrics that are of devices get no other findings. */
+proposal_array devices_propose(const struct diagnosis *diagnosis, const struct findings_input *input);
+bool metric_is_of_devices(const struct catalog *catalog, uint32_t metric);
+
 /* Each of these leaves out what the findings so far account for. `ideal_gain` is that of a network that takes no time.
  */
 proposal_array network_propose(const struct diagnosis *diagnosis, const struct findings_input *input,

@@ -133,6 +133,7 @@ static void resolve_parameters(struct definitions *definitions)
         [PARAMETER_ITERATION] = "tracerec::iteration",
         [PARAMETER_THROTTLED] = "tracerec::throttled",
         [PARAMETER_WARNING] = "tracerec::warning",
+        [PARAMETER_LAUNCH_SITE] = "callsite id",
         [PARAMETER_MEMORY + MEMORY_RESIDENT] = "tracerec::resident_memory",
         [PARAMETER_MEMORY + MEMORY_PRIVATE] = "tracerec::private_memory",
         [PARAMETER_MEMORY + MEMORY_ALLOCATED] = "tracerec::allocated_memory"};
@@ -143,23 +144,43 @@ static void resolve_parameters(struct definitions *definitions)
 static void resolve_attributes(struct definitions *definitions)
 {
     static const char *const names[KNOWN_ATTRIBUTE_COUNT] = {
-        [ATTRIBUTE_PEER] = "tracerec::peer",           [ATTRIBUTE_TAG] = "tracerec::tag",
-        [ATTRIBUTE_COMMUNICATOR] = "tracerec::comm",   [ATTRIBUTE_UNFINISHED] = "tracerec::unfinished",
-        [ATTRIBUTE_PENDING] = "tracerec::pending",     [ATTRIBUTE_POLLS] = "tracerec::polls",
-        [ATTRIBUTE_SOURCES] = "tracerec::sources",     [ATTRIBUTE_OBJECT] = "tracerec::object",
-        [ATTRIBUTE_SLEEPER] = "tracerec::sleeper",     [ATTRIBUTE_LOCK_NAME] = "tracerec::lock",
-        [ATTRIBUTE_BYTES] = "tracerec::bytes",         [ATTRIBUTE_FILE] = "tracerec::file",
-        [ATTRIBUTE_OPERATION] = "tracerec::operation", [ATTRIBUTE_BEFORE] = "tracerec::before",
-        [ATTRIBUTE_AFTER] = "tracerec::after",         [ATTRIBUTE_SAMPLES] = "tracerec::samples",
-        [ATTRIBUTE_SITE] = "SOURCE_CODE_LOCATION",     [ATTRIBUTE_ACCESS] = "tracerec::access",
-        [ATTRIBUTE_ADDRESS] = "tracerec::address",     [ATTRIBUTE_WIDTH] = "tracerec::width",
-        [ATTRIBUTE_DATA] = "tracerec::data",           [ATTRIBUTE_OFFSET] = "tracerec::offset",
-        [ATTRIBUTE_CONTEXT] = "tracerec::context",     [ATTRIBUTE_VISITS] = "tracerec::visits",
-        [ATTRIBUTE_METRIC] = "tracerec::metric",       [ATTRIBUTE_EDGE] = "tracerec::edge",
-        [ATTRIBUTE_COUNTED] = "tracerec::counted",     [ATTRIBUTE_TAG_SUM] = "tracerec::tag_sum",
-        [ATTRIBUTE_WINDOW] = "tracerec::window",       [ATTRIBUTE_SINCE_FORK] = "tracerec::since_fork",
-        [ATTRIBUTE_FORK] = "tracerec::fork",           [ATTRIBUTE_BARRIERS] = "tracerec::barriers",
+        [ATTRIBUTE_PEER] = "tracerec::peer",
+        [ATTRIBUTE_TAG] = "tracerec::tag",
+        [ATTRIBUTE_COMMUNICATOR] = "tracerec::comm",
+        [ATTRIBUTE_UNFINISHED] = "tracerec::unfinished",
+        [ATTRIBUTE_PENDING] = "tracerec::pending",
+        [ATTRIBUTE_POLLS] = "tracerec::polls",
+        [ATTRIBUTE_SOURCES] = "tracerec::sources",
+        [ATTRIBUTE_OBJECT] = "tracerec::object",
+        [ATTRIBUTE_SLEEPER] = "tracerec::sleeper",
+        [ATTRIBUTE_LOCK_NAME] = "tracerec::lock",
+        [ATTRIBUTE_BYTES] = "tracerec::bytes",
+        [ATTRIBUTE_FILE] = "tracerec::file",
+        [ATTRIBUTE_OPERATION] = "tracerec::operation",
+        [ATTRIBUTE_BEFORE] = "tracerec::before",
+        [ATTRIBUTE_AFTER] = "tracerec::after",
+        [ATTRIBUTE_SAMPLES] = "tracerec::samples",
+        [ATTRIBUTE_SITE] = "SOURCE_CODE_LOCATION",
+        [ATTRIBUTE_ACCESS] = "tracerec::access",
+        [ATTRIBUTE_ADDRESS] = "tracerec::address",
+        [ATTRIBUTE_WIDTH] = "tracerec::width",
+        [ATTRIBUTE_DATA] = "tracerec::data",
+        [ATTRIBUTE_OFFSET] = "tracerec::offset",
+        [ATTRIBUTE_CONTEXT] = "tracerec::context",
+        [ATTRIBUTE_VISITS] = "tracerec::visits",
+        [ATTRIBUTE_METRIC] = "tracerec::metric",
+        [ATTRIBUTE_EDGE] = "tracerec::edge",
+        [ATTRIBUTE_COUNTED] = "tracerec::counted",
+        [ATTRIBUTE_TAG_SUM] = "tracerec::tag_sum",
+        [ATTRIBUTE_WINDOW] = "tracerec::window",
+        [ATTRIBUTE_SINCE_FORK] = "tracerec::since_fork",
+        [ATTRIBUTE_FORK] = "tracerec::fork",
+        [ATTRIBUTE_BARRIERS] = "tracerec::barriers",
         [ATTRIBUTE_TEAM_SIZE] = "tracerec::team_size",
+        [ATTRIBUTE_CUDA_EVENT] = "CUDA_EVENT_REF",
+        [ATTRIBUTE_CUDA_STREAM] = "CUDA_STREAM_REF",
+        [ATTRIBUTE_OPENCL_STREAM] = "OPENCL_QUEUE_REF",
+        [ATTRIBUTE_OFFLOAD_STREAM] = "OMP_TARGET_LOCATION_REF",
     };
     for (size_t i = 0; i < KNOWN_ATTRIBUTE_COUNT; i++)
         definitions->attributes[i] = key_find(&definitions->raw, &definitions->raw.attributes, names[i]);
@@ -185,6 +206,7 @@ bool definitions_read(struct definitions *definitions, const struct anchor *anch
     resolve_parameters(definitions);
     trace->sample_period = (patan_time)fmin(definitions->raw.sample_period * PATAN_SECOND, TIME_LIMIT);
     system_resolve(definitions);
+    device_regions_add(definitions);
     run_properties_resolve(definitions);
     communicators_resolve(definitions);
     return true;
@@ -229,4 +251,5 @@ void definitions_free(struct definitions *definitions)
     id_map_free(&definitions->file_by_handle);
     id_map_free(&definitions->communicator_by_id);
     id_map_free(&definitions->location_by_id);
+    id_map_free(&definitions->stream_by_id);
 }

@@ -41,6 +41,11 @@ enum known_attribute {
     ATTRIBUTE_WINDOW,
     ATTRIBUTE_FILE,
     ATTRIBUTE_BYTES,
+
+    ATTRIBUTE_CUDA_EVENT,
+    ATTRIBUTE_CUDA_STREAM,
+    ATTRIBUTE_OPENCL_STREAM,
+    ATTRIBUTE_OFFLOAD_STREAM,
     KNOWN_ATTRIBUTE_COUNT
 };
 
@@ -63,6 +68,7 @@ enum known_parameter {
     PARAMETER_GAP_ITERATIONS,
     PARAMETER_GAP_RESUME,
     PARAMETER_GAP_END,
+    PARAMETER_LAUNCH_SITE,
     PARAMETER_MEMORY, /* One for each enum memory_kind. */
     PARAMETER_LAST_MEMORY = PARAMETER_MEMORY + MEMORY_KINDS - 1,
     KNOWN_PARAMETER_COUNT
@@ -72,10 +78,13 @@ struct definitions {
     struct raw_definitions raw;
     struct trace *trace;
     uint64_t whole_nanoseconds, nanosecond_fraction; /* A tick's length, in 64.64 fixed point. */
-    struct id_map region_by_id, site_by_id, group_by_id, communicator_by_id, location_by_id;
+    struct id_map region_by_id, site_by_id, group_by_id, communicator_by_id, location_by_id, stream_by_id;
     OTF2_AttributeRef attributes[KNOWN_ATTRIBUTE_COUNT];
     OTF2_ParameterRef parameters[KNOWN_PARAMETER_COUNT];
     uint32_t unknown_region, flush_region, placeholder_region;
+    uint32_t first_stream_region; /* From here on the regions are repeated, as a stream runs them. */
+    uint32_t staging_region;
+    uint32_t first_copy_region; /* The last four: to and from the device on a stream, and then on a thread. */
     struct id_map communicator_by_window, communicator_by_file;
     struct id_map counter_by_member, file_by_handle;
 };
@@ -109,11 +118,15 @@ void communicators_resolve(struct definitions *definitions);
 /* Fills the trace's processes in rank order, and their locations in the order of their definitions. */
 void system_resolve(struct definitions *definitions);
 
-/* After that: what was run, and the processes' peaks of memory. */
+/* After that: the regions of kernels and copies. */
+void device_regions_add(struct definitions *definitions);
+
+/* Likewise: what was run, and the processes' peaks of memory. */
 void run_properties_resolve(struct definitions *definitions);
 
 #define BUFFER_FLUSH_NAME "TRACE BUFFER FLUSH"
 
 /* Sets a named region's kind of time, its role and whether it may block. */
 void region_classify(struct region *region, OTF2_Paradigm paradigm, OTF2_RegionRole role);
+void region_classify_for_device(struct region *region, OTF2_Paradigm paradigm, OTF2_RegionRole role);
 void region_read_description(struct region *region, const char *description);

@@ -187,6 +187,7 @@ void region_classify(struct region *region, OTF2_Paradigm paradigm, OTF2_RegionR
     default:
         break;
     }
+    region_classify_for_device(region, paradigm, role);
     if (region->kind == METRIC_COMP &&
         (role == OTF2_REGION_ROLE_FILE_IO || role == OTF2_REGION_ROLE_FILE_IO_METADATA)) {
         region->kind = METRIC_FILE_IO;

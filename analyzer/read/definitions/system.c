@@ -79,6 +79,43 @@ static void limits_resolve(struct trace *trace, const struct raw_definitions *ra
     }
 }
 
+static const char *device_model(const struct raw_definitions *raw, OTF2_SystemTreeNodeRef node)
+{
+    const char *model = NULL;
+    array_each (property, &raw->node_properties)
+        model = model ?: property->owner == node ? property_text(raw, property, "Device name") : NULL;
+    return model;
+}
+
+/* Before OTF2 3 only a stream's name tells its device: "CUDA[1:7]" is stream 7 of device 1. */
+static void device_resolve(struct definitions *definitions, struct location *stream, GHashTable *device_by_key)
+{
+    const struct raw_definitions *raw = &definitions->raw;
+    struct trace *trace = definitions->trace;
+    struct process *process = array_last(&trace->processes);
+    const struct raw_location *location = definition_find(&raw->locations, stream->archive_id);
+    const struct raw_process *group = location ? definition_find(&raw->processes, location->process) : NULL;
+    const struct raw_process *owner = group ? definition_find(&raw->processes, group->creator) : NULL;
+    bool has_node = owner && owner->node != group->node;
+    const char *colon = strrchr(stream->name, ':');
+    g_autofree char *name = colon && strchr(stream->name, '[')
+                                ? g_strdup_printf("%.*s]", (int)(colon - stream->name), stream->name)
+                                : g_strdup(stream->name);
+    char *key = has_node ? g_strdup_printf("%u#%u", stream->info.rank, group->node)
+                         : g_strdup_printf("%u %s", stream->info.rank, name);
+    gpointer known;
+    stream->info.device =
+        g_hash_table_lookup_extended(device_by_key, key, NULL, &known) ? GPOINTER_TO_UINT(known) : trace->devices.count;
+    g_hash_table_insert(device_by_key, key, GUINT_TO_POINTER(stream->info.device));
+    if (stream->info.device == trace->devices.count)
+        *array_push(&trace->devices) = (struct device){(has_node ? device_model(raw, group->node) : NULL)
+                                                           ?: g_string_chunk_insert_const(trace->strings, name),
+                                                       stream->info.rank, .number = process->device_count++};
+    uint32_t index = stream - trace->locations.items;
+    *array_push(&trace->devices.items[stream->info.device].streams) = index;
+    id_map_put(&definitions->stream_by_id, stream->archive_id, index);
+}
+
 void system_resolve(struct definitions *definitions)
 {
     const struct raw_definitions *raw = &definitions->raw;
@@ -89,7 +126,8 @@ void system_resolve(struct definitions *definitions)
         *array_push(&trace->locations) = (struct location){.info = {.size = sizeof(patan_location),
                                                                     .rank = id_map_get(&rank_by_process, process),
                                                                     .kind = location_kind(location->type),
-                                                                    .node = node_name(raw, process)},
+                                                                    .node = node_name(raw, process),
+                                                                    .device = NONE},
                                                            .name = raw_string(raw, location->name, ""),
                                                            .master = NONE,
                                                            .creation.location = NONE,
@@ -98,12 +136,17 @@ void system_resolve(struct definitions *definitions)
     }
 
     array_sort(&trace->locations, a->info.rank < b->info.rank);
+    g_autoptr(GHashTable) device_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     array_each (location, &trace->locations) {
         uint32_t index = location - trace->locations.items;
         if (location->info.rank == trace->processes.count)
-            *array_push(&trace->processes) = (struct process){.first_location = index};
+            *array_push(&trace->processes) =
+                (struct process){.first_location = index, .first_device = trace->devices.count};
         location->info.thread = array_last(&trace->processes)->location_count++;
         id_map_put(&definitions->location_by_id, location->archive_id, index);
+        array_last(&trace->processes)->thread_count += location->info.kind == PATAN_THREAD;
+        if (location->info.kind == PATAN_ACCELERATOR)
+            device_resolve(definitions, location, device_by_key);
     }
     limits_resolve(trace, raw, &rank_by_process);
     id_map_free(&rank_by_process);

@@ -65,6 +65,8 @@ void on_ParameterUnsignedInt(EVENT, OTF2_ParameterRef id, uint64_t value)
         gap_events_resume(reader);
     else if (is_parameter(reader, id, PARAMETER_GAP_END))
         gap_events_end(reader);
+    else if (is_parameter(reader, id, PARAMETER_LAUNCH_SITE))
+        device_events_note_id(reader, value);
 }
 
 void on_ParameterInt(EVENT, OTF2_ParameterRef id, G_GNUC_UNUSED int64_t value)

@@ -63,6 +63,7 @@ void reader_finish(struct reader *reader)
         reader_leave(reader);
     }
     team_events_finish(reader);
+    device_events_finish(reader);
     array_trim(&reader->location->timeline.entries);
 #define TRIM(array, moment) array_trim(&reader->location->records.array)
     EACH_RECORD_ARRAY(TRIM);

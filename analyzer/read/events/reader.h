@@ -41,8 +41,9 @@ struct tasking {
     ARRAY(uint32_t) unused; /* Indices into suspended. */
     struct id_map suspended_by_task;
     struct id_map
-        resumed;     /* The tasks that went on after the last gap, and have not waited for their children since. */
-    bool is_unknown; /* The current task was just switched to, and either begins now or comes from another thread. */
+        resumed;      /* The tasks that went on after the last gap, and have not waited for their children since. */
+    bool is_unknown;  /* The current task was just switched to, and either begins now or comes from another thread. */
+    bool is_complete; /* It has ended, and no switch has followed yet. */
 };
 
 /* What is known of the present gap, or else of the last one. All but the node are positions. */
@@ -55,6 +56,11 @@ struct gap_reading {
     uint32_t after;             /* The node of the call after the stay's computation, or OUTSIDE. */
     uint32_t before_last;       /* Likewise before the last burst. */
     bool is_one_burst;
+};
+
+struct device_reading {
+    struct device_call open;          /* What has been said so far of a call that has not returned. */
+    uint32_t last_launch, last_other; /* The positions of the last calls that got a record for their action. */
 };
 
 struct reader {
@@ -91,6 +97,7 @@ struct reader {
     struct tasking tasking;
     bool is_in_gap;
     struct gap_reading gap;
+    struct device_reading device;
     struct id_map metric_by_name;
     uint64_t *counter_values; /* The last reading of each counter. */
 };
@@ -197,6 +204,22 @@ void on_BufferFlush(EVENT, OTF2_TimeStamp end);
 void on_Metric(EVENT, OTF2_MetricRef metric, uint8_t count, const uint64_t *values);
 void on_ProgramBegin(EVENT, OTF2_StringRef path);
 
+/* A stream's, in place of those for Enter and Leave. */
+void on_stream_Enter(EVENT, OTF2_RegionRef id);
+void on_stream_Leave(EVENT, OTF2_RegionRef id);
+
+uint32_t region_events_find(struct reader *reader, OTF2_RegionRef id);
+/* Counts an enter that is, so that its leave is skipped too. */
+bool region_events_too_deep(struct reader *reader);
+void region_events_leave(struct reader *reader, uint32_t region, const attribute_array *attributes);
+
+/* Of the innermost open call. */
+void device_events_note_attributes(struct reader *reader, const attribute_array *attributes);
+void device_events_note_id(struct reader *reader, uint64_t id);
+/* For any put or get. */
+void device_events_copy_begins(struct reader *reader, enum rma_action action, uint64_t bytes);
+void device_events_finish(struct reader *reader);
+
 /* The thread did not run for so long, up to now. */
 void placement_events_core_wait(struct reader *reader, uint64_t nanoseconds);
 void placement_events_worker_begins(struct reader *reader, uint32_t position);
@@ -223,6 +246,8 @@ uint64_t team_events_implicit_task(const struct reader *reader);
 
 /* Before the enter of a task's region, whose context or parent is then settled. */
 void task_events_begin(struct reader *reader, uint32_t region);
+/* Before an enter or leave after a task's end. Some recorders leave out the switch back to the thread's own task. */
+void task_events_return(struct reader *reader);
 /* Does nothing outside gaps. */
 void task_events_note_resumed(struct reader *reader);
 void task_events_finish(struct reader *reader);
@@ -231,6 +256,7 @@ void task_events_finish(struct reader *reader);
 /* Returns whether the call really returned. */
 bool ending_events_end_call(struct reader *reader, const attribute_array *attributes);
 void ending_events_finish(struct reader *reader);
+void device_events_end_call(struct reader *reader, const attribute_array *attributes);
 void file_events_stay(struct reader *reader, uint64_t visits);
 void file_events_sum(struct reader *reader, uint64_t bytes, const attribute_array *attributes);
 void file_events_end_call(struct reader *reader, const attribute_array *attributes);

@@ -1,7 +1,7 @@
 /* The events that say where a location is: enter and leave, calling contexts, the program's life, buffer flushes. */
 #include "analyzer/read/events/call_stack.h"
 
-static uint32_t region_of(struct reader *reader, OTF2_RegionRef id)
+inline uint32_t region_events_find(struct reader *reader, OTF2_RegionRef id)
 {
     uint32_t region = id_map_get(&reader->definitions->region_by_id, id);
     if (G_LIKELY(region != NONE))
@@ -15,7 +15,7 @@ static uint32_t site_of(const struct reader *reader, const attribute_array *attr
     return id_map_get(&reader->definitions->site_by_id, attribute_value(reader, attributes, ATTRIBUTE_SITE));
 }
 
-static bool too_deep(struct reader *reader)
+inline bool region_events_too_deep(struct reader *reader)
 {
     if (G_LIKELY(reader->stack.count < MAX_DEPTH))
         return false;
@@ -36,12 +36,14 @@ static bool unwind_to(struct reader *reader, uint32_t region)
     return depth;
 }
 
-static void leave_region(struct reader *reader, uint32_t region, const attribute_array *attributes)
+void region_events_leave(struct reader *reader, uint32_t region, const attribute_array *attributes)
 {
     if (G_UNLIKELY(reader->skipped_depth)) {
         reader->skipped_depth--;
         return;
     }
+    if (reader->tasking.is_complete)
+        task_events_return(reader);
     enum region_role role = reader_region(reader, region)->role;
     if (role == ROLE_TASK && reader->stack.count &&
         reader->stack.items[0].region == reader->definitions->placeholder_region)
@@ -55,6 +57,8 @@ static void leave_region(struct reader *reader, uint32_t region, const attribute
         role = ROLE_PLAIN;
     if (role == ROLE_FILE)
         file_events_end_call(reader, attributes);
+    else if (role == ROLE_DEVICE_CALL)
+        device_events_end_call(reader, attributes);
     else if (role == ROLE_PROBE)
         message_events_end_probe(reader, attributes);
     else if (role == ROLE_INIT || role == ROLE_FINALIZE)
@@ -85,20 +89,24 @@ static inline __attribute__((always_inline, flatten)) bool leave_plain_region(st
 void on_Enter(EVENT, OTF2_RegionRef id)
 {
     struct reader *reader = reader_at(data, tick);
-    if (!too_deep(reader)) {
-        uint32_t region = region_of(reader, id);
+    if (!region_events_too_deep(reader)) {
+        uint32_t region = region_events_find(reader, id);
+        if (reader->tasking.is_complete)
+            task_events_return(reader);
         if (reader->tasking.is_unknown)
             task_events_begin(reader, region);
         reader_enter(reader, reader_child(reader, reader->node, region, site_of(reader, attributes)));
+        if (G_UNLIKELY(attributes->count))
+            device_events_note_attributes(reader, attributes);
     }
 }
 
 void on_Leave(EVENT, OTF2_RegionRef id)
 {
     struct reader *reader = reader_at(data, tick);
-    uint32_t region = region_of(reader, id);
+    uint32_t region = region_events_find(reader, id);
     if (!leave_plain_region(reader, region, attributes))
-        leave_region(reader, region, attributes);
+        region_events_leave(reader, region, attributes);
 }
 
 /* A context's source position lies inside its own region, and so is the call site of its child. */
@@ -111,7 +119,7 @@ static uint32_t context_add(struct reader *reader, const struct raw_context *con
         return parent;
     }
     const struct raw_context *caller = definition_find(&definitions->raw.contexts, context->parent);
-    return reader_child(reader, parent, region_of(reader, context->region),
+    return reader_child(reader, parent, region_events_find(reader, context->region),
                         caller ? id_map_get(&definitions->site_by_id, caller->site) : NONE);
 }
 
@@ -141,7 +149,7 @@ uint32_t reader_resolve_context(struct reader *reader, OTF2_CallingContextRef id
 void on_CallingContextEnter(EVENT, OTF2_CallingContextRef context, G_GNUC_UNUSED uint32_t distance)
 {
     struct reader *reader = reader_at(data, tick);
-    if (!too_deep(reader)) {
+    if (!region_events_too_deep(reader)) {
         uint32_t node = reader_context_node(reader, context);
         if (reader->tasking.is_unknown)
             task_events_begin(reader, reader->location->tree.nodes.items[node].region);
@@ -150,6 +158,8 @@ void on_CallingContextEnter(EVENT, OTF2_CallingContextRef context, G_GNUC_UNUSED
             reader_share_burst(reader, caller);
         reader_enter(reader, node);
         array_last(&reader->stack)->context = context;
+        if (G_UNLIKELY(attributes->count))
+            device_events_note_attributes(reader, attributes);
     }
 }
 
@@ -160,7 +170,7 @@ void on_CallingContextLeave(EVENT, OTF2_CallingContextRef context)
     if (is_innermost && leave_plain_region(reader, array_last(&reader->stack)->region, attributes))
         return;
     uint32_t node = is_innermost ? array_last(&reader->stack)->node : reader_context_node(reader, context);
-    leave_region(reader, reader->location->tree.nodes.items[node].region, attributes);
+    region_events_leave(reader, reader->location->tree.nodes.items[node].region, attributes);
 }
 
 void on_ProgramBegin(EVENT, OTF2_StringRef path)

@@ -38,12 +38,14 @@ static void set_bytes(struct rma_call *transfer, uint64_t put, uint64_t fetched)
 
 void on_RmaPut(WINDOW, uint32_t target, uint64_t bytes, G_GNUC_UNUSED uint64_t id)
 {
-    set_bytes(add_call(reader_at(data, tick), RMA_PUT, window, target), bytes, 0);
+    device_events_copy_begins(reader_at(data, tick), RMA_PUT, bytes);
+    set_bytes(add_call(data, RMA_PUT, window, target), bytes, 0);
 }
 
 void on_RmaGet(WINDOW, uint32_t target, uint64_t bytes, G_GNUC_UNUSED uint64_t id)
 {
-    set_bytes(add_call(reader_at(data, tick), RMA_GET, window, target), 0, bytes);
+    device_events_copy_begins(reader_at(data, tick), RMA_GET, bytes);
+    set_bytes(add_call(data, RMA_GET, window, target), 0, bytes);
 }
 
 void on_RmaAtomic(WINDOW, uint32_t target, G_GNUC_UNUSED OTF2_RmaAtomicType type, uint64_t put, uint64_t fetched,

@@ -27,6 +27,8 @@ void on_ThreadTaskComplete(TASK)
     struct moment now = {reader->index, reader_mark(reader)};
     *array_push(&reader->location->records.signals) = (struct signal){
         .object = task_id(reader, team, creator, generation), .kind = PATAN_OMP_TASKWAIT, .moment = now};
+    reader->tasking.is_complete = !reader->stack.count && !reader->is_in_gap && generation &&
+                                  task_id(reader, team, creator, generation) == reader->tasking.current;
 }
 
 /* Leaves the reader with an empty stack, which may be a used one. */
@@ -62,12 +64,11 @@ void task_events_note_resumed(struct reader *reader)
         id_map_put(&reader->tasking.resumed, reader->tasking.current, 0);
 }
 
-void on_ThreadTaskSwitch(TASK)
+static void task_switch(struct reader *reader, uint64_t next)
 {
-    struct reader *reader = reader_at(data, tick);
     struct location *location = reader->location;
     struct tasking *tasking = &reader->tasking;
-    uint64_t next = task_id(reader, team, creator, generation);
+    tasking->is_complete = false;
     if (next == tasking->current)
         return;
     location->timeline.has_tasks = true;
@@ -99,6 +100,19 @@ void on_ThreadTaskSwitch(TASK)
                                                      .completed = NONE};
     if (reader->stack.count && reader->stack.items[0].region == placeholder)
         *array_push(&location->resumptions) = (struct resumption){next, reader->burst};
+}
+
+void on_ThreadTaskSwitch(TASK)
+{
+    struct reader *reader = reader_at(data, tick);
+    task_switch(reader, task_id(reader, team, creator, generation));
+}
+
+void task_events_return(struct reader *reader)
+{
+    reader->tasking.is_complete = false;
+    if (id_map_get(&reader->tasking.suspended_by_task, team_events_implicit_task(reader)) != NONE)
+        task_switch(reader, team_events_implicit_task(reader));
 }
 
 void task_events_begin(struct reader *reader, uint32_t region)

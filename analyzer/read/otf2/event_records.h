@@ -37,6 +37,7 @@
 #define RMA_LOCK_FIELDS(F)        RMA_UNLOCK_FIELDS(F) MODE_FIELDS(F)
 #define RMA_SYNC_FIELDS(F)        TARGET_FIELDS(F) MODE_FIELDS(F)
 #define TRANSFER_FIELDS(F)        TARGET_FIELDS(F) NUMBER(F, uint64_t, bytes) REQUEST_FIELDS(F)
+#define RMA_DONE_FIELDS(F)        REFERENCE(F, RMA_WIN, window) REQUEST_FIELDS(F)
 #define ATOMIC_FIELDS(F)          TARGET_FIELDS(F) MODE_FIELDS(F) VOLUME_FIELDS(F) REQUEST_FIELDS(F)
 #define FORK_FIELDS(F)            MODE_FIELDS(F) NUMBER(F, uint32_t, threads)
 #define LOCK_FIELDS(F)            MODE_FIELDS(F) NUMBER(F, uint32_t, lock) NUMBER(F, uint32_t, order)
@@ -75,6 +76,8 @@
     RECORD(46, RmaPut, TRANSFER_FIELDS)                           \
     RECORD(47, RmaGet, TRANSFER_FIELDS)                           \
     RECORD(48, RmaAtomic, ATOMIC_FIELDS)                          \
+    RECORD(49, RmaOpCompleteBlocking, RMA_DONE_FIELDS)            \
+    RECORD(50, RmaOpCompleteNonBlocking, RMA_DONE_FIELDS)         \
     RECORD(53, ThreadFork, FORK_FIELDS)                           \
     RECORD(54, ThreadJoin, MODE_FIELDS)                           \
     RECORD(55, ThreadTeamBegin, COMM_FIELDS)                      \

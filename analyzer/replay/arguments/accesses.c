@@ -1,4 +1,4 @@
-#include "analyzer/replay/accesses.h"
+#include "analyzer/replay/arguments/accesses.h"
 
 /* The samples of a call path share the time that the pools give it. */
 static void samples_weigh(struct location *location)

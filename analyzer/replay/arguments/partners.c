@@ -1,4 +1,4 @@
-#include "analyzer/replay/partners.h"
+#include "analyzer/replay/arguments/partners.h"
 
 #include "analyzer/match/match.h"
 
