@@ -21,22 +21,33 @@ static bool is_in_place(const struct trace *trace, const struct location *locati
     return true;
 }
 
+/* Returns NONE if the time between calls cannot lie at such a node. */
+static uint32_t sampled_node_resolve(const struct trace *trace, struct location *location, uint32_t node)
+{
+    struct call_node sampled = location->tree.nodes.items[node];
+    enum base_metric kind = trace->regions.items[sampled.region].kind;
+    bool counts = kind == METRIC_COMP || (kind == METRIC_DEVICE_RUNTIME && trace->run.unrecorded_gpu);
+    return counts && is_in_place(trace, location, node)
+               ? call_tree_child(&location->tree, sampled.parent, sampled.region, sampled.site, kind)
+               : NONE;
+}
+
 void bursts_extract_samples(const struct trace *trace, struct location *location)
 {
     struct entry *entries = location->timeline.entries.items;
     size_t kept = 0;
     array_each (sample, &location->samples) {
         struct entry *entry = &entries[sample->position];
-        struct call_node sampled = location->tree.nodes.items[entry->node];
-        bool counts = sampled.kind == METRIC_SAMPLES && is_in_place(trace, location, entry->node) &&
-                      trace->regions.items[sampled.region].kind == METRIC_COMP;
-        if (sampled.kind == METRIC_SAMPLES)
+        uint32_t sampled = entry->node;
+        bool is_sample = location->tree.nodes.items[sampled].kind == METRIC_SAMPLES;
+        if (is_sample)
             entry->node = entry[-1].node;
         entry->kind = ENTRY_MARK;
-        if (!counts || !bursts_are_sampled_at(trace, location, entry->node))
+        if (!is_sample || !bursts_are_sampled_at(trace, location, entry->node))
             continue;
-        sample->node = call_tree_child(&location->tree, sampled.parent, sampled.region, sampled.site, METRIC_COMP);
-        location->samples.items[kept++] = *sample;
+        sample->node = sampled_node_resolve(trace, location, sampled);
+        if (sample->node != NONE)
+            location->samples.items[kept++] = *sample;
     }
     location->samples.count = kept;
 }
@@ -53,10 +64,8 @@ uint32_t *bursts_extract_sleepers(const struct trace *trace, struct location *lo
         entry->node = entry[1].node;
         while (node != OUTSIDE && node_role(trace, location, node) == ROLE_LOOP)
             node = location->tree.nodes.items[node].parent;
-        struct call_node sleeper = location->tree.nodes.items[node];
-        if (node != OUTSIDE && is_in_place(trace, location, node) &&
-            trace->regions.items[sleeper.region].kind == METRIC_COMP)
-            sleepers[i] = call_tree_child(&location->tree, sleeper.parent, sleeper.region, sleeper.site, METRIC_COMP);
+        if (node != OUTSIDE)
+            sleepers[i] = sampled_node_resolve(trace, location, node);
     }
     return sleepers;
 }

@@ -155,6 +155,8 @@ static void pool_add_sample(struct pooling *pooling, uint32_t pool, uint32_t nod
 {
     *array_push(&pooling->pooled_samples) = (struct pooled_sample){pool, node, count};
     pool_at(pooling, pool)->samples += count;
+    if (pooling->location->tree.nodes.items[node].kind == METRIC_DEVICE_RUNTIME)
+        pool_at(pooling, pool)->samples_in_gpu += count;
 }
 
 /* The pool in a frame that holds one call path alone. */
@@ -218,6 +220,16 @@ static inline const struct last_lookup *lookup_refresh(struct pooling *pooling, 
     return lookup;
 }
 
+static uint32_t off_cpu_node(const struct pooling *pooling, uint32_t frame, uint32_t sleeper)
+{
+    const struct trace *trace = pooling->trace;
+    struct call_tree *tree = &pooling->location->tree;
+    uint32_t region = sleeper == NONE                                            ? trace->off_cpu_region
+                      : tree->nodes.items[sleeper].kind == METRIC_DEVICE_RUNTIME ? trace->off_cpu_in_gpu_region
+                                                                                 : trace->sleep_region;
+    return call_tree_child(tree, sleeper == NONE ? frame : sleeper, region, NONE, trace->regions.items[region].kind);
+}
+
 static inline void burst_assign(struct pooling *pooling, const struct burst *burst, uint32_t before, uint32_t after)
 {
     struct location *location = pooling->location;
@@ -231,10 +243,7 @@ static inline void burst_assign(struct pooling *pooling, const struct burst *bur
 
     for (uint32_t i = burst->first_off; i < burst->end_off; i++) {
         uint32_t frame = family == NONE ? burst->node : pooling->family_frames.items[family];
-        uint32_t node = pooling->sleepers[i] == NONE
-                            ? call_tree_child(&location->tree, frame, pooling->trace->off_cpu_region, NONE, METRIC_COMP)
-                            : call_tree_child(&location->tree, pooling->sleepers[i], pooling->trace->sleep_region, NONE,
-                                              METRIC_COMP);
+        uint32_t node = off_cpu_node(pooling, frame, pooling->sleepers[i]);
         location->timeline.entries.items[location->off_cpu.items[i]].node = pool_single(pooling, burst->node, node);
     }
 }

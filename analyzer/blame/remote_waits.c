@@ -89,7 +89,7 @@ static const char *pool_unpack(struct call_tree *tree, const char *cursor)
 {
     const struct packed_pool *pool = TAKE(struct packed_pool, cursor);
     *array_push(&tree->pools) =
-        (struct pool){node_add(tree, pool->frame), pool->samples, tree->shares.count, pool->portions};
+        (struct pool){node_add(tree, pool->frame), pool->samples, tree->shares.count, .share_count = pool->portions};
     for (uint32_t i = 0; i < pool->portions; i++) {
         const struct portion *portion = TAKE(struct portion, cursor);
         *array_push(&tree->shares) = (struct portion){node_add(tree, portion->node), portion->samples};

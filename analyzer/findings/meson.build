@@ -1,6 +1,6 @@
 analyzer_sources += files(
   'breakdown.c', 'data_space.c', 'statistics.c', 'efficiency.c', 'working_phase.c', 'hotspots.c', 'names.c', 'overhead.c',
-  'device_uses.c', 'file_uses.c', 'parallel_regions.c',
+  'device_uses.c', 'file_uses.c', 'parallel_regions.c', 'unrecorded_gpu.c',
   'memory_use.c', 'diagnosis/memory_findings.c',
   'diagnosis/blocking_calls.c', 'diagnosis/candidates.c', 'diagnosis/causes.c', 'diagnosis/changes.c',
   'diagnosis/diagnosis.c', 'diagnosis/grains.c', 'diagnosis/pattern_findings.c', 'diagnosis/placement.c', 'diagnosis/plan.c',

@@ -71,7 +71,7 @@ static void measure_time(const struct trace *trace, const struct location *locat
              i < last && entries[i].time < end->until; i++) {
             patan_time time = MAX(0, MIN(entries[i + 1].time, end->until) - MAX(entries[i].time, end->from));
             uint32_t kind = location->tree.nodes.items[entries[i].node].kind;
-            useful.value -= kind_is_work(kind) ? time : 0;
+            useful.value -= node_work(&location->tree, entries[i].node, time);
             outside.value -= kind == NONE || kind_is_mpi(kind) ? 0 : time;
         }
     }

@@ -33,6 +33,7 @@ struct portion {
 struct pool {
     uint32_t node, samples;
     uint32_t first_share, share_count;
+    uint32_t samples_in_gpu; /* Those of them that lie in a GPU's runtime. */
 };
 
 struct call_tree {

@@ -15,8 +15,9 @@ struct run_fact {
 };
 
 struct run_description {
-    const char *command; /* Or NULL. */
-    int64_t date;        /* Of the start, in nanoseconds since 1970; or 0. */
-    bool is_snapshot;    /* Of a job that was still running. */
+    const char *command;        /* Or NULL. */
+    int64_t date;               /* Of the start, in nanoseconds since 1970; or 0. */
+    bool is_snapshot;           /* Of a job that was still running. */
+    const char *unrecorded_gpu; /* The runtime through which some rank used a GPU, or NULL. */
     ARRAY(struct run_fact) facts;
 };

@@ -339,7 +339,7 @@ struct trace {
     ARRAY(struct device) devices; /* By process. */
     struct call_tree tree;
     patan_callpath *callpaths; /* The tree as modules see it, once one has asked. */
-    uint32_t off_cpu_region, sleep_region;
+    uint32_t off_cpu_region, sleep_region, off_cpu_in_gpu_region;
     patan_time sample_period; /* 0 if it is not known. */
     ARRAY(const char *) throttled;
     struct run_description run;
@@ -420,6 +420,16 @@ static inline bool node_is_off_cpu(const struct trace *trace, const struct call_
     return pool && pool->share_count &&
            trace->regions.items[tree->nodes.items[tree->shares.items[pool->first_share].node].region].role ==
                ROLE_OFF_CPU;
+}
+
+/* The part of some time at a node that is work. Samples may give part of a pool's to a GPU's runtime. */
+static inline patan_time node_work(const struct call_tree *tree, uint32_t node, patan_time time)
+{
+    const struct pool *pool =
+        tree->nodes.items[node].pool == NONE ? NULL : &tree->pools.items[tree->nodes.items[node].pool];
+    if (pool && pool->samples_in_gpu)
+        return time - (patan_time)((__int128)time * pool->samples_in_gpu / pool->samples);
+    return kind_is_work(tree->nodes.items[node].kind) ? time : 0;
 }
 
 static inline struct stretch gap_times(const struct location *location, const struct gap *gap)

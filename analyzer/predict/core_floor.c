@@ -37,7 +37,8 @@ static patan_time *work_measure(const struct trace *trace, const struct location
     for (uint32_t node = 0; node < location->tree.nodes.count; node++) {
         if (location->tree.nodes.items[node].kind != METRIC_COMP || node_is_off_cpu(trace, &location->tree, node))
             work[node] = uncounted[node] = 0;
-        total += work[node] + uncounted[node];
+        total += node_work(&location->tree, node, work[node] + uncounted[node]);
+        work[node] = node_work(&location->tree, node, work[node]);
     }
     for (uint32_t node = 0; total > MAX(location->facts.cpu_time, 0) && node < location->tree.nodes.count; node++)
         work[node] = (patan_time)((__int128)work[node] * location->facts.cpu_time / total);

@@ -69,7 +69,8 @@ static bool change_applies(const struct change *change, const struct trace *trac
         /* A function's messages do not travel faster because it computes faster, nor do its copies. */
         return kind_is_balanced(region->kind) || kind_is_file(region->kind) ||
                (selection && (selection[callpath] == SELECTED_BY_NAME ||
-                              (region->kind == METRIC_DEVICE_COPIES &&
+                              ((region->kind == METRIC_DEVICE_COPIES ||
+                                region == &trace->regions.items[trace->off_cpu_in_gpu_region]) &&
                                selection[trace->tree.nodes.items[callpath].parent] == SELECTED_BY_NAME)));
     case CHANGE_NONBLOCKING:
         return region_is_blocking_send(region);

@@ -13,7 +13,7 @@ static void stays_flush(struct stay *stays, struct location *location, struct su
         if (!stays[node].time && !stays[node].visits && table->rows[kind])
             continue;
         patan_time counted = (patan_time)sum_table_counted(table, stays[node].time);
-        location->computation += kind_is_work(kind) ? counted : 0;
+        location->computation += node_work(&location->tree, node, counted);
         location->outside_mpi += kind_is_mpi(kind) ? 0 : counted;
         sum_table_add(table, kind, node, stays[node].time);
         sum_table_add(table, METRIC_VISITS, node, stays[node].visits);

@@ -23,7 +23,11 @@ static void pool_divide(struct sum_table *table, const struct call_tree *tree, c
         int64_t part = (int64_t)((__int128)total * samples / pool->samples) - given;
         given += part;
         series_apportion(parts, part, weights, slices);
-        sum_table_add_series(table, metric, share->node, part, parts);
+        uint32_t kind = tree->nodes.items[share->node].kind;
+        if (kind == METRIC_COMP || !catalog_is_within(table->catalog, metric, METRIC_COMP))
+            sum_table_add_series(table, metric, share->node, part, parts);
+        else if (metric == METRIC_COMP)
+            sum_table_add_series(table, kind, share->node, part, parts);
         uint32_t region = metric == METRIC_COMP ? tree->nodes.items[share->node].region : NONE;
         if (region == trace->off_cpu_region || region == trace->sleep_region)
             sum_table_add_series(table, METRIC_OFF_CPU, share->node, part, parts);

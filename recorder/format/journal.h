@@ -190,6 +190,8 @@ enum {
     JOURNAL_FRAME_BODY = 2,
     /* It has no module. Its `function` is the number of a Python function, and its `address` the line, or 0. */
     JOURNAL_FRAME_PYTHON = 3,
+    /* The start of a function of a GPU's runtime. It stands for all that this calls, and ends a sample's stack. */
+    JOURNAL_FRAME_GPU_CALL = 4,
 };
 
 /* Addresses are those of the module's file, without its load bias. */

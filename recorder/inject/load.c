@@ -3,6 +3,7 @@
 #include "recorder/inject/adapters/annotations/caliper.h"
 #include "recorder/inject/adapters/counters/counters.h"
 #include "recorder/inject/adapters/functions/hooks.h"
+#include "recorder/inject/adapters/gpu/use.h"
 #include "recorder/inject/adapters/io/adapter.h"
 #include "recorder/inject/adapters/io/real.h"
 #include "recorder/inject/adapters/mpi/dispatch.h"
@@ -52,15 +53,6 @@ static bool load_hook_choose(struct redirect *redirect, void *unused)
     return strcmp(redirect->name, LOAD_HOOK_SYMBOL) == 0;
 }
 
-/* Not from process_attach, which holds the lock of the process's journal. */
-static void gpu_driver_note(void)
-{
-    for (const struct module *module = NULL; process_recording && (module = modules_next(module));)
-        if (module_has(module, MODULE_IS_CUDA) && module_defines(module, "cuInit"))
-            PROCESS_SAY_UNSEEN_ONCE("CUDA's driver is loaded, and tracerec does not record GPUs. Any waiting for one "
-                                    "counts as the program's computation");
-}
-
 static void module_inspect(struct module *module)
 {
     /* A program that was built with -pg hides our hook. */
@@ -73,8 +65,7 @@ static void module_inspect(struct module *module)
     mpi_adapter_inspect(module);
     gomp_adapter_inspect(module);
     caliper_adapter_inspect(module);
-    if (module_has(module, MODULE_IS_CUDA))
-        gpu_driver_note();
+    gpu_adapter_inspect(module);
 }
 
 static void modules_inspect_new(void)
@@ -106,6 +97,7 @@ static void process_attach(void)
 {
     budget_start();
     description_journal();
+    gpu_use_journal();
     memory_use_start();
 }
 
@@ -114,7 +106,6 @@ static void thread_attach(struct journal *journal, uint32_t thread_number)
     sampler_attach(journal, thread_number);
     counters_attach(journal);
     memory_use_attach(journal);
-    gpu_driver_note();
 }
 
 static void thread_detach(void)
@@ -154,6 +145,7 @@ static void recorder_leave_to_parent(void)
     core_leave_to_parent();
     sampler_leave_to_parent();
     io_adapter_leave_to_parent();
+    gpu_use_leave_to_parent();
     sites_forget();
     thread_times_reset();
     signals_restore(mask);
@@ -203,7 +195,6 @@ static void recorder_load(void)
     }
     core_load((struct thread_hooks){thread_attach, thread_detach, sampler_note_computing, counters_pause,
                                     counters_resume, counters_are_being_read});
-    gpu_driver_note();
     pthread_adapter_load();
     sampler_load();
     counters_load();

@@ -35,6 +35,7 @@ static const struct {
     {"clEnqueue", OTF2_PARADIGM_OPENCL, OTF2_REGION_ROLE_WRAPPER},
     {"clFinish", OTF2_PARADIGM_OPENCL, OTF2_REGION_ROLE_WRAPPER},
     {"acc_", OTF2_PARADIGM_OPENACC, OTF2_REGION_ROLE_FUNCTION},
+    {"sampled_cu", OTF2_PARADIGM_SAMPLING, OTF2_REGION_ROLE_FUNCTION},
     {"loop", OTF2_PARADIGM_SAMPLING, OTF2_REGION_ROLE_LOOP},
     {"#", OTF2_PARADIGM_USER, OTF2_REGION_ROLE_CODE},
     {"", OTF2_PARADIGM_COMPILER, OTF2_REGION_ROLE_FUNCTION},
@@ -70,7 +71,9 @@ OTF2_RegionRef define_region(struct builder *builder, const char *name)
         while (!g_str_has_prefix(name, region_types[type].prefix))
             type++;
         OTF2_StringRef string = define_string(builder, name);
-        OTF2_GlobalDefWriter_WriteRegion(builder->definitions, id, string, string, string, region_types[type].role,
+        OTF2_StringRef description =
+            g_str_has_prefix(name, "sampled_cu") ? define_string(builder, "GPU runtime") : string;
+        OTF2_GlobalDefWriter_WriteRegion(builder->definitions, id, string, string, description, region_types[type].role,
                                          region_types[type].paradigm, OTF2_REGION_FLAG_NONE, OTF2_UNDEFINED_STRING, 0,
                                          0);
     }

@@ -140,7 +140,7 @@ def test_the_library_exports_only_what_it_intercepts(prefix):
     assert {symbol for symbol in symbols if not re.match(intercepted, symbol)} == file_functions | {
         "__asan_default_options", "__gmon_start__", "__longjmp_chk", "__sysv_signal", "dladdr", "dlclose", "fpathconf",
         "sched_yield", "sem_post", "sem_timedwait", "sem_wait", "sigaction", "sigaltstack", "signal", "syscall",
-        "sleep", "usleep", "nanosleep", "clock_nanosleep"}
+        "sleep", "usleep", "nanosleep", "clock_nanosleep", "ioctl", "poll"}
     needed = run("readelf", "-d", *library.parent.glob("libtracerec*.so")).stdout
     assert "libc.so" in needed and not re.search("NEEDED.*(glib|unwind|mpi|otf2|trace-format|stdc)", needed)
 

@@ -119,11 +119,3 @@ def test_a_function_that_is_newer_than_the_back_end_is_timed(prefix):
     environment = os.environ | {"PATH": f"{Path('copy/bin').absolute()}:{os.environ['PATH']}"}
     assert_said("MPI_Pack could only be timed", program, status=11, env=environment)
     assert Trace().visits()["main", "MPI_Pack"] == 1
-
-
-def test_a_gpu_s_driver_is_worth_a_warning():
-    driver = compile_text("libcuda.so.1", "int cuInit(unsigned flags) { return flags; }", "-shared", "-fPIC")
-    program = compile_text("gpu", "int cuInit(unsigned);\nint main(void) { return cuInit(0); }", driver)
-    assert_said("does not record GPUs", program)
-    plug_in = f'#include <dlfcn.h>\nint main(void) {{ return !dlopen("{driver}", RTLD_NOW); }}'
-    assert_said("does not record GPUs", compile_text("loader", plug_in))

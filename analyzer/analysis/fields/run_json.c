@@ -40,8 +40,8 @@ json_t *run_json(const struct trace *trace)
 {
     g_autoptr(GDateTime) start = trace->run.date ? g_date_time_new_from_unix_utc(trace->run.date / PATAN_SECOND) : NULL;
     g_autofree char *date = start ? g_date_time_format(start, "%Y-%m-%dT%H:%M:%SZ") : NULL;
-    return json_pack("{ss* ss* so so* so* so* so*}", "command", trace->run.command, "date", date, "hosts",
+    return json_pack("{ss* ss* so so* so* so* so* ss*}", "command", trace->run.command, "date", date, "hosts",
                      hosts_json(trace), "programs", facts_json(trace, RUN_PROGRAM), "processors",
                      facts_json(trace, RUN_PROCESSOR), "mpi_libraries", facts_json(trace, RUN_MPI_LIBRARY), "settings",
-                     facts_json(trace, RUN_SETTING));
+                     facts_json(trace, RUN_SETTING), "unrecorded_gpu", trace->run.unrecorded_gpu);
 }

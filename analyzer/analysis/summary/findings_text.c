@@ -96,6 +96,8 @@ char *verdict_text(const struct analysis *analysis)
     if (diagnosis->is_too_short)
         return g_strdup_printf("A run of %s is too short to judge. Record one that works for a second or more.",
                                duration);
+    if (diagnosis->unrecorded_gpu.is_notable)
+        return unrecorded_gpu_text(&diagnosis->unrecorded_gpu, &diagnosis->phase, analysis->trace);
     double efficiency = efficiency_overall(&diagnosis->efficiency);
     const char *name = diagnosis->efficiency.all.parallel - efficiency < 0.005 ? "Parallel efficiency" : "Efficiency";
     bool is_inefficient = diagnosis->efficiency.is_known && efficiency < healthy_efficiency;

@@ -111,6 +111,16 @@ void candidate_absorb(struct candidate *candidate, struct candidate *other)
     candidate->balance_guess = MAX(candidate->balance_guess, guess);
 }
 
+struct candidate candidate_of_gpu(uint32_t call, const struct working_phase *phase, const struct findings_input *input)
+{
+    struct candidate candidate = {input, phase, .callpath = call};
+    for (uint32_t callpath = OUTSIDE + 1; callpath < input->cube->callpath_count; callpath++)
+        if (callpath_is_in_unrecorded_gpu(input->trace, callpath))
+            *array_push(&candidate.callpaths) = callpath;
+    candidate_measure(&candidate);
+    return candidate;
+}
+
 /* ---- The search ---- */
 
 /* A call path, with the sampled ones below it. */
@@ -257,7 +267,7 @@ static void branches_weigh(struct search *search)
         branch->weight =
             sum_saturated(branch->weight, search->is_second ? excess : cube_sum(input->cube, METRIC_DELAY, callpath));
         branch->promise = sum_saturated(branch->promise, search->is_second ? excess : critical);
-        if (nodes[callpath].grade == NODE_EXACT)
+        if (nodes[callpath].grade == NODE_EXACT || callpath_is_in_unrecorded_gpu(input->trace, callpath))
             continue;
         parent->weight = sum_saturated(parent->weight, branch->weight);
         parent->promise = sum_saturated(parent->promise, branch->promise);

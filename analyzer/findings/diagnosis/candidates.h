@@ -25,6 +25,9 @@ struct candidate {
 
 typedef ARRAY(struct candidate) candidate_array;
 
+/* All time inside the runtime of a GPU that was not recorded. It is named by the given call. */
+struct candidate candidate_of_gpu(uint32_t call, const struct working_phase *phase, const struct findings_input *input);
+
 /* The most promising first. */
 candidate_array candidates_find(const struct working_phase *phase, const struct findings_input *input);
 void candidate_free(struct candidate *candidate);

@@ -6,6 +6,7 @@
 #include "analyzer/findings/diagnosis/searches.h"
 #include "analyzer/findings/diagnosis/waits.h"
 #include "analyzer/findings/names.h"
+#include "analyzer/replay/sum_table.h"
 #include "analyzer/support/text.h"
 
 enum { MOST_WAITS_NAMED = 2, MOST_PROPOSALS = 12 };
@@ -322,5 +323,60 @@ proposal_array causes_propose(const struct diagnosis *diagnosis, const struct fi
         candidate_free(candidate);
     }
     array_free(&candidates);
+    return proposals;
+}
+
+/* The trace does not say what the device did, so no replay can tell what a remedy would gain. */
+proposal_array gpu_delays_propose(struct diagnosis *diagnosis, const struct findings_input *input)
+{
+    proposal_array proposals = {0};
+    uint32_t call = unrecorded_gpu_main_call(input, METRIC_DELAY);
+    if (call == NONE)
+        return proposals;
+    struct candidate candidate = candidate_of_gpu(call, &diagnosis->phase, input);
+    g_autofree int64_t *costs = delay_costs_sum(input, candidate.callpaths.items, candidate.callpaths.count);
+    for (size_t delay = 0; delay < input->catalog->delays.count; delay++)
+        diagnosis->explained[delay] = sum_saturated(diagnosis->explained[delay], costs[delay]);
+    /* A thread that waits for the one that drives the GPU has no device that could take some of the work. */
+    int64_t of_others =
+        candidate.is_threaded && !candidate.mean_of_rest ? candidate_sum(&candidate, METRIC_DELAY_PTHREAD) : 0;
+    patan_time gain =
+        MIN(candidate_sum(&candidate, METRIC_CRITICAL_PATH) - candidate.mean, candidate.waiting - of_others);
+    struct proposal proposal =
+        proposal_for(&candidate, (struct finding){FINDING_CAUSE, "device", METRIC_DELAY, call, candidate.waiting, gain,
+                                                  .worst = worst_instance(&candidate, NONE)});
+    struct finding *finding = &proposal.finding;
+    GString *text = g_string_new(NULL);
+    if (candidate.slow.count && candidate.longest - candidate.mean >= gain / 2) {
+        g_autofree char *excess = text_duration(candidate.longest - candidate.mean_of_rest);
+        g_autofree char *where =
+            name_of_locations(input->trace, candidate.slow.items, candidate.slow.count, candidate.is_threaded);
+        g_string_printf(text, "Late from the GPU's runtime: the time inside it is %s%s longer on %s than elsewhere",
+                        candidate.slow.count > 1 ? "up to " : "", excess, where);
+        finding_take_ranks(finding, &candidate);
+    } else {
+        cell_array row = candidate_row(&candidate, METRIC_DELAY);
+        finding_set_ranks(finding, input->trace, &row);
+        array_free(&row);
+        g_autofree char *ranks = text_ranks(finding->ranks.items, finding->ranks.count);
+        g_string_printf(text, "Late from the GPU's runtime: the time inside it is uneven from step to step on %s",
+                        ranks);
+    }
+    g_string_append_printf(text, ", most in %s.", proposal.subject);
+    describe_waiting(text, &candidate);
+    finding->text = g_string_free(text, FALSE);
+    finding->advice =
+        "See whether the devices have equal work, and whether ranks share one. Score-P records what they run.";
+    /* The time for which a thread was blocked is measured, however few its samples are. */
+    int64_t blocked = 0;
+    array_each (callpath, &candidate.callpaths)
+        if (!callpath_is_estimated(input->trace, *callpath))
+            blocked = sum_saturated(blocked, cube_sum(input->cube, METRIC_DEVICE_RUNTIME, *callpath));
+    if (blocked > candidate_sum(&candidate, METRIC_DEVICE_RUNTIME) / 2)
+        g_clear_pointer(&proposal.remark, g_free);
+    proposal.is_bound = true;
+    proposal.action = "Evening that out";
+    proposal_add(&proposals, proposal, input);
+    candidate_free(&candidate);
     return proposals;
 }

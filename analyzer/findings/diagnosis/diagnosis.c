@@ -97,6 +97,8 @@ static void findings_find(struct diagnosis *diagnosis, const struct findings_inp
     }
     proposals_settle(&files, diagnosis, input);
     proposals_settle(&devices, diagnosis, input);
+    proposal_array gpu_delays = gpu_delays_propose(diagnosis, input);
+    proposals_settle(&gpu_delays, diagnosis, input);
     speed_ups_answer(diagnosis, input);
     proposal_array proposals = network_propose(diagnosis, input, trial_gain(input, ideal));
     proposals_settle(&proposals, diagnosis, input);
@@ -110,9 +112,29 @@ static void findings_find(struct diagnosis *diagnosis, const struct findings_inp
     proposals_settle(&proposals, diagnosis, input);
 
     /* Twice the speed is arbitrary, and its gain would outrank those of real troubles. */
-    if (!diagnosis->findings.count)
+    if (!diagnosis->findings.count && !diagnosis->unrecorded_gpu.is_notable)
         proposals = speed_up_propose(diagnosis, input);
     proposals_settle(&proposals, diagnosis, input);
+}
+
+/* A thread that waits for a busy device is neither useful nor wasted. */
+static void efficiencies_withdraw(struct diagnosis *diagnosis)
+{
+    diagnosis->efficiency = (struct efficiency){0};
+    array_each (region, &diagnosis->annotated_regions)
+        region->efficiency = (struct efficiency){0};
+}
+
+static void findings_doubt_computation(struct diagnosis *diagnosis, const struct findings_input *input)
+{
+    array_each (finding, &diagnosis->findings) {
+        if (input->trace->tree.nodes.items[finding->callpath].kind != METRIC_COMP)
+            continue;
+        g_autofree char *text = finding->text;
+        finding->text = g_strconcat(text, " That holds only if this time is not waiting for the GPU.", NULL);
+        finding->remedy = "device";
+        finding->advice = "Record with samples before you change anything.";
+    }
 }
 
 void diagnosis_make(struct diagnosis *diagnosis, const struct findings_input *input, patan_time shortest_run)
@@ -125,6 +147,9 @@ void diagnosis_make(struct diagnosis *diagnosis, const struct findings_input *in
     diagnosis->efficiency = efficiency_measure(input, &diagnosis->phase);
     diagnosis->annotated_regions = annotated_regions_measure(input);
     device_uses_measure(&diagnosis->devices, input, &diagnosis->phase);
+    diagnosis->unrecorded_gpu = unrecorded_gpu_measure(input, &diagnosis->phase);
+    if (diagnosis->unrecorded_gpu.is_notable)
+        efficiencies_withdraw(diagnosis);
     ratios_find(diagnosis, input);
     diagnosis->explained = g_new0(int64_t, input->catalog->delays.count);
     array_each (delay, &input->catalog->delays)
@@ -135,6 +160,8 @@ void diagnosis_make(struct diagnosis *diagnosis, const struct findings_input *in
     diagnosis->hotspots = hotspots_beside(&causes, &diagnosis->phase, input);
     if (!diagnosis->is_too_short)
         findings_find(diagnosis, input, causes, ideal);
+    if (diagnosis->unrecorded_gpu.is_untimed)
+        findings_doubt_computation(diagnosis, input);
     efficiency_split(&diagnosis->efficiency, diagnosis->phase.duration, trial_gain(input, ideal));
     trends_find(diagnosis, input);
     array_sort(&diagnosis->findings, gains_more(a, b));

@@ -6,6 +6,7 @@
 #include "analyzer/findings/efficiency.h"
 #include "analyzer/findings/hotspots.h"
 #include "analyzer/findings/parallel_regions.h"
+#include "analyzer/findings/unrecorded_gpu.h"
 
 enum finding_kind {
     FINDING_CAUSE,     /* A call path that makes others wait. */
@@ -57,6 +58,7 @@ struct diagnosis {
     patan_time cores_gain; /* Of a core for each thread; 0 if that does not matter. */
     breakdown_array breakdown;
     struct efficiency efficiency;
+    struct unrecorded_gpu unrecorded_gpu;
     parallel_region_array parallel_regions;
     annotated_region_array annotated_regions;
     hotspot_array hotspots;

@@ -14,6 +14,9 @@ proposal_array causes_propose(const struct diagnosis *diagnosis, const struct fi
 proposal_array blocking_sends_propose(const struct diagnosis *diagnosis, const struct findings_input *input);
 proposal_array barriers_propose(const struct diagnosis *diagnosis, const struct findings_input *input);
 
+/* What is caused inside the runtime of a GPU that was not recorded counts as explained, even if it is no finding. */
+proposal_array gpu_delays_propose(struct diagnosis *diagnosis, const struct findings_input *input);
+
 proposal_array slow_files_propose(const struct diagnosis *diagnosis, const struct findings_input *input);
 
 /* The metrics that are of devices get no other findings. */

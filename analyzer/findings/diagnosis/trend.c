@@ -104,6 +104,9 @@ void trends_find(struct diagnosis *diagnosis, const struct findings_input *input
     for (uint32_t i = first; i <= last + 1; i++)
         bounds[i - first] = CLAMP(slices->slicing.bounds[i], phase->begin, phase->end);
     array_each (finding, &diagnosis->findings) {
+        /* A wait for a GPU often outlasts a budget's stretches, and the few that are seen would pass for a phase. */
+        if (trace_is_estimated(input->trace) && callpath_is_in_unrecorded_gpu(input->trace, finding->callpath))
+            continue;
         g_autofree double *values = g_new0(double, slices->slicing.count);
         if (!finding->callpaths.count)
             slices_sum(slices, finding->metric, finding->callpath, values);

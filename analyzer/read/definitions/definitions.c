@@ -46,6 +46,8 @@ static void resolve_regions(struct definitions *definitions)
     array_last(&trace->regions)->role = ROLE_OFF_CPU;
     trace->sleep_region = trace_add_region(trace, "(asleep)", METRIC_COMP);
     array_last(&trace->regions)->role = ROLE_OFF_CPU;
+    trace->off_cpu_in_gpu_region = trace_add_region(trace, "(off the CPU)", METRIC_DEVICE_RUNTIME);
+    array_last(&trace->regions)->role = ROLE_OFF_CPU;
     definitions->placeholder_region = trace_add_region(trace, "", METRIC_COMP);
     array_last(&trace->regions)->role = ROLE_PLACEHOLDER;
 }

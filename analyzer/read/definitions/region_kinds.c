@@ -205,6 +205,10 @@ void region_read_description(struct region *region, const char *description)
     if (region->role == ROLE_PLAIN &&
         (strcmp(description, "inlined") == 0 || strcmp(description, "inlined, system") == 0))
         region->role = ROLE_INLINED;
+    if (region->kind == METRIC_COMP && strcmp(description, "GPU runtime") == 0) {
+        region->kind = METRIC_DEVICE_RUNTIME;
+        region->paradigm = PATAN_DEVICE;
+    }
     region->is_system = strcmp(description, "system") == 0 || strcmp(description, "inlined, system") == 0 ||
                         g_str_has_prefix(region->name, "std::") ||
                         (region->file && strstr(region->file, "/include/") && strstr(region->file, "/c++/"));

@@ -24,6 +24,8 @@ static void process_take_property(struct definitions *definitions, uint32_t rank
         process->peak_memory = MIN(property->value, MOST_MEMORY);
     if (strcmp(name, "tracerec::memory_shortage") == 0)
         process->memory_shortage = text;
+    if (strcmp(name, "tracerec::unrecorded_gpu") == 0 && !trace->run.unrecorded_gpu)
+        trace->run.unrecorded_gpu = text;
     if (g_str_has_prefix(name, SETTING_PREFIX)) {
         g_autofree char *setting = g_strconcat(name + strlen(SETTING_PREFIX), "=", text, NULL);
         *array_push(&trace->run.facts) =

@@ -10,6 +10,14 @@ static bool stay_may_wait(const struct location *location, uint32_t position)
     return i < location->off_cpu.count && location->off_cpu.items[i] == position;
 }
 
+/* The device works on while the thread has no core, so that a core of its own need not gain anything. */
+static bool stay_is_in_unrecorded_gpu(const struct reader *reader, uint32_t position)
+{
+    const struct location *location = reader->location;
+    uint32_t region = location->tree.nodes.items[location->timeline.entries.items[position].node].region;
+    return reader->trace->run.unrecorded_gpu && reader_region(reader, region)->kind == METRIC_DEVICE_RUNTIME;
+}
+
 /* The record comes when the thread has a core again, so the wait lies in the last stays before it. */
 void placement_events_core_wait(struct reader *reader, uint64_t nanoseconds)
 {
@@ -24,6 +32,8 @@ void placement_events_core_wait(struct reader *reader, uint64_t nanoseconds)
         if (!time || !stay_may_wait(location, position))
             continue;
         nanoseconds -= time;
+        if (stay_is_in_unrecorded_gpu(reader, position))
+            continue;
         if (first && location->core_waits.items[first - 1].position == position)
             location->core_waits.items[first - 1].time += time;
         else

@@ -168,11 +168,12 @@ static bool is_described_otherwise(const struct study *study, const struct sized
     return own && first && !g_str_equal(own, first);
 }
 
-enum doubt { CROWDED, HELPERS, PREDICTED, ESTIMATED, STRETCH, REGION, PROCESSOR, ARGUMENTS, REPEAT, DOUBTS };
+enum doubt { GPU, CROWDED, HELPERS, PREDICTED, ESTIMATED, STRETCH, REGION, PROCESSOR, ARGUMENTS, REPEAT, DOUBTS };
 
 static void add_notes(struct study *study)
 {
     static const char *const sentences[DOUBTS] = {
+        [GPU] = "A GPU was not recorded, so only the times hold, and not the efficiencies",
         [CROWDED] = "Threads waited for a core, so the figures show a crowded machine as well as the program",
         [HELPERS] = "Threads that hardly compute count as cores too, which lowers the load balance",
         [PREDICTED] = "The run is a prediction",
@@ -190,7 +191,9 @@ static void add_notes(struct study *study)
         array_each (run, &study->runs) {
             const json_t *fields = run->result.fields;
             const json_t *totals = json_object_get(json_object_get(fields, "working_phase"), "totals");
-            const bool applies[DOUBTS] = {[CROWDED] = json_number_value(json_object_get(totals, "core_wait")) >
+            const bool applies[DOUBTS] = {[GPU] = json_object_get(json_object_get(fields, "run"), "unrecorded_gpu") &&
+                                                  !json_is_object(json_object_get(fields, "efficiency")),
+                                          [CROWDED] = json_number_value(json_object_get(totals, "core_wait")) >
                                                       NOTABLE_SHARE * run->cores * run->duration,
                                           [HELPERS] = run->helpers,
                                           [PREDICTED] = json_object_get(fields, "what_if"),

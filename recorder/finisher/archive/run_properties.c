@@ -55,6 +55,8 @@ static void descriptions_define(const struct subject *subject, const struct proc
             first_line_define(subject, "tracerec::processor", record->text);
         else if (record->head.detail == JOURNAL_DESCRIBES_MPI)
             first_line_define(subject, "tracerec::mpi_library", record->text);
+        else if (record->head.detail == JOURNAL_DESCRIBES_GPU_RUNTIME)
+            text_define(subject, "tracerec::unrecorded_gpu", record->text);
     }
     if (program->len)
         text_define(subject, "tracerec::program", program->str);

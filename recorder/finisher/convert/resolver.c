@@ -204,6 +204,13 @@ const GArray *resolver_name_frame(struct resolver *resolver, const struct journa
     return named;
 }
 
+char *resolver_name_function(struct resolver *resolver, const struct journal_module *record, uint64_t address)
+{
+    const struct named_module *module = resolver_open_module(resolver, record);
+    const char *symbol = module->binary ? binary_find_symbol(module->binary, address) : NULL;
+    return symbol ? symbol_name_briefly(symbol, NULL) : g_strdup(module->name);
+}
+
 struct named_frame resolver_name_body(struct resolver *resolver, const struct journal_module *record,
                                       const struct journal_frame *frame)
 {

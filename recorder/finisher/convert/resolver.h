@@ -32,6 +32,8 @@ const GArray *resolver_name_frame(struct resolver *resolver, const struct journa
 /* The same, with the loops around the address in their places. A loop has no symbol. */
 const GArray *resolver_name_frame_and_loops(struct resolver *resolver, const struct journal_module *module,
                                             const struct journal_frame *frame, bool calls_openmp);
+/* The name of the function at an address, or else that of its module. The caller frees it. */
+char *resolver_name_function(struct resolver *resolver, const struct journal_module *module, uint64_t address);
 /* The place of the directive whose body starts at the frame's address. Its file is NULL if that is not known. */
 struct named_frame resolver_name_body(struct resolver *resolver, const struct journal_module *module,
                                       const struct journal_frame *frame);

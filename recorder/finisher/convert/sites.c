@@ -72,6 +72,31 @@ static struct path path_add_function(struct path path, const struct named_frame 
     return path;
 }
 
+/* nvcc links CUDA's runtime into the program, where its inner functions have such names. */
+static bool context_is_inside_cudart(const struct context *context, struct definitions *definitions)
+{
+    return context && g_regex_match_simple("^(__cudart\\d+$|libcudart_static_|cudart::)",
+                                           region_name(definitions, context->region), 0, 0);
+}
+
+static struct path path_add_gpu_call(struct path path, const char *name, struct definitions *definitions)
+{
+    const struct context *caller = path.site.context;
+    while (context_is_inside_cudart(caller, definitions))
+        caller = caller->parent;
+    if (caller && caller != path.site.context && g_str_has_prefix(region_name(definitions, caller->region), "cuda")) {
+        name = region_name(definitions, caller->region);
+        caller = caller->parent;
+    }
+    struct region_description region = {.name = name,
+                                        .role = OTF2_REGION_ROLE_FUNCTION,
+                                        .paradigm = OTF2_PARADIGM_SAMPLING,
+                                        .description = "GPU runtime"};
+    path.site.context =
+        context_define(definitions, caller, region_define(definitions, &region), OTF2_UNDEFINED_SOURCE_CODE_LOCATION);
+    return path;
+}
+
 static struct path path_extend(struct path path, const struct journal_frame *frame, const struct journal_module *module,
                                struct openmp_use use, struct resolver *resolver, struct definitions *definitions)
 {
@@ -82,6 +107,10 @@ static struct path path_extend(struct path path, const struct journal_frame *fra
         if (body.file)
             path.site.caller = body;
         return path;
+    }
+    if (frame->head.detail == JOURNAL_FRAME_GPU_CALL) {
+        g_autofree char *name = resolver_name_function(resolver, module, frame->address);
+        return path_add_gpu_call(path, name, definitions);
     }
     if (!path.in_program && frame_is_start_up(frame, module)) {
         path.site.is_whole = true;

@@ -1,6 +1,7 @@
 #include "recorder/finisher/journal/unseen.h"
 
 #include "recorder/finisher/symbols/program_file.h"
+#include "recorder/format/description.h"
 #include "recorder/format/openmp.h"
 
 #include <string.h>
@@ -54,10 +55,22 @@ static void libgomp_describe(GPtrArray *sentences, const struct process *process
     }
 }
 
+static void gpu_describe(GPtrArray *sentences, const struct process *process)
+{
+    for (guint i = 0; i < process->descriptions->len; i++) {
+        const struct journal_description *record = process->descriptions->pdata[i];
+        if (record->head.detail == JOURNAL_DESCRIBES_GPU_RUNTIME)
+            g_ptr_array_add(sentences, g_strdup_printf("the program used %s, and tracerec does not record GPUs or "
+                                                       "other devices: their kernels and copies are missing",
+                                                       record->text));
+    }
+}
+
 GPtrArray *process_list_unseen(const struct process *process)
 {
     GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
+    gpu_describe(sentences, process);
     for (guint i = 0; i < process->unseen->len; i++) {
         const struct journal_unseen *record = process->unseen->pdata[i];
         GPtrArray *list = record->head.detail == JOURNAL_UNSEEN_FUNCTION ? functions : sentences;

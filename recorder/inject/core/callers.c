@@ -75,7 +75,7 @@ static bool call_helps_binding(const struct region *region, const struct stack *
 bool callers_are_internal(const struct region *region, const struct stack *stack)
 {
     if (region->paradigm == OTF2_PARADIGM_PTHREAD || region_accesses_files(region))
-        return stack_is_within(stack, MODULE_COMMUNICATES | MODULE_IS_CUDA);
+        return stack_is_within(stack, MODULE_COMMUNICATES | MODULE_IS_GPU_RUNTIME);
     if (region->paradigm != OTF2_PARADIGM_MPI)
         return false;
     /*

@@ -249,6 +249,8 @@ static void call_learn_site(void *data)
     /* This took far longer than a call, and must not pass for the program's own work. MPI's files are its own. */
     if (!is_internal && (call->site != SITE_INTERNAL || !region_accesses_files(call->region)))
         core_note_overhead(journal, start);
+    else
+        thread->opening_time = 0; /* Or all time until the next event would pass for the opening. */
 }
 
 static __attribute__((noinline)) uint32_t thread_learn_site(const struct region *region, uintptr_t body,

@@ -23,7 +23,7 @@ enum { NODE_BITS_MIN = 14, NODE_BITS_MAX = 18, NODE_BITS_STEP = 2 };
 
 /* A site's key is its region's address. A frame's has one of these bits above its module's serial and its offset. */
 #define KEY_FRAME (UINT64_C(1) << 62)
-#define KEY_BODY (UINT64_C(1) << 63)
+#define KEY_BODY (UINT64_C(1) << 63) /* also for a GPU's call: both stand for a whole function */
 /* A Python frame's is a hash with both bits. So is that of its function, which has a node of its own at the root. */
 #define KEY_PYTHON (KEY_FRAME | KEY_BODY)
 enum { KEY_TRUNCATION = 1, KEY_GENERATED_CODE = 2, KEY_OFFSET_BITS = 36 };
@@ -121,8 +121,8 @@ static uint64_t frame_key(const struct stack_frame *frame)
         return KEY_PYTHON | hash_add(frame->function, frame->address + 1);
     if (!frame || !frame->module)
         return frame ? KEY_GENERATED_CODE : KEY_TRUNCATION;
-    return (frame->is_body ? KEY_BODY : KEY_FRAME) ^ (uint64_t)frame->module->serial << KEY_OFFSET_BITS ^
-           (frame->address - frame->module->start);
+    return (frame->is_body || frame->is_gpu_call ? KEY_BODY : KEY_FRAME) ^
+           (uint64_t)frame->module->serial << KEY_OFFSET_BITS ^ (frame->address - frame->module->start);
 }
 
 static __attribute__((noinline)) uint32_t python_function_journal(uintptr_t code)
@@ -162,6 +162,8 @@ static uint32_t frame_journal(uint32_t caller, const struct stack_frame *frame)
     struct journal_frame record = {.head = {JOURNAL_FRAME, frame ? 0 : JOURNAL_FRAME_TRUNCATED, 0}, .caller = caller};
     if (frame && frame->is_body)
         record.head.detail = JOURNAL_FRAME_BODY;
+    if (frame && frame->is_gpu_call)
+        record.head.detail = JOURNAL_FRAME_GPU_CALL;
     if (frame && frame->module) {
         record.module = module_journal(frame->module).module;
         record.address = frame->address - frame->module->info.dlpi_addr;

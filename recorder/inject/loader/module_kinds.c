@@ -1,6 +1,7 @@
 #include "recorder/inject/loader/module_kinds.h"
 
 #include "recorder/format/samples.h"
+#include "recorder/inject/loader/name_pattern.h"
 
 #include <string.h>
 #include <sys/auxv.h>
@@ -48,15 +49,12 @@ static const struct {
     {"libomp-*", APPLICATION, MODULE_IS_OPENMP | MODULE_SERVES},
     {"libiomp5.so*", APPLICATION, MODULE_IS_OPENMP | MODULE_SERVES},
     {"libgomp*", APPLICATION, MODULE_IS_OPENMP | MODULE_SERVES},
-    {"libcuda.so*", APPLICATION, MODULE_IS_CUDA | MODULE_SERVES},
-    {"libcudart*", APPLICATION, MODULE_IS_CUDA | MODULE_SERVES},
-    {"libcupti*", APPLICATION, MODULE_IS_CUDA | MODULE_SERVES},
-    {"libnvidia-*", APPLICATION, MODULE_IS_CUDA | MODULE_SERVES},
     {"libopenblas*", APPLICATION, MODULE_IS_POOL},
     {"libscipy_openblas*", APPLICATION, MODULE_IS_POOL},
     {"libtbb.so*", APPLICATION, MODULE_IS_POOL},
     {"libtbb-*", APPLICATION, MODULE_IS_POOL},
     {"_greenlet.*", APPLICATION, MODULE_IS_GREENLET},
+    {"libnvidia-*", APPLICATION, MODULE_SERVES},
     {"libevent*", APPLICATION, MODULE_SERVES},
     {"libgfortran*", APPLICATION, MODULE_SERVES},
     {"libjemalloc*", APPLICATION, MODULE_SERVES},
@@ -69,16 +67,6 @@ static const struct {
     {"libpapi.so*", APPLICATION, MODULE_SERVES},
     {"libpfm.so*", APPLICATION, MODULE_SERVES},
 };
-
-/* A pattern has at most one asterisk. fnmatch depends on the locale, and may allocate. */
-static bool name_matches(const char *name, const char *pattern)
-{
-    const char *star = strchr(pattern, '*');
-    if (!star)
-        return strcmp(name, pattern) == 0;
-    size_t length = strlen(name), head = star - pattern, tail = strlen(star + 1);
-    return length >= head + tail && memcmp(name, pattern, head) == 0 && strcmp(name + length - tail, star + 1) == 0;
-}
 
 /* A virtual environment may have a copy of the program, without the version in its name. */
 static bool module_is_interpreter(const struct module *module, const char *name)
@@ -98,6 +86,10 @@ void module_classify(struct module *module)
             break;
         }
     }
+    module->gpu_runtime = module_has(module, MODULE_IS_PROGRAM) ? NULL : gpu_runtime_of_library(name);
+    /* This replaces the traits of GCC's plugins, whose names begin as libgomp's does. */
+    if (module->gpu_runtime)
+        module->traits = MODULE_IS_GPU_RUNTIME | MODULE_SERVES;
     if (module_is_interpreter(module, name))
         module->traits |= MODULE_IS_INTERPRETER;
     if (module->start == getauxval(AT_SYSINFO_EHDR))

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "recorder/format/journal.h"
+#include "recorder/inject/loader/gpu_runtimes.h"
 #include "recorder/inject/loader/symbols.h"
 
 #include <stdatomic.h>
@@ -17,13 +18,13 @@ enum module_trait {
     MODULE_IS_RECORDER = 2,
     MODULE_IS_HEAP_LIBRARY = 4,
     MODULE_IS_VDSO = 8,
-    MODULE_IS_INTERPRETER = 16, /* Python's, whose functions say nothing about the script */
-    MODULE_IS_OPENMP = 32,      /* unlike the role, this holds whether or not the runtime is recorded */
-    MODULE_COMMUNICATES = 64,   /* whatever it calls works for MPI */
-    MODULE_SERVES = 128,        /* a runtime or an allocator, whose own threads and locks are not the program's */
-    MODULE_IS_CUDA = 256,       /* the driver, the runtime or CUPTI */
-    MODULE_IS_POOL = 4096,      /* a library of worker threads, which yield only while they have nothing to do */
-    MODULE_IS_GREENLET = 8192,  /* it starts a new list of Python frames on top of the old stack */
+    MODULE_IS_INTERPRETER = 16,  /* Python's, whose functions say nothing about the script */
+    MODULE_IS_OPENMP = 32,       /* unlike the role, this holds whether or not the runtime is recorded */
+    MODULE_COMMUNICATES = 64,    /* whatever it calls works for MPI */
+    MODULE_SERVES = 128,         /* a runtime or an allocator, whose own threads and locks are not the program's */
+    MODULE_IS_GPU_RUNTIME = 256, /* a library of one; whatever it calls works for it */
+    MODULE_IS_POOL = 4096,       /* a library of worker threads, which yield only while they have nothing to do */
+    MODULE_IS_GREENLET = 8192,   /* it starts a new list of Python frames on top of the old stack */
 };
 
 struct module {
@@ -38,7 +39,8 @@ struct module {
     struct symbols symbols;
     enum journal_module_role role;
     unsigned traits;
-    bool is_new; /* no adapter has seen it yet */
+    const struct gpu_runtime *gpu_runtime; /* NULL without that trait */
+    bool is_new;                           /* no adapter has seen it yet */
     bool is_listed;
 };
 

@@ -4,11 +4,13 @@
 #include "recorder/inject/loader/glibc.h"
 
 #include <dlfcn.h>
+#include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -24,7 +26,7 @@ _Noreturn void __longjmp_chk(struct __jmp_buf_tag *target, int value); // NOLINT
     X(pthread_rwlock_unlock) X(pthread_cond_clockwait) X(pthread_barrier_wait)                                \
     X(pthread_create) X(pthread_join) X(pthread_timedjoin_np) X(pthread_clockjoin_np) X(pthread_cancel)       \
     X(sem_wait) X(sem_timedwait) X(sem_post) X(sched_yield) X(syscall)                                        \
-    X(sleep) X(usleep) X(nanosleep) X(clock_nanosleep)                                                        \
+    X(sleep) X(usleep) X(nanosleep) X(clock_nanosleep) X(ioctl) X(poll)                                       \
     X(sigaction) X(sigaltstack) X(signal) X(__sysv_signal) X(__longjmp_chk)                                   \
     X(dladdr) X(dlclose) X(fpathconf)
 /* Those of pthread/versions.map. */

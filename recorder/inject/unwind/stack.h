@@ -15,6 +15,7 @@ struct stack_frame {
     unsigned check_count;  /* how many prove the stack up to and including that return address */
     bool is_interrupted;   /* by a signal */
     bool is_body;          /* it is not on the stack: the function that a call to the OpenMP runtime passes */
+    bool is_gpu_call;      /* it stands for a function of a GPU's runtime with all that this calls */
 };
 
 enum stack_end {

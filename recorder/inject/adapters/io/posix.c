@@ -1,6 +1,7 @@
 /* The functions on descriptors. A variant for 64-bit offsets or for _FORTIFY_SOURCE is recorded under the plain name.
  */
 #include "recorder/inject/adapters/io/call.h"
+#include "recorder/inject/adapters/samples/gpu_waits.h"
 
 #include <fcntl.h>
 #include <stdarg.h>
@@ -9,16 +10,16 @@
 /* ---- Data ---- */
 
 /* For all but files this makes a tail call, so that the samples within it are kept. */
-#define WRAP_ACCESS(type, name, label, role, operation, parameters, ...) \
-    WRAPPER(type, name, parameters)                                      \
-    {                                                                    \
-        uint32_t file = descriptor_file(fd);                             \
-        if (file) {                                                      \
-            IO_CALL(label, role, false);                                 \
-            io_enter(&call, operation, fd, file);                        \
-            return (type)io_return(&call, REAL(name)(__VA_ARGS__));      \
-        }                                                                \
-        return REAL(name)(__VA_ARGS__);                                  \
+#define WRAP_ACCESS(type, name, label, role, operation, parameters, ...)                         \
+    WRAPPER(type, name, parameters)                                                              \
+    {                                                                                            \
+        uint32_t file = descriptor_file(fd);                                                     \
+        if (file) {                                                                              \
+            IO_CALL(label, role, false);                                                         \
+            io_enter(&call, operation, fd, file);                                                \
+            return (type)io_return(&call, CALL_BLOCKING(call.journal, REAL(name)(__VA_ARGS__))); \
+        }                                                                                        \
+        return GPU_WAIT(REAL(name)(__VA_ARGS__));                                                \
     }
 
 #define WRAP_READ(name, label, ...) WRAP_ACCESS(ssize_t, name, label, FILE_IO, JOURNAL_IO_READ, __VA_ARGS__)

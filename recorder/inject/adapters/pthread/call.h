@@ -2,6 +2,7 @@
 #pragma once
 
 #include "recorder/format/threads.h"
+#include "recorder/inject/adapters/samples/gpu_waits.h"
 #include "recorder/inject/core/core.h"
 #include "recorder/inject/loader/next.h"
 

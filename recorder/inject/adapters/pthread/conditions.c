@@ -35,8 +35,6 @@ static void wait_end(void *data)
 static int wait_record(struct condition_wait *wait)
 {
     struct journal *journal = wait->journal;
-    if (!journal)
-        return wait_perform(wait);
     /* Always, since a thread may begin to wait for the mutex between here and its release. */
     if (!mutex_is_held_repeatedly(wait->mutex))
         call_note_lock(journal, JOURNAL_LOCK_RELEASE, wait->mutex, 0, journal_now_returning(journal));
@@ -51,14 +49,14 @@ static int wait_record(struct condition_wait *wait)
 EXPORTED int pthread_cond_wait(pthread_cond_t *cond, pthread_mutex_t *mutex)
 {
     struct condition_wait wait = {WAIT_PLAIN, cond, mutex, .journal = call_enter_wait(THIS_CALL(WRAPPER), cond)};
-    return wait_record(&wait);
+    return wait.journal ? wait_record(&wait) : GPU_WAIT(wait_perform(&wait));
 }
 
 EXPORTED int pthread_cond_timedwait(pthread_cond_t *cond, pthread_mutex_t *mutex, const struct timespec *abstime)
 {
     struct condition_wait wait = {WAIT_TIMED, cond, mutex, .deadline = abstime,
                                   .journal = call_enter_wait(THIS_CALL(WRAPPER), cond)};
-    return wait_record(&wait);
+    return wait.journal ? wait_record(&wait) : GPU_WAIT(wait_perform(&wait));
 }
 
 EXPORTED int pthread_cond_clockwait(pthread_cond_t *cond, pthread_mutex_t *mutex, clockid_t clock_id,
@@ -66,7 +64,7 @@ EXPORTED int pthread_cond_clockwait(pthread_cond_t *cond, pthread_mutex_t *mutex
 {
     struct condition_wait wait = {WAIT_CLOCK, cond,    mutex,
                                   clock_id,   abstime, .journal = call_enter_wait(THIS_CALL(WRAPPER), cond)};
-    return wait_record(&wait);
+    return wait.journal ? wait_record(&wait) : GPU_WAIT(wait_perform(&wait));
 }
 EXPORT_SINCE_GLIBC(pthread_cond_clockwait, "2.30");
 

@@ -53,11 +53,13 @@ EXPORTED long syscall(long sysno, ...)
     const void *futex = (const void *)arguments[0];
     struct wait wait = {.object = futex};
     struct journal *waking = NULL;
-    if (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET)
+    bool waits = operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET;
+    if (waits)
         wait.journal = call_enter_wait((struct call){&futex_wait, __builtin_frame_address(0)}, futex);
     else if (operation == FUTEX_WAKE || operation == FUTEX_WAKE_BITSET)
         waking = call_enter_wake((struct call){&futex_wake, __builtin_frame_address(0)}, futex);
-    long result = system_call_pass(sysno, arguments);
+    long result =
+        waits ? CALL_BLOCKING(wait.journal, system_call_pass(sysno, arguments)) : system_call_pass(sysno, arguments);
     wait.was_woken = result == 0;
     wait_end(&wait);
     call_return_object(waking, futex);
@@ -85,13 +87,13 @@ static int semaphore_wait(struct wait *wait, sem_t *semaphore, const struct time
 EXPORTED int sem_wait(sem_t *sem)
 {
     struct wait wait = semaphore_enter_wait(THIS_CALL(WRAPPER), sem);
-    return wait.journal ? semaphore_wait(&wait, sem, NULL) : NEXT(sem_wait)(sem);
+    return wait.journal ? semaphore_wait(&wait, sem, NULL) : GPU_WAIT(NEXT(sem_wait)(sem));
 }
 
 EXPORTED int sem_timedwait(sem_t *sem, const struct timespec *abstime)
 {
     struct wait wait = semaphore_enter_wait(THIS_CALL(WRAPPER), sem);
-    return wait.journal ? semaphore_wait(&wait, sem, abstime) : NEXT(sem_timedwait)(sem, abstime);
+    return wait.journal ? semaphore_wait(&wait, sem, abstime) : GPU_WAIT(NEXT(sem_timedwait)(sem, abstime));
 }
 
 EXPORTED int sem_post(sem_t *sem)

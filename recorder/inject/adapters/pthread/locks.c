@@ -64,7 +64,7 @@ EXPORTED int pthread_mutex_lock(pthread_mutex_t *mutex)
     if (mutex_try(mutex))
         return 0;
     struct journal *journal = mutex_enter(THIS_CALL(WRAPPER), mutex);
-    return lock_return(journal, mutex, 0, NEXT(pthread_mutex_lock)(mutex));
+    return lock_return(journal, mutex, 0, CALL_BLOCKING(journal, NEXT(pthread_mutex_lock)(mutex)));
 }
 
 EXPORTED int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *abstime)
@@ -101,15 +101,15 @@ EXPORTED int pthread_mutex_unlock(pthread_mutex_t *mutex)
 
 /* ---- Read-write locks ---- */
 
-#define RWLOCK_WRAP(name, try, flags, is_valid, parameters, ...)                       \
-    EXPORTED int pthread_##name parameters                                             \
-    {                                                                                  \
-        if (!thread_is_recorded() || !(is_valid))                                      \
-            return NEXT(pthread_##name)(__VA_ARGS__);                                  \
-        if (try(rwlock) == 0)                                                          \
-            return 0;                                                                  \
-        struct journal *journal = call_enter_wait(THIS_CALL(WRAPPER), rwlock);         \
-        return lock_return(journal, rwlock, flags, NEXT(pthread_##name)(__VA_ARGS__)); \
+#define RWLOCK_WRAP(name, try, flags, is_valid, parameters, ...)                                               \
+    EXPORTED int pthread_##name parameters                                                                     \
+    {                                                                                                          \
+        if (!thread_is_recorded() || !(is_valid))                                                              \
+            return NEXT(pthread_##name)(__VA_ARGS__);                                                          \
+        if (try(rwlock) == 0)                                                                                  \
+            return 0;                                                                                          \
+        struct journal *journal = call_enter_wait(THIS_CALL(WRAPPER), rwlock);                                 \
+        return lock_return(journal, rwlock, flags, CALL_BLOCKING(journal, NEXT(pthread_##name)(__VA_ARGS__))); \
     }
 
 #define RWLOCK_WRAP_ALL(verb, flags)                                                                             \

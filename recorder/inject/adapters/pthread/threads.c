@@ -160,8 +160,6 @@ static void join_end(void *journal)
 
 static int join_record(const struct join *join)
 {
-    if (!join->journal)
-        return join_perform(join);
     int error;
     pthread_cleanup_push(join_end, join->journal);
     error = join_perform(join);
@@ -174,19 +172,19 @@ static int join_record(const struct join *join)
 EXPORTED int pthread_join(pthread_t th, void **thread_return)
 {
     struct join join = {JOIN_PLAIN, th, thread_return, .journal = join_enter(THIS_CALL(THREAD_WAIT))};
-    return join_record(&join);
+    return join.journal ? join_record(&join) : GPU_WAIT(join_perform(&join));
 }
 
 EXPORTED int pthread_timedjoin_np(pthread_t th, void **thread_return, const struct timespec *abstime)
 {
     struct join join = {JOIN_TIMED, th, thread_return, .deadline = abstime,
                         .journal = join_enter(THIS_CALL(THREAD_WAIT))};
-    return join_record(&join);
+    return join.journal ? join_record(&join) : GPU_WAIT(join_perform(&join));
 }
 
 EXPORTED int pthread_clockjoin_np(pthread_t th, void **thread_return, clockid_t clockid, const struct timespec *abstime)
 {
     struct join join = {JOIN_CLOCK, th, thread_return, clockid, abstime, join_enter(THIS_CALL(THREAD_WAIT))};
-    return join_record(&join);
+    return join.journal ? join_record(&join) : GPU_WAIT(join_perform(&join));
 }
 EXPORT_SINCE_GLIBC(pthread_clockjoin_np, "2.31");

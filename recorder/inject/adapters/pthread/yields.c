@@ -31,7 +31,8 @@ EXPORTED int sched_yield(void)
         journal_retract(journal, sizeof(struct journal_moment) + journal_reading_size(journal));
     else if (journal)
         journal = call_is_wanted(call) ? call_enter(call) : NULL;
-    int result = next_functions.sched_yield ? next_functions.sched_yield() : (int)syscall(SYS_sched_yield);
+    int result = CALL_BLOCKING(journal, next_functions.sched_yield ? next_functions.sched_yield()
+                                                                   : (int)syscall(SYS_sched_yield));
     if (journal) {
         call_return(journal);
         last = (__typeof__(last)){journal, journal->cursor, journal->length, clock_read(journal->clock), caller};

@@ -1,1 +1,2 @@
-adapter_sources += files('data.c', 'frames.c', 'heap_blocks.c', 'sampler.c', 'scheduling.c', 'sleeps.c', 'timer.c')
+adapter_sources += files('data.c', 'frames.c', 'gpu_waits.c', 'heap_blocks.c', 'sampler.c', 'scheduling.c',
+  'sleeps.c', 'timer.c')

@@ -4,6 +4,7 @@
 
 #include "recorder/format/launch.h"
 #include "recorder/inject/adapters/counters/counters.h"
+#include "recorder/inject/adapters/gpu/use.h"
 #include "recorder/inject/adapters/process/memory_use.h"
 #include "recorder/inject/adapters/samples/data.h"
 #include "recorder/inject/adapters/samples/frames.h"
@@ -28,7 +29,7 @@
 #include <unistd.h>
 
 /* Less time off the CPU than this is an interrupt, or the gap between reading two clocks. */
-enum { OFF_CPU_MIN_NS = 10000, NO_TIMER = -1 };
+enum { OFF_CPU_MIN_NS = 10000, WAIT_MIN_NS = 2 * OFF_CPU_MIN_NS, NO_TIMER = -1 };
 
 /*
  * A check takes a system call, so events make one only every 50 us, and the interval doubles a few times while the
@@ -43,7 +44,7 @@ struct sampler {
     uint64_t idle_ns; /* the monotonic clock's lead over the thread's CPU clock, at the last check */
     long switch_count;
     unsigned check_doublings;
-    uint32_t sleep_site;          /* while the end of a sleep is being journalled */
+    uint64_t wait_start_ns;       /* within a call that a GPU's runtime may block in; otherwise 0 */
     const struct journal *events; /* NULL until the thread has a journal */
     struct scheduling scheduling;
     struct data_spans spans;
@@ -68,26 +69,43 @@ static uint32_t thread_event_tag(void)
 
 /* ---- Time off the CPU ---- */
 
-static void duration_journal(uint8_t kind, uint64_t time, uint64_t nanoseconds)
+static void duration_journal(uint8_t kind, uint64_t time, uint64_t nanoseconds, uint32_t sleep_site)
 {
     struct journal_duration record = {
-        .head.kind = kind, .sleep_site = own->sleep_site, .time = time, .nanoseconds = nanoseconds};
+        .head.kind = kind, .sleep_site = sleep_site, .time = time, .nanoseconds = nanoseconds};
     samples_append_duration(&own->file, record, thread_event_tag());
 }
 
+/* Where a thread is known to have been. */
+struct stay {
+    uint32_t site; /* 0 if nothing is known */
+    /* By the monotonic clock. 0 after a mere sample, which tells where a thread lost its core, but not where it slept.
+     */
+    uint64_t since_ns;
+};
+
 /* Returns the present tick. The system call comes first, since the thread may lose the CPU as it returns. */
-static uint64_t off_cpu_measure(bool was_computing)
+static uint64_t off_cpu_measure_at(bool was_computing, struct stay stay)
 {
     scheduling_read(&own->scheduling);
     uint64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-    uint64_t idle_ns = clock_read_ns(CLOCK_MONOTONIC) - cpu_ns, time = clock_read(process_clock);
+    uint64_t now_ns = clock_read_ns(CLOCK_MONOTONIC), idle_ns = now_ns - cpu_ns, time = clock_read(process_clock);
     int64_t off_ns = own->idle_ns ? (int64_t)(idle_ns - own->idle_ns) : 0;
     own->idle_ns = idle_ns;
-    if (was_computing && off_ns >= OFF_CPU_MIN_NS)
-        duration_journal(JOURNAL_OFF_CPU, time, off_ns);
+    bool is_placed = stay.site && (stay.since_ns || !own->scheduling.has_slept);
+    int64_t placed_ns = is_placed ? MIN(off_ns, (int64_t)(now_ns - stay.since_ns)) : 0;
+    if (was_computing && off_ns - placed_ns >= OFF_CPU_MIN_NS)
+        duration_journal(JOURNAL_OFF_CPU, time, off_ns - placed_ns, 0);
+    if (was_computing && placed_ns >= OFF_CPU_MIN_NS)
+        duration_journal(JOURNAL_OFF_CPU, time, placed_ns, stay.site);
     scheduling_journal(&own->scheduling, &own->file, time, off_ns >= OFF_CPU_MIN_NS ? off_ns : 0, was_computing,
                        thread_event_tag());
     return time;
+}
+
+static uint64_t off_cpu_measure(bool was_computing)
+{
+    return off_cpu_measure_at(was_computing, (struct stay){0});
 }
 
 /*
@@ -143,16 +161,28 @@ struct sleep {
     uint32_t site;
 };
 
+/* For a call that blocks. Returns 0 if it is not the program's, or not in a GPU's runtime although it has to be. */
+static uint32_t blocking_site_define(void *const *frame, bool needs_gpu)
+{
+    struct stack stack;
+    stack_unwind_call(&stack, frame);
+    if (callers_interrupt_recorder(&stack))
+        return 0;
+    bool is_in_gpu = stack_cut_at_gpu_call(&stack);
+    if ((needs_gpu && !is_in_gpu) || !stack_keep_program(&stack))
+        return 0;
+    if (is_in_gpu)
+        stack_add_python(&stack, stack.end == STACK_COMPLETE);
+    uint32_t site = site_define(&sample_region, &stack);
+    return site == SITE_INTERNAL ? 0 : site;
+}
+
 static void sleep_begin(void *data)
 {
     struct sleep *sleep = data;
-    struct stack stack;
-    stack_unwind_call(&stack, sleep->frame);
-    if (callers_interrupt_recorder(&stack) || !stack_keep_program(&stack))
-        return;
-    uint32_t site = site_define(&sample_region, &stack);
-    sleep->site = site == SITE_INTERNAL ? 0 : site;
-    off_cpu_measure(true);
+    sleep->site = blocking_site_define(sleep->frame, false);
+    if (sleep->site)
+        off_cpu_measure(true);
 }
 
 uint32_t sampler_begin_sleep(void *const *frame)
@@ -169,9 +199,8 @@ uint32_t sampler_begin_sleep(void *const *frame)
 
 static void sleep_end(void *site)
 {
-    own->sleep_site = *(uint32_t *)site;
-    off_cpu_measure(true);
-    own->sleep_site = 0;
+    /* All that is not measured yet lies in the sleep. */
+    off_cpu_measure_at(true, (struct stay){*(uint32_t *)site, .since_ns = 1});
 }
 
 void sampler_end_sleep(uint32_t site)
@@ -182,26 +211,58 @@ void sampler_end_sleep(uint32_t site)
     errno = saved_errno;
 }
 
+uint64_t sampler_begin_wait(void)
+{
+    return thread_is_sampled() && !own_stack_is_in_use() ? own->wait_start_ns = clock_read_ns(CLOCK_MONOTONIC) : 0;
+}
+
+struct wait {
+    void *const *frame;
+    uint64_t start_ns;
+};
+
+static void wait_end(void *data)
+{
+    const struct wait *wait = data;
+    uint32_t site = blocking_site_define(wait->frame, true);
+    if (site)
+        off_cpu_measure_at(true, (struct stay){site, wait->start_ns});
+}
+
+/* Most such calls return at once, so the stack is walked only afterwards. */
+void sampler_end_wait(uint64_t start_ns, void *const *frame)
+{
+    if (!start_ns || !thread_is_sampled())
+        return;
+    if (clock_read_ns(CLOCK_MONOTONIC) - start_ns >= WAIT_MIN_NS && !counters_are_being_read())
+        own_stack_run(wait_end, &(struct wait){frame, start_ns});
+    own->wait_start_ns = 0;
+}
+
 /* ---- Samples ---- */
 
 static void sample_take(void *context)
 {
     struct stack stack;
     stack_unwind_context(&stack, context);
+    bool is_in_gpu = stack_cut_at_gpu_call(&stack), has_registers = keeps_data && !is_in_gpu;
     if (!stack_keep_program(&stack))
         return;
     union {
         struct journal_data_sample sample;
         uint64_t words[sizeof(struct journal_data_sample) / JOURNAL_ALIGNMENT + 1];
-    } record = {.sample.moment = {.head.kind = JOURNAL_SAMPLE, .time = off_cpu_measure(true)}};
+    } record = {.sample.moment = {.head.kind = JOURNAL_SAMPLE}};
     struct journal_data_sample *sample = &record.sample;
     stack_add_python(&stack, stack.end == STACK_COMPLETE);
     sample->moment.site = site_define(&sample_region, &stack);
-    if (keeps_data) {
+    bool is_placed = is_in_gpu && sample->moment.site != SITE_INTERNAL;
+    sample->moment.time =
+        off_cpu_measure_at(true, (struct stay){is_placed ? sample->moment.site : 0, own->wait_start_ns});
+    if (has_registers) {
         data_take_registers(sample, context, &own->spans, &own->file);
         block_quota_refill(&own->quota, period_ns);
     }
-    size_t size = keeps_data ? sizeof *sample : sizeof sample->moment;
+    size_t size = has_registers ? sizeof *sample : sizeof sample->moment;
     record.words[size / JOURNAL_ALIGNMENT] = thread_event_tag();
     if (sample->moment.site != SITE_INTERNAL)
         samples_append(&own->file, &record, size + JOURNAL_ALIGNMENT);
@@ -291,7 +352,7 @@ static void sampler_open(void *thread_number)
     }
     sampler->timer = NO_TIMER;
     own = sampler;
-    duration_journal(JOURNAL_SAMPLE_PERIOD, clock_read(process_clock), period_ns);
+    duration_journal(JOURNAL_SAMPLE_PERIOD, clock_read(process_clock), period_ns, 0);
     scheduling_open(&own->scheduling);
     off_cpu_measure(false);
     if (keeps_data)

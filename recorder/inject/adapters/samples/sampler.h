@@ -15,6 +15,9 @@ void sampler_attach(struct journal *journal, uint32_t thread_number);
 /* Around a call that sleeps, whose wrapper has this frame. The first returns a site, or 0. Both keep errno. */
 uint32_t sampler_begin_sleep(void *const *frame);
 void sampler_end_sleep(uint32_t site);
+/* Likewise around any call that may block, which counts only inside a GPU's runtime. The first returns a time, or 0. */
+uint64_t sampler_begin_wait(void);
+void sampler_end_wait(uint64_t start_ns, void *const *frame);
 /* Signals must be blocked. */
 void sampler_detach(void);
 /* In a forked child, where the timer is gone, and its number may come to be one of the program's. */

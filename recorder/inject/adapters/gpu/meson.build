@@ -1,0 +1,1 @@
+adapter_sources += files('use.c')
