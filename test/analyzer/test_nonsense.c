@@ -135,6 +135,83 @@ static void append_location(GString *script, GRand *random, bool has_gaps)
         g_string_append_c(script, '}');
 }
 
+static const char *const device_calls[] = {"work",
+                                           "cudaLaunchKernel",
+                                           "cudaLaunchKernel into stream=1",
+                                           "cudaGraphLaunch",
+                                           "cudaMemcpy",
+                                           "cuMemcpyHtoD",
+                                           "cuMemcpyDtoH",
+                                           "cudaMemcpyAsync",
+                                           "cudaDeviceSynchronize",
+                                           "cudaStreamSynchronize",
+                                           "cudaEventSynchronize",
+                                           "cudaStreamQuery",
+                                           "cudaStreamQuery",
+                                           "cudaEventRecord",
+                                           "cudaStreamWaitEvent",
+                                           "cudaFree",
+                                           "cudaFlush",
+                                           "!$omp\\040target",
+                                           "!$omp\\040target\\040data",
+                                           "copy to",
+                                           "copy from",
+                                           "MPI_Barrier barrier"};
+
+/* In microseconds, on both sides of what a device's clock may be off by. Threads and streams get the same. */
+static void append_device_location(GString *script, GRand *random)
+{
+    int now = DRAW(20), depth = 0;
+    for (int i = 0; i < EVENTS; i++, now += DRAW(3) * DRAW(60)) {
+        int choice = DRAW(20), begin = now;
+        const char *call = PICK(device_calls);
+        now += DRAW(3) * DRAW(150);
+        if (choice == 0) {
+            g_string_append_printf(script, "%d ", begin);
+            append_action(script, random, PICK(actions));
+        } else if (choice == 1 && !strchr(call, ' ')) {
+            g_string_append_printf(script, "%d- %s {", begin, call);
+            depth++;
+        } else if (choice < 4 && !strchr(call, ' ')) {
+            g_string_append_printf(script, "%d leave %s", now, call);
+        } else {
+            g_string_append_printf(script, "%d-%d %s%s", begin, now, call, strchr(call, ' ') ? "," : "");
+            if (g_str_has_prefix(call, "cu") && !strchr(call, ' '))
+                g_string_append_printf(script, " on stream=%d, event id=%d,", DRAW(4), DRAW(3));
+            g_string_append_printf(script, DRAW(8) ? " into" : " site id=%d", DRAW(2));
+        }
+        g_string_append_c(script, '\n');
+    }
+    while (depth--)
+        g_string_append_c(script, '}');
+}
+
+static void look_at_device(G_GNUC_UNUSED patan_context *context, const patan_device *device)
+{
+    assert_true(device->call->enter <= device->from && device->from <= device->until &&
+                device->until <= device->call->leave);
+}
+
+TEST(nonsense_about_devices_gets_a_result)
+{
+    static const char *const locations[] = {"thread=0", "thread=1", "stream=0", "stream=1", "stream=2 device=1"};
+    for (uint32_t seed = 0; seed < SEEDS; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(GString) script = g_string_new("clock 1000000; counters C\n");
+        for (size_t i = 0; i < 2 * G_N_ELEMENTS(locations); i++) {
+            g_string_append_printf(script, "\nrank %zu %s\n", i / G_N_ELEMENTS(locations),
+                                   locations[i % G_N_ELEMENTS(locations)]);
+            append_device_location(script, random);
+        }
+        const struct analysis *result =
+            analyse_with(MODULE(ONE_METRIC(.id = "mine"), .device = look_at_device), 1, script->str);
+        assert_contains(summary(), "Device efficiency");
+        assert_in_range(result->cube.totals[METRIC_DEVICE_TIME], 1, 6 * trace_duration(result->trace));
+        if (seed % 5 == 0)
+            assert_true(predict(script->str, "faster=2:*")->what_if.prediction.gain >= 0);
+    }
+}
+
 static void look_at_visit(G_GNUC_UNUSED patan_context *context, const patan_call *call)
 {
     assert_true(call->enter <= call->leave);

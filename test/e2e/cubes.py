@@ -6,8 +6,12 @@ import shutil
 from pathlib import Path
 
 import jsonschema
+import pytest
 
 from commands import SOURCE, run
+
+PUBLIC = {anchor.parent.name: anchor
+          for anchor in sorted(Path(os.environ.get("PATAN_ARCHIVES", "/nonexistent")).glob("*/*.otf2"))}
 
 
 def build_trace(script, folder="."):
@@ -61,3 +65,9 @@ class Cube:
         # What was valid for the readers of an earlier release must stay so.
         for file in (schema, SOURCE / "test/e2e/released/cube.schema.json"):
             jsonschema.validate(thinned(self.data), json.loads(file.read_text()))
+
+
+def public_cube(name):
+    if name not in PUBLIC:
+        pytest.skip("PATAN_ARCHIVES does not hold that archive")
+    return Cube(PUBLIC[name])

@@ -7,20 +7,11 @@ from pathlib import Path
 import pytest
 
 from commands import SOURCE, run
-from cubes import Cube, build_trace
-
-PUBLIC = {anchor.parent.name: anchor
-          for anchor in sorted(Path(os.environ.get("PATAN_ARCHIVES", "/nonexistent")).glob("*/*.otf2"))}
+from cubes import PUBLIC, Cube, build_trace, public_cube
 
 
 def run_tool(name, *arguments):
     return run(Path(os.environ["PATAN_BUILD"]) / "test/fuzz" / name, *arguments).stdout
-
-
-def public_cube(name):
-    if name not in PUBLIC:
-        pytest.skip("PATAN_ARCHIVES does not hold that archive")
-    return Cube(PUBLIC[name])
 
 
 @pytest.mark.parametrize("anchor", [*sorted((SOURCE / "test/oracle").glob("*/*.otf2")), *PUBLIC.values()],
@@ -52,19 +43,10 @@ def test_records_and_fields_of_a_later_otf2_are_skipped():
     assert cube.data["severity"] == clean.data["severity"]
 
 
-def test_accelerators_are_locations_with_their_kernels():
-    cube = public_cube("casita-2_cloverleaf_oaccregions_cudafull")
-    streams = [location for location in cube.data["locations"] if location["kind"] == "accelerator"]
-    assert {stream["rank"] for stream in streams} == {0, 1}
-    assert sum(cube.value("time", "_gpu$", stream["rank"], stream["thread"]) for stream in streams) > 0
-    assert [warning for warning in cube.warnings if "does not follow waiting through a GPU" in warning]
-
-
 def test_sensors_are_locations_and_their_readings_are_said_to_be_left_out():
     cube = public_cube("fastotf2-mi300")
     assert Counter(location["kind"] for location in cube.data["locations"])["sensor"] == 29
-    assert [warning.split(",")[:2] for warning in cube.warnings if "GPU" not in warning] == \
-        [["72", "584 readings of sensors"]]
+    assert [warning.split(",")[:2] for warning in cube.warnings] == [["72", "584 readings of sensors"]]
 
 
 @pytest.mark.skipif(not shutil.which("eztrace"), reason="EZTrace is not installed")

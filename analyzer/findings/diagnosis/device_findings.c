@@ -94,6 +94,7 @@ static void device_propose(proposal_array *proposals, const struct search *searc
 {
     const struct findings_input *input = search->input;
     const patan_metric *declared = &input->catalog->metrics.items[search->metric].declared;
+    const struct call_node *nodes = input->trace->tree.nodes.items;
     uint32_t first = callpaths->items[0];
     struct proposal proposal = {{FINDING_PATTERN, declared->remedy ?: "device", search->metric, first, time,
                                  .advice = declared->advice, .worst.location = NONE},
@@ -104,6 +105,11 @@ static void device_propose(proposal_array *proposals, const struct search *searc
     array_each (callpath, callpaths) {
         changes_add(&finding->changes, overlap_limit(search, *callpath) ? change_for_no_waiting(*callpath)
                                                                         : change_for_scaling(*callpath, 0));
+        /* A copy that is not made needs no calls either. */
+        for (uint32_t call = nodes[*callpath].parent;
+             nodes[*callpath].kind == METRIC_DEVICE_COPIES && nodes[call].kind == METRIC_DEVICE_RUNTIME;
+             call = nodes[call].parent)
+            changes_add(&finding->changes, change_for_scaling(call, 0));
         *array_push(&finding->callpaths) = *callpath;
     }
     if (kind_at(search, first) == METRIC_DEVICE_RUNTIME)

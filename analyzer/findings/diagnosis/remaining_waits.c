@@ -42,24 +42,32 @@ static char *describe_wait(const struct finding *finding, const struct working_p
                            100 * working_phase_share(phase, finding->time));
 }
 
+/* A parallel region's call path also has the time that starting and ending its team takes. */
+static patan_time critical_work(const struct working_phase *phase, const struct findings_input *input,
+                                uint32_t callpath)
+{
+    return MIN(phase->computation[callpath], cube_sum(input->cube, METRIC_CRITICAL_PATH, callpath));
+}
+
 static char *name_of_critical_work(const struct working_phase *phase, const struct findings_input *input)
 {
     uint32_t longest = OUTSIDE + 1;
     int64_t longest_time = 0;
     for (uint32_t callpath = OUTSIDE + 1; callpath < input->cube->callpath_count; callpath++) {
-        int64_t time = phase->computation[callpath] ? cube_sum(input->cube, METRIC_CRITICAL_PATH, callpath) : 0;
+        int64_t time = critical_work(phase, input, callpath);
         longest = time > longest_time ? callpath : longest;
         longest_time = MAX(longest_time, time);
     }
-    return name_of_caller(input->trace, longest);
+    return input->trace->tree.nodes.items[longest].kind == METRIC_DEVICE_KERNELS
+               ? name_of_region(callpath_region(input->trace, longest))
+               : name_of_caller(input->trace, longest);
 }
 
 static patan_time critical_computation(const struct working_phase *phase, const struct findings_input *input)
 {
     patan_time sum = 0;
     for (uint32_t callpath = OUTSIDE + 1; callpath < input->cube->callpath_count; callpath++)
-        if (phase->computation[callpath])
-            sum = sum_saturated(sum, cube_sum(input->cube, METRIC_CRITICAL_PATH, callpath));
+        sum = sum_saturated(sum, critical_work(phase, input, callpath));
     return sum;
 }
 
