@@ -58,9 +58,9 @@ static bool read_and_replay(struct analysis *analysis, struct catalog *catalog, 
 
     announce(options, "matching");
     teams_attach(trace, exchange);
-    launches_attach(trace, exchange, analysis->warnings);
     start_up_attribute(trace, exchange);
     samples_pool(trace, exchange);
+    launches_attach(trace, exchange, analysis->warnings);
     trace_unify_call_trees(trace, exchange->network);
     if (options->region && !trace_restrict(trace, options->region, error))
         return false;

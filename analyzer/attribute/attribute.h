@@ -10,7 +10,8 @@
  */
 void teams_attach(struct trace *trace, struct exchange *exchange);
 
-/* Pairs each kernel and copy with the call that launched it, and puts it below that call's path. */
+/* After the samples are pooled. Pairs each kernel and copy with the call that launched it, and puts it below that
+ * call's path. */
 void launches_attach(struct trace *trace, struct exchange *exchange, GPtrArray *warnings);
 
 /* Keeps the computation before MPI_Init and after MPI_Finalize with the program, despite file calls there. */
