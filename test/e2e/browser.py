@@ -55,6 +55,16 @@ class Page:
         WebDriverWait(self.driver, 60, poll_frequency=0.01).until(lambda _: self.find_all("main, body > .card"))
         return self
 
+    def fragment(self):
+        return self.run("return location.hash.slice(1)")
+
+    def navigate(self, script):
+        """The page hears of a new fragment only after the browser shows it."""
+        self.driver.execute_async_script("addEventListener('hashchange', () => arguments[0](), {once: true});" + script)
+
+    def back(self):
+        self.navigate("history.back()")
+
     def find(self, selector):
         return self.driver.find_element(By.CSS_SELECTOR, selector)
 

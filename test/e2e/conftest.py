@@ -2,6 +2,7 @@
 import pytest
 
 from browser import page  # noqa: F401
+from cores import pytest_configure, pytest_runtest_protocol  # noqa: F401
 from installed import empty_folder, prefix  # noqa: F401
 from modules import compile_module  # noqa: F401
 from skips import pytest_runtest_makereport  # noqa: F401

@@ -1,6 +1,7 @@
 """What the tests of launches and endings share. It is also a plugin, for its fixtures. PYTEST_DONT_REWRITE"""
 import shutil
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -57,6 +58,16 @@ def barriers(anchor="trace.otf2"):
 
 def disk_use(folder):
     return sum(max(path.stat().st_size, 512 * path.stat().st_blocks) for path in Path(folder).iterdir())
+
+
+def children(pid):
+    return [int(word) for word in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+
+def is_running(pid):
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    return False
 
 
 def wait_until(condition):

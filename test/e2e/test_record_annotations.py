@@ -120,7 +120,7 @@ def test_names_are_any_bytes_within_limits(annotated):
 
 
 def test_patan_analyses_by_region_and_by_iteration(annotated):
-    record(2, annotated, "steps")
+    seconds = [float(word) for word in record(2, annotated, "steps").result.stdout.split()]
     cube = Cube("trace.otf2", "--slices", "iterations")
     cube.assert_fits_schema()
     assert cube.warnings == []
@@ -128,7 +128,8 @@ def test_patan_analyses_by_region_and_by_iteration(annotated):
     assert len(cube.data["slices"]["bounds"]) == 7
     balance = {cube.paths[region["callpath"]].split()[-1]: region["efficiency"]["load_balance"]
                for region in cube.data["annotated_regions"]}
-    assert balance["solve"] < 0.65 < balance["output"]
+    for region, ranks in ("solve", seconds[0::2]), ("output", seconds[1::2]):
+        assert balance[region] == pytest.approx(sum(ranks) / 2 / max(ranks), abs=0.1)
 
     only = Cube("trace.otf2", "--region", "solve")
     assert only.value("time") == pytest.approx(cube.value("time", "> solve"), rel=1e-3)

@@ -10,7 +10,7 @@ import pytest
 from commands import run
 from cubes import Cube
 from jobs import barriers, script, second_host
-from recordings import Trace, needs_recorder  # noqa: F401
+from recordings import Trace, build, needs_recorder  # noqa: F401
 
 pytest_plugins = ["jobs"]
 
@@ -32,11 +32,11 @@ def test_a_second_host_is_recorded_beside_the_users_own_variables(any_mpi):
     assert barriers() == [5, 5]
 
 
-def test_options_and_paths_with_spaces_reach_a_second_host(app, prefix):
+def test_options_and_paths_with_spaces_reach_a_second_host(prefix):
     shutil.copytree(prefix, "it's installed")
-    shutil.copy(app, "my app")
+    build("behaviour.c", output="my app")
     result = run("it's installed/bin/tracerec", "-o", 'a "$b", c.otf2', "--max-size", "1M", *second_host(), "my app",
-                 300000, "none")
+                 150000, "none")
     assert "ranks 0-1 reached --max-size" in result.stderr
     assert [0 < count < 300000 for count in barriers('a "$b", c.otf2')] == [True, True]
 
@@ -115,6 +115,7 @@ def test_one_tracerec_for_each_rank_gives_one_archive(any_mpi):
         [[1] * 2, [2] * 3, [3] * 3]
 
 
+@pytest.mark.crowds_the_cores
 def test_one_tracerec_for_each_of_64_ranks(app):
     assert run("mpirun", "-n", 64, "tracerec", app, 2, "none", timeout=300).stderr.count("tracerec:") == 1
     assert sorted(os.listdir()) == ARCHIVE and barriers() == [2] * 64

@@ -14,7 +14,7 @@ import pytest
 
 from commands import run
 from cubes import Cube
-from jobs import barriers, disk_use, script, wait_until
+from jobs import barriers, children, disk_use, is_running, script, wait_until
 from recordings import Trace, needs_recorder  # noqa: F401
 
 pytest_plugins = ["jobs"]
@@ -40,10 +40,9 @@ def start(*command, **options):
                             start_new_session=True, **options)
 
 
-def is_running(pid):
-    with contextlib.suppress(OSError):
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    return False
+def await_signal_probe(pid):
+    """tracerec starts it after the command, and only through it can tell a signal to the group."""
+    wait_until(lambda: len(children(pid)) == 2)
 
 
 @pytest.mark.parametrize("action", ["kill", "segfault", "abort", "exit"])
@@ -101,6 +100,7 @@ def test_ctrl_c_ends_the_job_and_the_archive_is_finished(any_mpi):
 def test_a_signal_reaches_the_command_once(senders):
     with start("tracerec", sys.executable, "-c", SIGNAL_COUNTER) as job:
         job.stdout.readline()
+        await_signal_probe(job.pid)
         for send in senders:
             send(job.pid, signal.SIGINT)
     assert job.returncode == 11
@@ -111,6 +111,7 @@ def test_a_terminals_ctrl_c_reaches_the_command_once():
     if pid == 0:
         os.execvp("tracerec", ["tracerec", sys.executable, "-c", SIGNAL_COUNTER])
     os.read(terminal, 100)
+    await_signal_probe(pid)
     os.write(terminal, b"\x03")
     assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == 11
     os.close(terminal)

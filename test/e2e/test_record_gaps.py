@@ -53,7 +53,9 @@ def test_a_call_that_overlaps_a_stretch_is_kept_with_its_callback(journal):
     trace = Trace("folded.otf2")
     enters, leaves = ([event for event in trace.select(f"CALLING_CONTEXT_{kind}") if event.call == "MPI_Comm_free"]
                       for kind in ("ENTER", "LEAVE"))
-    assert len(enters) < 20 and max(leave.time - enter.time for enter, leave in zip(enters, leaves)) >= 30e6
+    # Each stretch is too short for more than one.
+    assert len(enters) <= len(parameters(trace, "gap_begin")) < 300
+    assert max(leave.time - enter.time for enter, leave in zip(enters, leaves)) >= 30e6
     assert sum(count for path, count in trace.visits().items() if "on_delete" in path) == 2 * len(enters)
 
 

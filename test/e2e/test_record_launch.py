@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from commands import SOURCE, run
+from jobs import is_running, wait_until
 from recordings import FLAGS, Trace, build, needs_recorder, record  # noqa: F401
 
 
@@ -185,6 +186,7 @@ def test_journals_of_a_running_process_are_left_alone(behaviour):
         job.wait()
         refusal = run("tracerec", "--finish", "trace.otf2", status=None)
         os.kill(rank, signal.SIGKILL)
+    wait_until(lambda: not is_running(rank))
     assert refusal.returncode == 1 and "is still running" in refusal.stderr
     assert "rank 0 did not exit normally" in run("tracerec", "--finish", "trace.otf2").stderr
     assert barrier_count(Trace()) == 3

@@ -2,6 +2,7 @@
 import shutil
 from collections import Counter, defaultdict
 from pathlib import Path
+from statistics import median, quantiles
 
 import pytest
 
@@ -46,9 +47,9 @@ def matches(name):
 
 
 def microseconds(found):
-    """Of most steps, whatever MPI_Init and a busy machine have added."""
-    times = sorted(int(call.split("@")[1]) for call, *_ in found["visit"])
-    return max((times[len(times) * 9 // 10] - times[len(times) // 10]) // 1000, 100)
+    """Of most steps at their median pace, whatever MPI_Init and a busy machine have added."""
+    ends = quantiles((int(call.split("@")[1]) for call, *_ in found["visit"]), n=20)
+    return max(int(16 * median(end - start for start, end in zip(ends, ends[1:]))) // 1000, 100)
 
 
 def complaints(cube):

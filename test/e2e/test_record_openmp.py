@@ -51,20 +51,28 @@ def shapes(trace):
                    for event in trace.select("CALLING_CONTEXT_ENTER"))
 
 
-def ticks(count):
-    return pytest.approx(count * TICK, rel=0.1)
+def printed(trace):
+    """What the program has measured, by name. A busy machine stretches its sleeps."""
+    return {name: float(value) for name, value in map(str.split, trace.result.stdout.splitlines())}
+
+
+def time_beside(trace, waits):
+    return max(event.time for event in trace.events) / 1e9 - sum(waits.values())
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "gfortran", "clang"])
 def test_planted_waits(program, compiler):
     trace, cube = analyse(program(compiler), "waits")
-    assert cube.value("omp_ebarrier_wait", thread=1) == ticks(4)
-    assert cube.value("omp_ibarrier_wait", thread=0) == ticks(4)
-    assert cube.value("omp_lock_contention_api", "omp_set_lock$", thread=1) == ticks(4)
-    assert cube.value("omp_lock_contention_critical", thread=1) == ticks(4)
+    planted = printed(trace)
+    assert min(planted.values()) >= 4 * TICK
+    first_region = r"parallel @\S+:%d > " % min(map(int, re.findall(r"parallel @\S+:(\d+)", " ".join(cube.paths))))
+    assert {"explicit": cube.value("omp_ebarrier_wait", thread=1),
+            "implicit": cube.value("omp_ibarrier_wait", first_region, thread=0),
+            "lock": cube.value("omp_lock_contention_api", "omp_set_lock$", thread=1),
+            "critical": cube.value("omp_lock_contention_critical", thread=1)} == pytest.approx(planted, rel=0.1)
     # The serial section.
-    assert cube.value("omp_idle_threads", thread=1) == ticks(10)
-    assert cube.value("time", "implicit barrier", thread=1) < 2 * TICK
+    assert 9.9 * TICK < cube.value("omp_idle_threads", thread=1) <= time_beside(trace, planted)
+    assert cube.value("time", "implicit barrier", thread=1) < time_beside(trace, planted) - 9 * TICK
 
     source = PROGRAMS / ("openmp.f90" if compiler == "gfortran" else "openmp.c")
     lines = list(enumerate(source.read_text().splitlines(), 1))
@@ -77,11 +85,12 @@ def test_planted_waits(program, compiler):
 
 @pytest.mark.parametrize("compiler", ["gcc", "gfortran", "clang"])
 def test_planted_task_waits(program, compiler):
-    _, cube = analyse(program(compiler), "task_waits")
-    assert cube.value("omp_taskwait_wait", thread=0) == ticks(4)
-    assert cube.value("omp_taskgroup_wait", thread=0) == ticks(6)
+    trace, cube = analyse(program(compiler), "task_waits")
+    planted = printed(trace)
+    assert planted["taskwait"] >= 4 * TICK and planted["taskgroup"] >= 6 * TICK
+    assert {kind: cube.value(f"omp_{kind}_wait", thread=0) for kind in planted} == pytest.approx(planted, rel=0.1)
     # Thread 1 runs the tasks in the region's closing barrier, which is no waiting.
-    assert cube.value("omp_ibarrier_wait", thread=1) < TICK
+    assert cube.value("omp_ibarrier_wait", thread=1) < time_beside(trace, planted) + TICK / 2
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
@@ -100,13 +109,13 @@ def test_worksharing_and_lock_routines(program, compiler):
 @pytest.mark.parametrize("compiler, options", [("gcc", []), ("clang", []), ("gcc", ["--enter-leave"])])
 def test_nested_teams_and_changing_sizes(program, compiler, options):
     trace, cube = analyse(*options, program(compiler), "teams")
-    assert trace.result.stdout == "24\n"
+    assert printed(trace)["arrivals"] == 24
     assert [event.fields["Requested Threads"] for event in trace.select("THREAD_FORK")] == list("241321" + 9 * "2")
     assert cube.value("visits", "main > teams > ..omp parallel @[^>]*$") == 12 + 1 + 6
     parallel, barrier = re.search(r"parallel @\S+:(\d+) > ..omp barrier @\S+:(\d+)", "\n".join(cube.paths)).groups()
     assert int(barrier) == int(parallel) + 2
     assert cube.value("visits", "main > teams > ..omp parallel @[^>]*> ..omp parallel @[^>]*$") == 12
-    assert cube.value("omp_ibarrier_wait", "parallel.*parallel") == pytest.approx(6 * TICK, rel=0.3)
+    assert cube.value("omp_ibarrier_wait", "parallel.*parallel") == pytest.approx(printed(trace)["nested"], rel=0.2)
     # Threads are numbered as OpenMP first numbered them.
     begins = Counter(event.location >> 32 for event in trace.select("THREAD_TEAM_BEGIN")[:12])
     assert begins == {0: 5, 1: 4, 2: 2, 3: 1}
@@ -170,7 +179,9 @@ def test_mpi_calls_from_workers_on_two_hosts():
         "main > parallel > exchange > critical > critical sblock > value_send > MPI_Send": 2,
         "main > parallel > task > value_send > MPI_Send": 2,
         "main > parallel > exchange > value_receive > MPI_Recv": 4}
-    assert cube.value("mpi_latesender", rank=1, thread=1) == pytest.approx(0.6, rel=0.25)
+    starts = printed(trace)
+    delay = starts["send1"] - starts["receive1"]
+    assert cube.value("mpi_latesender", rank=1, thread=1) == pytest.approx(delay, rel=0.2)
 
 
 @pytest.mark.skipif(not shutil.which("gmx") or not shutil.which("gmx_mpi"), reason="needs gromacs")

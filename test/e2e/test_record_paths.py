@@ -69,12 +69,15 @@ def test_enter_and_leave_keep_the_waiting_to_create_a_communicator_without_its_b
         #include <unistd.h>
         int main(void) {
             int rank; MPI_Comm half; MPI_Init(0, 0); MPI_Comm_rank(MPI_COMM_WORLD, &rank); MPI_Barrier(MPI_COMM_WORLD);
-            usleep(500000 * rank); MPI_Comm_split(MPI_COMM_WORLD, 0, 0, &half); MPI_Barrier(half); MPI_Finalize();
+            if (rank) MPI_Recv(0, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE), usleep(500000);
+            else MPI_Send(0, 0, MPI_INT, 1, 0, MPI_COMM_WORLD);
+            MPI_Comm_split(MPI_COMM_WORLD, 0, 0, &half); MPI_Barrier(half); MPI_Finalize();
         }""")
     run("mpicc", "split.c", "-o", "split")
     run("tracerec", "--enter-leave", "mpirun", "-n", 2, "./split")
     assert Trace().select("MPI_COLLECTIVE_.*", within="MPI_Comm_split") == []
-    assert Cube().value("mpi_comm_create_wait", rank=0) == pytest.approx(0.5, abs=0.2)
+    cube = Cube()
+    assert 0.3 < cube.value("mpi_comm_create_wait", rank=0) <= cube.value("time", "MPI_Comm_split$", rank=0)
 
 
 def test_a_function_without_a_symbol_is_named_by_its_start():

@@ -47,6 +47,12 @@ def count_in(paths, pattern):
     return sum(count for path, count in paths.items() if re.search(pattern, path))
 
 
+def first_cause():
+    """On a busy machine, waiting for a core costs more than any function, and may hide it."""
+    return next(finding for finding in Cube("trace.otf2", "--what-if", "cores=enough").data["findings"]
+                if finding["kind"] == "cause" and finding["changes"] != ["balance=(off the CPU)"])
+
+
 def test_the_extra_function_of_one_rank_is_the_top_finding(sampled, spinning):
     truth = truth_of("mpirun", "-n", 2, sampled, "steps")
     cube = Cube()
@@ -58,10 +64,7 @@ def test_the_extra_function_of_one_rank_is_the_top_finding(sampled, spinning):
             # Five standard deviations of so few samples.
             assert times[name] / sum(times.values()) == pytest.approx(share, abs=0.1)
     assert cube.value("comp", "extra", rank=0) == 0
-    # On a busy machine, waiting for a core costs more than any function, and may hide this one.
-    top = next(finding for finding in Cube("trace.otf2", "--what-if", "cores=enough").data["findings"]
-               if finding["kind"] == "cause" and finding["changes"] != ["balance=(off the CPU)"])
-    assert re.search(r"`extra` \(loop at sampled.c:\d+\) takes [^`]* on rank 1 alone", top["text"])
+    assert re.search(r"`extra` \(loop at sampled.c:\d+\) takes [^`]* on rank 1 alone", first_cause()["text"])
     assert cube.value("delay", "steps > extra") > cube.value("delay", "steps > (stencil|reduce)")
     assert sum(path.endswith("> steps") for path in cube.paths) == 1
 
@@ -73,11 +76,10 @@ def test_blocking_is_off_the_cpu(sampled, scenario):
     assert cube.value("off_cpu", "phase", rank=0) == pytest.approx(truth[0, "off"], rel=0.1, abs=0.03)
     assert cube.value("comp", "phase > stencil", rank=0) < 1.5 * truth[0, "stencil"] + 0.02
     if scenario == "sleep":
-        assert truth[0, "off"] > 0.24
-        first = next(finding for finding in cube.data["findings"] if finding["kind"] == "cause")
-        assert "ime asleep in `sleep_briefly`" in first["text"]
-    assert cube.value("sleep", "phase > sleep_briefly", rank=0) == pytest.approx(
-        truth[0, "off"] if scenario == "sleep" else 0, rel=0.3)
+        assert 0.9 * 60 * 0.004 < cube.value("sleep", "phase > sleep_briefly", rank=0) <= truth[0, "blocked"]
+        assert "ime asleep in `sleep_briefly`" in first_cause()["text"]
+    else:
+        assert cube.value("sleep", "phase", rank=0) == 0
 
 
 @pytest.mark.parametrize("scenario, status", [("serial", 0), ("killed", -signal.SIGKILL)])
@@ -133,8 +135,9 @@ def test_a_damaged_file_of_samples_is_read_up_to_the_damage(sampled):
     truth_of("--no-finish", sampled, "serial")
     file, = Path().glob("*/*.0.samples")
     data = bytearray(file.read_bytes())
-    middle = int.from_bytes(data[32:40], "little") // 16 * 8
-    data[middle:middle + 1024] = bytes(1024)
+    # Three quarters of the samples are stencil's, but on a busy core the others may take more room.
+    third = int.from_bytes(data[32:40], "little") // 24 * 8
+    data[third:third + 1024] = bytes(1024)
     file.write_bytes(data)
     assert "end early: their file is damaged" in run("tracerec", "--finish", "trace.otf2").stderr
     paths = sample_paths()

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from commands import run
-from jobs import barriers, script, wait_until
+from jobs import barriers, children, script, wait_until
 from recordings import needs_recorder  # noqa: F401
 
 pytest_plugins = ["jobs"]
@@ -31,10 +31,6 @@ def test_the_tasks_that_an_interactive_shell_starts_are_ranks(variables):
     srun = script("srun", 'for task in 0 1; do SLURM_STEP_ID=1 SLURM_PROCID=$task setsid --wait "$@" & done; wait')
     output = type_in_shell(f"{srun} tracerec sleep 0.1", variables)
     assert output.count("tracerec: ") == output.count("tracerec: 2 processes without MPI") == 1
-
-
-def children(pid):
-    return [int(word) for word in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
 
 
 @pytest.mark.parametrize("is_killed", [False, True])

@@ -92,9 +92,9 @@ def test_the_keyboard_moves_and_the_url_keeps_the_state(page):
     page.find("#pane-calls .tree").send_keys("h", Keys.LEFT, Keys.LEFT)
     assert selected(page, "calls").startswith("!$omp parallel") and "relax" not in values(page, "calls")
     page.find("#pane-system .tree").send_keys(Keys.END, Keys.UP)
-    WebDriverWait(page.driver, 20, 0.05).until(lambda driver: "location=7" in driver.current_url)
+    WebDriverWait(page.driver, 20, 0.05).until(lambda _: "location=7" in page.fragment())
     before = page.texts("#view-cube .line, [aria-selected=true]")
-    page.open(fragment=page.driver.current_url.partition("#")[2])
+    page.open(fragment=page.fragment())
     assert page.texts("#view-cube .line, [aria-selected=true]") == before
 
     page.open(fragment="view=cube&metric=gone&callpath=999&location=-7&system=x&callsOpen=0-99999999999")

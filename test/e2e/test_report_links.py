@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.support.wait import WebDriverWait
 
 from browser import shown
 from commands import SOURCE, run
@@ -29,12 +28,6 @@ def follow_all(page, selector):
 
 def press(page, *keys):
     ActionChains(page.driver, duration=0).send_keys(*keys).perform()
-
-
-def back(page):
-    address = page.driver.current_url
-    page.driver.back()
-    WebDriverWait(page.driver, 20, 0.01).until(lambda driver: driver.current_url != address)
 
 
 def selected_value(page, pane="calls"):
@@ -99,7 +92,7 @@ def test_a_finding_opens_with_its_callees_and_says_when_no_sum_gives_it(page):
         ["16.0 s", "16.0 s",
          "Finding 4: 20.0 s. The call paths that are known to count for it have 16.0 s of that.Show all"]]
     page.click(".finding:nth-child(2) button[value=cube]")
-    assert selected_value(page.open(fragment=page.driver.current_url.partition("#")[2])) == "14.0 s"
+    assert selected_value(page.open(fragment=page.fragment())) == "14.0 s"
     page.click("#figure button")
     assert selected_value(page) == "30.0 s" and page.texts("#figure") == []
 
@@ -168,11 +161,11 @@ def test_back_undoes_a_selection_or_a_run_of_keys_and_keeps_the_theme(page, hybr
     press(page, Keys.DOWN, Keys.DOWN, Keys.DOWN)
     page.click("#theme")
     for expected in (["main", "Rank 1"], ["main", "Machine"], ["Whole program", "Machine"]):
-        back(page)
+        page.back()
         assert [selected(page, "calls"), selected(page, "system")] == expected
         assert page.find("#view-cube").is_displayed()
-    back(page)
-    assert page.find("#view-overview").is_displayed() and "theme=dark" in page.driver.current_url
+    page.back()
+    assert page.find("#view-overview").is_displayed() and "theme=dark" in page.fragment()
     assert page.run("return document.documentElement.dataset.theme") == "dark"
 
 
@@ -253,7 +246,7 @@ def test_a_finding_that_is_gone_opens_on_its_metric_in_a_comparison(page):
     run("patan", "--diff", "before", "after", "-o", "report.html")
     page.open().click("#diff-findings .gone + div .link")
     assert page.texts("#diff-tree .selected .number") == ["80.0 ms", "0", "−80.0 ms", "−100.0%"]
-    back(page)
+    page.back()
     assert page.texts("#diff-tree .selected") == [] and page.find("#diff-metric").get_property("value") == "time"
 
 

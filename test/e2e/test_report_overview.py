@@ -23,9 +23,9 @@ def test_the_overview_shows_the_cubes_diagnosis_and_a_finding_leads_on(page):
     page.point(".finding", 0.01, 0.9).click().perform()
     assert (selected(page, "metrics"), selected(page, "calls")) == ("Delay costs", "relax")
     assert finding["time"] == shown(page.text("#pane-calls [aria-selected=true] .value"))
-    page.driver.back()
+    page.back()
     page.click(".finding button[value=time]")
-    assert page.find("#view-time").is_displayed() and "metric=delay" in page.driver.current_url
+    assert page.find("#view-time").is_displayed() and "metric=delay" in page.fragment()
 
 
 def test_a_run_that_was_cut_off_shows_its_warning_and_its_deadlock(page):

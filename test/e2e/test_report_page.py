@@ -125,10 +125,10 @@ def test_a_cube_that_cannot_fit_is_coarsened_and_says_so(page):
     page.open(fragment="view=cube&callpath=0")
     assert first_ranks(page, 2) == pytest.approx([callpaths * count for count in counts[:2]], rel=2 ** -12)
     assert "are rounded by up to 0.024%" in page.text("#precision")
-    page.run("location.hash = 'view=cube&callpath=1&calls=flat'")
+    page.navigate("location.hash = 'view=cube&callpath=1&calls=flat'")
     assert first_ranks(page, 2) == pytest.approx([(callpaths - 1) * count for count in counts[:2]], rel=2 ** -12)
 
-    page.run(f"location.hash = 'view=cube&callpath={callpaths - 1}'")
+    page.navigate(f"location.hash = 'view=cube&callpath={callpaths - 1}'")
     first = first_ranks(page, 2)
     assert sum(counts) == shown(values(page, "calls")["step"])
     assert "over up to 2 neighbouring locations and rounded by up to 3.1%" in page.text("#precision")

@@ -67,12 +67,12 @@ def test_the_view_stays_put_and_a_link_works_again(page):
     page.click("#view-timeline [name=clear]")
     set_filter(page, "ranks", "0-3")
     page.click("#tab-messages")
-    page.open(fragment=page.driver.current_url.partition("#")[2])
+    page.open(fragment=page.fragment())
     page.click("#tab-timeline")
     assert (filter_text(page, "time"), filter_text(page, "ranks")) == ("", "0-3")
     page.click("#view-timeline [name=clear]")
     page.click("#tab-messages")
-    page.open(fragment=page.driver.current_url.partition("#")[2].replace("messages", "timeline"))
+    page.open(fragment=page.fragment().replace("messages", "timeline"))
     assert filter_text(page, "time") == ""
     for _ in range(2):
         page.click("#tab-overview")

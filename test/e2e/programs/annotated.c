@@ -1,13 +1,17 @@
 /* Annotations in all their places. The first argument picks a scenario. */
+#include "cpu_time.h"
 #include "scenario.h"
 
 #include <string.h>
 #include <time.h>
 #include <tracerec/annotate.h>
 
-static void nap(long milliseconds)
+/* Returns the seconds that it took. */
+static double nap(long milliseconds)
 {
+    double start = MPI_Wtime();
     nanosleep(&(struct timespec){.tv_nsec = milliseconds * 1000000}, NULL);
+    return MPI_Wtime() - start;
 }
 
 SCENARIO exchange(void)
@@ -101,19 +105,21 @@ SCENARIO limits(void)
     }
 }
 
-/* Rank 1 is late in `solve`. */
+/* Rank 1 is late in `solve`. Each rank prints how long it worked in the two regions. */
 SCENARIO steps(void)
 {
+    double solve = 0, output = 0;
     for (int step = 0; step < 5; step++) {
         tracerec_iteration(step);
         tracerec_begin("solve");
-        nap(40L * rank_in(WORLD));
+        solve += rank_in(WORLD) == 1 ? nap(100) : 0;
         exchange();
         tracerec_end("solve");
         tracerec_begin("output");
-        nap(20);
+        output += nap(40);
         tracerec_end("output");
     }
+    printf("%f %f\n", solve, output);
 }
 
 /* A communicator, a request and a message each reach out of rank 0's pause, which rank 1 does not share. */
@@ -139,7 +145,7 @@ SCENARIO pausing(void)
 
 SCENARIO compute(void)
 {
-    for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 5;)
+    FOR_CPU_SECONDS (0.2)
         for (volatile int i = 0; i < 100000; i++)
             continue;
 }

@@ -1,6 +1,7 @@
 /* Counts in one kind of C++ object after another. */
+#include "cpu_time.h"
+
 #include <cstdlib>
-#include <ctime>
 #include <vector>
 
 namespace mesh
@@ -10,7 +11,7 @@ long cells[8];
 
 static __attribute__((noinline)) void count_up(volatile long *count)
 {
-    for (std::clock_t end = std::clock() + CLOCKS_PER_SEC / 8; std::clock() < end;)
+    FOR_CPU_SECONDS (0.125)
         for (int i = 0; i < 200000; i++)
             *count = *count + 1;
 }

@@ -1,4 +1,6 @@
 /* Programs that need their descriptors, stacks, signals and locks for themselves. The argument names the scenario. */
+#include "cpu_time.h"
+
 #include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
@@ -11,7 +13,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #define SCENARIO static __attribute__((noinline)) void
@@ -23,13 +24,9 @@ static atomic_bool is_over;
 
 static void compute(long milliseconds)
 {
-    struct timespec start, now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
-    do {
+    FOR_CPU_SECONDS (1e-3 * (double)milliseconds)
         for (volatile int i = 0; i < 10000; i++)
             continue;
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    } while ((now.tv_sec - start.tv_sec) * 1000 + (now.tv_nsec - start.tv_nsec) / 1000000 < milliseconds);
 }
 
 /* Each is a recorded call that never waits. Some thousand fill a window. */
@@ -162,8 +159,7 @@ static void handler_look_around(int number, siginfo_t *info, void *context)
     handler_frame = __builtin_dwarf_cfa();
     sigprocmask(SIG_BLOCK, NULL, &handler_mask);
     sigaltstack(NULL, &handler_stack);
-    /* The kernel samples only at its ticks, and on a busy core a thread may miss many. */
-    compute(400);
+    compute(200);
 }
 
 static void handler_install(int number, void (*handler)(int, siginfo_t *, void *))

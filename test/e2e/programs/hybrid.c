@@ -1,4 +1,7 @@
-/* Each of two threads exchanges messages with its namesake on the other rank, from a critical section and a task. */
+/*
+ * Each of two threads exchanges messages with its namesake on the other rank, from a critical section and a task. It
+ * prints when it began the first message's send or receive.
+ */
 #include "scenario.h"
 
 #include <omp.h>
@@ -18,17 +21,23 @@ SCENARIO value_receive(int peer, int tag)
 
 SCENARIO exchange(int rank, int tag)
 {
+    double start;
     if (rank == 0) {
         usleep(600000);
 #pragma omp critical
-        value_send(1, tag);
+        {
+            start = omp_get_wtime();
+            value_send(1, tag);
+        }
         value_receive(1, tag);
     } else {
+        start = omp_get_wtime();
         value_receive(0, tag);
 #pragma omp task
         value_send(0, tag);
 #pragma omp taskwait
     }
+    printf("%s%d %f\n", rank == 0 ? "send" : "receive", tag, start);
 }
 
 int main(int argc, char **argv)

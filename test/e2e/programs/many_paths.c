@@ -45,7 +45,9 @@ int main(int argc, char **argv)
     if (argc > 1) {
         action = argv[1];
         signal(SIGALRM, on_alarm);
-        setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 3000}}, NULL);
+        /* A second signal would have one of MPI's own threads end the job at the same time. */
+        int interval = strcmp(action, "call") == 0 ? 200 : 0;
+        setitimer(ITIMER_REAL, &(struct itimerval){{0, interval}, {0, 3000}}, NULL);
         long rounds = 0;
         for (; handler_calls < 300; rounds++)
             descend(DEPTH);

@@ -1,15 +1,15 @@
 /* Phases that run once, each ahead of a call from a new path. Rank 0 computes longer, and both ranks sleep. */
+#include "cpu_time.h"
+
 #include <mpi.h>
-#include <time.h>
 #include <unistd.h>
 
-#define PHASE(name)                                                    \
-    static __attribute__((noinline)) void name(int rank)               \
-    {                                                                  \
-        clock_t end = clock() + CLOCKS_PER_SEC / (rank == 0 ? 2 : 10); \
-        while (clock() < end)                                          \
-            for (volatile int i = 0; i < 200000; i++)                  \
-                continue;                                              \
+#define PHASE(name)                                      \
+    static __attribute__((noinline)) void name(int rank) \
+    {                                                    \
+        FOR_CPU_SECONDS (rank == 0 ? 0.5 : 0.01)         \
+            for (volatile int i = 0; i < 200000; i++)    \
+                continue;                                \
     }
 
 PHASE(load_input)

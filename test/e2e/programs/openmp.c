@@ -1,4 +1,5 @@
 /* OpenMP with planted waits. The argument names the scenario. A tick is the unit of every sleep. */
+#include <math.h>
 #include <omp.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -23,13 +24,28 @@ static void arrivals_await(int count)
         usleep(200);
 }
 
+/* Both threads call this. The late one sleeps once the other is about to wait, and prints how long that really was. */
+static void wait_plant(const char *kind, int late_thread, int ticks)
+{
+    static _Atomic double start;
+    if (omp_get_thread_num() != late_thread) {
+        start = omp_get_wtime();
+        return;
+    }
+    while (start == 0)
+        usleep(200);
+    ticks_sleep(ticks);
+    printf("%s %f\n", kind, omp_get_wtime() - start);
+    start = 0;
+}
+
 SCENARIO barriers(void)
 {
 #pragma omp parallel num_threads(2)
     {
-        ticks_sleep(omp_get_thread_num() == 0 ? 4 : 0);
+        wait_plant("explicit", 0, 4);
 #pragma omp barrier
-        ticks_sleep(omp_get_thread_num() == 1 ? 4 : 0);
+        wait_plant("implicit", 1, 4);
     }
 }
 
@@ -41,16 +57,22 @@ SCENARIO locks(void)
     {
         int first = omp_get_thread_num() == 0;
         arrivals_await(first ? 0 : 1);
+        if (!first)
+            wait_plant("lock", 0, 4);
         omp_set_lock(&ledger_lock);
         arrivals++;
-        ticks_sleep(first ? 4 : 0);
+        if (first)
+            wait_plant("lock", 0, 4);
         omp_unset_lock(&ledger_lock);
 
         arrivals_await(first ? 2 : 3);
+        if (!first)
+            wait_plant("critical", 0, 4);
 #pragma omp critical
         {
             arrivals++;
-            ticks_sleep(first ? 4 : 0);
+            if (first)
+                wait_plant("critical", 0, 4);
         }
     }
 }
@@ -63,9 +85,10 @@ SCENARIO task_waits(void)
 #pragma omp task
         {
             arrivals++;
-            ticks_sleep(4);
+            wait_plant("taskwait", 1, 4);
         }
         arrivals_await(1);
+        wait_plant("taskwait", 1, 4);
 #pragma omp taskwait
 
 #pragma omp taskgroup
@@ -73,9 +96,10 @@ SCENARIO task_waits(void)
 #pragma omp task
             {
                 arrivals++;
-                ticks_sleep(6);
+                wait_plant("taskgroup", 1, 6);
             }
             arrivals_await(2);
+            wait_plant("taskgroup", 1, 6);
         }
     }
 }
@@ -125,15 +149,19 @@ SCENARIO teams(void)
         usleep(1);
     }
     omp_set_max_active_levels(2);
+    double waited = 0;
     for (int i = 0; i < 3; i++) {
+        double ends[2][2];
 #pragma omp parallel num_threads(2)
 #pragma omp parallel num_threads(2)
         {
             ticks_sleep(omp_get_thread_num());
             arrivals++;
+            ends[omp_get_ancestor_thread_num(1)][omp_get_thread_num()] = omp_get_wtime();
         }
+        waited += fabs(ends[0][1] - ends[0][0]) + fabs(ends[1][1] - ends[1][0]);
     }
-    printf("%d\n", arrivals);
+    printf("arrivals %d\nnested %f\n", arrivals, waited);
 }
 
 static __attribute__((noinline)) int fibonacci(int n)

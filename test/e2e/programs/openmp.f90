@@ -11,6 +11,7 @@ program waits
     end interface
     integer(omp_lock_kind), save :: ledger_lock
     integer, volatile :: arrivals = 0
+    real(8), volatile :: start = 0
     character(16) :: scenario
 
     call get_command_argument(1, scenario)
@@ -21,9 +22,9 @@ contains
 
     subroutine thread_waits
         !$omp parallel num_threads(2)
-        if (omp_get_thread_num() == 0) call ticks_sleep(4)
+        call wait_plant("explicit", 0, 4)
         !$omp barrier
-        if (omp_get_thread_num() == 1) call ticks_sleep(4)
+        call wait_plant("implicit", 1, 4)
         !$omp end parallel
 
         call ticks_sleep(10)
@@ -31,15 +32,17 @@ contains
         call omp_init_lock(ledger_lock)
         !$omp parallel num_threads(2)
         call arrivals_await(omp_get_thread_num())
+        if (omp_get_thread_num() == 1) call wait_plant("lock", 0, 4)
         call omp_set_lock(ledger_lock)
         arrivals = arrivals + 1
-        if (omp_get_thread_num() == 0) call ticks_sleep(4)
+        if (omp_get_thread_num() == 0) call wait_plant("lock", 0, 4)
         call omp_unset_lock(ledger_lock)
 
         call arrivals_await(2 + omp_get_thread_num())
+        if (omp_get_thread_num() == 1) call wait_plant("critical", 0, 4)
         !$omp critical
         arrivals = arrivals + 1
-        if (omp_get_thread_num() == 0) call ticks_sleep(4)
+        if (omp_get_thread_num() == 0) call wait_plant("critical", 0, 4)
         !$omp end critical
         !$omp end parallel
     end subroutine
@@ -49,20 +52,37 @@ contains
         if (omp_get_thread_num() == 0) then
             !$omp task
             arrivals = 1
-            call ticks_sleep(4)
+            call wait_plant("taskwait", 1, 4)
             !$omp end task
             call arrivals_await(1)
+            call wait_plant("taskwait", 1, 4)
             !$omp taskwait
 
             !$omp taskgroup
             !$omp task
             arrivals = 2
-            call ticks_sleep(6)
+            call wait_plant("taskgroup", 1, 6)
             !$omp end task
             call arrivals_await(2)
+            call wait_plant("taskgroup", 1, 6)
             !$omp end taskgroup
         end if
         !$omp end parallel
+    end subroutine
+
+    subroutine wait_plant(kind, late_thread, ticks)
+        character(*), intent(in) :: kind
+        integer, intent(in) :: late_thread, ticks
+        if (omp_get_thread_num() /= late_thread) then
+            start = omp_get_wtime()
+            return
+        end if
+        do while (start == 0)
+            call usleep(200)
+        end do
+        call ticks_sleep(ticks)
+        print *, kind, omp_get_wtime() - start
+        start = 0
     end subroutine
 
     subroutine ticks_sleep(ticks)

@@ -1,10 +1,16 @@
-/* planted_imbalance SHAPE even|uneven: three programs on four ranks, each with the same work shared out in two ways. */
+/*
+ * planted_imbalance SHAPE even|uneven STEPS: three programs on four ranks, each with the same work shared out in two
+ * ways. Each rank prints the seconds of its quickest step.
+ */
+#include <math.h>
 #include <mpi.h>
 #include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { RANKS = 4, STEPS = 20, MILLISECOND = 1000 };
+enum { RANKS = 4, MILLISECOND = 1000 };
 
 static int rank;
 
@@ -49,7 +55,13 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     void (*step)(bool) = strcmp(argv[1], "reduction") == 0 ? reduction : strcmp(argv[1], "halo") == 0 ? halo : master;
-    for (int i = 0; i < STEPS; i++)
+    double quickest = INFINITY;
+    for (int i = atoi(argv[3]); i > 0; i--) {
+        double start = MPI_Wtime();
         step(strcmp(argv[2], "even") == 0);
+        double seconds = MPI_Wtime() - start;
+        quickest = seconds < quickest ? seconds : quickest;
+    }
+    printf("%f\n", quickest);
     return MPI_Finalize();
 }

@@ -112,6 +112,9 @@ static void recursive(void)
     CHECK(pthread_mutex_lock(&mutex) == 0);
     pthread_t thread = start(lock_once);
     sem_wait(&ready);
+    /* This is how glibc marks a mutex that has a waiter. */
+    while (__atomic_load_n(&mutex.__data.__lock, __ATOMIC_RELAXED) != 2)
+        usleep(1000);
     for (int i = 0; i < 2; i++) {
         usleep(200000);
         CHECK(pthread_mutex_unlock(&mutex) == 0);

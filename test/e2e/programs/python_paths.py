@@ -1,9 +1,9 @@
 """Reaches MPI_Barrier on many paths that look alike, and prints each as Python itself sees it."""
 import ctypes
 import json
+import resource
 import sys
 import threading
-import time
 
 library = ctypes.CDLL(sys.argv[1])
 paths = []
@@ -59,8 +59,9 @@ def outer():
 
 
 def burn(seconds):
-    end = time.process_time() + seconds
-    while time.process_time() < end:
+    """cpu_time.h says why it reads this clock."""
+    end = sum(resource.getrusage(resource.RUSAGE_THREAD)[:2]) + seconds
+    while sum(resource.getrusage(resource.RUSAGE_THREAD)[:2]) < end:
         sum(range(20000))
 
 

@@ -1,4 +1,6 @@
 /* An extension whose static functions have no names. One of them reaches the next through the interpreter. */
+#include "cpu_time.h"
+
 extern long _Py_NoneStruct;
 void *PyCFunction_NewEx(void *method, void *self, void *module);
 void *PyObject_CallNoArgs(void *function);
@@ -6,8 +8,9 @@ void Py_IncRef(void *object);
 
 static void *spin(void *self)
 {
-    for (volatile int i = 0; i < 100000000; i++)
-        continue;
+    FOR_CPU_SECONDS (0.15)
+        for (volatile int i = 0; i < 1000000; i++)
+            continue;
     Py_IncRef(self);
     return self;
 }

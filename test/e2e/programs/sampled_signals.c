@@ -43,6 +43,13 @@ CASE compute(void)
         sink = sink + i;
 }
 
+static void count_profiling(int number, siginfo_t *info, void *context)
+{
+    (void)number, (void)context;
+    assert(info->si_code == SI_KERNEL);
+    signal_count = signal_count + 1;
+}
+
 static void count(int number)
 {
     (void)number;
@@ -57,11 +64,11 @@ static void handle_all(void (*handler)(int))
 
 CASE own_profiler(void)
 {
-    signal(SIGPROF, count);
+    sigaction(SIGPROF, &(struct sigaction){.sa_sigaction = count_profiling, .sa_flags = SA_SIGINFO}, NULL);
     setitimer(ITIMER_PROF, &(struct itimerval){{0, 10000}, {0, 10000}}, NULL);
     compute();
     setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
-    assert(signal_count >= 2 && signal_count <= CASE_MS / 5);
+    assert(signal_count >= 2);
 }
 
 CASE catching_all(void)

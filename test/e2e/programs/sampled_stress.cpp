@@ -74,7 +74,8 @@ static void work(unsigned long *value)
         event.sigev_signo = __SIGRTMIN;
         event.sigev_notify = SIGEV_THREAD_ID;
         event._sigev_un._tid = gettid();
-        itimerspec often = {{0, 300000}, {0, 300000}};
+        /* The first signal comes at any time, or it would always miss the same first part of the work. */
+        itimerspec often = {{0, 300000}, {0, static_cast<long>(1 + *value % 300000)}};
         assert(timer_create(CLOCK_MONOTONIC, &event, &storm) == 0 && timer_settime(storm, 0, &often, nullptr) == 0);
     }
     *value = load(throw_and_catch(allocate(*value)));

@@ -1,10 +1,11 @@
 /* Two threads use memory in the way that the argument names, each for half a second of CPU time. */
+#include "cpu_time.h"
+
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 
 enum { THREADS = 2, LINE = 64, PAGE = 4096, BATCH = 200000, TURNS = 2 };
 enum { LARGE_COUNT = 1 << 23, SMALL_COUNT = 1 << 9 };
@@ -19,30 +20,23 @@ static _Alignas(LINE) long total;
 static long large[LARGE_COUNT], small[SMALL_COUNT];
 static _Thread_local long private_count;
 
-static double cpu_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 static __attribute__((noinline)) void count_up(volatile long *count, double duration)
 {
-    for (double end = cpu_seconds() + duration; cpu_seconds() < end;)
+    FOR_CPU_SECONDS (duration)
         for (int i = 0; i < BATCH; i++)
             ++*count; /* counting */
 }
 
 static __attribute__((noinline)) void look_up(const volatile long *entry)
 {
-    for (double end = cpu_seconds() + seconds; cpu_seconds() < end;)
+    FOR_CPU_SECONDS (seconds)
         for (int i = 0; i < BATCH; i++)
             (void)*entry;
 }
 
 static __attribute__((noinline)) void count_atomically(void)
 {
-    for (double end = cpu_seconds() + seconds; cpu_seconds() < end;) {
+    FOR_CPU_SECONDS (seconds) {
         for (int i = 0; i < BATCH; i++) {
 #pragma omp atomic
             total++;
@@ -53,7 +47,7 @@ static __attribute__((noinline)) void count_atomically(void)
 static __attribute__((noinline)) long read_arrays(unsigned long state)
 {
     long sum = 0;
-    for (double end = cpu_seconds() + seconds; cpu_seconds() < end;) {
+    FOR_CPU_SECONDS (seconds) {
         for (int i = 0; i < BATCH; i++) {
             state = state * 6364136223846793005UL + 1;
             sum += large[(state >> 32) % LARGE_COUNT] * small[i % SMALL_COUNT];

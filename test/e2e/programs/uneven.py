@@ -1,5 +1,5 @@
 """Two ranks, of which the second has ten times the work."""
-import time
+from resource import RUSAGE_THREAD, getrusage
 
 from mpi4py import MPI
 
@@ -7,8 +7,8 @@ world = MPI.COMM_WORLD
 
 
 def assemble(seconds):
-    end = time.process_time() + seconds
-    while time.process_time() < end:
+    end = sum(getrusage(RUSAGE_THREAD)[:2]) + seconds  # cpu_time.h says why it is this clock
+    while sum(getrusage(RUSAGE_THREAD)[:2]) < end:
         sum(range(20000))
 
 

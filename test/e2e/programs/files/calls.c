@@ -218,8 +218,9 @@ CASE checkpoint(void)
             EXPECT(fwrite(block, sizeof block, 1, file) == 1);
         EXPECT(fseek(file, 0, SEEK_SET) == 0 && fsync(fileno(file)) == 0);
     }
-    EXPECT(fclose(file) == 0 && remove("checkpoint.dat") == 0);
+    EXPECT(fclose(file) == 0);
     printf("%f\n", now() - start);
+    EXPECT(remove("checkpoint.dat") == 0);
 }
 
 int main(int argc, char **argv)
