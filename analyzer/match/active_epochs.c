@@ -101,6 +101,8 @@ static const struct notice nothing = {
 static void walk_fence(struct walk *walk, struct window_state *window, struct rma_call *fence)
 {
     struct id_map *transfers = &window->last_transfer_by_target;
+    /* If an access epoch seems open, the call that completed it lies in a gap. */
+    window->start = NULL;
     if (walk->has_gaps && !order_is_known(walk->trace, fence->call, &window->unknown_until[RMA_FENCE])) {
         id_map_free(transfers);
         window->fences++;

@@ -148,6 +148,14 @@ TEST(collective_operations_are_numbered_through_gaps)
     assert_true(warned("1 collective operation that not all members finished"));
 }
 
+TEST(a_transfer_after_a_fence_is_not_in_an_epoch_that_ended_in_a_gap)
+{
+    assert_pairs("20>10 300>300", "rank 0; 10-30 main>MPI_Win_start group 1; 100-200 gap { 100 main }\n"
+                                  "  300-310 main>MPI_Win_fence fence; 320-330 main>MPI_Put put to=1\n"
+                                  "rank 1; 20-21 main>MPI_Win_post group 0; 100-200 gap { 100 main }\n"
+                                  "  300-310 main>MPI_Win_fence fence");
+}
+
 TEST(a_target_in_a_gap_is_not_taken_to_be_outside_mpi)
 {
     const char *script = "rank 0; 0-1 main>MPI_Win_lock lock to=1; 120-190 main>MPI_Win_unlock unlock to=1\n"
