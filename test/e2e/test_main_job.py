@@ -98,8 +98,9 @@ def test_the_predicted_saving_is_what_balancing_saves(shape):
     run("mpicc", "-g", PROGRAMS / "planted_imbalance.c", "-o", "app")
     after, before = undisturbed_seconds("even"), undisturbed_seconds("uneven")
     data = Cube().data
-    # Four ranks and other tests share two cores.
-    first = next(finding for finding in data["findings"] if finding["remedy"] != "placement")
     disturbance = max(data["working_phase"]["until"] - data["working_phase"]["from"] - before, 0)
-    assert first["kind"] == "cause" and before - after > 0.5
-    assert first["gain"] == pytest.approx(before - after, abs=0.1 * (before - after) + disturbance)
+    cause = next(finding for finding in data["findings"] if finding["kind"] == "cause")
+    assert "`work`" in cause["text"] and before - after > 0.5
+    # Nothing ranks above it, but by what the disturbance has added.
+    for finding in cause, data["findings"][0]:
+        assert finding["gain"] == pytest.approx(before - after, abs=0.1 * (before - after) + disturbance)

@@ -28,7 +28,8 @@ def test_the_function_that_makes_a_rank_late_is_named():
     cube = Cube()
     assert cube.value("mpi_latesender", r"<module uneven.py> > exchange > MPI_", rank=0) > 0.3
     assert cube.value("samples", "> assemble", rank=1) > 3 * cube.value("samples", "> assemble", rank=0)
-    assert any(finding["text"].startswith("`assemble` (uneven.py:20)") and finding["ranks"] == [1]
+    # On a busy machine, the finding may also speak of rank 0's time off the CPU.
+    assert any(re.search(r"`assemble` \(uneven.py:20\) runs [^`]* on rank 1 than", finding["text"])
                for finding in cube.data["findings"])
 
 

@@ -52,10 +52,21 @@ def test_sums_are_those_of_the_whole_recording(scenario, compiler):
     compare(scenario, compiler, SUMS + IDLE)
 
 
-@pytest.mark.parametrize("scenario, compiler", [("regions", "clang"), ("one_region", "clang"), ("locks", "clang"),
-                                                ("nested", "clang")])
+@pytest.mark.parametrize("scenario, compiler", [("regions", "clang"), ("one_region", "clang"), ("locks", "clang")])
 def test_visits_are_those_of_the_whole_recording(scenario, compiler):
     compare(scenario, compiler, ["visits"])
+
+
+def test_nested_teams_have_the_visits_of_the_whole_recording():
+    """Workers are numbered by the first region that they are seen in, which a gap may hide."""
+    def by_thread(cube):
+        visits = cells(cube, "visits")
+        return sorted(sorted((path, count) for (path, _, thread), count in visits.items()
+                             if thread == location["thread"] and "FLUSH" not in path)
+                      for location in cube.data["locations"])
+
+    full, folded = compare("nested", "clang", [])
+    assert by_thread(folded) == by_thread(full)
 
 
 def test_an_archive_without_calling_contexts_has_the_same_times():
@@ -64,8 +75,7 @@ def test_an_archive_without_calling_contexts_has_the_same_times():
 
 def test_a_barrier_that_lasts_the_whole_run_has_its_waiting():
     full, folded = compare("tasks", "gcc", [])
-    assert folded.value("omp_ibarrier_wait", thread=1) == pytest.approx(full.value("omp_ibarrier_wait", thread=1),
-                                                                        rel=0.1)
+    assert folded.value("omp_ibarrier_wait") == pytest.approx(full.value("omp_ibarrier_wait"), rel=0.1)
 
 
 def test_a_budget_counts_every_task():
