@@ -87,8 +87,8 @@ def test_a_deadlock_that_is_interrupted_names_both_lines():
     cube.assert_fits_schema()
 
 
-@pytest.mark.parametrize("shape", ["reduction", "halo", "master"])
-def test_the_predicted_saving_is_what_balancing_saves(shape):
+@pytest.mark.parametrize("shape, work_per_step", [("reduction", 0.12), ("halo", 0.14), ("master", 0.12)])
+def test_the_predicted_saving_is_what_balancing_saves(shape, work_per_step):
     """A run is taken at the pace of its quickest step, which other jobs on the machine have disturbed least."""
     def undisturbed_seconds(balance):
         printed = run("tracerec", "mpirun", "-n", 4, "./app", shape, balance, steps).stdout
@@ -98,7 +98,9 @@ def test_the_predicted_saving_is_what_balancing_saves(shape):
     run("mpicc", "-g", PROGRAMS / "planted_imbalance.c", "-o", "app")
     after, before = undisturbed_seconds("even"), undisturbed_seconds("uneven")
     data = Cube().data
-    disturbance = max(data["working_phase"]["until"] - data["working_phase"]["from"] - before, 0)
+    totals, work = data["working_phase"]["totals"], steps * work_per_step
+    # What the ranks lost beside working and waiting, and what even the quickest step lost.
+    disturbance = (totals["time"] - totals["delay"] - work) + (after - work / 4)
     cause = next(finding for finding in data["findings"] if finding["kind"] == "cause")
     assert "`work`" in cause["text"] and before - after > 0.5
     # Nothing ranks above it, but by what the disturbance has added.

@@ -42,7 +42,7 @@ def test_a_leak_is_steady_growth(app, options):
     assert {event.location for event in Trace().memory} == {0, 1}
     cube = Cube()
     course = cube.data["processes"][1]["memory_course"]["bytes"]
-    assert max(course) - course[len(course) // 10] == pytest.approx(120 * MB, rel=0.25)
+    assert max(course) - min(course) == pytest.approx(120 * MB, rel=0.25)
     assert troubles(cube)["growth"]["ranks"] == [1]
 
 

@@ -74,7 +74,7 @@ def test_blocking_is_off_the_cpu(sampled, scenario):
     truth = truth_of("--no-io", "mpirun", "-n", 2, sampled, scenario)
     cube = Cube()
     assert cube.value("off_cpu", "phase", rank=0) == pytest.approx(truth[0, "off"], rel=0.1, abs=0.03)
-    assert cube.value("comp", "phase > stencil", rank=0) < 1.5 * truth[0, "stencil"] + 0.02
+    assert cube.value("comp", "phase > stencil", rank=0) < truth[0, "on"] + 0.03
     if scenario == "sleep":
         assert 0.9 * 60 * 0.004 < cube.value("sleep", "phase > sleep_briefly", rank=0) <= truth[0, "blocked"]
         assert "ime asleep in `sleep_briefly`" in first_cause()["text"]

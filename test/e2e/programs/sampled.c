@@ -98,25 +98,25 @@ static void write_through(void)
     close(fd);
 }
 
-/* Also reports the time for which it did not run, and the time in `block`. */
+/* Also reports the time for which it ran and did not run, and the time in `block`. */
 static __attribute__((noinline)) void phase(void (*block)(void))
 {
-    double off = 0, blocked = 0;
+    double on = 0, off = 0, blocked = 0;
     for (int step = 0; step < 60; step++) {
         MPI_Barrier(MPI_COMM_WORLD);
         /* In this order, a core that is lost at a reading of the CPU clock is counted. */
         off -= MPI_Wtime();
-        off += cpu_seconds();
+        on -= cpu_seconds();
         stencil(wobble(step));
         blocked -= MPI_Wtime();
         if (rank == 0)
             block();
         blocked += MPI_Wtime();
-        off -= cpu_seconds();
+        on += cpu_seconds();
         off += MPI_Wtime();
     }
     MPI_Barrier(MPI_COMM_WORLD);
-    printf("%d off %f\n%d blocked %f\n", rank, off, rank, blocked);
+    printf("%d on %f\n%d off %f\n%d blocked %f\n", rank, on, rank, off - on, rank, blocked);
 }
 
 static __attribute__((noinline)) void team(void)
