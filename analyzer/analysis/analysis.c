@@ -66,7 +66,7 @@ static bool read_and_replay(struct analysis *analysis, struct catalog *catalog, 
         return false;
     analysis->messages = match_messages(trace, exchange, analysis->warnings);
     match_collectives(trace, exchange, analysis->warnings);
-    match_device_waits(trace, exchange);
+    match_device_waits(trace, exchange, analysis->warnings);
     clocks_correct(&analysis->clocks, trace, exchange, !options->keep_clocks, analysis->warnings);
     if (predicted)
         predicted_run_apply(predicted, trace, exchange);

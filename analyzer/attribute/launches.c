@@ -117,7 +117,7 @@ static void operation_pair(struct pairing *pairing, const struct timed_operation
         /* One that seems to come after the start is the last resort. */
         if (pairing->graph && launch->when.from > timed->start)
             break;
-        if (!is_overtaken || launch->call->stream != NONE)
+        if (!is_overtaken || launch->call->stream != NONE || pairing->has_one_stream)
             pending_take_out(pairing, i);
         found = is_overtaken ? NULL : launch;
     }
@@ -223,9 +223,11 @@ void launches_attach(struct trace *trace, struct exchange *exchange, GPtrArray *
     if (counts[UNPAIRED])
         warn(warnings,
              "the trace has no launch for %s of its %s kernels and copies, so waiting for them and the savings may be "
-             "too low; record the calls that launch them too, for CUDA with SCOREP_CUDA_ENABLE=yes,driver,references",
+             "too low; record the calls that launch them too, for CUDA with "
+             "SCOREP_CUDA_ENABLE=driver,kernel,memcpy,references",
              unpaired, all);
     if (counts[LAUNCHES] && !counts[OPERATIONS])
         warn(warnings, "the trace has launches on a device but nothing that it ran, so patan cannot tell when threads "
-                       "waited for it; record its kernels and copies too, for CUDA with SCOREP_CUDA_ENABLE=yes");
+                       "waited for it; record its kernels and copies too, for CUDA with "
+                       "SCOREP_CUDA_ENABLE=driver,kernel,memcpy,references");
 }

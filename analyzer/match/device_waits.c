@@ -5,6 +5,8 @@
  */
 #include "analyzer/match/match.h"
 #include "analyzer/model/devices.h"
+#include "analyzer/support/failure.h"
+#include "analyzer/support/text.h"
 
 /* The last that was recorded under an id. */
 struct event {
@@ -20,6 +22,8 @@ struct matching {
     struct id_map awaited_last;        /* (thread, stream) to an operation's index. */
     struct id_map operation_by_launch; /* To an index into `launched`. */
     ARRAY(struct operation_place) launched;
+    bool has_one_device;
+    int64_t contradictions; /* Synchronisations that returned before what they must have awaited had ended. */
 };
 
 static const struct operation_place no_operation = {NONE, 0};
@@ -49,12 +53,11 @@ static struct operation_place last_done(const struct trace *trace, uint32_t stre
 
 /* Of all streams' operations that were launched by a time, the one whose end is nearest to another. */
 static struct operation_place nearest_done(const struct matching *matching, patan_time launched, patan_time ended,
-                                           uint32_t except)
+                                           patan_time tolerated, uint32_t except)
 {
     struct operation_place nearest = no_operation;
     array_each (stream, &matching->streams) {
-        for (patan_time tolerance = 0; *stream != except && tolerance <= DEVICE_CLOCK_ERROR;
-             tolerance += DEVICE_CLOCK_ERROR) {
+        for (patan_time tolerance = 0; *stream != except && tolerance <= tolerated; tolerance += tolerated) {
             struct operation_place place = last_done(matching->trace, *stream, launched, ended, tolerance);
             if (place.stream != NONE &&
                 (nearest.stream == NONE || ABS(operation_end(matching->trace, place) - ended) <
@@ -76,25 +79,14 @@ static bool is_no_chance(const struct trace *trace, struct operation_place place
 
 /* ---- Calls ---- */
 
-/* Queries in a row, with next to nothing between them, are one wait. Returns the index of the first. */
-static uint32_t queries_begin(const struct location *thread, uint32_t last)
-{
-    const struct device_call *calls = thread->device_calls.items;
-    const struct entry *entries = thread->timeline.entries.items;
-    uint32_t first = last;
-    while (first > 0 && calls[first - 1].action == DEVICE_QUERY && calls[first - 1].leave + 1 == calls[first].enter &&
-           entries[calls[first].enter].time - entries[calls[first - 1].leave].time <= DEVICE_CLOCK_ERROR)
-        first--;
-    return first;
-}
-
-static bool is_last_query(const struct location *thread, uint32_t index)
+/* Queries in a row, with next to nothing between them, are one wait. */
+static bool query_is_repeated(const struct location *thread, uint32_t index)
 {
     const struct device_call *call = &thread->device_calls.items[index];
     const struct entry *entries = thread->timeline.entries.items;
-    return index + 1 == thread->device_calls.count || call[1].action != DEVICE_QUERY ||
-           call->leave + 1 != call[1].enter ||
-           entries[call[1].enter].time - entries[call->leave].time > DEVICE_CLOCK_ERROR;
+    return index + 1 < thread->device_calls.count && call->action == DEVICE_QUERY && call[1].action == DEVICE_QUERY &&
+           call->leave + 1 == call[1].enter &&
+           entries[call[1].enter].time - entries[call->leave].time <= DEVICE_CLOCK_ERROR;
 }
 
 struct waiter {
@@ -124,37 +116,66 @@ static const struct event *event_find(const struct matching *matching, uint64_t 
     return index == NONE || matching->events.items[index].stream == NONE ? NULL : &matching->events.items[index];
 }
 
-static void waits_add_announced(struct matching *matching, struct waiter *waiter)
+/* An operation that seems to end a little after a long synchronisation is still what that waited for. */
+static patan_time lateness_tolerated(struct stretch call)
+{
+    return MAX(DEVICE_CLOCK_ERROR, (call.until - call.from) / MOST_LATENESS_PART);
+}
+
+/* For what was launched on the stream by a time. */
+static void stream_await(struct matching *matching, struct waiter *waiter, uint32_t stream, patan_time launched,
+                         bool is_certain)
 {
     const struct trace *trace = matching->trace;
     const struct timed_call *timed = waiter->timed;
-    const struct device_call *call = timed->call;
+    struct operation_place done = last_done(trace, stream, launched, timed->when.until,
+                                            is_certain ? lateness_tolerated(timed->when) : DEVICE_CLOCK_ERROR);
+    wait_add(matching, waiter, done);
+    const struct location *location = &trace->locations.items[stream];
+    uint32_t next = done.stream == NONE ? 0 : done.index + 1;
+    if (is_certain && next < location->operations.count &&
+        location->operations.items[next].launch.location == timed->location &&
+        launch_time(trace, stream, &location->operations.items[next]) < launched &&
+        trace_time(trace, stream, location->operations.items[next].leave) > timed->when.until + DEVICE_CLOCK_ERROR)
+        matching->contradictions++;
+}
+
+static void own_operation_await(struct matching *matching, struct waiter *waiter)
+{
+    const struct timed_call *timed = waiter->timed;
+    enum device_action action = timed->call->action;
+    uint32_t own = id_map_get(&matching->operation_by_launch, id_pair(timed->location, timed->call->enter));
+    if (own == NONE)
+        return;
+    struct operation_place place = matching->launched.items[own], before = {place.stream, place.index - 1};
+    struct stretch runs = operation_times(matching->trace, place);
+    patan_time leave = timed->when.until;
+    if (runs.from < leave && runs.until <= leave + (action == DEVICE_COPY_TO ? 0 : lateness_tolerated(timed->when)))
+        wait_add(matching, waiter, place);
+    /* A copy to the device may return once its data are buffered, but not before the stream has drained. */
+    else if (action != DEVICE_OFFLOAD && place.index && operation_end(matching->trace, before) <= leave)
+        wait_add(matching, waiter, before);
+}
+
+static void waits_add_announced(struct matching *matching, struct waiter *waiter)
+{
+    const struct device_call *call = waiter->timed->call;
     const struct event *event = event_find(matching, call->id);
-    patan_time enter = waiter->rest.from, leave = waiter->rest.until;
+    struct stretch when = waiter->rest;
+    bool must_be_done = call->action != DEVICE_QUERY;
     if (call->action == DEVICE_SYNC_ALL) {
-        /* Another device's streams are still busy, or were done by chance. The trace does not say which is meant. */
+        /* The trace does not say which device is meant. Another's streams are still busy, or were done by chance. */
         array_each (stream, &matching->streams)
-            wait_add(matching, waiter, last_done(trace, *stream, enter, leave, DEVICE_CLOCK_ERROR));
+            stream_await(matching, waiter, *stream, when.from, matching->has_one_device);
     } else if (call->action >= DEVICE_SYNC_STREAM && call->action <= DEVICE_QUERY) {
-        wait_add(matching, waiter,
-                 event ? last_done(trace, event->stream, event->recorded, leave, DEVICE_CLOCK_ERROR)
-                 : call->stream != NONE && call->action != DEVICE_SYNC_EVENT
-                     ? last_done(trace, call->stream, enter, leave, DEVICE_CLOCK_ERROR)
-                     : nearest_done(matching, enter, leave, NONE));
+        if (event)
+            stream_await(matching, waiter, event->stream, event->recorded, must_be_done);
+        else if (call->stream != NONE && call->action != DEVICE_SYNC_EVENT)
+            stream_await(matching, waiter, call->stream, when.from, must_be_done);
+        else
+            wait_add(matching, waiter, nearest_done(matching, when.from, when.until, lateness_tolerated(when), NONE));
     } else if (call->action == DEVICE_OFFLOAD || (call->action >= DEVICE_COPY && call->action <= DEVICE_COPY_FROM)) {
-        uint32_t own = id_map_get(&matching->operation_by_launch, id_pair(timed->location, call->enter));
-        if (own == NONE)
-            return;
-        /* A copy to the device may return once its data are buffered, but not before the stream has drained. */
-        struct operation_place place = matching->launched.items[own];
-        bool has_ended =
-            operation_times(trace, place).from < leave &&
-            operation_end(trace, place) <= leave + (call->action == DEVICE_COPY_TO ? 0 : DEVICE_CLOCK_ERROR);
-        if (has_ended)
-            wait_add(matching, waiter, place);
-        else if (call->action != DEVICE_OFFLOAD && place.index &&
-                 operation_end(trace, (struct operation_place){place.stream, place.index - 1}) <= leave)
-            wait_add(matching, waiter, (struct operation_place){place.stream, place.index - 1});
+        own_operation_await(matching, waiter);
     }
 }
 
@@ -165,7 +186,10 @@ static void call_match(struct matching *matching, const struct timed_call *timed
     uint32_t index = timed->call - thread->device_calls.items;
     struct waiter waiter = {timed, {index, index, no_operation}, timed->when};
     if (timed->call->action == DEVICE_QUERY) {
-        waiter.wait.first = is_last_query(thread, index) ? queries_begin(thread, index) : index;
+        if (query_is_repeated(thread, index))
+            return;
+        while (waiter.wait.first > 0 && query_is_repeated(thread, waiter.wait.first - 1))
+            waiter.wait.first--;
         if (waiter.wait.first == index)
             return;
         waiter.rest.from = trace_time(trace, timed->location, thread->device_calls.items[waiter.wait.first].enter);
@@ -173,7 +197,8 @@ static void call_match(struct matching *matching, const struct timed_call *timed
     waits_add_announced(matching, &waiter);
     if (waiter.rest.until - waiter.rest.from < LEAST_UNANNOUNCED - DEVICE_CLOCK_ERROR)
         return;
-    struct operation_place nearest = nearest_done(matching, timed->when.from, timed->when.until, NONE);
+    struct operation_place nearest =
+        nearest_done(matching, timed->when.from, timed->when.until, DEVICE_CLOCK_ERROR, NONE);
     if (!is_no_chance(trace, nearest, waiter.rest))
         return;
     /* In a stream that stays busy something always ends just then. Only a launch waits for that, in a full queue. */
@@ -225,7 +250,7 @@ static void links_add_unannounced(struct matching *matching, uint32_t stream)
                                operation_times(trace, place).from};
         if (held.from == INT64_MIN || held.until - held.from < LEAST_UNANNOUNCED - DEVICE_CLOCK_ERROR)
             continue;
-        struct operation_place nearest = nearest_done(matching, held.until, held.until, stream);
+        struct operation_place nearest = nearest_done(matching, held.until, held.until, DEVICE_CLOCK_ERROR, stream);
         if (is_no_chance(trace, nearest, held))
             *array_push(&found) = (struct stream_link){place.index, nearest};
     }
@@ -250,12 +275,18 @@ static void streams_list(struct matching *matching, const struct process *proces
     }
 }
 
+struct all_matching {
+    struct trace *trace;
+    _Atomic int64_t contradictions;
+};
+
 static void process_match(uint32_t rank, void *context)
 {
-    struct matching matching = {.trace = context};
-    const struct process *process = &matching.trace->processes.items[rank];
+    struct all_matching *all = context;
+    const struct process *process = &all->trace->processes.items[rank];
+    struct matching matching = {all->trace, .has_one_device = process->device_count == 1};
     streams_list(&matching, process);
-    timed_call_array calls = matching.streams.count ? device_calls_merge(context, process) : (timed_call_array){0};
+    timed_call_array calls = matching.streams.count ? device_calls_merge(all->trace, process) : (timed_call_array){0};
     array_each (timed, &calls) {
         const struct device_call *call = timed->call;
         if (call->action == DEVICE_RECORD_EVENT && call->id != NO_ID)
@@ -268,6 +299,7 @@ static void process_match(uint32_t rank, void *context)
     }
     array_each (stream, &matching.streams)
         links_add_unannounced(&matching, *stream);
+    all->contradictions += matching.contradictions;
     array_free(&calls);
     array_free(&matching.streams);
     array_free(&matching.events);
@@ -277,8 +309,17 @@ static void process_match(uint32_t rank, void *context)
     id_map_free(&matching.operation_by_launch);
 }
 
-void match_device_waits(struct trace *trace, struct exchange *exchange)
+void match_device_waits(struct trace *trace, struct exchange *exchange, GPtrArray *warnings)
 {
-    if (trace->devices.count)
-        exchange_each_process(exchange, process_match, trace);
+    if (!trace->devices.count)
+        return;
+    struct all_matching all = {trace, 0};
+    exchange_each_process(exchange, process_match, &all);
+    int64_t contradictions = network_sum(exchange->network, all.contradictions);
+    g_autofree char *count = text_count(contradictions, "synchronisation");
+    if (contradictions)
+        warn(warnings,
+             "%s returned before the device was done, so waiting for it and the savings are too low: the recorder has "
+             "its clock wrong, or has lost launches",
+             count);
 }

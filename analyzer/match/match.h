@@ -25,7 +25,7 @@ void match_active_epochs(struct trace *trace, struct exchange *exchange);
 void match_syncs(struct trace *trace, struct exchange *exchange);
 
 /* Finds the kernels and copies that each call, and each other one, had to wait for. It needs the recorded times. */
-void match_device_waits(struct trace *trace, struct exchange *exchange);
+void match_device_waits(struct trace *trace, struct exchange *exchange, GPtrArray *warnings);
 
 /* Gives each location the view of its records, in the order in which the replay meets them. */
 void records_order_for_replay(struct trace *trace, struct exchange *exchange);

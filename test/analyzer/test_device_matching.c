@@ -159,6 +159,20 @@ TEST(a_device_clock_that_is_a_little_off_changes_neither_pairs_nor_gains)
     assert_gain(SKEWED("-15"), 500, "faster=2:k");
 }
 
+TEST(a_device_clock_that_is_far_off_is_said)
+{
+#define AHEAD(skew)                                                                                                \
+    US "rank 0; 0-2100 main { 50-55 cudaLaunchKernel; 55-1060 cudaDeviceSynchronize }; rank 0 stream=0 skew=" skew \
+       "; 55-1055 k"
+    analyse(AHEAD("90"));
+    assert_us("device_wait", "", 0, 1005);
+    assert_false(warned(""));
+    analyse(AHEAD("300"));
+    assert_true(warned("1 synchronisation returned before the device was done"));
+    analyse(AHEAD("-40"));
+    assert_true(warned("no launch for 1 of its 1"));
+}
+
 TEST(a_copy_to_the_device_that_returns_early_still_waits_for_its_stream)
 {
     analyse(
