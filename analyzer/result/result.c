@@ -2,11 +2,17 @@
 
 #include <string.h>
 
-const char *const share_names[SHARE_COUNT] = {
-    [SHARE_COMPUTATION] = "computation", [SHARE_MPI] = "mpi",
-    [SHARE_THREADS] = "threads",         [SHARE_OVERHEAD] = "overhead",
-    [SHARE_MPI_WAITING] = "mpi_waiting", [SHARE_THREAD_WAITING] = "thread_waiting",
-    [SHARE_CRITICAL] = "critical"};
+const char *const share_names[SHARE_COUNT] = {[SHARE_COMPUTATION] = "computation",
+                                              [SHARE_MPI] = "mpi",
+                                              [SHARE_THREADS] = "threads",
+                                              [SHARE_OVERHEAD] = "overhead",
+                                              [SHARE_MPI_WAITING] = "mpi_waiting",
+                                              [SHARE_THREAD_WAITING] = "thread_waiting",
+                                              [SHARE_DEVICE_RUNTIME] = "device_runtime",
+                                              [SHARE_KERNELS] = "kernels",
+                                              [SHARE_COPIES] = "copies",
+                                              [SHARE_DEVICE_WAITING] = "device_waiting",
+                                              [SHARE_CRITICAL] = "critical"};
 
 uint32_t result_find_metric(const struct result *result, const char *id)
 {
@@ -75,7 +81,7 @@ static bool callpath_index(struct result *result, json_t *item, GError **error)
 
 static bool location_index(struct result *result, json_t *item, GError **error)
 {
-    struct result_location location = {.name = "", .kind = "thread"};
+    struct result_location location = {.name = "", .kind = "thread", .device = NONE, .stream = NONE};
     json_int_t rank, thread;
     json_error_t trouble;
     if (json_unpack_ex(item, &trouble, 0, "{ss sI sI s?s s?s}", "node", &location.node, "rank", &rank, "thread",
@@ -86,6 +92,26 @@ static bool location_index(struct result *result, json_t *item, GError **error)
     location.rank = rank;
     location.thread = thread;
     *array_push(&result->locations) = location;
+    return true;
+}
+
+static bool device_index(struct result *result, json_t *item, GError **error)
+{
+    json_int_t number;
+    json_t *streams;
+    json_error_t trouble;
+    if (json_unpack_ex(item, &trouble, 0, "{sI so}", "number", &number, "locations", &streams))
+        return fail(error, "%s", trouble.text);
+    if (!is_below(number, NONE) || !json_array_size(streams))
+        return fail(error, "its number is out of range, or it has no locations");
+    for (size_t i = 0; i < json_array_size(streams); i++) {
+        json_int_t index = json_integer_value(json_array_get(streams, i));
+        if (!is_below(index, result->locations.count) || !result_is_stream(&result->locations.items[index]))
+            return fail(error, "its location %lld is not a stream", index);
+        result->locations.items[index].device = number;
+        result->locations.items[index].stream = i;
+    }
+    result->device_count++;
     return true;
 }
 
@@ -109,7 +135,8 @@ bool result_index(struct result *result, GError **error)
     result->metric_by_id = g_hash_table_new(g_str_hash, g_str_equal);
     return list_index(result, "metrics", metric_index, error) && list_index(result, "regions", region_check, error) &&
            list_index(result, "callpaths", callpath_index, error) &&
-           list_index(result, "locations", location_index, error);
+           list_index(result, "locations", location_index, error) &&
+           (!json_object_get(result->fields, "devices") || list_index(result, "devices", device_index, error));
 }
 
 void result_free(struct result *result)

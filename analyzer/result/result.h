@@ -28,7 +28,18 @@ struct result_callpath {
 struct result_location {
     const char *node, *name, *kind;
     uint32_t rank, thread;
+    uint32_t device, stream; /* Numbers within the rank and the device; NONE unless one of the devices has it. */
 };
+
+static inline bool result_is_thread(const struct result_location *location)
+{
+    return g_str_equal(location->kind, "thread");
+}
+
+static inline bool result_is_stream(const struct result_location *location)
+{
+    return g_str_equal(location->kind, "accelerator");
+}
 
 /* A metric's severities at a call path, by ascending location and without zeros. */
 struct result_row {
@@ -59,11 +70,12 @@ struct result {
     GHashTable *metric_by_id;
     ARRAY(struct result_callpath) callpaths;
     ARRAY(struct result_location) locations;
+    uint32_t device_count;
     ARRAY(struct result_row) rows; /* Sorted by metric and call path; none is empty. */
     struct result_slices slices;
     /*
-     * Hands over all calls with their waits, then the critical path, then the messages. They are too many to hold, and
-     * a file has none: if the result was read from one, this is NULL.
+     * Hands over all calls with their waits, then the critical path, then the messages and the launches. They are too
+     * many to hold, and a file has none: if the result was read from one, this is NULL.
      */
     void (*stream_events)(const void *source, item_receiver *receive, void *context);
     const void *event_source;

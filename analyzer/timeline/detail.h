@@ -22,7 +22,7 @@ struct time_window {
 typedef ARRAY(struct time_window) time_window_array;
 
 /* Sizes are counted in steps of the call stack; the others take about that many times the room in a file. */
-enum { WEIGHT_LOCATION = 16, WEIGHT_WAIT = 4, WEIGHT_MESSAGE = 4, WEIGHT_CRITICAL = 2 };
+enum { WEIGHT_LOCATION = 16, WEIGHT_WAIT = 4, WEIGHT_MESSAGE = 4, WEIGHT_OPERATION = 4, WEIGHT_CRITICAL = 2 };
 enum { ROOM_FOR_REQUESTED = 200000, ROOM_FOR_FINDINGS = 120000, ROOM_FOR_FINDINGS_BESIDE_REQUESTED = 30000 };
 enum { ROOM_FOR_TURNS = 110000 }; /* Only if none is requested. */
 
@@ -54,3 +54,4 @@ item_array details_gather(const struct timeline_source *source, const time_windo
 
 struct detail_item item_of_wait(const struct trace *trace, uint32_t location, const struct detection *wait);
 struct detail_item item_of_arrival(const struct trace *trace, uint32_t location, const struct arrival *arrival);
+struct detail_item item_of_operation(const struct trace *trace, uint32_t location, uint32_t index);

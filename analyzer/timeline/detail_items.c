@@ -1,4 +1,5 @@
 /* Each location mails what it has in the windows that show it. */
+#include "analyzer/model/devices.h"
 #include "analyzer/replay/severities.h"
 #include "analyzer/timeline/detail.h"
 
@@ -42,6 +43,26 @@ struct detail_item item_of_arrival(const struct trace *trace, uint32_t location,
                      trace, (struct moment){arrival->sender, arrival->send});
 }
 
+struct detail_item item_of_operation(const struct trace *trace, uint32_t location, uint32_t index)
+{
+    struct operation_place place = {location, index};
+    const struct device_operation *operation = operation_at(trace, place);
+    struct stretch when = operation_times(trace, place);
+    const struct location *stream = &trace->locations.items[location];
+    struct detail_item item = {ITEM_OPERATION,
+                               location,
+                               location_callpath(stream, operation->enter) - 1,
+                               .share = location_share(stream, operation->enter),
+                               .number = index,
+                               .from = when.from,
+                               .until = when.until,
+                               .peer_time = when.from,
+                               .bytes = operation->bytes};
+    if (operation->launch.location != NONE)
+        item.queued = MAX(when.from - trace_time(trace, operation->issue.location, operation->issue.position), 0);
+    return with_peer(item, trace, operation->launch);
+}
+
 static void mail(struct outbox *outbox, struct detail_item item)
 {
     *outbox_push(outbox, COLLECTOR, struct detail_item) = item;
@@ -67,6 +88,8 @@ static void mail_stretch(struct outbox *outbox, const struct timeline_source *so
     for (size_t i = excerpt.critical.end; i-- > excerpt.critical.first;)
         mail(outbox, (struct detail_item){ITEM_CRITICAL, index, .from = blame->critical.items[i].from,
                                           .until = blame->critical.items[i].until});
+    for (size_t i = excerpt.operations.first; i < excerpt.operations.end; i++)
+        mail(outbox, item_of_operation(trace, index, i));
 }
 
 static void mail_location(uint32_t index, void *context)

@@ -1,4 +1,5 @@
 /* Every event, for the formats that keep them all. The workers take turns to pass theirs to the leader. */
+#include "analyzer/model/devices.h"
 #include "analyzer/timeline/activity.h"
 
 enum { ITEMS_PER_PACKET = 1 << 14 };
@@ -32,19 +33,23 @@ static void emit(struct stream *stream, struct detail_item item)
         stream_flush(stream, true);
 }
 
-/* Leaves and enters calls, to get from one call path to another. */
+/* Leaves and enters calls, to get from one call path to another. A stream is not in the calls that launched its work.
+ */
 static void emit_move(struct stream *stream, uint32_t location, uint32_t from, uint32_t to, patan_time time)
 {
     const struct call_tree *tree = &stream->source->trace->tree;
     const struct call_node *nodes = tree->nodes.items;
+    bool is_thread = !location_is_stream(&stream->source->trace->locations.items[location]);
     for (uint32_t common = call_tree_common_ancestor(tree, from, to); from != common; from = nodes[from].parent)
-        emit(stream, (struct detail_item){ITEM_LEAVE, location, from - 1, .from = time});
+        if (is_thread || kind_is_on_device(nodes[from].kind))
+            emit(stream, (struct detail_item){ITEM_LEAVE, location, from - 1, .from = time});
     while (from != to) {
         uint32_t callee = to;
         while (nodes[callee].parent != from)
             callee = nodes[callee].parent;
-        emit(stream, (struct detail_item){ITEM_ENTER, location, callee - 1, .share = share_of_kind(nodes[callee].kind),
-                                          .from = time});
+        if (is_thread || kind_is_on_device(nodes[callee].kind))
+            emit(stream, (struct detail_item){ITEM_ENTER, location, callee - 1,
+                                              .share = share_of_kind(nodes[callee].kind), .from = time});
         from = callee;
     }
 }
@@ -134,11 +139,22 @@ static void emit_messages(struct stream *stream, uint32_t index, struct stretch 
     }
 }
 
+static void emit_launches(struct stream *stream, uint32_t index, struct stretch window)
+{
+    struct range operations = timeline_excerpt(stream->source, index, window).operations;
+    for (size_t i = operations.first; i < operations.end; i++) {
+        struct detail_item operation = item_of_operation(stream->source->trace, index, i);
+        operation.until = MIN(operation.until, window.until);
+        if (operation.peer != NONE && operation.peer_time >= window.from)
+            emit(stream, operation);
+    }
+}
+
 static void stream_all(const struct activity *activity, const struct exchange *exchange, item_receiver *receive,
                        void *context)
 {
     static void (*const passes[])(struct stream *, uint32_t, struct stretch) = {emit_calls, emit_critical_path,
-                                                                                emit_messages};
+                                                                                emit_messages, emit_launches};
     const struct network *network = exchange->network;
     const struct stretch *windows = activity->requested.count ? activity->requested.items : &activity->source.span;
     struct stream stream = {&activity->source, network, receive, context, {0}};

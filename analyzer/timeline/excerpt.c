@@ -36,6 +36,10 @@ struct excerpt timeline_excerpt(const struct timeline_source *source, uint32_t l
     excerpt.arrivals = range_new(first, array_count_leading(item, arrivals, item->leave < end));
     first = array_count_leading(item, &blame->critical, item->from >= stretch.until);
     excerpt.critical = range_new(first, array_count_leading(item, &blame->critical, item->until > stretch.from));
+    const struct entry *all = timeline->entries.items;
+    first = array_count_leading(item, &own->operations, all[item->leave].time <= stretch.from);
+    excerpt.operations =
+        range_new(first, array_count_leading(item, &own->operations, all[item->enter].time < stretch.until));
     return excerpt;
 }
 

@@ -29,7 +29,7 @@ struct range {
 
 /* What overlaps a stretch, as indices into a location's arrays. An arrival has to be complete within it. */
 struct excerpt {
-    struct range entries, waits, arrivals, critical;
+    struct range entries, waits, arrivals, critical, operations;
 };
 
 struct excerpt timeline_excerpt(const struct timeline_source *source, uint32_t location, struct stretch stretch);
@@ -40,6 +40,10 @@ struct stretch stretch_take_kept(struct stretch *rest, const struct location *lo
 /* Of a kind of time (enum base_metric). */
 static inline enum share share_of_kind(uint32_t kind)
 {
+    if (kind == METRIC_DEVICE_RUNTIME)
+        return SHARE_DEVICE_RUNTIME;
+    if (kind_is_on_device(kind))
+        return kind == METRIC_DEVICE_KERNELS ? SHARE_KERNELS : SHARE_COPIES;
     if (kind >= METRIC_OMP_TIME && kind < METRIC_OVERHEAD)
         return SHARE_THREADS;
     return kind_is_mpi(kind) ? SHARE_MPI : kind == METRIC_OVERHEAD ? SHARE_OVERHEAD : SHARE_COMPUTATION;

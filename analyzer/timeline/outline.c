@@ -86,7 +86,9 @@ static void add_waiting(patan_time *times, enum share of_call, patan_time time)
 {
     time = MIN(time, times[of_call]);
     times[of_call] -= time;
-    times[of_call == SHARE_THREADS ? SHARE_THREAD_WAITING : SHARE_MPI_WAITING] += time;
+    times[of_call == SHARE_THREADS          ? SHARE_THREAD_WAITING
+          : of_call == SHARE_DEVICE_RUNTIME ? SHARE_DEVICE_WAITING
+                                            : SHARE_MPI_WAITING] += time;
 }
 
 static void add_estimated_waits(const struct bin_cursor *cursor, struct stretch bin, patan_time *times)

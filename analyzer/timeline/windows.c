@@ -49,7 +49,8 @@ static uint64_t stretch_size(const struct timeline_source *source, uint32_t loca
 {
     struct excerpt excerpt = timeline_excerpt(source, location, stretch);
     return WEIGHT_LOCATION + range_size(excerpt.entries) + WEIGHT_WAIT * range_size(excerpt.waits) +
-           WEIGHT_MESSAGE * range_size(excerpt.arrivals) + WEIGHT_CRITICAL * range_size(excerpt.critical);
+           WEIGHT_MESSAGE * range_size(excerpt.arrivals) + WEIGHT_CRITICAL * range_size(excerpt.critical) +
+           WEIGHT_OPERATION * range_size(excerpt.operations);
 }
 
 static void measure_location(uint32_t index, void *context)

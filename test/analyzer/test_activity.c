@@ -123,11 +123,12 @@ TEST(the_outline_divides_each_bin)
     const struct outline *outline = &result->activity.outline;
     assert_int_equal(outline->bin_count, 2048);
     const struct outline_bin *sender = outline->bins.items, *receiver = sender + outline->bin_count;
-    assert_memory_equal(sender[0].shares, ((uint8_t[]){60, 0, 0, 0, 0, 0, 60}), SHARE_COUNT);
-    assert_memory_equal(sender[1].shares, ((uint8_t[]){40, 10, 0, 0, 0, 0, 40}), SHARE_COUNT);
+    assert_memory_equal(sender[0].shares, ((uint8_t[]){60, [SHARE_CRITICAL] = 60}), SHARE_COUNT);
+    assert_memory_equal(sender[1].shares, ((uint8_t[]){40, 10, [SHARE_CRITICAL] = 40}), SHARE_COUNT);
     assert_memory_equal(sender[2].shares, ((uint8_t[SHARE_COUNT]){0}), SHARE_COUNT);
-    assert_memory_equal(receiver[1].shares, ((uint8_t[]){15, 15, 0, 0, 30, 0, 20}), SHARE_COUNT);
-    assert_memory_equal(receiver[2047].shares, ((uint8_t[]){60, 0, 0, 0, 0, 0, 60}), SHARE_COUNT);
+    assert_memory_equal(receiver[1].shares, ((uint8_t[]){15, 15, [SHARE_MPI_WAITING] = 30, [SHARE_CRITICAL] = 20}),
+                        SHARE_COUNT);
+    assert_memory_equal(receiver[2047].shares, ((uint8_t[]){60, [SHARE_CRITICAL] = 60}), SHARE_COUNT);
     assert_string_equal(call_name(result, sender[1].callpath), "solve");
     assert_string_equal(call_name(result, receiver[1].callpath), "MPI_Recv");
     assert_int_equal(sender[2].callpath, OUTSIDE);
@@ -161,4 +162,50 @@ TEST(a_long_run_has_detail_around_the_worst_instance_only)
     assert_in_range(window->stretch.from, 100000, 690000);
     assert_in_range(window->stretch.until, 710000, 1300000);
     assert_in_range(activity->details.count, ROOM_FOR_FINDINGS / 8, ROOM_FOR_FINDINGS);
+}
+
+static int share_sum(const struct outline *outline, uint32_t location, enum share share)
+{
+    int sum = 0;
+    for (uint32_t bin = 0; bin < outline->bin_count; bin++)
+        sum += outline->bins.items[location * outline->bin_count + bin].shares[share];
+    return sum;
+}
+
+TEST(the_outline_tells_kernels_copies_the_runtime_and_its_waiting_apart)
+{
+    const struct analysis *result = analyse("clock 1000000\n rank 0; 0-2048 main { 100-105 cudaMemcpyAsync\n"
+                                            "120-140 cudaLaunchKernel into stream=0; 500-910 cudaDeviceSynchronize }\n"
+                                            "rank 0 stream=0; 110-400 copy to bytes=4096; 400-900 sweep");
+    static const int microseconds[2][SHARE_CRITICAL] = {
+        {[SHARE_COMPUTATION] = 1613, [SHARE_DEVICE_RUNTIME] = 35, [SHARE_DEVICE_WAITING] = 400},
+        {[SHARE_KERNELS] = 500, [SHARE_COPIES] = 290}};
+    for (uint32_t location = 0; location < 2; location++)
+        for (enum share share = 0; share < SHARE_CRITICAL; share++)
+            assert_int_equal(share_sum(&result->activity.outline, location, share),
+                             WHOLE_BIN * microseconds[location][share]);
+}
+
+TEST(operations_count_against_the_room_of_a_window)
+{
+    enum { KERNELS = 20000 };
+    g_autoptr(GString) script = g_string_new("clock 1000000\n rank 0\n");
+    for (int i = 0; i < KERNELS; i++)
+        g_string_append_printf(script, "%d-%d cudaLaunchKernel\n", 100 * i, 100 * i + 10);
+    g_string_append(script, "rank 0 stream=0\n");
+    for (int i = 0; i < KERNELS; i++)
+        g_string_append_printf(script, "%d-%d sweep\n", 100 * i + 40, 100 * i + 90);
+    const struct analysis *result = analyse(script->str);
+    size_t operations = 0, size = 0;
+    array_each (item, &result->activity.details) {
+        size += item->kind == ITEM_OPERATION ? WEIGHT_OPERATION : 1;
+        if (item->kind != ITEM_OPERATION)
+            continue;
+        operations++;
+        assert_int_equal(item->peer, 0);
+        assert_int_equal(item->from - item->peer_time, 40 * PATAN_MICROSECOND);
+        assert_int_equal(item->queued, 30 * PATAN_MICROSECOND);
+    }
+    assert_in_range(operations, KERNELS / 4, KERNELS - 1);
+    assert_true(size <= ROOM_FOR_FINDINGS);
 }

@@ -6,6 +6,7 @@ import pytest
 
 from commands import SOURCE, run
 from cubes import Cube, build_trace
+from device_runs import steps
 from modules import hand_out
 
 ORACLE = SOURCE / "test/oracle"
@@ -35,6 +36,15 @@ def test_a_prediction_is_that_of_patan(trace, processes, options):
     alone = run("patan", ORACLE / trace, *changes, "-o", "alone.json")
     assert distributed(processes, ORACLE / trace, *changes, *options, "-o", "cube.json").stdout == alone.stdout
     assert Path("cube.json").read_bytes() == Path("alone.json").read_bytes()
+
+
+def test_streams_and_their_launches_are_those_of_patan():
+    build_trace(steps([600, 1200, 900]))
+    run("patan", "trace.otf2", *(word for name in OUTPUTS for word in ("-o", f"alone-{name}")))
+    distributed(2, "trace.otf2", *(word for name in OUTPUTS for word in ("-o", name)))
+    assert Path("events.perfetto.json").read_text().count('"name":"launch"') == 2 * 36
+    for name in OUTPUTS:
+        assert Path(name).read_bytes() == Path(f"alone-{name}").read_bytes()
 
 
 def test_each_process_opens_only_its_own_event_files():

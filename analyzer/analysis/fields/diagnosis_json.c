@@ -70,6 +70,13 @@ json_t *callpaths_json(const uint32_t *callpaths, size_t count)
     return list;
 }
 
+/* As its text has it. */
+static double finding_share(const struct finding *finding, const struct working_phase *phase)
+{
+    return finding->sharers ? MIN((double)finding->time / (double)finding->sharers / (double)MAX(phase->duration, 1), 1)
+                            : working_phase_share(phase, finding->time);
+}
+
 static json_t *finding_json(const struct finding *finding, const struct analysis *analysis)
 {
     /* The format promises these five. The remedy tells the others apart. */
@@ -82,11 +89,11 @@ static json_t *finding_json(const struct finding *finding, const struct analysis
                      finding->remedy, "changes", changes_json((const char *const *)finding->changes), "metric",
                      analysis->catalog->metrics.items[finding->metric].declared.id, "callpath",
                      json_callpath(finding->callpath), "time", json_seconds(finding->time), "share",
-                     working_phase_share(&analysis->diagnosis.phase, finding->time), "gain",
-                     json_seconds(finding->gain), "ranks", json_indices(finding->ranks.items, finding->ranks.count),
-                     "text", finding->text, "advice", finding->advice, "worst",
-                     instance_json(&finding->worst, analysis->catalog), "trend", trend_json(finding), "memory",
-                     finding->memory, "uncertainty", finding->uncertainty ? json_seconds(finding->uncertainty) : NULL);
+                     finding_share(finding, &analysis->diagnosis.phase), "gain", json_seconds(finding->gain), "ranks",
+                     json_indices(finding->ranks.items, finding->ranks.count), "text", finding->text, "advice",
+                     finding->advice, "worst", instance_json(&finding->worst, analysis->catalog), "trend",
+                     trend_json(finding), "memory", finding->memory, "uncertainty",
+                     finding->uncertainty ? json_seconds(finding->uncertainty) : NULL);
 }
 
 static json_t *parallel_region_json(const struct parallel_region *region)
@@ -167,12 +174,14 @@ json_t *diagnosis_json(const struct analysis *analysis)
                                                 "numerator", definition->numerator, "denominator",
                                                 definition->denominator, "value", ratio->value));
     }
+    json_t *efficiency = efficiency_json(&diagnosis->efficiency);
+    if (efficiency && diagnosis->devices.devices.count && analysis->trace->processes.count > 1)
+        json_object_set_new(efficiency, "mpi", factors_json(&diagnosis->efficiency.mpi));
     g_autofree char *verdict = verdict_text(analysis);
     return json_pack("{so so so so* ss* so so so so so so}", "clocks", clocks_json(&analysis->clocks), "working_phase",
                      phase_json(&diagnosis->phase, analysis->catalog, analysis->cube.callpath_count), "breakdown",
-                     breakdown_json(&diagnosis->breakdown, analysis->catalog), "efficiency",
-                     efficiency_json(&diagnosis->efficiency), "verdict", verdict, "findings", findings, "plan", plan,
-                     "hotspots", hotspots_json(&diagnosis->hotspots), "annotated_regions",
-                     annotated_regions_json(&diagnosis->annotated_regions), "parallel_regions", regions, "ratios",
-                     ratios);
+                     breakdown_json(&diagnosis->breakdown, analysis->catalog), "efficiency", efficiency, "verdict",
+                     verdict, "findings", findings, "plan", plan, "hotspots", hotspots_json(&diagnosis->hotspots),
+                     "annotated_regions", annotated_regions_json(&diagnosis->annotated_regions), "parallel_regions",
+                     regions, "ratios", ratios);
 }

@@ -79,18 +79,20 @@ static json_t *busiest_json(const struct outline_bin *bins, uint32_t count, stru
     return list;
 }
 
-static json_t *outline_json(const struct outline *outline, size_t location_count)
+static json_t *outline_json(const struct outline *outline, size_t location_count, bool has_devices)
 {
     struct numbers numbers = {0};
     json_t *object = json_pack("{si s[]}", "bins", outline->bin_count, "callpaths");
     for (enum share share = 0; share < SHARE_COUNT; share++)
-        json_object_set_new(object, share_names[share], json_array());
+        if (has_devices || !share_is_of_devices(share))
+            json_object_set_new(object, share_names[share], json_array());
     for (size_t i = 0; outline->bin_count && i < location_count; i++) {
         const struct outline_bin *bins = &outline->bins.items[i * outline->bin_count];
         json_array_append_new(json_object_get(object, "callpaths"), busiest_json(bins, outline->bin_count, &numbers));
         for (enum share share = 0; share < SHARE_COUNT; share++)
-            json_array_append_new(json_object_get(object, share_names[share]),
-                                  shares_json(bins, outline->bin_count, share));
+            if (has_devices || !share_is_of_devices(share))
+                json_array_append_new(json_object_get(object, share_names[share]),
+                                      shares_json(bins, outline->bin_count, share));
     }
     return object;
 }
@@ -121,27 +123,26 @@ static json_t *window_json(const struct time_window *window)
 
 /* The tables of all stretches are joined, and a stretch says how many rows of each are its own. */
 struct detail_tables {
-    struct table tables[ITEM_CRITICAL + 1];
-    patan_time previous[ITEM_CRITICAL + 1]; /* A row's time counts from that of the row before it. */
+    struct table tables[ITEM_OPERATION + 1];
+    patan_time previous[ITEM_OPERATION + 1]; /* A row's time counts from that of the row before it. */
+    enum item_kind last;                     /* Only a run with devices has a table of operations. */
 };
 
-static const char *const table_names[] = {[ITEM_STRETCH] = "stretches",
-                                          [ITEM_STEP] = "steps",
-                                          [ITEM_WAIT] = "waits",
-                                          [ITEM_MESSAGE] = "messages",
-                                          [ITEM_CRITICAL] = "critical"};
+static const char *const table_names[] = {
+    [ITEM_STRETCH] = "stretches", [ITEM_STEP] = "steps",        [ITEM_WAIT] = "waits",
+    [ITEM_MESSAGE] = "messages",  [ITEM_CRITICAL] = "critical", [ITEM_OPERATION] = "operations"};
 
 static void append_stretch(struct detail_tables *detail, const struct detail_item *stretch,
                            const struct detail_item *end)
 {
     struct table *table = row_begin(&detail->tables[ITEM_STRETCH]);
-    json_int_t counts[ITEM_CRITICAL + 1] = {0};
+    json_int_t counts[ITEM_OPERATION + 1] = {0};
     for (const struct detail_item *item = stretch + 1; item < end && item->kind != ITEM_STRETCH; item++)
         counts[item->kind]++;
     column_append(table, "location", stretch->location);
     column_append(table, "from", stretch->from);
     column_append(table, "until", stretch->until);
-    for (enum item_kind kind = ITEM_STEP; kind <= ITEM_CRITICAL; kind++) {
+    for (enum item_kind kind = ITEM_STEP; kind <= detail->last; kind++) {
         column_append(table, table_names[kind], counts[kind]);
         detail->previous[kind] = stretch->from;
     }
@@ -155,7 +156,7 @@ static void append_row(struct detail_tables *detail, const struct detail_item *i
     detail->previous[item->kind] = time;
     if (item->kind != ITEM_CRITICAL)
         column_append(table, "callpath", (int32_t)item->callpath);
-    if (item->kind == ITEM_WAIT || item->kind == ITEM_CRITICAL)
+    if (item->kind == ITEM_WAIT || item->kind == ITEM_CRITICAL || item->kind == ITEM_OPERATION)
         column_append(table, "duration", item->until - item->from);
     if (item->kind == ITEM_STEP) {
         column_append(table, "kind", item->share);
@@ -168,15 +169,20 @@ static void append_row(struct detail_tables *detail, const struct detail_item *i
         column_append(table, "sender", item->peer);
         column_append(table, "send_callpath", (int32_t)item->peer_callpath);
         column_append(table, "bytes", (json_int_t)item->bytes);
+    } else if (item->kind == ITEM_OPERATION) {
+        column_append(table, "launcher", (int32_t)item->peer);
+        column_append(table, "since_launch", item->from - item->peer_time);
+        column_append(table, "queued", item->queued);
+        column_append(table, "bytes", (json_int_t)item->bytes);
     }
 }
 
-static json_t *detail_json(const item_array *details)
+static json_t *detail_json(const item_array *details, bool has_devices)
 {
     json_t *object = json_object();
-    struct detail_tables detail = {0};
+    struct detail_tables detail = {.last = has_devices ? ITEM_OPERATION : ITEM_CRITICAL};
     struct numbers numbers = {0};
-    for (enum item_kind kind = 0; kind <= ITEM_CRITICAL; kind++) {
+    for (enum item_kind kind = 0; kind <= detail.last; kind++) {
         detail.tables[kind] = (struct table){.object = json_object(), .numbers = &numbers};
         json_object_set_new(object, table_names[kind], detail.tables[kind].object);
     }
@@ -198,12 +204,20 @@ json_t *timeline_json(const struct analysis *analysis)
     json_t *windows = json_array(), *kinds = json_array();
     array_each (window, &activity->windows)
         json_array_append_new(windows, window_json(window));
-    for (size_t i = OUTSIDE + 1; i < trace->tree.nodes.count; i++)
-        json_array_append_new(kinds, json_integer(share_of_kind(trace->tree.nodes.items[i].kind)));
-    return json_pack("{sI sI so so so so so}", "from", (json_int_t)activity->outline.span.from, "until",
-                     (json_int_t)activity->outline.span.until, "kinds", kinds, "outline",
-                     outline_json(&activity->outline, trace->locations.count), "load", load_json(&activity->load),
-                     "windows", windows, "detail", detail_json(&activity->details));
+    /* Released readers know only the first four kinds. */
+    json_auto_t *device_kinds = json_array();
+    bool has_devices = trace->devices.count;
+    for (size_t i = OUTSIDE + 1; i < trace->tree.nodes.count; i++) {
+        enum share share = share_of_kind(trace->tree.nodes.items[i].kind);
+        has_devices |= share_is_of_devices(share);
+        json_array_append_new(kinds, json_integer(share_is_of_devices(share) ? SHARE_COMPUTATION : share));
+        json_array_append_new(device_kinds, json_integer(share));
+    }
+    return json_pack(
+        "{sI sI so sO* so so so so}", "from", (json_int_t)activity->outline.span.from, "until",
+        (json_int_t)activity->outline.span.until, "kinds", kinds, "device_kinds", has_devices ? device_kinds : NULL,
+        "outline", outline_json(&activity->outline, trace->locations.count, has_devices), "load",
+        load_json(&activity->load), "windows", windows, "detail", detail_json(&activity->details, has_devices));
 }
 
 json_t *messages_json(const struct analysis *analysis)

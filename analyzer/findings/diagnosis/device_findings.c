@@ -97,7 +97,7 @@ static void device_propose(proposal_array *proposals, const struct search *searc
     const struct call_node *nodes = input->trace->tree.nodes.items;
     uint32_t first = callpaths->items[0];
     struct proposal proposal = {{FINDING_PATTERN, declared->remedy ?: "device", search->metric, first, time,
-                                 .advice = declared->advice, .worst.location = NONE},
+                                 .advice = declared->advice, .sharers = search->sharers, .worst.location = NONE},
                                 true,
                                 "Avoiding it",
                                 .most_gain = overlap_limit(search, first)};

@@ -50,6 +50,7 @@ static void kernel_describe(struct finding *finding, const struct diagnosis *dia
     finding->text =
         g_strdup_printf("`%s` takes %.1f%% of the devices' time, and is the kernel whose speed matters most.", name,
                         100 * device_uses_share(&diagnosis->devices, &diagnosis->phase, finding->time));
+    finding->sharers = (int64_t)diagnosis->devices.devices.count;
     finding->advice = "Tune this kernel with the vendor's kernel profiler, such as Nsight Compute or rocprof.";
 }
 

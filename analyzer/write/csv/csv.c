@@ -65,6 +65,11 @@ static bool write_amounts(struct table *table, const struct result_metric *metri
         g_string_append(g_string_append(table->record, start->str), table->location_fields[sum.location]);
         csv_append_value(table->record, metric, sum.value);
         csv_append_value(table->record, metric, sum.own);
+        const struct result_location *location = &table->result->locations.items[sum.location];
+        if (table->result->device_count && location->device == NONE)
+            g_string_append(table->record, ",,");
+        else if (table->result->device_count)
+            g_string_append_printf(table->record, "%u,%u,", location->device, location->stream);
         if (table->has_estimates)
             csv_append_text(table->record, metric->is_estimated ? "yes" : "no");
         csv_write_record(table->file, table->record);
@@ -87,6 +92,8 @@ bool csv_write(FILE *file, const struct result *result, GError **error)
     g_auto(GStrv) location_fields = format_locations(result);
     struct table table = {.file = file, .result = result, .record = record, .location_fields = location_fields};
     table.has_estimates = json_object_get(result->fields, "estimates");
+    if (result->device_count)
+        g_string_append(record, "device,stream,");
     if (table.has_estimates)
         csv_append_text(record, "estimated");
     csv_write_record(file, record);

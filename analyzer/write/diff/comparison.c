@@ -3,6 +3,12 @@
 #include "analyzer/support/sort.h"
 #include "analyzer/support/text.h"
 
+/* As a cube does that was written before devices were analysed. */
+static bool counts_streams_as_threads(const struct result *result)
+{
+    return result_find_metric(result, "device_time") == NONE;
+}
+
 static void describe_run(struct compared_run *run, const struct result *result, const char *name)
 {
     const char *times = json_string_value(json_object_get(json_object_get(result->fields, "during"), "argument"));
@@ -13,7 +19,7 @@ static void describe_run(struct compared_run *run, const struct result *result, 
     *run = (struct compared_run){.result = result, .name = g_utf8_make_valid(marked, -1)};
     g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
     array_each (location, &result->locations) {
-        if (g_str_equal(location->kind, "sensor"))
+        if (!result_is_thread(location) && !(result_is_stream(location) && counts_streams_as_threads(result)))
             continue;
         g_hash_table_add(ranks, GUINT_TO_POINTER(location->rank));
         run->threads++;
@@ -102,11 +108,20 @@ static void note_lone_callpaths(struct diff *diff)
 static void add_notes(struct diff *diff)
 {
     if (diff_shows_means(diff))
-        warn(diff->notes, "The runs differ in size, so their times are compared as means over each run's threads. "
-                          "--scaling gives the speed-up, and what limits it.");
+        warn(diff->notes,
+             "The runs differ in size, so their times are compared as means over each run's threads%s. "
+             "--scaling gives the speed-up, and what limits it.",
+             diff_has_devices(diff) ? " or devices" : "");
     for (enum side side = BEFORE; side < SIDES; side++) {
         if (json_object_get(diff->runs[side].result->fields, "post_mortem"))
             warn(diff->notes, "%s is of a run that was cut off, so its times cover only a part of the work.",
+                 diff->runs[side].name);
+        bool has_streams = false;
+        array_each (location, &diff->runs[side].result->locations)
+            has_streams |= result_is_stream(location);
+        if (has_streams && counts_streams_as_threads(diff->runs[side].result))
+            warn(diff->notes,
+                 "%s counts streams as threads, and waiting for them as computation; make it anew from its trace.",
                  diff->runs[side].name);
         note_lone_metrics(diff, side);
     }
@@ -136,6 +151,8 @@ void diff_free(struct diff *diff)
     array_free(&diff->values);
     array_free(&diff->overall);
     array_free(&diff->breakdown);
+    array_free(&diff->devices);
+    array_free(&diff->kernels);
     array_free(&diff->findings);
     g_ptr_array_unref(diff->notes);
     g_string_chunk_free(diff->strings);

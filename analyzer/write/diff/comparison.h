@@ -47,6 +47,7 @@ struct diff {
     ARRAY(struct counterparts) counterparts; /* One for each of those. */
     ARRAY(struct compared_value) values;     /* Sorted by metric and call path. */
     measure_array overall, breakdown;        /* The breakdown is summed over all locations. */
+    measure_array devices, kernels; /* Summed over all devices. The kernels include copies, the largest change first. */
     ARRAY(struct compared_finding) findings;
     bool has_findings; /* Whether both runs were searched for any. */
     GPtrArray *notes;  /* What a reader has to know to compare fairly. */
@@ -56,10 +57,16 @@ struct diff {
 void diff_make(struct diff *diff, const struct result *const *results, char *const *names);
 void diff_free(struct diff *diff);
 
-/* Sums over different numbers of threads say little about the run time, so means are shown instead. */
+/* Sums over different numbers of threads or devices say little about the run time, so means are shown instead. */
 static inline bool diff_shows_means(const struct diff *diff)
 {
-    return diff->runs[BEFORE].threads != diff->runs[AFTER].threads;
+    uint32_t before = diff->runs[BEFORE].result->device_count, after = diff->runs[AFTER].result->device_count;
+    return diff->runs[BEFORE].threads != diff->runs[AFTER].threads || (before && after && before != after);
+}
+
+static inline bool diff_has_devices(const struct diff *diff)
+{
+    return diff->runs[BEFORE].result->device_count || diff->runs[AFTER].result->device_count;
 }
 
 /* The steps of diff_make. */

@@ -5,7 +5,8 @@ enum { COMPARISON_FORMAT_VERSION = 1 };
 
 static json_t *run_json(const struct compared_run *run)
 {
-    return json_pack("{ss si si sO}", "name", run->name, "ranks", run->ranks, "threads", run->threads, "warnings",
+    return json_pack("{ss si si so* sO}", "name", run->name, "ranks", run->ranks, "threads", run->threads, "devices",
+                     json_index(run->result->device_count ?: NONE), "warnings",
                      json_object_get(run->result->fields, "warnings"));
 }
 
@@ -85,10 +86,12 @@ json_t *diff_json(const struct diff *diff)
     json_t *notes = json_array();
     for (guint i = 0; i < diff->notes->len; i++)
         json_array_append_new(notes, json_string(diff->notes->pdata[i]));
-    return json_pack("{ss si so so so so so so* so so}", "format", "patan-comparison", "version",
+    return json_pack("{ss si so so so so so so* so* so* so so}", "format", "patan-comparison", "version",
                      COMPARISON_FORMAT_VERSION, "before", run_json(&diff->runs[BEFORE]), "after",
                      run_json(&diff->runs[AFTER]), "notes", notes, "overall", measures_json(&diff->overall),
-                     "breakdown", measures_json(&diff->breakdown), "findings",
+                     "breakdown", measures_json(&diff->breakdown), "devices",
+                     diff_has_devices(diff) ? measures_json(&diff->devices) : NULL, "kernels",
+                     diff_has_devices(diff) ? measures_json(&diff->kernels) : NULL, "findings",
                      diff->has_findings ? findings_json(diff) : NULL, "callpaths", callpaths_json(diff), "metrics",
                      metrics_json(diff));
 }

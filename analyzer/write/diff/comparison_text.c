@@ -59,8 +59,11 @@ static void append_run(GString *out, const char *lead, const struct compared_run
     g_autofree char *name = text_printable(run->name);
     g_autofree char *ranks = text_count(run->ranks, "rank"), *threads = text_count(run->threads, "thread");
     bool has_threads = run->threads > run->ranks;
-    g_string_append_printf(out, "%s%s (%s%s%s)\n", lead, name, ranks, has_threads ? ", " : "",
-                           has_threads ? threads : "");
+    g_string_append_printf(out, "%s%s (%s%s%s", lead, name, ranks, has_threads ? ", " : "", has_threads ? threads : "");
+    g_autofree char *devices = text_count(run->result->device_count, "device");
+    if (run->result->device_count)
+        g_string_append_printf(out, ", %s", devices);
+    g_string_append(out, ")\n");
 }
 
 static void append_breakdown(GString *out, const struct diff *diff)
@@ -78,6 +81,43 @@ static void append_breakdown(GString *out, const struct diff *diff)
         if (shown.values[BEFORE] + shown.values[AFTER] >= SMALLEST_SHARE * total)
             append_measure(out, &shown);
     }
+}
+
+static struct measure of_devices_as_shown(const struct diff *diff, struct measure sum)
+{
+    for (enum side side = BEFORE; diff_shows_means(diff) && side < SIDES; side++)
+        sum.values[side] /= MAX(diff->runs[side].result->device_count, 1);
+    return sum;
+}
+
+static double measure_change(const struct measure *measure)
+{
+    return fabs(measure->values[AFTER] - measure->values[BEFORE]);
+}
+
+static void append_devices(GString *out, const struct diff *diff)
+{
+    g_string_append_printf(out, "\nWhere the devices' time went (%s)\n",
+                           diff_shows_means(diff) ? "mean of a device" : "all devices together");
+    double total = 0;
+    array_each (part, &diff->devices) {
+        struct measure shown = of_devices_as_shown(diff, *part);
+        total += shown.values[BEFORE];
+        append_measure(out, &shown);
+    }
+    measure_array kernels = {0};
+    array_each (kernel, &diff->kernels)
+        *array_push(&kernels) = of_devices_as_shown(diff, *kernel);
+    array_drop(kernel, &kernels, measure_change(kernel) <= SMALLEST_SHARE * total);
+    array_sort(&kernels, measure_change(a) > measure_change(b));
+    if (kernels.count)
+        g_string_append(out, "\nKernels and copies that changed most\n");
+    for (size_t i = 0; i < MIN(kernels.count, MAX_CALLPATHS); i++) {
+        g_autofree char *name = text_short_name(kernels.items[i].name);
+        kernels.items[i].name = name;
+        append_measure(out, &kernels.items[i]);
+    }
+    array_free(&kernels);
 }
 
 /* As many of the last names as fit. */
@@ -147,7 +187,8 @@ static void append_callpaths(GString *out, const struct diff *diff)
         }
     }
     if (out->len == start && total > 0)
-        g_string_append_printf(out, "\nNo call path changed by more than %g%% of the time.\n", 100 * SMALLEST_SHARE);
+        g_string_append_printf(out, "\nNo call path%s changed by more than %g%% of the time.\n",
+                               diff_has_devices(diff) ? " of a thread" : "", 100 * SMALLEST_SHARE);
     array_free(&changes);
 }
 
@@ -195,6 +236,8 @@ GString *diff_text(const struct diff *diff)
     array_each (measure, &diff->overall)
         append_measure(out, measure);
     append_breakdown(out, diff);
+    if (diff_has_devices(diff))
+        append_devices(out, diff);
     append_callpaths(out, diff);
     if (diff->has_findings)
         append_findings(out, diff);

@@ -1,4 +1,7 @@
 /* The figures of the whole run. One that either run lacks is left out. */
+#include <math.h>
+
+#include "analyzer/support/sort.h"
 #include "analyzer/write/diff/comparison.h"
 
 static const json_t *field(const struct diff *diff, enum side side, const char *key)
@@ -57,6 +60,57 @@ static void add_breakdown_by_metrics(struct diff *diff)
     }
 }
 
+/* Where a run has devices, its threads do not lose the time in which they wait for them. */
+static void add_efficiencies(struct diff *diff)
+{
+    if (!diff_has_devices(diff)) {
+        add_field(diff, "Parallel efficiency", true, "efficiency", "parallel", NULL);
+        add_field(diff, "Load balance", true, "efficiency", "load_balance", NULL);
+        add_field(diff, "Communication efficiency", true, "efficiency", "communication", NULL);
+        return;
+    }
+    const json_t *before = json_object_get(json_object_get(field(diff, BEFORE, "efficiency"), "mpi"), "parallel");
+    const json_t *after = json_object_get(json_object_get(field(diff, AFTER, "efficiency"), "mpi"), "parallel");
+    if (before && after && MAX(diff->runs[BEFORE].ranks, diff->runs[AFTER].ranks) > 1)
+        *array_push(&diff->overall) =
+            (struct measure){"MPI efficiency", true, {json_number_value(before), json_number_value(after)}};
+    add_field(diff, "Device efficiency", true, "device_efficiency", "parallel", NULL);
+    if (MAX(diff->runs[BEFORE].result->device_count, diff->runs[AFTER].result->device_count) > 1)
+        add_field(diff, "Load balance of the devices", true, "device_efficiency", "load_balance", NULL);
+}
+
+static void add_device_part(struct diff *diff, const char *name, const char *key)
+{
+    struct measure measure = {.name = name};
+    for (enum side side = BEFORE; side < SIDES; side++)
+        for (size_t i = 0; i < diff->runs[side].result->device_count; i++)
+            measure.values[side] +=
+                json_number_value(json_object_get(json_array_get(field(diff, side, "devices"), i), key));
+    *array_push(&diff->devices) = measure;
+}
+
+/* By name, so that a kernel stays the same one if another call launches it. It includes the regions inside it. */
+static void add_kernels(struct diff *diff)
+{
+    g_autofree int64_t *before = diff_sum(diff, BEFORE, "device_time");
+    g_autofree int64_t *after = diff_sum(diff, AFTER, "device_time");
+    g_autofree const char **kernel_of = g_new0(const char *, diff->callpaths.count);
+    struct id_map index_by_name = {0};
+    for (uint32_t i = 0; i < diff->callpaths.count; i++) {
+        const struct result_callpath *callpath = &diff->callpaths.items[i];
+        kernel_of[i] = callpath->parent == NONE ? NULL : kernel_of[callpath->parent];
+        if (!before[i] && !after[i])
+            continue;
+        kernel_of[i] = kernel_of[i] ?: g_string_chunk_insert_const(diff->strings, callpath->name);
+        struct measure *kernel =
+            array_find_or_add(&diff->kernels, &index_by_name, (uintptr_t)kernel_of[i], .name = kernel_of[i]);
+        kernel->values[BEFORE] += (double)before[i] / PATAN_SECOND;
+        kernel->values[AFTER] += (double)after[i] / PATAN_SECOND;
+    }
+    id_map_free(&index_by_name);
+    array_sort(&diff->kernels, fabs(a->values[AFTER] - a->values[BEFORE]) > fabs(b->values[AFTER] - b->values[BEFORE]));
+}
+
 void diff_measure(struct diff *diff)
 {
     /* That is the whole run's, whatever counts. */
@@ -66,9 +120,13 @@ void diff_measure(struct diff *diff)
     for (uint32_t i = 0; i < diff->metrics.count; i++)
         if (g_str_equal(diff->metrics.items[i].id, "time") && (diff_shows_means(diff) || !diff->overall.count))
             *array_push(&diff->overall) = measure_metric(diff, i, "Time of all threads together");
-    add_field(diff, "Parallel efficiency", true, "efficiency", "parallel", NULL);
-    add_field(diff, "Load balance", true, "efficiency", "load_balance", NULL);
-    add_field(diff, "Communication efficiency", true, "efficiency", "communication", NULL);
+    add_efficiencies(diff);
+    if (diff_has_devices(diff)) {
+        add_device_part(diff, "Kernels", "kernels");
+        add_device_part(diff, "Copies alone", "copies");
+        add_device_part(diff, "Idle", "idle");
+        add_kernels(diff);
+    }
     if (field(diff, BEFORE, "breakdown") && field(diff, AFTER, "breakdown")) {
         add_stored_breakdown(diff, BEFORE);
         add_stored_breakdown(diff, AFTER);

@@ -1,6 +1,6 @@
 /*
  * Chrome's trace-event JSON. A rank is a process and a location a thread; a wait is a slice inside its call, and a
- * message a flow. Ids count from 1, as Perfetto takes 0 for the kernel's idle task.
+ * message or a launch a flow. Ids count from 1, as Perfetto takes 0 for the kernel's idle task.
  */
 #include <inttypes.h>
 
@@ -17,6 +17,13 @@ static char *quoted(const char *text)
 {
     json_auto_t *string = json_string(text);
     return json_dumps(string, JSON_ENCODE_ANY);
+}
+
+/* Within its rank. */
+static char *location_name(const struct result_location *location)
+{
+    return location->device == NONE ? g_strdup_printf("thread %u", location->thread)
+                                    : g_strdup_printf("device %u, stream %u", location->device, location->stream);
 }
 
 static void write_microseconds(FILE *file, const char *key, patan_time time)
@@ -39,7 +46,11 @@ static void slice_begin(const struct writer *writer, const struct detail_item *i
     fprintf(writer->file, ",\"cat\":\"%s\",\"name\":%s", category, name);
     if (item->kind == ITEM_WAIT && item->peer != NONE) {
         const struct result_location *cause = &writer->result->locations.items[item->peer];
-        fprintf(writer->file, ",\"args\":{\"cause_rank\":%u,\"cause_thread\":%u", cause->rank, cause->thread);
+        fprintf(writer->file, ",\"args\":{\"cause_rank\":%u", cause->rank);
+        if (cause->device == NONE)
+            fprintf(writer->file, ",\"cause_thread\":%u", cause->thread);
+        else
+            fprintf(writer->file, ",\"cause_device\":%u,\"cause_stream\":%u", cause->device, cause->stream);
         if (item->peer_callpath != NONE)
             fprintf(writer->file, ",\"cause_call\":%s", writer->calls[item->peer_callpath]);
         fputc('}', writer->file);
@@ -54,21 +65,23 @@ static void slice_end(const struct writer *writer, uint32_t location, patan_time
 }
 
 /*
- * A flow's ends attach to the slices around them, so the second lies just before the receiving call returns. Among
- * events of one time a slice has to come before a flow that attaches to it, as it does in the stream.
+ * A flow's ends attach to the slices around them, so the second lies just before the receiving call returns, or at the
+ * start of a kernel or copy. Among events of one time a slice has to come before a flow that attaches to it, as it does
+ * in the stream.
  */
-static void write_flow(const struct writer *writer, const struct detail_item *message)
+static void write_flow(const struct writer *writer, const struct detail_item *item)
 {
-    patan_time end = MAX(message->from, message->until - 1);
-    if (message->peer_time > end)
+    patan_time end = MAX(item->from, item->until - 1);
+    if (item->peer_time > end)
         return;
-    uint64_t id = ((uint64_t)message->location << 30) + message->number + 1;
-    event_begin(writer, 's', message->peer, message->peer_time);
-    fprintf(writer->file,
-            ",\"cat\":\"message\",\"name\":\"message\",\"id\":%" PRIu64 ",\"args\":{\"bytes\":%" PRIu64 "}}", id,
-            message->bytes);
-    event_begin(writer, 'f', message->location, end);
-    fprintf(writer->file, ",\"cat\":\"message\",\"name\":\"message\",\"id\":%" PRIu64 ",\"bp\":\"e\"}", id);
+    const char *name = item->kind == ITEM_MESSAGE ? "message" : "launch";
+    end = item->kind == ITEM_MESSAGE ? end : MAX(item->from, item->peer_time);
+    uint64_t id = ((uint64_t)item->location << 30) + item->number + 1;
+    event_begin(writer, 's', item->peer, item->peer_time);
+    fprintf(writer->file, ",\"cat\":\"%s\",\"name\":\"%s\",\"id\":%" PRIu64 ",\"args\":{\"bytes\":%" PRIu64 "}}", name,
+            name, id, item->bytes);
+    event_begin(writer, 'f', item->location, end);
+    fprintf(writer->file, ",\"cat\":\"%s\",\"name\":\"%s\",\"id\":%" PRIu64 ",\"bp\":\"e\"}", name, name, id);
 }
 
 /* The critical path has a track of its own, with the ids after the last rank's and the last location's. */
@@ -79,7 +92,8 @@ static void write_critical(const struct writer *writer, const struct detail_item
             writer->result->locations.count + 1);
     write_microseconds(writer->file, "ts", part->from);
     write_microseconds(writer->file, "dur", part->until - part->from);
-    fprintf(writer->file, ",\"cat\":\"critical\",\"name\":\"rank %u, thread %u\"}", location->rank, location->thread);
+    g_autofree char *name = location_name(location);
+    fprintf(writer->file, ",\"cat\":\"critical\",\"name\":\"rank %u, %s\"}", location->rank, name);
 }
 
 static void write_item(const struct detail_item *item, void *context)
@@ -97,7 +111,7 @@ static void write_item(const struct detail_item *item, void *context)
     } else if (item->kind == ITEM_GAP) {
         slice_begin(writer, item, "gap", "\"Gap: only sums were recorded\"");
         slice_end(writer, item->location, item->until);
-    } else if (item->kind == ITEM_MESSAGE) {
+    } else if (item->kind == ITEM_MESSAGE || item->kind == ITEM_OPERATION) {
         write_flow(writer, item);
     } else {
         write_critical(writer, item);
@@ -137,8 +151,10 @@ bool perfetto_write(FILE *file, const struct result *result, G_GNUC_UNUSED GErro
             write_name(file, "process", location->rank, index,
                        g_strdup_printf("rank %u on %s", location->rank, location->node));
         }
+        if (!result_is_thread(location) && location->device == NONE)
+            continue;
         fputs(",\n", file);
-        write_name(file, "thread", location->rank, index, g_strdup_printf("thread %u", location->thread));
+        write_name(file, "thread", location->rank, index, location_name(location));
     }
     result->stream_events(result->event_source, write_item, &writer);
     fputs("\n]}\n", file);

@@ -107,15 +107,15 @@ static struct amounts *gather(struct study *study, const struct sized_run *run, 
 }
 
 struct point {
-    double cores, time;
+    double size, time;
 };
 
-/* Whether the times are in proportion to the cores raised to the exponent, or else to their logarithm. */
+/* Whether the times are in proportion to the sizes raised to the exponent, or else to their logarithm. */
 static bool follows(const struct point *points, size_t count, double exponent, bool is_logarithm)
 {
     double least = INFINITY, most = -INFINITY;
     for (const struct point *point = points; point < points + count; point++) {
-        double factor = log(point->time / (is_logarithm ? log(point->cores) : pow(point->cores, exponent)));
+        double factor = log(point->time / (is_logarithm ? log(point->size) : pow(point->size, exponent)));
         least = fmin(least, factor);
         most = fmax(most, factor);
     }
@@ -129,15 +129,15 @@ static void describe_growth(struct limit *limit, const struct study *study)
     size_t count = 0;
     array_each (run, &study->runs)
         if (!study_is_repeat(study, run))
-            all[count++] = (struct point){run->cores, limit->times[run - study->runs.items]};
+            all[count++] = (struct point){run->size, limit->times[run - study->runs.items]};
     const struct point *last = all + count - 1, *first = last;
     while (first > all && first[-1].time > SMALLEST_TIME * last->time)
         first--;
     bool is_logarithm = false;
     for (limit->exponent = NAN; first < last; first++) {
         count = last - first + 1;
-        limit->exponent = log(last->time / first->time) / log(last->cores / first->cores);
-        is_logarithm = count > 2 && first->cores > 1 && limit->exponent > 0 && follows(first, count, 0, true);
+        limit->exponent = log(last->time / first->time) / log(last->size / first->size);
+        is_logarithm = count > 2 && first->size > 1 && limit->exponent > 0 && follows(first, count, 0, true);
         if (is_logarithm || follows(first, count, limit->exponent, false))
             break;
     }
@@ -148,34 +148,57 @@ static void describe_growth(struct limit *limit, const struct study *study)
     else if (follows(first, count, 0, false) && fabs(limit->exponent) < 2 * TOLERANCE)
         g_string_assign(text, "stays the same");
     else if (is_logarithm)
-        g_string_assign(text, "grows as log(cores)");
+        g_string_printf(text, "grows as log(%ss)", study_unit(study));
     else if (count > 2)
-        g_string_printf(text, "%s as cores^%.2f", ratio > 1 ? "grows" : "shrinks", limit->exponent);
+        g_string_printf(text, "%s as %ss^%.2f", ratio > 1 ? "grows" : "shrinks", study_unit(study), limit->exponent);
     else if (ratio >= 2)
         g_string_printf(text, "grows %.1f-fold", ratio);
     else
         g_string_printf(text, "%s by %.0f%%", ratio > 1 ? "grows" : "shrinks", 100 * fabs(ratio - 1));
-    g_autofree char *size = text_count((uint64_t)first->cores, "core");
+    g_autofree char *size = text_count((uint64_t)first->size, study_unit(study));
     if (first > all)
         g_string_append_printf(text, first == last ? " at %s" : " from %s on", size);
     limit->growth = g_string_free(text, FALSE);
 }
 
+/*
+ * Of work that threads or devices share, given as the means of the first and the largest run, and the latter's sum and
+ * most on any one.
+ */
+struct shared_work {
+    double first_mean, mean, sum, most, critical;
+};
+
+static const char *find_cause_of_work(const struct study *study, struct shared_work work)
+{
+    /* Two threads that call it from two lines have it each alone, but side by side. */
+    if (work.most > 0.97 * work.sum && (!study->follows_critical_path || work.critical > 0.75 * work.sum))
+        return "serial";
+    /* The loss in three parts: the mean one has too much, the busiest has more, and the critical path still more. */
+    double more = work.mean - study->largest->ideal * work.first_mean;
+    double uneven = work.most - work.mean, in_turn = work.critical - work.most;
+    return more >= fmax(uneven, in_turn) ? "more computation" : uneven >= in_turn ? "imbalance" : "serialisation";
+}
+
 static const char *find_cause(const struct study *study, const struct amounts *first, const struct amounts *last)
 {
     const double *sums = last->of, cores = study->largest->cores, half = (sums[SUM_TIME] - sums[SUM_WAITING]) / 2;
+    if (sums[SUM_COPIES])
+        return "copies";
+    if (sums[SUM_KERNELS])
+        return find_cause_of_work(study,
+                                  (struct shared_work){first->of[SUM_KERNELS] / MAX(study->runs.items->devices, 1),
+                                                       sums[SUM_KERNELS] / MAX(study->largest->devices, 1),
+                                                       sums[SUM_KERNELS], sums[MOST_KERNELS], sums[CRITICAL]});
+    if (sums[SUM_DEVICE_RUNTIME] > sums[SUM_TIME] / 2)
+        return "GPU runtime";
     if (sums[SUM_COMP] < half)
         return sums[SUM_MPI] > half ? "communication" : sums[SUM_FILES] > half ? "file access" : "threads or overhead";
     if (fmin(sums[SUM_CORE_WAIT], sums[SUM_OFF_CPU]) > half)
         return "no core free";
-    /* Two threads that call it from two lines have it each alone, but side by side. */
-    if (sums[MOST_COMP] > 0.97 * sums[SUM_COMP] &&
-        (!study->follows_critical_path || sums[CRITICAL] > 0.75 * sums[SUM_COMP]))
-        return "serial";
-    /* The loss in three parts: the mean thread has too much, the busiest has more, and the critical path still more. */
-    double more = sums[SUM_COMP] / cores - study->largest->ideal * first->of[SUM_COMP] / study->runs.items->cores;
-    double uneven = sums[MOST_COMP] - sums[SUM_COMP] / cores, in_turn = sums[CRITICAL] - sums[MOST_COMP];
-    return more >= fmax(uneven, in_turn) ? "more computation" : uneven >= in_turn ? "imbalance" : "serialisation";
+    return find_cause_of_work(study, (struct shared_work){first->of[SUM_COMP] / study->runs.items->cores,
+                                                          sums[SUM_COMP] / cores, sums[SUM_COMP], sums[MOST_COMP],
+                                                          sums[CRITICAL]});
 }
 
 static double time_of(const struct sized_run *run, const struct amounts *amounts, enum amount amount)

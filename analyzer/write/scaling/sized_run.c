@@ -21,9 +21,16 @@ static bool is_waiting(const struct result *result, uint32_t metric)
 /* AMOUNTS for a metric that is not needed. */
 static enum amount amount_of(const struct result *result, uint32_t metric)
 {
-    static const char *const ids[AMOUNTS] = {
-        [SUM_TIME] = "time",       [SUM_COMP] = "comp",           [SUM_FILES] = "file_io",     [SUM_MPI] = "mpi",
-        [SUM_OFF_CPU] = "off_cpu", [SUM_CORE_WAIT] = "core_wait", [CRITICAL] = "critical_path"};
+    static const char *const ids[AMOUNTS] = {[SUM_TIME] = "time",
+                                             [SUM_COMP] = "comp",
+                                             [SUM_FILES] = "file_io",
+                                             [SUM_MPI] = "mpi",
+                                             [SUM_OFF_CPU] = "off_cpu",
+                                             [SUM_CORE_WAIT] = "core_wait",
+                                             [CRITICAL] = "critical_path",
+                                             [SUM_DEVICE_RUNTIME] = "device_runtime",
+                                             [SUM_KERNELS] = "device_kernels",
+                                             [SUM_COPIES] = "device_copies"};
     for (enum amount amount = 0; amount < AMOUNTS; amount++)
         if (g_strcmp0(ids[amount], result->metrics.items[metric].id) == 0)
             return amount;
@@ -55,6 +62,21 @@ struct thread_times {
     bool uses_openmp;
 };
 
+static double most_of_a_device(const struct result *result, const struct result_row *row)
+{
+    g_autofree double *sums = g_new0(double, row->count);
+    struct id_map numbers = {0};
+    double most = 0;
+    for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++) {
+        const struct result_location *stream = &result->locations.items[cell->location];
+        double *sum = &sums[id_map_number(&numbers, (uint64_t)stream->rank << 32 | stream->device)];
+        *sum += (double)cell->value / PATAN_SECOND;
+        most = fmax(most, *sum);
+    }
+    id_map_free(&numbers);
+    return most;
+}
+
 static void sum_rows(struct sized_run *run, struct thread_times *threads, const struct result *result)
 {
     g_autofree bool *is_outside = find_outside(result);
@@ -74,16 +96,20 @@ static void sum_rows(struct sized_run *run, struct thread_times *threads, const 
             double value = fmax((double)row->cells[i].value / PATAN_SECOND, 0);
             thread->uses_openmp |= metric == openmp || metric == idle;
             thread->all += amount == SUM_TIME ? value : 0;
-            if (!counts || amount == AMOUNTS ||
-                !g_str_equal(result->locations.items[row->cells[i].location].kind, "thread"))
+            const struct result_location *location = &result->locations.items[row->cells[i].location];
+            if (!counts || amount == AMOUNTS || (!result_is_thread(location) && location->device == NONE))
                 continue;
             amounts[amount] += value;
             amounts[MOST_COMP] = fmax(amounts[MOST_COMP], amount == SUM_COMP ? value : 0);
             thread->useful += amount == SUM_COMP || amount == SUM_FILES ? value : 0;
         }
+        if (counts && amount == SUM_KERNELS)
+            amounts[MOST_KERNELS] = most_of_a_device(result, row);
     }
-    for (size_t i = 0; i < result->callpaths.count; i++)
+    for (size_t i = 0; i < result->callpaths.count; i++) {
         run->without_core += fmin(run->amounts[i].of[SUM_CORE_WAIT], run->amounts[i].of[SUM_OFF_CPU]);
+        run->in_runtime += run->amounts[i].of[SUM_DEVICE_RUNTIME];
+    }
 }
 
 /* The run's own summary is believed. A cube that has nothing but its trees gets its factors from these. */
@@ -104,13 +130,17 @@ static void measure(struct sized_run *run, const struct thread_times *threads, c
     g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
     array_each (location, &result->locations) {
         const struct thread_times *thread = &threads[location - result->locations.items];
-        if (!thread->all || !g_str_equal(location->kind, "thread"))
+        if (!thread->all || !result_is_thread(location))
             continue;
         run->cores++;
         run->helpers += location->thread && !thread->uses_openmp && thread->useful < HELPER_SHARE * run->duration;
         run->ranks += g_hash_table_add(ranks, GUINT_TO_POINTER(location->rank));
         run->nodes += g_hash_table_add(nodes, (char *)location->node);
     }
+    run->devices = result->device_count;
+    run->in_kernels =
+        json_number_value(json_object_get(json_object_get(result->fields, "device_efficiency"), "parallel")) *
+        run->devices * run->duration;
     const json_t *stored = json_object_get(result->fields, "efficiency");
     if (json_is_object(stored))
         run->useful = json_number_value(json_object_get(stored, "parallel")) * run->cores * run->duration;
@@ -138,7 +168,10 @@ bool study_add(struct study *study, const struct result *result, const char *nam
     g_autofree struct thread_times *threads = g_new0(struct thread_times, result->locations.count);
     sum_rows(run, threads, result);
     measure(run, threads, result);
-    if (!run->efficiency || !is_plausible(run->duration) || !is_plausible(run->useful))
+    /* Threads that only launch and wait have no factors of their own. */
+    if (!run->efficiency && is_plausible(run->in_kernels))
+        run->efficiency = json_object();
+    if (!run->efficiency || !run->cores || !is_plausible(run->duration) || !is_plausible(run->useful + run->in_kernels))
         return fail(error, "%s has no computation, and so no efficiency; leave it out", name);
     return result_index(&run->result, error);
 }

@@ -15,7 +15,11 @@ enum amount {
     SUM_WAITING,
     SUM_OFF_CPU,
     SUM_CORE_WAIT,
-    MOST_COMP, /* Of any one thread. */
+    SUM_DEVICE_RUNTIME,
+    MOST_COMP,   /* Of any one thread. */
+    SUM_KERNELS, /* These two are sums over all streams. */
+    SUM_COPIES,
+    MOST_KERNELS, /* Of any one device. */
     CRITICAL,
     AMOUNTS,
 };
@@ -29,10 +33,12 @@ struct sized_run {
     char *name;
     struct result result;    /* Without the severities and the timeline. */
     struct amounts *amounts; /* By call path. */
-    uint32_t ranks, cores, nodes;
+    uint32_t ranks, cores, nodes, devices;
+    uint32_t size;    /* Its cores or its devices, whichever the study counts. */
     uint32_t helpers; /* Threads among the cores that hardly compute, and are neither ranks nor OpenMP's. */
     double duration;
-    double useful, without_core; /* Over all threads; the second is a part of the first. */
+    double useful, without_core;   /* Over all threads; the second is a part of the first. */
+    double in_kernels, in_runtime; /* Over all devices, and over all threads. */
     bool has_critical_path;
     json_t *efficiency; /* As in a cube, with the factors that need the first run. */
     double speedup;
@@ -51,8 +57,17 @@ struct limit {
 
 typedef ARRAY(struct limit) limit_array;
 
+/* A line of the table of efficiencies. */
+struct factor {
+    const char *group, *key; /* Within a run's efficiency; the group may be NULL. */
+    const char *name;
+    int depth;
+};
+
 struct study {
-    ARRAY(struct sized_run) runs; /* By their cores, and those of one size by their duration. */
+    ARRAY(struct sized_run) runs; /* By their size, and those of one size by their duration. */
+    bool counts_devices;          /* The efficiencies are then the devices' too. */
+    const struct factor *factors; /* One without a key ends them. */
     enum scaling scaling;
     bool is_assumed;
     char *assumption, *verdict;
@@ -64,15 +79,11 @@ struct study {
     GStringChunk *strings;
 };
 
-/* A line of the table of efficiencies. */
-struct factor {
-    const char *group, *key; /* Within a run's efficiency; the group may be NULL. */
-    const char *name;
-    int depth;
-};
-
-extern const struct factor study_factors[];
-extern const size_t study_factor_count;
+/* What a size is a number of. */
+static inline const char *study_unit(const struct study *study)
+{
+    return study->counts_devices ? "device" : "core";
+}
 
 /* Keeps what it needs of the result, so that one trace at a time is in memory. Start from a study that is all zero. */
 bool study_add(struct study *study, const struct result *result, const char *name, GError **error);
@@ -87,7 +98,7 @@ void study_find_limits(struct study *study);
 /* Whether a faster run has as many cores. */
 static inline bool study_is_repeat(const struct study *study, const struct sized_run *run)
 {
-    return run > study->runs.items && run[-1].cores == run->cores;
+    return run > study->runs.items && run[-1].size == run->size;
 }
 
 /* The speed-up, which under weak scaling is multiplied by the growth of the problem. */

@@ -18,9 +18,9 @@ static json_t *runs_json(const struct study *study)
     array_each (run, &study->runs)
         json_array_append_new(
             list,
-            json_pack("{ss si si si sf sf sf so* sO sO*}", "name", run->name, "cores", run->cores, "ranks", run->ranks,
-                      "nodes", run->nodes, "duration", run->duration, "computation", run->useful, "speedup",
-                      run->speedup, "scaled_speedup",
+            json_pack("{ss si si si so* sf sf sf so* sO sO*}", "name", run->name, "cores", run->cores, "ranks",
+                      run->ranks, "nodes", run->nodes, "devices", json_index(run->devices ?: NONE), "duration",
+                      run->duration, "computation", run->useful, "speedup", run->speedup, "scaled_speedup",
                       study->scaling == SCALING_WEAK ? json_real(study_scaled_speedup(study, run)) : NULL, "efficiency",
                       run->efficiency, "warnings", json_object_get(run->result.fields, "warnings")));
     return list;
@@ -56,12 +56,13 @@ static json_t *study_json(const struct study *study)
     json_t *notes = json_array();
     for (guint i = 0; i < study->notes->len; i++)
         json_array_append_new(notes, json_string(study->notes->pdata[i]));
-    return json_pack("{ss si ss sb ss so so ss si sf sb so so}", "format", "patan-scaling", "version",
+    return json_pack("{ss si ss sb ss so so ss si so* sf sb so so}", "format", "patan-scaling", "version",
                      SCALING_FORMAT_VERSION, "scaling", scaling_name(study), "assumed", study->is_assumed, "assumption",
                      study->assumption, "notes", notes, "runs", runs_json(study), "verdict", study->verdict,
-                     "worthwhile_cores", study->worthwhile->cores, "loss", study_loss(study), "critical_path",
-                     study->follows_critical_path, "callpaths", limits_json(study, &study->limits), "waiting",
-                     limits_json(study, &study->waits));
+                     "worthwhile_cores", study->worthwhile->cores, "worthwhile_devices",
+                     json_index(study->counts_devices ? study->worthwhile->devices : NONE), "loss", study_loss(study),
+                     "critical_path", study->follows_critical_path, "callpaths", limits_json(study, &study->limits),
+                     "waiting", limits_json(study, &study->waits));
 }
 
 bool study_write_json(FILE *file, const void *study, G_GNUC_UNUSED GError **error)
@@ -76,7 +77,7 @@ bool study_write_html(FILE *file, const void *content, G_GNUC_UNUSED GError **er
 {
     const struct study *study = content;
     json_t *object = study_json(study), *factors = json_array();
-    for (const struct factor *factor = study_factors; factor < study_factors + study_factor_count; factor++) {
+    for (const struct factor *factor = study->factors; factor->key; factor++) {
         if (!factor_is_shown(factor, study))
             continue;
         json_t *values = json_array();
@@ -110,10 +111,11 @@ static void append_number(GString *record, double number)
 bool study_write_csv(FILE *file, const void *content, G_GNUC_UNUSED GError **error)
 {
     const struct study *study = content;
-    const struct factor *end = study_factors + study_factor_count;
     g_autoptr(GString) record =
         g_string_new("name,scaling,cores,ranks,nodes,duration,computation,speedup,scaled_speedup,");
-    for (const struct factor *factor = study_factors; factor < end; factor++)
+    if (study->counts_devices)
+        g_string_append(record, "devices,");
+    for (const struct factor *factor = study->factors; factor->key; factor++)
         g_string_append_printf(record, "%s%s%s,", factor->group ?: "", factor->group ? "_" : "", factor->key);
     append_headings(record, study, &study->limits, "time: ");
     append_headings(record, study, &study->waits, "waiting: ");
@@ -128,7 +130,9 @@ bool study_write_csv(FILE *file, const void *content, G_GNUC_UNUSED GError **err
             append_number(record, study_scaled_speedup(study, run));
         else
             csv_append_text(record, NULL);
-        for (const struct factor *factor = study_factors; factor < end; factor++) {
+        if (study->counts_devices)
+            append_number(record, run->devices);
+        for (const struct factor *factor = study->factors; factor->key; factor++) {
             if (factor_value(factor, run))
                 append_number(record, json_number_value(factor_value(factor, run)));
             else

@@ -22,15 +22,15 @@ static void append_label(GString *out, int depth, const char *label)
 static void append_table(GString *out, const struct study *study, const struct sized_run *first,
                          const struct sized_run *end)
 {
-    append_label(out, 0, "Cores");
+    append_label(out, 0, study->counts_devices ? "Devices" : "Cores");
     for (const struct sized_run *run = first; run < end; run++)
-        append_cell(out, text_number(run->cores));
-    bool has_threads = false;
+        append_cell(out, text_number(run->size));
+    bool shows_ranks = false;
     array_each (run, &study->runs)
-        has_threads |= run->cores > run->ranks;
-    if (has_threads)
+        shows_ranks |= run->size != run->ranks;
+    if (shows_ranks)
         append_label(out, 0, "Ranks");
-    for (const struct sized_run *run = first; has_threads && run < end; run++)
+    for (const struct sized_run *run = first; shows_ranks && run < end; run++)
         append_cell(out, text_number(run->ranks));
     append_label(out, 0, "Time without start-up, shutdown");
     for (const struct sized_run *run = first; run < end; run++)
@@ -38,7 +38,7 @@ static void append_table(GString *out, const struct study *study, const struct s
     append_label(out, 0, study->scaling == SCALING_WEAK ? "Scaled speed-up" : "Speed-up");
     for (const struct sized_run *run = first; run < end; run++)
         append_cell(out, g_strdup_printf("%.2f", study_scaled_speedup(study, run)));
-    for (const struct factor *factor = study_factors; factor < study_factors + study_factor_count; factor++) {
+    for (const struct factor *factor = study->factors; factor->key; factor++) {
         if (!factor_is_shown(factor, study))
             continue;
         append_label(out, factor->depth, factor->name);
@@ -94,7 +94,8 @@ static void append_limits(GString *out, const struct study *study, const limit_a
 
 static void append_callpaths(GString *out, const struct study *study)
 {
-    g_autofree char *size = text_count(study->largest->cores, "core"), *loss = text_seconds(study_loss(study));
+    g_autofree char *size = text_count(study->largest->size, study_unit(study)),
+                    *loss = text_seconds(study_loss(study));
     g_autofree char *duration = text_seconds(study->largest->duration);
     g_string_append_printf(out, "\nOn %s the run takes %s, which is %s %s than with perfect scaling.\n", size, duration,
                            loss, study_loss(study) < 0 ? "less" : "more");
@@ -116,8 +117,10 @@ GString *study_text(const struct study *study)
         g_autofree char *name = text_printable(run->name), *ranks = text_count(run->ranks, "rank");
         g_autofree char *threads = text_count(run->cores, "thread"), *nodes = text_count(run->nodes, "node");
         bool has_threads = run->cores > run->ranks;
-        g_string_append_printf(out, "%s: %s%s%s on %s\n", name, ranks, has_threads ? ", " : "",
-                               has_threads ? threads : "", nodes);
+        g_autofree char *devices = text_count(run->devices, "device");
+        g_string_append_printf(out, "%s: %s%s%s%s%s on %s\n", name, ranks, has_threads ? ", " : "",
+                               has_threads ? threads : "", run->devices ? ", " : "", run->devices ? devices : "",
+                               nodes);
     }
     text_append_wrapped(out, "", study->assumption, SCREEN_WIDTH);
     for (guint i = 0; i < study->notes->len; i++)

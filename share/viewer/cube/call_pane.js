@@ -34,19 +34,20 @@ function searchText({callpaths, regions}, callpath) {
 
 /**
  * Where a call path is called, and what else has to be known about it.
- * @param {Model['callpaths'][number]} callpath
- * @param {Model['regions']} regions
+ * @param {Model} model
+ * @param {number} index
  */
-function callpathDetail(callpath, regions) {
-    const {kind} = regions[callpath.region], {samples = Infinity} = callpath;
+function callpathDetail({callpaths, regions, onDevices}, index) {
+    const callpath = callpaths[index], {kind} = regions[callpath.region], {samples = Infinity} = callpath;
     return [kind !== 'loop' && siteName(callpath), kind === 'inlined' && 'inlined',
+        onDevices.has(index) && 'on a device',
         kind === 'annotation' && 'annotated', samples < FEW_SAMPLES && `rough: ${formatPlural(samples, 'sample')}`]
         .filter(part => part).join(' · ');
 }
 
 /** @param {Model} model */
 function createCallTree(model) {
-    const {callpaths, regions} = model;
+    const {callpaths} = model;
     const nodes = linkChildren([{parent: -1},
         ...callpaths.map(({parent}) => ({parent: parent < 0 ? -1 : parent + 1}))]);
     return (/** @type {State} */ state) => {
@@ -54,8 +55,9 @@ function createCallTree(model) {
         const own = Float64Array.from(nodes, (_, node) => values[node - 1] ?? 0);
         return {
             nodes, own, selected: state.callpath + 1, isSelectedOpen: !state.callpathInclusive, exists: () => true,
+            isOnDevice: (/** @type {number} */ node) => model.onDevices.has(node - 1),
             name: (/** @type {number} */ node) => ({full: callpaths[node - 1].name,
-                short: stepName(model, node - 1), detail: callpathDetail(callpaths[node - 1], regions)}),
+                short: stepName(model, node - 1), detail: callpathDetail(model, node - 1)}),
             text: (/** @type {number} */ node) => searchText(model, node - 1),
             select: (/** @type {number} */ node, /** @type {boolean} */ isOpen) =>
                 ({callpath: node - 1, callpathInclusive: !isOpen}),
@@ -74,6 +76,7 @@ function createRegionList(model) {
             nodes, own: Float64Array.from(sums, sum => sum.value),
             selected: state.callpath < 0 ? 0 : callpaths[functionOf[state.callpath]].region + 1,
             exists: (/** @type {number} */ node) => members[node].length > 0,
+            isOnDevice: (/** @type {number} */ node) => members[node].every(callpath => model.onDevices.has(callpath)),
             name(/** @type {number} */ node) {
                 const calls = members[node].filter(callpath => functionOf[callpath] === callpath).length;
                 const full = regions[node - 1].name;
@@ -119,12 +122,15 @@ export function createCallPane(model) {
             inclusive[0] = tree.own[0] =
                 tree.nodes.reduce((sum, {parent}, node) => parent < 0 ? sum + inclusive[node] : sum, 0);
             const selection = pathTo(tree.nodes, tree.selected);
+            // A kernel with a time of 0 would seem not to have run.
+            const needsValue = (/** @type {number} */ node) =>
+                model.isNarrowed || (tree.isOnDevice(node) && !state.options.callsSearch);
             layout.select(isFlat ? 'flat' : 'tree');
             pane.draw({
                 ...tree, inclusive, isRanked: true,
                 absence: metric.value ? '' : describeAbsence(model, state),
                 isListed: node => !node || selection.includes(node) ||
-                    (tree.exists(node) && (!model.isNarrowed || inclusive[node] !== 0)),
+                    (tree.exists(node) && (inclusive[node] !== 0 || !needsValue(node))),
                 firstOpen: () => [...inclusive.keys()].filter(node => inclusive[node] > OPEN_SHARE * inclusive[0]),
                 hottest: () => largest([...tree.own.keys()].slice(1), tree.own),
                 caption: `${formatValue(metric.value, metric.unit)} of ${metric.name}`,

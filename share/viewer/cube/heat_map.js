@@ -1,4 +1,4 @@
-/* Every location as a cell, in reading order. */
+/* Each location that the selection is compared over as a cell, in reading order. */
 import {pointerPosition, prepareCanvas} from '../shell/canvas.js';
 import {severityColour, severityLegend, severityRgb, themeColour} from '../shell/colour.js';
 import {element, fill} from '../shell/dom.js';
@@ -14,10 +14,11 @@ const AXIS_WIDTH = 68, MARGIN = 5, MAX_CELL_HEIGHT = 56, LABEL_HEIGHT = 18, VALU
 
 /**
  * The number of columns that makes cells about square, and puts equal places of each process and node in one column.
- * @param {Model} model
+ * @param {Model['locations']} locations
  * @param {number} aspect
  */
-function columnCount({locations, rankCount}, aspect) {
+function columnCount(locations, aspect) {
+    const rankCount = new Set(locations.map(({rank}) => rank)).size;
     const count = locations.length, ideal = Math.min(count, Math.sqrt(count * aspect));
     const [perRank, perNode] = [rankCount, new Set(locations.map(location => location.node)).size]
         .map(parts => count % parts ? 1 : count / parts);
@@ -31,31 +32,32 @@ function columnCount({locations, rankCount}, aspect) {
 
 /**
  * @param {Model} model
+ * @param {number[]} peers
  * @param {number} width
  * @param {number} height
  */
-function layOut(model, width, height) {
+function layOut(model, peers, width, height) {
     const room = Math.max(1, width - AXIS_WIDTH - MARGIN), depth = Math.max(1, height - 2 * MARGIN);
-    const columns = columnCount(model, room / depth), rows = Math.ceil(model.locations.length / columns);
+    const columns = columnCount(peers.map(location => model.locations[location]), room / depth);
+    const rows = Math.ceil(peers.length / columns);
     const cellWidth = room / columns, cellHeight = Math.min(MAX_CELL_HEIGHT, depth / rows);
     const gap = Math.min(cellWidth, cellHeight) >= 20 ? 2 : Number(Math.min(cellWidth, cellHeight) >= 7);
     const ratio = window.devicePixelRatio, snap = (/** @type {number} */ at) => Math.round(at * ratio) / ratio;
     return {
         columns, rows, cellWidth, cellHeight,
         /**
-         * @param {number} location
+         * @param {number} cell
          * @returns {[number, number, number, number]}
          */
-        box(location) {
-            const x = AXIS_WIDTH + location % columns * cellWidth;
-            const y = MARGIN + Math.floor(location / columns) * cellHeight;
+        box(cell) {
+            const x = AXIS_WIDTH + cell % columns * cellWidth;
+            const y = MARGIN + Math.floor(cell / columns) * cellHeight;
             return [snap(x), snap(y), snap(x + cellWidth) - snap(x) - gap, snap(y + cellHeight) - snap(y) - gap];
         },
         /** @param {{x: number, y: number}} point */
         locationAt({x, y}) {
             const column = Math.floor((x - AXIS_WIDTH) / cellWidth), row = Math.floor((y - MARGIN) / cellHeight);
-            const location = row * columns + column;
-            return column >= 0 && column < columns && model.locations[location] ? location : -1;
+            return column >= 0 && column < columns ? peers[row * columns + column] ?? -1 : -1;
         },
     };
 }
@@ -65,11 +67,11 @@ function layOut(model, width, height) {
  * @param {ReturnType<typeof layOut>} layout
  * @param {Distribution} distribution
  */
-function drawCells(context, layout, {values, unit, severity}) {
+function drawCells(context, layout, {values, peers, unit, severity}) {
     const hasText = layout.cellWidth >= VALUE_WIDTH && layout.cellHeight >= LABEL_HEIGHT, empty = themeColour('--grid');
     context.textAlign = 'center';
-    values.forEach((value, location) => {
-        const [x, y, width, height] = layout.box(location);
+    peers.forEach((location, cell) => {
+        const [x, y, width, height] = layout.box(cell), value = values[location];
         context.fillStyle = value ? severityColour(severity(value)) : empty;
         context.fillRect(x, y, width, height);
         if (hasText) {
@@ -95,7 +97,7 @@ function drawFrame(context, [x, y, width, height], colour) {
 
 /** @param {Model} model */
 export function createHeatMap(model) {
-    let layout = layOut(model, 1, 1), describe = (/** @type {number} */ location) => String(location);
+    let layout = layOut(model, [], 1, 1), describe = (/** @type {number} */ location) => String(location);
     /** @type {(event: MouseEvent) => number} */
     const locationAt = event => layout.locationAt(pointerPosition(canvas, event));
     const canvas = element('canvas', {role: 'img', 'aria-label': 'The values of the system tree as a heat map',
@@ -115,10 +117,11 @@ export function createHeatMap(model) {
          * @param {Distribution} distribution
          */
         draw(state, distribution) {
-            const {values, unit, low, high, floor, ceiling, total, error} = distribution;
-            const hottest = values.indexOf(high), isUneven = high - low > 2 * error * Math.abs(high);
-            const mean = total / values.length, format = (/** @type {number} */ value) => formatValue(value, unit);
-            const [node] = isUneven && mean > 0 ? nodeMeans(model, values) : [];
+            const {values, peers, unit, low, high, floor, ceiling, total, error} = distribution;
+            const hottest = peers.find(location => values[location] === high) ?? -1;
+            const isUneven = high - low > 2 * error * Math.abs(high);
+            const mean = total / peers.length, format = (/** @type {number} */ value) => formatValue(value, unit);
+            const [node] = isUneven && mean > 0 ? nodeMeans(model, values, peers) : [];
             const selectNode = () =>
                 setState({location: -1, options: {...getState().options, system: String(node.node)}});
             describe = location => format(values[location]);
@@ -134,18 +137,18 @@ export function createHeatMap(model) {
             precision.textContent = formatPrecision(distribution);
 
             const {context, width, height} = prepareCanvas(canvas);
-            layout = layOut(model, width, height);
+            layout = layOut(model, peers, width, height);
             drawCells(context, layout, distribution);
             Object.assign(context, {fillStyle: themeColour('--muted'), textAlign: 'right'});
             const step = 2 ** Math.max(0, Math.ceil(Math.log2(LABEL_HEIGHT / layout.cellHeight)));
             for (let row = 0; row < layout.rows; row += step) {
-                context.fillText(`rank ${model.locations[row * layout.columns].rank}`, AXIS_WIDTH - 6,
+                context.fillText(`rank ${model.locations[peers[row * layout.columns]].rank}`, AXIS_WIDTH - 6,
                     MARGIN + (row + 0.5) * layout.cellHeight);
             }
             if (isUneven && layout.cellWidth < 10)
-                drawFrame(context, layout.box(hottest), themeColour('--text'));
-            if (state.location >= 0)
-                drawFrame(context, layout.box(state.location), themeColour('--accent'));
+                drawFrame(context, layout.box(peers.indexOf(hottest)), themeColour('--text'));
+            if (peers.includes(state.location))
+                drawFrame(context, layout.box(peers.indexOf(state.location)), themeColour('--accent'));
         },
     };
 }

@@ -1,4 +1,5 @@
-/* Machine, node, process and thread. A process with one thread is a leaf. */
+/* Machine, node, process, and thread or device and stream. A process with just one thread is a leaf. */
+import {isStream} from '../model/locations.js';
 import {inclusiveValues, linkChildren, pathTo} from '../model/trees.js';
 import {splitWhereTheyDiffer} from '../shell/names.js';
 import {largest} from './outline.js';
@@ -9,8 +10,8 @@ const FEW_LOCATIONS = 32;
 /** A smaller ratio to the mean reads 1.00. */
 export const NOTABLE_RATIO = 1.005;
 
-/** @param {import('../model/fields.js').Location[]} locations */
-function buildSystem(locations) {
+/** @param {Model} model */
+function buildSystem({locations, shownLocations, devices}) {
     const nodes = [{parent: -1, name: 'Machine', detail: '', location: -1}];
     /** @type {Map<string, number>} */
     const known = new Map();
@@ -22,15 +23,21 @@ function buildSystem(locations) {
     // The machine's nodes come first, so that `nodeMeans` knows their numbers.
     locations.forEach(({node}) => child(0, node));
     const threadCounts = new Map();
-    locations.forEach(({rank}) => threadCounts.set(rank, (threadCounts.get(rank) ?? 0) + 1));
-    const leaves = locations.map(({node, rank, thread, name}, location) => {
+    for (const {rank} of shownLocations.map(location => locations[location]))
+        threadCounts.set(rank, (threadCounts.get(rank) ?? 0) + 1);
+    const deviceNames = new Map(devices.map(({rank, number, name}) => [`${rank} ${number}`, name]));
+    const leafOf = (/** @type {number} */ location) => {
+        const {node, rank, thread, name, device, stream = thread} = locations[location];
         const process = child(child(0, node), `Rank ${rank}`);
-        const title = `Thread ${thread}`, detail = name === title ? '' : name ?? '';
-        if (threadCounts.get(rank) > 1)
-            return nodes.push({parent: process, name: title, detail, location}) - 1;
+        const title = isStream(locations[location]) ? `Stream ${stream}` : `Thread ${thread}`;
+        const parent = device === undefined ? process : child(process, `Device ${device}`);
+        nodes[parent].detail = deviceNames.get(`${rank} ${device}`) ?? '';
+        if (parent !== process || threadCounts.get(rank) > 1)
+            return nodes.push({parent, name: title, detail: name === title ? '' : name ?? '', location}) - 1;
         nodes[process].location = location;
         return process;
-    });
+    };
+    const leaves = new Map(shownLocations.map(location => [location, leafOf(location)]));
     return {nodes: linkChildren(nodes), leaves};
 }
 
@@ -38,45 +45,48 @@ function buildSystem(locations) {
  * Each node's mean over its locations, the largest first, and its ratio to the mean of all. Empty for a single node.
  * @param {Model} model
  * @param {Float64Array} values By location.
+ * @param {number[]} peers The locations that count.
  */
-export function nodeMeans({locations}, values) {
+export function nodeMeans({locations}, values, peers) {
     /** @type {Map<string, {sum: number, count: number}>} */
-    const nodes = new Map();
-    locations.forEach(({node}, location) => {
-        const {sum = 0, count = 0} = nodes.get(node) ?? {};
+    const nodes = new Map(locations.map(({node}) => [node, {sum: 0, count: 0}]));
+    for (const location of peers) {
+        const {node} = locations[location], {sum = 0, count = 0} = nodes.get(node) ?? {};
         nodes.set(node, {sum: sum + values[location], count: count + 1});
-    });
-    const mean = values.reduce((a, b) => a + b, 0) / values.length;
-    return nodes.size < 2 ? [] : [...nodes].map(([name, {sum, count}], index) =>
-        ({name, node: index + 1, mean: sum / count, ratio: sum / count / mean})).sort((a, b) => b.mean - a.mean);
+    }
+    const mean = peers.reduce((sum, location) => sum + values[location], 0) / peers.length;
+    const means = [...nodes].flatMap(([name, {sum, count}], index) =>
+        count ? [{name, node: index + 1, mean: sum / count, ratio: sum / count / mean}] : []);
+    return means.length < 2 ? [] : means.sort((a, b) => b.mean - a.mean);
 }
 
 /** @param {Model} model */
 export function createSystemPane(model) {
-    const {nodes, leaves} = buildSystem(model.locations), pane = new Pane('system', 'System');
-    const spread = (/** @type {ArrayLike<number>} */ values) => {
+    const {nodes, leaves} = buildSystem(model), pane = new Pane('system', 'System');
+    const spread = (/** @type {number[]} */ locations, /** @type {(location: number) => number} */ valueOf) => {
         const own = new Float64Array(nodes.length);
-        for (const [location, leaf] of leaves.entries())
-            own[leaf] = values[location];
+        for (const location of locations)
+            own[leaves.get(location) ?? 0] = valueOf(location);
         return own;
     };
     const split = splitWhereTheyDiffer(nodes[0].children.map(node => nodes[node].name));
-    const sizes = inclusiveValues(nodes, spread(leaves.map(() => 1)));
     return {
         root: pane.root,
         /**
          * @param {State} state
          * @param {import('./view.js').Distribution} distribution
          */
-        draw(state, {values, total, unit, caption, absence, severity}) {
-            const own = spread(values), inclusive = inclusiveValues(nodes, own), inner = +state.options.system;
+        draw(state, {values, peers, total, unit, caption, absence, severity}) {
+            const own = spread(peers, location => values[location]), inclusive = inclusiveValues(nodes, own);
+            const sizes = inclusiveValues(nodes, spread(peers, () => 1)), inner = +state.options.system;
+            const selected = leaves.get(state.location) ?? (nodes[inner] ? inner : 0), way = pathTo(nodes, selected);
             inclusive[0] = total;
             pane.draw({
-                nodes, own, inclusive, caption, absence, hasOnlyLeafValues: true,
-                selected: leaves[state.location] ?? (nodes[inner] ? inner : 0),
-                firstOpen: () => leaves.length <= FEW_LOCATIONS ? [...nodes.keys()] :
+                nodes, own, inclusive, caption, absence, selected, hasOnlyLeafValues: true,
+                isListed: node => sizes[node] > 0 || way.includes(node),
+                firstOpen: () => leaves.size <= FEW_LOCATIONS ? [...nodes.keys()] :
                     pathTo(nodes, nodes[0].children.length === 1 ? 1 : 0),
-                hottest: () => largest(leaves, own),
+                hottest: () => largest([...leaves.values()], own),
                 label: node => ({...nodes[node], pieces: split(nodes[node].name)}),
                 searchText: node => `${nodes[node].name} ${nodes[node].detail}`,
                 scale: () => ({unit, whole: inclusive[0]}),

@@ -1,5 +1,6 @@
 /* Three linked trees: the selection in each decides what the next one distributes. */
 import {findFigure} from '../model/figures.js';
+import {peersOf} from '../model/locations.js';
 import {severityLegend} from '../shell/colour.js';
 import {createSwitch} from '../shell/controls.js';
 import {element, fill} from '../shell/dom.js';
@@ -23,13 +24,16 @@ const KEYS = [['↑ ↓', 'move'], ['← →', 'collapse, expand'], ['*', 'expan
  */
 function distribute(model, state) {
     const {name, unit} = selectedMetric(model, state), calls = selectedCalls(model, state), {values} = calls;
-    const low = values.reduce((least, value) => Math.min(least, value), values[0] ?? 0);
-    const high = values.reduce((most, value) => Math.max(most, value), low);
+    const peers = peersOf(model, state.metric, location => values[location] !== 0);
+    const low = peers.reduce((least, location) => Math.min(least, values[location]), values[peers[0]] ?? 0);
+    const high = peers.reduce((most, location) => Math.max(most, values[location]), low);
+    const isElsewhere = model.onDevices.has(state.callpath) && !model.isDeviceTime(state.metric);
     const margin = Math.max(0, MIN_COLOUR_SPAN * high - (high - low)) / 2;
     const floor = low - margin, ceiling = high + margin;
-    return {...calls, unit, low, high, floor, ceiling,
+    return {...calls, unit, peers, low, high, floor, ceiling,
         caption: `${formatValue(calls.total, unit)} of ${name} in ${calls.name}`,
-        absence: low || high ? '' : `There is no ${name} in ${calls.name}.`,
+        absence: low || high ? '' : `There is no ${name} in ${calls.name}.` +
+            (isElsewhere ? ' It runs on a device: select Device time.' : ''),
         severity: (/** @type {number} */ value) => (value - floor) / (ceiling - floor)};
 }
 

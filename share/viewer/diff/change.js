@@ -3,7 +3,7 @@ import {element} from '../shell/dom.js';
 import {formatInteger, formatValue} from '../shell/format.js';
 
 /**
- * @typedef {{name: string, ranks: number, threads: number, warnings: string[]}} Run
+ * @typedef {{name: string, ranks: number, threads: number, devices?: number, warnings: string[]}} Run
  * @typedef {{name: string, unit: string, before: number, after: number}} Measure
  * @typedef {{callpath?: number, before?: Finding, after?: Finding}} FindingPair
  * @typedef {{parent: number | null, name: string, name_before?: string, only?: string, file?: string,
@@ -17,6 +17,8 @@ import {formatInteger, formatValue} from '../shell/format.js';
  * @property {string[]} notes
  * @property {Measure[]} overall
  * @property {Measure[]} breakdown
+ * @property {Measure[]} [devices]
+ * @property {Measure[]} [kernels]
  * @property {FindingPair[]} [findings]
  * @property {Callpath[]} callpaths
  * @property {Metric[]} metrics

@@ -2,18 +2,20 @@
 import {card, table} from '../shell/controls.js';
 import {element, prose} from '../shell/dom.js';
 import {formatPercent, formatPlural} from '../shell/format.js';
+import {shortName} from '../shell/names.js';
 import {changeBar, changeTexts, signOf} from './change.js';
 
 /** @typedef {(callpath: number, finding: Finding) => void} Reveal */
 
-const HEADINGS = ['', 'Before', 'After', 'Change', ''];
+const HEADINGS = ['', 'Before', 'After', 'Change', ''], MAX_KERNELS = 8;
 
 /**
  * @param {string} label
  * @param {import('./change.js').Run} run
  */
-function runLine(label, {name, ranks, threads}) {
-    const size = formatPlural(ranks, 'rank') + (threads > ranks ? `, ${formatPlural(threads, 'thread')}` : '');
+function runLine(label, {name, ranks, threads, devices}) {
+    const size = formatPlural(ranks, 'rank') + (threads > ranks ? `, ${formatPlural(threads, 'thread')}` : '') +
+        (devices ? `, ${formatPlural(devices, 'device')}` : '');
     return [element('dt', {}, label), element('dd', {}, element('code', {}, name), ` ${size}`)];
 }
 
@@ -36,17 +38,43 @@ export function runsCard({before, after, notes, overall}) {
 }
 
 /**
+ * @param {import('./change.js').Measure[]} measures
+ * @param {import('./change.js').Divisors} divisors
+ */
+function divided(measures, divisors) {
+    return measures.map(part => ({...part, before: part.before / divisors.before, after: part.after / divisors.after}));
+}
+
+/**
+ * @param {string} id
+ * @param {string} title
+ * @param {import('./change.js').Measure[]} parts
+ */
+function changesCard(id, title, parts) {
+    const largest = parts.reduce((most, part) => Math.max(most, Math.abs(part.after - part.before)), 0);
+    const rows = parts.map(part => [...measureCells(part), changeBar((part.after - part.before) / largest)]);
+    return parts.length > 0 && card(title, element('div', {id}, table([...HEADINGS, ''], rows)));
+}
+
+/**
  * @param {Comparison} comparison
  * @param {import('./change.js').Divisors} divisors
  * @param {string} scope
  */
 export function breakdownCard({breakdown}, divisors, scope) {
-    const parts = breakdown.map(part =>
-        ({...part, before: part.before / divisors.before, after: part.after / divisors.after}));
-    const largest = parts.reduce((most, part) => Math.max(most, Math.abs(part.after - part.before)), 0);
-    const rows = parts.map(part => [...measureCells(part), changeBar((part.after - part.before) / largest)]);
-    return parts.length > 0 && card(`Where the time went, ${scope}`, element('div', {id: 'diff-breakdown'},
-        table([...HEADINGS, ''], rows)));
+    return changesCard('diff-breakdown', `Where the time went, ${scope}`, divided(breakdown, divisors));
+}
+
+/**
+ * @param {Comparison} comparison
+ * @param {import('./change.js').Divisors} divisors
+ * @param {string} scope
+ */
+export function deviceCards({devices = [], kernels = []}, divisors, scope) {
+    const changed = divided(kernels, divisors).map(kernel => ({...kernel, name: shortName(kernel.name)}))
+        .sort((a, b) => Math.abs(b.after - b.before) - Math.abs(a.after - a.before));
+    return [changesCard('diff-devices', `Where the devices’ time went, ${scope}`, divided(devices, divisors)),
+        changesCard('diff-kernels', 'Kernels and copies that changed most', changed.slice(0, MAX_KERNELS))];
 }
 
 /**

@@ -3,7 +3,7 @@ import {createSwitch} from '../shell/controls.js';
 import {element, fill} from '../shell/dom.js';
 import {getState, setOption, setState} from '../shell/state.js';
 import {changeOf, changeTexts} from './change.js';
-import {breakdownCard, findingsCard, runsCard} from './summary.js';
+import {breakdownCard, deviceCards, findingsCard, runsCard} from './summary.js';
 import {ChangeTree} from './tree.js';
 
 const OWN = '.own';
@@ -22,6 +22,16 @@ function ownPart(metric, metrics) {
     });
     return {...metric, id: metric.id + OWN, parent: metric.id, name: `${metric.name} (its own)`, before, after,
         meaning: `${metric.meaning} Without the patterns below it, such as waiting.`};
+}
+
+/**
+ * @param {import('./change.js').Metric} metric
+ * @param {import('./change.js').Metric[]} metrics
+ * @returns {import('./change.js').Metric}
+ */
+function rootOf(metric, metrics) {
+    const parent = metrics.find(({id}) => id === metric.parent);
+    return parent ? rootOf(parent, metrics) : metric;
 }
 
 /**
@@ -83,16 +93,23 @@ function mountComparison(root, comparison) {
             meaning, tree.root));
 
     return ({options}) => {
-        const showsMeans = options.threads ? options.threads === 'mean' : before.threads !== after.threads;
+        const showsMeans = options.threads ? options.threads === 'mean' : before.threads !== after.threads ||
+            (before.devices ?? after.devices) !== (after.devices ?? before.devices);
         const sums = {before: 1, after: 1}, means = {before: before.threads || 1, after: after.threads || 1};
+        const deviceMeans = {before: before.devices ?? 1, after: after.devices ?? 1};
         scope.select(showsMeans ? 'mean' : 'sum');
         fill(breakdown, breakdownCard(comparison, showsMeans ? means : sums,
-            showsMeans ? 'mean of a thread' : 'all threads together'));
+            showsMeans ? 'mean of a thread' : 'all threads together'),
+        ...deviceCards(comparison, showsMeans ? deviceMeans : sums,
+            showsMeans ? 'mean of a device' : 'all devices together'));
         const metric = metrics.find(({id}) => id === options.compare) ?? metrics[0];
         if (!metric)
             return;
         // The critical path is on one thread at a time, so its sum is the run time already.
-        const isAveraged = showsMeans && !metric.id.startsWith('critical_path'), divisors = isAveraged ? means : sums;
+        const isAveraged = showsMeans && !metric.id.startsWith('critical_path');
+        const isOfDevices = /^device_(time|imbalance|bytes)$/.test(rootOf(metric, metrics).id);
+        const divisors = !isAveraged ? sums : isOfDevices ? deviceMeans : means;
+        const unit = isOfDevices ? 'device' : 'thread';
         const wanted = `${metric.id} ${isAveraged}`, query = options.search ?? '';
         if (wanted !== measured)
             tree.measure(metric, divisors);
@@ -102,7 +119,7 @@ function mountComparison(root, comparison) {
         choice.value = metric.id;
         search.value = query;
         total.textContent = totalSentence(metric, divisors);
-        const summing = isAveraged ? 'Shown as the mean of a thread' : 'Summed over all threads';
+        const summing = isAveraged ? `Shown as the mean of a ${unit}` : `Summed over all ${unit}s`;
         meaning.textContent = `${metric.meaning} ${summing}; a collapsed call path includes its callees.`;
         const shown = `${wanted} ${options.shown}`;
         if (shown === revealed)

@@ -35,6 +35,11 @@
  *     nodes: {node: string, rank?: number, offset: number, drift: number}[]}} Clocks
  * @typedef {{node: string, rank: number, thread: number, name?: string, kind?: string}} Location
  *
+ * @typedef {{name: string, rank: number, number: number, locations: number[], kernels: number, copies: number,
+ *     idle: number}} Device
+ * @typedef {{callpath: number, callpaths: number[], time: number, share: number, launches: number,
+ *     gain?: number}} Kernel
+ *
  * @typedef {{name: string, time: number, samples: number, writes: number, patterns: {metric: string, time: number}[],
  *     callpaths: {callpath: number, locations: number[], values: number[]}[]}} DataObject
  * @typedef {{time: number, bytes_read: number, bytes_written: number, calls: number, rate: number}} FileSums
@@ -59,6 +64,9 @@
  * @property {{from: number, until: number, time: number, duration?: number,
  *     totals?: Record<string, number>, outside?: number[]}} [working_phase]
  * @property {Factors & {mpi?: Factors, openmp?: Factors, running?: number}} [efficiency]
+ * @property {Device[]} [devices]
+ * @property {Factors & {orchestration: number}} [device_efficiency]
+ * @property {Kernel[]} [kernels]
  * @property {Finding[]} [findings]
  * @property {string} [verdict]
  * @property {{finding: number, duration: number}[]} [plan]

@@ -32,6 +32,8 @@ const PARTS = {
     'Off the CPU (no core free)': AWAKE,
     'Off the CPU (other)': AWAKE,
     'File access through MPI': {of: MPI_FILES, waiting: false},
+    'Waiting for a device': {of: ['device_runtime'], waiting: true},
+    'GPU runtime, not waiting': {of: ['device_runtime'], waiting: false},
     'MPI, waiting for other ranks': {of: ['mpi'], waiting: true},
     'MPI, not waiting': {of: ['mpi'], without: MPI_FILES, waiting: false},
     'Waiting for other threads': {of: THREADING, waiting: true},
@@ -43,7 +45,10 @@ const CALLS = {of: ['mpi', 'file_io'], waiting: false}, IDLING = 'delay_ompidle_
  * @type {Map<string, Metrics[]>}
  */
 const FINDINGS = new Map(Object.entries({
-    delay: [{of: ['delay'], without: [IDLING]}, {of: ['delay'], without: [IDLING, 'delay_pthread']}],
+    delay: [{of: ['delay'], without: [IDLING]}, {of: ['delay'], without: [IDLING, 'delay_pthread']},
+        {of: ['delay'], without: [IDLING, 'delay_device']},
+        {of: ['delay'], without: [IDLING, 'delay_pthread', 'delay_device']}],
+    device_kernels: [],
     omp_management: [{of: ['omp_time'], waiting: false}],
     speed_up: [COMPUTING], network: [CALLS], fewer_calls: [CALLS], io: [CALLS],
 }));
@@ -120,6 +125,18 @@ function hotspotFigure(model, index) {
 /**
  * @param {Model} model
  * @param {number} index
+ * @returns {Figure | undefined}
+ */
+function kernelFigure(model, index) {
+    const kernel = model.fields.kernels?.[index];
+    return kernel && {name: `Time of ${shortName(model.callpaths[kernel.callpath].name)}`, time: kernel.time,
+        metric: 'device_kernels', callpath: kernel.callpath,
+        readings: [countsOf(model, {of: ['device_kernels']}, kernel.callpaths)]};
+}
+
+/**
+ * @param {Model} model
+ * @param {number} index
  * @param {number} callpath
  * @returns {Figure | undefined}
  */
@@ -181,7 +198,8 @@ function parallelFigure(model, index) {
 }
 
 const KINDS = new Map(Object.entries({finding: findingFigure, part: partFigure, hotspot: hotspotFigure,
-    annotated: annotatedFigure, parallel: parallelFigure, file: fileFigure, object: objectFigure}));
+    kernel: kernelFigure, annotated: annotatedFigure, parallel: parallelFigure, file: fileFigure,
+    object: objectFigure}));
 
 /**
  * A figure with the model that has only its values. `total` is their sum, and `top` the metric that has them all.

@@ -1,5 +1,6 @@
 /* The cube as the views see it. Values are in their metric's unit, times in seconds. */
 import {packedPerUnit} from './fields.js';
+import {findShown, holdersOf, isStream, numberStreams} from './locations.js';
 import {Table, sumRows} from './rows.js';
 import {Slices} from './slices.js';
 import {inclusiveValues, linkChildren, pathTo, rootsOf, subtree} from './trees.js';
@@ -40,14 +41,20 @@ export class Model {
         this.hasCube = tables !== null;
         this.findings = fields.findings ?? [];
         this.regions = fields.regions ?? [];
-        this.locations = fields.locations ?? [];
+        this.devices = fields.devices ?? [];
+        this.locations = numberStreams(fields);
         this.rankCount = new Set(this.locations.map(location => location.rank)).size;
-        this.hasThreads = this.locations.length > this.rankCount;
+        this.threadCount = this.locations.filter(({kind = 'thread'}) => kind === 'thread').length;
+        this.hasThreads = this.threadCount > this.rankCount;
         this.callpaths = linkChildren((fields.callpaths ?? []).map(callpath =>
             ({...callpath, parent: callpath.parent ?? -1, name: this.regions[callpath.region].name})));
         this.metricIndices = new Map(fields.metrics?.map((metric, index) => [metric.id, index]));
         this.metrics = linkChildren((fields.metrics ?? []).map(metric =>
             ({...metric, parent: this.metricIndices.get(metric.parent ?? '') ?? -1, own: 0, total: 0})));
+        /** @type {number[]} */
+        this.shownLocations = findShown(this);
+        /** @type {boolean} */
+        this.hasStreams = this.shownLocations.some(location => isStream(this.locations[location]));
 
         this.severity = new Table(tables?.severity ?? []);
         this.subtreeSums = new Table(tables?.subtrees ?? []);
@@ -56,6 +63,9 @@ export class Model {
         this.sumMetrics();
         /** By call path, the one of the function whose own time it is. */
         this.functionOf = findFunctions(this);
+        /** The call paths of kernels and copies. */
+        this.onDevices = new Set(this.metrics.flatMap((_, metric) =>
+            this.isDeviceTime(metric) ? this.severity.rows(metric).map(([, callpath]) => callpath) : []));
         /** @type {Slices | null} */
         this.slices = tables && fields.slices ? new Slices(this, fields.slices, tables) : null;
     }
@@ -96,6 +106,14 @@ export class Model {
      */
     metricIndex(id) {
         return this.metricIndices.get(id) ?? -1;
+    }
+
+    /**
+     * Whether it is the time of streams.
+     * @param {number} metric
+     */
+    isDeviceTime(metric) {
+        return pathTo(this.metrics, metric).some(step => this.metrics[step].id === 'device_time');
     }
 
     /**
@@ -188,7 +206,8 @@ export class Model {
     sumParts(metric, inclusive, rowsOf) {
         const parts = this.metricParts(metric, inclusive).filter(part => this.severity.byMetric[part]);
         return sumRows(parts.flatMap(rowsOf),
-            {width: this.locations.length, stride: 1, divisor: packedPerUnit(this.metrics[metric].unit)});
+            {width: this.locations.length, stride: 1, divisor: packedPerUnit(this.metrics[metric].unit),
+                holders: holdersOf(this, metric)});
     }
 
     /**

@@ -55,9 +55,10 @@ class RowReader {
  * @param {Float64Array} errors
  * @param {Uint8Array} packed
  * @param {number} stride The number of slices.
+ * @param {Uint8Array} holds By location, 1 if it takes a part of its group's value.
  * @returns {number} The row's group size.
  */
-function addRow(values, errors, packed, stride) {
+function addRow(values, errors, packed, stride, holds) {
     const reader = new RowReader(packed), width = values.length / stride;
     const bits = reader.number(), groupSize = reader.number(), count = reader.number();
     const steps = reader.sequence(count), codes = reader.sequence(count), unit = POWERS[bits];
@@ -71,10 +72,13 @@ function addRow(values, errors, packed, stride) {
             errors[place] += error;
             continue;
         }
-        const first = Math.floor(place / stride) * groupSize, members = Math.min(groupSize, width - first);
-        for (let location = first; location < first + members; location++) {
-            values[location * stride + place % stride] += value / members;
-            errors[location * stride + place % stride] += error / members;
+        const first = Math.floor(place / stride) * groupSize, end = Math.min(first + groupSize, width);
+        let members = 0;
+        for (let location = first; location < end; location++)
+            members += holds[location];
+        for (let location = first; members && location < end; location++) {
+            values[location * stride + place % stride] += holds[location] * value / members;
+            errors[location * stride + place % stride] += holds[location] * error / members;
         }
     }
     return groupSize;
@@ -113,15 +117,17 @@ export class Table {
 
 /**
  * @param {(PackedRow | undefined)[]} rows
- * @param {{width: number, stride: number, divisor: number}} shape
+ * @param {{width: number, stride: number, divisor: number, holders?: number[]}} shape By default all hold values.
  * @returns {Values}
  */
-export function sumRows(rows, {width, stride, divisor}) {
+export function sumRows(rows, {width, stride, divisor, holders}) {
     const values = new Float64Array(width * stride), errors = new Float64Array(values.length);
+    const holds = new Uint8Array(width).fill(holders ? 0 : 1);
+    holders?.forEach(location => holds[location] = 1);
     let total = 0, error = 0, groupSize = 1;
     for (const row of rows) {
         if (row) {
-            groupSize = Math.max(groupSize, addRow(values, errors, row[3], stride));
+            groupSize = Math.max(groupSize, addRow(values, errors, row[3], stride, holds));
             total += row[2];
         }
     }

@@ -1,4 +1,5 @@
 import {packedPerUnit} from './fields.js';
+import {holdersOf} from './locations.js';
 import {Table, sumRows} from './rows.js';
 
 /**
@@ -44,7 +45,7 @@ export class Slices {
      */
     byLocation(metric, inclusive = true) {
         const rows = this.model.metricParts(metric, inclusive).flatMap(part => this.locationTable.rows(part));
-        return this.sum(rows, metric, this.model.locations.length);
+        return this.sum(rows, metric, this.model.locations.length, holdersOf(this.model, metric));
     }
 
     /**
@@ -56,7 +57,8 @@ export class Slices {
     byCallpath(metric, inclusive, callpaths) {
         const rows = this.model.metricParts(metric, inclusive)
             .flatMap(part => callpaths.map(callpath => this.callpathTable.row(part, callpath)));
-        const sum = this.sum(rows, metric, this.groupCount);
+        const sum = this.sum(rows, metric, this.groupCount,
+            this.groupSize === 1 ? holdersOf(this.model, metric) : undefined);
         return {...sum, groupSize: sum.groupSize > 1 ? sum.groupSize * this.groupSize : 1};
     }
 
@@ -64,8 +66,10 @@ export class Slices {
      * @param {(import('./rows.js').PackedRow | undefined)[]} rows
      * @param {number} metric
      * @param {number} width
+     * @param {number[]} [holders]
      */
-    sum(rows, metric, width) {
-        return sumRows(rows, {width, stride: this.count, divisor: packedPerUnit(this.model.metrics[metric].unit)});
+    sum(rows, metric, width, holders) {
+        return sumRows(rows,
+            {width, stride: this.count, divisor: packedPerUnit(this.model.metrics[metric].unit), holders});
     }
 }

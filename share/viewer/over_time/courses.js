@@ -1,4 +1,5 @@
 /* What the view draws: a selection's values by slice, as a whole, in parts, and by location. */
+import {peersOf} from '../model/locations.js';
 import {pathTo} from '../model/trees.js';
 import {locationName, shortName, siteName} from '../shell/names.js';
 
@@ -74,7 +75,10 @@ function largestParts(whole, candidates, sizeOf, partOf) {
 function kindColour(model, metric) {
     const kinds = {off_cpu: ['--off-cpu'], comp: ['--computation'], mpi: ['--mpi', '--mpi-wait'],
         omp_time: ['--threads', '--thread-wait'], pthread_time: ['--threads', '--thread-wait'],
-        omp_idle_threads: ['--idle'], overhead: ['--overhead'], file_io: ['--files']};
+        omp_idle_threads: ['--idle'], overhead: ['--overhead'], file_io: ['--files'],
+        device_runtime: ['--device-runtime', '--device-wait'], device_kernels: ['--kernels'],
+        device_copies: ['--copies'], device_idle_mpi: ['--mpi'], device_idle_host: ['--computation'],
+        device_idle_runtime: ['--device-runtime'], device_idle_turns: ['--device-wait'], device_idle: ['--idle']};
     const lineage = pathTo(model.metrics, metric).map(index => model.metrics[index]);
     const colours = Object.entries(kinds).find(([id]) => lineage.some(above => above.id === id))?.[1];
     return colours?.[lineage.some(above => above.waiting) ? colours.length - 1 : 0];
@@ -126,19 +130,24 @@ export function locationGrid(slices, {metric, metricInclusive, callpath, callpat
     const grid = isWhole ? slices.byLocation(metric, metricInclusive) :
         slices.byCallpath(metric, metricInclusive, callpaths);
     const perRow = isWhole ? 1 : slices.groupSize;
+    const rowAt = (/** @type {number} */ row) => grid.values.subarray(row * slices.count, (row + 1) * slices.count);
+    /** The first location of each row. */
+    const firsts = perRow > 1 ? Array.from({length: slices.groupCount}, (_, group) => group * perRow) :
+        peersOf(model, metric, location => rowAt(location).some(value => value !== 0));
+    const values = new Float64Array(firsts.length * slices.count);
+    firsts.forEach((location, row) => values.set(rowAt(location / perRow), row * slices.count));
     return {
-        ...grid,
-        perRow,
-        rows: grid.values.length / slices.count,
+        ...grid, values, perRow, firsts,
+        rows: firsts.length,
         /**
          * The locations of the rows from `first` up to `end`.
          * @param {number} first
          * @param {number} end
          */
         name(first, end) {
-            const last = Math.min(end * perRow, model.locations.length) - 1;
-            return locationName(model, first * perRow) +
-                (last > first * perRow ? ` to ${locationName(model, last)}` : '');
+            const last = end > first ? Math.min(firsts[end - 1] + perRow, model.locations.length) - 1 : -1;
+            return locationName(model, firsts[first]) +
+                (last > firsts[first] ? ` to ${locationName(model, last)}` : '');
         },
     };
 }

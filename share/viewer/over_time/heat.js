@@ -33,7 +33,7 @@ export function createHeat(slices) {
         return worst;
     }
 
-    axis.listen(({slice, down}) => setState({location: worstRow(Math.floor(down * lines), slice) * grid.perRow}));
+    axis.listen(({slice, down}) => setState({location: grid.firsts[worstRow(Math.floor(down * lines), slice)]}));
     attachTooltip(canvas, event => {
         const place = axis.locate(event);
         if (!place)
@@ -63,8 +63,10 @@ export function createHeat(slices) {
         const y = (/** @type {number} */ line) => Math.round(axis.top + height * line / lines);
         const labelEvery = 2 ** Math.max(0, Math.ceil(Math.log2(LABEL_SPACING * lines / height)));
         for (let line = 0; line < lines; line += labelEvery) {
-            context.fillText(grid.name(line * perLine, line * perLine).replace(', thread ', ' · '), axis.left - 8,
-                labelEvery > 1 ? y(line) + 4 : (y(line) + y(line + 1)) / 2);
+            const name = grid.name(line * perLine, line * perLine).replace(', thread ', ' · ')
+                .replace(/, device (\d+), stream /, ' · dev $1.');
+            context.fillText(name, axis.left - 8, labelEvery > 1 ? y(line) + 4 : (y(line) + y(line + 1)) / 2,
+                axis.left - 8);
         }
         const empty = themeColour('--raised'), gap = height / lines > 8 ? 1 : 0;
         for (let slice = 0; slice < count; slice++) {
@@ -76,8 +78,9 @@ export function createHeat(slices) {
             }
         }
         axis.fadeOutside(context, state);
-        if (state.location >= 0) {
-            const line = Math.floor(state.location / grid.perRow / perLine);
+        const selected = grid.firsts.indexOf(state.location - state.location % grid.perRow);
+        if (state.location >= 0 && selected >= 0) {
+            const line = Math.floor(selected / perLine);
             context.strokeStyle = themeColour('--accent');
             context.lineWidth = 2;
             context.strokeRect(axis.left - 1, y(line) - 1, axis.right - axis.left + 1, y(line + 1) - y(line) + 1);

@@ -1,5 +1,6 @@
 /* The findings, each of which leads to the other views. */
 import {selectFigure} from '../model/figures.js';
+import {isStream} from '../model/locations.js';
 import {patanCommand} from '../shell/command.js';
 import {breakable, element, prose} from '../shell/dom.js';
 import {formatPercent, formatPlural, formatRanks, formatTime} from '../shell/format.js';
@@ -12,7 +13,7 @@ const KINDS = {cause: 'Cause of waiting', serial: 'Serial section', symptom: 'Pa
     grain: 'Too fine a grain'};
 /** @type {Record<string, string>} */
 const REMEDIES = {overlap: 'Taking turns', nonblocking: 'Blocking send', remove: 'Needless barrier',
-    placement: 'Placement', io: 'File access'};
+    placement: 'Placement', io: 'File access', device: 'Use of a device'};
 /** @type {Record<string, string>} */
 const MEMORY = {limit: 'Near a memory limit', growth: 'Growing memory', imbalance: 'Uneven memory'};
 const PATH_STEPS = 3, FEW_RANKS = 4;
@@ -47,9 +48,12 @@ export function openFigure(model, figure) {
 function selectFinding(model, index, view) {
     const {metric, callpath = -1, callpaths = [], ranks} = model.findings[index];
     const hasCallees = model.callpathParts(callpath, true).slice(1).some(callee => callpaths.includes(callee));
+    const isOnStreams = model.isDeviceTime(model.metricIndex(metric)) || model.onDevices.has(callpath);
+    const location = model.shownLocations.find(at =>
+        model.locations[at].rank === ranks[0] && isStream(model.locations[at]) === isOnStreams) ?? -1;
     navigate(model, metric, {view, finding: index, callpath, callpathInclusive: callpath < 0 || hasCallees,
         ...view !== 'timeline' && selectFigure(model, `finding-${index}`),
-        location: ranks.length === 1 ? model.locations.findIndex(({rank}) => rank === ranks[0]) : -1});
+        location: ranks.length === 1 ? location : -1});
 }
 
 /**
@@ -82,7 +86,8 @@ function describeTrend({kind, from, until}) {
 
 /** @param {Finding} finding */
 function findingTitle({kind, metric, remedy = ''}) {
-    return metric === 'comp' ? 'Hot function' : REMEDIES[remedy] ?? KINDS[kind] ?? kind;
+    return metric === 'comp' ? 'Hot function' : metric === 'device_kernels' ? 'Hot kernel' :
+        REMEDIES[remedy] ?? KINDS[kind] ?? kind;
 }
 
 /**
@@ -116,7 +121,8 @@ function findingItem(model, finding, index) {
                 ...finding.worst ? fact('Worst', describeWorst(model, finding.worst)) : [],
                 ...predicted ? fact('If fixed', predicted) : [],
                 ...finding.changes ? fact('See', patanCommand(model, {changes: finding.changes})) : [])),
-        element('div', {class: 'cost'}, element('b', {}, formatPercent(finding.share)), 'of the run',
+        element('div', {class: 'cost'}, element('b', {}, formatPercent(finding.share)),
+            finding.metric === 'device_kernels' ? 'of the devices’ time' : 'of the run',
             ...finding.gain > 0 ? [element('b', {class: 'gain'}, formatTime(finding.gain)),
                 finding.remedy && !finding.changes ? 'to gain at most' : 'to gain'] : []));
 }

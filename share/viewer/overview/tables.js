@@ -16,7 +16,7 @@ const NOTABLE_SHARE = 0.001;
  * @param {() => void} onclick
  * @param {string} [caption]
  */
-function nameLink(name, onclick, caption = shortName(name)) {
+export function nameLink(name, onclick, caption = shortName(name)) {
     return element('button', {class: 'link', title: name, onclick}, ...breakable(caption));
 }
 

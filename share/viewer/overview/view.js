@@ -1,6 +1,7 @@
 /* The first page: what is wrong with the trace, how well the run did, and what to do about it. */
 import {element, prose} from '../shell/dom.js';
 import {formatPercent, formatTime} from '../shell/format.js';
+import {devicesCard, kernelsCard} from './devices.js';
 import {createFindings} from './findings.js';
 import {memoryCard} from './memory.js';
 import {createPlacement} from './placement.js';
@@ -54,6 +55,7 @@ export const view = {
                 ' counts: it is “the run” in every figure but the timeline and the messages.'),
             postMortemCard(model),
             element('div', {class: 'band'}, breakdownCard(model), efficiencyCard(model)),
+            element('div', {class: 'band'}, devicesCard(model), kernelsCard(model)),
             element('div', {class: 'columns'},
                 element('div', {class: 'wide'}, findings.root, isMisplaced && placement?.root,
                     annotatedRegionsCard(model), parallelRegionsCard(model),

@@ -1,4 +1,4 @@
-/* Lines over the number of cores, which lie on a logarithmic axis. */
+/* Lines over the number of cores or devices, which lie on a logarithmic axis. */
 import {axisTicks} from '../shell/canvas.js';
 import {element, shape} from '../shell/dom.js';
 import {formatInteger, formatPlural} from '../shell/format.js';
@@ -42,6 +42,15 @@ export function doublingAxis(format) {
     }};
 }
 
+/**
+ * What the study counts, each run's number of those, and the number beyond which more are wasted.
+ * @param {import('./view.js').Study} study
+ */
+export function sizesOf({runs, worthwhile_cores: cores, worthwhile_devices: devices}) {
+    return devices ? {unit: 'device', title: 'Devices', sizes: runs.map(run => run.devices ?? 0), worthwhile: devices} :
+        {unit: 'core', title: 'Cores', sizes: runs.map(run => run.cores), worthwhile: cores};
+}
+
 /** @param {Line} line */
 export function lineKey({colour, isDashed}) {
     return element('i', {class: 'key', style: `border-top: 3px ${isDashed ? 'dotted' : 'solid'} var(${colour})`});
@@ -62,12 +71,12 @@ function label(x, y, anchor, text) {
 /**
  * Of several runs of one size, the line goes through the first, which is the fastest.
  * @param {Line} line
- * @param {number[]} cores
+ * @param {number[]} sizes
  * @param {(run: number, value: number) => number[]} position
  */
-function lineShapes({colour, values, isDashed}, cores, position) {
+function lineShapes({colour, values, isDashed}, sizes, position) {
     const points = values.flatMap((value, run) => value === null ? [] : [{run, at: position(run, value)}]);
-    const joined = points.filter(({run}) => cores[run] !== cores[run - 1]).map(({at}) => at).join(' ');
+    const joined = points.filter(({run}) => sizes[run] !== sizes[run - 1]).map(({at}) => at).join(' ');
     const group = shape('g', {class: isDashed ? 'series reference' : 'series'});
     group.style.color = `var(${colour})`;
     group.append(shape('polyline', {points: joined}),
@@ -81,18 +90,19 @@ function lineShapes({colour, values, isDashed}, cores, position) {
  * @param {Line[]} lines
  * @param {Axis} axis
  */
-export function createChart(title, {runs, worthwhile_cores: worthwhile}, lines, axis) {
-    const root = element('div', {class: 'plot'}), cores = runs.map(run => run.cores), most = cores[cores.length - 1];
+export function createChart(title, study, lines, axis) {
+    const {runs} = study, {unit, title: axisTitle, sizes, worthwhile} = sizesOf(study);
+    const root = element('div', {class: 'plot'}), most = sizes[sizes.length - 1];
     const ticks = axis.ticks(lines.flatMap(line => line.values.flatMap(value => value ?? [])));
     const low = axis.place(ticks[0]), high = axis.place(ticks[ticks.length - 1]), base = HEIGHT - BOTTOM;
     let width = 0;
     const x = (/** @type {number} */ size) =>
-        LEFT + (width - LEFT - RIGHT) * Math.log(size / cores[0]) / Math.log(most / cores[0]);
+        LEFT + (width - LEFT - RIGHT) * Math.log(size / sizes[0]) / Math.log(most / sizes[0]);
     const y = (/** @type {number} */ value) => base - (base - TOP) * (axis.place(value) - low) / (high - low);
     attachTooltip(root, event => {
-        const distances = cores.map(size => Math.abs(root.getBoundingClientRect().left + x(size) - event.clientX));
+        const distances = sizes.map(size => Math.abs(root.getBoundingClientRect().left + x(size) - event.clientX));
         const run = distances.indexOf(Math.min(...distances));
-        return [`${runs[run].name}: ${formatPlural(cores[run], 'core')}`, ...lines.map(line => {
+        return [`${runs[run].name}: ${formatPlural(sizes[run], unit)}`, ...lines.map(line => {
             const value = line.values[run];
             return value !== null && element('span', {}, lineKey(line), `${line.name}: ${axis.format(value)}`);
         })];
@@ -108,14 +118,14 @@ export function createChart(title, {runs, worthwhile_cores: worthwhile}, lines, 
                 label(LEFT - 8, y(tick) + 4, 'end', axis.format(tick).replace(/\.0+(?!\d)/, '')));
         }
         let free = Infinity;
-        for (const size of [...cores].reverse()) {
+        for (const size of [...sizes].reverse()) {
             if (x(size) <= free) {
                 plot.append(label(x(size), base + 17, 'middle', formatInteger(size)));
                 free = x(size) - LABEL_WIDTH;
             }
         }
-        plot.append(label((LEFT + x(most)) / 2, HEIGHT - 4, 'middle', 'Cores'), ...[...lines].reverse().map(line =>
-            lineShapes(line, cores, (run, value) => [x(cores[run]), y(value)])));
+        plot.append(label((LEFT + x(most)) / 2, HEIGHT - 4, 'middle', axisTitle), ...[...lines].reverse().map(line =>
+            lineShapes(line, sizes, (run, value) => [x(sizes[run]), y(value)])));
         root.replaceChildren(plot);
     }
     return {root, draw};

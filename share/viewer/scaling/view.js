@@ -3,18 +3,18 @@ import {card} from '../shell/controls.js';
 import {element, fill, prose} from '../shell/dom.js';
 import {formatPercent, formatPlural, formatTime} from '../shell/format.js';
 import {shortName} from '../shell/names.js';
-import {createChart, doublingAxis, linearAxis, lineKey} from './chart.js';
+import {createChart, doublingAxis, linearAxis, lineKey, sizesOf} from './chart.js';
 import {efficiencyTable, limitTable, runTable} from './tables.js';
 
 /**
  * docs/reference/scaling.md has the fields; `factors` is the page's alone.
  * @typedef {{name: string, cores: number, ranks: number, nodes: number, duration: number, computation: number,
- *     speedup: number, scaled_speedup?: number, warnings?: string[]}} Run
+ *     devices?: number, speedup: number, scaled_speedup?: number, warnings?: string[]}} Run
  * @typedef {{path: string[], file?: string, line?: number, times: number[], loss: number, cause?: string,
  *     growth: string}} Limit
  * @typedef {{scaling: string, assumption: string, verdict: string, notes: string[], runs: Run[], loss: number,
- *     worthwhile_cores: number, critical_path: boolean, callpaths: Limit[], waiting: Limit[],
- *     factors: {key: string, name: string, depth: number, values: (number | null)[]}[]}} Study
+ *     worthwhile_cores: number, worthwhile_devices?: number, critical_path: boolean, callpaths: Limit[],
+ *     waiting: Limit[], factors: {key: string, name: string, depth: number, values: (number | null)[]}[]}} Study
  * @typedef {import('./chart.js').Line} Line
  */
 
@@ -22,15 +22,17 @@ const LIMIT_COLOURS = ['--mpi-wait', '--computation', '--threads', '--thread-wai
 
 /** @type {Record<string, string>} */
 const FACTOR_COLOURS = {global: '--text', load_balance: '--mpi-wait', serialisation: '--thread-wait',
-    transfer: '--mpi', communication: '--mpi', computational_scalability: '--computation'};
+    transfer: '--mpi', communication: '--mpi', orchestration: '--device-wait',
+    computational_scalability: '--computation'};
 
 /**
  * @param {Study} study
  * @returns {Line[]}
  */
-function speedupLines({runs}) {
+function speedupLines(study) {
+    const {runs} = study, {sizes} = sizesOf(study);
     return [{name: 'Measured', colour: '--accent', values: runs.map(run => run.scaled_speedup ?? run.speedup)},
-        {name: 'Perfect', colour: '--muted', values: runs.map(run => run.cores / runs[0].cores), isDashed: true}];
+        {name: 'Perfect', colour: '--muted', values: sizes.map(size => size / sizes[0]), isDashed: true}];
 }
 
 /**
@@ -53,9 +55,9 @@ function limitLines({callpaths, runs}) {
 }
 
 /** @param {Study} study */
-function lossSentence({runs, loss, callpaths}) {
-    const largest = runs.find(run => run.cores === runs[runs.length - 1].cores) ?? runs[0];
-    return `On ${formatPlural(largest.cores, 'core')} the run takes ${formatTime(largest.duration)}, which is ` +
+function lossSentence(study) {
+    const {runs, loss, callpaths} = study, {unit, sizes} = sizesOf(study), most = sizes[sizes.length - 1];
+    return `On ${formatPlural(most, unit)} the run takes ${formatTime(runs[sizes.indexOf(most)].duration)}, which is ` +
         `${formatTime(Math.abs(loss))} ${loss < 0 ? 'less' : 'more'} than with perfect scaling.` +
         (callpaths.length ? '' : ' No single call path loses 1% of that run.');
 }
@@ -78,7 +80,7 @@ function mountStudy(root, study) {
     const figures = (/** @type {string} */ id, /** @type {Child} */ content) =>
         element('div', {id, class: 'figures'}, content);
     const note = (/** @type {Child} */ text) => element('p', {class: 'note'}, text);
-    const {runs, callpaths, waiting} = study, lines = limitLines(study);
+    const {runs, callpaths, waiting} = study, lines = limitLines(study), {unit, sizes, worthwhile} = sizesOf(study);
     const speedup = study.scaling === 'weak' ? 'Scaled speed-up' : 'Speed-up';
     const warnings = runs.flatMap(run => (run.warnings ?? []).map(text => `${run.name}: ${text}`));
     const times = study.critical_path ? 'Time on the critical path' : 'Mean time of a thread';
@@ -88,11 +90,11 @@ function mountStudy(root, study) {
             ...[...study.notes, ...warnings].map(text => element('p', {class: 'remark'}, ...prose(text)))),
         element('div', {class: 'pair'},
             card(speedup, chart('speedup-chart', speedup, speedupLines(study), doublingAxis(value => value.toFixed(2))),
-                note(study.worthwhile_cores < runs[runs.length - 1].cores && 'Shaded: more cores are mostly wasted.')),
+                note(worthwhile < sizes[sizes.length - 1] && `Shaded: more ${unit}s are mostly wasted.`)),
             card('Efficiency', chart('factor-chart', 'Efficiency', factorLines(study), linearAxis(formatPercent)))),
         card('The factors', figures('factors', efficiencyTable(study)),
             note('A factor is the product of those indented below it. Computational scalability compares the ' +
-                'computation with the first run’s.')),
+                `${unit === 'device' ? 'time in kernels' : 'computation'} with the first run’s.`)),
         card('Call paths that stop the scaling', element('p', {id: 'loss'}, lossSentence(study)),
             lines.length > 0 && element('div', {}, note('Their shares of each run'),
                 chart('limit-chart', 'Their shares of each run', lines, linearAxis(formatPercent)),

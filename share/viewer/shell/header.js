@@ -13,10 +13,11 @@ function programName(model) {
 }
 
 /** @param {Model} model */
-function runFacts({fields: {run, post_mortem: end}, locations, rankCount, hasThreads}) {
+function runFacts({fields: {run, post_mortem: end}, locations, rankCount, threadCount, hasThreads, devices}) {
     const nodes = new Set(locations.map(location => location.node)).size;
-    return [rankCount && formatPlural(rankCount, 'rank'), hasThreads && formatPlural(locations.length, 'thread'),
-        nodes && formatPlural(nodes, 'node'), run?.duration && formatTime(end?.duration ?? run.duration),
+    return [rankCount && formatPlural(rankCount, 'rank'), hasThreads && formatPlural(threadCount, 'thread'),
+        devices.length && formatPlural(devices.length, 'device'), nodes && formatPlural(nodes, 'node'),
+        run?.duration && formatTime(end?.duration ?? run.duration),
         run?.events && formatPlural(run.events, 'event')].filter(fact => fact)
         .map((fact, index) => element('span', {}, index > 0 && ' · ', `${fact}`));
 }

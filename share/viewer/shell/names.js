@@ -78,12 +78,14 @@ export function callpathName(model, callpath) {
 }
 
 /**
- * "rank 3", or "rank 3, thread 1" if there are threads.
+ * "rank 3", or "rank 3, thread 1" if there are threads, or "rank 3, device 0, stream 1".
  * @param {Model} model
  * @param {number} location
  */
 export function locationName(model, location) {
-    const {rank, thread} = model.locations[location];
+    const {rank, thread, kind, device, stream} = model.locations[location];
+    if (kind === 'accelerator')
+        return `rank ${rank}, ${device === undefined ? `stream ${thread}` : `device ${device}, stream ${stream}`}`;
     return model.hasThreads ? `rank ${rank}, thread ${thread}` : `rank ${rank}`;
 }
 

@@ -3,14 +3,14 @@
  * too short or too thin to count, and the work follows the number of pixels.
  */
 import {themeColour} from '../shell/colour.js';
-import {SHARE, SHARES, fractionAt, indexAt, overlaps} from './data.js';
+import {SHARE, SHARES, fractionAt, indexAt, overlaps, waitingIn} from './data.js';
 import {AXIS_HEIGHT, clamp} from './frame.js';
 
 /** More layers: what the call filter leaves out, where shares are blended and not piled up, and how pale they are. */
 const LEFT_OUT = SHARES.length, BLENDED = LEFT_OUT + 1, FADED = BLENDED + 1, LAYERS = FADED + 1;
 /** From the bottom up. */
-const STACKING = [SHARE.mpiWaiting, SHARE.threadWaiting, SHARE.mpi, SHARE.threads, SHARE.overhead,
-    SHARE.computation, LEFT_OUT];
+const STACKING = [SHARE.mpiWaiting, SHARE.threadWaiting, SHARE.deviceWaiting, SHARE.mpi, SHARE.threads, SHARE.runtime,
+    SHARE.overhead, SHARE.computation, SHARE.kernels, SHARE.copies, LEFT_OUT];
 /** With fewer bins than this in view, the outline is drawn pale. */
 const FEWEST_TELLING_BINS = 6, FADING = 0.65;
 const GROUP_GAP = 2, BACKDROP = 0.22;
@@ -102,7 +102,7 @@ export class Columns {
             if (wait.callpath >= 0 && overlaps(wait, part) && passesCall(wait.callpath)) {
                 const kind = kinds[indexAt(times, Math.max(wait.from, part.from))];
                 add(kind, wait.from, wait.until, -weight);
-                add(kind === SHARE.threads ? SHARE.threadWaiting : SHARE.mpiWaiting, wait.from, wait.until);
+                add(waitingIn(kind), wait.from, wait.until);
             }
         }
         critical.forEach(({from, until}) => add(SHARE.critical, from, until, 1));

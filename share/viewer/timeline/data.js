@@ -5,11 +5,14 @@ import {pathTo} from '../model/trees.js';
  * @typedef {{from: number, until: number}} Span
  * @typedef {Span & {location: number, callpath: number, metric: number, cause: number, causeCallpath: number}} Wait
  * @typedef {Span & {sender: number, receiver: number, sendCallpath: number, callpath: number, bytes: number}} Message
+ * @typedef {Span & {location: number, callpath: number, launcher: number, launched: number, queued: number,
+ *     bytes: number}} Operation A kernel or a copy. Its launcher is -1 if the trace has no launch.
  * @typedef {Span & {reason: string, finding?: number, narrowed: boolean, locations: number[][]}} DetailWindow
  *
  * Step i lasts from times[i] to times[i + 1]. Its stack is its call path, or for a flush the one that it interrupts.
  * @typedef {Span & {times: number[], callpaths: number[], stacks: number[]}} Steps
- * @typedef {Steps & {kinds: number[], waits: Wait[], messages: Message[], critical: Span[]}} Stretch
+ * @typedef {Steps & {kinds: number[], waits: Wait[], messages: Message[], critical: Span[],
+ *     operations: Operation[]}} Stretch
  * @typedef {Record<string, number[]>} Columns
  *
  * What a location of a run that was cut off did after its last event.
@@ -22,11 +25,24 @@ export const SHARES = [
     {key: 'mpi', name: 'MPI', colour: '--mpi'},
     {key: 'threads', name: 'Thread runtime', colour: '--threads'},
     {key: 'overhead', name: 'Recording', colour: '--overhead'},
+    {key: 'device_runtime', name: 'GPU runtime', colour: '--device-runtime'},
+    {key: 'kernels', name: 'Kernel', colour: '--kernels'},
+    {key: 'copies', name: 'Copy', colour: '--copies'},
+    {key: 'device_waiting', name: 'Waiting for a device', colour: '--device-wait'},
     {key: 'mpi_waiting', name: 'Waiting in MPI', colour: '--mpi-wait'},
     {key: 'thread_waiting', name: 'Waiting for threads', colour: '--thread-wait'},
     {key: 'critical', name: 'Critical path', colour: '--text'},
 ];
-export const SHARE = {computation: 0, mpi: 1, threads: 2, overhead: 3, mpiWaiting: 4, threadWaiting: 5, critical: 6};
+export const SHARE = {computation: 0, mpi: 1, threads: 2, overhead: 3, runtime: 4, kernels: 5, copies: 6,
+    deviceWaiting: 7, mpiWaiting: 8, threadWaiting: 9, critical: 10};
+
+/**
+ * The share of a wait in a call of this kind.
+ * @param {number} kind
+ */
+export function waitingIn(kind) {
+    return {[SHARE.threads]: SHARE.threadWaiting, [SHARE.runtime]: SHARE.deviceWaiting}[kind] ?? SHARE.mpiWaiting;
+}
 
 /** The part of the axis for calls that did not return, if the trace does not say how long they went on. */
 const UNTIMED_ENDING = 0.08;
@@ -74,17 +90,17 @@ export function overlaps(a, b) {
  * @param {number} locationCount
  */
 function unpackStretches(detail, locationCount) {
-    const {stretches, steps, waits, messages, critical} = detail;
+    const {stretches, steps, waits, messages, critical, operations} = detail;
     /** @type {Stretch[][]} */
     const byLocation = Array.from({length: locationCount}, () => []);
     /** @type {Record<string, number>} */
-    const next = {steps: 0, waits: 0, messages: 0, critical: 0};
+    const next = {steps: 0, waits: 0, messages: 0, critical: 0, operations: 0};
     stretches.location?.forEach((location, index) => {
         const from = stretches.from[index], until = stretches.until[index], firstStep = next.steps;
         /** @type {<Row>(table: string, make: (row: number, time: number) => Row) => Row[]} */
         const take = (table, make) => {
             let time = from;
-            return Array.from({length: stretches[table][index]}, () =>
+            return Array.from({length: stretches[table]?.[index] ?? 0}, () =>
                 make(next[table], time += detail[table].after[next[table]++]));
         };
         byLocation[location].push({
@@ -102,6 +118,11 @@ function unpackStretches(detail, locationCount) {
                 sendCallpath: messages.send_callpath[i], callpath: messages.callpath[i], bytes: messages.bytes[i],
             })),
             critical: take('critical', (i, time) => ({from: time, until: time + critical.duration[i]})),
+            operations: take('operations', (i, time) => ({
+                from: time, until: time + operations.duration[i], location, callpath: operations.callpath[i],
+                launcher: operations.launcher[i], launched: time - operations.since_launch[i],
+                queued: operations.queued[i], bytes: operations.bytes[i],
+            })),
         });
     });
     return byLocation;
@@ -130,12 +151,21 @@ function stacksOf(model, callpaths) {
 }
 
 /**
+ * By call path.
+ * @param {Model} model
+ * @returns {number[]}
+ */
+function kindsOf({fields: {timeline}}) {
+    return timeline.device_kinds ?? timeline.kinds;
+}
+
+/**
  * By location. With --during they are cut to the time that counts.
  * @param {Model} model
  * @returns {Map<number, Ending>}
  */
 function endingsOf(model) {
-    const {from: start, until: end, kinds} = model.fields.timeline;
+    const {from: start, until: end} = model.fields.timeline, kinds = kindsOf(model);
     const limit = model.fields.during ? end : Infinity;
     const within = (/** @type {number} */ time) => Math.max(start, Math.min(Math.round(time), limit));
     const places = (model.fields.post_mortem?.places ?? []).filter(({state, last_event: from = 0, last_seen: seen}) =>
@@ -159,7 +189,7 @@ function continued(stretches, {from, until}, ending) {
     const kept = stretches.filter(stretch => stretch.from < from);
     if (!kept.length || kept[kept.length - 1].until < from) {
         kept.push({from, until, times: [], callpaths: [], stacks: [], kinds: [], waits: [], messages: [],
-            critical: []});
+            critical: [], operations: []});
     }
     const last = kept[kept.length - 1], count = last.times.filter(time => time < from).length;
     last.until = until;
@@ -179,8 +209,7 @@ export class Timeline {
         /** @type {Span} With the endings. */
         this.span = {from: field.from,
             until: [...this.endings.values()].reduce((end, {until}) => Math.max(end, until), field.until)};
-        /** @type {number[]} By call path. */
-        this.kinds = field.kinds;
+        this.kinds = kindsOf(model);
         const total = (/** @type {string} */ id) => model.metrics[model.metricIndex(id)]?.total ?? 0;
         /** By share. The timeline does not know when, between two calls, a thread was off the CPU. */
         this.names = SHARES.map(({name}, share) =>
@@ -194,7 +223,7 @@ export class Timeline {
         /** @type {Span[] | undefined} In a run with gaps: where all locations have their calls. */
         this.kept = model.fields.estimates?.stretches.map(([from, until]) => ({from: from * 1e9, until: until * 1e9}));
         /** @type {string[][]} By share and location. */
-        this.digits = SHARES.map(({key}) => field.outline[key]);
+        this.digits = SHARES.map(({key}) => field.outline[key] ?? model.locations.map(() => ''));
         this.bounds = Array.from({length: bins + 1}, (_, i) =>
             field.from + Math.floor((field.until - field.from) * i / bins));
         /** @type {number[][]} */
@@ -207,9 +236,24 @@ export class Timeline {
             return rest.from < rest.until ? continued(stretches, rest, ending) : stretches;
         });
         this.stretches.flat().forEach(stretch => stretch.stacks = stacksOf(model, stretch.callpaths));
-        this.parents = Int32Array.from(model.callpaths, ({parent}) => parent);
+        const isOnDevice = (/** @type {number} */ callpath) =>
+            this.kinds[callpath] === SHARE.kernels || this.kinds[callpath] === SHARE.copies;
+        /** In the call stacks. A stream is not in the calls that launched its work. */
+        this.parents = Int32Array.from(model.callpaths, ({parent}, callpath) =>
+            isOnDevice(callpath) && !isOnDevice(parent) ? -1 : parent);
         this.depths = new Int32Array(this.parents.length);
         this.parents.forEach((parent, callpath) => this.depths[callpath] = parent < 0 ? 0 : this.depths[parent] + 1);
+    }
+
+    /**
+     * The call stack of a call path, from the outermost call on.
+     * @param {number} callpath
+     */
+    stack(callpath) {
+        const calls = [];
+        for (; callpath >= 0; callpath = this.parents[callpath])
+            calls.push(callpath);
+        return calls.reverse();
     }
 
     /**

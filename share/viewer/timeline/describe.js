@@ -5,13 +5,13 @@ import {callpathName, locationName, shortName, siteName} from '../shell/names.js
 import {SHARE, SHARES, fractionAt, indexAt, overlaps} from './data.js';
 import {endingText} from './endings.js';
 import {AXIS_HEIGHT} from './frame.js';
-import {MOST_ARROWS, messageAt} from './links.js';
+import {MOST_ARROWS, arrowAt} from './links.js';
 import {timeText} from './scales.js';
-import {callAround} from './stacks.js';
+import {callAround, firstDepth} from './stacks.js';
 import {adviseWindow} from './window_advice.js';
 
 /**
- * @typedef {{frame: Frame, arrows: import('./data.js').Message[], lanes: import('./stacks.js').Lanes | null}} Picture
+ * @typedef {{frame: Frame, arrows: import('./links.js').Arrow[], lanes: import('./stacks.js').Lanes | null}} Picture
  * @typedef {{span: Span, location: number, callpath: number, lines: Child[], mark?: string}} Hit
  */
 
@@ -56,6 +56,41 @@ function hitMessage(frame, message) {
         `From ${locationName(model, sender)}: ${callName(frame, message.sendCallpath)}`,
         `To ${locationName(model, receiver)}: ${callName(frame, callpath)}`,
         `${duration(message)} from the start of the send to the end of the receive`]};
+}
+
+/**
+ * @param {Frame} frame
+ * @param {import('./data.js').Operation} operation
+ * @returns {Hit}
+ */
+function hitOperation(frame, operation) {
+    const {model, timeline} = frame, {location, callpath, launcher, queued, bytes} = operation;
+    const call = model.callpaths[callpath], isCritical = timeline.stretches[location]
+        .some(({critical}) => critical.some(part => overlaps(part, operation)));
+    return {span: operation, location, callpath, lines: [`${shortName(call?.name ?? '')}: ${duration(operation)}`,
+        bytes > 0 && `${formatBytes(bytes)} copied`,
+        launcher < 0 ? 'The trace does not have its launch' :
+            `Launched by ${callName(frame, call?.parent)} on ${locationName(model, launcher)}`,
+        launcher >= 0 && `${formatTime(queued / 1e9)} in the queue`, callpathName(model, callpath),
+        isCritical && 'On the critical path', whereAndWhen(frame, location, operation)]};
+}
+
+/**
+ * @param {Frame} frame
+ * @param {number} location
+ * @param {import('./data.js').Stretch} stretch
+ * @param {number} time
+ * @returns {Hit}
+ */
+function hitStream(frame, location, {operations, from, until}, time) {
+    const next = operations.find(operation => operation.until > time), run = frame.timeline.span;
+    if (next && next.from <= time)
+        return hitOperation(frame, next);
+    const last = operations.filter(operation => operation.until <= time).pop();
+    const span = {from: last?.until ?? from, until: next?.from ?? until};
+    const isCut = (!last && from > run.from) || (!next && until < run.until);
+    return {span, location, callpath: -1,
+        lines: [`Idle: ${isCut ? 'at least ' : ''}${duration(span)}`, whereAndWhen(frame, location, span)]};
 }
 
 /**
@@ -117,6 +152,8 @@ function hitEnding({model}, ending) {
 function hitDetail(frame, location, time, depth) {
     const {model, timeline} = frame, holds = (/** @type {Span} */ span) => span.from <= time && time < span.until;
     const stretch = timeline.stretches[location]?.find(holds), ending = timeline.endings.get(location);
+    if (stretch && depth === undefined && model.locations[location].device !== undefined)
+        return hitStream(frame, location, stretch, time);
     if (!stretch || time < stretch.times[0])
         return null;
     const step = indexAt(stretch.times, time), wait = stretch.waits.find(holds), kind = stretch.kinds[step];
@@ -124,6 +161,9 @@ function hitDetail(frame, location, time, depth) {
         return hitEnding(frame, ending);
     if (depth === undefined && wait)
         return hitWait(frame, wait);
+    const operation = stretch.operations.find(holds);
+    if (depth === 0 && operation)
+        return hitOperation(frame, operation);
     if (depth === undefined && kind === SHARE.overhead) {
         const span = {from: stretch.times[step], until: stretch.times[step + 1]};
         return {span, location, callpath: stretch.callpaths[step],
@@ -164,14 +204,18 @@ export function hitTest({frame, arrows, lanes}, point) {
     const time = frame.timeAt(point.x), location = frame.rows[Math.floor(frame.rowAt(point.y))];
     if (point.y < AXIS_HEIGHT || location === undefined || time < frame.span.from || time > frame.span.until)
         return null;
-    const {timeline} = frame, message = messageAt(frame, arrows, point);
-    if (message)
-        return hitMessage(frame, message);
+    const {timeline} = frame, arrow = arrowAt(frame, arrows, point);
+    if (arrow && 'bytes' in arrow)
+        return hitMessage(frame, arrow);
+    if (arrow?.operation)
+        return hitOperation(frame, arrow.operation);
+    if (arrow?.wait)
+        return hitWait(frame, arrow.wait);
     const hasDetail = timeline.stretches[location].some(({from, until}) => from <= time && time < until);
     if (time < timeline.events.until && (!hasDetail || frame.group > 1))
         return hitBin(frame, location, time);
     const below = point.y - frame.top(location) - frame.bandHeight - 2;
-    const depth = lanes && below >= 0 ? [lanes.skipped + Math.floor(below / lanes.height)] : [];
+    const depth = lanes && below >= 0 ? [firstDepth(frame, lanes, location) + Math.floor(below / lanes.height)] : [];
     const hit = hitDetail(frame, location, Math.floor(time), depth[0]);
     return hit && {...hit, mark: [location, Math.floor(time), ...depth].join('_')};
 }
@@ -200,7 +244,7 @@ export function missedCalls({model, timeline, span, shown, state, passesCall}) {
  * @param {number | null} messages How many are in view, unless the user has hidden them.
  * @returns {Child[]}
  */
-export function describeView({timeline, span, shown, group, gain, passesCall}, messages) {
+export function describeView({model, timeline, span, shown, group, gain, passesCall}, messages) {
     const parts = shown.flatMap(location => timeline.parts(location, span)), length = span.until - span.from;
     const covered = parts.reduce((sum, part) => sum + (part.stretch ? part.until - part.from : 0), 0);
     const badge = (/** @type {string} */ text) => element('b', {class: covered ? 'badge detail' : 'badge'}, text);
@@ -223,7 +267,7 @@ export function describeView({timeline, span, shown, group, gain, passesCall}, m
     const waited = waits.reduce((sum, wait) =>
         sum + Math.min(wait.until, span.until) - Math.max(wait.from, span.from), 0);
     // A message is kept with its receiver, so those to a location without detail are not known.
-    const hasAll = timeline.stretches.every((_, at) => timeline.parts(at, span).every(part => part.stretch));
+    const hasAll = model.shownLocations.every(at => timeline.parts(at, span).every(part => part.stretch));
     return [badge('Full detail'), ` ${duration(span)} on ${formatPlural(shown.length, 'location')}, with ` +
         `${formatPlural(waits.length, 'wait')} (${formatTime(waited / 1e9)})`,
     messages !== null && ` and ${hasAll ? '' : 'at least '}${formatPlural(messages, 'message')}`, '.', mean,

@@ -58,14 +58,15 @@ export class Frame {
             until: state.until === null ? run.until : Math.min(run.until, Math.round(state.until * 1e9)),
         };
         this.span = asked.from < asked.until ? confined(asked, run, SHORTEST_SPAN) : run;
-        this.left = model.hasThreads ? 124 : 76;
+        this.left = model.hasStreams ? 176 : model.hasThreads ? 124 : 76;
         this.width = Math.max(1, width - this.left - RIGHT_MARGIN);
         this.height = Math.max(1, height - AXIS_HEIGHT);
         this.scale = this.width / (this.span.until - this.span.from);
 
-        /** The locations that pass the filter. */
-        this.rows = [...model.locations.keys()].filter(i =>
-            passesRank(model.locations[i].rank, model.locations[i].rank));
+        const {locations} = model;
+        /** The locations that pass the filter, with the streams below their rank's threads. */
+        this.rows = model.shownLocations.filter(i => passesRank(locations[i].rank, locations[i].rank)).sort((a, b) =>
+            locations[a].rank - locations[b].rank || (locations[a].device ?? -1) - (locations[b].device ?? -1));
         this.rowOf = new Int32Array(model.locations.length).fill(-1);
         this.rows.forEach((location, row) => this.rowOf[location] = row);
         const [first, end] = (state.options.rows ?? '').split('-').map(Number);
@@ -73,7 +74,7 @@ export class Frame {
         this.rowHeight = Math.min(TALLEST_ROW, this.height / (this.rowSpan.until - this.rowSpan.from));
         const isThin = this.rowHeight < THINNEST_ROW;
         const inView = this.rows.slice(this.rowSpan.from, this.rowSpan.until);
-        const computing = isThin ? timeline.computing(inView, this.span) : 1;
+        const computing = isThin && !model.devices.length ? timeline.computing(inView, this.span) : 1;
         this.isWorkScarce = computing > 0 && computing < SCARCE;
         /** By how much computation is magnified; 0 if the bands show the true shares. */
         this.gain = this.isWorkScarce && state.options.magnify !== 'off' ? Math.round(MAGNIFIED / computing) : 0;

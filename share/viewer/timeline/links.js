@@ -1,10 +1,17 @@
-/* What runs from one row to another: messages, the critical path's changes of location, a wait's cause. */
+/* What runs from one row to another: messages, launches, the critical path's changes of location, a wait's cause. */
 import {passesSize} from '../messages/filters.js';
 import {themeColour} from '../shell/colour.js';
 import {overlaps} from './data.js';
 import {clamp} from './frame.js';
 
-/** @typedef {import('./data.js').Message} Message */
+/**
+ * @typedef {import('./data.js').Message} Message
+ *
+ * From a launch to its kernel or copy, or from the end of that to the thread that waited for it.
+ * @typedef {Span & {sender: number, receiver: number, operation?: import('./data.js').Operation,
+ *     wait?: import('./data.js').Wait}} DeviceLink
+ * @typedef {Message | DeviceLink} Arrow
+ */
 
 /** More would hide the rows. */
 export const MOST_ARROWS = 400;
@@ -23,9 +30,27 @@ export function visibleMessages({timeline, shown, span, state, passesCall}) {
 }
 
 /**
+ * The launches in view that pass the filters, and the waits that kernels and copies ended.
+ * @param {Frame} frame
+ * @returns {DeviceLink[]}
+ */
+export function visibleDeviceLinks({model, timeline, shown, span, passesCall}) {
+    const linksOf = (/** @type {import('./data.js').Stretch} */ {operations, waits}) => [
+        ...operations.filter(({launcher, callpath}) => launcher >= 0 && passesCall(callpath)).map(operation =>
+            ({from: operation.launched, until: operation.from, sender: operation.launcher, receiver: operation.location,
+                operation})),
+        // A call waits for all that is queued, one after the other. Only the last of them lets it go on.
+        ...waits.filter(({cause, until, callpath}, index) => model.locations[cause]?.device !== undefined &&
+            passesCall(callpath) && (waits[index + 1]?.from !== until || waits[index + 1].callpath !== callpath))
+            .map(wait => ({from: wait.until, until: wait.until, sender: wait.cause, receiver: wait.location, wait}))];
+    return shown.flatMap(location => timeline.stretches[location].flatMap(linksOf))
+        .filter(({from, until}) => from <= span.until && until >= span.from);
+}
+
+/**
  * If the filter hides one end, it is a stub at the other.
  * @param {Frame} frame
- * @param {Message} message
+ * @param {Arrow} arrow
  */
 function arrowOf(frame, {from, until, sender, receiver}) {
     const x = frame.x(from), y = frame.middle(sender);
@@ -40,14 +65,15 @@ function arrowOf(frame, {from, until, sender, receiver}) {
 /**
  * @param {CanvasRenderingContext2D} context
  * @param {Frame} frame
- * @param {Message[]} messages
+ * @param {Arrow[]} arrows
+ * @param {string} colour
  */
-export function drawArrows(context, frame, messages) {
-    context.strokeStyle = context.fillStyle = themeColour('--text');
-    context.globalAlpha = clamp(6 / Math.sqrt(messages.length), 0.25, 0.75);
+export function drawArrows(context, frame, arrows, colour) {
+    context.strokeStyle = context.fillStyle = themeColour(colour);
+    context.globalAlpha = clamp(6 / Math.sqrt(arrows.length), 0.25, 0.75);
     context.lineWidth = 1;
     const head = Math.min(HEAD, 2 + frame.rowHeight / 6);
-    for (const {x, y, dx, dy} of messages.map(message => arrowOf(frame, message))) {
+    for (const {x, y, dx, dy} of arrows.map(arrow => arrowOf(frame, arrow))) {
         const angle = Math.atan2(dy, dx);
         context.beginPath();
         context.moveTo(x, y);
@@ -66,17 +92,17 @@ export function drawArrows(context, frame, messages) {
 
 /**
  * @param {Frame} frame
- * @param {Message[]} messages
+ * @param {Arrow[]} arrows
  * @param {{x: number, y: number}} point
  */
-export function messageAt(frame, messages, point) {
+export function arrowAt(frame, arrows, point) {
     let nearest = null, least = REACH;
-    for (const message of messages) {
-        const {x, y, dx, dy} = arrowOf(frame, message);
+    for (const arrow of arrows) {
+        const {x, y, dx, dy} = arrowOf(frame, arrow);
         const along = clamp(((point.x - x) * dx + (point.y - y) * dy) / (dx * dx + dy * dy) || 0, 0, 1);
         const distance = Math.hypot(x + along * dx - point.x, y + along * dy - point.y);
         if (distance < least)
-            [nearest, least] = [message, distance];
+            [nearest, least] = [arrow, distance];
     }
     return nearest;
 }

@@ -58,7 +58,7 @@ export function showFinding(model, timeline, finding) {
     const around = scaled({from: worst.from * 1e9, until: worst.until * 1e9}, CONTEXT);
     const span = {from: Math.max(around.from, window.from), until: Math.min(around.until, window.until)};
     const near = [worst.location, worst.cause_location ?? worst.location].map(at => [at - NEIGHBOURS, at + NEIGHBOURS]);
-    const ranks = model.locations.length <= READABLE_ROWS ? '' : ranksOf(model, near);
+    const ranks = model.shownLocations.length <= READABLE_ROWS ? '' : ranksOf(model, near);
     show(timeline, span, {finding, options, ranks});
 }
 

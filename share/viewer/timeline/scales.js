@@ -110,8 +110,8 @@ export function createStrip(canvas) {
         if (kept?.key !== key) {
             const image = new ImageData(Math.ceil(width * ratio), Math.round(tall * ratio));
             const columns = new Columns(timeline, run, image);
-            const count = frame.model.locations.length;
-            for (let location = 0; location < count; location++)
+            const count = frame.model.shownLocations.length;
+            for (const location of frame.model.shownLocations)
                 columns.addOutline(location, run, 1 / count, null);
             timeline.endings.forEach(({kind, from, until}) => columns.add(kind, from, until, 1 / count));
             columns.settle();

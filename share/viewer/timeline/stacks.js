@@ -6,7 +6,7 @@ import {endingText} from './endings.js';
 
 /**
  * @typedef {import('./data.js').Steps} Steps
- * @typedef {{height: number, skipped: number}} Lanes The outermost calls are skipped if not all have room.
+ * @typedef {{height: number, count: number, skipped: number}} Lanes Outer calls are skipped if not all have room.
  */
 
 const LOWEST_LANE = 12, TALLEST_LANE = 18, NARROWEST_LABEL = 40, LETTER_WIDTH = 6.2;
@@ -69,7 +69,17 @@ function fitLanes(frame) {
     }
     const room = frame.rowHeight - frame.gap - frame.bandHeight - 2;
     const fitting = Math.min(count, Math.floor(room / LOWEST_LANE));
-    return {height: Math.min(TALLEST_LANE, Math.floor(room / fitting)), skipped: count - fitting};
+    return {height: Math.min(TALLEST_LANE, Math.floor(room / fitting)), count: fitting, skipped: count - fitting};
+}
+
+/**
+ * The depth of the calls in a location's first lane. A stream's stack is too low to lose any.
+ * @param {Frame} frame
+ * @param {Lanes} lanes
+ * @param {number} location
+ */
+export function firstDepth({model}, lanes, location) {
+    return model.locations[location].device === undefined ? lanes.skipped : 0;
 }
 
 /**
@@ -82,12 +92,13 @@ export function drawStacks(context, frame) {
     const [text, muted, leftOut] = ['--text', '--muted', '--idle'].map(themeColour);
     for (const location of frame.shown) {
         const top = Math.round(frame.top(location) + frame.bandHeight) + 2;
+        const skipped = firstDepth(frame, lanes, location);
         for (const part of timeline.parts(location, frame.span)) {
             const strength = part.stretch ? 1 : 0.45;
             eachCall(frame, location, part, (callpath, from, until) => {
-                const lane = timeline.depths[callpath] - lanes.skipped, y = top + lane * lanes.height;
+                const lane = timeline.depths[callpath] - skipped, y = top + lane * lanes.height;
                 const left = Math.round(frame.x(from)), right = Math.round(frame.x(until));
-                if (lane < 0 || right <= left)
+                if (lane < 0 || lane >= lanes.count || right <= left)
                     return;
                 context.globalAlpha = (timeline.kinds[callpath] ? 0.6 : lane % 2 ? 0.34 : 0.24) * strength;
                 context.fillStyle = frame.passesCall(callpath) ? colours[timeline.kinds[callpath]] : leftOut;
@@ -148,8 +159,8 @@ export function labelBands(context, frame) {
  * @param {number} step
  * @param {number} [depth]
  */
-export function callAround({model, timeline}, steps, step, depth) {
-    const {times, stacks} = steps, callpath = model.pathTo(stacks[step] ?? -1).at(depth ?? -1);
+export function callAround({timeline}, steps, step, depth) {
+    const {times, stacks} = steps, callpath = timeline.stack(stacks[step] ?? -1).at(depth ?? -1);
     const holds = (/** @type {number} */ other) => {
         let inner = stacks[other] ?? -1;
         while (timeline.depths[inner] > (depth ?? Infinity))

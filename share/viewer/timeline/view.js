@@ -11,22 +11,24 @@ import {createLegend, describeView, markedHit, missedCalls} from './describe.js'
 import {createEndings} from './endings.js';
 import {Frame} from './frame.js';
 import {controlRows, controlStrip} from './gestures.js';
-import {MOST_ARROWS, drawArrows, drawJumps, drawRing, visibleMessages} from './links.js';
+import {MOST_ARROWS, drawArrows, drawJumps, drawRing, visibleDeviceLinks, visibleMessages} from './links.js';
 import {createPlaces, showFinding} from './places.js';
 import {createStrip, drawAxis, drawNames, drawWindows} from './scales.js';
 import {drawStacks, labelBands} from './stacks.js';
 
-const LAYERS = {magnify: 'Magnify computation', stacks: 'Call stacks', arrows: 'Messages', critical: 'Critical path'};
+const LAYERS = {magnify: 'Magnify computation', stacks: 'Call stacks', arrows: 'Messages', launches: 'Launches',
+    critical: 'Critical path'};
 const HELP = 'Wheel or + − zooms time, Shift-wheel or [ ] rows. Drag or arrows move. Double-click zooms in, Home out.';
 
 /**
  * @param {CanvasRenderingContext2D} context
  * @param {Frame} frame
  * @param {import('./data.js').Message[]} messages
+ * @param {import('./links.js').DeviceLink[]} deviceLinks
  * @returns {import('./describe.js').Picture}
  */
-function drawPicture(context, frame, messages) {
-    const arrows = messages.length <= MOST_ARROWS ? messages : [];
+function drawPicture(context, frame, messages, deviceLinks) {
+    const arrows = [messages, deviceLinks].map(all => all.length <= MOST_ARROWS ? all : []);
     drawBands(context, frame);
     drawAxis(context, frame);
     drawNames(context, frame);
@@ -34,7 +36,8 @@ function drawPicture(context, frame, messages) {
     const lanes = frame.hasStacks ? drawStacks(context, frame) : null;
     labelBands(context, frame);
     drawWindows(context, frame);
-    drawArrows(context, frame, arrows);
+    drawArrows(context, frame, arrows[0], '--text');
+    drawArrows(context, frame, arrows[1], '--accent');
     if (frame.hasCritical)
         drawJumps(context, frame);
     const worst = frame.model.findings[frame.state.finding]?.worst, marked = markedHit(frame);
@@ -44,7 +47,7 @@ function drawPicture(context, frame, messages) {
     }
     if (marked)
         drawRing(context, frame, marked);
-    return {frame, arrows, lanes};
+    return {frame, arrows: arrows.flat(), lanes};
 }
 
 /**
@@ -84,6 +87,7 @@ function mount(root, model) {
                 ...Object.values(LAYERS).map((name, i) => element('label', {}, boxes[i], name)))),
         notice, element('section', {class: 'card'}, createEndings(model, timeline), caption, strip, canvas, status,
             advice, element('footer', {}, createLegend(timeline), element('span', {class: 'note'}, HELP))));
+    boxes.find(box => box.name === 'launches')?.parentElement?.toggleAttribute('hidden', !model.devices.length);
     /** @type {import('./describe.js').Picture} */
     let picture;
     controlRows(canvas, () => picture);
@@ -94,11 +98,13 @@ function mount(root, model) {
         const {context, ...size} = prepareCanvas(canvas), frame = new Frame(model, timeline, state, size);
         const messages = state.options.arrows === 'off' || !model.fields.messages ? null : visibleMessages(frame);
         const missed = missedFilters(model, state, timeline.span), marked = markedHit(frame);
-        picture = drawPicture(context, frame, messages ?? []);
+        const deviceLinks = state.options.launches === 'off' || !model.devices.length ? [] : visibleDeviceLinks(frame);
+        picture = drawPicture(context, frame, messages ?? [], deviceLinks);
         drawStrip(frame);
         boxes[0].parentElement?.toggleAttribute('hidden', !frame.isWorkScarce);
         fill(notice, ...missed, !missed.length && missedCalls(frame));
         fill(status, ...describeView(frame, messages && messages.length),
+            deviceLinks.length > MOST_ARROWS && ' Zoom in or filter to see the arrows of launches.',
             marked && element('b', {id: 'marked'}, marked.lines[0]));
         fill(advice, adviseDuring(model, state));
     }
