@@ -49,7 +49,7 @@ const FINDINGS = new Map(Object.entries({
         {of: ['delay'], without: [IDLING, 'delay_device']},
         {of: ['delay'], without: [IDLING, 'delay_pthread', 'delay_device']}],
     device_kernels: [],
-    omp_management: [{of: ['omp_time'], waiting: false}],
+    omp_management: [{of: ['omp_time'], waiting: false}, {of: ['omp_management', 'omp_ibarrier'], waiting: false}],
     speed_up: [COMPUTING], network: [CALLS], fewer_calls: [CALLS], io: [CALLS],
 }));
 
