@@ -1,7 +1,8 @@
 /*
  * Few launches share an id with their operation, and many do not name their stream. So the operations are taken in the
- * order of their starts, and each gets the oldest launch that can be its own. A launch whose operation is missing would
- * put all later ones off by one, and is dropped once a synchronisation shows that it is over.
+ * order of the latest times at which they can have been launched, and each gets the oldest launch that can be its own.
+ * A launch whose operation is missing would put all later ones off by one, and is dropped once a synchronisation shows
+ * that it is over.
  */
 #include "analyzer/attribute/attribute.h"
 #include "analyzer/attribute/bursts.h"
@@ -14,7 +15,7 @@
 enum { MOST_PENDING = 1 << 14 };
 
 struct timed_operation {
-    patan_time start;
+    patan_time latest; /* Its start, or the launch of a later operation on its stream. */
     struct operation_place place;
     struct moment next_launch; /* Of the later operations on its stream, as far as they have one. */
 };
@@ -107,7 +108,7 @@ static void operation_pair(struct pairing *pairing, const struct timed_operation
     struct device_operation *operation = operation_at(pairing->trace, timed->place);
     struct moment previous = timed->place.index ? operation[-1].launch : (struct moment){NONE, 0};
     const struct timed_call *found = NULL;
-    calls_advance(pairing, timed->start);
+    calls_advance(pairing, timed->latest);
     for (size_t i = pairing->first_pending; !found && i < pairing->pending.count; i++) {
         const struct timed_call *launch = pairing->pending.items[i];
         if (!launch || !launch_fits(launch, timed, operation))
@@ -115,7 +116,7 @@ static void operation_pair(struct pairing *pairing, const struct timed_operation
         /* A stream runs what one thread gives it in that order. */
         bool is_overtaken = previous.location == launch->location && launch->call->enter < previous.position;
         /* One that seems to come after the start is the last resort. */
-        if (pairing->graph && launch->when.from > timed->start)
+        if (pairing->graph && launch->when.from > timed->latest)
             break;
         if (!is_overtaken || launch->call->stream != NONE || pairing->has_one_stream)
             pending_take_out(pairing, i);
@@ -138,12 +139,14 @@ static void operations_pair(struct pairing *pairing, const struct process *proce
         for (uint32_t index = trace->locations.items[stream].operations.count; index-- > 0;) {
             struct operation_place place = {stream, index};
             const struct device_operation *operation = operation_at(trace, place);
+            patan_time latest =
+                MIN(operation_times(trace, place).from, next.location == NONE ? INT64_MAX : moment_time(trace, next));
             if ((operation->kind == PATAN_KERNEL) == is_for_kernels)
-                *array_push(&operations) = (struct timed_operation){operation_times(trace, place).from, place, next};
+                *array_push(&operations) = (struct timed_operation){latest, place, next};
             next = operation->launch.location == NONE ? next : operation->launch;
         }
     }
-    array_sort(&operations, a->start != b->start ? a->start < b->start : a->place.index < b->place.index);
+    array_sort(&operations, a->latest != b->latest ? a->latest < b->latest : a->place.index < b->place.index);
     *pairing = (struct pairing){trace, pairing->calls, pairing->has_one_device, pairing->has_one_stream,
                                 .is_for_kernels = is_for_kernels};
     array_each (operation, &operations)

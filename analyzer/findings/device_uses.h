@@ -33,6 +33,11 @@ static inline double device_uses_share(const struct device_uses *uses, const str
     return (double)time / MAX((double)uses->devices.count * (double)phase->duration, 1);
 }
 
+static inline double kernel_share(const struct hotspot *kernel, const struct working_phase *phase)
+{
+    return (double)kernel->time / (double)MAX(phase->totals[METRIC_DEVICE_KERNELS], 1);
+}
+
 /* The most that a run gains if a device works during MPI: all of its work is hidden. */
 patan_time device_uses_longest(const struct device_uses *uses);
 

@@ -27,8 +27,8 @@ static struct efficiency efficiency_of(struct spread threads, struct spread rank
     return (struct efficiency){true, ranks.count > 1 && threads.count > ranks.count, 0, all, mpi, openmp};
 }
 
-/* Over the call paths that are marked. */
-static struct annotated_region callpaths_measure(const struct findings_input *input, const bool *counts)
+/* Over the call paths that are marked. With `counts_devices`, time in a device's runtime is useful too. */
+static struct annotated_region callpaths_measure(const struct findings_input *input, const bool *counts, bool counts_devices)
 {
     const struct trace *trace = input->trace;
     size_t width = trace->locations.count;
@@ -39,6 +39,8 @@ static struct annotated_region callpaths_measure(const struct findings_input *in
             cube_add_row(input->cube, METRIC_TIME, callpath, time);
             cube_add_row(input->cube, METRIC_COMP, callpath, useful);
             cube_add_row(input->cube, METRIC_FILE_IO, callpath, useful);
+            if (counts_devices)
+                cube_add_row(input->cube, METRIC_DEVICE_RUNTIME, callpath, useful);
             cube_add_row(input->cube, METRIC_MPI, callpath, in_mpi);
         }
     }
@@ -90,7 +92,7 @@ annotated_region_array annotated_regions_measure(const struct findings_input *in
             within[callpath] = within[nodes[callpath].parent] ||
                                (callpath_region(trace, callpath)->role == ROLE_ANNOTATION &&
                                 callpath_region(trace, callpath)->name == callpath_region(trace, first)->name);
-        *region = callpaths_measure(input, within);
+        *region = callpaths_measure(input, within, true);
         region->callpath = first;
     }
     array_sort(&regions, a->duration > b->duration);
@@ -104,7 +106,7 @@ static struct efficiency factors_measure(const struct findings_input *input, con
         g_autofree bool *inside = g_new(bool, trace->tree.nodes.count);
         for (size_t callpath = 0; callpath < trace->tree.nodes.count; callpath++)
             inside[callpath] = !phase->is_outside[callpath];
-        return callpaths_measure(input, inside).efficiency;
+        return callpaths_measure(input, inside, false).efficiency;
     }
     struct spread threads = {0}, ranks = {0};
     array_each (statistic, input->statistics) {

@@ -61,7 +61,7 @@ TEST(a_slow_kernel_on_one_rank_is_the_first_finding)
     const struct diagnosis *diagnosis = PROGRAM(.host = 1, .kernel = 100, .slow_kernel = 80);
     assert_first(diagnosis, "balance", "balance=sweep", STEPS * 60);
     assert_contains(summary(),
-                    "The kernel `sweep` runs 80.0 ms longer per step on rank 2 than elsewhere. It causes 100% of "
+                    "The kernel `sweep` runs 80.0 ms longer per launch on rank 2 than elsewhere. It causes 100% of "
                     "all waiting for other ranks and threads");
     assert_int_equal(diagnosis->findings.count, 1);
 }
@@ -161,6 +161,43 @@ TEST(one_kernel_that_is_uneven_on_the_devices_of_one_process_is_found)
     assert_first(&analysis->diagnosis, "balance", "balance=sweep", 100);
     assert_contains(summary(), "longer in all on device 1 than elsewhere");
     assert_int_equal(analysis->diagnosis.findings.count, 1);
+}
+
+TEST(uneven_streams_of_one_device_are_no_uneven_devices)
+{
+    assert_first(&analyse("clock 1000\n rank 0; 0-300 main { 0-0 cudaLaunchKernel into stream=0; 0-0 cudaLaunchKernel "
+                          "into stream=1\n"
+                          "0-300 cudaDeviceSynchronize }; rank 0 stream=0; 0-100 sweep; rank 0 stream=1; 0-300 sweep")
+                      ->diagnosis,
+                 "speed_up", "faster=2:sweep", 150);
+}
+
+TEST(a_kernel_that_is_slow_on_the_ranks_in_turn_is_neither_a_relay_nor_a_lack_of_overlap)
+{
+    const struct analysis *analysis =
+        analyse("clock 1000\n"
+                "rank 0; 0-400 main { 0-0 cudaLaunchKernel; 0-200 cudaDeviceSynchronize; 200-200 MPI_Barrier barrier\n"
+                "200-200 cudaLaunchKernel; 200-300 cudaDeviceSynchronize; 300-400 MPI_Barrier barrier }\n"
+                "rank 0 stream=0; 0-200 sweep; 200-300 sweep\n"
+                "rank 1; 0-400 main { 0-0 cudaLaunchKernel; 0-100 cudaDeviceSynchronize; 100-200 MPI_Barrier barrier\n"
+                "200-200 cudaLaunchKernel; 200-400 cudaDeviceSynchronize; 400-400 MPI_Barrier barrier }\n"
+                "rank 1 stream=0; 0-100 sweep; 200-400 sweep");
+    assert_contains(summary(), "The kernel `sweep` is uneven from step to step");
+    assert_int_equal(find(&analysis->diagnosis, "The kernel")->gain, 100 * PATAN_MILLISECOND);
+    assert_null(find(&analysis->diagnosis, "take turns"));
+    assert_null(find(&analysis->diagnosis, "idles during MPI"));
+}
+
+TEST(ranks_whose_kernels_wait_for_each_other_are_a_relay)
+{
+    analyse(
+        "clock 1000\n"
+        "rank 0; 0-101 main { 0-0 cudaLaunchKernel; 0-100 cudaDeviceSynchronize; 100-100 MPI_Send send to=1 }\n"
+        "rank 0 stream=0; 0-100 sweep\n"
+        "rank 1; 0-200 main { 0-100 MPI_Recv recv from=0; 100-100 cudaLaunchKernel; 100-200 cudaDeviceSynchronize }\n"
+        "rank 1 stream=0; 100-200 sweep");
+    assert_contains(summary(), "The ranks take turns, as in a relay");
+    assert_contains(summary(), "mostly with `sweep`");
 }
 
 TEST(threads_that_wait_while_the_runtime_starts_are_not_told_to_share_that)

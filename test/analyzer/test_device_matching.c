@@ -31,6 +31,15 @@ TEST(a_copy_belongs_between_the_launches_of_its_streams_kernels)
     assert_us("device_copies", "g>cudaMemcpyAsync>(copy from device)", 2, 30);
 }
 
+TEST(a_copy_that_starts_first_leaves_an_earlier_launch_to_the_one_that_needs_it)
+{
+    analyse(US "rank 0; 0-900 main { 0-1 cudaLaunchKernel into stream=0; 1-2 f { 1-2 cudaMemcpyAsync }\n"
+               "2-3 cudaLaunchKernel into stream=0; 3-4 g { 3-4 cudaMemcpyAsync } }\n"
+               "rank 0 stream=0; 10-500 long; 500-600 copy from; 600-700 next; rank 0 stream=1; 20-50 copy from");
+    assert_us("device_copies", "f>cudaMemcpyAsync>(copy from device)", 1, 100);
+    assert_us("device_copies", "g>cudaMemcpyAsync>(copy from device)", 2, 30);
+}
+
 TEST(a_lost_kernel_does_not_shift_the_later_ones)
 {
     analyse(US "rank 0; 0-2000 main { 0-10 f { 0-10 cudaLaunchKernel into stream=0 }\n"
@@ -196,7 +205,7 @@ TEST(an_offloaded_region_runs_under_its_own_name)
     assert_us("device_wait_copy", "", 0, 100);
     assert_us("device_kernels", "", 1, 990);
     assert_total("omp_time", 0);
-    assert_contains(summary(), "!$omp target 33.0% 1 990 us 495 us");
+    assert_contains(summary(), "!$omp target 100.0% 1 990 us 495 us");
 }
 
 TEST(what_a_recorder_adds_is_neither_a_kernel_nor_the_runtime)

@@ -31,7 +31,7 @@ TEST(a_thread_that_waits_for_its_kernel_does_not_compute)
     assert_contains(summary(), "1 rank, 1 device, 2.00 ms");
     assert_contains(summary(), "Waiting for a device 41.0%");
     assert_contains(summary(), "device 0 (CUDA[0]) 50.0% 0.0% 50.0%");
-    assert_contains(summary(), "sweep 50.0% 1 1.00 ms 500 us");
+    assert_contains(summary(), "sweep 100.0% 1 1.00 ms 500 us");
 }
 
 TEST(the_costs_of_the_wait_are_the_kernels)
@@ -215,6 +215,13 @@ TEST(a_module_sees_each_operation_with_its_launch)
 {
     analyse_with(MODULE(ONE_METRIC(.id = "queued", .unit = PATAN_SECONDS), .device = add_time_in_queue), 1, one_kernel);
     assert_us("queued", "cudaLaunchKernel", 0, 10);
+}
+
+TEST(an_annotated_region_is_not_inefficient_for_waiting_for_its_device)
+{
+    const struct analysis *analysis = analyse(US "rank 0; 0-1000 #step { 0-10 cudaLaunchKernel; 10-900 cudaDeviceSynchronize }\n"
+                                                 "rank 0 stream=0; 10-900 sweep");
+    assert_float_equal(analysis->diagnosis.annotated_regions.items[0].efficiency.all.parallel, 1, 1e-9);
 }
 
 TEST(a_stretch_of_the_run_has_its_part_of_the_devices_time)

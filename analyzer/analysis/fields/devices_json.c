@@ -17,13 +17,12 @@ json_t *devices_json(const struct analysis *analysis)
                                                  "idle", json_seconds(use->idle)));
     }
     array_each (kernel, &uses->kernels)
-        json_array_append_new(kernels,
-                              json_pack("{so so so sf sI so*}", "callpath", json_callpath(kernel->callpath),
-                                        "callpaths", callpaths_json(kernel->callpaths.items, kernel->callpaths.count),
-                                        "time", json_seconds(kernel->time), "share",
-                                        device_uses_share(uses, &analysis->diagnosis.phase, kernel->time), "launches",
-                                        (json_int_t)kernel->samples, "gain",
-                                        kernel->has_gain ? json_seconds(kernel->gain) : NULL));
+        json_array_append_new(
+            kernels,
+            json_pack("{so so so sf sI so*}", "callpath", json_callpath(kernel->callpath), "callpaths",
+                      callpaths_json(kernel->callpaths.items, kernel->callpaths.count), "time",
+                      json_seconds(kernel->time), "share", kernel_share(kernel, &analysis->diagnosis.phase), "launches",
+                      (json_int_t)kernel->samples, "gain", kernel->has_gain ? json_seconds(kernel->gain) : NULL));
     const struct device_efficiency *factors = &uses->efficiency;
     return json_pack("{so so s{sf sf sf sf}}", "devices", devices, "kernels", kernels, "device_efficiency", "parallel",
                      factors->parallel, "load_balance", factors->load_balance, "communication", factors->communication,

@@ -70,13 +70,6 @@ json_t *callpaths_json(const uint32_t *callpaths, size_t count)
     return list;
 }
 
-/* As its text has it. */
-static double finding_share(const struct finding *finding, const struct working_phase *phase)
-{
-    return finding->sharers ? MIN((double)finding->time / (double)finding->sharers / (double)MAX(phase->duration, 1), 1)
-                            : working_phase_share(phase, finding->time);
-}
-
 static json_t *finding_json(const struct finding *finding, const struct analysis *analysis)
 {
     /* The format promises these five. The remedy tells the others apart. */
@@ -89,7 +82,7 @@ static json_t *finding_json(const struct finding *finding, const struct analysis
                      finding->remedy, "changes", changes_json((const char *const *)finding->changes), "metric",
                      analysis->catalog->metrics.items[finding->metric].declared.id, "callpath",
                      json_callpath(finding->callpath), "time", json_seconds(finding->time), "share",
-                     finding_share(finding, &analysis->diagnosis.phase), "gain", json_seconds(finding->gain), "ranks",
+                     finding->share ?: working_phase_share(&analysis->diagnosis.phase, finding->time), "gain", json_seconds(finding->gain), "ranks",
                      json_indices(finding->ranks.items, finding->ranks.count), "text", finding->text, "advice",
                      finding->advice, "worst", instance_json(&finding->worst, analysis->catalog), "trend",
                      trend_json(finding), "memory", finding->memory, "uncertainty",

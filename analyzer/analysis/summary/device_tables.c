@@ -50,12 +50,12 @@ static void append_kernels(GString *out, const struct analysis *analysis)
     const hotspot_array *kernels = &diagnosis->devices.kernels;
     for (size_t i = 0; i < MIN(kernels->count, MOST_KERNELS); i++) {
         const struct hotspot *kernel = &kernels->items[i];
-        double share = device_uses_share(&diagnosis->devices, &diagnosis->phase, kernel->time);
-        if (i && share < SMALLEST_HOTSPOT_SHARE)
+        double share = kernel_share(kernel, &diagnosis->phase);
+        if (share < SMALLEST_HOTSPOT_SHARE)
             break;
         if (i == 0)
             g_string_append_printf(out, "%-*s%8s%10s%10s%s\n", NAME_COLUMNS + 2,
-                                   "Kernels (share: of all devices' time)", "share", "launches", "each",
+                                   "Kernels (share: of all kernels' time)", "share", "launches", "each",
                                    kernel->has_gain ? "  gain if twice as fast" : "");
         g_autofree char *name = name_of_region(callpath_region(analysis->trace, kernel->callpath));
         g_autofree char *launches = text_number(kernel->samples),

@@ -39,7 +39,10 @@ static void candidate_compare_peers(struct candidate *candidate)
     cell_array times = candidate_row(candidate, candidate->is_kernel ? METRIC_DEVICE_KERNELS : METRIC_EXECUTION);
     cell_array waits = candidate_row(candidate, METRIC_WAIT_DIRECTNESS);
     array_each (cell, &times) {
-        work[cell->location] = cell->value;
+        /* A device's first stream stands for all. */
+        uint32_t device = trace->locations.items[cell->location].info.device;
+        uint32_t peer = device == NONE ? cell->location : trace->devices.items[device].streams.items[0];
+        work[peer] = sum_saturated(work[peer], cell->value);
         candidate->is_threaded |= !candidate->is_kernel && trace->locations.items[cell->location].info.thread > 0;
     }
     array_each (cell, &waits)
@@ -242,13 +245,16 @@ static int64_t callpath_excess(const struct search *search, uint32_t callpath)
     const struct trace *trace = search->input->trace;
     bool is_kernel = trace->tree.nodes.items[callpath].kind == METRIC_DEVICE_KERNELS;
     cell_array row = cube_row(search->input->cube, is_kernel ? METRIC_DEVICE_KERNELS : METRIC_COMP, callpath);
+    /* That is for the candidate to find out, since a device may run a kernel on several streams. */
+    if (is_kernel)
+        return cells_sum(&row);
     int64_t longest = 0;
     array_each (cell, &row)
         longest = MAX(longest, cell->value);
     size_t peers = trace->tree.nodes.items[callpath].in_team || row.count > trace->processes.count
                        ? search->phase->threads
                        : trace->processes.count;
-    return longest - cells_sum(&row) / (int64_t)MAX(is_kernel ? 1 : peers, row.count);
+    return longest - cells_sum(&row) / (int64_t)MAX(peers, row.count);
 }
 
 static void branches_weigh(struct search *search)

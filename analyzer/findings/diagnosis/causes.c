@@ -82,9 +82,15 @@ static void append_waits(GString *text, const struct candidate *candidate)
 static int64_t count_steps(const struct candidate *candidate, patan_time excess)
 {
     cell_array visits = cube_row(candidate->input->cube, METRIC_VISITS, candidate->callpath);
+    const struct location *locations = candidate->input->trace->locations.items;
+    int64_t count = 0;
     array_each (cell, &visits)
-        if (cell->location == candidate->slowest)
-            return cell->value;
+        if (cell->location == candidate->slowest ||
+            (candidate->is_kernel &&
+             locations[cell->location].info.device == locations[candidate->slowest].info.device))
+            count = sum_saturated(count, cell->value);
+    if (count)
+        return count;
     size_t delays = candidate->input->catalog->delays.count;
     g_autofree struct delay_source *sums = g_new0(struct delay_source, delays);
     array_each (delay_source, &candidate->input->blame->locations[candidate->slowest].delay_sources) {
@@ -149,7 +155,11 @@ static void describe_steady(struct proposal *proposal, GString *text, const stru
         name_of_locations(trace, candidate->slow.items, candidate->slow.count, candidate->is_threaded);
     g_string_printf(text, "%s %s %s%s longer%s on %s than elsewhere.", proposal->subject,
                     callpath_region(trace, candidate->callpath)->role == ROLE_OFF_CPU ? "lasts" : "runs",
-                    candidate->slow.count > 1 ? "up to " : "", excess, steps > 1 ? " per step" : " in all", where);
+                    candidate->slow.count > 1 ? "up to " : "", excess,
+                    steps == 1             ? " in all"
+                    : candidate->is_kernel ? " per launch"
+                                           : " per step",
+                    where);
     finding_take_ranks(&proposal->finding, candidate);
     bool in_task = false;
     for (uint32_t above = candidate->callpath; above != OUTSIDE; above = trace->tree.nodes.items[above].parent)

@@ -38,10 +38,13 @@ static uint32_t kind_at(const struct search *search, uint32_t callpath)
     return search->input->trace->tree.nodes.items[callpath].kind;
 }
 
-/* Files, threading and the recording have findings of their own. */
+/* Files, threading, the recording, and MPI calls that do little but wait have findings of their own. */
 static int64_t time_at(const struct search *search, uint32_t callpath)
 {
     uint32_t kind = kind_at(search, callpath);
+    if (kind_is_transfer(kind) && cube_sum(search->input->cube, METRIC_MPI, callpath) / 4 * 3 <
+                                      trait_sum(search->input, TRAIT_WAITING, METRIC_MPI, callpath))
+        return 0;
     return kind == METRIC_COMP || kind == METRIC_DEVICE_RUNTIME || kind_is_on_device(kind) || kind_is_transfer(kind)
                ? working_phase_sum(&search->diagnosis->phase, search->input, search->metric, callpath)
                : 0;
@@ -97,7 +100,7 @@ static void device_propose(proposal_array *proposals, const struct search *searc
     const struct call_node *nodes = input->trace->tree.nodes.items;
     uint32_t first = callpaths->items[0];
     struct proposal proposal = {{FINDING_PATTERN, declared->remedy ?: "device", search->metric, first, time,
-                                 .advice = declared->advice, .sharers = search->sharers, .worst.location = NONE},
+                                 .advice = declared->advice, .worst.location = NONE},
                                 true,
                                 "Avoiding it",
                                 .most_gain = overlap_limit(search, first)};
@@ -120,10 +123,11 @@ static void device_propose(proposal_array *proposals, const struct search *searc
     array_free(&row);
     g_autofree char *duration = text_duration(time), *spot = name_of_spot(input->trace, first);
     g_autofree char *ranks = text_ranks(finding->ranks.items, finding->ranks.count);
+    finding->share = MIN((double)time / (double)search->sharers / (double)MAX(search->diagnosis->phase.duration, 1), 1);
     GString *text = g_string_new(NULL);
     g_string_printf(
         text, "%s: %.1f%% of the run (%s) on %s, %s %s.", declared->name,
-        MIN(100 * (double)time / (double)search->sharers / (double)MAX(search->diagnosis->phase.duration, 1), 100),
+100 * finding->share,
         duration, ranks, callpaths->count > 1 ? "in several places; most in" : "in", spot);
     if (kind_at(search, first) == METRIC_DEVICE_COPIES)
         append_copies(text, search, callpaths);

@@ -78,8 +78,12 @@ static void turns_propose(proposal_array *proposals, patan_time gain, const stru
     /* Those who have had their turn wait as long in the next collective operation, which is not what chains them. */
     struct instance longest = main_wait(input, phase, METRIC_MPI_POINT2POINT, NONE);
     if (longest.location == NONE ||
-        cube_sum(input->cube, longest.metric, longest.callpath) / phase->threads < gain / 10)
+        cube_sum(input->cube, longest.metric, longest.callpath) / phase->threads < gain / 10) {
+        /* A balance does not even out streams step by step, so what it leaves there may be imbalance still. */
+        if (phase->totals[METRIC_DELAY_DEVICE] > phase->totals[METRIC_COMP])
+            return;
         longest = main_wait(input, phase, METRIC_MPI, NONE);
+    }
     if (longest.location == NONE)
         return;
     struct proposal proposal = proposal_at(longest, METRIC_MPI, gain, phase, input);

@@ -45,12 +45,12 @@ void speed_ups_answer(struct diagnosis *diagnosis, const struct findings_input *
     }
 }
 
-static void kernel_describe(struct finding *finding, const struct diagnosis *diagnosis, const char *name)
+static void kernel_describe(struct finding *finding, const struct hotspot *kernel, const struct diagnosis *diagnosis,
+                            const char *name)
 {
-    finding->text =
-        g_strdup_printf("`%s` takes %.1f%% of the devices' time, and is the kernel whose speed matters most.", name,
-                        100 * device_uses_share(&diagnosis->devices, &diagnosis->phase, finding->time));
-    finding->sharers = (int64_t)diagnosis->devices.devices.count;
+    finding->share = kernel_share(kernel, &diagnosis->phase);
+    finding->text = g_strdup_printf("`%s` takes %.1f%% of all kernels' time, and is the one whose speed matters most.",
+                                    name, 100 * finding->share);
     finding->advice = "Tune this kernel with the vendor's kernel profiler, such as Nsight Compute or rocprof.";
 }
 
@@ -83,7 +83,7 @@ proposal_array speed_up_propose(const struct diagnosis *diagnosis, const struct 
     g_autofree char *called =
         region->is_system && strcmp(name, caller) != 0 ? g_strdup_printf(", called from `%s`,", caller) : g_strdup("");
     if (metric == METRIC_DEVICE_KERNELS) {
-        kernel_describe(&finding, diagnosis, name);
+        kernel_describe(&finding, best, diagnosis, name);
     } else {
         finding.text = g_strdup_printf("`%s`%s takes %.1f%% of the run, and is the function whose speed matters most.",
                                        name, called, 100 * working_phase_share(&diagnosis->phase, best->time));

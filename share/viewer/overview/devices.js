@@ -108,7 +108,7 @@ export function kernelsCard(model) {
     const listAll = () => navigate(model, 'device_kernels', {options: {calls: 'flat'}});
     return rows.length ? Object.assign(card('Costliest kernels',
         table(['Kernel', 'Time', 'Share', 'Launches', 'Each', ...hasGains ? ['Gain'] : []], rows),
-        element('p', {class: 'note'}, 'The share is of all devices’ time. ',
+        element('p', {class: 'note'}, 'The share is of all kernels’ time. ',
             hasGains && 'The gain is the run’s, if the kernel were twice as fast. ',
             kernels.length > MAX_KERNELS && element('button', {class: 'link', onclick: listAll}, 'All kernels'))),
     {id: 'kernels'}) : null;
