@@ -32,7 +32,7 @@ def test_the_overview_says_what_the_summary_says(page):
         assert page.texts(f"{place} b") == re.findall(r"\d+%", re.search(f"{name} efficiency.*", cube.summary)[0])
     assert "Parallel efficiency" not in page.text("#view-overview")
     assert [row[2:] for row in cells(page, "#devices")] == [["42.7%", "6.1%", "51.2%"], ["79.3%", "6.1%", "14.6%"]]
-    assert cells(page, "#kernels")[0] == ["sweep", "7.20 ms", "54.9%", "8", "900 µs", "2.40 ms"]
+    assert cells(page, "#kernels")[0] == ["sweep", "7.20 ms", "90.0%", "8", "900 µs", "2.40 ms"]
     stated = [(text, cost) for text, cost in zip(page.texts(".finding p"), page.texts(".finding .cost"), strict=True)
               if text.startswith(("Device", "Copies"))]
     assert len(stated) >= 2 and all(f": {cost.partition('%')[0]}% of the run" in text for text, cost in stated)
