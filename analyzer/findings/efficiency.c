@@ -28,7 +28,8 @@ static struct efficiency efficiency_of(struct spread threads, struct spread rank
 }
 
 /* Over the call paths that are marked. With `counts_devices`, time in a device's runtime is useful too. */
-static struct annotated_region callpaths_measure(const struct findings_input *input, const bool *counts, bool counts_devices)
+static struct annotated_region callpaths_measure(const struct findings_input *input, const bool *counts,
+                                                 bool counts_devices)
 {
     const struct trace *trace = input->trace;
     size_t width = trace->locations.count;

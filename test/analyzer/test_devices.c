@@ -219,8 +219,9 @@ TEST(a_module_sees_each_operation_with_its_launch)
 
 TEST(an_annotated_region_is_not_inefficient_for_waiting_for_its_device)
 {
-    const struct analysis *analysis = analyse(US "rank 0; 0-1000 #step { 0-10 cudaLaunchKernel; 10-900 cudaDeviceSynchronize }\n"
-                                                 "rank 0 stream=0; 10-900 sweep");
+    const struct analysis *analysis =
+        analyse(US "rank 0; 0-1000 #step { 0-10 cudaLaunchKernel; 10-900 cudaDeviceSynchronize }\n"
+                   "rank 0 stream=0; 10-900 sweep");
     assert_float_equal(analysis->diagnosis.annotated_regions.items[0].efficiency.all.parallel, 1, 1e-9);
 }
 

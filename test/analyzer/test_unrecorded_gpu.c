@@ -42,7 +42,7 @@ TEST(a_little_time_in_a_gpus_runtime_leaves_an_efficiency_and_is_not_useful)
 
 #define RANK(number, middle, arrival)                                                                           \
     "rank " #number ";" USES_CUDA "0-0 main@1>MPI_Barrier barrier;" middle #arrival "-1000 main@9>MPI_Barrier " \
-                                                                                    "barrier\n"
+    "barrier\n"
 
 TEST(a_rank_that_sat_in_a_gpus_runtime_is_late_for_that_reason)
 {

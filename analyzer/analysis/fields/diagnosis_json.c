@@ -82,11 +82,11 @@ static json_t *finding_json(const struct finding *finding, const struct analysis
                      finding->remedy, "changes", changes_json((const char *const *)finding->changes), "metric",
                      analysis->catalog->metrics.items[finding->metric].declared.id, "callpath",
                      json_callpath(finding->callpath), "time", json_seconds(finding->time), "share",
-                     finding->share ?: working_phase_share(&analysis->diagnosis.phase, finding->time), "gain", json_seconds(finding->gain), "ranks",
-                     json_indices(finding->ranks.items, finding->ranks.count), "text", finding->text, "advice",
-                     finding->advice, "worst", instance_json(&finding->worst, analysis->catalog), "trend",
-                     trend_json(finding), "memory", finding->memory, "uncertainty",
-                     finding->uncertainty ? json_seconds(finding->uncertainty) : NULL);
+                     finding->share ?: working_phase_share(&analysis->diagnosis.phase, finding->time), "gain",
+                     json_seconds(finding->gain), "ranks", json_indices(finding->ranks.items, finding->ranks.count),
+                     "text", finding->text, "advice", finding->advice, "worst",
+                     instance_json(&finding->worst, analysis->catalog), "trend", trend_json(finding), "memory",
+                     finding->memory, "uncertainty", finding->uncertainty ? json_seconds(finding->uncertainty) : NULL);
 }
 
 static json_t *parallel_region_json(const struct parallel_region *region)

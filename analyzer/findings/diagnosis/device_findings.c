@@ -125,10 +125,8 @@ static void device_propose(proposal_array *proposals, const struct search *searc
     g_autofree char *ranks = text_ranks(finding->ranks.items, finding->ranks.count);
     finding->share = MIN((double)time / (double)search->sharers / (double)MAX(search->diagnosis->phase.duration, 1), 1);
     GString *text = g_string_new(NULL);
-    g_string_printf(
-        text, "%s: %.1f%% of the run (%s) on %s, %s %s.", declared->name,
-100 * finding->share,
-        duration, ranks, callpaths->count > 1 ? "in several places; most in" : "in", spot);
+    g_string_printf(text, "%s: %.1f%% of the run (%s) on %s, %s %s.", declared->name, 100 * finding->share, duration,
+                    ranks, callpaths->count > 1 ? "in several places; most in" : "in", spot);
     if (kind_at(search, first) == METRIC_DEVICE_COPIES)
         append_copies(text, search, callpaths);
     finding->text = g_string_free(text, FALSE);

@@ -38,7 +38,7 @@ struct finding {
     struct stretch when;    /* Of a trend. */
     patan_time uncertainty; /* Of the gain, in a run with gaps; 0 if it is not known. */
     const char *memory;     /* For FINDING_MEMORY, which trouble it is. */
-    double share; /* Of the devices' or the kernels' time; 0 if it is a share of the threads'. */
+    double share;           /* Of the devices' or the kernels' time; 0 if it is a share of the threads'. */
 };
 
 struct ratio {
