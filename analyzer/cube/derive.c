@@ -2,30 +2,37 @@
 
 #include "analyzer/replay/engine.h"
 
+/* Over all threads; or for a kernel or copy, over the streams that run it. */
+static __int128 mean_work(struct derivation *derivation)
+{
+    struct sum_table *table = &derivation->values;
+    const int64_t *on_devices = table->rows[METRIC_DEVICE_TIME];
+    __int128 work = 0, sharers = 0;
+    for (size_t i = 0; i < table->width; i++) {
+        sharers += on_devices ? on_devices[i] > 0 : derivation->trace->locations.items[i].info.kind == PATAN_THREAD;
+        work += on_devices ? on_devices[i]
+                           : (__int128)sum_table_row(table, METRIC_TIME)[i] -
+                                 sum_table_row(table, METRIC_OMP_IDLE_THREADS)[i] -
+                                 sum_table_row(table, METRIC_WAIT_DIRECTNESS)[i];
+    }
+    return sharers ? MAX(work, 0) / sharers : 0;
+}
+
 /* The path's time on the critical path less its mean working time, shared out as the critical time is. */
 static void add_critical_imbalance(struct derivation *derivation)
 {
     struct sum_table *table = &derivation->values;
     const int64_t *critical = table->rows[METRIC_CRITICAL_PATH];
-    __int128 all_critical = 0, work = 0, threads = 0;
-    for (size_t i = 0; critical && i < table->width; i++) {
+    if (!critical)
+        return;
+    /* What a stream has at a launch is the time that its operations take to start, which no balance changes. */
+    bool is_launch =
+        derivation->trace->tree.nodes.items[derivation->profile.callpath + 1].kind == METRIC_DEVICE_RUNTIME;
+    __int128 all_critical = 0, excess = -mean_work(derivation);
+    for (size_t i = 0; i < table->width; i++) {
         all_critical += critical[i];
-        threads += derivation->trace->locations.items[i].info.kind == PATAN_THREAD;
-        work += (__int128)sum_table_row(table, METRIC_TIME)[i] - sum_table_row(table, METRIC_OMP_IDLE_THREADS)[i] -
-                sum_table_row(table, METRIC_WAIT_DIRECTNESS)[i];
+        excess += is_launch && derivation->trace->locations.items[i].info.kind == PATAN_ACCELERATOR ? 0 : critical[i];
     }
-    /* What streams run is compared among those that run it. The time that it takes to start is nobody's work. */
-    const int64_t *on_devices = table->rows[METRIC_DEVICE_TIME];
-    if (derivation->trace->tree.nodes.items[derivation->profile.callpath + 1].kind == METRIC_DEVICE_RUNTIME)
-        for (size_t i = 0; critical && i < table->width; i++)
-            work += derivation->trace->locations.items[i].info.kind == PATAN_ACCELERATOR ? critical[i] * threads : 0;
-    if (on_devices)
-        work = threads = 0;
-    for (size_t i = 0; on_devices && i < table->width; i++) {
-        work += on_devices[i];
-        threads += on_devices[i] > 0;
-    }
-    __int128 excess = all_critical - (threads ? MAX(work, 0) / threads : 0);
     for (size_t i = 0; excess > 0 && i < table->width; i++) {
         int64_t part = critical[i] ? (int64_t)(excess * critical[i] / all_critical) : 0;
         sum_table_add(table, METRIC_CRITICAL_PATH_IMBALANCE, i, part);
