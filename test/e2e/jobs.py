@@ -40,7 +40,8 @@ def script(name, text):
 def second_host(launcher="mpirun", setup=""):
     """A launch of one rank here and one on a host that is reached like ssh's: by a shell with a clean environment."""
     shell = script("remote-shell", 'while [ "${1#-}" != "$1" ]; do shift; done; shift; cd /\n'
-                                   f'exec {setup} env -i PATH=/usr/bin:/bin HOME=/ sh -c "$*"')
+                                   f'exec {setup} env -i PATH=/usr/bin:/bin HOME=/ '
+                                   'TMPDIR="${TMPDIR:-/tmp}" sh -c "$*"')
     if launcher != "mpirun":
         return [launcher, "-launcher", "rsh", "-launcher-exec", shell, "-iface", "lo", "-hosts", "localhost,127.0.0.2",
                 "-n", 2]

@@ -61,9 +61,7 @@ def test_handlers_run_on_the_stack_that_the_program_meant(guest, scenario):
 @pytest.mark.parametrize("action", ["exit", "abort"])
 def test_a_handler_can_end_the_job_amid_new_call_paths(many_paths, action):
     for _ in range(4):
-        result = run("tracerec", many_paths, action, status=None, timeout=30, env=os.environ | ISOLATED)
-        # Open MPI sometimes crashes while it prints MPI_Abort's message, untraced too.
-        assert result.returncode == 14 or (action == "abort" and "(opal_show_help" in result.stderr), result.stderr
+        run("tracerec", many_paths, action, status=14, timeout=30, env=os.environ | ISOLATED)
         assert run("otf2-print", "--silent", "-Werror", "trace.otf2").stderr == ""
 
 
