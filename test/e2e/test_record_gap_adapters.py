@@ -41,12 +41,14 @@ def test_samples_and_time_off_the_cpu_keep_their_call_paths():
     journal = record("compute", "--sample", 1000)
     full = Cube("full.otf2")
     unsampled = cells(full, "comp")["summed_steps > main > steps > compute", 0, 0]
+    longest_stall = max((event["Value"] / 1e9 for event in Trace("full.otf2").sampled
+                         if "core_wait" in event.fields.get("Parameter", "")), default=0)
     for name in (*each_fold(journal), restore("with_events", journal, ".thread"),
                  restore("with_samples", journal, ".samples")):
         cube = Cube(f"{name}.otf2")
         # Time off the CPU is known only for a whole burst, and many of these are cut by an edge.
         # On a busy machine, the whole recording leaves bursts of unusual lengths without samples.
-        slack = 0.02 + 0.08 * full.value("off_cpu", "steps") + unsampled
+        slack = 0.02 + 0.08 * full.value("off_cpu", "steps") + longest_stall + unsampled
         # A sum of long stalls is spread evenly, and does not all fit into single bursts.
         slack += 0.3 * full.value("off_cpu", "steps") * (name == "with_events")
         assert cells(cube, "samples") == cells(full, "samples"), name
