@@ -115,6 +115,9 @@ def test_a_cancelled_job_without_shared_mappings(login, line):
     job = start_endless_job(login, f"LD_PRELOAD={library} {line}")
     assert len(list(Path("trace.journal").glob("*.buffers"))) == 2
     run(*login("scancel", job))
+    output_of(login, job)
+    # Without cgroups, Slurm may drop a job whose tracerec is still at work.
+    run("sh", "-c", "! test -d trace.journal || flock trace.journal true", status=None)
     output = output_of(login, job) + run("tracerec", "--finish", "trace.otf2").stderr
     assert "missing" not in output
     check_planted_second()
