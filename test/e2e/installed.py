@@ -18,7 +18,9 @@ def prefix(tmp_path_factory):
                       OMPI_MCA_rmaps_base_oversubscribe="1",
                       OMPI_MCA_mpi_yield_when_idle="1",
                       # Open MPI's treematch component now and then hangs in MPI_Dist_graph_create.
-                      OMPI_MCA_topo="basic")
+                      OMPI_MCA_topo="basic",
+                      # With its constraint, LLVM's runtime now and then hangs amid tied and untied tasks, untraced too.
+                      KMP_TASK_STEALING_CONSTRAINT="0")
     return bindir.parent
 
 
