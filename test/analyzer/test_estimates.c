@@ -233,3 +233,24 @@ TEST(estimates_are_marked_in_a_cube_that_is_read_back)
         result_free(&result);
     }
 }
+
+TEST(waits_that_outlast_the_stretches_are_said_to_spoil_the_savings)
+{
+    enum { LONG_STEPS = 10 };
+    g_autoptr(GString) script = g_string_new(NULL);
+    for (int rank = 0; rank < 2; rank++) {
+        int work = rank ? LOW : STEP - TRANSFER, kept = STEP / 100, last = LONG_STEPS * STEP;
+        g_string_append_printf(script, "rank %d; 0- main {", rank);
+        for (int from = 0; from < last; from += STEP)
+            g_string_append_printf(script,
+                                   "%d-%d solve; %d-%d gap leave main then enter main { %d main>solve; "
+                                   "%d main>MPI_Allreduce visits=1 };",
+                                   from, from + kept, from + kept, from + STEP, work - kept, STEP - work);
+        g_string_append_printf(script, "%d-%d solve; %d-%d MPI_Allreduce allreduce; %d leave main };", last,
+                               last + work, last + work, last + STEP, last + STEP);
+    }
+    assert_false(analyse(script->str)->diagnosis.hotspots.items[0].has_gain);
+    assert_contains(summary(), "The waits in `MPI_Allreduce` last longer than the stretches");
+    assert_true(analyse(script_of(folded))->diagnosis.hotspots.items[0].has_gain);
+    assert_lacks(summary(), "last longer than the stretches");
+}

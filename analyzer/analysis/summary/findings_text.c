@@ -98,6 +98,14 @@ char *verdict_text(const struct analysis *analysis)
                                duration);
     if (diagnosis->unrecorded_gpu.is_notable)
         return unrecorded_gpu_text(&diagnosis->unrecorded_gpu, &diagnosis->phase, analysis->trace);
+    if (diagnosis->outlasting_wait != NONE) {
+        g_autofree char *call = name_with_source(analysis->trace, diagnosis->outlasting_wait);
+        return g_strdup_printf(
+            "The waits in %s last longer than the stretches that were recorded call by call. So their "
+            "causes may be missing, and any saving or prediction may be wrong. Record with a larger "
+            "--budget.",
+            call);
+    }
     double efficiency = efficiency_overall(&diagnosis->efficiency);
     const char *name = diagnosis->efficiency.all.parallel - efficiency < 0.005 ? "Parallel efficiency" : "Efficiency";
     bool is_inefficient = diagnosis->efficiency.is_known && efficiency < healthy_efficiency;

@@ -2,6 +2,7 @@
 
 #include "analyzer/findings/diagnosis/changes.h"
 #include "analyzer/findings/diagnosis/searches.h"
+#include "analyzer/findings/diagnosis/waits.h"
 #include "analyzer/findings/overhead.h"
 #include "analyzer/replay/sum_table.h"
 
@@ -142,6 +143,7 @@ void diagnosis_make(struct diagnosis *diagnosis, const struct findings_input *in
     *diagnosis = (struct diagnosis){.shortest_run = shortest_run, .parallel_regions = parallel_regions_measure(input)};
     working_phase_find(&diagnosis->phase, input);
     diagnosis->is_too_short = diagnosis->phase.duration < shortest_run;
+    diagnosis->outlasting_wait = waits_outlasting_stretches(input, &diagnosis->phase);
     diagnosis->breakdown = breakdown_make(input->catalog, diagnosis->phase.totals, input->estimates->uncertainties,
                                           diagnosis->phase.without_core);
     diagnosis->efficiency = efficiency_measure(input, &diagnosis->phase);

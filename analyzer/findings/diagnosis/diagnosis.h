@@ -55,8 +55,9 @@ struct plan_step {
 struct diagnosis {
     struct working_phase phase;
     patan_time shortest_run;
-    bool is_too_short;     /* Then it has no findings. */
-    patan_time cores_gain; /* Of a core for each thread; 0 if that does not matter. */
+    bool is_too_short;        /* Then it has no findings. */
+    uint32_t outlasting_wait; /* See waits_outlasting_stretches. */
+    patan_time cores_gain;    /* Of a core for each thread; 0 if that does not matter. */
     breakdown_array breakdown;
     struct efficiency efficiency;
     struct unrecorded_gpu unrecorded_gpu;

@@ -18,6 +18,9 @@ static void list_tried(struct hotspot **tried, const struct diagnosis *diagnosis
 {
     const struct working_phase *phase = &diagnosis->phase;
     const hotspot_array *functions = &diagnosis->hotspots, *kernels = &diagnosis->devices.kernels;
+    *tried = NULL;
+    if (diagnosis->outlasting_wait != NONE)
+        return;
     for (size_t i = 0; i < MIN(functions->count, MOST_TRIED); i++)
         if (working_phase_share(phase, functions->items[i].time) >= SMALLEST_HOTSPOT_SHARE)
             *tried++ = &functions->items[i];

@@ -13,5 +13,11 @@ struct instance longest_wait(const struct blame *blame, uint32_t metric, uint32_
 struct instance main_wait(const struct findings_input *input, const struct working_phase *phase, uint32_t root,
                           uint32_t delay);
 
+/*
+ * In a run with gaps: the call path with the most waiting, among those whose calls wait for longer on average than a
+ * stretch lasts. No replay sees both ends of such a wait. NONE unless they matter together.
+ */
+uint32_t waits_outlasting_stretches(const struct findings_input *input, const struct working_phase *phase);
+
 /* The working phase's waiting, by the catalog's delays, in metrics within `root`; idle threads are left out. */
 int64_t *waiting_by_delay(const struct findings_input *input, const struct working_phase *phase, uint32_t root);
