@@ -31,7 +31,7 @@ static void add_critical_imbalance(struct derivation *derivation)
     __int128 all_critical = 0, excess = -mean_work(derivation);
     for (size_t i = 0; i < table->width; i++) {
         all_critical += critical[i];
-        excess += is_launch && derivation->trace->locations.items[i].info.kind == PATAN_ACCELERATOR ? 0 : critical[i];
+        excess += is_launch && location_is_stream(&derivation->trace->locations.items[i]) ? 0 : critical[i];
     }
     for (size_t i = 0; excess > 0 && i < table->width; i++) {
         int64_t part = critical[i] ? (int64_t)(excess * critical[i] / all_critical) : 0;

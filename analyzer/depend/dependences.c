@@ -302,7 +302,7 @@ static void device_dependence_add(dependence_array *list, const struct trace *tr
     array_last(list)->is_on_device_clock = true;
 }
 
-static struct moment operation_end(const struct trace *trace, struct operation_place place)
+static struct moment operation_end_moment(const struct trace *trace, struct operation_place place)
 {
     return (struct moment){place.stream, operation_at(trace, place)->leave};
 }
@@ -311,7 +311,7 @@ static void list_device_waits(dependence_array *list, const struct trace *trace,
 {
     const struct device_call *calls = thread->device_calls.items;
     array_each (wait, &thread->device_waits)
-        device_dependence_add(list, trace, operation_end(trace, wait->awaited), calls[wait->first].enter,
+        device_dependence_add(list, trace, operation_end_moment(trace, wait->awaited), calls[wait->first].enter,
                               calls[wait->last].leave);
 }
 
@@ -325,7 +325,7 @@ static void list_operations(dependence_array *list, const struct trace *trace, c
                                   operation->enter);
     array_each (link, &stream->stream_links) {
         uint32_t start = operations[link->operation].enter;
-        device_dependence_add(list, trace, operation_end(trace, link->after), stay_begin(stream, start), start);
+        device_dependence_add(list, trace, operation_end_moment(trace, link->after), stay_begin(stream, start), start);
     }
 }
 

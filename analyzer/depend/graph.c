@@ -179,7 +179,7 @@ static void junction_add(struct building *building, uint32_t index, uint32_t las
     junction_array *junctions = &building->locations[index].junctions;
     uint32_t begin = first->begin, node = entries[last - (last > begin)].node, traits = 0, number = junctions->count;
     /* The time that a stream's first operation takes to start is no part of that operation. */
-    node = last == 0 && location->info.kind == PATAN_ACCELERATOR ? OUTSIDE : node;
+    node = last == 0 && location_is_stream(location) ? OUTSIDE : node;
     if (location->records.polls.count)
         begin = polls_take_in(location, begin, number ? array_last(junctions)->end : 0);
     patan_time from = entries[begin].time, until = entries[last].time;

@@ -6,11 +6,6 @@
 /* A recorder converts a device's times to the host's clock, and may be off by this much. */
 #define DEVICE_CLOCK_ERROR (20 * PATAN_MICROSECOND)
 
-static inline bool location_is_stream(const struct location *location)
-{
-    return location->info.kind == PATAN_ACCELERATOR;
-}
-
 static inline struct device_operation *operation_at(const struct trace *trace, struct operation_place place)
 {
     return &trace->locations.items[place.stream].operations.items[place.index];

@@ -200,3 +200,8 @@ struct location {
     ARRAY(struct pending) pending;
     struct records records; /* Its own while it is read; after matching, a view of its part of the process's. */
 };
+
+static inline bool location_is_stream(const struct location *location)
+{
+    return location->info.kind == PATAN_ACCELERATOR;
+}

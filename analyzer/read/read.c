@@ -92,7 +92,7 @@ static void read_events(const struct reading *reading, struct reader *reader, GE
         array_reserve(&location->timeline.entries,
                       MIN(MIN(location->declared_events, file.records.size / 10), MOST_RESERVED));
         struct event_callbacks callbacks = handlers;
-        if (location->info.kind == PATAN_ACCELERATOR) {
+        if (location_is_stream(location)) {
             callbacks.Enter = on_stream_Enter;
             callbacks.Leave = on_stream_Leave;
         }

@@ -301,3 +301,11 @@ GString *cube_text(const struct analysis *analysis)
     fclose(file);
     return g_string_new(text);
 }
+
+const struct finding *finding_with_remedy(const struct diagnosis *diagnosis, const char *remedy)
+{
+    array_each (finding, &diagnosis->findings)
+        if (strcmp(finding->remedy, remedy) == 0)
+            return finding;
+    return NULL;
+}

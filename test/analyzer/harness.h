@@ -54,6 +54,9 @@ bool was_expected(const char *metric, bool to_fire);
     assert_int_equal(severity(metric, path, location), expect(metric, path, location, expected))
 #define assert_total(metric, expected) assert_severity(metric, "", EVERYWHERE, expected)
 
+/* The first one, or NULL. */
+const struct finding *finding_with_remedy(const struct diagnosis *diagnosis, const char *remedy);
+
 /* The metric and each of its ancestors. */
 void assert_total_upwards(const char *metric, int64_t expected);
 

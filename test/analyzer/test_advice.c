@@ -18,14 +18,6 @@ static const struct diagnosis *analyse_steps(step_function *step, int length)
     return &analyse(script->str)->diagnosis;
 }
 
-static const struct finding *find(const struct diagnosis *diagnosis, const char *remedy)
-{
-    array_each (finding, &diagnosis->findings)
-        if (strcmp(finding->remedy, remedy) == 0)
-            return finding;
-    return NULL;
-}
-
 /* `changes` are joined by commas, and "" for a bound. */
 static void assert_first(const struct diagnosis *diagnosis, const char *remedy, const char *changes, int milliseconds)
 {
@@ -76,7 +68,7 @@ TEST(ranks_that_take_turns_are_not_told_to_balance)
 
     diagnosis = analyse_steps(late_in_turn, 40);
     assert_first(diagnosis, "balance", "balance=solve", 81);
-    assert_null(find(diagnosis, "overlap"));
+    assert_null(finding_with_remedy(diagnosis, "overlap"));
 }
 
 /* Each sends to the right before it receives, and a transfer takes 10. */
@@ -115,7 +107,7 @@ TEST(a_chain_of_sends_is_told_from_a_slow_network)
 
     diagnosis = analyse_steps(large_pairs, 35);
     assert_first(diagnosis, "network", "network=ideal", 90);
-    assert_null(find(diagnosis, "nonblocking"));
+    assert_null(finding_with_remedy(diagnosis, "nonblocking"));
     assert_contains(summary(), "Bound by bandwidth");
     assert_contains(summary(), "Communication 14% = serialisation 100% x transfer 14%");
 }
@@ -195,7 +187,7 @@ TEST(causes_that_hide_each_other_are_one_finding)
 TEST(a_change_that_gains_nothing_is_not_advised)
 {
     const struct diagnosis *diagnosis = analyse_steps(uneven_on_purpose, 60);
-    assert_null(find(diagnosis, "balance"));
+    assert_null(finding_with_remedy(diagnosis, "balance"));
     assert_first(diagnosis, "speed_up", "faster=2:solve", 15);
     assert_contains(summary(), "The run is healthy");
 }
@@ -248,12 +240,12 @@ static void barrier_without_effect(GString *script, int rank, int start)
 
 TEST(a_barrier_is_needless_only_if_its_removal_gains_and_nothing_may_rely_on_it)
 {
-    const struct finding *finding = find(analyse_steps(barrier_alone, 60), "remove");
+    const struct finding *finding = finding_with_remedy(analyse_steps(barrier_alone, 60), "remove");
     assert_non_null(finding);
     assert_int_equal(finding->gain, 60 * PATAN_MILLISECOND);
-    assert_null(find(analyse_steps(barrier_and_file, 61), "remove"));
-    assert_null(find(analyse_steps(barrier_and_posix_file, 61), "remove"));
-    assert_null(find(analyse_steps(barrier_without_effect, 60), "remove"));
+    assert_null(finding_with_remedy(analyse_steps(barrier_and_file, 61), "remove"));
+    assert_null(finding_with_remedy(analyse_steps(barrier_and_posix_file, 61), "remove"));
+    assert_null(finding_with_remedy(analyse_steps(barrier_without_effect, 60), "remove"));
 }
 
 TEST(a_hot_function_matters_only_on_the_critical_path)
@@ -290,7 +282,7 @@ TEST(stalls_that_alternate_are_no_taking_of_turns)
              "allreduce\n"
              "rank 1; 0-1 work; 1-100 MPI_Allreduce allreduce; 100-200 MPI_File_write; 200-200 MPI_Allreduce allreduce")
              ->diagnosis;
-    assert_null(find(diagnosis, "overlap"));
+    assert_null(finding_with_remedy(diagnosis, "overlap"));
     assert_string_equal(diagnosis->findings.items->remedy, "io");
 }
 

@@ -1,11 +1,5 @@
 /* Which call launched an operation, and which operation a call or a stream waited for, from what archives say. */
-#include "harness.h"
-
-#define US "clock 1000000\n"
-#define assert_us(metric, path, location, expected) \
-    assert_severity(metric, path, location, (expected)*PATAN_MICROSECOND)
-#define assert_gain(script, expected, ...) \
-    assert_int_equal(predict(script, __VA_ARGS__)->what_if.prediction.gain, (expected)*PATAN_MICROSECOND)
+#include "microseconds.h"
 
 TEST(a_kernel_that_starts_first_on_another_stream_keeps_its_own_launch)
 {

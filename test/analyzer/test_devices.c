@@ -1,13 +1,8 @@
 /* The patterns of devices, and the causes, the critical path and the predictions that run through them. */
-#include "harness.h"
+#include "microseconds.h"
 
 /* Times are microseconds, so that they stand clear of what a device's clock may be off by. */
-#define US "clock 1000000\n"
 #define MS(time) ((time)*PATAN_MILLISECOND)
-#define assert_us(metric, path, location, expected) \
-    assert_severity(metric, path, location, (expected)*PATAN_MICROSECOND)
-#define assert_gain(script, expected, ...) \
-    assert_int_equal(predict(script, __VA_ARGS__)->what_if.prediction.gain, (expected)*PATAN_MICROSECOND)
 
 static const char one_kernel[] = US "rank 0; 0-2000 main { 100-110 cudaLaunchKernel into stream=0; 110-300 other\n"
                                     "300-1130 cudaStreamSynchronize on stream=0 }\n"

@@ -4,14 +4,6 @@
 #define USES_CUDA "limit unrecorded_gpu CUDA;"
 #define SYNC "main@2>solve@7>sampled_cuSync"
 
-static const struct finding *finding_with_remedy(const struct analysis *analysis, const char *remedy)
-{
-    array_each (finding, &analysis->diagnosis.findings)
-        if (strcmp(finding->remedy, remedy) == 0)
-            return finding;
-    return NULL;
-}
-
 TEST(samples_and_blocking_in_a_gpus_runtime_are_not_computation)
 {
     const struct analysis *analysis = analyse(
@@ -50,7 +42,7 @@ TEST(a_rank_that_sat_in_a_gpus_runtime_is_late_for_that_reason)
                                                   RANK(1, "200 sample main@2>solve; 400 slept " SYNC " for=200;", 400));
     assert_severity("delay", "sampled_cuSync>(off the CPU)", 0, 600);
     assert_int_equal(analysis->diagnosis.findings.count, 1);
-    assert_int_equal(finding_with_remedy(analysis, "device")->gain, 300);
+    assert_int_equal(finding_with_remedy(&analysis->diagnosis, "device")->gain, 300);
     assert_contains(summary(),
                     "the time inside it is 600 ns longer on rank 0 than elsewhere, most in `sampled_cuSync`");
     assert_contains(summary(), "It causes 100% of all waiting");
@@ -62,7 +54,7 @@ TEST(uneven_computation_beside_a_gpus_runtime_is_still_found)
     const struct analysis *analysis = analyse(RANK(0, "800 sample main@2>solve; 1000 slept " SYNC " for=200;", 1000)
                                                   RANK(1, "200 sample main@2>solve; 400 slept " SYNC " for=200;", 400));
     assert_int_equal(analysis->diagnosis.findings.count, 1);
-    assert_int_equal(finding_with_remedy(analysis, "balance")->gain, 300);
+    assert_int_equal(finding_with_remedy(&analysis->diagnosis, "balance")->gain, 300);
 }
 
 TEST(without_samples_no_advice_relies_on_a_gpu_programs_computation)
@@ -71,7 +63,7 @@ TEST(without_samples_no_advice_relies_on_a_gpu_programs_computation)
     assert_false(analysis->diagnosis.efficiency.is_known);
     assert_contains(summary(), "Without samples, any waiting for it counts as computation");
     assert_contains(summary(), "That holds only if this time is not waiting for the GPU.");
-    assert_null(finding_with_remedy(analysis, "balance"));
+    assert_null(finding_with_remedy(&analysis->diagnosis, "balance"));
 }
 
 TEST(a_faster_call_of_a_gpus_runtime_is_also_blocked_for_less)

@@ -11,9 +11,8 @@ static char *name_of_location(const struct trace *trace, uint32_t location)
     bool has_threads = trace->processes.items[trace->locations.items[location].info.rank].thread_count > 1;
     const struct location *own = &trace->locations.items[location];
     g_autofree char *name = name_of_locations(trace, &location, 1, has_threads);
-    return own->info.kind == PATAN_ACCELERATOR && g_str_has_prefix(name, "rank")
-               ? g_strconcat("the device of ", name, NULL)
-               : g_steal_pointer(&name);
+    return location_is_stream(own) && g_str_has_prefix(name, "rank") ? g_strconcat("the device of ", name, NULL)
+                                                                     : g_steal_pointer(&name);
 }
 
 static void append_instance(GString *out, const struct trace *trace, const struct instance *wait)

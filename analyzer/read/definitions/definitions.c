@@ -9,8 +9,7 @@ static uint32_t trace_add_region(struct trace *trace, const char *name, enum bas
     return trace->regions.count - 1;
 }
 
-/* The index that an equal definition got before, or else `next`. Takes over the key. */
-static uint32_t index_of_equal(GHashTable *seen, char *key, uint32_t next)
+uint32_t index_of_equal(GHashTable *seen, char *key, uint32_t next)
 {
     gpointer index;
     if (g_hash_table_lookup_extended(seen, key, NULL, &index)) {

@@ -112,6 +112,9 @@ static inline patan_time definitions_time(const struct definitions *definitions,
     return (early ? -1 : 1) * (patan_time)MIN(time, TIME_LIMIT);
 }
 
+/* The index that an equal definition got before, or else `next`. Takes over the key. */
+uint32_t index_of_equal(GHashTable *seen, char *key, uint32_t next);
+
 /* Fills the trace's groups and MPI communicators. One with a member that does not exist is left out. */
 void communicators_resolve(struct definitions *definitions);
 

@@ -1,10 +1,9 @@
 /* The functions of devices' runtimes, and the regions that streams run. */
 #include "analyzer/read/definitions/definitions.h"
 
-#include <string.h>
+#include "common/demangle.h"
 
-/* The C++ ABI's demangler, whose header is not valid C. */
-char *abi_demangle(const char *symbol, char *buffer, size_t *size, int *status) __asm__("__cxa_demangle");
+#include <string.h>
 
 #define GPU "(cuda|cu|hip(Drv|Ext|Module|ExtModule|HccModule)?)"
 #define TARGET "!\\$omp target"

@@ -103,10 +103,7 @@ static void device_resolve(struct definitions *definitions, struct location *str
                                 : g_strdup(stream->name);
     char *key = has_node ? g_strdup_printf("%u#%u", stream->info.rank, group->node)
                          : g_strdup_printf("%u %s", stream->info.rank, name);
-    gpointer known;
-    stream->info.device =
-        g_hash_table_lookup_extended(device_by_key, key, NULL, &known) ? GPOINTER_TO_UINT(known) : trace->devices.count;
-    g_hash_table_insert(device_by_key, key, GUINT_TO_POINTER(stream->info.device));
+    stream->info.device = index_of_equal(device_by_key, key, trace->devices.count);
     if (stream->info.device == trace->devices.count)
         *array_push(&trace->devices) = (struct device){(has_node ? device_model(raw, group->node) : NULL)
                                                            ?: g_string_chunk_insert_const(trace->strings, name),
@@ -145,7 +142,7 @@ void system_resolve(struct definitions *definitions)
         location->info.thread = array_last(&trace->processes)->location_count++;
         id_map_put(&definitions->location_by_id, location->archive_id, index);
         array_last(&trace->processes)->thread_count += location->info.kind == PATAN_THREAD;
-        if (location->info.kind == PATAN_ACCELERATOR)
+        if (location_is_stream(location))
             device_resolve(definitions, location, device_by_key);
     }
     limits_resolve(trace, raw, &rank_by_process);

@@ -1,10 +1,9 @@
 #include "recorder/finisher/symbols/cxx.h"
 
+#include "common/demangle.h"
+
 #include <glib.h>
 #include <string.h>
-
-/* The C++ ABI's demangler, whose header is not valid C. */
-char *abi_demangle(const char *symbol, char *buffer, size_t *size, int *status) __asm__("__cxa_demangle");
 
 char *cxx_demangle(const char *symbol)
 {
